@@ -1,0 +1,19 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace launchlab {
+
+/// The user's arguments or files are at fault. The message names the file, the place and the cause.
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// launchlab cannot do this here. The kernel is not to blame; the message says what would help.
+class UnsupportedError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace launchlab

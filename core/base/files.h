@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace launchlab {
+
+/// Throws an InputError that names the file and the cause.
+std::string readFile(const std::filesystem::path& path);
+
+/// Readers see the old contents or the new, never a part. Missing folders are made.
+void writeFileAtomically(const std::filesystem::path& path, std::string_view contents);
+
+/// The folder of the running program.
+std::filesystem::path programDirectory();
+/// share/launchlab beside it, which holds the samples.
+std::filesystem::path resourceDirectory();
+/// Holds only what can be made again.
+std::filesystem::path cacheDirectory();
+
+/// Empty when the variable is not set.
+std::string environmentVariable(const char* name);
+
+/// 32 hexadecimal digits that identify the contents. Not for security.
+std::string contentHash(std::string_view contents);
+
+}  // namespace launchlab

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace launchlab {
+
+std::string_view trimmed(std::string_view text);
+std::string lowerCase(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string joined(const std::vector<std::string>& parts, std::string_view separator);
+std::string_view withoutByteOrderMark(std::string_view text);
+
+inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+/// " Did you mean 'x'?" for the nearest known name, or nothing when none is near.
+std::string didYouMean(std::string_view name, const std::vector<std::string>& known);
+
+/// The whole text as a number, whatever the locale.
+template <class Number>
+std::optional<Number> parseNumber(std::string_view text) {
+  if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
+  Number value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+template <class Map>
+std::vector<std::string> keysOf(const Map& map) {
+  std::vector<std::string> keys;
+  keys.reserve(map.size());
+  for (const auto& entry : map) keys.emplace_back(entry.first);
+  return keys;
+}
+
+}  // namespace launchlab

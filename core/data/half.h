@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+namespace launchlab {
+
+/// An IEEE binary16 value. Conversions round to nearest, ties to even.
+struct Half {
+  uint16_t bits = 0;
+
+  Half() = default;
+  explicit Half(double value);
+  explicit operator double() const;
+};
+
+uint16_t toBfloat16(double value);
+
+}  // namespace launchlab

@@ -1,0 +1,7 @@
+#include "kernels/samples.h"
+
+namespace launchlab {
+
+Registry sampleRegistry() { return {}; }
+
+}  // namespace launchlab
