@@ -1,15 +1,42 @@
 # Building needs only cuda.h, nvrtc.h and cuda_occupancy.h: the driver and NVRTC are loaded at run time.
 set(LAUNCHLAB_CUDA_ROOT "" CACHE PATH "A CUDA toolkit, or a folder laid out like one (include/, lib/ or lib64/)")
 
+function(launchlab_check_cuda_root result candidate)
+  set(version 0)
+  if(EXISTS "${candidate}/include/cuda.h" AND EXISTS "${candidate}/include/nvrtc.h"
+     AND EXISTS "${candidate}/include/cuda_occupancy.h")
+    file(STRINGS "${candidate}/include/cuda.h" definition REGEX "^#define CUDA_VERSION ")
+    string(REGEX MATCH "[0-9]+" version "${definition}")
+  endif()
+  if(version GREATER_EQUAL 12000)
+    set(${result} TRUE PARENT_SCOPE)
+  else()
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# .cuda comes first: it exists only where no installed toolkit would do, or because someone asked for it.
+if(LAUNCHLAB_CUDA_ROOT)
+  set(cuda_candidates ${LAUNCHLAB_CUDA_ROOT})
+else()
+  find_program(nvcc_program nvcc NO_CACHE)
+  string(REGEX REPLACE "/bin/nvcc$|.*-NOTFOUND$" "" nvcc_root "${nvcc_program}")
+  set(cuda_candidates ${PROJECT_SOURCE_DIR}/.cuda $ENV{CUDA_HOME} $ENV{CUDA_PATH} /usr/local/cuda ${nvcc_root}
+      /usr/local/cuda-12 /usr/local/cuda-13 /opt/cuda /usr $ENV{LAUNCHLAB_CUDA})
+endif()
+
 set(cuda_root "")
-foreach(candidate ${LAUNCHLAB_CUDA_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH} /usr/local/cuda ${PROJECT_SOURCE_DIR}/.cuda /usr)
-  if(NOT cuda_root AND EXISTS ${candidate}/include/nvrtc.h AND EXISTS ${candidate}/include/cuda.h
-     AND EXISTS ${candidate}/include/cuda_occupancy.h)
+foreach(candidate ${cuda_candidates})
+  launchlab_check_cuda_root(usable ${candidate})
+  if(usable)
     set(cuda_root ${candidate})
+    break()
   endif()
 endforeach()
 if(NOT cuda_root)
-  message(FATAL_ERROR "CUDA's headers were not found. Run scripts/fetch-cuda, or set LAUNCHLAB_CUDA_ROOT.")
+  list(JOIN cuda_candidates ", " tried)
+  message(FATAL_ERROR "The headers of CUDA 12 or newer were not found in ${tried}. "
+                      "Run scripts/fetch-cuda, or set LAUNCHLAB_CUDA_ROOT.")
 endif()
 message(STATUS "CUDA headers: ${cuda_root}/include")
 
