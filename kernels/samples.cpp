@@ -1,7 +1,43 @@
 #include "kernels/samples.h"
 
+#include "kernels/itemsets/itemsets.h"
+#include "kernels/shapelets/shapelets.h"
+#include "kernels/similarity/similarity.h"
+#include "kernels/viterbi/viterbi.h"
+#include "kernels/volume/volume.h"
+
 namespace launchlab {
 
-Registry sampleRegistry() { return {}; }
+Registry sampleRegistry() {
+  const auto frequentSets = [](size_t size) {
+    return
+        [size](DataContext& context, Expected& expected) { itemsets::referenceFrequentSets(context, expected, size); };
+  };
+
+  Registry registry;
+  registry.generators = {
+      {"viterbi/sequences", viterbi::generateSequences},
+      {"viterbi/match-emissions", viterbi::generateMatchEmissions},
+      {"viterbi/transitions", viterbi::generateTransitions},
+      {"shapelets/labels", shapelets::generateLabels},
+      {"shapelets/series", shapelets::generateSeries},
+      {"volume/phantom", volume::generatePhantom},
+      {"similarity/query", similarity::generateQuery},
+      {"similarity/documents", similarity::generateDocuments},
+      {"itemsets/transactions", itemsets::generateTransactions},
+  };
+  registry.references = {
+      {"viterbi/scores", viterbi::referenceScores},
+      {"shapelets/class-f", shapelets::referenceClassF},
+      {"shapelets/subclass-f", shapelets::referenceSubclassF},
+      {"volume/smoothed", volume::referenceSmoothed},
+      {"similarity/scores", similarity::referenceScores},
+      {"itemsets/items", frequentSets(1)},
+      {"itemsets/pairs", frequentSets(2)},
+      {"itemsets/triples", frequentSets(3)},
+      {"itemsets/counts", itemsets::referenceCounts},
+  };
+  return registry;
+}
 
 }  // namespace launchlab
