@@ -2,6 +2,7 @@
 //
 // Each level makes candidates, counts their support and keeps the frequent ones. Lists stay sorted, and their lengths
 // stay on the device, so the host never waits between launches.
+// `#pragma unroll` holds back the compiler, whose unrolling of short loops would only cost registers.
 
 constexpr int rowLength = 25;  // A transaction is a row of ascending items, padded with noItem.
 constexpr int noItem = -1;
@@ -134,6 +135,18 @@ __global__ void countSupport(const short* transactions, Itemset* candidates, con
 
 // ---- Between levels ----
 
+// Appends sets to a list while there is room, and counts them all.
+struct Appender {
+  Itemset* list;
+  int capacity;
+  int position;
+
+  __device__ void operator()(const Itemset& set) {
+    if (position < capacity) list[position] = set;
+    ++position;
+  }
+};
+
 // Builds a list in the order of its inputs, using block 0 alone. `produce(i, emit)` emits the sets for input i.
 // Each thread takes a run of inputs and goes through it twice: to count its sets, then to write them in their place.
 template <class Produce>
@@ -145,25 +158,20 @@ __device__ void buildList(int inputs, Itemset* list, int* listLength, int capaci
   const int begin = thread * run;
   const int end = min(begin + run, inputs);
 
-  int count = 0;
-  for (int i = begin; i < end; ++i) produce(i, [&](const Itemset&) { ++count; });
-  emitted[thread] = count;
+  Appender counter = {list, 0, 0};
+  for (int i = begin; i < end; ++i) produce(i, counter);
+  emitted[thread] = counter.position;
   __syncthreads();
 
-  int position = 0;
-  for (int earlier = 0; earlier < thread; ++earlier) position += emitted[earlier];
-  for (int i = begin; i < end; ++i) {
-    produce(i, [&](const Itemset& set) {
-      if (position < capacity) list[position] = set;
-      ++position;
-    });
-  }
-  if (thread == threadsPerBlock() - 1) *listLength = min(position, capacity);
+  Appender writer = {list, capacity, 0};
+  for (int earlier = 0; earlier < thread; ++earlier) writer.position += emitted[earlier];
+  for (int i = begin; i < end; ++i) produce(i, writer);
+  if (thread == threadsPerBlock() - 1) *listLength = min(writer.position, capacity);
 }
 
 __global__ void keepFrequent(const Itemset* candidates, const int* candidateCount, Itemset* frequent,
                              int* frequentCount, int capacity, int threshold) {
-  buildList(*candidateCount, frequent, frequentCount, capacity, [=](int i, auto emit) {
+  buildList(*candidateCount, frequent, frequentCount, capacity, [=](int i, Appender& emit) {
     if (candidates[i].support >= threshold) emit(candidates[i]);
   });
 }
@@ -171,7 +179,7 @@ __global__ void keepFrequent(const Itemset* candidates, const int* candidateCoun
 __global__ void joinItems(const Itemset* singles, const int* singleCount, Itemset* candidates, int* candidateCount,
                           int capacity) {
   const int count = *singleCount;
-  buildList(count, candidates, candidateCount, capacity, [=](int i, auto emit) {
+  buildList(count, candidates, candidateCount, capacity, [=](int i, Appender& emit) {
     for (int j = i + 1; j < count; ++j) emit({{singles[i].items[0], singles[j].items[0], noItem}, 0});
   });
 }
@@ -195,7 +203,7 @@ __device__ bool hasPair(const Itemset* pairs, int count, int a, int b) {
 __global__ void joinPairs(const Itemset* pairs, const int* pairCount, Itemset* candidates, int* candidateCount,
                           int capacity) {
   const int count = *pairCount;
-  buildList(count, candidates, candidateCount, capacity, [=](int i, auto emit) {
+  buildList(count, candidates, candidateCount, capacity, [=](int i, Appender& emit) {
     const int a = pairs[i].items[0];
     const int b = pairs[i].items[1];
     for (int j = i + 1; j < count && pairs[j].items[0] == a; ++j) {

@@ -12,7 +12,7 @@
 namespace launchlab::shapelets {
 namespace {
 
-constexpr double secondsPerProduct = 0.4e-9;
+constexpr double secondsPerProduct = 0.7e-9;
 
 /// Every window of a series, shifted and scaled to mean 0 and deviation 1, one after another.
 void normaliseWindows(std::span<const float> series, size_t window, std::vector<double>& normalised) {

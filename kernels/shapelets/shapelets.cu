@@ -3,6 +3,7 @@
 // A block takes a candidate series, and each thread the window at one offset in it. For every other series the thread
 // finds the closest window, and at the end an F statistic says how well those distances separate the groups.
 // The three kernels at the bottom share this work, and differ only in their mistakes.
+// `#pragma unroll` holds back the compiler, whose unrolling of short loops would only cost registers.
 
 constexpr int classes = 5;
 constexpr int subclasses = 14;

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
@@ -13,7 +13,7 @@ namespace {
 
 using namespace plan7;
 
-constexpr double secondsPerCell = 5e-9;
+constexpr double secondsPerCell = 3e-9;
 
 struct Model {
   size_t nodes;
@@ -22,50 +22,56 @@ struct Model {
   std::span<const int32_t> transitions;
 };
 
-/// A node's three states after some residue. The width lets any scores be added without overflow.
-struct Cell {
-  int64_t match = impossible;
-  int64_t insert = impossible;
-  int64_t deletion = impossible;
+/// The scores of every node's three states after some residue.
+struct Row {
+  explicit Row(size_t columns)
+      : match(columns, impossible), insert(columns, impossible), deletion(columns, impossible) {}
+
+  std::vector<int32_t> match;
+  std::vector<int32_t> insert;
+  std::vector<int32_t> deletion;
 };
 
-int64_t floored(int64_t score) { return std::max<int64_t>(score, impossible); }
-
-/// The recurrence as it is defined, one cell after another.
+/// The recurrence as it is defined. Each state has its own loop, so that all but the deletes' are vectorised.
 int32_t scoreSequence(const Model& model, std::span<const uint8_t> sequence) {
   const size_t columns = model.nodes + 1;
   const auto t = [&](Transition kind, size_t node) { return model.transitions[(kind * columns) + node]; };
-  std::vector<Cell> above(columns);
-  std::vector<Cell> row(columns);
-  int64_t stateB = scoreNB;
-  int64_t stateJ = impossible;
-  int64_t stateC = impossible;
+  const auto larger = [](int32_t a, int32_t b) { return a > b ? a : b; };
+  Row above(columns);
+  Row row(columns);
+  int32_t stateB = scoreNB;
+  int32_t stateJ = impossible;
+  int32_t stateC = impossible;
 
   for (const uint8_t residue : sequence) {
     if (residue >= residueCodes)
       throw InputError(fmt::format("it needs residue codes below {}, not {}.", residueCodes, residue));
     const auto matchEmission = model.matchEmissions.subspan(residue * columns);
     const auto insertEmission = model.insertEmissions.subspan(residue * columns);
-    int64_t stateE = impossible;
-    Cell left;
+
     for (size_t k = 1; k < columns; ++k) {
-      const Cell& diagonal = above[k - 1];
-      const int64_t fromMatchOrInsert = std::max(diagonal.match + t(MM, k - 1), diagonal.insert + t(IM, k - 1));
-      const int64_t fromDeleteOrBegin = std::max(diagonal.deletion + t(DM, k - 1), stateB + t(Begin, k));
-      Cell cell;
-      cell.match = floored(matchEmission[k] + std::max(fromMatchOrInsert, fromDeleteOrBegin));
-      cell.deletion = floored(std::max(left.match + t(MD, k - 1), left.deletion + t(DD, k - 1)));
-      if (k < model.nodes)
-        cell.insert = floored(insertEmission[k] + std::max(above[k].match + t(MI, k), above[k].insert + t(II, k)));
-      stateE = std::max(stateE, cell.match + t(End, k));
-      row[k] = left = cell;
+      const int32_t matchOrInsert = larger(above.match[k - 1] + t(MM, k - 1), above.insert[k - 1] + t(IM, k - 1));
+      const int32_t deleteOrBegin = larger(above.deletion[k - 1] + t(DM, k - 1), stateB + t(Begin, k));
+      row.match[k] = larger(matchEmission[k] + larger(matchOrInsert, deleteOrBegin), impossible);
     }
-    stateJ = std::max(stateJ, stateE + scoreEJ);
-    stateB = std::max<int64_t>(scoreNB, stateJ + scoreJB);
-    stateC = std::max(stateC, stateE + scoreEC);
+    for (size_t k = 1; k < columns - 1; ++k) {
+      const int32_t best = larger(above.match[k] + t(MI, k), above.insert[k] + t(II, k));
+      row.insert[k] = larger(insertEmission[k] + best, impossible);
+    }
+    int32_t deletion = impossible;
+    for (size_t k = 1; k < columns; ++k) {
+      deletion = larger(deletion + t(DD, k - 1), larger(row.match[k - 1] + t(MD, k - 1), impossible));
+      row.deletion[k] = deletion;
+    }
+    int32_t stateE = impossible;
+    for (size_t k = 1; k < columns; ++k) stateE = larger(stateE, row.match[k] + t(End, k));
+
+    stateJ = larger(stateJ, stateE + scoreEJ);
+    stateB = larger(scoreNB, stateJ + scoreJB);
+    stateC = larger(stateC, stateE + scoreEC);
     std::swap(above, row);
   }
-  return static_cast<int32_t>(stateC + scoreCT);
+  return stateC + scoreCT;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 //
 // The score matrix has a row for each residue and a column for each node. A row depends on the one before it, so the
 // block works through the rows in order, and its threads share out the columns.
+// `#pragma unroll` holds back the compiler, whose unrolling of short loops would only cost registers.
 #include "plan7.h"
 
 using namespace plan7;
