@@ -26,7 +26,7 @@ if(LAUNCHLAB_WERROR)
   add_compile_options(-Werror)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict) # GCC 12 raises it falsely inside std::string (GCC bug 105329)
+  add_compile_options(-Wno-restrict -Wno-stringop-overflow) # GCC 12 raises them falsely in std::string and {fmt}
 endif()
 
 include(cmake/CudaHeaders.cmake)

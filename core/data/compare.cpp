@@ -1,0 +1,215 @@
+#include "core/data/compare.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "core/base/arithmetic.h"
+#include "core/base/parallel.h"
+#include "core/data/fill.h"
+
+namespace launchlab {
+namespace {
+
+constexpr size_t mapSide = 256;
+constexpr size_t worstKept = 20;
+constexpr size_t samplesKept = 1024;
+
+template <class T>
+bool isPoison(const T& value, bool second) {
+  const uint64_t pattern = uint64_t{poisonWord(elementTypeOf<T>(), second)} * 0x100000001;
+  return std::memcmp(&value, &pattern, sizeof value) == 0;
+}
+
+VerdictMap layOutMap(const Array& array) {
+  VerdictMap map;
+  const Shape& shape = array.shape();
+  const bool hasRows = shape.size() > 1 && shape.back() > 1 && shape.back() < array.size();
+  map.rowLength = hasRows ? shape.back() : std::bit_ceil(static_cast<uint64_t>(std::sqrt(2.0 * array.size())));
+  const uint64_t rows = ceilDiv(array.size(), map.rowLength);
+  map.rowsPerCell = std::max<uint64_t>(1, ceilDiv(rows, mapSide));
+  map.columnsPerCell = ceilDiv(map.rowLength, mapSide);
+  map.rows = ceilDiv(rows, map.rowsPerCell);
+  map.columns = ceilDiv(map.rowLength, map.columnsPerCell);
+  map.cells.resize(map.rows * map.columns);
+  return map;
+}
+
+bool isWorse(const ComparedElement& a, const ComparedElement& b) {
+  if ((a.verdict == Verdict::Right) != (b.verdict == Verdict::Right)) return b.verdict == Verdict::Right;
+  return a.error != b.error ? a.error > b.error : a.index < b.index;
+}
+
+void keepIfAmongWorst(std::vector<ComparedElement>& worst, const ComparedElement& element) {
+  if (worst.size() == worstKept && !isWorse(element, worst.back())) return;
+  worst.insert(std::upper_bound(worst.begin(), worst.end(), element, isWorse), element);
+  if (worst.size() > worstKept) worst.pop_back();
+}
+
+void count(Comparison& tally, const ComparedElement& element) {
+  if (element.verdict == Verdict::Unwritten) {
+    if (tally.unwritten++ == 0) tally.firstUnwritten = element.index;
+    tally.lastUnwritten = element.index;
+  } else {
+    if (element.verdict == Verdict::Right) ++tally.right;
+    if (element.verdict == Verdict::Wrong && tally.wrong++ == 0) tally.firstWrong = element;
+    if (element.error == 0) {
+      ++tally.exact;
+      return;
+    }
+    if (std::isfinite(element.error)) {
+      const int decade = static_cast<int>(std::floor(std::log10(element.error))) - Comparison::lowestDecade;
+      ++tally.errorsByDecade[std::clamp(decade, 0, Comparison::decades - 1)];
+    } else {
+      ++tally.notFinite;
+    }
+  }
+  keepIfAmongWorst(tally.worst, element);
+}
+
+/// `part` covers later elements than `total`.
+void append(Comparison& total, const Comparison& part) {
+  if (!total.firstWrong) total.firstWrong = part.firstWrong;
+  if (total.unwritten == 0) total.firstUnwritten = part.firstUnwritten;
+  if (part.unwritten != 0) total.lastUnwritten = part.lastUnwritten;
+  total.right += part.right;
+  total.wrong += part.wrong;
+  total.unwritten += part.unwritten;
+  total.exact += part.exact;
+  total.notFinite += part.notFinite;
+  for (int i = 0; i < Comparison::decades; ++i) total.errorsByDecade[i] += part.errorsByDecade[i];
+  for (const ComparedElement& element : part.worst) keepIfAmongWorst(total.worst, element);
+}
+
+template <class T>
+class Comparer {
+ public:
+  Comparer(const Array& got, const Expected& expected, Tolerance tolerance, Poisoning poisoning)
+      : m_got(got.as<T>(got.size())),
+        m_want(expected.values.as<T>(got.size())),
+        m_checked(expected.checked),
+        m_tolerance(tolerance),
+        m_poisoned(poisoning.poisoned) {
+    if (poisoning.secondRun != nullptr) m_secondRun = poisoning.secondRun->as<T>(got.size());
+  }
+
+  /// One band is one row of the map's cells, so that threads never share a cell.
+  Comparison compareBand(VerdictMap& map, size_t band) const {
+    Comparison tally;
+    const size_t begin = band * map.rowsPerCell * map.rowLength;
+    const size_t end = std::min(m_got.size(), begin + (map.rowsPerCell * map.rowLength));
+    Verdict* cells = &map.cells[band * map.columns];
+    if (isIdentical(begin, end)) {
+      tally.right = tally.exact = end - begin;
+      std::fill_n(cells, std::min(map.columns, ceilDiv(end - begin, map.columnsPerCell)), Verdict::Right);
+      return tally;
+    }
+    for (size_t row = begin; row < end; row += map.rowLength) {
+      for (size_t i = row; i < std::min(end, row + map.rowLength); ++i) {
+        const ComparedElement element = judge(i);
+        if (element.verdict == Verdict::Unchecked) continue;
+        count(tally, element);
+        Verdict& cell = cells[(i - row) / map.columnsPerCell];
+        cell = std::max(cell, element.verdict);
+      }
+    }
+    return tally;
+  }
+
+  [[nodiscard]] ComparedElement sampleOf(size_t begin, size_t end, bool seekFailure) const {
+    ComparedElement sample = judge(begin);
+    if (isIdentical(begin, seekFailure ? end : begin)) return sample;
+    const Verdict enough = seekFailure ? Verdict::Wrong : Verdict::Right;
+    for (size_t i = begin + 1; i < end && sample.verdict < enough; ++i)
+      if (ComparedElement next = judge(i); next.verdict > sample.verdict) sample = std::move(next);
+    return sample;
+  }
+
+  [[nodiscard]] bool expectedAllNan() const {
+    for (size_t i = 0; i < m_want.size(); ++i)
+      if (isChecked(i) && !std::isnan(static_cast<double>(m_want[i]))) return false;
+    return !m_want.empty();
+  }
+
+ private:
+  [[nodiscard]] bool isChecked(size_t i) const { return m_checked.empty() || m_checked[i] != 0; }
+
+  [[nodiscard]] bool isIdentical(size_t begin, size_t end) const {
+    return m_checked.empty() && m_secondRun.empty() &&
+           std::memcmp(&m_got[begin], &m_want[begin], (end - begin) * sizeof(T)) == 0;
+  }
+
+  [[nodiscard]] bool isUnwritten(size_t i) const {
+    if (!m_poisoned || !isPoison(m_got[i], false)) return false;
+    return m_secondRun.empty() ? !isPoison(m_want[i], false) : isPoison(m_secondRun[i], true);
+  }
+
+  [[nodiscard]] ComparedElement judge(size_t i) const {
+    ComparedElement element{.index = i, .got = static_cast<double>(m_got[i]), .want = static_cast<double>(m_want[i])};
+    if constexpr (std::is_integral_v<T>) {
+      const auto [low, high] = std::minmax(m_got[i], m_want[i]);
+      element.error = static_cast<double>(static_cast<std::make_unsigned_t<T>>(uint64_t(high) - uint64_t(low)));
+    } else if (element.got != element.want && !(std::isnan(element.got) && std::isnan(element.want))) {
+      element.error = std::abs(element.got - element.want);
+      if (std::isnan(element.error)) element.error = HUGE_VAL;
+    }
+    const double allowed = m_tolerance.absolute + (m_tolerance.relative * std::abs(element.want));
+    if (element.error != 0 && !(std::isfinite(element.error) && element.error <= allowed))
+      element.verdict = Verdict::Wrong;
+    if (isUnwritten(i)) element.verdict = Verdict::Unwritten;
+    if (!isChecked(i)) element.verdict = Verdict::Unchecked;
+    return element;
+  }
+
+  std::span<const T> m_got;
+  std::span<const T> m_want;
+  std::span<const T> m_secondRun;
+  std::span<const uint8_t> m_checked;
+  Tolerance m_tolerance;
+  bool m_poisoned;
+};
+
+template <class T>
+Comparison compareAs(const Array& got, const Comparer<T>& comparer) {
+  Comparison total;
+  total.map = layOutMap(got);
+  std::vector<Comparison> bands(total.map.rows);
+  parallelFor(bands.size(), got.size() < 100'000 ? bands.size() : 1, [&](size_t begin, size_t end) {
+    for (size_t band = begin; band < end; ++band) bands[band] = comparer.compareBand(total.map, band);
+  });
+  for (const Comparison& band : bands) append(total, band);
+  total.unchecked = got.size() - total.right - total.wrong - total.unwritten;
+  total.expectedAllNan = comparer.expectedAllNan();
+
+  // An odd stretch does not land on the same column of every row.
+  const size_t stretch = ceilDiv(got.size(), samplesKept) | 1;
+  for (size_t begin = 0; begin < got.size(); begin += stretch) {
+    ComparedElement sample = comparer.sampleOf(begin, std::min(got.size(), begin + stretch), !total.passed());
+    if (sample.verdict != Verdict::Unchecked) total.samples.push_back(std::move(sample));
+  }
+  return total;
+}
+
+}  // namespace
+
+bool containsPoison(const Array& array) {
+  return withType(array.type(), [&]<class T>(T) {
+    const auto elements = array.as<T>(array.size());
+    return std::any_of(elements.begin(), elements.end(), [](const T& value) { return isPoison(value, false); });
+  });
+}
+
+Comparison compare(const Array& got, const Expected& expected, Tolerance tolerance, Poisoning poisoning) {
+  Comparison comparison = withType(
+      got.type(), [&]<class T>(T) { return compareAs(got, Comparer<T>(got, expected, tolerance, poisoning)); });
+  const auto spellOut = [&](ComparedElement& element) {
+    element.gotText = formatElement(got.at(element.index), got.type());
+    element.wantText = formatElement(expected.values.at(element.index), got.type());
+  };
+  for (ComparedElement& element : comparison.worst) spellOut(element);
+  if (comparison.firstWrong) spellOut(*comparison.firstWrong);
+  return comparison;
+}
+
+}  // namespace launchlab

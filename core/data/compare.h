@@ -1,0 +1,79 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/data/expected.h"
+
+namespace launchlab {
+
+struct Tolerance {
+  double relative = 0;
+  double absolute = 0;
+};
+
+/// From best to worst.
+enum class Verdict : uint8_t { Unchecked, Right, Wrong, Unwritten };
+
+struct ComparedElement {
+  uint64_t index = 0;
+  Verdict verdict = Verdict::Right;
+  double got = 0;
+  double want = 0;
+  /// Infinite when only one side is a number.
+  double error = 0;
+  /// Exact, where a double cannot hold a 64-bit integer.
+  std::string gotText;
+  std::string wantText;
+};
+
+/// The array as a picture of bounded size. Each cell has the worst verdict among its elements.
+struct VerdictMap {
+  uint64_t rowLength = 1;
+  uint64_t rowsPerCell = 1;
+  uint64_t columnsPerCell = 1;
+  uint64_t rows = 0;
+  uint64_t columns = 0;
+  std::vector<Verdict> cells;
+};
+
+/// Everything that is shown about an output, small enough to outlive the buffer.
+struct Comparison {
+  static constexpr int lowestDecade = -20;
+  static constexpr int decades = 41;
+
+  uint64_t right = 0;
+  uint64_t wrong = 0;
+  uint64_t unwritten = 0;
+  uint64_t unchecked = 0;
+  std::optional<ComparedElement> firstWrong;
+  uint64_t firstUnwritten = 0;
+  uint64_t lastUnwritten = 0;
+  /// Differing elements, failures first and then by error.
+  std::vector<ComparedElement> worst;
+  /// In index order; one for each stretch of the array, a failure where it has one.
+  std::vector<ComparedElement> samples;
+  uint64_t exact = 0;
+  uint64_t notFinite = 0;
+  /// Entry i counts absolute errors from 10^(lowestDecade + i); the ends take everything beyond them.
+  std::vector<uint64_t> errorsByDecade = std::vector<uint64_t>(decades);
+  VerdictMap map;
+  bool expectedAllNan = false;
+
+  [[nodiscard]] bool passed() const { return wrong == 0 && unwritten == 0; }
+};
+
+/// How to tell an element that was never written.
+struct Poisoning {
+  bool poisoned = false;
+  /// The same output from a run with the second poison word, where there was one.
+  const Array* secondRun = nullptr;
+};
+
+bool containsPoison(const Array& array);
+
+/// Both arrays have one type and size.
+Comparison compare(const Array& got, const Expected& expected, Tolerance tolerance, Poisoning poisoning = {});
+
+}  // namespace launchlab

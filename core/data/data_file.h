@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/data/array.h"
+
+namespace launchlab {
+
+/// Reads .npy, raw little-endian binary (.bin, .raw) or numbers as text, and converts them to `type`.
+/// Without a type, a .npy keeps its own and other files give bytes. With a shape, the file must hold that many values.
+/// Errors name the file.
+Array parseDataFile(const std::string& name, std::string_view contents, std::optional<ElementType> type,
+                    const std::optional<Shape>& shape);
+
+}  // namespace launchlab

@@ -1,0 +1,159 @@
+#include "core/device/catalogue.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+namespace launchlab {
+namespace {
+
+constexpr std::string_view architecturesCsv =
+#include "architectures.csv.inc"
+    ;
+constexpr std::string_view cardsCsv =
+#include "cards.csv.inc"
+    ;
+
+struct Row {
+  std::span<const std::string_view> header;
+  std::vector<std::string_view> cells;
+
+  [[nodiscard]] std::string_view text(std::string_view column) const {
+    return cells.at(std::find(header.begin(), header.end(), column) - header.begin());
+  }
+  [[nodiscard]] double real(std::string_view column) const { return parseNumber<double>(text(column)).value_or(0); }
+  uint64_t operator[](std::string_view column) const { return parseNumber<uint64_t>(text(column)).value_or(0); }
+  [[nodiscard]] int architecture() const { return static_cast<int>(std::lround(real("compute_capability") * 10)); }
+};
+
+template <class Read>
+std::vector<Device> readRows(std::string_view csv, const Read& read) {
+  const std::vector<std::string_view> lines = split(trimmed(csv), '\n');
+  const std::vector<std::string_view> header = split(trimmed(lines[0]), ',');
+  std::vector<Device> devices;
+  for (size_t i = 1; i < lines.size(); ++i) devices.push_back(read(Row{header, split(trimmed(lines[i]), ',')}));
+  return devices;
+}
+
+Device readArchitecture(const Row& row) {
+  return {.name = fmt::format("sm_{}", row.architecture()),
+          .architecture = row.architecture(),
+          .family = std::string(row.text("family")),
+          .limits = {.threadsPerBlock = row["max_threads_per_block"],
+                     .block = {row["max_block_x"], row["max_block_y"], row["max_block_z"]},
+                     .grid = {row["max_grid_x"], row["max_grid_y"], row["max_grid_z"]},
+                     .threadsPerSm = row["max_threads_per_sm"],
+                     .blocksPerSm = row["max_blocks_per_sm"],
+                     .registersPerSm = row["registers_per_sm"],
+                     .registersPerBlock = row["registers_per_block"],
+                     .registersPerThread = row["registers_per_thread"],
+                     .registerUnit = row["register_allocation_unit"],
+                     .warpGranularity = row["warp_allocation_granularity"],
+                     .sharedPerSm = row["shared_per_sm"],
+                     .sharedPerBlock = row["shared_per_block"],
+                     .sharedPerBlockOptIn = row["shared_per_block_optin"],
+                     .sharedReserved = row["shared_reserved_per_block"],
+                     .sharedUnit = row["shared_allocation_unit"],
+                     .parameterBytes = row["kernel_parameter_bytes"],
+                     .clusterBlocks = row["max_portable_cluster_size"],
+                     .cooperative = row["cooperative_launch"] != 0}};
+}
+
+const Device& newestUpTo(const std::vector<Device>& devices, int architecture) {
+  const auto found = std::find_if(devices.rbegin(), devices.rend(),
+                                  [&](const Device& device) { return device.architecture <= architecture; });
+  return found != devices.rend() ? *found : devices.front();
+}
+
+const std::vector<Device>& bareArchitectures() {
+  static const std::vector<Device> architectures = readRows(architecturesCsv, readArchitecture);
+  return architectures;
+}
+
+Device readCard(const Row& row) {
+  Device card = newestUpTo(bareArchitectures(), row.architecture());
+  card.name = row.text("name");
+  card.sms = row["sms"];
+  card.memoryBytes = row["memory_mib"] << 20;
+  card.l2Bytes = row["l2_bytes"];
+  card.bandwidthGbPerSecond = row.real("bandwidth_gb_s");
+  card.clockMhz = row.real("boost_mhz");
+  return card;
+}
+
+/// "RTX-4090" and "rtx 4090" are one name.
+std::string comparable(std::string_view name) {
+  std::string letters = lowerCase(name);
+  std::erase_if(letters, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+  return letters;
+}
+
+std::vector<const Device*> containing(std::span<const Device> devices, const std::string& part) {
+  std::vector<const Device*> matches;
+  for (const Device& device : devices)
+    if (!part.empty() && contains(comparable(device.name), part)) matches.push_back(&device);
+  return matches;
+}
+
+}  // namespace
+
+const std::vector<Device>& catalogueCards() {
+  static const std::vector<Device> cards = readRows(cardsCsv, readCard);
+  return cards;
+}
+
+const std::vector<Device>& catalogueArchitectures() {
+  static const std::vector<Device> architectures = [] {
+    std::vector<Device> sized = bareArchitectures();
+    for (Device& device : sized) {
+      const Device& card = newestUpTo(catalogueCards(), device.architecture);
+      device.sms = card.sms;
+      device.memoryBytes = card.memoryBytes;
+    }
+    return sized;
+  }();
+  return architectures;
+}
+
+const Device& nearestArchitecture(int architecture) { return newestUpTo(catalogueArchitectures(), architecture); }
+
+const Device& defaultCard() { return *containing(catalogueCards(), "h100sxm").at(0); }
+
+Device findDevice(std::string_view name, std::span<const Device> detected) {
+  const std::string wanted = comparable(name);
+  std::vector<std::string> known;
+  for (const std::span<const Device> list :
+       {detected, std::span(catalogueCards()), std::span(catalogueArchitectures())}) {
+    for (const Device& device : list) {
+      if (comparable(device.id()) == wanted) return device;
+      known.push_back(device.id());
+    }
+  }
+  if (wanted.starts_with("gpu") && parseNumber<int>(wanted.substr(3)))
+    throw InputError(
+        fmt::format("There is no {}: {} detected.", wanted,
+                    detected.empty() ? "no GPU was" : fmt::format("only up to {} was", detected.back().id())));
+
+  const std::vector<const Device*> cards = containing(catalogueCards(), wanted);
+  if (cards.size() == 1) return *cards[0];
+  if (const auto gpus = containing(detected, wanted); !gpus.empty()) return *gpus[0];
+  if (cards.empty())
+    throw InputError(
+        fmt::format("No card is named '{}'.{} 'launchlab devices' lists them.", name, didYouMean(name, known)));
+  known.clear();
+  for (const Device* card : cards) known.push_back(card->name);
+  throw InputError(fmt::format("'{}' could be any of these cards: {}.", name, joined(known, ", ")));
+}
+
+bool isSameModel(const Device& a, const Device& b) {
+  // Reported memory moves by a few percent with the driver and ECC.
+  const auto [less, more] = std::minmax(a.memoryBytes, b.memoryBytes);
+  return a.architecture == b.architecture && a.sms == b.sms && more - less <= more / 10;
+}
+
+}  // namespace launchlab

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/device/device.h"
+
+namespace launchlab {
+
+/// What the driver found.
+struct GpuReport {
+  std::vector<Device> gpus;
+  /// 13000 for a driver that runs CUDA 13.0; zero without one.
+  int driverVersion = 0;
+  /// Why there are no GPUs, and what to do about it.
+  std::string problem;
+};
+
+/// What this machine offers.
+struct Environment {
+  GpuReport driver;
+  /// Zero without NVRTC.
+  int nvrtcMajor = 0;
+  /// Why kernels cannot be compiled, and what to do about it.
+  std::string compilerProblem;
+};
+
+}  // namespace launchlab
