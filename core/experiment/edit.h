@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace launchlab {
+
+/// Sets or removes one key of an experiment. Controls, fixes and command-line flags all come down to these.
+struct Edit {
+  /// The table's path: {"params"}, {"buffers", "a"}, {"launch", "0"}. Empty for the top level.
+  std::vector<std::string> table;
+  std::string key;
+  /// As TOML. Empty removes the key.
+  std::string value;
+
+  bool operator==(const Edit&) const = default;
+};
+using Edits = std::vector<Edit>;
+
+Edit launchEdit(int launch, std::string key, std::string value);
+
+std::string tomlString(std::string_view text);
+/// An integer as it is, and any other formula as a string.
+std::string tomlFormula(std::string_view formula);
+/// The value of `block`, `grid` or `cluster`, without trailing ones.
+std::string tomlAxes(std::vector<std::string> formulas);
+
+/// The text with the edits made, and its comments, order and line ends kept.
+std::string withEdits(std::string text, const Edits& edits);
+
+}  // namespace launchlab

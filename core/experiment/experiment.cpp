@@ -1,0 +1,158 @@
+#include "core/experiment/experiment.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/experiment/read_buffer.h"
+
+namespace launchlab {
+namespace {
+
+constexpr int64_t formatVersion = 1;
+
+void applyEdit(toml::table& root, const Edit& edit) {
+  if (edit.table.size() == 1) root.emplace<toml::table>(edit.table[0]);
+  toml::table* table = findTable(root, edit.table);
+  if (table == nullptr) throw InputError(fmt::format("The experiment has no {}.", joined(edit.table, " ")));
+  if (edit.value.empty()) {
+    table->erase(edit.key);
+    return;
+  }
+  // A copied node has no source position, so errors do not cite a line that the value is not on.
+  const toml::table parsed = parseToml("value = " + edit.value, edit.key);
+  table->insert_or_assign(edit.key, *parsed.get("value"));
+}
+
+NamedFormulas readFormulas(const std::optional<TomlField>& table) {
+  NamedFormulas formulas;
+  if (table)
+    for (const auto& [name, field] : table->entries()) formulas.emplace_back(name, field.formula());
+  return formulas;
+}
+
+NamedFormulas readParameterValues(const std::optional<TomlField>& table, const NamedFormulas& params) {
+  if (table)
+    for (const auto& [name, field] : table->entries())
+      if (findFormula(params, name) == nullptr) field.fail("it is not in [params]." + didYouMean(name, keysOf(params)));
+  return readFormulas(table);
+}
+
+Axes readAxes(const TomlField& field) {
+  const std::vector<TomlField> items = field.items();
+  if (items.empty() || items.size() > 3) field.fail("expected one value, or a list of up to three.");
+  Axes axes = unitAxes();
+  for (size_t axis = 0; axis < items.size(); ++axis) axes[axis] = items[axis].formula();
+  return axes;
+}
+
+ArgumentSpec readArgument(const TomlField& field, const std::vector<std::string>& buffers) {
+  if (field.node().is_array()) {
+    ArgumentSpec record{Argument::Kind::Fields};
+    for (const TomlField& item : field.items()) {
+      const ArgumentSpec member = readArgument(item, buffers);
+      if (member.kind == Argument::Kind::Fields)
+        record.fields.insert(record.fields.end(), member.fields.begin(), member.fields.end());
+      else
+        record.fields.push_back(member);
+    }
+    return record;
+  }
+  if (field.node().is_string()) {
+    const std::string text(trimmed(field.text()));
+    if (text == "null") return {Argument::Kind::Null};
+    const auto isBuffer = [&](std::string_view name) { return std::count(buffers.begin(), buffers.end(), name) != 0; };
+    if (isBuffer(text)) return {Argument::Kind::Buffer, constantFormula(0), text};
+    const size_t sign = text.find_first_of("+-");
+    if (const std::string name(trimmed(text.substr(0, sign))); isBuffer(name))
+      return {Argument::Kind::Buffer, field.formula(text.substr(sign)), name};
+  }
+  return {Argument::Kind::Value, field.formula()};
+}
+
+LaunchSpec readLaunch(const TomlField& table, const std::vector<std::string>& buffers) {
+  table.allowOnly({"kernel", "block", "grid", "shared", "opt_in", "args", "cluster", "cooperative", "carveout", "when",
+                   "main", "repeat", "clear"});
+  LaunchSpec launch{table.place(), table.require("kernel").text(), readAxes(table.require("grid")),
+                    readAxes(table.require("block"))};
+  if (const auto field = table.find("cluster")) launch.cluster = readAxes(*field);
+  if (const auto field = table.find("shared")) launch.shared = field->formula();
+  if (const auto field = table.find("opt_in")) launch.optIn = field->formula();
+  if (const auto field = table.find("cooperative")) launch.cooperative = field->formula();
+  if (const auto field = table.find("carveout")) launch.carveout = field->formula();
+  if (const auto field = table.find("when")) launch.when = field->formula();
+  if (const auto field = table.find("repeat")) launch.repeat = field->formula();
+  if (const auto field = table.find("main")) launch.main = field->flag();
+  if (const auto field = table.find("args"))
+    for (const TomlField& item : field->items()) launch.arguments.push_back(readArgument(item, buffers));
+  if (const auto field = table.find("clear"))
+    for (const TomlField& item : field->items()) launch.clear.push_back(buffers[item.oneOf(buffers)]);
+  return launch;
+}
+
+void readCompiler(const TomlField& table, Experiment& experiment) {
+  table.allowOnly({"include", "options", "max_registers"});
+  if (const auto field = table.find("include"))
+    for (const TomlField& item : field->items()) experiment.includeFolders.push_back(item.path());
+  if (const auto field = table.find("options"))
+    for (const TomlField& item : field->items()) experiment.compilerOptions.push_back(item.text());
+  if (const auto field = table.find("max_registers")) experiment.maxRegisters = field->formula();
+}
+
+Experiment readExperiment(const TomlField& root) {
+  if (const TomlField format = root.require("format"); format.number() != Scalar(formatVersion))
+    format.fail(fmt::format("this launchlab reads format {}; a newer one may read this file.", formatVersion));
+  root.allowOnly({"format", "title", "source", "story", "device", "params", "defines", "buffers", "symbols", "launch",
+                  "sweep", "baseline", "simulator", "compiler"});
+  Experiment experiment;
+  experiment.source = root.require("source").path();
+  experiment.title = root.find("title") ? root.require("title").text() : experiment.source.filename().string();
+  if (const auto field = root.find("story")) experiment.story = field->path();
+  if (const auto field = root.find("device")) experiment.device = field->text();
+  experiment.params = readFormulas(root.find("params"));
+  experiment.simulatorParams = readParameterValues(root.find("simulator"), experiment.params);
+  experiment.baselineParams = readParameterValues(root.find("baseline"), experiment.params);
+  experiment.defines = readFormulas(root.find("defines"));
+  if (const auto table = root.find("compiler")) readCompiler(*table, experiment);
+  if (const auto table = root.find("symbols"))
+    for (const auto& [name, field] : table->entries()) experiment.symbols[name] = field.path();
+
+  std::vector<std::string> buffers;
+  if (const auto table = root.find("buffers")) {
+    for (const auto& [name, field] : table->entries()) {
+      experiment.buffers.push_back(readBuffer(name, field));
+      buffers.push_back(name);
+    }
+  }
+  const TomlField launches = root.require("launch");
+  if (!launches.node().is_array_of_tables()) launches.fail("write each launch under [[launch]], with double brackets.");
+  for (const TomlField& launch : launches.items()) experiment.launches.push_back(readLaunch(launch, buffers));
+  return experiment;
+}
+
+}  // namespace
+
+const Formula* findFormula(const NamedFormulas& formulas, const std::string& name) {
+  for (const auto& [key, formula] : formulas)
+    if (key == name) return &formula;
+  return nullptr;
+}
+
+Experiment parseExperiment(const ExperimentFile& file, const Edits& edits) {
+  toml::table root = parseToml(file.text, file.path);
+  for (const Edit& edit : edits) applyEdit(root, edit);
+  return readExperiment(TomlField(root, file.path));
+}
+
+Edits parameterEdits(const Experiment& experiment, const std::string& name, const std::string& value) {
+  if (findFormula(experiment.params, name) == nullptr)
+    throw InputError(fmt::format("There is no parameter '{}'.{}", name, didYouMean(name, keysOf(experiment.params))));
+  const auto real = value.find_first_of(".eE") != std::string::npos ? parseNumber<double>(value) : std::nullopt;
+  Edits edits{{{"params"}, name, real ? formatScalar(*real) : tomlFormula(value)}};
+  if (findFormula(experiment.simulatorParams, name) != nullptr) edits.push_back({{"simulator"}, name, ""});
+  return edits;
+}
+
+}  // namespace launchlab

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/experiment/edit.h"
+#include "core/experiment/expression.h"
+#include "core/experiment/plan.h"
+
+namespace launchlab {
+
+/// A number or an expression, and where it was written.
+struct Formula {
+  /// "file:line: key"
+  std::string place;
+  std::optional<Scalar> literal;
+  /// Used when there is no literal.
+  std::optional<Expression> expression;
+
+  [[nodiscard]] std::string text() const { return literal ? formatScalar(*literal) : expression->text(); }
+  [[nodiscard]] std::vector<std::string> names() const {
+    return expression ? expression->names() : std::vector<std::string>{};
+  }
+};
+inline Formula constantFormula(int64_t value) { return {.literal = value}; }
+
+using Axes = std::array<Formula, 3>;
+inline Axes unitAxes() { return {constantFormula(1), constantFormula(1), constantFormula(1)}; }
+
+/// In file order.
+using NamedFormulas = std::vector<std::pair<std::string, Formula>>;
+const Formula* findFormula(const NamedFormulas& formulas, const std::string& name);
+
+struct BufferSpec {
+  /// Everything that needs no working out.
+  BufferPlan fixed;
+  std::vector<Formula> shape;
+  std::optional<Formula> hostBytes;
+  std::optional<Formula> copyBytes;
+};
+
+struct ArgumentSpec {
+  Argument::Kind kind = Argument::Kind::Value;
+  /// The number, or the offset into the buffer.
+  Formula value = constantFormula(0);
+  std::string buffer;
+  std::vector<ArgumentSpec> fields;
+};
+
+struct LaunchSpec {
+  std::string place;
+  /// May hold "{expression}".
+  std::string kernel;
+  Axes grid = unitAxes();
+  Axes block = unitAxes();
+  std::optional<Axes> cluster;
+  Formula shared = constantFormula(0);
+  Formula optIn = constantFormula(0);
+  Formula cooperative = constantFormula(0);
+  std::optional<Formula> carveout;
+  Formula when = constantFormula(1);
+  Formula repeat = constantFormula(1);
+  std::vector<ArgumentSpec> arguments;
+  std::vector<std::string> clear;
+  bool main = false;
+};
+
+/// An experiment's text is the document; everything else is worked out from it.
+struct ExperimentFile {
+  std::filesystem::path path;
+  std::string text;
+};
+
+/// An experiment as written. Paths are already joined to its folder.
+struct Experiment {
+  std::string title;
+  std::filesystem::path source;
+  std::filesystem::path story;
+  std::string device;
+  NamedFormulas params;
+  NamedFormulas simulatorParams;
+  NamedFormulas baselineParams;
+  NamedFormulas defines;
+  std::vector<BufferSpec> buffers;
+  std::map<std::string, std::string> symbols;
+  std::vector<LaunchSpec> launches;
+  std::vector<std::filesystem::path> includeFolders;
+  std::vector<std::string> compilerOptions;
+  std::optional<Formula> maxRegisters;
+};
+
+/// Reads the file as if `edits` had been made, but with the line numbers that it has now.
+Experiment parseExperiment(const ExperimentFile& file, const Edits& edits = {});
+
+/// Sets a parameter so that it holds on either back end. `value` is a number or an expression.
+Edits parameterEdits(const Experiment& experiment, const std::string& name, const std::string& value);
+
+}  // namespace launchlab

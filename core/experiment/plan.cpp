@@ -1,0 +1,42 @@
+#include "core/experiment/plan.h"
+
+#include <fmt/format.h>
+
+#include "core/base/units.h"
+
+namespace launchlab {
+
+Number numberOf(const Scalar& value) {
+  return std::visit([](auto number) -> Number { return number; }, value);
+}
+
+std::string formatScalar(const Scalar& value) {
+  const std::string text = std::visit([](auto number) { return fmt::to_string(number); }, value);
+  const bool lostItsPoint = std::holds_alternative<double>(value) && text.find_first_of(".en") == std::string::npos;
+  return lostItsPoint ? text + ".0" : text;
+}
+
+std::string launchAsCode(const std::string& kernel, const LaunchConfig& config) {
+  return fmt::format("{}<<<{}, {}{}>>>", kernel, dimAsCode(config.grid), dimAsCode(config.block),
+                     config.shared != 0 ? fmt::format(", {}", config.shared) : "");
+}
+
+const BufferPlan* Plan::findBuffer(const std::string& name) const {
+  for (const BufferPlan& buffer : buffers)
+    if (buffer.name == name) return &buffer;
+  return nullptr;
+}
+
+const LaunchPlan* Plan::findLaunch(int index) const {
+  for (const LaunchPlan& launch : launches)
+    if (launch.index == index) return &launch;
+  return nullptr;
+}
+
+uint64_t Plan::deviceBytes() const {
+  uint64_t total = 0;
+  for (const BufferPlan& buffer : buffers) total = saturatingAdd(total, buffer.bytes());
+  return total;
+}
+
+}  // namespace launchlab

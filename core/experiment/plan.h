@@ -1,0 +1,138 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/base/dim3.h"
+#include "core/data/array.h"
+
+namespace launchlab {
+
+using Scalar = std::variant<int64_t, double>;
+using Parameters = std::map<std::string, Scalar>;
+
+Number numberOf(const Scalar& value);
+/// As TOML and C++ write it: a float keeps its point.
+std::string formatScalar(const Scalar& value);
+
+struct LaunchConfig {
+  Dim3 grid{1, 1, 1};
+  Dim3 block{1, 1, 1};
+  /// Dynamic shared memory, in bytes.
+  uint64_t shared = 0;
+  bool optIn = false;
+  std::optional<int> carveout;
+  std::optional<Dim3> cluster;
+  bool cooperative = false;
+
+  bool operator==(const LaunchConfig&) const = default;
+};
+
+/// "score<<<256, 200, 110082>>>"
+std::string launchAsCode(const std::string& kernel, const LaunchConfig& config);
+
+struct Argument {
+  enum class Kind : uint8_t { Value, Buffer, Null, Fields };
+  Kind kind = Kind::Value;
+  /// The number, or the offset into the buffer in elements.
+  Scalar value;
+  std::string buffer;
+  /// A struct's, with nested lists flattened.
+  std::vector<Argument> fields;
+};
+
+/// One launch, or `repeat` identical ones.
+struct Step {
+  LaunchConfig config;
+  std::vector<Argument> arguments;
+  uint64_t iteration = 0;
+  uint64_t repeat = 1;
+};
+
+struct LaunchPlan {
+  /// Its place among the file's launches, including those that `when` turned off.
+  int index = 0;
+  /// "file:line: launch[0]", for errors.
+  std::string place;
+  std::string kernel;
+  std::vector<std::string> clear;
+  /// Never empty. Several when the launch depends on `iteration`.
+  std::vector<Step> steps;
+
+  [[nodiscard]] const LaunchConfig& config() const { return steps.front().config; }
+};
+
+struct Init {
+  enum class Kind : uint8_t { Zeros, Iota, Constant, Random, None, Previous, File, Generator };
+  Kind kind = Kind::Zeros;
+  /// The file or generator.
+  std::string source;
+  /// The constant, or the random range's start.
+  Scalar low;
+  Scalar high;
+  int64_t seed = 1;
+
+  [[nodiscard]] bool hasContents() const { return kind != Kind::None && kind != Kind::Previous; }
+  bool operator==(const Init&) const = default;
+};
+
+struct Expect {
+  enum class Kind : uint8_t { Nothing, File, Reference, Baseline };
+  Kind kind = Kind::Nothing;
+  /// The file or reference.
+  std::string source;
+  double rtol = 0;
+  double atol = 0;
+};
+
+enum class HostMemory : uint8_t { Heap, Pinned, Stack };
+inline constexpr uint64_t stackBytes = 8 << 20;
+
+struct BufferPlan {
+  std::string name;
+  std::string place;
+  ElementType type = ElementType::Float32;
+  Shape shape;
+  Init init;
+  Expect expect;
+  HostMemory host = HostMemory::Heap;
+  uint64_t hostBytes = 0;
+  uint64_t copyBytes = 0;
+  bool hostArrayAsPointer = false;
+  bool zeroFirst = false;
+
+  [[nodiscard]] uint64_t bytes() const { return saturatingMultiply(elementCount(shape), sizeOf(type)); }
+  /// How much of the host array exists.
+  [[nodiscard]] uint64_t hostCapacity() const {
+    return host == HostMemory::Stack && hostBytes > stackBytes ? stackBytes : hostBytes;
+  }
+  /// CUDA checks the device side first, so only a copy that it accepts can overrun the host's array.
+  [[nodiscard]] bool overrunsHost() const {
+    return init.hasContents() && (copyBytes < bytes() ? copyBytes : bytes()) > hostCapacity();
+  }
+};
+
+/// An experiment with every expression worked out.
+struct Plan {
+  Parameters parameters;
+  std::map<std::string, std::string> defines;
+  /// Zero leaves it to the compiler.
+  uint64_t maxRegisters = 0;
+  std::vector<BufferPlan> buffers;
+  /// Device variable to data file.
+  std::map<std::string, std::string> symbols;
+  /// Those that will run, in order.
+  std::vector<LaunchPlan> launches;
+  /// The index of the launch that controls start on.
+  int mainLaunch = 0;
+
+  /// Null when there is none.
+  [[nodiscard]] const BufferPlan* findBuffer(const std::string& name) const;
+  [[nodiscard]] const LaunchPlan* findLaunch(int index) const;
+  [[nodiscard]] uint64_t deviceBytes() const;
+};
+
+}  // namespace launchlab

@@ -1,0 +1,173 @@
+#include "core/experiment/resolve.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/base/units.h"
+#include "core/experiment/scope.h"
+
+namespace launchlab {
+namespace {
+
+constexpr uint64_t mostDistinctIterations = 100'000;
+
+BufferPlan resolveBuffer(const BufferSpec& spec, Scope& scope) {
+  BufferPlan buffer = spec.fixed;
+  for (const Formula& extent : spec.shape) buffer.shape.push_back(scope.size(extent));
+  buffer.hostBytes = spec.hostBytes ? scope.size(*spec.hostBytes) : buffer.bytes();
+  buffer.copyBytes = spec.copyBytes ? scope.size(*spec.copyBytes) : buffer.bytes();
+  return buffer;
+}
+
+std::string resolveKernelName(const LaunchSpec& spec, Scope& scope) {
+  std::string name = spec.kernel;
+  for (size_t open = name.find('{'); open != std::string::npos; open = name.find('{')) {
+    const size_t close = name.find('}', open);
+    if (close == std::string::npos) throw InputError(fmt::format("{}.kernel: '{{' is never closed.", spec.place));
+    Formula formula{spec.place + ".kernel"};
+    try {
+      formula.expression = Expression(name.substr(open + 1, close - open - 1));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: in \"{}\": {}", formula.place, spec.kernel, error.what()));
+    }
+    name.replace(open, close - open + 1, std::to_string(scope.integer(formula)));
+  }
+  return name;
+}
+
+Argument resolveArgument(const ArgumentSpec& spec, Scope& scope) {
+  Argument argument{spec.kind,
+                    spec.kind == Argument::Kind::Buffer ? scope.integer(spec.value) : scope.scalar(spec.value),
+                    spec.buffer};
+  for (const ArgumentSpec& field : spec.fields) argument.fields.push_back(resolveArgument(field, scope));
+  return argument;
+}
+
+Dim3 resolveAxes(const Axes& axes, Scope& scope) {
+  return {scope.size(axes[0]), scope.size(axes[1]), scope.size(axes[2])};
+}
+
+Step resolveStep(const LaunchSpec& spec, Scope& scope) {
+  Step step;
+  step.config.block = resolveAxes(spec.block, scope);
+  // A formula such as ceil_div(n, block.x) has no value for an empty block, which is a finding, not a bad file.
+  for (size_t axis = 0; axis < 3; ++axis)
+    if (step.config.block[axis] == 0) scope.set(fmt::format("block.{}", axisNames[axis]), int64_t{1});
+  step.config.grid = resolveAxes(spec.grid, scope);
+  step.config.shared = scope.size(spec.shared);
+  step.config.optIn = scope.integer(spec.optIn) != 0;
+  step.config.cooperative = scope.integer(spec.cooperative) != 0;
+  if (spec.cluster) step.config.cluster = resolveAxes(*spec.cluster, scope);
+  if (const int64_t percent = spec.carveout ? scope.integer(*spec.carveout) : -1; percent != -1) {
+    if (percent < 0 || percent > 100)
+      throw InputError(fmt::format("{}: {} is not a percentage from 0 to 100.", spec.carveout->place, percent));
+    step.config.carveout = static_cast<int>(percent);
+  }
+  for (const ArgumentSpec& argument : spec.arguments) step.arguments.push_back(resolveArgument(argument, scope));
+  return step;
+}
+
+bool usesIteration(const Formula& formula) {
+  const std::vector<std::string> names = formula.names();
+  return std::count(names.begin(), names.end(), "iteration") != 0;
+}
+
+bool usesIteration(const ArgumentSpec& argument) {
+  return usesIteration(argument.value) || std::any_of(argument.fields.begin(), argument.fields.end(),
+                                                      [](const ArgumentSpec& field) { return usesIteration(field); });
+}
+
+bool usesIteration(const LaunchSpec& spec) {
+  const auto any = [](const auto& items) {
+    return std::any_of(items.begin(), items.end(), [](const auto& item) { return usesIteration(item); });
+  };
+  return any(spec.grid) || any(spec.block) || (spec.cluster && any(*spec.cluster)) || any(spec.arguments) ||
+         usesIteration(spec.shared) || usesIteration(spec.when) || usesIteration(spec.optIn) ||
+         usesIteration(spec.cooperative) || (spec.carveout && usesIteration(*spec.carveout));
+}
+
+std::vector<Step> resolveSteps(const LaunchSpec& spec, Scope& fileScope) {
+  const uint64_t repeat = fileScope.size(spec.repeat);
+  const bool varies = usesIteration(spec);
+  if (varies && repeat > mostDistinctIterations)
+    throw InputError(fmt::format("{}: a launch that uses 'iteration' can repeat at most {} times, not {}.",
+                                 spec.repeat.place, withCommas(mostDistinctIterations), withCommas(repeat)));
+  std::vector<Step> steps;
+  Scope scope = fileScope;
+  for (uint64_t iteration = 0; iteration < (varies ? repeat : std::min<uint64_t>(repeat, 1)); ++iteration) {
+    scope.set("iteration", static_cast<int64_t>(iteration));
+    for (size_t axis = 0; axis < 3; ++axis) {
+      scope.define(fmt::format("block.{}", axisNames[axis]), spec.block[axis]);
+      scope.define(fmt::format("grid.{}", axisNames[axis]), spec.grid[axis]);
+    }
+    if (scope.integer(spec.when) == 0) continue;
+    steps.push_back(resolveStep(spec, scope));
+    steps.back().iteration = iteration;
+    steps.back().repeat = varies ? 1 : repeat;
+  }
+  return steps;
+}
+
+Scope parameterScope(const Experiment& experiment, const Device& device, ProblemSize size) {
+  Scope scope(device);
+  scope.define(experiment.params);
+  if (size == ProblemSize::Simulator) scope.define(experiment.simulatorParams);
+  for (const BufferSpec& buffer : experiment.buffers) scope.suggest(buffer.fixed.name);
+  return scope;
+}
+
+Plan resolveIn(Scope& scope, const Experiment& experiment) {
+  Plan plan{.symbols = experiment.symbols};
+  for (const auto& [name, formula] : experiment.params) plan.parameters[name] = scope.valueOf(name);
+  for (const auto& [name, formula] : experiment.defines) plan.defines[name] = formatScalar(scope.scalar(formula));
+  if (experiment.maxRegisters) plan.maxRegisters = scope.size(*experiment.maxRegisters);
+  for (const BufferSpec& buffer : experiment.buffers) plan.buffers.push_back(resolveBuffer(buffer, scope));
+
+  bool mainIsMarked = false;
+  for (int index = 0; const LaunchSpec& spec : experiment.launches) {
+    if (std::vector<Step> steps = resolveSteps(spec, scope); !steps.empty()) {
+      plan.launches.push_back({index, spec.place, resolveKernelName(spec, scope), spec.clear, std::move(steps)});
+      if (!mainIsMarked) plan.mainLaunch = index;
+      mainIsMarked = mainIsMarked || spec.main;
+    }
+    ++index;
+  }
+  if (plan.launches.empty())
+    throw InputError(fmt::format("{}: nothing would run: 'when' or 'repeat' turns off every launch.",
+                                 experiment.launches.front().place));
+  return plan;
+}
+
+}  // namespace
+
+Plan resolve(const Experiment& experiment, const Device& device, ProblemSize size) {
+  Scope scope = parameterScope(experiment, device, size);
+  return resolveIn(scope, experiment);
+}
+
+Plan resolveBaseline(const Experiment& asWritten, const Plan& current, const Device& device, ProblemSize size) {
+  Scope scope = parameterScope(asWritten, device, size);
+  const std::set<std::string> problem = problemParameters(asWritten);
+  // A float can only be an argument, so it belongs to the problem too.
+  for (const auto& [name, value] : current.parameters)
+    if (problem.contains(name) || std::holds_alternative<double>(value)) scope.set(name, value);
+  scope.define(asWritten.baselineParams);
+  return resolveIn(scope, asWritten);
+}
+
+std::set<std::string> problemParameters(const Experiment& experiment) {
+  std::vector<std::string> names;
+  for (const BufferSpec& buffer : experiment.buffers) {
+    const Init& init = buffer.fixed.init;
+    const bool isScratch =
+        (!init.hasContents() || init.kind == Init::Kind::Zeros) && buffer.fixed.expect.kind == Expect::Kind::Nothing;
+    if (isScratch) continue;
+    for (const Formula& extent : buffer.shape)
+      for (std::string& name : extent.names()) names.push_back(std::move(name));
+  }
+  return withDependencies(experiment, names);
+}
+
+}  // namespace launchlab

@@ -1,0 +1,62 @@
+#include "core/experiment/sample_index.h"
+
+#include <fmt/core.h>
+
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/experiment/toml_field.h"
+
+namespace launchlab {
+namespace {
+
+std::vector<Sample> readIndex() {
+  const std::filesystem::path file =
+      std::filesystem::weakly_canonical(resourceDirectory() / "samples" / "samples.toml");
+  const toml::table root = parseToml(readFile(file), file);
+  std::vector<Sample> samples;
+  for (const TomlField& entry : TomlField(root, file).require("sample").items()) {
+    Sample sample{entry.require("name").text(), entry.require("title").text(), entry.require("summary").text()};
+    for (const TomlField& scenario : entry.require("scenario").items()) {
+      const std::string name = sample.name + "/" + scenario.require("name").text();
+      const auto finding = scenario.find("finding");
+      sample.scenarios.push_back({name, scenario.require("label").text(), finding ? finding->text() : "",
+                                  file.parent_path() / (name + ".toml")});
+    }
+    samples.push_back(std::move(sample));
+  }
+  return samples;
+}
+
+}  // namespace
+
+const std::vector<Sample>& builtInSamples() {
+  static const std::vector<Sample> samples = readIndex();
+  return samples;
+}
+
+ExperimentFile loadExperiment(const std::string& pathOrName) {
+  const std::string extension = lowerCase(std::filesystem::path(pathOrName).extension().string());
+  if (extension == ".cu" || extension == ".ptx")
+    throw InputError(
+        fmt::format("{}: this is a kernel. Open an experiment (.toml) that names it as its source.", pathOrName));
+  std::error_code ignored;
+  if (extension == ".toml" || std::filesystem::is_regular_file(pathOrName, ignored))
+    return {pathOrName, readFile(pathOrName)};
+
+  std::vector<std::string> names;
+  for (const Sample& sample : builtInSamples()) {
+    const size_t first = names.size();
+    for (const Scenario& scenario : sample.scenarios) {
+      if (scenario.name == pathOrName) return {scenario.path, readFile(scenario.path)};
+      names.push_back(scenario.name);
+    }
+    if (sample.name == pathOrName)
+      throw InputError(
+          fmt::format("Choose one of its scenarios: {}.", joined({names.begin() + first, names.end()}, ", ")));
+  }
+  throw InputError(fmt::format("'{}' is neither a file nor a sample.{} 'launchlab samples' lists them.", pathOrName,
+                               didYouMean(pathOrName, names)));
+}
+
+}  // namespace launchlab

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/experiment/experiment.h"
+
+namespace launchlab {
+
+struct Scenario {
+  /// "shapelets/as-reported"
+  std::string name;
+  std::string label;
+  /// The kind of finding that it shows; empty when it works.
+  std::string finding;
+  std::filesystem::path path;
+};
+
+struct Sample {
+  std::string name;
+  std::string title;
+  std::string summary;
+  std::vector<Scenario> scenarios;
+};
+
+/// What the window opens on the first time.
+inline constexpr const char* openingSample = "viterbi/fixed";
+
+const std::vector<Sample>& builtInSamples();
+
+/// Takes a path or a scenario's name.
+ExperimentFile loadExperiment(const std::string& pathOrName);
+
+}  // namespace launchlab

@@ -1,0 +1,106 @@
+#include "core/experiment/toml_field.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+namespace launchlab {
+
+std::string TomlField::place() const {
+  if (m_key.empty()) return m_file->string();
+  if (m_node->source().begin.line == 0) return fmt::format("{}: {}", m_file->string(), m_key);  // made by an edit
+  return fmt::format("{}:{}: {}", m_file->string(), m_node->source().begin.line, m_key);
+}
+
+void TomlField::fail(std::string_view cause) const { throw InputError(fmt::format("{}: {}", place(), cause)); }
+
+const toml::table& TomlField::table() const {
+  if (!m_node->is_table()) fail("expected a table.");
+  return *m_node->as_table();
+}
+
+TomlField TomlField::child(const toml::node& node, std::string_view key) const {
+  return {node, *m_file, fmt::format("{}{}{}", m_key, m_key.empty() ? "" : ".", key)};
+}
+
+std::vector<std::pair<std::string, TomlField>> TomlField::entries() const {
+  std::vector<const toml::key*> keys;
+  for (const auto& entry : table()) keys.push_back(&entry.first);
+  std::stable_sort(keys.begin(), keys.end(),
+                   [](const toml::key* a, const toml::key* b) { return a->source().begin < b->source().begin; });
+  std::vector<std::pair<std::string, TomlField>> found;
+  found.reserve(keys.size());
+  for (const toml::key* key : keys) found.emplace_back(key->str(), child(*table().get(*key), *key));
+  return found;
+}
+
+void TomlField::allowOnly(const std::vector<std::string>& keys) const {
+  for (const auto& [key, node] : table()) {
+    if (std::find(keys.begin(), keys.end(), key.str()) != keys.end()) continue;
+    const std::string hint = didYouMean(key, keys);
+    child(node, key).fail("unknown key." + (hint.empty() ? " The keys here are " + joined(keys, ", ") + "." : hint));
+  }
+}
+
+std::optional<TomlField> TomlField::find(const std::string& key) const {
+  const toml::node* node = table().get(key);
+  return node != nullptr ? std::optional(child(*node, key)) : std::nullopt;
+}
+
+TomlField TomlField::require(const std::string& key) const {
+  if (!table().contains(key)) fail(fmt::format("'{}' is missing.", key));
+  return *find(key);
+}
+
+std::vector<TomlField> TomlField::items() const {
+  if (!m_node->is_array()) return {*this};
+  std::vector<TomlField> found;
+  for (const toml::node& item : *m_node->as_array())
+    found.emplace_back(item, *m_file, fmt::format("{}[{}]", m_key, found.size()));
+  return found;
+}
+
+std::string TomlField::text() const {
+  if (!m_node->is_string()) fail("expected text in quotes.");
+  return m_node->as_string()->get();
+}
+
+std::filesystem::path TomlField::path() const { return m_file->parent_path() / text(); }
+
+size_t TomlField::oneOf(const std::vector<std::string>& choices) const {
+  const auto found = std::find(choices.begin(), choices.end(), text());
+  if (found == choices.end())
+    fail(fmt::format("'{}' is not one of {}.{}", text(), joined(choices, ", "), didYouMean(text(), choices)));
+  return found - choices.begin();
+}
+
+bool TomlField::flag() const {
+  if (!m_node->is_boolean()) fail("expected true or false.");
+  return m_node->as_boolean()->get();
+}
+
+Scalar TomlField::number() const {
+  if (m_node->is_integer()) return m_node->as_integer()->get();
+  if (!m_node->is_floating_point()) fail("expected a number.");
+  return m_node->as_floating_point()->get();
+}
+
+Formula TomlField::formula() const {
+  if (m_node->is_string()) return formula(text());
+  if (m_node->is_boolean()) return {place(), int64_t{flag()}};
+  if (!m_node->is_number()) fail("expected a number, or an expression in quotes.");
+  return {place(), number()};
+}
+
+Formula TomlField::formula(const std::string& expression) const {
+  try {
+    return {place(), std::nullopt, Expression(expression)};
+  } catch (const InputError& error) {
+    fail(fmt::format("in \"{}\": {}", expression.substr(0, 200), error.what()));
+  }
+}
+
+}  // namespace launchlab
