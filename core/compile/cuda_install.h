@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace launchlab {
+
+/// Where NVRTC and CUDA's headers are.
+struct CudaInstall {
+  std::filesystem::path library;
+  int major = 0;
+  std::vector<std::filesystem::path> includeFolders;
+  /// Changes when the library does.
+  std::string stamp;
+};
+
+/// Looks without loading anything. When $LAUNCHLAB_CUDA is set, it is the only place tried.
+std::optional<CudaInstall> findCudaInstall();
+
+/// What to tell someone who has none.
+std::string missingNvrtcAdvice();
+
+}  // namespace launchlab

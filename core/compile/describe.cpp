@@ -1,0 +1,175 @@
+#include "core/compile/describe.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/compile/compiler_log.h"
+#include "core/compile/probes.h"
+#include "core/compile/signature.h"
+
+namespace launchlab {
+namespace {
+
+constexpr std::string_view nameExpressionFile = "__nv_name_map";
+
+std::vector<std::string> kernelsWrittenIn(const std::string& source) {
+  std::vector<std::string> names;
+  const std::vector<ptx::Token> tokens = ptx::tokenize(source);
+  bool inDeclaration = false;
+  for (size_t i = 0; i + 1 < tokens.size(); ++i) {
+    inDeclaration = inDeclaration || tokens[i].text == "__global__";
+    const bool isName = std::isalpha(static_cast<unsigned char>(tokens[i].text[0])) != 0 && tokens[i + 1].text == "(";
+    if (!inDeclaration || !isName) continue;
+    names.emplace_back(tokens[i].text);
+    inDeclaration = false;
+  }
+  return names;
+}
+
+std::string noSuchKernel(const CompileRequest& request, std::string_view name, const std::vector<std::string>& known) {
+  const std::string hint = didYouMean(name, known);
+  return fmt::format("{}: there is no kernel '{}'.{}", request.sources.path, name,
+                     hint.empty() && !known.empty() ? " It has " + joined(known, ", ") + "." : hint);
+}
+
+std::string explainFailure(const CompileRequest& request, const Program& program) {
+  const auto error = std::find_if(program.diagnostics.begin(), program.diagnostics.end(),
+                                  [](const Diagnostic& diagnostic) { return diagnostic.isError; });
+  const std::string& path = request.sources.path;
+  if (error == program.diagnostics.end()) return fmt::format("{}: {}", path, trimmed(program.log));
+  if (error->file.empty()) return fmt::format("{}: {}", path, error->message);
+  if (error->file != nameExpressionFile && error->file != probeFile)
+    return fmt::format("{}:{}: {}", error->file, error->line, error->message);
+
+  for (const std::string& kernel : request.kernels)
+    if (const std::string name = kernel.substr(0, kernel.find('<'));
+        contains(error->message, '"' + name + "\" is undefined"))
+      return noSuchKernel(request, name, kernelsWrittenIn(request.sources.text));
+  if (error->file == probeFile)
+    return fmt::format("{}: a list in args does not match the struct that the kernel takes there: {}.", path,
+                       error->message);
+  return fmt::format(
+      "{}: a kernel or symbol that the experiment names cannot be used: {}. A template needs its "
+      "arguments, as in \"reduce<float, 256>\", and a name cannot be overloaded.",
+      path, error->message);
+}
+
+Kernel describeKernel(const ptx::Function& function, std::string_view declaration, KernelFacts facts) {
+  for (const ptx::Variable& parameter : function.parameters)
+    facts.parameterBytes = saturatingAdd(roundUp(facts.parameterBytes, parameter.alignment), parameter.bytes);
+  if (const auto bound = function.requiredBlock ? function.requiredBlock : function.largestBlock)
+    facts.maxThreads = volume(*bound);
+  facts.requiredCluster = function.requiredCluster;
+  return {std::string(function.name), facts, describeParameters(function, declaration)};
+}
+
+std::vector<const ptx::Variable*> variablesMentioned(const ptx::Module& module, const ptx::Function& function,
+                                                     std::string_view space) {
+  std::map<std::string_view, const ptx::Variable*> mentioned;
+  for (const ptx::Token& token : function.body)
+    if (const auto found = module.variables().find(token.text);
+        found != module.variables().end() && found->second.space == space)
+      mentioned[token.text] = &found->second;
+  std::vector<const ptx::Variable*> variables;
+  variables.reserve(mentioned.size());
+  for (const auto& [name, variable] : mentioned) variables.push_back(variable);
+  return variables;
+}
+
+std::vector<DeviceVariable> mutableVariables(const ptx::Module& module) {
+  std::set<const ptx::Variable*> seen;
+  std::vector<DeviceVariable> variables;
+  for (const auto& [name, function] : module.functions())
+    for (const ptx::Variable* variable : variablesMentioned(module, function, "global"))
+      if (!variable->name.starts_with('$') && seen.insert(variable).second)  // $ marks a string literal
+        variables.push_back({std::string(variable->name), variable->bytes});
+  return variables;
+}
+
+DeviceVariable describeVariable(const ptx::Module& module, const std::string& name, const std::string& symbol) {
+  const auto found = module.variables().find(symbol);
+  if (found == module.variables().end())
+    throw InputError(fmt::format("'{}' in [symbols] is not a __device__ or __constant__ variable.", name));
+  return {symbol, found->second.bytes};
+}
+
+uint64_t staticSharedInPtx(const ptx::Module& module, const ptx::Function& function) {
+  uint64_t bytes = 0;
+  const auto place = [&](const ptx::Variable& variable) {
+    bytes = saturatingAdd(roundUp(bytes, variable.alignment), variable.bytes);
+  };
+  for (const ptx::Variable* variable : variablesMentioned(module, function, "shared")) place(*variable);
+  for (ptx::Cursor cursor(function.body); !cursor.done();) {
+    if (cursor.peek() == ".shared")
+      place(ptx::parseVariable(cursor));
+    else
+      cursor.next();
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Program describeCompiled(const CompileRequest& request, NvrtcOutput output, int target) {
+  Program program{.log = output.log,
+                  .diagnostics = parseDiagnostics(output.log),
+                  .architecture = target,
+                  .ptx = std::move(output.ptx),
+                  .cubin = std::move(output.cubin)};
+  if (!output.compiled) {
+    program.failure = explainFailure(request, program);
+    return program;
+  }
+  const ptx::Module module(program.ptx);
+  const auto typeOf = [&](const std::string& name) {
+    const std::string probe = demangle(output.lowered[typeProbe(name)]);
+    const size_t open = probe.find('<');
+    return probe.substr(open + 1, probe.rfind('>') - open - 1);
+  };
+  for (const std::string& name : request.kernels) {
+    const auto function = module.functions().find(output.lowered[name]);
+    if (function == module.functions().end())
+      throw InputError(noSuchKernel(request, name, kernelsWrittenIn(request.sources.text)));
+    KernelFacts facts = parseResourceUse(program.log, function->first);
+    facts.registersEstimated = target != request.architecture;
+    program.kernels[name] = describeKernel(function->second, typeOf(name), facts);
+  }
+  for (const std::string& name : request.variables) {
+    program.variables[name] = describeVariable(module, name, output.lowered["&" + name]);
+    program.variables[name].element = elementTypeOfCType(typeOf(name));
+  }
+  program.mutableVariables = mutableVariables(module);
+  return program;
+}
+
+Program describePtx(const CompileRequest& request) {
+  Program program{.ptx = request.sources.text};
+  try {
+    if (!request.records.empty()) throw InputError("a struct can be passed by value only to a kernel in a .cu file.");
+    const ptx::Module module(program.ptx);
+    std::vector<std::string> known;
+    for (const auto& [symbol, function] : module.functions()) {
+      if (!function.isKernel) continue;
+      const std::string declaration = demangle(symbol);
+      known.push_back(declaration.substr(0, declaration.find('(')));
+      if (known.back().starts_with("void ")) known.back().erase(0, 5);
+      for (const std::string& name : {known.back(), std::string(symbol)})
+        if (request.kernels.contains(name))
+          program.kernels[name] =
+              describeKernel(function, declaration, {.staticShared = staticSharedInPtx(module, function)});
+    }
+    for (const std::string& name : request.kernels)
+      if (!program.kernels.contains(name)) program.failure = noSuchKernel(request, name, known);
+    for (const std::string& name : request.variables) program.variables[name] = describeVariable(module, name, name);
+    program.mutableVariables = mutableVariables(module);
+  } catch (const InputError& error) {
+    program.failure = fmt::format("{}: {}", request.sources.path, error.what());
+  }
+  return program;
+}
+
+}  // namespace launchlab

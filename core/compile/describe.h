@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/compile/nvrtc.h"
+#include "core/compile/program.h"
+
+namespace launchlab {
+
+/// Turns the compiler's output into facts about each kernel, or into a failure that says where and why.
+Program describeCompiled(const CompileRequest& request, NvrtcOutput output, int target);
+
+/// The same for a .ptx source, whose register count only the driver will know.
+Program describePtx(const CompileRequest& request);
+
+}  // namespace launchlab

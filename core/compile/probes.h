@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "core/compile/request.h"
+
+namespace launchlab {
+
+/// Code appended to the user's source so that the compiler tells us types and layouts. Errors in it carry this name.
+inline constexpr std::string_view probeFile = "launchlab-probes";
+std::string probeSource(const CompileRequest& request);
+
+/// A name expression whose mangled form spells out the type of a kernel or variable, even an extern "C" one.
+std::string typeProbe(const std::string& name);
+
+/// The kernel that builds a struct argument: void(PackedField* fields, Struct* out).
+std::string packerName(const RecordArgument& record);
+
+struct PackedField {
+  enum class Kind : int32_t { Integer, Real, Pointer };  // NOLINT(performance-enum-size): the device reads an int
+  int64_t bits = 0;
+  double number = 0;
+  Kind kind = Kind::Integer;
+  /// Set by the packer when the field cannot take this value.
+  int32_t refused = 0;
+};
+
+}  // namespace launchlab

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/base/json.h"
+#include "core/compile/program.h"
+#include "core/compile/request.h"
+
+namespace launchlab {
+
+LAUNCHLAB_JSON(Sources, path, text, headers)
+LAUNCHLAB_JSON(RecordArgument, kernel, position, fields)
+LAUNCHLAB_JSON(CompileRequest, sources, architecture, options, kernels, variables, records)
+LAUNCHLAB_JSON(KernelFacts, registers, staticShared, maxThreads, parameterBytes, barriers, spillBytes, requiredCluster,
+               registersEstimated)
+LAUNCHLAB_JSON(KernelParameter, kind, typeName, bytes, element, mayWrite)
+LAUNCHLAB_JSON(Kernel, symbol, facts, parameters)
+LAUNCHLAB_JSON(DeviceVariable, symbol, bytes, element)
+LAUNCHLAB_JSON(Diagnostic, file, line, isError, message)
+LAUNCHLAB_JSON(Program, failure, log, diagnostics, architecture, ptx, cubin, kernels, variables, mutableVariables)
+
+}  // namespace launchlab

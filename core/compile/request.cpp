@@ -1,0 +1,82 @@
+#include "core/compile/request.h"
+
+#include <fmt/core.h>
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+
+namespace launchlab {
+namespace {
+namespace fs = std::filesystem;
+
+/// The `"name"` or `<name>` of an #include line; empty for any other line.
+std::string_view includedName(std::string_view line) {
+  line = trimmed(line);
+  if (!line.starts_with('#')) return {};
+  line = trimmed(line.substr(1));
+  if (!line.starts_with("include")) return {};
+  line = trimmed(line.substr(7));
+  if (line.find_first_of("\"<") != 0) return {};
+  return line.substr(0, line.find_first_of("\">", 1) + 1);
+}
+
+class SourceLoader {
+ public:
+  explicit SourceLoader(const Experiment& experiment) : m_folders(experiment.includeFolders) {}
+
+  /// NVRTC knows a header only by its spelling, which two folders may share, so each gets its path instead.
+  std::string load(const fs::path& file) {
+    const std::string contents = readFile(file);
+    std::vector<std::string> lines;
+    for (const std::string_view line : split(withoutByteOrderMark(contents), '\n')) {
+      lines.emplace_back(line);
+      const std::string_view name = includedName(line);
+      const std::string header = name.empty() ? "" : locate(name, file.parent_path());
+      if (header.empty()) continue;
+      lines.back().replace(name.data() - line.data(), name.size(), '"' + header + '"');
+      if (m_headers.emplace(header, "").second) m_headers[header] = load(header);
+    }
+    return joined(lines, "\n");
+  }
+
+  std::map<std::string, std::string> takeHeaders() { return std::move(m_headers); }
+
+ private:
+  [[nodiscard]] std::string locate(std::string_view name, const fs::path& includer) const {
+    std::vector<fs::path> folders = m_folders;
+    if (name.starts_with('"')) folders.insert(folders.begin(), includer);
+    std::error_code ignored;
+    for (const fs::path& folder : folders)
+      if (const fs::path path = folder / name.substr(1, name.size() - 2); fs::is_regular_file(path, ignored))
+        return fs::canonical(path, ignored);
+    return {};
+  }
+
+  std::vector<fs::path> m_folders;
+  std::map<std::string, std::string> m_headers;
+};
+
+}  // namespace
+
+Sources loadSources(const Experiment& experiment) {
+  SourceLoader loader(experiment);
+  std::string text = loader.load(experiment.source);
+  return {experiment.source, std::move(text), loader.takeHeaders()};
+}
+
+CompileRequest compileRequest(const Experiment& experiment, const Plan& plan, Sources sources, int architecture) {
+  CompileRequest request{std::move(sources), architecture, experiment.compilerOptions};
+  for (const auto& [name, value] : plan.defines) request.options.push_back(fmt::format("-D{}={}", name, value));
+  if (plan.maxRegisters != 0) request.options.push_back(fmt::format("--maxrregcount={}", plan.maxRegisters));
+  for (const auto& [name, file] : plan.symbols) request.variables.insert(name);
+  for (const LaunchPlan& launch : plan.launches) {
+    request.kernels.insert(launch.kernel);
+    const std::vector<Argument>& arguments = launch.steps.front().arguments;
+    for (size_t i = 0; i < arguments.size(); ++i)
+      if (arguments[i].kind == Argument::Kind::Fields)
+        request.records.insert({launch.kernel, i, arguments[i].fields.size()});
+  }
+  return request;
+}
+
+}  // namespace launchlab

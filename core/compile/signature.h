@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/compile/program.h"
+#include "core/ptx/module.h"
+
+namespace launchlab {
+
+/// Unchanged when it is not a mangled name.
+std::string demangle(std::string_view symbol);
+
+/// The element type of "float", "unsigned int const" or "double [4][4]"; nothing for other types.
+std::optional<ElementType> elementTypeOfCType(std::string_view type);
+
+/// `declaration` is demangled text that ends with the parameter list. Without one, PTX's own types serve.
+std::vector<KernelParameter> describeParameters(const ptx::Function& kernel, std::string_view declaration);
+
+/// "saxpy(float*, float const*, int)"
+std::string formatSignature(const std::string& name, const Kernel& kernel);
+
+}  // namespace launchlab
