@@ -1,0 +1,70 @@
+#include "core/launch/arguments.h"
+
+#include <fmt/core.h>
+
+#include "core/base/error.h"
+#include "core/base/units.h"
+#include "core/compile/signature.h"
+
+namespace launchlab {
+namespace {
+
+/// Empty when the argument suits the parameter.
+std::string mismatch(const Argument& argument, const KernelParameter& parameter) {
+  using Kind = KernelParameter::Kind;
+  if (parameter.kind == Kind::Record) return argument.kind == Argument::Kind::Fields ? "" : "give its fields as a list";
+  if (argument.kind == Argument::Kind::Fields) return "a list is only for a struct";
+  if (argument.kind != Argument::Kind::Value) {
+    const bool untypedInPtx = parameter.typeName == "u64" || parameter.typeName == "b64";
+    return parameter.kind == Kind::Pointer || untypedInPtx ? "" : "it takes a number, not a pointer";
+  }
+  if (parameter.kind == Kind::Pointer) return "it takes a buffer's name or \"null\", not a number";
+  if (parameter.element && !fits(numberOf(argument.value), *parameter.element))
+    return fmt::format("it cannot hold {}", formatScalar(argument.value));
+  return "";
+}
+
+/// Bytes may stand for anything, and a difference of sign alone is seldom a mistake.
+bool readsAsAnotherType(ElementType buffer, ElementType pointee) {
+  return sizeOf(buffer) > 1 && sizeOf(pointee) > 1 &&
+         (sizeOf(buffer) != sizeOf(pointee) || isFloat(buffer) != isFloat(pointee));
+}
+
+}  // namespace
+
+Findings checkArguments(const Plan& plan, const LaunchPlan& launch, const Kernel& kernel) {
+  const std::vector<Argument>& first = launch.steps.front().arguments;
+  if (first.size() != kernel.parameters.size())
+    throw InputError(fmt::format("{}.args: it has {}, but {} takes {}.", launch.place,
+                                 counted(first.size(), "argument"), formatSignature(launch.kernel, kernel),
+                                 kernel.parameters.size()));
+  Findings warnings;
+  for (size_t i = 0; i < first.size(); ++i) {
+    const KernelParameter& parameter = kernel.parameters[i];
+    for (const Step& step : launch.steps)
+      if (const std::string cause = mismatch(step.arguments[i], parameter); !cause.empty())
+        throw InputError(fmt::format("{}.args[{}]: this parameter of {} is '{}': {}.", launch.place, i,
+                                     formatSignature(launch.kernel, kernel), parameter.typeName, cause));
+    const BufferPlan* buffer = plan.findBuffer(first[i].buffer);
+    if (buffer != nullptr && parameter.kind == KernelParameter::Kind::Pointer && parameter.element &&
+        readsAsAnotherType(buffer->type, *parameter.element))
+      warnings.push_back({.kind = "argument-type",
+                          .severity = Severity::Warning,
+                          .message = fmt::format("'{}' holds {}, but the kernel takes it as '{}'.", buffer->name,
+                                                 nameOf(buffer->type), parameter.typeName),
+                          .launch = launch.index,
+                          .buffer = buffer->name});
+  }
+  return warnings;
+}
+
+std::string encodeScalar(const Scalar& value, const KernelParameter& parameter) {
+  Number number = numberOf(value);
+  if (parameter.typeName == "bool") number = number != 0 ? 1 : 0;
+  if (parameter.kind == KernelParameter::Kind::Bfloat16) number = toBfloat16(static_cast<double>(number));
+  Array cell(parameter.element.value_or(ElementType::UInt16), {1});
+  cell.set(0, number);
+  return {cell.bytes().begin(), cell.bytes().end()};
+}
+
+}  // namespace launchlab

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/compile/program.h"
+#include "core/launch/finding.h"
+
+namespace launchlab {
+
+/// Throws an InputError that shows the signature when the arguments do not suit the kernel.
+/// Returns warnings for buffers whose type is not the one that the kernel reads.
+Findings checkArguments(const Plan& plan, const LaunchPlan& launch, const Kernel& kernel);
+
+/// A number in the parameter's own type. It must have passed checkArguments.
+std::string encodeScalar(const Scalar& value, const KernelParameter& parameter);
+
+}  // namespace launchlab

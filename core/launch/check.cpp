@@ -1,0 +1,95 @@
+#include "core/launch/check.h"
+
+#include "core/base/text.h"
+#include "core/launch/arguments.h"
+#include "core/launch/cuda_error.h"
+#include "core/launch/host_rules.h"
+#include "core/launch/launch_fixes.h"
+#include "core/launch/rules.h"
+
+namespace launchlab {
+namespace {
+
+void addLaunch(Check& check, int index, const std::string& kernel, const Launch& launch, int runtime,
+               const std::string& prefix = {}) {
+  Findings findings = judgeLaunch(launch, runtime);
+  check.launches.push_back({index, kernel, launch.config, launch.facts, occupancyOf(launch), launchError(findings)});
+  if (check.cudaError == cuda_error::success) check.cudaError = check.launches.back().cudaError;
+  for (Finding& finding : findings) {
+    finding.launch = index;
+    finding.message.insert(0, prefix);
+    finding.fixes = launchFixes(launch, kernel, finding.kind);
+    check.findings.push_back(std::move(finding));
+  }
+}
+
+const Step& firstFailingStep(const LaunchPlan& launch, const KernelFacts& facts, const Device& device) {
+  const LaunchConfig* judged = nullptr;
+  for (const Step& step : launch.steps) {
+    if (judged != nullptr && *judged == step.config) continue;
+    judged = &step.config;
+    if (hasError(brokenRules({step.config, facts, &device}))) return step;
+  }
+  return launch.steps.front();
+}
+
+}  // namespace
+
+const CheckedLaunch* Check::findLaunch(int index) const {
+  for (const CheckedLaunch& launch : launches)
+    if (launch.index == index) return &launch;
+  return nullptr;
+}
+
+Check checkPlan(const Plan& plan, const Program* program, const Device& device, int runtime) {
+  Check check{.findings = hostFindings(plan, device), .cudaError = cuda_error::success};
+  const auto first =
+      std::find_if(check.findings.begin(), check.findings.end(), [](const Finding& f) { return f.isError(); });
+  if (first != check.findings.end())
+    check.cudaError = first->cudaError.empty() ? std::nullopt : std::optional(first->cudaError);
+
+  for (const LaunchPlan& launch : plan.launches) {
+    KernelFacts facts;
+    if (program != nullptr) {
+      const Kernel& kernel = program->kernels.at(launch.kernel);
+      facts = kernel.facts;
+      for (Finding& warning : checkArguments(plan, launch, kernel)) check.findings.push_back(std::move(warning));
+    }
+    const Step& step = firstFailingStep(launch, facts, device);
+    addLaunch(check, launch.index, launch.kernel, {step.config, facts, &device}, runtime,
+              step.iteration != 0 ? "In iteration " + std::to_string(step.iteration) + ": " : "");
+  }
+  sortBySeverity(check.findings);
+  return check;
+}
+
+Check checkLaunch(const Launch& launch, int runtime) {
+  Check check{.cudaError = cuda_error::success};
+  addLaunch(check, 0, "kernel", launch, runtime);
+  sortBySeverity(check.findings);
+  return check;
+}
+
+Findings findingsOfFailedCompile(const Program& program) {
+  Findings findings;
+  for (const Diagnostic& diagnostic : program.diagnostics) {
+    Finding finding{.message = diagnostic.message, .file = diagnostic.file};
+    if (diagnostic.line != 0) finding.line = diagnostic.line;
+    if (contains(diagnostic.message, "too much shared data")) {
+      finding.kind = "shared-limit";
+      finding.message += ". Only dynamic shared memory (extern __shared__) can pass 49,152 bytes.";
+    } else if (contains(diagnostic.message, "parameter space")) {
+      finding.kind = "param-size";
+      finding.message += ". Put large arguments in a buffer and pass a pointer.";
+    }
+    if (!finding.kind.empty()) findings.push_back(std::move(finding));
+  }
+  return findings;
+}
+
+void sortBySeverity(Findings& findings) {
+  std::stable_sort(findings.begin(), findings.end(),
+                   [](const Finding& a, const Finding& b) { return a.severity < b.severity; });
+}
+
+}  // namespace launchlab

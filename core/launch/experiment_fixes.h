@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/launch/check.h"
+#include "core/launch/setup.h"
+
+namespace launchlab {
+
+/// The check, with each fix as edits to the experiment that respect its formulas. Every fix was tried, and is offered
+/// only if it cleared its finding.
+Check checkExperiment(const Setup& setup, const Experiment& experiment, const Plan& plan, const Program* program);
+
+}  // namespace launchlab

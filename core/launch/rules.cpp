@@ -1,0 +1,195 @@
+#include "core/launch/rules.h"
+
+#include <fmt/core.h>
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/launch/cuda_error.h"
+
+namespace launchlab {
+namespace {
+
+class Rules {
+ public:
+  Rules(const Launch& launch, int runtime)
+      : m_launch(launch),
+        m_config(launch.config),
+        m_facts(launch.facts),
+        m_limits(launch.limits()),
+        m_shapeError(runtime >= 13 ? cuda_error::invalidValue : cuda_error::invalidConfiguration) {}
+
+  Findings apply() {
+    zeroDimensions();
+    dimensions("block", m_config.block, m_limits.block);
+    blockThreads();
+    dimensions("grid", m_config.grid, m_limits.grid);
+    sharedMemory();
+    registers();
+    launchBounds();
+    cluster();
+    cooperative();
+    parameters();
+    return std::move(m_findings);
+  }
+
+ private:
+  void add(std::string kind, const char* error, uint64_t value, uint64_t limit, std::string message) {
+    m_findings.push_back({std::move(kind), Severity::Error, std::move(message), value, limit, error});
+  }
+
+  [[nodiscard]] std::string blockInWords() const {
+    const std::string threads = counted(m_launch.threads(), "thread");
+    return axesUsed(m_config.block) == 1 ? threads : fmt::format("{} = {}", formatDim(m_config.block), threads);
+  }
+
+  void zeroDimensions() {
+    std::vector<std::string> empty;
+    for (const auto& [name, size] : {std::pair{"block", m_config.block}, {"grid", m_config.grid}})
+      for (size_t axis = 0; axis < 3; ++axis)
+        if (size[axis] == 0) empty.push_back(fmt::format("{}.{}", name, axisNames[axis]));
+    if (!empty.empty())
+      add("zero-dim", m_shapeError, 0, 1,
+          fmt::format("{} {} 0; every dimension must be at least 1.", joined(empty, " and "),
+                      empty.size() == 1 ? "is" : "are"));
+  }
+
+  void dimensions(const std::string& name, const Dim3& size, const Dim3& limit) {
+    for (size_t axis = 0; axis < 3; ++axis)
+      if (size[axis] > limit[axis])
+        add(name + "-dim", m_shapeError, size[axis], limit[axis],
+            fmt::format("{}.{} is {}; its limit is {}.", name, axisNames[axis], withCommas(size[axis]),
+                        withCommas(limit[axis])));
+  }
+
+  void blockThreads() {
+    if (m_launch.threads() > m_limits.threadsPerBlock)
+      add("block-threads", m_shapeError, m_launch.threads(), m_limits.threadsPerBlock,
+          fmt::format("{} per block; the limit is {}.", blockInWords(), withCommas(m_limits.threadsPerBlock)));
+  }
+
+  void sharedMemory() {
+    const uint64_t total = m_launch.sharedBytes();
+    const std::string parts = total == m_config.shared || m_config.shared == 0
+                                  ? ""
+                                  : fmt::format(" ({} dynamic, the rest static)", withCommas(m_config.shared));
+    const std::string asked = fmt::format("{} of shared memory per block{}", counted(total, "byte"), parts);
+    if (m_facts.staticShared > m_limits.sharedPerBlock)
+      add("shared-limit", cuda_error::invalidValue, m_facts.staticShared, m_limits.sharedPerBlock,
+          fmt::format(
+              "{} of static shared memory per block; the limit is {}, and opting in raises it only for dynamic memory.",
+              counted(m_facts.staticShared, "byte"), withCommas(m_limits.sharedPerBlock)));
+    else if (total > m_limits.sharedPerBlockOptIn)
+      add("shared-limit", cuda_error::invalidValue, total, m_limits.sharedPerBlockOptIn,
+          fmt::format("{}; this card's limit is {}{}.", asked, withCommas(m_limits.sharedPerBlockOptIn),
+                      m_limits.sharedPerBlockOptIn > m_limits.sharedPerBlock ? ", even with opt-in" : ""));
+    else if (total > m_launch.sharedAllowed())
+      add("shared-opt-in", cuda_error::invalidValue, total, m_limits.sharedPerBlock,
+          fmt::format("{}; without opt-in the limit is {}.", asked, withCommas(m_limits.sharedPerBlock)));
+  }
+
+  void registers() {
+    const uint64_t allowed = threadsAllowedByRegisters(m_facts, *m_launch.device);
+    // Where the registers allow the card's largest block, only the block's size is at fault.
+    if (m_launch.threads() <= allowed || allowed == m_limits.threadsPerBlock) return;
+    if (allowed == 0)
+      add("registers", cuda_error::outOfResources, m_facts.registers, m_limits.registersPerThread,
+          fmt::format("{} per thread; the limit is {}.", counted(m_facts.registers, "register"),
+                      m_limits.registersPerThread));
+    else
+      add("registers", cuda_error::outOfResources, m_launch.threads(), allowed,
+          fmt::format(
+              "{} per block at {} each; a block's {} registers, handed out in whole warps, are enough for {} threads.",
+              blockInWords(), counted(m_facts.registers, "register"), withCommas(m_limits.registersPerBlock),
+              withCommas(allowed)));
+    if (!m_facts.registersEstimated) return;
+    m_findings.back().severity = Severity::Warning;
+    m_findings.back().message += " The register count is an estimate, because this NVRTC cannot compile for this card.";
+  }
+
+  void launchBounds() {
+    if (m_facts.maxThreads != 0 && m_launch.threads() > m_facts.maxThreads)
+      add("launch-bounds", cuda_error::invalidValue, m_launch.threads(), m_facts.maxThreads,
+          fmt::format("{} per block; the kernel's __launch_bounds__ allow {}.", blockInWords(),
+                      withCommas(m_facts.maxThreads)));
+  }
+
+  void cluster() {
+    const std::optional<Dim3> size = clusterOf(m_launch);
+    if (!size) return;
+    const auto refuse = [&](uint64_t value, uint64_t limit, std::string message) {
+      add("cluster", cuda_error::invalidClusterSize, value, limit, std::move(message));
+    };
+    const uint64_t blocks = volume(*size);
+    if (m_limits.clusterBlocks == 0)
+      return refuse(
+          blocks, 0,
+          fmt::format("Clusters need compute capability 9.0; this card has {}.", m_launch.device->capability()));
+    if (m_facts.requiredCluster && *size != *m_facts.requiredCluster)
+      return refuse(blocks, volume(*m_facts.requiredCluster),
+                    fmt::format("The cluster is {}, but the kernel's __cluster_dims__ are {}.", formatDim(*size),
+                                formatDim(*m_facts.requiredCluster)));
+    if (blocks == 0 || blocks > m_limits.clusterBlocks)
+      return refuse(
+          blocks, m_limits.clusterBlocks,
+          fmt::format("{} per cluster; it must be from 1 to {}.", counted(blocks, "block"), m_limits.clusterBlocks));
+    for (size_t axis = 0; axis < 3; ++axis)
+      if (m_config.grid[axis] % (*size)[axis] != 0)
+        return refuse(m_config.grid[axis], (*size)[axis],
+                      fmt::format("grid.{0} is {1}, which is not a multiple of cluster.{0}, {2}.", axisNames[axis],
+                                  withCommas(m_config.grid[axis]), (*size)[axis]));
+  }
+
+  void cooperative() {
+    if (!m_config.cooperative) return;
+    const uint64_t blocks = volume(m_config.grid);
+    if (!m_limits.cooperative)
+      return add("cooperative", cuda_error::notSupported, blocks, 0, "This card cannot launch cooperatively.");
+    const Occupancy occupancy = occupancyOf(m_launch);
+    if (occupancy.byThreads == 0 || blocks <= occupancy.blocksPerWave) return;
+    add("cooperative", cuda_error::cooperativeTooLarge, blocks, occupancy.blocksPerWave,
+        fmt::format("A cooperative launch needs all its blocks resident at once. It has {}; {} with {} each hold {}.",
+                    withCommas(blocks), counted(m_launch.device->sms, "SM"), occupancy.blocksPerSm,
+                    withCommas(occupancy.blocksPerWave)));
+    Launch withoutRegisters = m_launch;
+    withoutRegisters.facts.registers = 0;
+    if (m_facts.registersEstimated && blocks <= occupancyOf(withoutRegisters).blocksPerWave) {
+      m_findings.back().severity = Severity::Warning;
+      m_findings.back().message += " That rests on an estimated register count.";
+    }
+  }
+
+  void parameters() {
+    if (m_facts.parameterBytes > m_limits.parameterBytes)
+      add("param-size", cuda_error::invalidValue, m_facts.parameterBytes, m_limits.parameterBytes,
+          fmt::format(
+              "The kernel's parameters take {}; the limit is {}. Put large arguments in a buffer and pass a pointer.",
+              counted(m_facts.parameterBytes, "byte"), withCommas(m_limits.parameterBytes)));
+  }
+
+  const Launch& m_launch;
+  const LaunchConfig& m_config;
+  const KernelFacts& m_facts;
+  const Limits& m_limits;
+  const char* m_shapeError;
+  Findings m_findings;
+};
+
+}  // namespace
+
+Findings brokenRules(const Launch& launch, int runtime) { return Rules(launch, runtime).apply(); }
+
+std::string launchError(const Findings& broken) {
+  // The order in which CUDA checks, which is not always that of cause and effect.
+  for (const std::string_view kind : {"zero-dim", "block-dim", "block-threads", "grid-dim", "launch-bounds", "cluster",
+                                      "cooperative", "shared-limit", "shared-opt-in", "registers", "param-size"})
+    for (const Finding& finding : broken)
+      if (finding.kind == kind && finding.isError()) return finding.cudaError;
+  return cuda_error::success;
+}
+
+std::optional<Dim3> clusterOf(const Launch& launch) {
+  const bool given = launch.config.cluster && (*launch.config.cluster)[0] != 0;  // CUDA reads zero as none
+  return given ? launch.config.cluster : launch.facts.requiredCluster;
+}
+
+}  // namespace launchlab

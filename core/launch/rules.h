@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/launch/finding.h"
+#include "core/launch/occupancy.h"
+
+namespace launchlab {
+
+/// Every rule that the launch breaks, causes first, without fixes. `runtime` is 12 or 13, which name errors
+/// differently.
+Findings brokenRules(const Launch& launch, int runtime = 13);
+
+/// The one error that CUDA gives for a launch with these findings.
+std::string launchError(const Findings& broken);
+
+/// Given with the launch, or else compiled into the kernel.
+std::optional<Dim3> clusterOf(const Launch& launch);
+
+}  // namespace launchlab
