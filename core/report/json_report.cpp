@@ -1,0 +1,155 @@
+#include "core/report/json_report.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/device/catalogue.h"
+#include "core/report/verdict.h"
+
+namespace launchlab {
+namespace {
+
+using Json = nlohmann::ordered_json;
+constexpr int formatVersion = 1;
+
+template <class T>
+Json orNull(const std::optional<T>& value) {
+  return value ? Json(*value) : Json(nullptr);
+}
+
+Json orNull(const std::string& text) { return text.empty() ? Json(nullptr) : Json(text); }
+
+/// Kernels can print, and paths can hold, bytes that are not UTF-8.
+std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+Json toJson(const LaunchConfig& config) {
+  return {{"grid", config.grid},
+          {"block", config.block},
+          {"shared", config.shared},
+          {"opt_in", config.optIn},
+          {"carveout", orNull(config.carveout)},
+          {"cluster", orNull(config.cluster)},
+          {"cooperative", config.cooperative}};
+}
+
+Json toJson(const Finding& finding) {
+  Json fixes = Json::array();
+  for (const Fix& fix : finding.fixes) {
+    fixes.push_back({{"label", fix.label}, {"code", fix.code}});
+    if (fix.launch) fixes.back()["launch"] = toJson(*fix.launch);
+    if (fix.maxRegisters != 0) fixes.back()["max_registers"] = fix.maxRegisters;
+  }
+  return {{"kind", finding.kind},
+          {"severity", nameOf(finding.severity)},
+          {"launch", orNull(finding.launch)},
+          {"file", orNull(finding.file)},
+          {"line", orNull(finding.line)},
+          {"buffer", orNull(finding.buffer)},
+          {"message", finding.message},
+          {"value", orNull(finding.value)},
+          {"limit", orNull(finding.limit)},
+          {"cuda_error", orNull(finding.cudaError)},
+          {"fixes", fixes}};
+}
+
+Json toJson(const CheckedLaunch& launch, const Execution& execution) {
+  Json json{{"index", launch.index}, {"kernel", launch.kernel}};
+  json.update(toJson(launch.config));
+  json.update({{"registers", launch.facts.registers},
+               {"registers_estimated", launch.facts.registersEstimated},
+               {"static_shared", launch.facts.staticShared},
+               {"blocks_per_sm", launch.occupancy.blocksPerSm},
+               {"occupancy", launch.occupancy.fraction},
+               {"limited_by", launch.occupancy.limitedBy()},
+               {"waves", launch.occupancy.waves}});
+  if (const auto found = execution.timings.find(launch.index); found != execution.timings.end()) {
+    const Timing& timing = found->second;
+    json.update({{"time_us", timing.spread.median},
+                 {"timing", "measured"},
+                 {"time_quartiles_us", {timing.spread.lowerQuartile, timing.spread.upperQuartile}},
+                 {"samples", timing.spread.count},
+                 {"cache", timing.cache == CacheState::Warm ? "warm" : "cold"},
+                 {"repeat", timing.launches},
+                 {"throttled", timing.throttled},
+                 {"gated", timing.gated}});
+  }
+  return json;
+}
+
+Json toJson(const OutputReport& output) {
+  const Comparison& comparison = output.comparison;
+  return {{"buffer", output.buffer},          {"against", output.against}, {"subset", orNull(output.subset)},
+          {"right", comparison.right},        {"wrong", comparison.wrong}, {"unwritten", comparison.unwritten},
+          {"unchecked", comparison.unchecked}};
+}
+
+void addRun(Json& json, const Result& result) {
+  const Execution& execution = result.execution;
+  json["verified"] = nameOf(result.verified);
+  if (result.origin == Origin::Prediction) return;
+  json["driver_error"] =
+      result.cudaError ? Json(execution.failure ? execution.failure->driverError : "CUDA_SUCCESS") : Json(nullptr);
+  json["predicted_error"] = orNull(result.predictedError);
+  json["outputs"] = Json::array();
+  for (const OutputReport& output : execution.outputs) json["outputs"].push_back(toJson(output));
+  json["upload_us"] = execution.upload.microseconds;
+  json["download_us"] = execution.download.microseconds;
+  json["printed"] = execution.printed;
+}
+
+Json toJson(const Device& device) {
+  const Limits& limits = device.limits;
+  return {{"id", device.id()},
+          {"name", device.name},
+          {"detected", device.detected()},
+          {"compute_capability", device.capability()},
+          {"family", device.family},
+          {"sms", device.sms},
+          {"memory_bytes", device.memoryBytes},
+          {"max_threads_per_block", limits.threadsPerBlock},
+          {"max_block", limits.block},
+          {"max_grid", limits.grid},
+          {"max_threads_per_sm", limits.threadsPerSm},
+          {"registers_per_block", limits.registersPerBlock},
+          {"shared_per_block", limits.sharedPerBlock},
+          {"shared_per_block_optin", limits.sharedPerBlockOptIn}};
+}
+
+}  // namespace
+
+std::string resultAsJson(const Result& result) {
+  Json json{{"format", formatVersion},
+            {"status", nameOf(result.status)},
+            {"message", result.message.empty() ? headline(result) + "." : result.message},
+            {"cuda_error", orNull(result.cudaError)},
+            {"device", result.device ? Json(result.device->name) : Json(nullptr)},
+            {"origin", result.origin == Origin::Prediction ? "prediction" : "gpu"},
+            {"findings", Json::array()},
+            {"launches", Json::array()}};
+  for (const Finding& finding : result.findings) json["findings"].push_back(toJson(finding));
+  for (const CheckedLaunch& launch : result.launches) json["launches"].push_back(toJson(launch, result.execution));
+  if (result.runRequested) addRun(json, result);
+  return dump(json);
+}
+
+std::string devicesAsJson(const Environment& environment) {
+  Json json{{"format", formatVersion},
+            {"driver_problem", orNull(environment.driver.problem)},
+            {"compiler_problem", orNull(environment.compilerProblem)},
+            {"devices", Json::array()}};
+  for (const auto* devices : {&environment.driver.gpus, &catalogueCards()})
+    for (const Device& device : *devices) json["devices"].push_back(toJson(device));
+  return dump(json);
+}
+
+std::string samplesAsJson(const std::vector<Sample>& samples) {
+  Json json{{"format", formatVersion}, {"samples", Json::array()}};
+  for (const Sample& sample : samples)
+    for (const Scenario& scenario : sample.scenarios)
+      json["samples"].push_back({{"name", scenario.name},
+                                 {"title", sample.title + ": " + scenario.label},
+                                 {"finding", orNull(scenario.finding)},
+                                 {"path", scenario.path.string()}});
+  return dump(json);
+}
+
+}  // namespace launchlab

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/device/environment.h"
+#include "core/experiment/sample_index.h"
+#include "core/run/result.h"
+
+namespace launchlab {
+
+/// Each is one JSON object. Their keys are a promise: add to them, but never rename or remove.
+std::string resultAsJson(const Result& result);
+std::string devicesAsJson(const Environment& environment);
+std::string samplesAsJson(const std::vector<Sample>& samples);
+
+}  // namespace launchlab

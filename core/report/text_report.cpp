@@ -1,0 +1,91 @@
+#include "core/report/text_report.h"
+
+#include <fmt/core.h>
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/device/catalogue.h"
+#include "core/launch/cuda_error.h"
+#include "core/report/verdict.h"
+
+namespace launchlab {
+namespace {
+
+std::string indented(std::string_view text, size_t spaces) {
+  std::string result;
+  for (const std::string_view line : split(trimmed(text), '\n')) result += fmt::format("{:{}}{}\n", "", spaces, line);
+  return result;
+}
+
+std::string launchAsText(const CheckedLaunch& launch, const Execution& execution) {
+  std::string text = fmt::format("{}\n  ", launchAsCode(launch.kernel, launch.config));
+  if (launch.facts.registers != 0)
+    text += fmt::format("{}{} a thread; ", launch.facts.registersEstimated ? "an estimated " : "",
+                        counted(launch.facts.registers, "register"));
+  text += describeOccupancy(launch) + "\n";
+  if (const auto timing = execution.timings.find(launch.index); timing != execution.timings.end())
+    text += fmt::format("  measured {}\n", describeTiming(timing->second));
+  return text;
+}
+
+std::string findingAsText(const Finding& finding, const Result& result) {
+  std::string where = placeOf(finding);
+  for (const CheckedLaunch& launch : result.launches)
+    if (where.empty() && result.launches.size() > 1 && finding.launch == launch.index) where = launch.kernel;
+  std::string text = fmt::format("{} [{}]{}: {}\n", nameOf(finding.severity), finding.kind,
+                                 where.empty() ? "" : " " + where, finding.message);
+  for (const Fix& fix : finding.fixes) text += fmt::format("  fix: {}\n{}", fix.label, indented(fix.code, 7));
+  return text;
+}
+
+std::string deviceAsText(const std::string& label, const Device& device) {
+  return fmt::format("  {:<36} {:>5} {:>4} {:>9} {:>8} {:>14}\n", label, device.capability(), device.sms,
+                     formatBytes(device.memoryBytes), withCommas(device.limits.threadsPerBlock),
+                     withCommas(device.limits.sharedPerBlockOptIn));
+}
+
+}  // namespace
+
+std::string resultAsText(const Result& result) {
+  std::string text = fmt::format("{}: {}", nameOf(result.status), headline(result));
+  if (result.cudaError && *result.cudaError != cuda_error::success) text += fmt::format(" ({})", *result.cudaError);
+  text += ".\n";
+  if (!result.message.empty()) text += result.message + "\n";
+  if (result.device)
+    text += fmt::format("{} the {} ({}).\n",
+                        result.origin == Origin::Prediction ? "Nothing was run; judged against" : "Run on",
+                        result.device->name, result.device->detected() ? result.device->id() : "catalogue");
+  if (const std::string summary = verificationSummary(result); !summary.empty()) text += summary + "\n";
+  if (!result.launches.empty()) text += "\n";
+  for (const CheckedLaunch& launch : result.launches) text += launchAsText(launch, result.execution);
+  if (!result.findings.empty()) text += "\n";
+  for (const Finding& finding : result.findings) text += findingAsText(finding, result);
+  if (!result.execution.printed.empty()) text += "\nThe kernels printed:\n" + result.execution.printed;
+  return text.ends_with('\n') ? text : text + "\n";
+}
+
+std::string devicesAsText(const Environment& environment) {
+  const auto heading = [](std::string_view title) {
+    return fmt::format("{:<38} {:>5} {:>4} {:>9} {:>8} {:>14}\n", title, "CC", "SMs", "Memory", "Threads",
+                       "Shared/block");
+  };
+  std::string text = environment.driver.gpus.empty() ? environment.driver.problem + "\n" : heading("Detected");
+  for (const Device& gpu : environment.driver.gpus) text += deviceAsText(gpu.id() + "  " + gpu.name, gpu);
+  if (!environment.compilerProblem.empty()) text += environment.compilerProblem + "\n";
+  text += "\n" + heading("Catalogue");
+  for (const Device& card : catalogueCards()) text += deviceAsText(card.name, card);
+  return text + fmt::format("\n--device takes any unambiguous part of a name, or an architecture from {} to {}.\n",
+                            catalogueArchitectures().front().name, catalogueArchitectures().back().name);
+}
+
+std::string samplesAsText(const std::vector<Sample>& samples) {
+  std::string text;
+  for (const Sample& sample : samples) {
+    text += fmt::format("{}{}: {}\n", text.empty() ? "" : "\n", sample.title, sample.summary);
+    for (const Scenario& scenario : sample.scenarios)
+      text += fmt::format("  {:<28} {}\n", scenario.name, scenario.finding.empty() ? "works" : scenario.finding);
+  }
+  return text;
+}
+
+}  // namespace launchlab

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/device/environment.h"
+#include "core/experiment/sample_index.h"
+#include "core/run/result.h"
+
+namespace launchlab {
+
+std::string resultAsText(const Result& result);
+std::string devicesAsText(const Environment& environment);
+std::string samplesAsText(const std::vector<Sample>& samples);
+
+}  // namespace launchlab

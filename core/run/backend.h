@@ -1,0 +1,66 @@
+#pragma once
+
+#include <span>
+#include <stdexcept>
+
+#include "core/compile/program.h"
+#include "core/experiment/plan.h"
+
+namespace launchlab {
+
+using Address = uint64_t;
+
+/// The device refused a call, or a kernel faulted. what() is the driver's name for it, such as
+/// CUDA_ERROR_INVALID_VALUE.
+class DeviceError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct KernelLaunch {
+  std::string symbol;
+  LaunchConfig config;
+  /// Each parameter's bytes.
+  std::vector<std::string> parameters;
+};
+
+enum class CacheState : uint8_t { Warm, Cold };
+
+struct TimeSample {
+  double microseconds = 0;
+  /// The clock was far below its usual rate.
+  bool throttled = false;
+  /// False when launch latency could not be hidden, as under a profiler.
+  bool gated = true;
+};
+
+/// What a CUDA program can ask of a device. Every call may throw a DeviceError.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// Replaces any earlier program, so device variables start afresh.
+  virtual void load(const Program& program) = 0;
+  /// Nothing when the compiler removed it.
+  virtual std::optional<Address> findVariable(const std::string& symbol) = 0;
+
+  virtual Address allocate(const std::string& name, uint64_t bytes) = 0;
+  virtual void release(Address address) noexcept = 0;
+  /// Returns how many microseconds the copy itself took.
+  virtual double upload(Address to, std::span<const char> bytes, bool pinned) = 0;
+  virtual void download(std::span<char> bytes, Address from) = 0;
+  virtual void copy(Address to, Address from, uint64_t bytes) = 0;
+  /// Repeats a 32-bit word, and ends with part of one if need be.
+  virtual void fill(Address to, uint64_t bytes, uint32_t word) = 0;
+
+  /// Throws when the launch is refused. Faults surface in synchronize().
+  virtual void launch(const KernelLaunch& launch) = 0;
+  virtual void synchronize() = 0;
+  /// Runs the launch once more, to its end, and times it.
+  virtual TimeSample time(const KernelLaunch& launch, CacheState cache) = 0;
+
+  /// What kernels have printed since the last call, failed assertions included.
+  virtual std::string takePrinted() = 0;
+};
+
+}  // namespace launchlab

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <stop_token>
+
+#include "core/device/environment.h"
+#include "core/run/job.h"
+
+namespace launchlab {
+
+struct Control {
+  ProgressSink report;
+  std::stop_token stop;
+};
+
+/// The work was abandoned, on request or because kernels outran the timeout.
+struct Interrupted : std::exception {
+  Interrupted(bool outranTimeout, Progress last) : timedOut(outranTimeout), during(std::move(last)) {}
+  bool timedOut;
+  Progress during;
+};
+
+/// Where compiling and running happen. Its calls block, and may throw InputError, UnsupportedError or Interrupted.
+class Executor {
+ public:
+  virtual ~Executor() = default;
+  virtual GpuReport detect(const Control& control) = 0;
+  /// The program comes without its cubin.
+  virtual Program compile(const CompileRequest& request, const Control& control) = 0;
+  virtual Execution execute(const Job& job, const Control& control) = 0;
+};
+
+}  // namespace launchlab

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/experiment/plan.h"
+#include "core/experiment/registry.h"
+
+namespace launchlab {
+
+/// The host's side of a run: what buffers start with and should end with. Each is made once, and kept between runs
+/// until something that went into it changes.
+class HostData final : public DataContext {
+ public:
+  explicit HostData(const Registry& registry) : m_registry(registry) {}
+
+  /// Both must stay alive while this is in use.
+  void use(const Plan& plan, const std::map<std::string, std::string>& dataFiles);
+  /// Drops what the current run has not asked for.
+  void forgetUnused();
+
+  std::optional<int64_t> findParam(const std::string& name) override;
+  const Array& input(const std::string& buffer) override;
+  /// For a buffer whose `init` has contents.
+  std::shared_ptr<const Array> contents(const BufferPlan& buffer);
+  /// For a buffer that expects a file or a reference.
+  std::shared_ptr<const Expected> expected(const BufferPlan& buffer);
+  [[nodiscard]] Array fileContents(const std::string& path, std::optional<ElementType> type,
+                                   const std::optional<Shape>& shape) const;
+
+ private:
+  struct Entry {
+    Remembered value;
+    /// Each thing that it read, and how to read it again.
+    std::vector<std::pair<std::function<std::string()>, std::string>> dependencies;
+    bool used = true;
+  };
+
+  Remembered remember(const std::string& key, const std::function<Remembered()>& compute) override;
+  void dependOn(const std::function<std::string()>& fingerprint);
+  [[nodiscard]] std::string keyOf(const BufferPlan& buffer, const std::string& source) const;
+  [[nodiscard]] std::string contentsKey(const BufferPlan& buffer) const;
+  Array makeContents(const BufferPlan& buffer);
+  Expected makeExpected(const BufferPlan& buffer);
+
+  const Registry& m_registry;
+  const Plan* m_plan = nullptr;
+  const std::map<std::string, std::string>* m_dataFiles = nullptr;
+  std::map<std::string, Entry> m_entries;
+  std::vector<Entry*> m_beingMade;
+};
+
+}  // namespace launchlab

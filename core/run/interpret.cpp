@@ -1,0 +1,164 @@
+#include "core/run/interpret.h"
+
+#include <fmt/core.h>
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/launch/cuda_error.h"
+
+namespace launchlab {
+namespace {
+
+using Stage = DeviceFailure::Stage;
+
+/// The driver prints "file:line: function: block: [0,0,0], thread: [1,0,0] Assertion `x` failed."
+void describeAssertion(Finding& finding, std::string_view printed) {
+  uint64_t count = 0;
+  for (const std::string_view line : split(printed, '\n')) {
+    const size_t where = line.find("block: [");
+    const size_t what = line.find(" Assertion `", where);
+    if (what == std::string_view::npos || count++ != 0) continue;
+    const std::string_view place = line.substr(0, line.find(": "));
+    finding.file = place.substr(0, place.rfind(':'));
+    finding.line = parseNumber<int>(place.substr(place.rfind(':') + 1));
+    finding.message = fmt::format("{} One of those that failed it was {}.", trimmed(line.substr(what)),
+                                  line.substr(where, what - where));
+  }
+}
+
+Finding faultFinding(const DeviceFailure& failure, const std::string& error, const Plan& plan,
+                     std::string_view printed) {
+  const std::string& kernel = plan.findLaunch(failure.launch.value())->kernel;
+  Finding finding{.kind = "device-fault",
+                  .message = fmt::format("{} faulted: {}.", kernel, errorWording(error)),
+                  .cudaError = error,
+                  .launch = failure.launch};
+  if (error == "cudaErrorIllegalAddress") {
+    finding.kind = "out-of-bounds";
+    finding.message = fmt::format(
+        "{} read or wrote memory that is not its own. Check its indices against the buffers' "
+        "sizes, and its shared memory against what the launch gives it.",
+        kernel);
+  } else if (error == "cudaErrorMisalignedAddress") {
+    finding.kind = "misaligned";
+    finding.message =
+        fmt::format("{} used an address that is not a multiple of the access's size. Check its pointer casts.", kernel);
+  } else if (error == "cudaErrorAssert") {
+    finding.kind = "assert";
+    describeAssertion(finding, printed);
+  } else if (error == "cudaErrorLaunchTimeout") {
+    finding.kind = "timeout";
+    finding.message = fmt::format("The display's watchdog ended {} for running too long.", kernel);
+  }
+  return finding;
+}
+
+Finding unforeseenRefusal(const DeviceFailure& failure, const std::string& error) {
+  Finding finding{.kind = "refused", .cudaError = error, .launch = failure.launch, .buffer = failure.buffer};
+  if (error == cuda_error::memoryAllocation) {
+    finding.kind = "device-memory";
+    finding.message = fmt::format("The GPU had no room for {}. The driver and other programs use some of its memory.",
+                                  failure.buffer.empty() ? "the kernel's stack" : "'" + failure.buffer + "'");
+  } else {
+    finding.message =
+        fmt::format("The GPU refused {} with \"{}\", and no rule that launchlab knows says why.",
+                    failure.launch ? "the launch" : "the copy of '" + failure.buffer + "'", errorWording(error));
+  }
+  return finding;
+}
+
+void addOutputFindings(Findings& findings, const OutputReport& output) {
+  const Comparison& comparison = output.comparison;
+  const std::string checked =
+      withCommas(elementCount(output.shape) - comparison.unchecked) + (comparison.unchecked != 0 ? " checked" : "");
+  const auto element = [&](uint64_t index) { return output.buffer + formatIndex(output.shape, index); };
+  const auto add = [&](const char* kind, Severity severity, uint64_t count, const std::string& message) {
+    findings.push_back(
+        {.kind = kind,
+         .severity = severity,
+         .message =
+             message +
+             (output.failedOnRepeat ? " The first pass was right and a repeat was not, which suggests a race." : ""),
+         .value = count,
+         .buffer = output.buffer});
+  };
+  if (comparison.unwritten != 0)
+    add("unwritten-output", Severity::Error, comparison.unwritten,
+        fmt::format("{} of the {} elements of '{}' were never written, from {} to {}.",
+                    withCommas(comparison.unwritten), checked, output.buffer, element(comparison.firstUnwritten),
+                    element(comparison.lastUnwritten)));
+  if (const auto& first = comparison.firstWrong)
+    add("mismatch", Severity::Error, comparison.wrong,
+        fmt::format("{} of the {} elements of '{}' differ from {}. The first is {}: {} instead of {}.",
+                    withCommas(comparison.wrong), checked, output.buffer, output.against, element(first->index),
+                    first->gotText, first->wantText));
+  if (comparison.expectedAllNan)
+    add("nan-reference", Severity::Warning, elementCount(output.shape),
+        fmt::format("Every expected element of '{}' is NaN, so matching it proves little.", output.buffer));
+}
+
+Verified howFarVerified(const Execution& execution, const Plan& plan) {
+  if (execution.outputs.empty()) return Verified::None;
+  const size_t expecting = std::count_if(plan.buffers.begin(), plan.buffers.end(), [](const BufferPlan& buffer) {
+    return buffer.expect.kind != Expect::Kind::Nothing;
+  });
+  const bool whole = std::all_of(execution.outputs.begin(), execution.outputs.end(),
+                                 [](const OutputReport& output) { return output.comparison.unchecked == 0; });
+  return whole && expecting == execution.outputs.size() ? Verified::Full : Verified::Subset;
+}
+
+std::string realError(const Execution& execution, const std::optional<std::string>& predicted) {
+  if (!execution.failure) return cuda_error::success;
+  const std::string error = runtimeErrorFor(execution.failure->driverError);
+  // Runtime 12 renames the driver's answer when the launch's shape is at fault.
+  const bool renamed = execution.failure->stage == Stage::Launch && error == cuda_error::invalidValue &&
+                       predicted == cuda_error::invalidConfiguration;
+  return renamed ? *predicted : error;
+}
+
+}  // namespace
+
+void interpret(Result& result, Execution execution, const Plan& plan) {
+  const std::string error = realError(execution, result.predictedError);
+  const bool refusalPredicted = result.status == Status::Rejected;
+  const bool faulted = execution.failure && execution.failure->stage == Stage::Kernel;
+  Findings& findings = result.findings;
+  result.origin = Origin::Gpu;
+  result.cudaError = error;
+  result.status = Status::Ok;
+
+  if (faulted) {
+    findings.insert(findings.begin(), faultFinding(*execution.failure, error, plan, execution.printed));
+    result.status = findings.front().kind == "timeout" ? Status::Timeout : Status::Fault;
+  } else if (execution.failure) {
+    if (!refusalPredicted) findings.insert(findings.begin(), unforeseenRefusal(*execution.failure, error));
+    result.status = Status::Rejected;
+  } else {
+    // The GPU has the last word.
+    for (Finding& finding : findings) finding.severity = std::max(finding.severity, Severity::Warning);
+  }
+  if (refusalPredicted && !faulted && error != result.predictedError)
+    findings.push_back(
+        {"prediction", Severity::Warning,
+         fmt::format("launchlab predicted {}, but the GPU answered {}.", result.predictedError.value(), error)});
+
+  for (const OutputReport& output : execution.outputs) {
+    addOutputFindings(findings, output);
+    if (!output.comparison.passed()) result.status = std::min(result.status, Status::WrongResult);
+  }
+  if (!execution.baselineProblem.empty())
+    findings.push_back(
+        {"baseline", Severity::Warning,
+         fmt::format(
+             "Outputs were not compared with the baseline, because {}. Set [baseline] to a configuration that works.",
+             execution.baselineProblem)});
+  sortBySeverity(findings);
+  // A short copy is only a warning, but it is the cause of the wrong output that follows it.
+  if (result.status == Status::WrongResult)
+    std::stable_partition(findings.begin(), findings.end(),
+                          [](const Finding& finding) { return finding.kind == "copy-size"; });
+  result.verified = howFarVerified(execution, plan);
+  result.execution = std::move(execution);
+}
+
+}  // namespace launchlab

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <functional>
+
+#include "core/compile/request.h"
+#include "core/data/compare.h"
+#include "core/data/statistics.h"
+#include "core/device/device.h"
+#include "core/launch/finding.h"
+#include "core/run/backend.h"
+
+namespace launchlab {
+
+struct RunOptions {
+  CacheState cache = CacheState::Warm;
+  bool timed = true;
+  /// Send back every buffer that a kernel may have written.
+  bool keepOutputs = false;
+  /// For one pass through the launches. Zero means none.
+  double timeoutSeconds = 0;
+};
+
+struct Variant {
+  CompileRequest request;
+  Plan plan;
+};
+
+/// One run, with the contents of everything it needs, so that it can be sent to another process.
+struct Job {
+  /// Runs with one identity share what `init = "previous"` remembers.
+  std::string identity;
+  Device device;
+  Variant subject;
+  /// Absent when no buffer expects it, or when it is the subject itself.
+  std::optional<Variant> baseline;
+  std::map<std::string, std::string> dataFiles;
+  RunOptions options;
+};
+
+struct Progress {
+  std::string activity;
+  /// The timeout counts from such a report to the next.
+  bool kernelsRunning = false;
+  std::optional<int> launch;
+};
+using ProgressSink = std::function<void(const Progress&)>;
+
+struct Timing {
+  /// For one launch, in microseconds.
+  Spread spread;
+  CacheState cache = CacheState::Warm;
+  /// How often it is launched in a run.
+  uint64_t launches = 1;
+  /// The size of the buffers that it is given, which is only an estimate of its traffic.
+  uint64_t argumentBytes = 0;
+  bool throttled = false;
+  bool gated = true;
+};
+
+struct Transfer {
+  uint64_t bytes = 0;
+  double microseconds = 0;
+};
+
+struct OutputReport {
+  std::string buffer;
+  ElementType type = ElementType::Float32;
+  Shape shape;
+  Tolerance tolerance;
+  /// "the CPU reference", "the baseline" or a file's name.
+  std::string against;
+  std::string subset;
+  Comparison comparison;
+  /// The first pass was right and a timed repeat was not.
+  bool failedOnRepeat = false;
+};
+
+/// A call that the device refused, or a kernel that faulted.
+struct DeviceFailure {
+  enum class Stage : uint8_t { Load, Allocate, Copy, Launch, Kernel };
+  Stage stage = Stage::Load;
+  std::string driverError;
+  std::optional<int> launch;
+  std::string buffer;
+};
+
+/// What happened on the device.
+struct Execution {
+  std::optional<DeviceFailure> failure;
+  /// Why there is no baseline to compare with.
+  std::string baselineProblem;
+  std::vector<OutputReport> outputs;
+  /// By launch index.
+  std::map<int, Timing> timings;
+  Transfer upload;
+  Transfer download;
+  std::string printed;
+  /// Buffer name to .npy contents.
+  std::map<std::string, std::string> keptOutputs;
+  /// A fault has made the device's context unusable, so the process that ran it must end.
+  bool contextLost = false;
+};
+
+}  // namespace launchlab

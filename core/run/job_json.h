@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/compile/program_json.h"
+#include "core/device/environment.h"
+#include "core/run/job.h"
+
+namespace launchlab {
+
+LAUNCHLAB_JSON(Limits, threadsPerBlock, block, grid, threadsPerSm, blocksPerSm, registersPerSm, registersPerBlock,
+               registersPerThread, registerUnit, warpGranularity, sharedPerSm, sharedPerBlock, sharedPerBlockOptIn,
+               sharedReserved, sharedUnit, parameterBytes, clusterBlocks, cooperative)
+LAUNCHLAB_JSON(Device, name, ordinal, architecture, family, sms, memoryBytes, l2Bytes, bandwidthGbPerSecond, clockMhz,
+               limits)
+LAUNCHLAB_JSON(GpuReport, gpus, driverVersion, problem)
+
+LAUNCHLAB_JSON(LaunchConfig, grid, block, shared, optIn, carveout, cluster, cooperative)
+LAUNCHLAB_JSON(Argument, kind, value, buffer, fields)
+LAUNCHLAB_JSON(Step, config, arguments, iteration, repeat)
+LAUNCHLAB_JSON(LaunchPlan, index, place, kernel, clear, steps)
+LAUNCHLAB_JSON(Init, kind, source, low, high, seed)
+LAUNCHLAB_JSON(Expect, kind, source, rtol, atol)
+LAUNCHLAB_JSON(BufferPlan, name, place, type, shape, init, expect, host, hostBytes, copyBytes, hostArrayAsPointer,
+               zeroFirst)
+LAUNCHLAB_JSON(Plan, parameters, defines, maxRegisters, buffers, symbols, launches, mainLaunch)
+LAUNCHLAB_JSON(Variant, request, plan)
+LAUNCHLAB_JSON(RunOptions, cache, timed, keepOutputs, timeoutSeconds)
+LAUNCHLAB_JSON(Job, identity, device, subject, baseline, dataFiles, options)
+
+LAUNCHLAB_JSON(Progress, activity, kernelsRunning, launch)
+LAUNCHLAB_JSON(Spread, count, least, lowerQuartile, median, upperQuartile, most)
+LAUNCHLAB_JSON(Timing, spread, cache, launches, argumentBytes, throttled, gated)
+LAUNCHLAB_JSON(Transfer, bytes, microseconds)
+LAUNCHLAB_JSON(Tolerance, relative, absolute)
+LAUNCHLAB_JSON(ComparedElement, index, verdict, got, want, error, gotText, wantText)
+LAUNCHLAB_JSON(VerdictMap, rowLength, rowsPerCell, columnsPerCell, rows, columns, cells)
+LAUNCHLAB_JSON(Comparison, right, wrong, unwritten, unchecked, firstWrong, firstUnwritten, lastUnwritten, worst,
+               samples, exact, notFinite, errorsByDecade, map, expectedAllNan)
+LAUNCHLAB_JSON(OutputReport, buffer, type, shape, tolerance, against, subset, comparison, failedOnRepeat)
+LAUNCHLAB_JSON(DeviceFailure, stage, driverError, launch, buffer)
+LAUNCHLAB_JSON(Execution, failure, baselineProblem, outputs, timings, upload, download, printed, keptOutputs,
+               contextLost)
+
+}  // namespace launchlab

@@ -1,0 +1,52 @@
+#include "core/run/result.h"
+
+#include <array>
+
+#include "core/base/error.h"
+
+namespace launchlab {
+
+const char* nameOf(Status status) {
+  constexpr std::array names{"invalid", "unsupported", "stopped", "rejected", "fault", "timeout", "wrong-result", "ok"};
+  return names.at(static_cast<size_t>(status));
+}
+
+int exitCodeOf(Status status) {
+  switch (status) {
+    case Status::Ok: return 0;
+    case Status::Invalid: return 2;
+    case Status::Unsupported:
+    case Status::Stopped: return 3;
+    default: return 1;
+  }
+}
+
+const char* nameOf(Verified verified) { return std::array{"none", "subset", "full"}.at(static_cast<size_t>(verified)); }
+
+Result predictedResult(Check check, const Device& device) {
+  Result result{.device = device,
+                .findings = std::move(check.findings),
+                .launches = std::move(check.launches),
+                .cudaError = check.cudaError,
+                .predictedError = check.cudaError};
+  for (const Finding& finding : result.findings)
+    if (finding.isError())
+      result.status = std::min(result.status, finding.cudaError.empty() ? Status::Fault : Status::Rejected);
+  return result;
+}
+
+Result resultOfException() {
+  try {
+    throw;
+  } catch (const InputError& error) {
+    return {Status::Invalid, error.what()};
+  } catch (const UnsupportedError& error) {
+    return {Status::Unsupported, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {Status::Unsupported, "This machine does not have enough memory for these buffers."};
+  } catch (const std::exception& error) {
+    return {Status::Unsupported, std::string("launchlab failed, through no fault of the kernel: ") + error.what()};
+  }
+}
+
+}  // namespace launchlab

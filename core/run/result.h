@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/launch/check.h"
+#include "core/run/job.h"
+
+namespace launchlab {
+
+/// In order of precedence.
+enum class Status : uint8_t { Invalid, Unsupported, Stopped, Rejected, Fault, Timeout, WrongResult, Ok };
+const char* nameOf(Status status);
+int exitCodeOf(Status status);
+
+enum class Verified : uint8_t { None, Subset, Full };
+const char* nameOf(Verified verified);
+
+/// Where a verdict came from.
+enum class Origin : uint8_t { Prediction, Gpu };
+
+/// The one record behind the window, the terminal and JSON.
+struct Result {
+  Status status = Status::Ok;
+  /// Why it is invalid, unsupported or stopped.
+  std::string message;
+  Origin origin = Origin::Prediction;
+  std::optional<Device> device;
+  Findings findings;
+  std::vector<CheckedLaunch> launches;
+  /// Nothing where it cannot be told.
+  std::optional<std::string> cudaError;
+  std::optional<std::string> predictedError;
+  /// False for a check.
+  bool runRequested = false;
+  Verified verified = Verified::None;
+  Execution execution;
+};
+
+/// The verdict of a check alone.
+Result predictedResult(Check check, const Device& device);
+
+/// The result for the exception being handled. Call it only inside a catch block.
+Result resultOfException();
+
+}  // namespace launchlab

@@ -1,0 +1,268 @@
+#include "core/run/staged_run.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "core/base/error.h"
+#include "core/base/stopwatch.h"
+#include "core/base/units.h"
+#include "core/compile/probes.h"
+#include "core/data/fill.h"
+#include "core/launch/arguments.h"
+
+namespace launchlab {
+namespace {
+
+using Stage = DeviceFailure::Stage;
+
+std::string bytesOf(Address address) { return {reinterpret_cast<const char*>(&address), sizeof address}; }
+
+/// Zeros that take no memory until they are touched.
+class HostPages {
+ public:
+  explicit HostPages(uint64_t bytes)
+      : m_pages(static_cast<char*>(std::calloc(bytes + 1, 1)), std::free), m_bytes(bytes) {
+    if (!m_pages) throw std::bad_alloc();
+  }
+  [[nodiscard]] std::span<const char> bytes() const { return {m_pages.get(), m_bytes}; }
+
+ private:
+  std::unique_ptr<char, void (*)(void*)> m_pages;
+  uint64_t m_bytes;
+};
+
+}  // namespace
+
+StagedRun::StagedRun(Backend& backend, const Plan& plan, const Program& program, ProgressSink report)
+    : m_backend(backend), m_plan(plan), m_program(program), m_report(std::move(report)) {
+  for (const LaunchPlan& launch : plan.launches) {
+    m_written.insert(launch.clear.begin(), launch.clear.end());
+    const std::vector<Argument>& arguments = launch.steps.front().arguments;
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      if (program.kernels.at(launch.kernel).parameters.at(i).mayWrite) m_written.insert(arguments[i].buffer);
+      for (const Argument& field : arguments[i].fields) m_written.insert(field.buffer);
+    }
+  }
+}
+
+StagedRun::~StagedRun() {
+  for (const Address address : m_allocations) m_backend.release(address);
+}
+
+void StagedRun::enter(Stage stage, std::string buffer, std::optional<int> launch) {
+  m_doing = {stage, {}, launch, std::move(buffer)};
+}
+
+DeviceFailure StagedRun::failure(const DeviceError& error) const {
+  return {m_doing.stage, error.what(), m_doing.launch, m_doing.buffer};
+}
+
+Address StagedRun::allocate(const std::string& name, uint64_t bytes) {
+  if (bytes == 0) return 0;  // as cudaMalloc does
+  return m_allocations.emplace_back(m_backend.allocate(name, bytes));
+}
+
+Transfer StagedRun::stage(HostData& data, const Leftovers& leftovers) {
+  enter(Stage::Load);
+  m_backend.load(m_program);
+  for (const BufferPlan& buffer : m_plan.buffers) {
+    enter(Stage::Allocate, buffer.name);
+    m_addresses[buffer.name] = allocate(buffer.name, buffer.bytes());
+  }
+  Transfer total;
+  for (const BufferPlan& buffer : m_plan.buffers) {
+    m_report({fmt::format("Preparing '{}'", buffer.name)});
+    enter(Stage::Copy, buffer.name);
+    const Address address = m_addresses[buffer.name];
+    const auto left = leftovers.find(buffer.name);
+    const bool isPlainZeros = buffer.init.kind == Init::Kind::Zeros && buffer.copyBytes == buffer.bytes();
+    if (buffer.hostArrayAsPointer) {
+      const HostPages mistaken(buffer.bytes());
+      m_backend.upload(reinterpret_cast<Address>(mistaken.bytes().data()), HostPages(buffer.bytes()).bytes(), false);
+    }
+    if (isPlainZeros) {
+      m_backend.fill(address, buffer.bytes(), 0);
+    } else if (buffer.init.hasContents()) {
+      const Transfer transfer = upload(buffer, data.contents(buffer)->bytes());
+      total = {total.bytes + transfer.bytes, total.microseconds + transfer.microseconds};
+    } else if (buffer.init.kind == Init::Kind::Previous && left != leftovers.end() &&
+               left->second.bytes().size() == buffer.bytes()) {
+      m_backend.upload(address, left->second.bytes(), false);
+    } else {
+      m_poisoned.insert(buffer.name);
+    }
+  }
+  poisonOutputs(false);
+  uploadSymbols(data);
+  for (const LaunchPlan& launch : m_plan.launches) {
+    m_bound.emplace_back();
+    for (const Step& step : launch.steps) m_bound.back().push_back(bind(launch, step));
+  }
+  return total;
+}
+
+Transfer StagedRun::upload(const BufferPlan& buffer, std::span<const char> contents) {
+  const Address address = m_addresses[buffer.name];
+  if (buffer.copyBytes > contents.size()) {
+    // The device is asked for the oversized copy, but never reads past a real array for it.
+    const uint64_t bytes = std::min(buffer.copyBytes, contents.size() + (uint64_t{1} << 30));
+    m_backend.upload(address, HostPages(bytes).bytes(), false);
+  }
+  if (buffer.copyBytes < contents.size()) {
+    m_backend.fill(address, contents.size(), buffer.zeroFirst ? 0 : poisonWord(buffer.type));
+    contents = contents.first(buffer.copyBytes);
+  }
+  return {contents.size(), m_backend.upload(address, contents, buffer.host == HostMemory::Pinned)};
+}
+
+void StagedRun::uploadSymbols(const HostData& data) {
+  for (const auto& [name, path] : m_plan.symbols) {
+    enter(Stage::Copy, name);
+    const DeviceVariable& variable = m_program.variables.at(name);
+    const Array contents = data.fileContents(path, variable.element, std::nullopt);
+    if (contents.bytes().size() > variable.bytes)
+      throw InputError(fmt::format("{}: it holds {}, but '{}' has room for {}.", path,
+                                   counted(contents.bytes().size(), "byte"), name, withCommas(variable.bytes)));
+    if (const auto address = m_backend.findVariable(variable.symbol))
+      m_backend.upload(*address, contents.bytes(), false);
+  }
+}
+
+void StagedRun::poisonOutputs(bool secondWord) {
+  for (const std::string& name : m_poisoned) {
+    const BufferPlan& buffer = *m_plan.findBuffer(name);
+    m_backend.fill(m_addresses[name], buffer.bytes(), poisonWord(buffer.type, secondWord));
+  }
+}
+
+void StagedRun::remember(Address address, uint64_t bytes) {
+  if (bytes == 0) return;
+  Snapshot snapshot{address, bytes};
+  try {
+    snapshot.onDevice = allocate("a copy of an input", bytes);
+    m_backend.copy(snapshot.onDevice, address, bytes);
+  } catch (const DeviceError&) {
+    snapshot.onHost.resize(bytes);
+    m_backend.download(snapshot.onHost, address);
+  }
+  m_snapshots.push_back(std::move(snapshot));
+}
+
+void StagedRun::rememberInputs() {
+  enter(Stage::Copy);
+  for (const BufferPlan& buffer : m_plan.buffers)
+    if (mayBeWritten(buffer.name) && !isPoisoned(buffer.name)) remember(m_addresses[buffer.name], buffer.bytes());
+  for (const DeviceVariable& variable : m_program.mutableVariables)
+    if (const auto address = m_backend.findVariable(variable.symbol)) remember(*address, variable.bytes);
+}
+
+void StagedRun::restoreInputs() {
+  enter(Stage::Copy);
+  for (const Snapshot& snapshot : m_snapshots) {
+    if (snapshot.onHost.empty())
+      m_backend.copy(snapshot.original, snapshot.onDevice, snapshot.bytes);
+    else
+      m_backend.upload(snapshot.original, snapshot.onHost, false);
+  }
+}
+
+Address StagedRun::addressOf(const Argument& argument) const {
+  if (argument.kind == Argument::Kind::Null) return 0;
+  const auto elements = static_cast<uint64_t>(std::get<int64_t>(argument.value));
+  return m_addresses.at(argument.buffer) + (elements * sizeOf(m_plan.findBuffer(argument.buffer)->type));
+}
+
+std::string StagedRun::packRecord(const LaunchPlan& launch, size_t position, const Argument& argument) {
+  using Kind = PackedField::Kind;
+  std::vector<PackedField> fields;
+  for (const Argument& field : argument.fields) {
+    const auto number = static_cast<double>(numberOf(field.value));
+    if (field.kind != Argument::Kind::Value)
+      fields.push_back({.bits = static_cast<int64_t>(addressOf(field)), .kind = Kind::Pointer});
+    else if (const auto* integer = std::get_if<int64_t>(&field.value))
+      fields.push_back({*integer, number, Kind::Integer});
+    else
+      fields.push_back({0, number, Kind::Real});
+  }
+  const std::span<char> fieldBytes(reinterpret_cast<char*>(fields.data()), fields.size() * sizeof(PackedField));
+  std::string record(m_program.kernels.at(launch.kernel).parameters[position].bytes, '\0');
+  const Address scratch = allocate("a struct argument", fieldBytes.size() + record.size());
+  const Address packed = scratch + fieldBytes.size();
+  m_backend.upload(scratch, fieldBytes, false);
+  m_backend.launch({packerName({launch.kernel, position, fields.size()}), {}, {bytesOf(scratch), bytesOf(packed)}});
+  m_backend.synchronize();
+  m_backend.download(fieldBytes, scratch);
+  m_backend.download(record, packed);
+  for (size_t i = 0; i < fields.size(); ++i)
+    if (fields[i].refused != 0)
+      throw InputError(
+          fmt::format("{}.args[{}]: field {} of the struct cannot hold {}.", launch.place, position, i,
+                      fields[i].kind == Kind::Pointer ? "a pointer" : formatScalar(argument.fields[i].value)));
+  return record;
+}
+
+KernelLaunch StagedRun::bind(const LaunchPlan& launch, const Step& step) {
+  const Kernel& kernel = m_program.kernels.at(launch.kernel);
+  KernelLaunch bound{kernel.symbol, step.config};
+  for (size_t i = 0; i < step.arguments.size(); ++i) {
+    const Argument& argument = step.arguments[i];
+    if (argument.kind == Argument::Kind::Value)
+      bound.parameters.push_back(encodeScalar(argument.value, kernel.parameters[i]));
+    else if (argument.kind == Argument::Kind::Fields)
+      bound.parameters.push_back(packRecord(launch, i, argument));
+    else
+      bound.parameters.push_back(bytesOf(addressOf(argument)));
+  }
+  return bound;
+}
+
+void StagedRun::forEachLaunch(size_t position, const std::function<void(const KernelLaunch&)>& run) {
+  const LaunchPlan& launch = m_plan.launches[position];
+  for (size_t step = 0; step < launch.steps.size(); ++step) {
+    for (uint64_t repeat = 0; repeat < launch.steps[step].repeat; ++repeat) {
+      for (const std::string& name : launch.clear)
+        m_backend.fill(m_addresses[name], m_plan.findBuffer(name)->bytes(), 0);
+      run(m_bound[position][step]);
+    }
+  }
+}
+
+void StagedRun::launchAll() {
+  for (size_t position = 0; const LaunchPlan& launch : m_plan.launches) {
+    m_report({"Running " + launch.kernel, true, launch.index});
+    forEachLaunch(position++, [&](const KernelLaunch& bound) {
+      enter(Stage::Launch, {}, launch.index);
+      m_backend.launch(bound);
+      enter(Stage::Kernel, {}, launch.index);
+      m_backend.synchronize();
+    });
+  }
+}
+
+std::vector<TimeSample> StagedRun::timeAll(CacheState cache) {
+  std::vector<TimeSample> means;
+  for (const LaunchPlan& launch : m_plan.launches) {
+    enter(Stage::Kernel, {}, launch.index);
+    TimeSample sum;
+    double launches = 0;
+    forEachLaunch(means.size(), [&](const KernelLaunch& bound) {
+      const TimeSample sample = m_backend.time(bound, cache);
+      sum = {sum.microseconds + sample.microseconds, sum.throttled || sample.throttled, sum.gated && sample.gated};
+      ++launches;
+    });
+    means.push_back({sum.microseconds / launches, sum.throttled, sum.gated});
+  }
+  return means;
+}
+
+Array StagedRun::download(const BufferPlan& buffer, Transfer& tally) {
+  enter(Stage::Copy, buffer.name);
+  Array contents(buffer.type, buffer.shape);
+  const Stopwatch watch;
+  m_backend.download(contents.bytes(), m_addresses[buffer.name]);
+  tally = {tally.bytes + buffer.bytes(), tally.microseconds + watch.microseconds()};
+  return contents;
+}
+
+}  // namespace launchlab

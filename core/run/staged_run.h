@@ -1,0 +1,71 @@
+#pragma once
+
+#include <set>
+
+#include "core/run/host_data.h"
+#include "core/run/job.h"
+
+namespace launchlab {
+
+/// What `init = "previous"` buffers held at the end of the last run, by name.
+using Leftovers = std::map<std::string, Array>;
+
+/// One plan set up on a back end: the steps of a CUDA program, which can be repeated. Frees its memory when destroyed.
+class StagedRun {
+ public:
+  StagedRun(Backend& backend, const Plan& plan, const Program& program, ProgressSink report);
+  StagedRun(const StagedRun&) = delete;
+  StagedRun& operator=(const StagedRun&) = delete;
+  ~StagedRun();
+
+  /// Loads the program, allocates, and uploads or poisons every buffer.
+  Transfer stage(HostData& data, const Leftovers& leftovers);
+  /// Keeps a copy on the device of the inputs that kernels may change. Call it before the first launch.
+  void rememberInputs();
+  void restoreInputs();
+  void poisonOutputs(bool secondWord);
+
+  void launchAll();
+  /// One sample for each launch: the mean over its repeats.
+  std::vector<TimeSample> timeAll(CacheState cache);
+  Array download(const BufferPlan& buffer, Transfer& tally);
+
+  [[nodiscard]] bool mayBeWritten(const std::string& buffer) const { return m_written.contains(buffer); }
+  [[nodiscard]] bool isPoisoned(const std::string& buffer) const { return m_poisoned.contains(buffer); }
+  /// What was being done when a DeviceError was thrown.
+  [[nodiscard]] DeviceFailure failure(const DeviceError& error) const;
+
+ private:
+  struct Snapshot {
+    Address original;
+    uint64_t bytes;
+    /// Where the device had no room for a copy, the host holds it.
+    Address onDevice = 0;
+    std::string onHost;
+  };
+
+  void enter(DeviceFailure::Stage stage, std::string buffer = {}, std::optional<int> launch = {});
+  Address allocate(const std::string& name, uint64_t bytes);
+  Transfer upload(const BufferPlan& buffer, std::span<const char> contents);
+  void uploadSymbols(const HostData& data);
+  void remember(Address address, uint64_t bytes);
+  [[nodiscard]] Address addressOf(const Argument& argument) const;
+  std::string packRecord(const LaunchPlan& launch, size_t position, const Argument& argument);
+  KernelLaunch bind(const LaunchPlan& launch, const Step& step);
+  void forEachLaunch(size_t position, const std::function<void(const KernelLaunch&)>& run);
+
+  Backend& m_backend;
+  const Plan& m_plan;
+  const Program& m_program;
+  ProgressSink m_report;
+  DeviceFailure m_doing;
+  std::map<std::string, Address> m_addresses;
+  std::vector<Address> m_allocations;
+  std::vector<Snapshot> m_snapshots;
+  std::set<std::string> m_written;
+  std::set<std::string> m_poisoned;
+  /// For each of the plan's launches, one for each step.
+  std::vector<std::vector<KernelLaunch>> m_bound;
+};
+
+}  // namespace launchlab
