@@ -1,0 +1,153 @@
+#include "app/arguments.h"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+namespace launchlab {
+namespace {
+
+uint64_t parseCount(const std::string& flag, std::string_view text) {
+  const auto value = parseNumber<uint64_t>(trimmed(text));
+  if (!value) throw InputError(fmt::format("{}: '{}' is not a whole number from 0 to 2^64 - 1.", flag, text));
+  return *value;
+}
+
+void addCount(CLI::App& command, const std::string& flag, std::optional<uint64_t>& target, const char* unit,
+              const char* help) {
+  command
+      .add_option_function<std::string>(
+          flag, [&target, flag](const std::string& text) { target = parseCount(flag, text); }, help)
+      ->type_name(unit);
+}
+
+void addAxes(CLI::App& command, const std::string& flag, std::optional<Dim3>& target, const char* help) {
+  const auto parse = [&target, flag](const std::string& text) {
+    const std::vector<std::string_view> parts = split(text, ',');
+    if (parts.size() > 3) throw InputError(fmt::format("{}: '{}' has more than three numbers.", flag, text));
+    target = {1, 1, 1};
+    for (size_t axis = 0; axis < parts.size(); ++axis) (*target)[axis] = parseCount(flag, parts[axis]);
+  };
+  command.add_option_function<std::string>(flag, parse, help)->type_name("X[,Y[,Z]]");
+}
+
+void addSetupFlags(CLI::App& command, Arguments& arguments) {
+  const auto setPlace = [&](const std::string& place) {
+    arguments.on =
+        std::map<std::string, RunOn>{{"auto", RunOn::Auto}, {"gpu", RunOn::Gpu}, {"sim", RunOn::Simulator}}.at(place);
+  };
+  command.add_option_function<std::string>("--on", setPlace, "Where to run")
+      ->check(CLI::IsMember({"auto", "gpu", "sim"}));
+  command.add_option("--device", arguments.device, "gpu0, part of a card's name, or sm_86")->type_name("NAME");
+  command.add_option("--cuda", arguments.runtime, "Which runtime's error names to give")
+      ->check(CLI::IsMember({12, 13}));
+  command.add_option("--set", arguments.parameters, "Replace a parameter; repeatable")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  LaunchFlags& launch = arguments.launch;
+  command.add_option("--launch", launch.index, "Which launch the next flags change, from 0")->type_name("N");
+  addAxes(command, "--grid", launch.grid, "Blocks in the grid");
+  addAxes(command, "--block", launch.block, "Threads in a block");
+  addCount(command, "--shared", launch.shared, "BYTES", "Dynamic shared memory for each block");
+  command.add_flag("--opt-in", launch.optIn, "Raise the kernel's dynamic shared memory limit");
+  command.add_option("--carveout", launch.carveout, "Preferred shared memory carve-out; -1 for the default")
+      ->type_name("PERCENT")
+      ->check(CLI::Range(-1, 100));
+  addAxes(command, "--cluster", launch.cluster, "Blocks in a cluster");
+  command.add_flag("--cooperative", launch.cooperative, "Launch cooperatively");
+}
+
+void addKernelFlags(CLI::App& command, KernelFlags& kernel) {
+  addCount(command, "--registers", kernel.registers, "N", "Without an experiment: registers for each thread");
+  addCount(command, "--static-shared", kernel.staticShared, "BYTES", "Without an experiment: static shared memory");
+  addCount(command, "--launch-bounds", kernel.launchBounds, "N", "Without an experiment: __launch_bounds__");
+  addCount(command, "--param-bytes", kernel.parameterBytes, "BYTES", "Without an experiment: the parameters' size");
+}
+
+void addRunFlags(CLI::App& command, RunFlags& run) {
+  command.add_option("--timeout", run.timeoutSeconds, "Longest that a launch may take; 0 for no limit (default 60)")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.0, 1e9).description(""));
+  command
+      .add_option_function<std::string>(
+          "--cache", [&](const std::string& state) { run.coldCache = state == "cold"; },
+          "The L2 cache's state before each timed launch (default warm)")
+      ->check(CLI::IsMember({"warm", "cold"}));
+  command.add_flag("--no-timing", run.untimed, "Launch once and verify, without timing");
+  command.add_option("--runs", run.runs, "Run this many times and report the last")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1'000'000).description(""));
+  command.add_option("--save-outputs", run.outputFolder, "Save each output as NAME.npy in this folder")
+      ->type_name("DIR");
+}
+
+void addWindowFlags(CLI::App& command, WindowFlags& window) {
+  command.add_flag("--run", window.run, "Run it at once");
+  command.add_option("--view", window.view, "The view to show")
+      ->check(CLI::IsMember({"limits", "occupancy", "timing", "correctness", "source"}));
+  command.add_option("--theme", window.theme, "Colours")->check(CLI::IsMember({"light", "dark"}));
+  const auto parseSize = [&](const std::string& text) {
+    const size_t cross = text.find('x');
+    window.width = parseNumber<int>(text.substr(0, cross)).value_or(0);
+    window.height = cross == std::string::npos ? 0 : parseNumber<int>(text.substr(cross + 1)).value_or(0);
+    if (std::min(window.width, window.height) < 200 || std::max(window.width, window.height) > 10'000)
+      throw InputError(fmt::format("--size: '{}' is not a size such as 1280x720, with sides from 200 to 10000.", text));
+  };
+  command.add_option_function<std::string>("--size", parseSize, "The window's size")->type_name("WxH");
+  command.add_option("--screenshot", window.screenshot, "Finish what was asked, save a picture and exit")
+      ->type_name("FILE.png");
+}
+
+void addCommands(CLI::App& app, Arguments& arguments) {
+  const auto add = [&](const char* name, Command command, const char* help) -> CLI::App& {
+    CLI::App* subcommand =
+        app.add_subcommand(name, help)->callback([&arguments, command] { arguments.command = command; });
+    if (command != Command::Worker)
+      subcommand->add_flag("--json", arguments.json, "Print one JSON object and nothing else");
+    if (command == Command::Open || command == Command::Check || command == Command::Run) {
+      subcommand
+          ->add_option("experiment", arguments.experiment, "A .toml file, or a sample such as shapelets/as-reported")
+          ->required(command == Command::Run);
+      addSetupFlags(*subcommand, arguments);
+    }
+    return *subcommand;
+  };
+  addWindowFlags(add("open", Command::Open, "Open the window (the default)"), arguments.window);
+  add("devices", Command::Devices, "List detected GPUs and the catalogue");
+  add("samples", Command::Samples, "List the built-in experiments");
+  addKernelFlags(add("check", Command::Check, "Will it launch? Runs nothing"), arguments.kernel);
+  addRunFlags(add("run", Command::Run, "Run, verify and time an experiment"), arguments.run);
+  add("worker", Command::Worker, "Serve another launchlab over standard input and output").group("");
+}
+
+}  // namespace
+
+std::optional<Arguments> parseArguments(const std::vector<std::string>& words) {
+  Arguments arguments;
+  CLI::App app("Explore CUDA launch configurations: check, run, time and verify them.", "launchlab");
+  app.set_version_flag("--version", "launchlab " LAUNCHLAB_VERSION);
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  app.require_subcommand(0, 1);
+  addCommands(app, arguments);
+
+  std::vector<std::string> commands;
+  for (const CLI::App* command : app.get_subcommands({})) commands.push_back(command->get_name());
+  if (!words.empty() && !words[0].starts_with('-') && std::count(commands.begin(), commands.end(), words[0]) == 0)
+    throw InputError(fmt::format("'{}' is not a command.{} 'launchlab --help' lists them.", words[0],
+                                 didYouMean(words[0], commands)));
+  try {
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}. Add --help to see the flags.", error.what()));
+  }
+  return arguments;
+}
+
+}  // namespace launchlab

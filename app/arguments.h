@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/dim3.h"
+#include "core/run/placement.h"
+
+namespace launchlab {
+
+enum class Command : uint8_t { Open, Devices, Samples, Check, Run, Worker };
+
+/// Flags that replace part of a launch.
+struct LaunchFlags {
+  std::optional<int> index;
+  std::optional<Dim3> grid;
+  std::optional<Dim3> block;
+  std::optional<Dim3> cluster;
+  std::optional<uint64_t> shared;
+  std::optional<int> carveout;
+  bool optIn = false;
+  bool cooperative = false;
+};
+
+/// Flags that describe a kernel by hand.
+struct KernelFlags {
+  std::optional<uint64_t> registers;
+  std::optional<uint64_t> staticShared;
+  std::optional<uint64_t> launchBounds;
+  std::optional<uint64_t> parameterBytes;
+};
+
+struct RunFlags {
+  double timeoutSeconds = 60;
+  bool coldCache = false;
+  bool untimed = false;
+  int runs = 1;
+  std::string outputFolder;
+};
+
+struct WindowFlags {
+  bool run = false;
+  std::string view;
+  std::string theme;
+  int width = 0;
+  int height = 0;
+  std::string screenshot;
+};
+
+struct Arguments {
+  Command command = Command::Open;
+  std::string experiment;
+  bool json = false;
+  RunOn on = RunOn::Auto;
+  std::string device;
+  /// 12 or 13; zero follows NVRTC.
+  int runtime = 0;
+  /// NAME=VALUE
+  std::vector<std::string> parameters;
+  LaunchFlags launch;
+  KernelFlags kernel;
+  RunFlags run;
+  WindowFlags window;
+};
+
+/// Nothing after --help or --version, which it prints. Throws an InputError for bad arguments.
+std::optional<Arguments> parseArguments(const std::vector<std::string>& words);
+
+}  // namespace launchlab

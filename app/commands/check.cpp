@@ -1,0 +1,45 @@
+#include "app/commands/commands.h"
+#include "app/overrides.h"
+#include "core/base/error.h"
+#include "core/run/pipeline.h"
+#include "core/worker/worker.h"
+
+namespace launchlab {
+namespace {
+
+Result checkByHand(const Arguments& arguments, const Environment& environment) {
+  const LaunchFlags& flags = arguments.launch;
+  if (!arguments.parameters.empty() || flags.index) throw InputError("--set and --launch need an experiment.");
+  const Device device = chooseDevice(environment.driver, arguments.on, arguments.device, {});
+  const LaunchConfig config{.grid = flags.grid.value_or(Dim3{1, 1, 1}),
+                            .block = flags.block.value_or(Dim3{1, 1, 1}),
+                            .shared = flags.shared.value_or(0),
+                            .optIn = flags.optIn,
+                            .carveout = flags.carveout == -1 ? std::nullopt : flags.carveout,
+                            .cluster = flags.cluster,
+                            .cooperative = flags.cooperative};
+  const KernelFlags& kernel = arguments.kernel;
+  const KernelFacts facts{.registers = kernel.registers.value_or(0),
+                          .staticShared = kernel.staticShared.value_or(0),
+                          .maxThreads = kernel.launchBounds.value_or(0),
+                          .parameterBytes = kernel.parameterBytes.value_or(0)};
+  Check check = checkLaunch({config, facts, &device}, runtimeFrom(arguments, environment));
+  if (!flags.grid) std::erase_if(check.findings, [](const Finding& finding) { return finding.kind == "small-grid"; });
+  return predictedResult(std::move(check), device);
+}
+
+}  // namespace
+
+int checkCommand(const Arguments& arguments) {
+  Worker worker;
+  const Environment environment = detectEnvironment(worker, true);
+  if (arguments.experiment.empty()) return printResult(checkByHand(arguments, environment), arguments.json);
+  const KernelFlags& kernel = arguments.kernel;
+  if (kernel.registers || kernel.staticShared || kernel.launchBounds || kernel.parameterBytes)
+    throw InputError(
+        "--registers, --static-shared, --launch-bounds and --param-bytes describe a kernel by hand. "
+        "With an experiment, the compiler supplies them.");
+  return printResult(checkSetup(setupFrom(arguments, environment), worker, {}), arguments.json);
+}
+
+}  // namespace launchlab

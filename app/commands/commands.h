@@ -1,0 +1,17 @@
+#pragma once
+
+#include "app/arguments.h"
+#include "app/print_result.h"
+
+namespace launchlab {
+
+/// Each returns the exit status.
+int devicesCommand(const Arguments& arguments);
+int samplesCommand(const Arguments& arguments);
+int checkCommand(const Arguments& arguments);
+int runCommand(const Arguments& arguments);
+
+/// Becomes launchlab-gui, so that this program needs no Qt.
+[[noreturn]] void openCommand(const std::vector<std::string>& words);
+
+}  // namespace launchlab

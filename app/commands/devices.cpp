@@ -1,0 +1,17 @@
+#include <fmt/core.h>
+
+#include "app/commands/commands.h"
+#include "core/report/json_report.h"
+#include "core/report/text_report.h"
+#include "core/worker/worker.h"
+
+namespace launchlab {
+
+int devicesCommand(const Arguments& arguments) {
+  Worker worker;
+  const Environment environment = detectEnvironment(worker, false);
+  fmt::print("{}", arguments.json ? devicesAsJson(environment) : devicesAsText(environment));
+  return 0;
+}
+
+}  // namespace launchlab

@@ -1,0 +1,40 @@
+#include "app/commands/commands.h"
+#include "app/overrides.h"
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "core/run/pipeline.h"
+#include "core/worker/worker.h"
+
+namespace launchlab {
+namespace {
+
+void saveOutputs(const Execution& execution, const std::filesystem::path& folder) {
+  for (const auto& [buffer, contents] : execution.keptOutputs) {
+    std::string name = buffer;
+    std::replace(name.begin(), name.end(), '/', '_');  // a buffer's name must not lead out of the folder
+    writeFileAtomically(folder / (name + ".npy"), contents);
+  }
+}
+
+}  // namespace
+
+int runCommand(const Arguments& arguments) {
+  Worker worker;
+  const Environment environment = detectEnvironment(worker, false);
+  const Setup setup = setupFrom(arguments, environment);
+  if (setup.device.detected() && !environment.compilerProblem.empty())
+    throw UnsupportedError(environment.compilerProblem);
+  const RunFlags& flags = arguments.run;
+  const RunOptions options{.cache = flags.coldCache ? CacheState::Cold : CacheState::Warm,
+                           .timed = !flags.untimed,
+                           .keepOutputs = !flags.outputFolder.empty(),
+                           .timeoutSeconds = flags.timeoutSeconds};
+  Result result;
+  for (int run = 0; run < flags.runs; ++run) result = runSetup(setup, setup.file, options, worker, {});
+  if (result.status == Status::Unsupported && !environment.driver.problem.empty())
+    result.message += " " + environment.driver.problem;
+  saveOutputs(result.execution, flags.outputFolder);
+  return printResult(result, arguments.json);
+}
+
+}  // namespace launchlab

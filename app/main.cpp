@@ -1,0 +1,35 @@
+#include <algorithm>
+
+#include "app/commands/commands.h"
+#include "core/worker/server.h"
+#include "kernels/samples.h"
+
+namespace launchlab {
+namespace {
+
+int dispatch(const std::vector<std::string>& words) {
+  const std::optional<Arguments> arguments = parseArguments(words);
+  if (!arguments) return 0;
+  switch (arguments->command) {
+    case Command::Open: openCommand(words);
+    case Command::Devices: return devicesCommand(*arguments);
+    case Command::Samples: return samplesCommand(*arguments);
+    case Command::Check: return checkCommand(*arguments);
+    case Command::Run: return runCommand(*arguments);
+    case Command::Worker: break;
+  }
+  serveAsWorker(sampleRegistry());
+}
+
+}  // namespace
+}  // namespace launchlab
+
+int main(int argc, char** argv) {
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  try {
+    return launchlab::dispatch(words);
+  } catch (const std::exception&) {
+    return launchlab::printResult(launchlab::resultOfException(),
+                                  std::count(words.begin(), words.end(), "--json") != 0);
+  }
+}

@@ -1,0 +1,62 @@
+#include "app/overrides.h"
+
+#include <fmt/core.h>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/experiment/sample_index.h"
+
+namespace launchlab {
+namespace {
+
+/// TOML's integers end at 2^63 - 1, which breaks every limit just as a larger number does.
+std::string tomlCount(uint64_t value) { return std::to_string(std::min<uint64_t>(value, INT64_MAX)); }
+
+Edits launchEdits(const LaunchFlags& flags, int index) {
+  Edits edits;
+  for (const auto& [key, size] : {std::pair{"grid", flags.grid}, {"block", flags.block}, {"cluster", flags.cluster}})
+    if (size)
+      edits.push_back(
+          launchEdit(index, key, tomlAxes({tomlCount((*size)[0]), tomlCount((*size)[1]), tomlCount((*size)[2])})));
+  if (flags.shared) edits.push_back(launchEdit(index, "shared", tomlCount(*flags.shared)));
+  if (flags.carveout) edits.push_back(launchEdit(index, "carveout", std::to_string(*flags.carveout)));
+  if (flags.optIn) edits.push_back(launchEdit(index, "opt_in", "true"));
+  if (flags.cooperative) edits.push_back(launchEdit(index, "cooperative", "true"));
+  return edits;
+}
+
+int chosenLaunch(const LaunchFlags& flags, const Setup& setup) {
+  const Experiment experiment = setup.experiment();
+  const auto count = static_cast<int>(experiment.launches.size());
+  if (!flags.index) return count == 1 ? 0 : setup.plan(experiment).mainLaunch;
+  if (*flags.index < 0 || *flags.index >= count)
+    throw InputError(fmt::format("--launch {}: the launches of {} are numbered 0 to {}.", *flags.index,
+                                 setup.file.path.string(), count - 1));
+  return *flags.index;
+}
+
+}  // namespace
+
+int runtimeFrom(const Arguments& arguments, const Environment& environment) {
+  if (arguments.runtime != 0) return arguments.runtime;
+  return environment.nvrtcMajor != 0 ? environment.nvrtcMajor : 13;
+}
+
+Setup setupFrom(const Arguments& arguments, const Environment& environment) {
+  Setup setup{.file = loadExperiment(arguments.experiment), .runtime = runtimeFrom(arguments, environment)};
+  const Experiment experiment = setup.experiment();
+  setup.device = chooseDevice(environment.driver, arguments.on, arguments.device, experiment.device);
+  for (const std::string& assignment : arguments.parameters) {
+    const size_t equals = assignment.find('=');
+    if (equals == std::string::npos) throw InputError(fmt::format("--set {}: expected NAME=VALUE.", assignment));
+    for (Edit& edit :
+         parameterEdits(experiment, std::string(trimmed(assignment.substr(0, equals))), assignment.substr(equals + 1)))
+      setup.edits.push_back(std::move(edit));
+  }
+  if (arguments.launch.index || !launchEdits(arguments.launch, 0).empty())
+    for (Edit& edit : launchEdits(arguments.launch, chosenLaunch(arguments.launch, setup)))
+      setup.edits.push_back(std::move(edit));
+  return setup;
+}
+
+}  // namespace launchlab

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "app/arguments.h"
+#include "core/launch/setup.h"
+
+namespace launchlab {
+
+/// The experiment that the arguments name, with their changes as edits.
+Setup setupFrom(const Arguments& arguments, const Environment& environment);
+
+int runtimeFrom(const Arguments& arguments, const Environment& environment);
+
+}  // namespace launchlab

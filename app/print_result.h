@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/run/result.h"
+
+namespace launchlab {
+
+/// Returns the exit status. As text, a result with nothing but a complaint goes to standard error.
+int printResult(const Result& result, bool asJson);
+
+}  // namespace launchlab
