@@ -1,0 +1,37 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(benchmark REQUIRED)
+include(GoogleTest)
+
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/share/launchlab/test-data SYMBOLIC)
+
+# Stands in for the driver, so that the whole GPU path is tested where there is no GPU.
+add_library(fake_driver SHARED support/fake_driver.cpp)
+target_link_libraries(fake_driver PRIVATE cuda_headers)
+set_target_properties(fake_driver PROPERTIES
+  OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/share/launchlab/fake-driver)
+
+add_library(test_support STATIC support/environment.cpp support/command.cpp)
+target_link_libraries(test_support PUBLIC launchlab_samples nlohmann_json::nlohmann_json GTest::gmock rapidcheck)
+add_dependencies(test_support launchlab fake_driver)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp app/*.cpp kernels/*.cpp)
+add_executable(launchlab-tests support/main.cpp ${sources})
+target_link_libraries(launchlab-tests PRIVATE test_support)
+gtest_discover_tests(launchlab-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+
+if(LAUNCHLAB_GUI)
+  find_package(Qt6 REQUIRED COMPONENTS Test)
+  add_library(window_driver STATIC support/window_driver.cpp)
+  target_link_libraries(window_driver PUBLIC test_support launchlab_ui Qt6::Test)
+
+  file(GLOB sources CONFIGURE_DEPENDS ui/*.cpp)
+  add_executable(launchlab-ui-tests ${sources})
+  target_link_libraries(launchlab-ui-tests PRIVATE window_driver)
+  add_dependencies(launchlab-ui-tests launchlab-gui)
+  gtest_discover_tests(launchlab-ui-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+
+  add_executable(launchlab-benchmarks benchmarks/responsiveness.cpp)
+  target_link_libraries(launchlab-benchmarks PRIVATE window_driver benchmark::benchmark)
+  add_dependencies(launchlab-benchmarks launchlab-gui)
+endif()

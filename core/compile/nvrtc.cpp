@@ -23,7 +23,11 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*getSize)(nvrtcProgram, siz
   return bytes;
 }
 
-std::string upToNull(const std::string& text) { return text.substr(0, text.find('\0')); }
+/// The log has one after ptxas's notes, and its errors follow that.
+std::string withoutNulls(std::string text) {
+  std::erase(text, '\0');
+  return text;
+}
 
 }  // namespace
 
@@ -74,12 +78,12 @@ NvrtcOutput Nvrtc::compile(const Sources& sources, std::vector<std::string> opti
       NVRTC(nvrtcCompileProgram)(program, static_cast<int>(options.size()), optionPointers.data());
 
   NvrtcOutput output{status == NVRTC_SUCCESS,
-                     upToNull(fetch(program, NVRTC(nvrtcGetProgramLogSize), NVRTC(nvrtcGetProgramLog)))};
+                     withoutNulls(fetch(program, NVRTC(nvrtcGetProgramLogSize), NVRTC(nvrtcGetProgramLog)))};
   if (!output.compiled) {
     if (output.log.empty()) output.log = fmt::format("error: {}", NVRTC(nvrtcGetErrorString)(status));
     return output;
   }
-  output.ptx = upToNull(fetch(program, NVRTC(nvrtcGetPTXSize), NVRTC(nvrtcGetPTX)));
+  output.ptx = withoutNulls(fetch(program, NVRTC(nvrtcGetPTXSize), NVRTC(nvrtcGetPTX)));
   output.cubin = fetch(program, NVRTC(nvrtcGetCUBINSize), NVRTC(nvrtcGetCUBIN));
   for (const std::string& expression : nameExpressions) {
     const char* name = nullptr;

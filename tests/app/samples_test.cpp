@@ -1,0 +1,62 @@
+#include "core/experiment/sample_index.h"
+#include "tests/support/command.h"
+#include "tests/support/environment.h"
+#include "tests/support/matchers.h"
+
+namespace launchlab::test {
+using nlohmann::json;
+namespace {
+
+std::vector<Scenario> allScenarios() {
+  std::vector<Scenario> scenarios;
+  for (const Sample& sample : builtInSamples())
+    scenarios.insert(scenarios.end(), sample.scenarios.begin(), sample.scenarios.end());
+  return scenarios;
+}
+
+bool isFoundByRunning(const std::string& kind) { return kind.ends_with("-race") || kind == "mismatch"; }
+
+}  // namespace
+
+TEST(SamplesCommand, ListsEveryScenario) {
+  const json samples = askLaunchlab({"samples"})["samples"];
+  EXPECT_EQ(samples.size(), 17U);
+  EXPECT_EQ(samples[0]["name"], "viterbi/as-reported");
+  EXPECT_THAT(runLaunchlab({"samples"}).out, HasSubstr("itemsets/missing-barrier"));
+}
+
+class SampleScenario : public testing::TestWithParam<Scenario> {};
+INSTANTIATE_TEST_SUITE_P(All, SampleScenario, testing::ValuesIn(allScenarios()),
+                         [](const auto& test) { return testName(test.param.name); });
+
+TEST_P(SampleScenario, TheCheckGivesItsDocumentedFinding) {
+  const FakeDriver driver("no-gpu");
+  const json answer = askLaunchlab({"check", GetParam().name});
+  if (GetParam().finding.empty() || isFoundByRunning(GetParam().finding)) {
+    EXPECT_EQ(answer["status"], "ok") << answer;
+  } else {
+    EXPECT_EQ(answer["findings"][0]["kind"], GetParam().finding);
+    EXPECT_THAT(answer["findings"][0]["fixes"], Not(IsEmpty()));
+  }
+}
+
+TEST(SamplesOnAGpu, TheWrongOnesGiveWrongOutput) {
+  SKIP_WITHOUT_GPU();
+  for (const char* name :
+       {"viterbi/thread-per-cell", "shapelets/index-wrap", "volume/missing-sizeof", "itemsets/as-reported"})
+    EXPECT_EQ(askLaunchlab({"run", name, "--no-timing"})["status"], "wrong-result") << name;
+  EXPECT_EQ(askLaunchlab({"run", "itemsets/as-reported", "--runs", "2"})["status"], "ok");
+}
+
+TEST(SamplesOnAGpu, TheFixedOnesAreRightForAnyBlock) {
+  SKIP_WITHOUT_GPU();
+  for (const Sample& sample : builtInSamples()) {
+    for (const char* block : {"77", "5,3,2", "32,32"}) {
+      const json answer = askLaunchlab({"run", sample.name + "/fixed", "--block", block, "--no-timing"});
+      EXPECT_EQ(answer["status"], "ok") << answer;
+      EXPECT_NE(answer["verified"], "none");
+    }
+  }
+}
+
+}  // namespace launchlab::test

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+namespace launchlab::test {
+
+struct Output {
+  int exitCode = -1;
+  std::string out;
+  std::string err;
+};
+
+/// Runs the real program as a process.
+Output runLaunchlab(const std::vector<std::string>& arguments, const std::string& workingDirectory = ".");
+
+/// Adds --json, and puts the exit status in the answer as "exit".
+nlohmann::json askLaunchlab(std::vector<std::string> arguments);
+
+/// The kinds of an answer's findings of one severity, in order.
+std::vector<std::string> kindsOf(const nlohmann::json& answer, const std::string& severity = "error");
+
+/// The folders of tests/data/cases/`group`.
+std::vector<std::string> caseNames(const std::string& group);
+
+}  // namespace launchlab::test
