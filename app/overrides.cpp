@@ -12,6 +12,18 @@ namespace {
 /// TOML's integers end at 2^63 - 1, which breaks every limit just as a larger number does.
 std::string tomlCount(uint64_t value) { return std::to_string(std::min<uint64_t>(value, INT64_MAX)); }
 
+int chosenLaunch(const LaunchFlags& flags, const Setup& setup) {
+  const Experiment experiment = setup.experiment();
+  const auto count = static_cast<int>(experiment.launches.size());
+  if (!flags.index) return count == 1 ? 0 : setup.plan(experiment).mainLaunch;
+  if (*flags.index < 0 || *flags.index >= count)
+    throw InputError(fmt::format("--launch {}: the launches of {} are numbered 0 to {}.", *flags.index,
+                                 setup.file.path.string(), count - 1));
+  return *flags.index;
+}
+
+}  // namespace
+
 Edits launchEdits(const LaunchFlags& flags, int index) {
   Edits edits;
   for (const auto& [key, size] : {std::pair{"grid", flags.grid}, {"block", flags.block}, {"cluster", flags.cluster}})
@@ -24,18 +36,6 @@ Edits launchEdits(const LaunchFlags& flags, int index) {
   if (flags.cooperative) edits.push_back(launchEdit(index, "cooperative", "true"));
   return edits;
 }
-
-int chosenLaunch(const LaunchFlags& flags, const Setup& setup) {
-  const Experiment experiment = setup.experiment();
-  const auto count = static_cast<int>(experiment.launches.size());
-  if (!flags.index) return count == 1 ? 0 : setup.plan(experiment).mainLaunch;
-  if (*flags.index < 0 || *flags.index >= count)
-    throw InputError(fmt::format("--launch {}: the launches of {} are numbered 0 to {}.", *flags.index,
-                                 setup.file.path.string(), count - 1));
-  return *flags.index;
-}
-
-}  // namespace
 
 int runtimeFrom(const Arguments& arguments, const Environment& environment) {
   if (arguments.runtime != 0) return arguments.runtime;

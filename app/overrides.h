@@ -8,6 +8,8 @@ namespace launchlab {
 /// The experiment that the arguments name, with their changes as edits.
 Setup setupFrom(const Arguments& arguments, const Environment& environment);
 
+Edits launchEdits(const LaunchFlags& flags, int index);
+
 int runtimeFrom(const Arguments& arguments, const Environment& environment);
 
 }  // namespace launchlab

@@ -1,0 +1,10 @@
+find_package(Qt6 REQUIRED COMPONENTS Widgets PrintSupport)
+find_package(QCustomPlotQt6 REQUIRED)
+find_library(QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+add_library(launchlab_ui STATIC ${sources})
+set_target_properties(launchlab_ui PROPERTIES AUTOMOC ON)
+target_link_libraries(launchlab_ui
+  PUBLIC launchlab_core Qt6::Widgets
+  PRIVATE Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6 ${QSCINTILLA_LIBRARY})

@@ -32,21 +32,6 @@ std::string changedAxes(const Axes& written, const Dim3& before, const Dim3& aft
   return tomlAxes(texts);
 }
 
-Edits editsBetween(const LaunchSpec& spec, int index, const LaunchConfig& before, const LaunchConfig& after) {
-  Edits edits;
-  const auto set = [&](const char* key, std::string value) {
-    edits.push_back(launchEdit(index, key, std::move(value)));
-  };
-  if (after.block != before.block) set("block", changedAxes(spec.block, before.block, after.block));
-  if (after.grid != before.grid) set("grid", changedAxes(spec.grid, before.grid, after.grid));
-  if (after.shared != before.shared) set("shared", std::to_string(after.shared));
-  if (after.optIn != before.optIn) set("opt_in", after.optIn ? "true" : "false");
-  if (after.cooperative != before.cooperative) set("cooperative", after.cooperative ? "true" : "false");
-  if (after.cluster != before.cluster)
-    set("cluster", after.cluster ? changedAxes(unitAxes(), {1, 1, 1}, *after.cluster) : "");
-  return edits;
-}
-
 /// Finds the fixes for one finding.
 class FixFinder {
  public:
@@ -215,6 +200,21 @@ class FixFinder {
 };
 
 }  // namespace
+
+Edits editsBetween(const LaunchSpec& spec, int index, const LaunchConfig& before, const LaunchConfig& after) {
+  Edits edits;
+  const auto set = [&](const char* key, std::string value) {
+    edits.push_back(launchEdit(index, key, std::move(value)));
+  };
+  if (after.block != before.block) set("block", changedAxes(spec.block, before.block, after.block));
+  if (after.grid != before.grid) set("grid", changedAxes(spec.grid, before.grid, after.grid));
+  if (after.shared != before.shared) set("shared", std::to_string(after.shared));
+  if (after.optIn != before.optIn) set("opt_in", after.optIn ? "true" : "false");
+  if (after.cooperative != before.cooperative) set("cooperative", after.cooperative ? "true" : "false");
+  if (after.cluster != before.cluster)
+    set("cluster", after.cluster ? changedAxes(unitAxes(), {1, 1, 1}, *after.cluster) : "");
+  return edits;
+}
 
 Check checkExperiment(const Setup& setup, const Experiment& experiment, const Plan& plan, const Program* program) {
   Check check = checkPlan(plan, program, setup.device, setup.runtime);

@@ -9,4 +9,7 @@ namespace launchlab {
 /// only if it cleared its finding.
 Check checkExperiment(const Setup& setup, const Experiment& experiment, const Plan& plan, const Program* program);
 
+/// The edits that turn one configuration of a launch into another. What does not change keeps its formula.
+Edits editsBetween(const LaunchSpec& spec, int index, const LaunchConfig& before, const LaunchConfig& after);
+
 }  // namespace launchlab

@@ -1,0 +1,113 @@
+#include <fmt/core.h>
+
+#include <QApplication>
+
+#include "app/overrides.h"
+#include "app/print_result.h"
+#include "core/base/files.h"
+#include "core/experiment/sample_index.h"
+#include "ui/main_window.h"
+#include "ui/text.h"
+#include "ui/theme.h"
+
+namespace launchlab {
+namespace {
+
+constexpr const char* fallbackPicture = "launchlab.png";
+
+/// Qt aborts when it cannot reach a display, unless it has another platform to fall back on.
+void allowNoDisplay() {
+  if (!environmentVariable("QT_QPA_PLATFORM").empty()) return;
+  QByteArray platforms;
+  if (!environmentVariable("DISPLAY").empty()) platforms += "xcb;";
+  if (!environmentVariable("WAYLAND_DISPLAY").empty()) platforms += "wayland;";
+  qputenv("QT_QPA_PLATFORM", platforms + "offscreen");
+}
+
+void printQtMessage(QtMsgType /*type*/, const QMessageLogContext& /*context*/, const QString& message) {
+  if (!message.contains("propagateSizeHints") && !message.contains("XDG_RUNTIME_DIR"))
+    fmt::print(stderr, "{}\n", message.toStdString());
+}
+
+void openAsAsked(MainWindow& window, Arguments arguments) {
+  Workbench& bench = window.bench();
+  if (arguments.runtime != 0) bench.setRuntime(arguments.runtime);
+  const bool namesDevice = !arguments.device.empty() || arguments.on != RunOn::Auto;
+  const bool changesLaunch =
+      !arguments.parameters.empty() || !launchEdits(arguments.launch, 0).empty() || arguments.launch.index;
+  if (arguments.experiment.empty() && !namesDevice && !changesLaunch) {
+    window.resume();
+  } else {
+    if (arguments.experiment.empty()) arguments.experiment = openingSample;
+    bench.open(loadExperiment(arguments.experiment));
+    // A file with mistakes still opens, and shows them, unless flags need to read it.
+    if (namesDevice || changesLaunch) {
+      const Setup setup = setupFrom(arguments, bench.environment());
+      if (namesDevice) bench.chooseDevice(setup.device);
+      bench.edit(setup.edits, "the command line's changes");
+      if (const auto& plan = bench.judgement().plan;
+          plan && plan->findLaunch(arguments.launch.index.value_or(-1)) != nullptr)
+        bench.chooseLaunch(*arguments.launch.index);
+    }
+  }
+  if (!arguments.window.view.empty()) window.showView(qt(arguments.window.view));
+  if (arguments.window.run) bench.run();
+}
+
+/// Returns the exit status.
+int finishUnattended(MainWindow& window, const Arguments& arguments, bool printsResult) {
+  while (window.bench().isBusy()) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+  const Result result = window.bench().verdict();
+  window.saveScreenshot(qt(arguments.window.screenshot));
+  if (printsResult || arguments.json || result.status == Status::Invalid) printResult(result, arguments.json);
+  if (printsResult)
+    fmt::print(stderr, "A picture of the window is in {}.\n",
+               std::filesystem::absolute(arguments.window.screenshot).string());
+  return result.status == Status::Invalid ? exitCodeOf(result.status) : 0;
+}
+
+int runWindow(Arguments arguments, char** argv) {
+  const bool platformChosen = !environmentVariable("QT_QPA_PLATFORM").empty();
+  allowNoDisplay();
+  qInstallMessageHandler(printQtMessage);
+  int ownArguments = 1;
+  const QApplication application(ownArguments, argv);
+  const bool noDisplay =
+      !platformChosen && QApplication::platformName().contains("offscreen") && arguments.window.screenshot.empty();
+  if (noDisplay) {
+    fmt::print(stderr, "There is no display, so launchlab runs {} and saves a picture of the window instead.\n",
+               arguments.experiment.empty() ? openingSample : arguments.experiment);
+    arguments.window.screenshot = fallbackPicture;
+    arguments.window.run = true;
+  }
+  const WindowFlags& flags = arguments.window;
+  prepareFonts();
+  applyTheme(flags.screenshot.empty() && isDarkTheme());
+  MainWindow window;
+  if (flags.screenshot.empty()) window.restoreSettings();
+  if (!flags.theme.empty()) window.setDark(flags.theme == "dark");
+  if (flags.width != 0) window.resize(flags.width, flags.height);
+  if (!flags.view.empty() && !flags.screenshot.empty()) window.keepView();
+  window.show();
+
+  bool detected = false;
+  window.bench().detect([&] { detected = true; });
+  while (!detected) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+  if (!window.isVisible()) return 0;
+  openAsAsked(window, arguments);
+  return flags.screenshot.empty() ? QApplication::exec() : finishUnattended(window, arguments, noDisplay);
+}
+
+}  // namespace
+}  // namespace launchlab
+
+int main(int argc, char** argv) {
+  using namespace launchlab;
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  try {
+    const std::optional<Arguments> arguments = parseArguments(words);
+    return arguments ? runWindow(*arguments, argv) : 0;
+  } catch (const std::exception&) {
+    return printResult(resultOfException(), std::count(words.begin(), words.end(), "--json") != 0);
+  }
+}

@@ -1,0 +1,191 @@
+#include "ui/main_window.h"
+
+#include <QApplication>
+#include <QBuffer>
+#include <QCloseEvent>
+#include <QFile>
+#include <QMimeData>
+#include <QSettings>
+#include <QTabWidget>
+
+#include "core/base/files.h"
+#include "core/experiment/sample_index.h"
+#include "ui/menus.h"
+#include "ui/panels/controls_panel.h"
+#include "ui/panels/library_panel.h"
+#include "ui/panels/run_bar.h"
+#include "ui/panels/verdict_panel.h"
+#include "ui/text.h"
+#include "ui/views/correctness_view.h"
+#include "ui/views/limits_view.h"
+#include "ui/views/occupancy_view.h"
+#include "ui/views/source_view.h"
+#include "ui/views/timing_view.h"
+
+namespace launchlab {
+namespace {
+
+QSettings storedSettings() { return QSettings("launchlab", "window"); }
+
+}  // namespace
+
+MainWindow::MainWindow()
+    : m_files(m_bench, this),
+      m_runBar(new RunBar(m_bench)),
+      m_library(new LibraryPanel(m_bench)),
+      m_views(new QTabWidget),
+      m_columns(new QSplitter) {
+  m_views->setAccessibleName("Views");
+  m_views->addTab(new LimitsView(m_bench), "Limits");
+  m_views->addTab(new OccupancyView(m_bench), "Occupancy");
+  m_views->addTab(new TimingView(m_bench), "Timing");
+  m_views->addTab(new CorrectnessView(m_bench), "Correctness");
+  m_views->addTab(new SourceView(m_bench), "Source");
+
+  m_columns->addWidget(m_library);
+  m_columns->addWidget(new ControlsPanel(m_bench));
+  auto* results = new QSplitter(Qt::Vertical, m_columns);
+  results->addWidget(m_views);
+  results->addWidget(new VerdictPanel(m_bench));
+  results->setSizes({480, 170});
+  results->setChildrenCollapsible(false);
+  m_columns->setStretchFactor(2, 1);
+  m_columns->setContentsMargins(4, 2, 4, 4);
+  setCentralWidget(m_columns);
+  addToolBar(m_runBar);
+  addMenus(*this);
+  setAcceptDrops(true);
+  setWindowTitle("launchlab");
+  resize(1280, 720);
+  shareWidth();
+
+  connect(m_library, &LibraryPanel::chosen, this, [this](const QString& path) { m_files.open(path); });
+  connect(&m_bench, &Workbench::changed, this, &MainWindow::updateTitle);
+  connect(&m_bench, &Workbench::opened, this, &MainWindow::showWhatMatters);
+  connect(&m_bench, &Workbench::runFinished, this, &MainWindow::showWhatMatters);
+}
+
+MainWindow::~MainWindow() {
+  // The panels refer to the workbench, so they go before it.
+  delete takeCentralWidget();
+  delete m_runBar;
+}
+
+void MainWindow::shareWidth() {
+  const int library = std::min(QFontMetrics(QApplication::font()).height() * 15, width() / 5);
+  const int controls = m_columns->widget(1)->sizeHint().width();
+  m_columns->setSizes({library, controls, width() - library - controls - 16});
+}
+
+void MainWindow::restoreSettings() {
+  const QSettings settings = storedSettings();
+  m_remembers = true;
+  setDark(settings.value("dark", isDarkTheme()).toBool());
+  restoreGeometry(settings.value("geometry").toByteArray());
+  setZoom(settings.value("zoom").toInt());
+  for (const QString& path : settings.value("files").toStringList())
+    if (QFile::exists(path)) m_library->addUserFile(path);
+}
+
+void MainWindow::resume() {
+  const QSettings settings = storedSettings();
+  const QString last = m_remembers ? settings.value("experiment").toString() : "";
+  m_files.open(QFile::exists(last) ? last : openingSample);
+  Document* document = m_bench.document();
+  if (document == nullptr) return;
+  if (QFile::exists(last)) {
+    if (document->isSample() && settings.contains("edited"))
+      document->setText(settings.value("edited").toString().toStdString(), "last time's changes");
+    showView(settings.value("view").toString());
+  }
+  // The user's own kernel may be what made them close the window, so it waits for Run.
+  if (document->isSample() && m_bench.judgement().prediction.status == Status::Ok) m_bench.run();
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  if (!m_files.confirmClosing()) return event->ignore();
+  if (!m_remembers) return;
+  QSettings settings = storedSettings();
+  settings.setValue("dark", isDarkTheme());
+  settings.setValue("zoom", m_zoom);
+  settings.setValue("geometry", saveGeometry());
+  settings.setValue("files", m_library->userFiles());
+  settings.setValue("view", m_views->tabText(m_views->currentIndex()));
+  const Document* document = m_bench.document();
+  if (document == nullptr) return;
+  settings.setValue("experiment", qt(document->file().path));
+  settings.remove("edited");
+  if (document->isSample() && document->isModified()) settings.setValue("edited", qt(document->file().text));
+}
+
+void MainWindow::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::ActivationChange && isActiveWindow()) m_bench.reloadFromDisk();
+  QMainWindow::changeEvent(event);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (event->mimeData()->urls().value(0).isLocalFile()) event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) { m_files.open(event->mimeData()->urls().value(0).toLocalFile()); }
+
+QStringList MainWindow::viewNames() const {
+  QStringList names;
+  for (int i = 0; i < m_views->count(); ++i) names << m_views->tabText(i);
+  return names;
+}
+
+void MainWindow::showView(const QString& name) {
+  for (int i = 0; i < m_views->count(); ++i)
+    if (m_views->tabText(i).compare(name, Qt::CaseInsensitive) == 0) m_views->setCurrentIndex(i);
+}
+
+void MainWindow::showWhatMatters() {
+  if (m_viewKept) return;
+  const QString current = m_views->tabText(m_views->currentIndex());
+  const Result& result = m_bench.verdict();
+  const bool hasTimes = !result.execution.timings.empty();
+  const bool hasPlace = !result.findings.empty() && result.findings[0].line;
+  if (hasPlace || result.status == Status::Invalid)
+    showView("Source");
+  else if (result.status == Status::WrongResult)
+    showView("Correctness");
+  else if (hasTimes && current == "Limits")
+    showView("Timing");
+  else if (m_bench.latestRun() == nullptr && (current == "Timing" || current == "Correctness"))
+    showView("Limits");
+}
+
+void MainWindow::updateTitle() {
+  const Document* document = m_bench.document();
+  if (document == nullptr) return;
+  const std::optional<Experiment>& experiment = m_bench.judgement().experiment;
+  setWindowTitle(qt(experiment ? experiment->title : document->file().path.filename().string()) +
+                 (document->isModified() ? " (edited)" : "") + " – launchlab");
+}
+
+void MainWindow::setDark(bool dark) {
+  applyTheme(dark);
+  m_bench.announce();
+}
+
+void MainWindow::setZoom(int steps) {
+  m_zoom = std::clamp(steps, -3, 10);
+  applyTextZoom(m_zoom);
+  QCoreApplication::sendPostedEvents();
+  shareWidth();
+  m_bench.announce();
+}
+
+void MainWindow::saveScreenshot(const QString& path) {
+  // Twice, since a view's first drawing can change the room that it has.
+  for (int pass = 0; pass < 2; ++pass) {
+    static_cast<View*>(m_views->currentWidget())->catchUp();
+    QCoreApplication::processEvents();
+  }
+  QBuffer picture;
+  grab().save(&picture, "PNG");
+  writeFileAtomically(path.toStdString(), picture.data().toStdString());
+}
+
+}  // namespace launchlab

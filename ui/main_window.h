@@ -1,0 +1,63 @@
+#pragma once
+
+#include <QMainWindow>
+
+#include "ui/file_actions.h"
+
+class QSplitter;
+class QTabWidget;
+
+namespace launchlab {
+
+class LibraryPanel;
+class RunBar;
+
+/// Arranges the panels, and remembers where the user left off.
+class MainWindow : public QMainWindow {
+ public:
+  MainWindow();
+  ~MainWindow() override;
+
+  Workbench& bench() { return m_bench; }
+  FileActions& files() { return m_files; }
+  RunBar& runBar() { return *m_runBar; }
+
+  /// The theme, text size, geometry and list of files from last time. From now on, closing stores them again.
+  void restoreSettings();
+  /// Where the user left off, or else the opening sample. Runs it if it is a sample that will launch.
+  void resume();
+
+  [[nodiscard]] QStringList viewNames() const;
+  /// By its name, in any case.
+  void showView(const QString& name);
+  /// The view stays put when a run ends or an experiment opens.
+  void keepView() { m_viewKept = true; }
+  void setDark(bool dark);
+  [[nodiscard]] int zoom() const { return m_zoom; }
+  void setZoom(int steps);
+  /// Throws an InputError.
+  void saveScreenshot(const QString& path);
+
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+  void changeEvent(QEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+ private:
+  void updateTitle();
+  void showWhatMatters();
+  void shareWidth();
+
+  Workbench m_bench;
+  FileActions m_files;
+  RunBar* m_runBar;
+  LibraryPanel* m_library;
+  QTabWidget* m_views;
+  QSplitter* m_columns;
+  int m_zoom = 0;
+  bool m_viewKept = false;
+  bool m_remembers = false;
+};
+
+}  // namespace launchlab

@@ -1,0 +1,87 @@
+#include "ui/menus.h"
+
+#include <QActionGroup>
+#include <QMenuBar>
+#include <QMessageBox>
+
+#include "ui/main_window.h"
+#include "ui/panels/run_bar.h"
+#include "ui/theme.h"
+
+namespace launchlab {
+namespace {
+
+constexpr const char* helpText =
+    R"(<p><b>1.</b> Choose a sample on the left. Those with a cross fail; their story says why.</p>
+<p><b>2.</b> Change the block, grid or shared memory. The indicators judge the launch as you type. A field in italics
+follows a formula; typing over it detaches it, and <i>auto</i> restores it. Up and Down step a field, and Page Up and
+Page Down double and halve it.</p>
+<p><b>3.</b> Press <b>Run</b>, even on a launch that will fail. A button under a finding applies its fix, and Ctrl+Z
+undoes anything.</p>
+<p>In a plot, hover for values, scroll to zoom, drag to pan, double-click to reset and right-click to export.</p>)";
+
+void addFileMenus(MainWindow& window) {
+  FileActions& files = window.files();
+  QMenu* file = window.menuBar()->addMenu("&File");
+  file->addAction("&Open…", QKeySequence::Open, &window, [&] { files.open({}); });
+  file->addAction("&Save", QKeySequence::Save, &window, [&] { files.save(); });
+  file->addAction("Save &as…", Qt::CTRL | Qt::SHIFT | Qt::Key_S, &window, [&] { files.saveAs(); });
+  file->addSeparator();
+  file->addAction("&Quit", Qt::CTRL | Qt::Key_Q, &window, &QWidget::close);
+
+  QMenu* edit = window.menuBar()->addMenu("&Edit");
+  edit->addAction(window.bench().undoGroup().createUndoAction(&window));
+  edit->actions().back()->setShortcut(QKeySequence::Undo);
+  edit->addAction(window.bench().undoGroup().createRedoAction(&window));
+  edit->actions().back()->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y});
+  edit->addAction("Re&vert to the file", &window, [&] { files.revert(); });
+}
+
+void addRunMenu(MainWindow& window) {
+  Workbench& bench = window.bench();
+  QMenu* run = window.menuBar()->addMenu("&Run");
+  run->addActions({window.runBar().runAction(), window.runBar().stopAction()});
+  run->addSeparator();
+  run->addAction("Time with a &cold cache", &window,
+                 [&](bool cold) { bench.setCache(cold ? CacheState::Cold : CacheState::Warm); })
+      ->setCheckable(true);
+  auto* runtimes = new QActionGroup(run);
+  for (const int major : {12, 13}) {
+    QAction* action = run->addAction(QString("Name errors as CUDA %1 does").arg(major), &window,
+                                     [&bench, major] { bench.setRuntime(major); });
+    action->setCheckable(true);
+    runtimes->addAction(action);
+    QObject::connect(run, &QMenu::aboutToShow, action,
+                     [&bench, action, major] { action->setChecked(bench.runtime() == major); });
+  }
+}
+
+void addViewMenu(MainWindow& window) {
+  QMenu* view = window.menuBar()->addMenu("&View");
+  for (int key = Qt::Key_1; const QString& name : window.viewNames())
+    view->addAction(name, Qt::CTRL | static_cast<Qt::Key>(key++), &window, [&window, name] { window.showView(name); });
+  view->addSeparator();
+  view->addAction("Switch light and &dark", Qt::CTRL | Qt::Key_T, &window, [&] { window.setDark(!isDarkTheme()); });
+  view->addAction("&Larger text", &window, [&] { window.setZoom(window.zoom() + 1); })
+      ->setShortcuts({Qt::CTRL | Qt::Key_Plus, Qt::CTRL | Qt::Key_Equal});
+  view->addAction("&Smaller text", Qt::CTRL | Qt::Key_Minus, &window, [&] { window.setZoom(window.zoom() - 1); });
+  view->addAction("&Normal text", Qt::CTRL | Qt::Key_0, &window, [&] { window.setZoom(0); });
+}
+
+}  // namespace
+
+void addMenus(MainWindow& window) {
+  addFileMenus(window);
+  addRunMenu(window);
+  addViewMenu(window);
+  QMenu* help = window.menuBar()->addMenu("&Help");
+  help->addAction("&How it works", QKeySequence::HelpContents, &window,
+                  [&] { QMessageBox::about(&window, "How it works", helpText); });
+  help->addAction("&About", &window, [&] {
+    QMessageBox::about(
+        &window, "About launchlab",
+        "launchlab explores CUDA launch configurations.\nIt is free software under the GNU GPL, version 3 or later.");
+  });
+}
+
+}  // namespace launchlab

@@ -1,0 +1,9 @@
+#pragma once
+
+namespace launchlab {
+
+class MainWindow;
+
+void addMenus(MainWindow& window);
+
+}  // namespace launchlab

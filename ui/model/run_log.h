@@ -1,0 +1,42 @@
+#pragma once
+
+#include <deque>
+
+#include "core/launch/setup.h"
+#include "core/run/result.h"
+
+namespace launchlab {
+
+struct RunRecord {
+  int number = 0;
+  Setup setup;
+  Sources sources;
+  std::string title;
+  Parameters parameters;
+  Result result;
+  bool pinned = false;
+
+  /// Null when that launch was not timed.
+  [[nodiscard]] const Timing* timingOf(int launch) const {
+    const auto found = result.execution.timings.find(launch);
+    return found != result.execution.timings.end() ? &found->second : nullptr;
+  }
+};
+
+/// The runs made since the window opened, oldest first.
+class RunLog {
+ public:
+  void add(RunRecord record);
+  /// Null when the experiment has not been run.
+  [[nodiscard]] const RunRecord* latestOf(const std::filesystem::path& experiment) const;
+  [[nodiscard]] const std::deque<RunRecord>& records() const { return m_records; }
+  void setPinned(int number, bool pinned);
+  /// Keeps the experiment's latest run, and unpins every run.
+  void forgetEarlier(const std::filesystem::path& experiment);
+
+ private:
+  std::deque<RunRecord> m_records;
+  int m_count = 0;
+};
+
+}  // namespace launchlab

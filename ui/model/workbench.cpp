@@ -1,0 +1,199 @@
+#include "ui/model/workbench.h"
+
+#include <QFileInfo>
+
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "core/device/catalogue.h"
+#include "core/run/pipeline.h"
+#include "core/run/placement.h"
+
+namespace launchlab {
+
+Workbench::Workbench()
+    : m_chosenDevice(defaultCard()),
+      m_setup{.device = defaultCard()},
+      m_programs([this] { judge(); }),
+      m_runLane([this](const Progress& progress) {
+        m_activity = progress.activity;
+        emit progressed();
+      }) {
+  connect(&m_undoGroup, &QUndoGroup::indexChanged, this, &Workbench::judge);
+}
+
+Workbench::~Workbench() { m_undoGroup.disconnect(); }
+
+void Workbench::detect(std::function<void()> then) {
+  m_detecting = true;
+  m_activity = "Looking for GPUs";
+  emit progressed();
+  m_runLane.start([this, then = std::move(then)](Executor& executor, const Control& control) {
+    Environment found;
+    try {
+      found = detectEnvironment(executor, true, control);
+    } catch (const std::exception&) {
+      found.driver.problem = resultOfException().message;
+    }
+    return [this, found, then] {
+      m_environment = found;
+      m_detecting = false;
+      if (found.nvrtcMajor != 0) m_setup.runtime = found.nvrtcMajor;
+      chooseDevice(launchlab::chooseDevice(found.driver, RunOn::Auto, {}, {}));
+      then();
+      emit progressed();
+    };
+  });
+}
+
+void Workbench::chooseDevice(const Device& device) {
+  m_chosenDevice = m_setup.device = device;
+  judge();
+}
+
+void Workbench::setRuntime(int major) {
+  m_setup.runtime = major;
+  judge();
+}
+
+void Workbench::open(const ExperimentFile& file) {
+  const ExperimentFile located{std::filesystem::weakly_canonical(std::filesystem::absolute(file.path)), file.text};
+  std::unique_ptr<Document>& document = m_documents[located.path];
+  m_document = nullptr;  // nothing is judged until the switch is complete
+  if (!document) {
+    document = std::make_unique<Document>(located);
+    m_undoGroup.addStack(&document->history());
+  } else if (!document->isModified()) {
+    document->reload(located);
+  }
+  m_undoGroup.setActiveStack(&document->history());
+  m_document = document.get();
+  m_judgement = {};
+  m_launchIndex = -1;
+  m_setup.device = m_chosenDevice;
+  try {
+    if (const std::string card = parseExperiment(m_document->file()).device; !card.empty())
+      m_setup.device = launchlab::chooseDevice(m_environment.driver, RunOn::Auto, {}, card);
+  } catch (const InputError&) {
+    m_setup.device = m_chosenDevice;  // predict() reports what is wrong with the file
+  }
+  judge();
+  emit opened();
+}
+
+std::vector<Document*> Workbench::documents() const {
+  std::vector<Document*> all;
+  all.reserve(m_documents.size());
+  for (const auto& [path, document] : m_documents) all.push_back(document.get());
+  return all;
+}
+
+void Workbench::edit(const Edits& edits, const QString& label, bool merges) {
+  try {
+    m_document->setText(withEdits(m_document->file().text, edits), label, merges);
+  } catch (const InputError&) {
+    judge();  // the text is not TOML, which the verdict says
+  }
+}
+
+void Workbench::reloadFromDisk() {
+  if (m_document == nullptr) return;
+  m_judgement.sources.reset();
+  const std::filesystem::path path = m_document->file().path;
+  if (!m_document->isModified() && QFileInfo(path).isFile() && QFileInfo(path).isReadable())
+    m_document->reload({path, readFile(path)});
+  judge();
+}
+
+void Workbench::judge() {
+  if (m_document == nullptr) return;
+  m_setup.file = m_document->file();
+  m_judgement.program.reset();
+  m_judgement.compiling = false;
+  try {
+    predict();
+  } catch (const std::exception&) {
+    m_judgement.prediction = resultOfException();
+  }
+  const std::optional<Plan>& plan = m_judgement.plan;
+  if (plan && plan->findLaunch(m_launchIndex) == nullptr) m_launchIndex = plan->mainLaunch;
+  emit changed();
+}
+
+void Workbench::predict() {
+  const Experiment experiment = m_setup.experiment();
+  if (!experiment.device.empty()) findDevice(experiment.device, m_environment.driver.gpus);
+  const Plan plan = m_setup.plan(experiment);
+  m_judgement.experiment = experiment;
+  m_judgement.plan = plan;
+  if (!m_judgement.sources || m_judgement.sources->path != experiment.source)
+    m_judgement.sources = loadSources(experiment);
+
+  const ProgramStore::Entry* compiled =
+      m_programs.find(compileRequest(experiment, plan, *m_judgement.sources, device().architecture));
+  m_judgement.compiling = compiled == nullptr;
+  if (compiled != nullptr) m_judgement.program = compiled->program;
+  Result& prediction = m_judgement.prediction = judgeCompiled(m_setup, experiment, plan, m_judgement.program.get());
+  if (compiled == nullptr || compiled->program) return;
+  prediction.message = compiled->problem;
+  if (prediction.status == Status::Ok) prediction.status = Status::Unsupported;
+}
+
+void Workbench::chooseLaunch(int index) {
+  m_launchIndex = index;
+  emit changed();
+}
+
+const CheckedLaunch* Workbench::launch() const {
+  for (const CheckedLaunch& launch : m_judgement.prediction.launches)
+    if (launch.index == m_launchIndex) return &launch;
+  return nullptr;
+}
+
+void Workbench::run() {
+  if (m_running || m_detecting || m_document == nullptr) return;
+  reloadFromDisk();
+  if (m_judgement.prediction.status == Status::Invalid) return;
+  m_running = true;
+  m_activity = "Starting";
+  emit progressed();
+  RunRecord record{.setup = m_setup,
+                   .sources = *m_judgement.sources,
+                   .title = m_judgement.experiment->title,
+                   .parameters = m_judgement.plan->parameters};
+  m_runLane.start(
+      [this, record, asWritten = m_document->saved(), options = m_options](Executor& executor, const Control& control) {
+        RunRecord finished = record;
+        finished.result = runSetup(record.setup, asWritten, options, executor, control);
+        return [this, finished] {
+          m_runs.add(finished);
+          m_running = false;
+          emit progressed();
+          emit changed();
+          emit runFinished();
+        };
+      });
+}
+
+const RunRecord* Workbench::latestRun() const { return m_runs.latestOf(m_setup.file.path); }
+
+bool Workbench::isStale(const RunRecord& run) const {
+  return run.setup.file.text != m_setup.file.text || run.setup.device != device() || run.setup.runtime != runtime() ||
+         run.sources != m_judgement.sources;
+}
+
+const Result& Workbench::verdict() const {
+  const RunRecord* run = latestRun();
+  return run != nullptr && !isStale(*run) ? run->result : m_judgement.prediction;
+}
+
+void Workbench::setPinned(int run, bool pinned) {
+  m_runs.setPinned(run, pinned);
+  emit changed();
+}
+
+void Workbench::forgetEarlierRuns() {
+  m_runs.forgetEarlier(m_setup.file.path);
+  emit changed();
+}
+
+}  // namespace launchlab

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <QUndoGroup>
+
+#include "ui/model/document.h"
+#include "ui/model/program_store.h"
+#include "ui/model/run_log.h"
+
+namespace launchlab {
+
+/// What the window knows about the experiment as it now stands.
+struct Judgement {
+  /// The last that could be worked out, so that the controls stay usable through a bad edit.
+  std::optional<Experiment> experiment;
+  std::optional<Plan> plan;
+  std::optional<Sources> sources;
+  /// Null until compiled.
+  std::shared_ptr<const Program> program;
+  bool compiling = false;
+  Result prediction;
+};
+
+/// The window's state: the open experiments, the chosen card, the prediction and the runs. It never blocks.
+class Workbench : public QObject {
+  Q_OBJECT
+
+ public:
+  Workbench();
+  ~Workbench() override;
+
+  /// Looks for GPUs, and then calls `then`.
+  void detect(std::function<void()> then);
+  [[nodiscard]] const Environment& environment() const { return m_environment; }
+  [[nodiscard]] const Device& device() const { return m_setup.device; }
+  /// The choice also holds for later experiments, unless they name a card.
+  void chooseDevice(const Device& device);
+  void setRuntime(int major);
+  [[nodiscard]] int runtime() const { return m_setup.runtime; }
+
+  /// An experiment that was open before keeps its edits.
+  void open(const ExperimentFile& file);
+  /// Null before the first is opened.
+  [[nodiscard]] Document* document() const { return m_document; }
+  [[nodiscard]] std::vector<Document*> documents() const;
+  QUndoGroup& undoGroup() { return m_undoGroup; }
+  void edit(const Edits& edits, const QString& label, bool merges = false);
+  /// Picks up changes that other programs made to the source and, unless it has edits, the experiment.
+  void reloadFromDisk();
+
+  [[nodiscard]] const Judgement& judgement() const { return m_judgement; }
+  [[nodiscard]] int launchIndex() const { return m_launchIndex; }
+  void chooseLaunch(int index);
+  /// The chosen launch; null when the experiment is invalid.
+  [[nodiscard]] const CheckedLaunch* launch() const;
+
+  void run();
+  void stop() { m_runLane.stop(); }
+  void setCache(CacheState cache) { m_options.cache = cache; }
+  [[nodiscard]] bool isRunning() const { return m_running; }
+  [[nodiscard]] bool isBusy() const { return m_detecting || m_running || m_judgement.compiling; }
+  [[nodiscard]] const std::string& activity() const { return m_activity; }
+
+  [[nodiscard]] const RunLog& runs() const { return m_runs; }
+  /// Of the open experiment; null when it has not been run.
+  [[nodiscard]] const RunRecord* latestRun() const;
+  [[nodiscard]] bool isStale(const RunRecord& run) const;
+  /// The latest run's result while it still applies, and otherwise the prediction.
+  [[nodiscard]] const Result& verdict() const;
+  void setPinned(int run, bool pinned);
+  void forgetEarlierRuns();
+
+  /// Has everything redrawn, as after a change of theme.
+  void announce() { judge(); }
+
+ signals:
+  void opened();
+  /// Anything about the judgement, the card or the runs.
+  void changed();
+  void progressed();
+  void runFinished();
+
+ private:
+  void judge();
+  void predict();
+
+  Environment m_environment;
+  Device m_chosenDevice;
+  Setup m_setup;
+  RunOptions m_options;
+  std::map<std::filesystem::path, std::unique_ptr<Document>> m_documents;
+  Document* m_document = nullptr;
+  QUndoGroup m_undoGroup;
+  Judgement m_judgement;
+  int m_launchIndex = -1;
+  RunLog m_runs;
+  bool m_detecting = false;
+  bool m_running = false;
+  std::string m_activity;
+  ProgramStore m_programs;
+  Lane m_runLane;
+};
+
+}  // namespace launchlab

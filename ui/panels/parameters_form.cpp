@@ -1,0 +1,50 @@
+#include "ui/panels/parameters_form.h"
+
+#include <QFormLayout>
+
+#include "core/base/text.h"
+#include "ui/text.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/value_field.h"
+
+namespace launchlab {
+
+ParametersForm::ParametersForm(Workbench& bench) : m_bench(bench), m_form(new QFormLayout(this)) {
+  m_form->setContentsMargins({});
+  m_form->setVerticalSpacing(3);
+  connect(&bench, &Workbench::changed, this, &ParametersForm::refresh);
+}
+
+void ParametersForm::refresh() {
+  const Judgement& judgement = m_bench.judgement();
+  const NamedFormulas params = judgement.experiment ? judgement.experiment->params : NamedFormulas{};
+  if (keysOf(params) != m_names) {
+    m_names = keysOf(params);
+    m_fields.clear();
+    while (m_form->rowCount() != 0) m_form->removeRow(0);
+    if (!m_names.empty()) m_form->addRow(makeLabel("Parameters", LabelStyle::Bold));
+    for (const std::string& name : m_names) {
+      m_fields.push_back(new ValueField(qt(name)));
+      QLabel* label = makeLabel(qt(name));
+      label->setWordWrap(false);
+      m_form->addRow(label, m_fields.back());
+      connect(m_fields.back(), &ValueField::entered, this,
+              [this, name](const std::string& formula) { change(name, formula); });
+    }
+  }
+  for (size_t i = 0; i < m_names.size(); ++i)
+    m_fields[i]->display(judgement.plan->parameters.at(m_names[i]), params[i].second);
+}
+
+void ParametersForm::change(const std::string& name, const std::string& formula) {
+  std::string value = formula;
+  if (formula == "auto") {
+    const std::optional<Experiment>& saved = m_bench.document()->savedExperiment();
+    const Formula* asWritten = saved ? findFormula(saved->params, name) : nullptr;
+    if (asWritten == nullptr) return;
+    value = asWritten->text();
+  }
+  m_bench.edit(parameterEdits(*m_bench.judgement().experiment, name, value), "change " + qt(name), true);
+}
+
+}  // namespace launchlab

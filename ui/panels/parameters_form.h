@@ -1,0 +1,28 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/model/workbench.h"
+
+class QFormLayout;
+
+namespace launchlab {
+
+class ValueField;
+
+/// A field for each of the experiment's [params].
+class ParametersForm : public QWidget {
+ public:
+  explicit ParametersForm(Workbench& bench);
+
+ private:
+  void refresh();
+  void change(const std::string& name, const std::string& formula);
+
+  Workbench& m_bench;
+  QFormLayout* m_form;
+  std::vector<std::string> m_names;
+  std::vector<ValueField*> m_fields;
+};
+
+}  // namespace launchlab

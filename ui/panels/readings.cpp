@@ -1,0 +1,141 @@
+#include "ui/panels/readings.h"
+
+#include "core/base/text.h"
+#include "core/report/verdict.h"
+#include "ui/text.h"
+
+namespace launchlab {
+namespace {
+
+Reading amountOf(uint64_t value, uint64_t limit, const QString& unit) {
+  return {Mark::Good, QString("%1 of %2 %3").arg(commas(value), commas(limit), unit), static_cast<double>(value),
+          static_cast<double>(limit)};
+}
+
+class Reader {
+ public:
+  Reader(const Workbench& bench, const CheckedLaunch& checked)
+      : m_judgement(bench.judgement()), m_checked(checked), m_launch{checked.config, checked.facts, &bench.device()} {}
+
+  [[nodiscard]] Reading block() const {
+    const uint64_t bounds = m_launch.facts.maxThreads != 0 ? m_launch.facts.maxThreads : saturated;
+    const uint64_t limit = std::min(m_launch.limits().threadsPerBlock, bounds);
+    const Reading reading = axisOver(m_launch.config.block, m_launch.limits().block, m_launch.threads() <= limit)
+                                .value_or(amountOf(m_launch.threads(), limit, "threads"));
+    return judged(reading, {"block-threads", "block-dim", "launch-bounds", m_launch.threads() == 0 ? "zero-dim" : ""});
+  }
+
+  [[nodiscard]] Reading grid() const {
+    const uint64_t blocks = volume(m_launch.config.grid);
+    const uint64_t widest = m_launch.limits().grid[0];
+    const QString within =
+        qt(counted(blocks, "block")) + "; x limit " + (widest == INT32_MAX ? "2³¹−1" : commas(widest));
+    Reading reading =
+        axisOver(m_launch.config.grid, m_launch.limits().grid, true).value_or(Reading{Mark::Good, within});
+    if (const Finding* cooperative = find({"cooperative"}))
+      reading = amountOf(blocks, *cooperative->limit, "resident blocks");
+    return judged(reading, {"grid-dim", "cluster", "cooperative", blocks == 0 ? "zero-dim" : ""});
+  }
+
+  [[nodiscard]] Reading shared() const {
+    const Finding* overCard = find({"shared-limit"});
+    Reading reading = overCard != nullptr ? amountOf(*overCard->value, *overCard->limit, "bytes")
+                                          : amountOf(m_launch.sharedBytes(), m_launch.sharedAllowed(), "bytes");
+    if (m_launch.facts.staticShared != 0)
+      reading.text += QString(" (%1 static)").arg(commas(m_launch.facts.staticShared));
+    return judged(reading, {"shared-limit", "shared-opt-in"});
+  }
+
+  [[nodiscard]] Reading registers() const {
+    const KernelFacts& facts = m_launch.facts;
+    if (facts.registers == 0) return unknown();
+    const uint64_t allowed = threadsAllowedByRegisters(facts, *m_launch.device);
+    const uint64_t used = saturatingMultiply(facts.registers, roundUp(m_launch.threads(), warpSize));
+    Reading reading = amountOf(used, m_launch.limits().registersPerBlock, "");
+    reading.text = QString("%1%2 each, %3")
+                       .arg(facts.registersEstimated ? "about " : "")
+                       .arg(facts.registers)
+                       .arg(reading.text.trimmed());
+    reading.detail = QString("%1 registers a thread%2, enough for blocks of up to %3 threads.")
+                         .arg(facts.registers)
+                         .arg(facts.registersEstimated ? " (an estimate)" : "", commas(allowed));
+    if (used > m_launch.limits().registersPerBlock)
+      reading.mark = Mark::None;  // unless a finding says more, the block is at fault
+    return judged(reading, {"registers", "spills"});
+  }
+
+  [[nodiscard]] Reading occupancy() const {
+    if (!m_judgement.program) return unknown();
+    const Occupancy& occupancy = m_checked.occupancy;
+    if (occupancy.blocksPerSm == 0) return {Mark::None, "no block fits"};
+    const QString limit = occupancy.fraction < 1 ? ", set by " + qt(occupancy.limitedBy().front()) : " of warp slots";
+    return {Mark::Info,
+            QString("%1%2%")
+                    .arg(m_launch.facts.registersEstimated ? "about " : "")
+                    .arg(occupancy.fraction * 100, 0, 'f', 0) +
+                limit,
+            occupancy.fraction, 1, qt(describeOccupancy(m_checked))};
+  }
+
+  [[nodiscard]] Reading memory() const {
+    const uint64_t bytes = m_judgement.plan->deviceBytes();
+    const uint64_t limit = m_launch.device->memoryBytes;
+    Reading reading{Mark::Good, qt(formatBytes(bytes) + " of " + formatBytes(limit)), static_cast<double>(bytes),
+                    static_cast<double>(limit)};
+    if (const Finding* copy = find({"host-overrun", "copy-size"}))
+      reading = {Mark::Good, qt("copies " + formatBytes(*copy->value) + " of " + formatBytes(*copy->limit)),
+                 static_cast<double>(*copy->value), static_cast<double>(*copy->limit)};
+    if (find({"copy-pointer"}) != nullptr) reading = {Mark::Good, "a host address is passed"};
+    return judged(reading, {"device-memory", "host-overrun", "copy-size", "copy-pointer"});
+  }
+
+ private:
+  [[nodiscard]] Reading unknown() const {
+    return m_judgement.compiling ? Reading{Mark::Waiting, "waiting for the compiler"}
+                                 : Reading{Mark::None, "not known"};
+  }
+
+  static std::optional<Reading> axisOver(const Dim3& size, const Dim3& limit, bool worthSaying) {
+    for (size_t axis = 0; axis < 3 && worthSaying; ++axis) {
+      const QString name(axisNames[axis]);
+      if (size[axis] == 0) return Reading{Mark::Bad, name + " is 0; it must be at least 1"};
+      if (size[axis] > limit[axis]) return amountOf(size[axis], limit[axis], "along " + name);
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] const Finding* find(std::initializer_list<std::string_view> kinds) const {
+    for (const Finding& finding : m_judgement.prediction.findings)
+      if (finding.launch.value_or(m_checked.index) == m_checked.index &&
+          std::count(kinds.begin(), kinds.end(), finding.kind) != 0)
+        return &finding;
+    return nullptr;
+  }
+
+  [[nodiscard]] Reading judged(Reading reading, std::initializer_list<std::string_view> kinds) const {
+    if (const Finding* finding = find(kinds)) {
+      reading.mark = markOf(finding->severity);
+      reading.detail = qt(finding->message);
+    }
+    return reading;
+  }
+
+  const Judgement& m_judgement;
+  const CheckedLaunch& m_checked;
+  Launch m_launch;
+};
+
+}  // namespace
+
+Readings takeReadings(const Workbench& bench) {
+  if (bench.launch() == nullptr) return {};
+  const Reader reader(bench, *bench.launch());
+  return {reader.block(), reader.grid(), reader.shared(), reader.registers(), reader.occupancy(), reader.memory()};
+}
+
+Mark markOf(Severity severity) {
+  if (severity == Severity::Error) return Mark::Bad;
+  return severity == Severity::Warning ? Mark::Warning : Mark::Info;
+}
+
+}  // namespace launchlab

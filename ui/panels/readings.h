@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ui/model/workbench.h"
+#include "ui/widgets/indicator.h"
+
+namespace launchlab {
+
+/// What each indicator says about the chosen launch.
+struct Readings {
+  Reading block;
+  Reading grid;
+  Reading shared;
+  Reading registers;
+  Reading occupancy;
+  Reading memory;
+};
+
+Readings takeReadings(const Workbench& bench);
+
+Mark markOf(Severity severity);
+
+}  // namespace launchlab

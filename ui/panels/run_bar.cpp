@@ -1,0 +1,90 @@
+#include "ui/panels/run_bar.h"
+
+#include <QComboBox>
+#include <QLayout>
+#include <QProgressBar>
+#include <QToolButton>
+
+#include "core/device/catalogue.h"
+#include "ui/text.h"
+#include "ui/widgets/labels.h"
+
+namespace launchlab {
+
+RunBar::RunBar(Workbench& bench) : m_bench(bench), m_chooser(new QComboBox), m_note(makeLabel({}, LabelStyle::Muted)) {
+  setMovable(false);
+  setContextMenuPolicy(Qt::PreventContextMenu);
+  layout()->setSpacing(8);
+  layout()->setContentsMargins(4, 4, 4, 4);
+  m_chooser->setAccessibleName("Device");
+  m_chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  m_chooser->setMaxVisibleItems(32);
+  addWidget(m_chooser);
+
+  const auto addButton = [this](const QString& symbol, const QString& name, const QList<QKeySequence>& keys) {
+    QAction* action = addAction("&" + name);
+    action->setIconText(" " + symbol + " " + name + " ");
+    action->setShortcuts(keys);
+    action->setToolTip(name + " (" + keys[0].toString() + ")");
+    auto* button = static_cast<QToolButton*>(widgetForAction(action));
+    button->setAccessibleName(name);
+    button->setAutoRaise(false);
+    button->setFocusPolicy(Qt::TabFocus);
+    return action;
+  };
+  m_run = addButton("▶", "Run", {Qt::CTRL | Qt::Key_R, Qt::Key_F5});
+  m_stop = addButton("■", "Stop", {Qt::Key_Escape});
+  auto* progress = new QProgressBar;
+  progress->setRange(0, 0);
+  progress->setMaximumWidth(90);
+  m_progress = addWidget(progress);
+  m_note->setAccessibleName("Status");
+  m_note->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
+  addWidget(m_note);
+
+  connect(m_run, &QAction::triggered, &bench, &Workbench::run);
+  connect(m_stop, &QAction::triggered, &bench, &Workbench::stop);
+  connect(m_chooser, &QComboBox::activated, this, [this](int row) { m_bench.chooseDevice(Device(m_devices.at(row))); });
+  connect(&bench, &Workbench::changed, this, &RunBar::refresh);
+  connect(&bench, &Workbench::progressed, this, &RunBar::refresh);
+  refresh();
+}
+
+void RunBar::listDevices() {
+  std::vector<Device> devices = m_bench.environment().driver.gpus;
+  devices.insert(devices.end(), catalogueCards().rbegin(), catalogueCards().rend());
+  if (std::count(devices.begin(), devices.end(), m_bench.device()) == 0) devices.push_back(m_bench.device());
+  if (devices != m_devices) {
+    m_devices = std::move(devices);
+    m_chooser->clear();
+    for (const Device& device : m_devices)
+      m_chooser->addItem(qt(device.name) + (device.detected() ? ", detected" : ""));
+  }
+  m_chooser->setCurrentIndex(
+      static_cast<int>(std::find(m_devices.begin(), m_devices.end(), m_bench.device()) - m_devices.begin()));
+}
+
+QString RunBar::note() const {
+  const Environment& environment = m_bench.environment();
+  const Device& device = m_bench.device();
+  if (m_bench.isRunning() || m_bench.document() == nullptr) return qt(m_bench.activity()) + "…";
+  if (!environment.compilerProblem.empty()) return qt(environment.compilerProblem);
+  if (device.detected())
+    return QString("Compute capability %1, %2 SMs, %3")
+        .arg(qt(device.capability()))
+        .arg(device.sms)
+        .arg(qt(formatBytes(device.memoryBytes)));
+  return "This card's limits are simulated. " + qt(environment.driver.problem);
+}
+
+void RunBar::refresh() {
+  listDevices();
+  m_run->setEnabled(m_bench.document() != nullptr && !m_bench.isRunning());
+  m_stop->setEnabled(m_bench.isRunning());
+  m_progress->setVisible(m_bench.isRunning());
+  m_note->setText(note());
+  m_note->setToolTip(plainToolTip(note()));
+  m_note->setMinimumHeight(fontMetrics().lineSpacing() * 2);
+}
+
+}  // namespace launchlab

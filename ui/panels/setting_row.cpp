@@ -1,0 +1,98 @@
+#include "ui/panels/setting_row.h"
+
+#include <QBoxLayout>
+#include <QSlider>
+#include <QToolButton>
+#include <cmath>
+
+#include "ui/text.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/value_field.h"
+
+namespace launchlab {
+namespace {
+
+constexpr double positionsPerDoubling = 4;
+
+}  // namespace
+
+uint64_t SliderScale::valueAt(int position) const {
+  if (step != 0) return std::max(least, position * step);
+  // Linear while the powers are too close together to round apart.
+  return position < 16 ? position + 1 : std::llround(std::exp2((position + 1) / positionsPerDoubling));
+}
+
+int SliderScale::positionOf(uint64_t value) const {
+  value = std::clamp(value, least, most);
+  if (step != 0) return static_cast<int>((value + step / 2) / step);
+  return static_cast<int>(value <= 16 ? value : std::lround(std::log2(value) * positionsPerDoubling)) - 1;
+}
+
+SettingRow::SettingRow(const QString& name, size_t axes, bool withSlider)
+    : m_line(new QHBoxLayout),
+      m_auto(new QToolButton),
+      m_formula(makeLabel({}, LabelStyle::Muted)),
+      m_slider(new QSlider(Qt::Horizontal)) {
+  for (size_t axis = 0; axis < axes; ++axis) {
+    m_fields.push_back(new ValueField(axes == 1 ? name : name + " " + axisNames[axis]));
+    m_line->addWidget(m_fields.back(), axis == 0 ? 3 : 2);
+    connect(m_fields.back(), &ValueField::entered, this,
+            [this, axis](const std::string& formula) { change(axis, formula); });
+  }
+  m_auto->setText("auto");
+  m_auto->setAccessibleName(name + " auto");
+  m_auto->setToolTip("Go back to what the file says");
+  m_line->addWidget(m_auto);
+  m_slider->setAccessibleName(name + " slider");
+
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(3);
+  layout->addLayout(m_line);
+  layout->addWidget(m_formula);
+  layout->addWidget(m_slider);
+  m_slider->setVisible(withSlider);
+  setFocusProxy(m_fields[0]);
+  connect(m_auto, &QToolButton::clicked, this, [this] { emit edited(m_asWritten, false); });
+  connect(m_slider, &QSlider::valueChanged, this,
+          [this](int position) { change(0, std::to_string(m_scale.valueAt(position))); });
+}
+
+void SettingRow::change(size_t axis, const std::string& formula) {
+  std::vector<std::string> formulas = m_formulas;
+  formulas.at(axis) = formula == "auto" ? m_asWritten.at(axis) : formula;
+  emit edited(formulas, true);
+}
+
+void SettingRow::display(std::span<const uint64_t> values, std::span<const Formula> formulas,
+                         std::vector<std::string> asWritten) {
+  m_asWritten = std::move(asWritten);
+  m_formulas.clear();
+  QStringList driven;
+  for (size_t axis = 0; axis < m_fields.size(); ++axis) {
+    m_fields[axis]->display(static_cast<int64_t>(values[axis]), formulas[axis]);
+    m_formulas.push_back(formulas[axis].text());
+    if (!formulas[axis].literal)
+      driven << (m_fields.size() == 1 ? "" : QString(axisNames[axis]) + " ") + "= " + qt(m_formulas.back());
+  }
+  // The line keeps its place when a formula is detached, so that a slider does not jump while it is dragged.
+  if (driven.isEmpty() && m_slider->isSliderDown() && m_formula->isVisible()) driven << "set by hand";
+  if (!m_slider->isSliderDown()) m_formula->setMinimumHeight(0);
+  if (m_slider->isSliderDown()) m_formula->setMinimumHeight(m_formula->height());
+  m_formula->setText(driven.join('\n'));
+  m_formula->setVisible(!driven.isEmpty());
+  m_auto->setEnabled(m_formulas != m_asWritten);
+  const QSignalBlocker quiet(m_slider);
+  m_slider->setValue(m_scale.positionOf(values[0]));
+}
+
+void SettingRow::setScale(const SliderScale& scale) {
+  m_scale = scale;
+  const QSignalBlocker quiet(m_slider);
+  m_slider->setMaximum(scale.positionOf(scale.most));
+  m_slider->setPageStep(4);
+}
+
+void SettingRow::addBesideFields(QWidget* widget) { m_line->insertWidget(m_line->count() - 1, widget); }
+
+}  // namespace launchlab

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <QWidget>
+
+#include "core/experiment/experiment.h"
+
+class QHBoxLayout;
+class QLabel;
+class QSlider;
+class QToolButton;
+
+namespace launchlab {
+
+class ValueField;
+
+/// How a slider's positions stand for values.
+struct SliderScale {
+  /// Zero makes the scale logarithmic.
+  uint64_t step = 0;
+  uint64_t least = 1;
+  uint64_t most = 1;
+
+  [[nodiscard]] uint64_t valueAt(int position) const;
+  [[nodiscard]] int positionOf(uint64_t value) const;
+};
+
+/// The controls of one launch setting: a field for each axis, their formulas, `auto`, and a slider for the first.
+class SettingRow : public QWidget {
+  Q_OBJECT
+
+ public:
+  SettingRow(const QString& name, size_t axes, bool withSlider = true);
+
+  /// `asWritten` are the formulas that `auto` restores.
+  void display(std::span<const uint64_t> values, std::span<const Formula> formulas, std::vector<std::string> asWritten);
+  void setScale(const SliderScale& scale);
+  void addBesideFields(QWidget* widget);
+
+ signals:
+  void edited(const std::vector<std::string>& formulas, bool merges);
+
+ private:
+  void change(size_t axis, const std::string& formula);
+
+  std::vector<ValueField*> m_fields;
+  QHBoxLayout* m_line;
+  QToolButton* m_auto;
+  QLabel* m_formula;
+  QSlider* m_slider;
+  SliderScale m_scale;
+  std::vector<std::string> m_formulas;
+  std::vector<std::string> m_asWritten;
+};
+
+}  // namespace launchlab

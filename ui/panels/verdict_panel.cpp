@@ -1,0 +1,157 @@
+#include "ui/panels/verdict_panel.h"
+
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QMenu>
+#include <QPushButton>
+
+#include "core/launch/cuda_error.h"
+#include "core/report/verdict.h"
+#include "ui/panels/readings.h"
+#include "ui/text.h"
+#include "ui/widgets/labels.h"
+
+namespace launchlab {
+namespace {
+
+constexpr size_t mostFindingsShown = 12;
+
+Mark markOf(const Result& result) {
+  if (result.status == Status::Unsupported || result.status == Status::Stopped) return Mark::Info;
+  if (result.status != Status::Ok) return Mark::Bad;
+  const bool warned = !result.findings.empty() && result.findings[0].severity == Severity::Warning;
+  return warned ? Mark::Warning : Mark::Good;
+}
+
+QHBoxLayout* besideIcon(QLabel* icon, QLayout* text) {
+  auto* row = new QHBoxLayout;
+  row->addWidget(icon, 0, Qt::AlignTop);
+  row->addLayout(text, 1);
+  return row;
+}
+
+}  // namespace
+
+VerdictPanel::VerdictPanel(Workbench& bench)
+    : m_bench(bench),
+      m_icon(new QLabel),
+      m_headline(makeLabel("Looking for GPUs…", LabelStyle::Bold)),
+      m_explanation(makeLabel({}, LabelStyle::Muted)),
+      m_findings(new QVBoxLayout) {
+  m_headline->setAccessibleName("Verdict");
+  m_explanation->setAccessibleName("Explanation");
+  m_explanation->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  auto* words = new QVBoxLayout;
+  words->setSpacing(2);
+  words->addWidget(m_headline);
+  words->addWidget(m_explanation);
+
+  auto* content = new QWidget;
+  content->setBackgroundRole(QPalette::Base);
+  auto* column = new QVBoxLayout(content);
+  column->addLayout(besideIcon(m_icon, words));
+  column->addLayout(m_findings);
+  column->addStretch();
+  setWidget(content);
+  setWidgetResizable(true);
+  setFocusPolicy(Qt::NoFocus);
+  connect(&bench, &Workbench::changed, this, &VerdictPanel::refresh);
+}
+
+QString VerdictPanel::explanation(const Result& result) const {
+  QStringList sentences;
+  if (result.cudaError && *result.cudaError != cuda_error::success) {
+    const bool disagrees = result.origin != Origin::Prediction && result.status == Status::Rejected &&
+                           result.predictedError != result.cudaError;
+    sentences << QString("CUDA %1 calls this %2%3.")
+                     .arg(m_bench.runtime())
+                     .arg(qt(*result.cudaError),
+                          disagrees ? "; the prediction was " + qt(result.predictedError.value_or("a crash")) : "");
+  }
+  sentences << qt(result.message) << qt(verificationSummary(result));
+  if (const auto timing = result.execution.timings.find(m_bench.launchIndex());
+      timing != result.execution.timings.end())
+    sentences << "Measured " + qt(describeTiming(timing->second)) + ".";
+  if (result.origin == Origin::Prediction && result.status > Status::Stopped) {
+    const RunRecord* run = m_bench.latestRun();
+    if (result.runRequested)
+      sentences << (m_bench.device().detected() ? "A host overrun is diagnosed, never performed."
+                                                : "This is a prediction: nothing was run.");
+    else
+      sentences << (run != nullptr ? "This is a prediction; the last run is stale. Press Run to try it."
+                                   : "This is a prediction. Press Run to try it.");
+  }
+  if (result.status == Status::Unsupported && result.runRequested)
+    sentences << qt(m_bench.environment().driver.problem);
+  sentences.removeAll("");
+  return sentences.join(' ');
+}
+
+void VerdictPanel::refresh() {
+  const Result& result = m_bench.verdict();
+  const bool undecided = m_bench.judgement().compiling && result.status == Status::Ok && !result.runRequested;
+  m_icon->setPixmap(markIcon(undecided ? Mark::Waiting : markOf(result)).pixmap(fontMetrics().height() * 3 / 2));
+  m_headline->setText(undecided ? "Waiting for the compiler…" : qt(headline(result)));
+  m_explanation->setText(undecided ? "No limit is broken so far." : explanation(result));
+
+  clearLayout(m_findings);
+  size_t shown = 0;
+  for (const Finding& finding : result.findings) {
+    const bool elsewhere = finding.launch.value_or(m_bench.launchIndex()) != m_bench.launchIndex();
+    if (elsewhere && finding.severity == Severity::Advice) continue;
+    if (shown++ < mostFindingsShown) addFinding(finding, elsewhere);
+  }
+  if (shown > mostFindingsShown)
+    m_findings->addWidget(makeLabel(QString("and %1 more").arg(shown - mostFindingsShown), LabelStyle::Muted));
+}
+
+void VerdictPanel::addFinding(const Finding& finding, bool nameTheKernel) {
+  QString place = qt(placeOf(finding));
+  if (place.isEmpty() && nameTheKernel)
+    place = "In " + qt(m_bench.judgement().plan->findLaunch(*finding.launch)->kernel);
+  QLabel* message = makeLabel((place.isEmpty() ? "" : place + ": ") + qt(finding.message));
+  message->setAccessibleName(qt(finding.kind));
+  message->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  auto* icon = new QLabel;
+  icon->setPixmap(markIcon(markOf(finding.severity)).pixmap(fontMetrics().height()));
+  icon->setFixedWidth(fontMetrics().height() * 3 / 2);
+  icon->setAlignment(Qt::AlignRight);
+
+  auto* column = new QVBoxLayout;
+  column->setSpacing(4);
+  column->addWidget(message);
+  if (!finding.fixes.empty()) addFixes(column, finding.fixes);
+  m_findings->addLayout(besideIcon(icon, column));
+}
+
+void VerdictPanel::addFixes(QBoxLayout* column, const std::vector<Fix>& fixes) {
+  const auto applying = [this](const Fix& fix) { return [this, fix] { m_bench.edit(fix.edits, qt(fix.label)); }; };
+  const Fix& best = fixes.front();
+  auto* row = new QHBoxLayout;
+  auto* apply = new QPushButton(plainLabel(qt(best.label)));
+  apply->setAccessibleName("Fix: " + qt(best.label));
+  apply->setToolTip(plainToolTip(qt(best.code)));
+  connect(apply, &QPushButton::clicked, this, applying(best));
+  row->addWidget(apply);
+
+  auto* copy = new QPushButton("Copy the code");
+  copy->setAccessibleName(copy->text());
+  copy->setToolTip(apply->toolTip());
+  connect(copy, &QPushButton::clicked, this, [code = qt(best.code)] { QGuiApplication::clipboard()->setText(code); });
+  row->addWidget(copy);
+
+  if (fixes.size() > 1) {
+    auto* others = new QPushButton("Other fixes");
+    others->setAccessibleName(others->text());
+    others->setMenu(new QMenu(others));
+    others->menu()->setToolTipsVisible(true);
+    for (const Fix& fix : std::span(fixes).subspan(1))
+      others->menu()->addAction(plainLabel(qt(fix.label)), this, applying(fix))->setToolTip(plainToolTip(qt(fix.code)));
+    row->addWidget(others);
+  }
+  row->addStretch();
+  column->addLayout(row);
+}
+
+}  // namespace launchlab

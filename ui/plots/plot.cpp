@@ -1,0 +1,129 @@
+#include "ui/plots/plot.h"
+
+#include <qcustomplot.h>
+
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QTemporaryDir>
+#include <QToolTip>
+
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "ui/plots/draw_chart.h"
+#include "ui/text.h"
+#include "ui/widgets/labels.h"
+
+namespace launchlab {
+
+Plot::Plot(const QString& name)
+    : m_title(makeLabel({}, LabelStyle::Bold)), m_canvas(new QCustomPlot), m_legend(new QLabel) {
+  setAccessibleName(name);
+  setAutoFillBackground(true);
+  setBackgroundRole(QPalette::Base);
+  setFocusPolicy(Qt::StrongFocus);
+  m_legend->setTextFormat(Qt::RichText);
+  m_legend->setWordWrap(true);
+  m_canvas->setInteractions(QCP::iRangeZoom | QCP::iRangeDrag);
+  m_canvas->setFocusPolicy(Qt::NoFocus);
+  m_canvas->setMinimumSize(60, 60);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(6, 4, 2, 2);
+  column->setSpacing(0);
+  column->addWidget(m_title);
+  column->addWidget(m_canvas, 1);
+  column->addWidget(m_legend);
+
+  const auto resetZoom = [this] { drawChart(*m_canvas, m_chart); };
+  setContextMenuPolicy(Qt::ActionsContextMenu);
+  connect(addAction("Reset zoom"), &QAction::triggered, this, resetZoom);
+  for (const QString format : {"PNG", "PDF", "CSV"})
+    connect(addAction("Export as " + format + "…"), &QAction::triggered, this,
+            [this, format] { askToExport(format.toLower()); });
+
+  connect(m_canvas, &QCustomPlot::mouseDoubleClick, this, resetZoom);
+  connect(m_canvas, &QCustomPlot::mouseMove, this, [this](QMouseEvent* event) {
+    QToolTip::showText(event->globalPosition().toPoint(), plainToolTip(describe(m_canvas->mapToParent(event->pos()))),
+                       this);
+  });
+  connect(m_canvas, &QCustomPlot::mousePress, this, [this](QMouseEvent* event) { m_pressedAt = event->pos(); });
+  connect(m_canvas, &QCustomPlot::mouseRelease, this, [this](QMouseEvent* event) {
+    const std::optional<QPoint> cell = cellAt(m_canvas->mapToParent(event->pos()));
+    const bool dragged = (event->pos() - m_pressedAt).manhattanLength() > 3;
+    if (cell && !dragged && event->button() == Qt::LeftButton) emit cellClicked(cell->x(), cell->y());
+  });
+}
+
+void Plot::setChart(Chart chart) {
+  m_chart = std::move(chart);
+  m_title->setText(m_chart.title);
+  m_title->setVisible(!m_chart.title.isEmpty());
+  QStringList entries;
+  for (const auto& [color, meaning] : m_chart.legend)
+    entries << QString("<span style='color:%1'>■</span>&nbsp;%2")
+                   .arg(color.name(), meaning.toHtmlEscaped().replace(' ', "&nbsp;"));
+  m_legend->setText(entries.join("&nbsp;&nbsp; "));
+  m_legend->setVisible(!entries.isEmpty());
+  drawChart(*m_canvas, m_chart);
+}
+
+QPoint Plot::positionOf(double x, double y) const {
+  return m_canvas->mapToParent(QPointF(m_canvas->xAxis->coordToPixel(x), m_canvas->yAxis->coordToPixel(y))).toPoint();
+}
+
+std::optional<QPoint> Plot::cellAt(QPoint position) const {
+  const QPoint inCanvas = m_canvas->mapFromParent(position);
+  const std::optional<CellMap>& map = m_chart.map;
+  if (!map || !m_canvas->axisRect()->rect().contains(inCanvas)) return std::nullopt;
+  const double column = std::round((m_canvas->xAxis->pixelToCoord(inCanvas.x()) - map->firstX) / map->stepX);
+  const double row = std::round((m_canvas->yAxis->pixelToCoord(inCanvas.y()) - map->firstY) / map->stepY);
+  if (column < 0 || column >= map->columns || row < 0 || row >= map->rows) return std::nullopt;
+  return QPoint(static_cast<int>(column), static_cast<int>(row));
+}
+
+QString Plot::describe(QPoint position) const {
+  if (const auto cell = cellAt(position)) return m_chart.map->describe(cell->x(), cell->y());
+  QString nearest;
+  double distance = 24;
+  for (const Series& series : m_chart.series) {
+    for (qsizetype i = 0; i < series.x.size(); ++i) {
+      if (!std::isfinite(series.y[i])) continue;
+      QPoint offset = positionOf(series.x[i], series.y[i]) - position;
+      if (series.style == Series::Style::Columns) offset.setY(0);
+      if (series.style == Series::Style::Rows) offset.setX(0);
+      if (offset.manhattanLength() > distance) continue;
+      distance = offset.manhattanLength();
+      nearest = series.notes.value(i);
+      if (nearest.isEmpty())
+        nearest = QString("%1: %2\n%3: %4")
+                      .arg(m_chart.x.title)
+                      .arg(series.x[i], 0, 'g', 9)
+                      .arg(m_chart.y.title)
+                      .arg(series.y[i]);
+    }
+  }
+  return nearest;
+}
+
+void Plot::exportTo(const QString& path) {
+  const QString format = QFileInfo(path).suffix().toLower();
+  if (format == "csv") return writeFileAtomically(path.toStdString(), chartAsCsv(m_chart).toStdString());
+  const QTemporaryDir folder;
+  const QString draft = folder.filePath("plot." + format);
+  const bool drawn = format == "pdf" ? m_canvas->savePdf(draft) : format == "png" && grab().save(draft);
+  if (!drawn) throw InputError(path.toStdString() + ": a plot can be saved as .png, .pdf or .csv.");
+  writeFileAtomically(path.toStdString(), readFile(draft.toStdString()));
+}
+
+void Plot::askToExport(const QString& format) {
+  QFileDialog dialog(this, "Export the plot", accessibleName() + "." + format, "*." + format);
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setDefaultSuffix(format);
+  if (dialog.exec() != QDialog::Accepted) return;
+  try {
+    exportTo(dialog.selectedFiles().at(0));
+  } catch (const InputError& error) {
+    QMessageBox::warning(this, "The plot was not saved", plainToolTip(error.what()));
+  }
+}
+
+}  // namespace launchlab

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/plots/chart.h"
+
+class QCustomPlot;
+class QLabel;
+
+namespace launchlab {
+
+/// Shows a Chart, with hover values, wheel zoom, drag, and export from its context menu.
+class Plot : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit Plot(const QString& name);
+
+  void setChart(Chart chart);
+  [[nodiscard]] const Chart& chart() const { return m_chart; }
+  /// PNG, PDF or CSV, by the name's ending. Throws an InputError.
+  void exportTo(const QString& path);
+  /// Where a point of the chart is drawn, in this widget's coordinates.
+  [[nodiscard]] QPoint positionOf(double x, double y) const;
+  /// What hovering there says.
+  [[nodiscard]] QString describe(QPoint position) const;
+
+ signals:
+  void cellClicked(int column, int row);
+
+ private:
+  [[nodiscard]] std::optional<QPoint> cellAt(QPoint position) const;
+  void askToExport(const QString& format);
+
+  Chart m_chart;
+  QLabel* m_title;
+  QCustomPlot* m_canvas;
+  QLabel* m_legend;
+  QPoint m_pressedAt;
+};
+
+}  // namespace launchlab

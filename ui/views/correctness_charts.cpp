@@ -1,0 +1,111 @@
+#include "ui/views/correctness_charts.h"
+
+#include <cmath>
+
+#include "ui/text.h"
+#include "ui/theme.h"
+
+namespace launchlab {
+namespace {
+
+using Style = Series::Style;
+
+/// In the order of Verdict.
+const QStringList verdictNames{"not checked", "right", "wrong", "never written"};
+QList<QColor> verdictColors() { return {colors().line, colors().accent, colors().bad, colors().text}; }
+
+QString elementName(const OutputReport& output, uint64_t index) {
+  return qt(output.buffer + formatIndex(output.shape, index));
+}
+
+}  // namespace
+
+Chart valuesChart(const OutputReport& output) {
+  Series expected{"Expected", Style::Line, blend(colors().muted, colors().base, 0.45)};
+  Series right{"Right", Style::Dots, colors().accent};
+  Series wrong{"Wrong", Style::Dots, colors().bad};
+  for (const ComparedElement& element : output.comparison.samples) {
+    const auto index = static_cast<double>(element.index);
+    const QString got = element.verdict == Verdict::Unwritten ? "never written" : QString::number(element.got, 'g', 10);
+    const QString note =
+        QString("%1: %2\nexpected %3").arg(elementName(output, element.index), got).arg(element.want, 0, 'g', 10);
+    if (std::isfinite(element.want)) expected.add(index, element.want, note);
+    if (element.verdict != Verdict::Unwritten && std::isfinite(element.got))
+      (element.verdict == Verdict::Right ? right : wrong).add(index, element.got, note);
+  }
+  const bool sampled = output.comparison.samples.size() < elementCount(output.shape);
+  Chart chart{"Output against the reference",
+              {sampled ? "Element (a sample of them)" : "Element", {}, {}, false, true},
+              {"Value"},
+              {expected, right, wrong}};
+  const auto last = static_cast<double>(elementCount(output.shape) - 1);
+  if (last > 99'999) chart.x.labels = {{0, "0"}, {std::floor(last / 2), commas(static_cast<uint64_t>(last / 2))}};
+  chart.legend = {{expected.color, "expected"}, {right.color, "right"}};
+  if (!wrong.x.isEmpty()) chart.legend << std::pair(wrong.color, QString("wrong"));
+  return chart;
+}
+
+Chart verdictChart(const OutputReport& output) {
+  const VerdictMap& verdicts = output.comparison.map;
+  const auto across = static_cast<double>(verdicts.columnsPerCell);
+  const auto down = static_cast<double>(verdicts.rowsPerCell);
+  CellMap map{static_cast<int>(verdicts.columns),
+              static_cast<int>(verdicts.rows),
+              (across - 1) / 2,
+              across,
+              (down - 1) / 2,
+              down,
+              verdictColors()};
+  for (const Verdict verdict : verdicts.cells) map.cells << static_cast<int>(verdict);
+  map.describe = [named = OutputReport{.buffer = output.buffer, .shape = output.shape}, verdicts](int column, int row) {
+    const uint64_t first = (row * verdicts.rowsPerCell * verdicts.rowLength) + (column * verdicts.columnsPerCell);
+    const uint64_t count = verdicts.rowsPerCell * verdicts.columnsPerCell;
+    if (first >= elementCount(named.shape)) return QString("past the end");
+    return QString("%1%2: %3")
+        .arg(count > 1 ? "The worst of " + commas(count) + " elements from " : "", elementName(named, first),
+             verdictNames[static_cast<int>(verdicts.cells[(row * verdicts.columns) + column])]);
+  };
+  Chart chart{"Every element",
+              {"Column", std::pair(-0.5, (map.columns * across) - 0.5), {}, false, true},
+              {"Row of " + commas(verdicts.rowLength), std::pair(-0.5, (map.rows * down) - 0.5), {}, true, true}};
+  const Comparison& counts = output.comparison;
+  for (int verdict = 0; const uint64_t count : {counts.unchecked, counts.right, counts.wrong, counts.unwritten}) {
+    if (count != 0) chart.legend << std::pair(map.palette[verdict], verdictNames[verdict]);
+    ++verdict;
+  }
+  chart.map = std::move(map);
+  return chart;
+}
+
+Chart errorsChart(const OutputReport& output) {
+  const Comparison& comparison = output.comparison;
+  Chart chart{"Size of the errors", {"Absolute error"}, {"Elements"}};
+  Series bars{"Elements", Style::Columns, comparison.wrong != 0 ? colors().bad : colors().accent};
+  Series exact{"Exact", Style::Columns, colors().accent};
+  QStringList labels;
+  // Heights are logarithmic, so that one bad element shows beside a million good ones.
+  const auto add = [&](Series& series, const QString& label, uint64_t count) {
+    series.add(static_cast<double>(labels.size()), count == 0 ? 0 : 1 + std::log10(count),
+               QString("%1: %2").arg(label, qt(counted(count, "element"))));
+    labels << label;
+  };
+  add(exact, "0", comparison.exact);
+  const auto& decades = comparison.errorsByDecade;
+  const auto occurs = [](uint64_t count) { return count != 0; };
+  const auto end = std::find_if(decades.rbegin(), decades.rend(), occurs).base();
+  for (auto decade = std::find_if(decades.begin(), end, occurs); decade < end; ++decade)
+    add(bars, QString("1e%1").arg(Comparison::lowestDecade + (decade - decades.begin())), *decade);
+  if (comparison.notFinite != 0) add(bars, "NaN", comparison.notFinite);
+
+  for (qsizetype i = 0; i < labels.size(); i += 1 + (labels.size() / 6))
+    chart.x.labels[static_cast<double>(i)] = labels[i];
+  const int digits = static_cast<int>(std::log10(std::max<uint64_t>(comparison.right + comparison.wrong, 1))) + 1;
+  for (int power = 0; power <= digits; power += 1 + (digits / 3))
+    chart.y.labels[power + 1] = commas(std::llround(std::pow(10, power)));
+  chart.x.range = {-0.7, std::max(4.0, static_cast<double>(labels.size())) - 0.3};
+  chart.y.range = {0, digits + 1.3};
+  chart.series = {exact, bars};
+  return chart;
+}
+
+}  // namespace launchlab

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/run/job.h"
+#include "ui/plots/chart.h"
+
+namespace launchlab {
+
+Chart valuesChart(const OutputReport& output);
+Chart verdictChart(const OutputReport& output);
+Chart errorsChart(const OutputReport& output);
+
+}  // namespace launchlab

@@ -1,0 +1,109 @@
+#include "ui/views/correctness_view.h"
+
+#include <QComboBox>
+#include <QGridLayout>
+#include <QHeaderView>
+#include <QTreeWidget>
+
+#include "core/report/verdict.h"
+#include "ui/plots/plot.h"
+#include "ui/text.h"
+#include "ui/theme.h"
+#include "ui/views/correctness_charts.h"
+#include "ui/widgets/labels.h"
+
+namespace launchlab {
+namespace {
+
+QString summaryOf(const OutputReport& output) {
+  const Comparison& counts = output.comparison;
+  QStringList parts{commas(counts.right) + " right"};
+  for (const auto& [count, words] :
+       {std::pair{counts.wrong, " wrong"}, {counts.unwritten, " never written"}, {counts.unchecked, " not checked"}})
+    if (count != 0) parts << commas(count) + words;
+  const Tolerance& tolerance = output.tolerance;
+  const bool exact = tolerance.relative == 0 && tolerance.absolute == 0;
+  return parts.join(", ") +
+         (exact ? "; compared exactly" : QString("; rtol %1, atol %2").arg(tolerance.relative).arg(tolerance.absolute));
+}
+
+}  // namespace
+
+CorrectnessView::CorrectnessView(Workbench& bench)
+    : View(bench),
+      m_outputs(new QComboBox),
+      m_summary(makeLabel()),
+      m_values(new Plot("Output against the reference")),
+      m_map(new Plot("Map of elements")),
+      m_errors(new Plot("Distribution of errors")),
+      m_worst(new QTreeWidget) {
+  m_outputs->setAccessibleName("Output");
+  m_outputs->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  m_summary->setAccessibleName("Correctness summary");
+  m_worst->setAccessibleName("Worst elements");
+  m_worst->setHeaderLabels({"Worst elements", "Got", "Expected"});
+  m_worst->setRootIsDecorated(false);
+  m_worst->header()->setSectionResizeMode(QHeaderView::Stretch);
+  m_worst->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
+  m_worst->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+
+  auto* top = new QHBoxLayout;
+  top->addWidget(m_outputs);
+  top->addWidget(m_summary, 1);
+  auto* grid = new QGridLayout;
+  for (int i = 0; QWidget * part : std::initializer_list<QWidget*>{m_values, m_map, m_errors, m_worst}) {
+    grid->addWidget(part, i / 2, i % 2);
+    grid->setColumnStretch(i++ % 2, 1);
+  }
+  grid->setRowStretch(0, 3);
+  grid->setRowStretch(1, 2);
+  content()->addLayout(top);
+  content()->addLayout(grid, 1);
+  connect(m_outputs, &QComboBox::activated, this, &CorrectnessView::redrawSoon);
+}
+
+QString CorrectnessView::redraw() {
+  const RunRecord* run = bench().latestRun();
+  if (run == nullptr) return "Press Run to compare the kernel's output with what it should be.";
+  const std::vector<OutputReport>& outputs = run->result.execution.outputs;
+  if (outputs.empty()) {
+    const QString why = qt(verificationSummary(run->result));
+    return why.isEmpty() ? "The last run gave no output. See why below, then run again." : why;
+  }
+  markStale(bench().isStale(*run));
+  if (std::exchange(m_runShown, run->number) != run->number) listOutputs(outputs);
+  const OutputReport& output = outputs.at(m_outputs->currentIndex());
+  if (elementCount(output.shape) == 0) return "'" + qt(output.buffer) + "' has no elements.";
+  m_summary->setText(summaryOf(output));
+  m_values->setChart(valuesChart(output));
+  m_map->setChart(verdictChart(output));
+  m_errors->setChart(errorsChart(output));
+  listWorst(output);
+  return {};
+}
+
+void CorrectnessView::listOutputs(const std::vector<OutputReport>& outputs) {
+  const QString before = m_outputs->currentText();
+  m_outputs->clear();
+  for (const OutputReport& output : outputs)
+    m_outputs->addItem(markIcon(output.comparison.passed() ? Mark::Good : Mark::Bad), qt(output.buffer));
+  m_outputs->setCurrentText(before);
+  const auto failed = std::find_if(outputs.begin(), outputs.end(),
+                                   [](const OutputReport& output) { return !output.comparison.passed(); });
+  if (failed != outputs.end()) m_outputs->setCurrentIndex(static_cast<int>(failed - outputs.begin()));
+}
+
+void CorrectnessView::listWorst(const OutputReport& output) {
+  m_worst->clear();
+  for (const ComparedElement& element : output.comparison.worst) {
+    auto* row = new QTreeWidgetItem(
+        m_worst, {qt(formatIndex(output.shape, element.index)),
+                  element.verdict == Verdict::Unwritten ? "never written" : qt(element.gotText), qt(element.wantText)});
+    row->setIcon(0, markIcon(element.verdict == Verdict::Right ? Mark::Good : Mark::Bad));
+    for (const int column : {1, 2}) row->setToolTip(column, row->text(column));
+  }
+  if (output.comparison.worst.empty())
+    (new QTreeWidgetItem(m_worst, {"None: every checked element is exact."}))->setFirstColumnSpanned(true);
+}
+
+}  // namespace launchlab
