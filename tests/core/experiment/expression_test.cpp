@@ -34,7 +34,7 @@ RC_GTEST_PROP(Expression, AnyTextGivesAValueOrAComplaint, ()) {
        *rc::gen::container<std::vector<std::string>>(*rc::gen::inRange(0, 9), rc::gen::elementOf(pieces)))
     text += piece;
   const std::string complaint = complaintOf([&] { valueOf(text); });
-  if (!complaint.ends_with('.')) RC_ASSERT(valueOf(text) == valueOf("(" + text + ")"));
+  if (complaint == "(nothing was thrown)") RC_ASSERT(valueOf(text) == valueOf("(" + text + ")"));
 }
 
 TEST(Expression, NamesItsErrors) {

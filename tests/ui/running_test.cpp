@@ -1,0 +1,116 @@
+#include <QTabWidget>
+
+#include "core/experiment/sample_index.h"
+#include "tests/support/environment.h"
+#include "tests/support/matchers.h"
+#include "tests/support/window_driver.h"
+#include "ui/plots/plot.h"
+
+namespace launchlab::test {
+namespace {
+
+const Series& seriesNamed(const Chart& chart, const QString& name) {
+  return *std::find_if(chart.series.begin(), chart.series.end(),
+                       [&](const Series& series) { return series.name == name; });
+}
+
+}  // namespace
+
+/// Each test runs against the fake driver, and against a real GPU where there is one.
+class Running : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == "fake") m_driver.emplace();
+    if (GetParam() == "gpu") SKIP_WITHOUT_GPU();
+    ui = std::make_unique<WindowDriver>();
+  }
+
+  std::unique_ptr<WindowDriver> ui;
+
+ private:
+  std::optional<FakeDriver> m_driver;
+};
+INSTANTIATE_TEST_SUITE_P(On, Running, testing::Values("fake", "gpu"), [](const auto& test) { return test.param; });
+
+TEST_P(Running, EachRunIsPlottedAgainstWhatChanged) {
+  ui->open(dataPath("toy/scale.toml"));
+  ui->run();
+  ui->click("Pin");
+  ui->type("Block x", "64");
+  ui->settle();
+  EXPECT_TRUE(ui->shows("Stale"));
+  EXPECT_THAT(ui->text("Explanation"), HasSubstr("stale"));
+  ui->press(Qt::Key_R, Qt::ControlModifier);
+  ui->settle();
+  EXPECT_FALSE(ui->shows("Stale"));
+  EXPECT_EQ(ui->text("Verdict"), "It ran on the GPU, and the output is right");
+  const Chart& chart = ui->find<Plot>("Time of every run")->chart();
+  EXPECT_EQ(chart.x.title, "Threads per block");
+  EXPECT_THAT(seriesNamed(chart, "Measured").x, ElementsAre(64, 256));
+  EXPECT_EQ(seriesNamed(chart, "Pinned").y[0], seriesNamed(chart, "Measured").y[1]);
+}
+
+TEST_P(Running, AWrongResultOpensTheCorrectnessView) {
+  ui->open(dataPath("toy/scale.toml"));
+  ui->type("Grid x", "3");
+  ui->run();
+  EXPECT_EQ(ui->text("Correctness summary"), "768 right, 232 never written; compared exactly");
+  const auto* map = ui->find<Plot>("Map of elements");
+  EXPECT_EQ(map->describe(map->positionOf(5, 13)), "y[837]: never written");
+}
+
+TEST_P(Running, ARefusedLaunchShowsTheRealAnswerBesideThePrediction) {
+  ui->clickSample("Viterbi", "As reported");
+  ui->run();
+  EXPECT_THAT(ui->text("Verdict"), AllOf(HasSubstr("The GPU refused the launch"), HasSubstr("as predicted")));
+}
+
+TEST_P(Running, TheNextRunWorksAfterAnIllegalAddress) {
+  ui->open(dataPath("toy/misbehave.toml"));
+  ui->type("index", "1000000000000");
+  ui->run();
+  EXPECT_THAT(ui->text("Verdict"), HasSubstr("illegal memory access"));
+  ui->type("index", "0");
+  ui->run();
+  EXPECT_EQ(ui->text("Verdict"), "It ran on the GPU, and the output is right");
+}
+
+TEST_P(Running, TheWindowStaysLiveAndTheNextRunWorksAfterStop) {
+  ui->open(dataPath("toy/misbehave.toml"));
+  ui->type("milliseconds", "8000");
+  ui->click("Run");
+  WindowDriver::waitUntil([&] { return ui->text("Status") == "Running misbehave…"; });
+  ui->clickTab("Limits", false);
+  EXPECT_TRUE(ui->bench().isRunning());
+  ui->click("Stop");
+  ui->settle();
+  EXPECT_EQ(ui->text("Verdict"), "Stopped");
+  ui->type("milliseconds", "0");
+  ui->run();
+  EXPECT_EQ(ui->text("Verdict"), "It ran on the GPU, and the output is right");
+}
+
+TEST(SamplesInTheWindow, TheFixedOnesVerifyOnAGpu) {
+  SKIP_WITHOUT_GPU();
+  WindowDriver ui;
+  for (const Sample& sample : builtInSamples()) {
+    ui.clickSample(QString::fromStdString(sample.title), "Fixed");
+    ui.run();
+    EXPECT_THAT(ui.text("Verdict"), HasSubstr("is right")) << sample.name;
+  }
+}
+
+TEST(SamplesInTheWindow, EachRefusalIsThePredictedOneAndItsFixVerifiesOnAGpu) {
+  SKIP_WITHOUT_GPU();
+  WindowDriver ui;
+  for (const std::string sample : {"Viterbi", "Shapelets", "Similarity", "Volume"}) {
+    ui.clickSample(QString::fromStdString(sample), "As reported");
+    ui.run();
+    EXPECT_THAT(ui.text("Verdict"), HasSubstr(sample == "Volume" ? "will crash" : "as predicted")) << sample;
+    ui.click("Fix: *");
+    ui.run();
+    EXPECT_THAT(ui.text("Verdict"), HasSubstr("is right")) << sample;
+  }
+}
+
+}  // namespace launchlab::test

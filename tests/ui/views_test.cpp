@@ -1,0 +1,80 @@
+#include <QListWidget>
+
+#include "core/base/files.h"
+#include "tests/support/environment.h"
+#include "tests/support/matchers.h"
+#include "tests/support/window_driver.h"
+#include "ui/plots/plot.h"
+#include "ui/theme.h"
+#include "ui/widgets/code_pane.h"
+
+namespace launchlab::test {
+
+class Views : public testing::Test {
+ protected:
+  FakeDriver driver{"no-gpu"};
+  WindowDriver ui;
+  TemporaryFolder folder;
+};
+
+TEST_F(Views, AClickOnTheLimitsMapMovesTheLaunch) {
+  ui.clickSample("Viterbi", "As reported");
+  const auto* map = ui.find<Plot>("Limits map");
+  EXPECT_THAT(map->describe(map->positionOf(64, 32)).toStdString(), HasSubstr("2,048 threads per block"));
+  EXPECT_THAT(ui.find<QListWidget>("Cards")->item(8)->toolTip().toStdString(), HasSubstr("the limit is 1,024"));
+  ui.click("Limits map", map->positionOf(32, 8));
+  EXPECT_THAT(ui.text("Launch as code"), HasSubstr("dim3(32, 8)"));
+  EXPECT_EQ(ui.text("Verdict"), "This will launch");
+}
+
+TEST_F(Views, OccupancyNamesItsLimitAndTheIdleTail) {
+  ui.clickSample("Shapelets", "Opted in");
+  ui.clickTab("Occupancy");
+  EXPECT_THAT(ui.text("Occupancy summary"), HasSubstr("2 blocks per SM, 22% occupancy, limited by shared memory"));
+  EXPECT_EQ(ui.find<Plot>("Waves")->chart().title, "1 wave; the last is 4% idle");
+}
+
+TEST_F(Views, AnEmptyViewSaysWhatToDo) {
+  ui.clickSample("Volume", "Fixed");
+  ui.press(Qt::Key_4, Qt::ControlModifier);
+  EXPECT_THAT(ui.text("Hint"), HasSubstr("Press Run"));
+}
+
+TEST_F(Views, CompilerErrorsAppearOnTheirLinesAndStayText) {
+  folder.write("k.cu", "__global__ void k() {\n  static_assert(false, \"<b>no</b>\");\n}\n");
+  ui.open(folder.write("e.toml", "format = 1\nsource = 'k.cu'\n[[launch]]\nkernel = 'k'\nblock = 1\ngrid = 1\n"));
+  EXPECT_THAT(ui.text("Explanation"), AllOf(HasSubstr("k.cu:2:"), HasSubstr("<b>no</b>")));
+  EXPECT_EQ(ui.widget("Explanation")->property("textFormat").toInt(), Qt::PlainText);
+  ui.clickTab("Source");
+  EXPECT_EQ(ui.window().findChild<CodePane*>()->notes().at(0).line, 2);
+
+  folder.write("k.cu", "__global__ void k() {}\n");
+  ui.run();
+  ui.choose("Show", "PTX");
+  EXPECT_THAT(ui.window().findChild<CodePane*>()->text().toStdString(), HasSubstr(".entry"));
+}
+
+TEST_F(Views, PlotsExportAsPngPdfAndCsv) {
+  ui.clickSample("Viterbi", "Fixed");
+  ui.clickTab("Occupancy");
+  for (const auto& [name, start] :
+       {std::pair{"a.png", "\x89PNG"}, {"a.pdf", "%PDF"}, {"a.csv", "series,\"Threads per block\""}}) {
+    ui.find<Plot>("Occupancy by block size")->exportTo(QString::fromStdString(folder.path() / name));
+    EXPECT_TRUE(readFile(folder.path() / name).starts_with(start)) << name;
+  }
+  EXPECT_THAT(chartAsCsv({.series = {{"=cmd \"x\"", {}, {}, {1}, {2.5}}}}).toStdString(),
+              HasSubstr(R"("'=cmd ""x""",1,2.5)"));
+}
+
+TEST_F(Views, ThemeAndTextSizeChangeByKeyboard) {
+  ui.clickSample("Viterbi", "Fixed");
+  const int before = ui.widget("Verdict")->fontMetrics().height();
+  ui.press(Qt::Key_T, Qt::ControlModifier);
+  for (int step = 0; step < 3; ++step) ui.press(Qt::Key_Equal, Qt::ControlModifier);
+  ui.settle();
+  EXPECT_LT(ui.widget("Limits map")->grab().toImage().pixelColor(10, 10).lightness(), 80);
+  EXPECT_GT(ui.widget("Verdict")->fontMetrics().height(), before);
+  EXPECT_EQ(ui.widget("Device")->fontMetrics().height(), ui.widget("Verdict")->fontMetrics().height());
+}
+
+}  // namespace launchlab::test
