@@ -61,7 +61,7 @@ Finding copySize(const BufferPlan& buffer) {
   if (buffer.hostBytes < buffer.bytes()) edits.push_back(bufferEdit(buffer, "host_bytes"));
   if (buffer.host == HostMemory::Stack && buffer.bytes() > stackBytes)
     edits.push_back(bufferEdit(buffer, "host", "\"heap\""));
-  finding.fixes = {{fmt::format("Copy {}", counted(buffer.bytes(), "byte")),
+  finding.fixes = {{fmt::format("Upload all {}", counted(buffer.bytes(), "byte")),
                     fmt::format("cudaMemcpy(d_{0}, {0}, {1} * sizeof(*{0}), cudaMemcpyHostToDevice);", buffer.name,
                                 elementCount(buffer.shape)),
                     edits}};

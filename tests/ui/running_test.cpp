@@ -100,6 +100,19 @@ TEST(SamplesInTheWindow, TheFixedOnesVerifyOnAGpu) {
   }
 }
 
+TEST(SamplesInTheWindow, ExploringBlockSizesDrawsACurveOnAGpu) {
+  SKIP_WITHOUT_GPU();
+  WindowDriver ui;
+  ui.clickSample("Viterbi", "Fixed");
+  for (const char* threads : {"16", "32", "64", "96", "160", "192", "256", "384", "512", "128"}) {
+    ui.type("Block x", threads);
+    ui.run();
+  }
+  EXPECT_EQ(seriesNamed(ui.find<Plot>("Time of every run")->chart(), "Measured").x.size(), 10);
+  if (const QString picture = qEnvironmentVariable("LAUNCHLAB_PICTURE"); !picture.isEmpty())
+    ui.window().saveScreenshot(picture);
+}
+
 TEST(SamplesInTheWindow, EachRefusalIsThePredictedOneAndItsFixVerifiesOnAGpu) {
   SKIP_WITHOUT_GPU();
   WindowDriver ui;

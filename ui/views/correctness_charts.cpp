@@ -39,7 +39,7 @@ Chart valuesChart(const OutputReport& output) {
               {"Value"},
               {expected, right, wrong}};
   const auto last = static_cast<double>(elementCount(output.shape) - 1);
-  if (last > 99'999) chart.x.labels = {{0, "0"}, {std::floor(last / 2), commas(static_cast<uint64_t>(last / 2))}};
+  if (last > 999) chart.x.labels = {{0, "0"}, {std::floor(last / 2), commas(static_cast<uint64_t>(last / 2))}};
   chart.legend = {{expected.color, "expected"}, {right.color, "right"}};
   if (!wrong.x.isEmpty()) chart.legend << std::pair(wrong.color, QString("wrong"));
   return chart;
