@@ -27,6 +27,8 @@ void addCount(CLI::App& command, const std::string& flag, std::optional<uint64_t
 void addAxes(CLI::App& command, const std::string& flag, std::optional<Dim3>& target, const char* help) {
   const auto parse = [&target, flag](const std::string& text) {
     const std::vector<std::string_view> parts = split(text, ',');
+    if (contains(text, "x"))
+      throw InputError(fmt::format("{}: separate the numbers of '{}' with commas, as in 32,8.", flag, text));
     if (parts.size() > 3) throw InputError(fmt::format("{}: '{}' has more than three numbers.", flag, text));
     target = {1, 1, 1};
     for (size_t axis = 0; axis < parts.size(); ++axis) (*target)[axis] = parseCount(flag, parts[axis]);

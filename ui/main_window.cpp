@@ -72,7 +72,7 @@ MainWindow::~MainWindow() {
 }
 
 void MainWindow::shareWidth() {
-  const int library = std::min(QFontMetrics(QApplication::font()).height() * 15, width() / 5);
+  const int library = std::min(QFontMetrics(QApplication::font()).height() * 15, width() / (m_zoom > 2 ? 8 : 5));
   const int controls = m_columns->widget(1)->sizeHint().width();
   m_columns->setSizes({library, controls, width() - library - controls - 16});
 }
@@ -172,7 +172,8 @@ void MainWindow::setDark(bool dark) {
 void MainWindow::setZoom(int steps) {
   m_zoom = std::clamp(steps, -3, 10);
   applyTextZoom(m_zoom);
-  QCoreApplication::sendPostedEvents();
+  // Each level of layout asks its parent for room through an event.
+  for (int level = 0; level < 4; ++level) QCoreApplication::sendPostedEvents();
   shareWidth();
   m_bench.announce();
 }

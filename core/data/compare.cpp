@@ -1,6 +1,7 @@
 #include "core/data/compare.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -19,7 +20,8 @@ constexpr size_t samplesKept = 1024;
 template <class T>
 bool isPoison(const T& value, bool second) {
   const uint64_t pattern = uint64_t{poisonWord(elementTypeOf<T>(), second)} * 0x100000001;
-  return std::memcmp(&value, &pattern, sizeof value) == 0;
+  using Bytes = std::array<char, sizeof value>;
+  return std::memcmp(std::bit_cast<Bytes>(value).data(), &pattern, sizeof value) == 0;
 }
 
 VerdictMap layOutMap(const Array& array) {
@@ -157,8 +159,8 @@ class Comparer {
     const double allowed = m_tolerance.absolute + (m_tolerance.relative * std::abs(element.want));
     if (element.error != 0 && !(std::isfinite(element.error) && element.error <= allowed))
       element.verdict = Verdict::Wrong;
-    if (isUnwritten(i)) element.verdict = Verdict::Unwritten;
     if (!isChecked(i)) element.verdict = Verdict::Unchecked;
+    if (isUnwritten(i)) element.verdict = Verdict::Unwritten;
     return element;
   }
 
@@ -198,6 +200,21 @@ bool containsPoison(const Array& array) {
     const auto elements = array.as<T>(array.size());
     return std::any_of(elements.begin(), elements.end(), [](const T& value) { return isPoison(value, false); });
   });
+}
+
+Expected whereWritten(Array values) {
+  Expected expected{std::move(values)};
+  withType(expected.values.type(), [&]<class T>(T zero) {
+    const std::span<T> elements = expected.values.as<T>(expected.values.size());
+    for (size_t i = 0; i < elements.size() && sizeof zero >= 4; ++i) {
+      if (!isPoison(elements[i], false)) continue;
+      expected.checked.resize(elements.size(), 1);
+      expected.checked[i] = 0;
+      elements[i] = zero;
+    }
+  });
+  if (!expected.checked.empty()) expected.subset = "only the elements that the baseline wrote";
+  return expected;
 }
 
 Comparison compare(const Array& got, const Expected& expected, Tolerance tolerance, Poisoning poisoning) {

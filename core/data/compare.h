@@ -73,6 +73,9 @@ struct Poisoning {
 
 bool containsPoison(const Array& array);
 
+/// A baseline's output as something to expect. What it never wrote says nothing, and is left unchecked.
+Expected whereWritten(Array values);
+
 /// Both arrays have one type and size.
 Comparison compare(const Array& got, const Expected& expected, Tolerance tolerance, Poisoning poisoning = {});
 

@@ -102,6 +102,7 @@ void readCompiler(const TomlField& table, Experiment& experiment) {
 }
 
 Experiment readExperiment(const TomlField& root) {
+  if (!root.find("format")) root.fail("an experiment starts with the line: format = 1");
   if (const TomlField format = root.require("format"); format.number() != Scalar(formatVersion))
     format.fail(fmt::format("this launchlab reads format {}; a newer one may read this file.", formatVersion));
   root.allowOnly({"format", "title", "source", "story", "device", "params", "defines", "buffers", "symbols", "launch",

@@ -18,6 +18,14 @@ std::string dataPath(const TomlField& field, const std::vector<std::string>& key
   return field.path();
 }
 
+ElementType readType(const TomlField& field) {
+  static const std::map<std::string, std::string> inC{
+      {"float", "float32"}, {"double", "float64"}, {"half", "float16"}, {"int", "int32"}, {"unsigned", "uint32"}};
+  if (const auto found = inC.find(field.text()); found != inC.end())
+    field.fail(fmt::format("types carry their width: write '{}' for '{}'.", found->second, found->first));
+  return static_cast<ElementType>(field.oneOf(elementTypeNames()));
+}
+
 Init readRandom(const TomlField& field, ElementType type) {
   field.allowOnly({"random", "seed"});
   const TomlField range = field.require("random");
@@ -75,7 +83,7 @@ BufferSpec readBuffer(const std::string& name, const TomlField& table) {
       {"type", "shape", "init", "expect", "rtol", "atol", "host", "host_bytes", "copy_bytes", "pointer", "zero_first"});
   BufferSpec spec{{.name = name, .place = table.place()}};
   BufferPlan& buffer = spec.fixed;
-  buffer.type = static_cast<ElementType>(table.require("type").oneOf(elementTypeNames()));
+  buffer.type = readType(table.require("type"));
   for (const TomlField& extent : table.require("shape").items()) spec.shape.push_back(extent.formula());
   if (const auto init = table.find("init")) buffer.init = readInit(*init, buffer.type);
   if (const auto expect = table.find("expect")) buffer.expect = readExpect(*expect);

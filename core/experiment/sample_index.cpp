@@ -38,8 +38,9 @@ const std::vector<Sample>& builtInSamples() {
 ExperimentFile loadExperiment(const std::string& pathOrName) {
   const std::string extension = lowerCase(std::filesystem::path(pathOrName).extension().string());
   if (extension == ".cu" || extension == ".ptx")
-    throw InputError(
-        fmt::format("{}: this is a kernel. Open an experiment (.toml) that names it as its source.", pathOrName));
+    throw InputError(fmt::format(
+        "{}: this is a kernel. Open an experiment (.toml) that names it as its source; see docs/experiments.md.",
+        pathOrName));
   std::error_code ignored;
   if (extension == ".toml" || std::filesystem::is_regular_file(pathOrName, ignored))
     return {pathOrName, readFile(pathOrName)};

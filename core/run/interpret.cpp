@@ -67,7 +67,18 @@ Finding unforeseenRefusal(const DeviceFailure& failure, const std::string& error
   return finding;
 }
 
-void addOutputFindings(Findings& findings, const OutputReport& output) {
+/// The commonest cause of an unwritten tail: exactly one element was written for each thread.
+std::string coverageHint(const OutputReport& output, const Plan& plan) {
+  const uint64_t elements = elementCount(output.shape);
+  for (const LaunchPlan& launch : plan.launches)
+    if (const uint64_t threads = saturatingMultiply(volume(launch.config().grid), volume(launch.config().block));
+        threads == elements - output.comparison.unwritten)
+      return fmt::format(" {} has {} for {}: is its grid too small?", launch.kernel, counted(threads, "thread"),
+                         counted(elements, "element"));
+  return {};
+}
+
+void addOutputFindings(Findings& findings, const OutputReport& output, const Plan& plan) {
   const Comparison& comparison = output.comparison;
   const std::string checked =
       withCommas(elementCount(output.shape) - comparison.unchecked) + (comparison.unchecked != 0 ? " checked" : "");
@@ -85,8 +96,9 @@ void addOutputFindings(Findings& findings, const OutputReport& output) {
   if (comparison.unwritten != 0)
     add("unwritten-output", Severity::Error, comparison.unwritten,
         fmt::format("{} of the {} elements of '{}' were never written, from {} to {}.",
-                    withCommas(comparison.unwritten), checked, output.buffer, element(comparison.firstUnwritten),
-                    element(comparison.lastUnwritten)));
+                    withCommas(comparison.unwritten), withCommas(elementCount(output.shape)), output.buffer,
+                    element(comparison.firstUnwritten), element(comparison.lastUnwritten)) +
+            coverageHint(output, plan));
   if (const auto& first = comparison.firstWrong)
     add("mismatch", Severity::Error, comparison.wrong,
         fmt::format("{} of the {} elements of '{}' differ from {}. The first is {}: {} instead of {}.",
@@ -98,7 +110,10 @@ void addOutputFindings(Findings& findings, const OutputReport& output) {
 }
 
 Verified howFarVerified(const Execution& execution, const Plan& plan) {
-  if (execution.outputs.empty()) return Verified::None;
+  const auto wasCompared = [](const OutputReport& output) {
+    return output.comparison.unchecked == 0 || output.comparison.right + output.comparison.wrong != 0;
+  };
+  if (std::none_of(execution.outputs.begin(), execution.outputs.end(), wasCompared)) return Verified::None;
   const size_t expecting = std::count_if(plan.buffers.begin(), plan.buffers.end(), [](const BufferPlan& buffer) {
     return buffer.expect.kind != Expect::Kind::Nothing;
   });
@@ -143,7 +158,7 @@ void interpret(Result& result, Execution execution, const Plan& plan) {
          fmt::format("launchlab predicted {}, but the GPU answered {}.", result.predictedError.value(), error)});
 
   for (const OutputReport& output : execution.outputs) {
-    addOutputFindings(findings, output);
+    addOutputFindings(findings, output, plan);
     if (!output.comparison.passed()) result.status = std::min(result.status, Status::WrongResult);
   }
   if (!execution.baselineProblem.empty())

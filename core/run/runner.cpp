@@ -145,7 +145,7 @@ void Runner::runBaseline(const Job& job, Backend& backend, const ProgressSink& r
     Transfer ignored;
     for (const BufferPlan& buffer : buffers)
       if (buffer.expect.kind == Expect::Kind::Baseline)
-        m_baseline[buffer.name] = std::make_shared<Expected>(Expected{run.download(buffer, ignored)});
+        m_baseline[buffer.name] = std::make_shared<Expected>(whereWritten(run.download(buffer, ignored)));
     m_baselineKey = key;
   } catch (const DeviceError& error) {
     execution.baselineProblem = fmt::format("it fails with \"{}\"", errorWording(runtimeErrorFor(error.what())));
@@ -167,6 +167,11 @@ Runner::Outputs Runner::expectedOutputs(const Job& job, const ProgressSink& repo
         outputs.insert(*found);
       else
         execution.baselineProblem = fmt::format("its '{}' has another shape", buffer.name);
+    } else if (!buffer.init.hasContents()) {
+      // With nothing to compare it with, an output can still be seen to be unwritten.
+      Array blank(buffer.type, buffer.shape);
+      std::vector<uint8_t> noneChecked(blank.size());
+      outputs[buffer.name] = std::make_shared<Expected>(Expected{std::move(blank), std::move(noneChecked)});
     }
   }
   return outputs;

@@ -40,7 +40,7 @@ INSTANTIATE_TEST_SUITE_P(All, FaultCase, testing::ValuesIn(caseNames("faults")),
 TEST_P(FaultCase, TheCheckRejectsJustWhatAnH100Did) {
   const json broken = askLaunchlab({"check", file("broken.toml"), "--device", "H100 SXM"});
   if (recordedAnswer().starts_with("rejected"))
-    EXPECT_EQ(kindsOf(broken).at(0), verdict()["kind"]);
+    EXPECT_EQ(verdict()["kind"], kindsOf(broken).at(0));
   else
     EXPECT_EQ(broken["status"], "ok") << broken;
   EXPECT_EQ(askLaunchlab({"check", file("fixed.toml"), "--device", "H100 SXM"})["status"], "ok");
@@ -52,7 +52,7 @@ TEST_P(FaultCase, AGpuGivesTheRecordedError) {
   if (recordedAnswer().find("CUDA_") == std::string::npos) return;  // the rest depend on luck
   const json broken = askLaunchlab({"run", file("broken.toml"), "--on", "gpu"});
   EXPECT_EQ(broken["status"].get<std::string>() + " " + broken["driver_error"].get<std::string>(), recordedAnswer());
-  EXPECT_EQ(kindsOf(broken).at(0), verdict()["kind"]);
+  EXPECT_EQ(verdict()["kind"], kindsOf(broken).at(0));
   EXPECT_THAT(kindsOf(broken, "warning"), Not(Contains("prediction")));
   if (verdict()["kind"] == "assert") {
     EXPECT_THAT(verdict()["lines"], Contains(broken["findings"][0]["line"]));

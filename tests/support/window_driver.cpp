@@ -79,7 +79,7 @@ std::string WindowDriver::text(const QString& name) const {
   return found->accessibleDescription().toStdString();
 }
 
-void WindowDriver::click(const QString& name, QPoint at) {
+void WindowDriver::click(const QString& name, QPoint at) const {
   QWidget* target = widget(name);
   clickAt(target, at.isNull() ? QPoint(std::min(10, target->width() / 2), target->height() / 2) : at);
 }

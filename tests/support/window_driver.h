@@ -29,7 +29,7 @@ class WindowDriver {
   /// What a label, field, chooser or indicator says.
   [[nodiscard]] std::string text(const QString& name) const;
 
-  void click(const QString& name, QPoint at = {});
+  void click(const QString& name, QPoint at = {}) const;
   /// Replaces a field's text, a key at a time.
   void type(const QString& name, const QString& keys);
   void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});

@@ -29,7 +29,7 @@ TEST_F(Controls, IndicatorsAndTheVerdictFollowEveryKeystroke) {
   EXPECT_EQ(markOf("Block"), Mark::Bad);
   EXPECT_THAT(ui.text("Verdict"), HasSubstr("This launch will fail with \"invalid"));
   ui.press(Qt::Key_PageDown);
-  EXPECT_EQ(ui.text("Block x"), "1,024");
+  EXPECT_EQ(ui.text("Block x"), "1024");
   EXPECT_EQ(markOf("Block"), Mark::Good);
   ui.type("Block y", "0");
   EXPECT_TRUE(ui.shows("zero-dim"));
@@ -81,7 +81,7 @@ TEST_F(Controls, AnotherCardRejudgesAndAnOldScenarioBringsItsOwn) {
   EXPECT_THAT(ui.text("Status"), HasSubstr("simulated"));
   ui.clickSample("Volume", "Flat grid");
   EXPECT_EQ(ui.text("Device"), "GeForce GT 540M");
-  EXPECT_EQ(ui.text("Grid indicator"), "204,800 of 65,535 along x");
+  EXPECT_EQ(ui.text("Grid indicator"), "x is 204,800; limit 65,535");
   ui.clickSample("Volume", "Fixed");
   EXPECT_EQ(ui.text("Device"), "GeForce RTX 5090");
 }
@@ -100,15 +100,22 @@ TEST_F(Controls, ABadValueIsExplainedAndCanBeTypedOver) {
   ui.open(dataPath("toy/scale.toml"));
   ui.type("n", "-5");
   EXPECT_THAT(ui.text("Explanation"), HasSubstr("cannot be negative"));
+  ui.press(Qt::Key_Return);
+  EXPECT_EQ(ui.text("n"), "-5");
+  ui.type("n", "32,8");
+  ui.press(Qt::Key_Return);
+  EXPECT_THAT(ui.text("Explanation"), HasSubstr("expected an operator at ',8'"));
   ui.type("n", "512");
   EXPECT_EQ(ui.text("Grid x"), "2");
 }
 
 TEST_F(Controls, AnEditThatNeedsTheCompilerSaysSo) {
+  const TemporaryFolder folder;
+  const ScopedVariable emptyCache("XDG_CACHE_HOME", folder.path());
   ui.open(dataPath("benchmarks/matmul.toml"));
   ui.widget("depth")->setFocus();
   ui.press(Qt::Key_PageUp);
-  EXPECT_TRUE(ui.bench().judgement().compiling);
+  EXPECT_EQ(ui.text("Registers indicator"), "waiting for the compiler");
   ui.settle();
   EXPECT_THAT(ui.text("Shared indicator"), HasSubstr("8,192 static"));
 }

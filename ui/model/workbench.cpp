@@ -109,6 +109,7 @@ void Workbench::judge() {
   m_setup.file = m_document->file();
   m_judgement.program.reset();
   m_judgement.compiling = false;
+  m_judgement.outOfDate = true;
   try {
     predict();
   } catch (const std::exception&) {
@@ -125,6 +126,7 @@ void Workbench::predict() {
   const Plan plan = m_setup.plan(experiment);
   m_judgement.experiment = experiment;
   m_judgement.plan = plan;
+  m_judgement.outOfDate = false;
   if (!m_judgement.sources || m_judgement.sources->path != experiment.source)
     m_judgement.sources = loadSources(experiment);
 
@@ -156,6 +158,7 @@ void Workbench::run() {
   m_running = true;
   m_activity = "Starting";
   emit progressed();
+  emit changed();
   RunRecord record{.setup = m_setup,
                    .sources = *m_judgement.sources,
                    .title = m_judgement.experiment->title,

@@ -13,6 +13,8 @@ struct Judgement {
   /// The last that could be worked out, so that the controls stay usable through a bad edit.
   std::optional<Experiment> experiment;
   std::optional<Plan> plan;
+  /// They are older than the text, which has a mistake.
+  bool outOfDate = false;
   std::optional<Sources> sources;
   /// Null until compiled.
   std::shared_ptr<const Program> program;

@@ -138,8 +138,10 @@ void ControlsPanel::refresh() {
   const std::optional<Plan>& plan = m_bench.judgement().plan;
   widget()->setEnabled(plan.has_value());
   refreshChooser();
-  if (plan) refreshSettings(*plan->findLaunch(m_bench.launchIndex()));
-  if (!plan) m_code->clear();
+  if (m_bench.judgement().outOfDate)
+    m_code->setText(" \n ");
+  else
+    refreshSettings(*plan->findLaunch(m_bench.launchIndex()));
   const Readings readings = takeReadings(m_bench);
   for (size_t i = 0; const Reading* reading : {&readings.block, &readings.grid, &readings.shared, &readings.registers,
                                                &readings.occupancy, &readings.memory})

@@ -98,6 +98,8 @@ void LibraryPanel::followWorkbench() {
 }
 
 void LibraryPanel::showStory() {
+  m_story->clear();
+  m_story->setCurrentCharFormat({});
   const std::optional<Experiment>& experiment = m_bench.document()->savedExperiment();
   if (!experiment || experiment->story.empty()) {
     m_story->setPlainText("This experiment has no story. To add one, write story = \"notes.md\" in its file.");

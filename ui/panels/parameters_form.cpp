@@ -12,6 +12,7 @@ namespace launchlab {
 ParametersForm::ParametersForm(Workbench& bench) : m_bench(bench), m_form(new QFormLayout(this)) {
   m_form->setContentsMargins({});
   m_form->setVerticalSpacing(3);
+  m_form->setRowWrapPolicy(QFormLayout::WrapLongRows);
   connect(&bench, &Workbench::changed, this, &ParametersForm::refresh);
 }
 
@@ -32,7 +33,7 @@ void ParametersForm::refresh() {
               [this, name](const std::string& formula) { change(name, formula); });
     }
   }
-  for (size_t i = 0; i < m_names.size(); ++i)
+  for (size_t i = 0; i < m_names.size() && !judgement.outOfDate; ++i)
     m_fields[i]->display(judgement.plan->parameters.at(m_names[i]), params[i].second);
 }
 

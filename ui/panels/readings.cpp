@@ -83,7 +83,7 @@ class Reader {
     Reading reading{Mark::Good, qt(formatBytes(bytes) + " of " + formatBytes(limit)), static_cast<double>(bytes),
                     static_cast<double>(limit)};
     if (const Finding* copy = find({"host-overrun", "copy-size"}))
-      reading = {Mark::Good, qt("copies " + formatBytes(*copy->value) + " of " + formatBytes(*copy->limit)),
+      reading = {Mark::Good, qt("copies " + formatBytes(*copy->value) + "; holds " + formatBytes(*copy->limit)),
                  static_cast<double>(*copy->value), static_cast<double>(*copy->limit)};
     if (find({"copy-pointer"}) != nullptr) reading = {Mark::Good, "a host address is passed"};
     return judged(reading, {"device-memory", "host-overrun", "copy-size", "copy-pointer"});
@@ -99,7 +99,9 @@ class Reader {
     for (size_t axis = 0; axis < 3 && worthSaying; ++axis) {
       const QString name(axisNames[axis]);
       if (size[axis] == 0) return Reading{Mark::Bad, name + " is 0; it must be at least 1"};
-      if (size[axis] > limit[axis]) return amountOf(size[axis], limit[axis], "along " + name);
+      if (size[axis] > limit[axis])
+        return Reading{Mark::Bad, QString("%1 is %2; limit %3").arg(name, commas(size[axis]), commas(limit[axis])),
+                       static_cast<double>(size[axis]), static_cast<double>(limit[axis])};
     }
     return std::nullopt;
   }

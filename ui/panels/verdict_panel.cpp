@@ -78,9 +78,12 @@ QString VerdictPanel::explanation(const Result& result) const {
     if (result.runRequested)
       sentences << (m_bench.device().detected() ? "A host overrun is diagnosed, never performed."
                                                 : "This is a prediction: nothing was run.");
+    else if (m_bench.isRunning())
+      sentences << "This is a prediction; the run is under way.";
     else
-      sentences << (run != nullptr ? "This is a prediction; the last run is stale. Press Run to try it."
-                                   : "This is a prediction. Press Run to try it.");
+      sentences << (run != nullptr
+                        ? "This is a prediction; the last run is stale. Press Run to try it."
+                        : "This is a prediction, about the launch alone. Press Run to try it and check the output.");
   }
   if (result.status == Status::Unsupported && result.runRequested)
     sentences << qt(m_bench.environment().driver.problem);

@@ -106,11 +106,13 @@ void LimitsView::listCards(const CheckedLaunch& launch) {
                                       .arg(qt(card.name), qt(card.capability()), answer)));
     if (!hasError(findings)) ++accepting;
   }
-  m_cardsTitle->setText(QString("%1 of %2 catalogue cards accept this launch").arg(accepting).arg(m_cards->count()));
+  m_cardsTitle->setText(
+      QString("%1 of %2 catalogue cards allow these launch settings").arg(accepting).arg(m_cards->count()));
   int length = 0;
   for (int row = 0; row < m_cards->count(); ++row)
     length += m_cards->sizeHintForIndex(m_cards->model()->index(row, 0)).width();
-  m_cards->setFixedHeight((m_cards->sizeHintForRow(0) * std::min(5, (length * 11 / 10 / std::max(width(), 100)) + 1)) +
+  m_cards->setFixedHeight((m_cards->sizeHintForRow(0) * std::min(std::max(1, height() / 5 / m_cards->sizeHintForRow(0)),
+                                                                 (length * 11 / 10 / std::max(width(), 100)) + 1)) +
                           2);
 }
 

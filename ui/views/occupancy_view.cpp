@@ -78,7 +78,7 @@ Chart wavesChart(const Launch& launch, const Occupancy& occupancy) {
   }
   chart.title = QString("%1; the last is %2% idle")
                     .arg(qt(counted(waves, "wave")))
-                    .arg(100 - (tail * 100 / occupancy.blocksPerWave));
+                    .arg(100 - ceilDiv(tail * 100, occupancy.blocksPerWave));
   if (waves > mostDrawn) chart.x.title = QString("Wave (the last %1)").arg(mostDrawn);
   chart.x.range = {busy.x.first() - 0.7, std::max(busy.x.last(), 4.0) + 0.7};
   chart.series = {idle, busy};

@@ -1,6 +1,7 @@
 #include "ui/widgets/value_field.h"
 
 #include <QKeyEvent>
+#include <QRegularExpression>
 #include <QScopedValueRollback>
 
 #include "core/base/text.h"
@@ -9,8 +10,10 @@
 namespace launchlab {
 namespace {
 
+/// Commas count only between thousands, so that "32,8" is never read as 328.
 std::optional<int64_t> typedInteger(QString text) {
-  return parseNumber<int64_t>(text.remove(',').trimmed().toStdString());
+  static const QRegularExpression thousands(R"(,(?=\d{3}(,|$)))");
+  return parseNumber<int64_t>(text.trimmed().remove(thousands).toStdString());
 }
 
 }  // namespace
@@ -30,8 +33,10 @@ ValueField::ValueField(const QString& name) {
     const bool isNumber =
         typedInteger(text()) || (std::holds_alternative<double>(m_value) && parseNumber<double>(text().toStdString()));
     const std::string formula = isModified() && !isNumber ? text().trimmed().toStdString() : "";
-    showValue();
+    // What was typed stays in sight until the experiment accepts it.
+    setModified(false);
     if (!formula.empty()) emit entered(formula);
+    if (text().isEmpty() || typedInteger(text()) == numberOf(m_value)) showValue();
   });
 }
 
@@ -49,7 +54,8 @@ void ValueField::display(const Scalar& value, const Formula& formula) {
 
 void ValueField::showValue() {
   const auto* integer = std::get_if<int64_t>(&m_value);
-  const QString shown = integer != nullptr && *integer >= 0 ? commas(*integer) : qt(formatScalar(m_value));
+  const QString shown =
+      integer != nullptr && *integer >= 0 && !hasFocus() ? commas(*integer) : qt(formatScalar(m_value));
   if (shown != text()) setText(shown);
   setModified(false);
 }
@@ -68,6 +74,8 @@ void ValueField::keyPressEvent(QKeyEvent* event) {
 }
 
 bool ValueField::event(QEvent* event) {
+  // Commas would get in the way of editing.
+  if (event->type() == QEvent::FocusIn && typedInteger(text())) setText(text().remove(','));
   // Undo belongs to the experiment, not to one field's text.
   if (event->type() == QEvent::ShortcutOverride) {
     const auto* key = static_cast<QKeyEvent*>(event);

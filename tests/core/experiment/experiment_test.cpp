@@ -93,7 +93,7 @@ TEST(Experiment, ErrorsNameTheFileTheLineAndTheCause) {
               AllOf(HasSubstr(":14: buffers.a.shape[0]"), HasSubstr("Did you mean 'rows'?")));
   EXPECT_THAT(complaintWith("[\"n\"]", "[\"-n\"]"), HasSubstr("cannot be negative"));
   EXPECT_THAT(complaintWith("tile * 2", "alpha * 2"), HasSubstr("'alpha' is a float"));
-  EXPECT_THAT(complaintWith("float32", "float"), HasSubstr("is not one of int8"));
+  EXPECT_THAT(complaintWith("float32", "float"), HasSubstr("write 'float32'"));
   EXPECT_THAT(complaintWith("\"random\"", "\"randon\""), HasSubstr("Did you mean 'random'?"));
   EXPECT_THAT(complaintWith("format = 1", "format = 2"), HasSubstr("reads format 1"));
   EXPECT_THAT(complaintWith("[[launch]]", "[launch]"), HasSubstr("double brackets"));
