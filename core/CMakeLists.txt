@@ -9,3 +9,7 @@ file(GLOB_RECURSE embedded CONFIGURE_DEPENDS *.cu ${PROJECT_SOURCE_DIR}/resource
 foreach(file ${embedded})
   launchlab_embed(launchlab_core ${file})
 endforeach()
+
+# The simulator's loops over lanes must vectorise, and a register is read as whatever type an instruction names.
+file(GLOB_RECURSE simulator CONFIGURE_DEPENDS sim/*.cpp)
+set_source_files_properties(${simulator} PROPERTIES COMPILE_OPTIONS "-ftree-vectorize;-fno-strict-aliasing;-fno-math-errno;-fno-trapping-math")

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+
+#include "core/ptx/statement.h"
+#include "core/sim/instruction.h"
+
+namespace launchlab::sim {
+
+/// Global, constant and local addresses are also valid generic ones; shared addresses need a tag added.
+enum class Space : uint8_t { Generic, Shared };
+Space spaceOf(const ptx::Statement& statement);
+
+/// One lane's access of 1 to 16 bytes, with every check. A bad read gives zeros, and a bad write is dropped.
+void readBytes(Warp& warp, const Instruction& instruction, unsigned lane, Space space, uint64_t address, std::span<char> bytes);
+void writeBytes(Warp& warp, const Instruction& instruction, unsigned lane, Space space, uint64_t address, std::span<const char> bytes);
+
+}  // namespace launchlab::sim

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <type_traits>
+#include <vector>
+
+namespace launchlab::sim {
+
+inline constexpr unsigned laneCount = 32;
+/// A bit for each lane.
+using Mask = uint32_t;
+inline constexpr Mask allLanes = ~Mask{0};
+
+template <class Visit>
+void forEachLane(Mask lanes, const Visit& visit) {
+  for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<unsigned>(std::countr_zero(lanes)));
+}
+
+/// A byte offset into a warp's registers. Constants and special registers have slots too, so every operand is one.
+using Slot = uint32_t;
+inline constexpr Slot slotBytes = laneCount * 4;
+
+/// A 64-bit value takes 64 bits in each lane, and any narrower one 32: extended when written, truncated when read.
+template <class T>
+using LaneOf = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+
+/// A warp's registers. The simulator is built without strict aliasing, so a slot may be read as any type of its width.
+struct Registers {
+  char* base = nullptr;
+
+  template <class T>
+  [[nodiscard]] T* lanes(Slot slot) const {
+    static_assert(sizeof(T) == 4 || sizeof(T) == 8);
+    return reinterpret_cast<T*>(base + slot);
+  }
+  [[nodiscard]] Mask& predicate(Slot slot) const { return *lanes<Mask>(slot); }
+};
+
+struct Warp;
+struct Instruction;
+
+/// Carries out an instruction for the active lanes, of which there is at least one, and leaves the others alone.
+using Handler = void (*)(Registers, const Instruction&, Mask active, Warp&);
+
+/// What the scheduler must do besides calling the handler.
+enum class Flow : uint8_t { Next, Branch, JumpTable, Call, Return, Exit, BlockBarrier, WarpSync };
+
+/// How an undefined input reaches the outputs.
+enum class Taint : uint8_t {
+  /// Any input spoils every output of its lane.
+  Spreads,
+  /// in[2] chooses between in[0] and in[1].
+  Selects,
+  /// The handler sees to it.
+  ByHandler
+};
+
+struct Instruction {
+  Handler run = nullptr;
+  std::vector<Slot> in;
+  std::vector<Slot> out;
+  /// For the handler's own use: rounding, saturation and the like.
+  uint64_t flags = 0;
+  /// An address's constant part, or a branch's target.
+  uint64_t offset = 0;
+  /// Slot 0 is a predicate that is always true.
+  Slot guard = 0;
+  /// Xored with the guard.
+  Mask guardFlip = 0;
+  Flow flow = Flow::Next;
+  Taint taint = Taint::Spreads;
+  /// Indexes Code::sites.
+  uint32_t site = 0;
+};
+
+#ifdef __x86_64__
+template <Handler Plain>
+[[gnu::target("avx2,fma,bmi,bmi2,popcnt,f16c"), gnu::flatten]] void withAvx2(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
+  Plain(registers, instruction, active, warp);
+}
+#endif
+
+/// The same handler, compiled for AVX2 where this processor has it.
+template <Handler Plain>
+Handler vectorised() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) return withAvx2<Plain>;
+#endif
+  return Plain;
+}
+
+}  // namespace launchlab::sim
