@@ -1,0 +1,114 @@
+#include "core/sim/instructions/lanewise.h"
+
+#include <string>
+
+namespace launchlab::sim::arithmetic {
+namespace {
+
+Type makeType(Kind kind, bool paired, unsigned bytes) {
+  Type type{};
+  type.kind = kind;
+  type.paired = paired;
+  type.bytes = bytes;
+  return type;
+}
+
+}  // namespace
+
+int indexIn(std::string_view word, Types words) {
+  const auto* found = std::ranges::find(words, word);
+  return found == words.end() ? -1 : static_cast<int>(found - words.begin());
+}
+
+std::string_view typeName(Builder& builder, size_t position) {
+  const auto types = builder.statement().types();
+  if (position >= types.size()) builder.unsupported();
+  return types[position];
+}
+
+Type typeOf(Builder& builder, std::string_view name) {
+  if (name == "pred") return makeType(Kind::Predicate, false, 4);
+  if (name == "tf32") return makeType(Kind::Float, false, 4);
+  const bool paired = name.ends_with("16x2");
+  if (paired) name.remove_suffix(2);
+  if (name == "bf16") return makeType(Kind::Brain, paired, 2);
+  const int size = indexIn(name.substr(1), {"8", "16", "32", "64"});
+  const int letter = indexIn(name.substr(0, 1), {"u", "s", "f", "b"});
+  if (size < 0 || letter < 0) builder.unsupported();
+  return makeType(static_cast<Kind>(letter % 3), paired, 1U << size);
+}
+
+Mode modeOf(Builder& builder, std::string_view allowed) {
+  const auto& statement = builder.statement();
+  const auto types = statement.types();
+  if (types.empty()) builder.unsupported();
+  const auto spaced = [](std::string_view text) { return std::string(1, ' ').append(text).append(1, ' '); };
+  Mode mode{};
+  for (const auto modifier : statement.modifiers) {
+    if (std::ranges::count(types, modifier) != 0) continue;
+    if (spaced(allowed).find(spaced(modifier)) == std::string::npos) builder.unsupported();
+    const int round = indexIn(modifier, {"rn", "rz", "rm", "rp", "rna", "rni", "rzi", "rmi", "rpi"});
+    if (round < 0) continue;
+    mode.round = static_cast<Round>(round % 5);
+    mode.integral = round >= 5;
+  }
+  mode.type = typeOf(builder, types.front());
+  mode.source = typeOf(builder, types.back());
+  mode.ftz = statement.has("ftz");
+  mode.sat = statement.has("sat");
+  mode.relu = statement.has("relu");
+  mode.nan = statement.has("NaN");
+  mode.xorSign = statement.has("xorsign");
+  mode.finite = statement.has("satfinite");
+  return mode;
+}
+
+Instruction& emit(Builder& builder, Handler run, std::string_view result, Types inputs, Mode mode) {
+  if (builder.statement().operands.size() > inputs.size() + 1) builder.unsupported();
+  unsigned position = 0;
+  for (const auto type : inputs) {
+    if (type.ends_with("64")) mode.wideInputs |= 1U << position;
+    if (type == "pred") mode.predicateInputs |= 1U << position;
+    builder.in(builder.operand(++position), type);
+  }
+  mode.wideOutput = result.ends_with("64");
+  builder.out(builder.operand(0), result);
+  return builder.emit(run, std::bit_cast<uint64_t>(mode));
+}
+
+void emitUniform(Builder& builder, Handler run, size_t inputs, Mode mode) {
+  const auto type = typeName(builder);
+  if (inputs == 1) emit(builder, run, type, {type}, mode);
+  if (inputs == 2) emit(builder, run, type, {type, type}, mode);
+  if (inputs == 3) emit(builder, run, type, {type, type, type}, mode);
+}
+
+Values valuesOf(Registers registers, const Instruction& instruction, unsigned lane) {
+  const auto mode = std::bit_cast<Mode>(instruction.flags);
+  Values values{};
+  for (size_t i = 0; i < instruction.in.size(); ++i) {
+    const Slot slot = instruction.in[i];
+    if ((mode.predicateInputs >> i & 1) != 0) {
+      values[i] = registers.predicate(slot) >> lane & 1;
+    } else {
+      values[i] = (mode.wideInputs >> i & 1) != 0 ? registers.lanes<uint64_t>(slot)[lane]
+                                                  : registers.lanes<uint32_t>(slot)[lane];
+    }
+  }
+  return values;
+}
+
+void runGeneric(uint64_t (*compute)(Mode, const Values&), Registers registers, const Instruction& instruction,
+                Mask active) {
+  const auto mode = std::bit_cast<Mode>(instruction.flags);
+  std::array<uint64_t, laneCount> results{};
+  forEachLane(active, [&](unsigned lane) { results[lane] = compute(mode, valuesOf(registers, instruction, lane)); });
+  if (mode.wideOutput) {
+    store(registers, instruction.out[0], active, results);
+    return;
+  }
+  auto* out = registers.lanes<uint32_t>(instruction.out[0]);
+  forEachLane(active, [&](unsigned lane) { out[lane] = static_cast<uint32_t>(results[lane]); });
+}
+
+}  // namespace launchlab::sim::arithmetic
