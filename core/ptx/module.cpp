@@ -100,6 +100,11 @@ void Module::parseDirective(Cursor& cursor) {
     m_variables[variable.name] = variable;
   } else if (isOneOf(word, {".visible", ".extern", ".weak", ".common", ";"})) {
     cursor.next();
+  } else if (cursor.accept(".file")) {
+    const uint64_t number = cursor.integer();
+    const std::string_view quoted = cursor.next();
+    m_files[number] = quoted.substr(1, quoted.size() - 2);
+    cursor.restOfLine();
   } else if (cursor.accept(".section")) {
     cursor.until("{");
     cursor.until("}");

@@ -42,6 +42,9 @@ class Module {
   [[nodiscard]] const std::map<std::string_view, Function>& functions() const { return m_functions; }
   [[nodiscard]] const std::map<std::string_view, Variable>& variables() const { return m_variables; }
 
+   /// The source files that .loc directives refer to.
+  [[nodiscard]] const std::map<uint64_t, std::string_view>& files() const { return m_files; }
+
  private:
   void parseDirective(Cursor& cursor);
 
@@ -49,6 +52,7 @@ class Module {
   std::vector<Token> m_tokens;
   std::map<std::string_view, Function> m_functions;
   std::map<std::string_view, Variable> m_variables;
+  std::map<uint64_t, std::string_view> m_files;
 };
 
 /// Reads ".shared .align 4 .b8 name[64]", up to any initializer.

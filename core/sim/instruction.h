@@ -52,6 +52,9 @@ enum class Taint : uint8_t {
   Spreads,
   /// in[2] chooses between in[0] and in[1].
   Selects,
+  /// Predicates: a defined false decides an `and`, and a defined true an `or`.
+  And,
+  Or,
   /// The handler sees to it.
   ByHandler
 };
@@ -68,6 +71,8 @@ struct Instruction {
   Slot guard = 0;
   /// Xored with the guard.
   Mask guardFlip = 0;
+  /// For Flow::WarpSync: the lanes that each lane waits for.
+  Slot members = 0;
   Flow flow = Flow::Next;
   Taint taint = Taint::Spreads;
   /// Indexes Code::sites.

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/sim/machine.h"
+
+/// A race is two conflicting accesses with nothing ordering them, whatever order this run took. Barriers, warp
+/// synchronisation, launch boundaries, and fences paired with atomics or volatile flags all order.
+namespace launchlab::sim {
+
+struct Access {
+  uint32_t site = 0;
+  /// All that one lane moves, and the size of one element of it.
+  uint32_t bytes = 0;
+  uint32_t elementBytes = 0;
+  Strength strength = Strength::Plain;
+};
+
+void checkReads(Warp& warp, Region& region, const Access& access, const Offsets& offsets, Mask lanes);
+void checkRead(Warp& warp, Region& region, const Access& access, uint32_t offset, unsigned lane);
+/// Call it before `value` is stored.
+void checkWrite(Warp& warp, Region& region, const Access& access, uint32_t offset, unsigned lane, const char* value);
+
+/// A time later than every access so far.
+uint32_t tick(Machine& machine);
+void noteFence(Warp& warp);
+void noteWarpSync(Warp& warp, Mask lanes);
+
+}  // namespace launchlab::sim

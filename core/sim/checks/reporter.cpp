@@ -1,0 +1,75 @@
+#include "core/sim/checks/reporter.h"
+
+#include <fmt/format.h>
+
+#include "core/base/units.h"
+#include "core/sim/machine.h"
+
+namespace launchlab::sim {
+namespace {
+
+std::string coordinatesText(uint64_t number, const Dim3& size) {
+  const Dim3 place = coordinatesOf(number, size);
+  return axesUsed(size) == 1 ? std::to_string(number) : fmt::format("({})", fmt::join(std::span(place).first(axesUsed(size)), ", "));
+}
+
+}  // namespace
+
+std::string lineOf(const Warp& warp, uint32_t site) {
+  const std::vector<Site>& sites = warp.machine->code.sites;
+  return site != 0 && site < sites.size() ? fmt::format("line {}", sites[site].line) : "a line of a library";
+}
+
+std::string threadName(const Warp& warp, uint64_t block, uint64_t thread) {
+  const LaunchConfig& config = warp.machine->config;
+  return fmt::format("thread {} of block {}", coordinatesText(thread, config.block), coordinatesText(block, config.grid));
+}
+
+std::string elementName(const std::string& array, int64_t offset, uint64_t elementBytes) {
+  return fmt::format("{}[{}]", array, offset >> std::countr_zero(std::bit_ceil(elementBytes)));
+}
+
+Finding Reporter::locate(Problem problem, const Warp& warp, unsigned lane, uint32_t site, uint32_t otherSite) const {
+  constexpr std::array kinds{"misaligned", "out-of-bounds", "barrier-divergence", "warp-mask", "shared-race", "global-race",
+                             "uninitialized-read", "assert", "device-fault", "timeout", "shared-race", "global-race"};
+  const Machine& machine = *warp.machine;
+  Finding finding{kinds.at(static_cast<size_t>(problem)), problem >= Problem::SameValueSharedRace ? Severity::Warning : Severity::Error};
+  if (m_launch >= 0) finding.launch = m_launch;
+  finding.file = machine.code.sites.at(site).file;
+  if (site != 0) finding.line = machine.code.sites[site].line;
+  if (otherSite != site && otherSite != 0) finding.otherLine = machine.code.sites.at(otherSite).line;
+  finding.block = coordinatesOf(warp.block->number, machine.config.grid);
+  finding.thread = coordinatesOf(warp.threadOf(lane), machine.config.block);
+  return finding;
+}
+
+void Reporter::convict(Definedness suspect, uint64_t times, const std::function<std::string()>& use, Severity severity) {
+  const auto& [key, suspicion] = m_suspects.at(suspect - firstSuspect);
+  const auto [entry, isNew] = m_findings.try_emplace(key);
+  if (isNew || severity < entry->second.severity) {
+    entry->second = suspicion;
+    entry->second.severity = severity;
+    entry->second.message += fmt::format(" The value {}.", use());
+  }
+  if (severity == entry->second.severity) entry->second.count += times;
+}
+
+Findings Reporter::take(const GlobalMemory& memory, const std::set<std::string>& comparedBuffers) {
+  for (const auto& region : memory.regions()) {
+    if (!region || region->undefinedBytes == 0 || m_suspects.empty()) continue;
+    std::map<Definedness, uint64_t> bytes;
+    for (uint64_t i = 0; i < region->bytes; ++i)
+      if (region->state[i] >= firstSuspect) ++bytes[region->state[i]];
+    for (const auto& [suspect, count] : bytes)
+      convict(suspect, ceilDiv(count, 4), [&] { return fmt::format("ends up in '{}'", region->name); },
+              comparedBuffers.contains(region->name) ? Severity::Error : Severity::Warning);
+  }
+  Findings findings;
+  for (auto& [key, finding] : std::exchange(m_findings, {})) {
+    if (finding.count > 1 && finding.kind != "timeout") finding.message += fmt::format(" It happened {} times.", withCommas(finding.count));
+    findings.push_back(std::move(finding));
+  }
+  return findings;
+}
+
+}  // namespace launchlab::sim

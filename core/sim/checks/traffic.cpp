@@ -1,0 +1,43 @@
+#include "core/sim/checks/traffic.h"
+
+#include <algorithm>
+#include <span>
+
+#include "core/base/arithmetic.h"
+
+namespace launchlab::sim {
+namespace {
+
+constexpr uint32_t sectorBytes = 32;
+constexpr uint32_t bankCount = 32;
+
+std::span<uint32_t> distinct(Offsets& room, const Offsets& offsets, Mask lanes, uint32_t unit) {
+  size_t count = 0;
+  forEachLane(lanes, [&](unsigned lane) { room[count++] = offsets[lane] & ~(unit - 1); });
+  const std::span<uint32_t> values(room.data(), count);
+  if (!std::is_sorted(values.begin(), values.end())) std::sort(values.begin(), values.end());
+  return {values.begin(), std::unique(values.begin(), values.end())};
+}
+
+}  // namespace
+
+void countTraffic(LineCost& cost, const Region& region, const Offsets& offsets, Mask lanes, uint32_t bytes) {
+  Offsets room;
+  if (!region.isShared) {
+    const std::span<uint32_t> starts = distinct(room, offsets, lanes, 1);
+    cost.idealSectors += ceilDiv(starts.size() * bytes, sectorBytes);
+    for (size_t i = 0; i < starts.size(); ++i) cost.sectors += i == 0 || starts[i] / sectorBytes != starts[i - 1] / sectorBytes ? 1 : 0;
+    return;
+  }
+  // Wide accesses are served a half or a quarter of a warp at a time.
+  const unsigned lanesPerPass = std::min(laneCount, bankCount * 4 / bytes);
+  for (unsigned first = 0; first < laneCount; first += lanesPerPass) {
+    std::array<uint8_t, bankCount> words{};
+    uint8_t deepest = 1;
+    for (const uint32_t offset : distinct(room, offsets, lanes & (allLanes >> (laneCount - lanesPerPass) << first), 4))
+      deepest = std::max(deepest, ++words[offset / 4 % bankCount]);
+    cost.bankConflicts += deepest - 1;
+  }
+}
+
+}  // namespace launchlab::sim

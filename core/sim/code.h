@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "core/sim/instruction.h"
+
+namespace launchlab::sim {
+
+/// A line of the user's source. Site 0 stands for none.
+struct Site {
+  std::string file;
+  int line = 0;
+};
+
+/// Part of a frame's parameters.
+struct ParameterSpan {
+  uint32_t offset = 0;
+  uint32_t bytes = 0;
+};
+
+struct CallSite {
+  std::vector<ParameterSpan> results;
+  std::vector<ParameterSpan> arguments;
+};
+
+struct RegisterSlot {
+  Slot slot = 0;
+  /// Zero for a predicate.
+  uint32_t bytes = 0;
+};
+
+struct FunctionCode {
+  uint32_t entry = 0;
+  uint32_t localBytes = 0;
+  uint32_t parameterBytes = 0;
+  CallSite signature;
+  /// Saved when it calls itself.
+  std::vector<RegisterSlot> registers;
+};
+
+/// A special register's value for a lane, which is fixed once its warp has begun.
+using SpecialValue = std::function<uint32_t(const Warp&, unsigned lane)>;
+
+struct SpecialRegister {
+  Slot slot = 0;
+  SpecialValue value;
+  bool byLane = false;
+};
+
+struct SharedArray {
+  std::string name;
+  /// Zero for dynamic shared memory.
+  uint64_t bytes = 0;
+};
+
+/// One kernel and all that it can call, decoded. Callees come first, so the lowest address is the deepest work.
+struct Code {
+  std::vector<Instruction> instructions;
+  /// By their address.
+  std::map<uint64_t, FunctionCode> functions;
+  const FunctionCode* kernel = nullptr;
+  std::vector<ParameterSpan> kernelParameters;
+  std::vector<Site> sites{{}};
+  std::vector<CallSite> calls;
+  std::vector<std::vector<uint32_t>> jumpTables;
+  /// Why each instruction that cannot be run cannot.
+  std::vector<std::string> refusals;
+  std::vector<SharedArray> sharedArrays;
+  /// A warp's registers at the start, with every constant in place.
+  std::vector<char> initialRegisters;
+  std::vector<SpecialRegister> specialRegisters;
+  bool usesFrames = false;
+};
+
+}  // namespace launchlab::sim

@@ -1,0 +1,59 @@
+#include "core/sim/decode/loaded_module.h"
+
+#include "core/compile/signature.h"
+#include "core/sim/address.h"
+#include "core/sim/decode/register_file.h"
+
+namespace launchlab::sim {
+
+LoadedModule::LoadedModule(std::string ptx, std::vector<std::string> userFiles, GlobalMemory& memory)
+    : m_ptx(std::move(ptx)), m_userFiles(std::move(userFiles)), m_memory(memory), m_parameters(memory.allocate("the kernel's parameters", parameterRoom)) {
+  memory.near(m_parameters)->readOnly = true;
+  for (uint64_t next = address::functionTag; const auto& [name, function] : m_ptx.functions()) m_addresses.emplace(name, next += 16);
+}
+
+std::optional<uint64_t> LoadedModule::addressOf(std::string_view name) {
+  if (const auto placed = m_addresses.find(name); placed != m_addresses.end()) return placed->second;
+  const auto found = m_ptx.variables().find(name);
+  if (found == m_ptx.variables().end() || found->second.space == "shared") return std::nullopt;
+  const ptx::Variable& variable = found->second;
+  const uint64_t address = m_memory.allocate(sourceNameOf(name), variable.bytes);
+  m_addresses.emplace(name, address);
+  m_memory.near(address)->readOnly = variable.space == "const";
+  initialise(variable, *m_memory.near(address));
+  return address;
+}
+
+void LoadedModule::initialise(const ptx::Variable& variable, Region& region) {
+  const uint64_t width = std::min<uint64_t>(ptx::typeBytes(variable.type), 8);
+  uint64_t offset = 0;
+  for (ptx::Cursor cursor(variable.initializer); !cursor.done();) {
+    if (cursor.accept("{") || cursor.accept("}") || cursor.accept(",")) continue;
+    if (offset + width > region.bytes) cursor.fail("the end of the initializer");
+    const uint64_t value = initialValue(cursor, variable.type);
+    std::memcpy(&region.data[offset], &value, width);
+    offset += width;
+  }
+}
+
+/// A number, "name+4", "generic(name)+4", or one byte of those, as in "0xFF00(generic(name))".
+uint64_t LoadedModule::initialValue(ptx::Cursor& cursor, std::string_view type) {
+  const auto byteMask = cursor.peek(1) == "(" ? ptx::parseInteger(cursor.peek()) : std::nullopt;
+  if (byteMask) cursor.until("(");
+  const bool generic = cursor.accept("generic") && cursor.accept("(");
+  const ptx::Operand operand = ptx::parseOperand(cursor);
+  uint64_t value = literalBits(operand, type) + addressOf(operand.name).value_or(0);
+  if (generic) cursor.expect(")");
+  if (cursor.accept("+")) value += cursor.integer();
+  if (!byteMask) return value;
+  cursor.expect(")");
+  return (value & *byteMask) >> (std::countr_zero(*byteMask) % 64);
+}
+
+std::string sourceNameOf(std::string_view symbol) {
+  const std::string name = demangle(symbol);
+  const size_t scope = name.rfind("::");
+  return scope == std::string::npos ? name : name.substr(scope + 2);
+}
+
+}  // namespace launchlab::sim

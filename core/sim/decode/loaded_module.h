@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/ptx/module.h"
+#include "core/sim/region.h"
+
+namespace launchlab::sim {
+
+/// A PTX module in the simulator's memory. A variable is placed when it is first needed, since headers declare many.
+class LoadedModule {
+ public:
+  LoadedModule(std::string ptx, std::vector<std::string> userFiles, GlobalMemory& memory);
+
+  [[nodiscard]] const ptx::Module& ptx() const { return m_ptx; }
+  /// The source and the user's own headers.
+  [[nodiscard]] const std::vector<std::string>& userFiles() const { return m_userFiles; }
+  /// Of a function, or a global or constant variable.
+  std::optional<uint64_t> addressOf(std::string_view name);
+  /// Where every kernel finds its parameters.
+  [[nodiscard]] uint64_t parameterAddress() const { return m_parameters; }
+
+  static constexpr uint64_t parameterRoom = 32768;
+
+ private:
+  void initialise(const ptx::Variable& variable, Region& region);
+  uint64_t initialValue(ptx::Cursor& cursor, std::string_view type);
+
+  ptx::Module m_ptx;
+  std::vector<std::string> m_userFiles;
+  GlobalMemory& m_memory;
+  uint64_t m_parameters;
+  std::map<std::string, uint64_t, std::less<>> m_addresses;
+};
+
+/// "tile" for the mangled name of a kernel's own array.
+std::string sourceNameOf(std::string_view symbol);
+
+}  // namespace launchlab::sim

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/sim/decode/loaded_module.h"
+#include "core/sim/decode/register_file.h"
+
+namespace launchlab::sim {
+
+/// What a name in a function's body stands for.
+struct Meaning {
+  enum class Kind : uint8_t { Register, Address, Local, Parameter };
+  Kind kind = Kind::Register;
+  /// A slot, an address, or an offset in the frame.
+  uint64_t value = 0;
+  /// A register's width, or a variable's size.
+  uint32_t bytes = 0;
+};
+
+/// The declarations in force at a point of a kernel or its callees. A register gets its slot when first used.
+class Names {
+ public:
+  Names(LoadedModule& module, Code& code, RegisterFile& registers) : m_module(module), m_code(code), m_registers(registers) {}
+
+  void beginFunction(const ptx::Function& function, FunctionCode& decoded);
+  void openScope() { m_scopes.emplace_back(); }
+  void closeScope() { m_scopes.pop_back(); }
+  /// Reads a .reg, .local, .param or .shared declaration.
+  void declare(ptx::Cursor& cursor);
+  void declareHidden(std::string_view name) { m_scopes.front().widths.emplace(name, 4); }
+  std::optional<Meaning> find(std::string_view name);
+
+ private:
+  struct Scope {
+    std::map<std::string_view, Meaning> meanings;
+    /// Of registers, and of families such as "%r<30>".
+    std::map<std::string_view, uint32_t> widths;
+    std::map<std::string_view, uint32_t> familyWidths;
+  };
+
+  ParameterSpan placeInFrame(const ptx::Variable& variable, bool isParameter);
+  Meaning placeShared(const ptx::Variable& variable);
+
+  LoadedModule& m_module;
+  Code& m_code;
+  RegisterFile& m_registers;
+  FunctionCode* m_function = nullptr;
+  std::vector<Scope> m_scopes;
+  std::map<std::string_view, uint32_t> m_sharedArrays;
+};
+
+}  // namespace launchlab::sim

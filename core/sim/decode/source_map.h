@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/sim/code.h"
+#include "core/sim/decode/loaded_module.h"
+
+namespace launchlab::sim {
+
+/// Follows .loc directives, through inlined library code, to lines of the user's own files.
+class SourceMap {
+ public:
+  SourceMap(const LoadedModule& module, Code& code) : m_module(module), m_code(code) {}
+
+  /// Takes the rest of a .loc line.
+  void follow(ptx::Tokens directive);
+  void beginFunction() { m_current = 0; }
+  /// A .ptx source is its own map.
+  uint32_t siteAt(int ptxLine);
+
+ private:
+  uint32_t siteOf(const std::string& file, int line);
+  /// For a line of the user's; zero otherwise.
+  uint32_t siteOf(const Dim3& location);
+
+  const LoadedModule& m_module;
+  Code& m_code;
+  std::map<std::pair<std::string, int>, uint32_t> m_sites;
+  /// By file, line and column.
+  std::map<Dim3, uint32_t> m_locations;
+  uint32_t m_current = 0;
+};
+
+}  // namespace launchlab::sim

@@ -1,0 +1,123 @@
+#include <cmath>
+
+#include "core/data/half.h"
+#include "core/ptx/module.h"
+#include "core/sim/checks/undefined.h"
+#include "core/sim/instructions/families.h"
+#include "core/sim/place.h"
+
+namespace launchlab::sim {
+namespace {
+
+enum class Operation : uint8_t { Add, Min, Max, Increment, Decrement, And, Or, Xor, Exchange, CompareAndSwap };
+enum class Format : uint8_t { Unsigned, Signed, Float, Half, Bfloat };
+
+struct Atomic {
+  Operation operation;
+  Format format;
+  uint8_t bytes;
+  Space space;
+};
+
+float flushed(float value) { return std::fpclassify(value) == FP_SUBNORMAL ? std::copysign(0.0F, value) : value; }
+
+uint64_t addSixteenBitFloats(Format format, uint64_t a, uint64_t b, unsigned bytes) {
+  const auto widened = [&](uint64_t bits) {
+    const auto low = static_cast<uint16_t>(bits);
+    return format == Format::Half ? static_cast<double>(std::bit_cast<Half>(low)) : std::bit_cast<float>(uint32_t{low} << 16);
+  };
+  uint64_t sums = 0;
+  for (unsigned shift = 0; shift < bytes * 8; shift += 16) {
+    const double sum = widened(a >> shift) + widened(b >> shift);
+    sums |= uint64_t{format == Format::Half ? Half(sum).bits : toBfloat16(sum)} << shift;
+  }
+  return sums;
+}
+
+uint64_t add(const Atomic& atomic, uint64_t old, uint64_t value, bool inShared) {
+  if (atomic.format == Format::Half || atomic.format == Format::Bfloat) return addSixteenBitFloats(atomic.format, old, value, atomic.bytes);
+  if (atomic.format != Format::Float) return old + value;
+  if (atomic.bytes == 8) return std::bit_cast<uint64_t>(std::bit_cast<double>(old) + std::bit_cast<double>(value));
+  const auto a = std::bit_cast<float>(static_cast<uint32_t>(old));
+  const auto b = std::bit_cast<float>(static_cast<uint32_t>(value));
+  const float sum = inShared ? a + b : flushed(flushed(a) + flushed(b));  // only the global unit flushes subnormals
+  return std::isnan(sum) ? 0x7FFFFFFF : std::bit_cast<uint32_t>(sum);
+}
+
+uint64_t combine(const Atomic& atomic, uint64_t old, uint64_t value, uint64_t replacement, bool inShared) {
+  const uint64_t sign = atomic.format == Format::Signed ? uint64_t{1} << ((atomic.bytes * 8) - 1) : 0;
+  switch (atomic.operation) {
+    case Operation::Add: return add(atomic, old, value, inShared);
+    case Operation::Min: return std::min(old ^ sign, value ^ sign) ^ sign;
+    case Operation::Max: return std::max(old ^ sign, value ^ sign) ^ sign;
+    case Operation::Increment: return old >= value ? 0 : old + 1;
+    case Operation::Decrement: return old == 0 || old > value ? value : old - 1;
+    case Operation::And: return old & value;
+    case Operation::Or: return old | value;
+    case Operation::Xor: return old ^ value;
+    case Operation::Exchange: return value;
+    case Operation::CompareAndSwap: break;
+  }
+  return old == value ? replacement : old;
+}
+
+void runAtomic(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
+  const auto atomic = std::bit_cast<Atomic>(static_cast<uint32_t>(instruction.flags));
+  const auto laneOf = [&](Slot slot, unsigned lane) { return registers.base + slot + (lane * std::max<size_t>(atomic.bytes, 4)); };
+  const auto read = [&](const char* bytes) {
+    uint64_t value = 0;
+    std::memcpy(&value, bytes, atomic.bytes);
+    return value;
+  };
+  const Mask lost = requireDefined(warp, instruction, instruction.in[0], active, "forms an address");
+  requireDefined(warp, instruction, instruction.in[1], active, "feeds an atomic");
+  warp.polled = true;
+  forEachLane(active & ~lost, [&](unsigned lane) {
+    const uint64_t address = atomic.space == Space::Shared ? genericAddress<Space::Shared>(registers, instruction.in[0], instruction.offset, lane)
+                                                           : genericAddress<Space::Generic>(registers, instruction.in[0], instruction.offset, lane);
+    const Place place(warp, lane, address, {instruction.site, atomic.bytes, atomic.bytes, Strength::Atomic}, true);
+    const uint64_t old = place ? read(place.data()) : 0;
+    Definedness blame = place ? place.definedness(0) : defined;
+    if (blame != defined && atomic.operation != Operation::Exchange)
+      warp.machine->reporter.convict(std::exchange(blame, defined), 1, [] { return "is what an atomic starts from, so clear it first"; });
+    const uint64_t result = combine(atomic, old, read(laneOf(instruction.in[1], lane)), read(laneOf(instruction.in.back(), lane)), address::isShared(address));
+    if (place) place.write(reinterpret_cast<const char*>(&result));
+    for (const Slot slot : instruction.out) {
+      std::memcpy(laneOf(slot, lane), &old, std::max<size_t>(atomic.bytes, 4));
+      setDefinedness(warp, slot, 1U << lane, blame);
+    }
+  });
+}
+
+Format formatOf(std::string_view type) {
+  if (type.starts_with("bf")) return Format::Bfloat;
+  if (type.starts_with("f16")) return Format::Half;
+  if (type.starts_with('f')) return Format::Float;
+  return type.starts_with('s') ? Format::Signed : Format::Unsigned;
+}
+
+}  // namespace
+
+bool decodeAtomic(Builder& builder) {
+  const ptx::Statement& statement = builder.statement();
+  if (statement.opcode != "atom" && statement.opcode != "red") return false;
+  const std::initializer_list<std::string_view> names{"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"};
+  const auto* name = std::find(names.begin(), names.end(), statement.oneOf(names));
+  const std::string_view type = statement.types().empty() ? "" : statement.types().back();
+  const Atomic atomic{static_cast<Operation>(name - names.begin()), formatOf(type), static_cast<uint8_t>(ptx::typeBytes(type)), spaceOf(statement)};
+  if (name == names.end() || atomic.bytes < 2 || atomic.bytes > 8 || (atomic.format >= Format::Float && atomic.operation != Operation::Add) ||
+      !statement.oneOf({"v2", "v4", "v8", "shared::cluster", "async"}).empty())
+    builder.unsupported();
+
+  const size_t first = statement.opcode == "atom" ? 1 : 0;
+  const uint64_t offset = inAddress(builder, builder.operand(first), atomic.space);
+  builder.in(builder.operand(first + 1), type);
+  if (atomic.operation == Operation::CompareAndSwap) builder.in(builder.operand(first + 2), type);
+  if (first == 1) builder.out(builder.operand(0), type);
+  Instruction& instruction = builder.emit(runAtomic, std::bit_cast<uint32_t>(atomic));
+  instruction.offset = offset;
+  instruction.taint = Taint::ByHandler;
+  return true;
+}
+
+}  // namespace launchlab::sim

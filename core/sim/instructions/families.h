@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/sim/access.h"
+#include "core/sim/address.h"
+#include "core/sim/builder.h"
+
+namespace launchlab::sim {
+
+/// Each is false for a statement of another family.
+bool decodeLoadOrStore(Builder& builder);
+bool decodeAtomic(Builder& builder);
+bool decodeSpaces(Builder& builder);
+bool decodeSynchronisation(Builder& builder);
+bool decodeWarpExchange(Builder& builder);
+
+/// A flag for Flow::BlockBarrier, whose inputs are the barrier's number, the threads awaited and a predicate.
+enum BarrierFlag : uint8_t { ArriveOnly = 1, SamePlace = 2, CountsTrue = 4, AllTrue = 8, AnyTrue = 16 };
+
+/// Names an address as the next input, and returns its constant part.
+inline uint64_t inAddress(Builder& builder, ptx::Operand operand, Space space) {
+  const uint64_t offset = operand.kind == ptx::Operand::Kind::Name ? std::exchange(operand.bits, 0) : 0;
+  builder.in(operand, space == Space::Shared ? "u32" : "u64");
+  return offset;
+}
+
+template <Space Where>
+uint64_t genericAddress(Registers registers, Slot slot, uint64_t offset, unsigned lane) {
+  if constexpr (Where == Space::Shared)
+    return address::sharedTag + static_cast<uint32_t>(registers.lanes<uint32_t>(slot)[lane] + offset);
+  else
+    return registers.lanes<uint64_t>(slot)[lane] + offset;
+}
+
+inline ptx::Operand literal(uint64_t value) { return {.bits = value}; }
+
+/// "{a, b}" or "a|b" as its items, and anything else as one item.
+inline std::vector<ptx::Operand> itemsOf(const ptx::Operand& operand) {
+  return operand.kind == ptx::Operand::Kind::List ? operand.items : std::vector{operand};
+}
+
+inline void doNothing(Registers /*registers*/, const Instruction& /*instruction*/, Mask /*active*/, Warp& /*warp*/) {}
+
+inline void setPredicate(Registers registers, Slot slot, Mask lanes, Mask value) {
+  registers.predicate(slot) = (registers.predicate(slot) & ~lanes) | (value & lanes);
+}
+
+}  // namespace launchlab::sim

@@ -1,0 +1,223 @@
+#include "core/ptx/module.h"
+#include "core/sim/checks/traffic.h"
+#include "core/sim/checks/undefined.h"
+#include "core/sim/instructions/families.h"
+#include "core/sim/place.h"
+
+namespace launchlab::sim {
+namespace {
+
+constexpr size_t widestAccess = 32;
+
+/// A warp's access when every lane is aligned and inside one region, which is nearly always.
+struct Footprint {
+  Region* region = nullptr;
+  /// Inactive lanes repeat an active one's, so that all 32 can be read.
+  Offsets offsets;
+};
+
+template <Space Where>
+void locate(Footprint& footprint, Registers registers, const Instruction& instruction, Mask active, Warp& warp, const Access& access) {
+  using Word = std::conditional_t<Where == Space::Shared, uint32_t, uint64_t>;
+  const unsigned first = std::countr_zero(active);
+  const auto [region, base] = regionNear(warp, genericAddress<Where>(registers, instruction.in[0], instruction.offset, first));
+  if (region == nullptr || region->bytes < access.bytes) return;
+  const Word* addresses = registers.lanes<Word>(instruction.in[0]);
+  const auto shift = static_cast<Word>(instruction.offset - base);
+  const Word fallback = addresses[first];
+  Word bits = 0;
+  uint32_t lowest = UINT32_MAX;
+  uint32_t highest = 0;
+  for (unsigned lane = 0; lane < laneCount; ++lane) {
+    const Word chosen = -static_cast<Word>((active >> lane) & 1);
+    const Word offset = ((addresses[lane] & chosen) | (fallback & ~chosen)) + shift;
+    bits |= offset;
+    footprint.offsets[lane] = static_cast<uint32_t>(offset);
+    lowest = std::min(lowest, static_cast<uint32_t>(offset));
+    highest = std::max(highest, static_cast<uint32_t>(offset));
+  }
+  if (bits > UINT32_MAX / 2 || highest > region->bytes - access.bytes || (bits & (access.bytes - 1)) != 0) return;
+  footprint.region = region;
+  const bool withinOneRowOfBanks = region->isShared && highest - lowest < 128;
+  if (warp.machine->checks && !region->readOnly && !withinOneRowOfBanks)
+    countTraffic(warp.machine->costs[instruction.site], *region, footprint.offsets, active, access.bytes);
+}
+
+template <class T>
+Access accessOf(const Instruction& instruction, size_t elements) {
+  return {instruction.site, static_cast<uint32_t>(elements * sizeof(T)), sizeof(T), static_cast<Strength>(instruction.flags)};
+}
+
+template <class T, Space Where>
+[[gnu::noinline]] void loadEachLane(Registers registers, const Instruction& instruction, Mask active, Warp& warp, bool racesChecked) {
+  const Mask lost = requireDefined(warp, instruction, instruction.in[0], active, "forms an address");
+  forEachLane(active & ~lost, [&](unsigned lane) {
+    const Place place(warp, lane, genericAddress<Where>(registers, instruction.in[0], instruction.offset, lane), accessOf<T>(instruction, instruction.out.size()), false);
+    if (place && !racesChecked) place.noteRead();
+    for (uint32_t i = 0; i < instruction.out.size(); ++i) {
+      T value = 0;
+      if (place) std::memcpy(&value, place.data() + (i * sizeof(T)), sizeof value);
+      registers.lanes<LaneOf<T>>(instruction.out[i])[lane] = static_cast<LaneOf<T>>(value);  // NOLINT(bugprone-signed-char-misuse)
+      setDefinedness(warp, instruction.out[i], 1U << lane, place ? place.definedness(i * sizeof(T)) : defined);
+    }
+  });
+}
+
+template <class T, Space Where>
+void load(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
+  const Access access = accessOf<T>(instruction, instruction.out.size());
+  warp.polled = warp.polled || access.strength != Strength::Plain;
+  Footprint footprint;
+  if ((undefinedIn(warp, instruction.in[0]) & active) == 0) locate<Where>(footprint, registers, instruction, active, warp, access);
+  if (footprint.region == nullptr) return loadEachLane<T, Where>(registers, instruction, active, warp, false);
+  Region& region = *footprint.region;
+  if (warp.machine->checks) {
+    checkReads(warp, region, access, footprint.offsets, active);
+    unsigned undefined = 0;
+    for (uint32_t within = 0; within < access.bytes && region.undefinedBytes != 0; within += sizeof(T))
+      for (const uint32_t offset : footprint.offsets) undefined |= region.state[offset + within];
+    if (undefined != 0) return loadEachLane<T, Where>(registers, instruction, active, warp, true);
+  }
+  const char* data = &region.data[0];
+  for (const Slot slot : instruction.out) {
+    LaneOf<T>* lanes = registers.lanes<LaneOf<T>>(slot);
+    const auto fetch = [&](unsigned lane) { lanes[lane] = static_cast<LaneOf<T>>(*reinterpret_cast<const T*>(data + footprint.offsets[lane])); };  // NOLINT(bugprone-signed-char-misuse)
+    if (active == allLanes) {
+#pragma GCC unroll 32
+      for (unsigned lane = 0; lane < laneCount; ++lane) fetch(lane);
+    } else {
+      forEachLane(active, fetch);
+    }
+    if (!warp.undefinedLanes.empty()) setDefinedness(warp, slot, active, defined);
+    data += sizeof(T);
+  }
+}
+
+template <class T>
+std::array<T, widestAccess / sizeof(T)> valuesOf(Registers registers, const Instruction& instruction, unsigned lane) {
+  std::array<T, widestAccess / sizeof(T)> values;
+  for (size_t i = 1; i < instruction.in.size(); ++i) values[i - 1] = static_cast<T>(registers.lanes<LaneOf<T>>(instruction.in[i])[lane]);
+  return values;
+}
+
+template <class T, Space Where>
+[[gnu::noinline]] void storeEachLane(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
+  const Mask lost = requireDefined(warp, instruction, instruction.in[0], active, "forms an address");
+  forEachLane(active & ~lost, [&](unsigned lane) {
+    const Place place(warp, lane, genericAddress<Where>(registers, instruction.in[0], instruction.offset, lane), accessOf<T>(instruction, instruction.in.size() - 1), true);
+    if (!place) return;
+    place.write(reinterpret_cast<const char*>(valuesOf<T>(registers, instruction, lane).data()));
+    for (uint32_t i = 1; i < instruction.in.size(); ++i)
+      if (const Definedness blame = definednessOf(warp, instruction.in[i], lane); blame != defined) place.spoil((i - 1) * sizeof(T), sizeof(T), blame);
+  });
+}
+
+template <class T, Space Where>
+void store(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
+  const size_t elements = instruction.in.size() - 1;
+  const Access access = accessOf<T>(instruction, elements);
+  Mask undefined = 0;
+  for (const Slot slot : instruction.in) undefined |= undefinedIn(warp, slot);
+  Footprint footprint;
+  locate<Where>(footprint, registers, instruction, active, warp, access);
+  if (footprint.region == nullptr || footprint.region->readOnly || (undefined & active) != 0) return storeEachLane<T, Where>(registers, instruction, active, warp);
+  Region& region = *footprint.region;
+  const bool checks = warp.machine->checks;
+  warp.machine->progressed = true;
+  forEachLane(active, [&](unsigned lane) {
+    const uint32_t offset = footprint.offsets[lane];
+    const auto values = valuesOf<T>(registers, instruction, lane);
+    if (checks) {
+      checkWrite(warp, region, access, offset, lane, reinterpret_cast<const char*>(values.data()));
+      for (size_t i = 0; i < elements; ++i) region.mark(offset + (i * sizeof(T)), sizeof(T), defined);
+    }
+    std::memcpy(&region.data[offset], values.data(), sizeof(T));
+    if (elements > 1) std::memcpy(&region.data[offset], values.data(), access.bytes);
+  });
+}
+
+template <class T>
+Handler handlerFor(bool loads, Space space) {
+  if (space == Space::Shared) return loads ? vectorised<load<T, Space::Shared>>() : vectorised<store<std::make_unsigned_t<T>, Space::Shared>>();
+  return loads ? vectorised<load<T, Space::Generic>>() : vectorised<store<std::make_unsigned_t<T>, Space::Generic>>();
+}
+
+Handler handlerFor(std::string_view type, bool loads, Space space) {
+  switch (ptx::typeBytes(type)) {
+    case 1: return type == "s8" ? handlerFor<int8_t>(loads, space) : handlerFor<uint8_t>(loads, space);
+    case 2: return type == "s16" ? handlerFor<int16_t>(loads, space) : handlerFor<uint16_t>(loads, space);
+    case 4: return handlerFor<uint32_t>(loads, space);
+    case 8: return handlerFor<uint64_t>(loads, space);
+    default: return nullptr;
+  }
+}
+
+/// The copy is made at once, so a missing wait goes unnoticed. `flags` is its size, and in[2] how much is not zeros.
+void copyAsync(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
+  const auto bytes = static_cast<uint32_t>(instruction.flags);
+  forEachLane(active, [&](unsigned lane) {
+    std::array<char, 16> value{};
+    Definedness blame = defined;
+    if (const uint32_t wanted = std::min(bytes, registers.lanes<uint32_t>(instruction.in[2])[lane]); wanted != 0) {
+      if (const Place from(warp, lane, registers.lanes<uint64_t>(instruction.in[1])[lane], {instruction.site, wanted, 4}, false); from) {
+        from.noteRead();
+        std::memcpy(value.data(), from.data(), wanted);
+        blame = from.definedness(0);
+      }
+    }
+    if (const Place to(warp, lane, genericAddress<Space::Shared>(registers, instruction.in[0], instruction.offset, lane), {instruction.site, bytes, 4}, true); to) {
+      to.write(value.data());
+      to.spoil(0, bytes, blame);
+    }
+  });
+}
+
+void decodeCopy(Builder& builder) {
+  const ptx::Statement& statement = builder.statement();
+  if (!statement.oneOf({"bulk", "mbarrier", "reduce"}).empty()) builder.unsupported();
+  if (statement.oneOf({"ca", "cg"}).empty()) {
+    builder.emit(doNothing);
+    return;
+  }
+  const uint64_t bytes = builder.operand(2).bits;
+  if (bytes != 4 && bytes != 8 && bytes != 16) builder.unsupported();
+  const uint64_t offset = inAddress(builder, builder.operand(0), Space::Shared);
+  builder.in(builder.operand(1), "u64");
+  builder.in(builder.operand(statement.operands.size() > (statement.has("L2::cache_hint") ? 4 : 3) ? 3 : 2), "u32");
+  builder.emit(copyAsync, bytes).offset = offset;
+}
+
+}  // namespace
+
+bool decodeLoadOrStore(Builder& builder) {
+  const ptx::Statement& statement = builder.statement();
+  if (statement.opcode == "cp") {
+    decodeCopy(builder);
+    return true;
+  }
+  const bool loads = statement.opcode == "ld" || statement.opcode == "ldu";
+  if (!loads && statement.opcode != "st") return false;
+  const Space space = spaceOf(statement);
+  const std::string_view type = statement.types().empty() ? "" : statement.types().back();
+  const std::vector<ptx::Operand> values = itemsOf(builder.operand(loads ? 0 : 1));
+  const Handler handler = handlerFor(type, loads, space);
+  if (handler == nullptr || !std::has_single_bit(values.size()) || values.size() * ptx::typeBytes(type) > widestAccess ||
+      !statement.oneOf({"shared::cluster", "async", "bulk"}).empty())
+    builder.unsupported();
+
+  Strength strength = statement.has("volatile") ? Strength::Volatile : Strength::Plain;
+  if (!statement.oneOf({"relaxed", "acquire", "release"}).empty()) strength = Strength::Atomic;
+  const uint64_t offset = inAddress(builder, builder.operand(loads ? 1 : 0), space);
+  for (const ptx::Operand& value : values) {
+    if (loads)
+      builder.out(value, type);
+    else
+      builder.in(value, type);
+  }
+  Instruction& instruction = builder.emit(handler, static_cast<uint64_t>(strength));
+  instruction.offset = offset;
+  instruction.taint = Taint::ByHandler;
+  return true;
+}
+
+}  // namespace launchlab::sim

@@ -1,0 +1,69 @@
+#include <fmt/core.h>
+
+#include "core/sim/checks/races.h"
+#include "core/sim/instructions/families.h"
+
+namespace launchlab::sim {
+namespace {
+
+void fence(Registers /*registers*/, const Instruction& /*instruction*/, Mask /*active*/, Warp& warp) { noteFence(warp); }
+
+void sleep(Registers /*registers*/, const Instruction& /*instruction*/, Mask /*active*/, Warp& warp) { warp.polled = true; }
+
+void trap(Registers /*registers*/, const Instruction& instruction, Mask active, Warp& warp) {
+  const unsigned lane = std::countr_zero(active);
+  warp.machine->fault = "CUDA_ERROR_LAUNCH_FAILED";
+  warp.machine->reporter.report(Problem::Trap, warp, lane, instruction.site, instruction.site, [&](Finding& finding) {
+    finding.message = fmt::format("The kernel was aborted by {}. A grid-wide sync does that unless the launch is cooperative.",
+                                  threadName(warp, warp.block->number, warp.threadOf(lane)));
+  });
+}
+
+void decodeBarrier(Builder& builder) {
+  const ptx::Statement& statement = builder.statement();
+  if (statement.has("cluster")) builder.unsupported();
+  if (statement.has("warp")) {
+    builder.in(builder.operand(0), "b32");
+    Instruction& instruction = builder.emit(doNothing);
+    instruction.flow = Flow::WarpSync;
+    instruction.members = instruction.in[0];
+    return;
+  }
+  const size_t reduces = statement.has("red") ? 1 : 0;
+  const bool counted = statement.operands.size() > 1 + (2 * reduces);
+  uint64_t flags = statement.has("arrive") ? ArriveOnly : 0;
+  if (!counted && (statement.opcode == "bar" || statement.has("aligned"))) flags |= SamePlace;
+  builder.in(builder.operand(reduces), "u32");
+  builder.in(counted ? builder.operand(reduces + 1) : literal(0), "u32");
+  if (reduces != 0) {
+    for (const auto& [name, flag] : {std::pair{"popc", CountsTrue}, {"and", AllTrue}, {"or", AnyTrue}})
+      if (statement.has(name)) flags |= flag;
+    builder.in(statement.operands.back(), "pred");
+    builder.out(builder.operand(0), statement.has("popc") ? "u32" : "pred");
+  }
+  builder.emit(doNothing, flags).flow = Flow::BlockBarrier;
+}
+
+}  // namespace
+
+bool decodeSynchronisation(Builder& builder) {
+  const ptx::Statement& statement = builder.statement();
+  const std::string_view opcode = statement.opcode;
+  // A releasing access is a fence and then the access, which its own family decodes.
+  if (!statement.oneOf({"release", "acq_rel"}).empty() && (opcode == "st" || opcode == "atom" || opcode == "red")) builder.emit(fence);
+  if (opcode == "bar" || opcode == "barrier")
+    decodeBarrier(builder);
+  else if (opcode == "membar" || opcode == "fence")
+    builder.emit(fence);
+  else if (opcode == "nanosleep")
+    builder.emit(sleep);
+  else if (opcode == "prefetch" || opcode == "prefetchu" || opcode == "pmevent")
+    builder.emit(doNothing);
+  else if (opcode == "trap" || opcode == "brkpt")
+    builder.emit(trap).flow = Flow::Exit;
+  else
+    return false;
+  return true;
+}
+
+}  // namespace launchlab::sim

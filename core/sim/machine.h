@@ -1,0 +1,113 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "core/experiment/plan.h"
+#include "core/run/line_cost.h"
+#include "core/sim/checks/reporter.h"
+#include "core/sim/code.h"
+#include "core/sim/region.h"
+
+namespace launchlab::sim {
+
+struct Block;
+
+/// What all the blocks of one launch share.
+struct Machine {
+  GlobalMemory& memory;
+  Reporter& reporter;
+  const Code& code;
+  LaunchConfig config;
+  uint64_t sms = 1;
+  uint64_t blocksResident = 1;
+  /// For cooperative groups' grid barrier; zero in an ordinary launch.
+  uint64_t gridWorkspace = 0;
+  bool checks = true;
+  std::string& printed;
+
+  /// Advances at every barrier and fence, and keeps running between launches.
+  uint32_t& clock;
+  uint32_t launchTime = 0;
+  /// The time of the last fence published through each flag, and by each block.
+  std::unordered_map<const char*, uint32_t> flagTimes;
+  std::unordered_map<uint32_t, uint32_t> publishedTimes;
+
+  /// By site.
+  std::vector<LineCost> costs;
+  uint64_t instructionsRun = 0;
+  /// Memory changed or a thread ended, since the scheduler last cleared it.
+  bool progressed = false;
+  /// The driver's name for a fault that ends the program.
+  std::string fault;
+};
+
+/// Lanes of one warp that are at the same instruction.
+struct Group {
+  enum class State : uint8_t { Ready, Yielded, AtWarpSync, AtBarrier };
+  uint32_t pc = 0;
+  Mask lanes = 0;
+  State state = State::Ready;
+};
+
+struct Frame {
+  const FunctionCode* function = nullptr;
+  /// Of the call that made it.
+  uint32_t callPc = 0;
+  /// Its locals start here in the lane's stack, and its parameters follow them.
+  uint32_t base = 0;
+  bool savedRegisters = false;
+};
+
+struct Stack {
+  std::vector<Frame> frames;
+  std::vector<char> bytes;
+  std::vector<Definedness> state;
+  std::vector<uint64_t> saved;
+};
+
+struct Warp {
+  Machine* machine = nullptr;
+  Block* block = nullptr;
+  uint32_t index = 0;
+  Mask alive = 0;
+  std::vector<Group> groups;
+  std::vector<char> storage;
+  std::array<Stack, laneCount> stacks;
+  /// It read a flag that another thread might be about to set.
+  bool polled = false;
+  bool hasRunBefore = false;
+
+  /// For each slot, the lanes whose value is undefined and the load to blame. Empty until there is one.
+  std::vector<Mask> undefinedLanes;
+  std::vector<Definedness> blame;
+
+  /// When all its lanes last met; and each pair, once any have met without the rest.
+  uint32_t syncTime = 0;
+  std::vector<std::array<uint32_t, laneCount>> pairSyncTimes;
+
+  Registers registers() { return {storage.data()}; }
+  [[nodiscard]] uint32_t threadOf(unsigned lane) const { return (index * laneCount) + lane; }
+};
+
+struct Block {
+  static constexpr uint32_t barrierCount = 16;
+
+  uint64_t number = 0;
+  std::vector<Warp> warps;
+  std::vector<Region> shared;
+  uint32_t threadsAlive = 0;
+  std::array<uint32_t, barrierCount> arrived{};
+  /// Zero means every thread that has not ended.
+  std::array<uint32_t, barrierCount> awaited{};
+  uint32_t barrierTime = 0;
+  uint32_t fenceTime = 0;
+  /// What any block published before this time is visible here.
+  uint32_t acquiredTime = 0;
+};
+
+/// x, y and z of the `number`th in a grid or block of this size.
+constexpr Dim3 coordinatesOf(uint64_t number, const Dim3& size) {
+  return {number % size[0], number / size[0] % size[1], number / size[0] / size[1]};
+}
+
+}  // namespace launchlab::sim

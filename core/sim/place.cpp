@@ -1,0 +1,118 @@
+#include "core/sim/place.h"
+
+#include <fmt/core.h>
+
+#include "core/base/units.h"
+#include "core/sim/access.h"
+#include "core/sim/checks/undefined.h"
+
+namespace launchlab::sim {
+namespace {
+
+uint64_t genericAddress(Space space, uint64_t address) { return space == Space::Shared ? address::sharedTag + static_cast<uint32_t>(address) : address; }
+
+}  // namespace
+
+Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, bool writes) : m_warp(warp), m_lane(lane), m_access(access) {
+  Reporter& reporter = warp.machine->reporter;
+  const auto who = [&] { return threadName(warp, warp.block->number, warp.threadOf(lane)); };
+  Stack& stack = warp.stacks[lane];
+  uint64_t size = 0;
+  if (address::isLocal(address) && address::frameDepth(address) < stack.frames.size()) {
+    const Frame& frame = stack.frames[address::frameDepth(address)];
+    const bool parameters = address::inParameters(address);
+    const uint32_t start = frame.base + (parameters ? frame.function->localBytes : 0);
+    m_offset = static_cast<int64_t>(address - address::ofFrame(address::frameDepth(address), parameters));
+    size = parameters ? frame.function->parameterBytes : frame.function->localBytes;
+    m_data = stack.bytes.data() + start;
+    m_state = stack.state.data() + start;
+  } else if (const auto [region, base] = regionNear(warp, address); region != nullptr && !(writes && region->readOnly)) {
+    m_region = region;
+    m_offset = static_cast<int64_t>(address - base);
+    size = region->bytes;
+    m_data = &region->data[0];
+    m_state = &region->state[0];
+  } else {
+    reporter.report(Problem::OutOfBounds, warp, lane, access.site, access.site, [&](Finding& finding) {
+      const char* what = address < 4096 ? "a null pointer" : "an address that belongs to no array";
+      finding.message = fmt::format("There is a {} through {} ({:#x}), by {}.", writes ? "write" : "read", region != nullptr ? "a pointer to constant memory" : what, address, who());
+    });
+    return;
+  }
+
+  if (m_offset < 0 || m_offset + access.bytes > size) {
+    reportOverrun(writes, size);
+    m_data = nullptr;
+  } else if (m_offset % std::bit_floor(access.bytes) != 0) {
+    warp.machine->fault = "CUDA_ERROR_MISALIGNED_ADDRESS";
+    reporter.report(Problem::Misaligned, warp, lane, access.site, access.site, [&](Finding& finding) {
+      finding.buffer = name();
+      finding.index = m_offset / access.elementBytes;
+      finding.message = fmt::format("{} bytes are {} at once from {}, by {}. That is {} bytes into it, which is not a multiple of {}.", access.bytes,
+                                    writes ? "written" : "read", elementName(name(), m_offset, access.elementBytes), who(), withCommas(m_offset), access.bytes);
+    });
+    m_data = nullptr;
+  } else {
+    m_data += m_offset;
+    m_state += m_offset;
+  }
+}
+
+const std::string& Place::name() const {
+  static const std::string onStack = "local array";
+  return m_region != nullptr ? m_region->name : onStack;
+}
+
+void Place::reportOverrun(bool writes, uint64_t size) const {
+  m_warp.machine->reporter.report(Problem::OutOfBounds, m_warp, m_lane, m_access.site, m_access.site, [&](Finding& finding) {
+    const uint64_t width = m_access.elementBytes;
+    const int64_t first = m_offset < 0 ? m_offset : std::max<int64_t>(m_offset, static_cast<int64_t>(roundDown(size, width)));
+    finding.buffer = name();
+    finding.index = first >> std::countr_zero(std::bit_ceil(width));
+    finding.limit = size / width;
+    finding.message = fmt::format("{} is {} by {}, but {} only {} of {}.", elementName(name(), first, width), writes ? "written" : "read",
+                                  threadName(m_warp, m_warp.block->number, m_warp.threadOf(m_lane)),
+                                  m_region != nullptr ? "it has" : "the function's local arrays together have", counted(size / width, "element"), counted(width, "byte"));
+  });
+}
+
+void Place::noteRead() const {
+  if (m_region != nullptr && m_warp.machine->checks) checkRead(m_warp, *m_region, m_access, m_offset, m_lane);
+}
+
+Definedness Place::definedness(uint32_t within) const {
+  if (m_state[within] == defined) return defined;
+  return blameLoad(m_warp, m_access.site, m_lane, m_state[within], name(), m_offset + within, m_access.elementBytes);
+}
+
+void Place::write(const char* value) const {
+  if (m_region != nullptr && m_warp.machine->checks) checkWrite(m_warp, *m_region, m_access, m_offset, m_lane, value);
+  if (std::memcmp(m_data, value, m_access.bytes) != 0) m_warp.machine->progressed = true;
+  std::memcpy(m_data, value, m_access.bytes);
+  spoil(0, m_access.bytes, defined);
+}
+
+void Place::spoil(uint32_t within, uint32_t count, Definedness blame) const {
+  if (m_region != nullptr)
+    m_region->mark(m_offset + within, count, blame);
+  else
+    std::memset(m_state + within, blame, count);
+}
+
+Space spaceOf(const ptx::Statement& statement) { return statement.oneOf({"shared", "shared::cta"}).empty() ? Space::Generic : Space::Shared; }
+
+void readBytes(Warp& warp, const Instruction& instruction, unsigned lane, Space space, uint64_t address, std::span<char> bytes) {
+  const auto size = static_cast<uint32_t>(bytes.size());
+  std::memset(bytes.data(), 0, size);
+  if (const Place place(warp, lane, genericAddress(space, address), {instruction.site, size, size}, false); place) {
+    place.noteRead();
+    std::memcpy(bytes.data(), place.data(), size);
+  }
+}
+
+void writeBytes(Warp& warp, const Instruction& instruction, unsigned lane, Space space, uint64_t address, std::span<const char> bytes) {
+  const auto size = static_cast<uint32_t>(bytes.size());
+  if (const Place place(warp, lane, genericAddress(space, address), {instruction.site, size, size}, true); place) place.write(bytes.data());
+}
+
+}  // namespace launchlab::sim

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/sim/address.h"
+#include "core/sim/checks/races.h"
+
+namespace launchlab::sim {
+
+/// The region that a generic address came from, and that region's own address.
+inline std::pair<Region*, uint64_t> regionNear(Warp& warp, uint64_t address) {
+  if (!address::isShared(address)) return {warp.machine->memory.near(address), address::ofGlobal(address::globalRegion(address))};
+  const uint32_t index = address::sharedRegion(address);
+  return {index < warp.block->shared.size() ? &warp.block->shared[index] : nullptr, address::sharedTag + address::ofShared(index)};
+}
+
+/// Where one lane's access lands. It is false when the access is invalid, which has then been reported.
+class Place {
+ public:
+  Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, bool writes);
+
+  explicit operator bool() const { return m_data != nullptr; }
+  [[nodiscard]] const char* data() const { return m_data; }
+  /// Checks the read for races.
+  void noteRead() const;
+  /// Of the element that starts this many bytes in, as a load sees it.
+  [[nodiscard]] Definedness definedness(uint32_t within) const;
+  /// Checks the write for races, and leaves the bytes defined.
+  void write(const char* value) const;
+  void spoil(uint32_t within, uint32_t count, Definedness blame) const;
+
+ private:
+  void reportOverrun(bool writes, uint64_t size) const;
+  [[nodiscard]] const std::string& name() const;
+
+  Warp& m_warp;
+  unsigned m_lane;
+  Access m_access;
+  /// Null for the stack.
+  Region* m_region = nullptr;
+  int64_t m_offset = 0;
+  char* m_data = nullptr;
+  Definedness* m_state = nullptr;
+};
+
+}  // namespace launchlab::sim

@@ -1,0 +1,31 @@
+#include "core/sim/region.h"
+
+#include <fmt/core.h>
+
+#include "core/base/error.h"
+#include "core/base/units.h"
+#include "core/sim/address.h"
+
+namespace launchlab::sim {
+
+uint64_t GlobalMemory::allocate(std::string name, uint64_t bytes) {
+  if (bytes > limitBytes - m_bytes)
+    throw UnsupportedError(fmt::format("The simulator holds at most {} of buffers, and '{}' ({}) passes that. Give it a smaller "
+                                       "size in [simulator], or with --set.", formatBytes(limitBytes), name, formatBytes(bytes)));
+  m_regions.push_back(std::make_unique<Region>(std::move(name), bytes, false));
+  m_bytes += bytes;
+  return address::ofGlobal(m_regions.size() - 1);
+}
+
+void GlobalMemory::release(uint64_t address) noexcept {
+  if (near(address) == nullptr) return;
+  m_bytes -= near(address)->bytes;
+  m_regions[address::globalRegion(address)].reset();
+}
+
+Region* GlobalMemory::near(uint64_t address) const {
+  const uint64_t index = address::globalRegion(address);
+  return index < m_regions.size() ? m_regions[index].get() : nullptr;
+}
+
+}  // namespace launchlab::sim

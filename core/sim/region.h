@@ -1,0 +1,107 @@
+#pragma once
+
+#include <array>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/sim/instruction.h"
+
+namespace launchlab::sim {
+
+/// Zeros that take no memory until they are touched.
+template <class T>
+class Zeroed {
+ public:
+  Zeroed() = default;
+  explicit Zeroed(size_t count) : m_items(static_cast<T*>(std::calloc(count + 1, sizeof(T)))) {
+    if (!m_items) throw std::bad_alloc();
+  }
+  explicit operator bool() const { return m_items != nullptr; }
+  T& operator[](size_t index) const { return m_items.get()[index]; }
+
+ private:
+  struct Free {
+    void operator()(T* items) const { std::free(items); }
+  };
+  std::unique_ptr<T, Free> m_items;
+};
+
+/// What is known of a byte or a register: defined, never written, or else the number of the load that made it undefined.
+using Definedness = uint8_t;
+inline constexpr Definedness defined = 0;
+inline constexpr Definedness neverWritten = 1;
+
+enum class Strength : uint8_t { Plain, Volatile, Atomic };
+
+/// An access to one 4-byte word, as the race check remembers it.
+struct [[gnu::packed]] PastAccess {
+  /// The block's number times 1,024, plus the thread's.
+  uint32_t thread;
+  uint32_t time : 30;
+  uint32_t strength : 2;
+  uint16_t site : 12;
+  uint16_t bytes : 4;
+};
+
+using Offsets = std::array<uint32_t, laneCount>;
+
+/// A warp's read that matters only if the array is written before the next barrier.
+struct DeferredRead {
+  Warp* warp;
+  uint32_t site;
+  uint32_t time;
+  Mask lanes;
+  uint32_t bytes;
+  Offsets offsets;
+};
+
+/// One buffer, variable or shared array.
+struct Region {
+  Region(std::string label, uint64_t size, bool inShared)
+      : name(std::move(label)), bytes(size), isShared(inShared), data(size), state(size) {}
+
+  void mark(uint64_t offset, uint64_t count, Definedness value) {
+    if (value == defined && undefinedBytes == 0) return;
+    Definedness* first = &state[offset];
+    uint64_t before = 0;
+    for (uint64_t i = 0; i < count; ++i) before += first[i] != defined ? 1 : 0;
+    undefinedBytes += (value != defined ? count : 0) - before;
+    std::memset(first, value, count);
+  }
+
+  std::string name;
+  uint64_t bytes;
+  bool isShared;
+  bool readOnly = false;
+  Zeroed<char> data;
+  Zeroed<Definedness> state;
+  uint64_t undefinedBytes = 0;
+
+  /// For each word: its last write, and two of its readers, which is enough for one to differ from any later writer.
+  Zeroed<PastAccess> writes;
+  std::array<Zeroed<PastAccess>, 2> reads;
+  uint32_t lastWriteTime = 0;
+  std::vector<DeferredRead> deferredReads;
+};
+
+/// Global and constant memory.
+class GlobalMemory {
+ public:
+  static constexpr uint64_t limitBytes = uint64_t{2} << 30;
+
+  /// Throws an UnsupportedError past the limit.
+  uint64_t allocate(std::string name, uint64_t bytes);
+  void release(uint64_t address) noexcept;
+  /// The allocation that the address belongs to, even if it is far outside it; null when there is none.
+  [[nodiscard]] Region* near(uint64_t address) const;
+  [[nodiscard]] const std::vector<std::unique_ptr<Region>>& regions() const { return m_regions; }
+
+ private:
+  std::vector<std::unique_ptr<Region>> m_regions;
+  uint64_t m_bytes = 0;
+};
+
+}  // namespace launchlab::sim
