@@ -35,6 +35,7 @@ struct RunFlags {
   double timeoutSeconds = 60;
   bool coldCache = false;
   bool untimed = false;
+  bool unchecked = false;
   int runs = 1;
   std::string outputFolder;
 };

@@ -46,6 +46,7 @@ Setup setupFrom(const Arguments& arguments, const Environment& environment) {
   Setup setup{.file = loadExperiment(arguments.experiment), .runtime = runtimeFrom(arguments, environment)};
   const Experiment experiment = setup.experiment();
   setup.device = chooseDevice(environment.driver, arguments.on, arguments.device, experiment.device);
+  if (arguments.command != Command::Check) setup.size = sizeFor(setup.device);
   for (const std::string& assignment : arguments.parameters) {
     const size_t equals = assignment.find('=');
     if (equals == std::string::npos) throw InputError(fmt::format("--set {}: expected NAME=VALUE.", assignment));

@@ -150,8 +150,8 @@ void MainWindow::showWhatMatters() {
     showView("Source");
   else if (result.status == Status::WrongResult)
     showView("Correctness");
-  else if (hasTimes && current == "Limits")
-    showView("Timing");
+  else if (current == "Limits" && (hasTimes || result.verified != Verified::None))
+    showView(hasTimes ? "Timing" : "Correctness");
   else if (m_bench.latestRun() == nullptr && (current == "Timing" || current == "Correctness"))
     showView("Limits");
 }

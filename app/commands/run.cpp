@@ -27,12 +27,12 @@ int runCommand(const Arguments& arguments) {
   const RunFlags& flags = arguments.run;
   const RunOptions options{.cache = flags.coldCache ? CacheState::Cold : CacheState::Warm,
                            .timed = !flags.untimed,
+                           .checks = !flags.unchecked,
                            .keepOutputs = !flags.outputFolder.empty(),
                            .timeoutSeconds = flags.timeoutSeconds};
   Result result;
   for (int run = 0; run < flags.runs; ++run) result = runSetup(setup, setup.file, options, worker, {});
-  if (result.status == Status::Unsupported && !environment.driver.problem.empty())
-    result.message += " " + environment.driver.problem;
+
   saveOutputs(result.execution, flags.outputFolder);
   return printResult(result, arguments.json);
 }

@@ -15,7 +15,7 @@ namespace launchlab {
 namespace {
 
 /// Raise it when a Program's members, or how they are worked out, change.
-constexpr int cacheVersion = 1;
+constexpr int cacheVersion = 2;
 
 bool hasOption(const CompileRequest& request, std::string_view shortForm, std::string_view longForm) {
   return std::any_of(request.options.begin(), request.options.end(), [&](const std::string& option) {

@@ -124,6 +124,8 @@ Program describeCompiled(const CompileRequest& request, NvrtcOutput output, int 
     program.failure = explainFailure(request, program);
     return program;
   }
+  program.sourceFiles = keysOf(request.sources.headers);
+  program.sourceFiles.insert(program.sourceFiles.begin(), request.sources.path);
   const ptx::Module module(program.ptx);
   const auto typeOf = [&](const std::string& name) {
     const std::string probe = demangle(output.lowered[typeProbe(name)]);
@@ -147,7 +149,7 @@ Program describeCompiled(const CompileRequest& request, NvrtcOutput output, int 
 }
 
 Program describePtx(const CompileRequest& request) {
-  Program program{.ptx = request.sources.text};
+  Program program{.sourceFiles = {request.sources.path}, .ptx = request.sources.text};
   try {
     if (!request.records.empty()) throw InputError("a struct can be passed by value only to a kernel in a .cu file.");
     const ptx::Module module(program.ptx);

@@ -65,6 +65,8 @@ struct Program {
   std::string log;
   std::vector<Diagnostic> diagnostics;
   int architecture = 0;
+  /// The source, and then the user's own headers.
+  std::vector<std::string> sourceFiles;
   std::string ptx;
   /// Empty for a .ptx source, which the driver compiles.
   std::string cubin;

@@ -38,6 +38,12 @@ struct Finding {
   std::string buffer;
   std::string file;
   std::optional<int> line;
+  /// From the simulator: a race's other line, the first thread and element that it happened to, and how often.
+  std::optional<int> otherLine;
+  std::optional<Dim3> block;
+  std::optional<Dim3> thread;
+  std::optional<int64_t> index;
+  uint64_t count = 0;
 
   [[nodiscard]] bool isError() const { return severity == Severity::Error; }
 };

@@ -42,7 +42,7 @@ class Module {
   [[nodiscard]] const std::map<std::string_view, Function>& functions() const { return m_functions; }
   [[nodiscard]] const std::map<std::string_view, Variable>& variables() const { return m_variables; }
 
-   /// The source files that .loc directives refer to.
+  /// The source files that .loc directives refer to.
   [[nodiscard]] const std::map<uint64_t, std::string_view>& files() const { return m_files; }
 
  private:

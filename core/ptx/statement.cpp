@@ -28,7 +28,8 @@ Operand parseLiteral(Cursor& cursor, bool negative) {
   }
   cursor.next();
   if (negative && literal.kind == Kind::Integer) literal.bits = -literal.bits;
-  if (negative && literal.kind != Kind::Integer) literal.bits ^= uint64_t{1} << (literal.kind == Kind::Float32 ? 31 : 63);
+  if (negative && literal.kind != Kind::Integer)
+    literal.bits ^= uint64_t{1} << (literal.kind == Kind::Float32 ? 31 : 63);
   return literal;
 }
 
@@ -56,7 +57,9 @@ Operand parseList(Cursor& cursor, std::string_view close) {
 
 }  // namespace
 
-bool Statement::has(std::string_view modifier) const { return std::find(modifiers.begin(), modifiers.end(), modifier) != modifiers.end(); }
+bool Statement::has(std::string_view modifier) const {
+  return std::find(modifiers.begin(), modifiers.end(), modifier) != modifiers.end();
+}
 
 std::string_view Statement::oneOf(std::initializer_list<std::string_view> choices) const {
   const auto found = std::find_first_of(modifiers.begin(), modifiers.end(), choices.begin(), choices.end());

@@ -38,17 +38,24 @@ Json toJson(const Finding& finding) {
     if (fix.launch) fixes.back()["launch"] = toJson(*fix.launch);
     if (fix.maxRegisters != 0) fixes.back()["max_registers"] = fix.maxRegisters;
   }
-  return {{"kind", finding.kind},
-          {"severity", nameOf(finding.severity)},
-          {"launch", orNull(finding.launch)},
-          {"file", orNull(finding.file)},
-          {"line", orNull(finding.line)},
-          {"buffer", orNull(finding.buffer)},
-          {"message", finding.message},
-          {"value", orNull(finding.value)},
-          {"limit", orNull(finding.limit)},
-          {"cuda_error", orNull(finding.cudaError)},
-          {"fixes", fixes}};
+  Json json{{"kind", finding.kind},
+            {"severity", nameOf(finding.severity)},
+            {"launch", orNull(finding.launch)},
+            {"file", orNull(finding.file)},
+            {"line", orNull(finding.line)},
+            {"buffer", orNull(finding.buffer)},
+            {"message", finding.message},
+            {"value", orNull(finding.value)},
+            {"limit", orNull(finding.limit)},
+            {"cuda_error", orNull(finding.cudaError)},
+            {"fixes", fixes}};
+  if (finding.thread)
+    json.update({{"block", orNull(finding.block)},
+                 {"thread", *finding.thread},
+                 {"index", orNull(finding.index)},
+                 {"other_line", orNull(finding.otherLine)},
+                 {"count", finding.count}});
+  return json;
 }
 
 Json toJson(const CheckedLaunch& launch, const Execution& execution) {
@@ -86,14 +93,26 @@ void addRun(Json& json, const Result& result) {
   const Execution& execution = result.execution;
   json["verified"] = nameOf(result.verified);
   if (result.origin == Origin::Prediction) return;
+  json["outputs"] = Json::array();
+  for (const OutputReport& output : execution.outputs) json["outputs"].push_back(toJson(output));
+  json["printed"] = execution.printed;
+  if (result.origin == Origin::Simulator) {
+    json["lines"] = Json::array();
+    for (const LineCost& cost : execution.observed.lineCosts)
+      json["lines"].push_back({{"file", cost.file},
+                               {"line", cost.line},
+                               {"instructions", cost.instructions},
+                               {"active_lanes", cost.lanes},
+                               {"sectors", cost.sectors},
+                               {"ideal_sectors", cost.idealSectors},
+                               {"bank_conflicts", cost.bankConflicts}});
+    return;
+  }
   json["driver_error"] =
       result.cudaError ? Json(execution.failure ? execution.failure->driverError : "CUDA_SUCCESS") : Json(nullptr);
   json["predicted_error"] = orNull(result.predictedError);
-  json["outputs"] = Json::array();
-  for (const OutputReport& output : execution.outputs) json["outputs"].push_back(toJson(output));
   json["upload_us"] = execution.upload.microseconds;
   json["download_us"] = execution.download.microseconds;
-  json["printed"] = execution.printed;
 }
 
 Json toJson(const Device& device) {
@@ -122,7 +141,7 @@ std::string resultAsJson(const Result& result) {
             {"message", result.message.empty() ? headline(result) + "." : result.message},
             {"cuda_error", orNull(result.cudaError)},
             {"device", result.device ? Json(result.device->name) : Json(nullptr)},
-            {"origin", result.origin == Origin::Prediction ? "prediction" : "gpu"},
+            {"origin", std::array{"prediction", "gpu", "simulator"}.at(static_cast<size_t>(result.origin))},
             {"findings", Json::array()},
             {"launches", Json::array()}};
   for (const Finding& finding : result.findings) json["findings"].push_back(toJson(finding));

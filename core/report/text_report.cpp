@@ -54,7 +54,7 @@ std::string resultAsText(const Result& result) {
   if (result.device)
     text += fmt::format("{} the {} ({}).\n",
                         result.origin == Origin::Prediction ? "Nothing was run; judged against" : "Run on",
-                        result.device->name, result.device->detected() ? result.device->id() : "catalogue");
+                        result.device->name, result.device->detected() ? result.device->id() : "simulated");
   if (const std::string summary = verificationSummary(result); !summary.empty()) text += summary + "\n";
   if (!result.launches.empty()) text += "\n";
   for (const CheckedLaunch& launch : result.launches) text += launchAsText(launch, result.execution);

@@ -29,6 +29,7 @@ std::string rejection(const Result& result) {
 }  // namespace
 
 std::string headline(const Result& result) {
+  const std::string where = result.origin == Origin::Simulator ? "on the simulator" : "on the GPU";
   switch (result.status) {
     case Status::Invalid: return "The experiment cannot be used as it is";
     case Status::Unsupported: return result.runRequested ? "This cannot be run here" : "This cannot be checked here";
@@ -36,20 +37,22 @@ std::string headline(const Result& result) {
     case Status::Rejected: return rejection(result);
     case Status::Fault:
       if (result.origin == Origin::Prediction) return "The program will crash in an upload, with no CUDA error";
-      return fmt::format("The kernel faulted on the GPU: \"{}\"", errorWording(result.cudaError.value_or("")));
+      if (result.origin == Origin::Simulator && !result.cudaError)
+        return "The kernel goes out of bounds, which a GPU may not notice";
+      return fmt::format("The kernel faulted {}: \"{}\"", where, errorWording(result.cudaError.value_or("")));
     case Status::Timeout: return "The kernel did not finish";
     case Status::WrongResult: return "It ran with no CUDA error, but the output is wrong";
+    case Status::Hazard: return "No output was wrong this time, but the kernel has a bug";
     case Status::Ok: break;
   }
   if (result.origin == Origin::Prediction) return "This will launch";
-  if (result.verified == Verified::None) return "It ran on the GPU; the output was not verified";
-  return result.verified == Verified::Full ? "It ran on the GPU, and the output is right"
-                                           : "It ran on the GPU, and the part that was checked is right";
+  if (result.verified == Verified::None) return "It ran " + where + "; the output was not verified";
+  return result.verified == Verified::Full ? "It ran " + where + ", and the output is right"
+                                           : "It ran " + where + ", and the part that was checked is right";
 }
 
 std::string verificationSummary(const Result& result) {
-  if (result.origin == Origin::Prediction || (result.status != Status::Ok && result.status != Status::WrongResult))
-    return {};
+  if (result.origin == Origin::Prediction || result.status < Status::WrongResult) return {};
   if (result.verified == Verified::None)
     return "Nothing was compared: no buffer has an 'expect', or this configuration is its own baseline.";
   uint64_t right = 0;

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <stdexcept>
 
 #include "core/compile/program.h"
-#include "core/experiment/plan.h"
+#include "core/launch/finding.h"
+#include "core/run/line_cost.h"
 
 namespace launchlab {
 
@@ -22,6 +24,14 @@ struct KernelLaunch {
   LaunchConfig config;
   /// Each parameter's bytes.
   std::vector<std::string> parameters;
+  /// Among the experiment's launches, or -1 for one of launchlab's own.
+  int index = -1;
+};
+
+/// What a back end saw inside the kernels. A GPU sees nothing.
+struct Observations {
+  Findings findings;
+  std::vector<LineCost> lineCosts;
 };
 
 enum class CacheState : uint8_t { Warm, Cold };
@@ -52,6 +62,8 @@ class Backend {
   virtual void copy(Address to, Address from, uint64_t bytes) = 0;
   /// Repeats a 32-bit word, and ends with part of one if need be.
   virtual void fill(Address to, uint64_t bytes, uint32_t word) = 0;
+  /// The same, for memory that is to count as never written.
+  virtual void poison(Address to, uint64_t bytes, uint32_t word) { fill(to, bytes, word); }
 
   /// Throws when the launch is refused. Faults surface in synchronize().
   virtual void launch(const KernelLaunch& launch) = 0;
@@ -61,6 +73,8 @@ class Backend {
 
   /// What kernels have printed since the last call, failed assertions included.
   virtual std::string takePrinted() = 0;
+  /// Since the last call. Undefined data is an error in a compared buffer, and a warning elsewhere.
+  virtual Observations takeObservations(const std::set<std::string>& /*comparedBuffers*/) { return {}; }
 };
 
 }  // namespace launchlab

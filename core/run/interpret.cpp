@@ -131,9 +131,7 @@ std::string realError(const Execution& execution, const std::optional<std::strin
   return renamed ? *predicted : error;
 }
 
-}  // namespace
-
-void interpret(Result& result, Execution execution, const Plan& plan) {
+void takeGpusAnswer(Result& result, const Execution& execution, const Plan& plan) {
   const std::string error = realError(execution, result.predictedError);
   const bool refusalPredicted = result.status == Status::Rejected;
   const bool faulted = execution.failure && execution.failure->stage == Stage::Kernel;
@@ -156,7 +154,36 @@ void interpret(Result& result, Execution execution, const Plan& plan) {
     findings.push_back(
         {"prediction", Severity::Warning,
          fmt::format("launchlab predicted {}, but the GPU answered {}.", result.predictedError.value(), error)});
+}
 
+Status statusOf(const Finding& observed) {
+  if (!observed.isError()) return Status::Ok;
+  if (observed.kind == "timeout") return Status::Timeout;
+  const bool faults = observed.kind == "out-of-bounds" || observed.kind == "misaligned" || observed.kind == "assert" ||
+                      observed.kind == "device-fault";
+  return faults ? Status::Fault : Status::Hazard;
+}
+
+void takeSimulatorsAnswer(Result& result, Execution& execution) {
+  result.origin = Origin::Simulator;
+  for (Finding& finding : std::exchange(execution.observed.findings, {})) {
+    result.status = std::min(result.status, statusOf(finding));
+    result.findings.push_back(std::move(finding));
+  }
+  result.cudaError = realError(execution, result.predictedError);
+  // A GPU may not notice an overrun, and would never end a hang.
+  if (hasKind(result.findings, "out-of-bounds") || hasKind(result.findings, "timeout")) result.cudaError.reset();
+  if (execution.failure && execution.failure->stage != Stage::Kernel) result.status = Status::Rejected;
+}
+
+}  // namespace
+
+void interpret(Result& result, Execution execution, const Plan& plan) {
+  if (result.device->detected())
+    takeGpusAnswer(result, execution, plan);
+  else
+    takeSimulatorsAnswer(result, execution);
+  Findings& findings = result.findings;
   for (const OutputReport& output : execution.outputs) {
     addOutputFindings(findings, output, plan);
     if (!output.comparison.passed()) result.status = std::min(result.status, Status::WrongResult);

@@ -14,6 +14,8 @@ namespace launchlab {
 struct RunOptions {
   CacheState cache = CacheState::Warm;
   bool timed = true;
+  /// The simulator's race, initialisation and traffic checks. Bounds are always checked.
+  bool checks = true;
   /// Send back every buffer that a kernel may have written.
   bool keepOutputs = false;
   /// For one pass through the launches. Zero means none.
@@ -95,6 +97,7 @@ struct Execution {
   Transfer upload;
   Transfer download;
   std::string printed;
+  Observations observed;
   /// Buffer name to .npy contents.
   std::map<std::string, std::string> keptOutputs;
   /// A fault has made the device's context unusable, so the process that ran it must end.

@@ -83,11 +83,7 @@ class Pipeline {
   void run(const ExperimentFile& asWritten, const RunOptions& options) {
     const bool wouldCrash = hasKind(m_result.findings, "host-overrun");
     if (m_result.status == Status::Invalid || wouldCrash || !m_result.message.empty()) return;
-    if (!m_setup.device.detected()) {
-      if (m_result.status != Status::Ok) return;
-      throw UnsupportedError(
-          fmt::format("The launch is valid on the {}, but running it needs a detected GPU.", m_setup.device.name));
-    }
+    if (!m_setup.device.detected() && m_result.status != Status::Ok) return;  // the simulator's limits are the check's
     m_timeoutSeconds = options.timeoutSeconds;
     Job job{m_setup.file.path, m_setup.device, m_subject, baseline(asWritten), readDataFiles(m_subject.plan), options};
     if (job.baseline) job.dataFiles.merge(readDataFiles(job.baseline->plan));

@@ -7,7 +7,8 @@
 namespace launchlab {
 
 const char* nameOf(Status status) {
-  constexpr std::array names{"invalid", "unsupported", "stopped", "rejected", "fault", "timeout", "wrong-result", "ok"};
+  constexpr std::array names{"invalid", "unsupported",  "stopped", "rejected", "fault",
+                             "timeout", "wrong-result", "hazard",  "ok"};
   return names.at(static_cast<size_t>(status));
 }
 

@@ -6,7 +6,7 @@
 namespace launchlab {
 
 /// In order of precedence.
-enum class Status : uint8_t { Invalid, Unsupported, Stopped, Rejected, Fault, Timeout, WrongResult, Ok };
+enum class Status : uint8_t { Invalid, Unsupported, Stopped, Rejected, Fault, Timeout, WrongResult, Hazard, Ok };
 const char* nameOf(Status status);
 int exitCodeOf(Status status);
 
@@ -14,7 +14,7 @@ enum class Verified : uint8_t { None, Subset, Full };
 const char* nameOf(Verified verified);
 
 /// Where a verdict came from.
-enum class Origin : uint8_t { Prediction, Gpu };
+enum class Origin : uint8_t { Prediction, Gpu, Simulator };
 
 /// The one record behind the window, the terminal and JSON.
 struct Result {

@@ -29,6 +29,13 @@ std::string sourceOfTruth(const Expect& expect) {
                                                : std::filesystem::path(expect.source).filename().string();
 }
 
+std::set<std::string> comparedBuffers(const Plan& plan) {
+  std::set<std::string> names;
+  for (const BufferPlan& buffer : plan.buffers)
+    if (buffer.expect.kind != Expect::Kind::Nothing) names.insert(buffer.name);
+  return names;
+}
+
 bool allPassed(const std::vector<OutputReport>& outputs) {
   return std::all_of(outputs.begin(), outputs.end(),
                      [](const OutputReport& output) { return output.comparison.passed(); });
@@ -116,7 +123,8 @@ Execution Runner::execute(const Job& job, Backend& backend, const ProgressSink& 
     m_data.forgetUnused();
   } catch (const DeviceError& error) {
     execution.failure = run.failure(error);
-    execution.contextLost = execution.failure->stage == DeviceFailure::Stage::Kernel;
+    execution.contextLost = job.device.detected() && execution.failure->stage == DeviceFailure::Stage::Kernel;
+    execution.observed = backend.takeObservations({});
     execution.printed += backend.takePrinted();
   }
   return execution;
@@ -149,7 +157,7 @@ void Runner::runBaseline(const Job& job, Backend& backend, const ProgressSink& r
     m_baselineKey = key;
   } catch (const DeviceError& error) {
     execution.baselineProblem = fmt::format("it fails with \"{}\"", errorWording(runtimeErrorFor(error.what())));
-    execution.contextLost = run.failure(error).stage == DeviceFailure::Stage::Kernel;
+    execution.contextLost = job.device.detected() && run.failure(error).stage == DeviceFailure::Stage::Kernel;
     m_baseline.clear();
   }
   backend.takePrinted();
@@ -184,6 +192,7 @@ void Runner::runSubject(const Job& job, StagedRun& run, Backend& backend, const 
   run.rememberInputs();
   run.launchAll();
   execution.printed = backend.takePrinted();
+  execution.observed = backend.takeObservations(comparedBuffers(plan));
 
   report({"Downloading"});
   for (const BufferPlan& buffer : plan.buffers) {
@@ -196,7 +205,7 @@ void Runner::runSubject(const Job& job, StagedRun& run, Backend& backend, const 
   report({"Verifying"});
   execution.outputs = verifier.verifyFirstPass(execution.download);
 
-  if (job.options.timed) {
+  if (job.options.timed && job.device.detected()) {
     std::vector<Timing> timings = measure([&] {
       report({"Timing", true});
       run.restoreInputs();

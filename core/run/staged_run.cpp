@@ -110,7 +110,10 @@ Transfer StagedRun::upload(const BufferPlan& buffer, std::span<const char> conte
     m_backend.upload(address, HostPages(bytes).bytes(), false);
   }
   if (buffer.copyBytes < contents.size()) {
-    m_backend.fill(address, contents.size(), buffer.zeroFirst ? 0 : poisonWord(buffer.type));
+    if (buffer.zeroFirst)
+      m_backend.fill(address, contents.size(), 0);
+    else
+      m_backend.poison(address, contents.size(), poisonWord(buffer.type));
     contents = contents.first(buffer.copyBytes);
   }
   return {contents.size(), m_backend.upload(address, contents, buffer.host == HostMemory::Pinned)};
@@ -132,7 +135,7 @@ void StagedRun::uploadSymbols(const HostData& data) {
 void StagedRun::poisonOutputs(bool secondWord) {
   for (const std::string& name : m_poisoned) {
     const BufferPlan& buffer = *m_plan.findBuffer(name);
-    m_backend.fill(m_addresses[name], buffer.bytes(), poisonWord(buffer.type, secondWord));
+    m_backend.poison(m_addresses[name], buffer.bytes(), poisonWord(buffer.type, secondWord));
   }
 }
 
@@ -204,7 +207,7 @@ std::string StagedRun::packRecord(const LaunchPlan& launch, size_t position, con
 
 KernelLaunch StagedRun::bind(const LaunchPlan& launch, const Step& step) {
   const Kernel& kernel = m_program.kernels.at(launch.kernel);
-  KernelLaunch bound{kernel.symbol, step.config};
+  KernelLaunch bound{kernel.symbol, step.config, {}, launch.index};
   for (size_t i = 0; i < step.arguments.size(); ++i) {
     const Argument& argument = step.arguments[i];
     if (argument.kind == Argument::Kind::Value)

@@ -12,7 +12,9 @@ enum class Space : uint8_t { Generic, Shared };
 Space spaceOf(const ptx::Statement& statement);
 
 /// One lane's access of 1 to 16 bytes, with every check. A bad read gives zeros, and a bad write is dropped.
-void readBytes(Warp& warp, const Instruction& instruction, unsigned lane, Space space, uint64_t address, std::span<char> bytes);
-void writeBytes(Warp& warp, const Instruction& instruction, unsigned lane, Space space, uint64_t address, std::span<const char> bytes);
+void readBytes(Warp& warp, const Instruction& instruction, unsigned lane, Space space, uint64_t address,
+               std::span<char> bytes);
+void writeBytes(Warp& warp, const Instruction& instruction, unsigned lane, Space space, uint64_t address,
+                std::span<const char> bytes);
 
 }  // namespace launchlab::sim

@@ -21,7 +21,8 @@ std::vector<Waiter> waitersAt(Block& block, uint32_t barrier) {
     for (Group& group : warp.groups) {
       if (group.state != Group::State::AtBarrier) continue;
       const Instruction& instruction = warp.machine->code.instructions[group.pc];
-      if (warp.registers().lanes<uint32_t>(instruction.in[0])[std::countr_zero(group.lanes)] % Block::barrierCount == barrier)
+      if (warp.registers().lanes<uint32_t>(instruction.in[0])[std::countr_zero(group.lanes)] % Block::barrierCount ==
+          barrier)
         waiters.push_back({&warp, &group, &instruction});
     }
   }
@@ -36,31 +37,40 @@ uint32_t threadsOf(const std::vector<Waiter>& waiters) {
 
 /// Keeps only those at the earliest barrier, so that they catch up and one mistake is reported once.
 void separateDivergent(std::vector<Waiter>& waiters) {
-  const auto [earliest, latest] = std::minmax_element(waiters.begin(), waiters.end(), [](const Waiter& a, const Waiter& b) { return a.group->pc < b.group->pc; });
+  const auto [earliest, latest] = std::minmax_element(
+      waiters.begin(), waiters.end(), [](const Waiter& a, const Waiter& b) { return a.group->pc < b.group->pc; });
   const Waiter first = *earliest;
   const Waiter other = *latest;
-  if (first.instruction == other.instruction || (first.instruction->flags & other.instruction->flags & SamePlace) == 0) return;
+  if (first.instruction == other.instruction || (first.instruction->flags & other.instruction->flags & SamePlace) == 0)
+    return;
   std::erase_if(waiters, [&](const Waiter& waiter) { return waiter.instruction != first.instruction; });
   const Warp& warp = *other.warp;
   const unsigned lane = std::countr_zero(other.group->lanes);
-  warp.machine->reporter.report(Problem::BarrierDivergence, warp, lane, first.instruction->site, other.instruction->site, [&](Finding& finding) {
-    finding.message = fmt::format("Only {} of the block's {} reach the barrier on {}; {} waits at the one on {} instead. Move it out of the condition.",
-                                  withCommas(threadsOf(waiters)), counted(warp.block->threadsAlive, "thread"), lineOf(warp, first.instruction->site),
-                                  threadName(warp, warp.block->number, warp.threadOf(lane)), lineOf(warp, other.instruction->site));
-  });
+  warp.machine->reporter.report(
+      Problem::BarrierDivergence, warp, lane, first.instruction->site, other.instruction->site, [&](Finding& finding) {
+        finding.message = fmt::format(
+            "Only {} of the block's {} reach the barrier on {}; {} waits at the one on {} instead. Move it out of the "
+            "condition.",
+            withCommas(threadsOf(waiters)), counted(warp.block->threadsAlive, "thread"),
+            lineOf(warp, first.instruction->site), threadName(warp, warp.block->number, warp.threadOf(lane)),
+            lineOf(warp, other.instruction->site));
+      });
 }
 
 void shareVotes(const std::vector<Waiter>& waiters) {
   uint32_t ayes = 0;
   for (const auto& [warp, group, instruction] : waiters)
-    if (!instruction->out.empty()) ayes += std::popcount(warp->registers().predicate(instruction->in[2]) & group->lanes);
+    if (!instruction->out.empty())
+      ayes += std::popcount(warp->registers().predicate(instruction->in[2]) & group->lanes);
   for (const Waiter& waiter : waiters) {
     const Instruction& instruction = *waiter.instruction;
     const Registers registers = waiter.warp->registers();
     if ((instruction.flags & CountsTrue) != 0)
-      forEachLane(waiter.group->lanes, [&](unsigned lane) { registers.lanes<uint32_t>(instruction.out[0])[lane] = ayes; });
+      forEachLane(waiter.group->lanes,
+                  [&](unsigned lane) { registers.lanes<uint32_t>(instruction.out[0])[lane] = ayes; });
     else if (!instruction.out.empty())
-      setPredicate(registers, instruction.out[0], waiter.group->lanes, ayes >= ((instruction.flags & AllTrue) != 0 ? threadsOf(waiters) : 1) ? allLanes : 0);
+      setPredicate(registers, instruction.out[0], waiter.group->lanes,
+                   ayes >= ((instruction.flags & AllTrue) != 0 ? threadsOf(waiters) : 1) ? allLanes : 0);
   }
 }
 
@@ -70,7 +80,9 @@ bool releaseBarriers(Block& block) {
   bool released = false;
   for (uint32_t barrier = 0; barrier < Block::barrierCount; ++barrier) {
     uint32_t& arrived = block.arrived[barrier];
-    if (arrived == 0 || arrived < std::min(block.threadsAlive, block.awaited[barrier] != 0 ? block.awaited[barrier] : UINT32_MAX)) continue;
+    if (arrived == 0 ||
+        arrived < std::min(block.threadsAlive, block.awaited[barrier] != 0 ? block.awaited[barrier] : UINT32_MAX))
+      continue;
     std::vector<Waiter> waiters = waitersAt(block, barrier);
     arrived = threadsOf(waiters);
     if (!waiters.empty()) separateDivergent(waiters);

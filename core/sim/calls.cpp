@@ -15,7 +15,8 @@ void pushFrame(Stack& stack, const FunctionCode& function, uint32_t callPc) {
   stack.state.resize(stack.bytes.size(), defined);
 }
 
-void copyParameters(Stack& stack, const Frame& from, const std::vector<ParameterSpan>& sources, const Frame& to, const std::vector<ParameterSpan>& targets) {
+void copyParameters(Stack& stack, const Frame& from, const std::vector<ParameterSpan>& sources, const Frame& to,
+                    const std::vector<ParameterSpan>& targets) {
   for (size_t i = 0; i < std::min(sources.size(), targets.size()); ++i) {
     const size_t source = from.base + from.function->localBytes + sources[i].offset;
     const size_t target = to.base + to.function->localBytes + targets[i].offset;
@@ -71,11 +72,13 @@ std::optional<uint32_t> enterFunction(Warp& warp, unsigned lane, uint32_t pc) {
     return std::nullopt;
   }
   const FunctionCode& callee = found->second;
-  const bool recurses = std::any_of(stack.frames.begin(), stack.frames.end(), [&](const Frame& frame) { return frame.function == &callee; });
+  const bool recurses = std::any_of(stack.frames.begin(), stack.frames.end(),
+                                    [&](const Frame& frame) { return frame.function == &callee; });
   if (recurses) saveRegisters(warp.registers(), stack, callee, lane);
   pushFrame(stack, callee, pc);
   stack.frames.back().savedRegisters = recurses;
-  copyParameters(stack, stack.frames[stack.frames.size() - 2], code.calls[call.flags].arguments, stack.frames.back(), callee.signature.arguments);
+  copyParameters(stack, stack.frames[stack.frames.size() - 2], code.calls[call.flags].arguments, stack.frames.back(),
+                 callee.signature.arguments);
   return callee.entry;
 }
 
@@ -84,7 +87,8 @@ uint32_t leaveFunction(Warp& warp, unsigned lane) {
   Stack& stack = warp.stacks[lane];
   const Frame frame = stack.frames.back();
   stack.frames.pop_back();
-  copyParameters(stack, frame, frame.function->signature.results, stack.frames.back(), code.calls[code.instructions[frame.callPc].flags].results);
+  copyParameters(stack, frame, frame.function->signature.results, stack.frames.back(),
+                 code.calls[code.instructions[frame.callPc].flags].results);
   if (frame.savedRegisters) restoreRegisters(warp.registers(), stack, *frame.function, lane);
   stack.bytes.resize(frame.base);
   stack.state.resize(frame.base);

@@ -38,7 +38,8 @@ class GridRunner {
       nextHeartbeat = m_machine.instructionsRun + instructionsPerHeartbeat;
       if (heartbeat(m_started - m_running.size()) || (m_started == m_total && m_running.empty())) continue;
       if (m_running.empty()) admit();
-      return reportTimeout(fmt::format("The time ran out with {} of {} done", withCommas(m_started - m_running.size()), counted(m_total, "block")));
+      return reportTimeout(fmt::format("The time ran out with {} of {} done", withCommas(m_started - m_running.size()),
+                                       counted(m_total, "block")));
     }
   }
 
@@ -46,8 +47,9 @@ class GridRunner {
   [[nodiscard]] std::unique_ptr<Block> makeBlock() const {
     auto block = std::make_unique<Block>();
     block->warps.resize(ceilDiv(volume(m_machine.config.block), laneCount));
-    for (uint32_t index = 0; Warp& warp : block->warps)
-      warp = {.machine = &m_machine, .block = block.get(), .index = index++, .storage = m_machine.code.initialRegisters};
+    for (uint32_t index = 0; Warp & warp : block->warps)
+      warp = {
+          .machine = &m_machine, .block = block.get(), .index = index++, .storage = m_machine.code.initialRegisters};
     block->shared.reserve(m_machine.code.sharedArrays.size());
     for (const SharedArray& array : m_machine.code.sharedArrays)
       block->shared.emplace_back(array.name, array.bytes != 0 ? array.bytes : m_machine.config.shared, true);
@@ -79,7 +81,8 @@ class GridRunner {
       uint32_t* lanes = warp.registers().lanes<uint32_t>(special.slot);
       if (!special.byLane) std::fill_n(lanes, laneCount, special.value(warp, 0));
       // What differs by lane is the same in every block, and a block's storage is used again.
-      for (unsigned lane = 0; lane < laneCount && special.byLane && !warp.hasRunBefore; ++lane) lanes[lane] = special.value(warp, lane);
+      for (unsigned lane = 0; lane < laneCount && special.byLane && !warp.hasRunBefore; ++lane)
+        lanes[lane] = special.value(warp, lane);
     }
     warp.hasRunBefore = true;
     if (code.usesFrames)
@@ -118,10 +121,13 @@ class GridRunner {
       }
     }
     const bool repeats = !m_statesSeen.insert(contentHash(state)).second;
-    // They may be waiting for a block that has not begun. A loop that counts its tries never repeats, so it gets help too.
+    // They may be waiting for a block that has not begun. A loop that counts its tries never repeats, so it gets help
+    // too.
     const bool hasRoom = m_started < m_total && m_running.size() < m_machine.blocksResident;
     const bool waits = repeats || m_idleRounds % (idleRoundsPerLook * 16) == 0;
-    for (size_t more = m_running.size(); waits && more != 0 && m_started < m_total && m_running.size() < m_machine.blocksResident; --more) admit();
+    for (size_t more = m_running.size();
+         waits && more != 0 && m_started < m_total && m_running.size() < m_machine.blocksResident; --more)
+      admit();
     return repeats && !hasRoom;
   }
 
@@ -141,16 +147,20 @@ class GridRunner {
     }
     std::vector<std::string> places;
     for (const auto& [place, count] : threads)
-      if (places.size() < 4) places.push_back(fmt::format("{} {} {}", counted(count, "thread"), place.first ? "waiting on" : "running", lineOf(*example, place.second)));
+      if (places.size() < 4)
+        places.push_back(fmt::format("{} {} {}", counted(count, "thread"), place.first ? "waiting on" : "running",
+                                     lineOf(*example, place.second)));
     m_machine.fault = "CUDA_ERROR_LAUNCH_TIMEOUT";
-    m_machine.reporter.report(Problem::Timeout, *example, std::countr_zero(exampleGroup.lanes), siteOf(exampleGroup), siteOf(exampleGroup),
-                              [&](Finding& finding) { finding.message = fmt::format("{}, with {}.", reason, joined(places, ", ")); });
+    m_machine.reporter.report(
+        Problem::Timeout, *example, std::countr_zero(exampleGroup.lanes), siteOf(exampleGroup), siteOf(exampleGroup),
+        [&](Finding& finding) { finding.message = fmt::format("{}, with {}.", reason, joined(places, ", ")); });
   }
 
   /// The decoder's own instructions have no line, so take the next that has.
   [[nodiscard]] uint32_t siteOf(const Group& group) const {
     const std::vector<Instruction>& code = m_machine.code.instructions;
-    const auto found = std::find_if(code.begin() + group.pc, code.end(), [](const Instruction& instruction) { return instruction.site != 0; });
+    const auto found = std::find_if(code.begin() + group.pc, code.end(),
+                                    [](const Instruction& instruction) { return instruction.site != 0; });
     return found != code.end() ? found->site : 0;
   }
 

@@ -81,7 +81,9 @@ struct Instruction {
 
 #ifdef __x86_64__
 template <Handler Plain>
-[[gnu::target("avx2,fma,bmi,bmi2,popcnt,f16c"), gnu::flatten]] void withAvx2(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
+[[gnu::target("avx2,fma,bmi,bmi2,popcnt,f16c"), gnu::flatten]] void withAvx2(Registers registers,
+                                                                             const Instruction& instruction,
+                                                                             Mask active, Warp& warp) {
   Plain(registers, instruction, active, warp);
 }
 #endif
@@ -90,7 +92,8 @@ template <Handler Plain>
 template <Handler Plain>
 Handler vectorised() {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) return withAvx2<Plain>;
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
+    return withAvx2<Plain>;
 #endif
   return Plain;
 }

@@ -9,11 +9,14 @@
 namespace launchlab::sim {
 namespace {
 
-uint64_t genericAddress(Space space, uint64_t address) { return space == Space::Shared ? address::sharedTag + static_cast<uint32_t>(address) : address; }
+uint64_t genericAddress(Space space, uint64_t address) {
+  return space == Space::Shared ? address::sharedTag + static_cast<uint32_t>(address) : address;
+}
 
 }  // namespace
 
-Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, bool writes) : m_warp(warp), m_lane(lane), m_access(access) {
+Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, bool writes)
+    : m_warp(warp), m_lane(lane), m_access(access) {
   Reporter& reporter = warp.machine->reporter;
   const auto who = [&] { return threadName(warp, warp.block->number, warp.threadOf(lane)); };
   Stack& stack = warp.stacks[lane];
@@ -26,7 +29,8 @@ Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, 
     size = parameters ? frame.function->parameterBytes : frame.function->localBytes;
     m_data = stack.bytes.data() + start;
     m_state = stack.state.data() + start;
-  } else if (const auto [region, base] = regionNear(warp, address); region != nullptr && !(writes && region->readOnly)) {
+  } else if (const auto [region, base] = regionNear(warp, address);
+             region != nullptr && !(writes && region->readOnly)) {
     m_region = region;
     m_offset = static_cast<int64_t>(address - base);
     size = region->bytes;
@@ -35,7 +39,8 @@ Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, 
   } else {
     reporter.report(Problem::OutOfBounds, warp, lane, access.site, access.site, [&](Finding& finding) {
       const char* what = address < 4096 ? "a null pointer" : "an address that belongs to no array";
-      finding.message = fmt::format("There is a {} through {} ({:#x}), by {}.", writes ? "write" : "read", region != nullptr ? "a pointer to constant memory" : what, address, who());
+      finding.message = fmt::format("There is a {} through {} ({:#x}), by {}.", writes ? "write" : "read",
+                                    region != nullptr ? "a pointer to constant memory" : what, address, who());
     });
     return;
   }
@@ -48,8 +53,10 @@ Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, 
     reporter.report(Problem::Misaligned, warp, lane, access.site, access.site, [&](Finding& finding) {
       finding.buffer = name();
       finding.index = m_offset / access.elementBytes;
-      finding.message = fmt::format("{} bytes are {} at once from {}, by {}. That is {} bytes into it, which is not a multiple of {}.", access.bytes,
-                                    writes ? "written" : "read", elementName(name(), m_offset, access.elementBytes), who(), withCommas(m_offset), access.bytes);
+      finding.message = fmt::format(
+          "{} bytes are {} at once from {}, by {}. That is {} bytes into it, which is not a multiple of {}.",
+          access.bytes, writes ? "written" : "read", elementName(name(), m_offset, access.elementBytes), who(),
+          withCommas(m_offset), access.bytes);
     });
     m_data = nullptr;
   } else {
@@ -64,16 +71,20 @@ const std::string& Place::name() const {
 }
 
 void Place::reportOverrun(bool writes, uint64_t size) const {
-  m_warp.machine->reporter.report(Problem::OutOfBounds, m_warp, m_lane, m_access.site, m_access.site, [&](Finding& finding) {
-    const uint64_t width = m_access.elementBytes;
-    const int64_t first = m_offset < 0 ? m_offset : std::max<int64_t>(m_offset, static_cast<int64_t>(roundDown(size, width)));
-    finding.buffer = name();
-    finding.index = first >> std::countr_zero(std::bit_ceil(width));
-    finding.limit = size / width;
-    finding.message = fmt::format("{} is {} by {}, but {} only {} of {}.", elementName(name(), first, width), writes ? "written" : "read",
-                                  threadName(m_warp, m_warp.block->number, m_warp.threadOf(m_lane)),
-                                  m_region != nullptr ? "it has" : "the function's local arrays together have", counted(size / width, "element"), counted(width, "byte"));
-  });
+  m_warp.machine->reporter.report(
+      Problem::OutOfBounds, m_warp, m_lane, m_access.site, m_access.site, [&](Finding& finding) {
+        const uint64_t width = m_access.elementBytes;
+        const int64_t first =
+            m_offset < 0 ? m_offset : std::max<int64_t>(m_offset, static_cast<int64_t>(roundDown(size, width)));
+        finding.buffer = name();
+        finding.index = first >> std::countr_zero(std::bit_ceil(width));
+        finding.limit = size / width;
+        finding.message =
+            fmt::format("{} is {} by {}, but {} only {} of {}.", elementName(name(), first, width),
+                        writes ? "written" : "read", threadName(m_warp, m_warp.block->number, m_warp.threadOf(m_lane)),
+                        m_region != nullptr ? "it has" : "the function's local arrays together have",
+                        counted(size / width, "element"), counted(width, "byte"));
+      });
 }
 
 void Place::noteRead() const {
@@ -99,9 +110,12 @@ void Place::spoil(uint32_t within, uint32_t count, Definedness blame) const {
     std::memset(m_state + within, blame, count);
 }
 
-Space spaceOf(const ptx::Statement& statement) { return statement.oneOf({"shared", "shared::cta"}).empty() ? Space::Generic : Space::Shared; }
+Space spaceOf(const ptx::Statement& statement) {
+  return statement.oneOf({"shared", "shared::cta"}).empty() ? Space::Generic : Space::Shared;
+}
 
-void readBytes(Warp& warp, const Instruction& instruction, unsigned lane, Space space, uint64_t address, std::span<char> bytes) {
+void readBytes(Warp& warp, const Instruction& instruction, unsigned lane, Space space, uint64_t address,
+               std::span<char> bytes) {
   const auto size = static_cast<uint32_t>(bytes.size());
   std::memset(bytes.data(), 0, size);
   if (const Place place(warp, lane, genericAddress(space, address), {instruction.site, size, size}, false); place) {
@@ -110,9 +124,11 @@ void readBytes(Warp& warp, const Instruction& instruction, unsigned lane, Space 
   }
 }
 
-void writeBytes(Warp& warp, const Instruction& instruction, unsigned lane, Space space, uint64_t address, std::span<const char> bytes) {
+void writeBytes(Warp& warp, const Instruction& instruction, unsigned lane, Space space, uint64_t address,
+                std::span<const char> bytes) {
   const auto size = static_cast<uint32_t>(bytes.size());
-  if (const Place place(warp, lane, genericAddress(space, address), {instruction.site, size, size}, true); place) place.write(bytes.data());
+  if (const Place place(warp, lane, genericAddress(space, address), {instruction.site, size, size}, true); place)
+    place.write(bytes.data());
 }
 
 }  // namespace launchlab::sim

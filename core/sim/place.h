@@ -7,9 +7,11 @@ namespace launchlab::sim {
 
 /// The region that a generic address came from, and that region's own address.
 inline std::pair<Region*, uint64_t> regionNear(Warp& warp, uint64_t address) {
-  if (!address::isShared(address)) return {warp.machine->memory.near(address), address::ofGlobal(address::globalRegion(address))};
+  if (!address::isShared(address))
+    return {warp.machine->memory.near(address), address::ofGlobal(address::globalRegion(address))};
   const uint32_t index = address::sharedRegion(address);
-  return {index < warp.block->shared.size() ? &warp.block->shared[index] : nullptr, address::sharedTag + address::ofShared(index)};
+  return {index < warp.block->shared.size() ? &warp.block->shared[index] : nullptr,
+          address::sharedTag + address::ofShared(index)};
 }
 
 /// Where one lane's access lands. It is false when the access is invalid, which has then been reported.

@@ -10,8 +10,10 @@ namespace launchlab::sim {
 
 uint64_t GlobalMemory::allocate(std::string name, uint64_t bytes) {
   if (bytes > limitBytes - m_bytes)
-    throw UnsupportedError(fmt::format("The simulator holds at most {} of buffers, and '{}' ({}) passes that. Give it a smaller "
-                                       "size in [simulator], or with --set.", formatBytes(limitBytes), name, formatBytes(bytes)));
+    throw UnsupportedError(
+        fmt::format("The simulator holds at most {} of buffers, and '{}' ({}) passes that. Give it a smaller "
+                    "size in [simulator], or with --set.",
+                    formatBytes(limitBytes), name, formatBytes(bytes)));
   m_regions.push_back(std::make_unique<Region>(std::move(name), bytes, false));
   m_bytes += bytes;
   return address::ofGlobal(m_regions.size() - 1);

@@ -29,7 +29,8 @@ class Zeroed {
   std::unique_ptr<T, Free> m_items;
 };
 
-/// What is known of a byte or a register: defined, never written, or else the number of the load that made it undefined.
+/// What is known of a byte or a register: defined, never written, or else the number of the load that made it
+/// undefined.
 using Definedness = uint8_t;
 inline constexpr Definedness defined = 0;
 inline constexpr Definedness neverWritten = 1;

@@ -16,7 +16,8 @@ using namespace sim;
 
 class Simulator final : public Backend {
  public:
-  Simulator(Device device, const RunOptions& options, ProgressSink report) : m_device(std::move(device)), m_options(options), m_report(std::move(report)) {}
+  Simulator(Device device, const RunOptions& options, ProgressSink report)
+      : m_device(std::move(device)), m_options(options), m_report(std::move(report)) {}
 
   void load(const Program& program) override {
     m_code.clear();
@@ -46,7 +47,9 @@ class Simulator final : public Backend {
 
   void copy(Address to, Address from, uint64_t bytes) override { download({define(to, bytes, defined), bytes}, from); }
   void fill(Address to, uint64_t bytes, uint32_t word) override { repeat(to, bytes, word, defined); }
-  void poison(Address to, uint64_t bytes, uint32_t word) override { repeat(to, bytes, word, m_options.checks ? neverWritten : defined); }
+  void poison(Address to, uint64_t bytes, uint32_t word) override {
+    repeat(to, bytes, word, m_options.checks ? neverWritten : defined);
+  }
 
   void launch(const KernelLaunch& launch) override {
     const Launch judged{launch.config, m_facts[launch.symbol], &m_device};
@@ -55,12 +58,20 @@ class Simulator final : public Backend {
     const Code& code = entry->second;
     if (isNew) decodeKernel(*m_module, launch.symbol, entry->second);
     for (size_t i = 0; i < code.kernelParameters.size(); ++i)
-      upload(m_module->parameterAddress() + code.kernelParameters[i].offset, std::string_view(launch.parameters.at(i)).substr(0, code.kernelParameters[i].bytes), false);
+      upload(m_module->parameterAddress() + code.kernelParameters[i].offset,
+             std::string_view(launch.parameters.at(i)).substr(0, code.kernelParameters[i].bytes), false);
 
-    Machine machine{.memory = m_memory, .reporter = m_reporter, .code = code, .config = launch.config, .sms = m_device.sms,
+    Machine machine{.memory = m_memory,
+                    .reporter = m_reporter,
+                    .code = code,
+                    .config = launch.config,
+                    .sms = m_device.sms,
                     .blocksResident = std::max<uint64_t>(occupancyOf(judged).blocksPerWave, 1),
                     .gridWorkspace = launch.config.cooperative ? m_memory.allocate("the grid's barrier", 64) : 0,
-                    .checks = m_options.checks, .printed = m_printed, .clock = m_clock, .costs = std::vector<LineCost>(code.sites.size())};
+                    .checks = m_options.checks,
+                    .printed = m_printed,
+                    .clock = m_clock,
+                    .costs = std::vector<LineCost>(code.sites.size())};
     m_reporter.beginLaunch(launch.index);
     if (std::exchange(m_launchTimed, launch.index) != launch.index) m_sinceLaunch = {};
     runGrid(machine, [&](uint64_t blocksDone) {
@@ -79,7 +90,9 @@ class Simulator final : public Backend {
     if (!m_fault.empty()) throw DeviceError(m_fault);
   }
 
-  TimeSample time(const KernelLaunch& /*launch*/, CacheState /*cache*/) override { throw UnsupportedError("The simulator cannot measure time."); }
+  TimeSample time(const KernelLaunch& /*launch*/, CacheState /*cache*/) override {
+    throw UnsupportedError("The simulator cannot measure time.");
+  }
 
   std::string takePrinted() override { return std::exchange(m_printed, {}); }
 
@@ -94,7 +107,8 @@ class Simulator final : public Backend {
   std::pair<Region*, uint64_t> locate(Address address, uint64_t bytes) {
     Region* region = m_memory.near(address);
     const uint64_t offset = address - address::ofGlobal(address::globalRegion(address));
-    if (region == nullptr || offset > region->bytes || bytes > region->bytes - offset) throw DeviceError("CUDA_ERROR_INVALID_VALUE");
+    if (region == nullptr || offset > region->bytes || bytes > region->bytes - offset)
+      throw DeviceError("CUDA_ERROR_INVALID_VALUE");
     return {region, offset};
   }
 
@@ -114,7 +128,8 @@ class Simulator final : public Backend {
       if (costs[site].instructions == 0) continue;
       const auto& [file, line] = code.sites[site];
       LineCost& total = m_costs.try_emplace({file, line}, LineCost{file, line}).first->second;
-      for (const auto count : {&LineCost::instructions, &LineCost::lanes, &LineCost::sectors, &LineCost::idealSectors, &LineCost::bankConflicts})
+      for (const auto count : {&LineCost::instructions, &LineCost::lanes, &LineCost::sectors, &LineCost::idealSectors,
+                               &LineCost::bankConflicts})
         total.*count += costs[site].*count;
     }
   }

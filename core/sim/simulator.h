@@ -6,7 +6,8 @@
 
 namespace launchlab {
 
-/// A back end that interprets the kernel's PTX, under this card's limits. It reports progress and keeps the timeout itself.
+/// A back end that interprets the kernel's PTX, under this card's limits. It reports progress and keeps the timeout
+/// itself.
 std::unique_ptr<Backend> makeSimulator(const Device& device, const RunOptions& options, ProgressSink report);
 
 }  // namespace launchlab

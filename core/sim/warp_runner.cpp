@@ -18,7 +18,11 @@ constexpr int pollCost = 256;
 
 class WarpRunner {
  public:
-  explicit WarpRunner(Warp& warp) : m_warp(warp), m_machine(*warp.machine), m_code(m_machine.code.instructions.data()), m_registers(warp.registers()) {}
+  explicit WarpRunner(Warp& warp)
+      : m_warp(warp),
+        m_machine(*warp.machine),
+        m_code(m_machine.code.instructions.data()),
+        m_registers(warp.registers()) {}
 
   void run() {
     std::vector<Group>& groups = m_warp.groups;
@@ -26,7 +30,9 @@ class WarpRunner {
       if (group.state == State::Yielded) group.state = State::Ready;
     do {
       while (true) {
-        const auto next = std::min_element(groups.begin(), groups.end(), [](const Group& a, const Group& b) { return std::pair(a.state, a.pc) < std::pair(b.state, b.pc); });
+        const auto next = std::min_element(groups.begin(), groups.end(), [](const Group& a, const Group& b) {
+          return std::pair(a.state, a.pc) < std::pair(b.state, b.pc);
+        });
         if (next == groups.end() || next->state != State::Ready) break;
         const Group group = *next;
         groups.erase(next);
@@ -70,7 +76,8 @@ class WarpRunner {
 
   void followUndefined(const Instruction& instruction, Mask lanes, Mask active) {
     requireDefined(m_warp, instruction, instruction.guard, lanes, "decides a branch");
-    if (instruction.flow == Flow::JumpTable || instruction.flow == Flow::Call) requireDefined(m_warp, instruction, instruction.in[0], active, "decides a branch");
+    if (instruction.flow == Flow::JumpTable || instruction.flow == Flow::Call)
+      requireDefined(m_warp, instruction, instruction.in[0], active, "decides a branch");
     spreadUndefined(m_warp, instruction, active);
   }
 
@@ -107,9 +114,10 @@ class WarpRunner {
     const std::vector<uint32_t>& table = m_machine.code.jumpTables[instruction.flags];
     const uint32_t index = m_registers.lanes<uint32_t>(instruction.in[0])[lane];
     if (index < table.size()) return table[index];
-    m_machine.reporter.report(Problem::OutOfBounds, m_warp, lane, instruction.site, instruction.site, [&](Finding& finding) {
-      finding.message = fmt::format("A jump takes entry {} of a table of {}.", index, table.size());
-    });
+    m_machine.reporter.report(
+        Problem::OutOfBounds, m_warp, lane, instruction.site, instruction.site, [&](Finding& finding) {
+          finding.message = fmt::format("A jump takes entry {} of a table of {}.", index, table.size());
+        });
     return std::nullopt;
   }
 
@@ -128,12 +136,15 @@ class WarpRunner {
     park(m_warp, (instruction.flags & ArriveOnly) != 0 ? Group{pc + 1, lanes} : Group{pc, lanes, State::AtBarrier});
   }
 
-  [[nodiscard]] Mask membersOf(uint32_t pc, unsigned lane) const { return m_registers.lanes<Mask>(m_code[pc].members)[lane]; }
+  [[nodiscard]] Mask membersOf(uint32_t pc, unsigned lane) const {
+    return m_registers.lanes<Mask>(m_code[pc].members)[lane];
+  }
 
   /// Those of `lanes` whose every living member is among `present`.
   [[nodiscard]] Mask satisfied(uint32_t pc, Mask lanes, Mask present) const {
     const Mask missing = m_warp.alive & ~present;
-    if (missing != 0) forEachLane(lanes, [&](unsigned lane) { lanes &= ~(Mask{(membersOf(pc, lane) & missing) != 0} << lane); });
+    if (missing != 0)
+      forEachLane(lanes, [&](unsigned lane) { lanes &= ~(Mask{(membersOf(pc, lane) & missing) != 0} << lane); });
     return lanes;
   }
 
@@ -163,15 +174,18 @@ class WarpRunner {
 
   void reportMask(uint32_t pc, unsigned lane, const std::string& fault) {
     m_machine.reporter.report(Problem::WarpMask, m_warp, lane, m_code[pc].site, m_code[pc].site, [&](Finding& finding) {
-      finding.message = fmt::format("The mask {:#010x} that {} gives {}. A mask must name exactly the lanes that make the call.", membersOf(pc, lane),
-                                    threadName(m_warp, m_warp.block->number, m_warp.threadOf(lane)), fault);
+      finding.message =
+          fmt::format("The mask {:#010x} that {} gives {}. A mask must name exactly the lanes that make the call.",
+                      membersOf(pc, lane), threadName(m_warp, m_warp.block->number, m_warp.threadOf(lane)), fault);
     });
   }
 
   /// Once nothing else can run: lets through lanes whose partners have ended, or wait at another __syncwarp.
   bool unblockWarpSyncs() {
     std::vector<Group>& groups = m_warp.groups;
-    const auto isPlainSync = [&](const Group& group) { return group.state == State::AtWarpSync && m_code[group.pc].run == doNothing; };
+    const auto isPlainSync = [&](const Group& group) {
+      return group.state == State::AtWarpSync && m_code[group.pc].run == doNothing;
+    };
     Mask atPlainSyncs = 0;
     for (const Group& group : groups) atPlainSyncs |= isPlainSync(group) ? group.lanes : 0;
     std::vector<std::tuple<uint32_t, Mask, Mask>> released;
@@ -181,10 +195,14 @@ class WarpRunner {
       if (ready != 0) released.emplace_back(group.pc, ready, present);
       group.lanes &= ~ready;
     }
-    const auto stuck = std::min_element(groups.begin(), groups.end(), [](const Group& a, const Group& b) { return std::pair(a.state, a.pc) < std::pair(b.state, b.pc); });
+    const auto stuck = std::min_element(groups.begin(), groups.end(), [](const Group& a, const Group& b) {
+      return std::pair(a.state, a.pc) < std::pair(b.state, b.pc);
+    });
     if (released.empty() && stuck != groups.end() && stuck->state == State::AtWarpSync) {
       const unsigned lane = std::countr_zero(stuck->lanes);
-      reportMask(stuck->pc, lane, fmt::format("names lane {}, which never makes this call", std::countr_zero(membersOf(stuck->pc, lane) & m_warp.alive & ~stuck->lanes)));
+      reportMask(stuck->pc, lane,
+                 fmt::format("names lane {}, which never makes this call",
+                             std::countr_zero(membersOf(stuck->pc, lane) & m_warp.alive & ~stuck->lanes)));
       released.emplace_back(stuck->pc, stuck->lanes, stuck->lanes);
       stuck->lanes = 0;
     }

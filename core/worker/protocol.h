@@ -6,7 +6,7 @@
 namespace launchlab {
 
 /// Raise it with any change to the messages, or to the types in job_json.h.
-inline constexpr int protocolVersion = 1;
+inline constexpr int protocolVersion = 2;
 
 /// The worker opens with Hello. Each request then gets any number of Progress messages and one reply.
 enum class MessageType : uint8_t { Hello, Detect, Compile, Execute, Progress, Answer, BadInput, Unsupported };

@@ -11,6 +11,7 @@
 #include "core/run/job_json.h"
 #include "core/run/result.h"
 #include "core/run/runner.h"
+#include "core/sim/simulator.h"
 #include "core/worker/protocol.h"
 
 namespace launchlab {
@@ -56,6 +57,7 @@ class Server {
     }
     const Job job = request.body;
     const auto report = [&](const Progress& progress) { send(m_output, {MessageType::Progress, progress}); };
+    if (!job.device.detected()) return m_runner.execute(job, *makeSimulator(job.device, job.options, report), report);
     if (!m_backend || m_device != job.device) {
       report({"Starting the GPU"});
       m_backend.reset();

@@ -46,7 +46,9 @@ Program Worker::compile(const CompileRequest& request, const Control& control) {
 }
 
 Execution Worker::execute(const Job& job, const Control& control) {
-  Execution execution = ask({MessageType::Execute, job}, control, job.options.timeoutSeconds).body;
+  // The simulator keeps its own time, so that it can say where the threads are.
+  const double timeout = job.device.detected() ? job.options.timeoutSeconds : 0;
+  Execution execution = ask({MessageType::Execute, job}, control, timeout).body;
   if (execution.contextLost) m_process.reset();
   return execution;
 }

@@ -107,6 +107,7 @@ void Workbench::reloadFromDisk() {
 void Workbench::judge() {
   if (m_document == nullptr) return;
   m_setup.file = m_document->file();
+  m_setup.size = sizeFor(device());
   m_judgement.program.reset();
   m_judgement.compiling = false;
   m_judgement.outOfDate = true;

@@ -74,7 +74,10 @@ QString RunBar::note() const {
         .arg(qt(device.capability()))
         .arg(device.sms)
         .arg(qt(formatBytes(device.memoryBytes)));
-  return "This card's limits are simulated. " + qt(environment.driver.problem);
+  const std::optional<Experiment>& experiment = m_bench.judgement().experiment;
+  const bool shrunk = experiment && !experiment->simulatorParams.empty();
+  return QString("This card is simulated%1. ").arg(shrunk ? ", on a smaller problem" : "") +
+         qt(environment.driver.problem);
 }
 
 void RunBar::refresh() {

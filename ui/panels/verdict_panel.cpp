@@ -85,8 +85,7 @@ QString VerdictPanel::explanation(const Result& result) const {
                         ? "This is a prediction; the last run is stale. Press Run to try it."
                         : "This is a prediction, about the launch alone. Press Run to try it and check the output.");
   }
-  if (result.status == Status::Unsupported && result.runRequested)
-    sentences << qt(m_bench.environment().driver.problem);
+
   sentences.removeAll("");
   return sentences.join(' ');
 }

@@ -56,7 +56,7 @@ QString TimingView::redraw() {
   if (runs.empty())
     return bench().device().detected()
                ? "Press Run to time a launch that works. Then change a setting and run again to compare."
-               : "Timing needs a detected GPU. Choose one in the list at the top, and press Run.";
+               : "The simulator checks a kernel but cannot time it. Timing needs a detected GPU.";
   const TimedRun& latest = runs.back();
   markStale(latest.record != bench().latestRun() || bench().isStale(*latest.record));
   m_latestRun = latest.record->number;

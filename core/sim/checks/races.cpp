@@ -10,10 +10,14 @@ constexpr uint32_t endOfTime = (1U << 30) - 1;
 constexpr uint32_t lastSite = (1U << 12) - 1;
 constexpr size_t mostDeferredReads = 4096;
 
-uint32_t threadId(const Warp& warp, unsigned lane) { return (static_cast<uint32_t>(warp.block->number) << 10) | warp.threadOf(lane); }
+uint32_t threadId(const Warp& warp, unsigned lane) {
+  return (static_cast<uint32_t>(warp.block->number) << 10) | warp.threadOf(lane);
+}
 
 /// Everything older than this is ordered before every thread of the warp's block.
-uint32_t horizon(const Warp& warp, const Region& region) { return region.isShared ? warp.block->barrierTime : warp.machine->launchTime; }
+uint32_t horizon(const Warp& warp, const Region& region) {
+  return region.isShared ? warp.block->barrierTime : warp.machine->launchTime;
+}
 
 bool isOrderedBefore(const PastAccess& past, const Warp& warp, unsigned lane) {
   const uint32_t me = threadId(warp, lane);
@@ -48,7 +52,8 @@ struct WordAccess {
 
   [[nodiscard]] bool conflictsWith(const PastAccess& past, bool pastWrote) const {
     if ((past.bytes & now.bytes) == 0) return false;
-    const auto [weaker, stronger] = std::minmax({static_cast<Strength>(past.strength), static_cast<Strength>(now.strength)});
+    const auto [weaker, stronger] =
+        std::minmax({static_cast<Strength>(past.strength), static_cast<Strength>(now.strength)});
     if (weaker != Strength::Plain && stronger == Strength::Atomic) return false;
     // A volatile read of a volatile write is how a flag is polled, except between lanes that count on running in step.
     const bool polls = weaker == Strength::Volatile && pastWrote != (value != nullptr) &&
@@ -68,23 +73,27 @@ struct WordAccess {
       finding.buffer = region.name;
       finding.index = offset / access.elementBytes;
       finding.limit = region.bytes / access.elementBytes;
-      finding.message = fmt::format(
-          "{} is {} by {} on {}, and {} by {} on {}, with nothing to order them. {}.", elementName(region.name, offset, access.elementBytes),
-          value != nullptr ? "written" : "read", threadName(warp, warp.block->number, warp.threadOf(lane)), lineOf(warp, access.site),
-          pastWrote ? "written" : "read", threadName(warp, past.thread >> 10, past.thread & 1023), lineOf(warp, past.site),
-          harmless ? "The write does not change the value, so this may be harmless" : remedy(past, now));
+      finding.message =
+          fmt::format("{} is {} by {} on {}, and {} by {} on {}, with nothing to order them. {}.",
+                      elementName(region.name, offset, access.elementBytes), value != nullptr ? "written" : "read",
+                      threadName(warp, warp.block->number, warp.threadOf(lane)), lineOf(warp, access.site),
+                      pastWrote ? "written" : "read", threadName(warp, past.thread >> 10, past.thread & 1023),
+                      lineOf(warp, past.site),
+                      harmless ? "The write does not change the value, so this may be harmless" : remedy(past, now));
     });
   }
 };
 
 template <class Visit>
-void forEachWord(Warp& warp, Region& region, const Access& access, uint32_t offset, unsigned lane, uint32_t time, const char* value, const Visit& visit) {
+void forEachWord(Warp& warp, Region& region, const Access& access, uint32_t offset, unsigned lane, uint32_t time,
+                 const char* value, const Visit& visit) {
   if (!region.writes) {
     region.writes = Zeroed<PastAccess>(region.bytes / 4);
     for (auto& readers : region.reads) readers = Zeroed<PastAccess>(region.bytes / 4);
   }
   const unsigned bytes = access.bytes >= 4 ? 15 : ((1U << access.bytes) - 1) << (offset & 3);
-  const PastAccess now{threadId(warp, lane), time, static_cast<uint32_t>(access.strength), static_cast<uint16_t>(access.site > lastSite ? 0 : access.site), static_cast<uint16_t>(bytes)};
+  const PastAccess now{threadId(warp, lane), time, static_cast<uint32_t>(access.strength),
+                       static_cast<uint16_t>(access.site > lastSite ? 0 : access.site), static_cast<uint16_t>(bytes)};
   const WordAccess word{warp, region, access, lane, offset, now, value};
   for (uint32_t index = offset / 4; index <= (offset + access.bytes - 1) / 4; ++index) visit(word, index);
 }
@@ -99,14 +108,16 @@ void replayDeferredReads(const Warp& writer, Region& region) {
   if (!region.deferredReads.empty() && region.deferredReads.back().time >= writer.block->barrierTime)
     for (const DeferredRead& read : region.deferredReads)
       forEachLane(read.lanes, [&](unsigned lane) {
-        forEachWord(*read.warp, region, {read.site, read.bytes}, read.offsets[lane], lane, read.time, nullptr, rememberRead);
+        forEachWord(*read.warp, region, {read.site, read.bytes}, read.offsets[lane], lane, read.time, nullptr,
+                    rememberRead);
       });
   region.deferredReads.clear();
 }
 
 void acquire(Warp& warp, const char* flag) {
   const auto& times = warp.machine->flagTimes;
-  if (const auto found = times.find(flag); found != times.end()) warp.block->acquiredTime = std::max(warp.block->acquiredTime, found->second);
+  if (const auto found = times.find(flag); found != times.end())
+    warp.block->acquiredTime = std::max(warp.block->acquiredTime, found->second);
 }
 
 void release(Warp& warp, const char* flag) {
@@ -127,7 +138,8 @@ void checkReads(Warp& warp, Region& region, const Access& access, const Offsets&
     return;
   }
   std::vector<DeferredRead>& deferred = region.deferredReads;
-  if (deferred.size() == mostDeferredReads || (!deferred.empty() && deferred.back().time < barrier)) replayDeferredReads(warp, region);
+  if (deferred.size() == mostDeferredReads || (!deferred.empty() && deferred.back().time < barrier))
+    replayDeferredReads(warp, region);
   deferred.push_back({&warp, access.site, warp.machine->clock, lanes, access.bytes, offsets});
 }
 
@@ -135,10 +147,11 @@ void checkRead(Warp& warp, Region& region, const Access& access, uint32_t offset
   if (region.readOnly) return;
   if (access.strength != Strength::Plain) acquire(warp, &region.data[offset]);
   const bool everWritten = region.lastWriteTime >= horizon(warp, region);
-  forEachWord(warp, region, access, offset, lane, warp.machine->clock, nullptr, [&](const WordAccess& word, uint32_t index) {
-    if (everWritten) word.check(region.writes[index], true);
-    rememberRead(word, index);
-  });
+  forEachWord(warp, region, access, offset, lane, warp.machine->clock, nullptr,
+              [&](const WordAccess& word, uint32_t index) {
+                if (everWritten) word.check(region.writes[index], true);
+                rememberRead(word, index);
+              });
 }
 
 void checkWrite(Warp& warp, Region& region, const Access& access, uint32_t offset, unsigned lane, const char* value) {
@@ -146,15 +159,17 @@ void checkWrite(Warp& warp, Region& region, const Access& access, uint32_t offse
   region.lastWriteTime = warp.machine->clock;
   Access effective = access;
   // A plain store after a fence is a common way to free a lock that atomics contend for.
-  if (warp.block->fenceTime != 0 && region.writes && region.writes[offset / 4].strength == static_cast<uint32_t>(Strength::Atomic) )
+  if (warp.block->fenceTime != 0 && region.writes &&
+      region.writes[offset / 4].strength == static_cast<uint32_t>(Strength::Atomic))
     effective.strength = Strength::Atomic;
   if (effective.strength == Strength::Atomic) acquire(warp, &region.data[offset]);
-  forEachWord(warp, region, effective, offset, lane, warp.machine->clock, value, [&](const WordAccess& word, uint32_t index) {
-    word.check(region.writes[index], true);
-    word.check(region.reads[0][index], false);
-    word.check(region.reads[1][index], false);
-    region.writes[index] = word.now;
-  });
+  forEachWord(warp, region, effective, offset, lane, warp.machine->clock, value,
+              [&](const WordAccess& word, uint32_t index) {
+                word.check(region.writes[index], true);
+                word.check(region.reads[0][index], false);
+                word.check(region.reads[1][index], false);
+                region.writes[index] = word.now;
+              });
   if (effective.strength != Strength::Plain) release(warp, &region.data[offset]);
 }
 
@@ -173,7 +188,8 @@ void noteWarpSync(Warp& warp, Mask lanes) {
   warp.pairSyncTimes.resize(laneCount);
   std::array<uint32_t, laneCount> known{};
   forEachLane(lanes, [&](unsigned lane) {
-    for (unsigned other = 0; other < laneCount; ++other) known[other] = std::max(known[other], warp.pairSyncTimes[lane][other]);
+    for (unsigned other = 0; other < laneCount; ++other)
+      known[other] = std::max(known[other], warp.pairSyncTimes[lane][other]);
     known[lane] = time;
   });
   forEachLane(lanes, [&](unsigned lane) { warp.pairSyncTimes[lane] = known; });

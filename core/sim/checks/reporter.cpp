@@ -10,7 +10,8 @@ namespace {
 
 std::string coordinatesText(uint64_t number, const Dim3& size) {
   const Dim3 place = coordinatesOf(number, size);
-  return axesUsed(size) == 1 ? std::to_string(number) : fmt::format("({})", fmt::join(std::span(place).first(axesUsed(size)), ", "));
+  return axesUsed(size) == 1 ? std::to_string(number)
+                             : fmt::format("({})", fmt::join(std::span(place).first(axesUsed(size)), ", "));
 }
 
 }  // namespace
@@ -22,7 +23,8 @@ std::string lineOf(const Warp& warp, uint32_t site) {
 
 std::string threadName(const Warp& warp, uint64_t block, uint64_t thread) {
   const LaunchConfig& config = warp.machine->config;
-  return fmt::format("thread {} of block {}", coordinatesText(thread, config.block), coordinatesText(block, config.grid));
+  return fmt::format("thread {} of block {}", coordinatesText(thread, config.block),
+                     coordinatesText(block, config.grid));
 }
 
 std::string elementName(const std::string& array, int64_t offset, uint64_t elementBytes) {
@@ -30,10 +32,12 @@ std::string elementName(const std::string& array, int64_t offset, uint64_t eleme
 }
 
 Finding Reporter::locate(Problem problem, const Warp& warp, unsigned lane, uint32_t site, uint32_t otherSite) const {
-  constexpr std::array kinds{"misaligned", "out-of-bounds", "barrier-divergence", "warp-mask", "shared-race", "global-race",
-                             "uninitialized-read", "assert", "device-fault", "timeout", "shared-race", "global-race"};
+  constexpr std::array kinds{"misaligned",   "out-of-bounds", "barrier-divergence", "warp-mask",
+                             "shared-race",  "global-race",   "uninitialized-read", "assert",
+                             "device-fault", "timeout",       "shared-race",        "global-race"};
   const Machine& machine = *warp.machine;
-  Finding finding{kinds.at(static_cast<size_t>(problem)), problem >= Problem::SameValueSharedRace ? Severity::Warning : Severity::Error};
+  Finding finding{kinds.at(static_cast<size_t>(problem)),
+                  problem >= Problem::SameValueSharedRace ? Severity::Warning : Severity::Error};
   if (m_launch >= 0) finding.launch = m_launch;
   finding.file = machine.code.sites.at(site).file;
   if (site != 0) finding.line = machine.code.sites[site].line;
@@ -43,7 +47,8 @@ Finding Reporter::locate(Problem problem, const Warp& warp, unsigned lane, uint3
   return finding;
 }
 
-void Reporter::convict(Definedness suspect, uint64_t times, const std::function<std::string()>& use, Severity severity) {
+void Reporter::convict(Definedness suspect, uint64_t times, const std::function<std::string()>& use,
+                       Severity severity) {
   const auto& [key, suspicion] = m_suspects.at(suspect - firstSuspect);
   const auto [entry, isNew] = m_findings.try_emplace(key);
   if (isNew || severity < entry->second.severity) {
@@ -61,12 +66,14 @@ Findings Reporter::take(const GlobalMemory& memory, const std::set<std::string>&
     for (uint64_t i = 0; i < region->bytes; ++i)
       if (region->state[i] >= firstSuspect) ++bytes[region->state[i]];
     for (const auto& [suspect, count] : bytes)
-      convict(suspect, ceilDiv(count, 4), [&] { return fmt::format("ends up in '{}'", region->name); },
-              comparedBuffers.contains(region->name) ? Severity::Error : Severity::Warning);
+      convict(
+          suspect, ceilDiv(count, 4), [&] { return fmt::format("ends up in '{}'", region->name); },
+          comparedBuffers.contains(region->name) ? Severity::Error : Severity::Warning);
   }
   Findings findings;
   for (auto& [key, finding] : std::exchange(m_findings, {})) {
-    if (finding.count > 1 && finding.kind != "timeout") finding.message += fmt::format(" It happened {} times.", withCommas(finding.count));
+    if (finding.count > 1 && finding.kind != "timeout")
+      finding.message += fmt::format(" It happened {} times.", withCommas(finding.count));
     findings.push_back(std::move(finding));
   }
   return findings;

@@ -11,8 +11,18 @@ namespace launchlab::sim {
 
 /// Causes come before what may follow from them.
 enum class Problem : uint8_t {
-  Misaligned, OutOfBounds, BarrierDivergence, WarpMask, SharedRace, GlobalRace, Uninitialized, Assert, Trap, Timeout,
-  SameValueSharedRace, SameValueGlobalRace
+  Misaligned,
+  OutOfBounds,
+  BarrierDivergence,
+  WarpMask,
+  SharedRace,
+  GlobalRace,
+  Uninitialized,
+  Assert,
+  Trap,
+  Timeout,
+  SameValueSharedRace,
+  SameValueGlobalRace
 };
 
 /// "line 12", or what stands for it in code that is not the user's.
@@ -29,8 +39,10 @@ class Reporter {
 
   /// `describe` is called for the first occurrence only, and need set only the message and the details.
   template <class Describe>
-  void report(Problem problem, const Warp& warp, unsigned lane, uint32_t site, uint32_t otherSite, const Describe& describe) {
-    const auto [entry, isNew] = m_findings.try_emplace({m_launch, problem, std::min(site, otherSite), std::max(site, otherSite)});
+  void report(Problem problem, const Warp& warp, unsigned lane, uint32_t site, uint32_t otherSite,
+              const Describe& describe) {
+    const auto [entry, isNew] =
+        m_findings.try_emplace({m_launch, problem, std::min(site, otherSite), std::max(site, otherSite)});
     if (isNew) describe(entry->second = locate(problem, warp, lane, site, otherSite));
     ++entry->second.count;
   }
@@ -47,7 +59,8 @@ class Reporter {
   }
 
   /// The suspect was used: "decides a branch on line 9".
-  void convict(Definedness suspect, uint64_t times, const std::function<std::string()>& use, Severity severity = Severity::Error);
+  void convict(Definedness suspect, uint64_t times, const std::function<std::string()>& use,
+               Severity severity = Severity::Error);
   /// Convicts the suspects that ended up in buffers, and returns everything, causes first.
   Findings take(const GlobalMemory& memory, const std::set<std::string>& comparedBuffers);
 
@@ -55,7 +68,8 @@ class Reporter {
   using Key = std::tuple<int, Problem, uint32_t, uint32_t>;
   static constexpr size_t firstSuspect = neverWritten + 1;
 
-  [[nodiscard]] Finding locate(Problem problem, const Warp& warp, unsigned lane, uint32_t site, uint32_t otherSite) const;
+  [[nodiscard]] Finding locate(Problem problem, const Warp& warp, unsigned lane, uint32_t site,
+                               uint32_t otherSite) const;
 
   int m_launch = 0;
   std::map<Key, Finding> m_findings;

@@ -26,7 +26,8 @@ void countTraffic(LineCost& cost, const Region& region, const Offsets& offsets, 
   if (!region.isShared) {
     const std::span<uint32_t> starts = distinct(room, offsets, lanes, 1);
     cost.idealSectors += ceilDiv(starts.size() * bytes, sectorBytes);
-    for (size_t i = 0; i < starts.size(); ++i) cost.sectors += i == 0 || starts[i] / sectorBytes != starts[i - 1] / sectorBytes ? 1 : 0;
+    for (size_t i = 0; i < starts.size(); ++i)
+      cost.sectors += i == 0 || starts[i] / sectorBytes != starts[i - 1] / sectorBytes ? 1 : 0;
     return;
   }
   // Wide accesses are served a half or a quarter of a warp at a time.

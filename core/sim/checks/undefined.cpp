@@ -24,7 +24,8 @@ void spreadUndefined(Warp& warp, const Instruction& instruction, Mask active) {
   for (size_t i = 0; i < instruction.in.size(); ++i) {
     const Slot slot = instruction.in[i];
     Mask undefined = undefinedIn(warp, slot) & active;
-    if (instruction.taint == Taint::Selects && i < 2) undefined &= registers.predicate(instruction.in[2]) ^ (i == 0 ? 0 : allLanes);
+    if (instruction.taint == Taint::Selects && i < 2)
+      undefined &= registers.predicate(instruction.in[2]) ^ (i == 0 ? 0 : allLanes);
     if (instruction.taint == Taint::And) decided |= ~registers.predicate(slot) & ~undefined;
     if (instruction.taint == Taint::Or) decided |= registers.predicate(slot) & ~undefined;
     if (undefined != 0) blame = warp.blame[slot / slotBytes];
@@ -44,13 +45,15 @@ Mask requireDefined(Warp& warp, const Instruction& instruction, Slot slot, Mask 
   return undefined;
 }
 
-Definedness blameLoad(Warp& warp, uint32_t site, unsigned lane, Definedness state, const std::string& array, uint64_t offset, uint64_t elementBytes) {
+Definedness blameLoad(Warp& warp, uint32_t site, unsigned lane, Definedness state, const std::string& array,
+                      uint64_t offset, uint64_t elementBytes) {
   if (!warp.machine->checks) return defined;
   if (state != neverWritten) return state;
   return warp.machine->reporter.suspect(Problem::Uninitialized, warp, lane, site, [&](Finding& finding) {
     finding.buffer = array;
     finding.index = static_cast<int64_t>(offset / elementBytes);
-    finding.message = fmt::format("{} is read by {} before anything has written it.", elementName(array, static_cast<int64_t>(offset), elementBytes),
+    finding.message = fmt::format("{} is read by {} before anything has written it.",
+                                  elementName(array, static_cast<int64_t>(offset), elementBytes),
                                   threadName(warp, warp.block->number, warp.threadOf(lane)));
   });
 }

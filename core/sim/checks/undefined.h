@@ -6,7 +6,9 @@
 /// code loads padding and guarded elements and then discards them.
 namespace launchlab::sim {
 
-inline Mask undefinedIn(const Warp& warp, Slot slot) { return warp.undefinedLanes.empty() ? 0 : warp.undefinedLanes[slot / slotBytes]; }
+inline Mask undefinedIn(const Warp& warp, Slot slot) {
+  return warp.undefinedLanes.empty() ? 0 : warp.undefinedLanes[slot / slotBytes];
+}
 
 inline Definedness definednessOf(const Warp& warp, Slot slot, unsigned lane) {
   return ((undefinedIn(warp, slot) >> lane) & 1) != 0 ? warp.blame[slot / slotBytes] : defined;
@@ -21,6 +23,7 @@ void spreadUndefined(Warp& warp, const Instruction& instruction, Mask active);
 Mask requireDefined(Warp& warp, const Instruction& instruction, Slot slot, Mask lanes, const char* use);
 
 /// What a load of memory in this state gives: a never-written byte makes the load itself the suspect.
-Definedness blameLoad(Warp& warp, uint32_t site, unsigned lane, Definedness state, const std::string& array, uint64_t offset, uint64_t elementBytes);
+Definedness blameLoad(Warp& warp, uint32_t site, unsigned lane, Definedness state, const std::string& array,
+                      uint64_t offset, uint64_t elementBytes);
 
 }  // namespace launchlab::sim

@@ -30,7 +30,8 @@ std::vector<const ptx::Function*> reachableFrom(const ptx::Module& module, const
         functions.push_back(&function->second);
         unread.push_back(function->second.body);
       }
-      if (const auto variable = module.variables().find(token.text); variable != module.variables().end() && seen.insert(token.text).second)
+      if (const auto variable = module.variables().find(token.text);
+          variable != module.variables().end() && seen.insert(token.text).second)
         unread.push_back(variable->second.initializer);
     }
   }
@@ -40,7 +41,12 @@ std::vector<const ptx::Function*> reachableFrom(const ptx::Module& module, const
 class Decoder {
  public:
   Decoder(LoadedModule& module, Code& code)
-      : m_module(module), m_code(code), m_registers(code), m_names(module, code, m_registers), m_sources(module, code), m_builder(code, m_registers, m_names) {}
+      : m_module(module),
+        m_code(code),
+        m_registers(code),
+        m_names(module, code, m_registers),
+        m_sources(module, code),
+        m_builder(code, m_registers, m_names) {}
 
   void decode(const ptx::Function& function) {
     FunctionCode& decoded = m_code.functions[m_module.addressOf(function.name).value()];
@@ -91,7 +97,8 @@ class Decoder {
       for (Reference& reference : closeLabelScope()) m_labelScopes.back().references.push_back(std::move(reference));
     } else if (cursor.accept(".loc")) {
       m_sources.follow(cursor.restOfLine());
-    } else if (word.starts_with(".reg") || word.starts_with(".local") || word.starts_with(".param") || word.starts_with(".shared")) {
+    } else if (word.starts_with(".reg") || word.starts_with(".local") || word.starts_with(".param") ||
+               word.starts_with(".shared")) {
       m_names.declare(cursor);
     } else if (word.starts_with('.') || word == ";") {
       cursor.until(";");
@@ -110,7 +117,8 @@ class Decoder {
     m_code.jumpTables.emplace_back();
     for (const ptx::Token& label : labels) {
       if (label.text == ",") continue;
-      m_labelScopes.back().references.push_back({label.text, [this, table, i = m_code.jumpTables[table].size()](uint32_t pc) { m_code.jumpTables[table][i] = pc; }});
+      m_labelScopes.back().references.push_back({label.text, [this, table, i = m_code.jumpTables[table].size()](
+                                                                 uint32_t pc) { m_code.jumpTables[table][i] = pc; }});
       m_code.jumpTables[table].push_back(0);
     }
   }
@@ -130,17 +138,20 @@ class Decoder {
   }
 
   void decodeStatement(const ptx::Statement& statement, uint32_t first) {
-    if (!(decodeJump(statement) || decodeSynchronisation(m_builder) || decodeLoadOrStore(m_builder) || decodeAtomic(m_builder) ||
-          decodeSpaces(m_builder) || decodeWarpExchange(m_builder) || decodeWmma(m_builder) || decodeArithmetic(m_builder)))
+    if (!(decodeJump(statement) || decodeSynchronisation(m_builder) || decodeLoadOrStore(m_builder) ||
+          decodeAtomic(m_builder) || decodeSpaces(m_builder) || decodeWarpExchange(m_builder) ||
+          decodeWmma(m_builder) || decodeArithmetic(m_builder)))
       m_builder.unsupported();
     for (uint32_t pc = first; pc < here(); ++pc) {
       Instruction& instruction = m_code.instructions[pc];
-      if (instruction.in.size() == 2 && statement.has("pred") && (statement.opcode == "and" || statement.opcode == "or"))
+      if (instruction.in.size() == 2 && statement.has("pred") &&
+          (statement.opcode == "and" || statement.opcode == "or"))
         instruction.taint = statement.opcode == "and" ? Taint::And : Taint::Or;
       if (instruction.taint != Taint::ByHandler) continue;
       if (statement.opcode == "wmma") {
         instruction.flow = Flow::WarpSync;
         instruction.members = m_registers.constant(allLanes, 4);
+        instruction.taint = Taint::Spreads;
       }
       // The plain read that starts a compare-and-swap loop is part of the atomic, not a race with it.
       if (statement.opcode == "ld") m_plainLoads.emplace(statement.operands[1].name, pc);
@@ -152,7 +163,9 @@ class Decoder {
 
   bool decodeJump(const ptx::Statement& statement) {
     if (statement.opcode == "bra") {
-      m_labelScopes.back().references.push_back({m_builder.operand(0).name, [this, pc = here()](uint32_t target) { m_code.instructions[pc].offset = target; }});
+      m_labelScopes.back().references.push_back({m_builder.operand(0).name, [this, pc = here()](uint32_t target) {
+                                                   m_code.instructions[pc].offset = target;
+                                                 }});
       m_builder.emit(doNothing).flow = Flow::Branch;
     } else if (statement.opcode == "brx") {
       if (!m_jumpTables.contains(m_builder.operand(1).name)) m_builder.unsupported();
@@ -182,7 +195,9 @@ class Decoder {
     const size_t position = m_builder.operand(0).kind == ptx::Operand::Kind::List ? 1 : 0;
     const ptx::Operand& callee = m_builder.operand(position);
     const size_t call = m_code.calls.size();
-    m_code.calls.push_back({spansOf(statement.operands[0]), position + 1 < statement.operands.size() ? spansOf(statement.operands[position + 1]) : std::vector<ParameterSpan>{}});
+    m_code.calls.push_back({spansOf(statement.operands[0]), position + 1 < statement.operands.size()
+                                                                ? spansOf(statement.operands[position + 1])
+                                                                : std::vector<ParameterSpan>{}});
     m_code.usesFrames = true;
     if (callee.name == "vprintf") {
       m_builder.emit(printFormatted, call);
@@ -212,7 +227,8 @@ class Decoder {
 void decodeKernel(LoadedModule& module, std::string_view kernel, Code& code) {
   const std::vector<const ptx::Function*> functions = reachableFrom(module.ptx(), module.ptx().functions().at(kernel));
   Decoder decoder(module, code);
-  std::for_each(functions.rbegin(), functions.rend(), [&](const ptx::Function* function) { decoder.decode(*function); });
+  std::for_each(functions.rbegin(), functions.rend(),
+                [&](const ptx::Function* function) { decoder.decode(*function); });
 }
 
 }  // namespace launchlab::sim

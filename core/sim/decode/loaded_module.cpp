@@ -7,9 +7,13 @@
 namespace launchlab::sim {
 
 LoadedModule::LoadedModule(std::string ptx, std::vector<std::string> userFiles, GlobalMemory& memory)
-    : m_ptx(std::move(ptx)), m_userFiles(std::move(userFiles)), m_memory(memory), m_parameters(memory.allocate("the kernel's parameters", parameterRoom)) {
+    : m_ptx(std::move(ptx)),
+      m_userFiles(std::move(userFiles)),
+      m_memory(memory),
+      m_parameters(memory.allocate("the kernel's parameters", parameterRoom)) {
   memory.near(m_parameters)->readOnly = true;
-  for (uint64_t next = address::functionTag; const auto& [name, function] : m_ptx.functions()) m_addresses.emplace(name, next += 16);
+  for (uint64_t next = address::functionTag; const auto& [name, function] : m_ptx.functions())
+    m_addresses.emplace(name, next += 16);
 }
 
 std::optional<uint64_t> LoadedModule::addressOf(std::string_view name) {

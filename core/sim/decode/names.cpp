@@ -18,13 +18,15 @@ void Names::beginFunction(const ptx::Function& function, FunctionCode& decoded) 
   for (const ptx::Variable& result : function.results) decoded.signature.results.push_back(placeInFrame(result, true));
   uint64_t offset = 0;
   for (const ptx::Variable& parameter : function.parameters) {
-    if (parameter.space != "param") throw UnsupportedError("The simulator cannot pass a function's parameters in registers.");
+    if (parameter.space != "param")
+      throw UnsupportedError("The simulator cannot pass a function's parameters in registers.");
     if (!function.isKernel) {
       decoded.signature.arguments.push_back(placeInFrame(parameter, true));
       continue;
     }
     offset = roundUp(offset, parameter.alignment);
-    if (saturatingAdd(offset, parameter.bytes) > LoadedModule::parameterRoom) throw InputError("The kernel's parameters are too large.");
+    if (saturatingAdd(offset, parameter.bytes) > LoadedModule::parameterRoom)
+      throw InputError("The kernel's parameters are too large.");
     m_code.kernelParameters.push_back({static_cast<uint32_t>(offset), static_cast<uint32_t>(parameter.bytes)});
     m_scopes[0].meanings[parameter.name] = {Meaning::Kind::Address, m_module.parameterAddress() + offset};
     offset += parameter.bytes;
@@ -34,19 +36,23 @@ void Names::beginFunction(const ptx::Function& function, FunctionCode& decoded) 
 ParameterSpan Names::placeInFrame(const ptx::Variable& variable, bool isParameter) {
   uint32_t& used = isParameter ? m_function->parameterBytes : m_function->localBytes;
   const uint64_t offset = roundUp(used, variable.alignment);
-  if (saturatingAdd(offset, variable.bytes) > largestFrame) throw UnsupportedError("A function's stack frame is over 512 KiB, which no GPU allows.");
+  if (saturatingAdd(offset, variable.bytes) > largestFrame)
+    throw UnsupportedError("A function's stack frame is over 512 KiB, which no GPU allows.");
   used = offset + variable.bytes;
   m_code.usesFrames = true;
-  m_scopes.back().meanings[variable.name] = {isParameter ? Meaning::Kind::Parameter : Meaning::Kind::Local, offset, static_cast<uint32_t>(variable.bytes)};
+  m_scopes.back().meanings[variable.name] = {isParameter ? Meaning::Kind::Parameter : Meaning::Kind::Local, offset,
+                                             static_cast<uint32_t>(variable.bytes)};
   return {static_cast<uint32_t>(offset), static_cast<uint32_t>(variable.bytes)};
 }
 
 Meaning Names::placeShared(const ptx::Variable& variable) {
   // Every extern __shared__ name is the same memory.
-  const auto [entry, isNew] = m_sharedArrays.try_emplace(variable.bytes == 0 ? "" : variable.name, m_code.sharedArrays.size());
+  const auto [entry, isNew] =
+      m_sharedArrays.try_emplace(variable.bytes == 0 ? "" : variable.name, m_code.sharedArrays.size());
   if (isNew) m_code.sharedArrays.push_back({sourceNameOf(variable.name), variable.bytes});
   if (m_code.sharedArrays.size() > address::mostSharedArrays || variable.bytes > 1 << 20)
-    throw UnsupportedError(fmt::format("The simulator takes at most {} shared arrays, of 1 MiB each.", address::mostSharedArrays));
+    throw UnsupportedError(
+        fmt::format("The simulator takes at most {} shared arrays, of 1 MiB each.", address::mostSharedArrays));
   return {Meaning::Kind::Address, address::ofShared(entry->second)};
 }
 

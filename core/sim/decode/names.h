@@ -18,7 +18,8 @@ struct Meaning {
 /// The declarations in force at a point of a kernel or its callees. A register gets its slot when first used.
 class Names {
  public:
-  Names(LoadedModule& module, Code& code, RegisterFile& registers) : m_module(module), m_code(code), m_registers(registers) {}
+  Names(LoadedModule& module, Code& code, RegisterFile& registers)
+      : m_module(module), m_code(code), m_registers(registers) {}
 
   void beginFunction(const ptx::Function& function, FunctionCode& decoded);
   void openScope() { m_scopes.emplace_back(); }

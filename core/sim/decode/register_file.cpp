@@ -7,8 +7,14 @@ namespace launchlab::sim {
 namespace {
 
 SpecialValue positionRegister(std::string_view name, size_t axis) {
-  if (name == "%tid") return [axis](const Warp& warp, unsigned lane) { return coordinatesOf(warp.threadOf(lane), warp.machine->config.block)[axis]; };
-  if (name == "%ctaid") return [axis](const Warp& warp, unsigned) { return coordinatesOf(warp.block->number, warp.machine->config.grid)[axis]; };
+  if (name == "%tid")
+    return [axis](const Warp& warp, unsigned lane) {
+      return coordinatesOf(warp.threadOf(lane), warp.machine->config.block)[axis];
+    };
+  if (name == "%ctaid")
+    return [axis](const Warp& warp, unsigned) {
+      return coordinatesOf(warp.block->number, warp.machine->config.grid)[axis];
+    };
   if (name == "%ntid") return [axis](const Warp& warp, unsigned) { return warp.machine->config.block[axis]; };
   if (name == "%nctaid") return [axis](const Warp& warp, unsigned) { return warp.machine->config.grid[axis]; };
   return nullptr;
@@ -74,8 +80,10 @@ uint32_t widthOf(std::string_view type) {
 
 uint64_t literalBits(const ptx::Operand& literal, std::string_view type) {
   using Kind = ptx::Operand::Kind;
-  if (type == "f32" && literal.kind == Kind::Float64) return std::bit_cast<uint32_t>(static_cast<float>(std::bit_cast<double>(literal.bits)));
-  if (type == "f64" && literal.kind == Kind::Float32) return std::bit_cast<uint64_t>(double{std::bit_cast<float>(static_cast<uint32_t>(literal.bits))});
+  if (type == "f32" && literal.kind == Kind::Float64)
+    return std::bit_cast<uint32_t>(static_cast<float>(std::bit_cast<double>(literal.bits)));
+  if (type == "f64" && literal.kind == Kind::Float32)
+    return std::bit_cast<uint64_t>(double{std::bit_cast<float>(static_cast<uint32_t>(literal.bits))});
   return literal.bits;
 }
 

@@ -17,7 +17,8 @@ uint32_t SourceMap::siteOf(const Dim3& location) {
   const std::filesystem::path name = std::filesystem::path(named->second).filename();
   for (const bool exactly : {true, false})
     for (const std::string& file : m_module.userFiles())
-      if (exactly ? file == named->second : std::filesystem::path(file).filename() == name) return siteOf(file, static_cast<int>(location[1]));
+      if (exactly ? file == named->second : std::filesystem::path(file).filename() == name)
+        return siteOf(file, static_cast<int>(location[1]));
   return 0;
 }
 

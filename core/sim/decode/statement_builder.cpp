@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-
 #include "core/base/error.h"
 #include "core/sim/address.h"
 #include "core/sim/machine.h"
@@ -14,7 +13,8 @@ template <class From, class To>
 void resize(Registers registers, const Instruction& instruction, Mask active, Warp& /*warp*/) {
   const From* from = registers.lanes<From>(instruction.in[0]);
   To* to = registers.lanes<To>(instruction.out[0]);
-  forEachLane(active, [&](unsigned lane) { to[lane] = static_cast<To>(from[lane]) + static_cast<To>(instruction.offset); });
+  forEachLane(active,
+              [&](unsigned lane) { to[lane] = static_cast<To>(from[lane]) + static_cast<To>(instruction.offset); });
 }
 
 void negate(Registers registers, const Instruction& instruction, Mask /*active*/, Warp& /*warp*/) {
@@ -31,7 +31,9 @@ void frameAddress(Registers registers, const Instruction& instruction, Mask acti
 
 /// Time is counted in instructions, so that it is the same on every run.
 void readClock(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
-  forEachLane(active, [&](unsigned lane) { registers.lanes<uint64_t>(instruction.out[0])[lane] = warp.machine->instructionsRun; });
+  forEachLane(active, [&](unsigned lane) {
+    registers.lanes<uint64_t>(instruction.out[0])[lane] = warp.machine->instructionsRun;
+  });
 }
 
 }  // namespace
@@ -53,13 +55,15 @@ void StatementBuilder::begin(const ptx::Statement& statement, uint32_t site, int
 }
 
 const ptx::Operand& StatementBuilder::operand(size_t position) const {
-  if (position >= m_statement->operands.size()) throw InputError(fmt::format("PTX line {}: {} needs more operands.", m_ptxLine, m_statement->text));
+  if (position >= m_statement->operands.size())
+    throw InputError(fmt::format("PTX line {}: {} needs more operands.", m_ptxLine, m_statement->text));
   return m_statement->operands[position];
 }
 
 void StatementBuilder::refuse(std::string_view what) const {
   const Site& site = m_code.sites[m_blank.site];
-  const std::string place = site.line != 0 ? fmt::format("{}:{}", site.file, site.line) : fmt::format("PTX line {}", m_ptxLine);
+  const std::string place =
+      site.line != 0 ? fmt::format("{}:{}", site.file, site.line) : fmt::format("PTX line {}", m_ptxLine);
   throw UnsupportedError(fmt::format("{}: the simulator does not support '{}'.", place, what));
 }
 
@@ -71,7 +75,8 @@ RegisterSlot StatementBuilder::temporary(uint32_t width) {
 
 RegisterSlot StatementBuilder::prepare(Handler handler, std::vector<Slot> inputs, uint32_t width, uint64_t offset) {
   const RegisterSlot result = temporary(width);
-  m_code.instructions.push_back({handler, std::move(inputs), {result.slot}, 0, offset, m_blank.guard, m_blank.guardFlip});
+  m_code.instructions.push_back(
+      {handler, std::move(inputs), {result.slot}, 0, offset, m_blank.guard, m_blank.guardFlip});
   return result;
 }
 
@@ -79,12 +84,15 @@ RegisterSlot StatementBuilder::valueOf(const ptx::Operand& operand, uint32_t wid
   if (operand.name.starts_with("%clock") || operand.name == "%globaltimer") return prepare(readClock, {}, 8);
   const std::optional<Meaning> meaning = m_names.find(operand.name);
   if (!meaning) refuse(operand.name);
-  if (meaning->kind == Meaning::Kind::Address) return {m_registers.constant(meaning->value + operand.bits, width), width};
+  if (meaning->kind == Meaning::Kind::Address)
+    return {m_registers.constant(meaning->value + operand.bits, width), width};
   if (meaning->kind != Meaning::Kind::Register)
-    return prepare(frameAddress, {}, 8, address::ofFrame(0, meaning->kind == Meaning::Kind::Parameter) + meaning->value + operand.bits);
+    return prepare(frameAddress, {}, 8,
+                   address::ofFrame(0, meaning->kind == Meaning::Kind::Parameter) + meaning->value + operand.bits);
   const RegisterSlot held{static_cast<Slot>(meaning->value), meaning->bytes};
   if (operand.bits == 0 || held.bytes == 0) return held;
-  return prepare(held.bytes == 8 ? resize<uint64_t, uint64_t> : resize<uint32_t, uint32_t>, {held.slot}, held.bytes, operand.bits);
+  return prepare(held.bytes == 8 ? resize<uint64_t, uint64_t> : resize<uint32_t, uint32_t>, {held.slot}, held.bytes,
+                 operand.bits);
 }
 
 void StatementBuilder::in(const ptx::Operand& operand, std::string_view type) {
@@ -97,7 +105,8 @@ void StatementBuilder::in(const ptx::Operand& operand, std::string_view type) {
   RegisterSlot value = valueOf(operand, width);
   if ((value.bytes == 0) != (width == 0)) unsupported();
   if (operand.negated && width == 0) value = prepare(negate, {value.slot}, 0);
-  if (value.bytes != width) value = prepare(width == 8 ? resize<uint32_t, uint64_t> : resize<uint64_t, uint32_t>, {value.slot}, width);
+  if (value.bytes != width)
+    value = prepare(width == 8 ? resize<uint32_t, uint64_t> : resize<uint64_t, uint32_t>, {value.slot}, width);
   m_next.in.push_back(value.slot);
 }
 
@@ -112,7 +121,13 @@ void StatementBuilder::out(const ptx::Operand& operand, std::string_view type) {
   m_next.out.push_back(target->bytes == width ? target->value : temporary(width).slot);
   if (target->bytes == width) return;
   const Handler widen = type.starts_with('s') ? resize<int32_t, uint64_t> : resize<uint32_t, uint64_t>;
-  m_afterwards.push_back({width == 8 ? resize<uint64_t, uint32_t> : widen, {m_next.out.back()}, {static_cast<Slot>(target->value)}, 0, 0, m_blank.guard, m_blank.guardFlip});
+  m_afterwards.push_back({width == 8 ? resize<uint64_t, uint32_t> : widen,
+                          {m_next.out.back()},
+                          {static_cast<Slot>(target->value)},
+                          0,
+                          0,
+                          m_blank.guard,
+                          m_blank.guardFlip});
 }
 
 ptx::Operand StatementBuilder::hiddenRegister(std::string_view name) {

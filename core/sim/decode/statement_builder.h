@@ -8,7 +8,8 @@ namespace launchlab::sim {
 /// Gives each operand a slot of the right width, with small extra instructions where the PTX mixes widths.
 class StatementBuilder final : public Builder {
  public:
-  StatementBuilder(Code& code, RegisterFile& registers, Names& names) : m_code(code), m_registers(registers), m_names(names) {}
+  StatementBuilder(Code& code, RegisterFile& registers, Names& names)
+      : m_code(code), m_registers(registers), m_names(names) {}
 
   void begin(const ptx::Statement& statement, uint32_t site, int ptxLine);
 

@@ -24,7 +24,8 @@ float flushed(float value) { return std::fpclassify(value) == FP_SUBNORMAL ? std
 uint64_t addSixteenBitFloats(Format format, uint64_t a, uint64_t b, unsigned bytes) {
   const auto widened = [&](uint64_t bits) {
     const auto low = static_cast<uint16_t>(bits);
-    return format == Format::Half ? static_cast<double>(std::bit_cast<Half>(low)) : std::bit_cast<float>(uint32_t{low} << 16);
+    return format == Format::Half ? static_cast<double>(std::bit_cast<Half>(low))
+                                  : std::bit_cast<float>(uint32_t{low} << 16);
   };
   uint64_t sums = 0;
   for (unsigned shift = 0; shift < bytes * 8; shift += 16) {
@@ -35,7 +36,8 @@ uint64_t addSixteenBitFloats(Format format, uint64_t a, uint64_t b, unsigned byt
 }
 
 uint64_t add(const Atomic& atomic, uint64_t old, uint64_t value, bool inShared) {
-  if (atomic.format == Format::Half || atomic.format == Format::Bfloat) return addSixteenBitFloats(atomic.format, old, value, atomic.bytes);
+  if (atomic.format == Format::Half || atomic.format == Format::Bfloat)
+    return addSixteenBitFloats(atomic.format, old, value, atomic.bytes);
   if (atomic.format != Format::Float) return old + value;
   if (atomic.bytes == 8) return std::bit_cast<uint64_t>(std::bit_cast<double>(old) + std::bit_cast<double>(value));
   const auto a = std::bit_cast<float>(static_cast<uint32_t>(old));
@@ -63,7 +65,9 @@ uint64_t combine(const Atomic& atomic, uint64_t old, uint64_t value, uint64_t re
 
 void runAtomic(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
   const auto atomic = std::bit_cast<Atomic>(static_cast<uint32_t>(instruction.flags));
-  const auto laneOf = [&](Slot slot, unsigned lane) { return registers.base + slot + (lane * std::max<size_t>(atomic.bytes, 4)); };
+  const auto laneOf = [&](Slot slot, unsigned lane) {
+    return registers.base + slot + (lane * std::max<size_t>(atomic.bytes, 4));
+  };
   const auto read = [&](const char* bytes) {
     uint64_t value = 0;
     std::memcpy(&value, bytes, atomic.bytes);
@@ -73,14 +77,18 @@ void runAtomic(Registers registers, const Instruction& instruction, Mask active,
   requireDefined(warp, instruction, instruction.in[1], active, "feeds an atomic");
   warp.polled = true;
   forEachLane(active & ~lost, [&](unsigned lane) {
-    const uint64_t address = atomic.space == Space::Shared ? genericAddress<Space::Shared>(registers, instruction.in[0], instruction.offset, lane)
-                                                           : genericAddress<Space::Generic>(registers, instruction.in[0], instruction.offset, lane);
+    const uint64_t address =
+        atomic.space == Space::Shared
+            ? genericAddress<Space::Shared>(registers, instruction.in[0], instruction.offset, lane)
+            : genericAddress<Space::Generic>(registers, instruction.in[0], instruction.offset, lane);
     const Place place(warp, lane, address, {instruction.site, atomic.bytes, atomic.bytes, Strength::Atomic}, true);
     const uint64_t old = place ? read(place.data()) : 0;
     Definedness blame = place ? place.definedness(0) : defined;
     if (blame != defined && atomic.operation != Operation::Exchange)
-      warp.machine->reporter.convict(std::exchange(blame, defined), 1, [] { return "is what an atomic starts from, so clear it first"; });
-    const uint64_t result = combine(atomic, old, read(laneOf(instruction.in[1], lane)), read(laneOf(instruction.in.back(), lane)), address::isShared(address));
+      warp.machine->reporter.convict(std::exchange(blame, defined), 1,
+                                     [] { return "is what an atomic starts from, so clear it first"; });
+    const uint64_t result = combine(atomic, old, read(laneOf(instruction.in[1], lane)),
+                                    read(laneOf(instruction.in.back(), lane)), address::isShared(address));
     if (place) place.write(reinterpret_cast<const char*>(&result));
     for (const Slot slot : instruction.out) {
       std::memcpy(laneOf(slot, lane), &old, std::max<size_t>(atomic.bytes, 4));
@@ -101,11 +109,14 @@ Format formatOf(std::string_view type) {
 bool decodeAtomic(Builder& builder) {
   const ptx::Statement& statement = builder.statement();
   if (statement.opcode != "atom" && statement.opcode != "red") return false;
-  const std::initializer_list<std::string_view> names{"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"};
+  const std::initializer_list<std::string_view> names{"add", "min", "max", "inc",  "dec",
+                                                      "and", "or",  "xor", "exch", "cas"};
   const auto* name = std::find(names.begin(), names.end(), statement.oneOf(names));
   const std::string_view type = statement.types().empty() ? "" : statement.types().back();
-  const Atomic atomic{static_cast<Operation>(name - names.begin()), formatOf(type), static_cast<uint8_t>(ptx::typeBytes(type)), spaceOf(statement)};
-  if (name == names.end() || atomic.bytes < 2 || atomic.bytes > 8 || (atomic.format >= Format::Float && atomic.operation != Operation::Add) ||
+  const Atomic atomic{static_cast<Operation>(name - names.begin()), formatOf(type),
+                      static_cast<uint8_t>(ptx::typeBytes(type)), spaceOf(statement)};
+  if (name == names.end() || atomic.bytes < 2 || atomic.bytes > 8 ||
+      (atomic.format >= Format::Float && atomic.operation != Operation::Add) ||
       !statement.oneOf({"v2", "v4", "v8", "shared::cluster", "async"}).empty())
     builder.unsupported();
 

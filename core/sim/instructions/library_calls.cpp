@@ -16,7 +16,8 @@ constexpr size_t longestString = 1 << 16;
 /// One lane's view of a call's arguments and the memory behind them.
 class Caller {
  public:
-  Caller(Warp& warp, const Instruction& instruction, unsigned lane) : m_warp(warp), m_instruction(instruction), m_lane(lane) {}
+  Caller(Warp& warp, const Instruction& instruction, unsigned lane)
+      : m_warp(warp), m_instruction(instruction), m_lane(lane) {}
 
   template <class T>
   [[nodiscard]] T read(uint64_t address) const {
@@ -27,13 +28,17 @@ class Caller {
 
   [[nodiscard]] uint64_t pointerArgument(size_t position) const {
     const std::vector<ParameterSpan>& arguments = m_warp.machine->code.calls[m_instruction.flags].arguments;
-    return position < arguments.size() ? read<uint64_t>(address::ofFrame(m_warp.stacks[m_lane].frames.size() - 1, true) + arguments[position].offset) : 0;
+    return position < arguments.size()
+               ? read<uint64_t>(address::ofFrame(m_warp.stacks[m_lane].frames.size() - 1, true) +
+                                arguments[position].offset)
+               : 0;
   }
 
   [[nodiscard]] std::string string(uint64_t address) const {
     if (address == 0) return "(null)";
     std::string text;
-    for (char letter = read<char>(address); letter != 0 && text.size() < longestString; letter = read<char>(++address)) text += letter;
+    for (char letter = read<char>(address); letter != 0 && text.size() < longestString; letter = read<char>(++address))
+      text += letter;
     return text;
   }
 
@@ -60,7 +65,8 @@ std::string formatOne(const Caller& caller, std::string specification, uint64_t&
     if (conversion == 's') return fmt::sprintf(specification, caller.string(caller.next<uint64_t>(arguments)));
     if (conversion == 'p') return fmt::format("{:#x}", caller.next<uint64_t>(arguments));
     if (contains("aAeEfFgG", {&conversion, 1})) return fmt::sprintf(specification, caller.next<double>(arguments));
-    if (specification.find_first_of("lzjt") != std::string::npos) return fmt::sprintf(specification, caller.next<int64_t>(arguments));
+    if (specification.find_first_of("lzjt") != std::string::npos)
+      return fmt::sprintf(specification, caller.next<int64_t>(arguments));
     return fmt::sprintf(specification, caller.next<int32_t>(arguments));
   } catch (const fmt::format_error&) {
     return specification;
@@ -77,8 +83,10 @@ void printFormatted(Registers /*registers*/, const Instruction& instruction, Mas
     const std::string format = caller.string(caller.pointerArgument(0));
     uint64_t arguments = caller.pointerArgument(1);
     for (size_t at = 0; at < format.size(); ++at) {
-      const size_t end = format[at] == '%' ? format.find_first_not_of("-+ #.*0123456789hlzjt", at + 1) : std::string::npos;
-      printed += end == std::string::npos ? std::string(1, format[at]) : formatOne(caller, format.substr(at, end - at + 1), arguments);
+      const size_t end =
+          format[at] == '%' ? format.find_first_not_of("-+ #.*0123456789hlzjt", at + 1) : std::string::npos;
+      printed += end == std::string::npos ? std::string(1, format[at])
+                                          : formatOne(caller, format.substr(at, end - at + 1), arguments);
       if (end != std::string::npos) at = end;
     }
     if (printed.size() > mostPrinted) printed += "\n[output cut off here]\n";
@@ -88,10 +96,12 @@ void printFormatted(Registers /*registers*/, const Instruction& instruction, Mas
 void failAssertion(Registers /*registers*/, const Instruction& instruction, Mask active, Warp& warp) {
   warp.machine->fault = "CUDA_ERROR_ASSERT";
   forEachLane(active, [&](unsigned lane) {
-    warp.machine->reporter.report(Problem::Assert, warp, lane, instruction.site, instruction.site, [&](Finding& finding) {
-      const Caller caller(warp, instruction, lane);
-      finding.message = fmt::format("Assertion `{}` failed in {}.", caller.string(caller.pointerArgument(0)), threadName(warp, warp.block->number, warp.threadOf(lane)));
-    });
+    warp.machine->reporter.report(
+        Problem::Assert, warp, lane, instruction.site, instruction.site, [&](Finding& finding) {
+          const Caller caller(warp, instruction, lane);
+          finding.message = fmt::format("Assertion `{}` failed in {}.", caller.string(caller.pointerArgument(0)),
+                                        threadName(warp, warp.block->number, warp.threadOf(lane)));
+        });
   });
 }
 

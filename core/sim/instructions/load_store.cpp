@@ -17,10 +17,12 @@ struct Footprint {
 };
 
 template <Space Where>
-void locate(Footprint& footprint, Registers registers, const Instruction& instruction, Mask active, Warp& warp, const Access& access) {
+void locate(Footprint& footprint, Registers registers, const Instruction& instruction, Mask active, Warp& warp,
+            const Access& access) {
   using Word = std::conditional_t<Where == Space::Shared, uint32_t, uint64_t>;
   const unsigned first = std::countr_zero(active);
-  const auto [region, base] = regionNear(warp, genericAddress<Where>(registers, instruction.in[0], instruction.offset, first));
+  const auto [region, base] =
+      regionNear(warp, genericAddress<Where>(registers, instruction.in[0], instruction.offset, first));
   if (region == nullptr || region->bytes < access.bytes) return;
   const Word* addresses = registers.lanes<Word>(instruction.in[0]);
   const auto shift = static_cast<Word>(instruction.offset - base);
@@ -45,19 +47,23 @@ void locate(Footprint& footprint, Registers registers, const Instruction& instru
 
 template <class T>
 Access accessOf(const Instruction& instruction, size_t elements) {
-  return {instruction.site, static_cast<uint32_t>(elements * sizeof(T)), sizeof(T), static_cast<Strength>(instruction.flags)};
+  return {instruction.site, static_cast<uint32_t>(elements * sizeof(T)), sizeof(T),
+          static_cast<Strength>(instruction.flags)};
 }
 
 template <class T, Space Where>
-[[gnu::noinline]] void loadEachLane(Registers registers, const Instruction& instruction, Mask active, Warp& warp, bool racesChecked) {
+[[gnu::noinline]] void loadEachLane(Registers registers, const Instruction& instruction, Mask active, Warp& warp,
+                                    bool racesChecked) {
   const Mask lost = requireDefined(warp, instruction, instruction.in[0], active, "forms an address");
   forEachLane(active & ~lost, [&](unsigned lane) {
-    const Place place(warp, lane, genericAddress<Where>(registers, instruction.in[0], instruction.offset, lane), accessOf<T>(instruction, instruction.out.size()), false);
+    const Place place(warp, lane, genericAddress<Where>(registers, instruction.in[0], instruction.offset, lane),
+                      accessOf<T>(instruction, instruction.out.size()), false);
     if (place && !racesChecked) place.noteRead();
     for (uint32_t i = 0; i < instruction.out.size(); ++i) {
       T value = 0;
       if (place) std::memcpy(&value, place.data() + (i * sizeof(T)), sizeof value);
-      registers.lanes<LaneOf<T>>(instruction.out[i])[lane] = static_cast<LaneOf<T>>(value);  // NOLINT(bugprone-signed-char-misuse)
+      registers.lanes<LaneOf<T>>(instruction.out[i])[lane] =
+          static_cast<LaneOf<T>>(value);  // NOLINT(bugprone-signed-char-misuse)
       setDefinedness(warp, instruction.out[i], 1U << lane, place ? place.definedness(i * sizeof(T)) : defined);
     }
   });
@@ -68,7 +74,8 @@ void load(Registers registers, const Instruction& instruction, Mask active, Warp
   const Access access = accessOf<T>(instruction, instruction.out.size());
   warp.polled = warp.polled || access.strength != Strength::Plain;
   Footprint footprint;
-  if ((undefinedIn(warp, instruction.in[0]) & active) == 0) locate<Where>(footprint, registers, instruction, active, warp, access);
+  if ((undefinedIn(warp, instruction.in[0]) & active) == 0)
+    locate<Where>(footprint, registers, instruction, active, warp, access);
   if (footprint.region == nullptr) return loadEachLane<T, Where>(registers, instruction, active, warp, false);
   Region& region = *footprint.region;
   if (warp.machine->checks) {
@@ -81,7 +88,9 @@ void load(Registers registers, const Instruction& instruction, Mask active, Warp
   const char* data = &region.data[0];
   for (const Slot slot : instruction.out) {
     LaneOf<T>* lanes = registers.lanes<LaneOf<T>>(slot);
-    const auto fetch = [&](unsigned lane) { lanes[lane] = static_cast<LaneOf<T>>(*reinterpret_cast<const T*>(data + footprint.offsets[lane])); };  // NOLINT(bugprone-signed-char-misuse)
+    const auto fetch = [&](unsigned lane) {
+      lanes[lane] = static_cast<LaneOf<T>>(*reinterpret_cast<const T*>(data + footprint.offsets[lane]));
+    };  // NOLINT(bugprone-signed-char-misuse)
     if (active == allLanes) {
 #pragma GCC unroll 32
       for (unsigned lane = 0; lane < laneCount; ++lane) fetch(lane);
@@ -96,7 +105,8 @@ void load(Registers registers, const Instruction& instruction, Mask active, Warp
 template <class T>
 std::array<T, widestAccess / sizeof(T)> valuesOf(Registers registers, const Instruction& instruction, unsigned lane) {
   std::array<T, widestAccess / sizeof(T)> values;
-  for (size_t i = 1; i < instruction.in.size(); ++i) values[i - 1] = static_cast<T>(registers.lanes<LaneOf<T>>(instruction.in[i])[lane]);
+  for (size_t i = 1; i < instruction.in.size(); ++i)
+    values[i - 1] = static_cast<T>(registers.lanes<LaneOf<T>>(instruction.in[i])[lane]);
   return values;
 }
 
@@ -104,11 +114,13 @@ template <class T, Space Where>
 [[gnu::noinline]] void storeEachLane(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
   const Mask lost = requireDefined(warp, instruction, instruction.in[0], active, "forms an address");
   forEachLane(active & ~lost, [&](unsigned lane) {
-    const Place place(warp, lane, genericAddress<Where>(registers, instruction.in[0], instruction.offset, lane), accessOf<T>(instruction, instruction.in.size() - 1), true);
+    const Place place(warp, lane, genericAddress<Where>(registers, instruction.in[0], instruction.offset, lane),
+                      accessOf<T>(instruction, instruction.in.size() - 1), true);
     if (!place) return;
     place.write(reinterpret_cast<const char*>(valuesOf<T>(registers, instruction, lane).data()));
     for (uint32_t i = 1; i < instruction.in.size(); ++i)
-      if (const Definedness blame = definednessOf(warp, instruction.in[i], lane); blame != defined) place.spoil((i - 1) * sizeof(T), sizeof(T), blame);
+      if (const Definedness blame = definednessOf(warp, instruction.in[i], lane); blame != defined)
+        place.spoil((i - 1) * sizeof(T), sizeof(T), blame);
   });
 }
 
@@ -120,7 +132,8 @@ void store(Registers registers, const Instruction& instruction, Mask active, War
   for (const Slot slot : instruction.in) undefined |= undefinedIn(warp, slot);
   Footprint footprint;
   locate<Where>(footprint, registers, instruction, active, warp, access);
-  if (footprint.region == nullptr || footprint.region->readOnly || (undefined & active) != 0) return storeEachLane<T, Where>(registers, instruction, active, warp);
+  if (footprint.region == nullptr || footprint.region->readOnly || (undefined & active) != 0)
+    return storeEachLane<T, Where>(registers, instruction, active, warp);
   Region& region = *footprint.region;
   const bool checks = warp.machine->checks;
   warp.machine->progressed = true;
@@ -138,7 +151,8 @@ void store(Registers registers, const Instruction& instruction, Mask active, War
 
 template <class T>
 Handler handlerFor(bool loads, Space space) {
-  if (space == Space::Shared) return loads ? vectorised<load<T, Space::Shared>>() : vectorised<store<std::make_unsigned_t<T>, Space::Shared>>();
+  if (space == Space::Shared)
+    return loads ? vectorised<load<T, Space::Shared>>() : vectorised<store<std::make_unsigned_t<T>, Space::Shared>>();
   return loads ? vectorised<load<T, Space::Generic>>() : vectorised<store<std::make_unsigned_t<T>, Space::Generic>>();
 }
 
@@ -159,13 +173,18 @@ void copyAsync(Registers registers, const Instruction& instruction, Mask active,
     std::array<char, 16> value{};
     Definedness blame = defined;
     if (const uint32_t wanted = std::min(bytes, registers.lanes<uint32_t>(instruction.in[2])[lane]); wanted != 0) {
-      if (const Place from(warp, lane, registers.lanes<uint64_t>(instruction.in[1])[lane], {instruction.site, wanted, 4}, false); from) {
+      if (const Place from(warp, lane, registers.lanes<uint64_t>(instruction.in[1])[lane],
+                           {instruction.site, wanted, 4}, false);
+          from) {
         from.noteRead();
         std::memcpy(value.data(), from.data(), wanted);
         blame = from.definedness(0);
       }
     }
-    if (const Place to(warp, lane, genericAddress<Space::Shared>(registers, instruction.in[0], instruction.offset, lane), {instruction.site, bytes, 4}, true); to) {
+    if (const Place to(warp, lane,
+                       genericAddress<Space::Shared>(registers, instruction.in[0], instruction.offset, lane),
+                       {instruction.site, bytes, 4}, true);
+        to) {
       to.write(value.data());
       to.spoil(0, bytes, blame);
     }
@@ -201,7 +220,8 @@ bool decodeLoadOrStore(Builder& builder) {
   const std::string_view type = statement.types().empty() ? "" : statement.types().back();
   const std::vector<ptx::Operand> values = itemsOf(builder.operand(loads ? 0 : 1));
   const Handler handler = handlerFor(type, loads, space);
-  if (handler == nullptr || !std::has_single_bit(values.size()) || values.size() * ptx::typeBytes(type) > widestAccess ||
+  if (handler == nullptr || !std::has_single_bit(values.size()) ||
+      values.size() * ptx::typeBytes(type) > widestAccess ||
       !statement.oneOf({"shared::cluster", "async", "bulk"}).empty())
     builder.unsupported();
 

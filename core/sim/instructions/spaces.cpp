@@ -13,14 +13,18 @@ void addToAddress(Registers registers, const Instruction& instruction, Mask acti
 template <bool (*IsIn)(uint64_t, const Warp&)>
 void testSpace(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
   Mask inside = 0;
-  forEachLane(active, [&](unsigned lane) { inside |= Mask{IsIn(registers.lanes<uint64_t>(instruction.in[0])[lane], warp)} << lane; });
+  forEachLane(active, [&](unsigned lane) {
+    inside |= Mask{IsIn(registers.lanes<uint64_t>(instruction.in[0])[lane], warp)} << lane;
+  });
   setPredicate(registers, instruction.out[0], active, inside);
 }
 
 bool inShared(uint64_t address, const Warp& /*warp*/) { return address::isShared(address); }
 bool inLocal(uint64_t address, const Warp& /*warp*/) { return address::isLocal(address); }
 bool inGlobal(uint64_t address, const Warp& warp) { return warp.machine->memory.near(address) != nullptr; }
-bool inConstant(uint64_t address, const Warp& warp) { return inGlobal(address, warp) && warp.machine->memory.near(address)->readOnly; }
+bool inConstant(uint64_t address, const Warp& warp) {
+  return inGlobal(address, warp) && warp.machine->memory.near(address)->readOnly;
+}
 
 }  // namespace
 
@@ -30,7 +34,8 @@ bool decodeSpaces(Builder& builder) {
   if (statement.opcode == "cvta") {
     builder.in(builder.operand(1), "u64");
     builder.out(builder.operand(0), "u64");
-    builder.emit(addToAddress, shared ? UINT32_MAX : UINT64_MAX).offset = shared && !statement.has("to") ? address::sharedTag : 0;
+    builder.emit(addToAddress, shared ? UINT32_MAX : UINT64_MAX).offset =
+        shared && !statement.has("to") ? address::sharedTag : 0;
     return true;
   }
   if (statement.opcode != "isspacep") return false;

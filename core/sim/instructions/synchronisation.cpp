@@ -6,16 +6,21 @@
 namespace launchlab::sim {
 namespace {
 
-void fence(Registers /*registers*/, const Instruction& /*instruction*/, Mask /*active*/, Warp& warp) { noteFence(warp); }
+void fence(Registers /*registers*/, const Instruction& /*instruction*/, Mask /*active*/, Warp& warp) {
+  noteFence(warp);
+}
 
-void sleep(Registers /*registers*/, const Instruction& /*instruction*/, Mask /*active*/, Warp& warp) { warp.polled = true; }
+void sleep(Registers /*registers*/, const Instruction& /*instruction*/, Mask /*active*/, Warp& warp) {
+  warp.polled = true;
+}
 
 void trap(Registers /*registers*/, const Instruction& instruction, Mask active, Warp& warp) {
   const unsigned lane = std::countr_zero(active);
   warp.machine->fault = "CUDA_ERROR_LAUNCH_FAILED";
   warp.machine->reporter.report(Problem::Trap, warp, lane, instruction.site, instruction.site, [&](Finding& finding) {
-    finding.message = fmt::format("The kernel was aborted by {}. A grid-wide sync does that unless the launch is cooperative.",
-                                  threadName(warp, warp.block->number, warp.threadOf(lane)));
+    finding.message =
+        fmt::format("The kernel was aborted by {}. A grid-wide sync does that unless the launch is cooperative.",
+                    threadName(warp, warp.block->number, warp.threadOf(lane)));
   });
 }
 
@@ -50,7 +55,8 @@ bool decodeSynchronisation(Builder& builder) {
   const ptx::Statement& statement = builder.statement();
   const std::string_view opcode = statement.opcode;
   // A releasing access is a fence and then the access, which its own family decodes.
-  if (!statement.oneOf({"release", "acq_rel"}).empty() && (opcode == "st" || opcode == "atom" || opcode == "red")) builder.emit(fence);
+  if (!statement.oneOf({"release", "acq_rel"}).empty() && (opcode == "st" || opcode == "atom" || opcode == "red"))
+    builder.emit(fence);
   if (opcode == "bar" || opcode == "barrier")
     decodeBarrier(builder);
   else if (opcode == "membar" || opcode == "fence")

@@ -30,18 +30,21 @@ void shuffle(Registers registers, const Instruction& instruction, Mask active, W
   std::array<Definedness, laneCount> blame{};
   Mask inRange = 0;
   forEachLane(active, [&](unsigned lane) {
-    const auto wanted = shuffleSource(instruction.flags, static_cast<int>(lane), registers.lanes<uint32_t>(instruction.in[1])[lane],
-                                      registers.lanes<uint32_t>(instruction.in[2])[lane]);
+    const auto wanted =
+        shuffleSource(instruction.flags, static_cast<int>(lane), registers.lanes<uint32_t>(instruction.in[1])[lane],
+                      registers.lanes<uint32_t>(instruction.in[2])[lane]);
     const unsigned source = wanted.value_or(lane);
     inRange |= Mask{wanted.has_value()} << lane;
     if (((active >> source) & 1) != 0) {
       results[lane] = registers.lanes<uint32_t>(instruction.in[0])[source];
       blame[lane] = definednessOf(warp, instruction.in[0], source);
     } else if (warp.machine->checks) {
-      blame[lane] = warp.machine->reporter.suspect(Problem::WarpMask, warp, lane, instruction.site, [&](Finding& finding) {
-        finding.message = fmt::format("A shuffle in {} reads lane {}, which does not take part in it, and so gets an undefined value.",
-                                      threadName(warp, warp.block->number, warp.threadOf(lane)), source);
-      });
+      blame[lane] =
+          warp.machine->reporter.suspect(Problem::WarpMask, warp, lane, instruction.site, [&](Finding& finding) {
+            finding.message = fmt::format(
+                "A shuffle in {} reads lane {}, which does not take part in it, and so gets an undefined value.",
+                threadName(warp, warp.block->number, warp.threadOf(lane)), source);
+          });
     }
   });
   writeAll(registers, instruction.out[0], active, results);
@@ -91,7 +94,8 @@ void reduce(Registers registers, const Instruction& instruction, Mask active, Wa
     uint32_t& a = results[lane] = values[lane];
     forEachLane(peersOf(registers, instruction, active, lane) & ~(1U << lane), [&](unsigned other) {
       const uint32_t b = values[other];
-      a = std::array{a + b, std::min(a ^ sign, b ^ sign) ^ sign, std::max(a ^ sign, b ^ sign) ^ sign, a & b, a | b, a ^ b}[instruction.flags];
+      a = std::array{a + b, std::min(a ^ sign, b ^ sign) ^ sign, std::max(a ^ sign, b ^ sign) ^ sign, a & b, a | b,
+                     a ^ b}[instruction.flags];
     });
   });
   writeAll(registers, instruction.out[0], active, results);
