@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/launch/cuda_error.h"

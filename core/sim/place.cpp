@@ -45,7 +45,7 @@ Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, 
     return;
   }
 
-  if (m_offset < 0 || m_offset + access.bytes > size) {
+  if (m_offset < 0 || static_cast<uint64_t>(m_offset) + access.bytes > size) {
     reportOverrun(writes, size);
     m_data = nullptr;
   } else if (m_offset % std::bit_floor(access.bytes) != 0) {

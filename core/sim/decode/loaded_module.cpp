@@ -42,16 +42,16 @@ void LoadedModule::initialise(const ptx::Variable& variable, Region& region) {
 
 /// A number, "name+4", "generic(name)+4", or one byte of those, as in "0xFF00(generic(name))".
 uint64_t LoadedModule::initialValue(ptx::Cursor& cursor, std::string_view type) {
-  const auto byteMask = cursor.peek(1) == "(" ? ptx::parseInteger(cursor.peek()) : std::nullopt;
-  if (byteMask) cursor.until("(");
+  const uint64_t byteMask = cursor.peek(1) == "(" ? ptx::parseInteger(cursor.peek()).value_or(0) : 0;
+  if (byteMask != 0) cursor.until("(");
   const bool generic = cursor.accept("generic") && cursor.accept("(");
   const ptx::Operand operand = ptx::parseOperand(cursor);
   uint64_t value = literalBits(operand, type) + addressOf(operand.name).value_or(0);
   if (generic) cursor.expect(")");
   if (cursor.accept("+")) value += cursor.integer();
-  if (!byteMask) return value;
+  if (byteMask == 0) return value;
   cursor.expect(")");
-  return (value & *byteMask) >> (std::countr_zero(*byteMask) % 64);
+  return (value & byteMask) >> std::countr_zero(byteMask);
 }
 
 std::string sourceNameOf(std::string_view symbol) {

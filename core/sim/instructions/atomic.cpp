@@ -117,17 +117,23 @@ bool decodeAtomic(Builder& builder) {
                       static_cast<uint8_t>(ptx::typeBytes(type)), spaceOf(statement)};
   if (name == names.end() || atomic.bytes < 2 || atomic.bytes > 8 ||
       (atomic.format >= Format::Float && atomic.operation != Operation::Add) ||
-      !statement.oneOf({"v2", "v4", "v8", "shared::cluster", "async"}).empty())
+      !statement.oneOf({"shared::cluster", "async"}).empty())
     builder.unsupported();
 
   const size_t first = statement.opcode == "atom" ? 1 : 0;
-  const uint64_t offset = inAddress(builder, builder.operand(first), atomic.space);
-  builder.in(builder.operand(first + 1), type);
-  if (atomic.operation == Operation::CompareAndSwap) builder.in(builder.operand(first + 2), type);
-  if (first == 1) builder.out(builder.operand(0), type);
-  Instruction& instruction = builder.emit(runAtomic, std::bit_cast<uint32_t>(atomic));
-  instruction.offset = offset;
-  instruction.taint = Taint::ByHandler;
+  // A vector is atomic element by element.
+  const std::vector<ptx::Operand> values = itemsOf(builder.operand(first + 1));
+  const std::vector<ptx::Operand> results = itemsOf(builder.operand(0));
+  if (first == 1 && results.size() != values.size()) builder.unsupported();
+  for (size_t i = 0; i < values.size(); ++i) {
+    const uint64_t offset = inAddress(builder, builder.operand(first), atomic.space);
+    builder.in(values[i], type);
+    if (atomic.operation == Operation::CompareAndSwap) builder.in(builder.operand(first + 2), type);
+    if (first == 1) builder.out(results[i], type);
+    Instruction& instruction = builder.emit(runAtomic, std::bit_cast<uint32_t>(atomic));
+    instruction.offset = offset + (i * atomic.bytes);
+    instruction.taint = Taint::ByHandler;
+  }
   return true;
 }
 
