@@ -122,6 +122,8 @@ uint64_t unextended(Mode mode, const Values& in) {
   const auto amount = [&](uint64_t value) {
     return (mode.variant & Clamp) != 0 ? std::min<uint64_t>(value, 32) : value & 31;
   };
+  // Only the 32-bit forms cut a field's position and length to a byte.
+  const uint64_t limit = lowBits(bits == 64 ? 32 : 8);
   switch (mode.operation) {
     case And: return a & in[1];
     case Or: return a | in[1];
@@ -143,10 +145,10 @@ uint64_t unextended(Mode mode, const Values& in) {
       for (unsigned i = 0; i < bits; ++i) result = result << 1 | (a >> i & 1);
       return result;
     }
-    case Bfe: return extractField(mode.type, a, in[1] & 0xff, in[2] & 0xff);
+    case Bfe: return extractField(mode.type, a, in[1] & limit, in[2] & limit);
     case Bfi: {
-      const uint64_t field = shiftLeft(lowBits(in[3] & 0xff), in[2] & 0xff);
-      return (in[1] & ~field) | (shiftLeft(a, in[2] & 0xff) & field);
+      const uint64_t field = shiftLeft(lowBits(in[3] & limit), in[2] & limit);
+      return (in[1] & ~field) | (shiftLeft(a, in[2] & limit) & field);
     }
     case Fns: return findNthSet(a, in[1], static_cast<int32_t>(in[2]));
     case Bmsk: return lowBits(amount(in[1])) << amount(in[0]);

@@ -65,7 +65,13 @@ uint64_t floatToInteger(Mode mode, const Values& in) {
 
 uint64_t floatToFloat(Mode mode, const Values& in) {
   if (mode.source.kind == Kind::Brain && mode.type.bytes == 4 && !mode.ftz && !mode.sat) return in[0] << 16;
-  const double value = sourceValue(mode, in[0]);
+  const bool plain = !mode.ftz && !mode.sat && !mode.integral;
+  if (plain && mode.type.bytes >= 4 && mode.type.bytes == mode.source.bytes) return in[0];
+  // The hardware ignores ftz on the way to f16.
+  if (mode.type.kind == Kind::Float && mode.type.bytes == 2) mode.ftz = false;
+  // Flushing is an f32 operation, and so gives the f32 NaN.
+  const bool flushedNan = mode.ftz && mode.source.bytes == 4 && std::isnan(toDouble(in[0], f32Format));
+  const double value = sourceValue(mode, flushedNan ? lowBits(31) : in[0]);
   if (std::isnan(value) && mode.source.bytes == 8 && !mode.sat) {
     // Only the f64 unit keeps a NaN's sign and payload.
     const Format format = formatOf(mode.type);
@@ -81,7 +87,10 @@ uint64_t toPair(Mode mode, const Values& in) { return floatToFloat(mode, {in[0]}
 uint64_t toTf32(Mode mode, const Values& in) {
   const double value = toDouble(in[0], f32Format);
   uint64_t bits = encode(mode.relu && value <= 0 ? 0 : value, tf32Format, mode.round);
-  if (mode.finite && (bits & ~tf32Format.sign()) == tf32Format.infinity()) --bits;
+  // rna is done with integers, which only cut a NaN short.
+  const bool cutNan = mode.round == Round::Away && std::isnan(value);
+  if (cutNan) bits = in[0] >> 13;
+  if (mode.finite && (cutNan || (bits & ~tf32Format.sign()) == tf32Format.infinity())) --bits;
   return bits << 13;
 }
 

@@ -149,7 +149,14 @@ double evaluate(Mode mode, double a, double b, double c) {
   if (mode.type.bytes == 8) return rounded(mode, a, b, c);
   // div.approx multiplies by a reciprocal, which underflows.
   if (mode.operation == Div && mode.variant != 0 && std::abs(b) > 0x1p126) return a * std::copysign(0.0, b);
-  return rounded(mode, static_cast<float>(a), static_cast<float>(b), static_cast<float>(c));
+  const auto single = [&](double x, double y, double z) {
+    return rounded(mode, static_cast<float>(x), static_cast<float>(y), static_cast<float>(z));
+  };
+  const float result = single(a, b, c);
+  if (!mode.ftz || std::abs(result) != 0x1p-126F || mode.operation == Add || mode.operation == Sub) return result;
+  // Twice the result has the full precision by which ftz judges it.
+  const float twice = single(mode.operation == Rcp ? a / 2 : a * 2, b, c * 2);
+  return std::abs(twice) < 0x1p-125F ? std::copysign(0.0F, result) : result;
 }
 
 uint64_t compute(Mode mode, const Values& in) {

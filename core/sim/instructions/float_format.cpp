@@ -61,7 +61,12 @@ uint64_t finish(double value, Mode mode) {
   if (mode.relu && value <= 0) value = 0;
   uint64_t bits = encode(value, format, mode.round);
   if (mode.finite && (bits & ~format.sign()) == format.infinity()) --bits;
-  return mode.ftz ? format.flush(bits) : bits;
+  if (!mode.ftz) return bits;
+  // What is too small is judged after rounding to full precision, not to a subnormal's.
+  const uint64_t leastNormal = uint64_t{1} << format.fractionBits;
+  const bool tiny = (bits & ~format.sign()) == leastNormal &&
+                    (encode(2 * value, format, mode.round) & ~format.sign()) < 2 * leastNormal;
+  return tiny ? bits & format.sign() : format.flush(bits);
 }
 
 double extreme(double a, double b, bool greatest, Mode mode) {

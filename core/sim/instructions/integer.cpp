@@ -120,7 +120,7 @@ uint64_t compute(Mode mode, const Values& in) {
   return (element(mode, in) & 0xffff) | element(mode, {in[0] >> 16, in[1] >> 16}) << 16;
 }
 
-/// The carry, where there is one, is the last input and the second output.
+/// The carry, where there is one, is the last input and the second output. A borrow is the absence of a carry.
 void withCarry(Registers registers, const Instruction& instruction, Mask active, Warp&) {
   const auto mode = std::bit_cast<Mode>(instruction.flags);
   const uint64_t mask = lowBits(mode.type.bits());
@@ -128,7 +128,7 @@ void withCarry(Registers registers, const Instruction& instruction, Mask active,
     const Values in = valuesOf(registers, instruction, lane);
     Wide sum = 0;
     if (mode.operation == Add) sum = Wide{in[0]} + in[1] + (in[2] & 1);
-    if (mode.operation == Sub) sum = Wide{in[0]} - in[1] - (in[2] & 1);
+    if (mode.operation == Sub) sum = Wide{in[0]} + (~in[1] & mask) + (instruction.in.size() > 2 ? in[2] & 1 : 1);
     if (mode.operation == Mad)
       sum = (product(mode, widen(in[0], mode.type), widen(in[1], mode.type)) & mask) + in[2] + (in[3] & 1);
     if (mode.wideOutput) {
