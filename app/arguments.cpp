@@ -80,6 +80,8 @@ void addRunFlags(CLI::App& command, RunFlags& run) {
           "The L2 cache's state before each timed launch (default warm)")
       ->check(CLI::IsMember({"warm", "cold"}));
   command.add_flag("--no-checks", run.unchecked, "On the simulator, skip the race and initialisation checks");
+  command.add_flag("--partial", run.partial, "On the simulator, run only a spread of the blocks");
+  command.add_flag("--find-cause", run.findsCause, "Replay a faulting or wrong run on the simulator");
   command.add_flag("--no-timing", run.untimed, "Launch once and verify, without timing");
   command.add_option("--runs", run.runs, "Run this many times and report the last")
       ->type_name("N")

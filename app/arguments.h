@@ -36,6 +36,8 @@ struct RunFlags {
   bool coldCache = false;
   bool untimed = false;
   bool unchecked = false;
+  bool partial = false;
+  bool findsCause = false;
   int runs = 1;
   std::string outputFolder;
 };

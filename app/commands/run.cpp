@@ -2,7 +2,7 @@
 #include "app/overrides.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
-#include "core/run/pipeline.h"
+#include "core/run/find_cause.h"
 #include "core/worker/worker.h"
 
 namespace launchlab {
@@ -28,11 +28,13 @@ int runCommand(const Arguments& arguments) {
   const RunOptions options{.cache = flags.coldCache ? CacheState::Cold : CacheState::Warm,
                            .timed = !flags.untimed,
                            .checks = !flags.unchecked,
+                           .partial = flags.partial,
                            .keepOutputs = !flags.outputFolder.empty(),
                            .timeoutSeconds = flags.timeoutSeconds};
   Result result;
   for (int run = 0; run < flags.runs; ++run) result = runSetup(setup, setup.file, options, worker, {});
 
+  if (flags.findsCause && lacksCause(result)) result = findCause(std::move(result), setup, setup.file, worker, {});
   saveOutputs(result.execution, flags.outputFolder);
   return printResult(result, arguments.json);
 }

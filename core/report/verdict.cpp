@@ -42,7 +42,8 @@ std::string headline(const Result& result) {
       return fmt::format("The kernel faulted {}: \"{}\"", where, errorWording(result.cudaError.value_or("")));
     case Status::Timeout: return "The kernel did not finish";
     case Status::WrongResult: return "It ran with no CUDA error, but the output is wrong";
-    case Status::Hazard: return "No output was wrong this time, but the kernel has a bug";
+    case Status::Hazard: return "The kernel has a bug, even if its output can come out right";
+    case Status::Partial: return "The blocks that were simulated showed no error; the output was not verified";
     case Status::Ok: break;
   }
   if (result.origin == Origin::Prediction) return "This will launch";
@@ -52,7 +53,9 @@ std::string headline(const Result& result) {
 }
 
 std::string verificationSummary(const Result& result) {
-  if (result.origin == Origin::Prediction || result.status < Status::WrongResult) return {};
+  if (result.origin == Origin::Prediction || result.status < Status::WrongResult ||
+      !result.execution.observed.leftOut.empty())
+    return {};
   if (result.verified == Verified::None)
     return "Nothing was compared: no buffer has an 'expect', or this configuration is its own baseline.";
   uint64_t right = 0;

@@ -32,6 +32,8 @@ struct KernelLaunch {
 struct Observations {
   Findings findings;
   std::vector<LineCost> lineCosts;
+  /// What a partial run did not simulate; empty when everything ran.
+  std::string leftOut;
 };
 
 enum class CacheState : uint8_t { Warm, Cold };

@@ -168,6 +168,8 @@ Status statusOf(const Finding& observed) {
 
 void takeSimulatorsAnswer(Result& result, Execution& execution) {
   result.origin = Origin::Simulator;
+  result.message = execution.observed.leftOut;
+  if (!result.message.empty()) result.status = Status::Partial;
   for (Finding& finding : std::exchange(execution.observed.findings, {})) {
     result.status = std::min(result.status, statusOf(finding));
     result.findings.push_back(std::move(finding));

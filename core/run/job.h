@@ -16,6 +16,8 @@ struct RunOptions {
   bool timed = true;
   /// The simulator's race, initialisation and traffic checks. Bounds are always checked.
   bool checks = true;
+  /// Simulate only a spread of a large grid's blocks.
+  bool partial = false;
   /// Send back every buffer that a kernel may have written.
   bool keepOutputs = false;
   /// For one pass through the launches. Zero means none.

@@ -23,7 +23,7 @@ LAUNCHLAB_JSON(BufferPlan, name, place, type, shape, init, expect, host, hostByt
                zeroFirst)
 LAUNCHLAB_JSON(Plan, parameters, defines, maxRegisters, buffers, symbols, launches, mainLaunch)
 LAUNCHLAB_JSON(Variant, request, plan)
-LAUNCHLAB_JSON(RunOptions, cache, timed, checks, keepOutputs, timeoutSeconds)
+LAUNCHLAB_JSON(RunOptions, cache, timed, checks, partial, keepOutputs, timeoutSeconds)
 LAUNCHLAB_JSON(Job, identity, device, subject, baseline, dataFiles, options)
 
 LAUNCHLAB_JSON(Progress, activity, kernelsRunning, launch)
@@ -41,7 +41,7 @@ LAUNCHLAB_JSON(DeviceFailure, stage, driverError, launch, buffer)
 LAUNCHLAB_JSON(Finding, kind, severity, message, value, limit, cudaError, launch, buffer, file, line, otherLine, block,
                thread, index, count)
 LAUNCHLAB_JSON(LineCost, file, line, instructions, lanes, sectors, idealSectors, bankConflicts)
-LAUNCHLAB_JSON(Observations, findings, lineCosts)
+LAUNCHLAB_JSON(Observations, findings, lineCosts, leftOut)
 LAUNCHLAB_JSON(Execution, failure, baselineProblem, outputs, timings, upload, download, printed, observed, keptOutputs,
                contextLost)
 

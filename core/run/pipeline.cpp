@@ -85,7 +85,12 @@ class Pipeline {
     if (m_result.status == Status::Invalid || wouldCrash || !m_result.message.empty()) return;
     if (!m_setup.device.detected() && m_result.status != Status::Ok) return;  // the simulator's limits are the check's
     m_timeoutSeconds = options.timeoutSeconds;
-    Job job{m_setup.file.path, m_setup.device, m_subject, baseline(asWritten), readDataFiles(m_subject.plan), options};
+    Job job{m_setup.file.path,
+            m_setup.device,
+            m_subject,
+            options.partial && !m_setup.device.detected() ? std::nullopt : baseline(asWritten),
+            readDataFiles(m_subject.plan),
+            options};
     if (job.baseline) job.dataFiles.merge(readDataFiles(job.baseline->plan));
     Execution execution = m_executor.execute(job, m_control);
     if (execution.contextLost && !execution.failure) {

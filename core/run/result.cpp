@@ -8,7 +8,7 @@ namespace launchlab {
 
 const char* nameOf(Status status) {
   constexpr std::array names{"invalid", "unsupported",  "stopped", "rejected", "fault",
-                             "timeout", "wrong-result", "hazard",  "ok"};
+                             "timeout", "wrong-result", "hazard",  "partial",  "ok"};
   return names.at(static_cast<size_t>(status));
 }
 
@@ -17,6 +17,7 @@ int exitCodeOf(Status status) {
     case Status::Ok: return 0;
     case Status::Invalid: return 2;
     case Status::Unsupported:
+    case Status::Partial:
     case Status::Stopped: return 3;
     default: return 1;
   }

@@ -6,7 +6,18 @@
 namespace launchlab {
 
 /// In order of precedence.
-enum class Status : uint8_t { Invalid, Unsupported, Stopped, Rejected, Fault, Timeout, WrongResult, Hazard, Ok };
+enum class Status : uint8_t {
+  Invalid,
+  Unsupported,
+  Stopped,
+  Rejected,
+  Fault,
+  Timeout,
+  WrongResult,
+  Hazard,
+  Partial,
+  Ok
+};
 const char* nameOf(Status status);
 int exitCodeOf(Status status);
 

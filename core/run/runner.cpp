@@ -194,6 +194,8 @@ void Runner::runSubject(const Job& job, StagedRun& run, Backend& backend, const 
   execution.printed = backend.takePrinted();
   execution.observed = backend.takeObservations(comparedBuffers(plan));
 
+  if (!execution.observed.leftOut.empty()) return;
+
   report({"Downloading"});
   for (const BufferPlan& buffer : plan.buffers) {
     Transfer ignored;

@@ -19,7 +19,7 @@ constexpr uint64_t idleRoundsPerLook = 16;
 
 class GridRunner {
  public:
-  explicit GridRunner(Machine& machine) : m_machine(machine), m_total(volume(machine.config.grid)) {}
+  explicit GridRunner(Machine& machine) : m_machine(machine), m_total(machine.blocksToRun) {}
 
   void run(const std::function<bool(uint64_t)>& heartbeat) {
     m_machine.launchTime = tick(m_machine);
@@ -32,6 +32,7 @@ class GridRunner {
       if (m_running.empty()) {
         m_idleRounds = 0;
       } else if (isStuck()) {
+        if (m_total != volume(m_machine.config.grid)) return;  // they may be waiting for a block that was left out
         return reportTimeout("The threads can never finish: nothing that they wait for will change");
       }
       if (m_machine.instructionsRun < nextHeartbeat) continue;
@@ -60,7 +61,8 @@ class GridRunner {
     if (m_spare.empty()) m_spare.push_back(makeBlock());
     Block& block = *m_running.emplace_back(std::move(m_spare.back()));
     m_spare.pop_back();
-    block.number = m_started++;
+    block.turn = m_started++;
+    block.number = m_machine.blockNumber(block.turn);
     block.threadsAlive = volume(m_machine.config.block);
     block.arrived = {};
     block.barrierTime = tick(m_machine);

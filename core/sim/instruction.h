@@ -15,6 +15,10 @@ inline constexpr Mask allLanes = ~Mask{0};
 
 template <class Visit>
 void forEachLane(Mask lanes, const Visit& visit) {
+  if (lanes == allLanes) {
+    for (unsigned lane = 0; lane < laneCount; ++lane) visit(lane);
+    return;
+  }
   for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<unsigned>(std::countr_zero(lanes)));
 }
 

@@ -18,6 +18,8 @@ struct Machine {
   Reporter& reporter;
   const Code& code;
   LaunchConfig config;
+  /// Fewer than the grid has, in a partial run.
+  uint64_t blocksToRun = 1;
   uint64_t sms = 1;
   uint64_t blocksResident = 1;
   /// For cooperative groups' grid barrier; zero in an ordinary launch.
@@ -39,6 +41,12 @@ struct Machine {
   bool progressed = false;
   /// The driver's name for a fault that ends the program.
   std::string fault;
+
+  /// The grid's number for the `turn`th block to run. A partial run spreads evenly from the first to the last.
+  [[nodiscard]] uint64_t blockNumber(uint64_t turn) const {
+    return blocksToRun == 1 ? 0
+                            : static_cast<uint64_t>(__uint128_t{turn} * (volume(config.grid) - 1) / (blocksToRun - 1));
+  }
 };
 
 /// Lanes of one warp that are at the same instruction.
@@ -92,6 +100,7 @@ struct Warp {
 struct Block {
   static constexpr uint32_t barrierCount = 16;
 
+  uint64_t turn = 0;
   uint64_t number = 0;
   std::vector<Warp> warps;
   std::vector<Region> shared;

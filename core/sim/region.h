@@ -39,12 +39,16 @@ enum class Strength : uint8_t { Plain, Volatile, Atomic };
 
 /// An access to one 4-byte word, as the race check remembers it.
 struct [[gnu::packed]] PastAccess {
-  /// The block's number times 1,024, plus the thread's.
+  /// The block's turn times 1,024, plus the thread's.
   uint32_t thread;
-  uint32_t time : 30;
-  uint32_t strength : 2;
-  uint16_t site : 12;
-  uint16_t bytes : 4;
+  uint32_t timeAndStrength;
+  uint16_t siteAndBytes;
+
+  [[nodiscard]] uint32_t time() const { return timeAndStrength >> 2; }
+  [[nodiscard]] Strength strength() const { return static_cast<Strength>(timeAndStrength & 3); }
+  [[nodiscard]] uint32_t site() const { return siteAndBytes >> 4; }
+  /// A bit for each byte of the word.
+  [[nodiscard]] unsigned bytes() const { return siteAndBytes & 15; }
 };
 
 using Offsets = std::array<uint32_t, laneCount>;
@@ -85,7 +89,9 @@ struct Region {
   Zeroed<PastAccess> writes;
   std::array<Zeroed<PastAccess>, 2> reads;
   uint32_t lastWriteTime = 0;
+  /// The first `deferredCount` are in use.
   std::vector<DeferredRead> deferredReads;
+  size_t deferredCount = 0;
 };
 
 /// Global and constant memory.

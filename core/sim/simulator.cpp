@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/stopwatch.h"
+#include "core/base/units.h"
 #include "core/launch/rules.h"
 #include "core/sim/address.h"
 #include "core/sim/decode/decoder.h"
@@ -13,6 +14,8 @@ namespace launchlab {
 namespace {
 
 using namespace sim;
+
+constexpr uint64_t blocksInAPartialRun = 16;
 
 class Simulator final : public Backend {
  public:
@@ -54,6 +57,7 @@ class Simulator final : public Backend {
   void launch(const KernelLaunch& launch) override {
     const Launch judged{launch.config, m_facts[launch.symbol], &m_device};
     if (hasError(brokenRules(judged))) throw DeviceError("CUDA_ERROR_INVALID_VALUE");
+    if (!m_leftOut.empty()) return;  // it would read what the missing blocks never wrote
     const auto [entry, isNew] = m_code.try_emplace(launch.symbol);
     const Code& code = entry->second;
     if (isNew) decodeKernel(*m_module, launch.symbol, entry->second);
@@ -65,6 +69,7 @@ class Simulator final : public Backend {
                     .reporter = m_reporter,
                     .code = code,
                     .config = launch.config,
+                    .blocksToRun = blocksToRun(launch.config),
                     .sms = m_device.sms,
                     .blocksResident = std::max<uint64_t>(occupancyOf(judged).blocksPerWave, 1),
                     .gridWorkspace = launch.config.cooperative ? m_memory.allocate("the grid's barrier", 64) : 0,
@@ -76,7 +81,7 @@ class Simulator final : public Backend {
     if (std::exchange(m_launchTimed, launch.index) != launch.index) m_sinceLaunch = {};
     runGrid(machine, [&](uint64_t blocksDone) {
       if (m_sinceReport.seconds() > 0.1) {
-        m_report({fmt::format("Simulating: {}% of the blocks", blocksDone * 100 / volume(launch.config.grid))});
+        m_report({fmt::format("Simulating: {}% of the blocks", blocksDone * 100 / machine.blocksToRun)});
         m_sinceReport = {};
       }
       return m_options.timeoutSeconds <= 0 || m_sinceLaunch.seconds() < m_options.timeoutSeconds;
@@ -100,10 +105,20 @@ class Simulator final : public Backend {
     Observations seen{m_reporter.take(m_memory, comparedBuffers)};
     for (auto& [place, cost] : std::exchange(m_costs, {})) seen.lineCosts.push_back(std::move(cost));
     m_launchTimed = -1;
+    seen.leftOut = std::exchange(m_leftOut, {});
     return seen;
   }
 
  private:
+  uint64_t blocksToRun(const LaunchConfig& config) {
+    const uint64_t blocks = volume(config.grid);
+    if (!m_options.partial || config.cooperative || blocks <= blocksInAPartialRun) return blocks;
+    m_leftOut = fmt::format(
+        "This run is partial: {} of {} were simulated, the first and last among them, and no launch after that.",
+        blocksInAPartialRun, counted(blocks, "block"));
+    return blocksInAPartialRun;
+  }
+
   std::pair<Region*, uint64_t> locate(Address address, uint64_t bytes) {
     Region* region = m_memory.near(address);
     const uint64_t offset = address - address::ofGlobal(address::globalRegion(address));
@@ -145,6 +160,7 @@ class Simulator final : public Backend {
   std::map<std::pair<std::string, int>, LineCost> m_costs;
   std::string m_printed;
   std::string m_fault;
+  std::string m_leftOut;
   uint32_t m_clock = 0;
   /// The timeout covers a launch with all its repeats.
   int m_launchTimed = -1;

@@ -49,7 +49,8 @@ class WarpRunner {
     const bool counts = m_machine.checks;
     do {
       const Instruction& instruction = m_code[pc];
-      const Mask active = lanes & (m_registers.predicate(instruction.guard) ^ instruction.guardFlip);
+      const Mask active =
+          instruction.guard == 0 ? lanes : lanes & (m_registers.predicate(instruction.guard) ^ instruction.guardFlip);
       ++m_machine.instructionsRun;
       if (counts) count(instruction, lanes);
       if (!m_warp.undefinedLanes.empty()) followUndefined(instruction, lanes, active);

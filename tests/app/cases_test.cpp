@@ -22,6 +22,18 @@ TEST_P(ProgramCase, PassesTheCheck) {
   EXPECT_EQ(answer["status"], "ok") << answer;
 }
 
+TEST_P(ProgramCase, VerifiesOnTheSimulatorOnEveryCardThatCanRunIt) {
+  for (const std::string card : {"H100 SXM", "T4", "5090"}) {
+    const std::set<std::string> beyondAT4{"atomics-all", "large-shared-knapsack", "half-and-bfloat16", "partial-warps",
+                                          "warp-vote-match-reduce"};
+    if (card == "T4" && beyondAT4.contains(GetParam())) continue;
+    const json answer = askLaunchlab({"run", file(), "--on", "sim", "--device", card});
+    EXPECT_EQ(answer["status"], "ok") << answer["message"] << answer["findings"] << card;
+    EXPECT_EQ(answer["verified"], "full");
+    EXPECT_THAT(kindsOf(answer, "warning"), IsEmpty());
+  }
+}
+
 TEST_P(ProgramCase, VerifiesOnAGpu) {
   SKIP_WITHOUT_GPU();
   const json answer = askLaunchlab({"run", file(), "--on", "gpu"});
@@ -46,6 +58,16 @@ TEST_P(FaultCase, TheCheckRejectsJustWhatAnH100Did) {
   EXPECT_EQ(askLaunchlab({"check", file("fixed.toml"), "--device", "H100 SXM"})["status"], "ok");
 }
 
+TEST_P(FaultCase, TheSimulatorBlamesTheCauseFirstAndPassesTheFix) {
+  const json broken = askLaunchlab({"run", file("broken.toml"), "--on", "sim", "--device", "H100 SXM"});
+  EXPECT_EQ(broken["exit"], 1);
+  EXPECT_EQ(broken["findings"][0]["kind"], verdict()["kind"]);
+  if (!verdict()["lines"].empty()) {
+    EXPECT_THAT(verdict()["lines"], Contains(broken["findings"][0]["line"]));
+  }
+  EXPECT_EQ(askLaunchlab({"run", file("fixed.toml"), "--on", "sim", "--device", "H100 SXM"})["status"], "ok");
+}
+
 TEST_P(FaultCase, AGpuGivesTheRecordedError) {
   SKIP_WITHOUT_GPU();
   EXPECT_EQ(askLaunchlab({"run", file("fixed.toml"), "--on", "gpu"})["status"], "ok");
@@ -60,7 +82,6 @@ TEST_P(FaultCase, AGpuGivesTheRecordedError) {
 }
 
 TEST(StructArgument, IsLaidOutByTheCompiler) {
-  SKIP_WITHOUT_GPU();
   const TemporaryFolder folder;
   folder.write("k.cu",
                "struct S { char c; float2 p; double* out; short s[2]; };\n"

@@ -40,6 +40,16 @@ TEST_P(SampleScenario, TheCheckGivesItsDocumentedFinding) {
   }
 }
 
+TEST_P(SampleScenario, TheSimulatorGivesItsDocumentedOutcome) {
+  const FakeDriver driver("no-gpu");
+  const json answer = askLaunchlab({"run", GetParam().name, "--runs", "2"});
+  EXPECT_EQ(answer["exit"], GetParam().finding.empty() ? 0 : 1) << answer;
+  if (GetParam().finding.empty())
+    EXPECT_NE(answer["verified"], "none");
+  else
+    EXPECT_EQ(answer["findings"][0]["kind"], GetParam().finding);
+}
+
 TEST(SamplesOnAGpu, TheWrongOnesGiveWrongOutput) {
   SKIP_WITHOUT_GPU();
   for (const char* name :

@@ -90,6 +90,49 @@ TEST_P(Running, TheWindowStaysLiveAndTheNextRunWorksAfterStop) {
   EXPECT_EQ(ui->text("Verdict"), "It ran on the GPU, and the output is right");
 }
 
+TEST_P(Running, FindTheCauseReplaysAFaultOnTheSimulator) {
+  ui->open(dataPath("toy/misbehave.toml"));
+  ui->type("index", "10000000000");
+  ui->run();
+  ui->click("Find the cause");
+  ui->settle();
+  EXPECT_THAT(ui->text("out-of-bounds"), AllOf(HasSubstr("toy.cu:22"), HasSubstr("out[10000000000] is written")));
+  EXPECT_FALSE(ui->shows("Find the cause"));
+}
+
+TEST(WithNoGpu, ItOpensVerifiedAndEveryFailureThatASettingFixesEndsVerified) {
+  const FakeDriver driver("no-gpu");
+  WindowDriver ui(true);
+  EXPECT_EQ(ui.text("Verdict"), "It ran on the simulator, and the output is right");
+  for (const auto& [sample, scenario] : {std::pair{"Viterbi", "As reported"},
+                                         {"Viterbi", "Grid with depth"},
+                                         {"Shapelets", "As reported"},
+                                         {"Volume", "As reported"},
+                                         {"Volume", "Missing sizeof"},
+                                         {"Volume", "Flat grid"},
+                                         {"Similarity", "As reported"}}) {
+    ui.clickSample(sample, scenario);
+    ui.click("Fix: *");
+    ui.run();
+    EXPECT_THAT(ui.text("Verdict"), HasSubstr("is right")) << sample << " " << scenario;
+  }
+}
+
+TEST(WithNoGpu, AfterStopTheWindowOffersAPartialRun) {
+  const FakeDriver driver("no-gpu");
+  WindowDriver ui;
+  ui.open(dataPath("toy/scale.toml"));
+  ui.type("Grid x", "8000000");
+  ui.click("Run");
+  WindowDriver::waitUntil([&] { return ui.text("Status").starts_with("Simulating"); });
+  ui.click("Stop");
+  ui.settle();
+
+  ui.click("Simulate a spread of the blocks");
+  ui.settle();
+  EXPECT_THAT(ui.text("Explanation"), HasSubstr("partial: 16 of 8,000,000 blocks"));
+}
+
 TEST(SamplesInTheWindow, TheFixedOnesVerifyOnAGpu) {
   SKIP_WITHOUT_GPU();
   WindowDriver ui;

@@ -4,6 +4,11 @@ namespace launchlab {
 
 void RunLog::add(RunRecord record) {
   constexpr size_t mostKept = 500;
+  for (RunRecord& earlier : m_records) {
+    if (earlier.number != record.number) continue;
+    earlier.result = std::move(record.result);
+    return;
+  }
   // Only an experiment's latest run shows its outputs; the earlier ones are points in a plot.
   for (RunRecord& earlier : m_records) {
     if (earlier.setup.file.path != record.setup.file.path) continue;

@@ -26,6 +26,7 @@ struct RunRecord {
 /// The runs made since the window opened, oldest first.
 class RunLog {
  public:
+  /// One that already has a number replaces that run's result.
   void add(RunRecord record);
   /// Null when the experiment has not been run.
   [[nodiscard]] const RunRecord* latestOf(const std::filesystem::path& experiment) const;

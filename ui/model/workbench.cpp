@@ -5,7 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/device/catalogue.h"
-#include "core/run/pipeline.h"
+#include "core/run/find_cause.h"
 #include "core/run/placement.h"
 
 namespace launchlab {
@@ -152,30 +152,49 @@ const CheckedLaunch* Workbench::launch() const {
   return nullptr;
 }
 
-void Workbench::run() {
+void Workbench::run() { runWith(m_options); }
+
+void Workbench::runPartially() { runWith({.partial = true}); }
+
+void Workbench::runWith(const RunOptions& options) {
   if (m_running || m_detecting || m_document == nullptr) return;
   reloadFromDisk();
   if (m_judgement.prediction.status == Status::Invalid) return;
+  startRun(false,
+           [setup = m_setup, asWritten = m_document->saved(), options](Executor& executor, const Control& control) {
+             return runSetup(setup, asWritten, options, executor, control);
+           });
+}
+
+void Workbench::findCause() {
+  if (m_running || !lacksCause(verdict())) return;
+  startRun(true, [result = verdict(), setup = m_setup, asWritten = m_document->saved()](Executor& executor,
+                                                                                        const Control& control) {
+    return launchlab::findCause(result, setup, asWritten, executor, control);
+  });
+}
+
+void Workbench::startRun(bool revises, std::function<Result(Executor&, const Control&)> work) {
   m_running = true;
   m_activity = "Starting";
   emit progressed();
   emit changed();
-  RunRecord record{.setup = m_setup,
-                   .sources = *m_judgement.sources,
-                   .title = m_judgement.experiment->title,
-                   .parameters = m_judgement.plan->parameters};
-  m_runLane.start(
-      [this, record, asWritten = m_document->saved(), options = m_options](Executor& executor, const Control& control) {
-        RunRecord finished = record;
-        finished.result = runSetup(record.setup, asWritten, options, executor, control);
-        return [this, finished] {
-          m_runs.add(finished);
-          m_running = false;
-          emit progressed();
-          emit changed();
-          emit runFinished();
-        };
-      });
+  const RunRecord record{.number = revises ? latestRun()->number : 0,
+                         .setup = m_setup,
+                         .sources = *m_judgement.sources,
+                         .title = m_judgement.experiment->title,
+                         .parameters = m_judgement.plan->parameters};
+  m_runLane.start([this, record, work = std::move(work)](Executor& executor, const Control& control) {
+    RunRecord finished = record;
+    finished.result = work(executor, control);
+    return [this, finished] {
+      m_runs.add(finished);
+      m_running = false;
+      emit progressed();
+      emit changed();
+      emit runFinished();
+    };
+  });
 }
 
 const RunRecord* Workbench::latestRun() const { return m_runs.latestOf(m_setup.file.path); }

@@ -56,6 +56,10 @@ class Workbench : public QObject {
   [[nodiscard]] const CheckedLaunch* launch() const;
 
   void run();
+  /// Simulates a spread of the blocks.
+  void runPartially();
+  /// Replays the latest run on the simulator.
+  void findCause();
   void stop() { m_runLane.stop(); }
   void setCache(CacheState cache) { m_options.cache = cache; }
   [[nodiscard]] bool isRunning() const { return m_running; }
@@ -84,6 +88,9 @@ class Workbench : public QObject {
  private:
   void judge();
   void predict();
+  void runWith(const RunOptions& options);
+  /// Records what `work` gives as a run, or as a better account of the latest when it `revises` that.
+  void startRun(bool revises, std::function<Result(Executor&, const Control&)> work);
 
   Environment m_environment;
   Device m_chosenDevice;

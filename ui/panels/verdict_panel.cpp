@@ -8,6 +8,7 @@
 
 #include "core/launch/cuda_error.h"
 #include "core/report/verdict.h"
+#include "core/run/find_cause.h"
 #include "ui/panels/readings.h"
 #include "ui/text.h"
 #include "ui/widgets/labels.h"
@@ -18,7 +19,8 @@ namespace {
 constexpr size_t mostFindingsShown = 12;
 
 Mark markOf(const Result& result) {
-  if (result.status == Status::Unsupported || result.status == Status::Stopped) return Mark::Info;
+  if (result.status == Status::Unsupported || result.status == Status::Stopped || result.status == Status::Partial)
+    return Mark::Info;
   if (result.status != Status::Ok) return Mark::Bad;
   const bool warned = !result.findings.empty() && result.findings[0].severity == Severity::Warning;
   return warned ? Mark::Warning : Mark::Good;
@@ -98,6 +100,7 @@ void VerdictPanel::refresh() {
   m_explanation->setText(undecided ? "No limit is broken so far." : explanation(result));
 
   clearLayout(m_findings);
+  addNextStep(result);
   size_t shown = 0;
   for (const Finding& finding : result.findings) {
     const bool elsewhere = finding.launch.value_or(m_bench.launchIndex()) != m_bench.launchIndex();
@@ -106,6 +109,17 @@ void VerdictPanel::refresh() {
   }
   if (shown > mostFindingsShown)
     m_findings->addWidget(makeLabel(QString("and %1 more").arg(shown - mostFindingsShown), LabelStyle::Muted));
+}
+
+void VerdictPanel::addNextStep(const Result& result) {
+  const bool gaveUp = result.status == Status::Stopped && !m_bench.device().detected();
+  if (m_bench.isRunning() || (!gaveUp && !lacksCause(result))) return;
+  auto* button = new QPushButton(gaveUp ? "Simulate a spread of the blocks" : "Find the cause");
+  button->setAccessibleName(button->text());
+  button->setToolTip(gaveUp ? "Quick, but it cannot verify the output"
+                            : "Replay it on the simulator, with every check");
+  connect(button, &QPushButton::clicked, &m_bench, gaveUp ? &Workbench::runPartially : &Workbench::findCause);
+  m_findings->addWidget(button, 0, Qt::AlignLeft);
 }
 
 void VerdictPanel::addFinding(const Finding& finding, bool nameTheKernel) {

@@ -16,6 +16,7 @@ class VerdictPanel : public QScrollArea {
 
  private:
   void refresh();
+  void addNextStep(const Result& result);
   void addFinding(const Finding& finding, bool nameTheKernel);
   void addFixes(QBoxLayout* column, const std::vector<Fix>& fixes);
   [[nodiscard]] QString explanation(const Result& result) const;

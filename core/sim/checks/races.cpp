@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <span>
+
 namespace launchlab::sim {
 namespace {
 
@@ -11,7 +13,7 @@ constexpr uint32_t lastSite = (1U << 12) - 1;
 constexpr size_t mostDeferredReads = 4096;
 
 uint32_t threadId(const Warp& warp, unsigned lane) {
-  return (static_cast<uint32_t>(warp.block->number) << 10) | warp.threadOf(lane);
+  return (static_cast<uint32_t>(warp.block->turn) << 10) | warp.threadOf(lane);
 }
 
 /// Everything older than this is ordered before every thread of the warp's block.
@@ -22,7 +24,7 @@ uint32_t horizon(const Warp& warp, const Region& region) {
 bool isOrderedBefore(const PastAccess& past, const Warp& warp, unsigned lane) {
   const uint32_t me = threadId(warp, lane);
   const Block& block = *warp.block;
-  const uint32_t time = past.time;
+  const uint32_t time = past.time();
   if (past.thread == me || warp.machine->clock == endOfTime) return true;
   if (past.thread >> 10 == me >> 10 && time < block.barrierTime) return true;
   if (past.thread >> 5 == me >> 5 &&
@@ -51,9 +53,8 @@ struct WordAccess {
   const char* value;
 
   [[nodiscard]] bool conflictsWith(const PastAccess& past, bool pastWrote) const {
-    if ((past.bytes & now.bytes) == 0) return false;
-    const auto [weaker, stronger] =
-        std::minmax({static_cast<Strength>(past.strength), static_cast<Strength>(now.strength)});
+    if ((past.bytes() & now.bytes()) == 0) return false;
+    const auto [weaker, stronger] = std::minmax({past.strength(), now.strength()});
     if (weaker != Strength::Plain && stronger == Strength::Atomic) return false;
     // A volatile read of a volatile write is how a flag is polled, except between lanes that count on running in step.
     const bool polls = weaker == Strength::Volatile && pastWrote != (value != nullptr) &&
@@ -62,56 +63,94 @@ struct WordAccess {
   }
 
   void check(const PastAccess& past, bool pastWrote) const {
-    if (past.time >= horizon(warp, region) && conflictsWith(past, pastWrote)) report(past, pastWrote);
+    if (past.time() >= horizon(warp, region) && conflictsWith(past, pastWrote)) report(past, pastWrote);
   }
 
   [[gnu::noinline]] void report(const PastAccess& past, bool pastWrote) const {
     const bool harmless = value != nullptr && std::memcmp(&region.data[offset], value, access.bytes) == 0;
     Problem problem = region.isShared ? Problem::SharedRace : Problem::GlobalRace;
     if (harmless) problem = region.isShared ? Problem::SameValueSharedRace : Problem::SameValueGlobalRace;
-    warp.machine->reporter.report(problem, warp, lane, access.site, past.site, [&](Finding& finding) {
+    warp.machine->reporter.report(problem, warp, lane, access.site, past.site(), [&](Finding& finding) {
       finding.buffer = region.name;
       finding.index = offset / access.elementBytes;
       finding.limit = region.bytes / access.elementBytes;
-      finding.message =
-          fmt::format("{} is {} by {} on {}, and {} by {} on {}, with nothing to order them. {}.",
-                      elementName(region.name, offset, access.elementBytes), value != nullptr ? "written" : "read",
-                      threadName(warp, warp.block->number, warp.threadOf(lane)), lineOf(warp, access.site),
-                      pastWrote ? "written" : "read", threadName(warp, past.thread >> 10, past.thread & 1023),
-                      lineOf(warp, past.site),
-                      harmless ? "The write does not change the value, so this may be harmless" : remedy(past, now));
+      finding.message = fmt::format(
+          "{} is {} by {} on {}, and {} by {} on {}, with nothing to order them. {}.",
+          elementName(region.name, offset, access.elementBytes), value != nullptr ? "written" : "read",
+          threadName(warp, warp.block->number, warp.threadOf(lane)), lineOf(warp, access.site),
+          pastWrote ? "written" : "read",
+          threadName(warp, warp.machine->blockNumber(past.thread >> 10), past.thread & 1023), lineOf(warp, past.site()),
+          harmless ? "The write does not change the value, so this may be harmless" : remedy(past, now));
     });
   }
 };
 
+void makeShadow(Region& region) {
+  if (region.writes) return;
+  region.writes = Zeroed<PastAccess>(region.bytes / 4);
+  for (auto& readers : region.reads) readers = Zeroed<PastAccess>(region.bytes / 4);
+}
+
+PastAccess recordOf(const Warp& warp, const Access& access, uint32_t offset, unsigned lane, uint32_t time) {
+  const unsigned bytes = access.bytes >= 4 ? 15 : ((1U << access.bytes) - 1) << (offset & 3);
+  return {threadId(warp, lane), (time << 2) | static_cast<uint32_t>(access.strength),
+          static_cast<uint16_t>(((access.site > lastSite ? 0 : access.site) << 4) | (bytes & 15))};
+}
+
+bool isPlainWord(const Access& access) { return access.bytes == 4 && access.strength == Strength::Plain; }
+
 template <class Visit>
 void forEachWord(Warp& warp, Region& region, const Access& access, uint32_t offset, unsigned lane, uint32_t time,
                  const char* value, const Visit& visit) {
-  if (!region.writes) {
-    region.writes = Zeroed<PastAccess>(region.bytes / 4);
-    for (auto& readers : region.reads) readers = Zeroed<PastAccess>(region.bytes / 4);
-  }
-  const unsigned bytes = access.bytes >= 4 ? 15 : ((1U << access.bytes) - 1) << (offset & 3);
-  const PastAccess now{threadId(warp, lane), time, static_cast<uint32_t>(access.strength),
-                       static_cast<uint16_t>(access.site > lastSite ? 0 : access.site), static_cast<uint16_t>(bytes)};
+  makeShadow(region);
+  const PastAccess now = recordOf(warp, access, offset, lane, time);
   const WordAccess word{warp, region, access, lane, offset, now, value};
   for (uint32_t index = offset / 4; index <= (offset + access.bytes - 1) / 4; ++index) visit(word, index);
 }
 
 void rememberRead(const WordAccess& word, uint32_t index) {
   PastAccess& first = word.region.reads[0][index];
-  const bool superseded = first.time < horizon(word.warp, word.region) || isOrderedBefore(first, word.warp, word.lane);
+  const bool superseded =
+      first.time() < horizon(word.warp, word.region) || isOrderedBefore(first, word.warp, word.lane);
   (superseded ? first : word.region.reads[1][index]) = word.now;
 }
 
 void replayDeferredReads(const Warp& writer, Region& region) {
-  if (!region.deferredReads.empty() && region.deferredReads.back().time >= writer.block->barrierTime)
-    for (const DeferredRead& read : region.deferredReads)
-      forEachLane(read.lanes, [&](unsigned lane) {
-        forEachWord(*read.warp, region, {read.site, read.bytes}, read.offsets[lane], lane, read.time, nullptr,
-                    rememberRead);
-      });
-  region.deferredReads.clear();
+  for (const DeferredRead& read : std::span(region.deferredReads).first(std::exchange(region.deferredCount, 0))) {
+    if (read.time < writer.block->barrierTime) return;  // they all share one stretch between barriers
+    forEachLane(read.lanes, [&](unsigned lane) {
+      forEachWord(*read.warp, region, {read.site, read.bytes}, read.offsets[lane], lane, read.time, nullptr,
+                  rememberRead);
+    });
+  }
+}
+
+void deferRead(Warp& warp, Region& region, const Access& access, const Offsets& offsets, Mask lanes) {
+  std::vector<DeferredRead>& deferred = region.deferredReads;
+  if (region.deferredCount == mostDeferredReads ||
+      (region.deferredCount != 0 && deferred[0].time < warp.block->barrierTime))
+    replayDeferredReads(warp, region);
+  if (region.deferredCount == deferred.size()) deferred.emplace_back();
+  DeferredRead& read = deferred[region.deferredCount++];
+  read.warp = &warp;
+  read.site = access.site;
+  read.time = warp.machine->clock;
+  read.lanes = lanes;
+  read.bytes = access.bytes;
+  read.offsets = offsets;
+}
+
+/// For an array that nothing has written since the horizon.
+void rememberWordReads(Warp& warp, Region& region, const Access& access, const Offsets& offsets, Mask lanes) {
+  makeShadow(region);
+  const PastAccess record = recordOf(warp, access, 0, 0, warp.machine->clock);
+  const uint32_t since = horizon(warp, region);
+  forEachLane(lanes, [&](unsigned lane) {
+    const PastAccess& first = region.reads[0][offsets[lane] / 4];
+    const bool superseded = first.time() < since || isOrderedBefore(first, warp, lane);
+    region.reads[superseded ? 0 : 1][offsets[lane] / 4] = {record.thread + lane, record.timeAndStrength,
+                                                           record.siteAndBytes};
+  });
 }
 
 void acquire(Warp& warp, const char* flag) {
@@ -132,15 +171,33 @@ void release(Warp& warp, const char* flag) {
 
 void checkReads(Warp& warp, Region& region, const Access& access, const Offsets& offsets, Mask lanes) {
   if (region.readOnly) return;
-  const uint32_t barrier = warp.block->barrierTime;
-  if (!region.isShared || region.lastWriteTime >= barrier || access.strength != Strength::Plain) {
+  const bool quiet = region.lastWriteTime < horizon(warp, region) && access.strength == Strength::Plain;
+  if (quiet && region.isShared)
+    deferRead(warp, region, access, offsets, lanes);
+  else if (quiet && isPlainWord(access))
+    rememberWordReads(warp, region, access, offsets, lanes);
+  else
     forEachLane(lanes, [&](unsigned lane) { checkRead(warp, region, access, offsets[lane], lane); });
-    return;
-  }
-  std::vector<DeferredRead>& deferred = region.deferredReads;
-  if (deferred.size() == mostDeferredReads || (!deferred.empty() && deferred.back().time < barrier))
-    replayDeferredReads(warp, region);
-  deferred.push_back({&warp, access.site, warp.machine->clock, lanes, access.bytes, offsets});
+}
+
+Mask noteLoneWrites(Warp& warp, Region& region, const Access& access, const Offsets& offsets, Mask lanes) {
+  if (!isPlainWord(access) || warp.block->fenceTime != 0) return lanes;
+  makeShadow(region);
+  replayDeferredReads(warp, region);
+  region.lastWriteTime = warp.machine->clock;
+  const PastAccess record = recordOf(warp, access, 0, 0, warp.machine->clock);
+  const uint32_t since = horizon(warp, region);
+  PastAccess* writes = &region.writes[0];
+  const std::array reads{&region.reads[0][0], &region.reads[1][0]};
+  Mask others = 0;
+  forEachLane(lanes, [&](unsigned lane) {
+    const uint32_t word = offsets[lane] / 4;
+    if (std::max({writes[word].time(), reads[0][word].time(), reads[1][word].time()}) >= since)
+      others |= 1U << lane;
+    else
+      writes[word] = {record.thread + lane, record.timeAndStrength, record.siteAndBytes};
+  });
+  return others;
 }
 
 void checkRead(Warp& warp, Region& region, const Access& access, uint32_t offset, unsigned lane) {
@@ -155,12 +212,11 @@ void checkRead(Warp& warp, Region& region, const Access& access, uint32_t offset
 }
 
 void checkWrite(Warp& warp, Region& region, const Access& access, uint32_t offset, unsigned lane, const char* value) {
-  if (!region.deferredReads.empty()) replayDeferredReads(warp, region);
+  replayDeferredReads(warp, region);
   region.lastWriteTime = warp.machine->clock;
   Access effective = access;
   // A plain store after a fence is a common way to free a lock that atomics contend for.
-  if (warp.block->fenceTime != 0 && region.writes &&
-      region.writes[offset / 4].strength == static_cast<uint32_t>(Strength::Atomic))
+  if (warp.block->fenceTime != 0 && region.writes && region.writes[offset / 4].strength() == Strength::Atomic)
     effective.strength = Strength::Atomic;
   if (effective.strength == Strength::Atomic) acquire(warp, &region.data[offset]);
   forEachWord(warp, region, effective, offset, lane, warp.machine->clock, value,

@@ -16,6 +16,8 @@ struct Access {
 
 void checkReads(Warp& warp, Region& region, const Access& access, const Offsets& offsets, Mask lanes);
 void checkRead(Warp& warp, Region& region, const Access& access, uint32_t offset, unsigned lane);
+/// Records the writes that cannot be in a race, and returns the other lanes, which need checkWrite.
+Mask noteLoneWrites(Warp& warp, Region& region, const Access& access, const Offsets& offsets, Mask lanes);
 /// Call it before `value` is stored.
 void checkWrite(Warp& warp, Region& region, const Access& access, uint32_t offset, unsigned lane, const char* value);
 

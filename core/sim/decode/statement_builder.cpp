@@ -13,8 +13,8 @@ template <class From, class To>
 void resize(Registers registers, const Instruction& instruction, Mask active, Warp& /*warp*/) {
   const From* from = registers.lanes<From>(instruction.in[0]);
   To* to = registers.lanes<To>(instruction.out[0]);
-  forEachLane(active,
-              [&](unsigned lane) { to[lane] = static_cast<To>(from[lane]) + static_cast<To>(instruction.offset); });
+  const auto offset = static_cast<To>(instruction.offset);
+  forEachLane(active, [&](unsigned lane) { to[lane] = static_cast<To>(from[lane]) + offset; });
 }
 
 void negate(Registers registers, const Instruction& instruction, Mask /*active*/, Warp& /*warp*/) {
@@ -128,6 +128,11 @@ void StatementBuilder::out(const ptx::Operand& operand, std::string_view type) {
                           0,
                           m_blank.guard,
                           m_blank.guardFlip});
+}
+
+bool StatementBuilder::isWide(const ptx::Operand& operand) {
+  const std::optional<Meaning> meaning = m_names.find(operand.name);
+  return meaning && meaning->kind == Meaning::Kind::Register && meaning->bytes == 8;
 }
 
 ptx::Operand StatementBuilder::hiddenRegister(std::string_view name) {

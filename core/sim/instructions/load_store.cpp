@@ -16,6 +16,16 @@ struct Footprint {
   Offsets offsets;
 };
 
+std::pair<uint32_t, uint32_t> extremes(const Offsets& offsets) {
+  uint32_t lowest = UINT32_MAX;
+  uint32_t highest = 0;
+  for (const uint32_t offset : offsets) {
+    lowest = std::min(lowest, offset);
+    highest = std::max(highest, offset);
+  }
+  return {lowest, highest};
+}
+
 template <Space Where>
 void locate(Footprint& footprint, Registers registers, const Instruction& instruction, Mask active, Warp& warp,
             const Access& access) {
@@ -26,22 +36,27 @@ void locate(Footprint& footprint, Registers registers, const Instruction& instru
   if (region == nullptr || region->bytes < access.bytes) return;
   const Word* addresses = registers.lanes<Word>(instruction.in[0]);
   const auto shift = static_cast<Word>(instruction.offset - base);
-  const Word fallback = addresses[first];
-  Word bits = 0;
-  uint32_t lowest = UINT32_MAX;
-  uint32_t highest = 0;
-  for (unsigned lane = 0; lane < laneCount; ++lane) {
-    const Word chosen = -static_cast<Word>((active >> lane) & 1);
-    const Word offset = ((addresses[lane] & chosen) | (fallback & ~chosen)) + shift;
-    bits |= offset;
-    footprint.offsets[lane] = static_cast<uint32_t>(offset);
-    lowest = std::min(lowest, static_cast<uint32_t>(offset));
-    highest = std::max(highest, static_cast<uint32_t>(offset));
+  std::array<Word, laneCount> filled;
+  if (active != allLanes) {
+    filled.fill(addresses[first]);
+    forEachLane(active, [&](unsigned lane) { filled[lane] = addresses[lane]; });
+    addresses = filled.data();
   }
-  if (bits > UINT32_MAX / 2 || highest > region->bytes - access.bytes || (bits & (access.bytes - 1)) != 0) return;
+  Word bits = 0;
+  for (unsigned lane = 0; lane < laneCount; ++lane) {
+    bits |= addresses[lane] + shift;
+    footprint.offsets[lane] = static_cast<uint32_t>(addresses[lane] + shift);
+  }
+  // No offset is larger than all of them or-ed together, which often saves looking for the largest.
+  const uint64_t last = region->bytes - access.bytes;
+  if (bits > UINT32_MAX || (bits & (access.bytes - 1)) != 0 ||
+      (bits > last && extremes(footprint.offsets).second > last))
+    return;
   footprint.region = region;
+  if (!warp.machine->checks || region->readOnly) return;
+  const auto [lowest, highest] = extremes(footprint.offsets);
   const bool withinOneRowOfBanks = region->isShared && highest - lowest < 128;
-  if (warp.machine->checks && !region->readOnly && !withinOneRowOfBanks)
+  if (!withinOneRowOfBanks)
     countTraffic(warp.machine->costs[instruction.site], *region, footprint.offsets, active, access.bytes);
 }
 
@@ -137,16 +152,23 @@ void store(Registers registers, const Instruction& instruction, Mask active, War
   Region& region = *footprint.region;
   const bool checks = warp.machine->checks;
   warp.machine->progressed = true;
-  forEachLane(active, [&](unsigned lane) {
-    const uint32_t offset = footprint.offsets[lane];
+  char* data = &region.data[0];
+  // Only a lane that may be in a race needs its whole value at hand.
+  const Mask suspects = checks ? noteLoneWrites(warp, region, access, footprint.offsets, active) : 0;
+  for (size_t i = 0; i < elements; ++i) {
+    const LaneOf<T>* lanes = registers.lanes<LaneOf<T>>(instruction.in[i + 1]);
+    forEachLane(active & ~suspects, [&](unsigned lane) {
+      reinterpret_cast<T*>(data + footprint.offsets[lane])[i] = static_cast<T>(lanes[lane]);
+    });
+  }
+  forEachLane(suspects, [&](unsigned lane) {
     const auto values = valuesOf<T>(registers, instruction, lane);
-    if (checks) {
-      checkWrite(warp, region, access, offset, lane, reinterpret_cast<const char*>(values.data()));
-      for (size_t i = 0; i < elements; ++i) region.mark(offset + (i * sizeof(T)), sizeof(T), defined);
-    }
-    std::memcpy(&region.data[offset], values.data(), sizeof(T));
-    if (elements > 1) std::memcpy(&region.data[offset], values.data(), access.bytes);
+    checkWrite(warp, region, access, footprint.offsets[lane], lane, reinterpret_cast<const char*>(values.data()));
+    std::memcpy(data + footprint.offsets[lane], values.data(), access.bytes);
   });
+  for (size_t i = 0; i < elements && region.undefinedBytes != 0; ++i)
+    forEachLane(active,
+                [&](unsigned lane) { region.mark(footprint.offsets[lane] + (i * sizeof(T)), sizeof(T), defined); });
 }
 
 template <class T>
@@ -216,7 +238,9 @@ bool decodeLoadOrStore(Builder& builder) {
   }
   const bool loads = statement.opcode == "ld" || statement.opcode == "ldu";
   if (!loads && statement.opcode != "st") return false;
-  const Space space = spaceOf(statement);
+  // A shared address in a 64-bit register is a generic one but for its tag.
+  const bool addsTag = spaceOf(statement) == Space::Shared && builder.isWide(builder.operand(loads ? 1 : 0));
+  const Space space = addsTag ? Space::Generic : spaceOf(statement);
   const std::string_view type = statement.types().empty() ? "" : statement.types().back();
   const std::vector<ptx::Operand> values = itemsOf(builder.operand(loads ? 0 : 1));
   const Handler handler = handlerFor(type, loads, space);
@@ -235,7 +259,7 @@ bool decodeLoadOrStore(Builder& builder) {
       builder.in(value, type);
   }
   Instruction& instruction = builder.emit(handler, static_cast<uint64_t>(strength));
-  instruction.offset = offset;
+  instruction.offset = offset + (addsTag ? address::sharedTag : 0);
   instruction.taint = Taint::ByHandler;
   return true;
 }

@@ -1,0 +1,149 @@
+#include "tests/support/command.h"
+#include "tests/support/environment.h"
+#include "tests/support/matchers.h"
+
+namespace launchlab::test {
+using nlohmann::json;
+
+/// Runs `k(int* a)` on 256 zeroed integers. The body starts on line 2.
+class Simulated : public testing::Test {
+ protected:
+  json run(const std::string& body, std::vector<std::string> flags = {}, const std::string& before = "",
+           const std::string& buffer = "") const {
+    folder.write("k.cu",
+                 before + "__global__ void k(int* a) { const int t = threadIdx.x, b = blockIdx.x;\n" + body + "\n}\n");
+    flags.insert(
+        flags.begin(),
+        {"run",
+         folder.write("e.toml", "format = 1\nsource = 'k.cu'\n[buffers.a]\ntype = 'int32'\nshape = 256\n" + buffer +
+                                    "\n[[launch]]\nkernel = 'k'\nblock = 64\ngrid = 2\nargs = ['a']\n"),
+         "--on", "sim", "--device", "sm_90"});
+    return askLaunchlab(flags);
+  }
+
+  TemporaryFolder folder;
+};
+
+TEST_F(Simulated, AnOverrunNamesItsArrayElementThreadAndCount) {
+  const json answer =
+      run("__shared__ int tile[60], next[64]; next[t] = t;\ntile[t] = t; __syncthreads(); a[b * 64 + t] = tile[t % 60] "
+          "+ next[63 - t];");
+  const json& finding = answer["findings"][0];
+  EXPECT_EQ(answer["status"], "fault");
+  EXPECT_EQ(answer["cuda_error"], nullptr);
+  EXPECT_EQ(json({finding["kind"], finding["line"], finding["buffer"], finding["index"], finding["limit"],
+                  finding["thread"], finding["count"]}),
+            json({"out-of-bounds", 3, "tile", 60, 60, {60, 0, 0}, 8}));
+}
+
+TEST_F(Simulated, WildAccessesAndCallsNeverReachTheSimulatorsOwnMemory) {
+  for (const char* body : {"a[t - 64] = 1;", "*(int*)(size_t)(a[0] + 8) = 1;", "a[(long long)t << 56] = 1;",
+                           "a[t] = *(int*)(0x2000000400000000 + a[0]);",
+                           "int local[4]; for (int i = 0; i < 4; ++i) local[i] = i; a[t] = local[a[255] - 100000];",
+                           "((void (*)())(size_t)(a[0] + 64))();"})
+    EXPECT_EQ(run(body)["findings"][0]["kind"], "out-of-bounds") << body;
+  EXPECT_THAT(run("a[t] = down(a);", {},
+                  "__device__ __noinline__ int down(int* a) { return *a ? 1 : down(a) * down(a + 1); } ")["findings"][0]
+                                                                                                         ["message"],
+              HasSubstr("overflows"));
+}
+
+TEST_F(Simulated, ALineInTheUsersHeaderIsBlamedAndOneInALibraryIsNot) {
+  folder.write("put.h", "\n\n__device__ void put(int* a, int i) { atomicAdd(a + i, 1); }\n");
+  const json finding = run("put(a, 256);", {}, "#include \"put.h\"\n")["findings"][0];
+  EXPECT_THAT(finding["file"], HasSubstr("put.h"));
+  EXPECT_EQ(finding["line"], 3);
+}
+
+TEST_F(Simulated, ARaceIsFoundWhicheverAccessRanFirst) {
+  for (const char* body : {"if (b == 0 && t == 0) a[0] = 1;\nif (b == 1 && t == 0) a[1] = a[0];",
+                           "if (b == 1 && t == 0) a[0] = 1;\nif (b == 0 && t == 0) a[1] = a[0];"}) {
+    const json answer = run(body);
+    EXPECT_EQ(answer["status"], "hazard");
+    EXPECT_THAT(answer["findings"][0]["message"],
+                AllOf(HasSubstr("line 2"), HasSubstr("line 3"), HasSubstr("separate launch")));
+    EXPECT_EQ(run(body, {"--no-checks"})["status"], "ok");
+  }
+}
+
+TEST_F(Simulated, AFenceAndAFlagOrderButAFlagAloneDoesNot) {
+  const auto handOver = [](const std::string& fence) {
+    return "volatile int* flag = a + 9; if (t) return;\nif (b == 1) { a[0] = 7; " + fence +
+           " *flag = 1; } else { while (!*flag) {} __threadfence(); a[1] = a[0]; }";
+  };
+  EXPECT_EQ(run(handOver("__threadfence();"))["status"], "ok");
+  EXPECT_THAT(kindsOf(run(handOver(""))), ElementsAre("global-race"));
+}
+
+TEST_F(Simulated, StoringTheSameValueOnlyWarnsAndNeighbouringBytesDoNotRace) {
+  const json flag = run("a[0] = 1;");
+  EXPECT_EQ(flag["status"], "ok");
+  EXPECT_THAT(kindsOf(flag, "warning"), ElementsAre("global-race"));
+  EXPECT_THAT(run("((char*)a)[b * 64 + t] = t;")["findings"].dump(), Not(HasSubstr("race")));
+}
+
+TEST_F(Simulated, UndefinedDataIsReportedOnlyWhenUsed) {
+  const std::string start =
+      "__shared__ volatile int s[64]; if (t < 32) s[t] = 1; __syncthreads();\nconst int v = s[t];\n";
+  EXPECT_THAT(run(start + "a[b * 64 + t] = t < 32 ? v : 0;")["findings"].dump(), Not(HasSubstr("uninitialized")));
+  EXPECT_THAT(kindsOf(run(start + "a[b * 64 + t] = v + 1;"), "warning"), ElementsAre("uninitialized-read"));
+  const json finding = run(start + "if (v) atomicAdd(a, 1);")["findings"][0];
+  EXPECT_EQ(finding["line"], 3);
+  EXPECT_THAT(finding["message"], AllOf(HasSubstr("s[32]"), HasSubstr("decides a branch on line 4")));
+}
+
+TEST_F(Simulated, AHangIsATimeoutThatSaysWhereTheThreadsAre) {
+  const json deadlock = run("if (t == 0) while (!*(volatile int*)a) {}\n__syncthreads(); a[0] = 1;");
+  EXPECT_EQ(deadlock["status"], "timeout");
+  EXPECT_THAT(deadlock["findings"][0]["message"],
+              AllOf(HasSubstr("never finish"), HasSubstr("2 threads running line 2"),
+                    HasSubstr("126 threads waiting on line 3")));
+  EXPECT_THAT(run("for (;;) atomicAdd(a, 1);", {"--timeout", "0.2"})["findings"][0]["message"],
+              HasSubstr("running line 2"));
+}
+
+TEST_F(Simulated, AnUnknownInstructionIsNamedWithItsLine) {
+  const json answer = run("asm volatile(\"barrier.cluster.arrive;\");");
+  EXPECT_EQ(answer["exit"], 3);
+  EXPECT_THAT(answer["message"], HasSubstr("k.cu:2: the simulator does not support 'barrier.cluster.arrive'"));
+}
+
+TEST_F(Simulated, LinesCountSectorsAndBankConflicts) {
+  const json lines = run("__shared__ int s[2048]; s[t * 32] = t; __syncthreads();\na[t * 4 + b] = s[0];")["lines"];
+  EXPECT_EQ(lines[1]["bank_conflicts"], 4 * 31);
+  EXPECT_EQ(lines[2]["sectors"], 4 * 16);
+  EXPECT_EQ(lines[2]["ideal_sectors"], 4 * 4);
+  EXPECT_EQ(lines[2]["active_lanes"], lines[2]["instructions"].get<int>() * 32);
+}
+
+TEST_F(Simulated, APartialRunReachesTheLastBlockAndNeverVerifies) {
+  const std::vector<std::string> flags{"--partial", "--grid", "1000000000"};
+  const json clean = run("if (b == 0) a[t] = 1;", flags);
+  EXPECT_EQ(json({clean["status"], clean["exit"], clean["verified"]}), json({"partial", 3, "none"}));
+  EXPECT_EQ(run("if (b == gridDim.x - 1) a[256 + t] = 1;", flags)["findings"][0]["block"], json({999999999, 0, 0}));
+}
+
+TEST_F(Simulated, PrintfFormatsAsCDoes) {
+  EXPECT_EQ(
+      run(R"(if (t + b == 0) printf("%05d|%-3s|%.2f|%llx|%c|%u%%\n", 42, "a", 1.5f, 1ull << 40, 'z', -1);)")["printed"],
+      "00042|a  |1.50|10000000000|z|4294967295%\n");
+}
+
+TEST_F(Simulated, FindTheCauseTriesTheUnoptimisedBuild) {
+  std::string ones;
+  for (int i = 0; i < 256; ++i) ones += "1 ";
+  folder.write("ones.txt", ones);
+  const json answer =
+      run("int local[2] = {1, 1};\na[b * 64 + t] = local[200];", {"--find-cause"}, "", "expect = 'ones.txt'");
+  EXPECT_THAT(answer["message"], HasSubstr("-G"));
+  EXPECT_EQ(json({answer["findings"][0]["kind"], answer["findings"][0]["line"]}), json({"out-of-bounds", 3}));
+}
+
+TEST_F(Simulated, BuffersPastTheMemoryLimitAreUnsupported) {
+  const json answer =
+      askLaunchlab({"run", dataPath("toy/scale.toml"), "--on", "sim", "--device", "sm_90", "--set", "n=1000000000"});
+  EXPECT_EQ(answer["status"], "unsupported");
+  EXPECT_THAT(answer["message"], HasSubstr("at most 2.00 GiB"));
+}
+
+}  // namespace launchlab::test
