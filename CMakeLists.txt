@@ -5,6 +5,8 @@ option(LAUNCHLAB_GUI "Build the window (needs Qt 6)" ON)
 option(LAUNCHLAB_TESTS "Build the tests and benchmarks" ON)
 option(LAUNCHLAB_WERROR "Treat compiler warnings as errors" OFF)
 
+set(LAUNCHLAB_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -27,6 +29,11 @@ if(LAUNCHLAB_WERROR)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict -Wno-stringop-overflow) # GCC 12 raises them falsely in std::string and {fmt}
+endif()
+
+if(LAUNCHLAB_SANITIZE)
+  add_compile_options(-fsanitize=${LAUNCHLAB_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=${LAUNCHLAB_SANITIZE})
 endif()
 
 include(cmake/CudaHeaders.cmake)

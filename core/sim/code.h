@@ -69,7 +69,7 @@ struct Code {
   std::vector<std::string> refusals;
   std::vector<SharedArray> sharedArrays;
   /// A warp's registers at the start, with every constant in place.
-  std::vector<char> initialRegisters;
+  std::vector<SlotStorage> initialRegisters;
   std::vector<SpecialRegister> specialRegisters;
   bool usesFrames = false;
 };

@@ -118,7 +118,7 @@ class GridRunner {
     std::string state;
     for (const auto& block : m_running) {
       for (const Warp& warp : block->warps) {
-        state += contentHash({warp.storage.data(), warp.storage.size()});
+        state += contentHash({reinterpret_cast<const char*>(warp.storage.data()), warp.storage.size() * slotBytes});
         for (const Group& group : warp.groups) state += fmt::format("{} {} ", group.pc, group.lanes);
       }
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <type_traits>
@@ -26,6 +27,11 @@ void forEachLane(Mask lanes, const Visit& visit) {
 using Slot = uint32_t;
 inline constexpr Slot slotBytes = laneCount * 4;
 
+/// Aligned, so that no vector of lanes straddles two cache lines.
+struct alignas(64) SlotStorage {
+  std::array<char, slotBytes> bytes{};
+};
+
 /// A 64-bit value takes 64 bits in each lane, and any narrower one 32: extended when written, truncated when read.
 template <class T>
 using LaneOf = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
@@ -41,6 +47,8 @@ struct Registers {
   }
   [[nodiscard]] Mask& predicate(Slot slot) const { return *lanes<Mask>(slot); }
 };
+
+inline constexpr unsigned footprintCount = 9;
 
 struct Warp;
 struct Instruction;
@@ -80,6 +88,10 @@ struct Instruction {
   Slot members = 0;
   Flow flow = Flow::Next;
   Taint taint = Taint::Spreads;
+  /// Which of the machine's footprints a load works in, and whether an earlier load has filled it.
+  bool isLoad = false;
+  bool reusesFootprint = false;
+  uint8_t footprint = 0;
   /// Indexes Code::sites.
   uint32_t site = 0;
 };

@@ -6,7 +6,7 @@
 #include "core/run/line_cost.h"
 #include "core/sim/checks/reporter.h"
 #include "core/sim/code.h"
-#include "core/sim/region.h"
+#include "core/sim/footprint.h"
 
 namespace launchlab::sim {
 
@@ -36,6 +36,7 @@ struct Machine {
 
   /// By site.
   std::vector<LineCost> costs;
+  std::array<Footprint, footprintCount> footprints;
   uint64_t instructionsRun = 0;
   /// Memory changed or a thread ended, since the scheduler last cleared it.
   bool progressed = false;
@@ -79,7 +80,7 @@ struct Warp {
   uint32_t index = 0;
   Mask alive = 0;
   std::vector<Group> groups;
-  std::vector<char> storage;
+  std::vector<SlotStorage> storage;
   std::array<Stack, laneCount> stacks;
   /// It read a flag that another thread might be about to set.
   bool polled = false;
@@ -93,7 +94,7 @@ struct Warp {
   uint32_t syncTime = 0;
   std::vector<std::array<uint32_t, laneCount>> pairSyncTimes;
 
-  Registers registers() { return {storage.data()}; }
+  Registers registers() { return {reinterpret_cast<char*>(storage.data())}; }
   [[nodiscard]] uint32_t threadOf(unsigned lane) const { return (index * laneCount) + lane; }
 };
 

@@ -55,12 +55,17 @@ using Offsets = std::array<uint32_t, laneCount>;
 
 /// A warp's read that matters only if the array is written before the next barrier.
 struct DeferredRead {
+  DeferredRead(Warp* reader, uint32_t at, uint32_t when, Mask active, uint32_t size, uint32_t list, uint32_t further)
+      : warp(reader), site(at), time(when), lanes(active), bytes(size), offsets(list), shift(further) {}
+
   Warp* warp;
   uint32_t site;
   uint32_t time;
   Mask lanes;
   uint32_t bytes;
-  Offsets offsets;
+  /// Indexes Region::deferredOffsets, to each of which `shift` is added.
+  uint32_t offsets;
+  uint32_t shift;
 };
 
 /// One buffer, variable or shared array.
@@ -81,6 +86,8 @@ struct Region {
   uint64_t bytes;
   bool isShared;
   bool readOnly = false;
+  /// This launch has only const pointers to it, so its readers need not be remembered.
+  bool onlyRead = false;
   Zeroed<char> data;
   Zeroed<Definedness> state;
   uint64_t undefinedBytes = 0;
@@ -89,9 +96,8 @@ struct Region {
   Zeroed<PastAccess> writes;
   std::array<Zeroed<PastAccess>, 2> reads;
   uint32_t lastWriteTime = 0;
-  /// The first `deferredCount` are in use.
   std::vector<DeferredRead> deferredReads;
-  size_t deferredCount = 0;
+  std::vector<Offsets> deferredOffsets;
 };
 
 /// Global and constant memory.

@@ -24,12 +24,13 @@ class Simulator final : public Backend {
 
   void load(const Program& program) override {
     m_code.clear();
-    m_facts.clear();
+    m_kernels.clear();
+
     m_costs.clear();
     m_reporter = {};
     m_fault.clear();
     m_module.emplace(program.ptx, program.sourceFiles, m_memory);
-    for (const auto& [name, kernel] : program.kernels) m_facts[kernel.symbol] = kernel.facts;
+    for (const auto& [name, kernel] : program.kernels) m_kernels[kernel.symbol] = kernel;
   }
 
   std::optional<Address> findVariable(const std::string& symbol) override { return m_module->addressOf(symbol); }
@@ -55,7 +56,7 @@ class Simulator final : public Backend {
   }
 
   void launch(const KernelLaunch& launch) override {
-    const Launch judged{launch.config, m_facts[launch.symbol], &m_device};
+    const Launch judged{launch.config, m_kernels[launch.symbol].facts, &m_device};
     if (hasError(brokenRules(judged))) throw DeviceError("CUDA_ERROR_INVALID_VALUE");
     if (!m_leftOut.empty()) return;  // it would read what the missing blocks never wrote
     const auto [entry, isNew] = m_code.try_emplace(launch.symbol);
@@ -77,6 +78,7 @@ class Simulator final : public Backend {
                     .printed = m_printed,
                     .clock = m_clock,
                     .costs = std::vector<LineCost>(code.sites.size())};
+    markOnlyRead(launch);
     m_reporter.beginLaunch(launch.index);
     if (std::exchange(m_launchTimed, launch.index) != launch.index) m_sinceLaunch = {};
     runGrid(machine, [&](uint64_t blocksDone) {
@@ -110,6 +112,21 @@ class Simulator final : public Backend {
   }
 
  private:
+  void markOnlyRead(const KernelLaunch& launch) {
+    const std::vector<KernelParameter>& parameters = m_kernels[launch.symbol].parameters;
+    std::map<const Region*, bool> onlyRead;
+    bool hasStruct = false;
+    for (size_t i = 0; i < parameters.size(); ++i) {
+      hasStruct = hasStruct || parameters[i].kind == KernelParameter::Kind::Record;
+      if (parameters[i].kind != KernelParameter::Kind::Pointer) continue;
+      Address address = 0;
+      std::memcpy(&address, launch.parameters[i].data(), sizeof address);
+      onlyRead.try_emplace(m_memory.near(address), true).first->second &= !parameters[i].mayWrite;
+    }
+    for (const auto& region : m_memory.regions())
+      if (region) region->onlyRead = !hasStruct && onlyRead[region.get()];
+  }
+
   uint64_t blocksToRun(const LaunchConfig& config) {
     const uint64_t blocks = volume(config.grid);
     if (!m_options.partial || config.cooperative || blocks <= blocksInAPartialRun) return blocks;
@@ -155,7 +172,7 @@ class Simulator final : public Backend {
   GlobalMemory m_memory;
   std::optional<LoadedModule> m_module;
   std::map<std::string, Code> m_code;
-  std::map<std::string, KernelFacts> m_facts;
+  std::map<std::string, Kernel> m_kernels;
   Reporter m_reporter;
   std::map<std::pair<std::string, int>, LineCost> m_costs;
   std::string m_printed;

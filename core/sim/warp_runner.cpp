@@ -48,6 +48,9 @@ class WarpRunner {
       if (other.state == State::Ready) meeting = std::min(meeting, other.pc);
     const bool counts = m_machine.checks;
     do {
+      if (m_warp.undefinedLanes.empty())
+        pc = counts ? runStraight<true>(pc, meeting, lanes) : runStraight<false>(pc, meeting, lanes);
+      if (pc == meeting) break;
       const Instruction& instruction = m_code[pc];
       const Mask active =
           instruction.guard == 0 ? lanes : lanes & (m_registers.predicate(instruction.guard) ^ instruction.guardFlip);
@@ -67,6 +70,22 @@ class WarpRunner {
       }
     } while (pc < meeting);
     park(m_warp, {pc, lanes});
+  }
+
+  /// The hot loop: instructions with no guard, no jump and no undefined value about.
+  template <bool Counts>
+  [[gnu::noinline]] uint32_t runStraight(uint32_t pc, uint32_t meeting, Mask lanes) {
+    Warp& warp = m_warp;
+    const Registers registers = m_registers;
+    const uint32_t first = pc;
+    for (const Instruction* next = m_code + pc; pc != meeting && next->guard == 0 && next->flow == Flow::Next;
+         ++next, ++pc) {
+      if (Counts && !warp.undefinedLanes.empty()) break;
+      if (Counts) count(*next, lanes);
+      next->run(registers, *next, lanes, warp);
+    }
+    m_machine.instructionsRun += pc - first;
+    return pc;
   }
 
   void count(const Instruction& instruction, Mask lanes) {

@@ -42,9 +42,9 @@ TEST_F(Simulated, WildAccessesAndCallsNeverReachTheSimulatorsOwnMemory) {
                            "int local[4]; for (int i = 0; i < 4; ++i) local[i] = i; a[t] = local[a[255] - 100000];",
                            "((void (*)())(size_t)(a[0] + 64))();"})
     EXPECT_EQ(run(body)["findings"][0]["kind"], "out-of-bounds") << body;
-  EXPECT_THAT(run("a[t] = down(a);", {},
-                  "__device__ __noinline__ int down(int* a) { return *a ? 1 : down(a) * down(a + 1); } ")["findings"][0]
-                                                                                                         ["message"],
+  EXPECT_THAT(run("if (t + b == 0) a[1] = down(a);", {"--timeout", "1"},
+                  "__device__ __noinline__ int down(int* a) { return atomicAdd(a, 1) < 0 ? 1 : down(a) / down(a); }  ")
+                  ["findings"][0]["message"],
               HasSubstr("overflows"));
 }
 
@@ -64,6 +64,14 @@ TEST_F(Simulated, ARaceIsFoundWhicheverAccessRanFirst) {
                 AllOf(HasSubstr("line 2"), HasSubstr("line 3"), HasSubstr("separate launch")));
     EXPECT_EQ(run(body, {"--no-checks"})["status"], "ok");
   }
+}
+
+TEST_F(Simulated, LoadsThatShareAnAddressRegisterAreEachChecked) {
+  const std::string start = "__shared__ int s[64]; s[t] = t; __syncthreads(); const int* p = s + t / 32 * 8;\n";
+  const json overrun = run(start + "a[b * 64 + t] = p[0] + p[2] + p[56];")["findings"][0];
+  EXPECT_EQ(json({overrun["kind"], overrun["index"]}), json({"out-of-bounds", 64}));
+  const json race = run(start + "a[b * 64 + t] = p[0] + p[2] + p[40];\nif (t == 63) s[40] = 0;")["findings"][0];
+  EXPECT_EQ(json({race["kind"], race["index"]}), json({"shared-race", 40}));
 }
 
 TEST_F(Simulated, AFenceAndAFlagOrderButAFlagAloneDoesNot) {

@@ -29,6 +29,7 @@ TEST_F(Views, AClickOnTheLimitsMapMovesTheLaunch) {
 
 TEST_F(Views, OccupancyNamesItsLimitAndTheIdleTail) {
   ui.clickSample("Shapelets", "Opted in");
+  ui.type("Grid x", "256");
   ui.clickTab("Occupancy");
   EXPECT_THAT(ui.text("Occupancy summary"), HasSubstr("2 blocks per SM, 22% occupancy, limited by shared memory"));
   EXPECT_EQ(ui.find<Plot>("Waves")->chart().title, "1 wave; the last is 3% idle");

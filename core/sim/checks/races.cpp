@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <span>
-
 namespace launchlab::sim {
 namespace {
 
@@ -67,7 +65,7 @@ struct WordAccess {
   }
 
   [[gnu::noinline]] void report(const PastAccess& past, bool pastWrote) const {
-    const bool harmless = value != nullptr && std::memcmp(&region.data[offset], value, access.bytes) == 0;
+    const bool harmless = pastWrote && value != nullptr && std::memcmp(&region.data[offset], value, access.bytes) == 0;
     Problem problem = region.isShared ? Problem::SharedRace : Problem::GlobalRace;
     if (harmless) problem = region.isShared ? Problem::SameValueSharedRace : Problem::SameValueGlobalRace;
     warp.machine->reporter.report(problem, warp, lane, access.site, past.site(), [&](Finding& finding) {
@@ -80,7 +78,7 @@ struct WordAccess {
           threadName(warp, warp.block->number, warp.threadOf(lane)), lineOf(warp, access.site),
           pastWrote ? "written" : "read",
           threadName(warp, warp.machine->blockNumber(past.thread >> 10), past.thread & 1023), lineOf(warp, past.site()),
-          harmless ? "The write does not change the value, so this may be harmless" : remedy(past, now));
+          harmless ? "Both store the same value, so this may be harmless" : remedy(past, now));
     });
   }
 };
@@ -116,28 +114,27 @@ void rememberRead(const WordAccess& word, uint32_t index) {
 }
 
 void replayDeferredReads(const Warp& writer, Region& region) {
-  for (const DeferredRead& read : std::span(region.deferredReads).first(std::exchange(region.deferredCount, 0))) {
-    if (read.time < writer.block->barrierTime) return;  // they all share one stretch between barriers
+  for (const DeferredRead& read : region.deferredReads) {
+    if (read.time < writer.block->barrierTime) break;  // they all share one stretch between barriers
     forEachLane(read.lanes, [&](unsigned lane) {
-      forEachWord(*read.warp, region, {read.site, read.bytes}, read.offsets[lane], lane, read.time, nullptr,
-                  rememberRead);
+      forEachWord(*read.warp, region, {read.site, read.bytes}, region.deferredOffsets[read.offsets][lane] + read.shift,
+                  lane, read.time, nullptr, rememberRead);
     });
   }
+  region.deferredReads.clear();
+  region.deferredOffsets.clear();
 }
 
-void deferRead(Warp& warp, Region& region, const Access& access, const Offsets& offsets, Mask lanes) {
-  std::vector<DeferredRead>& deferred = region.deferredReads;
-  if (region.deferredCount == mostDeferredReads ||
-      (region.deferredCount != 0 && deferred[0].time < warp.block->barrierTime))
+void deferRead(Warp& warp, Footprint& footprint, const Access& access, Mask lanes) {
+  Region& region = *footprint.region;
+  const std::vector<DeferredRead>& deferred = region.deferredReads;
+  if (deferred.size() >= mostDeferredReads || (!deferred.empty() && deferred[0].time < warp.block->barrierTime)) {
     replayDeferredReads(warp, region);
-  if (region.deferredCount == deferred.size()) deferred.emplace_back();
-  DeferredRead& read = deferred[region.deferredCount++];
-  read.warp = &warp;
-  read.site = access.site;
-  read.time = warp.machine->clock;
-  read.lanes = lanes;
-  read.bytes = access.bytes;
-  read.offsets = offsets;
+    for (Footprint& other : warp.machine->footprints) other.deferredAs.reset();
+  }
+  footprint.deferredAs = region.deferredOffsets.size();
+  region.deferredOffsets.push_back(footprint.offsets);
+  deferShiftedRead(warp, footprint, access, lanes, 0);
 }
 
 /// For an array that nothing has written since the horizon.
@@ -169,11 +166,13 @@ void release(Warp& warp, const char* flag) {
 
 }  // namespace
 
-void checkReads(Warp& warp, Region& region, const Access& access, const Offsets& offsets, Mask lanes) {
-  if (region.readOnly) return;
+void checkReads(Warp& warp, Footprint& footprint, const Access& access, Mask lanes) {
+  Region& region = *footprint.region;
+  const Offsets& offsets = footprint.offsets;
   const bool quiet = region.lastWriteTime < horizon(warp, region) && access.strength == Strength::Plain;
+  if (region.readOnly || (quiet && region.onlyRead)) return;
   if (quiet && region.isShared)
-    deferRead(warp, region, access, offsets, lanes);
+    deferRead(warp, footprint, access, lanes);
   else if (quiet && isPlainWord(access))
     rememberWordReads(warp, region, access, offsets, lanes);
   else

@@ -14,7 +14,15 @@ struct Access {
   Strength strength = Strength::Plain;
 };
 
-void checkReads(Warp& warp, Region& region, const Access& access, const Offsets& offsets, Mask lanes);
+void checkReads(Warp& warp, Footprint& footprint, const Access& access, Mask lanes);
+/// Notes a read `shift` bytes on from a footprint that was deferred. False when that one has been replayed since.
+inline bool deferShiftedRead(Warp& warp, const Footprint& footprint, const Access& access, Mask lanes, uint32_t shift) {
+  Region& region = *footprint.region;
+  if (!footprint.deferredAs || *footprint.deferredAs >= region.deferredOffsets.size()) return false;
+  region.deferredReads.emplace_back(&warp, access.site, warp.machine->clock, lanes, access.bytes, *footprint.deferredAs,
+                                    shift);
+  return true;
+}
 void checkRead(Warp& warp, Region& region, const Access& access, uint32_t offset, unsigned lane);
 /// Records the writes that cannot be in a race, and returns the other lanes, which need checkWrite.
 Mask noteLoneWrites(Warp& warp, Region& region, const Access& access, const Offsets& offsets, Mask lanes);

@@ -21,9 +21,18 @@ std::span<uint32_t> distinct(Offsets& room, const Offsets& offsets, Mask lanes, 
 
 }  // namespace
 
-void countTraffic(LineCost& cost, const Region& region, const Offsets& offsets, Mask lanes, uint32_t bytes) {
+void countTraffic(LineCost& cost, const Footprint& footprint, Mask lanes, uint32_t bytes) {
+  const Offsets& offsets = footprint.offsets;
   Offsets room;
-  if (!region.isShared) {
+  if (!footprint.region->isShared) {
+    const bool wholeSectors = lanes == allLanes && bytes == 4 && footprint.pattern == Footprint::Pattern::Consecutive &&
+                              (offsets[0] | offsets[8] | offsets[16] | offsets[24]) % sectorBytes == 0;
+    if (wholeSectors) {
+      const size_t sectors = distinct(room, offsets, 0x01010101, 1).size();
+      cost.sectors += sectors;
+      cost.idealSectors += sectors;
+      return;
+    }
     const std::span<uint32_t> starts = distinct(room, offsets, lanes, 1);
     cost.idealSectors += ceilDiv(starts.size() * bytes, sectorBytes);
     for (size_t i = 0; i < starts.size(); ++i)

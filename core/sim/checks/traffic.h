@@ -1,11 +1,11 @@
 #pragma once
 
 #include "core/run/line_cost.h"
-#include "core/sim/region.h"
+#include "core/sim/footprint.h"
 
 namespace launchlab::sim {
 
 /// Adds one warp's access to a line's sectors or bank conflicts.
-void countTraffic(LineCost& cost, const Region& region, const Offsets& offsets, Mask lanes, uint32_t bytes);
+void countTraffic(LineCost& cost, const Footprint& footprint, Mask lanes, uint32_t bytes);
 
 }  // namespace launchlab::sim

@@ -7,7 +7,7 @@ namespace launchlab::sim {
 void setDefinedness(Warp& warp, Slot slot, Mask lanes, Definedness value) {
   if (warp.undefinedLanes.empty()) {
     if (value == defined || lanes == 0) return;
-    warp.undefinedLanes.resize(warp.storage.size() / slotBytes);
+    warp.undefinedLanes.resize(warp.storage.size());
     warp.blame.resize(warp.undefinedLanes.size());
   }
   Mask& undefined = warp.undefinedLanes[slot / slotBytes];

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
+#include "core/sim/decode/address_reuse.h"
 #include "core/sim/decode/source_map.h"
 #include "core/sim/decode/statement_builder.h"
 #include "core/sim/instructions/arithmetic.h"
@@ -229,6 +230,7 @@ void decodeKernel(LoadedModule& module, std::string_view kernel, Code& code) {
   Decoder decoder(module, code);
   std::for_each(functions.rbegin(), functions.rend(),
                 [&](const ptx::Function* function) { decoder.decode(*function); });
+  markAddressReuse(code);
 }
 
 }  // namespace launchlab::sim

@@ -47,8 +47,8 @@ SpecialValue specialValue(std::string_view name) {
 RegisterFile::RegisterFile(Code& code) : m_code(code) { constant(1, 0); }
 
 RegisterSlot RegisterFile::allocate(uint32_t width) {
-  const auto slot = static_cast<Slot>(m_code.initialRegisters.size());
-  m_code.initialRegisters.resize(slot + (width == 8 ? 2 * slotBytes : slotBytes));
+  const auto slot = static_cast<Slot>(m_code.initialRegisters.size() * slotBytes);
+  m_code.initialRegisters.resize((slot / slotBytes) + (width == 8 ? 2 : 1));
   return {slot, width};
 }
 
@@ -56,7 +56,7 @@ Slot RegisterFile::constant(uint64_t bits, uint32_t width) {
   const auto [entry, isNew] = m_constants.try_emplace({bits, width});
   if (!isNew) return entry->second;
   const Slot slot = entry->second = allocate(width).slot;
-  const Registers registers{m_code.initialRegisters.data()};
+  const Registers registers{reinterpret_cast<char*>(m_code.initialRegisters.data())};
   if (width == 0) registers.predicate(slot) = bits != 0 ? allLanes : 0;
   if (width == 4) std::fill_n(registers.lanes<uint32_t>(slot), laneCount, bits);
   if (width == 8) std::fill_n(registers.lanes<uint64_t>(slot), laneCount, bits);

@@ -8,22 +8,33 @@ namespace launchlab::sim {
 namespace {
 
 constexpr size_t widestAccess = 32;
+using Pattern = Footprint::Pattern;
+/// Eight lanes of 32 bits. A typedef, because clang drops the alignment from an alias.
+typedef uint32_t Octet __attribute__((vector_size(32), aligned(4)));  // NOLINT(modernize-use-using)
 
-/// A warp's access when every lane is aligned and inside one region, which is nearly always.
-struct Footprint {
-  Region* region = nullptr;
-  /// Inactive lanes repeat an active one's, so that all 32 can be read.
-  Offsets offsets;
-};
-
-std::pair<uint32_t, uint32_t> extremes(const Offsets& offsets) {
+void summarise(Footprint& footprint) {
+  const Offsets& offsets = footprint.offsets;
   uint32_t lowest = UINT32_MAX;
   uint32_t highest = 0;
   for (const uint32_t offset : offsets) {
     lowest = std::min(lowest, offset);
     highest = std::max(highest, offset);
   }
-  return {lowest, highest};
+  footprint.lowest = lowest;
+  footprint.highest = highest;
+  Octet differs{};
+  Octet skips{};
+  for (unsigned first = 0; first < laneCount; first += 8) {
+    const Octet steps = *reinterpret_cast<const Octet*>(&offsets[first]) - offsets[first];
+    differs |= steps;
+    skips |= steps ^ Octet { 0, 4, 8, 12, 16, 20, 24, 28 };
+  }
+  const auto none = [](const Octet& octet) {
+    const auto* words = reinterpret_cast<const uint64_t*>(&octet);
+    return (words[0] | words[1] | words[2] | words[3]) == 0;
+  };
+  footprint.pattern = none(differs) ? Pattern::Same : Pattern::Scattered;
+  if (none(skips)) footprint.pattern = Pattern::Consecutive;
 }
 
 template <Space Where>
@@ -47,17 +58,14 @@ void locate(Footprint& footprint, Registers registers, const Instruction& instru
     bits |= addresses[lane] + shift;
     footprint.offsets[lane] = static_cast<uint32_t>(addresses[lane] + shift);
   }
-  // No offset is larger than all of them or-ed together, which often saves looking for the largest.
-  const uint64_t last = region->bytes - access.bytes;
-  if (bits > UINT32_MAX || (bits & (access.bytes - 1)) != 0 ||
-      (bits > last && extremes(footprint.offsets).second > last))
-    return;
+  summarise(footprint);
+  if (bits > UINT32_MAX || (bits & (access.bytes - 1)) != 0 || footprint.highest > region->bytes - access.bytes) return;
   footprint.region = region;
-  if (!warp.machine->checks || region->readOnly) return;
-  const auto [lowest, highest] = extremes(footprint.offsets);
-  const bool withinOneRowOfBanks = region->isShared && highest - lowest < 128;
-  if (!withinOneRowOfBanks)
-    countTraffic(warp.machine->costs[instruction.site], *region, footprint.offsets, active, access.bytes);
+  footprint.bits = bits;
+  footprint.constant = instruction.offset;
+  footprint.deferredAs.reset();
+  if (warp.machine->checks && !region->readOnly && !footprint.isWithinOneRowOfBanks())
+    countTraffic(warp.machine->costs[instruction.site], footprint, active, access.bytes);
 }
 
 template <class T>
@@ -84,17 +92,35 @@ template <class T, Space Where>
   });
 }
 
+template <class T>
+void gather(LaneOf<T>* lanes, const char* data, const Footprint& footprint, Mask active) {
+  if (sizeof(T) != 4 || active != allLanes || footprint.pattern == Pattern::Scattered) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse)
+    forEachLane(active, [&](unsigned lane) {
+      lanes[lane] = static_cast<LaneOf<T>>(*reinterpret_cast<const T*>(data + footprint.offsets[lane]));
+    });
+    return;
+  }
+  const bool same = footprint.pattern == Pattern::Same;
+  for (unsigned first = 0; first < laneCount; first += 8) {
+    const char* from = data + footprint.offsets[first];
+    *reinterpret_cast<Octet*>(lanes + first) =
+        same ? Octet{} + *reinterpret_cast<const uint32_t*>(from) : *reinterpret_cast<const Octet*>(from);
+  }
+}
+
 template <class T, Space Where>
 void load(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
   const Access access = accessOf<T>(instruction, instruction.out.size());
-  warp.polled = warp.polled || access.strength != Strength::Plain;
-  Footprint footprint;
+  if (access.strength != Strength::Plain) warp.polled = true;
+  Footprint& footprint = warp.machine->footprints[instruction.footprint];
+  footprint.region = nullptr;
   if ((undefinedIn(warp, instruction.in[0]) & active) == 0)
     locate<Where>(footprint, registers, instruction, active, warp, access);
   if (footprint.region == nullptr) return loadEachLane<T, Where>(registers, instruction, active, warp, false);
-  Region& region = *footprint.region;
+  const Region& region = *footprint.region;
   if (warp.machine->checks) {
-    checkReads(warp, region, access, footprint.offsets, active);
+    checkReads(warp, footprint, access, active);
     unsigned undefined = 0;
     for (uint32_t within = 0; within < access.bytes && region.undefinedBytes != 0; within += sizeof(T))
       for (const uint32_t offset : footprint.offsets) undefined |= region.state[offset + within];
@@ -102,19 +128,28 @@ void load(Registers registers, const Instruction& instruction, Mask active, Warp
   }
   const char* data = &region.data[0];
   for (const Slot slot : instruction.out) {
-    LaneOf<T>* lanes = registers.lanes<LaneOf<T>>(slot);
-    const auto fetch = [&](unsigned lane) {
-      lanes[lane] = static_cast<LaneOf<T>>(*reinterpret_cast<const T*>(data + footprint.offsets[lane]));
-    };  // NOLINT(bugprone-signed-char-misuse)
-    if (active == allLanes) {
-#pragma GCC unroll 32
-      for (unsigned lane = 0; lane < laneCount; ++lane) fetch(lane);
-    } else {
-      forEachLane(active, fetch);
-    }
+    gather<T>(registers.lanes<LaneOf<T>>(slot), data, footprint, active);
     if (!warp.undefinedLanes.empty()) setDefinedness(warp, slot, active, defined);
     data += sizeof(T);
   }
+}
+
+/// A plain load of one 32-bit word, which needs little work when it can reuse an earlier load's footprint.
+template <Space Where>
+void loadWord(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
+  const Footprint& footprint = warp.machine->footprints[instruction.footprint];
+  const Region* region = footprint.region;
+  const auto shift = static_cast<int64_t>(instruction.offset - footprint.constant);
+  const bool fits = instruction.reusesFootprint && region != nullptr && instruction.flags == 0 &&
+                    shift >= -int64_t{footprint.lowest} &&
+                    shift <= static_cast<int64_t>(region->bytes - footprint.highest) - 4 &&
+                    ((footprint.bits | shift) & 3) == 0;
+  if (fits && (!warp.machine->checks ||
+               (warp.undefinedLanes.empty() && region->undefinedBytes == 0 && footprint.isWithinOneRowOfBanks() &&
+                deferShiftedRead(warp, footprint, {instruction.site, 4}, active, shift))))
+    return gather<uint32_t>(registers.lanes<uint32_t>(instruction.out[0]), &region->data[0] + shift, footprint, active);
+  static const Handler general = vectorised<load<uint32_t, Where>>();
+  general(registers, instruction, active, warp);
 }
 
 template <class T>
@@ -243,7 +278,9 @@ bool decodeLoadOrStore(Builder& builder) {
   const Space space = addsTag ? Space::Generic : spaceOf(statement);
   const std::string_view type = statement.types().empty() ? "" : statement.types().back();
   const std::vector<ptx::Operand> values = itemsOf(builder.operand(loads ? 0 : 1));
-  const Handler handler = handlerFor(type, loads, space);
+  Handler handler = handlerFor(type, loads, space);
+  if (loads && values.size() == 1 && ptx::typeBytes(type) == 4)
+    handler = space == Space::Shared ? vectorised<loadWord<Space::Shared>>() : vectorised<loadWord<Space::Generic>>();
   if (handler == nullptr || !std::has_single_bit(values.size()) ||
       values.size() * ptx::typeBytes(type) > widestAccess ||
       !statement.oneOf({"shared::cluster", "async", "bulk"}).empty())
@@ -261,6 +298,7 @@ bool decodeLoadOrStore(Builder& builder) {
   Instruction& instruction = builder.emit(handler, static_cast<uint64_t>(strength));
   instruction.offset = offset + (addsTag ? address::sharedTag : 0);
   instruction.taint = Taint::ByHandler;
+  instruction.isLoad = loads;
   return true;
 }
 
