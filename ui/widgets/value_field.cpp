@@ -11,7 +11,7 @@ namespace launchlab {
 namespace {
 
 /// Commas count only between thousands, so that "32,8" is never read as 328.
-std::optional<int64_t> typedInteger(QString text) {
+std::optional<int64_t> typedInteger(const QString& text) {
   static const QRegularExpression thousands(R"(,(?=\d{3}(,|$)))");
   return parseNumber<int64_t>(text.trimmed().remove(thousands).toStdString());
 }
