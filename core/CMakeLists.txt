@@ -12,4 +12,4 @@ endforeach()
 
 # The simulator's loops over lanes must vectorise, and a register is read as whatever type an instruction names.
 file(GLOB_RECURSE simulator CONFIGURE_DEPENDS sim/*.cpp)
-set_source_files_properties(${simulator} PROPERTIES COMPILE_OPTIONS "$<$<NOT:$<BOOL:${LAUNCHLAB_SANITIZE}>>:-O3>;-fno-strict-aliasing;-fno-math-errno;-fno-trapping-math")
+set_source_files_properties(${simulator} PROPERTIES COMPILE_OPTIONS "-O3;-fno-strict-aliasing;-fno-math-errno;-fno-trapping-math")

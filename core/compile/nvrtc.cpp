@@ -46,7 +46,7 @@ Nvrtc::Nvrtc(const CudaInstall& install) : m_library(install.library) {
   m_targets.resize(count);
   NVRTC(nvrtcGetSupportedArchs)(m_targets.data());
 
-  m_standardOptions = {"--generate-line-info", "--ptxas-options=-v"};
+  m_standardOptions = {"--generate-line-info", "--ptxas-options=-v", "--device-int128"};
   if (std::pair(major, minor) >= std::pair(12, 9)) m_standardOptions.emplace_back("--no-cache");  // it hides the log
   for (const auto& folder : install.includeFolders) m_standardOptions.push_back("--include-path=" + folder.string());
 }

@@ -131,6 +131,17 @@ TEST_F(Simulated, APartialRunReachesTheLastBlockAndNeverVerifies) {
   EXPECT_EQ(run("if (b == gridDim.x - 1) a[256 + t] = 1;", flags)["findings"][0]["block"], json({999999999, 0, 0}));
 }
 
+TEST_F(Simulated, TilesOfSeveralWarpsAndWideIntegersWork) {
+  const json answer = run(
+      "auto tile = cg::tiled_partition<64>(cg::this_thread_block()); const int sum = cg::reduce(tile, t, "
+      "cg::plus<int>());\n"
+      "if (t + b == 0) printf(\"%d %d\", sum, int((__int128(sum) << 70) / (a[0] + 63) >> 70));",
+      {},
+      "#include <cooperative_groups.h>\n#include <cooperative_groups/reduce.h>\nnamespace cg = cooperative_groups;\n");
+  EXPECT_EQ(answer["status"], "ok") << answer["message"] << answer["findings"];
+  EXPECT_EQ(answer["printed"], "2016 32");
+}
+
 TEST_F(Simulated, PrintfFormatsAsCDoes) {
   EXPECT_EQ(
       run(R"(if (t + b == 0) printf("%05d|%-3s|%.2f|%llx|%c|%u%%\n", 42, "a", 1.5f, 1ull << 40, 'z', -1);)")["printed"],

@@ -76,7 +76,8 @@ void Names::declare(ptx::Cursor& cursor) {
 
 std::optional<Meaning> Names::find(std::string_view name) {
   const std::string_view family = name.substr(0, name.find_last_not_of("0123456789") + 1);
-  for (auto scope = m_scopes.rbegin(); scope != m_scopes.rend(); ++scope) {
+  for (size_t depth = m_scopes.size(); depth != 0; --depth) {
+    Scope* scope = &m_scopes[depth - 1];
     if (const auto known = scope->meanings.find(name); known != scope->meanings.end()) return known->second;
     const bool inFamily = family != name && scope->familyWidths.contains(family);
     if (!inFamily && !scope->widths.contains(name)) continue;
@@ -84,6 +85,8 @@ std::optional<Meaning> Names::find(std::string_view name) {
     m_function->registers.push_back(slot);
     return scope->meanings[name] = {Meaning::Kind::Register, slot.slot, slot.bytes};
   }
+  // Cooperative groups keep the state of multi-warp tiles in the shared memory that the system reserves.
+  if (name == "%reserved_smem_offset_1") return placeShared({.name = "reserved shared memory", .bytes = 1024});
   if (const auto slot = m_registers.special(name)) return Meaning{Meaning::Kind::Register, *slot, 4};
   if (const auto address = m_module.addressOf(name)) return Meaning{Meaning::Kind::Address, *address};
   const auto shared = m_module.ptx().variables().find(name);

@@ -12,6 +12,11 @@ using Pattern = Footprint::Pattern;
 /// Eight lanes of 32 bits. A typedef, because clang drops the alignment from an alias.
 typedef uint32_t Octet __attribute__((vector_size(32), aligned(4)));  // NOLINT(modernize-use-using)
 
+template <class T>
+LaneOf<T> extended(T value) {
+  return static_cast<LaneOf<T>>(value);  // NOLINT(bugprone-signed-char-misuse): the sign is meant to spread
+}
+
 void summarise(Footprint& footprint) {
   const Offsets& offsets = footprint.offsets;
   uint32_t lowest = UINT32_MAX;
@@ -85,8 +90,7 @@ template <class T, Space Where>
     for (uint32_t i = 0; i < instruction.out.size(); ++i) {
       T value = 0;
       if (place) std::memcpy(&value, place.data() + (i * sizeof(T)), sizeof value);
-      registers.lanes<LaneOf<T>>(instruction.out[i])[lane] =
-          static_cast<LaneOf<T>>(value);  // NOLINT(bugprone-signed-char-misuse)
+      registers.lanes<LaneOf<T>>(instruction.out[i])[lane] = extended(value);
       setDefinedness(warp, instruction.out[i], 1U << lane, place ? place.definedness(i * sizeof(T)) : defined);
     }
   });
@@ -95,9 +99,8 @@ template <class T, Space Where>
 template <class T>
 void gather(LaneOf<T>* lanes, const char* data, const Footprint& footprint, Mask active) {
   if (sizeof(T) != 4 || active != allLanes || footprint.pattern == Pattern::Scattered) {
-    // NOLINTNEXTLINE(bugprone-signed-char-misuse)
     forEachLane(active, [&](unsigned lane) {
-      lanes[lane] = static_cast<LaneOf<T>>(*reinterpret_cast<const T*>(data + footprint.offsets[lane]));
+      lanes[lane] = extended(*reinterpret_cast<const T*>(data + footprint.offsets[lane]));
     });
     return;
   }
