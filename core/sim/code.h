@@ -49,6 +49,9 @@ struct SpecialRegister {
   bool byLane = false;
 };
 
+/// The part of shared memory that belongs to the system. It starts defined, and its races are not the user's.
+inline constexpr const char* reservedSharedName = "reserved shared memory";
+
 struct SharedArray {
   std::string name;
   /// Zero for dynamic shared memory.

@@ -69,7 +69,7 @@ class GridRunner {
     block.fenceTime = block.acquiredTime = 0;
     for (Region& array : block.shared) {
       std::memset(&array.data[0], 0, array.bytes);
-      if (m_machine.checks) array.mark(0, array.bytes, neverWritten);
+      if (m_machine.checks && array.name != reservedSharedName) array.mark(0, array.bytes, neverWritten);
     }
     for (Warp& warp : block.warps) begin(warp);
   }

@@ -86,7 +86,7 @@ std::optional<Meaning> Names::find(std::string_view name) {
     return scope->meanings[name] = {Meaning::Kind::Register, slot.slot, slot.bytes};
   }
   // Cooperative groups keep the state of multi-warp tiles in the shared memory that the system reserves.
-  if (name == "%reserved_smem_offset_1") return placeShared({.name = "reserved shared memory", .bytes = 1024});
+  if (name == "%reserved_smem_offset_1") return placeShared({.name = reservedSharedName, .bytes = 1024});
   if (const auto slot = m_registers.special(name)) return Meaning{Meaning::Kind::Register, *slot, 4};
   if (const auto address = m_module.addressOf(name)) return Meaning{Meaning::Kind::Address, *address};
   const auto shared = m_module.ptx().variables().find(name);
