@@ -8,6 +8,7 @@
 #include "core/device/device.h"
 #include "core/launch/finding.h"
 #include "core/run/backend.h"
+#include "core/run/estimate.h"
 
 namespace launchlab {
 

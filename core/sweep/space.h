@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+
+#include "core/launch/setup.h"
+#include "core/sweep/sweep_result.h"
+
+namespace launchlab {
+
+/// Every combination of the axes' values that `where` allows. A point's number counts through them, last axis fastest.
+class SweepSpace {
+ public:
+  /// From [sweep], or sensible block shapes where there is none. Throws an InputError.
+  SweepSpace(const Setup& setup, std::optional<int> launch);
+
+  [[nodiscard]] const std::vector<SweepAxis>& axes() const { return m_axes; }
+  /// The conditions, as written.
+  [[nodiscard]] std::vector<std::string> where() const;
+  /// Changes that every point needs, such as a grid that must follow the block.
+  [[nodiscard]] const Edits& commonEdits() const { return m_commonEdits; }
+
+  /// Before `where` drops any.
+  [[nodiscard]] uint64_t combinations() const { return m_combinations; }
+  [[nodiscard]] std::vector<Scalar> valuesOf(uint64_t number) const;
+  /// Nothing when a value is not on its axis.
+  [[nodiscard]] std::optional<uint64_t> numberOf(const std::vector<Scalar>& values) const;
+  /// Throws an InputError when a condition cannot be worked out.
+  [[nodiscard]] bool allows(uint64_t number) const;
+
+ private:
+  Experiment m_experiment;
+  Device m_device;
+  int m_launch = 0;
+  std::vector<SweepAxis> m_axes;
+  Edits m_commonEdits;
+  uint64_t m_combinations = 1;
+};
+
+/// What an axis can be named: the launch's settings, then the parameters and defines.
+std::vector<std::string> sweepableNames(const Experiment& experiment);
+
+/// The edits, beyond the setup's own, that turn it into one point. Throws an InputError.
+Edits pointEdits(const Setup& setup, std::optional<int> launch, const std::vector<SweepAxis>& axes,
+                 const std::vector<Scalar>& values);
+
+/// The edit that sweeps `name` over what a user typed: "32, 64, 96", "32..1024:32" (in steps) or "32..1024*2" (by a
+/// factor). Throws an InputError.
+Edit axisEdit(const std::string& name, std::string_view typedValues);
+
+}  // namespace launchlab

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/sweep/sweep_result.h"
+
+namespace launchlab {
+
+/// What `sweep --json` prints and a saved sweep holds. Its keys are a promise: add, but never rename or remove.
+std::string sweepAsJson(const SweepResult& sweep);
+
+/// Throws an InputError that names the file, the place and the cause.
+SweepResult loadSweep(const std::filesystem::path& path);
+
+/// Atomically, by the name's ending: .csv, .t4.json (the T4 autotuning format), or else launchlab's own JSON.
+void saveSweep(const SweepResult& sweep, const std::filesystem::path& path);
+
+}  // namespace launchlab
