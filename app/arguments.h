@@ -9,7 +9,7 @@
 
 namespace launchlab {
 
-enum class Command : uint8_t { Open, Devices, Samples, Check, Run, Worker };
+enum class Command : uint8_t { Open, Devices, Samples, Check, Run, Sweep, Worker };
 
 /// Flags that replace part of a launch.
 struct LaunchFlags {
@@ -38,12 +38,26 @@ struct RunFlags {
   bool unchecked = false;
   bool partial = false;
   bool findsCause = false;
+  bool estimates = false;
   int runs = 1;
   std::string outputFolder;
 };
 
+struct SweepFlags {
+  /// NAME=VALUES
+  std::vector<std::string> axes;
+  std::vector<std::string> outputs;
+  uint64_t budgetPoints = 0;
+  double budgetSeconds = 0;
+  uint64_t seed = 1;
+  double timeoutSeconds = 10;
+  bool resumes = false;
+  bool verifiesAll = false;
+};
+
 struct WindowFlags {
   bool run = false;
+  bool sweep = false;
   std::string view;
   std::string theme;
   int width = 0;
@@ -64,6 +78,7 @@ struct Arguments {
   LaunchFlags launch;
   KernelFlags kernel;
   RunFlags run;
+  SweepFlags sweep;
   WindowFlags window;
 };
 

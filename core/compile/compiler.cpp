@@ -15,7 +15,7 @@ namespace launchlab {
 namespace {
 
 /// Raise it when a Program's members, or how they are worked out, change.
-constexpr int cacheVersion = 2;
+constexpr int cacheVersion = 3;
 
 bool hasOption(const CompileRequest& request, std::string_view shortForm, std::string_view longForm) {
   return std::any_of(request.options.begin(), request.options.end(), [&](const std::string& option) {
@@ -39,7 +39,9 @@ Program compileWith(const Nvrtc& nvrtc, const CompileRequest& request) {
   // An unclosed brace would be blamed on the probes, so let the user's own text speak first.
   if (!output.compiled && contains(output.log, probeFile))
     if (NvrtcOutput alone = nvrtc.compile(request.sources, options, {}); !alone.compiled) output = std::move(alone);
-  return describeCompiled(request, std::move(output), target);
+  Program program = describeCompiled(request, std::move(output), target);
+  program.compiler = nvrtc.name();
+  return program;
 }
 
 }  // namespace

@@ -38,6 +38,7 @@ Nvrtc::Nvrtc(const CudaInstall& install) : m_library(install.library) {
   int major = 0;
   int minor = 0;
   NVRTC(nvrtcVersion)(&major, &minor);
+  m_name = fmt::format("NVRTC {}.{}", major, minor);
   // NVRTC asks for this by name, which fails where its folder is not on the loader's path.
   const SharedLibrary builtins(install.library.parent_path() / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor));
 

@@ -25,6 +25,9 @@ class Nvrtc {
   /// Throws an UnsupportedError when it cannot be loaded.
   explicit Nvrtc(const CudaInstall& install);
 
+  /// "NVRTC 13.0"
+  [[nodiscard]] const std::string& name() const { return m_name; }
+
   /// The newest target that is not newer than `architecture`, or else the oldest.
   [[nodiscard]] int nearestTarget(int architecture) const;
 
@@ -33,6 +36,7 @@ class Nvrtc {
 
  private:
   SharedLibrary m_library;
+  std::string m_name;
   std::vector<int> m_targets;
   std::vector<std::string> m_standardOptions;
 };

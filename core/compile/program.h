@@ -65,6 +65,8 @@ struct Program {
   std::string log;
   std::vector<Diagnostic> diagnostics;
   int architecture = 0;
+  /// "NVRTC 13.0"; empty for a .ptx source.
+  std::string compiler;
   /// The source, and then the user's own headers.
   std::vector<std::string> sourceFiles;
   std::string ptx;

@@ -15,7 +15,7 @@ LAUNCHLAB_JSON(KernelParameter, kind, typeName, bytes, element, mayWrite)
 LAUNCHLAB_JSON(Kernel, symbol, facts, parameters)
 LAUNCHLAB_JSON(DeviceVariable, symbol, bytes, element)
 LAUNCHLAB_JSON(Diagnostic, file, line, isError, message)
-LAUNCHLAB_JSON(Program, failure, log, diagnostics, architecture, sourceFiles, ptx, cubin, kernels, variables,
+LAUNCHLAB_JSON(Program, failure, log, diagnostics, architecture, compiler, sourceFiles, ptx, cubin, kernels, variables,
                mutableVariables)
 
 }  // namespace launchlab

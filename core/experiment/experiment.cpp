@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/experiment/read_buffer.h"
+#include "core/experiment/read_sweep.h"
 
 namespace launchlab {
 namespace {
@@ -117,6 +118,7 @@ Experiment readExperiment(const TomlField& root) {
   experiment.baselineParams = readParameterValues(root.find("baseline"), experiment.params);
   experiment.defines = readFormulas(root.find("defines"));
   if (const auto table = root.find("compiler")) readCompiler(*table, experiment);
+  if (const auto table = root.find("sweep")) experiment.sweep = readSweep(*table);
   if (const auto table = root.find("symbols"))
     for (const auto& [name, field] : table->entries()) experiment.symbols[name] = field.path();
 

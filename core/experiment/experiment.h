@@ -64,6 +64,29 @@ struct LaunchSpec {
   bool main = false;
 };
 
+/// Values from `first` to `last`, each `step` more than the one before, or `step` times it.
+struct RangeSpec {
+  Formula first;
+  Formula last;
+  Formula step;
+  bool multiplies = false;
+};
+
+struct AxisSpec {
+  std::string name;
+  std::string place;
+  std::vector<Formula> values;
+  /// In place of the values.
+  std::optional<RangeSpec> range;
+};
+
+struct SweepSpec {
+  std::vector<AxisSpec> axes;
+  std::vector<Formula> where;
+  /// A mistake in the table, which matters only to a sweep.
+  std::string problem;
+};
+
 /// An experiment's text is the document; everything else is worked out from it.
 struct ExperimentFile {
   std::filesystem::path path;
@@ -86,6 +109,7 @@ struct Experiment {
   std::vector<std::filesystem::path> includeFolders;
   std::vector<std::string> compilerOptions;
   std::optional<Formula> maxRegisters;
+  SweepSpec sweep;
 };
 
 /// Reads the file as if `edits` had been made, but with the line numbers that it has now.

@@ -21,6 +21,12 @@ std::string launchAsCode(const std::string& kernel, const LaunchConfig& config) 
                      config.shared != 0 ? fmt::format(", {}", config.shared) : "");
 }
 
+uint64_t LaunchPlan::count() const {
+  uint64_t launches = 0;
+  for (const Step& step : steps) launches += step.repeat;
+  return launches;
+}
+
 const BufferPlan* Plan::findBuffer(const std::string& name) const {
   for (const BufferPlan& buffer : buffers)
     if (buffer.name == name) return &buffer;

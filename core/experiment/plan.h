@@ -63,6 +63,8 @@ struct LaunchPlan {
   std::vector<Step> steps;
 
   [[nodiscard]] const LaunchConfig& config() const { return steps.front().config; }
+  /// How often it is launched in a run.
+  [[nodiscard]] uint64_t count() const;
 };
 
 struct Init {

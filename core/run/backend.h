@@ -46,6 +46,20 @@ struct TimeSample {
   bool gated = true;
 };
 
+/// An output and what it should hold, both on the device. Laid out as compare.cu reads it.
+struct DeviceComparison {
+  Address got = 0;
+  Address want = 0;
+  /// A byte for each element; zero when all are checked.
+  Address checked = 0;
+  uint64_t count = 0;
+  /// The bits of an element that was never written; zero when the buffer was not poisoned.
+  uint64_t poison = 0;
+  double relative = 0;
+  double absolute = 0;
+  ElementType type = ElementType::Float32;
+};
+
 /// What a CUDA program can ask of a device. Every call may throw a DeviceError.
 class Backend {
  public:
@@ -72,6 +86,9 @@ class Backend {
   virtual void synchronize() = 0;
   /// Runs the launch once more, to its end, and times it.
   virtual TimeSample time(const KernelLaunch& launch, CacheState cache) = 0;
+
+  /// How many elements were checked, when all of them pass. Nothing when one may not, or it cannot compare.
+  virtual std::optional<uint64_t> countIfAllPass(const DeviceComparison& /*comparison*/) { return std::nullopt; }
 
   /// What kernels have printed since the last call, failed assertions included.
   virtual std::string takePrinted() = 0;

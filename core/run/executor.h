@@ -24,8 +24,11 @@ class Executor {
  public:
   virtual ~Executor() = default;
   virtual GpuReport detect(const Control& control) = 0;
-  /// The program comes without its cubin.
+  
   virtual Program compile(const CompileRequest& request, const Control& control) = 0;
+  /// Starts the device and makes the job's data, which can be done while its program is still being compiled.
+  /// It also frees what earlier trials left on the device.
+  virtual void prepare(const Job& job, const Control& control) = 0;
   virtual Execution execute(const Job& job, const Control& control) = 0;
 };
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
-#include "core/base/files.h"
+
 #include "core/base/text.h"
 #include "core/data/data_file.h"
 #include "core/data/fill.h"
@@ -30,7 +30,7 @@ void callRegistered(const Functions& functions, const std::string& name, DataCon
 
 }  // namespace
 
-void HostData::use(const Plan& plan, const std::map<std::string, std::string>& dataFiles) {
+void HostData::use(const Plan& plan, const DataFiles& dataFiles) {
   m_plan = &plan;
   m_dataFiles = &dataFiles;
   m_beingMade.clear();
@@ -92,7 +92,7 @@ const Array& HostData::input(const std::string& buffer) {
 std::string HostData::keyOf(const BufferPlan& buffer, const std::string& source) const {
   const auto file = m_dataFiles->find(source);
   return fmt::format("{} {} {} {} {}", buffer.name, nameOf(buffer.type), formatShape(buffer.shape), source,
-                     file != m_dataFiles->end() ? contentHash(file->second) : "");
+                     file != m_dataFiles->end() ? file->second.hash : "");
 }
 
 std::string HostData::contentsKey(const BufferPlan& buffer) const {
@@ -111,7 +111,7 @@ std::shared_ptr<const Expected> HostData::expected(const BufferPlan& buffer) {
 
 Array HostData::fileContents(const std::string& path, std::optional<ElementType> type,
                              const std::optional<Shape>& shape) const {
-  return parseDataFile(path, m_dataFiles->at(path), type, shape);
+  return parseDataFile(path, *m_dataFiles->at(path).contents, type, shape);
 }
 
 Array HostData::makeContents(const BufferPlan& buffer) {

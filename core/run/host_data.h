@@ -2,6 +2,7 @@
 
 #include "core/experiment/plan.h"
 #include "core/experiment/registry.h"
+#include "core/run/data_files.h"
 
 namespace launchlab {
 
@@ -12,7 +13,7 @@ class HostData final : public DataContext {
   explicit HostData(const Registry& registry) : m_registry(registry) {}
 
   /// Both must stay alive while this is in use.
-  void use(const Plan& plan, const std::map<std::string, std::string>& dataFiles);
+  void use(const Plan& plan, const DataFiles& dataFiles);
   /// Drops what the current run has not asked for.
   void forgetUnused();
 
@@ -42,7 +43,7 @@ class HostData final : public DataContext {
 
   const Registry& m_registry;
   const Plan* m_plan = nullptr;
-  const std::map<std::string, std::string>* m_dataFiles = nullptr;
+  const DataFiles* m_dataFiles = nullptr;
   std::map<std::string, Entry> m_entries;
   std::vector<Entry*> m_beingMade;
 };

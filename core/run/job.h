@@ -8,9 +8,18 @@
 #include "core/device/device.h"
 #include "core/launch/finding.h"
 #include "core/run/backend.h"
+#include "core/run/data_files.h"
 #include "core/run/estimate.h"
 
 namespace launchlab {
+
+/// A run that is one of many: its data stays on the GPU, is compared there, and is timed no longer than it deserves.
+struct Trial {
+  /// The time to beat, in microseconds; zero while there is none.
+  double best = 0;
+  /// Take this many samples, however it compares. Zero leaves that to the race.
+  uint64_t samples = 0;
+};
 
 struct RunOptions {
   CacheState cache = CacheState::Warm;
@@ -23,11 +32,18 @@ struct RunOptions {
   bool keepOutputs = false;
   /// For one pass through the launches. Zero means none.
   double timeoutSeconds = 0;
+  std::optional<Trial> trial;
+  /// Estimate the time from a few simulated blocks, instead of running them all.
+  bool estimateOnly = false;
+  /// Give no estimate rather than take long, because there is a smaller size to fall back on.
+  bool estimateQuickly = false;
 };
 
 struct Variant {
   CompileRequest request;
   Plan plan;
+  /// Saves compiling the request again.
+  std::optional<Program> program;
 };
 
 /// One run, with the contents of everything it needs, so that it can be sent to another process.
@@ -38,7 +54,7 @@ struct Job {
   Variant subject;
   /// Absent when no buffer expects it, or when it is the subject itself.
   std::optional<Variant> baseline;
-  std::map<std::string, std::string> dataFiles;
+  DataFiles dataFiles;
   RunOptions options;
 };
 
@@ -47,6 +63,7 @@ struct Progress {
   /// The timeout counts from such a report to the next.
   bool kernelsRunning = false;
   std::optional<int> launch;
+  bool inBaseline = false;
 };
 using ProgressSink = std::function<void(const Progress&)>;
 
@@ -97,6 +114,7 @@ struct Execution {
   std::vector<OutputReport> outputs;
   /// By launch index.
   std::map<int, Timing> timings;
+  Estimates estimates;
   Transfer upload;
   Transfer download;
   std::string printed;

@@ -22,11 +22,21 @@ LAUNCHLAB_JSON(Expect, kind, source, rtol, atol)
 LAUNCHLAB_JSON(BufferPlan, name, place, type, shape, init, expect, host, hostBytes, copyBytes, hostArrayAsPointer,
                zeroFirst)
 LAUNCHLAB_JSON(Plan, parameters, defines, maxRegisters, buffers, symbols, launches, mainLaunch)
-LAUNCHLAB_JSON(Variant, request, plan)
-LAUNCHLAB_JSON(RunOptions, cache, timed, checks, partial, keepOutputs, timeoutSeconds)
+LAUNCHLAB_JSON(Variant, request, plan, program)
+LAUNCHLAB_JSON(Trial, best, samples)
+LAUNCHLAB_JSON(Estimate, microseconds, bottleneck, launches, blocksSimulated, warpInstructions)
+
+inline void to_json(nlohmann::json& out, const DataFile& file) {  // NOLINT(readability-identifier-naming)
+  out = nlohmann::json::array({file.hash, file.contents ? nlohmann::json(*file.contents) : nullptr});
+}
+inline void from_json(const nlohmann::json& in, DataFile& file) {  // NOLINT(readability-identifier-naming)
+  file = {in.at(0), in.at(1).is_null() ? nullptr : std::make_shared<std::string>(in.at(1).get<std::string>())};
+}
+
+LAUNCHLAB_JSON(RunOptions, cache, timed, checks, partial, keepOutputs, timeoutSeconds, trial, estimateOnly, estimateQuickly)
 LAUNCHLAB_JSON(Job, identity, device, subject, baseline, dataFiles, options)
 
-LAUNCHLAB_JSON(Progress, activity, kernelsRunning, launch)
+LAUNCHLAB_JSON(Progress, activity, kernelsRunning, launch, inBaseline)
 LAUNCHLAB_JSON(Spread, count, least, lowerQuartile, median, upperQuartile, most)
 LAUNCHLAB_JSON(Timing, spread, cache, launches, argumentBytes, throttled, gated)
 LAUNCHLAB_JSON(Transfer, bytes, microseconds)
@@ -42,7 +52,7 @@ LAUNCHLAB_JSON(Finding, kind, severity, message, value, limit, cudaError, launch
                thread, index, count)
 LAUNCHLAB_JSON(LineCost, file, line, instructions, lanes, sectors, idealSectors, bankConflicts)
 LAUNCHLAB_JSON(Observations, findings, lineCosts, leftOut)
-LAUNCHLAB_JSON(Execution, failure, baselineProblem, outputs, timings, upload, download, printed, observed, keptOutputs,
+LAUNCHLAB_JSON(Execution, failure, baselineProblem, outputs, timings, estimates, upload, download, printed, observed, keptOutputs,
                contextLost)
 
 }  // namespace launchlab

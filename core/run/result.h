@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/experiment/resolve.h"
 #include "core/launch/check.h"
 #include "core/run/job.h"
 
@@ -43,6 +44,8 @@ struct Result {
   bool runRequested = false;
   Verified verified = Verified::None;
   Execution execution;
+  /// The size that the execution's estimates are for, which may be larger than the one that ran.
+  ProblemSize estimatedSize = ProblemSize::Full;
 };
 
 /// The verdict of a check alone.

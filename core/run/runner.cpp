@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/compile/compiler.h"
 #include "core/data/npy.h"
@@ -15,20 +14,6 @@
 namespace launchlab {
 namespace {
 
-Program compileVariant(const Variant& variant) {
-  Program program = compileProgram(variant.request);
-  if (!program.failure.empty()) throw InputError(program.failure);
-  for (const LaunchPlan& launch : variant.plan.launches)
-    checkArguments(variant.plan, launch, program.kernels.at(launch.kernel));
-  return program;
-}
-
-std::string sourceOfTruth(const Expect& expect) {
-  if (expect.kind == Expect::Kind::Reference) return "the CPU reference";
-  return expect.kind == Expect::Kind::Baseline ? "the baseline"
-                                               : std::filesystem::path(expect.source).filename().string();
-}
-
 std::set<std::string> comparedBuffers(const Plan& plan) {
   std::set<std::string> names;
   for (const BufferPlan& buffer : plan.buffers)
@@ -36,14 +21,8 @@ std::set<std::string> comparedBuffers(const Plan& plan) {
   return names;
 }
 
-bool allPassed(const std::vector<OutputReport>& outputs) {
-  return std::all_of(outputs.begin(), outputs.end(),
-                     [](const OutputReport& output) { return output.comparison.passed(); });
-}
-
 void describeLaunch(Timing& timing, const Plan& plan, const LaunchPlan& launch) {
-  timing.launches = 0;
-  for (const Step& step : launch.steps) timing.launches += step.repeat;
+  timing.launches = launch.count();
   std::set<std::string> buffers;
   for (const Argument& argument : launch.steps.front().arguments) {
     buffers.insert(argument.buffer);
@@ -53,103 +32,93 @@ void describeLaunch(Timing& timing, const Plan& plan, const LaunchPlan& launch) 
     if (const BufferPlan* buffer = plan.findBuffer(name)) timing.argumentBytes += buffer->bytes();
 }
 
+void timeLaunches(const Job& job, StagedRun& run, const ProgressSink& report, Execution& execution) {
+  const Plan& plan = job.subject.plan;
+  const std::optional<Trial>& trial = job.options.trial;
+  std::vector<uint64_t> counts;
+  counts.reserve(plan.launches.size());
+  for (const LaunchPlan& launch : plan.launches) counts.push_back(launch.count());
+  std::vector<Timing> timings = measure(
+      [&] {
+        report({"Timing", true});
+        run.restoreInputs();
+        return run.timeAll(job.options.cache);
+      },
+      counts,
+      [&](const Spread& totals, double seconds) {
+        return trial ? trialTimedEnough(*trial, totals, seconds) : timedEnough(totals, seconds);
+      });
+  for (size_t i = 0; i < timings.size(); ++i) {
+    timings[i].cache = job.options.cache;
+    describeLaunch(timings[i], plan, plan.launches[i]);
+    execution.timings[plan.launches[i].index] = timings[i];
+  }
+}
+
 }  // namespace
 
-/// Compares what a run left on the device with what was expected.
-class Runner::Verifier {
- public:
-  Verifier(const Plan& plan, StagedRun& run, Outputs expected)
-      : m_plan(plan), m_run(run), m_expected(std::move(expected)) {}
+Program programOf(const Variant& variant) {
+  Program program = variant.program ? *variant.program : compileProgram(variant.request);
+  if (!program.failure.empty()) throw InputError(program.failure);
+  for (const LaunchPlan& launch : variant.plan.launches)
+    checkArguments(variant.plan, launch, program.kernels.at(launch.kernel));
+  return program;
+}
 
-  /// May run the launches again, to tell a narrow element that equals the poison from one that was never written.
-  std::vector<OutputReport> verifyFirstPass(Transfer& download) {
-    const std::map<std::string, Array> first = downloadAll(download);
-    const bool ambiguous = std::any_of(first.begin(), first.end(), [&](const auto& output) {
-      return sizeOf(output.second.type()) < 4 && m_run.isPoisoned(output.first) && containsPoison(output.second);
-    });
-    if (!ambiguous) return compareAll(first, {});
-    m_run.restoreInputs();
-    m_run.poisonOutputs(true);
-    m_run.launchAll();
-    Transfer ignored;
-    return compareAll(first, downloadAll(ignored));
-  }
-
-  std::vector<OutputReport> verifyRepeat() {
-    Transfer ignored;
-    return compareAll(downloadAll(ignored), {});
-  }
-
- private:
-  std::map<std::string, Array> downloadAll(Transfer& tally) {
-    std::map<std::string, Array> outputs;
-    for (const auto& [name, expected] : m_expected) outputs[name] = m_run.download(*m_plan.findBuffer(name), tally);
-    return outputs;
-  }
-
-  [[nodiscard]] std::vector<OutputReport> compareAll(const std::map<std::string, Array>& outputs,
-                                                     const std::map<std::string, Array>& secondRun) const {
-    std::vector<OutputReport> reports;
-    for (const BufferPlan& buffer : m_plan.buffers) {
-      if (!m_expected.contains(buffer.name)) continue;
-      const Expected& expected = *m_expected.at(buffer.name);
-      const Tolerance tolerance{buffer.expect.rtol, buffer.expect.atol};
-      const Poisoning poisoning{m_run.isPoisoned(buffer.name),
-                                secondRun.empty() ? nullptr : &secondRun.at(buffer.name)};
-      reports.push_back({buffer.name, buffer.type, buffer.shape, tolerance, sourceOfTruth(buffer.expect),
-                         expected.subset, compare(outputs.at(buffer.name), expected, tolerance, poisoning)});
-    }
-    return reports;
-  }
-
-  const Plan& m_plan;
-  StagedRun& m_run;
-  Outputs m_expected;
-};
-
-Execution Runner::execute(const Job& job, Backend& backend, const ProgressSink& report) {
-  const Plan& plan = job.subject.plan;
-  if (std::exchange(m_identity, job.identity) != job.identity) m_leftovers.clear();
-  m_data.use(plan, job.dataFiles);
+Execution Runner::execute(const Job& job, Backend& backend, const ProgressSink& report, ResidentMemory* resident) {
+  // One point of a sweep must not see what another left.
+  if (std::exchange(m_identity, job.identity) != job.identity || job.options.trial) m_leftovers.clear();
   report({"Compiling"});
-  const Program program = compileVariant(job.subject);
+  const Program program = programOf(job.subject);
+  Execution execution = attempt(job, program, {backend, report, resident});
+  if (resident == nullptr || execution.contextLost || allPassed(execution.outputs) || resident->copiesAreIntact())
+    return execution;
+  resident->clear();  // an earlier trial's overrun may be to blame
+  return attempt(job, program, {backend, report, resident});
+}
 
+Execution Runner::attempt(const Job& job, const Program& program, const Bench& bench) {
   Execution execution;
-  if (job.baseline) runBaseline(job, backend, report, execution);
+  if (job.baseline) runBaseline(job, bench, execution);
   if (execution.contextLost) return execution;
-  StagedRun run(backend, plan, program, report);
+
+  StagedRun run(bench.backend, job.subject.plan, program, bench.report, bench.resident);
   try {
-    runSubject(job, run, backend, report, execution);
+    runSubject(job, run, bench, execution);
     m_data.forgetUnused();
   } catch (const DeviceError& error) {
     execution.failure = run.failure(error);
     execution.contextLost = job.device.detected() && execution.failure->stage == DeviceFailure::Stage::Kernel;
-    execution.observed = backend.takeObservations({});
-    execution.printed += backend.takePrinted();
+    execution.observed = bench.backend.takeObservations({});
+    execution.printed += bench.backend.takePrinted();
   }
   return execution;
 }
 
-void Runner::runBaseline(const Job& job, Backend& backend, const ProgressSink& report, Execution& execution) {
-  // Generators see the subject's parameters, so those are part of what the baseline was given.
+void Runner::runBaseline(const Job& job, const Bench& bench, Execution& execution) {
   const std::vector<BufferPlan>& buffers = job.baseline->plan.buffers;
-  const bool generated = std::any_of(buffers.begin(), buffers.end(), [](const BufferPlan& buffer) {
-    return buffer.init.kind == Init::Kind::Generator;
-  });
-  const std::string key = contentHash(
-      toBinary({*job.baseline, job.device, job.dataFiles, generated ? job.subject.plan.parameters : Parameters{}}));
-  if (key == m_baselineKey) return;
+  std::string key = toBinary({*job.baseline, job.device});
+  for (const auto& [path, file] : job.dataFiles) key += file.hash;
+  std::vector<std::shared_ptr<const Array>> inputs;
+  for (const BufferPlan& buffer : buffers)
+    if (buffer.init.kind == Init::Kind::Generator) inputs.push_back(m_data.contents(buffer));
+  if (key == m_baselineKey && inputs == m_baselineInputs) return;
   m_baselineKey.clear();
+  m_baselineInputs = std::move(inputs);
   m_baseline.clear();
 
-  const Program program = compileVariant(*job.baseline);
-  StagedRun run(backend, job.baseline->plan, program, [&](Progress progress) {
+  const Program program = programOf(*job.baseline);
+  const auto report = [&](Progress progress) {
     progress.activity = "Baseline: " + progress.activity;
-    report(progress);
-  });
+    progress.inBaseline = true;
+    bench.report(progress);
+  };
+  if (bench.resident != nullptr) bench.resident->clear();  // what is trusted must not start from overrun copies
+  StagedRun run(bench.backend, job.baseline->plan, program, report, bench.resident);
   try {
     run.stage(m_data, {});
     run.launchAll();
+    report({"Downloading"});
     Transfer ignored;
     for (const BufferPlan& buffer : buffers)
       if (buffer.expect.kind == Expect::Kind::Baseline)
@@ -160,11 +129,11 @@ void Runner::runBaseline(const Job& job, Backend& backend, const ProgressSink& r
     execution.contextLost = job.device.detected() && run.failure(error).stage == DeviceFailure::Stage::Kernel;
     m_baseline.clear();
   }
-  backend.takePrinted();
+  bench.backend.takePrinted();
 }
 
-Runner::Outputs Runner::expectedOutputs(const Job& job, const ProgressSink& report, Execution& execution) {
-  Outputs outputs;
+ExpectedOutputs Runner::expectedOutputs(const Job& job, const ProgressSink& report, Execution& execution) {
+  ExpectedOutputs outputs;
   for (const BufferPlan& buffer : job.subject.plan.buffers) {
     if (buffer.expect.kind == Expect::Kind::Nothing) continue;
     if (buffer.expect.kind != Expect::Kind::Baseline) {
@@ -177,16 +146,18 @@ Runner::Outputs Runner::expectedOutputs(const Job& job, const ProgressSink& repo
         execution.baselineProblem = fmt::format("its '{}' has another shape", buffer.name);
     } else if (!buffer.init.hasContents()) {
       // With nothing to compare it with, an output can still be seen to be unwritten.
-      Array blank(buffer.type, buffer.shape);
-      std::vector<uint8_t> noneChecked(blank.size());
-      outputs[buffer.name] = std::make_shared<Expected>(Expected{std::move(blank), std::move(noneChecked)});
+      outputs[buffer.name] =
+          m_data.shared(fmt::format("blank {} {}", nameOf(buffer.type), formatShape(buffer.shape)), [&] {
+            return Expected{Array(buffer.type, buffer.shape), std::vector<uint8_t>(elementCount(buffer.shape))};
+          });
     }
   }
   return outputs;
 }
 
-void Runner::runSubject(const Job& job, StagedRun& run, Backend& backend, const ProgressSink& report,
-                        Execution& execution) {
+void Runner::runSubject(const Job& job, StagedRun& run, const Bench& bench, Execution& execution) {
+  Backend& backend = bench.backend;
+  const ProgressSink& report = bench.report;
   const Plan& plan = job.subject.plan;
   execution.upload = run.stage(m_data, m_leftovers);
   run.rememberInputs();
@@ -207,17 +178,11 @@ void Runner::runSubject(const Job& job, StagedRun& run, Backend& backend, const 
   report({"Verifying"});
   execution.outputs = verifier.verifyFirstPass(execution.download);
 
-  if (job.options.timed && job.device.detected()) {
-    std::vector<Timing> timings = measure([&] {
-      report({"Timing", true});
-      run.restoreInputs();
-      return run.timeAll(job.options.cache);
-    });
-    for (size_t i = 0; i < timings.size(); ++i) {
-      timings[i].cache = job.options.cache;
-      describeLaunch(timings[i], plan, plan.launches[i]);
-      execution.timings[plan.launches[i].index] = timings[i];
-    }
+  const bool isOutOfTheRace = job.options.trial && !allPassed(execution.outputs);
+  if (job.options.timed && job.device.detected() && !isOutOfTheRace) {
+    // Another poison word shows an unwritten element whose right value happens to be the first.
+    if (job.options.trial) run.poisonOutputs(true);
+    timeLaunches(job, run, report, execution);
     report({"Verifying"});
     if (allPassed(execution.outputs)) {
       std::vector<OutputReport> repeated = verifier.verifyRepeat();

@@ -34,8 +34,9 @@ class HostPages {
 
 }  // namespace
 
-StagedRun::StagedRun(Backend& backend, const Plan& plan, const Program& program, ProgressSink report)
-    : m_backend(backend), m_plan(plan), m_program(program), m_report(std::move(report)) {
+StagedRun::StagedRun(Backend& backend, const Plan& plan, const Program& program, ProgressSink report, ResidentMemory* resident)
+    : m_backend(backend), m_plan(plan), m_program(program), m_report(std::move(report)), m_resident(resident) {
+  if (resident != nullptr) resident->beginRun();
   for (const LaunchPlan& launch : plan.launches) {
     m_written.insert(launch.clear.begin(), launch.clear.end());
     const std::vector<Argument>& arguments = launch.steps.front().arguments;
@@ -60,6 +61,7 @@ DeviceFailure StagedRun::failure(const DeviceError& error) const {
 
 Address StagedRun::allocate(const std::string& name, uint64_t bytes) {
   if (bytes == 0) return 0;  // as cudaMalloc does
+  if (m_resident != nullptr) return m_resident->allocate(name, bytes);
   return m_allocations.emplace_back(m_backend.allocate(name, bytes));
 }
 
@@ -84,7 +86,7 @@ Transfer StagedRun::stage(HostData& data, const Leftovers& leftovers) {
     if (isPlainZeros) {
       m_backend.fill(address, buffer.bytes(), 0);
     } else if (buffer.init.hasContents()) {
-      const Transfer transfer = upload(buffer, data.contents(buffer)->bytes());
+      const Transfer transfer = upload(buffer, data.contents(buffer));
       total = {total.bytes + transfer.bytes, total.microseconds + transfer.microseconds};
     } else if (buffer.init.kind == Init::Kind::Previous && left != leftovers.end() &&
                left->second.bytes().size() == buffer.bytes()) {
@@ -102,7 +104,8 @@ Transfer StagedRun::stage(HostData& data, const Leftovers& leftovers) {
   return total;
 }
 
-Transfer StagedRun::upload(const BufferPlan& buffer, std::span<const char> contents) {
+Transfer StagedRun::upload(const BufferPlan& buffer, const std::shared_ptr<const Array>& array) {
+  std::span<const char> contents = array->bytes();
   const Address address = m_addresses[buffer.name];
   if (buffer.copyBytes > contents.size()) {
     // The device is asked for the oversized copy, but never reads past a real array for it.
@@ -115,6 +118,10 @@ Transfer StagedRun::upload(const BufferPlan& buffer, std::span<const char> conte
     else
       m_backend.poison(address, contents.size(), poisonWord(buffer.type));
     contents = contents.first(buffer.copyBytes);
+  }
+  if (const Address copy = m_resident != nullptr ? m_resident->copyOf(array, contents) : 0; copy != 0) {
+    m_backend.copy(address, copy, contents.size());
+    return {};
   }
   return {contents.size(), m_backend.upload(address, contents, buffer.host == HostMemory::Pinned)};
 }
@@ -133,6 +140,7 @@ void StagedRun::uploadSymbols(const HostData& data) {
 }
 
 void StagedRun::poisonOutputs(bool secondWord) {
+  m_hasSecondPoison = secondWord;
   for (const std::string& name : m_poisoned) {
     const BufferPlan& buffer = *m_plan.findBuffer(name);
     m_backend.poison(m_addresses[name], buffer.bytes(), poisonWord(buffer.type, secondWord));
@@ -257,6 +265,24 @@ std::vector<TimeSample> StagedRun::timeAll(CacheState cache) {
     means.push_back({sum.microseconds / launches, sum.throttled, sum.gated});
   }
   return means;
+}
+
+std::optional<uint64_t> StagedRun::countIfAllPass(const BufferPlan& buffer,
+                                                  const std::shared_ptr<const Expected>& expected) {
+  if (m_resident == nullptr) return std::nullopt;
+  enter(Stage::Copy, buffer.name);
+  const std::vector<uint8_t>& checked = expected->checked;
+  const DeviceComparison comparison{
+      .got = m_addresses[buffer.name],
+      .want = m_resident->copyOf(expected, expected->values.bytes()),
+      .checked = m_resident->copyOf(expected, {reinterpret_cast<const char*>(checked.data()), checked.size()}),
+      .count = elementCount(buffer.shape),
+      .poison = isPoisoned(buffer.name) ? uint64_t{poisonWord(buffer.type, m_hasSecondPoison)} * 0x100000001 : 0,
+      .relative = buffer.expect.rtol,
+      .absolute = buffer.expect.atol,
+      .type = buffer.type};
+  if (comparison.want == 0 || (comparison.checked == 0 && !checked.empty())) return std::nullopt;
+  return m_backend.countIfAllPass(comparison);
 }
 
 Array StagedRun::download(const BufferPlan& buffer, Transfer& tally) {

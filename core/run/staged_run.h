@@ -4,6 +4,7 @@
 
 #include "core/run/host_data.h"
 #include "core/run/job.h"
+#include "core/run/resident_memory.h"
 
 namespace launchlab {
 
@@ -13,7 +14,8 @@ using Leftovers = std::map<std::string, Array>;
 /// One plan set up on a back end: the steps of a CUDA program, which can be repeated. Frees its memory when destroyed.
 class StagedRun {
  public:
-  StagedRun(Backend& backend, const Plan& plan, const Program& program, ProgressSink report);
+  /// With `resident`, its memory comes from there and stays there.
+  StagedRun(Backend& backend, const Plan& plan, const Program& program, ProgressSink report, ResidentMemory* resident = nullptr);
   StagedRun(const StagedRun&) = delete;
   StagedRun& operator=(const StagedRun&) = delete;
   ~StagedRun();
@@ -29,6 +31,8 @@ class StagedRun {
   /// One sample for each launch: the mean over its repeats.
   std::vector<TimeSample> timeAll(CacheState cache);
   Array download(const BufferPlan& buffer, Transfer& tally);
+  /// Compares on the device, which needs resident memory. Nothing unless every element is seen to pass.
+  std::optional<uint64_t> countIfAllPass(const BufferPlan& buffer, const std::shared_ptr<const Expected>& expected);
 
   [[nodiscard]] bool mayBeWritten(const std::string& buffer) const { return m_written.contains(buffer); }
   [[nodiscard]] bool isPoisoned(const std::string& buffer) const { return m_poisoned.contains(buffer); }
@@ -46,7 +50,7 @@ class StagedRun {
 
   void enter(DeviceFailure::Stage stage, std::string buffer = {}, std::optional<int> launch = {});
   Address allocate(const std::string& name, uint64_t bytes);
-  Transfer upload(const BufferPlan& buffer, std::span<const char> contents);
+  Transfer upload(const BufferPlan& buffer, const std::shared_ptr<const Array>& array);
   void uploadSymbols(const HostData& data);
   void remember(Address address, uint64_t bytes);
   [[nodiscard]] Address addressOf(const Argument& argument) const;
@@ -58,12 +62,14 @@ class StagedRun {
   const Plan& m_plan;
   const Program& m_program;
   ProgressSink m_report;
+  ResidentMemory* m_resident;
   DeviceFailure m_doing;
   std::map<std::string, Address> m_addresses;
   std::vector<Address> m_allocations;
   std::vector<Snapshot> m_snapshots;
   std::set<std::string> m_written;
   std::set<std::string> m_poisoned;
+  bool m_hasSecondPoison = false;
   /// For each of the plan's launches, one for each step.
   std::vector<std::vector<KernelLaunch>> m_bound;
 };

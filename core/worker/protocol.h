@@ -6,10 +6,10 @@
 namespace launchlab {
 
 /// Raise it with any change to the messages, or to the types in job_json.h.
-inline constexpr int protocolVersion = 2;
+inline constexpr int protocolVersion = 3;
 
 /// The worker opens with Hello. Each request then gets any number of Progress messages and one reply.
-enum class MessageType : uint8_t { Hello, Detect, Compile, Execute, Progress, Answer, BadInput, Unsupported };
+enum class MessageType : uint8_t { Hello, Detect, Compile, Prepare, Execute, Progress, Answer, BadInput, Unsupported };
 
 struct Message {
   MessageType type = MessageType::Hello;

@@ -3,9 +3,12 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <future>
 #include <thread>
 
+#include "core/base/error.h"
 #include "core/compile/compiler.h"
+#include "core/estimate/estimator.h"
 #include "core/gpu/detect.h"
 #include "core/gpu/gpu_backend.h"
 #include "core/run/job_json.h"
@@ -27,7 +30,7 @@ void exitWhenClosed(int input) {
 
 class Server {
  public:
-  explicit Server(const Registry& registry) : m_runner(registry) {
+  explicit Server(const Registry& registry) : m_data(registry) {
     // Whatever else prints to standard output must stay off the channel.
     dup2(STDERR_FILENO, STDOUT_FILENO);
   }
@@ -50,28 +53,64 @@ class Server {
 
   nlohmann::json answer(const Message& request) {
     if (request.type == MessageType::Detect) return detectGpus();
-    if (request.type == MessageType::Compile) {
-      Program program = compileProgram(request.body);
-      program.cubin.clear();
-      return program;
-    }
-    const Job job = request.body;
+    if (request.type == MessageType::Compile) return compileProgram(request.body);
+
+    Job job = request.body;
+    completeDataFiles(job.dataFiles);
+    m_data.use(job.subject.plan, job.dataFiles);
     const auto report = [&](const Progress& progress) { send(m_output, {MessageType::Progress, progress}); };
-    if (!job.device.detected()) return m_runner.execute(job, *makeSimulator(job.device, job.options, report), report);
-    if (!m_backend || m_device != job.device) {
-      report({"Starting the GPU"});
-      m_backend.reset();
-      m_backend = makeGpuBackend(job.device);
-      m_device = job.device;
+    if (request.type == MessageType::Prepare) {
+      prepare(job, report);
+      return {};
     }
-    return m_runner.execute(job, *m_backend, report);
+    if (job.options.estimateOnly) return m_estimator.estimate(job, programOf(job.subject), report);
+    if (!job.device.detected()) return m_runner.execute(job, *makeSimulator(job.device, job.options, report), report);
+    startGpu(job.device, report);
+    if (!job.options.trial) m_resident->clear();
+    return m_runner.execute(job, *m_backend, report, job.options.trial ? &*m_resident : nullptr);
+  }
+
+  /// A job leaves out the contents of files that the one before it had.
+  void completeDataFiles(DataFiles& files) {
+    const auto held = std::exchange(m_filesByHash, {});
+    for (auto& [path, file] : files) {
+      if (!file.contents && !held.contains(file.hash))
+        throw UnsupportedError("The worker was restarted, and has lost the data files. Run it again.");
+      if (!file.contents) file.contents = held.at(file.hash);
+      m_filesByHash[file.hash] = file.contents;
+    }
+  }
+
+  void startGpu(const Device& device, const ProgressSink& report) {
+    if (m_backend && m_device == device) return;
+    report({"Starting the GPU"});
+    m_resident.reset();
+    m_backend.reset();
+    m_backend = makeGpuBackend(device);
+    m_resident.emplace(*m_backend);
+    m_device = device;
+  }
+
+  void prepare(const Job& job, const ProgressSink& report) {
+    // A mistake in the data is left in the future, for the run to meet again and report.
+    const std::future<void> made = std::async(std::launch::async, [&] {
+      for (const BufferPlan& buffer : job.subject.plan.buffers)
+        if (buffer.init.hasContents() && buffer.init.kind != Init::Kind::Zeros) m_data.contents(buffer);
+    });
+    if (!job.device.detected()) return;
+    startGpu(job.device, report);
+    m_resident->clear();
   }
 
   Descriptor m_input{dup(STDIN_FILENO)};
   Descriptor m_output{dup(STDOUT_FILENO)};
-  Runner m_runner;
+  std::map<std::string, std::shared_ptr<const std::string>> m_filesByHash;
+  HostData m_data;
+  Runner m_runner{m_data};
+  Estimator m_estimator{m_data};
   Device m_device;
   std::unique_ptr<Backend> m_backend;
+  std::optional<ResidentMemory> m_resident;
 };
 
 }  // namespace

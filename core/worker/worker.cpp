@@ -45,25 +45,43 @@ Program Worker::compile(const CompileRequest& request, const Control& control) {
   return ask({MessageType::Compile, request}, control).body;
 }
 
-Execution Worker::execute(const Job& job, const Control& control) {
+Message Worker::sendJob(MessageType type, Job job, const Control& control) {
+  start(control);
+  const std::set<std::string> held = std::exchange(m_filesSent, {});
+  for (auto& [path, file] : job.dataFiles) {
+    m_filesSent.insert(file.hash);
+    if (held.contains(file.hash)) file.contents.reset();
+  }
   // The simulator keeps its own time, so that it can say where the threads are.
-  const double timeout = job.device.detected() ? job.options.timeoutSeconds : 0;
-  Execution execution = ask({MessageType::Execute, job}, control, timeout).body;
+  return ask({type, job}, control, job.device.detected() ? job.options.timeoutSeconds : 0);
+}
+
+void Worker::prepare(const Job& job, const Control& control) { sendJob(MessageType::Prepare, job, control); }
+
+Execution Worker::execute(const Job& job, const Control& control) {
+  Execution execution = sendJob(MessageType::Execute, job, control).body;
   if (execution.contextLost) m_process.reset();
   return execution;
 }
 
+void Worker::start(const Control& control) {
+  if (m_process && !m_process->channel().waitReadable(0)) return;  // an idle one is readable only if it has died
+  m_filesSent.clear();
+  m_process = std::make_unique<ChildProcess>(m_command);
+  try {
+    if (const Message hello = awaitReply(control, 0); hello.body != protocolVersion)
+      throw UnsupportedError(fmt::format("The worker speaks protocol {}, not {}. Use one version of launchlab for both.",
+                                         hello.body.dump(), protocolVersion));
+  } catch (...) {
+    m_process.reset();
+    throw;
+  }
+}
+
 Message Worker::ask(const Message& request, const Control& control, double timeoutSeconds) {
+  start(control);
   Message reply;
   try {
-    if (m_process && m_process->channel().waitReadable(0)) m_process.reset();  // it died while idle
-    if (!m_process) {
-      m_process = std::make_unique<ChildProcess>(m_command);
-      if (const Message hello = awaitReply(control, 0); hello.body != protocolVersion)
-        throw UnsupportedError(
-            fmt::format("The worker speaks protocol {}, not {}. Use one version of launchlab for both.",
-                        hello.body.dump(), protocolVersion));
-    }
     send(m_process->channel(), request);
     reply = awaitReply(control, timeoutSeconds);
   } catch (...) {

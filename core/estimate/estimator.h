@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/run/host_data.h"
+#include "core/run/job.h"
+
+namespace launchlab {
+
+/// Estimates kernel times from a few simulated blocks. It keeps staged data between jobs.
+class Estimator {
+ public:
+  explicit Estimator(HostData& data) : m_data(data) {}
+
+  /// `data` must already be in use for the job's plan.
+  Execution estimate(const Job& job, const Program& program, const ProgressSink& report);
+
+ private:
+  HostData& m_data;
+};
+
+}  // namespace launchlab

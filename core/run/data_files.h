@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "core/experiment/plan.h"
+
+namespace launchlab {
+
+struct DataFile {
+  std::string hash;
+  /// Null only on the way to a worker that already has it.
+  std::shared_ptr<const std::string> contents;
+};
+
+/// By path.
+using DataFiles = std::map<std::string, DataFile>;
+
+/// Adds the files that the plan names, taking from `known` those that were read before and adding the rest to it.
+void readDataFiles(const Plan& plan, DataFiles& known, DataFiles& files);
+
+}  // namespace launchlab
