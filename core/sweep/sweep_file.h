@@ -6,6 +6,9 @@
 
 namespace launchlab {
 
+/// The newest "format" that this release writes and reads.
+inline constexpr uint64_t sweepFormat = 1;
+
 /// What `sweep --json` prints and a saved sweep holds. Its keys are a promise: add, but never rename or remove.
 std::string sweepAsJson(const SweepResult& sweep);
 

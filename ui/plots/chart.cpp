@@ -2,14 +2,12 @@
 
 #include <QLocale>
 
+#include "core/base/csv.h"
+
 namespace launchlab {
 namespace {
 
-/// A spreadsheet would run text that starts like a formula.
-QString textCell(QString text) {
-  if (!text.isEmpty() && QString("=+-@\t\r").contains(text[0])) text.prepend('\'');
-  return '"' + text.replace('"', "\"\"") + '"';
-}
+QString textCell(const QString& text) { return QString::fromStdString(csvText(text.toStdString())); }
 
 QString numberCell(const QList<double>& values, qsizetype index) {
   return index < values.size() ? QString::number(values[index], 'g', QLocale::FloatingPointShortest) : "";

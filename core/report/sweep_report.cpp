@@ -1,0 +1,193 @@
+#include "core/report/sweep_report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+
+namespace launchlab {
+namespace {
+
+constexpr size_t pageWidth = 100;
+constexpr size_t rowsShown = 12;
+/// A compiler's log can run to pages; the saved sweep has all of it.
+constexpr size_t reasonLinesShown = 4;
+
+size_t widthOf(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+/// Breaks before a word, but keeps "a = 1" and "12 µs" whole.
+std::string wrapped(std::string_view text, size_t indent = 0, size_t hanging = 0) {
+  std::vector<std::string> words;
+  bool glue = false;
+  for (const std::string_view word : split(text, ' ')) {
+    if (!words.empty() && (glue || word == "=" || word.starts_with("µs")))
+      words.back().append(" ").append(word);
+    else
+      words.emplace_back(word);
+    glue = word == "=";
+  }
+  std::string lines;
+  std::string line = std::string(indent, ' ') + words[0];
+  for (size_t i = 1; i < words.size(); ++i) {
+    if (widthOf(line) + 1 + widthOf(words[i]) > pageWidth) {
+      lines += line + '\n';
+      line.assign(indent + hanging, ' ');
+    } else {
+      line += ' ';
+    }
+    line += words[i];
+  }
+  return lines + line + '\n';
+}
+
+std::string originAsText(const SweepResult& sweep) {
+  const SweepOrigin& origin = sweep.origin;
+  std::vector<std::string> details;
+  if (!origin.driver.empty()) details.push_back("driver " + origin.driver);
+  if (!origin.compiler.empty()) details.push_back(origin.compiler);
+  if (!origin.estimated) details.emplace_back(origin.cache == CacheState::Warm ? "warm cache" : "cold cache");
+  return wrapped(fmt::format("Times are {} {}{}, at the {} size.",
+                             origin.estimated ? "estimated, not measured, for" : "measured on", origin.device,
+                             details.empty() ? "" : " (" + joined(details, ", ") + ")",
+                             origin.simulatorSize ? "simulator's" : "full"));
+}
+
+std::string progressAsText(const SweepResult& sweep) {
+  const char* state =
+      std::array{"Running", "Stopped", "Out of budget", "Finished"}.at(static_cast<size_t>(sweep.state));
+  const std::string tried =
+      sweep.state == SweepState::Finished
+          ? counted(sweep.points.size(), "point")
+          : fmt::format("{} of {}", withCommas(sweep.points.size()), counted(sweep.pointsInSpace, "point"));
+  std::string text = fmt::format("{}: {} in {}.", state, tried, formatTime(sweep.seconds * 1e6));
+
+  std::array<uint64_t, 3> byVerified{};
+  for (const SweepPoint& point : sweep.points)
+    if (point.status == Status::Ok) ++byVerified.at(static_cast<size_t>(point.verified));
+  const auto [none, subset, full] = byVerified;
+  std::vector<std::string> parts;
+  if (full != 0) parts.push_back(withCommas(full) + " verified in full");
+  if (subset != 0) parts.push_back(withCommas(subset) + " verified on a subset");
+  if (none != 0) parts.push_back(withCommas(none) + " not verified");
+  if (!parts.empty()) text += fmt::format(" {} ok: {}.", withCommas(none + subset + full), joined(parts, ", "));
+  return wrapped(text);
+}
+
+/// The best comes first: timing the leaders again can leave another with a lower figure.
+std::vector<const SweepPoint*> fastestPoints(const SweepResult& sweep) {
+  const SweepPoint* best = sweep.best ? &sweep.points.at(*sweep.best) : nullptr;
+  std::vector<const SweepPoint*> points;
+  for (const SweepPoint& point : sweep.points)
+    if (point.status == Status::Ok && point.microseconds) points.push_back(&point);
+  const size_t shown = std::min(rowsShown, points.size());
+  std::ranges::partial_sort(points, points.begin() + static_cast<ptrdiff_t>(shown), {}, [&](const SweepPoint* point) {
+    return std::tuple(point != best, *point->microseconds, point);
+  });
+  points.resize(shown);
+  return points;
+}
+
+class Table {
+ public:
+  using Cell = std::function<std::string(const SweepPoint&)>;
+
+  explicit Table(const std::vector<const SweepPoint*>& points) : m_points(points), m_lines(points.size() + 1) {}
+
+  /// Whether it fits on the page; otherwise it is left out, as is a column with nothing in it.
+  bool add(const std::string& title, const Cell& cellOf) {
+    std::vector<std::string> cells{title};
+    for (const SweepPoint* point : m_points) cells.push_back(cellOf(*point));
+    if (std::all_of(cells.begin() + 1, cells.end(), std::mem_fn(&std::string::empty))) return true;
+    const size_t width = 2 + widthOf(std::ranges::max(cells, {}, widthOf));
+    if (widthOf(m_lines[0]) + width > pageWidth) return false;
+    for (size_t row = 0; row < cells.size(); ++row) m_lines[row].append(width - widthOf(cells[row]), ' ') += cells[row];
+    return true;
+  }
+
+  [[nodiscard]] std::string text() const {
+    std::string text;
+    for (const std::string& line : m_lines) text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+    return text;
+  }
+
+ private:
+  const std::vector<const SweepPoint*>& m_points;
+  std::vector<std::string> m_lines;
+};
+
+std::string fastestAsText(const SweepResult& sweep) {
+  const std::vector<const SweepPoint*> points = fastestPoints(sweep);
+  if (points.empty()) return "";
+  const auto mark = [&](const SweepPoint& point) -> std::string {
+    if (sweep.best && &point == &sweep.points[*sweep.best]) return "best";
+    return point.tiesWithBest ? "tie" : "";
+  };
+  const auto time = [](const SweepPoint& point) { return formatTime(*point.microseconds); };
+
+  Table table(points);
+  bool fits = table.add("", mark);
+  for (size_t axis = 0; axis < sweep.axes.size(); ++axis)
+    fits = fits && table.add(sweep.axes[axis].name,
+                             [&](const SweepPoint& point) { return formatScalar(point.values.at(axis)); });
+  if (!fits || !table.add(timingOf(sweep.origin), time)) {
+    std::string list = fmt::format("\n{:>17}\n", timingOf(sweep.origin));
+    for (const SweepPoint* point : points)
+      list += wrapped(fmt::format("{:>4}  {:>9}  {}", mark(*point), time(*point), describePoint(sweep.axes, *point)), 2,
+                      17);
+    return list;
+  }
+  if (const double fastest = *points[0]->microseconds; fastest > 0)
+    table.add("vs best", [&](const SweepPoint& point) {
+      return &point == points[0] ? "" : fmt::format("{:+.1f}%", (*point.microseconds / fastest - 1) * 100);
+    });
+  table.add("bottleneck", [](const SweepPoint& point) { return point.bottleneck; });
+  table.add("occupancy", [](const SweepPoint& point) {
+    return point.occupancy > 0 ? fmt::format("{:.0f}%", point.occupancy * 100) : "";
+  });
+  table.add("registers",
+            [](const SweepPoint& point) { return point.registers != 0 ? withCommas(point.registers) : ""; });
+  return '\n' + table.text();
+}
+
+std::string failuresAsText(const SweepResult& sweep) {
+  std::string text;
+  uint64_t failed = 0;
+  for (const FailureGroup& group : failuresOf(sweep)) {
+    const SweepPoint& example = sweep.points[group.example];
+    failed += group.count;
+    text += wrapped(fmt::format("{} {}{}{} {}", withCommas(group.count), nameOf(group.status),
+                                group.kind.empty() ? "" : " [" + group.kind + "]", group.count == 1 ? ":" : ", such as",
+                                describePoint(sweep.axes, example)),
+                    2, 2);
+    if (trimmed(example.reason).empty()) continue;
+    std::vector<std::string_view> lines = split(trimmed(example.reason), '\n');
+    if (lines.size() > reasonLinesShown) {
+      lines.resize(reasonLinesShown);
+      lines.emplace_back("…");
+    }
+    for (const std::string_view line : lines) text += wrapped(line, 6);
+  }
+  return failed == 0 ? "" : fmt::format("\n{} failed:\n{}", counted(failed, "point"), text);
+}
+
+}  // namespace
+
+std::string sweepAsText(const SweepResult& sweep) {
+  std::string text = wrapped(fmt::format("{}: {}", nameOf(sweepStatus(sweep)), sweepHeadline(sweep)));
+  text += originAsText(sweep) + progressAsText(sweep) + fastestAsText(sweep) + failuresAsText(sweep);
+  if (!sweep.warnings.empty()) text += '\n';
+  for (const std::string& warning : sweep.warnings) text += wrapped("warning: " + warning, 0, 2);
+  if (sweep.best && !sweep.bestCode.empty()) {
+    text += "\nThe best launch:\n";
+    for (const std::string_view line : split(trimmed(sweep.bestCode), '\n'))
+      text += line.empty() ? "\n" : fmt::format("  {}\n", line);
+  }
+  return text;
+}
+
+}  // namespace launchlab

@@ -1,0 +1,11 @@
+#pragma once
+
+// The headline and describePoint are there, since a saved sweep holds them too.
+#include "core/sweep/summary.h"
+
+namespace launchlab {
+
+/// What `sweep` prints: the headline, the fastest points, the failures and the best launch as code.
+std::string sweepAsText(const SweepResult& sweep);
+
+}  // namespace launchlab
