@@ -36,6 +36,14 @@ void addAxes(CLI::App& command, const std::string& flag, std::optional<Dim3>& ta
   command.add_option_function<std::string>(flag, parse, help)->type_name("X[,Y[,Z]]");
 }
 
+void addRepeatable(CLI::App& command, const char* flag, std::vector<std::string>& target, const char* unit,
+                   const char* help) {
+  command.add_option(flag, target, help)
+      ->type_name(unit)
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
 void addSetupFlags(CLI::App& command, Arguments& arguments) {
   const auto setPlace = [&](const std::string& place) {
     arguments.on =
@@ -46,10 +54,7 @@ void addSetupFlags(CLI::App& command, Arguments& arguments) {
   command.add_option("--device", arguments.device, "gpu0, part of a card's name, or sm_86")->type_name("NAME");
   command.add_option("--cuda", arguments.runtime, "Which runtime's error names to give")
       ->check(CLI::IsMember({12, 13}));
-  command.add_option("--set", arguments.parameters, "Replace a parameter; repeatable")
-      ->type_name("NAME=VALUE")
-      ->allow_extra_args(false)
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  addRepeatable(command, "--set", arguments.parameters, "NAME=VALUE", "Replace a parameter; repeatable");
   LaunchFlags& launch = arguments.launch;
   command.add_option("--launch", launch.index, "Which launch the next flags change, from 0")->type_name("N");
   addAxes(command, "--grid", launch.grid, "Blocks in the grid");
@@ -70,8 +75,11 @@ void addKernelFlags(CLI::App& command, KernelFlags& kernel) {
   addCount(command, "--param-bytes", kernel.parameterBytes, "BYTES", "Without an experiment: the parameters' size");
 }
 
-void addRunFlags(CLI::App& command, RunFlags& run) {
-  command.add_option("--timeout", run.timeoutSeconds, "Longest that a launch may take; 0 for no limit (default 60)")
+void addTimingFlags(CLI::App& command, RunFlags& run, double& timeout) {
+  command.add_flag("--estimate", run.estimates, "Estimate the time from a few simulated blocks, even with a GPU");
+  command
+      .add_option("--timeout", timeout,
+                  fmt::format("Longest that a launch may take; 0 for no limit (default {})", timeout))
       ->type_name("SECONDS")
       ->check(CLI::Range(0.0, 1e9).description(""));
   command
@@ -79,6 +87,27 @@ void addRunFlags(CLI::App& command, RunFlags& run) {
           "--cache", [&](const std::string& state) { run.coldCache = state == "cold"; },
           "The L2 cache's state before each timed launch (default warm)")
       ->check(CLI::IsMember({"warm", "cold"}));
+}
+
+void addSweepFlags(CLI::App& command, Arguments& arguments) {
+  SweepFlags& sweep = arguments.sweep;
+  addTimingFlags(command, arguments.run, sweep.timeoutSeconds);
+  addRepeatable(command, "--over", sweep.axes, "NAME=VALUES",
+                "Sweep this instead of [sweep]: 32,64,96 or 32..1024:32 or 32..1024*2; repeatable");
+  addRepeatable(command, "--output", sweep.outputs, "FILE", "Save as .json, .csv or .t4.json; repeatable");
+  command.add_option("--budget-seconds", sweep.budgetSeconds, "Search for this long instead of trying every point")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(1e-3, 1e9).description(""));
+  command.add_option("--budget-points", sweep.budgetPoints, "Search this many points instead of trying every one")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1'000'000).description(""));
+  command.add_option("--seed", sweep.seed, "For the search (default 1)")->type_name("N");
+  command.add_flag("--resume", sweep.resumes, "Keep the points that the --output file already has");
+  command.add_flag("--verify-all", sweep.verifiesAll, "On the simulator, verify every point however long it takes");
+}
+
+void addRunFlags(CLI::App& command, RunFlags& run) {
+  addTimingFlags(command, run, run.timeoutSeconds);
   command.add_flag("--no-checks", run.unchecked, "On the simulator, skip the race and initialisation checks");
   command.add_flag("--partial", run.partial, "On the simulator, run only a spread of the blocks");
   command.add_flag("--find-cause", run.findsCause, "Replay a faulting or wrong run on the simulator");
@@ -92,6 +121,7 @@ void addRunFlags(CLI::App& command, RunFlags& run) {
 
 void addWindowFlags(CLI::App& command, WindowFlags& window) {
   command.add_flag("--run", window.run, "Run it at once");
+  command.add_flag("--sweep", window.sweep, "Sweep it at once");
   command.add_option("--view", window.view, "The view to show")
       ->check(CLI::IsMember({"limits", "occupancy", "timing", "correctness", "source"}));
   command.add_option("--theme", window.theme, "Colours")->check(CLI::IsMember({"light", "dark"}));
@@ -113,10 +143,10 @@ void addCommands(CLI::App& app, Arguments& arguments) {
         app.add_subcommand(name, help)->callback([&arguments, command] { arguments.command = command; });
     if (command != Command::Worker)
       subcommand->add_flag("--json", arguments.json, "Print one JSON object and nothing else");
-    if (command == Command::Open || command == Command::Check || command == Command::Run) {
+    if (command == Command::Open || command == Command::Check || command == Command::Run || command == Command::Sweep) {
       subcommand
           ->add_option("experiment", arguments.experiment, "A .toml file, or a sample such as shapelets/as-reported")
-          ->required(command == Command::Run);
+          ->required(command == Command::Run || command == Command::Sweep);
       addSetupFlags(*subcommand, arguments);
     }
     return *subcommand;
@@ -126,6 +156,7 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   add("samples", Command::Samples, "List the built-in experiments");
   addKernelFlags(add("check", Command::Check, "Will it launch? Runs nothing"), arguments.kernel);
   addRunFlags(add("run", Command::Run, "Run, verify and time an experiment"), arguments.run);
+  addSweepFlags(add("sweep", Command::Sweep, "Find the fastest configuration, or resume a saved sweep"), arguments);
   add("worker", Command::Worker, "Serve another launchlab over standard input and output").group("");
 }
 
@@ -152,6 +183,9 @@ std::optional<Arguments> parseArguments(const std::vector<std::string>& words) {
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{}. Add --help to see the flags.", error.what()));
   }
+  if (arguments.run.estimates && arguments.on == RunOn::Gpu)
+    throw InputError("--estimate uses the simulator, so it cannot go with --on gpu.");
+  if (arguments.run.estimates) arguments.on = RunOn::Simulator;
   return arguments;
 }
 

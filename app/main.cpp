@@ -16,6 +16,7 @@ int dispatch(const std::vector<std::string>& words) {
     case Command::Samples: return samplesCommand(*arguments);
     case Command::Check: return checkCommand(*arguments);
     case Command::Run: return runCommand(*arguments);
+    case Command::Sweep: return sweepCommand(*arguments);
     case Command::Worker: break;
   }
   serveAsWorker(sampleRegistry());

@@ -8,6 +8,7 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/share/la
 # Stands in for the driver, so that the whole GPU path is tested where there is no GPU.
 add_library(fake_driver SHARED support/fake_driver.cpp)
 target_link_libraries(fake_driver PRIVATE cuda_headers)
+target_include_directories(fake_driver PRIVATE ${PROJECT_SOURCE_DIR})
 set_target_properties(fake_driver PROPERTIES
   OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/share/launchlab/fake-driver)
 

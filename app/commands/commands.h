@@ -10,6 +10,7 @@ int devicesCommand(const Arguments& arguments);
 int samplesCommand(const Arguments& arguments);
 int checkCommand(const Arguments& arguments);
 int runCommand(const Arguments& arguments);
+int sweepCommand(const Arguments& arguments);
 
 /// Becomes launchlab-gui, so that this program needs no Qt.
 [[noreturn]] void openCommand(const std::vector<std::string>& words);

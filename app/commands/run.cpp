@@ -30,7 +30,8 @@ int runCommand(const Arguments& arguments) {
                            .checks = !flags.unchecked,
                            .partial = flags.partial,
                            .keepOutputs = !flags.outputFolder.empty(),
-                           .timeoutSeconds = flags.timeoutSeconds};
+                           .timeoutSeconds = flags.timeoutSeconds,
+                           .estimateOnly = flags.estimates};
   Result result;
   for (int run = 0; run < flags.runs; ++run) result = runSetup(setup, setup.file, options, worker, {});
 

@@ -43,7 +43,9 @@ class Splicer {
   void apply() {
     const toml::table* table = findTable(m_root, m_edit.table);
     const toml::node* node = table != nullptr ? table->get(m_edit.key) : nullptr;
-    if (node != nullptr && !m_edit.value.empty())
+    if (node != nullptr && m_edit.value.empty() && node->is_table() && opensWith(*node, '['))
+      removeTable(*node->as_table());
+    else if (node != nullptr && !m_edit.value.empty())
       m_text.replace(begin(*node), end(*node) - begin(*node), m_edit.value);
     else if (node != nullptr)
       remove(*table, *node);
@@ -87,6 +89,22 @@ class Splicer {
       m_text.erase(before + 1, after - before);
     else
       m_text.erase(before + (m_text[before] == '{' ? 1 : 0), end(node) - before - (m_text[before] == '{' ? 1 : 0));
+  }
+
+  /// One with a header of its own, and whatever tables are inside it.
+  void removeTable(const toml::table& table) {
+    size_t last = begin(table);
+    for (const auto& [key, child] : table) {
+      if (child.is_table() && opensWith(child, '[')) return removeInside(key);
+      last = std::max(last, lastValueEnd(child));
+    }
+    m_text.erase(begin(table), nextLine(last) - begin(table));
+  }
+
+  void removeInside(std::string_view key) {
+    Edit inner{m_edit.table, std::string(key)};
+    inner.table.push_back(m_edit.key);
+    m_text = withEdits(m_text, {inner, m_edit});
   }
 
   /// Adds the key to the nearest table that is written out, as a dotted key if need be.

@@ -6,7 +6,8 @@ namespace launchlab {
 namespace {
 
 bool isRange(const TomlField& field) {
-  return field.node().is_table() && (field.find("from") || field.find("to") || field.find("step") || field.find("times"));
+  return field.node().is_table() &&
+         (field.find("from") || field.find("to") || field.find("step") || field.find("times"));
 }
 
 RangeSpec readRange(const TomlField& table) {

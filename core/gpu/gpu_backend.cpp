@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <future>
 
 #include "core/base/error.h"
 #include "core/base/stopwatch.h"
+#include "core/gpu/comparer.h"
 #include "core/gpu/output_capture.h"
+#include "core/gpu/own_kernels.h"
 #include "core/gpu/timer.h"
 
 namespace launchlab {
@@ -32,8 +35,12 @@ class GpuBackend final : public Backend {
   }
 
   void load(const Program& program) override {
+    const bool hasState = !program.mutableVariables.empty() || !program.variables.empty();
+    const std::string& image = program.cubin.empty() ? program.ptx : program.cubin;
+    if (m_module != nullptr && !hasState && image == m_statelessImage) return;
     if (m_module != nullptr) m_api.cuModuleUnload(std::exchange(m_module, nullptr));
     m_module = loadModule(program);
+    m_statelessImage = hasState ? "" : image;
   }
 
   std::optional<Address> findVariable(const std::string& symbol) override {
@@ -80,9 +87,14 @@ class GpuBackend final : public Backend {
   void synchronize() override { require(m_api.cuStreamSynchronize(nullptr)); }
 
   TimeSample time(const KernelLaunch& launch, CacheState cache) override {
-    if (!m_timer) m_timer.emplace(m_device);
+    if (!m_timer) m_timer.emplace(m_device, m_gate.get());
     CUfunction function = prepare(launch);
     return m_timer->time([&] { enqueue(function, launch); }, cache);
+  }
+
+  std::optional<uint64_t> countIfAllPass(const DeviceComparison& comparison) override {
+    if (!m_comparer) m_comparer.emplace(m_device, m_compare.get());
+    return m_comparer->countIfAllPass(comparison);
   }
 
   std::string takePrinted() override { return m_printed.take(); }
@@ -135,8 +147,14 @@ class GpuBackend final : public Backend {
   const Driver& m_api = driver();
   Device m_device;
   OutputCapture m_printed;
+  /// They compile while the context starts.
+  std::shared_future<Program> m_gate = std::async(std::launch::async, compileGate, m_device.architecture);
+  std::shared_future<Program> m_compare = std::async(std::launch::async, compileCompare, m_device.architecture);
   CUmodule m_module = nullptr;
+  /// What is loaded, when loading it again would change nothing.
+  std::string m_statelessImage;
   std::optional<GpuTimer> m_timer;
+  std::optional<GpuComparer> m_comparer;
 };
 
 }  // namespace

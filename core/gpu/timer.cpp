@@ -3,15 +3,11 @@
 #include <array>
 #include <atomic>
 
-#include "core/compile/compiler.h"
+#include "core/gpu/own_kernels.h"
 
 namespace launchlab {
 namespace {
 
-constexpr std::string_view gateSource =
-#include "gate.cu.inc"
-    ;
-constexpr const char* gateName = "launchlab_gate";
 constexpr double throttledBelow = 0.75;
 /// A profiler or CUDA_LAUNCH_BLOCKING makes the host wait for the gate, which can then never be opened in time.
 constexpr int mostTimesGivenUp = 3;
@@ -33,11 +29,9 @@ CUmodule loadModule(const Program& program) {
   return module;
 }
 
-GpuTimer::GpuTimer(const Device& device) : m_device(device) {
+GpuTimer::GpuTimer(const Device& device, const Program& gate) : m_device(device), m_module(loadModule(gate)) {
   const Driver& api = driver();
-  m_module = loadModule(compileProgram(
-      {.sources = {"gate.cu", std::string(gateSource)}, .architecture = device.architecture, .kernels = {gateName}}));
-  require(api.cuModuleGetFunction(&m_gate, m_module, gateName));
+  require(api.cuModuleGetFunction(&m_gate, m_module, gateKernel));
   require(api.cuMemHostAlloc(reinterpret_cast<void**>(&m_state), sizeof(GateState), CU_MEMHOSTALLOC_DEVICEMAP));
   require(api.cuEventCreate(&m_start, CU_EVENT_DEFAULT));
   require(api.cuEventCreate(&m_stop, CU_EVENT_DEFAULT));

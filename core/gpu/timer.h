@@ -14,7 +14,7 @@ CUmodule loadModule(const Program& program);
 /// Times one launch with events, behind a gate kernel. It needs the device's context to be current.
 class GpuTimer {
  public:
-  explicit GpuTimer(const Device& device);
+  GpuTimer(const Device& device, const Program& gate);
   GpuTimer(const GpuTimer&) = delete;
   GpuTimer& operator=(const GpuTimer&) = delete;
   ~GpuTimer();

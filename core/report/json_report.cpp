@@ -58,7 +58,8 @@ Json toJson(const Finding& finding) {
   return json;
 }
 
-Json toJson(const CheckedLaunch& launch, const Execution& execution) {
+Json toJson(const CheckedLaunch& launch, const Result& result) {
+  const Execution& execution = result.execution;
   Json json{{"index", launch.index}, {"kernel", launch.kernel}};
   json.update(toJson(launch.config));
   json.update({{"registers", launch.facts.registers},
@@ -79,6 +80,12 @@ Json toJson(const CheckedLaunch& launch, const Execution& execution) {
                  {"throttled", timing.throttled},
                  {"gated", timing.gated}});
   }
+  if (const auto found = execution.estimates.find(launch.index); found != execution.estimates.end())
+    json.update({{"time_us", found->second.microseconds},
+                 {"timing", "estimated"},
+                 {"bottleneck", found->second.bottleneck},
+                 {"estimated_size", result.estimatedSize == ProblemSize::Full ? "full" : "simulator"},
+                 {"repeat", found->second.launches}});
   return json;
 }
 
@@ -145,7 +152,7 @@ std::string resultAsJson(const Result& result) {
             {"findings", Json::array()},
             {"launches", Json::array()}};
   for (const Finding& finding : result.findings) json["findings"].push_back(toJson(finding));
-  for (const CheckedLaunch& launch : result.launches) json["launches"].push_back(toJson(launch, result.execution));
+  for (const CheckedLaunch& launch : result.launches) json["launches"].push_back(toJson(launch, result));
   if (result.runRequested) addRun(json, result);
   return dump(json);
 }

@@ -17,7 +17,8 @@ std::string indented(std::string_view text, size_t spaces) {
   return result;
 }
 
-std::string launchAsText(const CheckedLaunch& launch, const Execution& execution) {
+std::string launchAsText(const CheckedLaunch& launch, const Result& result) {
+  const Execution& execution = result.execution;
   std::string text = fmt::format("{}\n  ", launchAsCode(launch.kernel, launch.config));
   if (launch.facts.registers != 0)
     text += fmt::format("{}{} a thread; ", launch.facts.registersEstimated ? "an estimated " : "",
@@ -25,6 +26,8 @@ std::string launchAsText(const CheckedLaunch& launch, const Execution& execution
   text += describeOccupancy(launch) + "\n";
   if (const auto timing = execution.timings.find(launch.index); timing != execution.timings.end())
     text += fmt::format("  measured {}\n", describeTiming(timing->second));
+  if (const auto estimate = execution.estimates.find(launch.index); estimate != execution.estimates.end())
+    text += fmt::format("  about {}\n", describeEstimate(estimate->second, result.estimatedSize));
   return text;
 }
 
@@ -57,7 +60,7 @@ std::string resultAsText(const Result& result) {
                         result.device->name, result.device->detected() ? result.device->id() : "simulated");
   if (const std::string summary = verificationSummary(result); !summary.empty()) text += summary + "\n";
   if (!result.launches.empty()) text += "\n";
-  for (const CheckedLaunch& launch : result.launches) text += launchAsText(launch, result.execution);
+  for (const CheckedLaunch& launch : result.launches) text += launchAsText(launch, result);
   if (!result.findings.empty()) text += "\n";
   for (const Finding& finding : result.findings) text += findingAsText(finding, result);
   if (!result.execution.printed.empty()) text += "\nThe kernels printed:\n" + result.execution.printed;

@@ -81,6 +81,13 @@ std::string describeTiming(const Timing& timing) {
                      timing.throttled ? ", clock throttled" : "", timing.gated ? "" : ", launch latency included");
 }
 
+std::string describeEstimate(const Estimate& estimate, ProblemSize size) {
+  return fmt::format(
+      "{}{} at the {} size (an estimate; limited by {})", formatTime(estimate.microseconds),
+      estimate.launches > 1 ? fmt::format(" for each of {} launches", withCommas(estimate.launches)) : "",
+      size == ProblemSize::Full ? "full" : "[simulator]", estimate.bottleneck);
+}
+
 std::string describeOccupancy(const CheckedLaunch& launch) {
   const Occupancy& occupancy = launch.occupancy;
   if (occupancy.blocksPerSm == 0) return "no block fits on an SM";

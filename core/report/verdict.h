@@ -15,6 +15,9 @@ std::string verificationSummary(const Result& result);
 /// "12.3 µs (middle half 12.1 µs to 12.6 µs, 25 samples, warm cache)"
 std::string describeTiming(const Timing& timing);
 
+/// "12.3 µs at the full size (an estimate; limited by latency)"
+std::string describeEstimate(const Estimate& estimate, ProblemSize size);
+
 /// "8 blocks per SM, 100% occupancy, limited by threads"
 std::string describeOccupancy(const CheckedLaunch& launch);
 

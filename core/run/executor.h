@@ -24,7 +24,7 @@ class Executor {
  public:
   virtual ~Executor() = default;
   virtual GpuReport detect(const Control& control) = 0;
-  
+
   virtual Program compile(const CompileRequest& request, const Control& control) = 0;
   /// Starts the device and makes the job's data, which can be done while its program is still being compiled.
   /// It also frees what earlier trials left on the device.

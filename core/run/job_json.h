@@ -33,7 +33,8 @@ inline void from_json(const nlohmann::json& in, DataFile& file) {  // NOLINT(rea
   file = {in.at(0), in.at(1).is_null() ? nullptr : std::make_shared<std::string>(in.at(1).get<std::string>())};
 }
 
-LAUNCHLAB_JSON(RunOptions, cache, timed, checks, partial, keepOutputs, timeoutSeconds, trial, estimateOnly, estimateQuickly)
+LAUNCHLAB_JSON(RunOptions, cache, timed, checks, partial, keepOutputs, timeoutSeconds, trial, estimateOnly,
+               estimateQuickly)
 LAUNCHLAB_JSON(Job, identity, device, subject, baseline, dataFiles, options)
 
 LAUNCHLAB_JSON(Progress, activity, kernelsRunning, launch, inBaseline)
@@ -52,7 +53,7 @@ LAUNCHLAB_JSON(Finding, kind, severity, message, value, limit, cudaError, launch
                thread, index, count)
 LAUNCHLAB_JSON(LineCost, file, line, instructions, lanes, sectors, idealSectors, bankConflicts)
 LAUNCHLAB_JSON(Observations, findings, lineCosts, leftOut)
-LAUNCHLAB_JSON(Execution, failure, baselineProblem, outputs, timings, estimates, upload, download, printed, observed, keptOutputs,
-               contextLost)
+LAUNCHLAB_JSON(Execution, failure, baselineProblem, outputs, timings, estimates, upload, download, printed, observed,
+               keptOutputs, contextLost)
 
 }  // namespace launchlab

@@ -1,5 +1,7 @@
 #include "core/run/pipeline.h"
 
+#include <utility>
+
 #include "core/base/error.h"
 #include "core/launch/experiment_fixes.h"
 #include "core/run/dispatch.h"
@@ -66,7 +68,8 @@ class Pipeline {
 
   Result estimateAt(ProblemSize size, RunOptions options) {
     Variant variant{.plan = resolve(m_experiment, m_setup.device, size)};
-    variant.request = compileRequest(m_experiment, variant.plan, m_subject.request.sources, m_setup.device.architecture);
+    variant.request =
+        compileRequest(m_experiment, variant.plan, m_subject.request.sources, m_setup.device.architecture);
     const Program program = m_executor.compile(variant.request, m_control);
     Result result = judgeCompiled(m_setup, m_experiment, variant.plan, &program);
     result.estimatedSize = size;

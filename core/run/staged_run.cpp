@@ -34,7 +34,8 @@ class HostPages {
 
 }  // namespace
 
-StagedRun::StagedRun(Backend& backend, const Plan& plan, const Program& program, ProgressSink report, ResidentMemory* resident)
+StagedRun::StagedRun(Backend& backend, const Plan& plan, const Program& program, ProgressSink report,
+                     ResidentMemory* resident)
     : m_backend(backend), m_plan(plan), m_program(program), m_report(std::move(report)), m_resident(resident) {
   if (resident != nullptr) resident->beginRun();
   for (const LaunchPlan& launch : plan.launches) {

@@ -15,7 +15,8 @@ using Leftovers = std::map<std::string, Array>;
 class StagedRun {
  public:
   /// With `resident`, its memory comes from there and stays there.
-  StagedRun(Backend& backend, const Plan& plan, const Program& program, ProgressSink report, ResidentMemory* resident = nullptr);
+  StagedRun(Backend& backend, const Plan& plan, const Program& program, ProgressSink report,
+            ResidentMemory* resident = nullptr);
   StagedRun(const StagedRun&) = delete;
   StagedRun& operator=(const StagedRun&) = delete;
   ~StagedRun();

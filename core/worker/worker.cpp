@@ -70,8 +70,9 @@ void Worker::start(const Control& control) {
   m_process = std::make_unique<ChildProcess>(m_command);
   try {
     if (const Message hello = awaitReply(control, 0); hello.body != protocolVersion)
-      throw UnsupportedError(fmt::format("The worker speaks protocol {}, not {}. Use one version of launchlab for both.",
-                                         hello.body.dump(), protocolVersion));
+      throw UnsupportedError(
+          fmt::format("The worker speaks protocol {}, not {}. Use one version of launchlab for both.",
+                      hello.body.dump(), protocolVersion));
   } catch (...) {
     m_process.reset();
     throw;

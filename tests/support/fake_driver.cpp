@@ -12,6 +12,8 @@
 #include <thread>
 #include <vector>
 
+#include "core/run/backend.h"
+
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name,
 // readability-named-parameter, performance-no-int-to-ptr, readability-non-const-parameter)
 struct CUfunc_st {
@@ -50,6 +52,16 @@ T argument(void** parameters, int position) {
   return *static_cast<T*>(parameters[position]);
 }
 
+/// It knows no tolerance, which leaves more to the host.
+void countSameElements(void** parameters) {
+  const auto job = argument<launchlab::DeviceComparison>(parameters, 0);
+  const size_t size = launchlab::sizeOf(job.type);
+  for (size_t i = 0; i < job.count && job.checked == 0; ++i)
+    if (std::memcmp(reinterpret_cast<char*>(job.got) + (i * size), reinterpret_cast<char*>(job.want) + (i * size),
+                    size) == 0)
+      ++*argument<uint64_t*>(parameters, 1);
+}
+
 void runKernel(const std::string& name, long long threads, void** parameters) {
   const auto reach = [&](int position) { return std::min<long long>(threads, argument<int>(parameters, position)); };
   if (name == "scale")
@@ -66,6 +78,7 @@ void runKernel(const std::string& name, long long threads, void** parameters) {
     if (move(reinterpret_cast<void*>(address), &one, 4, address) != CUDA_SUCCESS)
       stickyError = CUDA_ERROR_ILLEGAL_ADDRESS;
   }
+  if (name == "launchlab_compare") countSameElements(parameters);
   if (name == "launchlab_gate") argument<float*>(parameters, 0)[2] = 1980;
 }
 

@@ -20,7 +20,7 @@ TEST(HostData, RemakesOnlyWhatAChangeTouches) {
   plan.buffers = {
       {.name = "in", .shape = {1}, .init = {Init::Kind::Generator, "g"}},
       {.name = "out", .place = "e.toml:9: buffers.out", .shape = {1}, .expect = {Expect::Kind::Reference, "r"}}};
-  const std::map<std::string, std::string> files;
+  const DataFiles files;
   HostData data(registry);
   const auto expected = [&] {
     data.use(plan, files);

@@ -16,10 +16,12 @@ TEST(Measure, StopsEarlyOnlyWhenSteadyOrSlow) {
 
 TEST(Measure, LeavesOutThrottledSamplesUnlessThereAreNoOthers) {
   int pass = 0;
-  const std::vector<Timing> timings = measure([&] {
-    const bool slow = pass++ % 3 != 0;
-    return std::vector<TimeSample>{{slow ? 40.0 : 10.0, slow}, {7, true}};
-  });
+  const std::vector<Timing> timings = measure(
+      [&] {
+        const bool slow = pass++ % 3 != 0;
+        return std::vector<TimeSample>{{slow ? 40.0 : 10.0, slow}, {7, true}};
+      },
+      {1, 1});
   EXPECT_EQ(timings[0].spread.median, 10);
   EXPECT_FALSE(timings[0].throttled);
   EXPECT_EQ(timings[1].spread.median, 7);

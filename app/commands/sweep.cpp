@@ -1,0 +1,148 @@
+#include "core/sweep/sweep.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "app/commands/commands.h"
+#include "app/overrides.h"
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "core/base/interrupt.h"
+#include "core/base/text.h"
+#include "core/experiment/sample_index.h"
+#include "core/report/sweep_report.h"
+#include "core/sweep/space.h"
+#include "core/sweep/sweep_file.h"
+#include "core/worker/worker.h"
+
+namespace launchlab {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double secondsBetweenSaves = 2;
+
+bool holdsAWholeSweep(const std::string& path) {
+  const std::string name = lowerCase(path);
+  return !name.ends_with(".csv") && !name.ends_with(".t4.json");
+}
+
+/// The file that the sweep is kept in as it goes; empty when there is none.
+std::string journalOf(const std::vector<std::string>& outputs) {
+  const auto found = std::find_if(outputs.begin(), outputs.end(), holdsAWholeSweep);
+  return found != outputs.end() ? *found : "";
+}
+
+/// --over replaces the file's axes.
+Edits axisEdits(const std::vector<std::string>& assignments) {
+  Edits edits;
+  if (!assignments.empty()) edits.push_back({{}, "sweep", ""});
+  for (const std::string& assignment : assignments) {
+    const size_t equals = assignment.find('=');
+    if (equals == std::string::npos) throw InputError(fmt::format("--over {}: expected NAME=VALUES.", assignment));
+    edits.push_back(axisEdit(std::string(trimmed(assignment.substr(0, equals))), assignment.substr(equals + 1)));
+  }
+  return edits;
+}
+
+SweepRequest requestFromExperiment(const Arguments& arguments, const Environment& environment) {
+  SweepRequest request{.setup = setupFrom(arguments, environment), .environment = environment};
+  request.asWritten = request.setup.file;
+  request.options.launch = arguments.launch.index;
+  request.options.cache = arguments.run.coldCache ? CacheState::Cold : CacheState::Warm;
+  for (Edit& edit : axisEdits(arguments.sweep.axes)) request.setup.edits.push_back(std::move(edit));
+  return request;
+}
+
+SweepRequest requestFromSavedSweep(const Arguments& arguments, const Environment& environment) {
+  if (!arguments.parameters.empty() || !arguments.sweep.axes.empty() || !launchEdits(arguments.launch, 0).empty())
+    throw InputError(arguments.experiment + ": a saved sweep resumes as it was. To change it, sweep its experiment.");
+  SweepRequest request{.environment = environment, .earlier = loadSweep(arguments.experiment)};
+  const SweepResult& earlier = *request.earlier;
+  request.asWritten = loadExperiment(earlier.experiment);
+  request.setup = {.file = {request.asWritten.path, earlier.experimentText},
+                   .device = chooseDevice(environment.driver, earlier.origin.estimated ? RunOn::Simulator : RunOn::Gpu,
+                                          arguments.device.empty() ? earlier.origin.device : arguments.device, {}),
+                   .runtime = runtimeFrom(arguments, environment)};
+  request.options.launch = earlier.launch;
+  request.options.cache = earlier.origin.cache;
+  return request;
+}
+
+fs::path unusedNameFor(const fs::path& experiment) {
+  fs::path name = experiment.stem().string() + ".sweep.json";
+  for (int copy = 2; fs::exists(name); ++copy) name = fmt::format("{}.sweep-{}.json", experiment.stem().string(), copy);
+  return name;
+}
+
+int exitCodeOf(const SweepResult& result) {
+  if (result.best) return 0;
+  if (result.state == SweepState::Stopped) return exitCodeOf(Status::Stopped);
+  std::map<Status, size_t> counts;
+  for (const SweepPoint& point : result.points) ++counts[point.status];
+  const auto commonest =
+      std::max_element(counts.begin(), counts.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+  return exitCodeOf(commonest != counts.end() ? commonest->first : Status::Invalid);
+}
+
+}  // namespace
+
+int sweepCommand(const Arguments& arguments) {
+  const std::stop_token stop = stopOnInterrupt();
+  const SweepFlags& flags = arguments.sweep;
+  Worker worker;
+  const Environment environment = detectEnvironment(worker, arguments.on == RunOn::Simulator);
+
+  std::vector<std::string> outputs = flags.outputs;
+  const bool isSaved = lowerCase(arguments.experiment).ends_with(".json");
+  SweepRequest request =
+      isSaved ? requestFromSavedSweep(arguments, environment) : requestFromExperiment(arguments, environment);
+  if (isSaved && journalOf(outputs).empty()) outputs.push_back(arguments.experiment);
+  const std::string journal = journalOf(outputs);
+  if (flags.resumes && journal.empty()) throw InputError("--resume needs the sweep's file, as --output FILE.json.");
+  if (flags.resumes && !isSaved && fs::exists(journal)) request.earlier = loadSweep(journal);
+  for (const std::string& output : outputs)
+    if (std::error_code ignored;
+        fs::equivalent(output, request.setup.file.path, ignored) || fs::is_directory(output, ignored))
+      throw InputError(fmt::format("--output {}: name a .json or .csv file.", output));
+
+  SweepOptions& options = request.options;
+  options.timeoutSeconds = flags.timeoutSeconds;
+  options.budgetPoints = flags.budgetPoints;
+  options.budgetSeconds = flags.budgetSeconds;
+  options.seed = flags.seed;
+  options.verifyAll = flags.verifiesAll;
+
+  const bool showsProgress = isatty(STDERR_FILENO) != 0;
+  const auto show = [&](const Progress& progress) {
+    if (showsProgress) fmt::print(stderr, "\r\033[K{}", progress.activity);
+  };
+  std::optional<double> lastSaved;
+  const auto keep = [&](const SweepResult& sofar) {
+    if (!lastSaved) lastSaved = sofar.seconds;
+    if (journal.empty() || sofar.seconds < *lastSaved + secondsBetweenSaves) return;
+    lastSaved = sofar.seconds;
+    saveSweep(sofar, journal);
+  };
+  const SweepResult result = runSweep(request, worker, [] { return std::make_unique<Worker>(); }, {show, stop}, keep);
+  show({});
+
+  const bool wasStopped = result.state == SweepState::Stopped && !result.points.empty();
+  if (wasStopped && journal.empty())
+    outputs.push_back(outputs.empty() ? unusedNameFor(request.setup.file.path)
+                                      : fs::path(outputs[0]).parent_path() / unusedNameFor(outputs[0]));
+  int exitCode = exitCodeOf(result);
+  for (const std::string& output : outputs) {
+    try {
+      if (!result.points.empty()) saveSweep(result, output);
+    } catch (const InputError& error) {
+      fmt::print(stderr, "launchlab: {}\n", error.what());  // the result is still printed, so it is not lost
+      exitCode = exitCodeOf(Status::Invalid);
+    }
+  }
+  fmt::print("{}", arguments.json ? sweepAsJson(result) : sweepAsText(result));
+  if (wasStopped) fmt::print(stderr, "To resume: launchlab sweep {}\n", journalOf(outputs));
+  return exitCode;
+}
+
+}  // namespace launchlab

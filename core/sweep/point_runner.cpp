@@ -1,0 +1,187 @@
+#include "core/sweep/point_runner.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/run/dispatch.h"
+#include "core/sweep/space.h"
+
+namespace launchlab {
+namespace {
+
+constexpr size_t mostProgramsKept = 1024;
+
+void noteFailure(SweepPoint& row, const Result& result) {
+  row.status = result.status;
+  row.reason = result.message;
+  const auto error = std::find_if(result.findings.begin(), result.findings.end(),
+                                  [](const Finding& finding) { return finding.isError(); });
+  if (error == result.findings.end()) return;
+  row.kind = error->kind;
+  row.reason = error->message;
+}
+
+void noteLaunch(SweepPoint& row, const CheckedLaunch& launch) {
+  row.kernel = launch.kernel;
+  row.grid = launch.config.grid;
+  row.block = launch.config.block;
+  row.shared = launch.config.shared;
+  row.registers = launch.facts.registers;
+  row.occupancy = launch.occupancy.fraction;
+}
+
+void noteTimes(PointOutcome& outcome, const Execution& execution) {
+  SweepPoint& row = outcome.row;
+  for (const auto& [launch, timing] : execution.timings) {
+    const auto launches = static_cast<double>(timing.launches);
+    row.microseconds = row.microseconds.value_or(0) + (timing.spread.median * launches);
+    row.lowerQuartile += timing.spread.lowerQuartile * launches;
+    row.upperQuartile += timing.spread.upperQuartile * launches;
+    row.samples = timing.spread.count;
+  }
+  double longest = -1;
+  for (const auto& [launch, estimate] : execution.estimates) {
+    const double total = estimate.microseconds * static_cast<double>(estimate.launches);
+    row.microseconds = row.microseconds.value_or(0) + total;
+    outcome.warpInstructions += estimate.warpInstructions;
+    if (total > longest) row.bottleneck = estimate.bottleneck;
+    longest = std::max(longest, total);
+  }
+}
+
+std::string nameOfBaseline(const Plan& plan) {
+  std::string name = "baseline";
+  for (const auto& [parameter, value] : plan.parameters) name += fmt::format(" {}={}", parameter, formatScalar(value));
+  return name;
+}
+
+bool expectsMoreThanTheBaseline(const Plan& plan) {
+  return std::any_of(plan.buffers.begin(), plan.buffers.end(), [](const BufferPlan& buffer) {
+    return buffer.expect.kind == Expect::Kind::File || buffer.expect.kind == Expect::Kind::Reference;
+  });
+}
+
+}  // namespace
+
+PointRunner::PointRunner(const SweepRequest& request, Setup setup, std::vector<SweepAxis> axes)
+    : m_setup(std::move(setup)),
+      m_options(request.options),
+      m_axes(std::move(axes)),
+      m_asWritten(parseExperiment(request.asWritten)),
+      m_sources(loadSources(m_setup.experiment())) {}
+
+std::shared_future<Program> PointRunner::compile(const CompileRequest& request, ExecutorPool& pool) {
+  std::string key = fmt::format("{} {}", request.options, request.kernels);
+  for (const RecordArgument& record : request.records)
+    key += fmt::format(" {} {} {}", record.kernel, record.position, record.fields);
+  if (const auto found = m_programs.find(key); found != m_programs.end()) return found->second;
+  if (m_programs.size() == mostProgramsKept) {
+    m_programs.erase(m_oldestPrograms.front());
+    m_oldestPrograms.pop_front();
+  }
+  m_oldestPrograms.push_back(key);
+  return m_programs[key] = pool.submit<Program>(
+             [request](Executor& executor, const Control& control) { return executor.compile(request, control); });
+}
+
+PreparedPoint PointRunner::prepare(const std::vector<Scalar>& values, ProblemSize size, ExecutorPool& pool) {
+  PreparedPoint point{{values}, size};
+  try {
+    Edits edits = m_setup.edits;
+    for (Edit& edit : pointEdits(m_setup, m_options.launch, m_axes, values)) edits.push_back(std::move(edit));
+    const Experiment experiment = parseExperiment(m_setup.file, edits);
+    const Plan& plan = point.subject.plan = resolve(experiment, m_setup.device, size);
+    point.launch = plan.findLaunch(m_options.launch.value_or(-1)) != nullptr ? *m_options.launch : plan.mainLaunch;
+
+    Check check = checkPlan(plan, nullptr, m_setup.device, m_setup.runtime);
+    noteLaunch(point.row, *check.findLaunch(point.launch));
+    if (hasError(check.findings)) {
+      noteFailure(point.row, predictedResult(std::move(check), m_setup.device));
+      return point;
+    }
+    point.subject.request = compileRequest(experiment, plan, m_sources, m_setup.device.architecture);
+    point.program = compile(point.subject.request, pool);
+  } catch (const std::exception&) {
+    noteFailure(point.row, resultOfException());
+  }
+  return point;
+}
+
+void PointRunner::warmUp(const PreparedPoint& point, Executor& executor, const Control& control) {
+  Job job{.device = m_setup.device, .subject = point.subject};
+  {
+    const std::lock_guard lock(m_mutex);
+    attachDataFiles(job, m_dataFiles);
+  }
+  executor.prepare(job, control);
+}
+
+Result PointRunner::execute(const PreparedPoint& point, const RunOptions& options, Executor& executor,
+                            const Control& control, PointOutcome& outcome) {
+  const Program& program = point.program.get();
+  if (!program.failure.empty())
+    return {.status = Status::Invalid, .message = program.failure, .findings = findingsOfFailedCompile(program)};
+  const Device& device = m_setup.device;
+  Check check = checkPlan(point.subject.plan, &program, device, m_setup.runtime);
+  noteLaunch(outcome.row, *check.findLaunch(point.launch));
+  Result result = predictedResult(std::move(check), device);
+  if (result.status != Status::Ok) return result;
+
+  Job job{.identity = m_setup.file.path, .device = device, .subject = point.subject, .options = options};
+  job.subject.program = program;
+  if (!options.estimateOnly) job.baseline = baselineFor(point.subject, m_asWritten, device, point.size);
+  if (job.baseline) {
+    outcome.baseline = nameOfBaseline(job.baseline->plan);
+    outcome.isBaseline = sameWork(*job.baseline, point.subject);
+  }
+  {
+    const std::lock_guard lock(m_mutex);
+    m_compiler = program.compiler;
+    if (m_failedBaselines.contains(outcome.baseline)) job.baseline.reset();
+    attachDataFiles(job, m_dataFiles);
+  }
+  outcome.launched = true;
+  dispatch(std::move(job), result, executor, control);
+  if (const std::string& problem = result.execution.baselineProblem; !problem.empty()) {
+    const std::lock_guard lock(m_mutex);
+    m_failedBaselines[outcome.baseline] = problem;
+  }
+  return result;
+}
+
+PointOutcome PointRunner::run(const PreparedPoint& point, RunOptions options, Executor& executor,
+                              const Control& control) {
+  PointOutcome outcome{point.row};
+  if (!point.program.valid()) return outcome;
+  options.cache = m_options.cache;
+  Result result;
+  try {
+    result = execute(point, options, executor, control, outcome);
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const std::exception&) {
+    result = resultOfException();
+  }
+  if (result.status != Status::Ok) {
+    noteFailure(outcome.row, result);
+    return outcome;
+  }
+  noteTimes(outcome, result.execution);
+  outcome.row.verified = result.verified;
+  if (outcome.isBaseline)
+    outcome.row.verified = expectsMoreThanTheBaseline(point.subject.plan) ? Verified::Subset : Verified::None;
+  return outcome;
+}
+
+std::string PointRunner::compiler() const {
+  const std::lock_guard lock(m_mutex);
+  return m_compiler;
+}
+
+std::string PointRunner::baselineProblem() const {
+  const std::lock_guard lock(m_mutex);
+  return m_failedBaselines.empty() ? "" : m_failedBaselines.begin()->second;
+}
+
+}  // namespace launchlab

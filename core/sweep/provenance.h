@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/sweep/space.h"
+#include "core/sweep/sweep.h"
+
+namespace launchlab {
+
+/// A result with no points yet, or else the earlier one's. `setup` has the edits that every point shares.
+/// Throws an InputError when the earlier sweep's times do not hold for this request.
+SweepResult startingResult(const SweepRequest& request, const Setup& setup, const SweepSpace& space,
+                           const Sources& sources);
+
+}  // namespace launchlab
