@@ -8,6 +8,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/device/rates.h"
 
 namespace launchlab {
 namespace {
@@ -32,12 +33,12 @@ struct Row {
 };
 
 template <class Read>
-std::vector<Device> readRows(std::string_view csv, const Read& read) {
+auto readRows(std::string_view csv, const Read& read) {
   const std::vector<std::string_view> lines = split(trimmed(csv), '\n');
   const std::vector<std::string_view> header = split(trimmed(lines[0]), ',');
-  std::vector<Device> devices;
-  for (size_t i = 1; i < lines.size(); ++i) devices.push_back(read(Row{header, split(trimmed(lines[i]), ',')}));
-  return devices;
+  std::vector<decltype(read(Row{}))> rows;
+  for (size_t i = 1; i < lines.size(); ++i) rows.push_back(read(Row{header, split(trimmed(lines[i]), ',')}));
+  return rows;
 }
 
 Device readArchitecture(const Row& row) {
@@ -64,10 +65,30 @@ Device readArchitecture(const Row& row) {
                      .cooperative = row["cooperative_launch"] != 0}};
 }
 
-const Device& newestUpTo(const std::vector<Device>& devices, int architecture) {
-  const auto found = std::find_if(devices.rbegin(), devices.rend(),
-                                  [&](const Device& device) { return device.architecture <= architecture; });
-  return found != devices.rend() ? *found : devices.front();
+Rates readRates(const Row& row) {
+  return {.architecture = row.architecture(),
+          .schedulers = row.real("schedulers_per_sm"),
+          .fp32Lanes = row.real("fp32_lanes_per_sm"),
+          .integerLanes = row.real("integer_lanes_per_sm"),
+          .fp64Lanes = row.real("fp64_lanes_per_sm"),
+          .specialLanes = row.real("special_lanes_per_sm"),
+          .tensorFmas = row.real("tensor_fma_per_sm"),
+          .sharedBytesPerClock = row.real("shared_bytes_per_clock"),
+          .l2BytesPerSmClock = row.real("l2_bytes_per_sm_clock"),
+          .l1Bytes = row.real("l1_bytes"),
+          .l1HoldsShared = row["l1_holds_shared"] != 0,
+          .arithmeticLatency = row.real("arithmetic_latency"),
+          .sharedLatency = row.real("shared_latency"),
+          .l1Latency = row.real("l1_latency"),
+          .l2Latency = row.real("l2_latency"),
+          .memoryNanoseconds = row.real("memory_latency_ns")};
+}
+
+template <class Entry>
+const Entry& newestUpTo(const std::vector<Entry>& entries, int architecture) {
+  const auto found = std::find_if(entries.rbegin(), entries.rend(),
+                                  [&](const Entry& entry) { return entry.architecture <= architecture; });
+  return found != entries.rend() ? *found : entries.front();
 }
 
 const std::vector<Device>& bareArchitectures() {
@@ -148,6 +169,22 @@ Device findDevice(std::string_view name, std::span<const Device> detected) {
   known.clear();
   for (const Device* card : cards) known.push_back(card->name);
   throw InputError(fmt::format("'{}' could be any of these cards: {}.", name, joined(known, ", ")));
+}
+
+Rates ratesOf(const Device& device) {
+  static const std::vector<Rates> architectures = readRows(architecturesCsv, readRates);
+  Rates rates = newestUpTo(architectures, device.architecture);
+  std::vector<Device> cards = catalogueCards();
+  std::erase_if(cards, [](const Device& card) { return card.bandwidthGbPerSecond == 0; });
+  const Device& similar = newestUpTo(cards, device.architecture);
+  rates.sms = static_cast<double>(device.sms != 0 ? device.sms : similar.sms);
+  const double scale = rates.sms / static_cast<double>(similar.sms);
+  rates.clockMhz = device.clockMhz > 0 ? device.clockMhz : similar.clockMhz;
+  rates.bandwidthGbPerSecond =
+      device.bandwidthGbPerSecond > 0 ? device.bandwidthGbPerSecond : similar.bandwidthGbPerSecond * scale;
+  rates.l2Bytes =
+      device.l2Bytes != 0 ? static_cast<double>(device.l2Bytes) : static_cast<double>(similar.l2Bytes) * scale;
+  return rates;
 }
 
 bool isSameModel(const Device& a, const Device& b) {

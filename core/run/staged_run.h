@@ -35,6 +35,9 @@ class StagedRun {
   /// Compares on the device, which needs resident memory. Nothing unless every element is seen to pass.
   std::optional<uint64_t> countIfAllPass(const BufferPlan& buffer, const std::shared_ptr<const Expected>& expected);
 
+  /// For the launch at this position in the plan, one for each step.
+  [[nodiscard]] const std::vector<KernelLaunch>& boundSteps(size_t position) const { return m_bound.at(position); }
+  [[nodiscard]] Address addressOf(const std::string& buffer) const { return m_addresses.at(buffer); }
   [[nodiscard]] bool mayBeWritten(const std::string& buffer) const { return m_written.contains(buffer); }
   [[nodiscard]] bool isPoisoned(const std::string& buffer) const { return m_poisoned.contains(buffer); }
   /// What was being done when a DeviceError was thrown.

@@ -32,7 +32,8 @@ class GridRunner {
       if (m_running.empty()) {
         m_idleRounds = 0;
       } else if (isStuck()) {
-        if (m_total != volume(m_machine.config.grid)) return;  // they may be waiting for a block that was left out
+        // They may be waiting for a block that was left out.
+        if (m_total != volume(m_machine.config.grid) && m_machine.blocksMayWait) return;
         return reportTimeout("The threads can never finish: nothing that they wait for will change");
       }
       if (m_machine.instructionsRun < nextHeartbeat) continue;

@@ -12,6 +12,13 @@ namespace launchlab::sim {
 
 struct Block;
 
+/// Sees every instruction just before it runs, and may change the warp's registers.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+  virtual void before(Warp& warp, uint32_t pc, Mask lanes) = 0;
+};
+
 /// What all the blocks of one launch share.
 struct Machine {
   GlobalMemory& memory;
@@ -43,9 +50,15 @@ struct Machine {
   /// The driver's name for a fault that ends the program.
   std::string fault;
 
+  Observer* observer = nullptr;
+  /// Which block runs, when only one does.
+  uint64_t loneBlock = 0;
+  /// False when no block can wait for another, so that one that is stuck would be stuck in the whole grid too.
+  bool blocksMayWait = true;
+
   /// The grid's number for the `turn`th block to run. A partial run spreads evenly from the first to the last.
   [[nodiscard]] uint64_t blockNumber(uint64_t turn) const {
-    return blocksToRun == 1 ? 0
+    return blocksToRun == 1 ? loneBlock
                             : static_cast<uint64_t>(__uint128_t{turn} * (volume(config.grid) - 1) / (blocksToRun - 1));
   }
 };

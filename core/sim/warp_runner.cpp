@@ -47,8 +47,11 @@ class WarpRunner {
     for (const Group& other : m_warp.groups)
       if (other.state == State::Ready) meeting = std::min(meeting, other.pc);
     const bool counts = m_machine.checks;
+    Observer* const observer = m_machine.observer;
     do {
-      if (m_warp.undefinedLanes.empty())
+      if (observer != nullptr)
+        observer->before(m_warp, pc, lanes);
+      else if (m_warp.undefinedLanes.empty())
         pc = counts ? runStraight<true>(pc, meeting, lanes) : runStraight<false>(pc, meeting, lanes);
       if (pc == meeting) break;
       const Instruction& instruction = m_code[pc];

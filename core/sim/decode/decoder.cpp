@@ -41,8 +41,9 @@ std::vector<const ptx::Function*> reachableFrom(const ptx::Module& module, const
 
 class Decoder {
  public:
-  Decoder(LoadedModule& module, Code& code)
+  Decoder(LoadedModule& module, Code& code, const StatementSink& decoded)
       : m_module(module),
+        m_decoded(decoded),
         m_code(code),
         m_registers(code),
         m_names(module, code, m_registers),
@@ -130,6 +131,7 @@ class Decoder {
     m_builder.begin(statement, site, line);
     try {
       decodeStatement(statement, first);
+      if (m_decoded) m_decoded(statement, first);
     } catch (const UnsupportedError& refusal) {
       m_code.instructions.resize(first);
       m_code.refusals.emplace_back(refusal.what());
@@ -211,6 +213,7 @@ class Decoder {
   }
 
   LoadedModule& m_module;
+  const StatementSink& m_decoded;
   Code& m_code;
   RegisterFile m_registers;
   Names m_names;
@@ -225,9 +228,9 @@ class Decoder {
 
 }  // namespace
 
-void decodeKernel(LoadedModule& module, std::string_view kernel, Code& code) {
+void decodeKernel(LoadedModule& module, std::string_view kernel, Code& code, const StatementSink& decoded) {
   const std::vector<const ptx::Function*> functions = reachableFrom(module.ptx(), module.ptx().functions().at(kernel));
-  Decoder decoder(module, code);
+  Decoder decoder(module, code, decoded);
   std::for_each(functions.rbegin(), functions.rend(),
                 [&](const ptx::Function* function) { decoder.decode(*function); });
   markAddressReuse(code);

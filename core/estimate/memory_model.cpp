@@ -1,0 +1,270 @@
+#include "core/estimate/memory_model.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/estimate/constants.h"
+#include "core/sim/address.h"
+
+namespace launchlab::estimate {
+namespace {
+
+namespace address = sim::address;
+
+constexpr uint32_t lineBytes = 128;
+constexpr uint32_t sectorBytes = 32;
+
+double sectorsIn(unsigned mask) { return std::popcount(mask); }
+
+/// Memory is read two sectors at a time.
+unsigned withPartners(unsigned sectors) { return sectors | ((sectors & 5) << 1) | ((sectors & 10) >> 1); }
+
+void sortIfNeeded(std::span<uint64_t> addresses) {
+  if (!std::is_sorted(addresses.begin(), addresses.end())) std::sort(addresses.begin(), addresses.end());
+}
+
+/// The most words that any one bank is asked for. The addresses are sorted.
+unsigned deepestBank(std::span<const uint64_t> addresses, uint32_t bytes, bool countsRepeats) {
+  const int shift = std::countr_zero(std::max(bytes, 4U));
+  std::array<uint8_t, sim::laneCount> depths{};
+  uint8_t deepest = 1;
+  uint64_t last = UINT64_MAX;
+  for (const uint64_t at : addresses)
+    if (std::exchange(last, at >> shift) != at >> shift || countsRepeats)
+      deepest = std::max(deepest, ++depths[(at % lineBytes) >> shift]);
+  return deepest;
+}
+
+unsigned mostRepeats(std::span<const uint64_t> sorted) {
+  unsigned most = 1;
+  for (size_t i = 1, run = 1; i < sorted.size(); ++i) {
+    run = sorted[i] == sorted[i - 1] ? run + 1 : 1;
+    most = std::max<unsigned>(most, run);
+  }
+  return most;
+}
+
+/// Far apart and at no fixed stride, so that no other block is likely to want the same lines soon.
+bool isScattered(std::span<const uint64_t> addresses, double span) {
+  size_t jumps = 0;
+  for (size_t i = 2; i < addresses.size(); ++i) {
+    const uint64_t stride = addresses[i] - addresses[i - 1];
+    const auto length = static_cast<double>(std::min(stride, -stride));
+    jumps += stride != addresses[i - 1] - addresses[i - 2] && length > span ? 1 : 0;
+  }
+  return jumps * 2 > addresses.size();
+}
+
+/// A fragment is taken to be rows of 32 bytes, a stride apart.
+size_t matrixRows(sim::Warp& warp, const sim::Instruction& instruction, std::span<uint64_t> rows) {
+  const uint64_t first = warp.registers().lanes<uint64_t>(instruction.in[0])[0];
+  const uint64_t stride = warp.registers().lanes<uint32_t>(instruction.in[1])[0];
+  for (size_t i = 0; i < rows.size(); ++i) rows[i] = first + (i / 2 * stride * 2) + (i % 2 * 16);
+  return rows.size();
+}
+
+}  // namespace
+
+MemoryModel::MemoryModel(const Launch& launch, const Rates& rates, Touched& touched)
+    : m_rates(rates),
+      m_touched(touched),
+      m_missLatency{rates.l2Latency, std::max(rates.l2Latency, rates.memoryNanoseconds * rates.clockMhz / 1000)},
+      m_clocksPerPass(lineBytes / rates.sharedBytesPerClock) {
+  const double blocksPerSm = std::max(std::ceil(static_cast<double>(volume(launch.config.grid)) / rates.sms), 1.0);
+  const double resident = std::clamp(static_cast<double>(occupancyOf(launch).blocksPerSm), 1.0, blocksPerSm);
+  m_hasSeveralWaves = blocksPerSm > 1.5 * resident;
+  m_warpsPerSm = resident * static_cast<double>(ceilDiv(launch.threads(), sim::laneCount));
+  const double shared = resident * static_cast<double>(launch.sharedBytes() + launch.limits().sharedReserved);
+  m_l1Bytes = std::max(rates.l1Bytes - (rates.l1HoldsShared ? shared : 0), 0.0);
+}
+
+Time MemoryModel::access(sim::Warp& warp, const sim::Instruction& instruction, const Operation& operation,
+                         sim::Mask active, Time start, Tally& tally) {
+  std::array<uint64_t, sim::laneCount> room;
+  size_t count = 0;
+  const sim::Registers registers = warp.registers();
+  const bool isMatrix = operation.role == Role::MatrixLoad || operation.role == Role::MatrixStore;
+  if (isMatrix) {
+    count = matrixRows(warp, instruction, room);
+  } else if (operation.role == Role::AsyncCopy) {
+    sim::forEachLane(active, [&](unsigned lane) { room[count++] = registers.lanes<uint64_t>(instruction.in[1])[lane]; });
+  } else if (operation.hasNarrowAddress) {
+    const uint32_t* lanes = registers.lanes<uint32_t>(instruction.in[0]);
+    const auto offset = static_cast<uint32_t>(instruction.offset);
+    sim::forEachLane(active, [&](unsigned lane) { room[count++] = lanes[lane] + offset; });
+  } else {
+    const uint64_t* lanes = registers.lanes<uint64_t>(instruction.in[0]);
+    sim::forEachLane(active, [&](unsigned lane) { room[count++] = lanes[lane] + instruction.offset; });
+  }
+  Access access{operation, {room.data(), count}, isMatrix ? 16U : operation.bytes, warp.index, start, tally};
+  if (operation.isShared || address::isShared(room[0]))
+    return sharedAccess(access);
+  if (address::isLocal(room[0])) return localAccess(access);
+  const sim::Region* region = warp.machine->memory.near(room[0]);
+  return region != nullptr ? globalAccess(access, *region) : start;
+}
+
+Time MemoryModel::sharedAccess(const Access& access) const {
+  const Operation& operation = access.operation;
+  uint64_t differing = 0;
+  for (const uint64_t at : access.addresses) differing |= at ^ access.addresses[0];
+  const bool collides = operation.role == Role::Atomic && !operation.addsOne && !(operation.isCombinable && differing == 0);
+  double passes = 1;
+  if (differing >= lineBytes || collides) {
+    sortIfNeeded(access.addresses);
+    passes = deepestBank(access.addresses, access.bytes, collides);
+  }
+  const double fewest = std::ceil(static_cast<double>(access.addresses.size() * access.bytes) / lineBytes);
+  Tally& tally = access.tally;
+  double latency = m_rates.sharedLatency;
+  if (operation.role == Role::Atomic) {
+    // There is no adder for floats or 64 bits, so those go round a compare-and-swap loop.
+    const bool retries = operation.isFloat || access.bytes == 8;
+    if (retries) latency *= 3.0 * mostRepeats(access.addresses);
+    passes *= retries ? constants::sharedRetryPass : constants::sharedAtomicPass;
+    tally[SharedAtomics] += passes * m_clocksPerPass;
+  } else {
+    tally[BankConflicts] += std::max(passes - fewest, 0.0) * m_clocksPerPass;
+    passes = std::max(passes, access.bytes / 8.0);
+    if (access.bytes != operation.bytes) passes *= operation.bytes / 512.0;
+  }
+  tally[SharedPasses] += passes * m_clocksPerPass;
+  tally[LoadStore] += passes * m_clocksPerPass;
+  return access.start + latency + (2 * (passes - 1));
+}
+
+/// The lanes' stacks are interleaved, so each distinct offset is a line.
+Time MemoryModel::localAccess(const Access& access) const {
+  sortIfNeeded(access.addresses);
+  const auto offsets = static_cast<double>(std::unique(access.addresses.begin(), access.addresses.end()) - access.addresses.begin());
+  const double passes = offsets * std::ceil(access.bytes / 4.0);
+  access.tally[LoadStore] += passes * m_clocksPerPass;
+  access.tally[LocalPasses] += passes * m_clocksPerPass;
+  return access.start + m_rates.l1Latency + (2 * (passes - 1));
+}
+
+size_t MemoryModel::placeOf(uint64_t region, uint64_t bytes, const Operation& operation) {
+  if (region >= m_places.size()) m_places.resize(region + 1);
+  auto& [place, noted] = m_places[region];
+  if (place == 0) {
+    place = m_placesUsed = std::min(m_placesUsed + 1, buffersCounted);
+    m_bufferBytes[place - 1] += static_cast<double>(bytes);
+  }
+  const unsigned uses = (operation.reads() ? 1 : 0) | (operation.steers ? 2 : 0) | (operation.writes() ? 4 : 0);
+  if ((uses & ~noted) != 0) {
+    if (operation.reads()) m_touched.read.insert(region);
+    if (operation.steers) m_touched.steering.insert(region);
+    if (operation.writes()) m_touched.written.insert(region);
+    noted |= uses;
+  }
+  return place - 1;
+}
+
+Time MemoryModel::globalAccess(Access& access, const sim::Region& region) {
+  const Operation& operation = access.operation;
+  const std::span<uint64_t> addresses = access.addresses;
+  Tally& tally = access.tally;
+  const auto regionBytes = static_cast<double>(region.bytes);
+  if (!std::is_sorted(addresses.begin(), addresses.end())) {
+    access.isScattered = isScattered(addresses, m_rates.l2Bytes / 64);
+    std::sort(addresses.begin(), addresses.end());
+  }
+  if (region.readOnly) {
+    // Constant memory serves one address at a time.
+    const auto turns = static_cast<double>(std::unique(addresses.begin(), addresses.end()) - addresses.begin());
+    tally[LoadStore] += turns > 1 ? 2 * turns : 0.5;
+    tally[ScatteredPasses] += 2 * (turns - 1);
+    return access.start + m_rates.l1Latency + (4 * (turns - 1));
+  }
+  access.buffer = placeOf(address::globalRegion(addresses[0]), region.bytes, operation);
+  access.isAlwaysInL1 = regionBytes * 2 < m_l1Bytes && m_hasSeveralWaves;
+  if (operation.writes()) tally.of(access.buffer, Stored) += static_cast<double>(addresses.size() * access.bytes);
+
+  Time arrival = access.start + m_rates.l1Latency;
+  double lines = 0;
+  for (size_t first = 0, end = 0; first < addresses.size(); first = end, ++lines) {
+    unsigned sectors = 0;
+    for (; end < addresses.size() && addresses[end] / lineBytes == addresses[first] / lineBytes; ++end)
+      sectors |= 1U << (addresses[end] % lineBytes / sectorBytes);
+    Line& line = lineAt(addresses[first] / lineBytes, access);
+    if (operation.reads()) arrival = later(arrival, readLine(line, sectors, access));
+    if (operation.writes()) writeLine(line, sectors, access);
+    if (operation.role != Role::Atomic) continue;
+    const bool isCombined = operation.isCombinable && addresses.front() == addresses.back();
+    const unsigned repeats = isCombined ? 1 : mostRepeats(addresses.subspan(first, end - first));
+    line.atomicTurns += repeats;
+    tally[AtomicTurns] += repeats;
+  }
+  const double fewest = std::ceil(static_cast<double>(addresses.size() * access.bytes) / lineBytes);
+  const double passes = std::max(lines, access.bytes / 8.0);
+  tally[LoadStore] += (passes + (operation.role == Role::AsyncCopy ? fewest : 0)) * m_clocksPerPass;
+  tally[ScatteredPasses] += std::max(lines - fewest - 1, 0.0) * m_clocksPerPass;
+  return arrival + (2 * (passes - 1));
+}
+
+/// Warps are simulated one after another, so a line's age is told by how far each had come when it touched it.
+MemoryModel::Line& MemoryModel::lineAt(uint64_t number, const Access& access) {
+  ++m_linesTraced;
+  Line& line = m_lines[number];
+  Tally& tally = access.tally;
+  if (const uint32_t before = std::exchange(line.block, m_block); before != m_block) {
+    line.isSharedByBlocks = before != 0;
+    line.warps = line.read = line.written = 0;
+    line.arrival = Time{};
+    // Few of the blocks that share a line are on one SM at one time.
+    line.inL1 = 0;
+  }
+  const double bytesSince =
+      std::abs(tally[LinesMet] - line.age) * m_warpsPerSm * lineBytes * m_linesFetched / m_linesMet;
+  if (bytesSince >= m_l1Bytes) line.inL1 = line.warps = 0;
+  if (bytesSince * m_rates.sms > m_rates.l2Bytes && access.operation.reads() && !line.isSharedByBlocks)
+    tally.of(access.buffer, ReadAgainLate) += sectorsIn(line.read) * sectorBytes;
+  if (((line.warps >> access.warp) & 1) == 0 && !access.isAlwaysInL1) {
+    ++m_linesMet;
+    m_linesFetched += line.warps == 0 ? 1 : 0;
+    ++tally[LinesMet];
+  }
+  line.warps |= 1U << access.warp;
+  line.age = tally[LinesMet];
+  return line;
+}
+
+Time MemoryModel::readLine(Line& line, unsigned sectors, const Access& access) {
+  Tally& tally = access.tally;
+  const bool skipsL1 = access.operation.isStrong;
+  tally.of(access.buffer, FirstRead) += sectorsIn(withPartners(sectors) & ~line.read) * sectorBytes;
+  const unsigned missing = skipsL1 ? sectors : sectors & ~(access.isAlwaysInL1 ? ~0U : line.inL1);
+  const bool isInL2 = (missing & ~line.read) == 0 || line.isSharedByBlocks;
+  line.read |= withPartners(sectors);
+  if (missing == 0) return line.arrival;
+  const Time arrival = access.start + (isInL2 ? Time{} + m_rates.l2Latency : m_missLatency);
+  if (access.operation.role == Role::Atomic) return arrival;
+  tally[Port] += std::max(constants::portPerRequest, sectorsIn(missing) * constants::portPerSectorRead);
+  tally[L2ReadBytes] += sectorsIn(missing) * sectorBytes;
+  if (access.isScattered) tally.of(access.buffer, Gathered) += sectorsIn(withPartners(missing)) * sectorBytes;
+  if (skipsL1) return arrival;
+  line.inL1 |= missing;
+  return line.arrival = arrival;
+}
+
+void MemoryModel::writeLine(Line& line, unsigned sectors, const Access& access) const {
+  Tally& tally = access.tally;
+  tally[Port] += std::max(constants::portPerRequest, sectorsIn(sectors) * constants::portPerSectorWritten);
+  tally[L2WriteBytes] += sectorsIn(sectors) * sectorBytes;
+  tally.of(access.buffer, FirstWritten) += sectorsIn(sectors & ~line.written) * sectorBytes;
+  if (access.isScattered) tally.of(access.buffer, Gathered) += 3 * sectorsIn(sectors) * sectorBytes;
+  line.written |= sectors;
+}
+
+double MemoryModel::hottestAtomicShare() const {
+  double all = 0;
+  double hottest = 0;
+  for (const auto& [number, line] : m_lines) {
+    all += line.atomicTurns;
+    // One turn is discounted, since among many lines some meet by chance.
+    if (line.isSharedByBlocks || m_block == 1) hottest = std::max(hottest, line.atomicTurns - 1.0);
+  }
+  return all > 1 ? hottest / (all - 1) : 0;
+}
+
+}  // namespace launchlab::estimate

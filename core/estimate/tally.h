@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace launchlab::estimate {
+
+/// Clocks, told twice: [0] if whatever misses L1 is found in L2, and [1] if it comes from memory. Which is nearer the
+/// truth is known only once the whole grid's working set is.
+using Time = double __attribute__((vector_size(16)));
+
+inline Time later(Time a, Time b) { return a > b ? a : b; }
+
+/// Up to `pipeCount`, the clocks for which that part of an SM is busy.
+enum Counter : uint8_t {
+  Issue,
+  Integer,
+  Float32,
+  Float64,
+  Special,
+  Tensor,
+  /// Shared memory and L1, which are one unit.
+  LoadStore,
+  /// The way from the SM to L2.
+  Port,
+  /// Parts of LoadStore, which name the bottleneck.
+  SharedPasses,
+  BankConflicts,
+  SharedAtomics,
+  ScatteredPasses,
+  LocalPasses,
+  /// As the simulator counts them.
+  Instructions,
+  /// Cache lines that the warp had not touched lately, which is how the age of a line is told.
+  LinesMet,
+  L2ReadBytes,
+  L2WriteBytes,
+  /// Turns that L2's atomic units take.
+  AtomicTurns,
+  CounterCount
+};
+inline constexpr size_t pipeCount = Port + 1;
+
+/// Bytes of one buffer.
+enum BufferCounter : uint8_t {
+  /// What the block had not read or written before, in the units that memory moves.
+  FirstRead,
+  FirstWritten,
+  /// What the threads asked to store.
+  Stored,
+  /// Fetched from L2 at addresses with no pattern, or again after so long that L2 has dropped them.
+  Gathered,
+  ReadAgainLate,
+  BufferCounterCount
+};
+/// Any further buffers share the last place.
+inline constexpr size_t buffersCounted = 16;
+
+/// What a warp or a block has done. Everything in it adds up, so it can be scaled to work that was not simulated.
+struct Tally {
+  Time clock{};
+  std::array<double, CounterCount + (buffersCounted * BufferCounterCount)> counts{};
+
+  double& operator[](Counter counter) { return counts[counter]; }
+  double operator[](Counter counter) const { return counts[counter]; }
+  double& of(size_t buffer, BufferCounter counter) { return counts[placeOf(buffer, counter)]; }
+  [[nodiscard]] double of(size_t buffer, BufferCounter counter) const { return counts[placeOf(buffer, counter)]; }
+
+  void add(const Tally& other, double times = 1) {
+    clock += other.clock * times;
+    for (size_t i = 0; i < counts.size(); ++i) counts[i] += other.counts[i] * times;
+  }
+
+ private:
+  static size_t placeOf(size_t buffer, BufferCounter counter) {
+    return CounterCount + (buffer * BufferCounterCount) + counter;
+  }
+};
+
+}  // namespace launchlab::estimate

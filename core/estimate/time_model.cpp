@@ -1,0 +1,120 @@
+#include "core/estimate/time_model.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/estimate/block_tracer.h"
+#include "core/estimate/constants.h"
+
+namespace launchlab::estimate {
+namespace {
+
+using namespace constants;
+
+struct Traffic {
+  double read = 0;
+  double written = 0;
+};
+
+/// Between L2 and memory, for the whole grid.
+Traffic memoryTraffic(const GridSample& sample, double blocks, double waves, const Rates& rates, CacheState cache) {
+  const Tally& block = sample.mean;
+  Traffic once;
+  double workingSet = 0;
+  double again = 0;
+  for (size_t buffer = 0; buffer < buffersCounted; ++buffer) {
+    const double size = sample.bufferBytes[buffer];
+    const double written = std::min(block.of(buffer, FirstWritten) * blocks, size);
+    double read = std::min(block.of(buffer, FirstRead) * blocks, size);
+    // A sector that is only partly written has to be read first.
+    if (block.of(buffer, Stored) * blocks < 0.75 * written) read = std::max(read, written);
+    once = {once.read + read, once.written + written};
+    const double used = std::max(read, written);
+    workingSet += used;
+    if (used == 0) continue;
+    const double missRate = std::max(1 - (rates.l2Bytes * l2KeepsAll / used), 0.0);
+    again += std::max((block.of(buffer, Gathered) * blocks) - read - written, 0.0) * missRate;
+    if (used > rates.l2Bytes) again += block.of(buffer, ReadAgainLate) * blocks;
+    if (std::min(block.of(buffer, FirstRead), size) > rates.l2Bytes) again += read * (waves - 1);
+  }
+  const double fill = workingSet / std::max(rates.l2Bytes, 1.0);
+  const double lost = std::clamp((fill - l2KeepsAll) / (l2KeepsNone - l2KeepsAll), 0.0, 1.0);
+  const double missed = cache == CacheState::Cold ? 1 : lost;
+  return {(once.read * missed) + again, once.written * missed};
+}
+
+const char* nameOfLoadStoreLimit(const Tally& block) {
+  const double third = block[LoadStore] / 3;
+  if (block[SharedAtomics] > third) return "shared atomics";
+  if (block[BankConflicts] > third) return "bank conflicts";
+  if (block[ScatteredPasses] > third) return "uncoalesced access";
+  if (block[LocalPasses] > third) return "local memory";
+  return block[SharedPasses] * 2 > block[LoadStore] ? "shared memory bandwidth" : "L1 bandwidth";
+}
+
+const char* nameOfBusiestPipe(const Tally& block) {
+  const auto* busiest = std::max_element(block.counts.begin(), block.counts.begin() + pipeCount);
+  const bool isScattered = block[ScatteredPasses] * 2 > block[LoadStore];
+  switch (busiest - block.counts.begin()) {
+    case Issue: return block[Float32] > 0.7 * block[Issue] ? "FP32 arithmetic" : "instruction issue";
+    case Integer: return "integer arithmetic";
+    case Float32: return "FP32 arithmetic";
+    case Float64: return "FP64 arithmetic";
+    case Special: return "special functions";
+    case Tensor: return "tensor cores";
+    case LoadStore: return nameOfLoadStoreLimit(block);
+    default: return isScattered ? "uncoalesced access" : "L2 bandwidth";
+  }
+}
+
+}  // namespace
+
+LaunchTime timeOf(const GridSample& sample, const Launch& launch, const Rates& rates, CacheState cache) {
+  const Tally& block = sample.mean;
+  const auto blocks = static_cast<double>(volume(launch.config.grid));
+  const double resident = std::max(static_cast<double>(occupancyOf(launch).blocksPerSm), 1.0);
+  const double wave = resident * rates.sms;
+  const double waves = std::ceil(blocks / wave);
+  const Traffic traffic = memoryTraffic(sample, blocks, waves, rates, cache);
+
+  // A warp waits for the slowest of its loads, so a few misses cost more than their share.
+  const double missShare = std::sqrt(std::min(traffic.read / std::max(block[L2ReadBytes] * blocks, 1.0), 1.0));
+  const auto latencyOf = [&](Time time) { return blockStartLatency + std::lerp(time[0], time[1], missShare); };
+  const double alone = latencyOf(block.clock);
+
+  // Clocks for each block: of its SM, and of the whole card.
+  const double busy = busyTime(std::span(block.counts).first<pipeCount>());
+  const double memory = (traffic.read + traffic.written) / blocks /
+                        (rates.bandwidthGbPerSecond * memoryEfficiency * 1000 / rates.clockMhz);
+  const double atomicBytes = block[AtomicTurns] * l2AtomicCost;
+  const double l2Bytes = block[L2ReadBytes] + (block[L2WriteBytes] * l2WriteCost) + atomicBytes;
+  const double l2 = l2Bytes / (rates.l2BytesPerSmClock * rates.sms);
+
+  const auto waveTime = [&](double count) {
+    if (count == 0) return 0.0;
+    const double others = std::pow(std::pow(std::ceil(count / rates.sms), latencyOverlap) - 1, 1 / latencyOverlap);
+    const double throughput = overlapped(others * busy, count * std::max(memory, l2), pipeOverlap);
+    return overlapped(alone, throughput, latencyOverlap);
+  };
+  const double fullWaves = std::floor(blocks / wave);
+  const double perSm = std::ceil(blocks / rates.sms);
+  const double scheduling = perSm * blockInterval;
+  const double contention = block[AtomicTurns] * blocks * sample.hottestAtomicShare * sameLineAtomicInterval;
+  const double straggler = latencyOf(sample.longest);
+  const double spread = (fullWaves * waveTime(wave)) + waveTime(blocks - (fullWaves * wave));
+  const double clocks = std::max({overlapped(spread, straggler - alone, 1.5), straggler, scheduling, contention});
+
+  const std::vector<std::pair<double, const char*>> limits{
+      {blocks * memory, "memory bandwidth"},
+      {blocks * l2, atomicBytes * 2 > l2Bytes ? "global atomics" : "L2 bandwidth"},
+      {perSm * busy, nameOfBusiestPipe(block)},
+      {busy > 0.75 * alone ? 0 : std::max(waves * alone, straggler), blocks < rates.sms ? "too few blocks" : "latency"},
+      {scheduling, "block scheduling"},
+      {contention, "atomic contention"},
+      {launchMicroseconds * rates.clockMhz > clocks ? 2 * clocks : 0, "launch overhead"}};
+  const auto worst =
+      std::max_element(limits.begin(), limits.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+  return {launchMicroseconds + (clocks / rates.clockMhz), worst->second};
+}
+
+}  // namespace launchlab::estimate
