@@ -15,6 +15,9 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
   return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
 }
 
+/// Of a standard normal variable.
+double chanceBelow(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
+
 double covariance(const std::vector<double>& a, const std::vector<double>& b) {
   double squared = 0;
   for (size_t i = 0; i < a.size(); ++i) squared += (a[i] - b[i]) * (a[i] - b[i]);
@@ -26,16 +29,17 @@ double covariance(const std::vector<double>& a, const std::vector<double>& b) {
 
 double GaussianProcess::Prediction::expectedImprovement(double best) const {
   const double z = (best - mean) / deviation;
-  const double below = std::erfc(-z / std::numbers::sqrt2) / 2;
   const double density = std::exp(-z * z / 2) * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
-  return deviation * ((z * below) + density);
+  const double success = chanceBelow((0.5 - failure) / ((deviation / 2) + 0.1));
+  return success * deviation * ((z * chanceBelow(z)) + density);
 }
 
-void GaussianProcess::add(const Position& position, double value) {
+void GaussianProcess::add(const Position& position, double value, double failure) {
   Position place = scaled(position);
   const std::vector<double> row = project(place);
   const double diagonal = std::sqrt(std::max(1 - dot(row, row), 0.0) + noiseVariance);
   m_whitened.push_back((value - dot(row, m_whitened)) / diagonal);
+  m_whitenedFailures.push_back((failure - dot(row, m_whitenedFailures)) / diagonal);
   for (size_t column = 0; column < row.size(); ++column) m_factor[column].push_back(row[column]);
   m_factor.push_back({diagonal});
   m_scaledPositions.push_back(std::move(place));
@@ -43,7 +47,7 @@ void GaussianProcess::add(const Position& position, double value) {
 
 GaussianProcess::Prediction GaussianProcess::predict(const Position& position) const {
   const std::vector<double> row = project(scaled(position));
-  return {dot(row, m_whitened), std::sqrt(std::max(1 - dot(row, row), 1e-12))};
+  return {dot(row, m_whitened), std::sqrt(std::max(1 - dot(row, row), 1e-12)), dot(row, m_whitenedFailures)};
 }
 
 double GaussianProcess::logLikelihood() const {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <deque>
 #include <numeric>
+#include <span>
 #include <unordered_set>
 
 #include "core/sweep/gaussian_process.h"
@@ -28,7 +29,12 @@ constexpr size_t drawsPerProposal = 512;
 /// With nothing else to propose, a space counts as spent once the filter drops this many random points in a row.
 constexpr uint64_t mostDraws = uint64_t{1} << 24;
 
-constexpr double usualLengthScale = 1;
+constexpr double usualLengthScale = 0.5;
+
+// The search starts afresh after this many proposals that gain less than 1%.
+constexpr size_t basePatience = 24;
+constexpr size_t patiencePerDimension = 8;
+constexpr double leastGain = 0.01;
 
 struct Trial {
   uint64_t point = 0;
@@ -36,20 +42,16 @@ struct Trial {
   double logTime = 0;
 };
 
-/// Scores with a mean of 0 and a variance of 1. A failure counts as the slowest time, and a second logarithm makes the
-/// differences among fast points matter more than those among slow ones.
-std::vector<double> scoresOf(const std::vector<Trial>& trials) {
-  std::vector<double> times;
-  for (const Trial& trial : trials)
-    if (std::isfinite(trial.logTime)) times.push_back(trial.logTime);
-  std::ranges::sort(times);
-  const double fastest = times.front();
-  const double slowest = std::max(times.back(), fastest + 0.1);
-  const double offset = std::max(times[times.size() / 2] - fastest, 0.01);
+/// Scores with a mean of 0 and a variance of 1. A second logarithm makes the differences among fast points matter more
+/// than those among slow ones.
+std::vector<double> scoresOf(const std::vector<Trial>& timed) {
+  std::vector<double> scores(timed.size());
+  std::ranges::transform(timed, scores.begin(), &Trial::logTime);
+  std::vector<double> sorted = scores;
+  std::ranges::sort(sorted);
+  const double offset = std::max(sorted[sorted.size() / 2] - sorted.front(), 0.01);
+  for (double& score : scores) score = std::log(score - sorted.front() + offset);
 
-  std::vector<double> scores;
-  scores.reserve(trials.size());
-  for (const Trial& trial : trials) scores.push_back(std::log(std::min(trial.logTime, slowest) - fastest + offset));
   const auto count = static_cast<double>(scores.size());
   const double mean = std::reduce(scores.begin(), scores.end()) / count;
   for (double& score : scores) score -= mean;
@@ -65,10 +67,13 @@ class GuidedSearch final : public Search {
         m_allows(std::move(allows)),
         m_random(seed),
         m_shuffle(m_lattice.size(), m_random.next()),
-        m_lengthScales(m_lattice.dimensions(), usualLengthScale) {}
+        m_lengthScales(m_lattice.dimensions(), usualLengthScale),
+        m_patience(basePatience + (patiencePerDimension * m_lattice.dimensions())) {}
 
   std::optional<uint64_t> propose() override {
-    const bool guided = m_trials.size() >= firstTrials && !m_leaders.empty() && m_lattice.dimensions() != 0;
+    if (m_proposalsSinceGain++ > m_patience) startAfresh();
+    const bool guided =
+        m_trials.size() - m_forgotten >= firstTrials && !m_leaders.empty() && m_lattice.dimensions() != 0;
     std::vector<uint64_t> candidates = randomPoints(guided ? randomCandidates : 1, drawsPerProposal);
     if (guided || candidates.empty()) addNearPoints(candidates);
     // In a sparse space, an allowed point is far likelier near another than at random.
@@ -93,11 +98,26 @@ class GuidedSearch final : public Search {
     const Trial trial{point, timed ? std::log(std::max(*microseconds, 1e-6)) : HUGE_VAL};
     m_trials.push_back(trial);
     if (!timed) return;
+    if (trial.logTime < m_lastGain - leastGain) {
+      m_lastGain = trial.logTime;
+      m_proposalsSinceGain = 0;
+    }
     m_leaders.insert(std::ranges::upper_bound(m_leaders, trial.logTime, {}, &Trial::logTime), trial);
     if (m_leaders.size() > leadersKept) m_leaders.pop_back();
   }
 
  private:
+  /// The valley is spent, and there may be a deeper one that its times would hide. Each start is given longer.
+  void startAfresh() {
+    if (m_leaders.empty()) return;
+    m_forgotten = m_trials.size();
+    m_leaders.clear();
+    std::ranges::fill(m_lengthScales, usualLengthScale);
+    m_lastGain = HUGE_VAL;
+    m_proposalsSinceGain = 0;
+    m_patience += m_patience / 8;
+  }
+
   /// Points that are drawn but not chosen stay in reserve, so that each allowed point has its turn.
   std::vector<uint64_t> randomPoints(size_t wanted, size_t draws) {
     std::vector<uint64_t> points;
@@ -133,10 +153,11 @@ class GuidedSearch final : public Search {
 
   /// All of them while they are few; then the fastest, the latest and a sample of the rest.
   std::vector<Trial> trialsToModel() {
-    if (m_trials.size() <= modelledTrials) return m_trials;
+    const auto known = std::span(m_trials).subspan(m_forgotten);
+    if (known.size() <= modelledTrials) return {known.begin(), known.end()};
     std::vector<Trial> trials = m_leaders;
     for (size_t i = 0; i < 2 * modelledTrials && trials.size() < modelledTrials; ++i) {
-      const Trial& trial = m_trials[i < latestModelled ? m_trials.size() - 1 - i : m_random.next() % m_trials.size()];
+      const Trial& trial = known[i < latestModelled ? known.size() - 1 - i : m_random.next() % known.size()];
       if (std::ranges::find(trials, trial.point, &Trial::point) == trials.end()) trials.push_back(trial);
     }
     return trials;
@@ -163,16 +184,23 @@ class GuidedSearch final : public Search {
   }
 
   uint64_t mostPromising(const std::vector<uint64_t>& candidates) {
-    const std::vector<Trial> trials = trialsToModel();
-    const std::vector<double> scores = scoresOf(trials);
-    GaussianProcess model = fit(trials, scores);
+    std::vector<Trial> timed;
+    std::vector<Trial> failed;
+    for (const Trial& trial : trialsToModel()) (std::isfinite(trial.logTime) ? timed : failed).push_back(trial);
+    const std::vector<double> scores = scoresOf(timed);
+    GaussianProcess model = fit(timed, scores);
+    // The fastest points often lie next to ones that fail, so a failure must not make its neighbours look slow.
+    for (const Trial& trial : failed) {
+      const GaussianProcess::Position position = m_lattice.positionOf(trial.point);
+      model.add(position, model.predict(position).mean, 1);
+    }
     double best = std::ranges::min(scores);
     // Believing the predictions for points still under way keeps the next ones from crowding them.
     for (const uint64_t point : m_pending) {
       const GaussianProcess::Position position = m_lattice.positionOf(point);
-      const double believed = model.predict(position).mean;
-      model.add(position, believed);
-      best = std::min(best, believed);
+      const GaussianProcess::Prediction believed = model.predict(position);
+      model.add(position, believed.mean, believed.failure);
+      if (believed.failure < 0.5) best = std::min(best, believed.mean);
     }
     std::vector<double> promise(candidates.size());
     for (size_t i = 0; i < candidates.size(); ++i)
@@ -190,10 +218,15 @@ class GuidedSearch final : public Search {
   std::unordered_set<uint64_t> m_taken;
   std::deque<uint64_t> m_pending;
   std::vector<Trial> m_trials;
-  /// Fastest first.
+  /// How many of them came before the last fresh start.
+  size_t m_forgotten = 0;
+  /// Since that start, fastest first.
   std::vector<Trial> m_leaders;
   std::vector<double> m_lengthScales;
   size_t m_fits = 0;
+  size_t m_patience;
+  double m_lastGain = HUGE_VAL;
+  size_t m_proposalsSinceGain = 0;
 };
 
 }  // namespace

@@ -62,7 +62,7 @@ uint64_t Lattice::near(uint64_t point, SplitMix64& random) const {
 }
 
 Shuffle::Shuffle(uint64_t count, uint64_t seed)
-    : m_count(count), m_key(SplitMix64(seed).next()), m_halfBits(static_cast<int>(std::bit_width(count) + 1) / 2) {}
+    : m_count(count), m_key(SplitMix64(seed).next()), m_halfBits(static_cast<int>(std::bit_width(count - 1) + 1) / 2) {}
 
 std::optional<uint64_t> Shuffle::next() {
   if (m_given == m_count) return std::nullopt;

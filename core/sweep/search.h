@@ -28,6 +28,7 @@ using PointFilter = std::function<bool(uint64_t point)>;
 std::unique_ptr<Search> makeFullSearch(uint64_t combinations, PointFilter allows);
 
 /// Learns from the times so far where to look next. The same seed and times give the same points.
+/// Beyond 2^24 combinations, it can end before it finds points that the filter makes rarer than one in that many.
 std::unique_ptr<Search> makeGuidedSearch(const std::vector<SweepAxis>& axes, PointFilter allows, uint64_t seed);
 
 }  // namespace launchlab
