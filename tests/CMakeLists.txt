@@ -32,7 +32,7 @@ if(LAUNCHLAB_GUI)
   add_dependencies(launchlab-ui-tests launchlab-gui)
   gtest_discover_tests(launchlab-ui-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 
-  add_executable(launchlab-benchmarks benchmarks/responsiveness.cpp)
+  add_executable(launchlab-benchmarks benchmarks/responsiveness.cpp benchmarks/sweeps.cpp)
   target_link_libraries(launchlab-benchmarks PRIVATE window_driver benchmark::benchmark)
   add_dependencies(launchlab-benchmarks launchlab-gui)
 endif()

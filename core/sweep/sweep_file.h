@@ -14,6 +14,7 @@ std::string sweepAsJson(const SweepResult& sweep);
 
 /// Throws an InputError that names the file, the place and the cause.
 SweepResult loadSweep(const std::filesystem::path& path);
+SweepResult parseSweep(const std::string& fileName, std::string_view text);
 
 /// Atomically, by the name's ending: .csv, .t4.json (the T4 autotuning format), or else launchlab's own JSON.
 void saveSweep(const SweepResult& sweep, const std::filesystem::path& path);

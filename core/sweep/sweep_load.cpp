@@ -252,9 +252,9 @@ SweepResult readSweep(const Members& file) {
 
 }  // namespace
 
-SweepResult loadSweep(const std::filesystem::path& path) {
-  const std::string fileName = path.string();
-  const std::string text = readFile(path);
+SweepResult loadSweep(const std::filesystem::path& path) { return parseSweep(path.string(), readFile(path)); }
+
+SweepResult parseSweep(const std::string& fileName, std::string_view text) {
   JsonReader json(fileName, withoutByteOrderMark(text));
   if (json.peek() != '{') throw notASweep(fileName, trimmed(text).empty() ? "it is empty" : "it is not a JSON object");
   const Members file(json);
