@@ -44,14 +44,15 @@ TEST(SweepText, GivesTheOriginTheLeadersTheFailuresAndTheCode) {
   for (const char* part :
        {"Times are measured on Example GPU (driver 13.0, NVRTC 13.0, warm cache), at the full size.",
         "Stopped: 6 of 8 points in 1.50 s. 3 ok: 3 verified in full.",
-        "        block.x  scale  measured  vs best  occupancy  registers\n"
-        "  best      128      1   10.0 µs                 75%         16\n"
-        "   tie      128    0.5   10.2 µs    +2.5%        75%         16\n"
-        "             64      1   20.5 µs  +105.0%        75%         16\n",
+
         "3 points failed:\n  2 rejected [block-dim], such as block.x = 2048, scale = 1\n      2,048 threads",
         "1 wrong-result [mismatch]: block.x = 64, scale = 0.5", "warning: The GPU was throttled.",
         "The best launch:\n  saxpy<<<32, 128, 256>>>"})
     EXPECT_THAT(text, HasSubstr(part));
+  EXPECT_THAT(text, HasSubstr("        block.x  scale  measured  vs best  occupancy  registers\n"
+                              "  best      128      1   10.0 µs                 75%         16\n"
+                              "   tie      128    0.5   10.2 µs    +2.5%        75%         16\n"
+                              "             64      1   20.5 µs  +105.0%        75%         16\n"));
 }
 
 TEST(SweepText, LabelsEstimates) {
