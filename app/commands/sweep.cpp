@@ -12,6 +12,7 @@
 #include "core/experiment/sample_index.h"
 #include "core/report/sweep_report.h"
 #include "core/sweep/space.h"
+#include "core/sweep/summary.h"
 #include "core/sweep/sweep_file.h"
 #include "core/worker/worker.h"
 
@@ -60,10 +61,10 @@ SweepRequest requestFromSavedSweep(const Arguments& arguments, const Environment
   SweepRequest request{.environment = environment, .earlier = loadSweep(arguments.experiment)};
   const SweepResult& earlier = *request.earlier;
   request.asWritten = loadExperiment(earlier.experiment);
-  request.setup = {.file = {request.asWritten.path, earlier.experimentText},
-                   .device = chooseDevice(environment.driver, earlier.origin.estimated ? RunOn::Simulator : RunOn::Gpu,
-                                          arguments.device.empty() ? earlier.origin.device : arguments.device, {}),
-                   .runtime = runtimeFrom(arguments, environment)};
+  request.setup.file = {request.asWritten.path, earlier.experimentText};
+  request.setup.device = chooseDevice(environment.driver, earlier.origin.estimated ? RunOn::Simulator : RunOn::Gpu,
+                                      arguments.device.empty() ? earlier.origin.device : arguments.device, {});
+  request.setup.runtime = runtimeFrom(arguments, environment);
   request.options.launch = earlier.launch;
   request.options.cache = earlier.origin.cache;
   return request;
@@ -73,16 +74,6 @@ fs::path unusedNameFor(const fs::path& experiment) {
   fs::path name = experiment.stem().string() + ".sweep.json";
   for (int copy = 2; fs::exists(name); ++copy) name = fmt::format("{}.sweep-{}.json", experiment.stem().string(), copy);
   return name;
-}
-
-int exitCodeOf(const SweepResult& result) {
-  if (result.best) return 0;
-  if (result.state == SweepState::Stopped) return exitCodeOf(Status::Stopped);
-  std::map<Status, size_t> counts;
-  for (const SweepPoint& point : result.points) ++counts[point.status];
-  const auto commonest =
-      std::max_element(counts.begin(), counts.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
-  return exitCodeOf(commonest != counts.end() ? commonest->first : Status::Invalid);
 }
 
 }  // namespace
@@ -117,11 +108,10 @@ int sweepCommand(const Arguments& arguments) {
   const auto show = [&](const Progress& progress) {
     if (showsProgress) fmt::print(stderr, "\r\033[K{}", progress.activity);
   };
-  std::optional<double> lastSaved;
+  double nextSave = 0;
   const auto keep = [&](const SweepResult& sofar) {
-    if (!lastSaved) lastSaved = sofar.seconds;
-    if (journal.empty() || sofar.seconds < *lastSaved + secondsBetweenSaves) return;
-    lastSaved = sofar.seconds;
+    if (journal.empty() || sofar.points.empty() || sofar.seconds < nextSave) return;
+    nextSave = sofar.seconds + secondsBetweenSaves;
     saveSweep(sofar, journal);
   };
   const SweepResult result = runSweep(request, worker, [] { return std::make_unique<Worker>(); }, {show, stop}, keep);
@@ -131,7 +121,7 @@ int sweepCommand(const Arguments& arguments) {
   if (wasStopped && journal.empty())
     outputs.push_back(outputs.empty() ? unusedNameFor(request.setup.file.path)
                                       : fs::path(outputs[0]).parent_path() / unusedNameFor(outputs[0]));
-  int exitCode = exitCodeOf(result);
+  int exitCode = exitCodeOf(sweepStatus(result));
   for (const std::string& output : outputs) {
     try {
       if (!result.points.empty()) saveSweep(result, output);

@@ -19,66 +19,52 @@ struct Tally {
   Bits unchecked;
 };
 
-struct Half {};
+// In the order of ElementType. The integers alternate signed and unsigned, and double in width.
+enum { float16 = 8, float32, float64 };
 
-// Each gives the difference of two elements that are not the same bits, and the size of the expected one.
-template <class Integer, class Raw>
-__device__ double2 difference(Integer, Raw got, Raw want) {
-  const Raw gap = Integer(got) > Integer(want) ? got - want : want - got;
-  return {double(gap), fabs(double(Integer(want)))};
+__device__ Bits load(const void* array, Bits index, int bytes) {
+  if (bytes == 4) return static_cast<const unsigned*>(array)[index];
+  if (bytes == 8) return static_cast<const Bits*>(array)[index];
+  return bytes == 2 ? static_cast<const unsigned short*>(array)[index]
+                    : static_cast<const unsigned char*>(array)[index];
 }
 
-__device__ double2 difference(double got, double want) {
-  return {got == want || (got != got && want != want) ? 0 : fabs(got - want), fabs(want)};
+__device__ double floatOf(Bits bits, int type) {
+  if (type == float64) return __longlong_as_double(bits);
+  float value = __uint_as_float(bits);
+  if (type == float16) asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(static_cast<unsigned short>(bits)));
+  return value;
 }
 
-__device__ double2 difference(double, Bits got, Bits want) {
-  return difference(__longlong_as_double(got), __longlong_as_double(want));
-}
-
-__device__ double2 difference(float, unsigned got, unsigned want) {
-  return difference(__uint_as_float(got), __uint_as_float(want));
-}
-
-__device__ double2 difference(Half, unsigned short got, unsigned short want) {
-  float wideGot, wideWant;
-  asm("cvt.f32.f16 %0, %1;" : "=f"(wideGot) : "h"(got));
-  asm("cvt.f32.f16 %0, %1;" : "=f"(wideWant) : "h"(want));
-  return difference(wideGot, wideWant);
-}
-
-template <class Element, class Raw>
-__device__ void compare(const Comparison& job, unsigned& passed, unsigned& unchecked) {
-  for (Bits i = Bits(blockIdx.x) * blockDim.x + threadIdx.x; i < job.count; i += Bits(gridDim.x) * blockDim.x) {
-    const Raw got = static_cast<const Raw*>(job.got)[i];
-    const Raw want = static_cast<const Raw*>(job.want)[i];
-    if (job.poison != 0 && got == Raw(job.poison) && got != want) continue;
-    if (job.checked != nullptr && job.checked[i] == 0) {
-      ++unchecked;
-    } else if (got == want) {
-      ++passed;
-    } else {
-      const double2 gap = difference(Element{}, got, want);
-      // The host does not fuse the multiply and the add.
-      if (gap.x == 0 || (isfinite(gap.x) && gap.x <= job.absolute + __dmul_rn(job.relative, gap.y))) ++passed;
-    }
+__device__ bool isCloseEnough(const Comparison& job, Bits got, Bits want, int bytes) {
+  double error, size;
+  if (job.type >= float16) {
+    const double a = floatOf(got, job.type), b = floatOf(want, job.type);
+    if (a == b || (a != a && b != b)) return true;
+    error = fabs(a - b);
+    size = fabs(b);
+  } else {
+    // Adding half the range puts signed values in unsigned order.
+    const Bits zero = job.type % 2 == 0 ? Bits(1) << (8 * bytes - 1) : 0, a = got ^ zero, b = want ^ zero;
+    error = double(a > b ? a - b : b - a);
+    size = double(b > zero ? b - zero : zero - b);
   }
+  return isfinite(error) && error <= job.absolute + __dmul_rn(job.relative, size);  // unfused, as on the host
 }
 
+// One loop serves every type, because this is compiled while the first sweep waits for it.
 extern "C" __global__ void launchlab_compare(Comparison job, Tally* tally) {
+  const int bytes = job.type >= float16 ? 2 << (job.type - float16) : 1 << (job.type / 2);
+  const Bits poison = job.poison >> (64 - 8 * bytes);
   unsigned passed = 0, unchecked = 0;
-  switch (job.type) {  // in the order of ElementType
-    case 0: compare<signed char, unsigned char>(job, passed, unchecked); break;
-    case 1: compare<unsigned char, unsigned char>(job, passed, unchecked); break;
-    case 2: compare<short, unsigned short>(job, passed, unchecked); break;
-    case 3: compare<unsigned short, unsigned short>(job, passed, unchecked); break;
-    case 4: compare<int, unsigned>(job, passed, unchecked); break;
-    case 5: compare<unsigned, unsigned>(job, passed, unchecked); break;
-    case 6: compare<long long, Bits>(job, passed, unchecked); break;
-    case 7: compare<Bits, Bits>(job, passed, unchecked); break;
-    case 8: compare<Half, unsigned short>(job, passed, unchecked); break;
-    case 9: compare<float, unsigned>(job, passed, unchecked); break;
-    case 10: compare<double, Bits>(job, passed, unchecked); break;
+#pragma unroll 1
+  for (Bits i = Bits(blockIdx.x) * blockDim.x + threadIdx.x; i < job.count; i += Bits(gridDim.x) * blockDim.x) {
+    const Bits got = load(job.got, i, bytes), want = load(job.want, i, bytes);
+    if (poison != 0 && got == poison && got != want) continue;
+    if (job.checked != nullptr && job.checked[i] == 0)
+      ++unchecked;
+    else if (got == want || isCloseEnough(job, got, want, bytes))
+      ++passed;
   }
   for (int distance = 16; distance > 0; distance /= 2) {
     passed += __shfl_down_sync(~0u, passed, distance);

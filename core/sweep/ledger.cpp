@@ -42,6 +42,7 @@ void Ledger::noteBaseline(size_t index, const PointOutcome& outcome) {
 void Ledger::add(const PointOutcome& outcome) {
   const size_t index = m_result.points.size();
   m_result.points.push_back(outcome.row);
+  if (index == 0) m_nextReport = 0;  // the first point is news at once
   if (outcome.warpInstructions > 0) m_warpInstructions[index] = outcome.warpInstructions;
   noteBaseline(index, outcome);
   offerAsBest(index);

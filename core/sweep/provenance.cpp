@@ -67,18 +67,21 @@ SweepResult startingResult(const SweepRequest& request, const Setup& setup, cons
   const Experiment experiment = setup.experiment();
   const int driver = request.environment.driver.driverVersion;
   const bool measured = setup.device.detected();
+  // GCC 12 destroys a nested aggregate twice when a later initialiser throws.
+  const uint64_t points = countPoints(space, setup, request.options);
+  const std::string sourceHash = hashOf(sources);
   SweepResult result{.title = experiment.title,
                      .experiment = nameOrPath(setup.file.path),
                      .experimentText = withEdits(setup.file.text, setup.edits),
                      .launch = request.options.launch,
                      .origin = {.device = setup.device.name,
                                 .driver = measured ? fmt::format("{}.{}", driver / 1000, driver % 1000 / 10) : "",
-                                .sourceHash = hashOf(sources),
+                                .sourceHash = sourceHash,
                                 .estimated = !measured,
                                 .cache = request.options.cache},
                      .date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
                      .axes = space.axes(),
-                     .pointsInSpace = countPoints(space, setup, request.options)};
+                     .pointsInSpace = points};
   if (!request.earlier) return result;
 
   const SweepResult& earlier = *request.earlier;

@@ -10,7 +10,8 @@
 
 namespace launchlab::test {
 
-Output runLaunchlab(const std::vector<std::string>& arguments, const std::string& workingDirectory) {
+Output runLaunchlab(const std::vector<std::string>& arguments, const std::string& workingDirectory,
+                    const std::function<void(int)>& meanwhile) {
   const TemporaryFolder folder;
   std::string program = programDirectory() / "launchlab";
   std::vector<char*> words{program.data()};
@@ -24,7 +25,14 @@ Output runLaunchlab(const std::vector<std::string>& arguments, const std::string
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, folder.write("err", "").c_str(), O_WRONLY, 0);
   pid_t child = 0;
   int status = -1;
-  if (posix_spawn(&child, program.c_str(), &actions, nullptr, words.data(), environ) == 0) waitpid(child, &status, 0);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  if (meanwhile) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  if (posix_spawn(&child, program.c_str(), &actions, &attributes, words.data(), environ) == 0) {
+    if (meanwhile) meanwhile(child);
+    waitpid(child, &status, 0);
+  }
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, readFile(folder.path() / "out"),
           readFile(folder.path() / "err")};

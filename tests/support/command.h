@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
@@ -13,7 +14,9 @@ struct Output {
 };
 
 /// Runs the real program as a process.
-Output runLaunchlab(const std::vector<std::string>& arguments, const std::string& workingDirectory = ".");
+/// `meanwhile` is given the process, which leads a group of its own as under a shell.
+Output runLaunchlab(const std::vector<std::string>& arguments, const std::string& workingDirectory = ".",
+                    const std::function<void(int process)>& meanwhile = {});
 
 /// Adds --json, and puts the exit status in the answer as "exit".
 nlohmann::json askLaunchlab(std::vector<std::string> arguments);
