@@ -39,7 +39,8 @@ void BlockTracer::before(sim::Warp& warp, uint32_t pc, sim::Mask lanes) {
   if (operation.loopPart != LoopPart::None) followLoop(warp, pc, lanes, trace);
 
   Time* const ready = trace.ready.data();
-  Time start = later(trace.floor, ready[numberOf(instruction.guard)]);
+  Time start = trace.floor;
+  if (instruction.guard != 0) start = later(start, ready[numberOf(instruction.guard)] + constants::predicateLatency);
   for (const sim::Slot slot : instruction.in) start = later(start, ready[numberOf(slot)]);
   Time done = start + operation.latency;
   if (operation.reads() || operation.writes()) done = accessMemory(warp, pc, lanes, trace, start);
@@ -95,7 +96,7 @@ void BlockTracer::endPhase(bool isLast) {
   }
   const double busy = busyTime(pipes);
   for (int i = 0; i < 2; ++i) m_phaseStart[i] += overlapped(end[i] - m_phaseStart[i], busy, constants::pipeOverlap);
-  if (!isLast) m_phaseStart += constants::barrierLatency;
+  if (!isLast) m_phaseStart += constants::barrierLatency + (constants::barrierLatencyPerWarp * static_cast<double>(m_warps.size()));
   for (WarpTrace& trace : m_warps)
     if (std::exchange(trace.isAtBarrier, false)) trace.floor = trace.tally.clock = m_phaseStart;
 }

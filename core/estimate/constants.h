@@ -4,29 +4,37 @@
 namespace launchlab::estimate::constants {
 
 // Clocks.
-inline constexpr double branchLatency = 14;
-inline constexpr double barrierLatency = 20;
+/// From a comparison to the branch that uses it, and from there to the next instruction.
+inline constexpr double predicateLatency = 8;
+inline constexpr double branchLatency = 12;
+inline constexpr double barrierLatency = 13;
+inline constexpr double barrierLatencyPerWarp = 2;
 inline constexpr double blockStartLatency = 300;
 /// An SM takes a new block no more often than this.
-inline constexpr double blockInterval = 157;
-/// For each line that an SM asks of L2, and for each sector.
-inline constexpr double portPerRequest = 1.0;
+inline constexpr double blockInterval = 158;
+/// L1 looks up this many lines in a clock.
+inline constexpr double linesPerPass = 4;
+/// For each sector between an SM and L2. A read takes at least one clock, and a write of part of a sector one more.
 inline constexpr double portPerSectorRead = 0.5;
-inline constexpr double portPerSectorWritten = 1.0;
-/// Between two atomics on one line of global memory, and for each lane of a shared one that has to wait.
-inline constexpr double sameLineAtomicInterval = 2.5;
-inline constexpr double sharedAtomicPass = 2;
-inline constexpr double sharedRetryPass = 6;
+inline constexpr double portPerSectorWritten = 1.05;
+/// Between two turns of the unit that does the atomics on 512 bytes of global memory. One float takes longer.
+inline constexpr double atomicInterval = 1.45;
+inline constexpr double floatAtomicTurns = 2.4;
+/// Passes through shared memory for a compare-and-swap loop, and for each other warp that wants the same words.
+inline constexpr double sharedRetryPasses = 4;
+inline constexpr double sharedRetryPassesPerWarp = 1.25;
 
-inline constexpr double launchMicroseconds = 4.2;
-/// Of the catalogue's peak.
-inline constexpr double memoryEfficiency = 0.92;
-/// L2's cost of a byte written and of an atomic's turn, in bytes read.
-inline constexpr double l2WriteCost = 1.5;
-inline constexpr double l2AtomicCost = 64;
+inline constexpr double launchMicroseconds = 3;
+/// Of the catalogue's peak: when all traffic goes one way, and when half goes each way.
+inline constexpr double memoryEfficiency = 0.94;
+inline constexpr double mixedMemoryEfficiency = 0.86;
+/// What L2 could have read in the time of the smallest read, of a byte written and of an atomic's turn.
+inline constexpr double l2SmallestRead = 64;
+inline constexpr double l2WriteCost = 1.85;
+inline constexpr double l2AtomicCost = 83;
 /// A working set stays in L2 up to the first fraction of its size, and not at all from the second.
-inline constexpr double l2KeepsAll = 0.5;
-inline constexpr double l2KeepsNone = 1.1;
+inline constexpr double l2KeepsAll = 0.64;
+inline constexpr double l2KeepsNone = 0.96;
 
 /// Times that overlap imperfectly combine as the root of the sum of their powers.
 inline constexpr double pipeOverlap = 4;

@@ -23,7 +23,10 @@ class Folder {
     for (size_t number = 0; number < m_slots.size(); ++number)
       if (m_slots[number].writers.empty())
         m_slots[number].constant = *reinterpret_cast<const uint32_t*>(&kernel.code.initialRegisters[number]);
-    for (const sim::SpecialRegister& special : kernel.code.specialRegisters) at(special.slot).constant.reset();
+    for (const sim::SpecialRegister& special : kernel.code.specialRegisters) {
+      at(special.slot).constant.reset();
+      at(special.slot).differsByLane = special.byLane;
+    }
   }
 
   void fold() {
@@ -42,6 +45,7 @@ class Folder {
       operation.foldAway();
     }
     findAlignments();
+    findCombinableAtomics();
     mergeSharedAccesses();
   }
 
@@ -52,6 +56,7 @@ class Folder {
     std::optional<uint32_t> constant;
     /// How many low bits are known to be zero.
     int zeros = widestAlignment;
+    bool differsByLane = false;
   };
 
   Facts& at(Slot slot) { return m_slots[numberOf(slot)]; }
@@ -111,6 +116,19 @@ class Folder {
           const int zeros = std::min(at(slot).zeros, zerosOf(pc));
           changed = std::exchange(at(slot).zeros, zeros) != zeros || changed;
         }
+      }
+    }
+  }
+
+  void findCombinableAtomics() {
+    const auto differs = [&](Slot slot) { return at(slot).differsByLane; };
+    for (bool changed = true; std::exchange(changed, false);) {
+      for (uint32_t pc = 0; pc < m_code.size(); ++pc) {
+        const Instruction& instruction = m_code[pc];
+        if (m_operations[pc].role == Role::Atomic && differs(instruction.in[0])) m_operations[pc].isCombinable = false;
+        if (m_operations[pc].role != Role::Atomic && std::none_of(instruction.in.begin(), instruction.in.end(), differs))
+          continue;
+        for (const Slot slot : instruction.out) changed = !std::exchange(at(slot).differsByLane, true) || changed;
       }
     }
   }

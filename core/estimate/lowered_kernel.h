@@ -51,7 +51,7 @@ struct Operation {
   bool isStrong = false;
   /// It may be moved above any store.
   bool isReadOnly = false;
-  /// An atomic whose lanes are added up before it leaves the warp, when they share an address.
+  /// An atomic whose lanes are added up before it leaves the warp, because they are known to share an address.
   bool isCombinable = false;
   /// In shared memory, such an atomic counts its lanes instead of taking them in turn.
   bool addsOne = false;

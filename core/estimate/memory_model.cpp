@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/estimate/constants.h"
-#include "core/sim/address.h"
+#include "core/sim/place.h"
 
 namespace launchlab::estimate {
 namespace {
@@ -13,6 +13,7 @@ namespace address = sim::address;
 
 constexpr uint32_t lineBytes = 128;
 constexpr uint32_t sectorBytes = 32;
+constexpr uint32_t atomicUnitBytes = 512;
 
 double sectorsIn(unsigned mask) { return std::popcount(mask); }
 
@@ -98,17 +99,17 @@ Time MemoryModel::access(sim::Warp& warp, const sim::Instruction& instruction, c
   }
   Access access{operation, {room.data(), count}, isMatrix ? 16U : operation.bytes, warp.index, start, tally};
   if (operation.isShared || address::isShared(room[0]))
-    return sharedAccess(access);
+    return sharedAccess(access, warp);
   if (address::isLocal(room[0])) return localAccess(access);
   const sim::Region* region = warp.machine->memory.near(room[0]);
   return region != nullptr ? globalAccess(access, *region) : start;
 }
 
-Time MemoryModel::sharedAccess(const Access& access) const {
+Time MemoryModel::sharedAccess(const Access& access, sim::Warp& warp) const {
   const Operation& operation = access.operation;
   uint64_t differing = 0;
   for (const uint64_t at : access.addresses) differing |= at ^ access.addresses[0];
-  const bool collides = operation.role == Role::Atomic && !operation.addsOne && !(operation.isCombinable && differing == 0);
+  const bool collides = operation.role == Role::Atomic && !operation.addsOne && !operation.isCombinable;
   double passes = 1;
   if (differing >= lineBytes || collides) {
     sortIfNeeded(access.addresses);
@@ -119,9 +120,13 @@ Time MemoryModel::sharedAccess(const Access& access) const {
   double latency = m_rates.sharedLatency;
   if (operation.role == Role::Atomic) {
     // There is no adder for floats or 64 bits, so those go round a compare-and-swap loop.
-    const bool retries = operation.isFloat || access.bytes == 8;
-    if (retries) latency *= 3.0 * mostRepeats(access.addresses);
-    passes *= retries ? constants::sharedRetryPass : constants::sharedAtomicPass;
+    if (operation.isFloat || access.bytes == 8) {
+      const sim::Region* array = sim::regionNear(warp, address::sharedTag | access.addresses[0]).first;
+      const double lines = array != nullptr ? std::max(static_cast<double>(array->bytes) / lineBytes, 1.0) : 1;
+      const double rivals = static_cast<double>(warp.block->warps.size()) / lines;
+      latency *= 3.0 * mostRepeats(access.addresses);
+      passes *= constants::sharedRetryPasses + (constants::sharedRetryPassesPerWarp * rivals);
+    }
     tally[SharedAtomics] += passes * m_clocksPerPass;
   } else {
     tally[BankConflicts] += std::max(passes - fewest, 0.0) * m_clocksPerPass;
@@ -188,17 +193,15 @@ Time MemoryModel::globalAccess(Access& access, const sim::Region& region) {
       sectors |= 1U << (addresses[end] % lineBytes / sectorBytes);
     Line& line = lineAt(addresses[first] / lineBytes, access);
     if (operation.reads()) arrival = later(arrival, readLine(line, sectors, access));
-    if (operation.writes()) writeLine(line, sectors, access);
-    if (operation.role != Role::Atomic) continue;
-    const bool isCombined = operation.isCombinable && addresses.front() == addresses.back();
-    const unsigned repeats = isCombined ? 1 : mostRepeats(addresses.subspan(first, end - first));
-    line.atomicTurns += repeats;
-    tally[AtomicTurns] += repeats;
+    if (operation.writes()) writeLine(line, sectors, (end - first) * access.bytes, access);
+    if (operation.role == Role::Atomic) countAtomics(addresses.subspan(first, end - first), access);
   }
   const double fewest = std::ceil(static_cast<double>(addresses.size() * access.bytes) / lineBytes);
-  const double passes = std::max(lines, access.bytes / 8.0);
+  const double banks = lines > 1 ? deepestBank(addresses, access.bytes, false) : 1;
+  const double passes = std::max({banks, lines / constants::linesPerPass, access.bytes / 4.0});
   tally[LoadStore] += (passes + (operation.role == Role::AsyncCopy ? fewest : 0)) * m_clocksPerPass;
-  tally[ScatteredPasses] += std::max(lines - fewest - 1, 0.0) * m_clocksPerPass;
+  tally[ScatteredPasses] += std::max(passes - fewest, 0.0) * m_clocksPerPass;
+  tally[ExtraLines] += std::max(lines - fewest - 1, 0.0);
   return arrival + (2 * (passes - 1));
 }
 
@@ -239,7 +242,8 @@ Time MemoryModel::readLine(Line& line, unsigned sectors, const Access& access) {
   if (missing == 0) return line.arrival;
   const Time arrival = access.start + (isInL2 ? Time{} + m_rates.l2Latency : m_missLatency);
   if (access.operation.role == Role::Atomic) return arrival;
-  tally[Port] += std::max(constants::portPerRequest, sectorsIn(missing) * constants::portPerSectorRead);
+  tally[Port] += std::max(1.0, sectorsIn(missing) * constants::portPerSectorRead);
+  tally[L2Load] += std::max(constants::l2SmallestRead, sectorsIn(missing) * sectorBytes);
   tally[L2ReadBytes] += sectorsIn(missing) * sectorBytes;
   if (access.isScattered) tally.of(access.buffer, Gathered) += sectorsIn(withPartners(missing)) * sectorBytes;
   if (skipsL1) return arrival;
@@ -247,24 +251,39 @@ Time MemoryModel::readLine(Line& line, unsigned sectors, const Access& access) {
   return line.arrival = arrival;
 }
 
-void MemoryModel::writeLine(Line& line, unsigned sectors, const Access& access) const {
+void MemoryModel::writeLine(Line& line, unsigned sectors, size_t bytes, const Access& access) {
   Tally& tally = access.tally;
-  tally[Port] += std::max(constants::portPerRequest, sectorsIn(sectors) * constants::portPerSectorWritten);
-  tally[L2WriteBytes] += sectorsIn(sectors) * sectorBytes;
+  const double turns = sectorsIn(sectors) + (static_cast<double>(bytes) < sectorsIn(sectors) * sectorBytes ? 1 : 0);
+  tally[Port] += turns * constants::portPerSectorWritten;
+  if (access.operation.role != Role::Atomic) tally[L2Load] += turns * sectorBytes * constants::l2WriteCost;
   tally.of(access.buffer, FirstWritten) += sectorsIn(sectors & ~line.written) * sectorBytes;
   if (access.isScattered) tally.of(access.buffer, Gathered) += 3 * sectorsIn(sectors) * sectorBytes;
   line.written |= sectors;
 }
 
+/// A turn serves one lane for each word of a sector.
+void MemoryModel::countAtomics(std::span<const uint64_t> inOneLine, const Access& access) {
+  double turns = 0;
+  for (auto first = inOneLine.begin(), end = first; first != inOneLine.end(); first = end) {
+    end = std::find_if(first, inOneLine.end(), [&](uint64_t at) { return at / sectorBytes != *first / sectorBytes; });
+    turns += access.operation.isCombinable ? 1 : mostRepeats({first, end});
+  }
+  if (access.operation.isFloat) turns = std::max(turns, mostRepeats(inOneLine) * constants::floatAtomicTurns);
+  access.tally[AtomicTurns] += turns;
+  AtomicUnit& unit = m_atomicUnits[inOneLine[0] / atomicUnitBytes];
+  unit.turns += turns;
+  unit.blocks += std::exchange(unit.lastBlock, m_block) != m_block ? 1 : 0;
+}
+
 double MemoryModel::hottestAtomicShare() const {
   double all = 0;
   double hottest = 0;
-  for (const auto& [number, line] : m_lines) {
-    all += line.atomicTurns;
-    // One turn is discounted, since among many lines some meet by chance.
-    if (line.isSharedByBlocks || m_block == 1) hottest = std::max(hottest, line.atomicTurns - 1.0);
+  for (const auto& [number, unit] : m_atomicUnits) {
+    all += unit.turns;
+    // Among many places, a few blocks meet by chance.
+    if (unit.blocks * 2 > m_block) hottest = std::max(hottest, unit.turns);
   }
-  return all > 1 ? hottest / (all - 1) : 0;
+  return all > 0 ? hottest / all : 0;
 }
 
 }  // namespace launchlab::estimate

@@ -30,7 +30,7 @@ class MemoryModel {
 
   /// The size of each buffer, in the tally's order.
   [[nodiscard]] const std::array<double, buffersCounted>& bufferBytes() const { return m_bufferBytes; }
-  /// The share of all atomic turns that fall on the busiest line that several blocks use.
+  /// The share of all atomic turns that fall on the busiest place that most blocks use.
   [[nodiscard]] double hottestAtomicShare() const;
   /// How many lines have been looked up, which is most of the work of tracing scattered accesses.
   [[nodiscard]] uint64_t linesTraced() const { return m_linesTraced; }
@@ -59,16 +59,22 @@ class MemoryModel {
     uint8_t read = 0;
     uint8_t written = 0;
     bool isSharedByBlocks = false;
-    uint32_t atomicTurns = 0;
   };
 
-  Time sharedAccess(const Access& access) const;
+  struct AtomicUnit {
+    double turns = 0;
+    uint32_t blocks = 0;
+    uint32_t lastBlock = 0;
+  };
+
+  Time sharedAccess(const Access& access, sim::Warp& warp) const;
   Time localAccess(const Access& access) const;
   Time globalAccess(Access& access, const sim::Region& region);
   size_t placeOf(uint64_t region, uint64_t bytes, const Operation& operation);
   Line& lineAt(uint64_t number, const Access& access);
   Time readLine(Line& line, unsigned sectors, const Access& access);
-  void writeLine(Line& line, unsigned sectors, const Access& access) const;
+  static void writeLine(Line& line, unsigned sectors, size_t bytes, const Access& access);
+  void countAtomics(std::span<const uint64_t> inOneLine, const Access& access);
 
   const Rates& m_rates;
   Touched& m_touched;
@@ -80,6 +86,7 @@ class MemoryModel {
   bool m_hasSeveralWaves;
   uint32_t m_block = 0;
   std::unordered_map<uint64_t, Line> m_lines;
+  std::unordered_map<uint64_t, AtomicUnit> m_atomicUnits;
   /// By allocation: its place in the tally plus one, and the kinds of use that have been noted.
   std::vector<std::pair<uint8_t, uint8_t>> m_places;
   size_t m_placesUsed = 0;

@@ -30,12 +30,15 @@ enum Counter : uint8_t {
   SharedAtomics,
   ScatteredPasses,
   LocalPasses,
+  /// Beyond those that a coalesced access of the same size would touch.
+  ExtraLines,
   /// As the simulator counts them.
   Instructions,
   /// Cache lines that the warp had not touched lately, which is how the age of a line is told.
   LinesMet,
   L2ReadBytes,
-  L2WriteBytes,
+  /// All of L2's work but atomics, as the bytes that it could have read instead.
+  L2Load,
   /// Turns that L2's atomic units take.
   AtomicTurns,
   CounterCount

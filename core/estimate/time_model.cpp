@@ -54,7 +54,7 @@ const char* nameOfLoadStoreLimit(const Tally& block) {
 
 const char* nameOfBusiestPipe(const Tally& block) {
   const auto* busiest = std::max_element(block.counts.begin(), block.counts.begin() + pipeCount);
-  const bool isScattered = block[ScatteredPasses] * 2 > block[LoadStore];
+  const bool isScattered = block[ExtraLines] * 2 > block[Port];
   switch (busiest - block.counts.begin()) {
     case Issue: return block[Float32] > 0.7 * block[Issue] ? "FP32 arithmetic" : "instruction issue";
     case Integer: return "integer arithmetic";
@@ -84,10 +84,12 @@ LaunchTime timeOf(const GridSample& sample, const Launch& launch, const Rates& r
 
   // Clocks for each block: of its SM, and of the whole card.
   const double busy = busyTime(std::span(block.counts).first<pipeCount>());
-  const double memory = (traffic.read + traffic.written) / blocks /
-                        (rates.bandwidthGbPerSecond * memoryEfficiency * 1000 / rates.clockMhz);
+  const double moved = traffic.read + traffic.written;
+  const double mixing = moved > 0 ? 4 * traffic.read * traffic.written / (moved * moved) : 0;
+  const double efficiency = std::lerp(memoryEfficiency, mixedMemoryEfficiency, mixing);
+  const double memory = moved / blocks / (rates.bandwidthGbPerSecond * efficiency * 1000 / rates.clockMhz);
   const double atomicBytes = block[AtomicTurns] * l2AtomicCost;
-  const double l2Bytes = block[L2ReadBytes] + (block[L2WriteBytes] * l2WriteCost) + atomicBytes;
+  const double l2Bytes = block[L2Load] + atomicBytes;
   const double l2 = l2Bytes / (rates.l2BytesPerSmClock * rates.sms);
 
   const auto waveTime = [&](double count) {
@@ -99,10 +101,10 @@ LaunchTime timeOf(const GridSample& sample, const Launch& launch, const Rates& r
   const double fullWaves = std::floor(blocks / wave);
   const double perSm = std::ceil(blocks / rates.sms);
   const double scheduling = perSm * blockInterval;
-  const double contention = block[AtomicTurns] * blocks * sample.hottestAtomicShare * sameLineAtomicInterval;
+  const double contention = block[AtomicTurns] * blocks * sample.hottestAtomicShare * atomicInterval;
   const double straggler = latencyOf(sample.longest);
   const double spread = (fullWaves * waveTime(wave)) + waveTime(blocks - (fullWaves * wave));
-  const double clocks = std::max({overlapped(spread, straggler - alone, 1.5), straggler, scheduling, contention});
+  const double clocks = std::max({overlapped(spread, std::max(straggler - alone, 0.0), 1.5), straggler, scheduling, contention});
 
   const std::vector<std::pair<double, const char*>> limits{
       {blocks * memory, "memory bandwidth"},

@@ -20,7 +20,7 @@ void require(cudaError_t status) {
   std::exit(1);
 }
 
-__global__ void pause(long long clocks) {
+__global__ void spin(long long clocks) {
   for (const long long start = clock64(); clock64() - start < clocks;) {
   }
 }
@@ -33,7 +33,7 @@ double microseconds(const Launch& launch) {
   require(cudaEventCreate(&stop));
   std::vector<float> times(9);
   for (float& time : times) {
-    pause<<<1, 1>>>(200000);
+    spin<<<1, 1>>>(200000);
     require(cudaEventRecord(start));
     launch();
     require(cudaEventRecord(stop));
@@ -52,7 +52,7 @@ double clocks(const Launch& launch) {
   return (microseconds(launch) - overhead) * clockMhz;
 }
 
-__global__ void link(unsigned* next, unsigned lines) {
+__global__ void linkLines(unsigned* next, unsigned lines) {
   const unsigned line = blockIdx.x * blockDim.x + threadIdx.x;
   if (line < lines) next[line * 32] = (line * 1664525 + 1013904223) % lines * 32;
 }
@@ -76,23 +76,26 @@ __global__ void tightLoop(float* out, int count) {
   out[0] = value;
 }
 
+__device__ float firstOf(float value) { return value; }
+__device__ float firstOf(float4 value) { return value.x; }
+
 // `kind` 0 reads, 1 writes and 2 copies. Each thread takes every `stride`th element, `repeats` times over.
 template <class T>
 __global__ void stream(T* data, size_t count, int stride, int kind, int repeats) {
-  T sum = {};
+  float sum = 0;
   const size_t step = size_t(gridDim.x) * blockDim.x * stride;
   for (int repeat = 0; repeat < repeats; ++repeat) {
     const size_t first = (size_t((blockIdx.x + repeat * 37) % gridDim.x) * blockDim.x + threadIdx.x) * stride;
     if (kind == 0)
 #pragma unroll 8
-      for (size_t i = first; i < count; i += step) sum.x += __ldcg(data + i).x;
+      for (size_t i = first; i < count; i += step) sum += firstOf(__ldcg(data + i));
     if (kind == 1)
-      for (size_t i = first; i < count; i += step) data[i] = sum;
+      for (size_t i = first; i < count; i += step) data[i] = T{1};
     if (kind == 2)
 #pragma unroll 4
       for (size_t i = first; i < count / 2; i += step) data[count / 2 + i] = __ldg(data + i);
   }
-  if (sum.x == 12345) data[0] = sum;
+  if (sum == 12345) data[0] = T{};
 }
 
 // Lanes read `stride` elements apart, in groups of `together` that read the same one.
@@ -103,8 +106,8 @@ __global__ void loads(float* out, const T* table, int stride, int together, int 
   own[threadIdx.x] = {};
   float sum = 0;
 #pragma unroll 8
-  for (int round = 0; round < rounds; ++round) {
-    const T value = from[round * zero];
+  for (int round = 0; round < rounds; ++round, from += zero) {
+    const T value = *from;
     for (int i = 0; i < sizeof(T) / 4; ++i) sum += reinterpret_cast<const float*>(&value)[i];
   }
   if (sum == 12345) out[0] = sum;
@@ -129,7 +132,7 @@ void measureLatencies() {
   auto* const next = reinterpret_cast<unsigned*>(pool);
   for (const unsigned kib : {16, 2048, 1 << 20}) {
     require(cudaMemset(pool, 0, poolBytes));
-    link<<<kib * 8 / 128, 128>>>(next, kib * 8);
+    linkLines<<<kib * 8 / 128, 128>>>(next, kib * 8);
     std::printf("load latency in %u KiB: %.0f clocks\n", kib, clocks([&] { chase<<<1, 1>>>(next, 20000); }) / 20000);
   }
   require(cudaMemset(pool, 0, poolBytes));
@@ -156,8 +159,7 @@ void measureBandwidths() {
         for (const int blocks : {8, sms * 2}) {
           if (blocks == 8 && mib != 16) continue;
           const int repeats = mib == 16 ? 32 : 1;
-          auto* const data = reinterpret_cast<float1*>(pool);
-          const double time = clocks([&] { stream<<<blocks, 1024>>>(data, mib << 18, stride, kind, repeats); });
+          const double time = clocks([&] { stream<<<blocks, 1024>>>(pool, mib << 18, stride, kind, repeats); });
           std::printf("%s %zu MiB at stride %d on %d blocks: %.2f clocks of an SM for a warp\n", kinds[kind], mib, stride,
                       blocks, time * std::min(blocks, sms) / ((mib << 13) / stride * repeats));
         }
