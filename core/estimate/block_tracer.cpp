@@ -11,8 +11,11 @@ double overlapped(double a, double b, double power) {
   return std::pow(std::pow(a, power) + std::pow(b, power), 1 / power);
 }
 
-double busyTime(std::span<const double, pipeCount> pipes) {
-  const double arithmetic = *std::max_element(pipes.begin(), pipes.begin() + LoadStore);
+double busyTime(std::span<const double, pipeCount> pipes, double warps, const Rates& rates) {
+  // A warp stays with one scheduler, so the fifth of four takes as long as the eighth.
+  const double each = warps / rates.schedulers;
+  const double imbalance = each > 1 ? std::ceil(each) / each : 1;
+  const double arithmetic = *std::max_element(pipes.begin(), pipes.begin() + LoadStore) * imbalance;
   return overlapped(arithmetic, std::max(pipes[LoadStore], pipes[Port]), constants::pipeOverlap);
 }
 
@@ -24,7 +27,7 @@ BlockTracer::BlockTracer(const LoweredKernel& kernel, const Launch& launch, cons
       m_loops(kernel, ceilDiv(launch.threads(), sim::laneCount), maySkip),
       m_warps(ceilDiv(launch.threads(), sim::laneCount)),
       m_mostInstructions(mostInstructions),
-      m_issueClocks(1 / rates.schedulers),
+      m_issueClocks(constants::issueCost / rates.schedulers),
       m_spillRate(static_cast<double>(launch.facts.spillBytes) / 2 / static_cast<double>(kernel.operations.size())) {
   for (WarpTrace& trace : m_warps) trace.ready.resize(kernel.widths.size());
 }
@@ -51,7 +54,7 @@ void BlockTracer::before(sim::Warp& warp, uint32_t pc, sim::Mask lanes) {
   tally[Issue] += operation.instructions * m_issueClocks;
   tally[operation.pipe] += operation.busy;
   // A warp has only its own scheduler's share of a pipe.
-  tally.clock = later(tally.clock, start) + std::max(operation.instructions, operation.busy * m_rates.schedulers);
+  tally.clock = later(tally.clock, start) + std::max(operation.instructions * constants::issueCost, operation.busy * m_rates.schedulers);
   if (operation.role == Role::AsyncWait) trace.floor = tally.clock = later(tally.clock, trace.copiesArrive);
   if (operation.role == Role::Barrier) trace.isAtBarrier = true;
   if (operation.role != Role::Jump) return;
@@ -94,8 +97,8 @@ void BlockTracer::endPhase(bool isLast) {
     for (size_t pipe = 0; pipe < pipeCount; ++pipe)
       pipes[pipe] += trace.tally.counts[pipe] - std::exchange(trace.settled[pipe], trace.tally.counts[pipe]);
   }
-  const double busy = busyTime(pipes);
-  for (int i = 0; i < 2; ++i) m_phaseStart[i] += overlapped(end[i] - m_phaseStart[i], busy, constants::pipeOverlap);
+  const double busy = busyTime(pipes, static_cast<double>(m_warps.size()), m_rates);
+  for (int i = 0; i < 2; ++i) m_phaseStart[i] += overlapped(end[i] - m_phaseStart[i], busy, constants::phaseOverlap);
   if (!isLast) m_phaseStart += constants::barrierLatency + (constants::barrierLatencyPerWarp * static_cast<double>(m_warps.size()));
   for (WarpTrace& trace : m_warps)
     if (std::exchange(trace.isAtBarrier, false)) trace.floor = trace.tally.clock = m_phaseStart;

@@ -57,7 +57,7 @@ class BlockTracer final : public sim::Observer {
 };
 
 /// How long pipes that are busy for these times take together.
-double busyTime(std::span<const double, pipeCount> pipes);
+double busyTime(std::span<const double, pipeCount> pipes, double warps, const Rates& rates);
 /// Of two times that overlap imperfectly.
 double overlapped(double a, double b, double power);
 

@@ -9,7 +9,6 @@ inline constexpr double predicateLatency = 8;
 inline constexpr double branchLatency = 12;
 inline constexpr double barrierLatency = 13;
 inline constexpr double barrierLatencyPerWarp = 2;
-inline constexpr double blockStartLatency = 300;
 /// An SM takes a new block no more often than this.
 inline constexpr double blockInterval = 158;
 /// L1 looks up this many lines in a clock.
@@ -33,11 +32,21 @@ inline constexpr double l2SmallestRead = 64;
 inline constexpr double l2WriteCost = 1.85;
 inline constexpr double l2AtomicCost = 83;
 /// A working set stays in L2 up to the first fraction of its size, and not at all from the second.
-inline constexpr double l2KeepsAll = 0.64;
-inline constexpr double l2KeepsNone = 0.96;
+inline constexpr double l2KeepsAll = 0.6;
+inline constexpr double l2KeepsNone = 0.9;
 
-/// Times that overlap imperfectly combine as the root of the sum of their powers.
-inline constexpr double pipeOverlap = 4;
+// The rest were fitted to the kernels in tests/data/estimate/building.
+/// Clocks for each instruction issued, which allows for the moves and register conflicts that PTX does not show.
+inline constexpr double issueCost = 1.25;
+/// Clocks for each warp, to start a block and to clear up after it.
+inline constexpr double blockTurnoverPerWarp = 27;
+inline constexpr double latencyScale = 1.1;
+/// Of the extra wait for memory over L2, when other warps want it too.
+inline constexpr double memoryLatencyScale = 1.6;
+/// Times that overlap imperfectly combine as the root of the sum of these powers.
+inline constexpr double pipeOverlap = 8;
+inline constexpr double phaseOverlap = 4;
 inline constexpr double latencyOverlap = 2.5;
+inline constexpr double latencyOverlapWithBarriers = 2;
 
 }  // namespace launchlab::estimate::constants

@@ -100,7 +100,7 @@ Time MemoryModel::access(sim::Warp& warp, const sim::Instruction& instruction, c
   Access access{operation, {room.data(), count}, isMatrix ? 16U : operation.bytes, warp.index, start, tally};
   if (operation.isShared || address::isShared(room[0]))
     return sharedAccess(access, warp);
-  if (address::isLocal(room[0])) return localAccess(access);
+  if (address::isLocal(room[0])) return localAccess(access, warp.machine->code.kernel->localBytes);
   const sim::Region* region = warp.machine->memory.near(room[0]);
   return region != nullptr ? globalAccess(access, *region) : start;
 }
@@ -139,13 +139,17 @@ Time MemoryModel::sharedAccess(const Access& access, sim::Warp& warp) const {
 }
 
 /// The lanes' stacks are interleaved, so each distinct offset is a line.
-Time MemoryModel::localAccess(const Access& access) const {
+Time MemoryModel::localAccess(const Access& access, double frameBytes) const {
   sortIfNeeded(access.addresses);
   const auto offsets = static_cast<double>(std::unique(access.addresses.begin(), access.addresses.end()) - access.addresses.begin());
   const double passes = offsets * std::ceil(access.bytes / 4.0);
   access.tally[LoadStore] += passes * m_clocksPerPass;
   access.tally[LocalPasses] += passes * m_clocksPerPass;
-  return access.start + m_rates.l1Latency + (2 * (passes - 1));
+  const double missRate = std::max(1 - (m_l1Bytes / std::max(frameBytes * sim::laneCount * m_warpsPerSm, 1.0)), 0.0);
+  const double sectors = std::max(offsets, static_cast<double>(access.addresses.size() * access.bytes) / sectorBytes);
+  access.tally[Port] += missRate * std::max(offsets, sectors * constants::portPerSectorRead);
+  access.tally[L2Load] += missRate * sectors * sectorBytes * (access.operation.writes() ? constants::l2WriteCost : 1);
+  return access.start + std::lerp(m_rates.l1Latency, m_rates.l2Latency, missRate) + (2 * (passes - 1));
 }
 
 size_t MemoryModel::placeOf(uint64_t region, uint64_t bytes, const Operation& operation) {
@@ -219,7 +223,8 @@ MemoryModel::Line& MemoryModel::lineAt(uint64_t number, const Access& access) {
   }
   const double bytesSince =
       std::abs(tally[LinesMet] - line.age) * m_warpsPerSm * lineBytes * m_linesFetched / m_linesMet;
-  if (bytesSince >= m_l1Bytes) line.inL1 = line.warps = 0;
+  const bool isOnItsWay = line.arrival[0] > access.start[0] && ((line.warps >> access.warp) & 1) != 0;
+  if (bytesSince >= m_l1Bytes && !isOnItsWay) line.inL1 = line.warps = 0;
   if (bytesSince * m_rates.sms > m_rates.l2Bytes && access.operation.reads() && !line.isSharedByBlocks)
     tally.of(access.buffer, ReadAgainLate) += sectorsIn(line.read) * sectorBytes;
   if (((line.warps >> access.warp) & 1) == 0 && !access.isAlwaysInL1) {

@@ -68,7 +68,7 @@ class MemoryModel {
   };
 
   Time sharedAccess(const Access& access, sim::Warp& warp) const;
-  Time localAccess(const Access& access) const;
+  Time localAccess(const Access& access, double frameBytes) const;
   Time globalAccess(Access& access, const sim::Region& region);
   size_t placeOf(uint64_t region, uint64_t bytes, const Operation& operation);
   Line& lineAt(uint64_t number, const Access& access);

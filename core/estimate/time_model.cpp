@@ -79,11 +79,15 @@ LaunchTime timeOf(const GridSample& sample, const Launch& launch, const Rates& r
 
   // A warp waits for the slowest of its loads, so a few misses cost more than their share.
   const double missShare = std::sqrt(std::min(traffic.read / std::max(block[L2ReadBytes] * blocks, 1.0), 1.0));
-  const auto latencyOf = [&](Time time) { return blockStartLatency + std::lerp(time[0], time[1], missShare); };
+  const auto warps = static_cast<double>(ceilDiv(launch.threads(), sim::laneCount));
+  const auto latencyOf = [&](Time time) {
+    return (warps * blockTurnoverPerWarp) + (time[0] * latencyScale) + ((time[1] - time[0]) * missShare * memoryLatencyScale);
+  };
   const double alone = latencyOf(block.clock);
 
   // Clocks for each block: of its SM, and of the whole card.
-  const double busy = busyTime(std::span(block.counts).first<pipeCount>());
+  const auto busyAmong = [&](double others) { return busyTime(std::span(block.counts).first<pipeCount>(), others * warps, rates); };
+  const double busy = busyAmong(1);
   const double moved = traffic.read + traffic.written;
   const double mixing = moved > 0 ? 4 * traffic.read * traffic.written / (moved * moved) : 0;
   const double efficiency = std::lerp(memoryEfficiency, mixedMemoryEfficiency, mixing);
@@ -92,11 +96,13 @@ LaunchTime timeOf(const GridSample& sample, const Launch& launch, const Rates& r
   const double l2Bytes = block[L2Load] + atomicBytes;
   const double l2 = l2Bytes / (rates.l2BytesPerSmClock * rates.sms);
 
+  const double overlap = launch.facts.barriers != 0 ? latencyOverlapWithBarriers : latencyOverlap;
   const auto waveTime = [&](double count) {
     if (count == 0) return 0.0;
-    const double others = std::pow(std::pow(std::ceil(count / rates.sms), latencyOverlap) - 1, 1 / latencyOverlap);
-    const double throughput = overlapped(others * busy, count * std::max(memory, l2), pipeOverlap);
-    return overlapped(alone, throughput, latencyOverlap);
+    // A block's time alone already includes its own use of the pipes.
+    const double together = std::ceil(count / rates.sms);
+    const double others = std::pow(std::pow(together, overlap) - 1, 1 / overlap) * busyAmong(together);
+    return overlapped(alone, overlapped(others, count * std::max(memory, l2), pipeOverlap), overlap);
   };
   const double fullWaves = std::floor(blocks / wave);
   const double perSm = std::ceil(blocks / rates.sms);
@@ -109,7 +115,7 @@ LaunchTime timeOf(const GridSample& sample, const Launch& launch, const Rates& r
   const std::vector<std::pair<double, const char*>> limits{
       {blocks * memory, "memory bandwidth"},
       {blocks * l2, atomicBytes * 2 > l2Bytes ? "global atomics" : "L2 bandwidth"},
-      {perSm * busy, nameOfBusiestPipe(block)},
+      {perSm * busyAmong(std::min(resident, perSm)), nameOfBusiestPipe(block)},
       {busy > 0.75 * alone ? 0 : std::max(waves * alone, straggler), blocks < rates.sms ? "too few blocks" : "latency"},
       {scheduling, "block scheduling"},
       {contention, "atomic contention"},
