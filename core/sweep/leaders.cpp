@@ -12,7 +12,7 @@ constexpr double leadersWithin = 1.05;
 /// Whole runs of one kernel differ by this much, however steady each one's samples are.
 constexpr double leastNoise = 0.005;
 
-constexpr double verifyingSeconds = 3;
+constexpr double verifyingSeconds = 2;
 /// A cautious figure for the simulator with its checks on.
 constexpr double warpInstructionsPerSecond = 1e7;
 

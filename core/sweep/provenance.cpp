@@ -25,13 +25,6 @@ std::string nameOrPath(const fs::path& experiment) {
   return fs::absolute(experiment).lexically_normal();
 }
 
-/// The loaded sources name their headers by path, so the files themselves are hashed.
-std::string hashOf(const Sources& sources) {
-  std::multiset<std::string> headers;
-  for (const auto& [path, text] : sources.headers) headers.insert(contentHash(readFile(path)));
-  return contentHash(readFile(sources.path) + joined({headers.begin(), headers.end()}, ""));
-}
-
 uint64_t countPoints(const SweepSpace& space, const Setup& setup, const SweepOptions& options) {
   const std::string file = setup.file.path;
   if (space.combinations() > mostPointsTriedWhole && options.budgetPoints == 0 && options.budgetSeconds == 0)
@@ -62,6 +55,13 @@ std::string whatChanged(const SweepResult& earlier, const SweepResult& now) {
 
 }  // namespace
 
+// The loaded sources name their headers by path, so the files themselves are hashed.
+std::string sourceHashOf(const Sources& sources) {
+  std::multiset<std::string> headers;
+  for (const auto& [path, text] : sources.headers) headers.insert(contentHash(readFile(path)));
+  return contentHash(readFile(sources.path) + joined({headers.begin(), headers.end()}, ""));
+}
+
 SweepResult startingResult(const SweepRequest& request, const Setup& setup, const SweepSpace& space,
                            const Sources& sources) {
   const Experiment experiment = setup.experiment();
@@ -69,7 +69,7 @@ SweepResult startingResult(const SweepRequest& request, const Setup& setup, cons
   const bool measured = setup.device.detected();
   // GCC 12 destroys a nested aggregate twice when a later initialiser throws.
   const uint64_t points = countPoints(space, setup, request.options);
-  const std::string sourceHash = hashOf(sources);
+  const std::string sourceHash = sourceHashOf(sources);
   SweepResult result{.title = experiment.title,
                      .experiment = nameOrPath(setup.file.path),
                      .experimentText = withEdits(setup.file.text, setup.edits),

@@ -5,6 +5,9 @@
 
 namespace launchlab {
 
+/// The same wherever the files are.
+std::string sourceHashOf(const Sources& sources);
+
 /// A result with no points yet, or else the earlier one's. `setup` has the edits that every point shares.
 /// Throws an InputError when the earlier sweep's times do not hold for this request.
 SweepResult startingResult(const SweepRequest& request, const Setup& setup, const SweepSpace& space,

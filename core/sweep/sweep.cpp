@@ -78,7 +78,10 @@ class Sweep {
   [[nodiscard]] bool hasBudget() const { return m_options.budgetPoints != 0 || m_options.budgetSeconds > 0; }
 
   PointFilter filter() {
-    return [this](uint64_t number) { return m_space.allows(number); };
+    return [this, stop = m_ledger.quietControl().stop](uint64_t number) {
+      if (stop.stop_requested()) throw Interrupted(false, {});  // `where` may drop millions of points in a row
+      return m_space.allows(number);
+    };
   }
 
   std::shared_future<PointOutcome> estimate(const PreparedPoint& point, bool quickly) {

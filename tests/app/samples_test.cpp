@@ -1,4 +1,7 @@
+#include "core/device/catalogue.h"
 #include "core/experiment/sample_index.h"
+#include "core/sweep/provenance.h"
+#include "core/sweep/sweep_file.h"
 #include "tests/support/command.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
@@ -23,6 +26,18 @@ TEST(SamplesCommand, ListsEveryScenario) {
   EXPECT_EQ(samples.size(), 17U);
   EXPECT_EQ(samples[0]["name"], "viterbi/as-reported");
   EXPECT_THAT(runLaunchlab({"samples"}).out, HasSubstr("itemsets/missing-barrier"));
+}
+
+TEST(SamplesCommand, EachShippedMeasurementIsOfTheSampleAsItIsNow) {
+  for (const Sample& sample : builtInSamples()) {
+    const Scenario& working = sample.scenarios.back();
+    const SweepResult measured = loadSweep(std::filesystem::path(working.path).replace_extension("h100.json"));
+    const ExperimentFile file = loadExperiment(working.name);
+    EXPECT_FALSE(measured.origin.estimated);
+    EXPECT_TRUE(measured.best);
+    EXPECT_EQ(measured.origin.sourceHash, sourceHashOf(loadSources(parseExperiment(file)))) << working.name;
+    EXPECT_EQ(measured.axes, SweepSpace({.file = file, .device = defaultCard()}, {}).axes()) << working.name;
+  }
 }
 
 class SampleScenario : public testing::TestWithParam<Scenario> {};

@@ -45,12 +45,15 @@ def compare(program: str, experiment: str, alone: bool) -> None:
     print(f"{Path(experiment).name} on {sweep['device']}: {len(timed)} of {len(sweep['points'])} points launch")
     print(f"  launchlab: {seconds:.2f} s of {[round(seconds, 2) for seconds, _ in runs]}, {verified} verified")
     picks = {tuple(answer["best"]["values"].values()) for _, answer in runs}
-    rivals = fastest({tuple(point["values"].values()): point["time_us"] for point in timed}, RIVALS)
+    ours = {tuple(point["values"].values()): point["time_us"] for point in timed}
+    rivals = fastest(ours, RIVALS)
     if not alone:
         peer_seconds, peer = run_cold([sys.executable, str(Path(__file__).parent / "kernel_tuner_sweep.py"), experiment])
         print(f"  Kernel Tuner {peer['version']}: {peer_seconds:.1f} s, {len(peer['points'])} points timed")
         print(f"  ratio: {peer_seconds / seconds:.1f}")
-        rivals += fastest({tuple(point["values"]): point["time_us"] for point in peer["points"]}, 2)
+        theirs = {tuple(point["values"]): point["time_us"] for point in peer["points"]}
+        # It also gives a time, and the shortest, for launches that the GPU refused.
+        rivals += fastest({values: time for values, time in theirs.items() if values in ours}, 2)
     again = {values: time_again(program, experiment, list(timed[0]["values"]), values) for values in {*picks, *rivals}}
     for pick in picks:
         print(f"  pick {pick}, timed again: {again[pick]:.1f} µs, {again[pick] / min(again.values()) - 1:.2%} off the best")
