@@ -27,6 +27,8 @@ inline constexpr double launchMicroseconds = 3;
 /// Of the catalogue's peak: when all traffic goes one way, and when half goes each way.
 inline constexpr double memoryEfficiency = 0.94;
 inline constexpr double mixedMemoryEfficiency = 0.86;
+/// Bytes that memory loses to a line with one sector written in part.
+inline constexpr double sectorWriteWaste = 85;
 /// What L2 could have read in the time of the smallest read, of a byte written and of an atomic's turn.
 inline constexpr double l2SmallestRead = 64;
 inline constexpr double l2WriteCost = 1.85;
@@ -43,6 +45,11 @@ inline constexpr double blockTurnoverPerWarp = 27;
 inline constexpr double latencyScale = 1.1;
 /// Of the extra wait for memory over L2, when other warps want it too.
 inline constexpr double memoryLatencyScale = 1.6;
+/// Bytes that memory loses to a read or a write that has no neighbours.
+inline constexpr double loneReadWaste = 28;
+inline constexpr double loneWriteWaste = 140;
+/// The fraction of L2 that serves accesses at random.
+inline constexpr double l2KeepsGathered = 0.45;
 /// Times that overlap imperfectly combine as the root of the sum of these powers.
 inline constexpr double pipeOverlap = 8;
 inline constexpr double phaseOverlap = 4;

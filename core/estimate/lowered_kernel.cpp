@@ -105,7 +105,8 @@ class Pricer {
             .pipe = LoadStore,
             .bytes = static_cast<uint16_t>(bytes),
             .instructions = bytes / 256,
-            .isFloat = true};
+            .isFloat = true,
+            .isShared = sim::spaceOf(m_statement) == sim::Space::Shared};
   }
 
   [[nodiscard]] Operation conversion() const {

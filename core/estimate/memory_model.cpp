@@ -187,6 +187,7 @@ Time MemoryModel::globalAccess(Access& access, const sim::Region& region) {
   }
   access.buffer = placeOf(address::globalRegion(addresses[0]), region.bytes, operation);
   access.isAlwaysInL1 = regionBytes * 2 < m_l1Bytes && m_hasSeveralWaves;
+  access.isSparse = addresses.back() - addresses.front() > lineBytes * addresses.size();
   if (operation.writes()) tally.of(access.buffer, Stored) += static_cast<double>(addresses.size() * access.bytes);
 
   Time arrival = access.start + m_rates.l1Latency;
@@ -217,6 +218,7 @@ MemoryModel::Line& MemoryModel::lineAt(uint64_t number, const Access& access) {
   if (const uint32_t before = std::exchange(line.block, m_block); before != m_block) {
     line.isSharedByBlocks = before != 0;
     line.warps = line.read = line.written = 0;
+    line.wasDropped = false;
     line.arrival = Time{};
     // Few of the blocks that share a line are on one SM at one time.
     line.inL1 = 0;
@@ -225,8 +227,10 @@ MemoryModel::Line& MemoryModel::lineAt(uint64_t number, const Access& access) {
       std::abs(tally[LinesMet] - line.age) * m_warpsPerSm * lineBytes * m_linesFetched / m_linesMet;
   const bool isOnItsWay = line.arrival[0] > access.start[0] && ((line.warps >> access.warp) & 1) != 0;
   if (bytesSince >= m_l1Bytes && !isOnItsWay) line.inL1 = line.warps = 0;
-  if (bytesSince * m_rates.sms > m_rates.l2Bytes && access.operation.reads() && !line.isSharedByBlocks)
-    tally.of(access.buffer, ReadAgainLate) += sectorsIn(line.read) * sectorBytes;
+  if (bytesSince * m_rates.sms > m_rates.l2Bytes * constants::l2KeepsAll && line.read != 0 && !line.isSharedByBlocks) {
+    line.wasDropped = true;
+    line.read = 0;
+  }
   if (((line.warps >> access.warp) & 1) == 0 && !access.isAlwaysInL1) {
     ++m_linesMet;
     m_linesFetched += line.warps == 0 ? 1 : 0;
@@ -240,17 +244,20 @@ MemoryModel::Line& MemoryModel::lineAt(uint64_t number, const Access& access) {
 Time MemoryModel::readLine(Line& line, unsigned sectors, const Access& access) {
   Tally& tally = access.tally;
   const bool skipsL1 = access.operation.isStrong;
-  tally.of(access.buffer, FirstRead) += sectorsIn(withPartners(sectors) & ~line.read) * sectorBytes;
+  const double fresh = sectorsIn(withPartners(sectors) & ~line.read);
+  tally.of(access.buffer, line.wasDropped ? ReadAgainLate : FirstRead) += fresh * sectorBytes;
+  if (access.isSparse && fresh == 2) tally.of(access.buffer, ReadWaste) += constants::loneReadWaste;
   const unsigned missing = skipsL1 ? sectors : sectors & ~(access.isAlwaysInL1 ? ~0U : line.inL1);
   const bool isInL2 = (missing & ~line.read) == 0 || line.isSharedByBlocks;
   line.read |= withPartners(sectors);
-  if (missing == 0) return line.arrival;
+  // The warp that was simulated first may have come to the line last.
+  if (missing == 0) return line.arrival = earlier(line.arrival, access.start + m_missLatency);
   const Time arrival = access.start + (isInL2 ? Time{} + m_rates.l2Latency : m_missLatency);
   if (access.operation.role == Role::Atomic) return arrival;
   tally[Port] += std::max(1.0, sectorsIn(missing) * constants::portPerSectorRead);
   tally[L2Load] += std::max(constants::l2SmallestRead, sectorsIn(missing) * sectorBytes);
   tally[L2ReadBytes] += sectorsIn(missing) * sectorBytes;
-  if (access.isScattered) tally.of(access.buffer, Gathered) += sectorsIn(withPartners(missing)) * sectorBytes;
+  if (access.isScattered) tally.of(access.buffer, Gathered) += (sectorsIn(withPartners(missing)) * sectorBytes) + constants::loneReadWaste;
   if (skipsL1) return arrival;
   line.inL1 |= missing;
   return line.arrival = arrival;
@@ -262,7 +269,9 @@ void MemoryModel::writeLine(Line& line, unsigned sectors, size_t bytes, const Ac
   tally[Port] += turns * constants::portPerSectorWritten;
   if (access.operation.role != Role::Atomic) tally[L2Load] += turns * sectorBytes * constants::l2WriteCost;
   tally.of(access.buffer, FirstWritten) += sectorsIn(sectors & ~line.written) * sectorBytes;
-  if (access.isScattered) tally.of(access.buffer, Gathered) += 3 * sectorsIn(sectors) * sectorBytes;
+  if (access.isScattered) tally.of(access.buffer, Gathered) += (3 * sectorsIn(sectors) * sectorBytes) + constants::loneWriteWaste;
+  if (line.written == 0 && sectorsIn(sectors) == 1)
+    tally.of(access.buffer, WriteWaste) += access.isSparse ? constants::loneWriteWaste : constants::sectorWriteWaste;
   line.written |= sectors;
 }
 

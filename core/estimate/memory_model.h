@@ -46,6 +46,8 @@ class MemoryModel {
     Tally& tally;
     size_t buffer = 0;
     bool isScattered = false;
+    /// More than a line apart.
+    bool isSparse = false;
     bool isAlwaysInL1 = false;
   };
 
@@ -59,6 +61,8 @@ class MemoryModel {
     uint8_t read = 0;
     uint8_t written = 0;
     bool isSharedByBlocks = false;
+    /// From L2, between two of this block's reads.
+    bool wasDropped = false;
   };
 
   struct AtomicUnit {

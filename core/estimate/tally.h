@@ -11,6 +11,7 @@ namespace launchlab::estimate {
 using Time = double __attribute__((vector_size(16)));
 
 inline Time later(Time a, Time b) { return a > b ? a : b; }
+inline Time earlier(Time a, Time b) { return a < b ? a : b; }
 
 /// Up to `pipeCount`, the clocks for which that part of an SM is busy.
 enum Counter : uint8_t {
@@ -55,6 +56,9 @@ enum BufferCounter : uint8_t {
   /// Fetched from L2 at addresses with no pattern, or again after so long that L2 has dropped them.
   Gathered,
   ReadAgainLate,
+  /// What memory could have moved in the time that it loses to lone sectors.
+  ReadWaste,
+  WriteWaste,
   BufferCounterCount
 };
 /// Any further buffers share the last place.

@@ -21,26 +21,28 @@ Traffic memoryTraffic(const GridSample& sample, double blocks, double waves, con
   const Tally& block = sample.mean;
   Traffic once;
   double workingSet = 0;
-  double again = 0;
+  double gathered = 0;
+  double late = 0;
   for (size_t buffer = 0; buffer < buffersCounted; ++buffer) {
+    const auto all = [&](BufferCounter counter) { return block.of(buffer, counter) * blocks; };
     const double size = sample.bufferBytes[buffer];
-    const double written = std::min(block.of(buffer, FirstWritten) * blocks, size);
-    double read = std::min(block.of(buffer, FirstRead) * blocks, size);
-    // A sector that is only partly written has to be read first.
-    if (block.of(buffer, Stored) * blocks < 0.75 * written) read = std::max(read, written);
-    once = {once.read + read, once.written + written};
+    const double written = std::min(all(FirstWritten), size);
+    const double read = std::min(all(FirstRead), size);
     const double used = std::max(read, written);
-    workingSet += used;
     if (used == 0) continue;
-    const double missRate = std::max(1 - (rates.l2Bytes * l2KeepsAll / used), 0.0);
-    again += std::max((block.of(buffer, Gathered) * blocks) - read - written, 0.0) * missRate;
-    if (used > rates.l2Bytes) again += block.of(buffer, ReadAgainLate) * blocks;
-    if (std::min(block.of(buffer, FirstRead), size) > rates.l2Bytes) again += read * (waves - 1);
+    workingSet += used;
+    // A sector that is only partly written has to be read first. Where blocks overlap, L2 joins their lone sectors.
+    const bool fills = all(Stored) < 0.75 * written;
+    once.read += (fills ? used : read) + (all(FirstRead) < 1.5 * size ? all(ReadWaste) : 0);
+    once.written += written + (fills ? all(WriteWaste) * written / all(FirstWritten) : 0);
+    gathered += std::max(all(Gathered) - read - written, 0.0) * std::max(1 - (rates.l2Bytes * l2KeepsGathered / used), 0.0);
+    if (used > rates.l2Bytes / 4) late += all(ReadAgainLate);
+    if (std::min(block.of(buffer, FirstRead), size) > rates.l2Bytes) late += read * (waves - 1);
   }
   const double fill = workingSet / std::max(rates.l2Bytes, 1.0);
   const double lost = std::clamp((fill - l2KeepsAll) / (l2KeepsNone - l2KeepsAll), 0.0, 1.0);
   const double missed = cache == CacheState::Cold ? 1 : lost;
-  return {(once.read * missed) + again, once.written * missed};
+  return {(once.read * missed) + gathered + (late * lost), once.written * missed};
 }
 
 const char* nameOfLoadStoreLimit(const Tally& block) {
