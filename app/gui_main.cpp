@@ -4,9 +4,11 @@
 
 #include "app/overrides.h"
 #include "app/print_result.h"
+#include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/experiment/sample_index.h"
 #include "ui/main_window.h"
+#include "ui/model/sweeper.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 
@@ -35,11 +37,16 @@ void openAsAsked(MainWindow& window, Arguments arguments) {
   const bool namesDevice = !arguments.device.empty() || arguments.on != RunOn::Auto;
   const bool changesLaunch =
       !arguments.parameters.empty() || !launchEdits(arguments.launch, 0).empty() || arguments.launch.index;
-  if (arguments.experiment.empty() && !namesDevice && !changesLaunch) {
+  if (arguments.experiment.empty() && !namesDevice && !changesLaunch && !arguments.window.sweep) {
     window.resume();
   } else {
     if (arguments.experiment.empty()) arguments.experiment = openingSample;
-    bench.open(loadExperiment(arguments.experiment));
+    if (isSweepFile(qt(arguments.experiment))) {
+      bench.sweeper().open(arguments.experiment);
+      arguments.experiment = bench.document()->file().path;
+    } else {
+      bench.open(loadExperiment(arguments.experiment));
+    }
     // A file with mistakes still opens, and shows them, unless flags need to read it.
     if (namesDevice || changesLaunch) {
       const Setup setup = setupFrom(arguments, bench.environment());
@@ -52,6 +59,9 @@ void openAsAsked(MainWindow& window, Arguments arguments) {
   }
   if (!arguments.window.view.empty()) window.showView(qt(arguments.window.view));
   if (arguments.window.run) bench.run();
+  if (!arguments.window.sweep) return;
+  if (!bench.isRunning()) return bench.sweeper().start();
+  QObject::connect(&bench, &Workbench::runFinished, &bench.sweeper(), &Sweeper::start, Qt::SingleShotConnection);
 }
 
 /// Returns the exit status.
@@ -59,6 +69,7 @@ int finishUnattended(MainWindow& window, const Arguments& arguments, bool prints
   while (window.bench().isBusy()) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
   const Result result = window.bench().verdict();
   window.saveScreenshot(qt(arguments.window.screenshot));
+  if (const std::string& problem = window.bench().sweeper().problem(); !problem.empty()) throw InputError(problem);
   if (printsResult || arguments.json || result.status == Status::Invalid) printResult(result, arguments.json);
   if (printsResult)
     fmt::print(stderr, "A picture of the window is in {}.\n",
@@ -78,7 +89,7 @@ int runWindow(Arguments arguments, char** argv) {
     fmt::print(stderr, "There is no display, so launchlab runs {} and saves a picture of the window instead.\n",
                arguments.experiment.empty() ? openingSample : arguments.experiment);
     arguments.window.screenshot = fallbackPicture;
-    arguments.window.run = true;
+    arguments.window.run = !arguments.window.sweep && !isSweepFile(qt(arguments.experiment));
   }
   const WindowFlags& flags = arguments.window;
   prepareFonts();

@@ -7,4 +7,4 @@ add_library(launchlab_ui STATIC ${sources})
 set_target_properties(launchlab_ui PROPERTIES AUTOMOC ON)
 target_link_libraries(launchlab_ui
   PUBLIC launchlab_core Qt6::Widgets
-  PRIVATE Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6 ${QSCINTILLA_LIBRARY})
+  PRIVATE tomlplusplus::tomlplusplus Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6 ${QSCINTILLA_LIBRARY})

@@ -6,14 +6,19 @@
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/experiment/sample_index.h"
+#include "core/sweep/sweep_file.h"
+#include "ui/model/sweeper.h"
 #include "ui/text.h"
 
 namespace launchlab {
 namespace {
 
 constexpr const char* experimentFilter = "Experiments (*.toml)";
+constexpr const char* sweepFilter = "Saved sweeps (*.json)";
 
 }  // namespace
+
+bool isSweepFile(const QString& path) { return path.endsWith(".json", Qt::CaseInsensitive); }
 
 bool FileActions::attempt(const QString& failure, const std::function<void()>& action) {
   try {
@@ -27,9 +32,44 @@ bool FileActions::attempt(const QString& failure, const std::function<void()>& a
 
 void FileActions::open(QString pathOrName) {
   if (pathOrName.isEmpty())
-    pathOrName = QFileDialog::getOpenFileName(m_window, "Open an experiment", {}, experimentFilter);
-  if (!pathOrName.isEmpty())
-    attempt("It was not opened", [&] { m_bench.open(loadExperiment(pathOrName.toStdString())); });
+    pathOrName = QFileDialog::getOpenFileName(m_window, "Open an experiment or a saved sweep", {},
+                                              "Experiments and saved sweeps (*.toml *.json)");
+  if (pathOrName.isEmpty()) return;
+  attempt("It was not opened", [&] {
+    if (isSweepFile(pathOrName))
+      m_bench.sweeper().open(pathOrName.toStdString());
+    else
+      m_bench.open(loadExperiment(pathOrName.toStdString()));
+  });
+}
+
+void FileActions::overlaySweep(QString path) {
+  if (path.isEmpty()) path = QFileDialog::getOpenFileName(m_window, "Compare with a saved sweep", {}, sweepFilter);
+  if (!path.isEmpty()) attempt("It was not opened", [&] { m_bench.sweeper().overlay(path.toStdString()); });
+}
+
+void FileActions::saveSweep() {
+  const SweepRecord* record = m_bench.sweeper().shown();
+  if (record == nullptr) return;
+  // The sweep may move on while the dialog is open.
+  const std::shared_ptr<const SweepResult> sweep = record->result;
+  const QStringList filters{sweepFilter, "CSV (*.csv)", "T4 autotuning results (*.t4.json)"};
+  const QStringList endings{"json", "csv", "t4.json"};
+  const bool besideExperiment = m_bench.sweeper().canLoad() && !m_bench.document()->isSample();
+  const std::filesystem::path folder = besideExperiment ? record->experiment.parent_path() : "";
+  QString name = qt(folder / std::filesystem::path(sweep->experiment).stem()) + ".sweep.json";
+  QString filter = filters[0];
+  const QString typed = QFileDialog::getSaveFileName(m_window, "Save the sweep", name, filters.join(";;"), &filter);
+  if (typed.isEmpty()) return;
+  // An ending that was typed decides the format, except that .json is also how a T4 file's name ends.
+  const QString ending = endings.value(filters.indexOf(filter), "json");
+  name = typed;
+  if (ending == "t4.json" && isSweepFile(name) && !name.endsWith(".t4.json")) name.chop(5);
+  if (!isSweepFile(name) && !name.endsWith(".csv")) name += "." + ending;
+  if (name != typed && QFile::exists(name) &&
+      QMessageBox::question(m_window, "The file exists", plainToolTip("Replace " + name + "?")) != QMessageBox::Yes)
+    return;
+  attempt("It was not saved", [&] { launchlab::saveSweep(*sweep, name.toStdString()); });
 }
 
 void FileActions::save() {

@@ -6,16 +6,23 @@
 
 namespace launchlab {
 
+/// Whether a file that is being opened is a saved sweep rather than an experiment.
+bool isSweepFile(const QString& path);
+
 /// Opening and saving, with their dialogs.
 class FileActions {
  public:
   FileActions(Workbench& bench, QWidget* window) : m_bench(bench), m_window(window) {}
 
-  /// A path or a sample's name; asks for a file when it is empty.
+  /// An experiment, a sample's name or a saved sweep; asks for a file when it is empty.
   void open(QString pathOrName);
   void save();
   void saveAs();
   void revert();
+  /// Asks for a file when `path` is empty.
+  void overlaySweep(QString path);
+  /// Saves or exports the sweep shown.
+  void saveSweep();
   /// Offers to save each of the user's changed files. False when they would rather not close.
   bool confirmClosing();
 

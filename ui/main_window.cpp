@@ -11,6 +11,7 @@
 #include "core/base/files.h"
 #include "core/experiment/sample_index.h"
 #include "ui/menus.h"
+#include "ui/model/sweeper.h"
 #include "ui/panels/controls_panel.h"
 #include "ui/panels/library_panel.h"
 #include "ui/panels/run_bar.h"
@@ -38,7 +39,7 @@ MainWindow::MainWindow()
   m_views->setAccessibleName("Views");
   m_views->addTab(new LimitsView(m_bench), "Limits");
   m_views->addTab(new OccupancyView(m_bench), "Occupancy");
-  m_views->addTab(new TimingView(m_bench), "Timing");
+  m_views->addTab(new TimingView(m_bench, m_files), "Timing");
   m_views->addTab(new CorrectnessView(m_bench), "Correctness");
   m_views->addTab(new SourceView(m_bench), "Source");
 
@@ -63,6 +64,9 @@ MainWindow::MainWindow()
   connect(&m_bench, &Workbench::changed, this, &MainWindow::updateTitle);
   connect(&m_bench, &Workbench::opened, this, &MainWindow::showWhatMatters);
   connect(&m_bench, &Workbench::runFinished, this, &MainWindow::showWhatMatters);
+  connect(&m_bench.sweeper(), &Sweeper::cameForward, this, [this] {
+    if (!m_viewKept) showView("Timing");
+  });
 }
 
 MainWindow::~MainWindow() {
@@ -152,7 +156,8 @@ void MainWindow::showWhatMatters() {
     showView("Correctness");
   else if (current == "Limits" && (hasTimes || result.verified != Verified::None))
     showView(hasTimes ? "Timing" : "Correctness");
-  else if (m_bench.latestRun() == nullptr && (current == "Timing" || current == "Correctness"))
+  else if (m_bench.latestRun() == nullptr &&
+           (current == "Correctness" || (current == "Timing" && m_bench.sweeper().shown() == nullptr)))
     showView("Limits");
 }
 

@@ -5,8 +5,10 @@
 #include <QMessageBox>
 
 #include "ui/main_window.h"
+#include "ui/model/sweeper.h"
 #include "ui/panels/run_bar.h"
 #include "ui/theme.h"
+#include "ui/views/sweep/sweep_dialog.h"
 
 namespace launchlab {
 namespace {
@@ -18,6 +20,7 @@ follows a formula; typing over it detaches it, and <i>auto</i> restores it. Up a
 Page Down double and halve it.</p>
 <p><b>3.</b> Press <b>Run</b>, even on a launch that will fail. A button under a finding applies its fix, and Ctrl+Z
 undoes anything.</p>
+<p><b>4.</b> Press <b>Sweep</b> to try many configurations and find the fastest. Click a point to load it.</p>
 <p>In a plot, hover for values, scroll to zoom, drag to pan, double-click to reset and right-click to export.</p>)";
 
 void addFileMenus(MainWindow& window) {
@@ -26,6 +29,11 @@ void addFileMenus(MainWindow& window) {
   file->addAction("&Open…", QKeySequence::Open, &window, [&] { files.open({}); });
   file->addAction("&Save", QKeySequence::Save, &window, [&] { files.save(); });
   file->addAction("Save &as…", Qt::CTRL | Qt::SHIFT | Qt::Key_S, &window, [&] { files.saveAs(); });
+  file->addSeparator();
+  QAction* saveSweep = file->addAction("Save or export the s&weep…", &window, [&] { files.saveSweep(); });
+  file->addAction("&Compare with a saved sweep…", &window, [&] { files.overlaySweep({}); });
+  QObject::connect(file, &QMenu::aboutToShow, saveSweep,
+                   [&window, saveSweep] { saveSweep->setEnabled(window.bench().sweeper().shown() != nullptr); });
   file->addSeparator();
   file->addAction("&Quit", Qt::CTRL | Qt::Key_Q, &window, &QWidget::close);
 
@@ -40,7 +48,12 @@ void addFileMenus(MainWindow& window) {
 void addRunMenu(MainWindow& window) {
   Workbench& bench = window.bench();
   QMenu* run = window.menuBar()->addMenu("&Run");
-  run->addActions({window.runBar().runAction(), window.runBar().stopAction()});
+  run->addActions({window.runBar().runAction(), window.runBar().sweepAction(), window.runBar().stopAction()});
+  run->addSeparator();
+  run->addAction("Sweep s&ettings…", Qt::SHIFT | Qt::Key_F6, &window, [&] { showSweepSettings(bench, &window); });
+  QAction* resume = run->addAction("Res&ume the sweep", &bench.sweeper(), &Sweeper::resume);
+  QObject::connect(run, &QMenu::aboutToShow, resume,
+                   [&bench, resume] { resume->setEnabled(bench.sweeper().canResume()); });
   run->addSeparator();
   run->addAction("Time with a &cold cache", &window,
                  [&](bool cold) { bench.setCache(cold ? CacheState::Cold : CacheState::Warm); })

@@ -2,13 +2,17 @@
 #include <benchmark/benchmark.h>
 
 #include <QApplication>
+#include <QTableView>
 #include <QTest>
+#include <random>
 
 #include "core/base/stopwatch.h"
 #include "core/data/statistics.h"
+#include "core/sweep/sweep_file.h"
 #include "tests/support/command.h"
 #include "tests/support/environment.h"
 #include "tests/support/window_driver.h"
+#include "ui/plots/plot.h"
 
 namespace launchlab::test {
 namespace {
@@ -99,6 +103,85 @@ void secondRunToPlot(benchmark::State& state, const char* sample) {
       });
 }
 
+/// A saved sweep with these numbers of values on its axes, whose made-up times are scattered evenly: the slowest to
+/// draw.
+std::string writeLargeSweep(const TemporaryFolder& folder, const std::vector<int64_t>& sizes) {
+  SweepResult sweep{.title = "Large", .experiment = "viterbi/fixed", .origin = {"A GPU"}, .pointsInSpace = 1};
+  const std::array names{"block.x", "grid.x", "shared"};
+  for (const int64_t size : sizes) {
+    sweep.axes.push_back({names.at(sweep.axes.size())});
+    for (int64_t value = 1; value <= size; ++value) sweep.axes.back().values.emplace_back(value);
+    sweep.pointsInSpace *= size;
+  }
+  std::mt19937 random(1);
+  std::uniform_real_distribution<double> share;
+  for (int64_t number = 0; std::cmp_less(number, sweep.pointsInSpace); ++number) {
+    const double time = number == 0 ? 9 : 10 * std::pow(50, share(random));
+    SweepPoint point{.microseconds = time,
+                     .lowerQuartile = time,
+                     .upperQuartile = time,
+                     .samples = 15,
+                     .verified = Verified::Full,
+                     .kernel = "viterbi",
+                     .grid = {64, 1, 1},
+                     .block = {128, 1, 1},
+                     .registers = 32,
+                     .occupancy = std::ceil(share(random) * 64) / 64};
+    if (number % 20 == 7)
+      point = {.status = Status::Rejected, .kind = "block-threads", .reason = "The block is too large."};
+    for (int64_t rest = number; const int64_t size : sizes)
+      point.values.emplace_back((std::exchange(rest, rest / size) % size) + 1);
+    sweep.points.push_back(std::move(point));
+  }
+  sweep.best = 0;
+  sweep.state = SweepState::Finished;
+  saveSweep(sweep, folder.path() / "large.json");
+  return folder.path() / "large.json";
+}
+
+/// The whole process, as for a sample.
+void openLargeSweep(benchmark::State& state) {
+  const TemporaryFolder folder;
+  const std::string file = writeLargeSweep(folder, {100, 100, 10});
+  timeEach(state, [&] {
+    if (runLaunchlab({"open", file, "--screenshot", folder.path() / "a.png"}).exitCode != 0)
+      state.SkipWithError("It did not open.");
+  });
+}
+
+/// One frame of a drag across a plot, or of paging through the table.
+void panLargeSweep(benchmark::State& state, const QString& presentation, const std::vector<int64_t>& sizes) {
+  const TemporaryFolder folder;
+  WindowDriver ui;
+  ui.open(writeLargeSweep(folder, sizes));
+  ui.choose("Show the sweep as", presentation);
+  if (presentation == "Table") {
+    auto* table = ui.find<QTableView>("Sweep table");
+    table->setFocus();
+    PaintWatch rows(table->viewport());
+    return timeEach(state, [&] { rows.awaitPaintAfter([&] { ui.press(Qt::Key_PageDown); }); });
+  }
+  QWidget* canvas = ui.widget("Sweep plot")->childAt(ui.widget("Sweep plot")->rect().center());
+  PaintWatch picture(canvas);
+  QWindow* window = ui.window().windowHandle();
+  const QPoint start = canvas->mapTo(&ui.window(), canvas->rect().center());
+  QTest::mousePress(window, Qt::LeftButton, {}, start, 0);
+  int step = 0;
+  timeEach(state, [&] {
+    picture.awaitPaintAfter([&] { QTest::mouseMove(window, start + QPoint(5 + (step++ % 20), 0), 0); });
+  });
+  QTest::mouseRelease(window, Qt::LeftButton, {}, start + QPoint(30, 0), 0);
+}
+
+void hoverOverLargeSweep(benchmark::State& state) {
+  const TemporaryFolder folder;
+  WindowDriver ui;
+  ui.open(writeLargeSweep(folder, {100, 100, 10}));
+  ui.choose("Show the sweep as", "Curve");
+  const auto* plot = ui.find<Plot>("Sweep plot");
+  timeEach(state, [&] { benchmark::DoNotOptimize(plot->describe(plot->rect().center())); });
+}
+
 void asMedian(benchmark::internal::Benchmark* benchmark) {
   benchmark->Iterations(1)->UseManualTime()->Unit(benchmark::kMillisecond);
 }
@@ -110,6 +193,13 @@ BENCHMARK(firstStartToUsableWindow)->Arg(5)->Apply(asMedian);
 BENCHMARK(checkByHand)->Arg(50)->Apply(asMedian);
 BENCHMARK_CAPTURE(secondRunToPlot, similarity, "Similarity")->Arg(10)->Apply(asMedian);
 BENCHMARK_CAPTURE(secondRunToPlot, viterbi, "Viterbi")->Arg(10)->Apply(asMedian);
+BENCHMARK(openLargeSweep)->Arg(5)->Apply(asMedian);
+BENCHMARK_CAPTURE(panLargeSweep, curve, "Curve", {100, 100, 10})->Arg(60)->Apply(asMedian);
+BENCHMARK_CAPTURE(panLargeSweep, curveOfOneAxis, "Curve", {100'000})->Arg(60)->Apply(asMedian);
+BENCHMARK_CAPTURE(panLargeSweep, heatMap, "Heat map", {400, 250})->Arg(60)->Apply(asMedian);
+BENCHMARK_CAPTURE(panLargeSweep, occupancy, "Occupancy", {100, 100, 10})->Arg(60)->Apply(asMedian);
+BENCHMARK_CAPTURE(panLargeSweep, table, "Table", {100, 100, 10})->Arg(60)->Apply(asMedian);
+BENCHMARK(hoverOverLargeSweep)->Arg(60)->Apply(asMedian);
 
 }  // namespace
 }  // namespace launchlab::test

@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QComboBox>
+#include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMimeData>
@@ -33,6 +34,12 @@ void clickAt(QWidget* widget, QPoint position) {
 }
 
 }  // namespace
+
+const Series& seriesNamed(const Chart& chart, const QString& name) {
+  for (const Series& series : chart.series)
+    if (series.name == name) return series;
+  throw std::runtime_error("The chart has no series named " + name.toStdString());
+}
 
 void startApplication() {
   isolateFromUser();
@@ -91,7 +98,8 @@ void WindowDriver::type(const QString& name, const QString& keys) {
 }
 
 void WindowDriver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
-  QTest::keyClick(m_window->windowHandle(), key, modifiers);
+  const QWidget* dialog = QApplication::activeModalWidget();
+  QTest::keyClick((dialog != nullptr ? dialog : m_window.get())->windowHandle(), key, modifiers);
 }
 
 void WindowDriver::choose(const QString& chooser, const QString& part) {
@@ -135,6 +143,50 @@ void WindowDriver::open(const std::string& path) {
 void WindowDriver::run() {
   click("Run");
   settle();
+}
+
+void WindowDriver::sweep() {
+  click("Sweep");
+  settle();
+}
+
+void WindowDriver::drag(const QString& name, QPoint from, QPoint to) const {
+  const QWidget* target = widget(name);
+  QWindow* handle = target->window()->windowHandle();
+  QTest::mousePress(handle, Qt::LeftButton, {}, target->mapTo(target->window(), from), 0);
+  QTest::mouseMove(handle, target->mapTo(target->window(), to), 0);
+  QTest::mouseRelease(handle, Qt::LeftButton, {}, target->mapTo(target->window(), to), 0);
+}
+
+void WindowDriver::answerFileDialog(const std::string& path, const std::function<void()>& action,
+                                    const QString& filter) {
+  QTimer typist;
+  QObject::connect(&typist, &QTimer::timeout, [&] {
+    auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
+    if (dialog == nullptr || !dialog->isActiveWindow()) return;
+    typist.stop();
+    auto* kinds = dialog->findChild<QComboBox*>("fileTypeCombo");
+    for (int row = 0; row < kinds->findText(filter, Qt::MatchContains); ++row) QTest::keyClick(kinds, Qt::Key_Down);
+    auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
+    name->setFocus();
+    name->setCompleter(nullptr);  // its pop-up would take the keys
+    QTest::keyClick(name, Qt::Key_A, Qt::ControlModifier);
+    QTest::keyClicks(name, QString::fromStdString(path));
+    QTest::keyClick(name, Qt::Key_Return);
+  });
+  typist.start(1);
+  std::string stuck;
+  QTimer watchdog;
+  QObject::connect(&watchdog, &QTimer::timeout, [&] {
+    QWidget* dialog = QApplication::activeModalWidget();
+    if (dialog == nullptr) return;
+    stuck = "This dialog stayed open: " + dialog->windowTitle().toStdString();
+    dialog->close();
+  });
+  watchdog.start(20'000);
+  action();
+  if (!stuck.empty()) throw std::runtime_error(stuck);
+  if (typist.isActive()) throw std::runtime_error("No file dialog opened.");
 }
 
 void WindowDriver::waitUntil(const std::function<bool()>& condition) {

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "ui/main_window.h"
+#include "ui/plots/chart.h"
 
 namespace launchlab::test {
 
@@ -39,6 +40,13 @@ class WindowDriver {
   /// As a file dropped on the window.
   void open(const std::string& path);
   void run();
+  /// Presses Sweep, and waits for it to end.
+  void sweep();
+  /// Drags with the left button, between two places in a widget.
+  void drag(const QString& name, QPoint from, QPoint to) const;
+  /// Does `action`, and types `path` into the file dialog that it opens.
+  static void answerFileDialog(const std::string& path, const std::function<void()>& action,
+                               const QString& filter = {});
 
   /// Throws after a minute.
   static void waitUntil(const std::function<bool()>& condition);
@@ -48,6 +56,9 @@ class WindowDriver {
  private:
   std::unique_ptr<MainWindow> m_window;
 };
+
+/// Throws if the chart has none of that name.
+const Series& seriesNamed(const Chart& chart, const QString& name);
 
 /// Call it once, before any window.
 void startApplication();

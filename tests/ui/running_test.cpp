@@ -7,14 +7,6 @@
 #include "ui/plots/plot.h"
 
 namespace launchlab::test {
-namespace {
-
-const Series& seriesNamed(const Chart& chart, const QString& name) {
-  return *std::find_if(chart.series.begin(), chart.series.end(),
-                       [&](const Series& series) { return series.name == name; });
-}
-
-}  // namespace
 
 /// Each test runs against the fake driver, and against a real GPU where there is one.
 class Running : public testing::TestWithParam<std::string> {

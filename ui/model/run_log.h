@@ -12,7 +12,8 @@ struct RunRecord {
   Setup setup;
   Sources sources;
   std::string title;
-  Parameters parameters;
+  /// What its times are for. An estimate may be for a larger size than the one that ran.
+  Plan timedPlan;
   Result result;
   bool pinned = false;
 
@@ -20,6 +21,11 @@ struct RunRecord {
   [[nodiscard]] const Timing* timingOf(int launch) const {
     const auto found = result.execution.timings.find(launch);
     return found != result.execution.timings.end() ? &found->second : nullptr;
+  }
+  /// Null when that launch was not estimated.
+  [[nodiscard]] const Estimate* estimateOf(int launch) const {
+    const auto found = result.execution.estimates.find(launch);
+    return found != result.execution.estimates.end() ? &found->second : nullptr;
   }
 };
 

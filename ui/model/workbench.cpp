@@ -7,13 +7,26 @@
 #include "core/device/catalogue.h"
 #include "core/run/find_cause.h"
 #include "core/run/placement.h"
+#include "ui/model/sweeper.h"
 
 namespace launchlab {
+namespace {
+
+Plan estimatedPlan(const RunRecord& run) {
+  try {
+    return resolve(run.setup.experiment(), run.setup.device, run.result.estimatedSize);
+  } catch (const InputError&) {
+    return run.timedPlan;
+  }
+}
+
+}  // namespace
 
 Workbench::Workbench()
     : m_chosenDevice(defaultCard()),
       m_setup{.device = defaultCard()},
       m_programs([this] { judge(); }),
+      m_sweeper(std::make_unique<Sweeper>(*this)),
       m_runLane([this](const Progress& progress) {
         m_activity = progress.activity;
         emit progressed();
@@ -156,10 +169,14 @@ void Workbench::run() { runWith(m_options); }
 
 void Workbench::runPartially() { runWith({.partial = true}); }
 
-void Workbench::runWith(const RunOptions& options) {
-  if (m_running || m_detecting || m_document == nullptr) return;
+bool Workbench::prepareToRun() {
+  if (m_running || m_detecting || m_document == nullptr) return false;
   reloadFromDisk();
-  if (m_judgement.prediction.status == Status::Invalid) return;
+  return m_judgement.prediction.status != Status::Invalid;
+}
+
+void Workbench::runWith(const RunOptions& options) {
+  if (!prepareToRun()) return;
   startRun(false,
            [setup = m_setup, asWritten = m_document->saved(), options](Executor& executor, const Control& control) {
              return runSetup(setup, asWritten, options, executor, control);
@@ -174,23 +191,33 @@ void Workbench::findCause() {
   });
 }
 
-void Workbench::startRun(bool revises, std::function<Result(Executor&, const Control&)> work) {
+void Workbench::occupy(Lane::Task task) {
   m_running = true;
   m_activity = "Starting";
   emit progressed();
   emit changed();
+  m_runLane.start([this, task = std::move(task)](Executor& executor, const Control& control) {
+    return [this, answer = task(executor, control)] {
+      m_running = false;
+      answer();
+      emit progressed();
+      emit changed();
+    };
+  });
+}
+
+void Workbench::startRun(bool revises, std::function<Result(Executor&, const Control&)> work) {
   const RunRecord record{.number = revises ? latestRun()->number : 0,
                          .setup = m_setup,
                          .sources = *m_judgement.sources,
                          .title = m_judgement.experiment->title,
-                         .parameters = m_judgement.plan->parameters};
-  m_runLane.start([this, record, work = std::move(work)](Executor& executor, const Control& control) {
+                         .timedPlan = *m_judgement.plan};
+  occupy([this, record, work = std::move(work)](Executor& executor, const Control& control) {
     RunRecord finished = record;
     finished.result = work(executor, control);
+    if (!finished.result.execution.estimates.empty()) finished.timedPlan = estimatedPlan(finished);
     return [this, finished] {
       m_runs.add(finished);
-      m_running = false;
-      emit progressed();
       emit changed();
       emit runFinished();
     };

@@ -8,6 +8,8 @@
 
 namespace launchlab {
 
+class Sweeper;
+
 /// What the window knows about the experiment as it now stands.
 struct Judgement {
   /// The last that could be worked out, so that the controls stay usable through a bad edit.
@@ -49,6 +51,7 @@ class Workbench : public QObject {
   /// Picks up changes that other programs made to the source and, unless it has edits, the experiment.
   void reloadFromDisk();
 
+  [[nodiscard]] const Setup& setup() const { return m_setup; }
   [[nodiscard]] const Judgement& judgement() const { return m_judgement; }
   [[nodiscard]] int launchIndex() const { return m_launchIndex; }
   void chooseLaunch(int index);
@@ -62,6 +65,12 @@ class Workbench : public QObject {
   void findCause();
   void stop() { m_runLane.stop(); }
   void setCache(CacheState cache) { m_options.cache = cache; }
+  [[nodiscard]] CacheState cache() const { return m_options.cache; }
+  /// Picks up changes on disk. False when other work is under way or the experiment is invalid.
+  bool prepareToRun();
+  /// Does long work in the background, where Stop can end it.
+  void occupy(Lane::Task task);
+  [[nodiscard]] Sweeper& sweeper() const { return *m_sweeper; }
   [[nodiscard]] bool isRunning() const { return m_running; }
   [[nodiscard]] bool isBusy() const { return m_detecting || m_running || m_judgement.compiling; }
   [[nodiscard]] const std::string& activity() const { return m_activity; }
@@ -106,6 +115,8 @@ class Workbench : public QObject {
   bool m_running = false;
   std::string m_activity;
   ProgramStore m_programs;
+  /// Outlives the lane, whose thread reports to it.
+  std::unique_ptr<Sweeper> m_sweeper;
   Lane m_runLane;
 };
 

@@ -6,6 +6,7 @@
 #include <QToolButton>
 
 #include "core/device/catalogue.h"
+#include "ui/model/sweeper.h"
 #include "ui/text.h"
 #include "ui/widgets/labels.h"
 
@@ -33,16 +34,20 @@ RunBar::RunBar(Workbench& bench) : m_bench(bench), m_chooser(new QComboBox), m_n
     return action;
   };
   m_run = addButton("▶", "Run", {Qt::CTRL | Qt::Key_R, Qt::Key_F5});
+  m_sweep = addButton("▦", "Sweep", {Qt::CTRL | Qt::SHIFT | Qt::Key_R, Qt::Key_F6});
+  m_sweep->setText("S&weep");
   m_stop = addButton("■", "Stop", {Qt::Key_Escape});
-  auto* progress = new QProgressBar;
-  progress->setRange(0, 0);
-  progress->setMaximumWidth(90);
-  m_progress = addWidget(progress);
+  m_bar = new QProgressBar;
+  m_bar->setAccessibleName("Progress");
+  m_bar->setMaximumWidth(90);
+  m_progress = addWidget(m_bar);
   m_note->setAccessibleName("Status");
   m_note->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
   addWidget(m_note);
 
   connect(m_run, &QAction::triggered, &bench, &Workbench::run);
+  connect(m_sweep, &QAction::triggered, &bench.sweeper(), &Sweeper::start);
+  connect(&bench.sweeper(), &Sweeper::changed, this, &RunBar::refresh);
   connect(m_stop, &QAction::triggered, &bench, &Workbench::stop);
   connect(m_chooser, &QComboBox::activated, this, [this](int row) { m_bench.chooseDevice(Device(m_devices.at(row))); });
   connect(&bench, &Workbench::changed, this, &RunBar::refresh);
@@ -83,6 +88,10 @@ QString RunBar::note() const {
 void RunBar::refresh() {
   listDevices();
   m_run->setEnabled(m_bench.document() != nullptr && !m_bench.isRunning());
+  m_sweep->setEnabled(m_run->isEnabled());
+  const std::optional<double> done = m_bench.sweeper().progress();
+  m_bar->setRange(0, done ? 100 : 0);
+  m_bar->setValue(static_cast<int>(done.value_or(0) * 100));
   m_stop->setEnabled(m_bench.isRunning());
   m_progress->setVisible(m_bench.isRunning());
   m_note->setText(note());

@@ -6,15 +6,17 @@
 
 class QComboBox;
 class QLabel;
+class QProgressBar;
 
 namespace launchlab {
 
-/// The card, Run and Stop, and what is going on.
+/// The card, Run, Sweep and Stop, and what is going on.
 class RunBar : public QToolBar {
  public:
   explicit RunBar(Workbench& bench);
 
   [[nodiscard]] QAction* runAction() const { return m_run; }
+  [[nodiscard]] QAction* sweepAction() const { return m_sweep; }
   [[nodiscard]] QAction* stopAction() const { return m_stop; }
 
  private:
@@ -26,7 +28,9 @@ class RunBar : public QToolBar {
   QComboBox* m_chooser;
   std::vector<Device> m_devices;
   QAction* m_run;
+  QAction* m_sweep;
   QAction* m_stop;
+  QProgressBar* m_bar;
   QAction* m_progress;
   QLabel* m_note;
 };

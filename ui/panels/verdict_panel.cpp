@@ -9,6 +9,7 @@
 #include "core/launch/cuda_error.h"
 #include "core/report/verdict.h"
 #include "core/run/find_cause.h"
+#include "ui/model/sweeper.h"
 #include "ui/panels/readings.h"
 #include "ui/text.h"
 #include "ui/widgets/labels.h"
@@ -75,12 +76,15 @@ QString VerdictPanel::explanation(const Result& result) const {
   if (const auto timing = result.execution.timings.find(m_bench.launchIndex());
       timing != result.execution.timings.end())
     sentences << "Measured " + qt(describeTiming(timing->second)) + ".";
+  if (const auto estimate = result.execution.estimates.find(m_bench.launchIndex());
+      estimate != result.execution.estimates.end())
+    sentences << "About " + qt(describeEstimate(estimate->second, result.estimatedSize)) + ".";
   if (result.origin == Origin::Prediction && result.status > Status::Stopped) {
     const RunRecord* run = m_bench.latestRun();
     if (result.runRequested)
       sentences << (m_bench.device().detected() ? "A host overrun is diagnosed, never performed."
                                                 : "This is a prediction: nothing was run.");
-    else if (m_bench.isRunning())
+    else if (m_bench.isRunning() && !m_bench.sweeper().isSweeping())
       sentences << "This is a prediction; the run is under way.";
     else
       sentences << (run != nullptr

@@ -17,10 +17,29 @@ struct Axis {
   QMap<double, QString> labels;
   bool reversed = false;
   bool wholeNumbers = false;
+  bool logarithmic = false;
+  /// When given, the coordinates 0, 1, 2… stand for these, so that uneven values are evenly spaced.
+  QList<double> steps;
+
+  [[nodiscard]] double valueAt(double coordinate) const;
 };
 
 struct Series {
-  enum class Style : uint8_t { Line, Steps, Dashed, Dots, Discs, Crosses, Here, Columns, Rows };
+  enum class Style : uint8_t {
+    Line,
+    Steps,
+    Dashed,
+    Dots,
+    Discs,
+    SmallRings,
+    Rings,
+    Crosses,
+    Here,
+    Halo,
+    Best,
+    Columns,
+    Rows
+  };
   QString name;
   Style style = Style::Line;
   QColor color;
@@ -30,12 +49,41 @@ struct Series {
   QList<double> low;
   QList<double> high;
   QStringList notes;
+  /// Optional, for each point: what it stands for. `describe` then replaces the notes, which a long series cannot
+  /// afford.
+  QList<size_t> ids;
+  std::function<QString(size_t id)> describe;
+  bool clickable = false;
+  /// Its points have no y of their own, and are only drawn at one.
+  bool timeless = false;
+
+  [[nodiscard]] QString noteAt(qsizetype index) const { return describe ? describe(ids[index]) : notes.value(index); }
+
+  void addId(double atX, double atY, size_t id) {
+    x << atX;
+    y << atY;
+    ids << id;
+  }
 
   void add(double atX, double atY, const QString& note = {}) {
     x << atX;
     y << atY;
     notes << note;
   }
+};
+
+/// What a map's colours mean. The ramp runs from the axis's least to its most.
+struct ColorScale {
+  Axis axis;
+  QList<QColor> ramp;
+};
+
+/// Words written in a plot, centred on their coordinates.
+struct Caption {
+  double x = 0;
+  double y = 0;
+  QString text;
+  QColor color;
 };
 
 /// A picture of coloured cells, each centred on its coordinates.
@@ -50,6 +98,14 @@ struct CellMap {
   /// Indices into the palette, row by row.
   QList<int> cells;
   std::function<QString(int column, int row)> describe;
+  std::optional<ColorScale> scale;
+  bool hatched = false;
+};
+
+struct LegendEntry {
+  QColor color;
+  QString meaning;
+  QString symbol = "■";
 };
 
 /// Everything in a plot, as plain data.
@@ -59,7 +115,10 @@ struct Chart {
   Axis y;
   QList<Series> series;
   std::optional<CellMap> map;
-  QList<std::pair<QColor, QString>> legend;
+  QList<LegendEntry> legend;
+  QList<Caption> captions;
+  /// A chart that replaces one of the same subject keeps the user's zoom.
+  QString subject;
 };
 
 /// Every point or cell as a row.

@@ -2,6 +2,7 @@
 
 #include <qcustomplot.h>
 
+#include "ui/plots/ticks.h"
 #include "ui/theme.h"
 
 namespace launchlab {
@@ -9,23 +10,38 @@ namespace {
 
 using Style = Series::Style;
 
-/// Writes 65,536 rather than 6.55e4, and can keep to whole numbers.
-class PlainTicker : public QCPAxisTicker {
+/// Draws a dense cloud quickly: one stamp for all the markers that would land on the same spot.
+class Cloud : public QCPGraph {
  public:
-  explicit PlainTicker(bool wholeNumbers) : m_wholeNumbers(wholeNumbers) { setTickCount(4); }
+  explicit Cloud(QCustomPlot& canvas) : QCPGraph(canvas.xAxis, canvas.yAxis) { setAdaptiveSampling(false); }
 
  protected:
-  double getTickStep(const QCPRange& range) override {
-    const double step = QCPAxisTicker::getTickStep(range);
-    return m_wholeNumbers ? std::max(1.0, std::floor(step)) : step;
+  void drawScatterPlot(QCPPainter* painter, const QVector<QPointF>& places,
+                       const QCPScatterStyle& style) const override {
+    const int spot = std::max(2, static_cast<int>(style.size() * 0.75));
+    const QRect area = clipRect();
+    const int columns = (area.width() / spot) + 1;
+    std::vector<bool> taken(static_cast<size_t>(columns) * ((area.height() / spot) + 1));
+    QVector<QPointF> kept;
+    for (const QPointF& place : places) {
+      if (!QRectF(area).contains(place)) continue;
+      const QPoint offset = place.toPoint() - area.topLeft();
+      auto&& isTaken = taken[(offset.y() / spot * columns) + (offset.x() / spot)];
+      if (!isTaken) kept << place;
+      isTaken = true;
+    }
+    if (painter->modes().testFlag(QCPPainter::pmVectorized)) return QCPGraph::drawScatterPlot(painter, kept, style);
+    const int half = static_cast<int>(style.size() / 2) + 2;
+    const double density = painter->device()->devicePixelRatioF();
+    QImage stamp(QSize(2 * half, 2 * half) * density, QImage::Format_ARGB32_Premultiplied);
+    stamp.setDevicePixelRatio(density);
+    stamp.fill(Qt::transparent);
+    QCPPainter brush(&stamp);
+    QCPGraph::drawScatterPlot(&brush, {QPointF(half, half)}, style);
+    brush.end();
+    painter->setAntialiasing(false);
+    for (const QPointF& place : kept) painter->drawImage(place.toPoint() - QPoint(half, half), stamp);
   }
-  int getSubTickCount(double /*step*/) override { return 0; }
-  QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
-    return QLocale(QLocale::English).toString(std::abs(tick) < 1e-300 ? 0 : tick, 'g', 9);
-  }
-
- private:
-  bool m_wholeNumbers;
 };
 
 void styleAxis(QCPAxis* target, const Axis& axis, const QFont& font) {
@@ -42,13 +58,8 @@ void styleAxis(QCPAxis* target, const Axis& axis, const QFont& font) {
   target->grid()->setPen(QPen(palette.line, 0, Qt::DotLine));
   target->grid()->setZeroLinePen(Qt::NoPen);
   target->setRangeReversed(axis.reversed);
-  if (axis.labels.isEmpty()) {
-    target->setTicker(QSharedPointer<PlainTicker>::create(axis.wholeNumbers));
-  } else {
-    const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
-    ticker->setTicks(axis.labels);
-    target->setTicker(ticker);
-  }
+  target->setScaleType(axis.logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
+  setTicks(*target, axis);
 }
 
 void fitAxis(QCPAxis* target, const Axis& axis) {
@@ -59,6 +70,45 @@ void fitAxis(QCPAxis* target, const Axis& axis) {
   target->setRange(0, 2);
   target->rescale();
   target->scaleRange(1.12);
+}
+
+QCPColorGradient gradientOf(const QList<QColor>& palette) {
+  QCPColorGradient gradient;
+  for (qsizetype i = 0; i < palette.size(); ++i)
+    gradient.setColorStopAt(static_cast<double>(i) / static_cast<double>(palette.size() - 1), palette[i]);
+  gradient.setLevelCount(static_cast<int>(palette.size()));
+  return gradient;
+}
+
+void drawScale(QCustomPlot& canvas, const std::optional<ColorScale>& scale, const QFont& font) {
+  QCPLayoutGrid* grid = canvas.plotLayout();
+  auto* bar = grid->hasElement(0, 1) ? static_cast<QCPColorScale*>(grid->element(0, 1)) : nullptr;
+  if (!scale && bar != nullptr) {
+    grid->remove(bar);
+    grid->simplify();
+  }
+  if (!scale) return;
+  if (bar == nullptr) {
+    bar = new QCPColorScale(&canvas);
+    grid->addElement(0, 1, bar);
+    bar->setRangeDrag(false);
+    bar->setRangeZoom(false);
+    bar->setBarWidth(12);
+    if (canvas.axisRect()->marginGroup(QCP::msBottom) == nullptr)
+      canvas.axisRect()->setMarginGroup(QCP::msTop | QCP::msBottom, new QCPMarginGroup(&canvas));
+    bar->setMarginGroup(QCP::msTop | QCP::msBottom, canvas.axisRect()->marginGroup(QCP::msBottom));
+  }
+  styleAxis(bar->axis(), scale->axis, font);
+  bar->setGradient(gradientOf(scale->ramp));
+  fitAxis(bar->axis(), scale->axis);
+}
+
+void drawCaption(QCustomPlot& canvas, const Caption& caption, const QFont& font) {
+  auto* words = new QCPItemText(&canvas);
+  words->position->setCoords(caption.x, caption.y);
+  words->setText(caption.text);
+  words->setColor(caption.color);
+  words->setFont(font);
 }
 
 void drawMap(QCustomPlot& canvas, const CellMap& map) {
@@ -74,14 +124,18 @@ void drawMap(QCustomPlot& canvas, const CellMap& map) {
       picture->data()->setCell(
           column, row,
           map.cells[(std::min(row, map.rows - 1) * map.columns) + std::min(column, map.columns - 1)] + 0.25);
-  QCPColorGradient gradient;
-  const auto last = static_cast<double>(map.palette.size() - 1);
-  for (qsizetype i = 0; i < map.palette.size(); ++i)
-    gradient.setColorStopAt(static_cast<double>(i) / last, map.palette[i]);
-  gradient.setLevelCount(static_cast<int>(map.palette.size()));
-  picture->setGradient(gradient);
-  picture->setDataRange({0, last});
+  picture->setGradient(gradientOf(map.palette));
+  picture->setDataRange({0, static_cast<double>(map.palette.size() - 1)});
   picture->setInterpolate(false);
+  if (!map.hatched) return;
+  auto* hatching = new QCPItemRect(&canvas);
+  for (QCPItemPosition* corner : hatching->positions()) corner->setType(QCPItemPosition::ptAxisRectRatio);
+  hatching->topLeft->setCoords(0, 0);
+  hatching->bottomRight->setCoords(1, 1);
+  hatching->setPen(Qt::NoPen);
+  QColor stripe = colors().base;
+  stripe.setAlpha(130);
+  hatching->setBrush(QBrush(stripe, Qt::BDiagPattern));
 }
 
 void drawBars(QCustomPlot& canvas, const Series& series) {
@@ -92,10 +146,25 @@ void drawBars(QCustomPlot& canvas, const Series& series) {
   bars->setBrush(series.color);
 }
 
+QCPScatterStyle star(const QColor& color, double size) {
+  QPolygonF corners;
+  for (int i = 0; i <= 10; ++i) corners << QLineF::fromPolar(i % 2 == 0 ? 3.6 : 1.6, 90 + (36 * i)).p2();
+  QPainterPath outline;
+  outline.addPolygon(corners);
+  QPen pen(color.lightness() < 64 ? colors().text : Qt::black, 1);
+  pen.setCosmetic(true);
+  return {outline, pen, color, size};
+}
+
 QCPScatterStyle markerOf(const Series& series, double size) {
+  if (series.x.size() > 100 && series.style != Style::Dots) size /= 2;
   switch (series.style) {
     case Style::Dots: return {QCPScatterStyle::ssDisc, series.color, series.x.size() > 100 ? size / 5 : size / 2};
     case Style::Discs: return {QCPScatterStyle::ssDisc, series.color, size * 0.6};
+    case Style::Rings: return {QCPScatterStyle::ssCircle, QPen(series.color, 1.5), colors().base, size * 0.55};
+    case Style::SmallRings: return {QCPScatterStyle::ssCircle, series.color, size * 0.4};
+    case Style::Halo: return {QCPScatterStyle::ssCircle, QPen(series.color, 2), Qt::NoBrush, size * 1.4};
+    case Style::Best: return star(series.color, size);
     case Style::Crosses: return {QCPScatterStyle::ssCross, QPen(series.color, 2), Qt::NoBrush, size / 2};
     case Style::Here: return {QCPScatterStyle::ssCircle, QPen(series.color, 2.5), colors().base, size * 0.8};
     default: return {};
@@ -103,8 +172,8 @@ QCPScatterStyle markerOf(const Series& series, double size) {
 }
 
 void drawGraph(QCustomPlot& canvas, const Series& series) {
-  QCPGraph* graph = canvas.addGraph();
-  graph->setData(series.x, series.y, true);
+  QCPGraph* graph = series.x.size() > 1000 && !markerOf(series, 1).isNone() ? new Cloud(canvas) : canvas.addGraph();
+  graph->setData(series.x, series.y, std::is_sorted(series.x.begin(), series.x.end()));
   graph->setPen(QPen(series.color, series.style == Style::Line && series.x.size() > 200 ? 1 : 2,
                      series.style == Style::Dashed ? Qt::DashLine : Qt::SolidLine));
   graph->setScatterStyle(markerOf(series, canvas.fontMetrics().height()));
@@ -122,23 +191,28 @@ void drawGraph(QCustomPlot& canvas, const Series& series) {
 
 }  // namespace
 
-void drawChart(QCustomPlot& canvas, const Chart& chart) {
+void drawChart(QCustomPlot& canvas, const Chart& chart, bool keepsZoom) {
   QFont font = QApplication::font();
   font.setPointSizeF(font.pointSizeF() * 0.92);
   canvas.clearPlottables();
+  canvas.clearItems();
   canvas.setBackground(colors().base);
   canvas.axisRect()->setMinimumMargins({8, 8, 14, 8});
   styleAxis(canvas.xAxis, chart.x, font);
   styleAxis(canvas.yAxis, chart.y, font);
   if (chart.map) drawMap(canvas, *chart.map);
+  drawScale(canvas, chart.map ? chart.map->scale : std::nullopt, font);
+  for (const Caption& caption : chart.captions) drawCaption(canvas, caption, font);
   for (const Series& series : chart.series) {
     if (series.style == Style::Columns || series.style == Style::Rows)
       drawBars(canvas, series);
     else
       drawGraph(canvas, series);
   }
-  fitAxis(canvas.xAxis, chart.x);
-  fitAxis(canvas.yAxis, chart.y);
+  if (!keepsZoom) {
+    fitAxis(canvas.xAxis, chart.x);
+    fitAxis(canvas.yAxis, chart.y);
+  }
   canvas.replot(QCustomPlot::rpQueuedRefresh);
 }
 

@@ -7,6 +7,6 @@ class QCustomPlot;
 namespace launchlab {
 
 /// Replaces everything on the canvas, in the current theme.
-void drawChart(QCustomPlot& canvas, const Chart& chart);
+void drawChart(QCustomPlot& canvas, const Chart& chart, bool keepsZoom = false);
 
 }  // namespace launchlab

@@ -15,6 +15,9 @@
 
 namespace launchlab {
 
+/// A press that moves further, in pixels, is a drag.
+constexpr int clickSlack = 3;
+
 Plot::Plot(const QString& name)
     : m_title(makeLabel({}, LabelStyle::Bold)), m_canvas(new QCustomPlot), m_legend(new QLabel) {
   setAccessibleName(name);
@@ -33,7 +36,10 @@ Plot::Plot(const QString& name)
   column->addWidget(m_canvas, 1);
   column->addWidget(m_legend);
 
-  const auto resetZoom = [this] { drawChart(*m_canvas, m_chart); };
+  const auto resetZoom = [this] {
+    m_zoomed = false;
+    drawChart(*m_canvas, m_chart);
+  };
   setContextMenuPolicy(Qt::ActionsContextMenu);
   connect(addAction("Reset zoom"), &QAction::triggered, this, resetZoom);
   for (const QString format : {"PNG", "PDF", "CSV"})
@@ -42,28 +48,40 @@ Plot::Plot(const QString& name)
 
   connect(m_canvas, &QCustomPlot::mouseDoubleClick, this, resetZoom);
   connect(m_canvas, &QCustomPlot::mouseMove, this, [this](QMouseEvent* event) {
+    if (event->buttons().testFlag(Qt::LeftButton)) {
+      m_zoomed = m_zoomed || (event->pos() - m_pressedAt).manhattanLength() > clickSlack;
+      return QToolTip::hideText();
+    }
     QToolTip::showText(event->globalPosition().toPoint(), plainToolTip(describe(m_canvas->mapToParent(event->pos()))),
                        this);
   });
   connect(m_canvas, &QCustomPlot::mousePress, this, [this](QMouseEvent* event) { m_pressedAt = event->pos(); });
-  connect(m_canvas, &QCustomPlot::mouseRelease, this, [this](QMouseEvent* event) {
-    const std::optional<QPoint> cell = cellAt(m_canvas->mapToParent(event->pos()));
-    const bool dragged = (event->pos() - m_pressedAt).manhattanLength() > 3;
-    if (cell && !dragged && event->button() == Qt::LeftButton) emit cellClicked(cell->x(), cell->y());
-  });
+  connect(m_canvas, &QCustomPlot::mouseRelease, this, [this](QMouseEvent* event) { release(*event); });
+  connect(m_canvas, &QCustomPlot::mouseWheel, this, [this] { m_zoomed = true; });
+}
+
+void Plot::release(const QMouseEvent& event) {
+  if (event.button() != Qt::LeftButton || (event.pos() - m_pressedAt).manhattanLength() > clickSlack) return;
+  const QPoint position = m_canvas->mapToParent(event.pos());
+  if (const std::optional<QPoint> cell = cellAt(position))
+    emit cellClicked(cell->x(), cell->y());
+  else if (const auto [series, index] = pointAt(position, true); series != nullptr)
+    emit pointClicked(series->ids[index]);
 }
 
 void Plot::setChart(Chart chart) {
+  m_zoomed = m_zoomed && !chart.subject.isEmpty() && chart.subject == m_chart.subject;
+  if (m_zoomed) chart.y.logarithmic = m_canvas->yAxis->scaleType() == QCPAxis::stLogarithmic;
   m_chart = std::move(chart);
   m_title->setText(m_chart.title);
   m_title->setVisible(!m_chart.title.isEmpty());
   QStringList entries;
-  for (const auto& [color, meaning] : m_chart.legend)
-    entries << QString("<span style='color:%1'>■</span>&nbsp;%2")
-                   .arg(color.name(), meaning.toHtmlEscaped().replace(' ', "&nbsp;"));
+  for (const auto& [color, meaning, symbol] : m_chart.legend)
+    entries << QString("<span style='color:%1'>%2</span>&nbsp;%3")
+                   .arg(color.name(), symbol, meaning.toHtmlEscaped().replace(' ', "&nbsp;"));
   m_legend->setText(entries.join("&nbsp;&nbsp; "));
   m_legend->setVisible(!entries.isEmpty());
-  drawChart(*m_canvas, m_chart);
+  drawChart(*m_canvas, m_chart, m_zoomed);
 }
 
 QPoint Plot::positionOf(double x, double y) const {
@@ -80,28 +98,42 @@ std::optional<QPoint> Plot::cellAt(QPoint position) const {
   return QPoint(static_cast<int>(column), static_cast<int>(row));
 }
 
-QString Plot::describe(QPoint position) const {
-  if (const auto cell = cellAt(position)) return m_chart.map->describe(cell->x(), cell->y());
-  QString nearest;
-  double distance = 24;
+std::pair<const Series*, qsizetype> Plot::pointAt(QPoint position, bool onlyClickable) const {
+  constexpr int reach = 24;
+  const QPoint inCanvas = m_canvas->mapFromParent(position);
+  const auto around = [](const QCPAxis* axis, int pixel) {
+    return QCPRange(axis->pixelToCoord(pixel - reach), axis->pixelToCoord(pixel + reach));
+  };
+  const QCPRange across = around(m_canvas->xAxis, inCanvas.x());
+  const QCPRange up = around(m_canvas->yAxis, inCanvas.y());
+  std::pair<const Series*, qsizetype> nearest{};
+  double distance = reach;
   for (const Series& series : m_chart.series) {
+    if (onlyClickable && !series.clickable) continue;
+    const bool anyX = series.style == Series::Style::Rows;
+    const bool anyY = series.style == Series::Style::Columns;
     for (qsizetype i = 0; i < series.x.size(); ++i) {
-      if (!std::isfinite(series.y[i])) continue;
-      QPoint offset = positionOf(series.x[i], series.y[i]) - position;
-      if (series.style == Series::Style::Columns) offset.setY(0);
-      if (series.style == Series::Style::Rows) offset.setX(0);
-      if (offset.manhattanLength() > distance) continue;
-      distance = offset.manhattanLength();
-      nearest = series.notes.value(i);
-      if (nearest.isEmpty())
-        nearest = QString("%1: %2\n%3: %4")
-                      .arg(m_chart.x.title)
-                      .arg(series.x[i], 0, 'g', 9)
-                      .arg(m_chart.y.title)
-                      .arg(series.y[i]);
+      if (!(anyX || across.contains(series.x[i])) || !(anyY || up.contains(series.y[i]))) continue;
+      const double away = (anyX ? 0 : std::abs(m_canvas->xAxis->coordToPixel(series.x[i]) - inCanvas.x())) +
+                          (anyY ? 0 : std::abs(m_canvas->yAxis->coordToPixel(series.y[i]) - inCanvas.y()));
+      if (away > distance || !std::isfinite(series.y[i])) continue;
+      distance = away;
+      nearest = {&series, i};
     }
   }
   return nearest;
+}
+
+QString Plot::describe(QPoint position) const {
+  if (const auto cell = cellAt(position)) return m_chart.map->describe(cell->x(), cell->y());
+  const auto [series, index] = pointAt(position, false);
+  if (series == nullptr) return {};
+  if (QString note = series->noteAt(index); !note.isEmpty()) return note;
+  return QString("%1: %2\n%3: %4")
+      .arg(m_chart.x.title)
+      .arg(series->x[index], 0, 'g', 9)
+      .arg(m_chart.y.title)
+      .arg(series->y[index]);
 }
 
 void Plot::exportTo(const QString& path) {

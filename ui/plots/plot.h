@@ -27,8 +27,13 @@ class Plot : public QWidget {
 
  signals:
   void cellClicked(int column, int row);
+  /// Of a clickable series.
+  void pointClicked(size_t id);
 
  private:
+  /// The series and index of the nearest point within reach; the series is null when there is none.
+  [[nodiscard]] std::pair<const Series*, qsizetype> pointAt(QPoint position, bool onlyClickable) const;
+  void release(const QMouseEvent& event);
   [[nodiscard]] std::optional<QPoint> cellAt(QPoint position) const;
   void askToExport(const QString& format);
 
@@ -37,6 +42,7 @@ class Plot : public QWidget {
   QCustomPlot* m_canvas;
   QLabel* m_legend;
   QPoint m_pressedAt;
+  bool m_zoomed = false;
 };
 
 }  // namespace launchlab

@@ -41,7 +41,7 @@ Chart valuesChart(const OutputReport& output) {
   const auto last = static_cast<double>(elementCount(output.shape) - 1);
   if (last > 999) chart.x.labels = {{0, "0"}, {std::floor(last / 2), commas(static_cast<uint64_t>(last / 2))}};
   chart.legend = {{expected.color, "expected"}, {right.color, "right"}};
-  if (!wrong.x.isEmpty()) chart.legend << std::pair(wrong.color, QString("wrong"));
+  if (!wrong.x.isEmpty()) chart.legend << LegendEntry{wrong.color, "wrong"};
   return chart;
 }
 
@@ -70,7 +70,7 @@ Chart verdictChart(const OutputReport& output) {
               {"Row of " + commas(verdicts.rowLength), std::pair(-0.5, (map.rows * down) - 0.5), {}, true, true}};
   const Comparison& counts = output.comparison;
   for (int verdict = 0; const uint64_t count : {counts.unchecked, counts.right, counts.wrong, counts.unwritten}) {
-    if (count != 0) chart.legend << std::pair(map.palette[verdict], verdictNames[verdict]);
+    if (count != 0) chart.legend << LegendEntry{map.palette[verdict], verdictNames[verdict]};
     ++verdict;
   }
   chart.map = std::move(map);

@@ -136,7 +136,7 @@ Chart limitsChart(const Launch& launch, const SettingScale& across, const Settin
   chart.legend = {{map.palette[2], "launches, low occupancy"}, {map.palette[occupancyShades - 1], "full occupancy"}};
   for (int i = 0; i < std::ssize(refusals()); ++i)
     if (map.cells.contains(occupancyShades + i))
-      chart.legend << std::pair(map.palette[occupancyShades + i], QString(refusals()[i].meaning));
+      chart.legend << LegendEntry{map.palette[occupancyShades + i], refusals()[i].meaning};
   LaunchConfig config = launch.config;
   chart.series = {{"This launch",
                    Series::Style::Here,

@@ -1,6 +1,7 @@
 #include "ui/views/timing_charts.h"
 
 #include <cmath>
+#include <ranges>
 
 #include "core/report/verdict.h"
 #include "ui/text.h"
@@ -11,12 +12,6 @@ namespace {
 
 using Style = Series::Style;
 constexpr const char* threadsPerBlock = "Threads per block";
-
-const CheckedLaunch& launchOf(const RunRecord& run, int index) {
-  const auto& launches = run.result.launches;
-  return *std::find_if(launches.begin(), launches.end(),
-                       [&](const CheckedLaunch& launch) { return launch.index == index; });
-}
 
 /// How many microseconds one unit of the axis is, and its name.
 std::pair<double, QString> unitFor(double microseconds) {
@@ -41,15 +36,77 @@ Chart rowsChart(const QString& title, const QString& axis, const QList<std::pair
   return chart;
 }
 
-QString noteFor(const RunRecord& run, int launch) {
-  const CheckedLaunch& checked = launchOf(run, launch);
-  return QString("Run %1 on the %2\n%3\n%4")
-      .arg(run.number)
-      .arg(qt(run.setup.device.name), qt(launchAsCode(checked.kernel, checked.config)),
-           qt(describeTiming(*run.timingOf(launch))));
+/// Nothing when that launch was neither timed nor estimated.
+std::optional<TimedRun> timeOf(const RunRecord& record, int launch) {
+  const Timing* timing = record.timingOf(launch);
+  const Estimate* estimate = timing == nullptr ? record.estimateOf(launch) : nullptr;
+  if ((timing == nullptr && estimate == nullptr) || record.timedPlan.findLaunch(launch) == nullptr) return std::nullopt;
+  return TimedRun{&record, timing, estimate};
+}
+
+QString noteFor(const TimedRun& run, int launch) {
+  const LaunchPlan& planned = *run.record->timedPlan.findLaunch(launch);
+  const QString code = qt(launchAsCode(planned.kernel, planned.config()));
+  const QString name = QString("Run %1").arg(run.record->number);
+  if (run.timing != nullptr)
+    return QString("%1 on the %2\n%3\n%4")
+        .arg(name, qt(run.record->setup.device.name), code, qt(describeTiming(*run.timing)));
+  return QString("%1, estimated for the %2\n%3\nAbout %4, limited by %5")
+      .arg(name, run.conditions(), code, qt(formatTime(run.microseconds())), qt(run.estimate->bottleneck));
+}
+
+/// The runs of one kind: the measurements, or the estimates for one card and size.
+void addRuns(Chart& chart, const std::vector<TimedRun>& runs, const QString& conditions, const QColor& color,
+             double unit, int launch) {
+  const bool measured = conditions.isEmpty();
+  Series right{measured ? "Measured" : "Estimated", measured ? Style::Discs : Style::Rings, color};
+  Series wrong{"Wrong output", Style::Crosses, colors().bad};
+  for (const TimedRun& run : runs) {
+    if (run.conditions() != conditions) continue;
+    const Status status = run.record->result.status;
+    Series& series = status == Status::Ok || status == Status::Partial ? right : wrong;
+    series.add(run.valueOf(chart.x.title), run.microseconds() / unit, noteFor(run, launch));
+    if (!measured) continue;
+    series.low << run.timing->spread.lowerQuartile / unit;
+    series.high << run.timing->spread.upperQuartile / unit;
+  }
+  chart.legend << (measured ? LegendEntry{color, "measured median, with its middle half", "●"}
+                            : LegendEntry{color, "estimated for the " + conditions, "○"});
+  if (!wrong.x.isEmpty()) chart.legend << LegendEntry{wrong.color, measured ? "wrong output" : "faulty run", "✕"};
+  chart.series << Series{"Trend",
+                         measured ? Style::Line : Style::Dashed,
+                         blend(color, colors().base, 0.5),
+                         right.x,
+                         right.y,
+                         {},
+                         {},
+                         right.notes}
+               << right << wrong;
+}
+
+void addPinned(Chart& chart, const RunRecord& record, double unit, int launch) {
+  // Another experiment may have no such launch, and its last then stands in.
+  for (const LaunchPlan& other : record.timedPlan.launches | std::views::reverse)
+    if (!timeOf(record, launch)) launch = other.index;
+  const std::optional<TimedRun> run = timeOf(record, launch);
+  if (!run) return;
+  const bool measured = run->timing != nullptr;
+  chart.series << Series{"Pinned", measured ? Style::Line : Style::Dashed, colors().purple};
+  for (const double x : {chart.x.range->first, chart.x.range->second})
+    chart.series.back().add(x, run->microseconds() / unit, noteFor(*run, launch));
+  chart.legend << LegendEntry{
+      colors().purple, QString("pinned run %1, %2: %3%4")
+                           .arg(record.number)
+                           .arg(qt(record.title), measured ? "" : "estimated ", qt(formatTime(run->microseconds())))};
 }
 
 }  // namespace
+
+QString TimedRun::conditions() const {
+  if (timing != nullptr) return {};
+  const bool small = record->result.estimatedSize == ProblemSize::Simulator;
+  return qt(record->setup.device.name) + (small ? " at the simulator's small size" : " at full size");
+}
 
 double TimedRun::valueOf(const QString& setting) const {
   for (const auto& [name, value] : settings)
@@ -60,14 +117,14 @@ double TimedRun::valueOf(const QString& setting) const {
 std::vector<TimedRun> timedRuns(const RunLog& log, const std::filesystem::path& experiment, int launch) {
   std::vector<TimedRun> runs;
   for (const RunRecord& record : log.records()) {
-    if (record.setup.file.path != experiment || record.timingOf(launch) == nullptr) continue;
-    TimedRun run{&record, record.timingOf(launch)};
+    if (record.setup.file.path != experiment || !timeOf(record, launch)) continue;
+    TimedRun run = *timeOf(record, launch);
     const auto add = [&](const QString& name, auto value) {
       run.settings.emplace_back(name, static_cast<double>(value));
     };
     // Causes come before what follows from them: a parameter may set the block, and the block the grid.
-    for (const auto& [name, value] : record.parameters) add(qt(name), numberOf(value));
-    const LaunchConfig& config = launchOf(record, launch).config;
+    for (const auto& [name, value] : record.timedPlan.parameters) add(qt(name), numberOf(value));
+    const LaunchConfig& config = record.timedPlan.findLaunch(launch)->config();
     add(threadsPerBlock, volume(config.block));
     add("Block x (threads)", config.block[0]);
     add("Blocks in the grid", volume(config.grid));
@@ -89,45 +146,27 @@ Chart historyChart(const std::vector<TimedRun>& runs, const QString& setting, co
   std::vector<TimedRun> sorted = runs;
   std::stable_sort(sorted.begin(), sorted.end(),
                    [&](const TimedRun& a, const TimedRun& b) { return a.valueOf(setting) < b.valueOf(setting); });
-  const auto [unit, unitName] = unitFor(runs.back().timing->spread.median);
-  Series right{"Measured", Style::Discs, colors().accent};
-  Series wrong{"Wrong output", Style::Crosses, colors().bad};
-  double slowest = 0;
-  for (const TimedRun& run : sorted) {
-    Series& series = run.record->result.status == Status::Ok ? right : wrong;
-    const Spread& spread = run.timing->spread;
-    series.add(run.valueOf(setting), spread.median / unit, noteFor(*run.record, launch));
-    series.low << spread.lowerQuartile / unit;
-    series.high << spread.upperQuartile / unit;
-    slowest = std::max(slowest, series.high.last());
-  }
+  const auto [unit, unitName] = unitFor(runs.back().microseconds());
   const double least = sorted.front().valueOf(setting);
   const double most = sorted.back().valueOf(setting);
   const double margin = most > least ? (most - least) * 0.06 : std::max(std::abs(most) * 0.5, 1.0);
+  QStringList kinds;
+  for (const TimedRun& run : runs) kinds << run.conditions();
+  kinds.removeDuplicates();
   Chart chart{.x = {setting, std::pair(least - margin, most + margin), {}, false, most - least >= 1},
-              .y = {"Kernel time (" + unitName + ")"}};
-  chart.legend = {{right.color, "measured median, with its middle half"}};
-  if (!wrong.x.isEmpty()) chart.legend << std::pair(wrong.color, QString("wrong output"));
+              .y = {(kinds.contains("") ? "Kernel time (" : "Estimated kernel time (") + unitName + ")"}};
+  const std::array shades{colors().accent, colors().good, colors().warning, colors().muted};
+  for (qsizetype kind = 0; kind < kinds.size(); ++kind)
+    addRuns(chart, sorted, kinds[kind], shades[kind % shades.size()], unit, launch);
+  for (const RunRecord& record : log.records())
+    if (record.pinned) addPinned(chart, record, unit, launch);
+  chart.series << Series{"Latest", Style::Halo, colors().text};
+  chart.series.back().add(runs.back().valueOf(setting), runs.back().microseconds() / unit,
+                          noteFor(runs.back(), launch));
 
-  for (const RunRecord& record : log.records()) {
-    if (!record.pinned || record.result.execution.timings.empty()) continue;
-    const int pinnedLaunch =
-        record.timingOf(launch) != nullptr ? launch : record.result.execution.timings.rbegin()->first;
-    const double time = record.timingOf(pinnedLaunch)->spread.median;
-    chart.series << Series{"Pinned", Style::Dashed, colors().purple};
-    for (const double x : {least - margin, most + margin})
-      chart.series.back().add(x, time / unit, noteFor(record, pinnedLaunch));
-    chart.legend << std::pair(
-        colors().purple,
-        QString("pinned run %1, %2: %3").arg(record.number).arg(qt(record.title), qt(formatTime(time))));
-    slowest = std::max(slowest, time / unit);
-  }
-  Series latest{"Latest", Style::Here, colors().text};
-  latest.add(runs.back().valueOf(setting), runs.back().timing->spread.median / unit,
-             noteFor(*runs.back().record, launch));
-  chart.series << Series{"Trend", Style::Line, blend(right.color, colors().base, 0.6), right.x, right.y, {},
-                         {},      right.notes}
-               << latest << right << wrong;
+  double slowest = 0;
+  for (const Series& series : chart.series)
+    for (const double time : series.y + series.high) slowest = std::max(slowest, time);
   chart.y.range = {0, slowest * 1.15};
   return chart;
 }

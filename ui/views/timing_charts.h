@@ -5,13 +5,20 @@
 
 namespace launchlab {
 
-/// A timed run of one launch, with every setting that it could be plotted against, likeliest first.
+/// A timed or estimated run of one launch, with every setting that it could be plotted against, likeliest first.
 struct TimedRun {
   const RunRecord* record;
+  /// Exactly one of these is set.
   const Timing* timing;
+  const Estimate* estimate;
   QList<std::pair<QString, double>> settings;
 
   [[nodiscard]] double valueOf(const QString& setting) const;
+  [[nodiscard]] double microseconds() const {
+    return timing != nullptr ? timing->spread.median : estimate->microseconds;
+  }
+  /// The card and size that an estimate is for; empty for a measurement.
+  [[nodiscard]] QString conditions() const;
 };
 
 std::vector<TimedRun> timedRuns(const RunLog& log, const std::filesystem::path& experiment, int launch);

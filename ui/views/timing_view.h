@@ -2,30 +2,29 @@
 
 #include "ui/views/view.h"
 
-class QComboBox;
-class QPushButton;
+class QButtonGroup;
 
 namespace launchlab {
 
-class Plot;
+class FileActions;
+class TimingPane;
 
-/// Every run so far against the setting that changed, and where the latest one's time went.
+/// The runs so far or a sweep, whichever came last, with a switch between them.
 class TimingView : public View {
  public:
-  explicit TimingView(Workbench& bench);
+  TimingView(Workbench& bench, FileActions& files);
 
  private:
-  QString redraw() override;
+  enum class Side : uint8_t { Runs, Sweep };
 
-  QLabel* m_summary;
-  QComboBox* m_against;
-  /// Empty while the axis follows whatever changed last.
-  QString m_chosenSetting;
-  QPushButton* m_pin;
-  int m_latestRun = 0;
-  Plot* m_history;
-  Plot* m_steps;
-  Plot* m_bandwidth;
+  QString redraw() override;
+  void addSwitch(TimingPane& pane);
+  void turnTo(Side side);
+
+  std::array<TimingPane*, 2> m_panes;
+  /// Each pane has its own copy of the switch, since they share its row.
+  QList<QButtonGroup*> m_switches;
+  Side m_side = Side::Runs;
 };
 
 }  // namespace launchlab

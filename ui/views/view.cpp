@@ -9,7 +9,7 @@ namespace launchlab {
 View::View(Workbench& bench)
     : m_bench(bench),
       m_content(new QVBoxLayout(new QWidget)),
-      m_stale(makeLabel("Stale: the settings have changed since this run. Press Run.")),
+      m_stale(makeLabel()),
       m_hint(makeLabel({}, LabelStyle::Muted)) {
   setAutoFillBackground(true);
   setBackgroundRole(QPalette::Base);
@@ -49,7 +49,12 @@ void View::catchUp() {
   m_content->parentWidget()->setVisible(hint.isEmpty());
 }
 
-void View::markStale(bool stale) { m_stale->setVisible(stale); }
+void View::markStale(bool stale) { setStaleNotice(stale ? staleRunNotice : ""); }
+
+void View::setStaleNotice(const QString& notice) {
+  m_stale->setText(notice);
+  m_stale->setVisible(!notice.isEmpty());
+}
 
 void View::showEvent(QShowEvent* /*event*/) { catchUp(); }
 

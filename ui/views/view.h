@@ -10,6 +10,8 @@ class QVBoxLayout;
 
 namespace launchlab {
 
+inline constexpr const char* staleRunNotice = "Stale: the settings have changed since this run. Press Run.";
+
 /// A tab that follows the workbench. It redraws only while visible, and after the indicators have.
 class View : public QWidget {
  public:
@@ -24,6 +26,8 @@ class View : public QWidget {
   void redrawSoon();
   /// Says above the content that the run shown no longer matches the controls.
   void markStale(bool stale);
+  /// Says this there instead; nothing when it is empty.
+  void setStaleNotice(const QString& notice);
 
   [[nodiscard]] Workbench& bench() const { return m_bench; }
   [[nodiscard]] QVBoxLayout* content() const { return m_content; }

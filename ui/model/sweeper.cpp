@@ -1,0 +1,264 @@
+#include "ui/model/sweeper.h"
+
+#include "core/base/error.h"
+#include "core/experiment/sample_index.h"
+#include "core/sweep/provenance.h"
+#include "core/sweep/sweep_file.h"
+#include "ui/model/sweep_edits.h"
+#include "ui/model/workbench.h"
+
+namespace launchlab {
+namespace fs = std::filesystem;
+namespace {
+
+/// A sweep may have been made in another folder or on another machine, so it also looks beside the saved file.
+std::optional<ExperimentFile> experimentOf(const SweepResult& sweep, const fs::path& file) {
+  const fs::path named = sweep.experiment;
+  for (const fs::path& place : {file.parent_path() / named, named, file.parent_path() / named.filename()}) {
+    std::error_code ignored;
+    if (fs::exists(place, ignored) && !fs::is_regular_file(place, ignored)) continue;
+    try {
+      return loadExperiment(place);
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+  return std::nullopt;
+}
+
+bool hasSource(const SweepResult& sweep, const std::optional<Sources>& sources) {
+  try {
+    return sources && sourceHashOf(*sources) == sweep.origin.sourceHash;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+std::string sweepFileLabel(const fs::path& file, const fs::path& experiment) {
+  const std::string start = experiment.stem().string() + ".";
+  const std::string name = file.stem();
+  return name.starts_with(start) && name != start ? name.substr(start.size()) : file.filename().string();
+}
+
+Sweeper::Sweeper(Workbench& bench) : m_bench(bench) {
+  connect(&bench, &Workbench::opened, this, &Sweeper::followExperiment);
+}
+
+void Sweeper::followExperiment() {
+  m_problem.clear();
+  if (canLoad()) return;
+  m_shown = 0;
+  for (SweepRecord& record : m_records) {
+    record.overlaid = false;
+    if (record.experiment == m_bench.setup().file.path) m_shown = record.number;
+  }
+  emit changed();
+}
+
+const SweepRecord* Sweeper::find(int number) const {
+  for (const SweepRecord& record : m_records)
+    if (record.number == number) return &record;
+  return nullptr;
+}
+
+void Sweeper::keep(SweepRecord record) {
+  constexpr size_t mostKept = 30;
+  for (SweepRecord& earlier : m_records) {
+    if (earlier.number != record.number) continue;
+    earlier.result = std::move(record.result);
+    return;
+  }
+  const auto oldest = std::find_if(m_records.begin(), m_records.end(), [this](const SweepRecord& kept) {
+    return !kept.overlaid && kept.number != m_shown && kept.number != m_live;
+  });
+  if (m_records.size() >= mostKept && oldest != m_records.end()) m_records.erase(oldest);
+  m_records.push_back(std::move(record));
+}
+
+Setup Sweeper::setup() const {
+  Setup setup = m_bench.setup();
+  if (const auto loaded = m_loaded.find(setup.file.text); loaded != m_loaded.end())
+    setup.file.text = loaded->second.textBefore;
+  return setup;
+}
+
+std::optional<int> Sweeper::launch() const {
+  const std::optional<Plan>& plan = m_bench.judgement().plan;
+  return plan && plan->mainLaunch != m_bench.launchIndex() ? std::optional(m_bench.launchIndex()) : std::nullopt;
+}
+
+void Sweeper::start() {
+  if (!m_bench.prepareToRun()) return;
+  run({.setup = setup(), .options = {.launch = launch(), .cache = m_bench.cache()}}, ++m_count);
+}
+
+bool Sweeper::canResume() const {
+  return canLoad() && !m_bench.isRunning() && shown()->result->state != SweepState::Finished;
+}
+
+void Sweeper::resume() {
+  if (!canResume() || !m_bench.prepareToRun()) return;
+  const SweepResult& earlier = *shown()->result;
+  Setup before = m_bench.setup();
+  before.file.text = earlier.experimentText;
+  run({.setup = before, .options = {.launch = earlier.launch, .cache = earlier.origin.cache}, .earlier = earlier},
+      m_shown);
+}
+
+void Sweeper::run(SweepRequest request, int number) {
+  request.asWritten = m_bench.document()->saved();
+  request.environment = m_bench.environment();
+  request.options.budgetPoints = m_budget.points;
+  request.options.budgetSeconds = m_budget.seconds;
+  const SweepRecord record{.number = number,
+                           .label = request.earlier ? "" : "Sweep " + std::to_string(++m_made),
+                           .experiment = request.setup.file.path};
+  const int shownBefore = std::exchange(m_shown, number);
+  m_live = number;
+  m_spentBefore = request.earlier ? Budget{request.earlier->points.size(), request.earlier->seconds} : Budget{};
+  m_sweeping = true;
+  m_problem.clear();
+  m_bench.occupy([this, request = std::move(request), record, shownBefore](Executor& executor, const Control& control) {
+    const auto publish = [&](SweepResult result) {
+      SweepRecord latest = record;
+      latest.result = std::make_shared<SweepResult>(std::move(result));
+      QMetaObject::invokeMethod(
+          this,
+          [this, latest] {
+            keep(latest);
+            emit changed();
+          },
+          Qt::QueuedConnection);
+    };
+    std::string problem;
+    try {
+      publish(runSweep(request, executor, [] { return std::make_unique<Worker>(); }, control, publish));
+    } catch (const std::exception&) {
+      problem = "The sweep did not run. " + resultOfException().message;
+    }
+    return [this, problem, shownBefore, experiment = record.experiment] {
+      m_sweeping = false;
+      const bool stillOpen = experiment == m_bench.setup().file.path;
+      if (stillOpen) m_problem = problem;
+      if (stillOpen && shown() == nullptr) m_shown = find(m_live) != nullptr ? m_live : shownBefore;
+      emit changed();
+    };
+  });
+  emit changed();
+  emit cameForward();
+}
+
+std::optional<double> Sweeper::progress() const {
+  if (live() == nullptr) return std::nullopt;
+  const SweepResult& sweep = *live()->result;
+  const auto share = [](auto done, auto all) {
+    return all > 0 ? static_cast<double>(done) / static_cast<double>(all) : 0.0;
+  };
+  return std::min(1.0, std::max({share(sweep.points.size(), sweep.pointsInSpace),
+                                 share(sweep.points.size() - m_spentBefore.points, m_budget.points),
+                                 share(sweep.seconds - m_spentBefore.seconds, m_budget.seconds)}));
+}
+
+int Sweeper::read(const fs::path& file) {
+  const auto result = std::make_shared<SweepResult>(loadSweep(file));
+  const fs::path located = fs::weakly_canonical(fs::absolute(file));
+  std::erase_if(m_records, [&](const SweepRecord& record) {
+    return record.file == located && &record != live() && record.result->points.size() <= result->points.size();
+  });
+  const std::optional<ExperimentFile> experiment = experimentOf(*result, located);
+  keep({++m_count, sweepFileLabel(located, result->experiment), result,
+        experiment ? fs::weakly_canonical(fs::absolute(experiment->path)) : "", located});
+  return m_count;
+}
+
+void Sweeper::open(const fs::path& file) {
+  const int number = read(file);
+  const fs::path experiment = find(number)->experiment;
+  if (!experiment.empty() && experiment != m_bench.setup().file.path) m_bench.open(loadExperiment(experiment));
+  if (m_bench.document() == nullptr) m_bench.open(loadExperiment(openingSample));
+  show(number);
+}
+
+void Sweeper::overlay(const fs::path& file) {
+  const int number = read(file);
+  if (shown() == nullptr && !m_sweeping) show(number);
+  setOverlaid(number, true);
+}
+
+void Sweeper::setOverlaid(int number, bool overlaid) {
+  for (SweepRecord& record : m_records)
+    if (record.number == number) record.overlaid = overlaid;
+  emit changed();
+}
+
+void Sweeper::show(int number) {
+  m_shown = number;
+  m_problem.clear();
+  emit changed();
+  emit cameForward();
+}
+
+std::vector<SweepRecord> Sweeper::overlays() const {
+  std::vector<SweepRecord> chosen;
+  for (const SweepRecord& record : m_records)
+    if (record.overlaid && record.number != m_shown) chosen.push_back(record);
+  return chosen;
+}
+
+std::vector<fs::path> Sweeper::filesBeside() const {
+  const fs::path& experiment = m_bench.setup().file.path;
+  const std::string start = experiment.stem().string() + ".";
+  std::vector<fs::path> files;
+  std::error_code failed;
+  for (fs::directory_iterator entry(experiment.parent_path(), failed), end; !failed && entry != end;
+       entry.increment(failed)) {
+    const std::string name = entry->path().filename();
+    if (name.starts_with(start) && name.substr(start.size()).ends_with(".json") && !name.ends_with(".t4.json"))
+      files.push_back(entry->path());
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+bool Sweeper::canLoad() const {
+  return shown() != nullptr && m_bench.document() != nullptr && shown()->experiment == m_bench.setup().file.path;
+}
+
+void Sweeper::load(const std::vector<Scalar>& values) {
+  if (!canLoad()) return emit changed();
+  const SweepResult& sweep = *shown()->result;
+  const Setup before = setup();
+  m_problem.clear();
+  try {
+    const std::string text = textAtPoint(before, sweep, values);
+    m_loaded[text] = {before.file.text, m_shown, values};
+    m_bench.document()->setText(text, "load a point of the sweep");
+    if (sweep.launch && m_bench.judgement().plan && m_bench.judgement().plan->findLaunch(*sweep.launch) != nullptr)
+      m_bench.chooseLaunch(*sweep.launch);
+  } catch (const InputError& error) {
+    m_problem = std::string("The point was not loaded. ") + error.what();
+  }
+  emit changed();
+}
+
+std::optional<size_t> Sweeper::loadedPoint() const {
+  const auto loaded = m_loaded.find(m_bench.setup().file.text);
+  if (!canLoad() || loaded == m_loaded.end() || loaded->second.sweep != m_shown) return std::nullopt;
+  const std::vector<SweepPoint>& points = shown()->result->points;
+  for (size_t i = 0; i < points.size(); ++i)
+    if (points[i].values == loaded->second.values) return i;
+  return std::nullopt;
+}
+
+std::string Sweeper::whatChanged() const {
+  if (!canLoad()) return {};
+  const SweepResult& sweep = *shown()->result;
+  if (!hasSource(sweep, m_bench.judgement().sources)) return "the source has";
+  // A saved sweep is often of another card on purpose, and says which.
+  if (shown()->file.empty() && sweep.origin.device != m_bench.device().name) return "the card has";
+  return stillDescribes(sweep, setup()) ? "" : "settings that were not swept have";
+}
+
+}  // namespace launchlab

@@ -1,0 +1,94 @@
+#include "ui/views/sweep/compare_bar.h"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QMenu>
+#include <QPushButton>
+
+#include "ui/model/sweeper.h"
+#include "ui/text.h"
+
+namespace launchlab {
+
+CompareBar::CompareBar(Sweeper& sweeper, FileActions& files)
+    : m_sweeper(sweeper), m_files(files), m_relative(new QCheckBox("Relative")) {
+  auto* compare = new QPushButton("Compare with");
+  compare->setAccessibleName("Compare with");
+  auto* menu = new QMenu(compare);
+  compare->setMenu(menu);
+  connect(menu, &QMenu::aboutToShow, this, [this, menu] { fillMenu(*menu); });
+
+  auto* row = new QHBoxLayout(this);
+  row->setContentsMargins({});
+  row->addWidget(compare);
+  for (size_t i = 0; i < m_boxes.size(); ++i) {
+    row->addWidget(m_boxes[i] = new QCheckBox);
+    connect(m_boxes[i], &QCheckBox::clicked, this, [this, i](bool overlaid) { choose(m_choices.at(i), overlaid); });
+  }
+  row->addStretch();
+  row->addWidget(m_relative);
+  m_relative->setAccessibleName("Relative");
+  m_relative->setToolTip("Divide each sweep by its own best time, to compare across cards and sizes");
+  connect(m_relative, &QCheckBox::clicked, this, &CompareBar::relativeChanged);
+}
+
+bool CompareBar::isRelative() const { return m_relative->isChecked() && !m_sweeper.overlays().empty(); }
+
+void CompareBar::listChoices() {
+  const SweepRecord* shown = m_sweeper.shown();
+  m_choices.clear();
+  for (const std::filesystem::path& file : m_sweeper.filesBeside())
+    if (shown == nullptr || shown->file != file)
+      m_choices.push_back({qt(sweepFileLabel(file, m_sweeper.setup().file.path)), 0, file});
+  const auto beside = std::ssize(m_choices);
+  for (const SweepRecord& record : m_sweeper.records()) {
+    if (&record == shown) continue;
+    const bool foreign = record.file.empty() && (shown == nullptr || record.experiment != shown->experiment);
+    const Choice choice{qt(record.label + (foreign ? ", " + record.result->title : "")), record.number, record.file,
+                        record.overlaid && shown != nullptr};
+    const auto listed = std::find_if(m_choices.begin(), m_choices.begin() + beside,
+                                     [&](const Choice& other) { return other.file == record.file; });
+    if (listed != m_choices.begin() + beside)
+      *listed = choice;
+    else
+      m_choices.insert(m_choices.begin() + beside, choice);
+  }
+}
+
+void CompareBar::choose(Choice choice, bool overlaid) {
+  if (choice.number == 0)
+    m_files.overlaySweep(qt(std::move(choice.file)));
+  else if (m_sweeper.shown() == nullptr && !m_sweeper.isSweeping())
+    m_sweeper.show(choice.number);
+  else
+    m_sweeper.setOverlaid(choice.number, overlaid);
+  refresh();
+}
+
+void CompareBar::fillMenu(QMenu& menu) {
+  menu.clear();
+  for (const Choice& choice : m_choices) {
+    QAction* action = menu.addAction(plainLabel(choice.label), this, [this, choice](bool on) { choose(choice, on); });
+    action->setCheckable(true);
+    action->setChecked(choice.overlaid);
+  }
+  menu.addSeparator();
+  menu.addAction("A saved sweep…", this, [this] { m_files.overlaySweep({}); });
+}
+
+void CompareBar::refresh() {
+  listChoices();
+  for (size_t i = 0; i < m_boxes.size(); ++i) {
+    m_boxes[i]->setVisible(i < m_choices.size());
+    if (i >= m_choices.size()) continue;
+    const Choice& choice = m_choices[i];
+    m_boxes[i]->setText(
+        plainLabel(fontMetrics().elidedText(choice.label, Qt::ElideMiddle, fontMetrics().height() * 9)));
+    m_boxes[i]->setAccessibleName("Compare with " + choice.label);
+    m_boxes[i]->setToolTip(plainToolTip(choice.file.empty() ? choice.label : qt(choice.file)));
+    m_boxes[i]->setChecked(choice.overlaid);
+  }
+  m_relative->setVisible(m_sweeper.shown() != nullptr && !m_sweeper.overlays().empty());
+}
+
+}  // namespace launchlab

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QString>
+
+#include "core/sweep/sweep_result.h"
+
+namespace launchlab {
+
+/// "12.3 µs", or "≈ 12.3 µs" for an estimate.
+QString timeText(double microseconds, bool estimated);
+
+/// What became of a point, beyond its time: "best", its bottleneck, or why it has no time.
+QString outcomeOf(const SweepResult& sweep, size_t point);
+
+/// What hovering over a point says.
+QString pointNote(const SweepResult& sweep, size_t point);
+
+/// The best point and its time, or why there is none.
+QString sweepSummary(const SweepResult& sweep);
+
+/// How many points were tried, failed and tie.
+QString sweepTally(const SweepResult& sweep);
+
+/// Whether it was measured or estimated, on what, and at which size.
+QString originText(const SweepResult& sweep, bool namesParameters);
+
+/// How `other` differs from `sweep` in source and size.
+QString differenceText(const SweepResult& other, const SweepResult& sweep);
+
+}  // namespace launchlab
