@@ -5,13 +5,13 @@
 
 #include "app/commands/commands.h"
 #include "app/overrides.h"
+#include "app/sweep_overrides.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
 #include "core/experiment/sample_index.h"
 #include "core/report/sweep_report.h"
-#include "core/sweep/space.h"
 #include "core/sweep/summary.h"
 #include "core/sweep/sweep_file.h"
 #include "core/worker/worker.h"
@@ -34,24 +34,12 @@ std::string journalOf(const std::vector<std::string>& outputs) {
   return found != outputs.end() ? *found : "";
 }
 
-/// --over replaces the file's axes.
-Edits axisEdits(const std::vector<std::string>& assignments) {
-  Edits edits;
-  if (!assignments.empty()) edits.push_back({{}, "sweep", ""});
-  for (const std::string& assignment : assignments) {
-    const size_t equals = assignment.find('=');
-    if (equals == std::string::npos) throw InputError(fmt::format("--over {}: expected NAME=VALUES.", assignment));
-    edits.push_back(axisEdit(std::string(trimmed(assignment.substr(0, equals))), assignment.substr(equals + 1)));
-  }
-  return edits;
-}
-
 SweepRequest requestFromExperiment(const Arguments& arguments, const Environment& environment) {
   SweepRequest request{.setup = setupFrom(arguments, environment), .environment = environment};
   request.asWritten = request.setup.file;
   request.options.launch = arguments.launch.index;
   request.options.cache = arguments.run.coldCache ? CacheState::Cold : CacheState::Warm;
-  for (Edit& edit : axisEdits(arguments.sweep.axes)) request.setup.edits.push_back(std::move(edit));
+  applySweepFlags(arguments, request.setup);
   return request;
 }
 
@@ -85,6 +73,9 @@ int sweepCommand(const Arguments& arguments) {
   const Environment environment = detectEnvironment(worker, arguments.on == RunOn::Simulator);
 
   std::vector<std::string> outputs = flags.outputs;
+  if (!holdsAWholeSweep(arguments.experiment))
+    throw InputError(arguments.experiment +
+                     ": an export cannot be resumed. Give the experiment, or the sweep's own .json.");
   const bool isSaved = lowerCase(arguments.experiment).ends_with(".json");
   SweepRequest request =
       isSaved ? requestFromSavedSweep(arguments, environment) : requestFromExperiment(arguments, environment);
@@ -95,7 +86,7 @@ int sweepCommand(const Arguments& arguments) {
   for (const std::string& output : outputs)
     if (std::error_code ignored;
         fs::equivalent(output, request.setup.file.path, ignored) || fs::is_directory(output, ignored))
-      throw InputError(fmt::format("--output {}: name a .json or .csv file.", output));
+      throw InputError(fmt::format("--output {}: that is a folder, or the experiment itself.", output));
 
   SweepOptions& options = request.options;
   options.timeoutSeconds = flags.timeoutSeconds;
@@ -110,7 +101,7 @@ int sweepCommand(const Arguments& arguments) {
   };
   double nextSave = 0;
   const auto keep = [&](const SweepResult& sofar) {
-    if (journal.empty() || sofar.points.empty() || sofar.seconds < nextSave) return;
+    if (journal.empty() || !sofar.best || sofar.seconds < nextSave) return;
     nextSave = sofar.seconds + secondsBetweenSaves;
     saveSweep(sofar, journal);
   };
@@ -124,7 +115,9 @@ int sweepCommand(const Arguments& arguments) {
   int exitCode = exitCodeOf(sweepStatus(result));
   for (const std::string& output : outputs) {
     try {
-      if (!result.points.empty()) saveSweep(result, output);
+      // A mistake in the input must not cost an earlier result.
+      if (!result.points.empty() && (sweepStatus(result) != Status::Invalid || !fs::exists(output)))
+        saveSweep(result, output);
     } catch (const InputError& error) {
       fmt::print(stderr, "launchlab: {}\n", error.what());  // the result is still printed, so it is not lost
       exitCode = exitCodeOf(Status::Invalid);

@@ -151,8 +151,11 @@ Plan resolveBaseline(const Experiment& asWritten, const Plan& current, const Dev
   Scope scope = parameterScope(asWritten, device, size);
   const std::set<std::string> problem = problemParameters(asWritten);
   // A float can only be an argument, so it belongs to the problem too.
-  for (const auto& [name, value] : current.parameters)
-    if (problem.contains(name) || std::holds_alternative<double>(value)) scope.set(name, value);
+  for (const auto& [name, value] : current.parameters) {
+    const Formula* written = findFormula(asWritten.params, name);
+    const bool wasFloat = written != nullptr && std::holds_alternative<double>(written->literal.value_or(Scalar{}));
+    if (problem.contains(name) || wasFloat || std::holds_alternative<double>(value)) scope.set(name, value);
+  }
   scope.define(asWritten.baselineParams);
   return resolveIn(scope, asWritten);
 }

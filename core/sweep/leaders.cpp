@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/run/dispatch.h"
-
 namespace launchlab {
 namespace {
 
@@ -11,10 +9,6 @@ constexpr size_t mostLeaders = 8;
 constexpr double leadersWithin = 1.05;
 /// Whole runs of one kernel differ by this much, however steady each one's samples are.
 constexpr double leastNoise = 0.005;
-
-constexpr double verifyingSeconds = 2;
-/// A cautious figure for the simulator with its checks on.
-constexpr double warpInstructionsPerSecond = 1e7;
 
 struct Leader {
   size_t index;
@@ -82,53 +76,6 @@ void retimeLeaders(Ledger& ledger, PointRunner& runner, ExecutorPool& pool, Exec
   for (size_t index = 0; result.best && index < result.points.size(); ++index) {
     SweepPoint& point = result.points[index];
     point.tiesWithBest = index != *result.best && point.retimed && tieWithinNoise(point, result.points[*result.best]);
-  }
-}
-
-void verifyEstimatedPoints(Ledger& ledger, PointRunner& runner, ExecutorPool& pool, const SweepOptions& options) {
-  const SweepResult& result = ledger.result();
-  const ProblemSize estimated = result.origin.simulatorSize ? ProblemSize::Simulator : ProblemSize::Full;
-  const double patience = options.timeoutSeconds > 0 ? options.timeoutSeconds : SweepOptions{}.timeoutSeconds;
-  const std::vector<size_t> order = ledger.ranking();
-  std::deque<std::pair<size_t, std::shared_future<PointOutcome>>> running;
-
-  const auto start = [&](size_t index) {
-    const std::vector<Scalar>& values = result.points[index].values;
-    const PreparedPoint point = runner.prepare(values, ProblemSize::Simulator, pool);
-    const bool isLarge = ledger.warpInstructionsOf(index) > warpInstructionsPerSecond * patience / 3 &&
-                         sameWork(point.subject, runner.prepare(values, estimated, pool).subject);
-    if (isLarge && !options.verifyAll) return false;
-    const RunOptions whole{.timed = false, .timeoutSeconds = isLarge ? 0 : options.timeoutSeconds};
-    running.emplace_back(index,
-                         pool.submit<PointOutcome>([&runner, point, whole](Executor& executor, const Control& control) {
-                           return runner.run(point, whole, executor, control);
-                         }));
-    return true;
-  };
-
-  const double deadline = options.verifyAll ? HUGE_VAL : ledger.seconds() + verifyingSeconds;
-  bool onePassed = false;
-  for (auto next = order.begin(); next != order.end() || !running.empty(); running.pop_front()) {
-    while (next != order.end() && running.size() < pool.size()) next = start(*next) ? next + 1 : order.end();
-    if (running.empty()) return;
-    const auto& [index, answer] = running.front();
-    if (!ledger.await(answer, "Verifying on the simulator", onePassed ? deadline : HUGE_VAL)) return;
-    PointOutcome outcome = answer.get();
-    // A launch that only the smaller size breaks, or that the simulator cannot run whole, is not to blame.
-    const bool failed = outcome.launched && outcome.row.status > Status::Stopped && outcome.row.status != Status::Ok;
-    SweepPoint row = result.points[index];
-    row.verified = outcome.row.verified;
-    if (failed) {
-      row.status = outcome.row.status;
-      row.kind = outcome.row.kind;
-      row.reason = outcome.row.reason;
-      row.microseconds.reset();
-      row.bottleneck.clear();
-    }
-    outcome.row = std::move(row);
-    ledger.replace(index, outcome);
-    onePassed = onePassed || !failed;
-    if (onePassed && ledger.seconds() > deadline) return;
   }
 }
 

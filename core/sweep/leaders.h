@@ -10,7 +10,4 @@ bool tieWithinNoise(const SweepPoint& a, const SweepPoint& b);
 /// Times the fastest points again, taking turns so that drift hits all alike, and marks those that tie with the best.
 void retimeLeaders(Ledger& ledger, PointRunner& runner, ExecutorPool& pool, Executor& gpu, double timeoutSeconds);
 
-/// Simulates estimated points in full, fastest first: until one passes and then for a few seconds, or else all of them.
-void verifyEstimatedPoints(Ledger& ledger, PointRunner& runner, ExecutorPool& pool, const SweepOptions& options);
-
 }  // namespace launchlab

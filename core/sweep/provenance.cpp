@@ -46,7 +46,7 @@ std::string whatChanged(const SweepResult& earlier, const SweepResult& now) {
   };
   if (how(earlier.origin) != how(now.origin))
     return fmt::format("it was {}, and this would be {}", how(earlier.origin), how(now.origin));
-  if (earlier.origin.sourceHash != now.origin.sourceHash) return "the kernel's source has changed";
+  if (earlier.origin.sourceHash != now.origin.sourceHash) return "the kernel's source or a data file has changed";
   if (earlier.origin.cache != now.origin.cache) return "it was timed with the cache in another state";
   if (earlier.axes != now.axes) return "its axes are different";
   if (earlier.experimentText != now.experimentText || earlier.launch != now.launch) return "the experiment has changed";
@@ -56,10 +56,14 @@ std::string whatChanged(const SweepResult& earlier, const SweepResult& now) {
 }  // namespace
 
 // The loaded sources name their headers by path, so the files themselves are hashed.
-std::string sourceHashOf(const Sources& sources) {
-  std::multiset<std::string> headers;
-  for (const auto& [path, text] : sources.headers) headers.insert(contentHash(readFile(path)));
-  return contentHash(readFile(sources.path) + joined({headers.begin(), headers.end()}, ""));
+std::string sourceHashOf(const Sources& sources, const Plan& plan) {
+  std::multiset<std::string> others;
+  for (const auto& [path, text] : sources.headers) others.insert(contentHash(readFile(path)));
+  DataFiles known;
+  DataFiles data;
+  readDataFiles(plan, known, data);
+  for (const auto& [path, file] : data) others.insert(file.hash);
+  return contentHash(readFile(sources.path) + joined({others.begin(), others.end()}, ""));
 }
 
 SweepResult startingResult(const SweepRequest& request, const Setup& setup, const SweepSpace& space,
@@ -69,7 +73,7 @@ SweepResult startingResult(const SweepRequest& request, const Setup& setup, cons
   const bool measured = setup.device.detected();
   // GCC 12 destroys a nested aggregate twice when a later initialiser throws.
   const uint64_t points = countPoints(space, setup, request.options);
-  const std::string sourceHash = sourceHashOf(sources);
+  const std::string sourceHash = sourceHashOf(sources, setup.plan(experiment));
   SweepResult result{.title = experiment.title,
                      .experiment = nameOrPath(setup.file.path),
                      .experimentText = withEdits(setup.file.text, setup.edits),

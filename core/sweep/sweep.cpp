@@ -13,6 +13,7 @@
 #include "core/sweep/leaders.h"
 #include "core/sweep/provenance.h"
 #include "core/sweep/search.h"
+#include "core/sweep/verify_estimated.h"
 
 namespace launchlab {
 namespace {
@@ -59,7 +60,7 @@ class Sweep {
       if (m_gpu != nullptr)
         retimeLeaders(m_ledger, m_runner, m_pool, *m_gpu, m_options.timeoutSeconds);
       else
-        verifyEstimatedPoints(m_ledger, m_runner, m_pool, m_options);
+        m_shortfalls = verifyEstimatedPoints(m_ledger, m_runner, m_pool, m_options);
       state = triedAll ? SweepState::Finished : SweepState::OutOfBudget;
     } catch (const Interrupted&) {
       state = SweepState::Stopped;
@@ -196,7 +197,7 @@ class Sweep {
     }
   }
 
-  [[nodiscard]] std::string whyUnverified(SweepState state) const {
+  [[nodiscard]] std::string whyUnverified(size_t point, SweepState state) const {
     if (const std::string problem = m_runner.baselineProblem(); !problem.empty())
       return fmt::format("the baseline cannot be used, because {}. Set [baseline] to a configuration that works.",
                          problem);
@@ -205,9 +206,7 @@ class Sweep {
                     [](const BufferSpec& buffer) { return buffer.fixed.expect.kind == Expect::Kind::Nothing; }))
       return "no buffer has 'expect'. Add expect = \"baseline\" to each output.";
     if (m_gpu == nullptr && state == SweepState::Stopped) return "the sweep was stopped first.";
-    if (m_gpu == nullptr && experiment.simulatorParams.empty())
-      return "it is too large to simulate whole, or has only itself to be compared with. A smaller size can go in "
-             "[simulator].";
+    if (m_shortfalls.contains(point)) return m_shortfalls.at(point);
     return "it has only itself to be compared with.";
   }
 
@@ -223,7 +222,10 @@ class Sweep {
     if (!result.best) return result;
     const SweepPoint& best = result.points[*result.best];
     if (best.verified == Verified::None)
-      result.warnings.push_back("The best point's output is not verified: " + whyUnverified(result.state));
+      result.warnings.push_back("The best point's output is not verified: " +
+                                whyUnverified(*result.best, result.state));
+    else if (m_shortfalls.contains(*result.best))
+      result.warnings.push_back("The best point's output is only partly verified: " + m_shortfalls[*result.best]);
     const PreparedPoint point = m_runner.prepare(best.values, m_setup.size, m_pool);
     result.bestCode = launchAsProgram(point.subject.plan, point.launch);
     return result;
@@ -240,6 +242,8 @@ class Sweep {
   std::deque<Pending> m_pending;
   uint64_t m_tried = 0;
   bool m_exhausted = false;
+  /// Why points were not verified at the size that was estimated.
+  std::map<size_t, std::string> m_shortfalls;
   /// Last, so that its tasks end before what they use.
   ExecutorPool m_pool;
 };

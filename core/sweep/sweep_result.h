@@ -57,7 +57,7 @@ struct SweepOrigin {
   std::string driver;
   /// "NVRTC 13.0"
   std::string compiler;
-  /// Of the source and the user's own headers, whatever folder they are in.
+  /// Of the source, the user's own headers and the data files, whatever folder they are in.
   std::string sourceHash;
   bool estimated = false;
   CacheState cache = CacheState::Warm;

@@ -33,9 +33,11 @@ TEST(SamplesCommand, EachShippedMeasurementIsOfTheSampleAsItIsNow) {
     const Scenario& working = sample.scenarios.back();
     const SweepResult measured = loadSweep(std::filesystem::path(working.path).replace_extension("h100.json"));
     const ExperimentFile file = loadExperiment(working.name);
+    const Experiment experiment = parseExperiment(file);
     EXPECT_FALSE(measured.origin.estimated);
     EXPECT_TRUE(measured.best);
-    EXPECT_EQ(measured.origin.sourceHash, sourceHashOf(loadSources(parseExperiment(file)))) << working.name;
+    EXPECT_EQ(measured.origin.sourceHash, sourceHashOf(loadSources(experiment), resolve(experiment, defaultCard())))
+        << working.name;
     EXPECT_EQ(measured.axes, SweepSpace({.file = file, .device = defaultCard()}, {}).axes()) << working.name;
   }
 }

@@ -165,6 +165,50 @@ TEST_P(SweepCommand, CtrlCKeepsWhatWasMeasuredAndItResumes) {
   EXPECT_EQ(distinctPoints(resumed).size(), 8);
 }
 
+TEST_P(SweepCommand, FlagsPinAxesAndReachEveryVariant) {
+  const std::string launch = "[[launch]]\nkernel = 'greet'\nblock = 1\ngrid = 1\nargs = ['k']\nwhen = 'version == ";
+  const json answer = sweep(folder().toyExperiment("[params]\nversion = 1\nk = 1\n" + launch + "1'\n" + launch +
+                                                   "2'\n[sweep]\nversion = [1, 2]\nk = [1, 2]\nwhere = 'k > 1'"),
+                            {"--set", "k=7", "--block", "3"});
+  ASSERT_EQ(answer["points"].size(), 2) << answer;
+  for (const json& point : answer["points"]) {
+    EXPECT_EQ(point["values"]["k"], 7);
+    EXPECT_EQ(point["block"][0], 3);
+  }
+}
+
+TEST_P(SweepCommand, AFloatMayBeWrittenAsAWholeNumber) {
+  EXPECT_THAT(column(sweep(dataPath("toy/scale.toml"), {"--over", "factor=1.5,3", "--over", "block=64"}), "status"),
+              ElementsAre("ok", "ok"));
+}
+
+TEST_P(SweepCommand, ChangedDataOrABadSourceLeavesAnEarlierResultAlone) {
+  folder().write("start.txt", "0 1 2 3");
+  const std::string experiment = folder().toyExperiment(
+      "[buffers.v]\ntype = 'int32'\nshape = 4\ninit = 'start.txt'\n[[launch]]\nkernel = 'increment'\nblock = 32\n"
+      "grid = 1\nargs = ['v', 1, 4]\n[sweep]\nblock = [32]");
+  sweep(experiment, {"--output", file("s.json")});
+  const std::string before = readFile(file("s.json"));
+  folder().write("start.txt", "4 5 6 7");
+  EXPECT_THAT(sweep(file("s.json"))["message"], HasSubstr("a data file has changed"));
+  folder().write("toy.cu", "not CUDA");
+  EXPECT_EQ(sweep(experiment, {"--output", file("s.json")})["exit"], 2);
+  EXPECT_EQ(readFile(file("s.json")), before);
+}
+
+TEST(SweepOnTheSimulator, APointIsVerifiedAtTheSizeOfItsTimeOrSaysThatItWasNot) {
+  const TemporaryFolder folder;
+  const std::string experiment = folder.toyExperiment("");
+  folder.write("experiment.toml", readFile(dataPath("toy/scale.toml")) + "\n[simulator]\nn = 100\n");
+  EXPECT_THAT(column(sweep(experiment, {"--estimate", "--over", "grid.x=1,5"}), "status"),
+              ElementsAre("wrong-result", "ok"));
+
+  const json large = sweep("viterbi/fixed", {"--estimate", "--over", "block=128"});
+  EXPECT_EQ(large["size"], "full");
+  EXPECT_EQ(large["best"]["verified"], "subset");
+  EXPECT_THAT(large["warnings"].dump(), HasSubstr("[simulator] size only"));
+}
+
 TEST(SweepOnAGpu, LeadersAreTimedAgainAndLosersBarely) {
   const FakeDriver driver;  // its launches take 4 µs and 1 ms divided by the block's size
   const json answer = sweep(dataPath("toy/scale.toml"), {"--over", "block=1024,1020,512,32"});

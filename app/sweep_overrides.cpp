@@ -1,0 +1,93 @@
+#include "app/sweep_overrides.h"
+
+#include <fmt/format.h>
+
+#include "app/overrides.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/sweep/space.h"
+
+namespace launchlab {
+namespace {
+
+constexpr size_t mostVariants = 64;
+
+std::pair<std::string, std::string> nameAndValue(const std::string& assignment) {
+  const size_t equals = assignment.find('=');
+  if (equals == std::string::npos) throw InputError(fmt::format("--over {}: expected NAME=VALUES.", assignment));
+  return {std::string(trimmed(assignment.substr(0, equals))), assignment.substr(equals + 1)};
+}
+
+/// What the other flags set, by the name that an axis for it would have.
+std::map<std::string, std::string> pinnedValues(const Arguments& arguments) {
+  const LaunchFlags& flags = arguments.launch;
+  std::map<std::string, std::string> pinned;
+  for (const auto& [key, size] : {std::pair{"grid", flags.grid}, {"block", flags.block}, {"cluster", flags.cluster}}) {
+    if (size) pinned[key] = std::to_string((*size)[0]);
+    for (size_t axis = 0; size && axis < 3; ++axis)
+      pinned[fmt::format("{}.{}", key, axisNames[axis])] = std::to_string((*size)[axis]);
+  }
+  for (const Edit& edit : launchEdits(flags, 0)) pinned.emplace(edit.key, edit.value);
+  for (const std::string& assignment : arguments.parameters)
+    pinned[nameAndValue(assignment).first] = nameAndValue(assignment).second;
+  return pinned;
+}
+
+void replaceAxes(const std::vector<std::string>& assignments, Setup& setup) {
+  setup.edits.push_back({{}, "sweep", ""});
+  std::set<std::string> names;
+  for (const std::string& assignment : assignments) {
+    const auto [name, values] = nameAndValue(assignment);
+    if (!names.insert(name).second) throw InputError(fmt::format("--over {}: '{}' is swept twice.", assignment, name));
+    setup.edits.push_back(axisEdit(name, values));
+  }
+}
+
+/// The table is written out afresh, since a key such as block.x can be spelt in several ways.
+void pinAxes(const std::map<std::string, std::string>& pinned, const SweepSpace& space, Setup& setup) {
+  const std::vector<SweepAxis>& axes = space.axes();
+  if (std::none_of(axes.begin(), axes.end(), [&](const SweepAxis& axis) { return pinned.contains(axis.name); })) return;
+  setup.edits.push_back({{}, "sweep", ""});
+  for (const SweepAxis& axis : axes) {
+    std::vector<std::string> values;
+    values.reserve(axis.values.size());
+    for (const Scalar& value : axis.values) values.push_back(formatScalar(value));
+    setup.edits.push_back(axisEdit(axis.name, pinned.contains(axis.name) ? pinned.at(axis.name) : joined(values, ",")));
+  }
+  std::vector<std::string> conditions = space.where();
+  for (std::string& condition : conditions) condition = tomlFormula(condition);
+  setup.edits.push_back({{"sweep"}, "where", "[" + joined(conditions, ", ") + "]"});
+}
+
+/// The launches that are the main one for some value of an axis.
+std::set<int> variantsIn(const SweepSpace& space, const Setup& setup) {
+  std::set<int> launches;
+  for (const SweepAxis& axis : space.axes()) {
+    for (const Scalar& value : std::span(axis.values).first(std::min(axis.values.size(), mostVariants))) {
+      try {
+        Setup point = setup;
+        for (Edit& edit : pointEdits(setup, {}, {axis}, {value})) point.edits.push_back(std::move(edit));
+        launches.insert(point.plan(point.experiment()).mainLaunch);
+      } catch (const InputError&) {
+        continue;  // the point's own row will say why
+      }
+    }
+  }
+  return launches;
+}
+
+}  // namespace
+
+void applySweepFlags(const Arguments& arguments, Setup& setup) {
+  const LaunchFlags& flags = arguments.launch;
+  if (!arguments.sweep.axes.empty()) replaceAxes(arguments.sweep.axes, setup);
+  const Experiment experiment = setup.experiment();
+  if (experiment.sweep.axes.empty()) return;
+  const SweepSpace space(setup, flags.index);
+  if (!flags.index && experiment.launches.size() > 1 && !launchEdits(flags, 0).empty())
+    for (const int launch : variantsIn(space, setup))
+      for (Edit& edit : launchEdits(flags, launch)) setup.edits.push_back(std::move(edit));
+  if (arguments.sweep.axes.empty()) pinAxes(pinnedValues(arguments), space, setup);
+}
+
+}  // namespace launchlab

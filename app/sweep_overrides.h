@@ -1,0 +1,11 @@
+#pragma once
+
+#include "app/arguments.h"
+#include "core/launch/setup.h"
+
+namespace launchlab {
+
+/// --over replaces the file's axes, a flag that sets an axis pins it, and launch flags reach every swept variant.
+void applySweepFlags(const Arguments& arguments, Setup& setup);
+
+}  // namespace launchlab
