@@ -184,6 +184,9 @@ Rates ratesOf(const Device& device) {
       device.bandwidthGbPerSecond > 0 ? device.bandwidthGbPerSecond : similar.bandwidthGbPerSecond * scale;
   rates.l2Bytes =
       device.l2Bytes != 0 ? static_cast<double>(device.l2Bytes) : static_cast<double>(similar.l2Bytes) * scale;
+  // No card's L2 is much slower than this, whatever its architecture's others have.
+  rates.l2BytesPerSmClock =
+      std::max(rates.l2BytesPerSmClock, 1.5 * rates.bandwidthGbPerSecond * 1000 / rates.clockMhz / rates.sms);
   return rates;
 }
 

@@ -48,7 +48,7 @@ class BlockSampler {
     Tally inner;
     while (m_sample.blocks < std::min(blocks, mostBlocks) && !hasEnough()) {
       const bool isInner = m_sample.blocks >= 2;
-      const Tally block = run(blockAtTurn(m_sample.blocks++, blocks));
+      const Tally block = run(m_sample.blocks++);
       m_sample.longest = later(m_sample.longest, block.clock);
       (isInner ? inner : ends).add(block);
       if (!isInner) continue;
@@ -62,7 +62,7 @@ class BlockSampler {
     if (sampled > 2) m_sample.mean.add(inner, (all - 2) / (sampled - 2) / all);
     m_sample.bufferBytes = m_memory.bufferBytes();
     m_sample.hottestAtomicShare = m_memory.hottestAtomicShare();
-    m_sample.isComplete = m_sample.blocks == blocks && !m_sample.skipped && !m_sample.endedAWait && !m_sample.ranOut;
+    m_sample.isComplete = m_sample.blocks == blocks && !m_hasSkipped && !m_hasEndedAWait && !m_sample.ranOut;
     // Blocks that draw their work from a counter share it evenly, though the first to be simulated takes it all.
     if (anyOperation([](const Operation& it) { return it.role == Role::Atomic && it.steers && !it.isShared; }))
       m_sample.longest = m_sample.mean.clock;
@@ -86,16 +86,16 @@ class BlockSampler {
     return inner >= fewestInner && error < wantedError && work > m_rules.enoughWork / 8;
   }
 
-  Tally run(uint64_t number) {
+  Tally run(uint64_t turn) {
     sim::Machine machine = m_simulator.prepare(m_bound, m_kernel.code);
-    BlockTracer tracer(m_kernel, m_launch, m_rates, m_memory, m_rules.maySkip,
+    BlockTracer tracer(m_kernel, m_launch, m_rates, m_memory, turn != m_rules.exactTurn,
                        m_rules.mostWork - std::min(m_sample.work, m_rules.mostWork));
     machine.observer = &tracer;
-    machine.loneBlock = number;
+    machine.loneBlock = blockAtTurn(turn, volume(m_launch.config.grid));
     machine.blocksMayWait = anyOperation([](const Operation& it) { return it.isStrong && it.reads() && !it.isShared; });
     m_memory.beginBlock();
     const auto isMisled = [&] {
-      return m_sample.endedAWait || tracer.loops().hasEndedAWait() || meets(m_sample.touched.steering, m_rules.doubtful);
+      return m_hasEndedAWait || tracer.loops().hasEndedAWait() || meets(m_sample.touched.steering, m_rules.doubtful);
     };
     try {
       sim::runGrid(machine, [&](uint64_t) {
@@ -107,8 +107,8 @@ class BlockSampler {
     }
     m_simulator.release(machine.gridWorkspace);
     m_sample.work += machine.instructionsRun;
-    m_sample.skipped = m_sample.skipped || tracer.loops().hasSkipped();
-    m_sample.endedAWait = m_sample.endedAWait || tracer.loops().hasEndedAWait();
+    m_hasSkipped = m_hasSkipped || tracer.loops().hasSkipped();
+    m_hasEndedAWait = m_hasEndedAWait || tracer.loops().hasEndedAWait();
     Findings findings = machine.reporter.take(machine.memory, {});
     if (!m_simulator.hasTimeLeft() && hasKind(findings, "timeout")) {
       std::erase_if(findings, [](const Finding& finding) { return finding.kind != "timeout"; });
@@ -117,6 +117,7 @@ class BlockSampler {
     }
     m_sample.findings = std::move(findings);
     m_sample.fault = machine.fault;
+    m_sample.faultFollowsSkip = tracer.loops().hasSkipped();
     return tracer.finish();
   }
 
@@ -131,6 +132,8 @@ class BlockSampler {
   /// Of the inner blocks' costs.
   double m_sum = 0;
   double m_squares = 0;
+  bool m_hasSkipped = false;
+  bool m_hasEndedAWait = false;
 };
 
 }  // namespace

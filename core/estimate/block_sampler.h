@@ -20,9 +20,8 @@ struct GridSample {
   /// Sampling ended at a fault.
   Findings findings;
   std::string fault;
-  /// Before any fault: iterations were left out, or a wait for another block was cut short.
-  bool skipped = false;
-  bool endedAWait = false;
+  /// The block that faulted had iterations left out, which may be why.
+  bool faultFollowsSkip = false;
   /// A block was stopped at `mostWork`, and counts only as far as it came.
   bool ranOut = false;
 };
@@ -31,7 +30,8 @@ struct SamplingRules {
   /// No further block is begun after this many instructions, unless the blocks differ widely.
   uint64_t enoughWork = 0;
   uint64_t mostWork = saturated;
-  bool maySkip = true;
+  /// The block that is sampled at this turn runs all its iterations.
+  std::optional<uint64_t> exactTurn;
   /// Otherwise only a timeout is reported.
   bool stopsAtFaults = true;
   /// Allocations that may not hold what they would on a GPU. A block that they steer is not blamed for a fault.

@@ -54,7 +54,8 @@ void BlockTracer::before(sim::Warp& warp, uint32_t pc, sim::Mask lanes) {
   tally[Issue] += operation.instructions * m_issueClocks;
   tally[operation.pipe] += operation.busy;
   // A warp has only its own scheduler's share of a pipe.
-  tally.clock = later(tally.clock, start) + std::max(operation.instructions * constants::issueCost, operation.busy * m_rates.schedulers);
+  tally.clock = later(tally.clock, start) +
+                std::max(operation.instructions * constants::issueCost, operation.busy * m_rates.schedulers);
   if (operation.role == Role::AsyncWait) trace.floor = tally.clock = later(tally.clock, trace.copiesArrive);
   if (operation.role == Role::Barrier) trace.isAtBarrier = true;
   if (operation.role != Role::Jump) return;
@@ -99,7 +100,9 @@ void BlockTracer::endPhase(bool isLast) {
   }
   const double busy = busyTime(pipes, static_cast<double>(m_warps.size()), m_rates);
   for (int i = 0; i < 2; ++i) m_phaseStart[i] += overlapped(end[i] - m_phaseStart[i], busy, constants::phaseOverlap);
-  if (!isLast) m_phaseStart += constants::barrierLatency + (constants::barrierLatencyPerWarp * static_cast<double>(m_warps.size()));
+  if (!isLast)
+    m_phaseStart +=
+        constants::barrierLatency + (constants::barrierLatencyPerWarp * static_cast<double>(m_warps.size()));
   for (WarpTrace& trace : m_warps)
     if (std::exchange(trace.isAtBarrier, false)) trace.floor = trace.tally.clock = m_phaseStart;
 }

@@ -73,7 +73,8 @@ std::optional<uint32_t> pollBehind(const LoweredKernel& kernel, const Body& body
   for (size_t known = 0; std::exchange(known, needed.size()) != needed.size();) {
     for (auto pc = body.rbegin(); pc != body.rend(); ++pc) {
       const Instruction& instruction = code[*pc];
-      if (std::none_of(instruction.out.begin(), instruction.out.end(), [&](sim::Slot out) { return needed.contains(out); }))
+      if (std::none_of(instruction.out.begin(), instruction.out.end(),
+                       [&](sim::Slot out) { return needed.contains(out); }))
         continue;
       if (kernel.operations[*pc].isStrong && !kernel.operations[*pc].isShared) return *pc;
       needed.insert(instruction.in.begin(), instruction.in.end());
@@ -86,8 +87,9 @@ std::optional<uint32_t> pollBehind(const LoweredKernel& kernel, const Body& body
 std::optional<uint32_t> testBehind(const LoweredKernel& kernel, const Body& body, uint32_t exit) {
   const std::vector<Instruction>& code = kernel.code.instructions;
   std::vector<uint32_t> writers;
-  std::copy_if(body.begin(), body.end(), std::back_inserter(writers),
-               [&](uint32_t pc) { return std::count(code[pc].out.begin(), code[pc].out.end(), code[exit].guard) != 0; });
+  std::copy_if(body.begin(), body.end(), std::back_inserter(writers), [&](uint32_t pc) {
+    return std::count(code[pc].out.begin(), code[pc].out.end(), code[exit].guard) != 0;
+  });
   if (writers.size() != 1) return std::nullopt;
   const Operation& test = kernel.operations[writers[0]];
   if (test.form != Form::Compare || test.bytes < 4 || test.loopPart != LoopPart::None) return std::nullopt;
@@ -113,12 +115,14 @@ void addLoop(LoweredKernel& kernel, const Body& body, const Edges& successors) {
   std::vector<uint32_t> exits;
   std::copy_if(body.begin(), body.end(), std::back_inserter(exits), [&](uint32_t pc) {
     return code[pc].flow == Flow::Exit || code[pc].flow == Flow::Return ||
-           std::any_of(successors[pc].begin(), successors[pc].end(), [&](uint32_t next) { return !body.contains(next); });
+           std::any_of(successors[pc].begin(), successors[pc].end(),
+                       [&](uint32_t next) { return !body.contains(next); });
   });
   for (const uint32_t exit : exits) {
     if (code[exit].guard == 0 || kernel.operations[exit].loopPart != LoopPart::None) continue;
     Loop loop{.exit = exit, .leavesWhenTaken = body.contains(exit + 1), .poll = pollBehind(kernel, body, exit)};
-    const std::optional<uint32_t> test = exits.size() == 1 && !loop.poll ? testBehind(kernel, body, exit) : std::nullopt;
+    const std::optional<uint32_t> test =
+        exits.size() == 1 && !loop.poll ? testBehind(kernel, body, exit) : std::nullopt;
     if (!test && !loop.poll) continue;
     describeBody(kernel, body, loop);
     const auto mark = [&](uint32_t pc, LoopPart part) {

@@ -9,7 +9,9 @@ namespace {
 
 constexpr uint64_t mostBytesMadeQuickly = uint64_t{768} << 20;
 
-bool needsMaking(const BufferPlan& buffer) { return buffer.init.hasContents() && buffer.init.kind != Init::Kind::Zeros; }
+bool needsMaking(const BufferPlan& buffer) {
+  return buffer.init.hasContents() && buffer.init.kind != Init::Kind::Zeros;
+}
 
 }  // namespace
 

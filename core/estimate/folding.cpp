@@ -126,7 +126,8 @@ class Folder {
       for (uint32_t pc = 0; pc < m_code.size(); ++pc) {
         const Instruction& instruction = m_code[pc];
         if (m_operations[pc].role == Role::Atomic && differs(instruction.in[0])) m_operations[pc].isCombinable = false;
-        if (m_operations[pc].role != Role::Atomic && std::none_of(instruction.in.begin(), instruction.in.end(), differs))
+        if (m_operations[pc].role != Role::Atomic &&
+            std::none_of(instruction.in.begin(), instruction.in.end(), differs))
           continue;
         for (const Slot slot : instruction.out) changed = !std::exchange(at(slot).differsByLane, true) || changed;
       }
@@ -145,11 +146,13 @@ class Folder {
     for (uint32_t pc = 0; pc < m_code.size(); ++pc) {
       const Operation& operation = m_operations[pc];
       if (isTarget[pc] || m_code[pc].flow != sim::Flow::Next || (operation.isShared && operation.role != role)) {
-        for (const auto& [key, neighbours] : std::exchange(groups, {})) merge(neighbours, key.second, at(key.first).zeros);
+        for (const auto& [key, neighbours] : std::exchange(groups, {}))
+          merge(neighbours, key.second, at(key.first).zeros);
       }
       if (!operation.isShared) continue;
       role = operation.role;
-      if (!operation.isStrong && m_code[pc].guard == 0 && operation.bytes >= 4 && at(m_code[pc].in[0]).writers.size() < 3)
+      if (!operation.isStrong && m_code[pc].guard == 0 && operation.bytes >= 4 &&
+          at(m_code[pc].in[0]).writers.size() < 3)
         groups[{m_code[pc].in[0], operation.bytes}].emplace(m_code[pc].offset, pc);
     }
   }
@@ -158,7 +161,8 @@ class Folder {
     for (uint64_t width = uint64_t{1} << zeros; width > bytes; width /= 2) {
       for (const auto& [offset, first] : Neighbours(neighbours)) {
         bool isWhole = offset % width == 0;
-        for (uint64_t next = offset; isWhole && next < offset + width; next += bytes) isWhole = neighbours.contains(next);
+        for (uint64_t next = offset; isWhole && next < offset + width; next += bytes)
+          isWhole = neighbours.contains(next);
         if (!isWhole) continue;
         for (uint64_t next = offset + bytes; next < offset + width; next += bytes) {
           m_operations[neighbours[next]].foldAway();

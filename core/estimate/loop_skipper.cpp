@@ -65,8 +65,8 @@ const Tally* LoopSkipper::atTest(sim::Warp& warp, uint32_t pc, Mask lanes, const
   const uint32_t iteration = ++visit.iteration;
   const uint32_t measured = loop.instructions > longBody ? 2 : 8;
   const int64_t kept = measured + 3;
-  visit.givenUp = !followGap(visit, gap, lanes) ||
-                  (iteration == firstMeasured && iterationsLeft(visit) < (2 * measured) + kept);
+  visit.givenUp =
+      !followGap(visit, gap, lanes) || (iteration == firstMeasured && iterationsLeft(visit) < (2 * measured) + kept);
   if (visit.givenUp || iteration < firstMeasured) return nullptr;
 
   if (!visit.stretch) visit.stretch = std::make_unique<Stretch>();
@@ -124,7 +124,8 @@ void LoopSkipper::moveOn(sim::Warp& warp, const Loop& loop, Visit& visit, int64_
         warp.registers().lanes<int32_t>(integer.slot)[lane] = static_cast<int32_t>(value);
     });
   }
-  forEachLane(visit.lanes, [&](unsigned lane) { visit.gap[lane] = plus(visit.gap[lane], visit.step[lane], skipped, 8); });
+  forEachLane(visit.lanes,
+              [&](unsigned lane) { visit.gap[lane] = plus(visit.gap[lane], visit.step[lane], skipped, 8); });
 }
 
 void LoopSkipper::atExit(sim::Warp& warp, uint32_t pc, Mask lanes) {

@@ -97,7 +97,8 @@ class Pricer {
     if (m_statement.has("mma")) {
       // Wider elements make a shallower product, so every shape takes about as long.
       const double busy = (m_statement.has("s32") ? 2048 : 4096) / std::max(m_rates.tensorFmas, m_rates.fp32Lanes);
-      return {.pipe = Tensor, .instructions = 2, .busy = busy, .latency = 8 * m_rates.arithmeticLatency, .isFloat = true};
+      return {
+          .pipe = Tensor, .instructions = 2, .busy = busy, .latency = 8 * m_rates.arithmeticLatency, .isFloat = true};
     }
     const double elements = isSmall ? 64 : 16 * (m_statement.oneOf({"a", "b"}).empty() ? 16 : depth);
     const double bytes = elements * (m_statement.has("tf32") ? 4 : width);
@@ -160,7 +161,7 @@ class Pricer {
     }
     if (m_opcode == "and") return on(Integer, words, Form::And);
     if (isAmong(m_opcode, {"or", "xor", "not"})) return on(Integer, words, Form::Logic);
-    return on(Integer, words, m_opcode == "setp" ? Form::Compare : Form::Other);
+    return on(Integer, words, m_opcode == "setp" && m_statement.operands.size() == 3 ? Form::Compare : Form::Other);
   }
 
   const ptx::Statement& m_statement;
@@ -192,7 +193,8 @@ LoweredKernel::LoweredKernel(sim::LoadedModule& module, const std::string& symbo
     for (const sim::RegisterSlot& slot : function.registers) widths[numberOf(slot.slot)] = slot.bytes;
   // The decoder tags a load or store whose shared address is in a 64-bit register.
   for (size_t pc = 0; pc < operations.size(); ++pc)
-    operations[pc].hasNarrowAddress = operations[pc].isShared && (code.instructions[pc].offset + (uint64_t{1} << 32)) >> 33 == 0;
+    operations[pc].hasNarrowAddress =
+        operations[pc].isShared && (code.instructions[pc].offset + (uint64_t{1} << 32)) >> 33 == 0;
   foldInstructions(*this);
   findLoops(*this);
   markSteeringLoads(*this);

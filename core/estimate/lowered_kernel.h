@@ -7,7 +7,18 @@
 
 namespace launchlab::estimate {
 
-enum class Role : uint8_t { Compute, Load, Store, Atomic, AsyncCopy, AsyncWait, MatrixLoad, MatrixStore, Barrier, Jump };
+enum class Role : uint8_t {
+  Compute,
+  Load,
+  Store,
+  Atomic,
+  AsyncCopy,
+  AsyncWait,
+  MatrixLoad,
+  MatrixStore,
+  Barrier,
+  Jump
+};
 
 /// What an instruction is to the passes that fold it into another or follow its value.
 enum class Form : uint8_t {
@@ -61,9 +72,7 @@ struct Operation {
   [[nodiscard]] bool reads() const {
     return role == Role::Load || role == Role::Atomic || role == Role::AsyncCopy || role == Role::MatrixLoad;
   }
-  [[nodiscard]] bool writes() const {
-    return role == Role::Store || role == Role::Atomic || role == Role::MatrixStore;
-  }
+  [[nodiscard]] bool writes() const { return role == Role::Store || role == Role::Atomic || role == Role::MatrixStore; }
   void foldAway() { instructions = busy = latency = 0; }
 };
 

@@ -88,7 +88,8 @@ Time MemoryModel::access(sim::Warp& warp, const sim::Instruction& instruction, c
   if (isMatrix) {
     count = matrixRows(warp, instruction, room);
   } else if (operation.role == Role::AsyncCopy) {
-    sim::forEachLane(active, [&](unsigned lane) { room[count++] = registers.lanes<uint64_t>(instruction.in[1])[lane]; });
+    sim::forEachLane(active,
+                     [&](unsigned lane) { room[count++] = registers.lanes<uint64_t>(instruction.in[1])[lane]; });
   } else if (operation.hasNarrowAddress) {
     const uint32_t* lanes = registers.lanes<uint32_t>(instruction.in[0]);
     const auto offset = static_cast<uint32_t>(instruction.offset);
@@ -98,8 +99,7 @@ Time MemoryModel::access(sim::Warp& warp, const sim::Instruction& instruction, c
     sim::forEachLane(active, [&](unsigned lane) { room[count++] = lanes[lane] + instruction.offset; });
   }
   Access access{operation, {room.data(), count}, isMatrix ? 16U : operation.bytes, warp.index, start, tally};
-  if (operation.isShared || address::isShared(room[0]))
-    return sharedAccess(access, warp);
+  if (operation.isShared || address::isShared(room[0])) return sharedAccess(access, warp);
   if (address::isLocal(room[0])) return localAccess(access, warp.machine->code.kernel->localBytes);
   const sim::Region* region = warp.machine->memory.near(room[0]);
   return region != nullptr ? globalAccess(access, *region) : start;
@@ -141,7 +141,8 @@ Time MemoryModel::sharedAccess(const Access& access, sim::Warp& warp) const {
 /// The lanes' stacks are interleaved, so each distinct offset is a line.
 Time MemoryModel::localAccess(const Access& access, double frameBytes) const {
   sortIfNeeded(access.addresses);
-  const auto offsets = static_cast<double>(std::unique(access.addresses.begin(), access.addresses.end()) - access.addresses.begin());
+  const auto offsets =
+      static_cast<double>(std::unique(access.addresses.begin(), access.addresses.end()) - access.addresses.begin());
   const double passes = offsets * std::ceil(access.bytes / 4.0);
   access.tally[LoadStore] += passes * m_clocksPerPass;
   access.tally[LocalPasses] += passes * m_clocksPerPass;
@@ -174,6 +175,7 @@ Time MemoryModel::globalAccess(Access& access, const sim::Region& region) {
   const std::span<uint64_t> addresses = access.addresses;
   Tally& tally = access.tally;
   const auto regionBytes = static_cast<double>(region.bytes);
+  const uint64_t number = address::globalRegion(addresses[0]);
   if (!std::is_sorted(addresses.begin(), addresses.end())) {
     access.isScattered = isScattered(addresses, m_rates.l2Bytes / 64);
     std::sort(addresses.begin(), addresses.end());
@@ -185,7 +187,7 @@ Time MemoryModel::globalAccess(Access& access, const sim::Region& region) {
     tally[ScatteredPasses] += 2 * (turns - 1);
     return access.start + m_rates.l1Latency + (4 * (turns - 1));
   }
-  access.buffer = placeOf(address::globalRegion(addresses[0]), region.bytes, operation);
+  access.buffer = placeOf(number, region.bytes, operation);
   access.isAlwaysInL1 = regionBytes * 2 < m_l1Bytes && m_hasSeveralWaves;
   access.isSparse = addresses.back() - addresses.front() > lineBytes * addresses.size();
   if (operation.writes()) tally.of(access.buffer, Stored) += static_cast<double>(addresses.size() * access.bytes);
@@ -257,7 +259,8 @@ Time MemoryModel::readLine(Line& line, unsigned sectors, const Access& access) {
   tally[Port] += std::max(1.0, sectorsIn(missing) * constants::portPerSectorRead);
   tally[L2Load] += std::max(constants::l2SmallestRead, sectorsIn(missing) * sectorBytes);
   tally[L2ReadBytes] += sectorsIn(missing) * sectorBytes;
-  if (access.isScattered) tally.of(access.buffer, Gathered) += (sectorsIn(withPartners(missing)) * sectorBytes) + constants::loneReadWaste;
+  if (access.isScattered)
+    tally.of(access.buffer, Gathered) += (sectorsIn(withPartners(missing)) * sectorBytes) + constants::loneReadWaste;
   if (skipsL1) return arrival;
   line.inL1 |= missing;
   return line.arrival = arrival;
@@ -269,7 +272,8 @@ void MemoryModel::writeLine(Line& line, unsigned sectors, size_t bytes, const Ac
   tally[Port] += turns * constants::portPerSectorWritten;
   if (access.operation.role != Role::Atomic) tally[L2Load] += turns * sectorBytes * constants::l2WriteCost;
   tally.of(access.buffer, FirstWritten) += sectorsIn(sectors & ~line.written) * sectorBytes;
-  if (access.isScattered) tally.of(access.buffer, Gathered) += (3 * sectorsIn(sectors) * sectorBytes) + constants::loneWriteWaste;
+  if (access.isScattered)
+    tally.of(access.buffer, Gathered) += (3 * sectorsIn(sectors) * sectorBytes) + constants::loneWriteWaste;
   if (line.written == 0 && sectorsIn(sectors) == 1)
     tally.of(access.buffer, WriteWaste) += access.isSparse ? constants::loneWriteWaste : constants::sectorWriteWaste;
   line.written |= sectors;

@@ -14,16 +14,18 @@ namespace {
 // All limits are in simulated instructions, so that the answer is the same on every machine.
 constexpr uint64_t enoughWork = 400'000;
 constexpr uint64_t mostQuickWork = 6'000'000;
-/// For simulating whole launches whose results steer later ones, and for confirming a fault.
+/// For simulating whole launches whose results steer later ones.
 constexpr uint64_t mostCarefulWork = 100'000'000;
+constexpr uint64_t mostWorkToConfirm = 30'000'000;
 constexpr size_t mostStepsSampled = 12;
 
 /// What has been learnt from earlier attempts.
 struct Care {
   /// Launches are simulated in full where that is affordable and a later one may be steered by them.
   bool completesInputs = false;
-  /// Positions of launches in which a fault followed a skipped loop: it is to be confirmed, or could not be.
-  std::set<size_t> confirming;
+  /// By the launch's position: the turn of a block that faulted after a loop was shortened, and is to run in full.
+  std::map<size_t, uint64_t> confirming;
+  /// Launches in which such a fault could not be confirmed.
   std::set<size_t> unconfirmed;
 };
 
@@ -192,9 +194,9 @@ class Attempt {
 
   SamplingRules rulesFor(size_t position, size_t runs) {
     SamplingRules rules{.enoughWork = enoughWork / std::min<size_t>(runs * m_plan.launches.size(), 8),
-                        .maySkip = !m_care.confirming.contains(position),
                         .stopsAtFaults = !m_care.unconfirmed.contains(position)};
-    if (!rules.maySkip || !rules.stopsAtFaults) rules.mostWork = mostCarefulWork;
+    if (m_care.confirming.contains(position)) rules.exactTurn = m_care.confirming[position];
+    if (rules.exactTurn || !rules.stopsAtFaults) rules.mostWork = mostWorkToConfirm;
     if (m_isQuick) rules.mostWork = mostQuickWork - std::min(m_sampledWork, mostQuickWork);
     rules.doubtful = m_doubtful;
     return rules;
@@ -208,16 +210,18 @@ class Attempt {
       if (m_isQuick) return Next::GiveUp;
       warnOfGuess(launch);
     }
-    const bool confirms = m_care.confirming.contains(position);
-    if (sample.ranOut && confirms) {
-      m_care.confirming.erase(position);
+    const bool faulted = !sample.fault.empty() || hasError(sample.findings);
+    const bool isInDoubt = faulted && sample.faultFollowsSkip && m_device.hasTimeLeft();
+    if ((sample.ranOut || isInDoubt) && m_care.confirming.erase(position) != 0) {
       m_care.unconfirmed.insert(position);
       return Next::TryAgain;
     }
-    if (sample.ranOut && m_isQuick) return Next::GiveUp;
-    if (sample.fault.empty() && !hasError(sample.findings)) return Next::GoOn;
-    if (m_isQuick && !m_device.hasTimeLeft()) return Next::GiveUp;
-    if (sample.skipped && m_device.hasTimeLeft() && m_care.confirming.insert(position).second) return Next::TryAgain;
+    if (isInDoubt) {
+      m_care.confirming[position] = sample.blocks - 1;
+      return Next::TryAgain;
+    }
+    if (m_isQuick && (sample.ranOut || !m_device.hasTimeLeft())) return Next::GiveUp;
+    if (!faulted) return Next::GoOn;
     return fail(launch, DeviceFailure::Stage::Kernel, sample.fault, std::move(sample.findings));
   }
 
@@ -237,9 +241,10 @@ class Attempt {
     m_execution.observed.findings.push_back(
         {.kind = "rough-estimate",
          .severity = Severity::Warning,
-         .message = fmt::format("What {} does depends on the results of a launch that is too long to simulate in full, so "
-                                "the estimates from there on may be far out. Try a smaller size.",
-                                launch.kernel),
+         .message =
+             fmt::format("What {} does depends on the results of a launch that is too long to simulate in full, so "
+                         "the estimates from there on may be far out. Try a smaller size.",
+                         launch.kernel),
          .launch = launch.index});
   }
 

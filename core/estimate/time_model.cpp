@@ -35,11 +35,13 @@ Traffic memoryTraffic(const GridSample& sample, double blocks, double waves, con
     const bool fills = all(Stored) < 0.75 * written;
     once.read += (fills ? used : read) + (all(FirstRead) < 1.5 * size ? all(ReadWaste) : 0);
     once.written += written + (fills ? all(WriteWaste) * written / all(FirstWritten) : 0);
-    gathered += std::max(all(Gathered) - read - written, 0.0) * std::max(1 - (rates.l2Bytes * l2KeepsGathered / used), 0.0);
+    gathered +=
+        std::max(all(Gathered) - read - written, 0.0) * std::max(1 - (rates.l2Bytes * l2KeepsGathered / used), 0.0);
     if (used > rates.l2Bytes / 4) late += all(ReadAgainLate);
     if (std::min(block.of(buffer, FirstRead), size) > rates.l2Bytes) late += read * (waves - 1);
   }
-  const double fill = workingSet / std::max(rates.l2Bytes, 1.0);
+  if (rates.l2Bytes == 0) return {std::max(once.read, block[L2ReadBytes] * blocks), once.written};
+  const double fill = workingSet / rates.l2Bytes;
   const double lost = std::clamp((fill - l2KeepsAll) / (l2KeepsNone - l2KeepsAll), 0.0, 1.0);
   const double missed = cache == CacheState::Cold ? 1 : lost;
   return {(once.read * missed) + gathered + (late * lost), once.written * missed};
@@ -83,12 +85,15 @@ LaunchTime timeOf(const GridSample& sample, const Launch& launch, const Rates& r
   const double missShare = std::sqrt(std::min(traffic.read / std::max(block[L2ReadBytes] * blocks, 1.0), 1.0));
   const auto warps = static_cast<double>(ceilDiv(launch.threads(), sim::laneCount));
   const auto latencyOf = [&](Time time) {
-    return (warps * blockTurnoverPerWarp) + (time[0] * latencyScale) + ((time[1] - time[0]) * missShare * memoryLatencyScale);
+    return (warps * blockTurnoverPerWarp) + (time[0] * latencyScale) +
+           ((time[1] - time[0]) * missShare * memoryLatencyScale);
   };
   const double alone = latencyOf(block.clock);
 
   // Clocks for each block: of its SM, and of the whole card.
-  const auto busyAmong = [&](double others) { return busyTime(std::span(block.counts).first<pipeCount>(), others * warps, rates); };
+  const auto busyAmong = [&](double others) {
+    return busyTime(std::span(block.counts).first<pipeCount>(), others * warps, rates);
+  };
   const double busy = busyAmong(1);
   const double moved = traffic.read + traffic.written;
   const double mixing = moved > 0 ? 4 * traffic.read * traffic.written / (moved * moved) : 0;
@@ -112,7 +117,8 @@ LaunchTime timeOf(const GridSample& sample, const Launch& launch, const Rates& r
   const double contention = block[AtomicTurns] * blocks * sample.hottestAtomicShare * atomicInterval;
   const double straggler = latencyOf(sample.longest);
   const double spread = (fullWaves * waveTime(wave)) + waveTime(blocks - (fullWaves * wave));
-  const double clocks = std::max({overlapped(spread, std::max(straggler - alone, 0.0), 1.5), straggler, scheduling, contention});
+  const double clocks =
+      std::max({overlapped(spread, std::max(straggler - alone, 0.0), 1.5), straggler, scheduling, contention});
 
   const std::vector<std::pair<double, const char*>> limits{
       {blocks * memory, "memory bandwidth"},

@@ -72,7 +72,9 @@ void Simulator::launch(const KernelLaunch& launch) {
   addCosts(code, machine.costs);
 }
 
-Launch Simulator::judged(const KernelLaunch& launch) { return {launch.config, m_kernels[launch.symbol].facts, &m_device}; }
+Launch Simulator::judged(const KernelLaunch& launch) {
+  return {launch.config, m_kernels[launch.symbol].facts, &m_device};
+}
 
 void Simulator::requireValid(const KernelLaunch& launch) {
   if (hasError(brokenRules(judged(launch)))) throw DeviceError("CUDA_ERROR_INVALID_VALUE");
@@ -85,16 +87,16 @@ Machine Simulator::prepare(const KernelLaunch& launch, const Code& code) {
   m_reporter.beginLaunch(launch.index);
   if (std::exchange(m_launchTimed, launch.index) != launch.index) m_sinceLaunch = {};
   return {.memory = m_memory,
-                  .reporter = m_reporter,
-                  .code = code,
-                  .config = launch.config,
-                  .sms = m_device.sms,
-                  .blocksResident = std::max<uint64_t>(occupancyOf(judged(launch)).blocksPerWave, 1),
-                  .gridWorkspace = launch.config.cooperative ? m_memory.allocate("the grid's barrier", 64) : 0,
-                  .checks = m_options.checks,
-                  .printed = m_printed,
-                  .clock = m_clock,
-                  .costs = std::vector<LineCost>(code.sites.size())};
+          .reporter = m_reporter,
+          .code = code,
+          .config = launch.config,
+          .sms = m_device.sms,
+          .blocksResident = std::max<uint64_t>(occupancyOf(judged(launch)).blocksPerWave, 1),
+          .gridWorkspace = launch.config.cooperative ? m_memory.allocate("the grid's barrier", 64) : 0,
+          .checks = m_options.checks,
+          .printed = m_printed,
+          .clock = m_clock,
+          .costs = std::vector<LineCost>(code.sites.size())};
 }
 
 bool Simulator::hasTimeLeft() const {

@@ -160,8 +160,8 @@ void measureBandwidths() {
           if (blocks == 8 && mib != 16) continue;
           const int repeats = mib == 16 ? 32 : 1;
           const double time = clocks([&] { stream<<<blocks, 1024>>>(pool, mib << 18, stride, kind, repeats); });
-          std::printf("%s %zu MiB at stride %d on %d blocks: %.2f clocks of an SM for a warp\n", kinds[kind], mib, stride,
-                      blocks, time * std::min(blocks, sms) / ((mib << 13) / stride * repeats));
+          std::printf("%s %zu MiB at stride %d on %d blocks: %.2f clocks of an SM for a warp\n", kinds[kind], mib,
+                      stride, blocks, time * std::min(blocks, sms) / ((mib << 13) / stride * repeats));
         }
       }
     }
@@ -171,8 +171,20 @@ void measureBandwidths() {
 template <class T>
 void measureLoads() {
   const auto* const table = reinterpret_cast<const T*>(pool + 1024);
-  for (const auto [stride, together] : {std::pair{1, 32}, {1, 16}, {2, 16}, {8, 16}, {1, 8}, {1, 2}, {1, 1}, {2, 1}, {8, 1},
-                                        {32, 1}, {33, 1}, {40, 1}, {32, 8}, {40, 8}})
+  for (const auto [stride, together] : {std::pair{1, 32},
+                                        {1, 16},
+                                        {2, 16},
+                                        {8, 16},
+                                        {1, 8},
+                                        {1, 2},
+                                        {1, 1},
+                                        {2, 1},
+                                        {8, 1},
+                                        {32, 1},
+                                        {33, 1},
+                                        {40, 1},
+                                        {32, 8},
+                                        {40, 8}})
     std::printf("%zu-byte loads, stride %d, %d lanes together: %.2f clocks in shared memory, %.2f in L1\n", sizeof(T),
                 stride, together,
                 clocks([&] { loads<T, true><<<sms, 1024>>>(pool, table, stride, together, 0); }) / rounds / 32,
@@ -187,7 +199,8 @@ void measureAtomics(const char* type) {
                 clocks([&] { atomics<T, true><<<sms, 1024>>>(counters, spread, 1, 64, 3); }) / 64 / 32);
   for (const int stride : {1, 8, 32})
     for (const unsigned spread : {1, 4, 32, 256, 4096, 65536})
-      std::printf("global %s atomics on %u words at stride %d: %.3f clocks of the card for a warp\n", type, spread, stride,
+      std::printf("global %s atomics on %u words at stride %d: %.3f clocks of the card for a warp\n", type, spread,
+                  stride,
                   clocks([&] { atomics<T, false><<<sms, 1024>>>(counters, spread, stride, 32, 3); }) / 32 / 32 / sms);
 }
 
