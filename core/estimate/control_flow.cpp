@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/estimate/lowered_kernel.h"
+#include "core/sim/instructions/families.h"
 
 namespace launchlab::estimate {
 namespace {
@@ -110,13 +111,20 @@ void describeBody(const LoweredKernel& kernel, const Body& body, Loop& loop) {
   }
 }
 
+/// Whether the code from here runs straight into a trap or a failed assertion.
+bool aborts(const std::vector<Instruction>& code, uint32_t pc) {
+  while (code[pc].flow == Flow::Next || (code[pc].flow == Flow::Branch && code[pc].guard == 0 && code[pc].offset > pc))
+    pc = code[pc].flow == Flow::Next ? pc + 1 : code[pc].offset;
+  return code[pc].flow == Flow::Exit && code[pc].run != sim::doNothing;
+}
+
 void addLoop(LoweredKernel& kernel, const Body& body, const Edges& successors) {
   const std::vector<Instruction>& code = kernel.code.instructions;
   std::vector<uint32_t> exits;
   std::copy_if(body.begin(), body.end(), std::back_inserter(exits), [&](uint32_t pc) {
-    return code[pc].flow == Flow::Exit || code[pc].flow == Flow::Return ||
-           std::any_of(successors[pc].begin(), successors[pc].end(),
-                       [&](uint32_t next) { return !body.contains(next); });
+    if (code[pc].flow == Flow::Exit || code[pc].flow == Flow::Return) return !aborts(code, pc);
+    return std::any_of(successors[pc].begin(), successors[pc].end(),
+                       [&](uint32_t next) { return !body.contains(next) && !aborts(code, next); });
   });
   for (const uint32_t exit : exits) {
     if (code[exit].guard == 0 || kernel.operations[exit].loopPart != LoopPart::None) continue;

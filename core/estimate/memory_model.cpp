@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/estimate/access_pattern.h"
 #include "core/estimate/constants.h"
 #include "core/sim/place.h"
 
@@ -11,50 +12,12 @@ namespace {
 
 namespace address = sim::address;
 
-constexpr uint32_t lineBytes = 128;
-constexpr uint32_t sectorBytes = 32;
 constexpr uint32_t atomicUnitBytes = 512;
 
 double sectorsIn(unsigned mask) { return std::popcount(mask); }
 
 /// Memory is read two sectors at a time.
 unsigned withPartners(unsigned sectors) { return sectors | ((sectors & 5) << 1) | ((sectors & 10) >> 1); }
-
-void sortIfNeeded(std::span<uint64_t> addresses) {
-  if (!std::is_sorted(addresses.begin(), addresses.end())) std::sort(addresses.begin(), addresses.end());
-}
-
-/// The most words that any one bank is asked for. The addresses are sorted.
-unsigned deepestBank(std::span<const uint64_t> addresses, uint32_t bytes, bool countsRepeats) {
-  const int shift = std::countr_zero(std::max(bytes, 4U));
-  std::array<uint8_t, sim::laneCount> depths{};
-  uint8_t deepest = 1;
-  uint64_t last = UINT64_MAX;
-  for (const uint64_t at : addresses)
-    if (std::exchange(last, at >> shift) != at >> shift || countsRepeats)
-      deepest = std::max(deepest, ++depths[(at % lineBytes) >> shift]);
-  return deepest;
-}
-
-unsigned mostRepeats(std::span<const uint64_t> sorted) {
-  unsigned most = 1;
-  for (size_t i = 1, run = 1; i < sorted.size(); ++i) {
-    run = sorted[i] == sorted[i - 1] ? run + 1 : 1;
-    most = std::max<unsigned>(most, run);
-  }
-  return most;
-}
-
-/// Far apart and at no fixed stride, so that no other block is likely to want the same lines soon.
-bool isScattered(std::span<const uint64_t> addresses, double span) {
-  size_t jumps = 0;
-  for (size_t i = 2; i < addresses.size(); ++i) {
-    const uint64_t stride = addresses[i] - addresses[i - 1];
-    const auto length = static_cast<double>(std::min(stride, -stride));
-    jumps += stride != addresses[i - 1] - addresses[i - 2] && length > span ? 1 : 0;
-  }
-  return jumps * 2 > addresses.size();
-}
 
 /// A fragment is taken to be rows of 32 bytes, a stride apart.
 size_t matrixRows(sim::Warp& warp, const sim::Instruction& instruction, std::span<uint64_t> rows) {
@@ -73,6 +36,7 @@ MemoryModel::MemoryModel(const Launch& launch, const Rates& rates, Touched& touc
       m_clocksPerPass(lineBytes / rates.sharedBytesPerClock) {
   const double blocksPerSm = std::max(std::ceil(static_cast<double>(volume(launch.config.grid)) / rates.sms), 1.0);
   const double resident = std::clamp(static_cast<double>(occupancyOf(launch).blocksPerSm), 1.0, blocksPerSm);
+  m_sharesAnSm = blocksPerSm > 2;
   m_hasSeveralWaves = blocksPerSm > 1.5 * resident;
   m_warpsPerSm = resident * static_cast<double>(ceilDiv(launch.threads(), sim::laneCount));
   const double shared = resident * static_cast<double>(launch.sharedBytes() + launch.limits().sharedReserved);
@@ -222,8 +186,9 @@ MemoryModel::Line& MemoryModel::lineAt(uint64_t number, const Access& access) {
     line.warps = line.read = line.written = 0;
     line.wasDropped = false;
     line.arrival = Time{};
-    // Few of the blocks that share a line are on one SM at one time.
-    line.inL1 = 0;
+    // Only a line that most blocks use is likely to have been fetched by another on the same SM.
+    ++line.blocks;
+    if (!m_sharesAnSm || line.blocks < 3 || line.blocks * 2 < m_block) line.inL1 = 0;
   }
   const double bytesSince =
       std::abs(tally[LinesMet] - line.age) * m_warpsPerSm * lineBytes * m_linesFetched / m_linesMet;

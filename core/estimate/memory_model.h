@@ -55,7 +55,9 @@ class MemoryModel {
   struct Line {
     Time arrival{};
     double age = 0;
+    /// The last block to use it, and how many have.
     uint32_t block = 0;
+    uint32_t blocks = 0;
     uint32_t warps = 0;
     uint8_t inL1 = 0;
     uint8_t read = 0;
@@ -88,6 +90,7 @@ class MemoryModel {
   double m_warpsPerSm;
   /// Later blocks find what earlier ones left in L1.
   bool m_hasSeveralWaves;
+  bool m_sharesAnSm;
   uint32_t m_block = 0;
   std::unordered_map<uint64_t, Line> m_lines;
   std::unordered_map<uint64_t, AtomicUnit> m_atomicUnits;

@@ -14,9 +14,8 @@ namespace {
 // All limits are in simulated instructions, so that the answer is the same on every machine.
 constexpr uint64_t enoughWork = 400'000;
 constexpr uint64_t mostQuickWork = 6'000'000;
-/// For simulating whole launches whose results steer later ones.
-constexpr uint64_t mostCarefulWork = 100'000'000;
-constexpr uint64_t mostWorkToConfirm = 30'000'000;
+/// For simulating whole launches whose results steer later ones, and for confirming a fault.
+constexpr uint64_t mostCarefulWork = 30'000'000;
 constexpr size_t mostStepsSampled = 12;
 
 /// What has been learnt from earlier attempts.
@@ -196,7 +195,7 @@ class Attempt {
     SamplingRules rules{.enoughWork = enoughWork / std::min<size_t>(runs * m_plan.launches.size(), 8),
                         .stopsAtFaults = !m_care.unconfirmed.contains(position)};
     if (m_care.confirming.contains(position)) rules.exactTurn = m_care.confirming[position];
-    if (rules.exactTurn || !rules.stopsAtFaults) rules.mostWork = mostWorkToConfirm;
+    if (rules.exactTurn || !rules.stopsAtFaults) rules.mostWork = mostCarefulWork;
     if (m_isQuick) rules.mostWork = mostQuickWork - std::min(m_sampledWork, mostQuickWork);
     rules.doubtful = m_doubtful;
     return rules;
@@ -208,7 +207,7 @@ class Attempt {
     if (meets(sample.touched.steering, m_partialFromOthers)) {
       if (m_wholeWork <= affordable() && !std::exchange(m_care.completesInputs, true)) return Next::TryAgain;
       if (m_isQuick) return Next::GiveUp;
-      warnOfGuess(launch);
+      warnOfGuess(launch, "depends on the results of a launch that is too long to simulate in full");
     }
     const bool faulted = !sample.fault.empty() || hasError(sample.findings);
     const bool isInDoubt = faulted && sample.faultFollowsSkip && m_device.hasTimeLeft();
@@ -221,6 +220,7 @@ class Attempt {
       return Next::TryAgain;
     }
     if (m_isQuick && (sample.ranOut || !m_device.hasTimeLeft())) return Next::GiveUp;
+    if (sample.ranOut) warnOfGuess(launch, "takes too long to simulate, and was counted only in part");
     if (!faulted) return Next::GoOn;
     return fail(launch, DeviceFailure::Stage::Kernel, sample.fault, std::move(sample.findings));
   }
@@ -236,15 +236,13 @@ class Attempt {
       m_partial.insert(touched.written.begin(), touched.written.end());
   }
 
-  void warnOfGuess(const LaunchPlan& launch) {
+  void warnOfGuess(const LaunchPlan& launch, std::string_view reason) {
     if (std::exchange(m_hasGuessed, true)) return;
     m_execution.observed.findings.push_back(
         {.kind = "rough-estimate",
          .severity = Severity::Warning,
-         .message =
-             fmt::format("What {} does depends on the results of a launch that is too long to simulate in full, so "
-                         "the estimates from there on may be far out. Try a smaller size.",
-                         launch.kernel),
+         .message = fmt::format("The work of {} {}, so the estimates from there on may be far out. Try a smaller size.",
+                                launch.kernel, reason),
          .launch = launch.index});
   }
 

@@ -124,6 +124,8 @@ bool decodeConvert(Builder& builder) {
   } else if (mode.source.isInteger()) {
     const Handler run = fastHandler(mode);
     emit(builder, run != nullptr ? run : generic<fromInteger>, to, {from}, mode);
+  } else if (to == "f64" && from == "f32" && statement.modifiers.size() == 2) {
+    emit(builder, fast<cast<double, float>>(), to, {from}, mode);
   } else {
     emit(builder, mode.type.isInteger() ? generic<floatToInteger> : generic<floatToFloat>, to, {from}, mode);
   }

@@ -15,6 +15,15 @@ TEST_F(Estimated, ALoopFarTooLongToSimulateCostsItsLength) {
   EXPECT_NEAR(loop("n / 32768 * 10000000L") / loop("n / 32768"), 1e7, 2e5);
 }
 
+TEST_F(Estimated, AnAssertionDoesNotKeepALoopFromBeingShortened) {
+  const auto loop = [&](const std::string& rounds) {
+    return workOf(estimate(
+        kernel("float x = 0.5f; for (int r = 0; r < " + rounds + "; ++r) { x = x * x; assert(x < 2); } b[i] = x;"),
+        launch("1000")));
+  };
+  EXPECT_NEAR(loop("n") / loop("n / 1024"), 1024, 20);
+}
+
 TEST_F(Estimated, ATriangularLoopCostsHalfASquareOne) {
   const auto nest = [&](const std::string& limit) {
     return workOf(estimate(kernel("float x = i; for (int r = 0; r < n / 1024; ++r) for (int c = 0; c < " + limit +
@@ -45,7 +54,7 @@ TEST_F(Estimated, AnOverrunInTheLastBlockOrTheLastIterationIsAFault) {
 }
 
 TEST_F(Estimated, WildLanesAmongGoodOnesAreAFault) {
-  for (const char* pointer : {"nullptr", "(int*)~size_t{255}"})
+  for (const char* pointer : {"(int*)(size_t)a[1]", "(int*)~size_t{255}"})
     EXPECT_THAT(
         kindsOf(estimate(kernel(std::string("int* p = t == 5 + a[0] ? ") + pointer + " : b; p[t] = 1;"), launch("64"))),
         ElementsAre("out-of-bounds"));
@@ -101,7 +110,7 @@ TEST_F(EstimatedPipeline, ALaunchThatSteersTheNextIsSimulatedInFull) {
 }
 
 TEST_F(EstimatedPipeline, OneTooLongForThatGivesAWarningOrTheSmallerSizeButNoFault) {
-  elements = 240 << 20;
+  elements = 1 << 27;
   const json rough = run();
   EXPECT_GT(timeOf(rough, 1), 0);
   EXPECT_THAT(kindsOf(rough, "warning"), ElementsAre("rough-estimate"));
