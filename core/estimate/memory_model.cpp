@@ -188,7 +188,7 @@ MemoryModel::Line& MemoryModel::lineAt(uint64_t number, const Access& access) {
     line.arrival = Time{};
     // Only a line that most blocks use is likely to have been fetched by another on the same SM.
     ++line.blocks;
-    if (!m_sharesAnSm || line.blocks < 3 || line.blocks * 2 < m_block) line.inL1 = 0;
+    if (!m_sharesAnSm || line.blocks < 3 || line.blocks * 4 < m_block * 3) line.inL1 = 0;
   }
   const double bytesSince =
       std::abs(tally[LinesMet] - line.age) * m_warpsPerSm * lineBytes * m_linesFetched / m_linesMet;
