@@ -72,12 +72,12 @@ std::optional<uint32_t> pollBehind(const LoweredKernel& kernel, const Body& body
     return std::nullopt;
   std::set<sim::Slot> needed{code[exit].guard};
   for (size_t known = 0; std::exchange(known, needed.size()) != needed.size();) {
-    for (auto pc = body.rbegin(); pc != body.rend(); ++pc) {
-      const Instruction& instruction = code[*pc];
+    for (const uint32_t pc : body) {
+      const Instruction& instruction = code[pc];
       if (std::none_of(instruction.out.begin(), instruction.out.end(),
                        [&](sim::Slot out) { return needed.contains(out); }))
         continue;
-      if (kernel.operations[*pc].isStrong && !kernel.operations[*pc].isShared) return *pc;
+      if (kernel.operations[pc].isStrong && !kernel.operations[pc].isShared) return pc;
       needed.insert(instruction.in.begin(), instruction.in.end());
     }
   }

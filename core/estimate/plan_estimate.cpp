@@ -16,6 +16,8 @@ constexpr uint64_t enoughWork = 400'000;
 constexpr uint64_t mostQuickWork = 6'000'000;
 /// For simulating whole launches whose results steer later ones, and for confirming a fault.
 constexpr uint64_t mostCarefulWork = 30'000'000;
+/// The simulator takes as long over one wmma instruction as over this many others.
+constexpr double workOfAMatrixInstruction = 2000;
 constexpr size_t mostStepsSampled = 12;
 
 /// What has been learnt from earlier attempts.
@@ -180,7 +182,8 @@ class Attempt {
       estimate.launches += launches;
       estimate.microseconds += time.microseconds * weight;
       estimate.blocksSimulated += sample.blocks;
-      estimate.warpInstructions += sample.mean[Instructions] * static_cast<double>(volume(bound.config.grid)) * weight;
+      const double work = sample.mean[Instructions] + (sample.mean[MatrixInstructions] * workOfAMatrixInstruction);
+      estimate.warpInstructions += work * static_cast<double>(volume(bound.config.grid)) * weight;
       timeByBottleneck[time.bottleneck] += time.microseconds * weight;
     }
     estimate.microseconds /= static_cast<double>(std::max<uint64_t>(estimate.launches, 1));

@@ -35,6 +35,7 @@ enum Counter : uint8_t {
   ExtraLines,
   /// As the simulator counts them.
   Instructions,
+  MatrixInstructions,
   /// Cache lines that the warp had not touched lately, which is how the age of a line is told.
   LinesMet,
   L2ReadBytes,

@@ -15,6 +15,7 @@ from pathlib import Path
 
 RECORDED = Path(__file__).resolve().parent.parent / "data/estimate"
 SUFFIX = ".h100.csv"
+FIGURES = "Twofold pairs in order | Estimated best | Median error | Worst error"
 
 
 def read_rows(path: Path) -> list[dict[str, str]]:
@@ -58,7 +59,7 @@ def describe(measured: list[float], estimated: list[float]) -> str:
 
 def main() -> None:
     program, *wanted = [argument for argument in sys.argv[1:] if argument != "--points"]
-    print("| Kernel | Points | Slowest ÷ fastest | Rank correlation | Twofold pairs in order | Estimated best | Median error | Worst |")
+    print(f"| Kernel | Points | Slowest ÷ fastest | Rank correlation | {FIGURES} |")
     print("| --- " * 8 + "|")
     for recording in sorted(RECORDED.glob(f"*/*{SUFFIX}")):
         name = recording.name.removesuffix(SUFFIX)

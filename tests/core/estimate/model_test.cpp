@@ -112,7 +112,8 @@ TEST_P(AgainstTheH100, TheEstimatesAreCloseAndInOrder) {
 
 INSTANTIATE_TEST_SUITE_P(Recorded, AgainstTheH100,
                          testing::Values("building/jacobi", "building/transpose", "building/tree_sum",
-                                         "building/records", "building/histogram", "building/nbody"),
+                                         "building/records", "building/histogram", "building/nbody", "held-out/grey",
+                                         "held-out/lookup"),
                          [](const auto& kernel) { return testName(kernel.param); });
 
 }  // namespace launchlab::test

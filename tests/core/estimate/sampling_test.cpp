@@ -153,6 +153,14 @@ TEST_F(Estimated, APointOfASweepSeesNothingOfThoseBeforeIt) {
   EXPECT_EQ(sweep(), first);
 }
 
+TEST(EstimatedWork, ASweepDoesNotSetOutToSimulateALargeTensorProductInFull) {
+  const TemporaryFolder folder;
+  const std::string output = folder.path() / "sweep.csv";
+  runLaunchlab({"sweep", dataPath("estimate/held-out/tensor_product.toml"), "--estimate", "--device", "h100sxm",
+                "--set", "n=512", "--over", "down=1", "--timeout", "2", "--output", output});
+  EXPECT_THAT(readFile(output), HasSubstr("1,ok,"));
+}
+
 class EstimatedProgram : public testing::TestWithParam<std::string> {};
 
 TEST_P(EstimatedProgram, HasATimeForEveryLaunchAndNoFault) {
