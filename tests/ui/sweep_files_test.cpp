@@ -3,6 +3,7 @@
 #include <QTimer>
 
 #include "core/base/files.h"
+#include "core/experiment/sample_index.h"
 #include "core/sweep/sweep_file.h"
 #include "tests/support/command.h"
 #include "tests/ui/sweep_fixture.h"
@@ -94,6 +95,20 @@ TEST_F(SweepFiles, OneBesideTheExperimentIsLaidOverInOneClick) {
   click("Compare with h100");
   click("Compare with Sweep 1");
   EXPECT_THAT(ui.text("Sweep origin"), AllOf(HasSubstr("Same source and size"), Not(HasSubstr("H100"))));
+}
+
+TEST_F(SweepFiles, EachSampleOffersItsH100SweepWhichStillApplies) {
+  for (const Sample& sample : builtInSamples()) {
+    ui.clickSample(QString::fromStdString(sample.title), "Fixed");
+    ui.clickTab("Timing");
+    click("Show the sweep");
+    click("Compare with h100");
+    click("Use the best");
+    EXPECT_THAT(ui.text("Sweep origin"), HasSubstr("H100")) << sample.name;
+    EXPECT_TRUE(ui.bench().sweeper().loadedPoint()) << sample.name;
+    EXPECT_FALSE(ui.shows("Stale")) << sample.name;
+    EXPECT_EQ(ui.window().size(), QSize(1280, 720)) << sample.name;
+  }
 }
 
 TEST_F(SweepFiles, ABrokenOneIsRefusedByName) {

@@ -31,9 +31,9 @@ TEST_F(Sweeping, APointThatFailsSaysWhyAndIsNeverTheBest) {
               AllOf(HasSubstr("Cannot launch"), HasSubstr("1,024")));
   EXPECT_THAT(chartAsCsv(plot().chart()).toStdString(), HasSubstr("\"Failed\",2048,,"));
   ui.choose("Show the sweep as", "Table");
-  EXPECT_EQ(cell(0, 5), "best");
+  EXPECT_EQ(cell(0, 3), "best");
   EXPECT_EQ(cell(2, 2), "–");
-  EXPECT_THAT(cell(2, 5), HasSubstr("Cannot launch"));
+  EXPECT_THAT(cell(2, 3), HasSubstr("Cannot launch"));
 }
 
 TEST_F(Sweeping, AClickLoadsAPointWithoutChangingTheSweepOrTheNext) {

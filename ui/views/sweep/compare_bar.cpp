@@ -43,16 +43,19 @@ void CompareBar::listChoices() {
   const auto beside = std::ssize(m_choices);
   for (const SweepRecord& record : m_sweeper.records()) {
     if (&record == shown) continue;
-    const bool foreign = record.file.empty() && (shown == nullptr || record.experiment != shown->experiment);
+    const bool foreign = record.experiment != m_sweeper.setup().file.path;
     const Choice choice{qt(record.label + (foreign ? ", " + record.result->title : "")), record.number, record.file,
-                        record.overlaid && shown != nullptr};
+                        record.overlaid && shown != nullptr, foreign};
     const auto listed = std::find_if(m_choices.begin(), m_choices.begin() + beside,
                                      [&](const Choice& other) { return other.file == record.file; });
-    if (listed != m_choices.begin() + beside)
-      *listed = choice;
-    else
+    if (listed != m_choices.begin() + beside) {
+      listed->number = choice.number;
+      listed->overlaid = choice.overlaid;
+    } else {
       m_choices.insert(m_choices.begin() + beside, choice);
+    }
   }
+  std::stable_partition(m_choices.begin(), m_choices.end(), [](const Choice& choice) { return !choice.foreign; });
 }
 
 void CompareBar::choose(Choice choice, bool overlaid) {
@@ -79,8 +82,9 @@ void CompareBar::fillMenu(QMenu& menu) {
 void CompareBar::refresh() {
   listChoices();
   for (size_t i = 0; i < m_boxes.size(); ++i) {
-    m_boxes[i]->setVisible(i < m_choices.size());
-    if (i >= m_choices.size()) continue;
+    const bool offered = i < m_choices.size() && !m_choices[i].foreign;
+    m_boxes[i]->setVisible(offered);
+    if (!offered) continue;
     const Choice& choice = m_choices[i];
     m_boxes[i]->setText(
         plainLabel(fontMetrics().elidedText(choice.label, Qt::ElideMiddle, fontMetrics().height() * 9)));

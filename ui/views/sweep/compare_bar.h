@@ -30,6 +30,8 @@ class CompareBar : public QWidget {
     int number = 0;
     std::filesystem::path file;
     bool overlaid = false;
+    /// It is of another experiment, so only the menu offers it.
+    bool foreign = false;
   };
 
   void listChoices();

@@ -69,10 +69,13 @@ SweepPane::SweepPane(Workbench& bench, FileActions& files, std::function<void()>
   for (QWidget* widget : std::initializer_list<QWidget*>{m_presentation, m_against, m_across, m_and, m_up})
     controls()->addWidget(widget);
   controls()->addStretch();
-  controls()->addWidget(m_resume);
-  controls()->addWidget(m_useBest);
+  auto* heading = new QHBoxLayout;
+  heading->setSpacing(6);
+  heading->addWidget(m_summary, 1);
+  heading->addWidget(m_resume);
+  heading->addWidget(m_useBest);
   body()->setSpacing(2);
-  body()->addWidget(m_summary);
+  body()->addLayout(heading);
   body()->addWidget(m_codeRow);
   body()->addWidget(m_plot, 1);
   body()->addWidget(m_table, 1);
@@ -108,22 +111,26 @@ void SweepPane::buildTable() {
   m_table->verticalHeader()->setMinimumSectionSize(1);
   m_table->horizontalHeader()->setStretchLastSection(true);
   m_table->horizontalHeader()->setHighlightSections(false);
-  m_table->horizontalHeader()->setResizeContentsPrecision(50);
+  m_table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
   const auto loadRow = [this](const QModelIndex& index) { load(m_model->pointAt(index.row())); };
   connect(m_table, &QTableView::clicked, this, loadRow);
   connect(m_table, &QTableView::activated, this, loadRow);
   connect(m_model, &QAbstractItemModel::modelReset, this, [this] {
     m_table->sortByColumn(m_model->timeColumn(), Qt::AscendingOrder);
-    for (int column = 0; column < m_model->columnCount() - 1; ++column)
-      m_table->setColumnWidth(
-          column, std::max(m_table->horizontalHeader()->sectionSizeHint(column),
-                           fontMetrics().horizontalAdvance(column < m_model->timeColumn() ? "0000000" : "≈ 0.000 ms")));
+    const auto widthOf = [this](const QString& text) { return fontMetrics().horizontalAdvance(text); };
+    for (int column = 0; column < m_model->columnCount(); ++column) {
+      const QString title = m_model->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString();
+      const char* widest = column < m_model->timeColumn() ? "0000000" : "≈ 0.000 ms";
+      if (column == m_model->outcomeColumn()) widest = "✓  best; limited by memory bandwidth";
+      m_table->setColumnWidth(column, std::max(widthOf(title + "    "), widthOf(widest)));
+    }
   });
 }
 
 void SweepPane::buildCodeRow() {
   m_code->setAccessibleName("Best launch as code");
   m_code->setReadOnly(true);
+  m_code->document()->setDocumentMargin(2);
   QPushButton* copy = makeButton("Copy the launch", "Copy the best launch as CUDA C++");
   auto* row = new QHBoxLayout(m_codeRow);
   row->setContentsMargins({});
@@ -134,8 +141,10 @@ void SweepPane::buildCodeRow() {
 
 void SweepPane::showCode(const QString& code) {
   m_code->setFont(codeFont());
-  m_code->setFixedHeight((m_code->fontMetrics().lineSpacing() * (code.count('\n') > 1 ? 3 : 2)) + 12);
-  if (code != m_code->toPlainText()) m_code->setPlainText(code);
+  m_code->setFixedHeight((m_code->fontMetrics().lineSpacing() * 3) + 6);
+  if (code == m_code->toPlainText()) return;
+  m_code->setPlainText(code);
+  m_code->moveCursor(QTextCursor::End);  // the launch comes after its defines
 }
 
 void SweepPane::load(size_t point) { m_sweeper.load(m_drawn->points.at(point).values); }

@@ -53,7 +53,7 @@ void SweepTableModel::adopt(std::vector<SweepRecord> layers) {
     m_columns.push_back({Field::Time, layer});
     if (layer > 0) m_otherTimes.push_back(timesAtPointsOf(sweep(), *m_layers[layer].result));
   }
-  m_columns.insert(m_columns.end(), {{Field::Occupancy}, {Field::Registers}, {Field::Outcome}});
+  m_columns.insert(m_columns.end(), {{Field::Outcome}, {Field::Occupancy}, {Field::Registers}});
 }
 
 void SweepTableModel::setLayers(std::vector<SweepRecord> layers) {

@@ -16,6 +16,7 @@ class SweepTableModel : public QAbstractTableModel {
   [[nodiscard]] size_t pointAt(int row) const { return m_order.at(row); }
   [[nodiscard]] int rowOf(size_t point) const;
   [[nodiscard]] int timeColumn() const { return m_layers.empty() ? 0 : static_cast<int>(sweep().axes.size()); }
+  [[nodiscard]] int outcomeColumn() const { return timeColumn() + static_cast<int>(m_layers.size()); }
 
   [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
   [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;
