@@ -58,9 +58,9 @@ void CompareBar::listChoices() {
   std::stable_partition(m_choices.begin(), m_choices.end(), [](const Choice& choice) { return !choice.foreign; });
 }
 
-void CompareBar::choose(Choice choice, bool overlaid) {
+void CompareBar::choose(const Choice& choice, bool overlaid) {
   if (choice.number == 0)
-    m_files.overlaySweep(qt(std::move(choice.file)));
+    m_files.overlaySweep(qt(choice.file));
   else if (m_sweeper.shown() == nullptr && !m_sweeper.isSweeping())
     m_sweeper.show(choice.number);
   else

@@ -35,7 +35,7 @@ class CompareBar : public QWidget {
   };
 
   void listChoices();
-  void choose(Choice choice, bool overlaid);
+  void choose(const Choice& choice, bool overlaid);
   void fillMenu(QMenu& menu);
 
   Sweeper& m_sweeper;
