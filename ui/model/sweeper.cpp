@@ -26,9 +26,9 @@ std::optional<ExperimentFile> experimentOf(const SweepResult& sweep, const fs::p
   return std::nullopt;
 }
 
-bool hasSource(const SweepResult& sweep, const std::optional<Sources>& sources) {
+bool hasSource(const SweepResult& sweep, const Judgement& now) {
   try {
-    return sources && sourceHashOf(*sources) == sweep.origin.sourceHash;
+    return now.sources && now.plan && sourceHashOf(*now.sources, *now.plan) == sweep.origin.sourceHash;
   } catch (const InputError&) {
     return false;
   }
@@ -255,7 +255,10 @@ std::optional<size_t> Sweeper::loadedPoint() const {
 std::string Sweeper::whatChanged() const {
   if (!canLoad()) return {};
   const SweepResult& sweep = *shown()->result;
-  if (!hasSource(sweep, m_bench.judgement().sources)) return "the source has";
+  const Judgement& now = m_bench.judgement();
+  if (m_sourceCheck.sweep != m_shown || m_sourceCheck.sources != now.sources)
+    m_sourceCheck = {m_shown, now.sources, hasSource(sweep, now)};
+  if (!m_sourceCheck.matches) return "the data or the source has";
   // A saved sweep is often of another card on purpose, and says which.
   if (shown()->file.empty() && sweep.origin.device != m_bench.device().name) return "the card has";
   return stillDescribes(sweep, setup()) ? "" : "settings that were not swept have";

@@ -76,7 +76,7 @@ class Sweeper : public QObject {
   void load(const std::vector<Scalar>& values);
   /// The point of the sweep shown that the controls hold, if it was loaded from there.
   [[nodiscard]] std::optional<size_t> loadedPoint() const;
-  /// What has changed since the sweep shown, as in "the source has"; empty when it still applies.
+  /// What has changed since the sweep shown, as in "the card has"; empty when it still applies.
   [[nodiscard]] std::string whatChanged() const;
 
  signals:
@@ -89,6 +89,12 @@ class Sweeper : public QObject {
     std::string textBefore;
     int sweep = 0;
     std::vector<Scalar> values;
+  };
+
+  struct SourceCheck {
+    int sweep = 0;
+    std::optional<Sources> sources;
+    bool matches = false;
   };
 
   void run(SweepRequest request, int number);
@@ -110,6 +116,8 @@ class Sweeper : public QObject {
   /// What the sweep under way had spent when it was resumed. A budget counts from there.
   Budget m_spentBefore;
   std::string m_problem;
+  /// The hash reads the data files too, which is too slow for every redraw.
+  mutable SourceCheck m_sourceCheck;
   /// By the experiment's text once it held the point, so that this follows Undo.
   std::map<std::string, LoadedPoint> m_loaded;
 };
