@@ -71,7 +71,9 @@ class Pipeline {
     variant.request =
         compileRequest(m_experiment, variant.plan, m_subject.request.sources, m_setup.device.architecture);
     const Program program = m_executor.compile(variant.request, m_control);
-    Result result = judgeCompiled(m_setup, m_experiment, variant.plan, &program);
+    Setup sized = m_setup;
+    sized.size = size;
+    Result result = judgeCompiled(sized, m_experiment, variant.plan, &program);
     result.estimatedSize = size;
     if (result.status != Status::Ok) return result;
     options.estimateOnly = true;

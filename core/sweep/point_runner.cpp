@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/run/dispatch.h"
 #include "core/sweep/space.h"
@@ -168,6 +169,7 @@ PointOutcome PointRunner::run(const PreparedPoint& point, RunOptions options, Ex
     return outcome;
   }
   noteTimes(outcome, result.execution);
+  if (!std::isfinite(outcome.row.microseconds.value_or(0))) outcome.row.microseconds.reset();
   outcome.row.verified = result.verified;
   if (outcome.isBaseline)
     outcome.row.verified = expectsMoreThanTheBaseline(point.subject.plan) ? Verified::Subset : Verified::None;

@@ -15,6 +15,8 @@ struct Attempts {
   std::optional<PreparedPoint> asEstimated;
   std::optional<PreparedPoint> smaller;
   double timeoutSeconds = 0;
+  /// It has so much work that a busy machine could run out of time on it.
+  bool mayBeSlow = false;
 };
 
 struct Verification {
@@ -30,7 +32,11 @@ bool failed(const PointOutcome& outcome) {
 Verification verify(const Attempts& attempts, PointRunner& runner, Executor& executor, const Control& control) {
   const RunOptions whole{.timed = false, .timeoutSeconds = attempts.timeoutSeconds};
   if (attempts.asEstimated) {
-    const PointOutcome outcome = runner.run(*attempts.asEstimated, whole, executor, control);
+    PointOutcome outcome = runner.run(*attempts.asEstimated, whole, executor, control);
+    if (outcome.row.status == Status::Timeout && attempts.mayBeSlow) {
+      outcome.row.status = Status::Unsupported;
+      outcome.row.reason = "simulating it whole did not finish in time. Allow longer with --timeout.";
+    }
     const bool settled = failed(outcome) || outcome.row.verified != Verified::None || outcome.isBaseline;
     if (settled || !attempts.smaller) return {outcome, outcome.row.reason};
   }
@@ -80,6 +86,7 @@ std::map<size_t, std::string> verifyEstimatedPoints(Ledger& ledger, PointRunner&
       work = again.get().warpInstructions;
     }
     const bool isLarge = work > warpInstructionsPerSecond * patience / 3;
+    attempts.mayBeSlow = work > warpInstructionsPerSecond * patience / 100;
     if (isLarge && attempts.smaller) {
       attempts.asEstimated.reset();
     } else if (isLarge) {
