@@ -123,7 +123,7 @@ void addWindowFlags(CLI::App& command, WindowFlags& window) {
   command.add_flag("--run", window.run, "Run it at once");
   command.add_flag("--sweep", window.sweep, "Sweep it at once");
   command.add_option("--view", window.view, "The view to show")
-      ->check(CLI::IsMember({"limits", "occupancy", "timing", "correctness", "source"}));
+      ->check(CLI::IsMember({"limits", "grid", "occupancy", "host", "timing", "correctness", "memory", "source"}));
   command.add_option("--theme", window.theme, "Colours")->check(CLI::IsMember({"light", "dark"}));
   const auto parseSize = [&](const std::string& text) {
     const size_t cross = text.find('x');

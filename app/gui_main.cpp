@@ -66,7 +66,7 @@ void openAsAsked(MainWindow& window, Arguments arguments) {
 
 /// Returns the exit status.
 int finishUnattended(MainWindow& window, const Arguments& arguments, bool printsResult) {
-  while (window.bench().isBusy()) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+  window.settle();
   const Result result = window.bench().verdict();
   window.saveScreenshot(qt(arguments.window.screenshot));
   if (const std::string& problem = window.bench().sweeper().problem(); !problem.empty()) throw InputError(problem);

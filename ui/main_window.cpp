@@ -10,8 +10,8 @@
 
 #include "core/base/files.h"
 #include "core/experiment/sample_index.h"
+#include "ui/guide.h"
 #include "ui/menus.h"
-#include "ui/model/sweeper.h"
 #include "ui/panels/controls_panel.h"
 #include "ui/panels/library_panel.h"
 #include "ui/panels/run_bar.h"
@@ -19,6 +19,7 @@
 #include "ui/text.h"
 #include "ui/views/correctness_view.h"
 #include "ui/views/limits_view.h"
+#include "ui/views/memory/memory_view.h"
 #include "ui/views/occupancy_view.h"
 #include "ui/views/source_view.h"
 #include "ui/views/timing_view.h"
@@ -41,6 +42,7 @@ MainWindow::MainWindow()
   m_views->addTab(new OccupancyView(m_bench), "Occupancy");
   m_views->addTab(new TimingView(m_bench, m_files), "Timing");
   m_views->addTab(new CorrectnessView(m_bench), "Correctness");
+  m_views->addTab(new MemoryView(m_bench), "Memory");
   m_views->addTab(new SourceView(m_bench), "Source");
 
   m_columns->addWidget(m_library);
@@ -62,11 +64,7 @@ MainWindow::MainWindow()
 
   connect(m_library, &LibraryPanel::chosen, this, [this](const QString& path) { m_files.open(path); });
   connect(&m_bench, &Workbench::changed, this, &MainWindow::updateTitle);
-  connect(&m_bench, &Workbench::opened, this, &MainWindow::showWhatMatters);
-  connect(&m_bench, &Workbench::runFinished, this, &MainWindow::showWhatMatters);
-  connect(&m_bench.sweeper(), &Sweeper::cameForward, this, [this] {
-    if (!m_viewKept) showView("Timing");
-  });
+  m_guide = new Guide(m_bench, *this);
 }
 
 MainWindow::~MainWindow() {
@@ -144,21 +142,17 @@ void MainWindow::showView(const QString& name) {
     if (m_views->tabText(i).compare(name, Qt::CaseInsensitive) == 0) m_views->setCurrentIndex(i);
 }
 
-void MainWindow::showWhatMatters() {
-  if (m_viewKept) return;
-  const QString current = m_views->tabText(m_views->currentIndex());
-  const Result& result = m_bench.verdict();
-  const bool hasTimes = !result.execution.timings.empty();
-  const bool hasPlace = !result.findings.empty() && result.findings[0].line;
-  if (hasPlace || result.status == Status::Invalid)
-    showView("Source");
-  else if (result.status == Status::WrongResult)
-    showView("Correctness");
-  else if (current == "Limits" && (hasTimes || result.verified != Verified::None))
-    showView(hasTimes ? "Timing" : "Correctness");
-  else if (m_bench.latestRun() == nullptr &&
-           (current == "Correctness" || (current == "Timing" && m_bench.sweeper().shown() == nullptr)))
-    showView("Limits");
+QString MainWindow::currentView() const { return m_views->tabText(m_views->currentIndex()); }
+
+void MainWindow::keepView() { m_guide->keepView(); }
+
+void MainWindow::settle() {
+  // Drawing a view can start a replay, and change the room that the view has.
+  for (int quietPasses = 0; quietPasses < 2;) {
+    static_cast<View*>(m_views->currentWidget())->catchUp();
+    QCoreApplication::processEvents(m_bench.isBusy() ? QEventLoop::WaitForMoreEvents : QEventLoop::AllEvents);
+    quietPasses = m_bench.isBusy() ? 0 : quietPasses + 1;
+  }
 }
 
 void MainWindow::updateTitle() {
@@ -184,11 +178,7 @@ void MainWindow::setZoom(int steps) {
 }
 
 void MainWindow::saveScreenshot(const QString& path) {
-  // Twice, since a view's first drawing can change the room that it has.
-  for (int pass = 0; pass < 2; ++pass) {
-    static_cast<View*>(m_views->currentWidget())->catchUp();
-    QCoreApplication::processEvents();
-  }
+  settle();
   QBuffer picture;
   grab().save(&picture, "PNG");
   writeFileAtomically(path.toStdString(), picture.data().toStdString());

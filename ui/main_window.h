@@ -9,6 +9,7 @@ class QTabWidget;
 
 namespace launchlab {
 
+class Guide;
 class LibraryPanel;
 class RunBar;
 
@@ -31,7 +32,10 @@ class MainWindow : public QMainWindow {
   /// By its name, in any case.
   void showView(const QString& name);
   /// The view stays put when a run ends or an experiment opens.
-  void keepView() { m_viewKept = true; }
+  void keepView();
+  [[nodiscard]] QString currentView() const;
+  /// Returns once all work has ended and the view is drawn.
+  void settle();
   void setDark(bool dark);
   [[nodiscard]] int zoom() const { return m_zoom; }
   void setZoom(int steps);
@@ -46,7 +50,7 @@ class MainWindow : public QMainWindow {
 
  private:
   void updateTitle();
-  void showWhatMatters();
+
   void shareWidth();
 
   Workbench m_bench;
@@ -55,8 +59,9 @@ class MainWindow : public QMainWindow {
   LibraryPanel* m_library;
   QTabWidget* m_views;
   QSplitter* m_columns;
+  Guide* m_guide = nullptr;
   int m_zoom = 0;
-  bool m_viewKept = false;
+
   bool m_remembers = false;
 };
 

@@ -18,6 +18,15 @@ constexpr uint64_t volume(const Dim3& size) {
   return saturatingMultiply(saturatingMultiply(size[0], size[1]), size[2]);
 }
 
+/// x, y and z of the `number`th in a grid or block of this size.
+constexpr Dim3 coordinatesOf(uint64_t number, const Dim3& size) {
+  return {number % size[0], number / size[0] % size[1], number / size[0] / size[1]};
+}
+
+constexpr uint64_t numberAt(const Dim3& place, const Dim3& size) {
+  return place[0] + (size[0] * (place[1] + (size[1] * place[2])));
+}
+
 /// How many axes must be written out: trailing ones are implied.
 constexpr size_t axesUsed(const Dim3& size) {
   if (size[2] != 1) return 3;

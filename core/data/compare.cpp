@@ -13,7 +13,8 @@
 namespace launchlab {
 namespace {
 
-constexpr size_t mapSide = 256;
+/// A multiple of eight, so that threads never share a byte of the map.
+constexpr size_t bandLength = 1 << 16;
 constexpr size_t worstKept = 20;
 constexpr size_t samplesKept = 1024;
 
@@ -22,20 +23,6 @@ bool isPoison(const T& value, bool second) {
   const uint64_t pattern = uint64_t{poisonWord(elementTypeOf<T>(), second)} * 0x100000001;
   using Bytes = std::array<char, sizeof value>;
   return std::memcmp(std::bit_cast<Bytes>(value).data(), &pattern, sizeof value) == 0;
-}
-
-VerdictMap layOutMap(const Array& array) {
-  VerdictMap map;
-  const Shape& shape = array.shape();
-  const bool hasRows = shape.size() > 1 && shape.back() > 1 && shape.back() < array.size();
-  map.rowLength = hasRows ? shape.back() : std::bit_ceil(static_cast<uint64_t>(std::sqrt(2.0 * array.size())));
-  const uint64_t rows = ceilDiv(array.size(), map.rowLength);
-  map.rowsPerCell = std::max<uint64_t>(1, ceilDiv(rows, mapSide));
-  map.columnsPerCell = ceilDiv(map.rowLength, mapSide);
-  map.rows = ceilDiv(rows, map.rowsPerCell);
-  map.columns = ceilDiv(map.rowLength, map.columnsPerCell);
-  map.cells.resize(map.rows * map.columns);
-  return map;
 }
 
 bool isWorse(const ComparedElement& a, const ComparedElement& b) {
@@ -96,25 +83,20 @@ class Comparer {
     if (poisoning.secondRun != nullptr) m_secondRun = poisoning.secondRun->as<T>(got.size());
   }
 
-  /// One band is one row of the map's cells, so that threads never share a cell.
-  Comparison compareBand(VerdictMap& map, size_t band) const {
+  Comparison compareBand(VerdictMap& map, size_t begin, size_t end) const {
     Comparison tally;
-    const size_t begin = band * map.rowsPerCell * map.rowLength;
-    const size_t end = std::min(m_got.size(), begin + (map.rowsPerCell * map.rowLength));
-    Verdict* cells = &map.cells[band * map.columns];
     if (isIdentical(begin, end)) {
       tally.right = tally.exact = end - begin;
-      std::fill_n(cells, std::min(map.columns, ceilDiv(end - begin, map.columnsPerCell)), Verdict::Right);
       return tally;
     }
-    for (size_t row = begin; row < end; row += map.rowLength) {
-      for (size_t i = row; i < std::min(end, row + map.rowLength); ++i) {
-        const ComparedElement element = judge(i);
-        if (element.verdict == Verdict::Unchecked) continue;
+    for (size_t i = begin; i < end; ++i) {
+      const ComparedElement element = judge(i);
+      if (element.verdict == Verdict::Wrong) map.wrong.set(i);
+      if (element.verdict == Verdict::Unwritten) map.unwritten.set(i);
+      if (element.verdict == Verdict::Unchecked)
+        map.unchecked.set(i);
+      else
         count(tally, element);
-        Verdict& cell = cells[(i - row) / map.columnsPerCell];
-        cell = std::max(cell, element.verdict);
-      }
     }
     return tally;
   }
@@ -175,13 +157,16 @@ class Comparer {
 template <class T>
 Comparison compareAs(const Array& got, const Comparer<T>& comparer) {
   Comparison total;
-  total.map = layOutMap(got);
-  std::vector<Comparison> bands(total.map.rows);
-  parallelFor(bands.size(), got.size() < 100'000 ? bands.size() : 1, [&](size_t begin, size_t end) {
-    for (size_t band = begin; band < end; ++band) bands[band] = comparer.compareBand(total.map, band);
-  });
+  VerdictMap& map = total.map;
+  map.wrong = map.unwritten = map.unchecked = BitSet::ofSize(got.size());
+  std::vector<Comparison> bands(ceilDiv(got.size(), bandLength));
+  parallelFor(got.size(), bandLength,
+              [&](size_t begin, size_t end) { bands[begin / bandLength] = comparer.compareBand(map, begin, end); });
   for (const Comparison& band : bands) append(total, band);
   total.unchecked = got.size() - total.right - total.wrong - total.unwritten;
+  if (total.wrong == 0) map.wrong = {};
+  if (total.unwritten == 0) map.unwritten = {};
+  if (total.unchecked == 0) map.unchecked = {};
   total.expectedAllNan = comparer.expectedAllNan();
 
   // An odd stretch does not land on the same column of every row.

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/data/bit_set.h"
 #include "core/data/expected.h"
 
 namespace launchlab {
@@ -28,14 +29,17 @@ struct ComparedElement {
   std::string wantText;
 };
 
-/// The array as a picture of bounded size. Each cell has the worst verdict among its elements.
+/// Every element's verdict. Those in none of the sets are right.
 struct VerdictMap {
-  uint64_t rowLength = 1;
-  uint64_t rowsPerCell = 1;
-  uint64_t columnsPerCell = 1;
-  uint64_t rows = 0;
-  uint64_t columns = 0;
-  std::vector<Verdict> cells;
+  BitSet wrong;
+  BitSet unwritten;
+  BitSet unchecked;
+
+  [[nodiscard]] Verdict at(uint64_t index) const {
+    if (wrong.has(index)) return Verdict::Wrong;
+    if (unwritten.has(index)) return Verdict::Unwritten;
+    return unchecked.has(index) ? Verdict::Unchecked : Verdict::Right;
+  }
 };
 
 /// Everything that is shown about an output, small enough to outlive the buffer.

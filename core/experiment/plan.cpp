@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/units.h"
 
 namespace launchlab {
@@ -25,6 +27,26 @@ uint64_t LaunchPlan::count() const {
   uint64_t launches = 0;
   for (const Step& step : steps) launches += step.repeat;
   return launches;
+}
+
+std::vector<std::string> LaunchPlan::buffers() const {
+  std::vector<std::string> names;
+  const auto add = [&](const Argument& argument) {
+    if (argument.kind == Argument::Kind::Buffer && std::count(names.begin(), names.end(), argument.buffer) == 0)
+      names.push_back(argument.buffer);
+  };
+  for (const Argument& argument : steps.front().arguments) {
+    add(argument);
+    for (const Argument& field : argument.fields) add(field);
+  }
+  return names;
+}
+
+std::set<std::string> Plan::comparedBuffers() const {
+  std::set<std::string> names;
+  for (const BufferPlan& buffer : buffers)
+    if (buffer.expect.kind != Expect::Kind::Nothing) names.insert(buffer.name);
+  return names;
 }
 
 const BufferPlan* Plan::findBuffer(const std::string& name) const {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -65,6 +66,8 @@ struct LaunchPlan {
   [[nodiscard]] const LaunchConfig& config() const { return steps.front().config; }
   /// How often it is launched in a run.
   [[nodiscard]] uint64_t count() const;
+  /// The buffers among its arguments, in order.
+  [[nodiscard]] std::vector<std::string> buffers() const;
 };
 
 struct Init {
@@ -135,6 +138,8 @@ struct Plan {
   [[nodiscard]] const BufferPlan* findBuffer(const std::string& name) const;
   [[nodiscard]] const LaunchPlan* findLaunch(int index) const;
   [[nodiscard]] uint64_t deviceBytes() const;
+  /// Those that have `expect`.
+  [[nodiscard]] std::set<std::string> comparedBuffers() const;
 };
 
 }  // namespace launchlab

@@ -42,6 +42,9 @@ struct Finding {
   std::optional<int> otherLine;
   std::optional<Dim3> block;
   std::optional<Dim3> thread;
+  /// A race's earlier party.
+  std::optional<Dim3> otherBlock;
+  std::optional<Dim3> otherThread;
   std::optional<int64_t> index;
   uint64_t count = 0;
 

@@ -54,6 +54,8 @@ Json toJson(const Finding& finding) {
                  {"thread", *finding.thread},
                  {"index", orNull(finding.index)},
                  {"other_line", orNull(finding.otherLine)},
+                 {"other_block", orNull(finding.otherBlock)},
+                 {"other_thread", orNull(finding.otherThread)},
                  {"count", finding.count}});
   return json;
 }

@@ -10,6 +10,7 @@
 #include "core/run/backend.h"
 #include "core/run/data_files.h"
 #include "core/run/estimate.h"
+#include "core/run/memory_trace.h"
 
 namespace launchlab {
 
@@ -37,6 +38,8 @@ struct RunOptions {
   bool estimateOnly = false;
   /// Give no estimate rather than take long, because there is a smaller size to fall back on.
   bool estimateQuickly = false;
+  /// On the simulator, follow an array and a warp instead of verifying.
+  std::optional<TraceQuery> trace;
 };
 
 struct Variant {
@@ -119,6 +122,7 @@ struct Execution {
   Transfer download;
   std::string printed;
   Observations observed;
+  std::optional<MemoryTrace> trace;
   /// Buffer name to .npy contents.
   std::map<std::string, std::string> keptOutputs;
   /// A fault has made the device's context unusable, so the process that ran it must end.

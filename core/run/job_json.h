@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include "core/compile/program_json.h"
 #include "core/device/environment.h"
 #include "core/run/job.h"
@@ -24,6 +26,23 @@ LAUNCHLAB_JSON(BufferPlan, name, place, type, shape, init, expect, host, hostByt
 LAUNCHLAB_JSON(Plan, parameters, defines, maxRegisters, buffers, symbols, launches, mainLaunch)
 LAUNCHLAB_JSON(Variant, request, plan, program)
 LAUNCHLAB_JSON(Trial, best, samples)
+LAUNCHLAB_JSON(BitSet, bytes)
+LAUNCHLAB_JSON(TraceQuery, launch, array, block, thread)
+LAUNCHLAB_JSON(TracedArray, name, space, elementBytes, shape)
+LAUNCHLAB_JSON(SourceLine, file, line)
+LAUNCHLAB_JSON(TouchMap, groups, irregular)
+
+inline void to_json(nlohmann::json& out, const Touch& touch) {  // NOLINT(readability-identifier-naming)
+  out = std::bit_cast<std::array<uint16_t, 3>>(touch);
+}
+inline void from_json(const nlohmann::json& in, Touch& touch) {  // NOLINT(readability-identifier-naming)
+  touch = std::bit_cast<Touch>(in.get<std::array<uint16_t, 3>>());
+}
+
+LAUNCHLAB_JSON(Overrun, index, touch, writes)
+LAUNCHLAB_JSON(WarpAccess, array, line, writes, isAtomic, bytes, activeLanes, offsets)
+LAUNCHLAB_JSON(MemoryTrace, grid, block, arrays, lines, isCutShort, writers, readers, neverWritten, readUndefined,
+               overruns, accesses, hasEveryAccess)
 LAUNCHLAB_JSON(Estimate, microseconds, bottleneck, launches, blocksSimulated, warpInstructions)
 
 inline void to_json(nlohmann::json& out, const DataFile& file) {  // NOLINT(readability-identifier-naming)
@@ -34,7 +53,7 @@ inline void from_json(const nlohmann::json& in, DataFile& file) {  // NOLINT(rea
 }
 
 LAUNCHLAB_JSON(RunOptions, cache, timed, checks, partial, keepOutputs, timeoutSeconds, trial, estimateOnly,
-               estimateQuickly)
+               estimateQuickly, trace)
 LAUNCHLAB_JSON(Job, identity, device, subject, baseline, dataFiles, options)
 
 LAUNCHLAB_JSON(Progress, activity, kernelsRunning, launch, inBaseline)
@@ -43,17 +62,17 @@ LAUNCHLAB_JSON(Timing, spread, cache, launches, argumentBytes, throttled, gated)
 LAUNCHLAB_JSON(Transfer, bytes, microseconds)
 LAUNCHLAB_JSON(Tolerance, relative, absolute)
 LAUNCHLAB_JSON(ComparedElement, index, verdict, got, want, error, gotText, wantText)
-LAUNCHLAB_JSON(VerdictMap, rowLength, rowsPerCell, columnsPerCell, rows, columns, cells)
+LAUNCHLAB_JSON(VerdictMap, wrong, unwritten, unchecked)
 LAUNCHLAB_JSON(Comparison, right, wrong, unwritten, unchecked, firstWrong, firstUnwritten, lastUnwritten, worst,
                samples, exact, notFinite, errorsByDecade, map, expectedAllNan)
 LAUNCHLAB_JSON(OutputReport, buffer, type, shape, tolerance, against, subset, comparison, failedOnRepeat)
 LAUNCHLAB_JSON(DeviceFailure, stage, driverError, launch, buffer)
 // A back end's findings have no fixes.
 LAUNCHLAB_JSON(Finding, kind, severity, message, value, limit, cudaError, launch, buffer, file, line, otherLine, block,
-               thread, index, count)
+               thread, otherBlock, otherThread, index, count)
 LAUNCHLAB_JSON(LineCost, file, line, instructions, lanes, sectors, idealSectors, bankConflicts)
 LAUNCHLAB_JSON(Observations, findings, lineCosts, leftOut)
 LAUNCHLAB_JSON(Execution, failure, baselineProblem, outputs, timings, estimates, upload, download, printed, observed,
-               keptOutputs, contextLost)
+               trace, keptOutputs, contextLost)
 
 }  // namespace launchlab

@@ -51,7 +51,7 @@ class Pipeline {
     if (options.estimateOnly) return estimateAlone(options);
 
     Job job{.identity = m_setup.file.path, .device = m_setup.device, .subject = m_subject, .options = options};
-    if (m_result.status == Status::Ok && !(options.partial && simulated))
+    if (m_result.status == Status::Ok && !((options.partial || options.trace) && simulated))
       job.baseline = baselineFor(m_subject, parseExperiment(asWritten), m_setup.device, m_setup.size);
     if (job.baseline && sameWork(*job.baseline, m_subject)) job.baseline.reset();
     attachDataFiles(job, m_dataFiles);

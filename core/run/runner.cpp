@@ -14,22 +14,9 @@
 namespace launchlab {
 namespace {
 
-std::set<std::string> comparedBuffers(const Plan& plan) {
-  std::set<std::string> names;
-  for (const BufferPlan& buffer : plan.buffers)
-    if (buffer.expect.kind != Expect::Kind::Nothing) names.insert(buffer.name);
-  return names;
-}
-
 void describeLaunch(Timing& timing, const Plan& plan, const LaunchPlan& launch) {
   timing.launches = launch.count();
-  std::set<std::string> buffers;
-  for (const Argument& argument : launch.steps.front().arguments) {
-    buffers.insert(argument.buffer);
-    for (const Argument& field : argument.fields) buffers.insert(field.buffer);
-  }
-  for (const std::string& name : buffers)
-    if (const BufferPlan* buffer = plan.findBuffer(name)) timing.argumentBytes += buffer->bytes();
+  for (const std::string& name : launch.buffers()) timing.argumentBytes += plan.findBuffer(name)->bytes();
 }
 
 void timeLaunches(const Job& job, StagedRun& run, const ProgressSink& report, Execution& execution) {
@@ -162,7 +149,7 @@ void Runner::runSubject(const Job& job, StagedRun& run, const Bench& bench, Exec
   run.rememberInputs();
   run.launchAll();
   execution.printed = backend.takePrinted();
-  execution.observed = backend.takeObservations(comparedBuffers(plan));
+  execution.observed = backend.takeObservations(plan.comparedBuffers());
 
   if (!execution.observed.leftOut.empty()) return;
 

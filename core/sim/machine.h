@@ -11,6 +11,7 @@
 namespace launchlab::sim {
 
 struct Block;
+class Tracer;
 
 /// Sees every instruction just before it runs, and may change the warp's registers.
 class Observer {
@@ -50,6 +51,7 @@ struct Machine {
   /// The driver's name for a fault that ends the program.
   std::string fault;
 
+  Tracer* tracer = nullptr;
   Observer* observer = nullptr;
   /// Which block runs, when only one does.
   uint64_t loneBlock = 0;
@@ -127,10 +129,5 @@ struct Block {
   /// What any block published before this time is visible here.
   uint32_t acquiredTime = 0;
 };
-
-/// x, y and z of the `number`th in a grid or block of this size.
-constexpr Dim3 coordinatesOf(uint64_t number, const Dim3& size) {
-  return {number % size[0], number / size[0] % size[1], number / size[0] / size[1]};
-}
 
 }  // namespace launchlab::sim

@@ -4,6 +4,7 @@
 
 #include "core/base/units.h"
 #include "core/sim/access.h"
+#include "core/sim/checks/tracer.h"
 #include "core/sim/checks/undefined.h"
 
 namespace launchlab::sim {
@@ -45,7 +46,12 @@ Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, 
     return;
   }
 
-  if (m_offset < 0 || static_cast<uint64_t>(m_offset) + access.bytes > size) {
+  const bool isOutside = m_offset < 0 || static_cast<uint64_t>(m_offset) + access.bytes > size;
+  if (Tracer* tracer = warp.machine->tracer;
+      tracer != nullptr && (m_region != nullptr || !address::inParameters(address)))
+    tracer->note(warp, lane, {m_region, name(), size, m_offset, !isOutside && m_state[m_offset] == neverWritten},
+                 access, writes);
+  if (isOutside) {
     reportOverrun(writes, size);
     m_data = nullptr;
   } else if (m_offset % std::bit_floor(access.bytes) != 0) {

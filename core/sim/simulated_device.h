@@ -29,6 +29,8 @@ class Simulator : public Backend {
   std::string takePrinted() override;
   Observations takeObservations(const std::set<std::string>& comparedBuffers) override;
 
+  void traceWith(Tracer* tracer) { m_tracer = tracer; }
+
   Launch judged(const KernelLaunch& launch);
   /// Throws a DeviceError when the card would refuse it.
   void requireValid(const KernelLaunch& launch);
@@ -47,6 +49,7 @@ class Simulator : public Backend {
   void addCosts(const Code& code, const std::vector<LineCost>& costs);
 
   RunOptions m_options;
+  Tracer* m_tracer = nullptr;
   Device m_device;
   ProgressSink m_report;
   GlobalMemory m_memory;

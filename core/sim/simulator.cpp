@@ -7,6 +7,7 @@
 #include "core/base/units.h"
 #include "core/launch/rules.h"
 #include "core/sim/address.h"
+#include "core/sim/checks/tracer.h"
 #include "core/sim/decode/decoder.h"
 #include "core/sim/grid_runner.h"
 #include "core/sim/simulated_device.h"
@@ -60,6 +61,8 @@ void Simulator::launch(const KernelLaunch& launch) {
   Machine machine = prepare(launch, code);
   machine.blocksToRun = blocksToRun(launch.config);
   markOnlyRead(launch);
+  if (m_tracer != nullptr && m_tracer->begin(launch, machine, m_memory.near(module().parameterAddress())))
+    machine.tracer = m_tracer;
   runGrid(machine, [&](uint64_t blocksDone) {
     if (m_sinceReport.seconds() > 0.1) {
       m_report({fmt::format("Simulating: {}% of the blocks", blocksDone * 100 / machine.blocksToRun)});
@@ -67,6 +70,7 @@ void Simulator::launch(const KernelLaunch& launch) {
     }
     return hasTimeLeft();
   });
+  if (machine.tracer != nullptr) m_tracer->end(machine);
   m_memory.release(machine.gridWorkspace);
   m_fault = machine.fault;
   addCosts(code, machine.costs);

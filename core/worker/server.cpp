@@ -15,6 +15,7 @@
 #include "core/run/result.h"
 #include "core/run/runner.h"
 #include "core/sim/simulator.h"
+#include "core/sim/trace_run.h"
 #include "core/worker/protocol.h"
 
 namespace launchlab {
@@ -64,6 +65,7 @@ class Server {
       return {};
     }
     if (job.options.estimateOnly) return m_estimator.estimate(job, programOf(job.subject), report);
+    if (job.options.trace) return traceJob(job, programOf(job.subject), m_data, report);
     if (!job.device.detected()) return m_runner.execute(job, *makeSimulator(job.device, job.options, report), report);
     startGpu(job.device, report);
     if (!job.options.trial) m_resident->clear();

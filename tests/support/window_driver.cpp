@@ -9,12 +9,12 @@
 #include <QTabBar>
 #include <QTabWidget>
 #include <QTest>
+#include <QTimer>
 #include <QThread>
 #include <QTreeWidget>
 
 #include "tests/support/environment.h"
 #include "ui/theme.h"
-#include "ui/views/view.h"
 
 namespace launchlab::test {
 namespace {
@@ -200,7 +200,7 @@ void WindowDriver::waitUntil(const std::function<bool()>& condition) {
 
 void WindowDriver::settle() {
   waitUntil([&] { return !bench().isBusy(); });
-  static_cast<View*>(find<QTabWidget>("Views")->currentWidget())->catchUp();
+  window().settle();
   QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
   QCoreApplication::processEvents();
 }

@@ -7,7 +7,9 @@
 #include "core/device/catalogue.h"
 #include "core/run/find_cause.h"
 #include "core/run/placement.h"
+#include "ui/model/landing.h"
 #include "ui/model/sweeper.h"
+#include "ui/model/trace_store.h"
 
 namespace launchlab {
 namespace {
@@ -26,6 +28,7 @@ Workbench::Workbench()
     : m_chosenDevice(defaultCard()),
       m_setup{.device = defaultCard()},
       m_programs([this] { judge(); }),
+      m_traces(std::make_unique<TraceStore>(*this)),
       m_sweeper(std::make_unique<Sweeper>(*this)),
       m_runLane([this](const Progress& progress) {
         m_activity = progress.activity;
@@ -234,6 +237,17 @@ bool Workbench::isStale(const RunRecord& run) const {
 const Result& Workbench::verdict() const {
   const RunRecord* run = latestRun();
   return run != nullptr && !isStale(*run) ? run->result : m_judgement.prediction;
+}
+
+bool Workbench::isBusy() const { return m_detecting || m_running || m_judgement.compiling || m_traces->isBusy(); }
+
+void Workbench::chooseFinding(const Finding& finding) {
+  const Finding chosen = finding;  // choosing the launch may replace the original
+  if (const std::optional<Plan>& plan = m_judgement.plan)
+    if (const std::optional<int> launch = launchOfFinding(chosen, *plan);
+        launch && launch != m_launchIndex && plan->findLaunch(*launch) != nullptr)
+      chooseLaunch(*launch);
+  emit findingChosen(chosen);
 }
 
 void Workbench::setPinned(int run, bool pinned) {

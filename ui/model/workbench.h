@@ -9,6 +9,7 @@
 namespace launchlab {
 
 class Sweeper;
+class TraceStore;
 
 /// What the window knows about the experiment as it now stands.
 struct Judgement {
@@ -72,7 +73,8 @@ class Workbench : public QObject {
   void occupy(Lane::Task task);
   [[nodiscard]] Sweeper& sweeper() const { return *m_sweeper; }
   [[nodiscard]] bool isRunning() const { return m_running; }
-  [[nodiscard]] bool isBusy() const { return m_detecting || m_running || m_judgement.compiling; }
+  [[nodiscard]] TraceStore& traces() const { return *m_traces; }
+  [[nodiscard]] bool isBusy() const;
   [[nodiscard]] const std::string& activity() const { return m_activity; }
 
   [[nodiscard]] const RunLog& runs() const { return m_runs; }
@@ -81,6 +83,8 @@ class Workbench : public QObject {
   [[nodiscard]] bool isStale(const RunRecord& run) const;
   /// The latest run's result while it still applies, and otherwise the prediction.
   [[nodiscard]] const Result& verdict() const;
+  /// Has the views go to its launch, line and element.
+  void chooseFinding(const Finding& finding);
   void setPinned(int run, bool pinned);
   void forgetEarlierRuns();
 
@@ -93,6 +97,8 @@ class Workbench : public QObject {
   void changed();
   void progressed();
   void runFinished();
+  void traced();
+  void findingChosen(const launchlab::Finding& finding);
 
  private:
   void judge();
@@ -115,6 +121,7 @@ class Workbench : public QObject {
   bool m_running = false;
   std::string m_activity;
   ProgramStore m_programs;
+  std::unique_ptr<TraceStore> m_traces;
   /// Outlives the lane, whose thread reports to it.
   std::unique_ptr<Sweeper> m_sweeper;
   Lane m_runLane;

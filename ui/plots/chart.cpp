@@ -5,6 +5,8 @@
 
 #include "core/base/csv.h"
 
+#include "ui/text.h"
+
 namespace launchlab {
 namespace {
 
@@ -14,7 +16,31 @@ QString numberCell(const QList<double>& values, qsizetype index) {
   return index < values.size() ? QString::number(values[index], 'g', QLocale::FloatingPointShortest) : "";
 }
 
+void addRasterRows(QStringList& lines, const Raster& raster) {
+  constexpr int64_t mostAlongASide = 256;
+  const int64_t across = 1 + ((raster.columns - 1) / mostAlongASide);
+  const int64_t down = 1 + ((raster.endRow - raster.firstRow - 1) / mostAlongASide);
+  for (int64_t row = raster.firstRow; row < raster.endRow; row += down)
+    for (int64_t column = 0; column < raster.columns; column += across)
+      lines << QString("map,%1,%2,,,%3")
+                   .arg(column)
+                   .arg(row)
+                   .arg(textCell(raster.describe(raster.elementAt(column, row))));
+}
+
 }  // namespace
+
+Chart rasterChart(const Raster& raster, const ElementLayout& layout) {
+  // A row or two would be drawn as tall stripes.
+  const double spare = std::max(
+      0.0, std::min(8.0, static_cast<double>(layout.columns)) - static_cast<double>(raster.endRow - raster.firstRow));
+  return {.x = {"Column", std::pair(-0.5, static_cast<double>(raster.columns) - 0.5), {}, false, true},
+          .y = {layout.isWrapped ? "Row of " + commas(layout.columns) : "Row",
+                std::pair(static_cast<double>(raster.firstRow) - 0.5, static_cast<double>(raster.endRow) - 0.5 + spare),
+                {},
+                true,
+                true}};
+}
 
 double Axis::valueAt(double coordinate) const {
   return steps.isEmpty() ? coordinate : steps[std::clamp<qsizetype>(std::llround(coordinate), 0, steps.size() - 1)];
@@ -42,6 +68,7 @@ QString chartAsCsv(const Chart& chart) {
                              "",
                              textCell(map->describe(column, row))}
                      .join(',');
+  if (chart.raster) addRasterRows(lines, *chart.raster);
   return lines.join('\n') + '\n';
 }
 

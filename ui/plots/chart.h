@@ -6,6 +6,8 @@
 #include <functional>
 #include <optional>
 
+#include "ui/plots/raster.h"
+
 namespace launchlab {
 
 struct Axis {
@@ -119,9 +121,15 @@ struct Chart {
   QList<Caption> captions;
   /// A chart that replaces one of the same subject keeps the user's zoom.
   QString subject;
+  std::optional<Raster> raster;
+  /// Words in a box, with an arrow to their coordinates.
+  QList<Caption> callouts;
 };
 
-/// Every point or cell as a row.
+/// Axes that fit a raster, which the caller then adds.
+Chart rasterChart(const Raster& raster, const ElementLayout& layout);
+
+/// Every point or cell as a row; of a large raster, an even sample.
 QString chartAsCsv(const Chart& chart);
 
 }  // namespace launchlab

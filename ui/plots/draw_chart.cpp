@@ -2,6 +2,7 @@
 
 #include <qcustomplot.h>
 
+#include "ui/plots/draw_raster.h"
 #include "ui/plots/ticks.h"
 #include "ui/theme.h"
 
@@ -201,6 +202,7 @@ void drawChart(QCustomPlot& canvas, const Chart& chart, bool keepsZoom) {
   styleAxis(canvas.xAxis, chart.x, font);
   styleAxis(canvas.yAxis, chart.y, font);
   if (chart.map) drawMap(canvas, *chart.map);
+  if (chart.raster) drawRaster(canvas, *chart.raster);
   drawScale(canvas, chart.map ? chart.map->scale : std::nullopt, font);
   for (const Caption& caption : chart.captions) drawCaption(canvas, caption, font);
   for (const Series& series : chart.series) {
@@ -209,6 +211,7 @@ void drawChart(QCustomPlot& canvas, const Chart& chart, bool keepsZoom) {
     else
       drawGraph(canvas, series);
   }
+  drawCallouts(canvas, chart.callouts, font);
   if (!keepsZoom) {
     fitAxis(canvas.xAxis, chart.x);
     fitAxis(canvas.yAxis, chart.y);

@@ -36,17 +36,13 @@ Plot::Plot(const QString& name)
   column->addWidget(m_canvas, 1);
   column->addWidget(m_legend);
 
-  const auto resetZoom = [this] {
-    m_zoomed = false;
-    drawChart(*m_canvas, m_chart);
-  };
   setContextMenuPolicy(Qt::ActionsContextMenu);
-  connect(addAction("Reset zoom"), &QAction::triggered, this, resetZoom);
+  connect(addAction("Reset zoom"), &QAction::triggered, this, &Plot::resetZoom);
   for (const QString format : {"PNG", "PDF", "CSV"})
     connect(addAction("Export as " + format + "…"), &QAction::triggered, this,
             [this, format] { askToExport(format.toLower()); });
 
-  connect(m_canvas, &QCustomPlot::mouseDoubleClick, this, resetZoom);
+  connect(m_canvas, &QCustomPlot::mouseDoubleClick, this, &Plot::resetZoom);
   connect(m_canvas, &QCustomPlot::mouseMove, this, [this](QMouseEvent* event) {
     if (event->buttons().testFlag(Qt::LeftButton)) {
       m_zoomed = m_zoomed || (event->pos() - m_pressedAt).manhattanLength() > clickSlack;
@@ -60,11 +56,56 @@ Plot::Plot(const QString& name)
   connect(m_canvas, &QCustomPlot::mouseWheel, this, [this] { m_zoomed = true; });
 }
 
+void Plot::resetZoom() {
+  m_zoomed = false;
+  drawChart(*m_canvas, m_chart);
+}
+
+void Plot::zoomTo(const QRectF& part) {
+  m_zoomed = true;
+  m_canvas->xAxis->setRange(part.left(), part.right());
+  m_canvas->yAxis->setRange(part.top(), part.bottom());
+  m_canvas->replot(QCustomPlot::rpQueuedRefresh);
+}
+
+void Plot::keyPressEvent(QKeyEvent* event) {
+  const QRect room = m_canvas->axisRect()->rect();
+  QRectF part = room;
+  const QPointF step(room.width() / 5.0, room.height() / 5.0);
+  switch (event->key()) {
+    case Qt::Key_Home: return resetZoom();
+    case Qt::Key_Left: part.translate(-step.x(), 0); break;
+    case Qt::Key_Right: part.translate(step.x(), 0); break;
+    case Qt::Key_Up: part.translate(0, -step.y()); break;
+    case Qt::Key_Down: part.translate(0, step.y()); break;
+    case Qt::Key_Equal:
+    case Qt::Key_Plus: part.adjust(step.x(), step.y(), -step.x(), -step.y()); break;
+    case Qt::Key_Minus: part.adjust(-2 * step.x(), -2 * step.y(), 2 * step.x(), 2 * step.y()); break;
+    default: return QWidget::keyPressEvent(event);
+  }
+  const auto coordinates = [this](QPointF pixel) {
+    return QPointF(m_canvas->xAxis->pixelToCoord(pixel.x()), m_canvas->yAxis->pixelToCoord(pixel.y()));
+  };
+  zoomTo(QRectF(coordinates(part.topLeft()), coordinates(part.bottomRight())).normalized());
+}
+
+std::optional<int64_t> Plot::elementAt(QPoint position) const {
+  const QPoint inCanvas = m_canvas->mapFromParent(position);
+  const std::optional<Raster>& raster = m_chart.raster;
+  if (!raster || !m_canvas->axisRect()->rect().contains(inCanvas)) return std::nullopt;
+  const int64_t column = std::llround(m_canvas->xAxis->pixelToCoord(inCanvas.x()));
+  const int64_t row = std::llround(m_canvas->yAxis->pixelToCoord(inCanvas.y()));
+  if (column < 0 || column >= raster->columns || row < raster->firstRow || row >= raster->endRow) return std::nullopt;
+  return raster->elementAt(column, row);
+}
+
 void Plot::release(const QMouseEvent& event) {
   if (event.button() != Qt::LeftButton || (event.pos() - m_pressedAt).manhattanLength() > clickSlack) return;
   const QPoint position = m_canvas->mapToParent(event.pos());
   if (const std::optional<QPoint> cell = cellAt(position))
     emit cellClicked(cell->x(), cell->y());
+  else if (const std::optional<int64_t> element = elementAt(position))
+    emit elementClicked(*element);
   else if (const auto [series, index] = pointAt(position, true); series != nullptr)
     emit pointClicked(series->ids[index]);
 }
@@ -126,6 +167,7 @@ std::pair<const Series*, qsizetype> Plot::pointAt(QPoint position, bool onlyClic
 
 QString Plot::describe(QPoint position) const {
   if (const auto cell = cellAt(position)) return m_chart.map->describe(cell->x(), cell->y());
+  if (const auto element = elementAt(position)) return m_chart.raster->describe(*element);
   const auto [series, index] = pointAt(position, false);
   if (series == nullptr) return {};
   if (QString note = series->noteAt(index); !note.isEmpty()) return note;

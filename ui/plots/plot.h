@@ -18,6 +18,9 @@ class Plot : public QWidget {
 
   void setChart(Chart chart);
   [[nodiscard]] const Chart& chart() const { return m_chart; }
+  void resetZoom();
+  /// In the chart's coordinates.
+  void zoomTo(const QRectF& part);
   /// PNG, PDF or CSV, by the name's ending. Throws an InputError.
   void exportTo(const QString& path);
   /// Where a point of the chart is drawn, in this widget's coordinates.
@@ -29,12 +32,19 @@ class Plot : public QWidget {
   void cellClicked(int column, int row);
   /// Of a clickable series.
   void pointClicked(size_t id);
+  /// Of a raster.
+  void elementClicked(qint64 element);
+
+ protected:
+  /// The arrows pan, + and - zoom, and Home resets.
+  void keyPressEvent(QKeyEvent* event) override;
 
  private:
   /// The series and index of the nearest point within reach; the series is null when there is none.
   [[nodiscard]] std::pair<const Series*, qsizetype> pointAt(QPoint position, bool onlyClickable) const;
   void release(const QMouseEvent& event);
   [[nodiscard]] std::optional<QPoint> cellAt(QPoint position) const;
+  [[nodiscard]] std::optional<int64_t> elementAt(QPoint position) const;
   void askToExport(const QString& format);
 
   Chart m_chart;

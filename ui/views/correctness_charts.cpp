@@ -46,34 +46,33 @@ Chart valuesChart(const OutputReport& output) {
 }
 
 Chart verdictChart(const OutputReport& output) {
-  const VerdictMap& verdicts = output.comparison.map;
-  const auto across = static_cast<double>(verdicts.columnsPerCell);
-  const auto down = static_cast<double>(verdicts.rowsPerCell);
-  CellMap map{static_cast<int>(verdicts.columns),
-              static_cast<int>(verdicts.rows),
-              (across - 1) / 2,
-              across,
-              (down - 1) / 2,
-              down,
-              verdictColors()};
-  for (const Verdict verdict : verdicts.cells) map.cells << static_cast<int>(verdict);
-  map.describe = [named = OutputReport{.buffer = output.buffer, .shape = output.shape}, verdicts](int column, int row) {
-    const uint64_t first = (row * verdicts.rowsPerCell * verdicts.rowLength) + (column * verdicts.columnsPerCell);
-    const uint64_t count = verdicts.rowsPerCell * verdicts.columnsPerCell;
-    if (first >= elementCount(named.shape)) return QString("past the end");
-    return QString("%1%2: %3")
-        .arg(count > 1 ? "The worst of " + commas(count) + " elements from " : "", elementName(named, first),
-             verdictNames[static_cast<int>(verdicts.cells[(row * verdicts.columns) + column])]);
+  const ElementLayout layout(output.shape);
+  const auto verdicts = std::make_shared<const VerdictMap>(output.comparison.map);
+  const QList<QColor> palette = verdictColors();
+  const auto colorOf = [&](Verdict verdict) { return palette[static_cast<int>(verdict)]; };
+  Raster raster{.columns = layout.columns, .endRow = layout.rows * layout.slices};
+  raster.colorOf = [verdicts, count = layout.count, right = colorOf(Verdict::Right).rgb(),
+                    unchecked = colorOf(Verdict::Unchecked).rgb()](int64_t element) -> QRgb {
+    if (element >= count) return 0;
+    return verdicts->unchecked.has(element) ? unchecked : right;
   };
-  Chart chart{"Every element",
-              {"Column", std::pair(-0.5, (map.columns * across) - 0.5), {}, false, true},
-              {"Row of " + commas(verdicts.rowLength), std::pair(-0.5, (map.rows * down) - 0.5), {}, true, true}};
+  raster.layers = {{{verdicts, &verdicts->wrong}, colorOf(Verdict::Wrong)},
+                   {{verdicts, &verdicts->unwritten}, colorOf(Verdict::Unwritten)}};
+  raster.describe = [named = OutputReport{.buffer = output.buffer, .shape = output.shape}, verdicts,
+                     count = layout.count](int64_t element) {
+    if (element >= count) return QString("past the end");
+    return elementName(named, element) + ": " + verdictNames[static_cast<int>(verdicts->at(element))];
+  };
+
+  Chart chart = rasterChart(raster, layout);
+  chart.title = "Every element";
+  chart.subject = qt(output.buffer + formatShape(output.shape));
   const Comparison& counts = output.comparison;
   for (int verdict = 0; const uint64_t count : {counts.unchecked, counts.right, counts.wrong, counts.unwritten}) {
-    if (count != 0) chart.legend << LegendEntry{map.palette[verdict], verdictNames[verdict]};
+    if (count != 0) chart.legend << LegendEntry{palette[verdict], verdictNames[verdict]};
     ++verdict;
   }
-  chart.map = std::move(map);
+  chart.raster = std::move(raster);
   return chart;
 }
 

@@ -73,6 +73,8 @@ struct WordAccess {
       finding.buffer = region.name;
       finding.index = offset / access.elementBytes;
       finding.limit = region.bytes / access.elementBytes;
+      finding.otherBlock = coordinatesOf(warp.machine->blockNumber(past.thread >> 10), warp.machine->config.grid);
+      finding.otherThread = coordinatesOf(past.thread & 1023, warp.machine->config.block);
       finding.message = fmt::format(
           "{} is {} by {} on {}, and {} by {} on {}, with nothing to order them. {}.",
           elementName(region.name, offset, access.elementBytes), value != nullptr ? "written" : "read",

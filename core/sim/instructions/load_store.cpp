@@ -1,4 +1,5 @@
 #include "core/ptx/module.h"
+#include "core/sim/checks/tracer.h"
 #include "core/sim/checks/traffic.h"
 #include "core/sim/checks/undefined.h"
 #include "core/sim/instructions/families.h"
@@ -50,6 +51,8 @@ void locate(Footprint& footprint, Registers registers, const Instruction& instru
   const auto [region, base] =
       regionNear(warp, genericAddress<Where>(registers, instruction.in[0], instruction.offset, first));
   if (region == nullptr || region->bytes < access.bytes) return;
+  if (warp.machine->tracer != nullptr && warp.machine->tracer->follows(warp, *region, access)) [[unlikely]]
+    return;
   const Word* addresses = registers.lanes<Word>(instruction.in[0]);
   const auto shift = static_cast<Word>(instruction.offset - base);
   std::array<Word, laneCount> filled;

@@ -63,12 +63,11 @@ RC_GTEST_PROP(Compare, CountsAndMapsEveryCheckedDifference, ()) {
   const Comparison result = compare(got, expected, {});
   RC_ASSERT(result.wrong == wrong.size());
   RC_ASSERT(result.right + result.wrong + result.unchecked == got.size());
-  const VerdictMap& map = result.map;
-  for (const size_t index : wrong) {
-    const size_t cell =
-        (index / map.rowLength / map.rowsPerCell * map.columns) + (index % map.rowLength / map.columnsPerCell);
-    RC_ASSERT(map.cells.at(cell) == Verdict::Wrong);
-  }
+  std::set<size_t> mapped;
+  for (size_t index = 0; index < got.size(); ++index)
+    if (result.map.at(index) == Verdict::Wrong) mapped.insert(index);
+  RC_ASSERT(mapped == wrong);
+  RC_ASSERT(skipped == got.size() || result.map.at(skipped) == Verdict::Unchecked);
 }
 
 TEST(Statistics, GivesMedianAndQuartiles) {

@@ -1,0 +1,68 @@
+#include "core/run/access_cost.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "core/base/units.h"
+
+namespace launchlab {
+namespace {
+
+AccessVerdict judgeGlobal(const WarpAccess& access, const std::string& lanes) {
+  const std::map<int64_t, uint32_t> sectors = sectorsOf(access);
+  uint64_t used = 0;
+  for (const auto& [sector, bytes] : sectors) used += std::popcount(bytes);
+  const uint64_t fewest = ceilDiv(used, sectorBytes);
+  std::string verdict = fmt::format("not coalesced, since {} would do", fewest);
+  if (sectors.size() == fewest + 1) verdict = "nearly coalesced, with one sector more than the fewest";
+  if (sectors.size() == fewest) verdict = "coalesced";
+  return {sectors.size() <= fewest + 1, fmt::format("{}, {} used, {} of 32 bytes moved: {}.", lanes,
+                                                    counted(used, "byte"), counted(sectors.size(), "sector"), verdict)};
+}
+
+}  // namespace
+
+std::map<int64_t, uint32_t> sectorsOf(const WarpAccess& access) {
+  std::map<int64_t, uint32_t> sectors;
+  for (size_t lane = 0; lane < warpSize; ++lane) {
+    for (int64_t byte = access.offsets[lane]; access.isActive(lane) && byte < access.offsets[lane] + access.bytes;
+         ++byte)
+      sectors[unitOf(byte, sectorBytes)] |= 1U << (byte & (sectorBytes - 1));
+  }
+  return sectors;
+}
+
+std::array<std::set<int64_t>, bankCount> wordsByBank(const WarpAccess& access) {
+  std::array<std::set<int64_t>, bankCount> words;
+  for (size_t lane = 0; lane < warpSize; ++lane) {
+    const int64_t last = unitOf(access.offsets[lane] + access.bytes - 1, bankBytes);
+    for (int64_t word = unitOf(access.offsets[lane], bankBytes); access.isActive(lane) && word <= last; ++word)
+      words[word & (bankCount - 1)].insert(word);
+  }
+  return words;
+}
+
+uint64_t conflictDegree(const WarpAccess& access) {
+  // Wide accesses are served a half or a quarter of a warp at a time.
+  const uint64_t lanesPerPass = std::min<uint64_t>(warpSize, bankCount * bankBytes / std::max(access.bytes, 1U));
+  uint64_t degree = 1;
+  for (uint64_t first = 0; first < warpSize; first += lanesPerPass) {
+    WarpAccess part = access;
+    part.activeLanes &= UINT32_MAX >> (warpSize - lanesPerPass) << first;
+    for (const std::set<int64_t>& words : wordsByBank(part)) degree = std::max<uint64_t>(degree, words.size());
+  }
+  return degree;
+}
+
+AccessVerdict judgeAccess(const WarpAccess& access, TracedArray::Space space) {
+  const std::string lanes = counted(std::popcount(access.activeLanes), "lane");
+  if (space == TracedArray::Space::Global) return judgeGlobal(access, lanes);
+  if (space == TracedArray::Space::Local) return {true, lanes + ", each in its own copy of the array."};
+  const uint64_t degree = conflictDegree(access);
+  if (degree == 1) return {true, lanes + ", and no bank conflict."};
+  return {false, fmt::format("{0}, with a {1}-way bank conflict: it takes {1} turns instead of one.", lanes, degree)};
+}
+
+}  // namespace launchlab

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "core/run/memory_trace.h"
+
+namespace launchlab {
+
+inline constexpr int64_t sectorBytes = 32;
+inline constexpr int64_t bankCount = 32;
+inline constexpr int64_t bankBytes = 4;
+
+/// Rounds down, also before an array's start.
+constexpr int64_t unitOf(int64_t offset, int64_t unit) { return (offset - (offset < 0 ? unit - 1 : 0)) / unit; }
+
+/// The sectors of global memory that an access moves, each with a bit for every byte of it that is used.
+std::map<int64_t, uint32_t> sectorsOf(const WarpAccess& access);
+
+/// The distinct words of shared memory that each bank must serve.
+std::array<std::set<int64_t>, bankCount> wordsByBank(const WarpAccess& access);
+
+/// How many times over the slowest bank is needed; 1 when there is no conflict.
+uint64_t conflictDegree(const WarpAccess& access);
+
+struct AccessVerdict {
+  bool isEfficient = true;
+  /// "32 lanes use 128 bytes and move 4 sectors (128 bytes): coalesced."
+  std::string text;
+};
+
+AccessVerdict judgeAccess(const WarpAccess& access, TracedArray::Space space);
+
+}  // namespace launchlab

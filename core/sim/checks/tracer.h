@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+
+#include "core/run/backend.h"
+#include "core/run/memory_trace.h"
+#include "core/sim/checks/races.h"
+
+namespace launchlab::sim {
+
+/// Answers a TraceQuery. It hears each lane's access to the query's array, and every access of the query's warp.
+class Tracer {
+ public:
+  /// Thrown through the simulator once the rest of the run can add nothing.
+  struct Done {};
+
+  /// Where one lane's access points, which may be outside its array.
+  struct Target {
+    /// Null for the stack.
+    const Region* region;
+    const std::string& name;
+    uint64_t arrayBytes;
+    int64_t offset;
+    bool isUndefined;
+  };
+
+  Tracer(TraceQuery query, const Plan& plan) : m_query(std::move(query)), m_plan(plan) {}
+
+  /// Whether to trace this launch. Repeats with the first one's shape are traced together.
+  bool begin(const KernelLaunch& launch, const Machine& machine, const Region* parameters);
+  /// Whether this warp's access must be made a lane at a time, so that note() hears of it.
+  bool follows(const Warp& warp, const Region& region, const Access& access);
+  void note(const Warp& warp, unsigned lane, const Target& target, const Access& access, bool writes);
+  void end(const Machine& machine);
+
+  /// Nothing when the launch was never reached.
+  std::optional<MemoryTrace> take();
+
+ private:
+  uint32_t indexOf(const Target& target, const Access& access);
+  [[nodiscard]] bool isQueriedWarp(const Warp& warp) const;
+  [[nodiscard]] bool isMapped(const Warp& warp, uint32_t array) const;
+  void noteInMap(const Warp& warp, unsigned lane, const Target& target, const Access& access, bool writes,
+                 const TracedArray& array);
+  void noteInList(const Warp& warp, unsigned lane, int64_t offset, const WarpAccess& access);
+
+  TraceQuery m_query;
+  const Plan& m_plan;
+  std::optional<MemoryTrace> m_trace;
+  const Region* m_parameters = nullptr;
+  const Region* m_mappedGlobal = nullptr;
+  std::map<const Region*, uint32_t> m_indices;
+  std::vector<Touch> m_writers;
+  std::vector<Touch> m_readers;
+  std::map<int64_t, Overrun> m_overruns;
+  std::map<std::pair<uint32_t, uint32_t>, uint32_t> m_timesListed;
+  /// Of the access being gathered, which is dropped if it is not in the list.
+  WarpAccess m_latest;
+  uint64_t m_latestInstruction = 0;
+  bool m_latestIsListed = false;
+};
+
+}  // namespace launchlab::sim

@@ -1,0 +1,52 @@
+#include "ui/model/landing.h"
+
+#include <algorithm>
+
+namespace launchlab {
+namespace {
+
+bool isOneOf(const Finding& finding, std::initializer_list<std::string_view> kinds) {
+  return std::count(kinds.begin(), kinds.end(), finding.kind) != 0;
+}
+
+}  // namespace
+
+std::optional<Finding> locatedInMemory(const Finding& finding, const Result& result) {
+  if (finding.buffer.empty()) return std::nullopt;
+  if (finding.thread && finding.index) return finding;
+  // A GPU's outputs may be of another size than the one that the Memory view simulates.
+  if (result.origin != Origin::Simulator || !isOneOf(finding, {"unwritten-output", "mismatch"})) return std::nullopt;
+  for (const OutputReport& output : result.execution.outputs) {
+    if (output.buffer != finding.buffer) continue;
+    const Comparison& comparison = output.comparison;
+    Finding located = finding;
+    located.index =
+        finding.kind == "mismatch" && comparison.firstWrong ? comparison.firstWrong->index : comparison.firstUnwritten;
+    return located;
+  }
+  return std::nullopt;
+}
+
+QString viewForFinding(const Finding& finding, const Result& result) {
+  if (isOneOf(finding, {"device-memory", "copy-size", "copy-pointer", "host-overrun"})) return "Host";
+  if (finding.kind == "mismatch") return "Correctness";
+  if (locatedInMemory(finding, result)) return "Memory";
+  if (finding.kind == "unwritten-output") return "Correctness";
+  if (finding.line) return "Source";
+  if (finding.severity == Severity::Advice) return "Occupancy";
+  const bool isOfTheLaunch = isOneOf(finding, {"zero-dim", "block-dim", "block-threads", "grid-dim", "shared-limit",
+                                               "shared-opt-in", "registers", "launch-bounds", "cooperative"});
+  if (isOfTheLaunch) return "Grid";
+  return isOneOf(finding, {"cluster", "param-size"}) ? "Limits" : "Host";
+}
+
+std::optional<int> launchOfFinding(const Finding& finding, const Plan& plan) {
+  if (finding.launch || !isOneOf(finding, {"unwritten-output", "mismatch"})) return finding.launch;
+  for (auto launch = plan.launches.rbegin(); launch != plan.launches.rend(); ++launch)
+    if (const std::vector<std::string> buffers = launch->buffers();
+        std::count(buffers.begin(), buffers.end(), finding.buffer) != 0)
+      return launch->index;
+  return std::nullopt;
+}
+
+}  // namespace launchlab

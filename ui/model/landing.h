@@ -1,0 +1,18 @@
+#pragma once
+
+#include <QString>
+
+#include "core/run/result.h"
+
+namespace launchlab {
+
+/// The finding with the array and element that the Memory view can point at; nothing when it has none.
+std::optional<Finding> locatedInMemory(const Finding& finding, const Result& result);
+
+/// The name of the view that shows why a finding happened.
+QString viewForFinding(const Finding& finding, const Result& result);
+
+/// The launch that a finding is about, or for an output the last that is given it.
+std::optional<int> launchOfFinding(const Finding& finding, const Plan& plan);
+
+}  // namespace launchlab

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/launch/finding.h"
+#include "core/run/memory_trace.h"
+#include "ui/plots/chart.h"
+
+namespace launchlab {
+
+/// What the map of one array shows.
+struct MemoryPicture {
+  enum class Colouring : uint8_t { Block, Warp, Thread };
+
+  std::shared_ptr<const MemoryTrace> trace;
+  TracedArray array;
+  bool showsWrites = true;
+  Colouring colouring = Colouring::Block;
+  int64_t slice = 0;
+  /// Those of the chosen thread.
+  std::vector<int64_t> chosenElements;
+  /// One that names an element of this array.
+  std::optional<Finding> finding;
+
+  /// Who is drawn at an element, which may be outside the array.
+  [[nodiscard]] Touch touchAt(int64_t element) const;
+};
+
+Chart memoryChart(const MemoryPicture& picture);
+
+/// "thread (3, 1) of block 7"
+QString nameOfThread(const MemoryTrace& trace, uint64_t block, uint64_t thread);
+/// "tile[2][5]", or "out[1000]" past its end.
+QString nameOfElement(const TracedArray& array, int64_t element);
+
+}  // namespace launchlab

@@ -1,0 +1,285 @@
+#include "ui/views/memory/memory_view.h"
+
+#include <QComboBox>
+#include <QLabel>
+#include <QPushButton>
+#include <QSpinBox>
+#include <QVBoxLayout>
+
+#include "core/report/verdict.h"
+#include "ui/model/landing.h"
+#include "ui/model/trace_store.h"
+#include "ui/plots/plot.h"
+#include "ui/text.h"
+#include "ui/views/memory/access_panel.h"
+#include "ui/widgets/labels.h"
+
+namespace launchlab {
+namespace {
+
+/// Up to this many elements, the whole array has room to show a finding.
+constexpr int64_t mostShownWhole = 2048;
+
+QSpinBox* makeSpinBox(const QString& name, const QString& toolTip) {
+  auto* box = new QSpinBox;
+  box->setAccessibleName(name);
+  box->setPrefix(name.toLower() + " ");
+  box->setToolTip(toolTip);
+  box->setKeyboardTracking(false);
+  return box;
+}
+
+void showValue(QSpinBox* box, uint64_t value, uint64_t count) {
+  const QSignalBlocker quiet(box);
+  const auto most = static_cast<int>(std::min<uint64_t>(count - 1, INT32_MAX));
+  if (box->maximum() != most) box->setMaximum(most);
+  if (box->value() != static_cast<int>(value)) box->setValue(static_cast<int>(value));
+}
+
+bool isSamePlace(const Finding& a, const Finding& b) {
+  return std::tie(a.kind, a.buffer, a.index, a.block, a.thread) ==
+         std::tie(b.kind, b.buffer, b.index, b.block, b.thread);
+}
+
+/// An output is likelier to be of interest than an input.
+std::string likeliestArray(const Plan& plan, int launch) {
+  const std::vector<std::string> buffers = plan.findLaunch(launch)->buffers();
+  for (const std::string& name : buffers)
+    if (plan.comparedBuffers().contains(name)) return name;
+  return buffers.empty() ? "" : buffers.front();
+}
+
+}  // namespace
+
+MemoryView::MemoryView(Workbench& bench)
+    : View(bench),
+      m_arrays(new QComboBox),
+      m_side(new QComboBox),
+      m_colouring(new QComboBox),
+      m_slice(makeSpinBox("Slice", "Which plane of the array to show")),
+      m_block(makeSpinBox("Block", "The chosen thread's block, counting x fastest. A click on an element chooses too")),
+      m_thread(makeSpinBox("Thread", "The chosen thread, counting x fastest. A click on an element chooses too")),
+      m_status(makeLabel({}, LabelStyle::Muted)),
+      m_map(new Plot("Map of accesses")),
+      m_accesses(new AccessPanel) {
+  addControls();
+  content()->setSpacing(3);
+  content()->addWidget(m_map, 1);
+  content()->addWidget(m_accesses);
+
+  connect(m_map, &Plot::elementClicked, this, &MemoryView::chooseElement);
+  connect(&bench, &Workbench::traced, this, [this] {
+    redrawSoon();
+    catchUp();
+  });
+  connect(&bench, &Workbench::findingChosen, this, [this](const Finding& finding) {
+    const std::optional<Finding> located = locatedInMemory(finding, this->bench().verdict());
+    if (!located || this->bench().launch() == nullptr) return;
+    m_query.launch = this->bench().launchIndex();
+    follow(*located);
+    m_userChose = true;
+    redrawSoon();
+  });
+  connect(&bench, &Workbench::opened, this, [this] {
+    this->bench().traces().forget();
+    m_query = {.launch = -1};
+    m_picture = {};
+  });
+  connect(&bench, &Workbench::runFinished, this, [this] { m_userChose = false; });
+}
+
+void MemoryView::addControls() {
+  m_arrays->setAccessibleName("Array");
+  m_arrays->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  m_side->setAccessibleName("Writes or reads");
+  m_side->addItems({"writes", "reads"});
+  m_colouring->setAccessibleName("Colour by");
+  m_colouring->addItems({"by block", "by warp", "by thread"});
+  m_status->setAccessibleName("Memory status");
+  auto* whole = new QPushButton("Show all");
+  whole->setAccessibleName(whole->text());
+
+  auto* choices = new QHBoxLayout;
+  for (QWidget* control : std::initializer_list<QWidget*>{m_arrays, m_side, m_colouring, m_slice})
+    choices->addWidget(control);
+  choices->addStretch();
+  choices->addWidget(m_block);
+  choices->addWidget(m_thread);
+  auto* status = new QHBoxLayout;
+  status->addWidget(m_status, 1);
+  status->addWidget(whole);
+  content()->addLayout(choices);
+  content()->addLayout(status);
+
+  const auto choosing = [this](auto change) {
+    return [this, change](int value) {
+      change(value);
+      m_userChose = true;
+      redrawSoon();
+    };
+  };
+  connect(m_arrays, &QComboBox::activated, this, choosing([this](int row) {
+            m_query.array = m_arrays->itemData(row).toString().toStdString();
+            m_picture.slice = 0;
+            m_element.reset();
+            m_choseSide = false;
+          }));
+  connect(m_side, &QComboBox::activated, this, choosing([this](int row) {
+            m_picture.showsWrites = row == 0;
+            m_choseSide = true;
+          }));
+  connect(m_colouring, &QComboBox::activated, this,
+          choosing([this](int row) { m_picture.colouring = static_cast<MemoryPicture::Colouring>(row); }));
+  connect(m_slice, &QSpinBox::valueChanged, this, choosing([this](int slice) { m_picture.slice = slice; }));
+  connect(m_block, &QSpinBox::valueChanged, this, choosing([this](int block) { m_query.block = block; }));
+  connect(m_thread, &QSpinBox::valueChanged, this, choosing([this](int thread) { m_query.thread = thread; }));
+  connect(whole, &QPushButton::clicked, m_map, &Plot::resetZoom);
+}
+
+void MemoryView::follow(const Finding& finding) {
+  // A GPU's run may be larger than the one that is simulated, whose own shape then holds.
+  const Traced* map = bench().traces().map();
+  const bool knowsShape =
+      map != nullptr && map->trace && map->query.launch == m_query.launch && !bench().isStale(map->run);
+  const LaunchConfig& config = bench().launch()->config;
+  m_query.array = finding.buffer;
+  if (finding.block && finding.thread) {
+    m_query.block = numberAt(*finding.block, knowsShape ? map->trace->grid : config.grid);
+    m_query.thread = numberAt(*finding.thread, knowsShape ? map->trace->block : config.block);
+  }
+  m_element = finding.index;
+  m_picture.finding = finding;
+  m_choseSide = false;
+  m_zoomsNext = true;
+}
+
+void MemoryView::followTheFirstFinding(const CheckedLaunch& launch) {
+  const Traced* map = bench().traces().map();
+  const bool isCurrent = map != nullptr && map->query.launch == launch.index && !bench().isStale(map->run);
+  std::vector<Finding> candidates;
+  for (const Result* result : {isCurrent ? &map->run.result : nullptr, &bench().verdict()})
+    for (const Finding& finding : result != nullptr ? result->findings : Findings{})
+      if (const auto located = locatedInMemory(finding, *result);
+          located && located->launch.value_or(launch.index) == launch.index)
+        candidates.push_back(*located);
+
+  const auto isShown = [&](const Finding& finding) {
+    return m_picture.finding && isSamePlace(finding, *m_picture.finding);
+  };
+  if (isCurrent && std::none_of(candidates.begin(), candidates.end(), isShown)) m_picture.finding.reset();
+  if (!m_userChose && !candidates.empty() && !isShown(candidates.front())) follow(candidates.front());
+}
+
+void MemoryView::chooseElement(int64_t element) {
+  const Touch touch = m_picture.touchAt(element);
+  if (!touch) return;
+  m_query.block = touch.thread() / volume(m_picture.trace->block);
+  m_query.thread = touch.thread() % volume(m_picture.trace->block);
+  m_element = element;
+  m_userChose = true;
+  redrawSoon();
+}
+
+QString MemoryView::redraw() {
+  const Judgement& judgement = bench().judgement();
+  const CheckedLaunch* launch = bench().launch();
+  if (launch == nullptr || !judgement.plan || judgement.outOfDate)
+    return "Mend the problem below to see who touches what.";
+  if (judgement.compiling && !m_picture.trace) return "Waiting for the compiler…";
+  if (judgement.compiling) return {};
+  if (m_query.launch != launch->index) {
+    m_query = {launch->index, likeliestArray(*judgement.plan, launch->index)};
+    m_picture = {.colouring = m_picture.colouring};
+    m_element.reset();
+    m_userChose = m_choseSide = false;
+  }
+  followTheFirstFinding(*launch);
+
+  TraceStore& traces = bench().traces();
+  const Traced* map = traces.map();
+  if (traces.hasMapFor(m_query) && map->trace) {
+    const MemoryTrace& trace = *map->trace;
+    if (trace.arrays.empty()) return "This launch reads and writes no array.";
+    if (trace.findArray(m_query.array) == nullptr) m_query.array = trace.arrays.front().name;
+    m_query.block = std::min(m_query.block, volume(trace.grid) - 1);
+    m_query.thread = std::min<uint64_t>(m_query.thread, volume(trace.block) - 1);
+  }
+  traces.request(m_query);
+  if (!traces.hasMapFor(m_query)) {
+    m_status->setText("Simulating…");
+    return m_picture.trace ? "" : "Simulating, to see which thread touches each element…";
+  }
+  if (!map->trace) {
+    m_picture.trace.reset();
+    return "No thread of this launch runs, so there is nothing to map. " + qt(headline(map->run.result)) + ". " +
+           qt(map->run.result.message);
+  }
+  showMap(*map, *map->trace->findArray(m_query.array));
+  return {};
+}
+
+void MemoryView::showControls(const MemoryTrace& trace) {
+  m_arrays->clear();
+  for (const TracedArray& array : trace.arrays) {
+    const bool isShared = array.space == TracedArray::Space::Shared && !qt(array.name).contains("shared");
+    m_arrays->addItem(qt(array.name) + (isShared ? " (shared)" : ""), qt(array.name));
+  }
+  m_arrays->setCurrentIndex(m_arrays->findData(qt(m_query.array)));
+  m_side->setCurrentIndex(m_picture.showsWrites ? 0 : 1);
+  m_colouring->setCurrentIndex(static_cast<int>(m_picture.colouring));
+  const ElementLayout layout(m_picture.array.shape);
+  m_slice->setVisible(layout.slices > 1);
+  showValue(m_slice, m_picture.slice, layout.slices);
+  showValue(m_block, m_query.block, volume(trace.grid));
+  showValue(m_thread, m_query.thread, volume(trace.block));
+
+  const std::optional<Experiment>& experiment = bench().judgement().experiment;
+  const bool isSmaller = bench().device().detected() && experiment && !experiment->simulatorParams.empty();
+  m_status->setText(QString("%1 %2, simulated%3%4. Chosen: %5.")
+                        .arg(qt(m_picture.array.name), qt(formatShape(m_picture.array.shape)),
+                             isSmaller ? " at a smaller size" : "", trace.isCutShort ? " until the time ran out" : "",
+                             nameOfThread(trace, m_query.block, m_query.thread)));
+}
+
+void MemoryView::showMap(const Traced& map, const TracedArray& array) {
+  const MemoryTrace& trace = *map.trace;
+  if (array.name != m_picture.array.name || array.space != m_picture.array.space) {
+    // One block in one colour would say nothing.
+    const bool isOneBlock = array.space != TracedArray::Space::Global || volume(trace.grid) == 1;
+    m_picture.colouring = isOneBlock ? MemoryPicture::Colouring::Warp : MemoryPicture::Colouring::Block;
+  }
+  m_picture.trace = map.trace;
+  m_picture.array = array;
+  if (!m_choseSide) m_picture.showsWrites = !trace.writers.groups.empty() || trace.readers.groups.empty();
+
+  const ElementLayout layout(array.shape);
+  const bool showsFinding = m_picture.finding && m_picture.finding->buffer == array.name;
+  if (m_zoomsNext && m_element) m_picture.slice = *m_element / (layout.rows * layout.columns);
+  m_picture.slice = std::clamp<int64_t>(m_picture.slice, 0, layout.slices - 1);
+
+  const Traced* warp = bench().traces().warpOf(m_query);
+  const std::shared_ptr<const MemoryTrace> accesses = warp != nullptr ? warp->trace : nullptr;
+  m_picture.chosenElements =
+      accesses ? elementsOfThread(*accesses, m_query, m_picture.showsWrites) : std::vector<int64_t>{};
+  MemoryPicture shown = m_picture;
+  if (!showsFinding) shown.finding.reset();
+  Chart chart = memoryChart(shown);
+  chart.subject = qt(bench().document()->file().path.string() + array.name + formatShape(array.shape));
+  m_map->setChart(std::move(chart));
+  m_accesses->display(accesses, m_query, m_element, showsFinding ? m_picture.finding->line : std::nullopt);
+  showControls(trace);
+  if (std::exchange(m_zoomsNext, false)) zoomToFinding();
+}
+
+void MemoryView::zoomToFinding() {
+  const Chart& chart = m_map->chart();
+  const ElementLayout layout(m_picture.array.shape);
+  const bool isOfOneElement = m_picture.finding && m_picture.finding->thread && !chart.callouts.isEmpty();
+  if (!isOfOneElement || layout.rows * layout.columns <= mostShownWhole) return m_map->resetZoom();
+  const auto columns = static_cast<double>(layout.columns);
+  const double wide = std::min(columns, 48.0);
+  const double left = std::clamp(chart.callouts[0].x - (wide / 2), 0.0, columns - wide);
+  m_map->zoomTo(QRectF(std::floor(left) - 0.5, chart.callouts[0].y - 9.5, wide, 16));
+}
+
+}  // namespace launchlab

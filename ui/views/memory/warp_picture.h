@@ -1,0 +1,37 @@
+#pragma once
+
+#include <QWidget>
+
+#include "core/run/memory_trace.h"
+
+namespace launchlab {
+
+/// One access of one warp: its 32 lanes above, joined to the sectors or banks that they reach below.
+class WarpPicture : public QWidget {
+ public:
+  WarpPicture();
+
+  void display(std::optional<WarpAccess> access, const TracedArray& array, size_t chosenLane);
+  [[nodiscard]] QSize minimumSizeHint() const override;
+  [[nodiscard]] QSize sizeHint() const override { return minimumSizeHint(); }
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+  bool event(QEvent* event) override;
+
+ private:
+  using Landing = std::function<double(int64_t offset)>;
+
+  [[nodiscard]] QRectF rowAt(int line) const;
+  [[nodiscard]] QRectF boxOfLane(size_t lane) const;
+  [[nodiscard]] QColor colorOfLane(const WarpAccess& access, size_t lane) const;
+  /// Each returns where in its row an offset is drawn.
+  Landing paintSectors(QPainter& painter, const WarpAccess& access) const;
+  Landing paintBanks(QPainter& painter, const WarpAccess& access) const;
+
+  std::optional<WarpAccess> m_access;
+  TracedArray m_array;
+  size_t m_chosenLane = 0;
+};
+
+}  // namespace launchlab
