@@ -58,6 +58,10 @@ struct SweepFlags {
 struct WindowFlags {
   bool run = false;
   bool sweep = false;
+  bool presents = false;
+  bool hidesDiagnosis = false;
+  /// Of the story, from 1; zero applies none.
+  int step = 0;
   std::string view;
   std::string theme;
   int width = 0;

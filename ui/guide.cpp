@@ -20,7 +20,7 @@ bool isMeantToFail(const Document& document) {
 
 Guide::Guide(Workbench& bench, MainWindow& window) : QObject(&window), m_bench(bench), m_window(window) {
   connect(&bench, &Workbench::opened, this, [this] {
-    m_awaitsVerdict = true;
+    m_awaitsVerdict = !m_standsAside;
     showWhatMatters();
     afterOpening();
   });
@@ -31,8 +31,13 @@ Guide::Guide(Workbench& bench, MainWindow& window) : QObject(&window), m_bench(b
           [this](const Finding& finding) { show(viewForFinding(finding, m_bench.verdict())); });
 }
 
+void Guide::standAside(bool aside) {
+  m_standsAside = aside;
+  m_awaitsVerdict = false;
+}
+
 void Guide::show(const QString& view) {
-  if (!m_viewKept) m_window.showView(view);
+  if (!m_viewKept && !m_standsAside) m_window.showView(view);
 }
 
 void Guide::afterOpening() {
@@ -48,7 +53,7 @@ void Guide::afterARun() {
   showWhatMatters();
   const RunRecord* run = m_bench.latestRun();
   // A replay of a hang is a long wait, so that is left to a click.
-  const bool wantsReplay = run != nullptr && lacksCause(m_bench.verdict()) && run->result.status != Status::Timeout;
+  const bool wantsReplay = run != nullptr && lacksCause(m_bench.diagnosis()) && run->result.status != Status::Timeout;
   if (wantsReplay && std::exchange(m_runReplayed, run->number) != run->number) m_bench.findCause();
 }
 
@@ -60,6 +65,8 @@ void Guide::showWhatMatters() {
   const bool isBeforeARun = current == "Limits" || current == "Grid" || current == "Host";
   if (result.status == Status::Invalid)
     show("Source");
+  else if (m_bench.diagnosisHidden())
+    show(result.status == Status::WrongResult ? "Correctness" : "Source");
   else if (failed && !result.findings.empty())
     m_bench.chooseFinding(result.findings.front());
   else if (isBeforeARun && (hasTimes || result.verified != Verified::None))

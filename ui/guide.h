@@ -15,16 +15,19 @@ class Guide : public QObject {
 
   /// From now on it leaves the view alone.
   void keepView() { m_viewKept = true; }
+  /// While a story's step sets up the window, it neither changes the view nor runs a sample unasked.
+  void standAside(bool aside);
+  void showWhatMatters();
 
  private:
   void show(const QString& view);
   void afterOpening();
   void afterARun();
-  void showWhatMatters();
 
   Workbench& m_bench;
   MainWindow& m_window;
   bool m_viewKept = false;
+  bool m_standsAside = false;
   /// The experiment that was opened has not been judged with its compiled kernel yet.
   bool m_awaitsVerdict = false;
   int m_runReplayed = 0;

@@ -9,6 +9,7 @@ class QTabWidget;
 
 namespace launchlab {
 
+class Classroom;
 class Guide;
 class LibraryPanel;
 class RunBar;
@@ -22,6 +23,8 @@ class MainWindow : public QMainWindow {
   Workbench& bench() { return m_bench; }
   FileActions& files() { return m_files; }
   RunBar& runBar() { return *m_runBar; }
+  Guide& guide() { return *m_guide; }
+  Classroom& classroom() { return *m_classroom; }
 
   /// The theme, text size, geometry and list of files from last time. From now on, closing stores them again.
   void restoreSettings();
@@ -60,6 +63,7 @@ class MainWindow : public QMainWindow {
   QTabWidget* m_views;
   QSplitter* m_columns;
   Guide* m_guide = nullptr;
+  Classroom* m_classroom = nullptr;
   int m_zoom = 0;
 
   bool m_remembers = false;

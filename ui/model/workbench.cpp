@@ -9,6 +9,7 @@
 #include "core/run/placement.h"
 #include "ui/model/landing.h"
 #include "ui/model/sweeper.h"
+#include "ui/model/symptoms.h"
 #include "ui/model/trace_store.h"
 
 namespace launchlab {
@@ -35,6 +36,7 @@ Workbench::Workbench()
         emit progressed();
       }) {
   connect(&m_undoGroup, &QUndoGroup::indexChanged, this, &Workbench::judge);
+  connect(this, &Workbench::changed, this, [this] { m_symptomsAreCurrent = false; });
 }
 
 Workbench::~Workbench() { m_undoGroup.disconnect(); }
@@ -63,6 +65,11 @@ void Workbench::detect(std::function<void()> then) {
 
 void Workbench::chooseDevice(const Device& device) {
   m_chosenDevice = m_setup.device = device;
+  judge();
+}
+
+void Workbench::tryDevice(const Device& device) {
+  m_setup.device = device;
   judge();
 }
 
@@ -187,9 +194,9 @@ void Workbench::runWith(const RunOptions& options) {
 }
 
 void Workbench::findCause() {
-  if (m_running || !lacksCause(verdict())) return;
-  startRun(true, [result = verdict(), setup = m_setup, asWritten = m_document->saved()](Executor& executor,
-                                                                                        const Control& control) {
+  if (m_running || !lacksCause(diagnosis())) return;
+  startRun(true, [result = diagnosis(), setup = m_setup, asWritten = m_document->saved()](Executor& executor,
+                                                                                          const Control& control) {
     return launchlab::findCause(result, setup, asWritten, executor, control);
   });
 }
@@ -235,6 +242,18 @@ bool Workbench::isStale(const RunRecord& run) const {
 }
 
 const Result& Workbench::verdict() const {
+  if (!m_diagnosisHidden) return diagnosis();
+  if (!std::exchange(m_symptomsAreCurrent, true)) m_symptoms = symptomsOf(diagnosis());
+  return m_symptoms;
+}
+
+void Workbench::hideDiagnosis(bool hidden) {
+  if (std::exchange(m_diagnosisHidden, hidden) == hidden) return;
+  if (m_document != nullptr) emit changed();
+  emit diagnosisSwitched();
+}
+
+const Result& Workbench::diagnosis() const {
   const RunRecord* run = latestRun();
   return run != nullptr && !isStale(*run) ? run->result : m_judgement.prediction;
 }

@@ -39,6 +39,8 @@ class Workbench : public QObject {
   [[nodiscard]] const Device& device() const { return m_setup.device; }
   /// The choice also holds for later experiments, unless they name a card.
   void chooseDevice(const Device& device);
+  /// Until an experiment is next opened.
+  void tryDevice(const Device& device);
   void setRuntime(int major);
   [[nodiscard]] int runtime() const { return m_setup.runtime; }
 
@@ -82,7 +84,12 @@ class Workbench : public QObject {
   [[nodiscard]] const RunRecord* latestRun() const;
   [[nodiscard]] bool isStale(const RunRecord& run) const;
   /// The latest run's result while it still applies, and otherwise the prediction.
+  [[nodiscard]] const Result& diagnosis() const;
+  /// The diagnosis as it may be shown: only its symptoms while it is hidden.
   [[nodiscard]] const Result& verdict() const;
+  /// While a class is guessing, nothing in the window may give the cause away.
+  [[nodiscard]] bool diagnosisHidden() const { return m_diagnosisHidden; }
+  void hideDiagnosis(bool hidden);
   /// Has the views go to its launch, line and element.
   void chooseFinding(const Finding& finding);
   void setPinned(int run, bool pinned);
@@ -98,6 +105,7 @@ class Workbench : public QObject {
   void progressed();
   void runFinished();
   void traced();
+  void diagnosisSwitched();
   void findingChosen(const launchlab::Finding& finding);
 
  private:
@@ -117,6 +125,9 @@ class Workbench : public QObject {
   Judgement m_judgement;
   int m_launchIndex = -1;
   RunLog m_runs;
+  bool m_diagnosisHidden = false;
+  mutable Result m_symptoms;
+  mutable bool m_symptomsAreCurrent = false;
   bool m_detecting = false;
   bool m_running = false;
   std::string m_activity;

@@ -32,6 +32,7 @@ View::View(Workbench& bench)
   connect(&m_timer, &QTimer::timeout, this, &View::catchUp);
   connect(&bench, &Workbench::changed, this, &View::redrawSoon);
   connect(&bench, &Workbench::runFinished, this, &View::catchUp);
+  connect(&bench, &Workbench::diagnosisSwitched, this, &View::catchUp);
 }
 
 void View::redrawSoon() {
@@ -43,7 +44,8 @@ void View::catchUp() {
   if (!m_outOfDate || !isVisible()) return;
   m_outOfDate = false;
   markStale(false);
-  const QString hint = m_bench.document() != nullptr ? redraw() : "Choose a sample on the left.";
+  QString hint = "This view would give the cause away.\nPress Reveal when the class has guessed.";
+  if (!isCovered()) hint = m_bench.document() != nullptr ? redraw() : "Choose a sample on the left.";
   m_hint->setText(hint);
   m_hint->setVisible(!hint.isEmpty());
   m_content->parentWidget()->setVisible(hint.isEmpty());

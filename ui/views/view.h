@@ -17,6 +17,9 @@ class View : public QWidget {
  public:
   /// Does now what is waiting for the timer.
   void catchUp();
+  /// It gives a failure's cause away, so it is covered while the diagnosis is hidden.
+  void markTelling() { m_telling = true; }
+  [[nodiscard]] bool isCovered() const { return m_telling && m_bench.diagnosisHidden(); }
 
  protected:
   explicit View(Workbench& bench);
@@ -40,6 +43,7 @@ class View : public QWidget {
   QLabel* m_hint;
   QTimer m_timer;
   bool m_outOfDate = true;
+  bool m_telling = false;
 };
 
 }  // namespace launchlab
