@@ -18,6 +18,8 @@
 #include "ui/panels/verdict_panel.h"
 #include "ui/text.h"
 #include "ui/views/correctness_view.h"
+#include "ui/views/grid/grid_view.h"
+#include "ui/views/host/host_view.h"
 #include "ui/views/limits_view.h"
 #include "ui/views/memory/memory_view.h"
 #include "ui/views/occupancy_view.h"
@@ -39,7 +41,9 @@ MainWindow::MainWindow()
       m_columns(new QSplitter) {
   m_views->setAccessibleName("Views");
   m_views->addTab(new LimitsView(m_bench), "Limits");
+  m_views->addTab(new GridView(m_bench), "Grid");
   m_views->addTab(new OccupancyView(m_bench), "Occupancy");
+  m_views->addTab(new HostView(m_bench), "Host");
   m_views->addTab(new TimingView(m_bench, m_files), "Timing");
   m_views->addTab(new CorrectnessView(m_bench), "Correctness");
   m_views->addTab(new MemoryView(m_bench), "Memory");

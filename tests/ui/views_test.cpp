@@ -37,7 +37,7 @@ TEST_F(Views, OccupancyNamesItsLimitAndTheIdleTail) {
 
 TEST_F(Views, AnEmptyViewSaysWhatToDo) {
   ui.clickSample("Volume", "Fixed");
-  ui.press(Qt::Key_4, Qt::ControlModifier);
+  ui.press(Qt::Key_6, Qt::ControlModifier);
   EXPECT_THAT(ui.text("Hint"), HasSubstr("Press Run"));
 }
 

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/experiment/experiment.h"
+#include "core/launch/occupancy.h"
+
+namespace launchlab {
+
+struct SharedPart {
+  /// The last two are not counted against a block's limit, but take room on the SM.
+  enum class Kind : uint8_t { Static, Dynamic, Reserve, Rounding };
+  Kind kind = Kind::Static;
+  std::string name;
+  uint64_t bytes = 0;
+
+  bool operator==(const SharedPart&) const = default;
+};
+using SharedParts = std::vector<SharedPart>;
+
+/// The static __shared__ arrays that a kernel and the functions that it calls use, by their names in the source.
+SharedParts staticSharedArrays(const std::string& ptx, const std::string& kernelSymbol);
+
+/// The terms of a launch's formula for dynamic shared memory where it is a sum, and otherwise the whole.
+SharedParts dynamicSharedTerms(const Experiment& experiment, const Plan& plan, int index, const Launch& launch);
+
+/// All that one block takes of an SM's shared memory, with no empty parts.
+SharedParts sharedPartsOf(const Launch& launch, const SharedParts& arrays, const SharedParts& terms);
+
+uint64_t totalBytes(const SharedParts& parts);
+
+/// The registers that one block is handed, after rounding.
+uint64_t registersOfBlock(const Launch& launch);
+
+}  // namespace launchlab

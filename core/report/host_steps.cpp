@@ -1,0 +1,271 @@
+#include "core/report/host_steps.h"
+
+#include <fmt/core.h>
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/launch/cuda_error.h"
+
+namespace launchlab {
+namespace {
+
+using Kind = HostStep::Kind;
+using Outcome = HostStep::Outcome;
+
+bool isOneOf(const Finding& finding, std::initializer_list<std::string_view> kinds) {
+  return std::count(kinds.begin(), kinds.end(), finding.kind) != 0;
+}
+
+std::string listed(std::vector<std::string> names) {
+  constexpr size_t most = 12;
+  if (const size_t count = names.size(); count > most) {
+    names.resize(most);
+    names.push_back(fmt::format("and {} more", count - most));
+  }
+  return joined(names, ", ");
+}
+
+std::vector<HostStep> stepsOf(const Plan& plan) {
+  std::vector<std::string> uploads;
+  std::vector<std::string> downloads;
+  for (const BufferPlan& buffer : plan.buffers) {
+    if (buffer.init.hasContents()) uploads.push_back(buffer.name);
+    if (buffer.expect.kind != Expect::Kind::Nothing) downloads.push_back(buffer.name);
+  }
+  for (const auto& symbol : plan.symbols) uploads.push_back(symbol.first);
+
+  std::vector<HostStep> steps{
+      {Kind::Allocate, "Allocate",
+       fmt::format("cudaMalloc: {} in {}", formatBytes(plan.deviceBytes()), counted(plan.buffers.size(), "buffer"))},
+      {Kind::Upload, "Upload", "cudaMemcpy to the device: " + (uploads.empty() ? "nothing" : listed(uploads))}};
+  for (const LaunchPlan& launch : plan.launches)
+    steps.push_back({Kind::Launch, launch.kernel,
+                     launchAsCode(launch.kernel, launch.config()) +
+                         (launch.count() > 1 ? ", " + counted(launch.count(), "time") : ""),
+                     launch.index});
+  steps.push_back({Kind::Check, "Check", "cudaGetLastError()"});
+  steps.push_back({Kind::Synchronise, "Synchronise", "cudaDeviceSynchronize()"});
+  steps.push_back({Kind::Download, "Download",
+                   "cudaMemcpy to the host: " + (downloads.empty() ? "any results" : listed(downloads))});
+  return steps;
+}
+
+/// Finds where among the steps a finding's mistake is made, and where it surfaces.
+class Locator {
+ public:
+  Locator(const Plan& plan, const Result& result, const std::vector<HostStep>& steps, const Finding& finding)
+      : m_plan(plan), m_result(result), m_steps(steps), m_finding(finding) {}
+
+  [[nodiscard]] HostMistake locate() const {
+    if (isOneOf(m_finding, {"device-memory", "refused"}) && m_finding.launch && m_finding.buffer.empty())
+      return refusedLaunch();
+    if (isOneOf(m_finding, {"device-memory", "copy-pointer", "copy-size", "host-overrun", "refused"})) return onHost();
+    if (isOneOf(m_finding, {"zero-dim", "block-dim", "block-threads", "grid-dim", "launch-bounds", "cluster",
+                            "cooperative", "shared-limit", "shared-opt-in", "registers", "param-size"}))
+      return refusedLaunch();
+    if (isOneOf(m_finding, {"out-of-bounds", "misaligned", "assert", "device-fault", "timeout"})) return fault();
+    return silent();
+  }
+
+ private:
+  [[nodiscard]] size_t at(Kind kind) const {
+    return std::find_if(m_steps.begin(), m_steps.end(), [&](const HostStep& step) { return step.kind == kind; }) -
+           m_steps.begin();
+  }
+
+  /// The finding's own, or else the last that is given its buffer.
+  [[nodiscard]] const LaunchPlan& launch() const {
+    if (const LaunchPlan* own = m_plan.findLaunch(m_finding.launch.value_or(-1))) return *own;
+    for (auto other = m_plan.launches.rbegin(); other != m_plan.launches.rend(); ++other)
+      if (const auto given = other->buffers(); std::count(given.begin(), given.end(), m_finding.buffer) != 0)
+        return *other;
+    return m_plan.launches.back();
+  }
+  [[nodiscard]] size_t atLaunch() const { return at(Kind::Launch) + (&launch() - m_plan.launches.data()); }
+
+  [[nodiscard]] std::string error() const {
+    const bool isAnswered = m_result.cudaError && m_result.cudaError != cuda_error::success;
+    return m_finding.cudaError.empty() && isAnswered ? *m_result.cudaError : m_finding.cudaError;
+  }
+  [[nodiscard]] std::string quoted() const { return error().empty() ? "an error" : '"' + errorWording(error()) + '"'; }
+
+  [[nodiscard]] HostMistake reported(size_t made, size_t surfaces, std::string what, std::string report) const {
+    return {made, surfaces, Telling::Reported, error(), std::move(what), std::move(report)};
+  }
+
+  [[nodiscard]] HostMistake onHost() const {
+    const std::string name = "'" + m_finding.buffer + "'";
+    const size_t allocate = at(Kind::Allocate);
+    const size_t upload = at(Kind::Upload);
+    if (m_finding.kind == "device-memory")
+      return reported(allocate, allocate, "The buffers do not fit in the card's free memory.",
+                      fmt::format("cudaMalloc returns {} at once.", quoted()));
+    if (m_finding.kind == "copy-pointer") {
+      const BufferPlan* buffer = m_plan.findBuffer(m_finding.buffer);
+      const bool isUploaded = buffer == nullptr || buffer->init.hasContents();
+      return reported(allocate, isUploaded ? upload : at(Kind::Download),
+                      fmt::format("The device pointer for {} is declared as a host array.", name),
+                      fmt::format("cudaMalloc says success. Only the copy returns {}{}.", quoted(),
+                                  isUploaded ? "" : ", unless a kernel faults on the address first"));
+    }
+    if (m_finding.kind == "host-overrun")
+      return {
+          .madeAt = upload,
+          .surfacesAt = upload,
+          .telling = Telling::Crash,
+          .what = fmt::format("The upload of {} reads past the end of the host's array.", name),
+          .report = "CUDA cannot tell. The program dies with a segmentation fault, or copies whatever lies beyond."};
+    if (m_finding.cudaError.empty())
+      return {.madeAt = upload,
+              .what = fmt::format("The upload fills only part of {}.", name),
+              .report = "A short copy is legal, so CUDA says nothing. Only checking the output shows it."};
+    return reported(upload, upload,
+                    m_finding.kind == "refused" ? fmt::format("The GPU refuses the copy of {}.", name)
+                                                : fmt::format("The upload is longer than {}.", name),
+                    fmt::format("cudaMemcpy returns {} at once.", quoted()));
+  }
+
+  [[nodiscard]] HostMistake refusedLaunch() const {
+    const std::string& kernel = launch().kernel;
+    if (!m_finding.isError() && m_result.origin == Origin::Gpu)
+      return {.madeAt = atLaunch(),
+              .what = fmt::format("The launch of {} breaks a rule that launchlab knows.", kernel),
+              .report = "This GPU accepted it all the same."};
+    HostMistake mistake = reported(
+        atLaunch(), at(Kind::Check), fmt::format("The launch is refused, so {} never runs.", kernel),
+        fmt::format("Only cudaGetLastError() returns {}. Synchronising and downloading then say success.", quoted()));
+    // These cannot be written with <<< >>>, and the functions that launch them return the error.
+    if (const LaunchConfig& config = launch().config(); config.cooperative || config.cluster) {
+      mistake.surfacesAt = atLaunch();
+      mistake.report = fmt::format("{} returns {}, as does cudaGetLastError(). Synchronising then says success.",
+                                   config.cooperative ? "cudaLaunchCooperativeKernel" : "cudaLaunchKernelEx", quoted());
+    }
+    if (!m_finding.isError()) {
+      mistake.telling = Telling::MaybeReported;
+      mistake.what = fmt::format("The launch of {} may be refused; that rests on an estimate.", kernel);
+    }
+    return mistake;
+  }
+
+  [[nodiscard]] HostMistake fault() const {
+    const std::string& kernel = launch().kernel;
+    HostMistake mistake =
+        reported(atLaunch(), at(Kind::Synchronise), fmt::format("{} faults after the launch has returned.", kernel),
+                 fmt::format("The next synchronise or copy returns {}, and so does every call after it.", quoted()));
+    if (m_finding.kind == "timeout") {
+      mistake.what = fmt::format("{} does not finish.", kernel);
+      if (!m_finding.cudaError.empty()) return mistake;
+      mistake.telling = Telling::Hang;
+      mistake.error.clear();
+      mistake.report = "The next synchronise or copy waits with no error, unless a display's watchdog ends the kernel.";
+    } else if (m_finding.kind == "out-of-bounds" && (m_result.origin == Origin::Simulator || error().empty())) {
+      mistake.telling = Telling::MaybeReported;
+      mistake.error = "cudaErrorIllegalAddress";
+      mistake.what = fmt::format("{} goes out of bounds.", kernel);
+      mistake.report =
+          "A GPU notices only an address that is not mapped, and says so at the next synchronise or copy. A small "
+          "overrun may never be reported.";
+    }
+    return mistake;
+  }
+
+  [[nodiscard]] HostMistake silent() const {
+    static const std::map<std::string_view, std::string_view> deeds{
+        {"shared-race", "has a race in shared memory"},
+        {"global-race", "has a race in global memory"},
+        {"uninitialized-read", "reads memory that nothing has written"},
+        {"barrier-divergence", "has a barrier that only some threads reach"},
+        {"warp-mask", "gives a warp function the wrong mask"},
+        {"argument-type", "is given a buffer of another type than it reads"},
+        {"unwritten-output", "leaves part of the output unwritten"},
+        {"mismatch", "leaves wrong values in the output"}};
+    const auto deed = deeds.find(m_finding.kind);
+    const bool isInferred = !m_finding.launch && m_plan.launches.size() > 1;
+    return {.madeAt = atLaunch(),
+            .what = deed == deeds.end() ? m_finding.message
+                                        : fmt::format("{}{} {}.", launch().kernel,
+                                                      isInferred ? ", or a launch before it," : "", deed->second),
+            .report = isOneOf(m_finding, {"barrier-divergence", "warp-mask"})
+                          ? "CUDA does not check this. The kernel may hang, or finish with wrong values."
+                          : "CUDA does not check this, so no call reports it."};
+  }
+
+  const Plan& m_plan;
+  const Result& m_result;
+  const std::vector<HostStep>& m_steps;
+  const Finding& m_finding;
+};
+
+void answer(HostStep& step, Outcome outcome, std::string words) {
+  step.outcome = outcome;
+  step.answer = std::move(words);
+}
+
+void answerAfter(std::vector<HostStep>& steps, const HostMistake& mistake, size_t surfaces) {
+  const bool isCertain = mistake.telling != Telling::MaybeReported;
+  const auto fail = [&](HostStep& step) {
+    const std::string words = mistake.error.empty() ? "an error" : errorWording(mistake.error);
+    answer(step, isCertain ? Outcome::Fails : Outcome::MayFail, isCertain ? words : "may fail");
+  };
+  HostStep& made = steps[mistake.madeAt];
+  const bool isInKernel = steps[surfaces].kind == Kind::Synchronise;
+  if (made.kind == Kind::Launch && !isInKernel) {
+    answer(made, isCertain ? Outcome::Fails : Outcome::MayFail, isCertain ? "never runs" : "may not run");
+    for (HostStep& step : steps)
+      if (step.kind == Kind::Check) fail(step);
+    return;
+  }
+  fail(steps[surfaces]);
+  if (mistake.telling == Telling::Crash) steps[surfaces].answer = "crashes";
+  if (mistake.telling == Telling::Hang) steps[surfaces].answer = "waits";
+  for (size_t later = mistake.madeAt + 1; later < steps.size(); ++later) {
+    HostStep& step = steps[later];
+    if (later > surfaces && isInKernel && mistake.telling != Telling::Hang)
+      fail(step);
+    else if (later > surfaces)
+      answer(step, Outcome::NotReached, "not reached");
+    else if (later < surfaces && step.kind == Kind::Launch && isInKernel && isCertain)
+      answer(step, Outcome::NotReached, "never runs");
+    else if (later < surfaces && step.kind == Kind::Synchronise)
+      answer(step, Outcome::MayFail, "may fail");
+  }
+}
+
+}  // namespace
+
+bool isProgramsMistake(const Finding& finding) {
+  return finding.severity != Severity::Advice &&
+         !isOneOf(finding, {"prediction", "baseline", "rough-estimate", "nan-reference"});
+}
+
+HostSteps hostStepsOf(const Plan& plan, const Result& result, const Finding* finding) {
+  HostSteps host{stepsOf(plan)};
+  if (finding != nullptr && isProgramsMistake(*finding))
+    host.mistake = Locator(plan, result, host.steps, *finding).locate();
+
+  // What the program sees is decided by the first mistake that surfaces, which need not be the one asked about.
+  std::optional<HostMistake> first;
+  const auto rank = [](const HostMistake& mistake) {
+    return std::tuple(mistake.telling == Telling::MaybeReported, mistake.surfacesAt, mistake.madeAt);
+  };
+  for (const Finding& other : result.findings) {
+    if (!isProgramsMistake(other)) continue;
+    HostMistake mistake = Locator(plan, result, host.steps, other).locate();
+    if (mistake.surfacesAt && (!first || rank(mistake) < rank(*first))) first = std::move(mistake);
+  }
+  const bool isKnown = result.origin != Origin::Prediction || result.status == Status::Rejected;
+  for (HostStep& step : host.steps)
+    if (!isKnown && step.kind > Kind::Check)
+      answer(step, Outcome::Unknown, "not run yet");
+    else
+      step.answer = step.kind == Kind::Launch ? "launches" : "success";
+  if (first && first->surfacesAt) {
+    // CUDA gives one error for a launch that breaks several rules.
+    if (first->telling == Telling::Reported && result.cudaError && result.cudaError != cuda_error::success)
+      first->error = *result.cudaError;
+    answerAfter(host.steps, *first, *first->surfacesAt);
+  }
+  return host;
+}
+
+}  // namespace launchlab

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/launch/finding.h"
+#include "core/report/block_needs.h"
+#include "core/report/coverage.h"
+#include "ui/widgets/drawing.h"
+
+namespace launchlab {
+
+/// All that the Grid view draws.
+struct GridScene {
+  Device device;
+  LaunchConfig config;
+  KernelFacts facts;
+  /// This launch's broken rules, causes first.
+  Findings broken;
+  std::optional<Coverage> coverage;
+  SharedParts shared;
+  /// As the experiment writes them; empty for a plain number.
+  std::array<std::string, 3> gridFormulas;
+  std::array<std::string, 3> blockFormulas;
+
+  [[nodiscard]] Launch launch() const { return {config, facts, &device}; }
+  /// The first of these kinds; null when none is broken.
+  [[nodiscard]] const Finding* find(std::initializer_list<std::string_view> kinds) const;
+};
+
+/// A rule on an axis of the grid or the block that is broken.
+struct AxisFault {
+  size_t axis = 0;
+  /// "grid.y"
+  QString name;
+  uint64_t value = 0;
+  /// The most, or for a value of zero the least.
+  uint64_t limit = 0;
+  QString headline;
+};
+std::optional<AxisFault> axisFaultOf(const QString& owner, const Dim3& size, const Dim3& limits,
+                                     const std::array<std::string, 3>& formulas);
+/// Draws the axis against its limit at the top of `area`, and returns what is left below.
+QRectF drawAxisFault(Drawing& drawing, const QRectF& area, const AxisFault& fault);
+
+inline Mark markOf(const Finding& finding) { return finding.isError() ? Mark::Bad : Mark::Warning; }
+
+/// Each draws downwards from the top of `area`, filling it or going further where its words need that.
+void drawBlocksOverData(Drawing& drawing, const QRectF& area, const GridScene& scene);
+void drawWarps(Drawing& drawing, const QRectF& area, const GridScene& scene);
+/// From the top of the drawing, across its width.
+void drawSm(Drawing& drawing, const GridScene& scene);
+
+void drawGridScene(Drawing& drawing, const GridScene& scene);
+
+}  // namespace launchlab

@@ -1,0 +1,109 @@
+#include "ui/views/grid/grid_view.h"
+
+#include <QComboBox>
+#include <QVBoxLayout>
+
+#include "core/base/text.h"
+#include "core/launch/rules.h"
+#include "ui/text.h"
+#include "ui/views/grid/grid_scene.h"
+#include "ui/widgets/choosers.h"
+#include "ui/widgets/drawing_pane.h"
+#include "ui/widgets/labels.h"
+
+namespace launchlab {
+namespace {
+
+std::array<std::string, 3> formulasOf(const Axes& axes) {
+  std::array<std::string, 3> texts;
+  for (size_t axis = 0; axis < 3; ++axis)
+    if (!axes.at(axis).literal) texts.at(axis) = axes.at(axis).text();
+  return texts;
+}
+
+}  // namespace
+
+GridView::GridView(Workbench& bench)
+    : View(bench),
+      m_choosers(new QWidget),
+      m_buffers(makeChooser("Buffer under the grid", "The buffer that the blocks are laid over")),
+      m_mappings(makeChooser("Assumed mapping",
+                             "A guess from the sizes. A kernel that loops covers more; the Memory view shows what "
+                             "each thread really touched")),
+      m_picture(new DrawingPane("Picture of the grid")) {
+  auto* row = new QHBoxLayout(m_choosers);
+  row->setContentsMargins(3, 0, 0, 0);
+  row->addWidget(makeLabel("Over"));
+  row->addWidget(m_buffers, 1);
+  row->addWidget(makeLabel("assuming"));
+  row->addWidget(m_mappings, 1);
+  content()->setSpacing(3);
+  content()->addWidget(m_choosers);
+  content()->addWidget(m_picture, 1);
+
+  connect(m_buffers, &QComboBox::activated, this, [this] {
+    m_buffer = m_buffers->currentData().toString().toStdString();
+    m_mapping.reset();
+    redrawSoon();
+  });
+  connect(m_mappings, &QComboBox::activated, this, [this] {
+    m_mapping = static_cast<Mapping>(m_mappings->currentData().toInt());
+    redrawSoon();
+  });
+  connect(&bench, &Workbench::opened, this, [this] { m_subject.clear(); });
+}
+
+std::optional<Coverage> GridView::chosenCoverage(const Plan& plan, const CheckedLaunch& launch) {
+  const LaunchPlan& planned = *plan.findLaunch(launch.index);
+  const std::vector<std::string> names = planned.buffers();
+  const std::string subject = std::to_string(launch.index) + launch.kernel + joined(names, " ");
+  if (std::exchange(m_subject, subject) != subject) {
+    const std::optional<Coverage> guess = likeliestCoverage(plan, planned, launch.config);
+    m_buffer = guess ? guess->buffer : "";
+    m_mapping.reset();
+  }
+  const BufferPlan* buffer = plan.findBuffer(m_buffer);
+  m_choosers->setVisible(buffer != nullptr);
+  if (buffer == nullptr) return std::nullopt;
+  const std::vector<Mapping> mappings = mappingsFor(*buffer);
+  if (!m_mapping || std::count(mappings.begin(), mappings.end(), *m_mapping) == 0)
+    m_mapping = likeliestCoverage(*buffer, launch.config).mapping;
+
+  Choices buffers;
+  for (const std::string& name : names)
+    buffers.emplace_back(qt(name + " " + formatShape(plan.findBuffer(name)->shape)), qt(name));
+  offer(m_buffers, buffers, qt(m_buffer));
+  Choices assumptions;
+  for (const Mapping mapping : mappings) assumptions.emplace_back(nameOf(mapping), static_cast<int>(mapping));
+  offer(m_mappings, assumptions, static_cast<int>(*m_mapping));
+  return coverageOf(*buffer, launch.config, *m_mapping);
+}
+
+const SharedParts& GridView::staticArrays(const std::string& kernel) {
+  if (std::exchange(m_program, bench().judgement().program) != bench().judgement().program) m_arrays.clear();
+  const auto [entry, isNew] = m_arrays.try_emplace(kernel);
+  if (isNew && m_program && m_program->kernels.contains(kernel))
+    if (const Kernel& compiled = m_program->kernels.at(kernel); compiled.facts.staticShared != 0)
+      entry->second = staticSharedArrays(m_program->ptx, compiled.symbol);
+  return entry->second;
+}
+
+QString GridView::redraw() {
+  const Judgement& judgement = bench().judgement();
+  const CheckedLaunch* launch = bench().launch();
+  if (launch == nullptr || !judgement.plan || !judgement.experiment)
+    return "Mend the mistake named below, and the launch is drawn here.";
+  GridScene scene{bench().device(), launch->config, launch->facts};
+  scene.broken = brokenRules(scene.launch());
+  scene.coverage = chosenCoverage(*judgement.plan, *launch);
+  scene.shared =
+      sharedPartsOf(scene.launch(), staticArrays(launch->kernel),
+                    dynamicSharedTerms(*judgement.experiment, *judgement.plan, launch->index, scene.launch()));
+  const LaunchSpec& written = judgement.experiment->launches.at(launch->index);
+  scene.gridFormulas = formulasOf(written.grid);
+  scene.blockFormulas = formulasOf(written.block);
+  m_picture->display([scene = std::move(scene)](Drawing& drawing) { drawGridScene(drawing, scene); });
+  return {};
+}
+
+}  // namespace launchlab

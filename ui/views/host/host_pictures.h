@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/report/host_steps.h"
+#include "ui/widgets/drawing.h"
+
+namespace launchlab {
+
+/// Each draws from the top of the drawing, across its width.
+void drawStrip(Drawing& drawing, const HostSteps& host);
+/// The host's array, the copy and the device's buffer, to one scale.
+void drawCopy(Drawing& drawing, const BufferPlan& buffer);
+/// All the buffers against the card's memory.
+void drawAllocations(Drawing& drawing, const std::vector<BufferPlan>& buffers, uint64_t memoryBytes);
+
+}  // namespace launchlab

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <QComboBox>
+#include <vector>
+
+namespace launchlab {
+
+/// Each one's text, and what it stands for.
+using Choices = std::vector<std::pair<QString, QVariant>>;
+
+/// A chooser whose long entries never widen the window.
+QComboBox* makeChooser(const QString& name, const QString& toolTip);
+
+/// Refills it only when the choices differ, so that an open list stays as it is.
+void offer(QComboBox* chooser, const Choices& choices, const QVariant& chosen);
+
+}  // namespace launchlab
