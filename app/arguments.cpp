@@ -122,6 +122,10 @@ void addRunFlags(CLI::App& command, RunFlags& run) {
 void addWindowFlags(CLI::App& command, WindowFlags& window) {
   command.add_flag("--run", window.run, "Run it at once");
   command.add_flag("--sweep", window.sweep, "Sweep it at once");
+  command.add_flag("--present", window.presents, "Start in presentation mode");
+  command.add_flag("--hide-diagnosis", window.hidesDiagnosis, "Show the symptoms only, until Reveal is pressed");
+  command.add_option("--step", window.step, "Set up this step of the story, counting from 1")
+      ->check(CLI::Range(1, 10'000));
   command.add_option("--view", window.view, "The view to show")
       ->check(CLI::IsMember({"limits", "grid", "occupancy", "host", "timing", "correctness", "memory", "source"}));
   command.add_option("--theme", window.theme, "Colours")->check(CLI::IsMember({"light", "dark"}));

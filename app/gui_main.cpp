@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/experiment/sample_index.h"
+#include "ui/classroom/classroom.h"
 #include "ui/main_window.h"
 #include "ui/model/sweeper.h"
 #include "ui/text.h"
@@ -29,6 +30,14 @@ void allowNoDisplay() {
 void printQtMessage(QtMsgType /*type*/, const QMessageLogContext& /*context*/, const QString& message) {
   if (!message.contains("propagateSizeHints") && !message.contains("XDG_RUNTIME_DIR"))
     fmt::print(stderr, "{}\n", message.toStdString());
+}
+
+void goToStep(StoryPlayer& player, int step) {
+  player.goTo(step - 1);
+  if (!player.problem().isEmpty()) throw InputError(player.problem().toStdString());
+  if (step > player.stepCount())
+    throw InputError(
+        fmt::format("--step: there is no step {}; this experiment's story has {}.", step, player.stepCount()));
 }
 
 void openAsAsked(MainWindow& window, Arguments arguments) {
@@ -57,6 +66,7 @@ void openAsAsked(MainWindow& window, Arguments arguments) {
         bench.chooseLaunch(*arguments.launch.index);
     }
   }
+  if (arguments.window.step != 0) goToStep(window.classroom().player(), arguments.window.step);
   if (!arguments.window.view.empty()) window.showView(qt(arguments.window.view));
   if (arguments.window.run) bench.run();
   if (!arguments.window.sweep) return;
@@ -67,7 +77,7 @@ void openAsAsked(MainWindow& window, Arguments arguments) {
 /// Returns the exit status.
 int finishUnattended(MainWindow& window, const Arguments& arguments, bool printsResult) {
   window.settle();
-  const Result result = window.bench().verdict();
+  const Result result = window.bench().diagnosis();
   window.saveScreenshot(qt(arguments.window.screenshot));
   if (const std::string& problem = window.bench().sweeper().problem(); !problem.empty()) throw InputError(problem);
   if (printsResult || arguments.json || result.status == Status::Invalid) printResult(result, arguments.json);
@@ -99,7 +109,9 @@ int runWindow(Arguments arguments, char** argv) {
   if (!flags.theme.empty()) window.setDark(flags.theme == "dark");
   if (flags.width != 0) window.resize(flags.width, flags.height);
   if (!flags.view.empty() && !flags.screenshot.empty()) window.keepView();
+  window.bench().hideDiagnosis(flags.hidesDiagnosis);
   window.show();
+  if (flags.presents) window.classroom().present(true, flags.width == 0 && flags.screenshot.empty());
 
   bool detected = false;
   window.bench().detect([&] { detected = true; });

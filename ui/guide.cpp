@@ -5,6 +5,7 @@
 #include "ui/main_window.h"
 #include "ui/model/landing.h"
 #include "ui/model/sweeper.h"
+#include "ui/model/symptoms.h"
 
 namespace launchlab {
 namespace {
@@ -66,7 +67,7 @@ void Guide::showWhatMatters() {
   if (result.status == Status::Invalid)
     show("Source");
   else if (m_bench.diagnosisHidden())
-    show(result.status == Status::WrongResult ? "Correctness" : "Source");
+    show(viewForSymptoms(result, current));
   else if (failed && !result.findings.empty())
     m_bench.chooseFinding(result.findings.front());
   else if (isBeforeARun && (hasTimes || result.verified != Verified::None))

@@ -10,6 +10,8 @@
 
 #include "core/base/files.h"
 #include "core/experiment/sample_index.h"
+#include "ui/classroom/classroom.h"
+#include "ui/classroom/story_pane.h"
 #include "ui/guide.h"
 #include "ui/menus.h"
 #include "ui/panels/controls_panel.h"
@@ -60,6 +62,8 @@ MainWindow::MainWindow()
   m_columns->setContentsMargins(4, 2, 4, 4);
   setCentralWidget(m_columns);
   addToolBar(m_runBar);
+  m_classroom = new Classroom(*this, *m_views);
+  m_library->addStory(new StoryPane(m_classroom->player(), m_bench, StoryPane::Shape::Column));
   addMenus(*this);
   setAcceptDrops(true);
   setWindowTitle("launchlab");
@@ -74,11 +78,13 @@ MainWindow::MainWindow()
 MainWindow::~MainWindow() {
   // The panels refer to the workbench, so they go before it.
   delete takeCentralWidget();
+  delete m_classroom;
   delete m_runBar;
 }
 
 void MainWindow::shareWidth() {
-  const int library = std::min(QFontMetrics(QApplication::font()).height() * 15, width() / (m_zoom > 2 ? 8 : 5));
+  int library = std::min(QFontMetrics(QApplication::font()).height() * 15, width() / (m_zoom > 2 ? 8 : 5));
+  if (m_library->isHidden()) library = 0;
   const int controls = m_columns->widget(1)->sizeHint().width();
   m_columns->setSizes({library, controls, width() - library - controls - 16});
 }
@@ -109,6 +115,7 @@ void MainWindow::resume() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+  m_classroom->prepareToClose();
   if (!m_files.confirmClosing()) return event->ignore();
   if (!m_remembers) return;
   QSettings settings = storedSettings();
@@ -155,13 +162,14 @@ void MainWindow::settle() {
   for (int quietPasses = 0; quietPasses < 2;) {
     static_cast<View*>(m_views->currentWidget())->catchUp();
     QCoreApplication::processEvents(m_bench.isBusy() ? QEventLoop::WaitForMoreEvents : QEventLoop::AllEvents);
-    quietPasses = m_bench.isBusy() ? 0 : quietPasses + 1;
+    quietPasses = m_bench.isBusy() || m_classroom->player().isSettingUp() ? 0 : quietPasses + 1;
   }
 }
 
 void MainWindow::updateTitle() {
   const Document* document = m_bench.document();
   if (document == nullptr) return;
+  if (m_bench.diagnosisHidden()) return setWindowTitle("launchlab");
   const std::optional<Experiment>& experiment = m_bench.judgement().experiment;
   setWindowTitle(qt(experiment ? experiment->title : document->file().path.filename().string()) +
                  (document->isModified() ? " (edited)" : "") + " – launchlab");
@@ -173,7 +181,7 @@ void MainWindow::setDark(bool dark) {
 }
 
 void MainWindow::setZoom(int steps) {
-  m_zoom = std::clamp(steps, -3, 10);
+  m_zoom = std::clamp(steps, -3, m_classroom->isPresenting() ? 20 : 10);
   applyTextZoom(m_zoom);
   // Each level of layout asks its parent for room through an event.
   for (int level = 0; level < 4; ++level) QCoreApplication::sendPostedEvents();

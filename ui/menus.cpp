@@ -4,6 +4,7 @@
 #include <QMenuBar>
 #include <QMessageBox>
 
+#include "ui/classroom/classroom.h"
 #include "ui/main_window.h"
 #include "ui/model/sweeper.h"
 #include "ui/panels/run_bar.h"
@@ -73,6 +74,8 @@ void addViewMenu(MainWindow& window) {
   QMenu* view = window.menuBar()->addMenu("&View");
   for (int key = Qt::Key_1; const QString& name : window.viewNames())
     view->addAction(name, Qt::CTRL | static_cast<Qt::Key>(key++), &window, [&window, name] { window.showView(name); });
+  view->addSeparator();
+  window.classroom().addActionsTo(view);
   view->addSeparator();
   view->addAction("Switch light and &dark", Qt::CTRL | Qt::Key_T, &window, [&] { window.setDark(!isDarkTheme()); });
   view->addAction("&Larger text", &window, [&] { window.setZoom(window.zoom() + 1); })

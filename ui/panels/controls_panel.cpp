@@ -6,6 +6,7 @@
 #include <QSpinBox>
 #include <QToolButton>
 
+#include "ui/classroom/backstage.h"
 #include "ui/panels/parameters_form.h"
 #include "ui/panels/readings.h"
 #include "ui/panels/setting_row.h"
@@ -114,6 +115,7 @@ QWidget* ControlsPanel::makeRareSettings() {
     toggle->setArrowType(settings->isHidden() ? Qt::RightArrow : Qt::DownArrow);
   });
   auto* section = new QWidget;
+  section->setObjectName(backstage);
   auto* column = new QVBoxLayout(section);
   column->setContentsMargins({});
   column->addWidget(toggle);
@@ -158,8 +160,9 @@ void ControlsPanel::refreshChooser() {
     const bool fails = std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
       return finding.isError() && finding.launch == launch.index;
     });
+    const Mark mark = fails ? Mark::Bad : Mark::Good;
     m_chooser->addItem(
-        markIcon(fails ? Mark::Bad : Mark::Good),
+        markIcon(m_bench.diagnosisHidden() ? Mark::None : mark),
         QString("Launch %1 of %2: %3").arg(m_chooser->count() + 1).arg(plan->launches.size()).arg(qt(launch.kernel)),
         launch.index);
   }

@@ -2,13 +2,10 @@
 
 #include <QEvent>
 #include <QFileInfo>
-#include <QTextBlock>
-#include <QTextBrowser>
 #include <QTreeWidget>
 
-#include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/experiment/sample_index.h"
+#include "ui/classroom/backstage.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 
@@ -17,32 +14,23 @@ namespace {
 
 constexpr int pathRole = Qt::UserRole;
 constexpr int worksRole = Qt::UserRole + 1;
+constexpr int labelRole = Qt::UserRole + 2;
+constexpr int summaryRole = Qt::UserRole + 3;
 constexpr int mostUserFiles = 12;
-
-/// Markdown's headings are sized for a page, not a narrow pane.
-void shrinkHeadings(QTextDocument* document) {
-  for (QTextBlock block = document->begin(); block.isValid(); block = block.next()) {
-    if (block.blockFormat().headingLevel() == 0) continue;
-    QTextCursor cursor(block);
-    cursor.movePosition(QTextCursor::EndOfBlock, QTextCursor::KeepAnchor);
-    QTextCharFormat bold;
-    bold.setFontWeight(QFont::Bold);
-    cursor.setCharFormat(bold);
-  }
-}
 
 }  // namespace
 
-LibraryPanel::LibraryPanel(Workbench& bench)
-    : QSplitter(Qt::Vertical), m_bench(bench), m_tree(new QTreeWidget), m_story(new QTextBrowser) {
+LibraryPanel::LibraryPanel(Workbench& bench) : QSplitter(Qt::Vertical), m_bench(bench), m_tree(new QTreeWidget) {
+  setObjectName(backstage);
   m_tree->setAccessibleName("Experiments");
   m_tree->setHeaderHidden(true);
   m_tree->setExpandsOnDoubleClick(false);
   for (const Sample& sample : builtInSamples()) {
     auto* group = new QTreeWidgetItem(m_tree, {qt(sample.title)});
-    group->setToolTip(0, plainToolTip(qt(sample.summary)));
+    group->setData(0, summaryRole, plainToolTip(qt(sample.summary)));
     for (const Scenario& scenario : sample.scenarios) {
-      auto* item = new QTreeWidgetItem(group, {qt(scenario.label)});
+      auto* item = new QTreeWidgetItem(group);
+      item->setData(0, labelRole, qt(scenario.label));
       item->setData(0, pathRole, qt(scenario.path));
       item->setData(0, worksRole, scenario.finding.empty());
     }
@@ -50,17 +38,17 @@ LibraryPanel::LibraryPanel(Workbench& bench)
   m_userFiles = new QTreeWidgetItem(m_tree, {"Your files"});
   new QTreeWidgetItem(m_userFiles, {"Open…"});
   drawMarks();
-  m_story->setAccessibleName("Story");
-  m_story->setOpenLinks(false);
-  m_story->document()->setIndentWidth(16);
-  m_story->document()->setDocumentMargin(8);
   addWidget(m_tree);
-  addWidget(m_story);
-  setSizes({230, 420});
 
   connect(m_tree, &QTreeWidget::itemClicked, this, &LibraryPanel::choose);
   connect(m_tree, &QTreeWidget::itemActivated, this, &LibraryPanel::choose);
   connect(&bench, &Workbench::opened, this, &LibraryPanel::followWorkbench);
+  connect(&bench, &Workbench::diagnosisSwitched, this, &LibraryPanel::drawMarks);
+}
+
+void LibraryPanel::addStory(QWidget* story) {
+  addWidget(story);
+  setSizes({260, 390});
 }
 
 QStringList LibraryPanel::userFiles() const {
@@ -94,32 +82,20 @@ void LibraryPanel::followWorkbench() {
     m_tree->setCurrentItem(*item);
     (*item)->parent()->setExpanded(true);
   }
-  showStory();
-}
-
-void LibraryPanel::showStory() {
-  m_story->clear();
-  m_story->setCurrentCharFormat({});
-  const std::optional<Experiment>& experiment = m_bench.document()->savedExperiment();
-  if (!experiment || experiment->story.empty()) {
-    m_story->setPlainText("This experiment has no story. To add one, write story = \"notes.md\" in its file.");
-    return;
-  }
-  try {
-    m_story->document()->setMarkdown(
-        qt(readFile(experiment->story)),
-        QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) | QTextDocument::MarkdownNoHTML);
-    shrinkHeadings(m_story->document());
-    m_story->moveCursor(QTextCursor::Start);
-  } catch (const InputError& error) {
-    m_story->setPlainText(error.what());
-  }
 }
 
 void LibraryPanel::drawMarks() {
-  for (QTreeWidgetItemIterator item(m_tree); *item != nullptr; ++item)
-    if (const QVariant works = (*item)->data(0, worksRole); works.isValid())
-      (*item)->setIcon(0, markIcon(works.toBool() ? Mark::Good : Mark::Bad));
+  const bool hidden = m_bench.diagnosisHidden();
+  for (int sample = 0; m_tree->topLevelItem(sample) != m_userFiles; ++sample) {
+    QTreeWidgetItem* group = m_tree->topLevelItem(sample);
+    group->setToolTip(0, hidden ? "" : group->data(0, summaryRole).toString());
+    for (int i = 0; i < group->childCount(); ++i) {
+      QTreeWidgetItem* item = group->child(i);
+      const Mark mark = item->data(0, worksRole).toBool() ? Mark::Good : Mark::Bad;
+      item->setIcon(0, markIcon(hidden ? Mark::None : mark));
+      item->setText(0, hidden ? QString("Scenario %1").arg(i + 1) : item->data(0, labelRole).toString());
+    }
+  }
 }
 
 void LibraryPanel::changeEvent(QEvent* event) {

@@ -4,7 +4,6 @@
 
 #include "ui/model/workbench.h"
 
-class QTextBrowser;
 class QTreeWidget;
 class QTreeWidgetItem;
 
@@ -17,6 +16,7 @@ class LibraryPanel : public QSplitter {
  public:
   explicit LibraryPanel(Workbench& bench);
 
+  void addStory(QWidget* story);
   [[nodiscard]] QStringList userFiles() const;
   void addUserFile(const QString& path);
 
@@ -29,13 +29,11 @@ class LibraryPanel : public QSplitter {
  private:
   void choose(QTreeWidgetItem* item);
   void followWorkbench();
-  void showStory();
   void drawMarks();
 
   Workbench& m_bench;
   QTreeWidget* m_tree;
   QTreeWidgetItem* m_userFiles = nullptr;
-  QTextBrowser* m_story;
 };
 
 }  // namespace launchlab

@@ -17,6 +17,17 @@ class Reader {
   Reader(const Workbench& bench, const CheckedLaunch& checked)
       : m_judgement(bench.judgement()), m_checked(checked), m_launch{checked.config, checked.facts, &bench.device()} {}
 
+  /// The amounts that the programmer asked for, with no word of limits.
+  [[nodiscard]] Readings unjudged() const {
+    const auto plain = [](const std::string& text) { return Reading{Mark::None, qt(text)}; };
+    return {plain(counted(m_launch.threads(), "thread")),
+            plain(counted(volume(m_launch.config.grid), "block")),
+            plain(counted(m_launch.sharedBytes(), "byte")),
+            plain("hidden"),
+            plain("hidden"),
+            plain(formatBytes(m_judgement.plan->deviceBytes()))};
+  }
+
   [[nodiscard]] Reading block() const {
     const uint64_t bounds = m_launch.facts.maxThreads != 0 ? m_launch.facts.maxThreads : saturated;
     const uint64_t limit = std::min(m_launch.limits().threadsPerBlock, bounds);
@@ -132,6 +143,7 @@ class Reader {
 Readings takeReadings(const Workbench& bench) {
   if (bench.launch() == nullptr) return {};
   const Reader reader(bench, *bench.launch());
+  if (bench.diagnosisHidden()) return reader.unjudged();
   return {reader.block(), reader.grid(), reader.shared(), reader.registers(), reader.occupancy(), reader.memory()};
 }
 

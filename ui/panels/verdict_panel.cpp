@@ -10,6 +10,7 @@
 #include "core/report/verdict.h"
 #include "core/run/find_cause.h"
 #include "ui/model/sweeper.h"
+#include "ui/model/symptoms.h"
 #include "ui/panels/readings.h"
 #include "ui/text.h"
 #include "ui/widgets/labels.h"
@@ -100,8 +101,9 @@ void VerdictPanel::refresh() {
   const Result& result = m_bench.verdict();
   const bool undecided = m_bench.judgement().compiling && result.status == Status::Ok && !result.runRequested;
   m_icon->setPixmap(markIcon(undecided ? Mark::Waiting : markOf(result)).pixmap(fontMetrics().height() * 3 / 2));
-  m_headline->setText(undecided ? "Waiting for the compiler…" : qt(headline(result)));
-  m_explanation->setText(undecided ? "No limit is broken so far." : explanation(result));
+  m_headline->setText(undecided ? "Waiting for the compiler…"
+                                : qt(m_bench.diagnosisHidden() ? symptomHeadline(result) : headline(result)));
+  m_explanation->setText(undecided && !m_bench.diagnosisHidden() ? "No limit is broken so far." : explanation(result));
 
   clearLayout(m_findings);
   addNextStep(result);
@@ -116,6 +118,13 @@ void VerdictPanel::refresh() {
 }
 
 void VerdictPanel::addNextStep(const Result& result) {
+  if (m_bench.diagnosisHidden()) {
+    auto* reveal = new QPushButton("Reveal");
+    reveal->setAccessibleName(reveal->text());
+    reveal->setToolTip("Show the diagnosis (F9)");
+    connect(reveal, &QPushButton::clicked, &m_bench, [this] { m_bench.hideDiagnosis(false); });
+    return m_findings->addWidget(reveal, 0, Qt::AlignLeft);
+  }
   const bool gaveUp = result.status == Status::Stopped && !m_bench.device().detected();
   if (m_bench.isRunning() || (!gaveUp && !lacksCause(result))) return;
   auto* button = new QPushButton(gaveUp ? "Simulate a spread of the blocks" : "Find the cause");

@@ -175,7 +175,9 @@ QCPScatterStyle markerOf(const Series& series, double size) {
 void drawGraph(QCustomPlot& canvas, const Series& series) {
   QCPGraph* graph = series.x.size() > 1000 && !markerOf(series, 1).isNone() ? new Cloud(canvas) : canvas.addGraph();
   graph->setData(series.x, series.y, std::is_sorted(series.x.begin(), series.x.end()));
-  graph->setPen(QPen(series.color, series.style == Style::Line && series.x.size() > 200 ? 1 : 2,
+  // Lines grow with the text, for a projector.
+  const double weight = std::max(1.0, canvas.fontMetrics().height() / 15.0);
+  graph->setPen(QPen(series.color, series.style == Style::Line && series.x.size() > 200 ? 1 : std::round(2 * weight),
                      series.style == Style::Dashed ? Qt::DashLine : Qt::SolidLine));
   graph->setScatterStyle(markerOf(series, canvas.fontMetrics().height()));
   if (series.style == Style::Steps) graph->setLineStyle(QCPGraph::lsStepRight);

@@ -1,0 +1,90 @@
+#include "ui/classroom/presentation.h"
+
+#include <QDockWidget>
+#include <QEvent>
+#include <QMenuBar>
+#include <QSplitter>
+#include <cmath>
+
+#include "ui/classroom/backstage.h"
+#include "ui/classroom/story_pane.h"
+#include "ui/main_window.h"
+
+namespace launchlab {
+namespace {
+
+/// Four steps suit 1280×720, and larger screens show the same layout larger.
+int zoomFor(QSize size) {
+  const double scale = std::min(size.width() / 1280.0, size.height() / 720.0);
+  return 4 + static_cast<int>(std::floor(std::log(scale) / std::log(1.1) + 0.01));
+}
+
+}  // namespace
+
+Presentation::Presentation(MainWindow& window, StoryPlayer& player)
+    : m_window(window), m_player(player), m_banner(new QDockWidget) {
+  m_banner->setFeatures(QDockWidget::NoDockWidgetFeatures);
+  m_banner->setTitleBarWidget(new QWidget);
+  m_banner->setWidget(new StoryPane(player, window.bench(), StoryPane::Shape::Banner));
+  m_banner->toggleViewAction()->setVisible(false);
+  window.addDockWidget(Qt::TopDockWidgetArea, m_banner);
+  m_banner->hide();
+  window.installEventFilter(this);
+  connect(&player, &StoryPlayer::changed, this, &Presentation::showBanner);
+}
+
+Presentation::~Presentation() { delete m_banner; }
+
+void Presentation::start(bool fillsScreen) {
+  if (std::exchange(m_on, true)) return;
+  m_zoomBefore = m_window.zoom();
+  m_geometryBefore = m_window.saveGeometry();
+  m_sizesBefore.clear();
+  for (QSplitter* splitter : m_window.findChildren<QSplitter*>())
+    if (splitter->isVisible()) m_sizesBefore.emplace_back(splitter, splitter->sizes());
+  // A hidden menu bar's shortcuts stop working, unless the window has them too.
+  m_window.addActions(m_window.menuBar()->actions());
+  m_putAway = {m_window.menuBar()};
+  for (QWidget* widget : m_window.findChildren<QWidget*>(backstage)) m_putAway << widget;
+  for (QWidget* widget : m_putAway) widget->hide();
+  if (QWidget* focused = m_window.focusWidget()) focused->clearFocus();
+  showBanner();
+  if (fillsScreen) m_window.showFullScreen();
+  m_fittedTo = {};
+  fitWindow();
+}
+
+void Presentation::end() {
+  if (!std::exchange(m_on, false)) return;
+  showBanner();
+  for (QAction* menu : m_window.menuBar()->actions()) m_window.removeAction(menu);
+  m_window.setZoom(m_zoomBefore);
+  for (QWidget* widget : m_putAway)
+    if (widget != nullptr) widget->show();
+  m_window.setWindowState(m_window.windowState() & ~Qt::WindowFullScreen);
+  m_window.restoreGeometry(m_geometryBefore);
+  m_window.setZoom(m_zoomBefore);
+  for (const auto& [splitter, sizes] : m_sizesBefore) splitter->setSizes(sizes);
+}
+
+void Presentation::showBanner() {
+  const bool wanted = m_on && m_player.hasStory();
+  if (wanted != m_banner->isHidden()) return;
+  m_banner->setVisible(wanted);
+  if (wanted) m_window.resizeDocks({m_banner}, {m_window.height() / 5}, Qt::Vertical);
+}
+
+void Presentation::fitWindow() {
+  if (!m_on || std::exchange(m_fittedTo, m_window.size()) == m_window.size()) return;
+  m_window.setZoom(zoomFor(m_fittedTo));
+  m_window.resizeDocks({m_banner}, {m_fittedTo.height() / 5}, Qt::Vertical);
+}
+
+bool Presentation::eventFilter(QObject* watched, QEvent* event) {
+  // The window manager grants the full screen some time after it is asked.
+  if (m_on && event->type() == QEvent::Resize)
+    QMetaObject::invokeMethod(this, &Presentation::fitWindow, Qt::QueuedConnection);
+  return QObject::eventFilter(watched, event);
+}
+
+}  // namespace launchlab

@@ -1,0 +1,183 @@
+#include "ui/classroom/story_pane.h"
+
+#include <QApplication>
+#include <QGridLayout>
+#include <QTextBlock>
+#include <QTextBrowser>
+#include <QToolButton>
+
+#include "ui/text.h"
+#include "ui/theme.h"
+#include "ui/widgets/labels.h"
+
+namespace launchlab {
+namespace {
+
+/// A banner's text, in tenths of the window's size.
+constexpr int largestText = 14;
+constexpr int smallestText = 9;
+
+QToolButton* makeButton(const QString& text, const QString& name, const QString& tip) {
+  auto* button = new QToolButton;
+  button->setText(text);
+  button->setAccessibleName(name);
+  button->setToolTip(tip);
+  button->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+  // A click takes the focus from a field, so that Page Down then turns the page.
+  button->setFocusPolicy(Qt::StrongFocus);
+  return button;
+}
+
+/// Markdown's headings are sized for a page, and its code keeps one size whatever the zoom.
+void restyle(QTextDocument* document) {
+  for (QTextBlock block = document->begin(); block.isValid(); block = block.next()) {
+    for (const QTextLayout::FormatRange& range : block.textFormats()) {
+      QTextCharFormat format = range.format;
+      for (const auto size : {QTextFormat::FontSizeAdjustment, QTextFormat::FontPointSize, QTextFormat::FontPixelSize})
+        format.clearProperty(size);
+      if (block.blockFormat().headingLevel() != 0) format.setFontWeight(QFont::Bold);
+      QTextCursor cursor(block);
+      cursor.setPosition(block.position() + range.start);
+      cursor.setPosition(cursor.position() + range.length, QTextCursor::KeepAnchor);
+      cursor.setCharFormat(format);
+    }
+  }
+}
+
+}  // namespace
+
+StoryPane::StoryPane(StoryPlayer& player, Workbench& bench, Shape shape)
+    : m_player(player),
+      m_bench(bench),
+      m_shape(shape),
+      m_text(new QTextBrowser),
+      m_notice(makeLabel()),
+      m_controls(new QWidget),
+      m_place(makeLabel({}, LabelStyle::Muted)),
+      m_back(makeButton("‹ Back", "Back", "Set up the step before (Page Up)")),
+      m_next(makeButton("Next ›", "Next", "Set up the next step (Page Down)")),
+      m_apply(makeButton("Set up", "Set up this step", "Set up the window as this step describes")),
+      m_whole(makeButton("Read all", "Whole story", "Show every step at once")) {
+  setFrameShape(QFrame::StyledPanel);
+  setAutoFillBackground(true);
+  setBackgroundRole(QPalette::Base);
+  m_text->setAccessibleName("Story");
+  m_text->setFrameShape(QFrame::NoFrame);
+  m_text->setOpenLinks(false);
+  m_text->document()->setIndentWidth(shape == Shape::Banner ? 32 : 16);
+  m_text->document()->setDocumentMargin(shape == Shape::Banner ? 4 : 8);
+  m_text->installEventFilter(this);
+  m_notice->setAccessibleName("Story notice");
+  m_notice->setAutoFillBackground(true);
+  m_notice->setBackgroundRole(QPalette::Highlight);
+  m_notice->setMargin(4);
+  m_notice->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  m_place->setAccessibleName("Step");
+  m_place->setAlignment(Qt::AlignCenter);
+  m_whole->setCheckable(true);
+  arrange();
+
+  connect(m_back, &QToolButton::clicked, this, [this] { m_player.goTo(m_player.position() - 1); });
+  connect(m_next, &QToolButton::clicked, this, [this] { m_player.goTo(m_player.position() + 1); });
+  connect(m_apply, &QToolButton::clicked, this, [this] { m_player.goTo(m_player.position()); });
+  connect(m_whole, &QToolButton::toggled, this, &StoryPane::refresh);
+  connect(&player, &StoryPlayer::changed, this, [this] {
+    if (m_player.isSettingUp()) m_whole->setChecked(false);
+    refresh();
+  });
+  connect(&bench, &Workbench::opened, m_whole, [this] { m_whole->setChecked(false); });
+  connect(&bench, &Workbench::diagnosisSwitched, this, &StoryPane::refresh);
+  refresh();
+}
+
+void StoryPane::arrange() {
+  auto* buttons = new QGridLayout(m_controls);
+  buttons->setContentsMargins(4, 4, 4, 4);
+  buttons->setSpacing(4);
+  buttons->addWidget(m_place, 0, 0, 1, 2);
+  buttons->addWidget(m_back, 1, 0);
+  buttons->addWidget(m_next, 1, 1);
+  buttons->addWidget(m_whole, 2, 0);
+  buttons->addWidget(m_apply, 2, 1);
+  auto* grid = new QGridLayout(this);
+  grid->setContentsMargins(m_shape == Shape::Banner ? 8 : 0, 0, 0, 0);
+  grid->setSpacing(0);
+  grid->addWidget(m_text, 0, 0);
+  grid->addWidget(m_notice, 1, 0);
+  grid->setRowStretch(0, 1);
+  grid->setColumnStretch(0, 1);
+  if (m_shape == Shape::Banner)
+    grid->addWidget(m_controls, 0, 1, 2, 1, Qt::AlignVCenter);
+  else
+    grid->addWidget(m_controls, 2, 0);
+  m_text->setMinimumSize(1, 1);
+}
+
+bool StoryPane::isCovered() const {
+  if (!m_bench.diagnosisHidden() || !m_player.hasStory()) return false;
+  if (m_player.stepCount() == 0) return true;
+  return !m_player.isApplied() && m_player.story().steps[m_player.position()].hidesDiagnosis != true;
+}
+
+QString StoryPane::markdown() const {
+  if (m_bench.document() == nullptr) return {};
+  if (!m_player.hasStory()) return "This experiment has no story. To add one, write story = \"notes.md\" in its file.";
+  if (isCovered()) return "## What is going on?\n\nThe story would give it away, so it waits for **Reveal**.";
+  if (m_player.stepCount() == 0 || m_whole->isChecked()) return qt(m_player.story().text);
+  const StoryStep& step = m_player.story().steps[m_player.position()];
+  return qt("## " + step.title + "\n\n" + step.text);
+}
+
+void StoryPane::refresh() {
+  const int steps = m_player.stepCount();
+  if (m_bench.diagnosisHidden()) m_whole->setChecked(false);
+  m_controls->setVisible(steps != 0);
+  m_place->setText(QString("Step %1 of %2").arg(m_player.position() + 1).arg(steps));
+  m_back->setEnabled(m_player.position() > 0);
+  m_next->setEnabled(m_player.position() + 1 < steps);
+  m_whole->setEnabled(!m_bench.diagnosisHidden());
+  m_apply->setText(m_player.isApplied() ? "Reset" : "Set up");
+  m_notice->setText("Your edits are set aside. Ctrl+Z brings them back.");
+  m_notice->setVisible(m_player.setEditsAside());
+
+  const QString problem = m_player.problem();
+  const QString text = steps == 0 && !problem.isEmpty() ? "" : markdown();
+  if (std::exchange(m_shown, problem + text) == problem + text) return;
+  m_text->clear();
+  m_text->setCurrentCharFormat({});
+  m_text->document()->setMarkdown(
+      text, QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) | QTextDocument::MarkdownNoHTML);
+  restyle(m_text->document());
+  if (!problem.isEmpty()) {
+    QTextCharFormat alarming;
+    alarming.setForeground(colors().bad);
+    QTextCursor(m_text->document()).insertText(problem + "\n", alarming);
+  }
+  m_text->moveCursor(QTextCursor::Start);
+  fitText();
+}
+
+void StoryPane::fitText() {
+  if (m_shape != Shape::Banner) return;
+  const std::unique_ptr<QTextDocument> trial(m_text->document()->clone());
+  trial->setTextWidth(m_text->width());
+  QFont font = QApplication::font();
+  for (int tenths = largestText; tenths >= smallestText; --tenths) {
+    font.setPointSizeF(QApplication::font().pointSizeF() * tenths / 10);
+    trial->setDefaultFont(font);
+    if (trial->size().height() <= m_text->height()) break;
+  }
+  m_text->setFont(font);
+}
+
+bool StoryPane::eventFilter(QObject* watched, QEvent* event) {
+  if (event->type() == QEvent::Resize) fitText();
+  return QFrame::eventFilter(watched, event);
+}
+
+void StoryPane::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::FontChange) fitText();
+  QFrame::changeEvent(event);
+}
+
+}  // namespace launchlab

@@ -1,0 +1,193 @@
+#include "ui/classroom/story_player.h"
+
+#include <QScopedValueRollback>
+
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "core/run/placement.h"
+#include "ui/guide.h"
+#include "ui/main_window.h"
+#include "ui/model/sweeper.h"
+#include "ui/text.h"
+
+namespace launchlab {
+namespace {
+
+/// Blames a failure on the story's line.
+template <class Action>
+auto following(const StepSetting& setting, const Action& action) {
+  try {
+    return action();
+  } catch (const std::runtime_error& error) {
+    setting.fail(error.what());
+  }
+}
+
+}  // namespace
+
+StoryPlayer::StoryPlayer(MainWindow& window) : m_window(window), m_bench(window.bench()) {
+  connect(&m_bench, &Workbench::opened, this, &StoryPlayer::followExperiment);
+  connect(&m_bench, &Workbench::changed, this, &StoryPlayer::proceed, Qt::QueuedConnection);
+  connect(&m_bench, &Workbench::diagnosisSwitched, this, [this] { m_hidDiagnosis = false; });
+  connect(&m_bench.undoGroup(), &QUndoGroup::indexChanged, this, [this] {
+    if (std::exchange(m_setEditsAside, false)) emit changed();
+  });
+}
+
+void StoryPlayer::followExperiment() {
+  if (m_opening) return;
+  abandon();
+  const std::optional<Experiment>& experiment = m_bench.document()->savedExperiment();
+  m_file = experiment ? experiment->story : std::filesystem::path{};
+  read();
+  m_position = static_cast<int>(m_story.firstStepUsing(m_bench.document()->file().path).value_or(0));
+  m_applied = m_setEditsAside = false;
+  emit changed();
+}
+
+void StoryPlayer::read() {
+  m_story = {};
+  m_problem.clear();
+  try {
+    if (hasStory()) m_story = parseStory(readFile(m_file), m_file);
+  } catch (const InputError& error) {
+    m_problem = error.what();
+  }
+}
+
+void StoryPlayer::reload() {
+  const QString ofTheStep = stepCount() != 0 ? m_problem : "";
+  read();
+  if (stepCount() != 0) {
+    m_problem = ofTheStep;
+    m_position = std::min(m_position, stepCount() - 1);
+  }
+  emit changed();
+}
+
+void StoryPlayer::goTo(int step) {
+  if (step < 0 || step >= stepCount()) return;
+  read();
+  if (step >= stepCount()) return reload();
+  const bool follows = m_applied && step == m_position + 1;
+  // The run or sweep under way belongs to the step that is being left.
+  if (isSettingUp()) m_bench.stop();
+  abandon();
+  m_position = step;
+  m_applied = m_setEditsAside = false;
+  m_window.guide().standAside(true);
+  try {
+    // Covering comes first and revealing last, so that no answer flashes by.
+    const std::optional<bool> hidden = m_story.steps[step].hidesDiagnosis;
+    if (hidden == true) switchDiagnosis(hidden);
+    applyFrom(follows ? step : m_story.startOf(step));
+    switchDiagnosis(hidden);
+    m_applied = true;
+    scheduleWork();
+  } catch (const InputError& error) {
+    m_problem = error.what();
+    m_window.guide().standAside(false);
+  }
+  emit changed();
+  proceed();
+}
+
+void StoryPlayer::applyFrom(size_t first) {
+  const std::span steps = std::span(m_story.steps).subspan(first, m_position - first + 1);
+  if (const std::optional<StepSetting>& experiment = steps[0].experiment) {
+    const ExperimentFile file{experiment->value, following(*experiment, [&] { return readFile(experiment->value); })};
+    const QScopedValueRollback opening(m_opening, true);
+    m_bench.open(file);
+  }
+  const bool startsAfresh = steps[0].experiment || first == 0;
+  ExperimentFile file = startsAfresh ? m_bench.document()->saved() : m_bench.document()->file();
+  Device device = m_bench.device();
+  for (const StoryStep& step : steps) {
+    if (step.device)
+      device = following(*step.device, [&] {
+        return chooseDevice(m_bench.environment().driver, RunOn::Auto, step.device->value, {});
+      });
+    file.text = withStep(file, step, device);
+  }
+  if (device != m_bench.device()) m_bench.tryDevice(device);
+  changeText(std::move(file.text), startsAfresh);
+}
+
+void StoryPlayer::changeText(std::string text, bool startsAfresh) {
+  Document& document = *m_bench.document();
+  Touched& touched = m_touched[&document];
+  if (document.file().text != touched.byStory) {
+    touched.byUser = document.file().text;
+    touched.hasEditsSinceStart = document.isModified();
+  }
+  const bool setsAside =
+      startsAfresh && std::exchange(touched.hasEditsSinceStart, false) && text != document.file().text;
+  touched.byStory = text;
+  document.setText(std::move(text), QString("step %1 of the story").arg(m_position + 1));
+  m_setEditsAside = setsAside;
+}
+
+void StoryPlayer::putEditsBack() {
+  for (const auto& [document, touched] : m_touched)
+    if (document->file().text == touched.byStory && !(document->isSample() && touched.byUser == document->saved().text))
+      document->setText(touched.byUser, "leave the story");
+}
+
+void StoryPlayer::switchDiagnosis(std::optional<bool> hidden) {
+  const bool hiddenByUser = m_bench.diagnosisHidden() && !m_hidDiagnosis;
+  m_bench.hideDiagnosis(hidden.value_or(hiddenByUser));
+  m_hidDiagnosis = m_bench.diagnosisHidden() && !hiddenByUser;
+}
+
+void StoryPlayer::scheduleWork() {
+  const StoryStep& step = m_story.steps[m_position];
+  // The step may talk about an earlier one's run, which was never made if that step was skipped.
+  bool needsRun = false;
+  bool needsSweep = false;
+  std::optional<int> launch;
+  for (size_t i = m_story.startOf(m_position); std::cmp_less_equal(i, m_position); ++i) {
+    const StoryStep& earlier = m_story.steps[i];
+    needsRun = earlier.run || (needsRun && !earlier.changesSetup());
+    needsSweep = earlier.sweep || (needsSweep && !earlier.changesSetup());
+    if (earlier.launch) launch = earlier.launch;
+  }
+  const RunRecord* run = m_bench.latestRun();
+  const bool hasRun = run != nullptr && !m_bench.isStale(*run) && run->result.status != Status::Stopped;
+  if (step.run || (needsRun && !hasRun)) m_pending.emplace_back([this] { m_bench.run(); });
+  const Sweeper& sweeper = m_bench.sweeper();
+  const bool hasSweep = sweeper.shown() != nullptr && sweeper.canLoad() && sweeper.whatChanged().empty();
+  if (step.sweep || (needsSweep && !hasSweep)) m_pending.emplace_back([this] { m_bench.sweeper().start(); });
+  m_pending.emplace_back([this, step, launch] { finish(step, launch); });
+  m_window.showView(step.view.empty() && step.sweep ? "Timing" : qt(step.view));
+}
+
+void StoryPlayer::proceed() {
+  while (isSettingUp() && !m_bench.judgement().compiling && !m_bench.isRunning()) {
+    const std::function<void()> action = std::move(m_pending.front());
+    m_pending.pop_front();
+    action();
+  }
+}
+
+void StoryPlayer::finish(const StoryStep& step, std::optional<int> launch) {
+  const bool choosesView = !step.view.empty() || !step.array.empty() || step.sweep;
+  Guide& guide = m_window.guide();
+  guide.standAside(choosesView);
+  guide.showWhatMatters();
+  if (const std::optional<Plan>& plan = m_bench.judgement().plan;
+      launch && plan && plan->findLaunch(*launch) != nullptr)
+    m_bench.chooseLaunch(*launch);
+  if (!step.array.empty()) {
+    m_bench.chooseFinding({.kind = "array", .buffer = step.array});
+    if (step.view.empty()) m_window.showView("Memory");
+  }
+  guide.standAside(false);
+  emit changed();
+}
+
+void StoryPlayer::abandon() {
+  if (isSettingUp()) m_window.guide().standAside(false);
+  m_pending.clear();
+}
+
+}  // namespace launchlab
