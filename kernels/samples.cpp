@@ -1,8 +1,12 @@
 #include "kernels/samples.h"
 
 #include "kernels/itemsets/itemsets.h"
+#include "kernels/matmul/matmul.h"
+#include "kernels/reduction/reduction.h"
 #include "kernels/shapelets/shapelets.h"
 #include "kernels/similarity/similarity.h"
+#include "kernels/transpose/transpose.h"
+#include "kernels/vector-add/vector_add.h"
 #include "kernels/viterbi/viterbi.h"
 #include "kernels/volume/volume.h"
 
@@ -36,6 +40,10 @@ Registry sampleRegistry() {
       {"itemsets/pairs", frequentSets(2)},
       {"itemsets/triples", frequentSets(3)},
       {"itemsets/counts", itemsets::referenceCounts},
+      {"vector-add/sum", vector_add::referenceSum},
+      {"transpose/transposed", transpose::referenceTransposed},
+      {"reduction/total", reduction::referenceTotal},
+      {"matmul/product", matmul::referenceProduct},
   };
   return registry;
 }

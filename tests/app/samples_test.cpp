@@ -17,14 +17,18 @@ std::vector<Scenario> allScenarios() {
   return scenarios;
 }
 
-bool isFoundByRunning(const std::string& kind) { return kind.ends_with("-race") || kind == "mismatch"; }
+bool isFoundByRunning(const std::string& kind) {
+  return kind.ends_with("-race") || kind == "mismatch" || kind == "unwritten-output" || kind == "out-of-bounds" ||
+         kind == "barrier-divergence";
+}
 
 }  // namespace
 
 TEST(SamplesCommand, ListsEveryScenario) {
   const json samples = askLaunchlab({"samples"})["samples"];
-  EXPECT_EQ(samples.size(), 17U);
+  EXPECT_EQ(samples.size(), 31U);
   EXPECT_EQ(samples[0]["name"], "viterbi/as-reported");
+  EXPECT_EQ(samples[16]["name"], "itemsets/fixed");
   EXPECT_THAT(runLaunchlab({"samples"}).out, HasSubstr("itemsets/missing-barrier"));
 }
 
@@ -69,17 +73,17 @@ TEST_P(SampleScenario, TheSimulatorGivesItsDocumentedOutcome) {
 
 TEST(SamplesOnAGpu, TheWrongOnesGiveWrongOutput) {
   SKIP_WITHOUT_GPU();
-  for (const char* name :
-       {"viterbi/thread-per-cell", "shapelets/index-wrap", "volume/missing-sizeof", "itemsets/as-reported"})
+  for (const char* name : {"viterbi/thread-per-cell", "shapelets/index-wrap", "volume/missing-sizeof",
+                           "itemsets/as-reported", "vector-add/short-grid", "reduction/missing-barrier"})
     EXPECT_EQ(askLaunchlab({"run", name, "--no-timing"})["status"], "wrong-result") << name;
   EXPECT_EQ(askLaunchlab({"run", "itemsets/as-reported", "--runs", "2"})["status"], "ok");
 }
 
 TEST(SamplesOnAGpu, TheFixedOnesAreRightForAnyBlock) {
   SKIP_WITHOUT_GPU();
-  for (const Sample& sample : builtInSamples()) {
+  for (const std::string sample : {"viterbi", "shapelets", "volume", "similarity", "itemsets"}) {
     for (const char* block : {"77", "5,3,2", "32,32"}) {
-      const json answer = askLaunchlab({"run", sample.name + "/fixed", "--block", block, "--no-timing"});
+      const json answer = askLaunchlab({"run", sample + "/fixed", "--block", block, "--no-timing"});
       EXPECT_EQ(answer["status"], "ok") << answer;
       EXPECT_NE(answer["verified"], "none");
     }

@@ -1,0 +1,12 @@
+#include <numeric>
+
+#include "kernels/reduction/reduction.h"
+
+namespace launchlab::reduction {
+
+void referenceTotal(DataContext& context, Expected& expected) {
+  const auto values = context.input("values").as<int32_t>(context.param("n"));
+  expected.values.as<int32_t>(1)[0] = static_cast<int32_t>(std::accumulate(values.begin(), values.end(), int64_t{0}));
+}
+
+}  // namespace launchlab::reduction

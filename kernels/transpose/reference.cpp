@@ -1,0 +1,18 @@
+#include "core/base/parallel.h"
+#include "kernels/transpose/transpose.h"
+
+namespace launchlab::transpose {
+
+void referenceTransposed(DataContext& context, Expected& expected) {
+  const size_t width = context.param("width");
+  const size_t height = context.param("height");
+  const size_t elements = elementCount({height, width});
+  const auto in = context.input("in").as<float>(elements);
+  const auto out = expected.values.as<float>(elements);
+  parallelFor(height, 16, [&](size_t begin, size_t end) {
+    for (size_t x = 0; x < width; ++x)
+      for (size_t y = begin; y < end; ++y) out[(x * height) + y] = in[(y * width) + x];
+  });
+}
+
+}  // namespace launchlab::transpose

@@ -1,0 +1,14 @@
+#include <algorithm>
+#include <functional>
+
+#include "kernels/vector-add/vector_add.h"
+
+namespace launchlab::vector_add {
+
+void referenceSum(DataContext& context, Expected& expected) {
+  const size_t n = context.param("n");
+  std::ranges::transform(context.input("a").as<float>(n), context.input("b").as<float>(n),
+                         expected.values.as<float>(n).begin(), std::plus());
+}
+
+}  // namespace launchlab::vector_add
