@@ -27,6 +27,7 @@
 #include "ui/views/occupancy_view.h"
 #include "ui/views/source_view.h"
 #include "ui/views/timing_view.h"
+#include "ui/widgets/fitting_tabs.h"
 
 namespace launchlab {
 namespace {
@@ -50,12 +51,14 @@ MainWindow::MainWindow()
   m_views->addTab(new CorrectnessView(m_bench), "Correctness");
   m_views->addTab(new MemoryView(m_bench), "Memory");
   m_views->addTab(new SourceView(m_bench), "Source");
+  keepTabsFitting(*m_views);
 
   m_columns->addWidget(m_library);
   m_columns->addWidget(new ControlsPanel(m_bench));
   auto* results = new QSplitter(Qt::Vertical, m_columns);
   results->addWidget(m_views);
   results->addWidget(new VerdictPanel(m_bench));
+  results->setObjectName("results");
   results->setSizes({480, 170});
   results->setChildrenCollapsible(false);
   m_columns->setStretchFactor(2, 1);
@@ -83,7 +86,7 @@ MainWindow::~MainWindow() {
 }
 
 void MainWindow::shareWidth() {
-  int library = std::min(QFontMetrics(QApplication::font()).height() * 15, width() / (m_zoom > 2 ? 8 : 5));
+  int library = std::min(QFontMetrics(QApplication::font()).height() * 15, width() / (m_zoom > 2 ? 7 : 5));
   if (m_library->isHidden()) library = 0;
   const int controls = m_columns->widget(1)->sizeHint().width();
   m_columns->setSizes({library, controls, width() - library - controls - 16});

@@ -2,6 +2,7 @@
 
 #include <QDockWidget>
 #include <QEvent>
+#include <QLayout>
 #include <QMenuBar>
 #include <QSplitter>
 #include <cmath>
@@ -13,10 +14,10 @@
 namespace launchlab {
 namespace {
 
-/// Four steps suit 1280×720, and larger screens show the same layout larger.
+/// Three steps suit 1280×720, and larger screens show the same layout larger.
 int zoomFor(QSize size) {
   const double scale = std::min(size.width() / 1280.0, size.height() / 720.0);
-  return 4 + static_cast<int>(std::floor(std::log(scale) / std::log(1.1) + 0.01));
+  return 3 + static_cast<int>(std::floor(std::log(scale) / std::log(1.1) + 0.01));
 }
 
 }  // namespace
@@ -71,13 +72,21 @@ void Presentation::showBanner() {
   const bool wanted = m_on && m_player.hasStory();
   if (wanted != m_banner->isHidden()) return;
   m_banner->setVisible(wanted);
-  if (wanted) m_window.resizeDocks({m_banner}, {m_window.height() / 5}, Qt::Vertical);
+  if (m_on) shareHeight();
+}
+
+void Presentation::shareHeight() {
+  m_window.resizeDocks({m_banner}, {m_window.height() * 18 / 100}, Qt::Vertical);
+  m_window.layout()->activate();
+  auto* results = m_window.findChild<QSplitter*>("results");
+  const int verdict = m_window.height() / 5;
+  results->setSizes({results->height() - verdict, verdict});
 }
 
 void Presentation::fitWindow() {
   if (!m_on || std::exchange(m_fittedTo, m_window.size()) == m_window.size()) return;
   m_window.setZoom(zoomFor(m_fittedTo));
-  m_window.resizeDocks({m_banner}, {m_fittedTo.height() / 5}, Qt::Vertical);
+  shareHeight();
 }
 
 bool Presentation::eventFilter(QObject* watched, QEvent* event) {

@@ -30,6 +30,7 @@ class Presentation : public QObject {
  private:
   void fitWindow();
   void showBanner();
+  void shareHeight();
 
   MainWindow& m_window;
   StoryPlayer& m_player;

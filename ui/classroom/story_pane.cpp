@@ -14,8 +14,8 @@ namespace launchlab {
 namespace {
 
 /// A banner's text, in tenths of the window's size.
-constexpr int largestText = 14;
-constexpr int smallestText = 9;
+constexpr int largestText = 15;
+constexpr int smallestText = 8;
 
 QToolButton* makeButton(const QString& text, const QString& name, const QString& tip) {
   auto* button = new QToolButton;
@@ -29,8 +29,12 @@ QToolButton* makeButton(const QString& text, const QString& name, const QString&
 }
 
 /// Markdown's headings are sized for a page, and its code keeps one size whatever the zoom.
-void restyle(QTextDocument* document) {
+void restyle(QTextDocument* document, double gap) {
   for (QTextBlock block = document->begin(); block.isValid(); block = block.next()) {
+    QTextBlockFormat spacing = block.blockFormat();
+    spacing.setTopMargin(std::min(spacing.topMargin(), gap));
+    spacing.setBottomMargin(std::min(spacing.bottomMargin(), gap));
+    QTextCursor(block).setBlockFormat(spacing);
     for (const QTextLayout::FormatRange& range : block.textFormats()) {
       QTextCharFormat format = range.format;
       for (const auto size : {QTextFormat::FontSizeAdjustment, QTextFormat::FontPointSize, QTextFormat::FontPixelSize})
@@ -147,7 +151,7 @@ void StoryPane::refresh() {
   m_text->setCurrentCharFormat({});
   m_text->document()->setMarkdown(
       text, QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) | QTextDocument::MarkdownNoHTML);
-  restyle(m_text->document());
+  restyle(m_text->document(), m_shape == Shape::Banner ? 3 : 8);
   if (!problem.isEmpty()) {
     QTextCharFormat alarming;
     alarming.setForeground(colors().bad);

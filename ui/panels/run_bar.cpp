@@ -94,7 +94,14 @@ void RunBar::refresh() {
   m_bar->setValue(static_cast<int>(done.value_or(0) * 100));
   m_stop->setEnabled(m_bench.isRunning());
   m_progress->setVisible(m_bench.isRunning());
-  m_note->setText(note());
+  // In large type there is room only for the start of it.
+  QString words = note();
+  const auto fits = [&] {
+    return fontMetrics().boundingRect({0, 0, m_note->width(), 0}, Qt::TextWordWrap, words).height() <
+           fontMetrics().lineSpacing() * 5 / 2;
+  };
+  while (isVisible() && !fits() && words.contains(". ")) words = words.section(". ", 0, -2) + ".";
+  m_note->setText(words);
   m_note->setToolTip(plainToolTip(note()));
   m_note->setMinimumHeight(fontMetrics().lineSpacing() * 2);
 }
