@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/report/report.h"
 
 namespace launchlab {
 namespace {
@@ -141,6 +142,14 @@ void addWindowFlags(CLI::App& command, WindowFlags& window) {
       ->type_name("FILE.png");
 }
 
+void addReportFlag(CLI::App& command, std::string& report, const char* help) {
+  const auto parse = [&report](const std::string& path) {
+    requireReportFormat(path);
+    report = path;
+  };
+  command.add_option_function<std::string>("--report", parse, help)->type_name("FILE.html|FILE.txt");
+}
+
 void addCommands(CLI::App& app, Arguments& arguments) {
   const auto add = [&](const char* name, Command command, const char* help) -> CLI::App& {
     CLI::App* subcommand =
@@ -153,6 +162,10 @@ void addCommands(CLI::App& app, Arguments& arguments) {
           ->required(command == Command::Run || command == Command::Sweep);
       addSetupFlags(*subcommand, arguments);
     }
+    if (command == Command::Open)
+      addReportFlag(*subcommand, arguments.report, "Finish what was asked, save a report with plots and exit");
+    if (command == Command::Check || command == Command::Run)
+      addReportFlag(*subcommand, arguments.report, "Also save a report: a page, or text for a forum");
     return *subcommand;
   };
   addWindowFlags(add("open", Command::Open, "Open the window (the default)"), arguments.window);

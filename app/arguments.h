@@ -73,6 +73,8 @@ struct Arguments {
   Command command = Command::Open;
   std::string experiment;
   bool json = false;
+  /// Where to save a report; empty for none.
+  std::string report;
   RunOn on = RunOn::Auto;
   std::string device;
   /// 12 or 13; zero follows NVRTC.

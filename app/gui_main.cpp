@@ -10,6 +10,7 @@
 #include "ui/classroom/classroom.h"
 #include "ui/main_window.h"
 #include "ui/model/sweeper.h"
+#include "ui/report/window_report.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 
@@ -78,8 +79,9 @@ void openAsAsked(MainWindow& window, Arguments arguments) {
 int finishUnattended(MainWindow& window, const Arguments& arguments, bool printsResult) {
   window.settle();
   const Result result = window.bench().diagnosis();
-  window.saveScreenshot(qt(arguments.window.screenshot));
+  if (!arguments.window.screenshot.empty()) window.saveScreenshot(qt(arguments.window.screenshot));
   if (const std::string& problem = window.bench().sweeper().problem(); !problem.empty()) throw InputError(problem);
+  if (!arguments.report.empty()) saveWindowReport(window, qt(arguments.report));
   if (printsResult || arguments.json || result.status == Status::Invalid) printResult(result, arguments.json);
   if (printsResult)
     fmt::print(stderr, "A picture of the window is in {}.\n",
@@ -93,8 +95,9 @@ int runWindow(Arguments arguments, char** argv) {
   qInstallMessageHandler(printQtMessage);
   int ownArguments = 1;
   const QApplication application(ownArguments, argv);
-  const bool noDisplay =
-      !platformChosen && QApplication::platformName().contains("offscreen") && arguments.window.screenshot.empty();
+  const bool asksForFile = !arguments.window.screenshot.empty() || !arguments.report.empty();
+  const bool noDisplay = !platformChosen && QApplication::platformName().contains("offscreen") && !asksForFile;
+  const bool attended = !asksForFile && !noDisplay;
   if (noDisplay) {
     fmt::print(stderr, "There is no display, so launchlab runs {} and saves a picture of the window instead.\n",
                arguments.experiment.empty() ? openingSample : arguments.experiment);
@@ -103,22 +106,22 @@ int runWindow(Arguments arguments, char** argv) {
   }
   const WindowFlags& flags = arguments.window;
   prepareFonts();
-  applyTheme(flags.screenshot.empty() && isDarkTheme());
+  applyTheme(attended && isDarkTheme());
   MainWindow window;
-  if (flags.screenshot.empty()) window.restoreSettings();
+  if (attended) window.restoreSettings();
   if (!flags.theme.empty()) window.setDark(flags.theme == "dark");
   if (flags.width != 0) window.resize(flags.width, flags.height);
-  if (!flags.view.empty() && !flags.screenshot.empty()) window.keepView();
+  if (!flags.view.empty() && !attended) window.keepView();
   window.bench().hideDiagnosis(flags.hidesDiagnosis);
   window.show();
-  if (flags.presents) window.classroom().present(true, flags.width == 0 && flags.screenshot.empty());
+  if (flags.presents) window.classroom().present(true, flags.width == 0 && attended);
 
   bool detected = false;
   window.bench().detect([&] { detected = true; });
   while (!detected) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
   if (!window.isVisible()) return 0;
   openAsAsked(window, arguments);
-  return flags.screenshot.empty() ? QApplication::exec() : finishUnattended(window, arguments, noDisplay);
+  return attended ? QApplication::exec() : finishUnattended(window, arguments, noDisplay);
 }
 
 }  // namespace

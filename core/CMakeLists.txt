@@ -13,3 +13,5 @@ endforeach()
 # The simulator's loops over lanes must vectorise, and a register is read as whatever type an instruction names.
 file(GLOB_RECURSE simulator CONFIGURE_DEPENDS sim/*.cpp estimate/*.cpp)
 set_source_files_properties(${simulator} PROPERTIES COMPILE_OPTIONS "-O3;-fno-strict-aliasing;-fno-math-errno;-fno-trapping-math")
+
+set_source_files_properties(report/report_facts.cpp PROPERTIES COMPILE_DEFINITIONS LAUNCHLAB_VERSION="${PROJECT_VERSION}")

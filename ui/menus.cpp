@@ -8,6 +8,7 @@
 #include "ui/main_window.h"
 #include "ui/model/sweeper.h"
 #include "ui/panels/run_bar.h"
+#include "ui/report/window_report.h"
 #include "ui/theme.h"
 #include "ui/views/sweep/sweep_dialog.h"
 
@@ -35,6 +36,8 @@ void addFileMenus(MainWindow& window) {
   file->addAction("&Compare with a saved sweep…", &window, [&] { files.overlaySweep({}); });
   QObject::connect(file, &QMenu::aboutToShow, saveSweep,
                    [&window, saveSweep] { saveSweep->setEnabled(window.bench().sweeper().shown() != nullptr); });
+  file->addSeparator();
+  addReportActions(window, *file);
   file->addSeparator();
   file->addAction("&Quit", Qt::CTRL | Qt::Key_Q, &window, &QWidget::close);
 

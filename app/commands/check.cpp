@@ -1,4 +1,5 @@
 #include "app/commands/commands.h"
+#include "app/commands/report_flag.h"
 #include "app/overrides.h"
 #include "core/base/error.h"
 #include "core/run/pipeline.h"
@@ -33,13 +34,19 @@ Result checkByHand(const Arguments& arguments, const Environment& environment) {
 int checkCommand(const Arguments& arguments) {
   Worker worker;
   const Environment environment = detectEnvironment(worker, true);
-  if (arguments.experiment.empty()) return printResult(checkByHand(arguments, environment), arguments.json);
+  if (arguments.experiment.empty()) {
+    std::optional<Report> report;
+    if (!arguments.report.empty()) report = beginReport(environment, runtimeFrom(arguments, environment));
+    return reportAndPrint(checkByHand(arguments, environment), std::move(report), arguments);
+  }
   const KernelFlags& kernel = arguments.kernel;
   if (kernel.registers || kernel.staticShared || kernel.launchBounds || kernel.parameterBytes)
     throw InputError(
         "--registers, --static-shared, --launch-bounds and --param-bytes describe a kernel by hand. "
         "With an experiment, the compiler supplies them.");
-  return printResult(checkSetup(setupFrom(arguments, environment), worker, {}), arguments.json);
+  const Setup setup = setupFrom(arguments, environment);
+  std::optional<Report> report = beginReportIfAsked(arguments, environment, setup, worker);
+  return reportAndPrint(checkSetup(setup, worker, {}), std::move(report), arguments);
 }
 
 }  // namespace launchlab

@@ -1,4 +1,5 @@
 #include "app/commands/commands.h"
+#include "app/commands/report_flag.h"
 #include "app/overrides.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
@@ -32,12 +33,18 @@ int runCommand(const Arguments& arguments) {
                            .keepOutputs = !flags.outputFolder.empty(),
                            .timeoutSeconds = flags.timeoutSeconds,
                            .estimateOnly = flags.estimates};
+  std::optional<Report> report = beginReportIfAsked(arguments, environment, setup, worker);
   Result result;
   for (int run = 0; run < flags.runs; ++run) result = runSetup(setup, setup.file, options, worker, {});
 
   if (flags.findsCause && lacksCause(result)) result = findCause(std::move(result), setup, setup.file, worker, {});
   saveOutputs(result.execution, flags.outputFolder);
-  return printResult(result, arguments.json);
+  if (report && report->experiment && flags.estimates && result.status == Status::Partial) {
+    // An estimate's launches are of the size that it chose.
+    report->size = result.estimatedSize;
+    report->plan = resolve(*report->experiment, setup.device, report->size);
+  }
+  return reportAndPrint(result, std::move(report), arguments);
 }
 
 }  // namespace launchlab

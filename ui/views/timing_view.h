@@ -12,14 +12,16 @@ class TimingPane;
 /// The runs so far or a sweep, whichever came last, with a switch between them.
 class TimingView : public View {
  public:
-  TimingView(Workbench& bench, FileActions& files);
-
- private:
   enum class Side : uint8_t { Runs, Sweep };
 
+  TimingView(Workbench& bench, FileActions& files);
+
+  [[nodiscard]] Side side() const { return m_side; }
+  void turnTo(Side side);
+
+ private:
   QString redraw() override;
   void addSwitch(TimingPane& pane);
-  void turnTo(Side side);
 
   std::array<TimingPane*, 2> m_panes;
   /// Each pane has its own copy of the switch, since they share its row.

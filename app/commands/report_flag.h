@@ -1,0 +1,16 @@
+#pragma once
+
+#include "app/arguments.h"
+#include "core/report/report.h"
+#include "core/run/executor.h"
+
+namespace launchlab {
+
+/// Nothing without --report. It reads the source now, since that may be edited while a run goes on.
+std::optional<Report> beginReportIfAsked(const Arguments& arguments, const Environment& environment, const Setup& setup,
+                                         Executor& executor);
+
+/// Saves the report, if there is one, and prints the result. Returns the exit status.
+int reportAndPrint(const Result& result, std::optional<Report> report, const Arguments& arguments);
+
+}  // namespace launchlab

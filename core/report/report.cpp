@@ -1,0 +1,51 @@
+#include "core/report/report.h"
+
+#include <fmt/chrono.h>
+
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+
+namespace launchlab {
+
+Report beginReport(const Environment& environment, int runtime) {
+  return {.title = "A launch described by hand",
+          .date = fmt::format("{:%Y-%m-%d %H:%M} UTC", fmt::gmtime(std::time(nullptr))),
+          .driver = environment.driver,
+          .runtime = runtime};
+}
+
+Report beginReport(const Environment& environment, const Setup& setup) {
+  Report report = beginReport(environment, setup.runtime);
+  report.title = setup.file.path.filename();
+  report.file = setup.file;
+  report.size = setup.size;
+  try {
+    if (!setup.edits.empty()) report.file.text = withEdits(setup.file.text, setup.edits);
+    report.experiment = setup.experiment();
+    if (!trimmed(report.experiment->title).empty()) report.title = report.experiment->title;
+    report.plan = setup.plan(*report.experiment);
+  } catch (const InputError&) {
+    return report;  // the result says what is wrong
+  }
+  return report;
+}
+
+std::optional<ReportFormat> reportFormatOf(const std::filesystem::path& path) {
+  const std::string ending = lowerCase(path.extension().string());
+  if (ending == ".html" || ending == ".htm") return ReportFormat::Html;
+  if (ending == ".txt" || ending == ".md") return ReportFormat::Forum;
+  return std::nullopt;
+}
+
+ReportFormat requireReportFormat(const std::filesystem::path& path) {
+  if (const std::optional<ReportFormat> format = reportFormatOf(path)) return *format;
+  throw InputError(fmt::format("'{}': a report's name ends in .html, or in .txt for a forum.", path.string()));
+}
+
+void saveReport(const Report& report, const std::filesystem::path& path) {
+  writeFileAtomically(path,
+                      requireReportFormat(path) == ReportFormat::Html ? reportAsHtml(report) : reportForForum(report));
+}
+
+}  // namespace launchlab

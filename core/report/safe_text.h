@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace launchlab {
+
+struct Report;
+
+/// Valid UTF-8 whose only control characters are tab and line feed. Anything else becomes U+FFFD, or a line feed.
+std::string printable(std::string_view bytes);
+
+/// Printable, and safe both between tags and in a quoted attribute.
+std::string htmlEscaped(std::string_view bytes);
+/// Printable, on one line, and free of markup anywhere after a line's start.
+std::string markdownEscaped(std::string_view bytes);
+/// A Markdown code block whose fence is longer than any run of backticks in it.
+std::string fenced(std::string_view bytes, std::string_view language);
+
+std::string base64(std::string_view bytes);
+
+/// Makes the paths in a text relative to a report's own folders, and writes a home folder as "~".
+class PathShortener {
+ public:
+  explicit PathShortener(const Report& report);
+  std::string operator()(std::string_view text) const;
+
+ private:
+  void add(const std::filesystem::path& folder, bool isHome);
+
+  /// Each prefix and what replaces it, longest first.
+  std::vector<std::pair<std::string, std::string>> m_prefixes;
+};
+
+}  // namespace launchlab

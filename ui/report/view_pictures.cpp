@@ -1,0 +1,219 @@
+#include "ui/report/view_pictures.h"
+
+#include <qcustomplot.h>
+
+#include <QAbstractSpinBox>
+#include <QApplication>
+#include <QBuffer>
+#include <QComboBox>
+#include <QLabel>
+#include <QPushButton>
+#include <QTabWidget>
+#include <QToolButton>
+
+#include "ui/main_window.h"
+#include "ui/model/landing.h"
+#include "ui/model/trace_store.h"
+#include "ui/theme.h"
+#include "ui/views/timing_view.h"
+
+namespace launchlab {
+namespace {
+
+constexpr QSize pictureSize(900, 540);
+constexpr int pixelsPerPoint = 2;
+
+struct NamedView {
+  QString name;
+  View* view = nullptr;
+};
+
+/// The source is in a report as text.
+std::vector<NamedView> picturedViews(const MainWindow& window) {
+  std::vector<NamedView> views;
+  for (const QTabWidget* tabs : window.findChildren<QTabWidget*>())
+    for (int i = 0; i < tabs->count(); ++i)
+      if (auto* view = dynamic_cast<View*>(tabs->widget(i)); view != nullptr && tabs->tabText(i) != "Source")
+        views.push_back({tabs->tabText(i), view});
+  return views;
+}
+
+/// Lets styles and layouts catch up, but nothing paint.
+void arrange() {
+  for (const auto type : {QEvent::ApplicationPaletteChange, QEvent::ApplicationFontChange, QEvent::PolishRequest})
+    QCoreApplication::sendPostedEvents(nullptr, type);
+  // Each level of layout asks its parent for room through an event.
+  for (int level = 0; level < 6; ++level) QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+}
+
+/// While it lives, the application has the light theme and normal text, and every view is due to redraw.
+class PlainLook {
+ public:
+  explicit PlainLook(Workbench& bench) : m_bench(bench) {
+    if (m_wasDark) applyTheme(false);
+    applyTextZoom(0);
+    arrange();
+    m_bench.announce();
+  }
+  PlainLook(const PlainLook&) = delete;
+  PlainLook& operator=(const PlainLook&) = delete;
+  ~PlainLook() {
+    if (m_wasDark) applyTheme(true);
+    QApplication::setFont(m_font);
+    arrange();
+    m_bench.announce();
+  }
+
+ private:
+  Workbench& m_bench;
+  bool m_wasDark = isDarkTheme();
+  QFont m_font = QApplication::font();
+};
+
+/// While it lives, a view counts as visible and has a picture's size. No event loop may run, or the screen would show
+/// it.
+class Pose {
+ public:
+  explicit Pose(View& view) : m_view(view), m_geometry(view.geometry()), m_wasHidden(view.isHidden()) {
+    view.parentWidget()->layout()->setEnabled(false);
+    view.resize(pictureSize);
+    view.show();
+    view.catchUp();
+    arrange();
+  }
+  Pose(const Pose&) = delete;
+  Pose& operator=(const Pose&) = delete;
+  ~Pose() {
+    if (m_wasHidden) m_view.hide();
+    m_view.setGeometry(m_geometry);
+    m_view.parentWidget()->layout()->setEnabled(true);
+    m_view.parentWidget()->layout()->update();
+  }
+
+ private:
+  View& m_view;
+  QRect m_geometry;
+  bool m_wasHidden;
+};
+
+/// What the view's visible label of that name says, if it has one.
+QString noticeOf(const View& view, const QString& name) {
+  for (const QLabel* label : view.findChildren<QLabel*>())
+    if (label->accessibleName() == name && label->isVisibleTo(&view)) return label->text();
+  return {};
+}
+
+/// What stands in for a control: a chooser's value, or nothing for a button. No answer for any other widget.
+std::optional<QString> standInFor(const QWidget* widget) {
+  if (const auto* chooser = qobject_cast<const QComboBox*>(widget)) return chooser->currentText();
+  if (const auto* field = qobject_cast<const QAbstractSpinBox*>(widget)) return field->text();
+  if (qobject_cast<const QPushButton*>(widget) != nullptr || qobject_cast<const QToolButton*>(widget) != nullptr)
+    return QString();
+  return std::nullopt;
+}
+
+/// Painting over the controls, rather than hiding them, leaves the focus where it is.
+void paintOverControls(const View& view, QImage& picture) {
+  QPainter painter(&picture);
+  QFont bold = view.font();
+  bold.setBold(true);
+  painter.setPen(colors().text);
+  for (const QWidget* widget : view.findChildren<QWidget*>()) {
+    const std::optional<QString> text = widget->isVisibleTo(&view) ? standInFor(widget) : std::nullopt;
+    if (!text) continue;
+    const QRect place(widget->mapTo(&view, QPoint()), widget->size());
+    painter.fillRect(place, colors().base);
+    painter.setFont(QFontMetrics(bold).horizontalAdvance(*text) < place.width() ? bold : view.font());
+    painter.drawText(place, Qt::AlignCenter, painter.fontMetrics().elidedText(*text, Qt::ElideRight, place.width()));
+  }
+}
+
+std::string pngOf(View& view) {
+  // A plot draws into a buffer of its own, which is only as sharp as the screen.
+  std::vector<std::pair<QCustomPlot*, double>> sharpened;
+  for (QCustomPlot* plot : view.findChildren<QCustomPlot*>()) {
+    if (!plot->isVisibleTo(&view)) continue;
+    sharpened.emplace_back(plot, plot->bufferDevicePixelRatio());
+    plot->setBufferDevicePixelRatio(pixelsPerPoint);
+    const QCP::PlottingHints hints = plot->plottingHints();
+    plot->setPlottingHint(QCP::phCacheLabels, false);
+    plot->replot(QCustomPlot::rpQueuedRefresh);
+    plot->setPlottingHints(hints);
+  }
+  QImage picture(view.size() * pixelsPerPoint, QImage::Format_RGB32);
+  picture.setDevicePixelRatio(pixelsPerPoint);
+  picture.fill(colors().base);
+  view.render(&picture);
+  paintOverControls(view, picture);
+  for (const auto& [plot, ratio] : sharpened) {
+    plot->setBufferDevicePixelRatio(ratio);
+    plot->replot(QCustomPlot::rpQueuedReplot);
+  }
+  QBuffer png;
+  picture.save(&png, "PNG");
+  return png.data().toStdString();
+}
+
+void addPicture(View& view, std::string caption, Report& report) {
+  if (!noticeOf(view, "Hint").isEmpty()) return;
+  if (!noticeOf(view, "Stale").isEmpty()) caption += " (stale: it shows earlier settings than this report's)";
+  report.pictures.push_back({std::move(caption), pngOf(view)});
+}
+
+void addBothSides(TimingView& view, Report& report) {
+  using Side = TimingView::Side;
+  const Side shown = view.side();
+  for (const Side side : {Side::Sweep, Side::Runs}) {
+    view.turnTo(side);
+    arrange();
+    addPicture(view, side == Side::Sweep ? "Timing of the sweep" : "Timing of the runs", report);
+  }
+  view.turnTo(shown);
+}
+
+/// The view that shows the cause of a failure, or else the times.
+QString leadingView(const Report& report) {
+  const Result& result = report.result;
+  if (hasError(result.findings)) return viewForFinding(result.findings.front(), result);
+  return "Timing";
+}
+
+}  // namespace
+
+void wakeViews(MainWindow& window) {
+  for (const auto& [name, view] : picturedViews(window)) {
+    if (view->isHidden())
+      const Pose pose(*view);
+    else
+      view->catchUp();
+  }
+}
+
+void addViewPictures(MainWindow& window, Report& report) {
+  std::vector<NamedView> views = picturedViews(window);
+  const QString leading = leadingView(report);
+  std::ranges::stable_partition(views, [&](const NamedView& each) { return each.name == leading; });
+  TraceStore& traces = window.bench().traces();
+  const QPointer<QWidget> focused = window.focusWidget();
+  {
+    const PlainLook look(window.bench());
+    for (const auto& [name, view] : views) {
+      // With no replay under way, one that starts now tells which view is not ready.
+      if (traces.isBusy()) traces.forget();
+      const Pose pose(*view);
+      if (traces.isBusy()) {
+        report.notes.push_back("The " + name.toStdString() +
+                               " view is left out, since its simulation had not finished.");
+        traces.forget();
+      } else if (auto* timing = dynamic_cast<TimingView*>(view)) {
+        addBothSides(*timing, report);
+      } else {
+        addPicture(*view, name.toStdString(), report);
+      }
+    }
+  }
+  for (const auto& [name, view] : views) view->catchUp();
+  if (focused) focused->setFocus();
+}
+
+}  // namespace launchlab
