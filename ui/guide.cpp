@@ -53,8 +53,10 @@ void Guide::afterARun() {
   m_awaitsVerdict = false;
   showWhatMatters();
   const RunRecord* run = m_bench.latestRun();
-  // A replay of a hang is a long wait, so that is left to a click.
-  const bool wantsReplay = run != nullptr && lacksCause(m_bench.diagnosis()) && run->result.status != Status::Timeout;
+  // A replay of a hang is a long wait, so that is left to a click. What was never written is mapped already.
+  const bool wantsReplay =
+      run != nullptr && lacksCause(m_bench.diagnosis()) && run->result.status != Status::Timeout &&
+      !(run->result.origin == Origin::Simulator && hasKind(run->result.findings, "unwritten-output"));
   if (wantsReplay && std::exchange(m_runReplayed, run->number) != run->number) m_bench.findCause();
 }
 

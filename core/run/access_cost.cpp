@@ -10,7 +10,7 @@
 namespace launchlab {
 namespace {
 
-AccessVerdict judgeGlobal(const WarpAccess& access, const std::string& lanes) {
+std::string describeGlobal(const WarpAccess& access, const std::string& lanes) {
   const std::map<int64_t, uint32_t> sectors = sectorsOf(access);
   uint64_t used = 0;
   for (const auto& [sector, bytes] : sectors) used += std::popcount(bytes);
@@ -18,8 +18,8 @@ AccessVerdict judgeGlobal(const WarpAccess& access, const std::string& lanes) {
   std::string verdict = fmt::format("not coalesced, since {} would do", fewest);
   if (sectors.size() == fewest + 1) verdict = "nearly coalesced, with one sector more than the fewest";
   if (sectors.size() == fewest) verdict = "coalesced";
-  return {sectors.size() <= fewest + 1, fmt::format("{}, {} used, {} of 32 bytes moved: {}.", lanes,
-                                                    counted(used, "byte"), counted(sectors.size(), "sector"), verdict)};
+  return fmt::format("{} {} {} of {}: {}.", lanes, std::popcount(access.activeLanes) == 1 ? "uses" : "use",
+                     counted(used, "byte"), counted(sectors.size(), "sector"), verdict);
 }
 
 }  // namespace
@@ -56,13 +56,23 @@ uint64_t conflictDegree(const WarpAccess& access) {
   return degree;
 }
 
-AccessVerdict judgeAccess(const WarpAccess& access, TracedArray::Space space) {
+bool isFaulty(const WarpAccess& access, size_t lane, const TracedArray& array) {
+  const int64_t offset = access.offsets[lane];
+  return access.isActive(lane) &&
+         (offset < 0 || static_cast<uint64_t>(offset) + access.bytes > elementCount(array.shape) * array.elementBytes ||
+          offset % std::bit_floor(access.bytes) != 0);
+}
+
+std::string describeAccess(const WarpAccess& access, const TracedArray& array) {
   const std::string lanes = counted(std::popcount(access.activeLanes), "lane");
-  if (space == TracedArray::Space::Global) return judgeGlobal(access, lanes);
-  if (space == TracedArray::Space::Local) return {true, lanes + ", each in its own copy of the array."};
+  uint64_t faulty = 0;
+  for (size_t lane = 0; lane < warpSize; ++lane) faulty += isFaulty(access, lane, array) ? 1 : 0;
+  if (faulty != 0) return fmt::format("{} of {} out of bounds or misaligned.", faulty, lanes);
+  if (array.space == TracedArray::Space::Global) return describeGlobal(access, lanes);
+  if (array.space == TracedArray::Space::Local) return lanes + ", each in its own copy of the array.";
   const uint64_t degree = conflictDegree(access);
-  if (degree == 1) return {true, lanes + ", and no bank conflict."};
-  return {false, fmt::format("{0}, with a {1}-way bank conflict: it takes {1} turns instead of one.", lanes, degree)};
+  if (degree == 1) return lanes + ", and no bank conflict.";
+  return fmt::format("{0}, with a {1}-way bank conflict: {1} turns instead of one.", lanes, degree);
 }
 
 }  // namespace launchlab

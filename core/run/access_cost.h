@@ -23,12 +23,10 @@ std::array<std::set<int64_t>, bankCount> wordsByBank(const WarpAccess& access);
 /// How many times over the slowest bank is needed; 1 when there is no conflict.
 uint64_t conflictDegree(const WarpAccess& access);
 
-struct AccessVerdict {
-  bool isEfficient = true;
-  /// "32 lanes use 128 bytes and move 4 sectors (128 bytes): coalesced."
-  std::string text;
-};
+/// Whether a lane goes outside the array, or is not aligned.
+bool isFaulty(const WarpAccess& access, size_t lane, const TracedArray& array);
 
-AccessVerdict judgeAccess(const WarpAccess& access, TracedArray::Space space);
+/// "32 lanes, and no bank conflict."
+std::string describeAccess(const WarpAccess& access, const TracedArray& array);
 
 }  // namespace launchlab

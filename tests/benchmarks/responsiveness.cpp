@@ -1,5 +1,7 @@
 // How quickly launchlab answers. Each figure is wall-clock time, from the input to the end of painting.
 #include <benchmark/benchmark.h>
+#include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <QApplication>
 #include <QTableView>
@@ -8,6 +10,7 @@
 
 #include "core/base/stopwatch.h"
 #include "core/data/statistics.h"
+#include "core/device/catalogue.h"
 #include "core/sweep/sweep_file.h"
 #include "tests/support/command.h"
 #include "tests/support/environment.h"
@@ -149,6 +152,19 @@ void openLargeSweep(benchmark::State& state) {
   });
 }
 
+void dragAcross(benchmark::State& state, WindowDriver& ui, const QString& plot) {
+  QWidget* canvas = ui.widget(plot)->childAt(ui.widget(plot)->rect().center());
+  PaintWatch picture(canvas);
+  QWindow* window = ui.window().windowHandle();
+  const QPoint start = canvas->mapTo(&ui.window(), canvas->rect().center());
+  QTest::mousePress(window, Qt::LeftButton, {}, start, 0);
+  int step = 0;
+  timeEach(state, [&] {
+    picture.awaitPaintAfter([&] { QTest::mouseMove(window, start + QPoint(5 + (step++ % 20), 0), 0); });
+  });
+  QTest::mouseRelease(window, Qt::LeftButton, {}, start + QPoint(30, 0), 0);
+}
+
 /// One frame of a drag across a plot, or of paging through the table.
 void panLargeSweep(benchmark::State& state, const QString& presentation, const std::vector<int64_t>& sizes) {
   const TemporaryFolder folder;
@@ -161,16 +177,7 @@ void panLargeSweep(benchmark::State& state, const QString& presentation, const s
     PaintWatch rows(table->viewport());
     return timeEach(state, [&] { rows.awaitPaintAfter([&] { ui.press(Qt::Key_PageDown); }); });
   }
-  QWidget* canvas = ui.widget("Sweep plot")->childAt(ui.widget("Sweep plot")->rect().center());
-  PaintWatch picture(canvas);
-  QWindow* window = ui.window().windowHandle();
-  const QPoint start = canvas->mapTo(&ui.window(), canvas->rect().center());
-  QTest::mousePress(window, Qt::LeftButton, {}, start, 0);
-  int step = 0;
-  timeEach(state, [&] {
-    picture.awaitPaintAfter([&] { QTest::mouseMove(window, start + QPoint(5 + (step++ % 20), 0), 0); });
-  });
-  QTest::mouseRelease(window, Qt::LeftButton, {}, start + QPoint(30, 0), 0);
+  dragAcross(state, ui, "Sweep plot");
 }
 
 void hoverOverLargeSweep(benchmark::State& state) {
@@ -180,6 +187,45 @@ void hoverOverLargeSweep(benchmark::State& state) {
   ui.choose("Show the sweep as", "Curve");
   const auto* plot = ui.find<Plot>("Sweep plot");
   timeEach(state, [&] { benchmark::DoNotOptimize(plot->describe(plot->rect().center())); });
+}
+
+/// Turns the wheel in for half the frames and out for the rest, from every element down to a few and back.
+void zoomInAndOut(benchmark::State& state, WindowDriver& ui, const QString& plot) {
+  QWidget* canvas = ui.widget(plot)->childAt(ui.widget(plot)->rect().center());
+  PaintWatch picture(canvas);
+  const QPoint middle = canvas->rect().center();
+  int step = 0;
+  timeEach(state, [&] {
+    QWheelEvent turn(middle, canvas->mapToGlobal(middle), {}, {0, step++ % 90 < 45 ? 120 : -120}, {}, {},
+                     Qt::NoScrollPhase, false);
+    picture.awaitPaintAfter([&] { QCoreApplication::sendEvent(canvas, &turn); });
+  });
+}
+
+/// 16,777,216 elements, some wrong and some never written. `order` scatters the threads over them unless it is 1.
+void exploreLargeArray(benchmark::State& state, const QString& view, bool zooms, int order) {
+  const TemporaryFolder folder;
+  folder.write("k.cu", R"(__global__ void k(int* out, unsigned order, int fault) {
+    const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x, i = thread * order % 16777216;
+    if (!fault || thread % 100003 != 0) out[i] = i + (fault && thread % 70001 == 0);
+  })");
+  WindowDriver ui;
+  ui.bench().chooseDevice(defaultCard());
+  ui.open(folder.write("e.toml", fmt::format(R"(format = 1
+    source = "k.cu"
+    params = {{ fault = 1 }}
+    baseline = {{ fault = 0 }}
+    buffers.out = {{ type = "int32", shape = [4096, 4096], init = "none", expect = "baseline" }}
+    launch = [{{ kernel = "k", block = 256, grid = 65536, args = ["out", {}, "fault"] }}])",
+                                             order)));
+  ui.run();
+  ui.clickTab(view);
+  const QString plot = view == "Memory" ? "Map of accesses" : "Map of elements";
+  ui.find<Plot>(plot)->resetZoom();
+  (zooms ? zoomInAndOut : dragAcross)(state, ui, plot);
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  state.counters["peak_MB"] = static_cast<double>(usage.ru_maxrss) / 1e3;
 }
 
 void asMedian(benchmark::internal::Benchmark* benchmark) {
@@ -200,6 +246,11 @@ BENCHMARK_CAPTURE(panLargeSweep, heatMap, "Heat map", {400, 250})->Arg(60)->Appl
 BENCHMARK_CAPTURE(panLargeSweep, occupancy, "Occupancy", {100, 100, 10})->Arg(60)->Apply(asMedian);
 BENCHMARK_CAPTURE(panLargeSweep, table, "Table", {100, 100, 10})->Arg(60)->Apply(asMedian);
 BENCHMARK(hoverOverLargeSweep)->Arg(60)->Apply(asMedian);
+BENCHMARK_CAPTURE(exploreLargeArray, panCorrectness, "Correctness", false, 1)->Arg(90)->Apply(asMedian);
+BENCHMARK_CAPTURE(exploreLargeArray, zoomCorrectness, "Correctness", true, 1)->Arg(90)->Apply(asMedian);
+BENCHMARK_CAPTURE(exploreLargeArray, panMemory, "Memory", false, 1)->Arg(90)->Apply(asMedian);
+BENCHMARK_CAPTURE(exploreLargeArray, zoomMemory, "Memory", true, 1)->Arg(90)->Apply(asMedian);
+BENCHMARK_CAPTURE(exploreLargeArray, zoomScatteredMemory, "Memory", true, 2654435)->Arg(90)->Apply(asMedian);
 
 }  // namespace
 }  // namespace launchlab::test

@@ -86,8 +86,7 @@ TEST_P(Running, FindTheCauseReplaysAFaultOnTheSimulator) {
   ui->open(dataPath("toy/misbehave.toml"));
   ui->type("index", "10000000000");
   ui->run();
-  ui->click("Find the cause");
-  ui->settle();
+  EXPECT_EQ(ui->window().currentView(), "Memory");
   EXPECT_THAT(ui->text("out-of-bounds"), AllOf(HasSubstr("toy.cu:22"), HasSubstr("out[10000000000] is written")));
   EXPECT_FALSE(ui->shows("Find the cause"));
 }

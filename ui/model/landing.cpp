@@ -13,7 +13,7 @@ bool isOneOf(const Finding& finding, std::initializer_list<std::string_view> kin
 
 std::optional<Finding> locatedInMemory(const Finding& finding, const Result& result) {
   if (finding.buffer.empty()) return std::nullopt;
-  if (finding.thread && finding.index) return finding;
+  if ((finding.thread && finding.index) || finding.kind == "array") return finding;  // a story names only an array
   // A GPU's outputs may be of another size than the one that the Memory view simulates.
   if (result.origin != Origin::Simulator || !isOneOf(finding, {"unwritten-output", "mismatch"})) return std::nullopt;
   for (const OutputReport& output : result.execution.outputs) {

@@ -32,8 +32,8 @@ void addRasterRows(QStringList& lines, const Raster& raster) {
 
 Chart rasterChart(const Raster& raster, const ElementLayout& layout) {
   // A row or two would be drawn as tall stripes.
-  const double spare = std::max(
-      0.0, std::min(8.0, static_cast<double>(layout.columns)) - static_cast<double>(raster.endRow - raster.firstRow));
+  const double spare = std::max(0.0, std::min(8.0, static_cast<double>(layout.columns) / 3) -
+                                         static_cast<double>(raster.endRow - raster.firstRow));
   return {.x = {"Column", std::pair(-0.5, static_cast<double>(raster.columns) - 0.5), {}, false, true},
           .y = {layout.isWrapped ? "Row of " + commas(layout.columns) : "Row",
                 std::pair(static_cast<double>(raster.firstRow) - 0.5, static_cast<double>(raster.endRow) - 0.5 + spare),

@@ -92,7 +92,9 @@ ElementLayout::ElementLayout(const Shape& shape) : count(static_cast<int64_t>(el
   std::erase(extents, 1);
   isWrapped = extents.size() < 2 || count == 0;
   if (isWrapped) {
-    columns = static_cast<int64_t>(std::max(warpSize, std::bit_ceil(static_cast<uint64_t>(std::sqrt(count)))));
+    // Wider than high, as a plot is, and a warp wide unless there are only a few.
+    const uint64_t least = std::clamp<uint64_t>(std::bit_ceil(elementCount(shape) + 1), 8, warpSize);
+    columns = static_cast<int64_t>(std::max(least, std::bit_ceil(static_cast<uint64_t>(std::sqrt(2 * count)))));
     rows = std::max<int64_t>(1, (count + columns - 1) / columns);
     return;
   }

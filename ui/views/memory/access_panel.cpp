@@ -80,7 +80,7 @@ void AccessPanel::showPicked() {
   const TracedArray& array = m_trace->arrays.at(access.array);
   m_verdict->setText(QString("Warp %1: %2%3")
                          .arg(m_query.thread / warpSize)
-                         .arg(qt(judgeAccess(access, array.space).text),
+                         .arg(qt(describeAccess(access, array)),
                               m_trace->hasEveryAccess ? "" : " A long loop's later rounds are not listed."));
   m_picture->display(access, array, m_query.thread % warpSize);
 }

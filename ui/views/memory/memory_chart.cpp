@@ -88,9 +88,9 @@ void makeRoomForOverruns(Raster& raster, const MemoryPicture& picture, const Ele
   const int64_t reach = std::max<int64_t>(layout.rows * 4, 64);
   for (const Overrun& overrun : picture.trace->overruns) {
     const auto row = static_cast<int64_t>(raster.placeOf(overrun.index).y());
-    if (overrun.index < 0 && picture.slice == 0 && row >= -reach) raster.firstRow = std::min(raster.firstRow, row);
+    if (overrun.index < 0 && picture.slice == 0 && row >= -reach) raster.firstRow = std::min(raster.firstRow, row - 1);
     if (overrun.index > 0 && picture.slice == layout.slices - 1 && row < layout.rows + reach)
-      raster.endRow = std::max(raster.endRow, row + 1);
+      raster.endRow = std::max(raster.endRow, row + 2);
   }
 }
 
@@ -117,8 +117,11 @@ void addLayers(Chart& chart, Raster& raster, const MemoryPicture& picture) {
     chart.legend << LegendEntry{layer.color, meaning};
   };
   add(layerOf(raster, picture.chosenElements, colors().accent), "the chosen thread's");
-  add({{trace, &trace->neverWritten}, blend(colors().text, colors().base, 0.15)}, "never written");
-  add({{trace, &trace->readUndefined}, colors().warning}, "read before written");
+  // In a race, these only tell which thread happened to go first.
+  if (!picture.finding || !picture.finding->otherThread) {
+    add({{trace, &trace->neverWritten}, blend(colors().text, colors().base, 0.15)}, "never written");
+    add({{trace, &trace->readUndefined}, colors().warning}, "read before written");
+  }
   add(layerOf(raster, overruns, colors().bad), "out of bounds");
 }
 
@@ -191,7 +194,7 @@ Chart memoryChart(const MemoryPicture& picture) {
   makeRoomForOverruns(raster, picture, layout);
 
   const bool isShared = picture.array.space == TracedArray::Space::Shared;
-  const bool showsBanks = isShared && layout.columns * picture.array.elementBytes == bankCount * bankBytes;
+  const bool showsBanks = isShared && layout.columns == bankCount && picture.array.elementBytes == bankBytes;
   Chart chart = rasterChart(raster, layout);
   if (showsBanks) chart.x.title = "Bank";
   chart.legend = {
@@ -210,7 +213,7 @@ Chart memoryChart(const MemoryPicture& picture) {
       rings.add(place.x(), place.y());
   }
   chart.series << rings;
-  if (picture.finding) addCallouts(chart, raster, picture, *picture.finding);
+  if (picture.finding && picture.finding->index) addCallouts(chart, raster, picture, *picture.finding);
   chart.raster = std::move(raster);
   return chart;
 }

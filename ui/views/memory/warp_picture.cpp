@@ -50,10 +50,7 @@ QRectF WarpPicture::boxOfLane(size_t lane) const {
 
 QColor WarpPicture::colorOfLane(const WarpAccess& access, size_t lane) const {
   if (!access.isActive(lane)) return colors().line;
-  const int64_t offset = access.offsets[lane];
-  const bool isOutside =
-      offset < 0 || static_cast<uint64_t>(offset) + access.bytes > elementCount(m_array.shape) * m_array.elementBytes;
-  return isOutside || offset % access.bytes != 0 ? colors().bad : colors().accent;
+  return isFaulty(access, lane, m_array) ? colors().bad : colors().accent;
 }
 
 WarpPicture::Landing WarpPicture::paintSectors(QPainter& painter, const WarpAccess& access) const {
