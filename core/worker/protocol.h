@@ -6,7 +6,7 @@
 namespace launchlab {
 
 /// Raise it with any change to the messages, or to the types in job_json.h.
-inline constexpr int protocolVersion = 4;
+inline constexpr int protocolVersion = 5;
 
 /// The worker opens with Hello. Each request then gets any number of Progress messages and one reply.
 enum class MessageType : uint8_t { Hello, Detect, Compile, Prepare, Execute, Progress, Answer, BadInput, Unsupported };
@@ -14,9 +14,17 @@ enum class MessageType : uint8_t { Hello, Detect, Compile, Prepare, Execute, Pro
 struct Message {
   MessageType type = MessageType::Hello;
   nlohmann::json body;
+  /// Bytes too many to copy in and out of the body.
+  std::vector<std::string> attachments;
 };
 
-/// A frame is a magic word, the type, a 64-bit length and CBOR. False when the other side has gone.
+struct Execution;
+
+/// The parts of an execution that travel as attachments.
+std::vector<std::string*> bulkOf(Execution& execution);
+
+/// A frame is a magic word, the type, the number of attachments, and then CBOR and each of those after its 64-bit
+/// length. False when the other side has gone.
 bool send(const Descriptor& channel, const Message& message);
 
 /// Nothing when the other side has gone. Throws an UnsupportedError when what arrives is not a frame.

@@ -45,16 +45,16 @@ class Server {
  private:
   Message reply(const Message& request) {
     try {
-      return {MessageType::Answer, answer(request)};
+      return answer(request);
     } catch (const std::exception&) {
       const Result failure = resultOfException();
       return {failure.status == Status::Invalid ? MessageType::BadInput : MessageType::Unsupported, failure.message};
     }
   }
 
-  nlohmann::json answer(const Message& request) {
-    if (request.type == MessageType::Detect) return detectGpus();
-    if (request.type == MessageType::Compile) return compileProgram(request.body);
+  Message answer(const Message& request) {
+    if (request.type == MessageType::Detect) return {MessageType::Answer, detectGpus()};
+    if (request.type == MessageType::Compile) return {MessageType::Answer, compileProgram(request.body)};
 
     Job job = request.body;
     completeDataFiles(job.dataFiles);
@@ -62,8 +62,16 @@ class Server {
     const auto report = [&](const Progress& progress) { send(m_output, {MessageType::Progress, progress}); };
     if (request.type == MessageType::Prepare) {
       prepare(job, report);
-      return {};
+      return {MessageType::Answer};
     }
+    Execution execution = execute(job, report);
+    Message message{MessageType::Answer};
+    for (std::string* bytes : bulkOf(execution)) message.attachments.push_back(std::exchange(*bytes, {}));
+    message.body = execution;
+    return message;
+  }
+
+  Execution execute(const Job& job, const ProgressSink& report) {
     if (job.options.estimateOnly) return m_estimator.estimate(job, programOf(job.subject), report);
     if (job.options.trace) return traceJob(job, programOf(job.subject), m_data, report);
     if (!job.device.detected()) return m_runner.execute(job, *makeSimulator(job.device, job.options, report), report);

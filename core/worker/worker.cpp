@@ -59,7 +59,9 @@ Message Worker::sendJob(MessageType type, Job job, const Control& control) {
 void Worker::prepare(const Job& job, const Control& control) { sendJob(MessageType::Prepare, job, control); }
 
 Execution Worker::execute(const Job& job, const Control& control) {
-  Execution execution = sendJob(MessageType::Execute, job, control).body;
+  Message answer = sendJob(MessageType::Execute, job, control);
+  Execution execution = answer.body;
+  for (size_t part = 0; std::string * bytes : bulkOf(execution)) *bytes = std::move(answer.attachments.at(part++));
   if (execution.contextLost) m_process.reset();
   return execution;
 }

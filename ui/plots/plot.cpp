@@ -69,24 +69,27 @@ void Plot::zoomTo(const QRectF& part) {
 }
 
 void Plot::keyPressEvent(QKeyEvent* event) {
-  const QRect room = m_canvas->axisRect()->rect();
-  QRectF part = room;
-  const QPointF step(room.width() / 5.0, room.height() / 5.0);
+  const auto pan = [](QCPAxis* axis, double pixels) {
+    const auto moved = [&](double end) { return axis->pixelToCoord(axis->coordToPixel(end) + pixels); };
+    axis->setRange(moved(axis->range().lower), moved(axis->range().upper));
+  };
+  const auto zoom = [this](double factor) {
+    for (QCPAxis* axis : {m_canvas->xAxis, m_canvas->yAxis}) axis->scaleRange(factor);
+  };
+  const QSizeF step = QSizeF(m_canvas->axisRect()->size()) / 5;
   switch (event->key()) {
     case Qt::Key_Home: return resetZoom();
-    case Qt::Key_Left: part.translate(-step.x(), 0); break;
-    case Qt::Key_Right: part.translate(step.x(), 0); break;
-    case Qt::Key_Up: part.translate(0, -step.y()); break;
-    case Qt::Key_Down: part.translate(0, step.y()); break;
+    case Qt::Key_Left: pan(m_canvas->xAxis, -step.width()); break;
+    case Qt::Key_Right: pan(m_canvas->xAxis, step.width()); break;
+    case Qt::Key_Up: pan(m_canvas->yAxis, -step.height()); break;
+    case Qt::Key_Down: pan(m_canvas->yAxis, step.height()); break;
     case Qt::Key_Equal:
-    case Qt::Key_Plus: part.adjust(step.x(), step.y(), -step.x(), -step.y()); break;
-    case Qt::Key_Minus: part.adjust(-2 * step.x(), -2 * step.y(), 2 * step.x(), 2 * step.y()); break;
+    case Qt::Key_Plus: zoom(0.6); break;
+    case Qt::Key_Minus: zoom(1 / 0.6); break;
     default: return QWidget::keyPressEvent(event);
   }
-  const auto coordinates = [this](QPointF pixel) {
-    return QPointF(m_canvas->xAxis->pixelToCoord(pixel.x()), m_canvas->yAxis->pixelToCoord(pixel.y()));
-  };
-  zoomTo(QRectF(coordinates(part.topLeft()), coordinates(part.bottomRight())).normalized());
+  m_zoomed = true;
+  m_canvas->replot(QCustomPlot::rpQueuedRefresh);
 }
 
 std::optional<int64_t> Plot::elementAt(QPoint position) const {
