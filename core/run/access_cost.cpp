@@ -10,6 +10,11 @@
 namespace launchlab {
 namespace {
 
+bool isOutside(const WarpAccess& access, size_t lane, const TracedArray& array) {
+  const int64_t offset = access.offsets[lane];
+  return offset < 0 || static_cast<uint64_t>(offset) + access.bytes > elementCount(array.shape) * array.elementBytes;
+}
+
 std::string describeGlobal(const WarpAccess& access, const std::string& lanes) {
   const std::map<int64_t, uint32_t> sectors = sectorsOf(access);
   uint64_t used = 0;
@@ -57,17 +62,20 @@ uint64_t conflictDegree(const WarpAccess& access) {
 }
 
 bool isFaulty(const WarpAccess& access, size_t lane, const TracedArray& array) {
-  const int64_t offset = access.offsets[lane];
   return access.isActive(lane) &&
-         (offset < 0 || static_cast<uint64_t>(offset) + access.bytes > elementCount(array.shape) * array.elementBytes ||
-          offset % std::bit_floor(access.bytes) != 0);
+         (isOutside(access, lane, array) || access.offsets[lane] % std::bit_floor(access.bytes) != 0);
 }
 
 std::string describeAccess(const WarpAccess& access, const TracedArray& array) {
   const std::string lanes = counted(std::popcount(access.activeLanes), "lane");
   uint64_t faulty = 0;
-  for (size_t lane = 0; lane < warpSize; ++lane) faulty += isFaulty(access, lane, array) ? 1 : 0;
-  if (faulty != 0) return fmt::format("{} of {} out of bounds or misaligned.", faulty, lanes);
+  uint64_t outside = 0;
+  for (size_t lane = 0; lane < warpSize; ++lane) {
+    faulty += isFaulty(access, lane, array) ? 1 : 0;
+    outside += access.isActive(lane) && isOutside(access, lane, array) ? 1 : 0;
+  }
+  if (outside != 0) return fmt::format("{} of {} out of bounds.", outside, lanes);
+  if (faulty != 0) return fmt::format("{} of {} at an address that is no multiple of {}.", faulty, lanes, access.bytes);
   if (array.space == TracedArray::Space::Global) return describeGlobal(access, lanes);
   if (array.space == TracedArray::Space::Local) return lanes + ", each in its own copy of the array.";
   const uint64_t degree = conflictDegree(access);

@@ -74,10 +74,13 @@ class Callouts final : public Backdrop {
     constexpr double ring = 11;
     QLineF pointer(box.center(), point);
     pointer.setLength(std::max(1.0, pointer.length() - ring));
-    painter.setPen(QPen(callout.color, 2));
     painter.setBrush(Qt::NoBrush);
-    painter.drawLine(pointer);
-    painter.drawEllipse(point, ring, ring);
+    // The halo keeps it visible on cells of its own colour.
+    for (const QPen& pen : {QPen(colors().base, 5), QPen(callout.color, 2)}) {
+      painter.setPen(pen);
+      painter.drawLine(pointer);
+      painter.drawEllipse(point, ring, ring);
+    }
     painter.setBrush(colors().base);
     painter.drawRoundedRect(box, 3, 3);
     painter.setPen(colors().text);

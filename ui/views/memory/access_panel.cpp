@@ -28,7 +28,7 @@ QString verbOf(const WarpAccess& access) {
 
 AccessPanel::AccessPanel() : m_accesses(new QComboBox), m_verdict(makeLabel()), m_picture(new WarpPicture) {
   m_accesses->setAccessibleName("Access");
-  m_accesses->setToolTip("The chosen thread's loads and stores, in order");
+
   m_accesses->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   m_accesses->setMinimumContentsLength(22);
   m_verdict->setAccessibleName("Access verdict");
@@ -78,10 +78,10 @@ void AccessPanel::showPicked() {
   }
   const WarpAccess& access = m_trace->accesses.at(m_accesses->currentData().value<size_t>());
   const TracedArray& array = m_trace->arrays.at(access.array);
-  m_verdict->setText(QString("Warp %1: %2%3")
-                         .arg(m_query.thread / warpSize)
-                         .arg(qt(describeAccess(access, array)),
-                              m_trace->hasEveryAccess ? "" : " A long loop's later rounds are not listed."));
+  m_accesses->setToolTip(m_trace->hasEveryAccess
+                             ? "The chosen thread's loads and stores, in order"
+                             : "The chosen thread's loads and stores, without a long loop's later rounds");
+  m_verdict->setText(QString("Warp %1: %2").arg(m_query.thread / warpSize).arg(qt(describeAccess(access, array))));
   m_picture->display(access, array, m_query.thread % warpSize);
 }
 

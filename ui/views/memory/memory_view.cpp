@@ -279,7 +279,8 @@ void MemoryView::zoomToFinding() {
   const auto columns = static_cast<double>(layout.columns);
   const double wide = std::min(columns, 48.0);
   const double left = std::clamp(chart.callouts[0].x - (wide / 2), 0.0, columns - wide);
-  m_map->zoomTo(QRectF(std::floor(left) - 0.5, chart.callouts[0].y - 9.5, wide, 16));
+  const double top = std::max(chart.callouts[0].y - 9, static_cast<double>(chart.raster.value().firstRow) - 1);
+  m_map->zoomTo(QRectF(std::floor(left) - 0.5, top - 0.5, wide, 16));
 }
 
 }  // namespace launchlab

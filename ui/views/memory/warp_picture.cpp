@@ -97,7 +97,7 @@ WarpPicture::Landing WarpPicture::paintBanks(QPainter& painter, const WarpAccess
 }
 
 void WarpPicture::paintEvent(QPaintEvent* /*event*/) {
-  if (!m_access) return;
+  if (!m_access || m_array.space == TracedArray::Space::Local) return;
   const WarpAccess access = *m_access;
   const bool isShared = m_array.space == TracedArray::Space::Shared;
   QPainter painter(this);
