@@ -85,8 +85,10 @@ SharedParts dynamicSharedTerms(const Experiment& experiment, const Plan& plan, i
   SharedParts terms;
   Scope scope = scopeOf(plan, launch);
   try {
-    for (const std::string& term : termsOf(formula->text()))
-      terms.push_back({Kind::Dynamic, std::string(trimmed(term)), scope.size({.expression = Expression(term)})});
+    for (const std::string& term : termsOf(formula->text())) {
+      const std::string_view name = parseNumber<int64_t>(trimmed(term)) ? "constant" : trimmed(term);
+      terms.push_back({Kind::Dynamic, std::string(name), scope.size({.expression = Expression(term)})});
+    }
   } catch (const InputError&) {
     return whole;  // a term is negative, or depends on the iteration
   }

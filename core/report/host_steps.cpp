@@ -259,6 +259,11 @@ HostSteps hostStepsOf(const Plan& plan, const Result& result, const Finding* fin
       answer(step, Outcome::Unknown, "not run yet");
     else
       step.answer = step.kind == Kind::Launch ? "launches" : "success";
+  // A refusal stops only its own launch, so there can be several.
+  for (const CheckedLaunch& launch : result.launches)
+    for (HostStep& step : host.steps)
+      if (step.launch == launch.index && launch.cudaError != cuda_error::success && result.status == Status::Rejected)
+        answer(step, Outcome::Fails, "never runs");
   if (first && first->surfacesAt) {
     // CUDA gives one error for a launch that breaks several rules.
     if (first->telling == Telling::Reported && result.cudaError && result.cudaError != cuda_error::success)

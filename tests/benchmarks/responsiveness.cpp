@@ -16,6 +16,7 @@
 #include "tests/support/environment.h"
 #include "tests/support/window_driver.h"
 #include "ui/plots/plot.h"
+#include "ui/views/view.h"
 
 namespace launchlab::test {
 namespace {
@@ -70,6 +71,25 @@ void editToRepaint(benchmark::State& state, const char* sample) {
         indicator.awaitPaintAfter([&] { ui.press(up ? Qt::Key_Up : Qt::Key_Down); });
       },
       [&] { ui.settle(); });
+}
+
+/// Works out the view's picture again and paints it.
+void redrawPicture(benchmark::State& state, const char* tab, const char* block, const char* grid) {
+  WindowDriver ui;
+  ui.clickSample("Itemsets", "Fixed");
+  ui.type("Block x", block);
+  ui.type("Grid x", grid);
+  ui.clickTab(tab);
+  QWidget* picture = ui.widget("Picture of*");
+  auto* view = static_cast<View*>(picture->parentWidget()->parentWidget());
+  ui.bench().announce();
+  timeEach(
+      state,
+      [&] {
+        view->catchUp();
+        picture->grab();
+      },
+      [&] { ui.bench().announce(); });
 }
 
 /// The whole process: it starts, judges a sample, draws it, writes a PNG and exits.
@@ -234,6 +254,9 @@ void asMedian(benchmark::internal::Benchmark* benchmark) {
 
 BENCHMARK_CAPTURE(editToRepaint, viterbi, "Viterbi")->Arg(100)->Apply(asMedian);
 BENCHMARK_CAPTURE(editToRepaint, itemsets, "Itemsets")->Arg(100)->Apply(asMedian);
+BENCHMARK_CAPTURE(redrawPicture, grid, "Grid", "2000", "50")->Arg(100)->Apply(asMedian);
+BENCHMARK_CAPTURE(redrawPicture, hugeGrid, "Grid", "1000000", "2147483648")->Arg(100)->Apply(asMedian);
+BENCHMARK_CAPTURE(redrawPicture, host, "Host", "2000", "50")->Arg(100)->Apply(asMedian);
 BENCHMARK(startToUsableWindow)->Arg(10)->Apply(asMedian);
 BENCHMARK(firstStartToUsableWindow)->Arg(5)->Apply(asMedian);
 BENCHMARK(checkByHand)->Arg(50)->Apply(asMedian);

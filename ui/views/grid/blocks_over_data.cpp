@@ -47,7 +47,9 @@ class Plane {
   }
 
   /// How many blocks each drawn cell stands for.
-  [[nodiscard]] uint64_t blocksPerCell() const { return saturatingMultiply(strideOf(0), strideOf(1)); }
+  [[nodiscard]] uint64_t blocksPerCell() const {
+    return volume(m_coverage.reach()) == 0 ? 1 : saturatingMultiply(strideOf(0), strideOf(1));
+  }
 
  private:
   [[nodiscard]] double pixelsPerItem(size_t side) const {
@@ -116,9 +118,9 @@ std::vector<Swatch> legendOf(const Drawing& drawing, const Coverage& coverage, c
   const char* item = coverage.byRows() ? "row" : "element";
   std::vector<Swatch> swatches;
   if (coverage.covered() != 0)
-    swatches.push_back(
-        {drawing.tint(drawing.palette().accent),
-         (coverage.uncovered() == 0 ? "covers all " : "covers ") + qt(counted(coverage.covered(), item))});
+    swatches.push_back({drawing.tint(drawing.palette().accent),
+                        (coverage.uncovered() == 0 && coverage.covered() > 1 ? "covers all " : "covers ") +
+                            qt(counted(coverage.covered(), item))});
   if (coverage.uncovered() != 0)
     swatches.push_back({drawing.tint(uncovered), qt(counted(coverage.uncovered(), item)) + " not covered"});
   if (coverage.overhang() != 0)
@@ -135,10 +137,17 @@ std::optional<AxisFault> faultOf(const GridScene& scene) {
   if (finding == nullptr || (finding->limit == 0 && scene.device.limits.cooperative)) return std::nullopt;
   const uint64_t blocks = volume(scene.config.grid);
   const uint64_t limit = finding->limit.value_or(0);
-  return AxisFault{0, "blocks", blocks, limit,
-                   limit == 0 ? qt(finding->message)
-                              : QString("All %1 cooperative blocks must be resident at once; %2 can be")
-                                    .arg(commas(blocks), commas(limit))};
+  return AxisFault{
+      0,
+      "blocks",
+      blocks,
+      limit,
+      limit == 0
+          ? qt(finding->message)
+          : QString("All %1 cooperative blocks must be resident at once; %2 can be").arg(commas(blocks), commas(limit)),
+      limit == 0 ? ""
+                 : QString(" = %1 × %2").arg(qt(counted(scene.device.sms, "SM")), commas(limit / scene.device.sms)),
+      markOf(*finding)};
 }
 
 /// The third axis, which the plane leaves out.
@@ -157,7 +166,7 @@ void drawBlocksOverData(Drawing& drawing, const QRectF& area, const GridScene& s
   const QString blocks = (axesUsed(grid) > 1 ? qt(formatDim(grid)) + " = " : "") + qt(counted(volume(grid), "block"));
   QRectF rest = area;
   rest.setTop(drawing.write(area.topLeft(), area.width(), fault ? fault->headline : "The grid: " + blocks,
-                            drawing.heading(fault ? Mark::Bad : Mark::None)) +
+                            drawing.heading(fault ? fault->mark : Mark::None)) +
               (line * 0.3));
   if (fault) rest = drawAxisFault(drawing, rest, *fault);
   if (!scene.coverage) {
@@ -178,7 +187,7 @@ void drawBlocksOverData(Drawing& drawing, const QRectF& area, const GridScene& s
   };
   const auto planeArea = [&](double noteHigh) {
     const double high = std::max(rest.height() - legendHigh - noteHigh - (line * 0.3), line * 2);
-    return QRectF(rest.topLeft(), QSizeF(rest.width(), coverage.flat ? std::min(high, line * 5) : high));
+    return QRectF(rest.topLeft(), QSizeF(rest.width(), coverage.flat ? std::min(high, line * 7) : high));
   };
   const QString likelyNote = noteFor(Plane(drawing, planeArea(line * 2), coverage, down));
   const QRectF picture = planeArea(drawing.heightOf(likelyNote, drawing.muted(), rest.width()));

@@ -44,7 +44,7 @@ QRectF drawAxisFault(Drawing& drawing, const QRectF& area, const AxisFault& faul
     drawing.fill(band, drawing.tint(drawing.palette().accent));
     const QRectF excess = ruler.excess(real(fault.limit), real(fault.value));
     drawExcess(drawing, excess, commas(fault.value - fault.limit) + " over");
-    drawLimit(drawing, band, excess.left(), "limit " + commas(fault.limit));
+    drawLimit(drawing, band, excess.left(), "limit " + commas(fault.limit) + fault.working);
   }
   drawing.hover(band, fault.headline);
   return {QPointF(area.left(), band.bottom() + (line * 0.5)), area.bottomRight()};

@@ -34,6 +34,9 @@ struct AxisFault {
   /// The most, or for a value of zero the least.
   uint64_t limit = 0;
   QString headline;
+  /// Follows the limit, to say where it comes from.
+  QString working;
+  Mark mark = Mark::Bad;
 };
 std::optional<AxisFault> axisFaultOf(const QString& owner, const Dim3& size, const Dim3& limits,
                                      const std::array<std::string, 3>& formulas);

@@ -31,6 +31,7 @@ GridView::GridView(Workbench& bench)
                              "A guess from the sizes. A kernel that loops covers more; the Memory view shows what "
                              "each thread really touched")),
       m_picture(new DrawingPane("Picture of the grid")) {
+  markTelling();
   auto* row = new QHBoxLayout(m_choosers);
   row->setContentsMargins(3, 0, 0, 0);
   row->addWidget(makeLabel("Over"));

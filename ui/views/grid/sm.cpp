@@ -25,13 +25,12 @@ std::vector<Resource> resourcesOf(const GridScene& scene, const Occupancy& occup
   const auto limitIf = [](bool broken, uint64_t limit) { return broken ? std::optional(limit) : std::nullopt; };
   const uint64_t registers = registersOfBlock(scene.launch());
   const Finding* shared = scene.find({"shared-limit", "shared-opt-in"});
-  return {
-      {"Threads", "threads", roundUp(scene.launch().threads(), warpSize), limits.threadsPerSm, occupancy.byThreads,
-       limitIf(scene.find({"block-threads"}) != nullptr, limits.threadsPerBlock)},
-      {"Registers", "registers", registers, limits.registersPerSm, occupancy.byRegisters,
-       limitIf(scene.find({"registers"}) != nullptr && registers > limits.registersPerBlock, limits.registersPerBlock)},
-      {"Shared", "bytes of shared memory", shared != nullptr ? shared->value.value_or(0) : totalBytes(scene.shared),
-       limits.sharedPerSm, occupancy.byShared, shared != nullptr ? shared->limit : std::nullopt}};
+  return {{"Threads", "threads", roundUp(scene.launch().threads(), warpSize), limits.threadsPerSm, occupancy.byThreads,
+           limitIf(scene.find({"block-threads"}) != nullptr, limits.threadsPerBlock)},
+          {"Registers", "registers", registers, limits.registersPerSm, occupancy.byRegisters,
+           limitIf(registers > limits.registersPerBlock, limits.registersPerBlock)},
+          {"Shared", "bytes of shared memory", shared != nullptr ? shared->value.value_or(0) : totalBytes(scene.shared),
+           limits.sharedPerSm, occupancy.byShared, shared != nullptr ? shared->limit : std::nullopt}};
 }
 
 QString amountOf(const Resource& resource, uint64_t resident) {
@@ -67,7 +66,7 @@ double drawPacking(Drawing& drawing, const GridScene& scene) {
   const Occupancy occupancy = occupancyOf(scene.launch());
   const uint64_t resident = occupancy.blocksPerSm;
   const QString title =
-      resident == 0 ? "One SM: it cannot take this block"
+      resident == 0 ? "One SM cannot take this block"
                     : QString("One SM holds %1%2, limited by %3")
                           .arg(qt(counted(resident, "block")), scene.facts.registersEstimated ? " (an estimate)" : "",
                                qt(joined(occupancy.limitedBy(), " and ")));
@@ -152,12 +151,17 @@ void drawSharedMemory(Drawing& drawing, double top, const GridScene& scene) {
   const uint64_t asked = broken != nullptr ? broken->value.value_or(0) : launch.sharedBytes();
   const uint64_t limit = broken != nullptr ? broken->limit.value_or(0) : launch.sharedAllowed();
   const bool needsOptIn = broken != nullptr && broken->kind == "shared-opt-in";
+  if (asked == 0) {
+    const QString reserve = QString("; the system reserves %1 bytes for it").arg(commas(totalBytes(scene.shared)));
+    drawing.write({0, top}, width, "A block asks for no shared memory" + (scene.shared.empty() ? "" : reserve),
+                  drawing.muted());
+    return;
+  }
   const QString title = broken == nullptr
                             ? QString("One block's shared memory: %1 of %2 bytes").arg(commas(asked), commas(limit))
                             : QString("A block asks for %1 bytes of shared memory; %2 is %3")
                                   .arg(commas(asked), needsOptIn ? "the limit" : "the card's limit", commas(limit));
   double y = drawing.write({0, top}, width, title, drawing.heading(broken != nullptr ? Mark::Bad : Mark::None));
-  if (scene.shared.empty()) return;
 
   const QRectF band(0, y + (line * (broken != nullptr ? 1.3 : 0.2)), width, line * (broken != nullptr ? 2 : 1.4));
   const Ruler ruler(band, real(totalBytes(scene.shared)));

@@ -65,7 +65,8 @@ void drawColumns(Drawing& drawing, const Ruler& ruler, uint64_t threads, uint64_
 std::vector<Swatch> legendOf(const Drawing& drawing, uint64_t threads, uint64_t limit) {
   const Colors& palette = drawing.palette();
   const uint64_t warps = ceilDiv(threads, warpSize);
-  std::vector<Swatch> swatches{{blend(palette.accent, palette.base, 0.3), qt(counted(warps, "warp")) + " of 32 lanes"}};
+  std::vector<Swatch> swatches{
+      {blend(palette.accent, palette.base, 0.3), qt(counted(warps, "warp")) + "; a column is 32 lanes"}};
   if (threads > limit) swatches.push_back({palette.bad, qt(counted(threads - limit, "thread")) + " over"});
   if (threads % warpSize != 0 && threads != saturated)
     swatches.push_back({palette.muted, qt(counted(warpSize - (threads % warpSize), "idle lane")), true});

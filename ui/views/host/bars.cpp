@@ -7,6 +7,8 @@ namespace {
 
 QString bytes(uint64_t count) { return qt(counted(count, "byte")); }
 
+QString nameOf(const BufferPlan& buffer) { return "'" + qt(buffer.name) + "'"; }
+
 /// Rows of bars that share a scale, each with its name on the left.
 class Bars {
  public:
@@ -17,10 +19,12 @@ class Bars {
         m_most(real(most)) {}
 
   /// Adds a row whose bar is `size` long. `words` go on its first `sound` bytes, or beside the bar.
-  Ruler add(const QString& name, uint64_t size, uint64_t sound, const QColor& color, const QString& words) {
+  /// They keep clear of a line at `crossed`.
+  Ruler add(const QString& name, uint64_t size, uint64_t sound, const QColor& color, const QString& words,
+            uint64_t crossed = saturated) {
     const double line = m_drawing.line();
     const double nameHigh = m_drawing.heightOf(name, m_drawing.heading(), m_left - 4);
-    const Ruler ruler({m_left, m_top, m_drawing.room().width() - m_left, std::max(line * 2, nameHigh)}, m_most);
+    const Ruler ruler({m_left, m_top, m_drawing.room().width() - m_left, std::max(line * 2.2, nameHigh)}, m_most);
     const QRectF& band = ruler.band;
     m_drawing.write({0, band.center().y() - (nameHigh / 2)}, m_left - 4, name, m_drawing.heading());
     QRectF bar = ruler.span(0, real(size));
@@ -29,9 +33,13 @@ class Bars {
     m_drawing.fill(soundPart, m_drawing.tint(color));
     m_drawing.hover(band, name + ": " + words);
     m_top = band.bottom() + (line * 0.5);
+    const QRectF beforeLine = soundPart & ruler.span(0, real(crossed));
+    const QRectF afterLine = soundPart & ruler.span(real(crossed), m_most);
+    const auto fitsIn = [&](const QRectF& area) {
+      return m_drawing.label(area.adjusted(6, 0, -4, 0), words, m_drawing.plain(), Qt::AlignLeft);
+    };
     // Words that fit nowhere in the row get a line under it.
-    if (!m_drawing.label(soundPart.adjusted(5, 0, -5, 0), words, m_drawing.plain(), Qt::AlignLeft) &&
-        !m_drawing.label(band.adjusted(bar.width() + 6, 0, 0, 0), words, m_drawing.plain(), Qt::AlignLeft))
+    if (!fitsIn(beforeLine) && !fitsIn(afterLine) && !fitsIn(band.adjusted(bar.width(), 0, 0, 0)))
       m_top = m_drawing.write({m_left, band.bottom() + 1}, band.width(), words, m_drawing.plain()) + (line * 0.3);
     return ruler;
   }
@@ -45,6 +53,8 @@ class Bars {
 
 QString hostWords(const BufferPlan& buffer) {
   constexpr std::array places{" on the heap", ", pinned", " on the stack"};
+  if (buffer.hostCapacity() < buffer.hostBytes)
+    return bytes(buffer.hostBytes) + " declared on the stack, where " + commas(buffer.hostCapacity()) + " fit";
   return bytes(buffer.hostCapacity()) + places.at(static_cast<size_t>(buffer.host));
 }
 
@@ -75,8 +85,9 @@ void drawWrongPointer(Drawing& drawing, const BufferPlan& buffer) {
 void drawWithoutUpload(Drawing& drawing, const BufferPlan& buffer) {
   const Colors& palette = drawing.palette();
   const bool isOutput = buffer.expect.kind != Expect::Kind::Nothing;
-  const double top = drawing.write({0, 0}, drawing.room().width(),
-                                   isOutput ? "It is only downloaded" : "It stays on the device", drawing.heading());
+  const double top =
+      drawing.write({0, 0}, drawing.room().width(),
+                    nameOf(buffer) + (isOutput ? " is only downloaded" : " stays on the device"), drawing.heading());
   Bars bars(drawing, top + (drawing.line() * 0.4), buffer.bytes());
   const uint64_t copied = isOutput ? buffer.bytes() : 0;
   bars.add("Host array", copied, saturated, palette.good, isOutput ? bytes(copied) : "none");
@@ -117,17 +128,19 @@ void drawCopy(Drawing& drawing, const BufferPlan& buffer) {
   const Colors& palette = drawing.palette();
   const double line = drawing.line();
   const std::optional<CopyFault> fault = faultOf(buffer);
-  const double top = drawing.write({0, 0}, drawing.room().width(), fault ? fault->headline : "All of it is uploaded",
-                                   drawing.heading(fault ? Mark::Bad : Mark::None));
+  const double top =
+      drawing.write({0, 0}, drawing.room().width(), fault ? fault->headline : nameOf(buffer) + " is uploaded whole",
+                    drawing.heading(fault ? Mark::Bad : Mark::None));
   const uint64_t copied = buffer.copyBytes;
   const uint64_t sound = fault ? fault->limit : copied;
   Bars bars(drawing, top + (line * (fault ? 1.5 : 0.4)), std::max({buffer.hostBytes, copied, buffer.bytes()}));
 
-  const Ruler host = bars.add("Host array", buffer.hostBytes, buffer.hostCapacity(), palette.good, hostWords(buffer));
+  const Ruler host =
+      bars.add("Host array", buffer.hostBytes, buffer.hostCapacity(), palette.good, hostWords(buffer), sound);
   if (buffer.hostCapacity() < buffer.hostBytes) {
     const QRectF missing = host.excess(real(buffer.hostCapacity()), real(buffer.hostBytes));
     drawing.hatch(missing, palette.bad);
-    drawing.label(missing, "no room", drawing.heading());
+    drawing.label(missing.adjusted(4, 0, -2, 0), "no room", drawing.heading());
     drawing.hover(missing, "The array is declared with " + bytes(buffer.hostBytes) + ", but the stack holds 8 MiB.");
   }
   const Ruler copy = bars.add("Copy", copied, sound, palette.accent, bytes(copied));
@@ -147,7 +160,8 @@ void drawCopy(Drawing& drawing, const BufferPlan& buffer) {
   }
   // The line leaves the gaps between the bars to any words there.
   drawLimit(drawing, host.band, excess.left(), fault->limitName);
-  for (const Ruler& ruler : {copy, device}) drawLimit(drawing, ruler.band, excess.left(), {});
+  drawLimit(drawing, copy.band, excess.left(), {});
+  if (copied > buffer.bytes() || !buffer.overrunsHost()) drawLimit(drawing, device.band, excess.left(), {});
 }
 
 void drawAllocations(Drawing& drawing, const std::vector<BufferPlan>& buffers, uint64_t memoryBytes) {

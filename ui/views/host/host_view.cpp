@@ -40,6 +40,7 @@ HostView::HostView(Workbench& bench)
       m_chooser(new QWidget),
       m_buffers(makeChooser("Buffer to scale", "The buffer whose host array, copy and device memory are drawn")),
       m_picture(new DrawingPane("Picture of the host's steps")) {
+  markTelling();
   auto* row = new QHBoxLayout(m_chooser);
   row->setContentsMargins(3, 0, 0, 0);
   row->addWidget(makeLabel("Buffer"));

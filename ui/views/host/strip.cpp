@@ -18,7 +18,7 @@ struct Chip {
 
 /// In a long plan, neighbouring launches that have nothing to do with the mistake share a chip.
 std::vector<Chip> chipsOf(const HostSteps& host) {
-  constexpr size_t mostSteps = 13;
+  constexpr size_t mostSteps = 17;
   constexpr size_t mostListed = 12;
   std::vector<Chip> chips;
   for (size_t at = 0; at < host.steps.size(); ++at) {
@@ -93,7 +93,7 @@ double drawRow(Drawing& drawing, double top, const std::vector<Chip>& row, const
     box.setWidth(chip.width + extra);
     const double middle = box.center().x();
     if (chip.isMistake) {
-      drawing.tag({0, top, width, flagHigh}, middle, "The mistake is made here", flag);
+      drawing.tag({0, top, width, flagHigh}, middle, "The mistake is here", flag);
       drawing.arrow({middle, top + flagHigh + 1, middle, box.top() - 4}, flag.color);
     }
     drawChip(drawing, box, chip);
