@@ -52,6 +52,7 @@ MainWindow::MainWindow()
   m_views->addTab(new MemoryView(m_bench), "Memory");
   m_views->addTab(new SourceView(m_bench), "Source");
   keepTabsFitting(*m_views);
+  m_views->setMinimumHeight(240);  // wrapped labels overstate their needs, which would push the window off the screen
 
   m_columns->addWidget(m_library);
   m_columns->addWidget(new ControlsPanel(m_bench));

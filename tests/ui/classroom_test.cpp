@@ -12,6 +12,7 @@
 #include "tests/support/matchers.h"
 #include "tests/support/window_driver.h"
 #include "ui/classroom/classroom.h"
+#include "ui/model/sweeper.h"
 #include "ui/widgets/indicator.h"
 
 namespace launchlab::test {
@@ -132,8 +133,18 @@ TEST_F(Lecture, NothingIsClippedOnAProjector) {
       expectNothingClipped(size);
     }
     EXPECT_GT(QApplication::font().pointSizeF(), 1.25 * ordinary * size.height() / 720);
+    const QWidget* fix = ui.widget("Fix: *");
+    EXPECT_EQ(fix->visibleRegion().boundingRect(), fix->rect());
     EXPECT_FALSE(ui.find<QAbstractScrollArea>("Story")->verticalScrollBar()->isVisible());
   }
+}
+
+TEST_F(Lecture, ASweepDoesNotPushThePresentationOffTheScreen) {
+  ui.open("viterbi/fixed");
+  ui.bench().sweeper().setBudget({.points = 2});
+  ui.window().classroom().present(true, false);
+  ui.sweep();
+  expectNothingClipped({1280, 720});
 }
 
 TEST_F(Lecture, NothingIsClippedAtFourStepsOfZoom) {

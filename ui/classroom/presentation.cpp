@@ -38,6 +38,7 @@ Presentation::~Presentation() { delete m_banner; }
 
 void Presentation::start(bool fillsScreen) {
   if (std::exchange(m_on, true)) return;
+  m_window.setProperty(presentingProperty, true);
   m_zoomBefore = m_window.zoom();
   m_geometryBefore = m_window.saveGeometry();
   m_sizesBefore.clear();
@@ -46,7 +47,8 @@ void Presentation::start(bool fillsScreen) {
   // A hidden menu bar's shortcuts stop working, unless the window has them too.
   m_window.addActions(m_window.menuBar()->actions());
   m_putAway = {m_window.menuBar()};
-  for (QWidget* widget : m_window.findChildren<QWidget*>(backstage)) m_putAway << widget;
+  for (QWidget* widget : m_window.findChildren<QWidget*>(backstage))
+    if (!widget->isHidden()) m_putAway << widget;
   for (QWidget* widget : m_putAway) widget->hide();
   if (QWidget* focused = m_window.focusWidget()) focused->clearFocus();
   showBanner();
@@ -57,8 +59,10 @@ void Presentation::start(bool fillsScreen) {
 
 void Presentation::end() {
   if (!std::exchange(m_on, false)) return;
+  m_window.setProperty(presentingProperty, false);
   showBanner();
   for (QAction* menu : m_window.menuBar()->actions()) m_window.removeAction(menu);
+  // Smaller type lets the window shrink, and the columns are shared out once it has.
   m_window.setZoom(m_zoomBefore);
   for (QWidget* widget : m_putAway)
     if (widget != nullptr) widget->show();
@@ -79,7 +83,7 @@ void Presentation::shareHeight() {
   m_window.resizeDocks({m_banner}, {m_window.height() * 18 / 100}, Qt::Vertical);
   m_window.layout()->activate();
   auto* results = m_window.findChild<QSplitter*>("results");
-  const int verdict = m_window.height() / 5;
+  const int verdict = m_window.height() * 17 / 100;
   results->setSizes({results->height() - verdict, verdict});
 }
 

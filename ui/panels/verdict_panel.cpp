@@ -9,6 +9,7 @@
 #include "core/launch/cuda_error.h"
 #include "core/report/verdict.h"
 #include "core/run/find_cause.h"
+#include "ui/classroom/backstage.h"
 #include "ui/model/sweeper.h"
 #include "ui/model/symptoms.h"
 #include "ui/panels/readings.h"
@@ -104,6 +105,9 @@ void VerdictPanel::refresh() {
   m_headline->setText(undecided ? "Waiting for the compiler…"
                                 : qt(m_bench.diagnosisHidden() ? symptomHeadline(result) : headline(result)));
   m_explanation->setText(undecided && !m_bench.diagnosisHidden() ? "No limit is broken so far." : explanation(result));
+  // On a projector, the room goes to the finding and its fix.
+  const bool findingSaysIt = result.status > Status::Stopped && hasError(result.findings);
+  m_explanation->setVisible(!findingSaysIt || !isBeingPresented(*this));
 
   clearLayout(m_findings);
   addNextStep(result);

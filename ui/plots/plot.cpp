@@ -14,6 +14,18 @@
 #include "ui/widgets/labels.h"
 
 namespace launchlab {
+namespace {
+
+/// In large type, an upright title can be longer than its plot is tall.
+void fitTitle(QCPAxis& axis) {
+  QFont font = axis.tickLabelFont();
+  const int room = axis.axisRect()->height() + (2 * axis.axisRect()->margins().top());
+  const int length = QFontMetrics(font).horizontalAdvance(axis.label());
+  if (length > room) font.setPointSizeF(font.pointSizeF() * std::max(0.6, 0.97 * room / length));
+  axis.setLabelFont(font);
+}
+
+}  // namespace
 
 /// A press that moves further, in pixels, is a drag.
 constexpr int clickSlack = 3;
@@ -42,6 +54,7 @@ Plot::Plot(const QString& name)
     connect(addAction("Export as " + format + "…"), &QAction::triggered, this,
             [this, format] { askToExport(format.toLower()); });
 
+  connect(m_canvas, &QCustomPlot::afterLayout, this, [this] { fitTitle(*m_canvas->yAxis); });
   connect(m_canvas, &QCustomPlot::mouseDoubleClick, this, &Plot::resetZoom);
   connect(m_canvas, &QCustomPlot::mouseMove, this, [this](QMouseEvent* event) {
     if (event->buttons().testFlag(Qt::LeftButton)) {
