@@ -28,8 +28,9 @@ Guide::Guide(Workbench& bench, MainWindow& window) : QObject(&window), m_bench(b
   connect(&bench, &Workbench::changed, this, &Guide::afterOpening, Qt::QueuedConnection);
   connect(&bench, &Workbench::runFinished, this, &Guide::afterARun);
   connect(&bench.sweeper(), &Sweeper::cameForward, this, [this] { show("Timing"); });
-  connect(&bench, &Workbench::findingChosen, this,
-          [this](const Finding& finding) { show(viewForFinding(finding, m_bench.verdict())); });
+  connect(&bench, &Workbench::findingChosen, this, [this](const Finding& finding, const QString& view) {
+    show(view.isEmpty() ? viewForFinding(finding, m_bench.verdict()) : view);
+  });
 }
 
 void Guide::standAside(bool aside) {
@@ -51,8 +52,9 @@ void Guide::afterOpening() {
 
 void Guide::afterARun() {
   m_awaitsVerdict = false;
-  showWhatMatters();
   const RunRecord* run = m_bench.latestRun();
+  if (run != nullptr && m_bench.isStale(*run) && m_window.currentView() == "Source") return;  // they have typed on
+  showWhatMatters();
   // A replay of a hang is a long wait, so that is left to a click. What was never written is mapped already.
   const bool wantsReplay =
       run != nullptr && lacksCause(m_bench.diagnosis()) && run->result.status != Status::Timeout &&

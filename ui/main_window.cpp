@@ -14,6 +14,7 @@
 #include "ui/classroom/story_pane.h"
 #include "ui/guide.h"
 #include "ui/menus.h"
+#include "ui/model/file_keeper.h"
 #include "ui/panels/controls_panel.h"
 #include "ui/panels/library_panel.h"
 #include "ui/panels/run_bar.h"
@@ -96,6 +97,7 @@ void MainWindow::shareWidth() {
 void MainWindow::restoreSettings() {
   const QSettings settings = storedSettings();
   m_remembers = true;
+  m_bench.keeper().startJournal();
   setDark(settings.value("dark", isDarkTheme()).toBool());
   restoreGeometry(settings.value("geometry").toByteArray());
   setZoom(settings.value("zoom").toInt());
@@ -105,10 +107,12 @@ void MainWindow::restoreSettings() {
 
 void MainWindow::resume() {
   const QSettings settings = storedSettings();
-  const QString last = m_remembers ? settings.value("experiment").toString() : "";
+  QString last = m_bench.keeper().lastInterrupted();
+  if (last.isEmpty() && m_remembers) last = settings.value("experiment").toString();
   m_files.open(QFile::exists(last) ? last : openingSample);
   Document* document = m_bench.document();
   if (document == nullptr) return;
+  if (document->isModified()) return showView("Source");  // recovered, which that view says
   if (QFile::exists(last)) {
     if (document->isSample() && settings.contains("edited"))
       document->setText(settings.value("edited").toString().toStdString(), "last time's changes");
@@ -122,6 +126,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   m_classroom->prepareToClose();
   if (!m_files.confirmClosing()) return event->ignore();
   if (!m_remembers) return;
+  m_bench.keeper().endJournal();
   QSettings settings = storedSettings();
   settings.setValue("dark", isDarkTheme());
   settings.setValue("zoom", m_zoom);

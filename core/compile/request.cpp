@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "core/base/files.h"
 #include "core/base/text.h"
 
 namespace launchlab {
@@ -22,11 +21,12 @@ std::string_view includedName(std::string_view line) {
 
 class SourceLoader {
  public:
-  explicit SourceLoader(const Experiment& experiment) : m_folders(experiment.includeFolders) {}
+  SourceLoader(const Experiment& experiment, const UnsavedFiles& unsaved)
+      : m_folders(experiment.includeFolders), m_unsaved(unsaved) {}
 
   /// NVRTC knows a header only by its spelling, which two folders may share, so each gets its path instead.
   std::string load(const fs::path& file) {
-    const std::string contents = readFile(file);
+    const std::string contents = readSource(file, m_unsaved);
     std::vector<std::string> lines;
     for (const std::string_view line : split(withoutByteOrderMark(contents), '\n')) {
       lines.emplace_back(line);
@@ -47,19 +47,21 @@ class SourceLoader {
     if (name.starts_with('"')) folders.insert(folders.begin(), includer);
     std::error_code ignored;
     for (const fs::path& folder : folders)
-      if (const fs::path path = folder / name.substr(1, name.size() - 2); fs::is_regular_file(path, ignored))
-        return fs::canonical(path, ignored);
+      if (const std::string path = canonicalName(folder / name.substr(1, name.size() - 2));
+          fs::is_regular_file(path, ignored) || m_unsaved.contains(path))
+        return path;
     return {};
   }
 
   std::vector<fs::path> m_folders;
+  const UnsavedFiles& m_unsaved;
   std::map<std::string, std::string> m_headers;
 };
 
 }  // namespace
 
-Sources loadSources(const Experiment& experiment) {
-  SourceLoader loader(experiment);
+Sources loadSources(const Experiment& experiment, const UnsavedFiles& unsaved) {
+  SourceLoader loader(experiment, unsaved);
   std::string text = loader.load(experiment.source);
   return {experiment.source, std::move(text), loader.takeHeaders()};
 }

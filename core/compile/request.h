@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/compile/unsaved_files.h"
 #include "core/experiment/experiment.h"
 
 namespace launchlab {
@@ -18,7 +19,7 @@ struct Sources {
   bool operator==(const Sources&) const = default;
 };
 
-Sources loadSources(const Experiment& experiment);
+Sources loadSources(const Experiment& experiment, const UnsavedFiles& unsaved = {});
 
 /// A kernel's parameter that the experiment gives as a list of fields.
 struct RecordArgument {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compile/unsaved_files.h"
 #include "core/experiment/resolve.h"
 
 namespace launchlab {
@@ -12,6 +13,7 @@ struct Setup {
   ProblemSize size = ProblemSize::Full;
   /// Whose error names to give: 12 or 13.
   int runtime = 13;
+  UnsavedFiles unsaved;
 
   [[nodiscard]] Experiment experiment() const { return parseExperiment(file, edits); }
   [[nodiscard]] Plan plan(const Experiment& parsed) const { return resolve(parsed, device, size); }

@@ -70,16 +70,6 @@ bool sameWork(const Variant& a, const Variant& b) {
                                               b.plan.launches.end(), sameLaunch);
 }
 
-std::optional<Variant> baselineFor(const Variant& subject, const Experiment& asWritten, const Device& device,
-                                   ProblemSize size) {
-  const std::vector<BufferPlan>& buffers = subject.plan.buffers;
-  const auto wantsIt = [](const BufferPlan& buffer) { return buffer.expect.kind == Expect::Kind::Baseline; };
-  if (std::none_of(buffers.begin(), buffers.end(), wantsIt)) return std::nullopt;
-  Variant baseline{.plan = resolveBaseline(asWritten, subject.plan, device, size)};
-  baseline.request = compileRequest(asWritten, baseline.plan, subject.request.sources, device.architecture);
-  return baseline;
-}
-
 void attachDataFiles(Job& job, DataFiles& known) {
   readDataFiles(job.subject.plan, known, job.dataFiles);
   if (job.baseline) readDataFiles(job.baseline->plan, known, job.dataFiles);

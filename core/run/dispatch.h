@@ -8,10 +8,6 @@ namespace launchlab {
 /// Whether the device would be asked for the same work.
 bool sameWork(const Variant& a, const Variant& b);
 
-/// The file as written, on the subject's data. Nothing when no buffer expects it.
-std::optional<Variant> baselineFor(const Variant& subject, const Experiment& asWritten, const Device& device,
-                                   ProblemSize size);
-
 /// Reads the data files that its plans name, unless `known` has them.
 void attachDataFiles(Job& job, DataFiles& known);
 

@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/launch/experiment_fixes.h"
+#include "core/run/baseline.h"
 #include "core/run/dispatch.h"
 
 namespace launchlab {
@@ -30,8 +31,8 @@ class Pipeline {
   void check() {
     m_experiment = m_setup.experiment();
     m_subject.plan = m_setup.plan(m_experiment);
-    m_subject.request =
-        compileRequest(m_experiment, m_subject.plan, loadSources(m_experiment), m_setup.device.architecture);
+    m_subject.request = compileRequest(m_experiment, m_subject.plan, loadSources(m_experiment, m_setup.unsaved),
+                                       m_setup.device.architecture);
     try {
       const Program program = m_executor.compile(m_subject.request, m_control);
       m_result = judgeCompiled(m_setup, m_experiment, m_subject.plan, &program);
@@ -51,11 +52,15 @@ class Pipeline {
     if (options.estimateOnly) return estimateAlone(options);
 
     Job job{.identity = m_setup.file.path, .device = m_setup.device, .subject = m_subject, .options = options};
-    if (m_result.status == Status::Ok && !((options.partial || options.trace) && simulated))
-      job.baseline = baselineFor(m_subject, parseExperiment(asWritten), m_setup.device, m_setup.size);
+    Baseline baseline;
+    if (m_result.status == Status::Ok && !((options.partial || options.trace) && simulated)) {
+      baseline = chooseBaseline(m_setup, parseExperiment(asWritten), m_subject.request.sources, m_executor, m_control);
+      job.baseline = baselineFor(m_subject, baseline, m_setup.device, m_setup.size);
+    }
     if (job.baseline && sameWork(*job.baseline, m_subject)) job.baseline.reset();
     attachDataFiles(job, m_dataFiles);
     dispatch(std::move(job), m_result, m_executor, m_control);
+    explainBaseline(baseline, m_subject.plan, m_result.findings);
     if (simulated && options.timed && m_result.status == Status::Ok) addEstimate(options);
   }
 

@@ -70,7 +70,7 @@ PointRunner::PointRunner(const SweepRequest& request, Setup setup, std::vector<S
       m_options(request.options),
       m_axes(std::move(axes)),
       m_asWritten(parseExperiment(request.asWritten)),
-      m_sources(loadSources(m_setup.experiment())) {}
+      m_sources(loadSources(m_setup.experiment(), m_setup.unsaved)) {}
 
 std::shared_future<Program> PointRunner::compile(const CompileRequest& request, ExecutorPool& pool) {
   std::string key = fmt::format("{} {}", request.options, request.kernels);
@@ -118,6 +118,12 @@ void PointRunner::warmUp(const PreparedPoint& point, Executor& executor, const C
   executor.prepare(job, control);
 }
 
+const Baseline& PointRunner::baseline(Executor& executor, const Control& control) {
+  const std::lock_guard lock(m_choosingBaseline);
+  if (!m_baseline) m_baseline = chooseBaseline(m_setup, m_asWritten, m_sources, executor, control);
+  return *m_baseline;
+}
+
 Result PointRunner::execute(const PreparedPoint& point, const RunOptions& options, Executor& executor,
                             const Control& control, PointOutcome& outcome) {
   const Program& program = point.program.get();
@@ -131,7 +137,7 @@ Result PointRunner::execute(const PreparedPoint& point, const RunOptions& option
 
   Job job{.identity = m_setup.file.path, .device = device, .subject = point.subject, .options = options};
   job.subject.program = program;
-  if (!options.estimateOnly) job.baseline = baselineFor(point.subject, m_asWritten, device, point.size);
+  if (!options.estimateOnly) job.baseline = baselineFor(point.subject, baseline(executor, control), device, point.size);
   if (job.baseline) {
     outcome.baseline = nameOfBaseline(job.baseline->plan);
     outcome.isBaseline = sameWork(*job.baseline, point.subject);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/run/baseline.h"
 #include "core/sweep/executor_pool.h"
 
 namespace launchlab {
@@ -44,6 +45,7 @@ class PointRunner {
 
  private:
   std::shared_future<Program> compile(const CompileRequest& request, ExecutorPool& pool);
+  const Baseline& baseline(Executor& executor, const Control& control);
   Result execute(const PreparedPoint& point, const RunOptions& options, Executor& executor, const Control& control,
                  PointOutcome& outcome);
 
@@ -52,6 +54,8 @@ class PointRunner {
   std::vector<SweepAxis> m_axes;
   Experiment m_asWritten;
   Sources m_sources;
+  std::mutex m_choosingBaseline;
+  std::optional<Baseline> m_baseline;
   std::map<std::string, std::shared_future<Program>> m_programs;
   std::deque<std::string> m_oldestPrograms;
 

@@ -56,14 +56,14 @@ std::string whatChanged(const SweepResult& earlier, const SweepResult& now) {
 }  // namespace
 
 // The loaded sources name their headers by path, so the files themselves are hashed.
-std::string sourceHashOf(const Sources& sources, const Plan& plan) {
+std::string sourceHashOf(const Sources& sources, const Plan& plan, const UnsavedFiles& unsaved) {
   std::multiset<std::string> others;
-  for (const auto& [path, text] : sources.headers) others.insert(contentHash(readFile(path)));
+  for (const auto& [path, text] : sources.headers) others.insert(contentHash(readSource(path, unsaved)));
   DataFiles known;
   DataFiles data;
   readDataFiles(plan, known, data);
   for (const auto& [path, file] : data) others.insert(file.hash);
-  return contentHash(readFile(sources.path) + joined({others.begin(), others.end()}, ""));
+  return contentHash(readSource(sources.path, unsaved) + joined({others.begin(), others.end()}, ""));
 }
 
 SweepResult startingResult(const SweepRequest& request, const Setup& setup, const SweepSpace& space,
@@ -73,7 +73,7 @@ SweepResult startingResult(const SweepRequest& request, const Setup& setup, cons
   const bool measured = setup.device.detected();
   // GCC 12 destroys a nested aggregate twice when a later initialiser throws.
   const uint64_t points = countPoints(space, setup, request.options);
-  const std::string sourceHash = sourceHashOf(sources, setup.plan(experiment));
+  const std::string sourceHash = sourceHashOf(sources, setup.plan(experiment), setup.unsaved);
   SweepResult result{.title = experiment.title,
                      .experiment = nameOrPath(setup.file.path),
                      .experimentText = withEdits(setup.file.text, setup.edits),

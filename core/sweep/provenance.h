@@ -6,7 +6,7 @@
 namespace launchlab {
 
 /// Of the source, its headers and the data files. It is the same wherever they are.
-std::string sourceHashOf(const Sources& sources, const Plan& plan);
+std::string sourceHashOf(const Sources& sources, const Plan& plan, const UnsavedFiles& unsaved = {});
 
 /// A result with no points yet, or else the earlier one's. `setup` has the edits that every point shares.
 /// Throws an InputError when the earlier sweep's times do not hold for this request.

@@ -17,6 +17,7 @@ const std::string originalLibraryPath = environmentVariable("LD_LIBRARY_PATH");
 void isolateFromUser() {
   static const TemporaryFolder settings;
   setenv("XDG_CONFIG_HOME", settings.path().c_str(), 1);
+  setenv("XDG_STATE_HOME", settings.path().c_str(), 1);
   setenv("XDG_RUNTIME_DIR", settings.path().c_str(), 0);
   setenv("XDG_CACHE_HOME", (programDirectory().parent_path() / "test-cache").c_str(), 1);
   setenv("QT_QPA_PLATFORM", "offscreen", 1);

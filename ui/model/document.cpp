@@ -2,32 +2,72 @@
 
 #include "core/base/error.h"
 #include "core/base/files.h"
+#include "core/base/line_diff.h"
 #include "core/base/text.h"
 #include "core/experiment/sample_index.h"
+#include "ui/text.h"
 
 namespace launchlab {
+namespace {
+
+using Texts = std::map<std::string, std::string>;
+
+std::optional<std::string> readIfThere(const std::string& path) {
+  try {
+    return readFile(path);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+QString nameOfFile(const std::filesystem::path& path) { return qt(path.filename()); }
+
+}  // namespace
+
+bool isBuiltIn(const std::filesystem::path& path) {
+  return canonicalName(path).starts_with(canonicalName(resourceDirectory() / "samples") + "/");
+}
 
 class Document::Change : public QUndoCommand {
  public:
-  Change(std::string& target, std::string after, const QString& label, bool merges)
-      : QUndoCommand(label), m_target(target), m_before(target), m_after(std::move(after)), m_merges(merges) {}
+  /// One that `continues` joins the change before it, if that is `open` and has the same label and files.
+  Change(Document& document, Texts after, const QString& label, bool open = false, bool continues = false)
+      : QUndoCommand(label), m_document(document), m_after(std::move(after)), m_open(open), m_continues(continues) {
+    for (const auto& [path, text] : m_after) m_before[path] = document.draft(path).text;
+  }
 
-  void redo() override { m_target = m_after; }
-  void undo() override { m_target = m_before; }
-  [[nodiscard]] int id() const override { return m_merges ? 1 : -1; }
+  void redo() override { apply(m_after); }
+  void undo() override { apply(m_before); }
+  [[nodiscard]] int id() const override { return m_open ? 1 : -1; }
 
-  bool mergeWith(const QUndoCommand* next) override {
-    if (next->text() != text()) return false;
-    m_after = static_cast<const Change*>(next)->m_after;
+  bool mergeWith(const QUndoCommand* command) override {
+    const auto* next = static_cast<const Change*>(command);
+    if (!next->m_continues || next->text() != text() || keysOf(next->m_after) != keysOf(m_after)) return false;
+    m_after = next->m_after;
     return true;
   }
 
  private:
-  std::string& m_target;
-  std::string m_before;
-  std::string m_after;
-  bool m_merges;
+  void apply(const Texts& texts) {
+    for (const auto& [path, text] : texts) m_document.m_drafts[path].text = text;
+    m_document.m_file.text = m_document.draft(m_document.m_file.path).text;
+  }
+
+  Document& m_document;
+  Texts m_before;
+  Texts m_after;
+  bool m_open;
+  bool m_continues;
 };
+
+Document::Document(const ExperimentFile& file) : m_file(file), m_saved(file) {
+  m_drafts[file.path].text = file.text;
+  setSaved(file.path, file.text);
+}
+
+bool Document::isModified() const {
+  return std::any_of(m_drafts.begin(), m_drafts.end(), [](const auto& entry) { return entry.second.isModified(); });
+}
 
 bool Document::isSample() const {
   for (const Sample& sample : builtInSamples())
@@ -37,26 +77,129 @@ bool Document::isSample() const {
 }
 
 void Document::setText(std::string text, const QString& label, bool merges) {
-  if (text != m_file.text) m_history.push(new Change(m_file.text, std::move(text), label, merges));
+  if (text != m_file.text) m_history.push(new Change(*this, {{m_file.path, std::move(text)}}, label, merges, merges));
 }
 
-void Document::setSaved(const ExperimentFile& file) {
-  m_saved = file;
+void Document::setTexts(const Texts& texts, const QString& label) {
+  Texts changed = texts;
+  std::erase_if(changed, [this](const auto& entry) { return draft(entry.first).text == entry.second; });
+  if (!changed.empty()) m_history.push(new Change(*this, std::move(changed), label));
+}
+
+void Document::type(const std::string& path, std::string text) {
+  constexpr int pauseMilliseconds = 1000;
+  if (text == draft(path).text) return;
+  const bool continues =
+      m_sinceTyped.isValid() && !m_sinceTyped.hasExpired(pauseMilliseconds) && draft(path).isModified();
+  m_history.push(new Change(*this, {{path, std::move(text)}}, "typing in " + nameOfFile(path), true, continues));
+  m_sinceTyped.start();
+}
+
+void Document::revert() {
+  Texts texts;
+  for (const auto& [path, edited] : modifiedDrafts())
+    setSaved(path, texts[path] = edited.clashing.value_or(edited.saved));
+  m_notice.clear();
+  setTexts(texts, "revert");
+}
+
+void Document::useSources(const Sources& sources) {
+  m_sourcePaths = keysOf(sources.headers);
+  std::erase(m_sourcePaths, canonicalName(sources.path));
+  m_sourcePaths.insert(m_sourcePaths.begin(), canonicalName(sources.path));
+  std::erase(m_sourcePaths, m_file.path.string());
+  for (const std::string& path : m_sourcePaths) {
+    if (m_drafts.contains(path)) continue;
+    const std::string text = readIfThere(path).value_or("");
+    m_drafts[path] = {text, text};
+  }
+}
+
+std::vector<std::string> Document::paths() const {
+  std::vector<std::string> all = m_sourcePaths;
+  for (const auto& [path, other] : m_drafts)
+    if (other.isModified() && path != m_file.path && std::count(all.begin(), all.end(), path) == 0) all.push_back(path);
+  all.push_back(m_file.path);
+  return all;
+}
+
+Drafts Document::modifiedDrafts() const {
+  Drafts modified;
+  for (const auto& entry : m_drafts)
+    if (entry.second.isModified()) modified.insert(entry);
+  return modified;
+}
+
+UnsavedFiles Document::unsavedSources() const {
+  UnsavedFiles unsaved;
+  for (const auto& [path, source] : m_drafts)
+    if (source.isModified() && path != m_file.path) unsaved[path] = source.text;
+  return unsaved;
+}
+
+void Document::setSaved(const std::string& path, const std::string& text) {
+  m_drafts[path].saved = text;
+  m_drafts[path].clashing.reset();
+  if (path != m_file.path) return;
+  m_saved.text = text;
   try {
-    m_savedExperiment = parseExperiment(file);
+    m_savedExperiment = parseExperiment(m_saved);
   } catch (const InputError&) {
     m_savedExperiment.reset();
   }
 }
 
-void Document::reload(const ExperimentFile& file) {
-  setSaved(file);
-  setText(file.text, "reload from disk");
+void Document::followDisk() {
+  for (const std::string& path : keysOf(m_drafts))
+    if (const std::optional<std::string> onDisk = readIfThere(path)) follow(path, *onDisk);
+}
+
+void Document::follow(const std::string& path, const std::string& onDisk) {
+  Draft& edited = m_drafts[path];
+  if (onDisk == edited.saved) return edited.clashing.reset();
+  if (onDisk == edited.clashing) return;
+  const MergedText merged = mergeLines(edited.saved, edited.text, onDisk);
+  if (merged.clashes) {
+    edited.clashing = onDisk;
+    return;
+  }
+  if (merged.text != onDisk)
+    m_notice = "Another program changed " + nameOfFile(path) + ". Its changes were merged with yours.";
+  setSaved(path, onDisk);
+  setTexts({{path, merged.text}}, "reload from disk");
+}
+
+void Document::settleClash(const std::string& path, Keep keep) {
+  const Draft before = draft(path);
+  if (!before.clashing) return;
+  setSaved(path, *before.clashing);
+  if (keep == Keep::Both)
+    return setTexts({{path, mergeLines(before.saved, before.text, *before.clashing).text}}, "keep both versions");
+  setTexts({{path, *before.clashing}}, "use the version on disk");
+  if (keep == Keep::Mine) setTexts({{path, before.text}}, "keep my version");
+}
+
+void Document::adopt(const Drafts& drafts, const QString& label) {
+  Texts texts;
+  for (const auto& [path, adopted] : drafts) {
+    m_drafts.try_emplace(path, Draft{readIfThere(path).value_or(adopted.saved)});
+    setSaved(path, adopted.saved);
+    texts[path] = adopted.text;
+  }
+  setTexts(texts, label);
+  followDisk();
 }
 
 void Document::save() {
-  writeFileAtomically(m_file.path, m_file.text);
-  setSaved(m_file);
+  for (const auto& [path, edited] : m_drafts) {
+    std::error_code ignored;
+    const bool isMissing = path == m_file.path && !std::filesystem::exists(path, ignored);
+    if (!edited.isModified() && !isMissing) continue;
+    if (isBuiltIn(path)) throw InputError(path + ": is part of a built-in sample, and is never written to.");
+    writeFileAtomically(path, edited.text);
+    setSaved(path, edited.text);
+  }
+  m_notice.clear();
 }
 
 std::string Document::textForCopyAt(const std::filesystem::path& path) const {

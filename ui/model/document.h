@@ -1,32 +1,76 @@
 #pragma once
 
+#include <QElapsedTimer>
 #include <QUndoStack>
 
-#include "core/experiment/experiment.h"
+#include "core/compile/request.h"
 
 namespace launchlab {
 
-/// An experiment's text, with undo.
+/// Whether the file is part of a built-in sample. Those are never written to.
+bool isBuiltIn(const std::filesystem::path& path);
+
+/// One file being edited. Its texts are bytes, as on disk.
+struct Draft {
+  std::string text;
+  /// What the edits were made to.
+  std::string saved;
+  /// What is on disk now, when another program changed lines that were also edited here.
+  std::optional<std::string> clashing;
+
+  [[nodiscard]] bool isModified() const { return text != saved || clashing; }
+  bool operator==(const Draft&) const = default;
+};
+/// By canonical name.
+using Drafts = std::map<std::string, Draft>;
+
+/// The texts of an experiment, its source and its headers, with one history for them all.
 class Document {
  public:
-  explicit Document(const ExperimentFile& file) : m_file(file) { setSaved(file); }
+  enum class Keep : uint8_t { Mine, Theirs, Both };
+
+  explicit Document(const ExperimentFile& file);
 
   [[nodiscard]] const ExperimentFile& file() const { return m_file; }
   /// As it was opened or last saved.
   [[nodiscard]] const ExperimentFile& saved() const { return m_saved; }
   /// Nothing when that text is not a valid experiment.
   [[nodiscard]] const std::optional<Experiment>& savedExperiment() const { return m_savedExperiment; }
-  [[nodiscard]] bool isModified() const { return m_file.text != m_saved.text; }
+  /// In any of its files.
+  [[nodiscard]] bool isModified() const;
   /// Built-in samples are never written to.
   [[nodiscard]] bool isSample() const;
-  /// Its indexChanged signal follows every change to the text.
+  /// Its indexChanged signal follows every change to a text.
   QUndoStack& history() { return m_history; }
 
-  /// Consecutive changes with one label, such as a slider's steps, are undone together when `merges`.
+  /// Of the experiment. Consecutive changes with one label, such as a slider's steps, are undone together when
+  /// `merges`.
   void setText(std::string text, const QString& label, bool merges = false);
-  /// Takes the file as it now is on disk. The text before stays in the history.
-  void reload(const ExperimentFile& file);
+  /// Of any files, as one step.
+  void setTexts(const std::map<std::string, std::string>& texts, const QString& label);
+  /// Keys typed without a pause are undone together.
+  void type(const std::string& path, std::string text);
+  void revert();
 
+  /// Makes these the source files, and reads those that are new.
+  void useSources(const Sources& sources);
+  /// The source, its headers, any other that has edits, and last the experiment.
+  [[nodiscard]] std::vector<std::string> paths() const;
+  [[nodiscard]] const Draft& draft(const std::string& path) const { return m_drafts.at(path); }
+  [[nodiscard]] Drafts modifiedDrafts() const;
+  [[nodiscard]] UnsavedFiles unsavedSources() const;
+
+  /// Takes in what other programs changed, merging it with any edits. The texts before stay in the history.
+  void followDisk();
+  /// Ends a clash. The version that is not kept is one step back in the history.
+  void settleClash(const std::string& path, Keep keep);
+  /// Takes up edits that were made elsewhere, perhaps to older files.
+  void adopt(const Drafts& drafts, const QString& label);
+  /// What happened to the texts that the user did not do; empty when there is nothing to say.
+  [[nodiscard]] const QString& notice() const { return m_notice; }
+  void setNotice(const QString& notice) { m_notice = notice; }
+
+  /// Writes every changed file. Throws an InputError.
   void save();
   /// The text for a copy at `path`, whose relative paths still lead to the same files.
   [[nodiscard]] std::string textForCopyAt(const std::filesystem::path& path) const;
@@ -34,11 +78,17 @@ class Document {
  private:
   class Change;
 
-  void setSaved(const ExperimentFile& file);
+  void setSaved(const std::string& path, const std::string& text);
+  void follow(const std::string& path, const std::string& onDisk);
 
+  Drafts m_drafts;
+  std::vector<std::string> m_sourcePaths;
+  /// The experiment's draft, in the form that the core takes.
   ExperimentFile m_file;
   ExperimentFile m_saved;
   std::optional<Experiment> m_savedExperiment;
+  QString m_notice;
+  QElapsedTimer m_sinceTyped;
   QUndoStack m_history;
 };
 

@@ -4,11 +4,11 @@
 
 namespace launchlab {
 
-const ProgramStore::Entry* ProgramStore::find(const CompileRequest& request) {
+const ProgramStore::Entry* ProgramStore::find(const CompileRequest& request, bool mayCompile) {
   constexpr size_t mostKept = 32;
   for (const Entry& entry : m_entries)
     if (entry.request == request) return &entry;
-  if (m_awaited == request) return nullptr;
+  if (!mayCompile || m_awaited == request) return nullptr;
   m_awaited = request;
   m_lane.start([this, request](Executor& executor, const Control& control) {
     Entry entry{request};

@@ -19,7 +19,7 @@ class ProgramStore {
   explicit ProgramStore(std::function<void()> onCompiled) : m_onCompiled(std::move(onCompiled)) {}
 
   /// Null while it is being compiled in the background. Valid until control returns to the event loop.
-  const Entry* find(const CompileRequest& request);
+  const Entry* find(const CompileRequest& request, bool mayCompile = true);
 
  private:
   std::function<void()> m_onCompiled;

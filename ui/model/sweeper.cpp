@@ -26,9 +26,11 @@ std::optional<ExperimentFile> experimentOf(const SweepResult& sweep, const fs::p
   return std::nullopt;
 }
 
-bool hasSource(const SweepResult& sweep, const Judgement& now) {
+bool hasSource(const SweepResult& sweep, const Workbench& bench) {
+  const Judgement& now = bench.judgement();
   try {
-    return now.sources && now.plan && sourceHashOf(*now.sources, *now.plan) == sweep.origin.sourceHash;
+    return now.sources && now.plan &&
+           sourceHashOf(*now.sources, *now.plan, bench.setup().unsaved) == sweep.origin.sourceHash;
   } catch (const InputError&) {
     return false;
   }
@@ -257,7 +259,7 @@ std::string Sweeper::whatChanged() const {
   const SweepResult& sweep = *shown()->result;
   const Judgement& now = m_bench.judgement();
   if (m_sourceCheck.sweep != m_shown || m_sourceCheck.sources != now.sources)
-    m_sourceCheck = {m_shown, now.sources, hasSource(sweep, now)};
+    m_sourceCheck = {m_shown, now.sources, hasSource(sweep, m_bench)};
   if (!m_sourceCheck.matches) return "the data or the source has";
   // A saved sweep is often of another card on purpose, and says which.
   if (shown()->file.empty() && sweep.origin.device != m_bench.device().name) return "the card has";

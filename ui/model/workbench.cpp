@@ -1,12 +1,10 @@
 #include "ui/model/workbench.h"
 
-#include <QFileInfo>
-
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/device/catalogue.h"
 #include "core/run/find_cause.h"
 #include "core/run/placement.h"
+#include "ui/model/file_keeper.h"
 #include "ui/model/landing.h"
 #include "ui/model/sweeper.h"
 #include "ui/model/symptoms.h"
@@ -28,6 +26,7 @@ Plan estimatedPlan(const RunRecord& run) {
 Workbench::Workbench()
     : m_chosenDevice(defaultCard()),
       m_setup{.device = defaultCard()},
+      m_keeper(std::make_unique<FileKeeper>(*this)),
       m_programs([this] { judge(); }),
       m_traces(std::make_unique<TraceStore>(*this)),
       m_sweeper(std::make_unique<Sweeper>(*this)),
@@ -36,6 +35,9 @@ Workbench::Workbench()
         emit progressed();
       }) {
   connect(&m_undoGroup, &QUndoGroup::indexChanged, this, &Workbench::judge);
+  m_typing.setSingleShot(true);
+  m_typing.setInterval(300);
+  connect(&m_typing, &QTimer::timeout, this, &Workbench::judge);
   connect(this, &Workbench::changed, this, [this] { m_symptomsAreCurrent = false; });
 }
 
@@ -85,9 +87,10 @@ void Workbench::open(const ExperimentFile& file) {
   if (!document) {
     document = std::make_unique<Document>(located);
     m_undoGroup.addStack(&document->history());
-  } else if (!document->isModified()) {
-    document->reload(located);
+  } else {
+    document->followDisk();
   }
+  m_keeper->recover(*document);
   m_undoGroup.setActiveStack(&document->history());
   m_document = document.get();
   m_judgement = {};
@@ -118,18 +121,25 @@ void Workbench::edit(const Edits& edits, const QString& label, bool merges) {
   }
 }
 
+void Workbench::type(const std::string& path, std::string text) {
+  m_typing.start();
+  m_document->type(path, std::move(text));
+}
+
 void Workbench::reloadFromDisk() {
   if (m_document == nullptr) return;
   m_judgement.sources.reset();
-  const std::filesystem::path path = m_document->file().path;
-  if (!m_document->isModified() && QFileInfo(path).isFile() && QFileInfo(path).isReadable())
-    m_document->reload({path, readFile(path)});
+  m_document->followDisk();
   judge();
 }
 
 void Workbench::judge() {
   if (m_document == nullptr) return;
   m_setup.file = m_document->file();
+  if (UnsavedFiles unsaved = m_document->unsavedSources(); unsaved != m_setup.unsaved) {
+    m_setup.unsaved = std::move(unsaved);
+    m_judgement.sources.reset();
+  }
   m_setup.size = sizeFor(device());
   m_judgement.program.reset();
   m_judgement.compiling = false;
@@ -148,14 +158,18 @@ void Workbench::predict() {
   const Experiment experiment = m_setup.experiment();
   if (!experiment.device.empty()) findDevice(experiment.device, m_environment.driver.gpus);
   const Plan plan = m_setup.plan(experiment);
+  if (m_judgement.experiment && m_judgement.experiment->includeFolders != experiment.includeFolders)
+    m_judgement.sources.reset();
   m_judgement.experiment = experiment;
   m_judgement.plan = plan;
   m_judgement.outOfDate = false;
-  if (!m_judgement.sources || m_judgement.sources->path != experiment.source)
-    m_judgement.sources = loadSources(experiment);
+  if (!m_judgement.sources || m_judgement.sources->path != experiment.source) {
+    m_judgement.sources = loadSources(experiment, m_setup.unsaved);
+    m_document->useSources(*m_judgement.sources);
+  }
 
-  const ProgramStore::Entry* compiled =
-      m_programs.find(compileRequest(experiment, plan, *m_judgement.sources, device().architecture));
+  const ProgramStore::Entry* compiled = m_programs.find(
+      compileRequest(experiment, plan, *m_judgement.sources, device().architecture), !m_typing.isActive());
   m_judgement.compiling = compiled == nullptr;
   if (compiled != nullptr) m_judgement.program = compiled->program;
   Result& prediction = m_judgement.prediction = judgeCompiled(m_setup, experiment, plan, m_judgement.program.get());
@@ -260,13 +274,13 @@ const Result& Workbench::diagnosis() const {
 
 bool Workbench::isBusy() const { return m_detecting || m_running || m_judgement.compiling || m_traces->isBusy(); }
 
-void Workbench::chooseFinding(const Finding& finding) {
+void Workbench::chooseFinding(const Finding& finding, const QString& view) {
   const Finding chosen = finding;  // choosing the launch may replace the original
   if (const std::optional<Plan>& plan = m_judgement.plan)
     if (const std::optional<int> launch = launchOfFinding(chosen, *plan);
         launch && launch != m_launchIndex && plan->findLaunch(*launch) != nullptr)
       chooseLaunch(*launch);
-  emit findingChosen(chosen);
+  emit findingChosen(chosen, view);
 }
 
 void Workbench::setPinned(int run, bool pinned) {

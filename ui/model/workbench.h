@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QTimer>
 #include <QUndoGroup>
 
 #include "ui/model/document.h"
@@ -8,6 +9,7 @@
 
 namespace launchlab {
 
+class FileKeeper;
 class Sweeper;
 class TraceStore;
 
@@ -51,8 +53,11 @@ class Workbench : public QObject {
   [[nodiscard]] std::vector<Document*> documents() const;
   QUndoGroup& undoGroup() { return m_undoGroup; }
   void edit(const Edits& edits, const QString& label, bool merges = false);
-  /// Picks up changes that other programs made to the source and, unless it has edits, the experiment.
+  /// Takes one of the document's files as it has been typed. Compiling waits for a pause.
+  void type(const std::string& path, std::string text);
+  /// Picks up changes that other programs made to the document's files.
   void reloadFromDisk();
+  [[nodiscard]] FileKeeper& keeper() const { return *m_keeper; }
 
   [[nodiscard]] const Setup& setup() const { return m_setup; }
   [[nodiscard]] const Judgement& judgement() const { return m_judgement; }
@@ -90,8 +95,8 @@ class Workbench : public QObject {
   /// While a class is guessing, nothing in the window may give the cause away.
   [[nodiscard]] bool diagnosisHidden() const { return m_diagnosisHidden; }
   void hideDiagnosis(bool hidden);
-  /// Has the views go to its launch, line and element.
-  void chooseFinding(const Finding& finding);
+  /// Has the views go to its launch, line and element. `view` comes forward, or else the one that shows its cause.
+  void chooseFinding(const Finding& finding, const QString& view = {});
   void setPinned(int run, bool pinned);
   void forgetEarlierRuns();
 
@@ -106,7 +111,7 @@ class Workbench : public QObject {
   void runFinished();
   void traced();
   void diagnosisSwitched();
-  void findingChosen(const launchlab::Finding& finding);
+  void findingChosen(const launchlab::Finding& finding, const QString& view);
 
  private:
   void judge();
@@ -131,6 +136,8 @@ class Workbench : public QObject {
   bool m_detecting = false;
   bool m_running = false;
   std::string m_activity;
+  QTimer m_typing;
+  std::unique_ptr<FileKeeper> m_keeper;
   ProgramStore m_programs;
   std::unique_ptr<TraceStore> m_traces;
   /// Outlives the lane, whose thread reports to it.

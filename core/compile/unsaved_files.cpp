@@ -1,0 +1,18 @@
+#include "core/compile/unsaved_files.h"
+
+#include "core/base/files.h"
+
+namespace launchlab {
+
+std::string canonicalName(const std::filesystem::path& path) {
+  std::error_code failure;
+  const std::filesystem::path canonical = std::filesystem::weakly_canonical(path, failure);
+  return failure ? path : canonical;
+}
+
+std::string readSource(const std::filesystem::path& path, const UnsavedFiles& unsaved) {
+  const auto found = unsaved.find(canonicalName(path));
+  return found != unsaved.end() ? found->second : readFile(path);
+}
+
+}  // namespace launchlab

@@ -1,0 +1,98 @@
+#include "ui/model/file_keeper.h"
+
+#include <QFileInfo>
+
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "ui/model/workbench.h"
+#include "ui/text.h"
+
+namespace launchlab {
+
+FileKeeper::FileKeeper(Workbench& bench) : m_bench(bench) {
+  // Another program's save is several steps: empty or rename the file, then write it.
+  m_diskSettles.setSingleShot(true);
+  m_diskSettles.setInterval(80);
+  m_journalDue.setSingleShot(true);
+  m_journalDue.setInterval(500);
+  connect(&m_watcher, &QFileSystemWatcher::fileChanged, &m_diskSettles, qOverload<>(&QTimer::start));
+  connect(&m_watcher, &QFileSystemWatcher::directoryChanged, this, [this] {
+    if (!m_diskSettles.isActive()) m_diskSettles.start();
+  });
+  connect(&m_diskSettles, &QTimer::timeout, this, &FileKeeper::lookAtDisk);
+  connect(&m_journalDue, &QTimer::timeout, this, &FileKeeper::writeJournal);
+  connect(&bench, &Workbench::changed, this, [this] {
+    watch();
+    if (m_journal && !m_journalDue.isActive()) m_journalDue.start();
+  });
+}
+
+void FileKeeper::watch() {
+  if (m_bench.document() == nullptr) return;
+  // A file that is replaced by renaming stops being watched, and its folder then tells of the new one.
+  QStringList wanted;
+  for (const std::string& path : m_bench.document()->paths()) wanted << qt(path) << QFileInfo(qt(path)).path();
+  wanted.removeDuplicates();
+  for (const QString& watched : m_watcher.files() + m_watcher.directories())
+    if (!wanted.removeOne(watched)) m_watcher.removePath(watched);
+  for (const QString& path : wanted)
+    if (QFileInfo::exists(path)) m_watcher.addPath(path);
+}
+
+bool FileKeeper::differsFromDisk(const Document& document) const {
+  try {
+    for (const std::string& path : document.paths()) {
+      const Draft& draft = document.draft(path);
+      if (readFile(path) != draft.clashing.value_or(draft.saved)) return true;
+    }
+  } catch (const InputError&) {
+    return true;
+  }
+  return m_bench.judgement().prediction.status == Status::Invalid;  // a missing file may have come
+}
+
+void FileKeeper::lookAtDisk() {
+  if (const QStringList files = m_watcher.files(); !files.isEmpty()) m_watcher.removePaths(files);
+  watch();
+  if (m_bench.document() != nullptr && differsFromDisk(*m_bench.document())) m_bench.reloadFromDisk();
+}
+
+void FileKeeper::startJournal() { m_journal.emplace(); }
+
+void FileKeeper::endJournal() {
+  if (m_journal) m_journal->clear();
+  m_journal.reset();
+}
+
+void FileKeeper::writeJournal() {
+  if (!m_journal) return;
+  try {
+    for (const Document* document : m_bench.documents())
+      m_journal->write(document->file().path, document->modifiedDrafts());
+  } catch (const InputError& error) {
+    if (std::exchange(m_journalFailed, true)) return;
+    m_bench.document()->setNotice("Unsaved edits would not survive a crash. " + qt(error.what()));
+    m_bench.announce();
+  }
+}
+
+void FileKeeper::recover(Document& document) {
+  if (!m_journal) return;
+  try {
+    m_journal->claim(document.file().path, [&](const Drafts& drafts) {
+      document.adopt(drafts, "recover unsaved edits");
+      QStringList names;
+      for (const auto& [path, draft] : document.modifiedDrafts()) names << QFileInfo(qt(path)).fileName();
+      if (!names.isEmpty())
+        document.setNotice("launchlab did not close properly. Your unsaved edits to " + names.join(", ") +
+                           " were recovered. Save keeps them, and Revert drops them.");
+      m_journal->write(document.file().path, document.modifiedDrafts());
+    });
+  } catch (const InputError& error) {
+    document.setNotice((document.notice() + " " + qt(error.what())).trimmed());
+  }
+}
+
+QString FileKeeper::lastInterrupted() const { return m_journal ? m_journal->lastInterrupted() : QString(); }
+
+}  // namespace launchlab

@@ -1,0 +1,113 @@
+#include "ui/model/journal.h"
+
+#include <QDir>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QUuid>
+
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "ui/text.h"
+
+namespace launchlab {
+namespace {
+
+constexpr int formatVersion = 1;
+
+QString journalFolder() {
+  const QString state = qEnvironmentVariable("XDG_STATE_HOME");
+  return (state.isEmpty() ? QDir::homePath() + "/.local/state" : state) + "/launchlab/unsaved/";
+}
+
+/// A character for each byte, since a file need not be UTF-8.
+QString packed(const std::string& bytes) { return QString::fromLatin1(QByteArray::fromStdString(bytes)); }
+std::string unpacked(const QJsonValue& value) { return value.toString().toLatin1().toStdString(); }
+
+QJsonObject readEntry(const QString& path) {
+  QFile file(path);
+  return file.open(QFile::ReadOnly) ? QJsonDocument::fromJson(file.readAll()).object() : QJsonObject();
+}
+
+Drafts draftsIn(const QJsonObject& entry) {
+  Drafts drafts;
+  for (const auto& value : entry["files"].toArray()) {
+    const QJsonObject file = value.toObject();
+    if (!file["path"].isString() || !file["text"].isString() || !file["saved"].isString()) return {};
+    drafts[unpacked(file["path"])] = {unpacked(file["text"]), unpacked(file["saved"])};
+  }
+  return drafts;
+}
+
+}  // namespace
+
+Journal::Journal()
+    : m_folder(journalFolder()),
+      m_owner(QUuid::createUuid().toString(QUuid::Id128)),
+      m_lock(m_folder + m_owner + ".lock") {
+  m_lock.setStaleLockTime(0);
+}
+
+QString Journal::entryFor(const std::string& experiment) const {
+  return m_folder + m_owner + "." + qt(contentHash(experiment)) + ".json";
+}
+
+void Journal::write(const std::string& experiment, const Drafts& drafts) {
+  if (m_written[experiment] == drafts) return;
+  QJsonArray files;
+  for (const auto& [path, draft] : drafts)
+    files << QJsonObject{{"path", packed(path)}, {"text", packed(draft.text)}, {"saved", packed(draft.saved)}};
+  if (drafts.empty()) {
+    QFile::remove(entryFor(experiment));
+  } else {
+    if (!m_lock.isLocked() && QDir().mkpath(m_folder)) {
+      QFile::setPermissions(m_folder, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
+      m_lock.tryLock();
+    }
+    const QJsonObject entry{{"format", formatVersion}, {"experiment", packed(experiment)}, {"files", files}};
+    writeFileAtomically(entryFor(experiment).toStdString(), QJsonDocument(entry).toJson().toStdString());
+  }
+  m_written[experiment] = drafts;
+}
+
+void Journal::forEachOrphan(const QString& pattern, const std::function<void(const QString&)>& visit) const {
+  for (const QString& name : QDir(m_folder).entryList({pattern}, QDir::Files, QDir::Time | QDir::Reversed)) {
+    const QString owner = name.section('.', 0, 0);
+    QLockFile lock(m_folder + owner + ".lock");
+    lock.setStaleLockTime(0);
+    if (owner != m_owner && lock.tryLock() && QFile::exists(m_folder + name)) visit(m_folder + name);
+  }
+}
+
+void Journal::claim(const std::string& experiment, const std::function<void(const Drafts&)>& take) const {
+  QString damaged;
+  forEachOrphan("*." + qt(contentHash(experiment)) + ".json", [&](const QString& path) {
+    const QJsonObject entry = readEntry(path);
+    if (entry["format"].toInt() > formatVersion) return;
+    if (const Drafts drafts = draftsIn(entry); !drafts.empty()) {
+      take(drafts);
+      QFile::remove(path);
+    } else {
+      damaged = path + ".damaged";
+      QFile::rename(path, damaged);
+    }
+  });
+  if (!damaged.isEmpty()) throw InputError(damaged.toStdString() + ": is damaged, so its edits were not recovered.");
+}
+
+QString Journal::lastInterrupted() const {
+  QString last;
+  forEachOrphan("*.json", [&](const QString& path) {
+    const QJsonObject entry = readEntry(path);
+    const QString experiment = qt(unpacked(entry["experiment"]));
+    if (entry["format"].toInt() == formatVersion && QFile::exists(experiment)) last = experiment;
+  });
+  return last;
+}
+
+void Journal::clear() {
+  for (const auto& [experiment, drafts] : m_written) QFile::remove(entryFor(experiment));
+  m_written.clear();
+}
+
+}  // namespace launchlab
