@@ -7,6 +7,7 @@
 #include "core/base/files.h"
 #include "core/experiment/sample_index.h"
 #include "core/sweep/sweep_file.h"
+#include "ui/model/own_copy.h"
 #include "ui/model/sweeper.h"
 #include "ui/text.h"
 
@@ -72,57 +73,94 @@ void FileActions::saveSweep() {
   attempt("It was not saved", [&] { launchlab::saveSweep(*sweep, name.toStdString()); });
 }
 
-void FileActions::save() {
+bool FileActions::save() {
   Document* document = m_bench.document();
-  if (document == nullptr) return;
-  if (document->isSample()) return saveAs();
-  const ExperimentFile& saved = document->saved();
-  attempt("It was not saved", [&] {
-    const bool changedOutside = QFile::exists(qt(saved.path)) && readFile(saved.path) != saved.text;
-    if (changedOutside &&
-        QMessageBox::question(m_window, "The file has changed",
-                              "Another program has changed this file. Replace its changes with yours?") !=
-            QMessageBox::Yes)
-      return;
-    document->save();
-  });
+  if (document == nullptr) return false;
+  if (needsOwnCopy(*document)) return saveOwnCopy();
   m_bench.reloadFromDisk();
+  for (const auto& [path, draft] : document->modifiedDrafts()) {
+    if (!draft.clashing) continue;
+    const QString question = "Another program has changed lines of " + qt(path) +
+                             " that you have edited too. Replace its version with yours?";
+    if (QMessageBox::question(m_window, "The file has changed", plainToolTip(question)) != QMessageBox::Yes)
+      return false;
+    document->settleClash(path, Document::Keep::Mine);
+  }
+  const bool saved = attempt("It was not saved", [&] { document->save(); });
+  m_bench.reloadFromDisk();
+  return saved;
+}
+
+bool FileActions::saveOwnCopy() {
+  const Document* document = m_bench.document();
+  const std::filesystem::path& path = document->file().path;
+  QFileDialog dialog(m_window, "Name a new folder for your copy",
+                     qt(path.parent_path().filename()) + "-" + qt(path.stem()));
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setOption(QFileDialog::DontConfirmOverwrite);
+  dialog.setLabelText(QFileDialog::FileName, "Folder &name:");
+  if (dialog.exec() != QDialog::Accepted) return false;
+  return attempt("It was not saved", [&] {
+    const std::filesystem::path folder = dialog.selectedFiles().at(0).toStdString();
+    const ExperimentFile copy = writeOwnCopy(*document, folder);
+    revert();  // the changes now live in the copy, and Undo still brings them back here
+    m_bench.open(copy);
+    m_bench.document()->setNotice("Your copy is in " + qt(folder) + ".");
+    m_bench.announce();
+  });
 }
 
 void FileActions::saveAs() {
   const Document* document = m_bench.document();
   if (document == nullptr) return;
-  const std::filesystem::path& path = document->file().path;
-  QFileDialog dialog(m_window, "Save the experiment", qt(document->isSample() ? path.filename() : path),
-                     experimentFilter);
+  if (needsOwnCopy(*document)) {
+    saveOwnCopy();
+    return;
+  }
+  QFileDialog dialog(m_window, "Save the experiment", qt(document->file().path), experimentFilter);
   dialog.setAcceptMode(QFileDialog::AcceptSave);
   dialog.setDefaultSuffix("toml");
   if (dialog.exec() != QDialog::Accepted) return;
   const std::string copy = dialog.selectedFiles().at(0).toStdString();
   attempt("It was not saved", [&] {
+    if (isBuiltIn(copy)) throw InputError(copy + ": is among the built-in samples. Choose another place.");
     const ExperimentFile file{copy, document->textForCopyAt(copy)};
+    Drafts sources = document->modifiedDrafts();
+    sources.erase(document->file().path);
     writeFileAtomically(copy, file.text);
     revert();  // the changes now live in the copy, and Undo still brings them back here
     m_bench.open(file);
+    m_bench.document()->adopt(sources, "the edits to the source");
+    save();
   });
 }
 
 void FileActions::revert() {
-  if (Document* document = m_bench.document()) document->setText(document->saved().text, "revert");
+  if (m_bench.document() == nullptr) return;
+  m_bench.document()->revert();
+  m_bench.announce();
 }
 
 bool FileActions::confirmClosing() {
+  std::vector<Document*> discarded;
   for (Document* document : m_bench.documents()) {
-    if (document->isSample() || !document->isModified()) continue;
-    const auto answer = QMessageBox::question(m_window, "Unsaved changes",
-                                              plainToolTip("Save the changes to " + qt(document->file().path) + "?"),
-                                              QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+    // Moving a sample's controls is not work to be asked about.
+    if (document->isSample() ? document->unsavedSources().empty() : !document->isModified()) continue;
+    QStringList names;
+    for (const auto& [path, draft] : document->modifiedDrafts()) names << QFileInfo(qt(path)).fileName();
+    const QString whose = document->isSample() ? "your copy of the sample" : qt(document->file().path.parent_path());
+    const auto answer = QMessageBox::question(
+        m_window, "Unsaved changes", plainToolTip("Save the changes to " + names.join(", ") + " in " + whose + "?"),
+        QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
     if (answer == QMessageBox::Cancel) return false;
-    if (answer == QMessageBox::Discard) continue;
+    if (answer == QMessageBox::Discard) {
+      discarded.push_back(document);
+      continue;
+    }
     m_bench.open(document->file());
-    save();
-    if (document->isModified()) return false;
+    if (!save()) return false;
   }
+  for (Document* document : discarded) document->revert();
   return true;
 }
 

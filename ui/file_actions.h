@@ -16,7 +16,8 @@ class FileActions {
 
   /// An experiment, a sample's name or a saved sweep; asks for a file when it is empty.
   void open(QString pathOrName);
-  void save();
+  /// Every changed file of the open experiment, or for a sample a folder of copies. False when it was not saved.
+  bool save();
   void saveAs();
   void revert();
   /// Asks for a file when `path` is empty.
@@ -27,6 +28,7 @@ class FileActions {
   bool confirmClosing();
 
  private:
+  bool saveOwnCopy();
   /// Shows the complaint, and returns false, if `action` has one.
   bool attempt(const QString& failure, const std::function<void()>& action);
 

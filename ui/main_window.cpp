@@ -51,7 +51,7 @@ MainWindow::MainWindow()
   m_views->addTab(new TimingView(m_bench, m_files), "Timing");
   m_views->addTab(new CorrectnessView(m_bench), "Correctness");
   m_views->addTab(new MemoryView(m_bench), "Memory");
-  m_views->addTab(new SourceView(m_bench), "Source");
+  m_views->addTab(new SourceView(m_bench, m_files), "Source");
   keepTabsFitting(*m_views);
   m_views->setMinimumHeight(240);  // wrapped labels overstate their needs, which would push the window off the screen
 

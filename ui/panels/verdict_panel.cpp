@@ -12,8 +12,10 @@
 #include "ui/classroom/backstage.h"
 #include "ui/model/sweeper.h"
 #include "ui/model/symptoms.h"
+#include "ui/panels/finding_links.h"
 #include "ui/panels/readings.h"
 #include "ui/text.h"
+#include "ui/views/source/source_marks.h"
 #include "ui/widgets/labels.h"
 
 namespace launchlab {
@@ -111,6 +113,8 @@ void VerdictPanel::refresh() {
 
   clearLayout(m_findings);
   addNextStep(result);
+  if (const auto complaint = placeOfComplaint(m_bench.document(), result.message))
+    addFindingLinks(m_findings, m_bench, *complaint);
   size_t shown = 0;
   for (const Finding& finding : result.findings) {
     const bool elsewhere = finding.launch.value_or(m_bench.launchIndex()) != m_bench.launchIndex();
@@ -155,6 +159,7 @@ void VerdictPanel::addFinding(const Finding& finding, bool nameTheKernel) {
   column->setSpacing(4);
   column->addWidget(message);
   if (!finding.fixes.empty()) addFixes(column, finding.fixes);
+  addFindingLinks(column, m_bench, finding);
   m_findings->addLayout(besideIcon(icon, column));
 }
 

@@ -2,86 +2,204 @@
 
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QPushButton>
 #include <QRegularExpression>
 
-#include "ui/panels/readings.h"
+#include "ui/model/trace_store.h"
 #include "ui/text.h"
+#include "ui/views/source/find_field.h"
+#include "ui/views/source/notice_bar.h"
+#include "ui/widgets/labels.h"
 
 namespace launchlab {
 
-SourceView::SourceView(Workbench& bench) : View(bench), m_chooser(new QComboBox), m_pane(new CodePane) {
-  m_chooser->setAccessibleName("Show");
-  m_chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  content()->addWidget(m_chooser, 0, Qt::AlignLeft);
-  content()->addWidget(m_pane, 1);
-  connect(m_chooser, &QComboBox::activated, this, [this] {
+SourceView::SourceView(Workbench& bench, FileActions& files)
+    : View(bench),
+      m_marks(bench),
+      m_chooser(new QComboBox),
+      m_pane(new CodePane),
+      m_count(new QPushButton("Count the cost")),
+      m_save(new QPushButton("Save")),
+      m_revert(new QPushButton("Revert")),
+      m_status(makeLabel({}, LabelStyle::Muted)) {
+  addControls(files);
+  connect(m_pane, &CodePane::edited, this, [this] {
     m_chosenByUser = true;
-    redrawSoon();
+    m_couldRedo = false;
+    this->bench().type(m_page, m_pane->bytes());
   });
-  connect(&bench, &Workbench::opened, this, [this] { m_chosenByUser = false; });
+  connect(m_pane, &CodePane::cursorMoved, this, &SourceView::updateStatus);
+  connect(&m_pane->margin(), &CodeMargin::noteClicked, this,
+          [this](int note) { this->bench().chooseFinding(m_shownMarks.findings.at(note), "Memory"); });
+  connect(&bench, &Workbench::changed, this, &SourceView::followDocument);
+  connect(&bench, &Workbench::traced, this, &SourceView::redrawSoon);
+  connect(&bench, &Workbench::findingChosen, this, &SourceView::follow);
 }
 
-QList<LineNote> SourceView::notesFor(const std::string& file) const {
-  QList<LineNote> notes;
-  for (const Finding& finding : bench().verdict().findings)
-    if (finding.file == file && finding.line)
-      notes << LineNote{*finding.line, markOf(finding.severity), qt(finding.message)};
-  if (const auto& program = bench().judgement().program)
-    for (const Diagnostic& diagnostic : program->diagnostics)
-      if (diagnostic.file == file)
-        notes << LineNote{diagnostic.line, diagnostic.isError ? Mark::Bad : Mark::Warning, qt(diagnostic.message)};
-  return notes;
+void SourceView::addControls(FileActions& files) {
+  m_chooser->setAccessibleName("Show");
+  m_chooser->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  m_chooser->setMinimumContentsLength(8);
+  m_count->setAccessibleName(m_count->text());
+  m_count->setToolTip("Replay this launch on the simulator, and show each line's cost in the margin");
+  m_save->setAccessibleName("Save the files");
+  m_revert->setAccessibleName("Revert the files");
+  m_revert->setToolTip("Drop every unsaved change to the source and the experiment. Undo brings them back");
+  m_status->setAccessibleName("Source status");
+  auto* top = new QHBoxLayout;
+  top->addWidget(m_chooser, 3);
+  top->addWidget(new FindField(*m_pane), 2);
+  top->addWidget(m_save);
+  top->addWidget(m_revert);
+  auto* bottom = new QHBoxLayout;
+  bottom->addWidget(m_status, 1);
+  bottom->addWidget(m_count);
+  // Whatever comes and goes is under the code, which therefore never moves.
+  content()->addLayout(top);
+  content()->addWidget(m_pane, 1);
+  content()->addWidget(new NoticeBar(bench()));
+  content()->addLayout(bottom);
+
+  connect(m_chooser, &QComboBox::activated, this, [this] {
+    m_chosenByUser = true;
+    m_page = m_chooser->currentData().toByteArray().toStdString();
+    redrawSoon();
+    catchUp();
+  });
+  connect(m_count, &QPushButton::clicked, this, &SourceView::countCost);
+  connect(m_save, &QPushButton::clicked, this, [&files] { files.save(); });
+  connect(m_revert, &QPushButton::clicked, this, [&files] { files.revert(); });
 }
 
 std::vector<SourceView::Page> SourceView::pages() const {
-  const Judgement& judgement = bench().judgement();
-  const auto nameOfFile = [](const std::filesystem::path& path) { return qt(path.filename()); };
+  const Document& document = *bench().document();
   std::vector<Page> all;
-  if (const auto& sources = judgement.sources) {
-    all.push_back({nameOfFile(sources->path), sources->text, true, notesFor(sources->path)});
-    for (const auto& [path, text] : sources->headers) all.push_back({nameOfFile(path), text, true, notesFor(path)});
-  }
-  const ExperimentFile& file = bench().document()->file();
-  all.push_back({nameOfFile(file.path), file.text});
-  const QString complaint = qt(judgement.prediction.message);
-  if (const QString prefix = qt(file.path) + ":"; complaint.startsWith(prefix))
-    if (const int line = complaint.mid(prefix.size()).section(':', 0, 0).toInt(); line != 0)
-      all.back().notes << LineNote{line, Mark::Bad, complaint.section(": ", 1)};
-
-  if (const auto& program = judgement.program) {
-    all.push_back({"PTX", program->ptx, true});
-    all.push_back({"Compiler log", program->log});
-  }
+  for (const std::string& path : document.paths())
+    all.push_back(
+        {path, document.draft(path).text, path == document.file().path ? Language::Toml : Language::Cuda, true});
+  const auto& program = bench().judgement().program;
+  const std::string_view absent = bench().judgement().compiling ? "Compiling…" : "Nothing has been compiled.";
+  all.push_back({"PTX", program && !program->ptx.empty() ? std::string_view(program->ptx) : absent, Language::Cuda});
+  all.push_back({"Compiler log", program ? std::string_view(program->log) : absent});
   const RunRecord* run = bench().latestRun();
   const bool printed = run != nullptr && !run->result.execution.printed.empty();
-  all.push_back(
-      {"printf output", printed ? run->result.execution.printed : "What kernels print during a run appears here."});
+  all.push_back({"printf output", printed ? std::string_view(run->result.execution.printed)
+                                          : "What kernels print during a run appears here."});
   return all;
 }
 
 int SourceView::lineOfKernel(const Page& page) const {
   if (bench().launch() == nullptr) return 0;
   const QString name = qt(bench().launch()->kernel).section('<', 0, 0).section("::", -1);
-  const QString text = qt(page.text);
+  const QString text = qt(std::string(page.text));
   const qsizetype at =
       text.indexOf(QRegularExpression(R"(__global__[^;{]*\b)" + QRegularExpression::escape(name) + R"(\s*\()"));
   return at < 0 ? 0 : static_cast<int>(text.left(at).count('\n')) + 1;
 }
 
-QString SourceView::redraw() {
-  const std::vector<Page> all = pages();
-  int shown = m_chosenByUser ? std::min(m_chooser->currentIndex(), static_cast<int>(all.size()) - 1) : 0;
-  m_chooser->clear();
-  for (const Page& page : all) {
-    if (!m_chosenByUser && all[shown].notes.isEmpty() && !page.notes.isEmpty()) shown = m_chooser->count();
-    m_chooser->addItem(page.notes.isEmpty() ? QIcon() : markIcon(page.notes[0].mark), page.name);
-  }
-  m_chooser->setCurrentIndex(shown);
+bool SourceView::showPage(const Page& page) {
+  m_page = page.key;
+  return m_pane->display(qt(m_document->file().path) + '\n' + qt(page.key), std::string(page.text), page.language,
+                         page.isFile);
+}
 
-  const Page& page = all[shown];
-  const bool isNews = page.notes != m_pane->notes() || (page.isCode && qt(page.text) != m_pane->text());
-  m_pane->display(qt(page.text), page.isCode, page.notes);
-  if (isNews) m_pane->scrollTo(page.notes.isEmpty() ? lineOfKernel(page) : page.notes[0].line);
+void SourceView::followDocument() {
+  m_marks.followCompiler();
+  if (bench().document() == nullptr) return;
+  if (std::exchange(m_document, bench().document()) != bench().document()) {
+    m_chosenByUser = m_couldRedo = false;
+    m_lineWanted = 0;
+    m_page.clear();
+    return catchUp();
+  }
+  const bool canRedo = bench().document()->history().canRedo();
+  const bool travelled = std::exchange(m_couldRedo, canRedo) || canRedo;
+  if (!isVisible()) return;
+  for (const Page& page : pages()) {
+    if (page.key != m_page || !page.isFile || page.text == m_pane->bytes()) continue;
+    showPage(page);
+    if (travelled) m_pane->goToChange();
+  }
+}
+
+void SourceView::follow(const Finding& finding, const QString& view) {
+  if (!finding.line) return;
+  m_chosenByUser = true;
+  m_page = canonicalName(finding.file);
+  m_lineWanted = *finding.line;
+  m_focusWanted = view == "Source";
+  redrawSoon();
+  catchUp();
+}
+
+void SourceView::countCost() {
+  const std::optional<Plan>& plan = bench().judgement().plan;
+  if (!plan || plan->findLaunch(bench().launchIndex()) == nullptr) return;
+  if (const std::vector<std::string> buffers = plan->findLaunch(bench().launchIndex())->buffers(); !buffers.empty())
+    bench().traces().request({bench().launchIndex(), buffers.front()});
+  updateStatus();
+}
+
+void SourceView::listPages(const std::vector<Page>& all, const std::vector<FileMarks>& marks, size_t shown) {
+  while (m_chooser->count() > std::ssize(all)) m_chooser->removeItem(0);
+  for (int row = 0; row < std::ssize(all); ++row) {
+    const Page& page = all[row];
+    if (row == m_chooser->count()) m_chooser->addItem({});
+    const bool edited = page.isFile && m_document->draft(page.key).isModified();
+    m_chooser->setItemText(row, qt(std::filesystem::path(page.key).filename()) + (edited ? " (edited)" : ""));
+    m_chooser->setItemData(row, QByteArray::fromStdString(page.key));
+    m_chooser->setItemData(row, page.isFile ? plainToolTip(qt(page.key)) : QString(), Qt::ToolTipRole);
+    m_chooser->setItemIcon(row, marks[row].notes.isEmpty() ? QIcon() : markIcon(marks[row].notes[0].mark));
+  }
+  m_chooser->setCurrentIndex(static_cast<int>(shown));
+}
+
+void SourceView::updateStatus() {
+  if (m_document == nullptr) return;
+  const RunRecord* counted = m_marks.countedRun();
+  const bool stale = counted != nullptr && bench().isStale(*counted);
+  const bool counting = bench().traces().isBusy();
+  QStringList sentences;
+  if (m_document->isSample() && m_document->isModified())
+    sentences << "You are editing a copy of the sample. Save puts it in a folder of your own.";
+  QString cost;
+  if (!m_shownMarks.bars.isEmpty())
+    cost = stale ? "Stale: the costs are from before the edit."
+                 : "Bars: share of simulated instructions. U: uncoalesced. B: bank conflicts. I: idle lanes.";
+  for (const LineBar& bar : m_shownMarks.bars)
+    if (bar.line == m_pane->cursorLine() && !bar.flags.isEmpty() && !stale && m_pane->hasFocus())
+      cost = bar.text.section('\n', 1).replace('\n', ' ');
+  sentences << (counting ? "Counting on the simulator…" : cost);
+  m_status->setText(sentences.join(' ').trimmed());
+  m_count->setVisible((counted == nullptr || stale) && !bench().diagnosisHidden());
+  m_count->setEnabled(!counting && bench().judgement().prediction.status == Status::Ok);
+  m_save->setEnabled(m_document->isModified());
+  m_revert->setEnabled(m_document->isModified());
+}
+
+QString SourceView::redraw() {
+  m_document = bench().document();
+  const std::vector<Page> all = pages();
+  std::vector<FileMarks> marks;
+  marks.reserve(all.size());
+  for (const Page& page : all) marks.push_back(page.isFile ? m_marks.of(page.key) : FileMarks{});
+
+  const bool leads = m_page.empty() || (!m_chosenByUser && !m_pane->hasFocus());
+  size_t shown = 0;
+  for (size_t i = all.size(); i-- > 0;)
+    if (leads ? !marks[i].notes.isEmpty() : all[i].key == m_page) shown = i;
+  if (all[shown].key != m_page) m_lineWanted = 0;  // the finding is in a file that is not the user's
+  listPages(all, marks, shown);
+
+  const bool known = showPage(all[shown]);
+  m_shownMarks = std::move(marks[shown]);
+  const QList<LineNote>& notes = m_shownMarks.notes;
+  if (m_lineWanted == 0 && (!known || (leads && !notes.isEmpty() && notes != m_pane->notes())))
+    m_lineWanted = notes.isEmpty() ? lineOfKernel(all[shown]) : notes[0].line;
+  m_pane->annotate(notes, m_shownMarks.bars);
+  if (const int line = std::exchange(m_lineWanted, 0); line != 0) m_pane->goTo(line);
+  if (std::exchange(m_focusWanted, false)) m_pane->setFocus();
+  updateStatus();
   return {};
 }
 

@@ -1,33 +1,57 @@
 #pragma once
 
+#include "ui/file_actions.h"
+#include "ui/views/source/source_marks.h"
 #include "ui/views/view.h"
 #include "ui/widgets/code_pane.h"
 
 class QComboBox;
+class QPushButton;
 
 namespace launchlab {
 
-/// The kernel and its headers with findings and compiler messages on their lines; the experiment; PTX; printf output.
+/// Edits the kernel, its headers and the experiment, with messages, findings and cost on their lines. Also shows the
+/// PTX, the compiler's log and printf output.
 class SourceView : public View {
  public:
-  explicit SourceView(Workbench& bench);
+  SourceView(Workbench& bench, FileActions& files);
 
  private:
   struct Page {
-    QString name;
-    std::string text;
-    bool isCode = false;
-    QList<LineNote> notes;
+    /// A file's path, or the name of an output.
+    std::string key;
+    std::string_view text;
+    Language language = Language::Plain;
+    bool isFile = false;
   };
 
+  void addControls(FileActions& files);
   QString redraw() override;
   [[nodiscard]] std::vector<Page> pages() const;
-  [[nodiscard]] QList<LineNote> notesFor(const std::string& file) const;
+  void listPages(const std::vector<Page>& all, const std::vector<FileMarks>& marks, size_t shown);
+  bool showPage(const Page& page);
+  /// Keeps the pane's text the document's at every moment, so that no key lands on an older one.
+  void followDocument();
+  void follow(const Finding& finding, const QString& view);
+  void countCost();
+  void updateStatus();
   [[nodiscard]] int lineOfKernel(const Page& page) const;
 
+  SourceMarks m_marks;
+  FileMarks m_shownMarks;
   QComboBox* m_chooser;
   CodePane* m_pane;
+  QPushButton* m_count;
+  QPushButton* m_save;
+  QPushButton* m_revert;
+  QLabel* m_status;
+  const Document* m_document = nullptr;
+  std::string m_page;
+  /// Until then the view goes to the first note by itself.
   bool m_chosenByUser = false;
+  int m_lineWanted = 0;
+  bool m_focusWanted = false;
+  bool m_couldRedo = false;
 };
 
 }  // namespace launchlab

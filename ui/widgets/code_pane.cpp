@@ -1,98 +1,241 @@
 #include "ui/widgets/code_pane.h"
 
-#include <Qsci/qscilexercpp.h>
+#include <Qsci/qscicommandset.h>
 #include <Qsci/qsciscintilla.h>
 #include <Qsci/qscistyle.h>
 
-#include <QVBoxLayout>
+#include <QHBoxLayout>
+#include <QMenu>
+#include <QScopedValueRollback>
+
+#include "core/base/line_diff.h"
+#include "core/base/text.h"
 
 namespace launchlab {
 namespace {
 
-/// Scintilla's styles from here up are not used by the C++ lexer.
+using Sci = QsciScintilla;
+
+/// Scintilla's styles from here up are not used by the lexers.
 constexpr int firstNoteStyle = 120;
 
-class CudaLexer : public QsciLexerCPP {
- public:
-  explicit CudaLexer(QObject* parent) : QsciLexerCPP(parent) {}
-
-  [[nodiscard]] const char* keywords(int set) const override {
-    if (set != 2) return QsciLexerCPP::keywords(set);
-    return "__global__ __device__ __host__ __shared__ __constant__ __restrict__ __launch_bounds__ __syncthreads "
-           "__syncwarp __threadfence threadIdx blockIdx blockDim gridDim warpSize";
+/// Scintilla does not wrap annotations.
+QString wrapped(const QString& text, int columns) {
+  QString lines;
+  for (const QString& word : text.split(' ')) {
+    if (!lines.isEmpty() && lines.size() - lines.lastIndexOf('\n') + word.size() > columns) lines += '\n';
+    lines += word + ' ';
   }
-};
+  return lines;
+}
+
+bool isTheWindows(int key) {
+  const int plain = key & ~static_cast<int>(Qt::KeyboardModifierMask);
+  const bool edits = key == (Qt::ControlModifier | static_cast<Qt::Key>(plain)).toCombined() &&
+                     (plain == Qt::Key_A || plain == Qt::Key_C || plain == Qt::Key_V || plain == Qt::Key_X);
+  return key == Qt::Key_Escape || ((key & Qt::ControlModifier) != 0 && plain <= Qt::Key_AsciiTilde && !edits);
+}
 
 }  // namespace
 
-CodePane::CodePane() : m_editor(new QsciScintilla) {
+CodePane::CodePane() : m_editor(new QsciScintilla), m_margin(new CodeMargin(*m_editor)) {
   m_editor->setAccessibleName("Code");
   m_editor->setUtf8(true);
-  m_editor->setReadOnly(true);
   m_editor->setFrameShape(QFrame::NoFrame);
   m_editor->setMarginLineNumbers(0, true);
   m_editor->setMarginWidth(1, 6);
-  m_editor->setAnnotationDisplay(QsciScintilla::AnnotationBoxed);
-  m_editor->setWrapMode(QsciScintilla::WrapWord);
-  m_editor->setWrapIndentMode(QsciScintilla::WrapIndentIndented);
-  auto* layout = new QVBoxLayout(this);
+  m_editor->setAnnotationDisplay(Sci::AnnotationBoxed);
+  m_editor->setWrapMode(Sci::WrapWord);
+  m_editor->setWrapIndentMode(Sci::WrapIndentIndented);
+  m_editor->setAutoIndent(true);
+  m_editor->setTabWidth(4);
+  m_editor->setIndentationWidth(2);
+  m_editor->setCaretLineVisible(true);
+  m_editor->setAcceptDrops(false);  // a dropped file is the window's to open
+  m_editor->viewport()->setAcceptDrops(false);
+  m_editor->setContextMenuPolicy(Qt::CustomContextMenu);
+  m_editor->SendScintilla(Sci::SCI_SETCARETLINEVISIBLEALWAYS, 1);
+  m_editor->SendScintilla(Sci::SCI_SETENDATLASTLINE, 0UL);
+  m_editor->SendScintilla(Sci::SCI_SETUNDOCOLLECTION, 0UL);
+  releaseShortcuts();
+  setFocusProxy(m_editor);
+  auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(m_margin);
   layout->addWidget(m_editor);
+
+  connect(m_editor, &Sci::textChanged, this, [this] {
+    m_notesMoved = true;
+    if (!m_replacing) emit edited();
+  });
+  connect(m_editor, &Sci::cursorPositionChanged, this, &CodePane::cursorMoved);
+  connect(m_editor, &QWidget::customContextMenuRequested, this, &CodePane::showMenu);
 }
 
-void CodePane::applyStyle(bool highlighted) {
-  const Colors theme = colors();
-  const std::unique_ptr<QsciLexer> old(m_editor->lexer());
-  auto* lexer = new CudaLexer(this);
-  lexer->setDefaultPaper(theme.base);
-  lexer->setPaper(theme.base);
-  lexer->setColor(theme.text);
-  lexer->setFont(codeFont());
-  using Lexer = QsciLexerCPP;
-  if (highlighted)
-    for (const auto& [style, color] : {std::pair{Lexer::Keyword, theme.accent},
-                                       {Lexer::KeywordSet2, theme.purple},
-                                       {Lexer::Number, theme.good},
-                                       {Lexer::DoubleQuotedString, theme.good},
-                                       {Lexer::PreProcessor, theme.purple},
-                                       {Lexer::Comment, theme.muted},
-                                       {Lexer::CommentLine, theme.muted},
-                                       {Lexer::CommentDoc, theme.muted},
-                                       {Lexer::CommentLineDoc, theme.muted}})
-      lexer->setColor(color, style);
-  m_editor->setLexer(lexer);
-  m_editor->setMarginsFont(codeFont());
-  m_editor->setMarginsBackgroundColor(theme.base);
-  m_editor->setMarginsForegroundColor(theme.muted);
-  m_editor->setCaretForegroundColor(theme.text);
-  m_editor->setMarginWidth(0, QString::number(m_editor->lines() * 10));
-}
-
-void CodePane::display(const QString& text, bool highlighted, const QList<LineNote>& notes) {
-  if (text != m_text) m_editor->setText(text);
-  m_text = text;
-  m_notes = notes;
-  applyStyle(highlighted);
-  m_editor->clearAnnotations();
-  const int columns = std::max(40, (width() / QFontMetrics(codeFont()).averageCharWidth()) - 20);
-  for (const LineNote& note : notes) {
-    // Scintilla does not wrap annotations.
-    QString wrapped = m_editor->annotation(note.line - 1);
-    if (!wrapped.isEmpty()) wrapped += '\n';
-    for (const QString& word : note.text.split(' ')) {
-      if (wrapped.size() - wrapped.lastIndexOf('\n') + word.size() > columns) wrapped += '\n';
-      wrapped += word + ' ';
-    }
-    const QColor tint = blend(colors().of(note.mark), colors().base, 0.85);
-    m_editor->annotate(
-        note.line - 1, wrapped,
-        QsciStyle(firstNoteStyle + static_cast<int>(note.mark), "note", colors().text, tint, codeFont()));
+void CodePane::releaseShortcuts() {
+  for (QsciCommand* command : m_editor->standardCommands()->commands()) {
+    if (isTheWindows(command->key())) command->setKey(0);
+    if (isTheWindows(command->alternateKey())) command->setAlternateKey(0);
   }
 }
 
-void CodePane::scrollTo(int line) {
+void CodePane::showMenu(QPoint at) {
+  QMenu menu;
+  const bool editable = !m_editor->isReadOnly();
+  menu.addAction("Cu&t", m_editor, &Sci::cut)->setEnabled(editable && m_editor->hasSelectedText());
+  menu.addAction("&Copy", m_editor, &Sci::copy)->setEnabled(m_editor->hasSelectedText());
+  menu.addAction("&Paste", m_editor, &Sci::paste)->setEnabled(editable);
+  menu.addAction("Select &all", m_editor, [this] { m_editor->selectAll(); });
+  menu.exec(m_editor->mapToGlobal(at));
+}
+
+long CodePane::ask(unsigned message, long first, long second) const {
+  return m_editor->SendScintilla(message, static_cast<unsigned long>(first), second);
+}
+
+std::string CodePane::bytes() const {
+  const auto* start = static_cast<const char*>(m_editor->SendScintillaPtrResult(Sci::SCI_GETCHARACTERPOINTER));
+  return m_byteOrderMark + std::string(start, m_editor->length());
+}
+
+QString CodePane::selection() const { return m_editor->selectedText(); }
+
+int CodePane::cursorLine() const { return place().line + 1; }
+
+QPoint CodePane::cursorPoint() const {
+  const long position = ask(Sci::SCI_GETCURRENTPOS);
+  return {static_cast<int>(ask(Sci::SCI_POINTXFROMPOSITION, 0, position)),
+          static_cast<int>(ask(Sci::SCI_POINTYFROMPOSITION, 0, position))};
+}
+
+CodePane::Place CodePane::place() const {
+  const long position = ask(Sci::SCI_GETCURRENTPOS);
+  return {static_cast<int>(ask(Sci::SCI_LINEFROMPOSITION, position)),
+          static_cast<int>(ask(Sci::SCI_GETCOLUMN, position)),
+          static_cast<int>(ask(Sci::SCI_DOCLINEFROMVISIBLE, m_editor->firstVisibleLine()))};
+}
+
+void CodePane::restore(const Place& place) {
+  const int line = std::clamp(place.line, 0, m_editor->lines() - 1);
+  m_editor->SendScintilla(Sci::SCI_SETEMPTYSELECTION, ask(Sci::SCI_FINDCOLUMN, line, place.column));
+  m_editor->SendScintilla(Sci::SCI_ENSUREVISIBLE, line);  // finishes wrapping, which the next step counts on
   m_editor->setFirstVisibleLine(
-      static_cast<int>(m_editor->SendScintilla(QsciScintilla::SCI_VISIBLEFROMDOCLINE, std::max(0, line - 5))));
+      static_cast<int>(ask(Sci::SCI_VISIBLEFROMDOCLINE, std::min(place.topLine, m_editor->lines() - 1))));
+}
+
+void CodePane::restyle(Language language) {
+  const QString style = QString::number(static_cast<int>(language)) + colors().base.name() + codeFont().toString();
+  if (std::exchange(m_style, style) != style) {
+    styleEditor(*m_editor, language);
+    m_notesMoved = true;
+  }
+  m_editor->setMarginWidth(0, QString::number(std::max(m_editor->lines(), 10) * 10));
+}
+
+void CodePane::replaceText(const std::string& bytes) {
+  const QScopedValueRollback replacing(m_replacing, true);
+  const std::string before = this->bytes().substr(m_byteOrderMark.size());
+  const std::string_view after = withoutByteOrderMark(bytes);
+  m_byteOrderMark = bytes.substr(0, bytes.size() - after.size());
+  const long same = std::mismatch(before.begin(), before.end(), after.begin(), after.end()).first - before.begin();
+  const long sameAtEnd =
+      std::mismatch(before.rbegin(), before.rend() - same, after.rbegin(), after.rend() - same).first - before.rbegin();
+  m_endOfChange = std::ssize(after) - sameAtEnd;
+  m_editor->setReadOnly(false);
+  m_editor->SendScintilla(Sci::SCI_SETTARGETSTART, same);
+  m_editor->SendScintilla(Sci::SCI_SETTARGETEND, std::ssize(before) - sameAtEnd);
+  m_editor->SendScintilla(Sci::SCI_REPLACETARGET, static_cast<uintptr_t>(m_endOfChange - same),
+                          bytes.c_str() + m_byteOrderMark.size() + same);
+  m_editor->setEolMode(contains(after, "\r\n") ? Sci::EolWindows : Sci::EolUnix);
+  m_editor->setIndentationsUseTabs(contains(after, "\n\t"));
+  m_editor->setIndentationWidth(m_editor->indentationsUseTabs() ? 0 : 2);
+}
+
+bool CodePane::display(const QString& page, const std::string& bytes, Language language, bool editable) {
+  if (!m_page.isEmpty()) m_places[m_page] = place();
+  const bool known = m_places.contains(page);
+  Place next = m_places.value(page);
+  const std::string before = this->bytes();
+  const bool turns = std::exchange(m_page, page) != page;
+  if (!turns && before != bytes) {
+    const LineMap moved(before, bytes);
+    for (int* line : {&next.line, &next.topLine})
+      if (moved(*line + 1) != 0) *line = moved(*line + 1) - 1;
+  }
+  if (turns) annotate({}, {});
+  if (before != bytes) replaceText(bytes);
+  restyle(language);
+  if (turns || before != bytes) restore(next);
+  m_editor->setReadOnly(!editable);
+  return known;
+}
+
+void CodePane::annotate(const QList<LineNote>& notes, const QList<LineBar>& bars) {
+  const bool differ = notes != m_margin->notes();
+  m_margin->display(notes, bars);
+  layout()->activate();
+  if (differ || m_notesMoved) writeNotes();
+}
+
+void CodePane::writeNotes() {
+  m_notesMoved = false;
+  const int line = place().line;
+  const long row = ask(Sci::SCI_VISIBLEFROMDOCLINE, line) - m_editor->firstVisibleLine();
+  const bool cursorShows = row >= 0 && row <= ask(Sci::SCI_LINESONSCREEN);
+  const int topLine = place().topLine;
+  const long rowsIntoTop = m_editor->firstVisibleLine() - ask(Sci::SCI_VISIBLEFROMDOCLINE, topLine);
+
+  const int room = m_editor->viewport()->width() - m_editor->marginWidth(0);
+  const int columns = std::max(24, (room / QFontMetrics(codeFont()).horizontalAdvance('0')) - 4);
+  QMap<int, std::pair<QStringList, Mark>> boxes;
+  for (const LineNote& note : notes()) {
+    if (!boxes.contains(note.line - 1)) boxes[note.line - 1].second = note.stale ? Mark::Waiting : note.mark;
+    boxes[note.line - 1].first << wrapped(note.text, columns - m_editor->indentation(note.line - 1));
+  }
+  // Clearing them all at once would leave their rows behind.
+  for (int other = 0; other < m_editor->lines(); ++other)
+    if (!boxes.contains(other) && ask(Sci::SCI_ANNOTATIONGETLINES, other) != 0) m_editor->clearAnnotations(other);
+  const Colors theme = colors();
+  for (auto box = boxes.begin(); box != boxes.end(); ++box) {
+    const auto& [texts, mark] = *box;
+    m_editor->annotate(
+        box.key(), texts.join('\n'),
+        QsciStyle(firstNoteStyle + static_cast<int>(mark), "note", mark == Mark::Waiting ? theme.muted : theme.text,
+                  blend(theme.of(mark), theme.base, 0.85), codeFont()));
+  }
+  m_editor->SendScintilla(Sci::SCI_ENSUREVISIBLE, line);
+  const long top = cursorShows ? ask(Sci::SCI_VISIBLEFROMDOCLINE, line) - row
+                               : ask(Sci::SCI_VISIBLEFROMDOCLINE, topLine) + rowsIntoTop;
+  m_editor->setFirstVisibleLine(static_cast<int>(std::max(0L, top)));
+}
+
+void CodePane::resizeEvent(QResizeEvent* event) {
+  QWidget::resizeEvent(event);
+  if (!notes().isEmpty()) writeNotes();
+}
+
+void CodePane::goTo(int line) {
+  restore({line - 1, m_editor->indentation(std::max(0, line - 1)), std::max(0, line - 5)});
+  m_editor->SendScintilla(Sci::SCI_SCROLLCARET);
+}
+
+void CodePane::goToChange() { m_editor->SendScintilla(Sci::SCI_GOTOPOS, m_endOfChange); }
+
+bool CodePane::find(const QString& words, Search search) {
+  const long from = ask(search == Search::Next ? Sci::SCI_GETSELECTIONEND : Sci::SCI_GETSELECTIONSTART);
+  const long end = search == Search::Previous ? 0 : m_editor->length();
+  const QByteArray sought = words.toUtf8();
+  for (const long start : {from, m_editor->length() - end}) {
+    m_editor->SendScintilla(Sci::SCI_SETTARGETSTART, start);
+    m_editor->SendScintilla(Sci::SCI_SETTARGETEND, end);
+    if (m_editor->SendScintilla(Sci::SCI_SEARCHINTARGET, static_cast<uintptr_t>(sought.size()), sought.constData()) < 0)
+      continue;
+    m_editor->SendScintilla(Sci::SCI_SETSEL, static_cast<unsigned long>(ask(Sci::SCI_GETTARGETSTART)),
+                            ask(Sci::SCI_GETTARGETEND));
+    return true;
+  }
+  return false;
 }
 
 }  // namespace launchlab

@@ -1,41 +1,73 @@
 #pragma once
 
-#include <QWidget>
+#include <QHash>
 
-#include "ui/theme.h"
-
-class QsciScintilla;
+#include "ui/widgets/code_margin.h"
+#include "ui/widgets/code_style.h"
 
 namespace launchlab {
 
-struct LineNote {
-  /// From 1.
-  int line = 0;
-  Mark mark = Mark::Info;
-  QString text;
-
-  bool operator==(const LineNote&) const = default;
-};
-
-/// Read-only text with line numbers, CUDA highlighting, and notes under their lines.
+/// Edits a file's bytes, so line ends, a byte-order mark and what is not UTF-8 stay as they are. Undo is its owner's.
 class CodePane : public QWidget {
   Q_OBJECT
 
  public:
   CodePane();
 
-  /// Keeps the scroll position while the text is the same.
-  void display(const QString& text, bool highlighted, const QList<LineNote>& notes = {});
-  void scrollTo(int line);
-  [[nodiscard]] const QString& text() const { return m_text; }
-  [[nodiscard]] const QList<LineNote>& notes() const { return m_notes; }
+  /// Each `page` keeps its cursor and scroll position, also through a change to its text. False the first time.
+  bool display(const QString& page, const std::string& bytes, Language language, bool editable);
+  /// Adding or removing a note leaves the cursor's line where it is on screen.
+  void annotate(const QList<LineNote>& notes, const QList<LineBar>& bars);
+  /// Lines count from 1.
+  void goTo(int line);
+  /// Puts the cursor after the last change that `display` made.
+  void goToChange();
+  enum class Search : uint8_t { FromHere, Next, Previous };
+  /// Selects it, ignoring case and wrapping round. False when it is not there.
+  bool find(const QString& words, Search search);
+
+  [[nodiscard]] std::string bytes() const;
+  [[nodiscard]] QString text() const { return QString::fromStdString(bytes()); }
+  [[nodiscard]] QString selection() const;
+  [[nodiscard]] int cursorLine() const;
+  /// Where the cursor is drawn.
+  [[nodiscard]] QPoint cursorPoint() const;
+  [[nodiscard]] const QList<LineNote>& notes() const { return m_margin->notes(); }
+  [[nodiscard]] CodeMargin& margin() const { return *m_margin; }
+
+ signals:
+  /// By the user.
+  void edited();
+  void cursorMoved();
+
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
 
  private:
-  void applyStyle(bool highlighted);
+  struct Place {
+    int line = 0;
+    int column = 0;
+    int topLine = 0;
+  };
+
+  [[nodiscard]] long ask(unsigned message, long first = 0, long second = 0) const;
+  [[nodiscard]] Place place() const;
+  void restore(const Place& place);
+  void releaseShortcuts();
+  void showMenu(QPoint at);
+  void restyle(Language language);
+  void replaceText(const std::string& bytes);
+  void writeNotes();
 
   QsciScintilla* m_editor;
-  QString m_text;
-  QList<LineNote> m_notes;
+  CodeMargin* m_margin;
+  QString m_page;
+  QHash<QString, Place> m_places;
+  std::string m_byteOrderMark;
+  QString m_style;
+  long m_endOfChange = 0;
+  bool m_replacing = false;
+  bool m_notesMoved = false;
 };
 
 }  // namespace launchlab

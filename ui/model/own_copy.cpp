@@ -1,0 +1,75 @@
+#include "ui/model/own_copy.h"
+
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+
+namespace launchlab {
+namespace {
+namespace fs = std::filesystem;
+
+bool isWithin(const fs::path& path, const fs::path& folder) {
+  const fs::path relative = path.lexically_relative(folder);
+  return !relative.empty() && *relative.begin() != "..";
+}
+
+/// The files keep their places under this, so that their #include lines still hold.
+fs::path commonFolder(const std::vector<std::string>& paths) {
+  fs::path folder = fs::path(paths.front()).parent_path();
+  for (const std::string& path : paths)
+    while (!isWithin(path, folder) && folder.has_relative_path()) folder = folder.parent_path();
+  return folder;
+}
+
+/// Points the experiment at the copies, and adds its story to `files`.
+std::string textAmongCopies(const Document& document, const fs::path& copy, const fs::path& root,
+                            std::map<fs::path, std::string>& files) {
+  const auto place = [&](const fs::path& original) {
+    const fs::path path = canonicalName(original);
+    return tomlString((isWithin(path, root) ? path.lexically_relative(root) : path).string());
+  };
+  const Experiment experiment = parseExperiment(document.file());
+  Edits edits{{{}, "source", place(experiment.source)}};
+  if (std::error_code ignored; fs::is_regular_file(experiment.story, ignored)) {
+    files[experiment.story.filename()] = readFile(experiment.story);
+    edits.push_back({{}, "story", tomlString(experiment.story.filename().string())});
+  }
+  std::vector<std::string> folders;
+  folders.reserve(experiment.includeFolders.size());
+  for (const fs::path& folder : experiment.includeFolders) folders.push_back(place(folder));
+  if (!folders.empty()) edits.push_back({{"compiler"}, "include", "[" + joined(folders, ", ") + "]"});
+  return withEdits(document.textForCopyAt(copy), edits);
+}
+
+}  // namespace
+
+bool needsOwnCopy(const Document& document) {
+  const UnsavedFiles unsaved = document.unsavedSources();
+  return isBuiltIn(document.file().path) ||
+         std::any_of(unsaved.begin(), unsaved.end(), [](const auto& file) { return isBuiltIn(file.first); });
+}
+
+ExperimentFile writeOwnCopy(const Document& document, const fs::path& folder) {
+  ExperimentFile copy{folder / document.file().path.filename(), document.file().text};
+  if (isBuiltIn(copy.path))
+    throw InputError(folder.string() + ": is among the built-in samples. Choose another place.");
+  if (std::error_code ignored;
+      fs::exists(folder, ignored) && !(fs::is_directory(folder, ignored) && fs::is_empty(folder, ignored)))
+    throw InputError(folder.string() + ": is already in use. Choose a new name for the folder.");
+
+  std::vector<std::string> sources = document.paths();
+  sources.pop_back();
+  const fs::path root = sources.empty() ? document.file().path.parent_path() : commonFolder(sources);
+  std::map<fs::path, std::string> files;
+  for (const std::string& path : sources) files[fs::path(path).lexically_relative(root)] = document.draft(path).text;
+  try {
+    copy.text = textAmongCopies(document, copy.path, root, files);
+  } catch (const InputError&) {
+    copy.text = document.file().text;  // a half-written experiment is still worth saving
+  }
+  for (const auto& [name, text] : files) writeFileAtomically(folder / name, text);
+  writeFileAtomically(copy.path, copy.text);
+  return copy;
+}
+
+}  // namespace launchlab

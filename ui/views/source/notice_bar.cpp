@@ -1,0 +1,67 @@
+#include "ui/views/source/notice_bar.h"
+
+#include <QBoxLayout>
+#include <QPushButton>
+
+#include "ui/text.h"
+#include "ui/widgets/labels.h"
+
+namespace launchlab {
+
+NoticeBar::NoticeBar(Workbench& bench)
+    : m_bench(bench), m_words(makeLabel()), m_choices(new QWidget), m_dismiss(new QPushButton("OK")) {
+  setAutoFillBackground(true);
+  setBackgroundRole(QPalette::Highlight);
+  m_words->setAccessibleName("Notice");
+  m_dismiss->setAccessibleName("Dismiss the notice");
+  auto* choices = new QHBoxLayout(m_choices);
+  choices->setContentsMargins({});
+  const auto offer = [&](const QString& name, const QString& tip, Document::Keep keep) {
+    auto* button = new QPushButton(name);
+    button->setAccessibleName(name);
+    button->setToolTip(tip);
+    choices->addWidget(button);
+    connect(button, &QPushButton::clicked, this, [this, keep] {
+      m_bench.document()->settleClash(std::string(m_clashingPath), keep);
+      m_bench.announce();
+    });
+  };
+  offer("Keep mine", "Undo then shows the version on disk", Document::Keep::Mine);
+  offer("Use the one on disk", "Undo brings yours back", Document::Keep::Theirs);
+  offer("Show both", "Puts both versions of those lines in the text, between markers", Document::Keep::Both);
+  choices->addStretch();
+
+  auto* top = new QHBoxLayout;
+  top->addWidget(m_words, 1);
+  top->addWidget(m_dismiss);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(6, 4, 6, 4);
+  column->addLayout(top);
+  column->addWidget(m_choices);
+  hide();
+
+  connect(m_dismiss, &QPushButton::clicked, this, [this] {
+    m_bench.document()->setNotice({});
+    refresh();
+  });
+  connect(&bench, &Workbench::changed, this, &NoticeBar::refresh);
+}
+
+void NoticeBar::refresh() {
+  const Document* document = m_bench.document();
+  if (document == nullptr) return;
+  m_clashingPath.clear();
+  for (const auto& [path, draft] : document->modifiedDrafts())
+    if (draft.clashing) m_clashingPath = path;
+  const bool clashes = !m_clashingPath.empty();
+  QStringList sentences{document->notice()};
+  if (clashes)
+    sentences << "Another program changed lines of " + qt(std::filesystem::path(m_clashingPath).filename()) +
+                     " that you have edited too. Your version is still in use.";
+  m_words->setText(sentences.join(' ').trimmed());
+  m_choices->setVisible(clashes);
+  m_dismiss->setVisible(!clashes);
+  setVisible(!m_words->text().isEmpty());
+}
+
+}  // namespace launchlab

@@ -1,0 +1,155 @@
+#include "ui/views/source/source_marks.h"
+
+#include <QRegularExpression>
+
+#include "core/base/line_diff.h"
+#include "ui/model/landing.h"
+#include "ui/model/trace_store.h"
+#include "ui/panels/readings.h"
+#include "ui/text.h"
+
+namespace launchlab {
+namespace {
+
+/// An aligned access that straddles one sector too many is not worth a flag.
+constexpr double uncoalescedFrom = 1.5;
+constexpr double idleBelowLanes = 24;
+
+std::string_view textIn(const Sources& sources, const std::string& path) {
+  if (canonicalName(sources.path) == path) return sources.text;
+  const auto header = sources.headers.find(path);
+  return header != sources.headers.end() ? std::string_view(header->second) : std::string_view();
+}
+
+double ratio(uint64_t part, uint64_t whole) {
+  return static_cast<double>(part) / static_cast<double>(std::max<uint64_t>(whole, 1));
+}
+
+LineBar barFor(const LineCost& cost, uint64_t allInstructions) {
+  LineBar bar{.share = ratio(cost.instructions, allInstructions)};
+  QStringList sentences{QString("%1% of the instructions that the simulator ran (%2, counted once a warp).")
+                            .arg(bar.share * 100, 0, 'f', 1)
+                            .arg(commas(cost.instructions))};
+  if (cost.idealSectors != 0 && ratio(cost.sectors, cost.idealSectors) >= uncoalescedFrom) {
+    bar.flags += 'U';
+    sentences << QString(
+                     "Uncoalesced: it moves %1 sectors of 32 bytes where %2 would do, as neighbouring threads use "
+                     "addresses far apart.")
+                     .arg(commas(cost.sectors), commas(cost.idealSectors));
+  }
+  if (cost.bankConflicts != 0) {
+    bar.flags += 'B';
+    sentences << QString(
+                     "Bank conflicts: %1 extra passes through shared memory, as a warp's threads use different "
+                     "words of one bank.")
+                     .arg(commas(cost.bankConflicts));
+  }
+  if (const double lanes = ratio(cost.lanes, cost.instructions); lanes < idleBelowLanes) {
+    bar.flags += 'I';
+    sentences << QString("Idle lanes: on average %1 of a warp's 32 threads take part.").arg(lanes, 0, 'f', 1);
+  }
+  bar.text = sentences.join('\n');
+  return bar;
+}
+
+}  // namespace
+
+std::optional<Finding> placeOfComplaint(const Document* document, const std::string& message) {
+  static const QRegularExpression place(R"(^(.+?):(\d+):(?:\d+:)? *(.*))");
+  const QRegularExpressionMatch match = place.match(qt(message));
+  if (document == nullptr || !match.hasMatch()) return std::nullopt;
+  const std::string file = canonicalName(match.captured(1).toStdString());
+  if (const std::vector<std::string> paths = document->paths(); std::count(paths.begin(), paths.end(), file) == 0)
+    return std::nullopt;
+  return Finding{.message = match.captured(3).toStdString(), .file = file, .line = match.captured(2).toInt()};
+}
+
+void SourceMarks::followCompiler() {
+  const Judgement& now = m_bench.judgement();
+  if (std::exchange(m_compiledFor, m_bench.document()) != m_bench.document()) m_program.reset();
+  if (!now.program || !now.sources) return;
+  m_program = now.program;
+  m_compiled = *now.sources;
+}
+
+const RunRecord* SourceMarks::countedRun() const {
+  const Traced* traced = m_bench.traces().map();
+  // A replay that maps no array leaves blocks out.
+  const RunRecord* replay = traced != nullptr && !traced->query.array.empty() ? &traced->run : nullptr;
+  const RunRecord* counted = nullptr;
+  for (const RunRecord* run : {m_bench.latestRun(), replay})
+    if (run != nullptr && !run->result.execution.observed.lineCosts.empty() &&
+        (counted == nullptr || (m_bench.isStale(*counted) && !m_bench.isStale(*run))))
+      counted = run;
+  return m_bench.diagnosisHidden() ? nullptr : counted;
+}
+
+void SourceMarks::addFindings(FileMarks& marks, const std::string& path) const {
+  const auto add = [&](const Finding& finding, const LineMap* moved) {
+    if (!finding.line || canonicalName(finding.file) != path) return;
+    const auto now = [&](int line) { return moved != nullptr ? (*moved)(line) : line; };
+    const bool clickable = moved == nullptr && locatedInMemory(finding, m_bench.verdict());
+    const auto note = [&](int line, const QString& text) {
+      if (now(line) == 0) return;
+      if (clickable) marks.findings[static_cast<int>(marks.notes.size())] = finding;
+      marks.notes << LineNote{now(line), markOf(finding.severity), (moved != nullptr ? "Before the edit: " : "") + text,
+                              clickable ? "Click to show the element." : "", moved != nullptr};
+    };
+    note(*finding.line, qt(finding.message));
+    if (finding.otherLine && finding.otherLine != finding.line && now(*finding.line) != 0)
+      note(*finding.otherLine, QString("The other side of the finding on line %1.").arg(now(*finding.line)));
+  };
+  for (const Finding& finding : m_bench.verdict().findings) add(finding, nullptr);
+  const RunRecord* run = m_bench.latestRun();
+  if (run == nullptr || run->sources == m_bench.judgement().sources || m_bench.diagnosisHidden()) return;
+  const LineMap moved(textIn(run->sources, path), m_bench.document()->draft(path).text);
+  for (const Finding& finding : run->result.findings)
+    if (finding.thread) add(finding, &moved);
+}
+
+void SourceMarks::addDiagnostics(FileMarks& marks, const std::string& path) const {
+  if (!m_program || m_program->diagnostics.empty()) return;
+  const std::string& text = m_bench.document()->draft(path).text;
+  const bool stale = m_compiled != m_bench.judgement().sources;
+  const LineMap moved(textIn(m_compiled, path), text);
+  const int lastLine = static_cast<int>(std::count(text.begin(), text.end(), '\n')) + 1;
+  for (const Diagnostic& diagnostic : m_program->diagnostics) {
+    const int line = stale ? moved(diagnostic.line) : std::min(diagnostic.line, lastLine);
+    if (line != 0 && canonicalName(diagnostic.file) == path)
+      marks.notes << LineNote{line, diagnostic.isError ? Mark::Bad : Mark::Warning, qt(diagnostic.message), {}, stale};
+  }
+}
+
+void SourceMarks::addCosts(FileMarks& marks, const std::string& path) const {
+  const RunRecord* run = countedRun();
+  if (run == nullptr) return;
+  const std::vector<LineCost>& costs = run->result.execution.observed.lineCosts;
+  uint64_t allInstructions = 0;
+  for (const LineCost& cost : costs) allInstructions += cost.instructions;
+  const LineMap moved(textIn(run->sources, path), m_bench.document()->draft(path).text);
+  std::map<std::string, bool> isThisFile;
+  for (const LineCost& cost : costs) {
+    if (!isThisFile.contains(cost.file)) isThisFile[cost.file] = canonicalName(cost.file) == path;
+    if (!isThisFile[cost.file] || cost.instructions == 0 || moved(cost.line) == 0) continue;
+    LineBar& bar = marks.bars.emplace_back(barFor(cost, allInstructions));
+    bar.line = moved(cost.line);
+    bar.stale = m_bench.isStale(*run);
+    if (bar.stale) bar.text.prepend("Before the edit: ");
+  }
+}
+
+FileMarks SourceMarks::of(const std::string& path) const {
+  FileMarks marks;
+  const Document& document = *m_bench.document();
+  if (path == document.file().path) {
+    const std::optional<Finding> complaint = placeOfComplaint(&document, m_bench.judgement().prediction.message);
+    if (complaint && complaint->file == path)
+      marks.notes << LineNote{*complaint->line, Mark::Bad, qt(complaint->message)};
+  }
+  addDiagnostics(marks, path);
+  addFindings(marks, path);
+  addCosts(marks, path);
+  return marks;
+}
+
+}  // namespace launchlab

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "ui/model/workbench.h"
+#include "ui/widgets/code_margin.h"
+
+namespace launchlab {
+
+/// What goes in one file's margin, on the lines as they now are.
+struct FileMarks {
+  QList<LineNote> notes;
+  /// The finding behind each note that can be clicked, by the note's place.
+  std::map<int, Finding> findings;
+  QList<LineBar> bars;
+};
+
+/// Gathers compiler messages, findings and costs. Those from before an edit follow their lines, marked stale.
+class SourceMarks {
+ public:
+  explicit SourceMarks(const Workbench& bench) : m_bench(bench) {}
+
+  /// Call it whenever the workbench changes. The compiler's last messages stand until it has new ones.
+  void followCompiler();
+  [[nodiscard]] FileMarks of(const std::string& path) const;
+  /// The simulator's latest count for this experiment, from a run or a replay; null when there is none.
+  [[nodiscard]] const RunRecord* countedRun() const;
+
+ private:
+  void addFindings(FileMarks& marks, const std::string& path) const;
+  void addDiagnostics(FileMarks& marks, const std::string& path) const;
+  void addCosts(FileMarks& marks, const std::string& path) const;
+
+  const Workbench& m_bench;
+  const Document* m_compiledFor = nullptr;
+  std::shared_ptr<const Program> m_program;
+  Sources m_compiled;
+};
+
+/// The file and line that a message starting "file:line:" names, if the file is one of the document's.
+std::optional<Finding> placeOfComplaint(const Document* document, const std::string& message);
+
+}  // namespace launchlab
