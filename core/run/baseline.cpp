@@ -14,9 +14,9 @@ constexpr double patienceSeconds = 10;
 bool expectsBaseline(const BufferPlan& buffer) { return buffer.expect.kind == Expect::Kind::Baseline; }
 
 /// Tries baselines on the simulator, at its size.
-class Trial {
+class Audition {
  public:
-  Trial(const Setup& setup, Executor& executor, const Control& control)
+  Audition(const Setup& setup, Executor& executor, const Control& control)
       : m_setup(setup), m_device(setup.device), m_executor(executor), m_control(control) {
     m_device.ordinal = -1;
   }
@@ -71,12 +71,12 @@ Baseline chooseBaseline(const Setup& setup, const Experiment& asWritten, const S
   if (setup.unsaved.empty()) return baseline;
   const std::optional<Sources> saved = savedSources(asWritten);
   if (saved == current) return baseline;
-  const Trial trial(setup, executor, control);
+  const Audition audition(setup, executor, control);
   if (saved)
-    if (Baseline before{asWritten, *saved, Baseline::Source::Saved}; trial.runsCleanly(before)) return before;
+    if (Baseline before{asWritten, *saved, Baseline::Source::Saved}; audition.runsCleanly(before)) return before;
   baseline.source = Baseline::Source::EditedAsSavedIsFaulty;
   // The saved experiment may not suit the edited kernel, as after a change of parameters.
-  if (!trial.launches(baseline)) baseline.experiment = setup.experiment();
+  if (!audition.launches(baseline)) baseline.experiment = setup.experiment();
   return baseline;
 }
 
