@@ -62,6 +62,7 @@ TEST_F(EditedFiles, ASampleIsEditedAsACopy) {
   EXPECT_EQ(ui->bench().document()->paths(),
             (std::vector<std::string>{folder.path() / "mine/viterbi.cu", folder.path() / "mine/plan7.h",
                                       folder.path() / "mine/fixed.toml"}));
+  EXPECT_THAT(onDisk("mine/thread_per_cell.cu"), HasSubstr("__global__"));
   std::filesystem::rename(folder.path() / "mine", folder.path() / "moved");
   EXPECT_EQ(askLaunchlab({"check", folder.path() / "moved/fixed.toml"})["exit"], 0);
 }

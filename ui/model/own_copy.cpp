@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/experiment/sample_index.h"
 
 namespace launchlab {
 namespace {
@@ -19,6 +20,20 @@ fs::path commonFolder(const std::vector<std::string>& paths) {
   for (const std::string& path : paths)
     while (!isWithin(path, folder) && folder.has_relative_path()) folder = folder.parent_path();
   return folder;
+}
+
+/// A story's steps open the sample's other scenarios, so those come too.
+void addOtherScenarios(const fs::path& root, std::map<fs::path, std::string>& files) {
+  for (const Sample& sample : builtInSamples()) {
+    for (const Scenario& scenario : sample.scenarios) {
+      if (scenario.path.parent_path() != root) continue;
+      const Sources sources = loadSources(parseExperiment(loadExperiment(scenario.path)));
+      std::vector<std::string> paths = keysOf(sources.headers);
+      paths.insert(paths.end(), {canonicalName(sources.path), scenario.path});
+      for (const fs::path path : paths)
+        if (isWithin(path, root)) files.try_emplace(path.lexically_relative(root), readFile(path));
+    }
+  }
 }
 
 /// Points the experiment at the copies, and adds its story to `files`.
@@ -67,8 +82,9 @@ ExperimentFile writeOwnCopy(const Document& document, const fs::path& folder) {
   } catch (const InputError&) {
     copy.text = document.file().text;  // a half-written experiment is still worth saving
   }
+  addOtherScenarios(root, files);
+  files[copy.path.filename()] = copy.text;
   for (const auto& [name, text] : files) writeFileAtomically(folder / name, text);
-  writeFileAtomically(copy.path, copy.text);
   return copy;
 }
 
