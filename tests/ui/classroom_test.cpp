@@ -147,6 +147,16 @@ TEST_F(Lecture, ASweepDoesNotPushThePresentationOffTheScreen) {
   expectNothingClipped({1280, 720});
 }
 
+TEST_F(Lecture, APlotLeftWithNoRoomIsHarmless) {
+  ui.open("viterbi/thread-per-cell");
+  for (int step = 0; step < 10; ++step) ui.press(Qt::Key_Equal, Qt::ControlModifier);
+  ui.window().resize(1280, 400);
+  for (const char* view : {"Memory", "Correctness"}) {
+    EXPECT_NO_THROW(ui.clickTab(view));
+    EXPECT_NO_THROW(ui.window().grab());
+  }
+}
+
 TEST_F(Lecture, NothingIsClippedAtFourStepsOfZoom) {
   ui.open("shapelets/as-reported");
   for (int step = 0; step < 4; ++step) press(Qt::Key_Equal, Qt::ControlModifier);

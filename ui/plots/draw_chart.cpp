@@ -21,6 +21,7 @@ class Cloud : public QCPGraph {
                        const QCPScatterStyle& style) const override {
     const int spot = std::max(2, static_cast<int>(style.size() * 0.75));
     const QRect area = clipRect();
+    if (area.isEmpty()) return;
     const int columns = (area.width() / spot) + 1;
     std::vector<bool> taken(static_cast<size_t>(columns) * ((area.height() / spot) + 1));
     QVector<QPointF> kept;

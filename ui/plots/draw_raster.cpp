@@ -35,6 +35,7 @@ class RasterPicture final : public Backdrop {
 
  protected:
   void draw(QCPPainter* painter) override {
+    if (keyAxis()->axisRect()->rect().isEmpty()) return;  // in large type, the axes can take all the room
     const QCPRange across = keyAxis()->range();
     const QCPRange down = valueAxis()->range();
     paintRaster(*painter, keyAxis()->axisRect()->rect(), {across.lower, down.lower, across.size(), down.size()},
