@@ -53,7 +53,7 @@ std::string headline(const Result& result) {
 }
 
 std::string verificationSummary(const Result& result) {
-  if (result.origin == Origin::Prediction || result.status < Status::WrongResult ||
+  if (result.origin == Origin::Prediction || result.status < Status::WrongResult || result.status == Status::Partial ||
       !result.execution.observed.leftOut.empty())
     return {};
   if (result.verified == Verified::None)

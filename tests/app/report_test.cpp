@@ -38,6 +38,11 @@ TEST_F(ReportFlag, EstimatesAndPredictionsSaySo) {
               AllOf(HasSubstr("cudaErrorInvalidConfiguration"), HasSubstr("(predicted)"), HasSubstr("<<<1, 2048>>>")));
 }
 
+TEST_F(ReportFlag, AnEstimateAloneDescribesTheSizeThatItIsFor) {
+  EXPECT_THAT(reportOf({"run", "viterbi/fixed", "--estimate"}, "r.txt", 3),
+              AllOf(HasSubstr("scores: int32 [4096]"), HasSubstr("viterbi<<<4096, "), Not(HasSubstr("no buffer has"))));
+}
+
 TEST_F(ReportFlag, ARaceComesWithItsLines) {
   const std::string race = dataPath("cases/faults/missing-barrier-after-tile-load/broken.toml");
   EXPECT_THAT(reportOf({"run", race, "--on", "sim"}, "r.txt", 1),

@@ -4,6 +4,7 @@
 #include <QMenu>
 #include <QProgressDialog>
 #include <QRegularExpression>
+#include <QScrollBar>
 #include <QTest>
 #include <QTimer>
 
@@ -62,18 +63,23 @@ TEST_F(Reports, TheCauseComesFirstAndEmptyViewsAreLeftOut) {
 
 TEST_F(Reports, PicturesIgnoreTheWindowsLookAndLeaveItAlone) {
   WindowDriver ui;
-  ui.open(dataPath("toy/scale.toml"));
-  ui.clickTab("Occupancy");
+  ui.clickSample("Volume", "As reported");
   const Figures plain = figuresOf(exported(ui));
 
   ui.press(Qt::Key_T, Qt::ControlModifier);
-  ui.press(Qt::Key_Equal, Qt::ControlModifier);
-  ui.window().resize(1500, 900);
+  for (int step = 0; step < 5; ++step) ui.press(Qt::Key_Equal, Qt::ControlModifier);
+  ui.window().resize(1400, 600);
   ui.settle();
-  const QImage before = ui.widget("Views")->grab().toImage();
+  for (QScrollBar* bar : ui.window().findChildren<QScrollBar*>())
+    if (bar->isVisible()) QTest::keyClick(bar, Qt::Key_End);
+  const auto look = [&] {
+    ui.settle();
+    return ui.window().centralWidget()->grab().toImage();
+  };
+  const QImage before = look();
   const Figures other = figuresOf(exported(ui));
-  EXPECT_TRUE(ui.widget("Views")->grab().toImage() == before);
-  ASSERT_THAT(other.captions, AllOf(Contains("Occupancy"), testing::Eq(plain.captions)));
+  EXPECT_TRUE(look() == before);
+  ASSERT_THAT(other.captions, AllOf(Contains("Host"), testing::Eq(plain.captions)));
   for (size_t i = 0; i < other.images.size(); ++i) {
     EXPECT_EQ(other.images[i].size(), QSize(1800, 1080));
     EXPECT_EQ(other.images[i].pixelColor(2, 2), Qt::white);

@@ -8,6 +8,8 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QPushButton>
+#include <QScrollArea>
+#include <QScrollBar>
 #include <QTabWidget>
 #include <QToolButton>
 
@@ -43,7 +45,43 @@ void arrange() {
   for (const auto type : {QEvent::ApplicationPaletteChange, QEvent::ApplicationFontChange, QEvent::PolishRequest})
     QCoreApplication::sendPostedEvents(nullptr, type);
   // Each level of layout asks its parent for room through an event.
-  for (int level = 0; level < 6; ++level) QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+  for (int level = 0; level < 6; ++level) {
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+    // Queued calls show a widget that is new to its layout, and a scroll area's bars.
+    for (QWidget* widget : QApplication::allWidgets()) {
+      const bool isNew = widget->isHidden() && !widget->testAttribute(Qt::WA_WState_ExplicitShowHide);
+      if (isNew || qobject_cast<QAbstractScrollArea*>(widget) != nullptr)
+        QCoreApplication::sendPostedEvents(widget, QEvent::MetaCall);
+    }
+  }
+}
+
+/// Where the user is in the window, which a change of text size or of a view's size would lose.
+class Place {
+ public:
+  explicit Place(const QWidget& window) : m_focused(window.focusWidget()) {
+    for (QScrollBar* bar : window.findChildren<QScrollBar*>())
+      if (bar->isVisible()) m_scrolled.emplace_back(bar, bar->value());
+  }
+
+  void restore() const {
+    arrange();
+    for (const auto& [bar, value] : m_scrolled)
+      if (bar) bar->setValue(value);
+    if (m_focused) m_focused->setFocus();
+  }
+
+ private:
+  QPointer<QWidget> m_focused;
+  std::vector<std::pair<QPointer<QScrollBar>, int>> m_scrolled;
+};
+
+/// How much taller a view must be to need no scrolling.
+int hiddenHeight(const View& view) {
+  int height = 0;
+  for (const QScrollArea* area : view.findChildren<QScrollArea*>())
+    if (area->isVisibleTo(&view)) height = std::max(height, area->verticalScrollBar()->maximum());
+  return height;
 }
 
 /// While it lives, the application has the light theme and normal text, and every view is due to redraw.
@@ -80,6 +118,10 @@ class Pose {
     view.show();
     view.catchUp();
     arrange();
+    if (const int more = std::min(hiddenHeight(view), pictureSize.height()); more > 0) {
+      view.resize(pictureSize + QSize(0, more));
+      arrange();
+    }
   }
   Pose(const Pose&) = delete;
   Pose& operator=(const Pose&) = delete;
@@ -194,7 +236,7 @@ void addViewPictures(MainWindow& window, Report& report) {
   const QString leading = leadingView(report);
   std::ranges::stable_partition(views, [&](const NamedView& each) { return each.name == leading; });
   TraceStore& traces = window.bench().traces();
-  const QPointer<QWidget> focused = window.focusWidget();
+  const Place place(window);
   {
     const PlainLook look(window.bench());
     for (const auto& [name, view] : views) {
@@ -213,7 +255,7 @@ void addViewPictures(MainWindow& window, Report& report) {
     }
   }
   for (const auto& [name, view] : views) view->catchUp();
-  if (focused) focused->setFocus();
+  place.restore();
 }
 
 }  // namespace launchlab
