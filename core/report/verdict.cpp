@@ -68,7 +68,8 @@ std::string verificationSummary(const Result& result) {
     if (std::count(sources.begin(), sources.end(), output.against) == 0) sources.push_back(output.against);
     if (!output.subset.empty()) subset = fmt::format(" Checked: {}.", output.subset);
   }
-  return fmt::format("{} of {} match {}.{}", withCommas(right), counted(checked, "element"),
+  return fmt::format("{} of {} {} {}.{}", withCommas(right), counted(checked, "element"),
+                     checked == 1 ? "matches" : "match",
                      sources.size() <= 2 ? joined(sources, " and ") : "the expected files", subset);
 }
 

@@ -19,6 +19,10 @@ std::pair<int64_t, int64_t> reachOf(const MemoryTrace& trace, const WarpAccess& 
   return {unitOf(access.offsets[lane], width), unitOf(access.offsets[lane] + access.bytes - 1, width)};
 }
 
+uint64_t costOf(const WarpAccess& access, const TracedArray& array) {
+  return array.space == TracedArray::Space::Shared ? conflictDegree(access) : sectorsOf(access).size();
+}
+
 QString verbOf(const WarpAccess& access) {
   if (access.isAtomic) return "updates";
   return access.writes ? "writes" : "reads";
@@ -52,15 +56,15 @@ void AccessPanel::display(const std::shared_ptr<const MemoryTrace>& trace, const
   m_accesses->clear();
   const size_t lane = query.thread % warpSize;
   int picked = 0;
-  int bestFit = 0;
+  std::pair<int, uint64_t> bestFit;
   for (size_t number = 0; trace && number < trace->accesses.size(); ++number) {
     const WarpAccess& access = trace->accesses[number];
     if (!access.isActive(lane)) continue;
     const TracedArray& array = trace->arrays.at(access.array);
     const auto [first, last] = reachOf(*trace, access, lane);
     const int itsLine = trace->lines.at(access.line).line;
-    const int fit =
-        array.name != query.array ? 0 : 1 + (element >= first && element <= last ? 2 : 0) + (line == itsLine ? 1 : 0);
+    const int nearness = 1 + (element >= first && element <= last ? 2 : 0) + (line == itsLine ? 1 : 0);
+    const auto fit = array.name == query.array ? std::pair(nearness, costOf(access, array)) : decltype(bestFit){};
     if (fit > bestFit) picked = m_accesses->count();
     bestFit = std::max(bestFit, fit);
     m_accesses->addItem(QString("Line %1 %2 %3").arg(itsLine).arg(verbOf(access), nameOfElement(array, first)),

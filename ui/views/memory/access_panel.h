@@ -16,7 +16,8 @@ class AccessPanel : public QWidget {
  public:
   AccessPanel();
 
-  /// A null trace is still being made. It picks the access to `element` of the query's array, if there is one.
+  /// A null trace is still being made. It picks the access to `element` of the query's array, if there is one,
+  /// and otherwise its costliest.
   void display(const std::shared_ptr<const MemoryTrace>& trace, const TraceQuery& query, std::optional<int64_t> element,
                std::optional<int> line);
 
