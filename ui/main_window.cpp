@@ -17,6 +17,7 @@
 #include "ui/model/file_keeper.h"
 #include "ui/panels/controls_panel.h"
 #include "ui/panels/library_panel.h"
+#include "ui/panels/notice_bar.h"
 #include "ui/panels/run_bar.h"
 #include "ui/panels/verdict_panel.h"
 #include "ui/text.h"
@@ -59,7 +60,7 @@ MainWindow::MainWindow()
   m_columns->addWidget(new ControlsPanel(m_bench));
   auto* results = new QSplitter(Qt::Vertical, m_columns);
   results->addWidget(m_views);
-  results->addWidget(new VerdictPanel(m_bench));
+  results->addWidget(underNotices(m_bench, new VerdictPanel(m_bench)));
   results->setObjectName("results");
   results->setSizes({480, 170});
   results->setChildrenCollapsible(false);
@@ -112,9 +113,9 @@ void MainWindow::resume() {
   m_files.open(QFile::exists(last) ? last : openingSample);
   Document* document = m_bench.document();
   if (document == nullptr) return;
-  if (document->isModified()) return showView("Source");  // recovered, which that view says
+  if (document->isModified()) return showView("Source");  // recovered
   if (QFile::exists(last)) {
-    if (document->isSample() && settings.contains("edited"))
+    if (document->isSample() && settings.contains("edited") && last == settings.value("experiment"))
       document->setText(settings.value("edited").toString().toStdString(), "last time's changes");
     showView(settings.value("view").toString());
   }

@@ -146,6 +146,7 @@ TEST_F(EditedFiles, AKilledProgramsEditsComeBack) {
   program.kill();
   ASSERT_TRUE(program.waitForFinished());
   launch(true);
+  ui->clickTab("Limits");
   EXPECT_THAT(ui->text("Launch as code"), HasSubstr("<<<2, 96>>>"));
   EXPECT_THAT(ui->text("Notice"), HasSubstr("edits to e.toml were recovered"));
 }

@@ -164,7 +164,7 @@ TEST_F(Editing, TheMarginFlagsWastefulLinesAndExplainsThem) {
       "    y[blockIdx.x] = s[32] * n;\n"
       "}\n");
   ui->click("Count the cost");
-  ui->settle();
+  WindowDriver::waitUntil([&] { return !pane().margin().bars().isEmpty(); });
   std::map<int, std::string> flags;
   double shares = 0;
   for (const LineBar& bar : pane().margin().bars()) {
@@ -178,6 +178,20 @@ TEST_F(Editing, TheMarginFlagsWastefulLinesAndExplainsThem) {
   QHelpEvent hover(QEvent::ToolTip, pane().margin().barRect(4).center(), {});
   QApplication::sendEvent(&pane().margin(), &hover);
   EXPECT_THAT(QToolTip::text().toStdString(), HasSubstr("Bank conflicts: 124 extra"));
+
+  ui->click("Code", {200, 2});
+  ui->press(Qt::Key_Home, Qt::ControlModifier);
+  ui->press(Qt::Key_Return);
+  ui->settle();
+  EXPECT_TRUE(pane().margin().bars().at(0).stale);
+  const QList<LineBar> moved = pane().margin().bars();
+  ui->run();
+  ui->clickTab("Source");
+  ASSERT_EQ(pane().margin().bars().size(), moved.size()) << "the baseline's lines are not counted";
+  for (qsizetype i = 0; i < moved.size(); ++i) {
+    EXPECT_EQ(pane().margin().bars()[i].line, moved[i].line);
+    EXPECT_EQ(pane().margin().bars()[i].share, moved[i].share);
+  }
 }
 
 }  // namespace launchlab::test

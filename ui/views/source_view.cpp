@@ -5,10 +5,8 @@
 #include <QPushButton>
 #include <QRegularExpression>
 
-#include "ui/model/trace_store.h"
 #include "ui/text.h"
 #include "ui/views/source/find_field.h"
-#include "ui/views/source/notice_bar.h"
 #include "ui/widgets/labels.h"
 
 namespace launchlab {
@@ -32,7 +30,6 @@ SourceView::SourceView(Workbench& bench, FileActions& files)
   connect(&m_pane->margin(), &CodeMargin::noteClicked, this,
           [this](int note) { this->bench().chooseFinding(m_shownMarks.findings.at(note), "Memory"); });
   connect(&bench, &Workbench::changed, this, &SourceView::followDocument);
-  connect(&bench, &Workbench::traced, this, &SourceView::redrawSoon);
   connect(&bench, &Workbench::findingChosen, this, &SourceView::follow);
 }
 
@@ -41,7 +38,7 @@ void SourceView::addControls(FileActions& files) {
   m_chooser->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   m_chooser->setMinimumContentsLength(8);
   m_count->setAccessibleName(m_count->text());
-  m_count->setToolTip("Replay this launch on the simulator, and show each line's cost in the margin");
+  m_count->setToolTip("Simulate a spread of the blocks, and show each line's cost in the margin");
   m_save->setAccessibleName("Save the files");
   m_revert->setAccessibleName("Revert the files");
   m_revert->setToolTip("Drop every unsaved change to the source and the experiment. Undo brings them back");
@@ -57,7 +54,6 @@ void SourceView::addControls(FileActions& files) {
   // Whatever comes and goes is under the code, which therefore never moves.
   content()->addLayout(top);
   content()->addWidget(m_pane, 1);
-  content()->addWidget(new NoticeBar(bench()));
   content()->addLayout(bottom);
 
   connect(m_chooser, &QComboBox::activated, this, [this] {
@@ -133,10 +129,7 @@ void SourceView::follow(const Finding& finding, const QString& view) {
 }
 
 void SourceView::countCost() {
-  const std::optional<Plan>& plan = bench().judgement().plan;
-  if (!plan || plan->findLaunch(bench().launchIndex()) == nullptr) return;
-  if (const std::vector<std::string> buffers = plan->findLaunch(bench().launchIndex())->buffers(); !buffers.empty())
-    bench().traces().request({bench().launchIndex(), buffers.front()});
+  m_marks.count([this] { redrawSoon(); });
   updateStatus();
 }
 
@@ -158,12 +151,12 @@ void SourceView::updateStatus() {
   if (m_document == nullptr) return;
   const RunRecord* counted = m_marks.countedRun();
   const bool stale = counted != nullptr && bench().isStale(*counted);
-  const bool counting = bench().traces().isBusy();
+  const bool counting = m_marks.isCounting();
   QStringList sentences;
   if (m_document->isSample() && m_document->isModified())
     sentences << "You are editing a copy of the sample. Save puts it in a folder of your own.";
-  QString cost;
-  if (!m_shownMarks.bars.isEmpty())
+  QString cost = m_marks.countingProblem();
+  if (cost.isEmpty() && !m_shownMarks.bars.isEmpty())
     cost = stale ? "Stale: the costs are from before the edit."
                  : "Bars: share of simulated instructions. U: uncoalesced. B: bank conflicts. I: idle lanes.";
   for (const LineBar& bar : m_shownMarks.bars)

@@ -217,6 +217,8 @@ void CodePane::resizeEvent(QResizeEvent* event) {
 
 void CodePane::goTo(int line) {
   restore({line - 1, m_editor->indentation(std::max(0, line - 1)), std::max(0, line - 5)});
+  const long lastPage = ask(Sci::SCI_VISIBLEFROMDOCLINE, m_editor->lines()) - ask(Sci::SCI_LINESONSCREEN);
+  m_editor->setFirstVisibleLine(std::clamp(static_cast<int>(lastPage), 0, m_editor->firstVisibleLine()));
   m_editor->SendScintilla(Sci::SCI_SCROLLCARET);
 }
 

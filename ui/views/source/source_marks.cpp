@@ -3,8 +3,9 @@
 #include <QRegularExpression>
 
 #include "core/base/line_diff.h"
+#include "core/report/verdict.h"
+#include "core/run/pipeline.h"
 #include "ui/model/landing.h"
-#include "ui/model/trace_store.h"
 #include "ui/panels/readings.h"
 #include "ui/text.h"
 
@@ -14,6 +15,7 @@ namespace {
 /// An aligned access that straddles one sector too many is not worth a flag.
 constexpr double uncoalescedFrom = 1.5;
 constexpr double idleBelowLanes = 24;
+constexpr double patienceSeconds = 20;
 
 std::string_view textIn(const Sources& sources, const std::string& path) {
   if (canonicalName(sources.path) == path) return sources.text;
@@ -72,10 +74,34 @@ void SourceMarks::followCompiler() {
   m_compiled = *now.sources;
 }
 
+void SourceMarks::count(std::function<void()> then) {
+  if (!m_lane) m_lane.emplace();
+  m_counting = true;
+  const RunRecord asked{.setup = m_bench.setup(), .sources = m_bench.judgement().sources.value_or(Sources{})};
+  m_lane->start([this, asked, then = std::move(then)](Executor& executor, const Control& control) {
+    Setup simulated = asked.setup;
+    simulated.device.ordinal = -1;
+    simulated.size = ProblemSize::Simulator;
+    RunOptions options{.timed = false, .timeoutSeconds = patienceSeconds};
+    options.partial = true;
+    RunRecord counted = asked;
+    counted.result = runSetup(simulated, simulated.file, options, executor, control);
+    return [this, counted, then] {
+      m_counted = counted;
+      m_counting = false;
+      then();
+    };
+  });
+}
+
+QString SourceMarks::countingProblem() const {
+  if (!m_counted || m_bench.isStale(*m_counted) || !m_counted->result.execution.observed.lineCosts.empty()) return {};
+  return "Nothing was counted: " + qt(headline(m_counted->result)) + ". " + qt(m_counted->result.message);
+}
+
 const RunRecord* SourceMarks::countedRun() const {
-  const Traced* traced = m_bench.traces().map();
-  // A replay that maps no array leaves blocks out.
-  const RunRecord* replay = traced != nullptr && !traced->query.array.empty() ? &traced->run : nullptr;
+  const RunRecord* replay =
+      m_counted && m_counted->setup.file.path == m_bench.setup().file.path ? &*m_counted : nullptr;
   const RunRecord* counted = nullptr;
   for (const RunRecord* run : {m_bench.latestRun(), replay})
     if (run != nullptr && !run->result.execution.observed.lineCosts.empty() &&

@@ -21,8 +21,13 @@ class SourceMarks {
   /// Call it whenever the workbench changes. The compiler's last messages stand until it has new ones.
   void followCompiler();
   [[nodiscard]] FileMarks of(const std::string& path) const;
-  /// The simulator's latest count for this experiment, from a run or a replay; null when there is none.
+  /// The simulator's latest count for this experiment; null when there is none.
   [[nodiscard]] const RunRecord* countedRun() const;
+  /// Simulates a spread of the blocks in the background, since a run on a GPU counts nothing.
+  void count(std::function<void()> then);
+  [[nodiscard]] bool isCounting() const { return m_counting; }
+  /// Why the last count of the experiment as it stands gave nothing; empty when it did not fail.
+  [[nodiscard]] QString countingProblem() const;
 
  private:
   void addFindings(FileMarks& marks, const std::string& path) const;
@@ -33,6 +38,9 @@ class SourceMarks {
   const Document* m_compiledFor = nullptr;
   std::shared_ptr<const Program> m_program;
   Sources m_compiled;
+  std::optional<RunRecord> m_counted;
+  bool m_counting = false;
+  std::optional<Lane> m_lane;
 };
 
 /// The file and line that a message starting "file:line:" names, if the file is one of the document's.

@@ -1,4 +1,4 @@
-#include "ui/views/source/notice_bar.h"
+#include "ui/panels/notice_bar.h"
 
 #include <QBoxLayout>
 #include <QPushButton>
@@ -45,6 +45,16 @@ NoticeBar::NoticeBar(Workbench& bench)
     refresh();
   });
   connect(&bench, &Workbench::changed, this, &NoticeBar::refresh);
+}
+
+QWidget* underNotices(Workbench& bench, QWidget* widget) {
+  auto* both = new QWidget;
+  auto* column = new QVBoxLayout(both);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addWidget(new NoticeBar(bench));
+  column->addWidget(widget, 1);
+  return both;
 }
 
 void NoticeBar::refresh() {

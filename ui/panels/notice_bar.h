@@ -24,4 +24,7 @@ class NoticeBar : public QWidget {
   std::string m_clashingPath;
 };
 
+/// The widget, with such a bar above it.
+QWidget* underNotices(Workbench& bench, QWidget* widget);
+
 }  // namespace launchlab
