@@ -153,11 +153,10 @@ void SourceView::updateStatus() {
   const bool stale = counted != nullptr && bench().isStale(*counted);
   const bool counting = m_marks.isCounting();
   QStringList sentences;
-  if (m_document->isSample() && m_document->isModified())
-    sentences << "You are editing a copy of the sample. Save puts it in a folder of your own.";
+  if (m_document->isSample() && m_document->isModified()) sentences << "You are editing a copy of the sample.";
   QString cost = m_marks.countingProblem();
   if (cost.isEmpty() && !m_shownMarks.bars.isEmpty())
-    cost = stale ? "Stale: the costs are from before the edit."
+    cost = stale ? "The costs are stale."
                  : "Bars: share of simulated instructions. U: uncoalesced. B: bank conflicts. I: idle lanes.";
   for (const LineBar& bar : m_shownMarks.bars)
     if (bar.line == m_pane->cursorLine() && !bar.flags.isEmpty() && !stale && m_pane->hasFocus())
@@ -166,6 +165,8 @@ void SourceView::updateStatus() {
   m_status->setText(sentences.join(' ').trimmed());
   m_count->setVisible((counted == nullptr || stale) && !bench().diagnosisHidden());
   m_count->setEnabled(!counting && bench().judgement().prediction.status == Status::Ok);
+  m_save->setToolTip(m_document->isSample() ? "Put your copy of the sample in a folder of your own"
+                                            : "Write every changed file (Ctrl+S)");
   m_save->setEnabled(m_document->isModified());
   m_revert->setEnabled(m_document->isModified());
 }

@@ -6,6 +6,7 @@
 
 #include <QHBoxLayout>
 #include <QMenu>
+#include <QResizeEvent>
 #include <QScopedValueRollback>
 
 #include "core/base/line_diff.h"
@@ -213,6 +214,9 @@ void CodePane::writeNotes() {
 void CodePane::resizeEvent(QResizeEvent* event) {
   QWidget::resizeEvent(event);
   if (!notes().isEmpty()) writeNotes();
+  // Text that appears under the pane must not cover the line being typed.
+  if (const int y = cursorPoint().y(); hasFocus() && y >= 0 && y < event->oldSize().height())
+    m_editor->SendScintilla(Sci::SCI_SCROLLCARET);
 }
 
 void CodePane::goTo(int line) {
