@@ -60,7 +60,7 @@ Coverage coverageOf(const BufferPlan& buffer, const LaunchConfig& config, Mappin
   Coverage shaped{buffer.name, mapping, extentsOf(buffer.shape), config.block, config.grid};
   if (shaped.byBlocks()) shaped.perBlock = {1, 1, 1};
   if (shaped.byRows() && !buffer.shape.empty()) shaped.data = {buffer.shape.front(), 1, 1};
-  const Coverage flat{
+  Coverage flat{
       buffer.name, mapping, {volume(shaped.data), 1, 1}, {volume(shaped.perBlock), 1, 1}, {volume(config.grid), 1, 1},
       true};
   if (axesUsed(shaped.reach()) == 1 || axesUsed(shaped.data) == 1) return flat;

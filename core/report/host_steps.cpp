@@ -76,10 +76,11 @@ class Locator {
   /// The finding's own, or else the last that is given its buffer.
   [[nodiscard]] const LaunchPlan& launch() const {
     if (const LaunchPlan* own = m_plan.findLaunch(m_finding.launch.value_or(-1))) return *own;
-    for (auto other = m_plan.launches.rbegin(); other != m_plan.launches.rend(); ++other)
-      if (const auto given = other->buffers(); std::count(given.begin(), given.end(), m_finding.buffer) != 0)
-        return *other;
-    return m_plan.launches.back();
+    const LaunchPlan* last = &m_plan.launches.back();
+    for (const LaunchPlan& other : m_plan.launches)
+      if (const auto given = other.buffers(); std::count(given.begin(), given.end(), m_finding.buffer) != 0)
+        last = &other;
+    return *last;
   }
   [[nodiscard]] size_t atLaunch() const { return at(Kind::Launch) + (&launch() - m_plan.launches.data()); }
 

@@ -19,6 +19,7 @@ class Views : public testing::Test {
 
 TEST_F(Views, AClickOnTheLimitsMapMovesTheLaunch) {
   ui.clickSample("Viterbi", "As reported");
+  ui.clickTab("Limits");
   const auto* map = ui.find<Plot>("Limits map");
   EXPECT_THAT(map->describe(map->positionOf(64, 32)).toStdString(), HasSubstr("2,048 threads per block"));
   EXPECT_THAT(ui.find<QListWidget>("Cards")->item(8)->toolTip().toStdString(), HasSubstr("the limit is 1,024"));

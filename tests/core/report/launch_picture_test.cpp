@@ -22,7 +22,7 @@ std::vector<std::string> termsOf(const std::string& formula) {
                        "format = 1\nsource = 'k.cu'\n[params]\nn = 10\nboth = 'n + 4 * n'\n[[launch]]\n"
                        "kernel = 'k'\ngrid = 1\nblock = 32\nshared = '" +
                            formula + "'\n"});
-  const Device card = defaultCard();
+  const Device& card = defaultCard();
   const Plan plan = resolve(experiment, card);
   return listOf(dynamicSharedTerms(experiment, plan, 0, {plan.launches[0].config(), {}, &card}));
 }
@@ -50,7 +50,7 @@ TEST(Coverage, GuessesTheMappingFromTheSizes) {
 }
 
 RC_GTEST_PROP(SharedParts, AddUpToWhatTheSmHandsOut, (uint16_t dynamic, uint8_t named, uint8_t compiled)) {
-  const Device card = defaultCard();
+  const Device& card = defaultCard();
   const Launch launch{{.shared = dynamic}, {.staticShared = compiled}, &card};
   const SharedParts parts =
       sharedPartsOf(launch, {{SharedPart::Kind::Static, "tile", named}}, {{SharedPart::Kind::Dynamic, "n", dynamic}});
