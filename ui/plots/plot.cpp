@@ -54,6 +54,8 @@ Plot::Plot(const QString& name)
     connect(addAction("Export as " + format + "…"), &QAction::triggered, this,
             [this, format] { askToExport(format.toLower()); });
 
+  connect(m_canvas, &QCustomPlot::beforeReplot, this,
+          [this] { m_canvas->yAxis->setLabelFont(m_canvas->yAxis->tickLabelFont()); });
   connect(m_canvas, &QCustomPlot::afterLayout, this, [this] { fitTitle(*m_canvas->yAxis); });
   connect(m_canvas, &QCustomPlot::mouseDoubleClick, this, &Plot::resetZoom);
   connect(m_canvas, &QCustomPlot::mouseMove, this, [this](QMouseEvent* event) {

@@ -95,6 +95,7 @@ int SourceView::lineOfKernel(const Page& page) const {
 
 bool SourceView::showPage(const Page& page) {
   m_page = page.key;
+  m_pane->veilComments(bench().diagnosisHidden());
   return m_pane->display(qt(m_document->file().path) + '\n' + qt(page.key), std::string(page.text), page.language,
                          page.isFile);
 }

@@ -126,9 +126,10 @@ void CodePane::restore(const Place& place) {
 }
 
 void CodePane::restyle(Language language) {
-  const QString style = QString::number(static_cast<int>(language)) + colors().base.name() + codeFont().toString();
+  const QString style = QString::number(static_cast<int>(language)) + colors().base.name() + codeFont().toString() +
+                        (m_veilsComments ? "veiled" : "");
   if (std::exchange(m_style, style) != style) {
-    styleEditor(*m_editor, language);
+    styleEditor(*m_editor, language, m_veilsComments);
     m_notesMoved = true;
   }
   m_editor->setMarginWidth(0, QString::number(std::max(m_editor->lines(), 10) * 10));

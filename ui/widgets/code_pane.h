@@ -18,6 +18,8 @@ class CodePane : public QWidget {
   bool display(const QString& page, const std::string& bytes, Language language, bool editable);
   /// Adding or removing a note leaves the cursor's line where it is on screen.
   void annotate(const QList<LineNote>& notes, const QList<LineBar>& bars);
+  /// From the next `display` on. Comments often say what is wrong with the code.
+  void veilComments(bool veiled) { m_veilsComments = veiled; }
   /// Lines count from 1.
   void goTo(int line);
   /// Puts the cursor after the last change that `display` made.
@@ -66,6 +68,7 @@ class CodePane : public QWidget {
   std::string m_byteOrderMark;
   QString m_style;
   long m_endOfChange = 0;
+  bool m_veilsComments = false;
   bool m_replacing = false;
   bool m_notesMoved = false;
 };

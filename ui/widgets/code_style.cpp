@@ -31,9 +31,20 @@ std::vector<std::pair<int, QColor>> highlights(Language language, const Colors& 
           {Cpp::CommentLine, theme.muted}, {Cpp::CommentDoc, theme.muted},        {Cpp::CommentLineDoc, theme.muted}};
 }
 
+void veilComments(QsciLexer& lexer, Language language, const QColor& color) {
+  using Cpp = QsciLexerCPP;
+  std::vector<int> styles{Cpp::Comment, Cpp::CommentLine, Cpp::CommentDoc, Cpp::CommentLineDoc};
+  if (language == Language::Toml) styles = {QsciLexerProperties::Comment};
+  if (language == Language::Plain) styles.clear();
+  for (const int style : styles) {
+    lexer.setColor(color, style);
+    lexer.setPaper(color, style);
+  }
+}
+
 }  // namespace
 
-void styleEditor(QsciScintilla& editor, Language language) {
+void styleEditor(QsciScintilla& editor, Language language, bool veilsComments) {
   const Colors theme = colors();
   const std::unique_ptr<QsciLexer> old(editor.lexer());
   QsciLexer* lexer =
@@ -46,11 +57,13 @@ void styleEditor(QsciScintilla& editor, Language language) {
   lexer->setColor(theme.text);
   lexer->setFont(codeFont());
   for (const auto& [style, color] : highlights(language, theme)) lexer->setColor(color, style);
+  if (veilsComments) veilComments(*lexer, language, theme.line);
   editor.setLexer(lexer);
   editor.setMarginsFont(codeFont());
   editor.setMarginsBackgroundColor(theme.base);
   editor.setMarginsForegroundColor(theme.muted);
   editor.setCaretForegroundColor(theme.text);
+  editor.setCaretLineVisible(!veilsComments);  // its colour would show through the veil
   editor.setCaretLineBackgroundColor(blend(theme.accent, theme.base, 0.88));
   editor.setSelectionBackgroundColor(blend(theme.accent, theme.base, 0.6));
   editor.resetSelectionForegroundColor();
