@@ -111,9 +111,12 @@ class Comparer {
   }
 
   [[nodiscard]] bool expectedAllNan() const {
-    for (size_t i = 0; i < m_want.size(); ++i)
+    bool anyChecked = false;
+    for (size_t i = 0; i < m_want.size(); ++i) {
       if (isChecked(i) && !std::isnan(static_cast<double>(m_want[i]))) return false;
-    return !m_want.empty();
+      anyChecked = anyChecked || isChecked(i);
+    }
+    return anyChecked;
   }
 
  private:

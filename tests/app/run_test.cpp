@@ -49,7 +49,9 @@ TEST_P(RunCommand, VerifiesAgainstTheBaselineAndTimes) {
 }
 
 TEST_P(RunCommand, AConfigurationComparedWithItselfIsNotVerified) {
-  EXPECT_EQ(run(dataPath("toy/scale.toml"))["verified"], "none");
+  const json answer = run(dataPath("toy/scale.toml"));
+  EXPECT_EQ(answer["verified"], "none");
+  EXPECT_THAT(kindsOf(answer, "warning"), IsEmpty());
 }
 
 TEST_P(RunCommand, UnwrittenElementsShow) {

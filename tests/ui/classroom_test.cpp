@@ -90,6 +90,20 @@ TEST_F(Lecture, AHiddenRaceIsOnlyAWrongOutput) {
   EXPECT_EQ(ui.window().currentView(), "Memory");
 }
 
+TEST_F(Lecture, CommentsInTheCodeCannotBeReadWhileHidden) {
+  const TemporaryFolder folder;
+  const auto pictureWith = [&](const std::string& name, const std::string& comment) {
+    folder.write(name + "/k.cu", "// " + comment + "\n__global__ void k() {}\n");
+    ui.open(folder.write(name + "/k.toml",
+                         "format = 1\nsource = 'k.cu'\n[[launch]]\nkernel = 'k'\nblock = 32\ngrid = 1\n"));
+    ui.clickTab("Source");
+    return ui.widget("Code")->grab().toImage();
+  };
+  EXPECT_NE(pictureWith("a", "too large"), pictureWith("b", "too small"));
+  press(Qt::Key_F9);
+  EXPECT_EQ(pictureWith("a", "too large"), pictureWith("b", "too small"));
+}
+
 TEST_F(Lecture, AMistakeInTheFileIsNeverHidden) {
   const TemporaryFolder folder;
   press(Qt::Key_F9);

@@ -74,6 +74,8 @@ QString CorrectnessView::redraw() {
   if (std::exchange(m_runShown, run->number) != run->number) listOutputs(outputs);
   const OutputReport& output = outputs.at(m_outputs->currentIndex());
   if (elementCount(output.shape) == 0) return "'" + qt(output.buffer) + "' has no elements.";
+  if (outputs.size() == 1 && output.comparison.unchecked == elementCount(output.shape))
+    return qt(verificationSummary(run->result));
   m_summary->setText(summaryOf(output));
   m_values->setChart(valuesChart(output));
   m_map->setChart(verdictChart(output));

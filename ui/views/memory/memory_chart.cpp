@@ -13,6 +13,7 @@ namespace {
 constexpr size_t tintCount = 7;
 constexpr size_t rampLength = 32;
 constexpr size_t mostRings = 16;
+constexpr int64_t mostInRowsOfBanks = 2048;
 
 QString coordinatesText(const Dim3& place, const Dim3& size) {
   if (axesUsed(size) == 1) return QString::number(place[0]);
@@ -178,8 +179,18 @@ QString nameOfElement(const TracedArray& array, int64_t element) {
   return qt(array.name) + (isInside ? qt(formatIndex(array.shape, element)) : QString("[%1]").arg(element));
 }
 
+ElementLayout layoutOf(const TracedArray& array) {
+  ElementLayout layout(array.shape);
+  if (array.space == TracedArray::Space::Shared && array.elementBytes == bankBytes && layout.count <= mostInRowsOfBanks &&
+      layout.columns > bankCount) {
+    layout.columns = bankCount;
+    layout.rows = (layout.count + bankCount - 1) / bankCount;
+  }
+  return layout;
+}
+
 Chart memoryChart(const MemoryPicture& picture) {
-  const ElementLayout layout(picture.array.shape);
+  const ElementLayout layout = layoutOf(picture.array);
   Raster raster{.columns = layout.columns,
                 .endRow = layout.rows,
                 .origin = picture.slice * layout.rows * layout.columns,

@@ -24,6 +24,9 @@ struct MemoryPicture {
   [[nodiscard]] Touch touchAt(int64_t element) const;
 };
 
+/// A small shared array has a column for each bank.
+ElementLayout layoutOf(const TracedArray& array);
+
 Chart memoryChart(const MemoryPicture& picture);
 
 /// "thread (3, 1) of block 7"

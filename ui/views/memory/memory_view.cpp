@@ -227,7 +227,7 @@ void MemoryView::showControls(const MemoryTrace& trace) {
   m_arrays->setCurrentIndex(m_arrays->findData(qt(m_query.array)));
   m_side->setCurrentIndex(m_picture.showsWrites ? 0 : 1);
   m_colouring->setCurrentIndex(static_cast<int>(m_picture.colouring));
-  const ElementLayout layout(m_picture.array.shape);
+  const ElementLayout layout = layoutOf(m_picture.array);
   m_slice->setVisible(layout.slices > 1);
   showValue(m_slice, m_picture.slice, layout.slices);
   showValue(m_block, m_query.block, volume(trace.grid));
@@ -252,7 +252,7 @@ void MemoryView::showMap(const Traced& map, const TracedArray& array) {
   m_picture.array = array;
   if (!m_choseSide) m_picture.showsWrites = !trace.writers.groups.empty() || trace.readers.groups.empty();
 
-  const ElementLayout layout(array.shape);
+  const ElementLayout layout = layoutOf(array);
   const bool showsFinding = m_picture.finding && m_picture.finding->buffer == array.name;
   if (m_zoomsNext && m_element) m_picture.slice = *m_element / (layout.rows * layout.columns);
   m_picture.slice = std::clamp<int64_t>(m_picture.slice, 0, layout.slices - 1);
@@ -273,7 +273,7 @@ void MemoryView::showMap(const Traced& map, const TracedArray& array) {
 
 void MemoryView::zoomToFinding() {
   const Chart& chart = m_map->chart();
-  const ElementLayout layout(m_picture.array.shape);
+  const ElementLayout layout = layoutOf(m_picture.array);
   const bool isOfOneElement = m_picture.finding && m_picture.finding->thread && !chart.callouts.isEmpty();
   if (!isOfOneElement || layout.rows * layout.columns <= mostShownWhole) return m_map->resetZoom();
   const auto columns = static_cast<double>(layout.columns);

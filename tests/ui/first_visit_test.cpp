@@ -1,0 +1,31 @@
+#include "core/base/files.h"
+#include "tests/support/environment.h"
+#include "tests/support/matchers.h"
+#include "tests/support/window_driver.h"
+
+namespace launchlab::test {
+
+TEST(AFirstVisit, GoesFromAFailingSampleToItsFixASweepAndAReport) {
+  const FakeDriver driver("no-gpu");
+  const TemporaryFolder folder;
+  WindowDriver ui(true);
+  ui.clickSample("Viterbi", "As reported");
+  EXPECT_EQ(ui.window().currentView(), "Grid");
+  EXPECT_THAT(ui.text("block-threads"), HasSubstr("2,048"));
+
+  ui.click("Fix: *");
+  ui.run();
+  EXPECT_EQ(ui.text("Verdict"), "It ran on the simulator, and the output is right");
+
+  ui.sweep();
+  EXPECT_EQ(ui.window().currentView(), "Timing");
+  ui.click("Use the best");
+  ui.run();
+  EXPECT_EQ(ui.text("Verdict"), "It ran on the simulator, and the output is right");
+
+  WindowDriver::answerFileDialog(folder.path() / "report.html", [&] { ui.press(Qt::Key_E, Qt::ControlModifier); });
+  EXPECT_THAT(readFile(folder.path() / "report.html"),
+              AllOf(HasSubstr("the output is right"), HasSubstr("The best point is"), HasSubstr("data:image/png")));
+}
+
+}  // namespace launchlab::test
