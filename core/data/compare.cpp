@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -19,10 +20,24 @@ constexpr size_t worstKept = 20;
 constexpr size_t samplesKept = 1024;
 
 template <class T>
-bool isPoison(const T& value, bool second) {
+using BytesOf = std::array<char, sizeof(T)>;
+
+template <class T>
+bool sameBits(const T& a, const T& b) {
+  return std::memcmp(std::bit_cast<BytesOf<T>>(a).data(), std::bit_cast<BytesOf<T>>(b).data(), sizeof a) == 0;
+}
+
+template <class T>
+T poisonOf(bool second) {
   const uint64_t pattern = uint64_t{poisonWord(elementTypeOf<T>(), second)} * 0x100000001;
-  using Bytes = std::array<char, sizeof value>;
-  return std::memcmp(std::bit_cast<Bytes>(value).data(), &pattern, sizeof value) == 0;
+  BytesOf<T> bytes{};
+  std::memcpy(bytes.data(), &pattern, bytes.size());
+  return std::bit_cast<T>(bytes);
+}
+
+template <class T>
+bool isPoison(const T& value, bool second) {
+  return sameBits(value, poisonOf<T>(second));
 }
 
 bool isWorse(const ComparedElement& a, const ComparedElement& b) {
@@ -186,7 +201,13 @@ Comparison compareAs(const Array& got, const Comparer<T>& comparer) {
 bool containsPoison(const Array& array) {
   return withType(array.type(), [&]<class T>(T) {
     const auto elements = array.as<T>(array.size());
-    return std::any_of(elements.begin(), elements.end(), [](const T& value) { return isPoison(value, false); });
+    const T poison = poisonOf<T>(false);
+    std::atomic<bool> found = false;
+    parallelFor(elements.size(), 1 << 20, [&](size_t begin, size_t end) {
+      if (std::any_of(&elements[begin], elements.data() + end, [&](const T& value) { return sameBits(value, poison); }))
+        found = true;
+    });
+    return found.load();
   });
 }
 
@@ -194,7 +215,8 @@ Expected whereWritten(Array values) {
   Expected expected{std::move(values)};
   withType(expected.values.type(), [&]<class T>(T zero) {
     const std::span<T> elements = expected.values.as<T>(expected.values.size());
-    for (size_t i = 0; i < elements.size() && sizeof zero >= 4; ++i) {
+    if (sizeof zero < 4 || !containsPoison(expected.values)) return;
+    for (size_t i = 0; i < elements.size(); ++i) {
       if (!isPoison(elements[i], false)) continue;
       expected.checked.resize(elements.size(), 1);
       expected.checked[i] = 0;

@@ -22,7 +22,7 @@ RangeSpec readRange(const TomlField& table) {
 void readAxis(const std::string& name, const TomlField& field, std::vector<AxisSpec>& axes) {
   if (isRange(field)) {
     const RangeSpec range = readRange(field);
- axes.push_back({name, field.place(), {}, range});
+    axes.push_back({name, field.place(), {}, range});
   } else if (field.node().is_table()) {
     // Without quotes, block.x is the key x of a table named block.
     for (const auto& [part, inner] : field.entries()) readAxis(std::string(name).append(".").append(part), inner, axes);

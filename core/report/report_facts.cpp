@@ -73,7 +73,7 @@ std::string describeOrigin(const Report& report) {
   if (result.origin == Origin::Prediction && !wasJudged) return "No kernel ran to its end.";
   const bool isSmaller =
       report.size == ProblemSize::Simulator && report.experiment && !report.experiment->simulatorParams.empty();
-  const char* size = isSmaller ? ", at the experiment's [simulator] size" : "";
+  const char* size = isSmaller ? ", at the simulator's smaller size" : "";
   const std::string card = result.device ? result.device->name : "card";
   if (result.origin == Origin::Gpu) return fmt::format("From a run on a real GPU, the {}.", card);
   if (result.origin == Origin::Simulator)

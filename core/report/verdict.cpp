@@ -86,7 +86,7 @@ std::string describeEstimate(const Estimate& estimate, ProblemSize size) {
   return fmt::format(
       "{}{} at the {} size (an estimate; limited by {})", formatTime(estimate.microseconds),
       estimate.launches > 1 ? fmt::format(" for each of {} launches", withCommas(estimate.launches)) : "",
-      size == ProblemSize::Full ? "full" : "[simulator]", estimate.bottleneck);
+      size == ProblemSize::Full ? "full" : "simulator's smaller", estimate.bottleneck);
 }
 
 std::string describeOccupancy(const CheckedLaunch& launch) {

@@ -41,7 +41,7 @@ Result findCause(Result result, const Setup& setup, const ExperimentFile& asWrit
   simulated.device.ordinal = -1;
   simulated.size = ProblemSize::Simulator;
   const Experiment experiment = setup.experiment();
-  std::string how = experiment.simulatorParams.empty() ? "" : " at its [simulator] size";
+  std::string how = experiment.simulatorParams.empty() ? "" : " on a smaller problem";
   Result replayed = result.origin == Origin::Simulator ? result : replay(simulated, asWritten, executor, control);
   if (causesIn(replayed).empty() && replayed.status > Status::Stopped && result.status == Status::WrongResult) {
     // The optimiser deletes some bugs, such as a constant overrun of a local array.

@@ -9,7 +9,7 @@
 
 namespace launchlab {
 
-/// Threads that each own an executor, and take tasks in order. 
+/// Threads that each own an executor, and take tasks in order.
 /// Destroying it interrupts the tasks that are running, and drops the rest.
 class ExecutorPool {
  public:

@@ -41,9 +41,9 @@ Verification verify(const Attempts& attempts, PointRunner& runner, Executor& exe
     if (settled || !attempts.smaller) return {outcome, outcome.row.reason};
   }
   PointOutcome outcome = runner.run(attempts.smaller.value(), whole, executor, control);
-  if (outcome.row.status != Status::Ok) return {outcome, "at the [simulator] size, " + outcome.row.reason};
+  if (outcome.row.status != Status::Ok) return {outcome, "at the simulator's smaller size, " + outcome.row.reason};
   outcome.row.verified = std::min(outcome.row.verified, Verified::Subset);
-  return {outcome, "it was checked at the [simulator] size only, and may still be wrong at the full one."};
+  return {outcome, "it was checked on a smaller problem only, and may still be wrong at the full one."};
 }
 
 void record(Ledger& ledger, size_t index, PointOutcome outcome) {

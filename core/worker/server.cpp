@@ -59,7 +59,12 @@ class Server {
     Job job = request.body;
     completeDataFiles(job.dataFiles);
     m_data.use(job.subject.plan, job.dataFiles);
-    const auto report = [&](const Progress& progress) { send(m_output, {MessageType::Progress, progress}); };
+    bool wasRunning = false;
+    const ProgressSink report = [&](const Progress& progress) {
+      // Nobody watches a trial's steps, so only those that start or end its timeout are worth a message.
+      const bool isNews = std::exchange(wasRunning, progress.kernelsRunning) || progress.kernelsRunning;
+      if (isNews || !job.options.trial) send(m_output, {MessageType::Progress, progress});
+    };
     if (request.type == MessageType::Prepare) {
       prepare(job, report);
       return {MessageType::Answer};

@@ -1,9 +1,7 @@
 // c = a * b for n x n matrices. A block has SIDE x SIDE threads, and
 // each thread keeps WORK x WORK elements of c in its registers.
 
-__device__ float at(const float* m, int row, int col, int n) {
-  return row < n && col < n ? m[row * n + col] : 0;
-}
+__device__ float at(const float* m, int row, int col, int n) { return row < n && col < n ? m[row * n + col] : 0; }
 
 template <int SIDE, int WORK>
 __global__ void multiply(const float* a, const float* b, float* c, int n) {
@@ -21,13 +19,11 @@ __global__ void multiply(const float* a, const float* b, float* c, int n) {
     // For each k, 2 * WORK loads feed WORK * WORK multiply-adds.
     for (int k = 0; k < SIDE; ++k)
       for (int i = 0; i < WORK; ++i)
-        for (int j = 0; j < WORK; ++j)
-          sum[i][j] += tileA[i][y][k] * tileB[j][k][x];
+        for (int j = 0; j < WORK; ++j) sum[i][j] += tileA[i][y][k] * tileB[j][k][x];
     __syncthreads();
   }
 
   for (int i = 0; i < WORK; ++i)
     for (int j = 0; j < WORK; ++j)
-      if (row + i * SIDE < n && col + j * SIDE < n)
-        c[(row + i * SIDE) * n + col + j * SIDE] = sum[i][j];
+      if (row + i * SIDE < n && col + j * SIDE < n) c[(row + i * SIDE) * n + col + j * SIDE] = sum[i][j];
 }

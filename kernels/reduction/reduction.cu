@@ -23,8 +23,7 @@ __global__ void sumNeighbours(const int* values, int* total, int n) {
   __syncthreads();
 
   for (int gap = 1; gap < blockDim.x; gap *= 2) {
-    if (t % (2 * gap) == 0 && t + gap < blockDim.x)
-      part[t] += part[t + gap];
+    if (t % (2 * gap) == 0 && t + gap < blockDim.x) part[t] += part[t + gap];
     __syncthreads();
   }
   if (t == 0) atomicAdd(total, part[0]);

@@ -206,7 +206,7 @@ TEST(SweepOnTheSimulator, APointIsVerifiedAtTheSizeOfItsTimeOrSaysThatItWasNot) 
   const json large = sweep("viterbi/fixed", {"--estimate", "--over", "block=128"});
   EXPECT_EQ(large["size"], "full");
   EXPECT_EQ(large["best"]["verified"], "subset");
-  EXPECT_THAT(large["warnings"].dump(), HasSubstr("[simulator] size only"));
+  EXPECT_THAT(large["warnings"].dump(), HasSubstr("on a smaller problem only"));
 }
 
 TEST(SweepOnAGpu, LeadersAreTimedAgainAndLosersBarely) {

@@ -6,12 +6,12 @@ Usage: kernel_tuner_sweep.py EXPERIMENT.toml
 
 import json
 import sys
+import tomllib
 from pathlib import Path
 from typing import Any
 
 import kernel_tuner
 import numpy as np
-import tomllib
 
 
 def saxpy(n: int) -> dict[str, Any]:

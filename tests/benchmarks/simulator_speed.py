@@ -33,7 +33,11 @@ def main() -> None:
     folder = program.parent.parent / "share/launchlab/test-data/benchmarks"
 
     def simulate(size: int, flags: list[str], runs: int) -> tuple[float, float]:
-        return measure([str(program), "run", "tiled.toml", "--on", "sim", "--no-timing", "--set", f"n={size}", *flags], folder, runs)
+        return measure(
+            [str(program), "run", "tiled.toml", "--on", "sim", "--no-timing", "--set", f"n={size}", *flags],
+            folder,
+            runs,
+        )
 
     simulate(16, [], 1)  # fills the compile cache
     for checks, ours, theirs in [("on", [], ["--data-races", "--uninitialized"]), ("off", ["--no-checks"], [])]:

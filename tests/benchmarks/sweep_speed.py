@@ -48,7 +48,9 @@ def compare(program: str, experiment: str, alone: bool) -> None:
     ours = {tuple(point["values"].values()): point["time_us"] for point in timed}
     rivals = fastest(ours, RIVALS)
     if not alone:
-        peer_seconds, peer = run_cold([sys.executable, str(Path(__file__).parent / "kernel_tuner_sweep.py"), experiment])
+        peer_seconds, peer = run_cold(
+            [sys.executable, str(Path(__file__).parent / "kernel_tuner_sweep.py"), experiment]
+        )
         print(f"  Kernel Tuner {peer['version']}: {peer_seconds:.1f} s, {len(peer['points'])} points timed")
         print(f"  ratio: {peer_seconds / seconds:.1f}")
         theirs = {tuple(point["values"]): point["time_us"] for point in peer["points"]}
@@ -56,13 +58,18 @@ def compare(program: str, experiment: str, alone: bool) -> None:
         rivals += fastest({values: time for values, time in theirs.items() if values in ours}, 2)
     again = {values: time_again(program, experiment, list(timed[0]["values"]), values) for values in {*picks, *rivals}}
     for pick in picks:
-        print(f"  pick {pick}, timed again: {again[pick]:.1f} µs, {again[pick] / min(again.values()) - 1:.2%} off the best")
+        behind = again[pick] / min(again.values()) - 1
+        print(f"  pick {pick}, timed again: {again[pick]:.1f} µs, {behind:.2%} off the best")
 
 
 def main() -> None:
     program = Path(sys.argv[1]).resolve()
     for name in ("saxpy.toml", "matmul.toml"):
-        compare(str(program), str(program.parent.parent / "share/launchlab/test-data/benchmarks" / name), "--alone" in sys.argv)
+        compare(
+            str(program),
+            str(program.parent.parent / "share/launchlab/test-data/benchmarks" / name),
+            "--alone" in sys.argv,
+        )
 
 
 if __name__ == "__main__":

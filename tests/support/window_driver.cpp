@@ -9,8 +9,8 @@
 #include <QTabBar>
 #include <QTabWidget>
 #include <QTest>
-#include <QTimer>
 #include <QThread>
+#include <QTimer>
 #include <QTreeWidget>
 
 #include "tests/support/environment.h"

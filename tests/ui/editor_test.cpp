@@ -119,6 +119,7 @@ TEST_F(Editing, ARaceIsMarkedOnBothLinesWhichFollowTheTextAndLeadToItsElement) {
       "  int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
       "  if (i < n) y[i] = s[63 - threadIdx.x];\n"
       "}\n");
+  ui->choose("Device", "T4");  // a GPU may get the race right
   ui->run();
   ui->clickTab("Limits");
   ui->widget("Show line 3")->setFocus();

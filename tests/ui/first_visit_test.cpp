@@ -28,4 +28,19 @@ TEST(AFirstVisit, GoesFromAFailingSampleToItsFixASweepAndAReport) {
               AllOf(HasSubstr("the output is right"), HasSubstr("The best point is"), HasSubstr("data:image/png")));
 }
 
+TEST(AFirstVisit, AStoryStepPutsASamplesOwnCodeBackAndUndoBringsTheEdit) {
+  const FakeDriver driver("no-gpu");
+  WindowDriver ui;
+  ui.clickSample("Vector add", "No guard");
+  ui.settle();
+  Document& document = *ui.bench().document();
+  const std::string source = document.paths().front();
+  document.type(source, "// mine\n" + document.draft(source).text);
+  ui.click("Set up this step");
+  ui.settle();
+  EXPECT_THAT(document.unsavedSources(), IsEmpty());
+  ui.press(Qt::Key_Z, Qt::ControlModifier);
+  EXPECT_THAT(document.draft(source).text, HasSubstr("// mine"));
+}
+
 }  // namespace launchlab::test

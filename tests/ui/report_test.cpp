@@ -58,7 +58,7 @@ TEST_F(Reports, TheCauseComesFirstAndEmptyViewsAreLeftOut) {
   const Figures figures = figuresOf(exported(ui));
   ASSERT_THAT(figures.captions, AllOf(Contains("Limits"), Not(Contains(HasSubstr("Timing"))), Not(Contains("Source"))));
   EXPECT_EQ(figures.captions[0], "Memory");
-  EXPECT_EQ(ui.text("Report notice"), "The report is saved as report.html.");
+  EXPECT_THAT(ui.text("Report notice"), HasSubstr("Saved as report.html, in /"));
 }
 
 TEST_F(Reports, PicturesIgnoreTheWindowsLookAndLeaveItAlone) {

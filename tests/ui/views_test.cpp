@@ -70,6 +70,7 @@ TEST_F(Views, PlotsExportAsPngPdfAndCsv) {
 
 TEST_F(Views, ThemeAndTextSizeChangeByKeyboard) {
   ui.clickSample("Viterbi", "Fixed");
+  ui.clickTab("Limits");
   const int before = ui.widget("Verdict")->fontMetrics().height();
   ui.press(Qt::Key_T, Qt::ControlModifier);
   for (int step = 0; step < 3; ++step) ui.press(Qt::Key_Equal, Qt::ControlModifier);

@@ -82,7 +82,8 @@ StoryPane::StoryPane(StoryPlayer& player, Workbench& bench, Shape shape)
   arrange();
 
   connect(m_back, &QToolButton::clicked, this, [this] { m_player.goTo(m_player.position() - 1); });
-  connect(m_next, &QToolButton::clicked, this, [this] { m_player.goTo(m_player.position() + 1); });
+  connect(m_next, &QToolButton::clicked, this,
+          [this] { m_player.goTo((m_player.position() + 1) % std::max(m_player.stepCount(), 1)); });
   connect(m_apply, &QToolButton::clicked, this, [this] { m_player.goTo(m_player.position()); });
   connect(m_whole, &QToolButton::toggled, this, &StoryPane::refresh);
   connect(&player, &StoryPlayer::changed, this, [this] {
@@ -138,10 +139,11 @@ void StoryPane::refresh() {
   m_controls->setVisible(steps != 0);
   m_place->setText(QString("Step %1 of %2").arg(m_player.position() + 1).arg(steps));
   m_back->setEnabled(m_player.position() > 0);
-  m_next->setEnabled(m_player.position() + 1 < steps);
+  m_next->setText(m_player.position() + 1 < steps ? "Next ›" : "From step 1");
   m_whole->setEnabled(!m_bench.diagnosisHidden());
   m_apply->setText(m_player.isApplied() ? "Reset" : "Set up");
-  m_notice->setText("Your edits are set aside. Ctrl+Z brings them back.");
+  const bool keepsCode = m_bench.document() != nullptr && !m_bench.document()->unsavedSources().empty();
+  m_notice->setText(QString("Your %1 are set aside. Ctrl+Z brings them back.").arg(keepsCode ? "settings" : "edits"));
   m_notice->setVisible(m_player.setEditsAside());
 
   const QString problem = m_player.problem();

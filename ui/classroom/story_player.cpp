@@ -124,7 +124,13 @@ void StoryPlayer::changeText(std::string text, bool startsAfresh) {
       startsAfresh && std::exchange(touched.hasEditsSinceStart, false) && text != document.file().text;
   touched.byStory = text;
   document.setText(std::move(text), QString("step %1 of the story").arg(m_position + 1));
-  m_setEditsAside = setsAside;
+  // A sample's step talks about the sample's own code. Other people's code is theirs to keep.
+  std::map<std::string, std::string> originals;
+  if (startsAfresh && document.isSample())
+    for (const auto& [path, draft] : document.modifiedDrafts())
+      if (path != document.paths().back()) originals[path] = draft.saved;
+  if (!originals.empty()) document.setTexts(originals, "the sample's own code");
+  m_setEditsAside = setsAside || !originals.empty();
 }
 
 void StoryPlayer::putEditsBack() {

@@ -42,11 +42,12 @@ QString viewForFinding(const Finding& finding, const Result& result) {
 
 std::optional<int> launchOfFinding(const Finding& finding, const Plan& plan) {
   if (finding.launch || !isOneOf(finding, {"unwritten-output", "mismatch"})) return finding.launch;
-  for (auto launch = plan.launches.rbegin(); launch != plan.launches.rend(); ++launch)
-    if (const std::vector<std::string> buffers = launch->buffers();
-        std::count(buffers.begin(), buffers.end(), finding.buffer) != 0)
-      return launch->index;
-  return std::nullopt;
+  std::optional<int> last;
+  for (const LaunchPlan& launch : plan.launches) {
+    const std::vector<std::string> buffers = launch.buffers();
+    if (std::count(buffers.begin(), buffers.end(), finding.buffer) != 0) last = launch.index;
+  }
+  return last;
 }
 
 }  // namespace launchlab

@@ -106,6 +106,8 @@ void VerdictPanel::refresh() {
   m_icon->setPixmap(markIcon(undecided ? Mark::Waiting : markOf(result)).pixmap(fontMetrics().height() * 3 / 2));
   m_headline->setText(undecided ? "Waiting for the compiler…"
                                 : qt(m_bench.diagnosisHidden() ? symptomHeadline(result) : headline(result)));
+  if (const auto& program = m_bench.judgement().program; program && !program->failure.empty())
+    m_headline->setText("The kernel does not compile");
   m_explanation->setText(undecided && !m_bench.diagnosisHidden() ? "No limit is broken so far." : explanation(result));
   // On a projector, the room goes to the finding and its fix.
   const bool findingSaysIt = result.status > Status::Stopped && hasError(result.findings);

@@ -119,7 +119,7 @@ void askToExport(MainWindow& window) {
     return;
   try {
     saveWindowReport(window, name);
-    showNotice(window, "The report is saved as " + QFileInfo(name).fileName() + ".");
+    showNotice(window, "Saved as " + QFileInfo(name).fileName() + ", in " + QFileInfo(name).absolutePath() + ".");
   } catch (const InputError& error) {
     QMessageBox::warning(&window, "The report was not saved", plainToolTip(error.what()));
   }

@@ -58,8 +58,13 @@ QString describeElement(const MemoryTrace& trace, const TracedArray& array, int6
 std::array<QRgb, tintCount> tints() {
   const Colors palette = colors();
   const auto pale = [&](const QColor& color, double share) { return blend(color, palette.base, share).rgb(); };
-  return {pale(palette.accent, 0.5), pale(palette.good, 0.72),   pale(palette.purple, 0.5), pale(palette.accent, 0.78),
-          pale(palette.good, 0.45),  pale(palette.purple, 0.75), pale(palette.muted, 0.5)};
+  return {pale(palette.accent, 0.5),
+          pale(palette.good, 0.72),
+          pale(palette.purple, 0.5),
+          pale(palette.accent, 0.78),
+          pale(palette.good, 0.45),
+          pale(palette.purple, 0.75),
+          pale(blend(palette.accent, palette.purple, 0.5), 0.35)};
 }
 
 QColor untouchedColor() { return blend(colors().line, colors().base, 0.5); }
@@ -181,8 +186,8 @@ QString nameOfElement(const TracedArray& array, int64_t element) {
 
 ElementLayout layoutOf(const TracedArray& array) {
   ElementLayout layout(array.shape);
-  if (array.space == TracedArray::Space::Shared && array.elementBytes == bankBytes && layout.count <= mostInRowsOfBanks &&
-      layout.columns > bankCount) {
+  if (array.space == TracedArray::Space::Shared && array.elementBytes == bankBytes &&
+      layout.count <= mostInRowsOfBanks && layout.columns > bankCount) {
     layout.columns = bankCount;
     layout.rows = (layout.count + bankCount - 1) / bankCount;
   }
@@ -215,12 +220,12 @@ Chart memoryChart(const MemoryPicture& picture) {
       {untouchedColor(), picture.showsWrites ? "not written here" : "not read"}};
   addLayers(chart, raster, picture);
 
-  // A few lit cells would be lost among millions.
+  // A few lit cells would be lost among millions, or under an overrun.
   Series rings{"The chosen thread's", Series::Style::Rings, colors().accent};
   for (const int64_t element : picture.chosenElements) {
     const QPointF place = raster.placeOf(element);
-    if (picture.chosenElements.size() <= mostRings && layout.count > 4096 && place.y() >= 0 &&
-        place.y() < static_cast<double>(raster.endRow))
+    if (picture.chosenElements.size() <= mostRings && (layout.count > 4096 || element >= layout.count) &&
+        place.y() >= 0 && place.y() < static_cast<double>(raster.endRow))
       rings.add(place.x(), place.y());
   }
   chart.series << rings;

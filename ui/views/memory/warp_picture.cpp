@@ -131,7 +131,14 @@ bool WarpPicture::event(QEvent* event) {
     QToolTip::showText(
         hover->globalPos(),
         plainToolTip(QString("Lane %1: %2").arg(lane).arg(m_access->isActive(lane) ? element : "takes no part")), this);
+    return true;
   }
+  const bool isShared = m_array.space == TracedArray::Space::Shared;
+  QToolTip::showText(
+      hover->globalPos(),
+      isShared ? "A number counts the different words that one bank must serve."
+               : "Memory moves whole sectors of 32 bytes. Blue bytes are used, and yellow ones are moved for nothing.",
+      this);
   return true;
 }
 
