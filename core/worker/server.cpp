@@ -112,9 +112,11 @@ class Server {
       for (const BufferPlan& buffer : job.subject.plan.buffers)
         if (buffer.init.hasContents() && buffer.init.kind != Init::Kind::Zeros) m_data.contents(buffer);
     });
-    if (!job.device.detected()) return;
-    startGpu(job.device, report);
-    m_resident->clear();
+    if (job.device.detected()) {
+      startGpu(job.device, report);
+      m_resident->clear();
+    }
+    made.wait();
   }
 
   Descriptor m_input{dup(STDIN_FILENO)};

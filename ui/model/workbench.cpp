@@ -275,6 +275,7 @@ const Result& Workbench::diagnosis() const {
 bool Workbench::isBusy() const { return m_detecting || m_running || m_judgement.compiling || m_traces->isBusy(); }
 
 void Workbench::chooseFinding(const Finding& finding, const QString& view) {
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
   const Finding chosen = finding;  // choosing the launch may replace the original
   if (const std::optional<Plan>& plan = m_judgement.plan)
     if (const std::optional<int> launch = launchOfFinding(chosen, *plan);

@@ -79,7 +79,7 @@ WarpPicture::Landing WarpPicture::paintSectors(QPainter& painter, const WarpAcce
   }
   return [=](int64_t offset) {
     return row.left() + (starts.at(unitOf(offset, sectorBytes)) * wide) +
-           (static_cast<double>((offset & (sectorBytes - 1)) + (access.bytes / 2)) * byteWide);
+           ((static_cast<double>(offset & (sectorBytes - 1)) + (access.bytes / 2.0)) * byteWide);
   };
 }
 
