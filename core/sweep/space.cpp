@@ -107,7 +107,7 @@ Edits settingEdits(const LaunchSpec& spec, int launch, const std::map<std::strin
 }
 
 std::string tomlValue(std::string_view typed) {
-  const std::string text(trimmed(typed));
+  std::string text(trimmed(typed));
   if (text.empty()) throw InputError("a value is missing.");
   if (text == "true" || text == "false") return text;
   const auto real = text.find_first_of(".eE") != std::string::npos ? parseNumber<double>(text) : std::nullopt;
