@@ -147,9 +147,11 @@ class Sweep {
 
   /// Starts the GPU and makes the data while the first programs compile.
   void warmUpOnce() {
+    if (m_gpu == nullptr || m_isWarm) return;
     const auto first = std::find_if(m_pending.begin(), m_pending.end(),
                                     [](const Pending& pending) { return pending.point.program.valid(); });
-    if (m_gpu == nullptr || first == m_pending.end() || std::exchange(m_isWarm, true)) return;
+    if (first == m_pending.end()) return;
+    m_isWarm = true;
     m_ledger.report("Starting the GPU");
     m_runner.warmUp(first->point, *m_gpu, m_ledger.quietControl());
   }
