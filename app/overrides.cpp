@@ -10,9 +10,6 @@
 namespace launchlab {
 namespace {
 
-/// TOML's integers end at 2^63 - 1, which breaks every limit just as a larger number does.
-std::string tomlCount(uint64_t value) { return std::to_string(std::min<uint64_t>(value, INT64_MAX)); }
-
 int chosenLaunch(const LaunchFlags& flags, const Setup& setup) {
   const Experiment experiment = setup.experiment();
   const auto count = static_cast<int>(experiment.launches.size());

@@ -219,15 +219,11 @@ Checkup examineDisplay() {
 }
 
 Checkup examineTool(const char* name, const char* versionFlag, const char* cost, const std::string& package) {
-  Checkup checkup{.name = name, .problem = "Not on the PATH.", .cost = cost, .remedy = "sudo apt install " + package};
-  const std::string folders = environmentVariable("PATH");
-  for (const std::string_view folder : split(folders, ':')) {
-    const fs::path program = fs::path(folder) / name;
-    if (!program.is_absolute() || access(program.c_str(), X_OK) != 0) continue;
-    const std::string said = firstLineOf(outputOf(program, versionFlag));
-    return {.name = name, .version = said.substr(0, said.find(',')), .path = program};
-  }
-  return checkup;
+  const std::optional<fs::path> program = findOnPath(name);
+  if (!program)
+    return {.name = name, .problem = "Not on the PATH.", .cost = cost, .remedy = "sudo apt install " + package};
+  const std::string said = firstLineOf(outputOf(*program, versionFlag));
+  return {.name = name, .version = said.substr(0, said.find(',')), .path = *program};
 }
 
 Checkup examineSamples() {

@@ -15,6 +15,7 @@
 #include "core/base/descriptor.h"
 #include "core/base/error.h"
 #include "core/base/resource_limits.h"
+#include "core/base/text.h"
 
 namespace launchlab {
 namespace fs = std::filesystem;
@@ -89,6 +90,16 @@ fs::path cacheDirectory() {
   if (const std::string home = environmentVariable("HOME"); !home.empty())
     return fs::path(home) / ".cache" / "launchlab";
   return resourceDirectory() / "cache";
+}
+
+std::optional<fs::path> findOnPath(std::string_view program) {
+  const std::string folders = environmentVariable("PATH");
+  std::error_code error;
+  for (const std::string_view folder : split(folders, ':')) {
+    fs::path path = fs::path(folder) / program;
+    if (path.is_absolute() && access(path.c_str(), X_OK) == 0 && fs::is_regular_file(path, error)) return path;
+  }
+  return std::nullopt;
 }
 
 std::string environmentVariable(const char* name) {

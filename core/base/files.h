@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,9 @@ std::filesystem::path programDirectory();
 std::filesystem::path resourceDirectory();
 /// Holds only what can be made again.
 std::filesystem::path cacheDirectory();
+
+/// Relative folders on the PATH are passed over, since the current one may hold a stranger's files.
+std::optional<std::filesystem::path> findOnPath(std::string_view program);
 
 /// Empty when the variable is not set.
 std::string environmentVariable(const char* name);

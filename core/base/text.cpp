@@ -56,6 +56,19 @@ std::string_view withoutByteOrderMark(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }
 
+bool isOneOf(std::string_view word, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, word) != choices.end();
+}
+
+bool isListed(std::string_view word, std::string_view list) {
+  if (word.empty() || contains(word, " ")) return false;
+  for (size_t at = list.find(word); at != notFound; at = list.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
+  }
+  return false;
+}
+
 std::string didYouMean(std::string_view name, const std::vector<std::string>& known) {
   const std::string wanted = lowerCase(name.substr(0, 100));
   size_t best = std::max<size_t>(wanted.size() / 3, wanted.size() > 3 ? 2 : 1) + 1;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,17 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
 std::string_view withoutByteOrderMark(std::string_view text);
 
 inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+/// Unlike <cctype>, these ask no locale and take any char.
+constexpr bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
+constexpr bool isLetterOrDigit(char letter) {
+  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || isDigit(letter);
+}
+constexpr bool isNameLetter(char letter) { return isLetterOrDigit(letter) || letter == '_'; }
+
+bool isOneOf(std::string_view word, std::initializer_list<std::string_view> choices);
+/// The same for a long list, written as one text with spaces between its words.
+bool isListed(std::string_view word, std::string_view list);
 
 /// " Did you mean 'x'?" for the nearest known name, or nothing when none is near.
 std::string didYouMean(std::string_view name, const std::vector<std::string>& known);

@@ -129,9 +129,8 @@ std::optional<fs::path> findNvcc(const CudaInstall& install) {
   if (chosen == "off") return std::nullopt;
   std::vector<fs::path> candidates{chosen};
   if (chosen.empty()) {
-    candidates = {install.includeFolders.at(0).parent_path() / "bin/nvcc", "/usr/local/cuda/bin/nvcc"};
-    const std::string folders = environmentVariable("PATH");
-    for (const std::string_view folder : split(folders, ':')) candidates.push_back(fs::path(folder) / "nvcc");
+    candidates = {install.includeFolders.at(0).parent_path() / "bin/nvcc", "/usr/local/cuda/bin/nvcc",
+                  findOnPath("nvcc").value_or("")};
   }
   std::error_code error;
   for (const fs::path& candidate : candidates)

@@ -16,8 +16,6 @@ namespace {
 
 constexpr std::string_view anySeparator = " \t,;|";
 
-bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
-
 /// The first word with a comma between two digits.
 std::optional<PlacedCell> commaInsideNumber(const TextLines& lines) {
   for (const TextLine& line : lines.lines) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/base/text.h"
 #include "core/draft/syntax.h"
 
 namespace launchlab::draft {
@@ -109,11 +110,5 @@ class Parser::Nesting {
   Parser& m_parser;
   int m_outer;
 };
-
-inline bool isOneOf(std::string_view text, std::initializer_list<std::string_view> choices) {
-  for (const std::string_view choice : choices)
-    if (text == choice) return true;
-  return false;
-}
 
 }  // namespace launchlab::draft

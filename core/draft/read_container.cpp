@@ -1,5 +1,7 @@
 #include "core/draft/reader.h"
 
+#include "core/base/text.h"
+
 namespace launchlab::draft {
 namespace {
 
@@ -17,7 +19,7 @@ bool Reader::callAlgorithm(const std::string& name, const Operands& arguments) {
     store(*arguments[1].place, load(spare));
     return true;
   }
-  if (arguments.size() < 2 || !isAmong(name, " fill fill_n iota sequence generate generate_n copy copy_n "))
+  if (arguments.size() < 2 || !isListed(name, "fill fill_n iota sequence generate generate_n copy copy_n"))
     return false;
   const Value first = valueOf(arguments[0]);
   const Value end = valueOf(arguments[1]);
@@ -86,12 +88,12 @@ Reader::Operand Reader::callContainer(const std::string& method, const Operand& 
   const bool isArray = object.place && object.place->type->kind == Type::Kind::Array;
   const Term count = countOf(first, isArray ? object.place->type->bytes : held.block->bytes);
   const TypePointer size = builtInType("size_t");
-  if (isAmong(method, " data c_str begin cbegin get ")) return {.value = first};
-  if (isAmong(method, " size length ")) return {.value = integer(count, size)};
-  if (isAmong(method, " end cend ")) return {.value = combine("+", first, integer(count, size))};
+  if (isListed(method, "data c_str begin cbegin get")) return {.value = first};
+  if (isListed(method, "size length")) return {.value = integer(count, size)};
+  if (isListed(method, "end cend")) return {.value = combine("+", first, integer(count, size))};
   if (method == "front" || method == "back")
     return pointee(combine("+", first, integer(method == "back" ? count - 1 : 0)));
-  if (isAmong(method, " insert erase append emplace pop_back replace swap ")) loseTrackOf(held, *object.node);
+  if (isListed(method, "insert erase append emplace pop_back replace swap")) loseTrackOf(held, *object.node);
   if (method == "clear") {
     contentsToChange(*held.block) = {};
     held.block->bytes = 0;

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <functional>
 
 #include <algorithm>
 #include <ranges>
@@ -79,7 +80,7 @@ const Parameter* Recording::findParameter(const std::string& name) const {
 
 Term Reader::addParameter(Parameter parameter) {
   parameter.ownName = parameter.name;
-  std::erase_if(parameter.name, [](char letter) { return std::isalnum(letter & 0xFF) == 0 && letter != '_'; });
+  std::erase_if(parameter.name, std::not_fn(isNameLetter));
   const std::string wanted = parameter.name.empty() || std::isdigit(parameter.name[0]) != 0 ? "n" : parameter.name;
   const bool reserved = contains(" i iteration min max null ceil_div true false ", " " + wanted + " ");
   for (int copy = reserved ? 2 : 1;; ++copy) {

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <functional>
 
 #include <algorithm>
 #include <utility>
@@ -14,7 +15,7 @@ constexpr const char* noLaunch = "No launch of this kernel was found, so this co
 
 /// As the program calls it, made fit for an experiment and unique.
 std::string bufferName(std::string name, const std::vector<Buffer>& buffers) {
-  std::erase_if(name, [](char letter) { return std::isalnum(letter & 0xFF) == 0 && letter != '_'; });
+  std::erase_if(name, std::not_fn(isNameLetter));
   if (name.empty() || name == "null") name = "buffer";
   std::set<std::string_view> taken;
   for (const Buffer& buffer : buffers) taken.insert(buffer.name);

@@ -71,7 +71,7 @@ std::optional<Value> Reader::callAllocator(const std::string& name, const Operan
   const auto size = [&](size_t position) { return integerOf(valueOf(arguments[position]), "bytes"); };
   const TypePointer raw = builtInType("void");
   const size_t count = arguments.size();
-  if (count >= 1 && isAmong(name, " malloc calloc aligned_alloc memalign _aligned_malloc _mm_malloc ")) {
+  if (count >= 1 && isListed(name, "malloc calloc aligned_alloc memalign _aligned_malloc _mm_malloc")) {
     const bool isZeroed = name == "calloc" && count == 2;
     Block& block = allocate({}, Space::Heap, isZeroed ? size(0) * size(1) : size(name[0] == '_' ? 0 : count - 1));
     if (isZeroed) block.contents = Contents::filledWith(integer(0));
@@ -120,7 +120,7 @@ std::optional<Value> Reader::callAllocator(const std::string& name, const Operan
 
 bool Reader::callCopier(const std::string& fullName, const Operands& arguments) {
   const std::string name = fullName.ends_with("Async") ? fullName.substr(0, fullName.size() - 5) : fullName;
-  if (arguments.size() < 3 || !(name.starts_with("cudaMem") || isAmong(name, " memcpy memmove memset "))) return false;
+  if (arguments.size() < 3 || !(name.starts_with("cudaMem") || isListed(name, "memcpy memmove memset"))) return false;
   const auto size = [&](size_t position) { return integerOf(valueOf(arguments[position]), "bytes"); };
   const std::optional<Place>& symbol = arguments[0].place;
   const Value to =
@@ -151,7 +151,7 @@ bool Reader::callCopier(const std::string& fullName, const Operands& arguments) 
     const Term row = size(1).dividedBy(contents.step);
     contents.pattern->term =
         contents.pattern->term.with(positionName, (at / row * size(3).dividedBy(contents.step)) + (at % row));
-  } else if (isAmong(name, " cudaMemcpy cudaMemcpyToSymbol memcpy memmove ")) {
+  } else if (isListed(name, "cudaMemcpy cudaMemcpyToSymbol memcpy memmove")) {
     copy(to, valueOf(arguments[1]), size(2));
   }
   return true;
@@ -168,7 +168,7 @@ std::optional<Value> Reader::callRuntime(const Node& node, const std::string& na
     store(*place, integer(guess(first.block->name, "The program asks the card: " + quote(node) + ".", answer)));
   } else if (name == "cudaFree") {
     if (m_pace == Pace::Outside) first.block->freedBy = quote(node);
-  } else if (isAmong(name, " sort stable_sort reverse shuffle random_shuffle rotate qsort ")) {
+  } else if (isListed(name, "sort stable_sort reverse shuffle random_shuffle rotate qsort")) {
     contentsToChange(*first.block).doubt = "It is put in another order by " + quote(node) + ".";
   } else if (name == "strcpy" && arguments.size() == 2) {
     copy(first, valueOf(arguments[1]), first.block->bytes);
@@ -192,9 +192,9 @@ Value Reader::callLibrary(const Node& node, const std::string& name, const Opera
   if (callCopier(name, arguments) || callAlgorithm(name, arguments) || callLauncher(node, name, arguments))
     return integer(0);
   if (contains(name, "print") || contains(lowerCase(name), "free") || contains(lowerCase(name), "assert") ||
-      isAmong(name, " fwrite puts srand exit accumulate equal reduce max_element min_element "))
+      isListed(name, "fwrite puts srand exit accumulate equal reduce max_element min_element"))
     return {};
-  if (isAmong(name, " rand random lrand48 rand_r ")) return randomBetween(0, INT32_MAX, builtInType("int"));
+  if (isListed(name, "rand random lrand48 rand_r")) return randomBetween(0, INT32_MAX, builtInType("int"));
   if (name == "drand48") return randomBetween(0, 1, builtInType("double"));
   const std::vector<Node>& templated = node.parts[0].parts;
   if (name.starts_with("make_")) {
@@ -207,10 +207,10 @@ Value Reader::callLibrary(const Node& node, const std::string& name, const Opera
     if (!isOwner) construct(made, arguments, false);
     return load(made);
   }
-  if (arguments.size() == 1 && isAmong(name, " begin end data size "))
+  if (arguments.size() == 1 && isListed(name, "begin end data size"))
     return valueOf(callContainer(name, arguments[0], {}));
   if (arguments.size() == 1 && (name.ends_with("pointer_cast") || name.starts_with("__float2") ||
-                                name.ends_with("2float") || isAmong(name, " move forward ")))
+                                name.ends_with("2float") || isListed(name, "move forward")))
     return valueOf(arguments[0]);
   std::vector<Value> values;
   values.reserve(arguments.size());

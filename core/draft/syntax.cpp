@@ -24,8 +24,6 @@ std::set<std::string> assignedNames(const Node& body) {
   return names;
 }
 
-bool isAmong(const std::string& name, std::string_view names) { return contains(names, " " + name + " "); }
-
 std::string lastName(const std::string& name) { return name.substr(name.rfind(':') + 1); }
 
 }  // namespace launchlab::draft

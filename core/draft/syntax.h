@@ -127,9 +127,6 @@ bool anyPart(const Node& node, const std::function<bool(const Node&)>& matches);
 /// The variables from outside that a statement assigns to.
 std::set<std::string> assignedNames(const Node& body);
 
-/// `names` has a space before and after each.
-bool isAmong(const std::string& name, std::string_view names);
-
 /// "vector" for "std::vector"
 std::string lastName(const std::string& name);
 

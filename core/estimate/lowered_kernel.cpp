@@ -2,16 +2,13 @@
 
 #include <algorithm>
 
+#include "core/base/text.h"
 #include "core/estimate/constants.h"
 #include "core/sim/decode/decoder.h"
 #include "core/sim/instructions/families.h"
 
 namespace launchlab::estimate {
 namespace {
-
-bool isAmong(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
 
 bool isFloatType(std::string_view type) { return type.starts_with('f') || type.starts_with("bf") || type == "tf32"; }
 
@@ -24,19 +21,19 @@ class Pricer {
   }
 
   [[nodiscard]] Operation price() const {
-    if (isAmong(m_opcode, {"ld", "ldu", "st", "atom", "red", "cp"})) return access();
+    if (isOneOf(m_opcode, {"ld", "ldu", "st", "atom", "red", "cp"})) return access();
     if (m_opcode == "wmma") return matrix();
-    if (isAmong(m_opcode, {"bra", "brx", "call", "ret", "exit"}))
+    if (isOneOf(m_opcode, {"bra", "brx", "call", "ret", "exit"}))
       return {.role = Role::Jump, .instructions = 1, .latency = constants::branchLatency};
-    if (isAmong(m_opcode, {"bar", "barrier"}))
+    if (isOneOf(m_opcode, {"bar", "barrier"}))
       return {.role = m_statement.has("warp") ? Role::Compute : Role::Barrier, .instructions = 1};
-    if (isAmong(m_opcode, {"membar", "fence"}))
+    if (isOneOf(m_opcode, {"membar", "fence"}))
       return {.role = Role::Jump,
               .instructions = 1,
               .latency = m_statement.has("cta") ? m_rates.l1Latency : 2 * m_rates.l2Latency};
-    if (isAmong(m_opcode, {"shfl", "match", "redux"}))
+    if (isOneOf(m_opcode, {"shfl", "match", "redux"}))
       return {.pipe = LoadStore, .instructions = 1, .busy = 1, .latency = m_rates.sharedLatency};
-    if (isAmong(m_opcode, {"mov", "cvta"})) return {.form = Form::Copy, .isFloat = isFloatType(m_types[0])};
+    if (isOneOf(m_opcode, {"mov", "cvta"})) return {.form = Form::Copy, .isFloat = isFloatType(m_types[0])};
     if (m_opcode == "cvt") return conversion();
     Operation operation = isFloatType(m_types.back()) ? floating() : integer();
     operation.isFloat = isFloatType(m_types.back());
@@ -125,16 +122,16 @@ class Pricer {
   [[nodiscard]] Operation floating() const {
     const bool isDouble = m_types.back() == "f64";
     const bool isRough = !m_statement.oneOf({"approx", "full"}).empty();
-    if (isAmong(m_opcode, {"abs", "neg"})) return {};  // they become an operand's modifier
-    if (isAmong(m_opcode, {"div", "rcp", "sqrt", "rsqrt", "sin", "cos", "ex2", "lg2", "tanh"})) {
+    if (isOneOf(m_opcode, {"abs", "neg"})) return {};  // they become an operand's modifier
+    if (isOneOf(m_opcode, {"div", "rcp", "sqrt", "rsqrt", "sin", "cos", "ex2", "lg2", "tanh"})) {
       if (isDouble && !m_statement.has("ftz")) return on(Float64, 8, Form::Other, 9);
       return on(Special, 1, Form::Other, isRough ? (m_statement.has("ftz") ? 0.5 : 2) : 9);
     }
     if (m_opcode == "selp") return on(Integer, isDouble ? 2 : 1);
-    if (isAmong(m_opcode, {"min", "max"}) && isDouble) return on(Float64, 1, Form::Other, 3);
-    if (isAmong(m_opcode, {"min", "max", "setp", "set", "copysign", "testp"}) && !isDouble) return on(Integer, 1);
+    if (isOneOf(m_opcode, {"min", "max"}) && isDouble) return on(Float64, 1, Form::Other, 3);
+    if (isOneOf(m_opcode, {"min", "max", "setp", "set", "copysign", "testp"}) && !isDouble) return on(Integer, 1);
     Form form = Form::Other;
-    if (!m_statement.has("rn") && isAmong(m_opcode, {"add", "sub"})) form = Form::FloatAdd;
+    if (!m_statement.has("rn") && isOneOf(m_opcode, {"add", "sub"})) form = Form::FloatAdd;
     if (!m_statement.has("rn") && m_opcode == "mul") form = Form::FloatMultiply;
     return on(isDouble ? Float64 : Float32, 1, form);
   }
@@ -142,25 +139,25 @@ class Pricer {
   [[nodiscard]] Operation integer() const {
     const double words = ptx::typeBytes(m_types.back()) == 8 ? 2 : 1;
     if (m_types.back() == "pred") return on(Integer, 1, Form::PredicateLogic);
-    if (isAmong(m_opcode, {"div", "rem"})) {
+    if (isOneOf(m_opcode, {"div", "rem"})) {
       if (m_statement.operands.back().kind != ptx::Operand::Kind::Name) return on(Integer, 4 * words);
       return on(Special, 3, Form::Other, words == 2 ? 60 : 16);
     }
-    if (isAmong(m_opcode, {"popc", "clz", "brev", "bfind"})) return on(Special, words);
+    if (isOneOf(m_opcode, {"popc", "clz", "brev", "bfind"})) return on(Special, words);
     // Multiplying is done beside the floats, which leaves the integer pipe free. So can half of the adding be.
-    if (isAmong(m_opcode, {"mul", "mad"})) {
+    if (isOneOf(m_opcode, {"mul", "mad"})) {
       const Form form = m_opcode == "mul" ? Form::Multiply : Form::MultiplyAdd;
       Operation operation = on(Float32, words == 2 ? 3 : 1, m_statement.has("hi") ? Form::Other : form);
       operation.busy *= m_rates.fp32Lanes / m_rates.integerLanes;
       return operation;
     }
-    if (isAmong(m_opcode, {"add", "sub", "shl"})) {
+    if (isOneOf(m_opcode, {"add", "sub", "shl"})) {
       Operation operation = on(Integer, words, m_opcode == "shl" ? Form::ShiftLeft : Form::Add);
       operation.busy /= 2;
       return operation;
     }
     if (m_opcode == "and") return on(Integer, words, Form::And);
-    if (isAmong(m_opcode, {"or", "xor", "not"})) return on(Integer, words, Form::Logic);
+    if (isOneOf(m_opcode, {"or", "xor", "not"})) return on(Integer, words, Form::Logic);
     return on(Integer, words, m_opcode == "setp" && m_statement.operands.size() == 3 ? Form::Compare : Form::Other);
   }
 

@@ -143,6 +143,8 @@ std::string tomlString(std::string_view text) {
   return quoted + '"';
 }
 
+std::string tomlCount(uint64_t value) { return std::to_string(std::min<uint64_t>(value, INT64_MAX)); }
+
 std::string tomlFormula(std::string_view formula) {
   const auto number = parseNumber<int64_t>(trimmed(formula));
   return number ? std::to_string(*number) : tomlString(formula);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,8 @@ Edit endOfGuess(const Edit& edit);
 Edit launchEdit(int launch, std::string key, std::string value);
 
 std::string tomlString(std::string_view text);
+/// TOML's integers end at 2^63 - 1, which breaks every limit just as a larger number does.
+std::string tomlCount(uint64_t value);
 /// An integer as it is, and any other formula as a string.
 std::string tomlFormula(std::string_view formula);
 /// The value of `block`, `grid` or `cluster`, without trailing ones.

@@ -21,8 +21,6 @@ KeyPath parentOf(const KeyPath& path) { return {path.begin(), path.end() - 1}; }
 std::string lineEndOf(const std::string& text) { return contains(text, "\r\n") ? "\r\n" : "\n"; }
 size_t nextLine(const std::string& text, size_t at) { return std::min(text.find('\n', at), text.size() - 1) + 1; }
 bool isWithin(const std::string& key, const std::string& outer) { return key == outer || key.starts_with(outer + "."); }
-bool isNameLetter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
-
 std::string encoded(const std::string& text, const DecodedToml& like) {
   return source::fromUtf8(text, like.encoding).value_or(text);
 }

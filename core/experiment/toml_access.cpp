@@ -17,7 +17,6 @@ bool containsAny(std::string_view text, std::initializer_list<std::string_view> 
 }
 
 std::string adviceOnValue(std::string_view value) {
-  const auto isDigit = [](unsigned char letter) { return std::isdigit(letter) != 0; };
   if (value.empty()) return "The value is missing.";
   if (lowerCase(value) == "true" || lowerCase(value) == "false") return "Write " + lowerCase(value) + " in lower case.";
   if (value.ends_with(';') || value.ends_with(',')) return fmt::format("Remove the '{}' at the end.", value.back());

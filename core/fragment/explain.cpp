@@ -17,8 +17,6 @@ namespace {
 
 constexpr size_t longestText = 1 << 20;
 
-std::string tomlCount(uint64_t value) { return std::to_string(std::min<uint64_t>(value, INT64_MAX)); }
-
 bool isBuiltInType(std::string_view name) {
   static const std::set<std::string_view> types{"bool", "char",  "short",  "int", "long",     "longlong", "size",
                                                 "half", "float", "double", "dim", "unsigned", "signed",   "nv_bfloat"};

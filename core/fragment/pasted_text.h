@@ -18,9 +18,4 @@ std::string codeIn(std::string_view text);
 /// Whether the code defines a __global__ function, from its name to its last brace.
 bool holdsWholeKernel(std::string_view code);
 
-inline bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
-inline bool isNameLetter(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || isDigit(letter) || letter == '_';
-}
-
 }  // namespace launchlab

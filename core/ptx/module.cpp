@@ -7,10 +7,6 @@
 namespace launchlab::ptx {
 namespace {
 
-bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
-
 std::vector<Variable> parseParameters(Cursor& cursor) {
   std::vector<Variable> parameters;
   if (!cursor.accept("(")) return parameters;

@@ -12,10 +12,6 @@ namespace {
 using Kind = HostStep::Kind;
 using Outcome = HostStep::Outcome;
 
-bool isOneOf(const Finding& finding, std::initializer_list<std::string_view> kinds) {
-  return std::count(kinds.begin(), kinds.end(), finding.kind) != 0;
-}
-
 std::string listed(std::vector<std::string> names) {
   constexpr size_t most = 12;
   if (const size_t count = names.size(); count > most) {
@@ -57,13 +53,14 @@ class Locator {
       : m_plan(plan), m_result(result), m_steps(steps), m_finding(finding) {}
 
   [[nodiscard]] HostMistake locate() const {
-    if (isOneOf(m_finding, {"device-memory", "refused"}) && m_finding.launch && m_finding.buffer.empty())
+    if (isOneOf(m_finding.kind, {"device-memory", "refused"}) && m_finding.launch && m_finding.buffer.empty())
       return refusedLaunch();
-    if (isOneOf(m_finding, {"device-memory", "copy-pointer", "copy-size", "host-overrun", "refused"})) return onHost();
-    if (isOneOf(m_finding, {"zero-dim", "block-dim", "block-threads", "grid-dim", "launch-bounds", "cluster",
-                            "cooperative", "shared-limit", "shared-opt-in", "registers", "param-size"}))
+    if (isOneOf(m_finding.kind, {"device-memory", "copy-pointer", "copy-size", "host-overrun", "refused"}))
+      return onHost();
+    if (isOneOf(m_finding.kind, {"zero-dim", "block-dim", "block-threads", "grid-dim", "launch-bounds", "cluster",
+                                 "cooperative", "shared-limit", "shared-opt-in", "registers", "param-size"}))
       return refusedLaunch();
-    if (isOneOf(m_finding, {"out-of-bounds", "misaligned", "assert", "device-fault", "timeout"})) return fault();
+    if (isOneOf(m_finding.kind, {"out-of-bounds", "misaligned", "assert", "device-fault", "timeout"})) return fault();
     return silent();
   }
 
@@ -186,7 +183,7 @@ class Locator {
             .what = deed == deeds.end() ? m_finding.message
                                         : fmt::format("{}{} {}.", launch().kernel,
                                                       isInferred ? ", or a launch before it," : "", deed->second),
-            .report = isOneOf(m_finding, {"barrier-divergence", "warp-mask"})
+            .report = isOneOf(m_finding.kind, {"barrier-divergence", "warp-mask"})
                           ? "CUDA does not check this. The kernel may hang, or finish with wrong values."
                           : "CUDA does not check this, so no call reports it."};
   }
@@ -236,7 +233,7 @@ void answerAfter(std::vector<HostStep>& steps, const HostMistake& mistake, size_
 
 bool isProgramsMistake(const Finding& finding) {
   return finding.severity != Severity::Advice &&
-         !isOneOf(finding, {"prediction", "baseline", "rough-estimate", "nan-reference"});
+         !isOneOf(finding.kind, {"prediction", "baseline", "rough-estimate", "nan-reference"});
 }
 
 HostSteps hostStepsOf(const Plan& plan, const Result& result, const Finding* finding) {

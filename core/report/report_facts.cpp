@@ -35,11 +35,9 @@ const std::string* textOf(const std::string& file, const Sources& sources) {
   return std::filesystem::path(sources.path).filename() == file ? &sources.text : nullptr;
 }
 
-bool isInName(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
-
 bool declares(std::string_view heading, std::string_view name) {
   for (size_t at = heading.find(name, 1); at != nowhere; at = heading.find(name, at + 1))
-    if (!isInName(heading[at - 1]) && trimmed(heading.substr(at + name.size())).starts_with('(')) return true;
+    if (!isNameLetter(heading[at - 1]) && trimmed(heading.substr(at + name.size())).starts_with('(')) return true;
   return false;
 }
 
@@ -52,7 +50,7 @@ size_t endOfBraces(std::string_view source, size_t open) {
       at = source.find(rest[1] == '/' ? "\n" : "*/", at + 2);
       if (at == nowhere) break;
       if (rest[1] == '*') ++at;
-    } else if (rest[0] == '"' || (rest[0] == '\'' && !isInName(source[at - 1]))) {
+    } else if (rest[0] == '"' || (rest[0] == '\'' && !isNameLetter(source[at - 1]))) {
       for (++at; at < source.size() && source[at] != rest[0];) at += source[at] == '\\' ? 2 : 1;
     } else if (rest[0] == '{') {
       ++depth;

@@ -4,23 +4,21 @@
 #include <cstddef>
 #include <tuple>
 
+#include "core/base/text.h"
+
 namespace launchlab::source {
 namespace {
 using Kind = Declaration::Kind;
 
-bool among(std::string_view word, std::initializer_list<std::string_view> list) {
-  return std::ranges::find(list, word) != list.end();
-}
-
 bool marksDevice(std::string_view word) {
-  return among(word, {"__global__", "__device__", "__constant__", "__shared__", "__managed__"});
+  return isOneOf(word, {"__global__", "__device__", "__constant__", "__shared__", "__managed__"});
 }
 
 /// Its brackets are not a parameter list.
 bool isAttribute(std::string_view word) {
-  return among(word, {"__launch_bounds__", "__align__", "__builtin_align__", "alignas", "__attribute__", "__declspec",
-                      "__cluster_dims__", "__maxnreg__", "__block_size__", "decltype", "__typeof__", "noexcept",
-                      "throw", "requires", "_Pragma"});
+  return isOneOf(word, {"__launch_bounds__", "__align__", "__builtin_align__", "alignas", "__attribute__", "__declspec",
+                        "__cluster_dims__", "__maxnreg__", "__block_size__", "decltype", "__typeof__", "noexcept",
+                        "throw", "requires", "_Pragma"});
 }
 
 /// What has been seen so far of the declaration being read.
@@ -53,7 +51,7 @@ class Splitter {
       } else if (text(at) == "}" && scopes.size() > 1) {
         scopes.pop_back();
         ++at;
-      } else if (among(text(at), {"}", "if", "else", "for", "while", "return"})) {
+      } else if (isOneOf(text(at), {"}", "if", "else", "for", "while", "return"})) {
         at = rejoinFunction(at, text(at) == "}" ? at + 1 : read(at, m_words.size(), nowhere, "", 0));
       } else {
         at = read(at, m_words.size(), nowhere, scopes.back(), 0);
@@ -113,7 +111,7 @@ class Splitter {
       if (word == "{") ++depth;
       if (word == "}" && --depth == 0) return at + 1;
       if (word == ";" || word == "}") statement = at + 1;
-      const bool declares = marksDevice(word) && word != "__shared__" && !among(text(at - 1), {"]", "__host__"});
+      const bool declares = marksDevice(word) && word != "__shared__" && !isOneOf(text(at - 1), {"]", "__host__"});
       if (declares && beforeDeviceCode == limit) beforeDeviceCode = statement;
     }
     return beforeDeviceCode;
@@ -158,15 +156,15 @@ class Splitter {
     Declaration& found = state.found;
     if (isAttribute(word)) return text(at + 1) == "(" ? skipBrackets(at + 1, limit) : at + 1;
     if (state.inInitialiser) {
-      if (text(at - 1) == "=" && among(word, {"default", "delete"})) found.forDevice = true;
+      if (text(at - 1) == "=" && isOneOf(word, {"default", "delete"})) found.forDevice = true;
     } else if (marksDevice(word)) {
       found.isMarked = true;
       found.isKernel = found.isKernel || word == "__global__";
-    } else if (among(word, {"struct", "class", "union", "enum"})) {
+    } else if (isOneOf(word, {"struct", "class", "union", "enum"})) {
       state.classKey = std::min(state.classKey, at);
-    } else if (among(word, {"typedef", "using", "namespace", "concept"})) {
+    } else if (isOneOf(word, {"typedef", "using", "namespace", "concept"})) {
       state.isAlias = true;
-    } else if (among(word, {"virtual", "override", "final"})) {
+    } else if (isOneOf(word, {"virtual", "override", "final"})) {
       found.isVirtual = !state.inBases;
     } else if (found.parameters == nowhere && !state.inBases && !state.nameIsSettled) {
       state.isConst = state.isConst || word == "const";
@@ -176,7 +174,7 @@ class Splitter {
       found.isTemplate = found.isTemplate || word == "template";
       state.name = at;
       if (word == "operator") {
-        for (at += 2; at < limit && !among(text(at), {"(", ";", "{", "}"});) ++at;
+        for (at += 2; at < limit && !isOneOf(text(at), {"(", ";", "{", "}"});) ++at;
         return std::min(at, limit);
       }
     }
@@ -186,7 +184,7 @@ class Splitter {
   size_t readParentheses(size_t at, size_t limit, Progress& state) const {
     const size_t end = skipBrackets(at, limit);
     if (state.inInitialiser || state.inBases || state.nameIsSettled || state.found.parameters != nowhere) return end;
-    if (among(text(at + 1), {"*", "&"}) && among(text(end), {"(", "["})) {
+    if (isOneOf(text(at + 1), {"*", "&"}) && isOneOf(text(end), {"(", "["})) {
       for (size_t inner = at; inner < end && text(inner) != "["; ++inner)
         if (isName(inner)) state.name = inner;
       state.nameIsSettled = true;
@@ -202,7 +200,8 @@ class Splitter {
     state.classBody = at;
     state.classEnd = skipBraces(at, limit);
     for (size_t inner = at + 1; text(state.classKey) == "enum" && inner < state.classEnd; ++inner)
-      if (isName(inner) && among(text(inner - 1), {"{", ","}) && !among(text(state.classKey + 1), {"class", "struct"}))
+      if (isName(inner) && isOneOf(text(inner - 1), {"{", ","}) &&
+          !isOneOf(text(state.classKey + 1), {"class", "struct"}))
         state.found.names.push_back(text(inner));
     return state.classEnd;
   }
@@ -228,8 +227,8 @@ class Splitter {
     const Declaration& found = state.found;
     if (at == found.begin || !isName(at) || found.isMarked || !startsLine(at)) return false;
     if (found.parameters == found.begin + 1 && found.body == nowhere && text(at - 1) == ")")
-      return !among(text(at), {"const", "noexcept", "try"});
-    return (marksDevice(text(at)) || among(text(at), {"template", "typedef", "using", "namespace"})) &&
+      return !isOneOf(text(at), {"const", "noexcept", "try"});
+    return (marksDevice(text(at)) || isOneOf(text(at), {"template", "typedef", "using", "namespace"})) &&
            (found.parameters != nowhere || state.inInitialiser || state.isAlias || at == state.classEnd) &&
            text(at - 1) != "]";
   }
@@ -298,7 +297,7 @@ class Splitter {
     constexpr int deepest = 32;
     if (state.classBody == nowhere || text(state.classKey) == "enum" || depth > deepest) return end;
     for (size_t at = state.classBody + 1; at + 1 < state.classEnd;) {
-      const bool grantsAccess = among(text(at), {"public", "protected", "private"});
+      const bool grantsAccess = isOneOf(text(at), {"public", "protected", "private"});
       at = grantsAccess ? at + 2 : read(at, state.classEnd - 1, index, scope, depth + 1);
     }
     if (addsHostVariable)

@@ -4,14 +4,13 @@
 #include <array>
 #include <string>
 
+#include "core/base/text.h"
+
 namespace launchlab::source {
 namespace {
 
-bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
-
-bool isNameLetter(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || isDigit(letter) || letter == '_' ||
-         letter == '$' || static_cast<unsigned char>(letter) >= 0x80;
+bool isInIdentifier(char letter) {
+  return isNameLetter(letter) || letter == '$' || static_cast<unsigned char>(letter) >= 0x80;
 }
 
 class Lexer {
@@ -92,7 +91,7 @@ class Lexer {
 
   Token::Kind skipNameOrPrefixedLiteral() {
     const size_t begin = m_at;
-    while (isNameLetter(peek())) ++m_at;
+    while (isInIdentifier(peek())) ++m_at;
     std::string_view prefix = m_text.substr(begin, m_at - begin);
     const bool raw = prefix.ends_with('R') && peek() == '"';
     if (raw) prefix.remove_suffix(1);
@@ -109,14 +108,14 @@ class Lexer {
     for (++m_at;; ++m_at) {
       const char last = static_cast<char>(m_text[m_at - 1] | 0x20);
       const bool signsExponent = (peek() == '+' || peek() == '-') && (last == 'e' || last == 'p');
-      const bool separates = peek() == '\'' && isNameLetter(peek(1));
-      if (!isNameLetter(peek()) && peek() != '.' && !signsExponent && !separates) return Token::Kind::Number;
+      const bool separates = peek() == '\'' && isInIdentifier(peek(1));
+      if (!isInIdentifier(peek()) && peek() != '.' && !signsExponent && !separates) return Token::Kind::Number;
     }
   }
 
   Token::Kind skipToken() {
     if (isDigit(peek()) || (peek() == '.' && isDigit(peek(1)))) return skipNumber();
-    if (isNameLetter(peek())) return skipNameOrPrefixedLiteral();
+    if (isInIdentifier(peek())) return skipNameOrPrefixedLiteral();
     if (peek() == '"' || peek() == '\'') return skipLiteral();
     static constexpr auto longer =
         std::to_array<std::string_view>({"...", "::", "->", "++", "--", "&&", "||", "==", "!=", "<=",

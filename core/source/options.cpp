@@ -41,11 +41,6 @@ constexpr std::string_view ptxasOptions =
     "warn-on-local-memory-usage warn-double-usage warn-on-double-precision-use Werror warning-as-error w "
     "disable-warnings allow-expensive-optimizations regUsageLevel register-usage-level";
 
-bool isListed(std::string_view name, std::string_view list) {
-  const std::vector<std::string_view> names = split(list, ' ');
-  return std::ranges::find(names, name) != names.end();
-}
-
 bool isPlain(std::string_view value) {
   return std::ranges::all_of(value, [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '+'; });
 }

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
 
 #include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/worker/worker.h"
 
 namespace launchlab::test {
@@ -72,7 +74,7 @@ std::string TemporaryFolder::toyExperiment(std::string_view tables) const {
 }
 
 std::string testName(std::string text) {
-  std::replace_if(text.begin(), text.end(), [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+  std::ranges::replace_if(text, std::not_fn(isNameLetter), '_');
   return text;
 }
 

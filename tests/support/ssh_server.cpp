@@ -19,7 +19,8 @@ namespace launchlab::test {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr const char* daemonPath = "/usr/sbin/sshd";
+/// An ordinary user's PATH leaves out /usr/sbin.
+fs::path daemonPath() { return findOnPath("sshd").value_or("/usr/sbin/sshd"); }
 
 int freePort() {
   const Descriptor probe(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
@@ -40,7 +41,7 @@ bool isLockedRoot() {
 }  // namespace
 
 std::string SshServer::whyMissing() {
-  return fs::exists(daemonPath) && fs::exists("/usr/bin/ssh") ? "" : "Needs openssh-server and openssh-client.";
+  return fs::exists(daemonPath()) && findOnPath("ssh") ? "" : "Needs openssh-server and openssh-client.";
 }
 
 SshServer::SshServer() : m_ssh("LAUNCHLAB_SSH", fmt::format("ssh -F \"{}/ssh_config\"", m_folder.path().string())) {
@@ -89,7 +90,7 @@ AcceptEnv TEST_HOST
 ForceCommand exec /bin/sh {0}/login
 )",
                                                                        folder, port, isLockedRoot() ? "yes" : "no"));
-  m_daemon = std::make_unique<ChildProcess>(std::vector<std::string>{daemonPath, "-D", "-e", "-f", config},
+  m_daemon = std::make_unique<ChildProcess>(std::vector<std::string>{daemonPath(), "-D", "-e", "-f", config},
                                             ChildProcess::Kind::Relay);
   const auto listens = [this] { return contains(m_daemon->errors(), "Server listening"); };
   eventually([&] { return listens() || m_daemon->channel().waitReadable(0); });

@@ -2,20 +2,16 @@
 
 #include <algorithm>
 
+#include "core/base/text.h"
+
 namespace launchlab {
-namespace {
-
-bool isOneOf(const Finding& finding, std::initializer_list<std::string_view> kinds) {
-  return std::count(kinds.begin(), kinds.end(), finding.kind) != 0;
-}
-
-}  // namespace
 
 std::optional<Finding> locatedInMemory(const Finding& finding, const Result& result) {
   if (finding.buffer.empty()) return std::nullopt;
   if ((finding.thread && finding.index) || finding.kind == "array") return finding;  // a story names only an array
   // A GPU's outputs may be of another size than the one that the Memory view simulates.
-  if (result.origin != Origin::Simulator || !isOneOf(finding, {"unwritten-output", "mismatch"})) return std::nullopt;
+  if (result.origin != Origin::Simulator || !isOneOf(finding.kind, {"unwritten-output", "mismatch"}))
+    return std::nullopt;
   for (const OutputReport& output : result.execution.outputs) {
     if (output.buffer != finding.buffer) continue;
     const Comparison& comparison = output.comparison;
@@ -28,21 +24,22 @@ std::optional<Finding> locatedInMemory(const Finding& finding, const Result& res
 }
 
 QString viewForFinding(const Finding& finding, const Result& result) {
-  if (isOneOf(finding, {"device-memory", "copy-size", "copy-pointer", "host-overrun", "host-pointer"})) return "Host";
+  if (isOneOf(finding.kind, {"device-memory", "copy-size", "copy-pointer", "host-overrun", "host-pointer"}))
+    return "Host";
   if (finding.kind == "mismatch") return "Correctness";
   if (locatedInMemory(finding, result)) return "Memory";
   if (finding.kind == "unwritten-output") return "Correctness";
   if (finding.line || finding.kind == "guessed") return "Source";
   if (finding.severity == Severity::Advice) return "Occupancy";
   const bool isOfTheLaunch =
-      isOneOf(finding, {"zero-dim", "block-dim", "block-threads", "grid-dim", "shared-limit", "shared-opt-in",
-                        "registers", "launch-bounds", "cooperative", "grid-rounded-down"});
+      isOneOf(finding.kind, {"zero-dim", "block-dim", "block-threads", "grid-dim", "shared-limit", "shared-opt-in",
+                             "registers", "launch-bounds", "cooperative", "grid-rounded-down"});
   if (isOfTheLaunch) return "Grid";
-  return isOneOf(finding, {"cluster", "param-size"}) ? "Limits" : "Host";
+  return isOneOf(finding.kind, {"cluster", "param-size"}) ? "Limits" : "Host";
 }
 
 std::optional<int> launchOfFinding(const Finding& finding, const Plan& plan) {
-  if (finding.launch || !isOneOf(finding, {"unwritten-output", "mismatch"})) return finding.launch;
+  if (finding.launch || !isOneOf(finding.kind, {"unwritten-output", "mismatch"})) return finding.launch;
   std::optional<int> last;
   for (const LaunchPlan& launch : plan.launches) {
     const std::vector<std::string> buffers = launch.buffers();
