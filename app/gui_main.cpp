@@ -50,7 +50,7 @@ void goToStep(StoryPlayer& player, int step) {
 void connectAsAsked(MainWindow& window, const std::vector<std::string>& names) {
   if (names.empty()) return;
   Workbench& bench = window.bench();
-  GpuHosts& hosts = GpuHosts::of(bench);
+  GpuHosts& hosts = bench.hosts();
   for (const std::string& name : names) hosts.connectTo(name);
   for (const std::string& name : names)
     while (hosts.isConnecting(name) && window.isVisible())

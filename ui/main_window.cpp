@@ -102,7 +102,7 @@ void MainWindow::restoreSettings() {
   const QSettings settings = storedSettings();
   m_remembers = true;
   m_bench.keeper().startJournal();
-  GpuHosts::of(m_bench).restore();
+  m_bench.hosts().restore();
   setDark(settings.value("dark", isDarkTheme()).toBool());
   restoreGeometry(settings.value("geometry").toByteArray());
   setZoom(settings.value("zoom").toInt());

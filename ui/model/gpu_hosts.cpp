@@ -27,17 +27,6 @@ Environment askOneHost(const std::string& name, const Control& control) {
 
 }  // namespace
 
-GpuHosts& GpuHosts::of(Workbench& bench) {
-  auto* hosts = bench.findChild<GpuHosts*>({}, Qt::FindDirectChildrenOnly);
-  return hosts != nullptr ? *hosts : *new GpuHosts(bench);
-}
-
-GpuHosts::GpuHosts(Workbench& bench) : QObject(&bench), m_bench(bench), m_programs([&bench] { bench.announce(); }) {
-  connect(&bench, &Workbench::runFinished, this, [this] {
-    if (m_programs.forgetFailures()) m_bench.announce();
-  });
-}
-
 void GpuHosts::restore() {
   m_stores = true;
   for (const QString& name : storedHosts().value("names").toStringList()) {
@@ -74,7 +63,6 @@ void GpuHosts::start(const std::string& name, std::function<void(Host&, const De
     return [this, &host, then, found = askOneHost(name, control)] {
       host.isConnecting = false;
       host.problem = found.hosts[0].problem;
-      m_programs.forgetFailures();
       Environment environment = m_bench.environment();
       mergeHosts(environment, found);
       m_bench.setEnvironment(environment);

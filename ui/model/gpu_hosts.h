@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "ui/model/host_programs.h"
+#include "ui/model/lane.h"
 
 namespace launchlab {
 
@@ -22,8 +22,7 @@ class GpuHosts : public QObject {
     std::unique_ptr<Lane> lane;
   };
 
-  /// The workbench's own, made when it is first asked for.
-  static GpuHosts& of(Workbench& bench);
+  explicit GpuHosts(Workbench& bench) : m_bench(bench) {}
 
   /// Reconnects to last time's hosts. From now on, the names of those that are added are stored.
   void restore();
@@ -34,15 +33,13 @@ class GpuHosts : public QObject {
   void cancel(const std::string& name);
   void remove(const std::string& name);
 
-  [[nodiscard]] const std::list<Host>& hosts() const { return m_hosts; }
+  [[nodiscard]] const std::list<Host>& all() const { return m_hosts; }
   [[nodiscard]] bool isConnecting(const std::string& name) const;
-  HostPrograms& programs() { return m_programs; }
 
  signals:
   void changed();
 
  private:
-  explicit GpuHosts(Workbench& bench);
   /// `then` is given the host's first GPU, if it can be used.
   void start(const std::string& name, std::function<void(Host&, const Device&)> then);
   Host* find(const std::string& name);
@@ -50,7 +47,6 @@ class GpuHosts : public QObject {
 
   Workbench& m_bench;
   bool m_stores = false;
-  HostPrograms m_programs;
   std::list<Host> m_hosts;
 };
 

@@ -1,23 +1,54 @@
 #include "ui/model/program_store.h"
 
-#include "ui/model/compile_entry.h"
+#include "core/run/result.h"
 
 namespace launchlab {
+namespace {
 
-const ProgramStore::Entry* ProgramStore::find(const CompileRequest& request, bool mayCompile) {
+constexpr size_t mostProgramsKept = 32;
+
+/// Never throws: whatever went wrong is in the entry.
+ProgramStore::Entry compiled(ProgramStore::Entry entry, Executor& executor, const Control& control) {
+  try {
+    executor.aimAt(entry.place);
+    entry.program = std::make_shared<Program>(executor.compile(entry.request, control));
+  } catch (const std::exception&) {
+    const Result failure = resultOfException();
+    if (failure.status == Status::Invalid) entry.program = std::make_shared<Program>(Program{failure.message});
+    entry.problem = failure.message;
+  }
+  return entry;
+}
+
+bool isForSameRequest(const ProgramStore::Entry& a, const ProgramStore::Entry& b) {
+  return a.place == b.place && a.request == b.request;
+}
+
+}  // namespace
+
+const ProgramStore::Entry* ProgramStore::find(const Device& device, const CompileRequest& request, bool mayCompile) {
+  // Here, every card of one architecture shares a program.
+  const bool isLocal = device.host.empty();
+  const Entry wanted{isLocal ? Device{} : device, request};
   for (const Entry& entry : m_entries)
-    if (entry.request == request) return &entry;
-  if (!mayCompile || m_awaited == request) return nullptr;
-  m_awaited = request;
-  m_lane.start([this, request](Executor& executor, const Control& control) {
-    return [this, entry = compileEntry(request, executor, control)] {
-      if (m_awaited == entry.request) m_awaited.reset();
+    if (isForSameRequest(entry, wanted)) return &entry;
+
+  Compiler& compiler = isLocal ? m_local : m_remote;
+  if (!mayCompile || (compiler.awaited && isForSameRequest(*compiler.awaited, wanted))) return nullptr;
+  compiler.awaited = wanted;
+  compiler.lane.start([this, &compiler, wanted](Executor& executor, const Control& control) {
+    return [this, &compiler, entry = compiled(wanted, executor, control)] {
+      if (compiler.awaited && isForSameRequest(*compiler.awaited, entry)) compiler.awaited.reset();
       m_entries.push_front(entry);
       if (m_entries.size() > mostProgramsKept) m_entries.pop_back();
       m_onCompiled();
     };
   });
   return nullptr;
+}
+
+bool ProgramStore::forgetRemoteFailures() {
+  return std::erase_if(m_entries, [](const Entry& entry) { return !entry.place.host.empty() && !entry.program; }) != 0;
 }
 
 }  // namespace launchlab

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-
 #include "ui/model/lane.h"
 
 namespace launchlab {
@@ -10,8 +9,10 @@ namespace launchlab {
 class ProgramStore {
  public:
   struct Entry {
+    /// A device on the host whose compiler made it; one with no name stands for this machine.
+    Device place;
     CompileRequest request;
-    /// Null when there is no compiler, and `problem` then says so.
+    /// Null when no compiler could be reached, and `problem` then says so.
     std::shared_ptr<const Program> program;
     std::string problem;
   };
@@ -19,13 +20,21 @@ class ProgramStore {
   explicit ProgramStore(std::function<void()> onCompiled) : m_onCompiled(std::move(onCompiled)) {}
 
   /// Null while it is being compiled in the background. Valid until control returns to the event loop.
-  const Entry* find(const CompileRequest& request, bool mayCompile = true);
+  const Entry* find(const Device& device, const CompileRequest& request, bool mayCompile);
+  /// Lets what a lost connection left uncompiled be tried again. False when there was nothing.
+  bool forgetRemoteFailures();
 
  private:
+  struct Compiler {
+    std::optional<Entry> awaited;
+    Lane lane;
+  };
+
   std::function<void()> m_onCompiled;
   std::deque<Entry> m_entries;
-  std::optional<CompileRequest> m_awaited;
-  Lane m_lane;
+  /// Apart, so that a slow link never holds up this machine's compiling.
+  Compiler m_local;
+  Compiler m_remote;
 };
 
 }  // namespace launchlab

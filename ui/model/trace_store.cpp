@@ -1,12 +1,11 @@
 #include "ui/model/trace_store.h"
 
-#include "core/run/pipeline.h"
+#include "ui/model/replay.h"
 #include "ui/model/workbench.h"
 
 namespace launchlab {
 namespace {
 
-constexpr double patienceSeconds = 20;
 /// Stopping costs the worker and its data, so a replay that has only just begun may finish.
 constexpr double worthStoppingAfterSeconds = 0.5;
 
@@ -45,12 +44,7 @@ void TraceStore::start(const TraceQuery& query, std::optional<Traced> TraceStore
 
   m_lane.start([this, slot, asked = *m_awaited, number = ++m_requests](Executor& executor, const Control& control) {
     Traced answer = asked;
-    Setup simulated = asked.run.setup;
-    simulated.device.ordinal = -1;
-    simulated.size = ProblemSize::Simulator;
-    answer.run.result =
-        runSetup(simulated, simulated.file, {.timed = false, .timeoutSeconds = patienceSeconds, .trace = asked.query},
-                 executor, control);
+    answer.run = replayed(asked.run, {.trace = asked.query}, executor, control);
     if (auto trace = std::exchange(answer.run.result.execution.trace, {}))
       answer.trace = std::make_shared<MemoryTrace>(std::move(*trace));
     return [this, slot, answer, number] {

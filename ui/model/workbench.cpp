@@ -40,6 +40,7 @@ Workbench::Workbench()
       m_setup{.device = defaultCard()},
       m_keeper(std::make_unique<FileKeeper>(*this)),
       m_programs([this] { judge(); }),
+      m_hosts(std::make_unique<GpuHosts>(*this)),
       m_traces(std::make_unique<TraceStore>(*this)),
       m_sweeper(std::make_unique<Sweeper>(*this)),
       m_runLane([this](const Progress& progress) {
@@ -80,6 +81,7 @@ void Workbench::detect(std::function<void()> then) {
 
 void Workbench::setEnvironment(const Environment& environment) {
   m_environment = environment;
+  m_programs.forgetRemoteFailures();
   const std::vector<Device>& gpus = environment.driver.gpus;
   const auto hasGone = [&](const Device& device) {
     return device.detected() && std::find(gpus.begin(), gpus.end(), device) == gpus.end();
@@ -124,7 +126,7 @@ void Workbench::open(const ExperimentFile& file) {
     if (const std::string card = parseExperiment(m_document->file()).device; !card.empty())
       wanted = launchlab::chooseDevice(m_environment.driver, RunOn::Auto, {}, card);
   } catch (const InputError&) {
-    wanted = m_chosenDevice;  // predict() reports what is wrong with the file
+    wanted = m_chosenDevice;  // the judgement reports what is wrong with the file
   }
   tryDevice(wanted);
   emit opened();
@@ -165,43 +167,10 @@ void Workbench::judge() {
     m_judgement.sources.reset();
   }
   m_setup.size = sizeFor(device());
-  m_judgement.program.reset();
-  m_judgement.compiling = false;
-  m_judgement.outOfDate = true;
-  try {
-    predict();
-  } catch (const std::exception&) {
-    m_judgement.prediction = resultOfException();
-  }
+  m_judgement.update(m_setup, m_environment.driver.gpus, *m_document, m_programs, !m_typing.isActive());
   const std::optional<Plan>& plan = m_judgement.plan;
   if (plan && plan->findLaunch(m_launchIndex) == nullptr) m_launchIndex = plan->mainLaunch;
   emit changed();
-}
-
-void Workbench::predict() {
-  const Experiment experiment = m_setup.experiment();
-  if (!experiment.device.empty()) findDevice(experiment.device, m_environment.driver.gpus);
-  const Plan plan = m_setup.plan(experiment);
-  if (m_judgement.experiment && m_judgement.experiment->includeFolders != experiment.includeFolders)
-    m_judgement.sources.reset();
-  m_judgement.experiment = experiment;
-  m_judgement.plan = plan;
-  m_judgement.outOfDate = false;
-  if (!m_judgement.sources || m_judgement.sources->path != experiment.source) {
-    m_judgement.sources = loadSources(experiment, m_setup.unsaved);
-    m_document->useSources(*m_judgement.sources);
-  }
-
-  const CompileRequest request = compileRequest(experiment, plan, *m_judgement.sources, device().architecture);
-  const ProgramStore::Entry* compiled =
-      device().host.empty() ? m_programs.find(request, !m_typing.isActive())
-                            : GpuHosts::of(*this).programs().find(device(), request, !m_typing.isActive());
-  m_judgement.compiling = compiled == nullptr;
-  if (compiled != nullptr) m_judgement.program = compiled->program;
-  Result& prediction = m_judgement.prediction = judgeCompiled(m_setup, experiment, plan, m_judgement.program.get());
-  if (compiled == nullptr || compiled->program) return;
-  prediction.message = compiled->problem;
-  if (prediction.status == Status::Ok) prediction.status = Status::Unsupported;
 }
 
 void Workbench::chooseLaunch(int index) {
@@ -270,6 +239,7 @@ void Workbench::startRun(bool revises, std::function<Result(Executor&, const Con
       m_runs.add(finished);
       emit changed();
       emit runFinished();
+      if (m_programs.forgetRemoteFailures()) judge();
     };
   });
 }

@@ -3,29 +3,15 @@
 #include <QTimer>
 #include <QUndoGroup>
 
-#include "ui/model/document.h"
-#include "ui/model/program_store.h"
+#include "ui/model/judgement.h"
 #include "ui/model/run_log.h"
 
 namespace launchlab {
 
 class FileKeeper;
+class GpuHosts;
 class Sweeper;
 class TraceStore;
-
-/// What the window knows about the experiment as it now stands.
-struct Judgement {
-  /// The last that could be worked out, so that the controls stay usable through a bad edit.
-  std::optional<Experiment> experiment;
-  std::optional<Plan> plan;
-  /// They are older than the text, which has a mistake.
-  bool outOfDate = false;
-  std::optional<Sources> sources;
-  /// Null until compiled.
-  std::shared_ptr<const Program> program;
-  bool compiling = false;
-  Result prediction;
-};
 
 /// The window's state: the open experiments, the chosen card, the prediction and the runs. It never blocks.
 class Workbench : public QObject {
@@ -37,6 +23,7 @@ class Workbench : public QObject {
 
   /// Looks for GPUs, and then calls `then`.
   void detect(std::function<void()> then);
+  [[nodiscard]] GpuHosts& hosts() const { return *m_hosts; }
   /// Takes in the GPUs of other machines, as they come and go.
   void setEnvironment(const Environment& environment);
   [[nodiscard]] const Environment& environment() const { return m_environment; }
@@ -117,7 +104,6 @@ class Workbench : public QObject {
 
  private:
   void judge();
-  void predict();
   void runWith(const RunOptions& options);
   /// Records what `work` gives as a run, or as a better account of the latest when it `revises` that.
   void startRun(bool revises, std::function<Result(Executor&, const Control&)> work);
@@ -141,6 +127,7 @@ class Workbench : public QObject {
   QTimer m_typing;
   std::unique_ptr<FileKeeper> m_keeper;
   ProgramStore m_programs;
+  std::unique_ptr<GpuHosts> m_hosts;
   std::unique_ptr<TraceStore> m_traces;
   /// Outlives the lane, whose thread reports to it.
   std::unique_ptr<Sweeper> m_sweeper;

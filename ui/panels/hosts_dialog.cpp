@@ -20,7 +20,7 @@ constexpr const char* hostsDialogName = "GPU hosts";
 
 class HostsDialog : public QDialog {
  public:
-  HostsDialog(Workbench& bench, QWidget* window) : QDialog(window), m_bench(bench), m_hosts(GpuHosts::of(bench)) {
+  HostsDialog(Workbench& bench, QWidget* window) : QDialog(window), m_bench(bench), m_hosts(bench.hosts()) {
     setWindowTitle(hostsDialogName);
     setObjectName(hostsDialogName);
     setAccessibleName(hostsDialogName);
@@ -81,7 +81,7 @@ class HostsDialog : public QDialog {
 
   void listHosts() {
     clearLayout(m_rows);
-    for (const GpuHosts::Host& host : m_hosts.hosts()) m_rows->insertWidget(0, makeRow(host));
+    for (const GpuHosts::Host& host : m_hosts.all()) m_rows->insertWidget(0, makeRow(host));
   }
 
   [[nodiscard]] QString stateOf(const GpuHosts::Host& host) const {

@@ -58,7 +58,7 @@ RunBar::RunBar(Workbench& bench) : m_bench(bench), m_chooser(new QComboBox), m_n
     listDevices();
     showHostsDialog(m_bench, window());
   });
-  connect(&GpuHosts::of(bench), &GpuHosts::changed, this, &RunBar::refresh);
+  connect(&bench.hosts(), &GpuHosts::changed, this, &RunBar::refresh);
   connect(&bench, &Workbench::changed, this, &RunBar::refresh);
   connect(&bench, &Workbench::progressed, this, &RunBar::refresh);
   refresh();
@@ -97,7 +97,7 @@ QString RunBar::note() const {
   const std::optional<Experiment>& experiment = m_bench.judgement().experiment;
   const bool shrunk = experiment && !experiment->simulatorParams.empty();
   QString why = environment.driver.gpus.empty() ? qt(environment.driver.problem) : "";
-  for (const GpuHosts::Host& host : GpuHosts::of(m_bench).hosts()) {
+  for (const GpuHosts::Host& host : m_bench.hosts().all()) {
     if (host.isConnecting) why = qt("Connecting to " + host.name + "…");
     if (!host.problem.empty()) why = qt(host.name + " cannot be used: Run ▸ Add a GPU host says why.");
   }

@@ -4,9 +4,9 @@
 
 #include "core/base/line_diff.h"
 #include "core/report/verdict.h"
-#include "core/run/pipeline.h"
 #include "core/source/encoding.h"
 #include "ui/model/landing.h"
+#include "ui/model/replay.h"
 #include "ui/panels/readings.h"
 #include "ui/text.h"
 
@@ -16,7 +16,6 @@ namespace {
 /// An aligned access that straddles one sector too many is not worth a flag.
 constexpr double uncoalescedFrom = 1.5;
 constexpr double idleBelowLanes = 24;
-constexpr double patienceSeconds = 20;
 
 std::string_view textIn(const Sources& sources, const std::string& path) {
   if (canonicalName(sources.path) == path) return sources.text;
@@ -80,14 +79,7 @@ void SourceMarks::count(std::function<void()> then) {
   m_counting = true;
   const RunRecord asked{.setup = m_bench.setup(), .sources = m_bench.judgement().sources.value_or(Sources{})};
   m_lane->start([this, asked, then = std::move(then)](Executor& executor, const Control& control) {
-    Setup simulated = asked.setup;
-    simulated.device.ordinal = -1;
-    simulated.size = ProblemSize::Simulator;
-    RunOptions options{.timed = false, .timeoutSeconds = patienceSeconds};
-    options.partial = true;
-    RunRecord counted = asked;
-    counted.result = runSetup(simulated, simulated.file, options, executor, control);
-    return [this, counted, then] {
+    return [this, then, counted = replayed(asked, {.partial = true}, executor, control)] {
       m_counted = counted;
       m_counting = false;
       then();

@@ -1,0 +1,40 @@
+#include "ui/model/judgement.h"
+
+#include "core/device/catalogue.h"
+#include "core/run/pipeline.h"
+#include "core/run/placement.h"
+
+namespace launchlab {
+
+void Judgement::update(const Setup& setup, const std::vector<Device>& gpus, Document& document, ProgramStore& programs,
+                       bool mayCompile) {
+  program.reset();
+  compiling = false;
+  outOfDate = true;
+  try {
+    Experiment parsed = setup.experiment();
+    if (!parsed.device.empty()) findDevice(parsed.device, gpus);
+    plan = setup.plan(parsed);
+    if (experiment && experiment->includeFolders != parsed.includeFolders) sources.reset();
+    experiment = std::move(parsed);
+    outOfDate = false;
+
+    if (!sources || sources->path != experiment->source) {
+      sources = loadSources(*experiment, setup.unsaved);
+      document.useSources(*sources);
+    }
+    const ProgramStore::Entry* entry = programs.find(
+        setup.device, compileRequest(*experiment, *plan, *sources, setup.device.architecture), mayCompile);
+    compiling = entry == nullptr;
+    if (entry != nullptr) program = entry->program;
+
+    prediction = judgeCompiled(setup, *experiment, *plan, program.get());
+    if (compiling || program) return;
+    prediction.message = entry->problem;
+    if (prediction.status == Status::Ok) prediction.status = Status::Unsupported;
+  } catch (const std::exception&) {
+    prediction = resultOfException();
+  }
+}
+
+}  // namespace launchlab
