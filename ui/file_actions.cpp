@@ -108,8 +108,8 @@ bool FileActions::save() {
   if (document == nullptr) return false;
   if (needsOwnCopy(*document)) return saveOwnCopy();
   m_bench.reloadFromDisk();
-  for (const auto& [path, draft] : document->modifiedDrafts()) {
-    if (!draft.clashing) continue;
+  for (const auto& [path, edited] : document->modifiedFiles()) {
+    if (!edited.clashing) continue;
     const QString question = "Another program has changed lines of " + qt(path) +
                              " that you have edited too. Replace its version with yours?";
     if (QMessageBox::question(m_window, "The file has changed", plainToolTip(question)) != QMessageBox::Yes)
@@ -157,7 +157,7 @@ void FileActions::saveAs() {
   attempt("It was not saved", [&] {
     if (isBuiltIn(copy)) throw InputError(copy + ": is among the built-in samples. Choose another place.");
     const ExperimentFile file{copy, document->textForCopyAt(copy)};
-    Drafts sources = document->modifiedDrafts();
+    EditedFiles sources = document->modifiedFiles();
     sources.erase(document->file().path);
     writeFileAtomically(copy, file.text);
     revert();  // the changes now live in the copy, and Undo still brings them back here
@@ -180,7 +180,7 @@ bool FileActions::confirmClosing() {
     // Moving a sample's controls is not work to be asked about.
     if (document->isSample() ? document->unsavedSources().empty() : !document->isModified()) continue;
     QStringList names;
-    for (const auto& [path, draft] : document->modifiedDrafts()) names << QFileInfo(qt(path)).fileName();
+    for (const auto& [path, edited] : document->modifiedFiles()) names << QFileInfo(qt(path)).fileName();
     const QString whose = document->isSample() ? "your copy of the sample" : qt(document->file().path.parent_path());
     const auto answer = QMessageBox::question(
         m_window, "Unsaved changes", plainToolTip("Save the changes to " + names.join(", ") + " in " + whose + "?"),

@@ -128,8 +128,8 @@ void StoryPlayer::changeText(std::string text, bool startsAfresh) {
   // A sample's step talks about the sample's own code. Other people's code is theirs to keep.
   std::map<std::string, std::string> originals;
   if (startsAfresh && document.isSample())
-    for (const auto& [path, draft] : document.modifiedDrafts())
-      if (path != document.paths().back()) originals[path] = draft.saved;
+    for (const auto& [path, edited] : document.modifiedFiles())
+      if (path != document.paths().back()) originals[path] = edited.saved;
   if (!originals.empty()) document.setTexts(originals, "the sample's own code");
   m_setEditsAside = setsAside || !originals.empty();
 }

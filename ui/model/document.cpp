@@ -29,12 +29,22 @@ bool isBuiltIn(const std::filesystem::path& path) {
   return canonicalName(path).starts_with(canonicalName(resourceDirectory() / "samples") + "/");
 }
 
+Edits sourcePathEdits(const Experiment& experiment,
+                      const std::function<std::string(const std::filesystem::path&)>& place) {
+  Edits edits{{{}, "source", place(experiment.source)}};
+  std::vector<std::string> folders;
+  folders.reserve(experiment.includeFolders.size());
+  for (const std::filesystem::path& folder : experiment.includeFolders) folders.push_back(place(folder));
+  if (!folders.empty()) edits.push_back({{"compiler"}, "include", "[" + joined(folders, ", ") + "]"});
+  return edits;
+}
+
 class Document::Change : public QUndoCommand {
  public:
   /// One that `continues` joins the change before it, if that is `open` and has the same label and files.
   Change(Document& document, Texts after, const QString& label, bool open = false, bool continues = false)
       : QUndoCommand(label), m_document(document), m_after(std::move(after)), m_open(open), m_continues(continues) {
-    for (const auto& [path, text] : m_after) m_before[path] = document.draft(path).text;
+    for (const auto& [path, text] : m_after) m_before[path] = document.edited(path).text;
   }
 
   void redo() override { apply(m_after); }
@@ -50,8 +60,8 @@ class Document::Change : public QUndoCommand {
 
  private:
   void apply(const Texts& texts) {
-    for (const auto& [path, text] : texts) m_document.m_drafts[path].text = text;
-    m_document.m_file.text = m_document.draft(m_document.m_file.path).text;
+    for (const auto& [path, text] : texts) m_document.m_files[path].text = text;
+    m_document.m_file.text = m_document.edited(m_document.m_file.path).text;
   }
 
   Document& m_document;
@@ -63,18 +73,18 @@ class Document::Change : public QUndoCommand {
 
 Document::Document(const ExperimentFile& file) : m_file(file), m_saved(file) {
   m_history.setUndoLimit(500);  // each step holds whole texts
-  m_drafts[file.path].text = file.text;
+  m_files[file.path].text = file.text;
   setSaved(file.path, file.text);
 }
 
 bool Document::isModified() const {
-  return std::any_of(m_drafts.begin(), m_drafts.end(), [](const auto& entry) { return entry.second.isModified(); });
+  return std::any_of(m_files.begin(), m_files.end(), [](const auto& entry) { return entry.second.isModified(); });
 }
 
 bool Document::isSample() const { return isBuiltIn(m_file.path); }
 
 void Document::redraft(const std::string& text) {
-  m_file.text = m_drafts[m_file.path].text = text;
+  m_file.text = m_files[m_file.path].text = text;
   setSaved(m_file.path, text);
 }
 
@@ -84,22 +94,22 @@ void Document::setText(std::string text, const QString& label, bool merges) {
 
 void Document::setTexts(const Texts& texts, const QString& label) {
   Texts changed = texts;
-  std::erase_if(changed, [this](const auto& entry) { return draft(entry.first).text == entry.second; });
+  std::erase_if(changed, [this](const auto& entry) { return edited(entry.first).text == entry.second; });
   if (!changed.empty()) m_history.push(new Change(*this, std::move(changed), label));
 }
 
 void Document::type(const std::string& path, std::string text) {
   constexpr int pauseMilliseconds = 1000;
-  if (text == draft(path).text) return;
+  if (text == edited(path).text) return;
   const bool continues =
-      m_sinceTyped.isValid() && !m_sinceTyped.hasExpired(pauseMilliseconds) && draft(path).isModified();
+      m_sinceTyped.isValid() && !m_sinceTyped.hasExpired(pauseMilliseconds) && edited(path).isModified();
   m_history.push(new Change(*this, {{path, std::move(text)}}, "typing in " + nameOfFile(path), true, continues));
   m_sinceTyped.start();
 }
 
 void Document::revert() {
   Texts texts;
-  for (const auto& [path, edited] : modifiedDrafts())
+  for (const auto& [path, edited] : modifiedFiles())
     setSaved(path, texts[path] = edited.clashing.value_or(edited.saved));
   m_notice.clear();
   setTexts(texts, "revert");
@@ -111,37 +121,37 @@ void Document::useSources(const Sources& sources) {
   m_sourcePaths.insert(m_sourcePaths.begin(), canonicalName(sources.path));
   std::erase(m_sourcePaths, m_file.path.string());
   for (const std::string& path : m_sourcePaths) {
-    if (m_drafts.contains(path)) continue;
+    if (m_files.contains(path)) continue;
     const std::string text = readIfThere(path).value_or("");
-    m_drafts[path] = {text, text};
+    m_files[path] = {text, text};
   }
 }
 
 std::vector<std::string> Document::paths() const {
   std::vector<std::string> all = m_sourcePaths;
-  for (const auto& [path, other] : m_drafts)
+  for (const auto& [path, other] : m_files)
     if (other.isModified() && path != m_file.path && std::count(all.begin(), all.end(), path) == 0) all.push_back(path);
   all.push_back(m_file.path);
   return all;
 }
 
-Drafts Document::modifiedDrafts() const {
-  Drafts modified;
-  for (const auto& entry : m_drafts)
+EditedFiles Document::modifiedFiles() const {
+  EditedFiles modified;
+  for (const auto& entry : m_files)
     if (entry.second.isModified()) modified.insert(entry);
   return modified;
 }
 
 UnsavedFiles Document::unsavedSources() const {
   UnsavedFiles unsaved;
-  for (const auto& [path, source] : m_drafts)
+  for (const auto& [path, source] : m_files)
     if (source.isModified() && path != m_file.path) unsaved[path] = source.text;
   return unsaved;
 }
 
 void Document::setSaved(const std::string& path, const std::string& text) {
-  m_drafts[path].saved = text;
-  m_drafts[path].clashing.reset();
+  m_files[path].saved = text;
+  m_files[path].clashing.reset();
   if (path != m_file.path) return;
   m_saved.text = text;
   try {
@@ -152,12 +162,12 @@ void Document::setSaved(const std::string& path, const std::string& text) {
 }
 
 void Document::followDisk() {
-  for (const std::string& path : keysOf(m_drafts))
+  for (const std::string& path : keysOf(m_files))
     if (const std::optional<std::string> onDisk = readIfThere(path)) follow(path, *onDisk);
 }
 
 void Document::follow(const std::string& path, const std::string& onDisk) {
-  Draft& edited = m_drafts[path];
+  EditedFile& edited = m_files[path];
   if (path == m_file.path) m_draftedFrom.clear();
   if (onDisk == edited.saved) return edited.clashing.reset();
   if (onDisk == edited.clashing) return;
@@ -173,7 +183,7 @@ void Document::follow(const std::string& path, const std::string& onDisk) {
 }
 
 void Document::settleClash(const std::string& path, Keep keep) {
-  const Draft before = draft(path);
+  const EditedFile before = edited(path);
   if (!before.clashing) return;
   setSaved(path, *before.clashing);
   if (keep == Keep::Both)
@@ -182,10 +192,10 @@ void Document::settleClash(const std::string& path, Keep keep) {
   if (keep == Keep::Mine) setTexts({{path, before.text}}, "keep my version");
 }
 
-void Document::adopt(const Drafts& drafts, const QString& label) {
+void Document::adopt(const EditedFiles& files, const QString& label) {
   Texts texts;
-  for (const auto& [path, adopted] : drafts) {
-    m_drafts.try_emplace(path, Draft{readIfThere(path).value_or(adopted.saved)});
+  for (const auto& [path, adopted] : files) {
+    m_files.try_emplace(path, EditedFile{readIfThere(path).value_or(adopted.saved)});
     setSaved(path, adopted.saved);
     texts[path] = adopted.text;
   }
@@ -194,7 +204,7 @@ void Document::adopt(const Drafts& drafts, const QString& label) {
 }
 
 void Document::save() {
-  for (const auto& [path, edited] : m_drafts) {
+  for (const auto& [path, edited] : m_files) {
     std::error_code ignored;
     const bool isMissing = path == m_file.path && !std::filesystem::exists(path, ignored);
     if (!edited.isModified() && !isMissing) continue;
@@ -211,13 +221,9 @@ std::string Document::textForCopyAt(const std::filesystem::path& path) const {
     return tomlString(std::filesystem::proximate(target, path.parent_path()).string());
   };
   const Experiment experiment = parseExperiment(m_file);
-  Edits edits{{{}, "source", moved(experiment.source)}};
+  Edits edits = sourcePathEdits(experiment, moved);
   if (!experiment.story.empty()) edits.push_back({{}, "story", moved(experiment.story)});
   for (Edit& edit : dataFileEdits(m_file, moved)) edits.push_back(std::move(edit));
-  std::vector<std::string> folders;
-  folders.reserve(experiment.includeFolders.size());
-  for (const std::filesystem::path& folder : experiment.includeFolders) folders.push_back(moved(folder));
-  if (!folders.empty()) edits.push_back({{"compiler"}, "include", "[" + joined(folders, ", ") + "]"});
   return withEdits(m_file.text, edits);
 }
 

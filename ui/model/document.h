@@ -3,6 +3,7 @@
 #include <QElapsedTimer>
 #include <QUndoStack>
 
+#include <functional>
 #include "core/compile/request.h"
 
 namespace launchlab {
@@ -10,8 +11,12 @@ namespace launchlab {
 /// Whether the file is part of a built-in sample. Those are never written to.
 bool isBuiltIn(const std::filesystem::path& path);
 
+/// Rewrites the experiment's source and include folders. `place` gives each path's new TOML.
+Edits sourcePathEdits(const Experiment& experiment,
+                      const std::function<std::string(const std::filesystem::path&)>& place);
+
 /// One file being edited. Its texts are bytes, as on disk.
-struct Draft {
+struct EditedFile {
   std::string text;
   /// What the edits were made to.
   std::string saved;
@@ -19,10 +24,10 @@ struct Draft {
   std::optional<std::string> clashing;
 
   [[nodiscard]] bool isModified() const { return text != saved || clashing; }
-  bool operator==(const Draft&) const = default;
+  bool operator==(const EditedFile&) const = default;
 };
 /// By canonical name.
-using Drafts = std::map<std::string, Draft>;
+using EditedFiles = std::map<std::string, EditedFile>;
 
 /// The texts of an experiment, its source and its headers, with one history for them all.
 class Document {
@@ -65,8 +70,8 @@ class Document {
   void useSources(const Sources& sources);
   /// The source, its headers, any other that has edits, and last the experiment.
   [[nodiscard]] std::vector<std::string> paths() const;
-  [[nodiscard]] const Draft& draft(const std::string& path) const { return m_drafts.at(path); }
-  [[nodiscard]] Drafts modifiedDrafts() const;
+  [[nodiscard]] const EditedFile& edited(const std::string& path) const { return m_files.at(path); }
+  [[nodiscard]] EditedFiles modifiedFiles() const;
   [[nodiscard]] UnsavedFiles unsavedSources() const;
 
   /// Takes in what other programs changed, merging it with any edits. The texts before stay in the history.
@@ -74,7 +79,7 @@ class Document {
   /// Ends a clash. The version that is not kept is one step back in the history.
   void settleClash(const std::string& path, Keep keep);
   /// Takes up edits that were made elsewhere, perhaps to older files.
-  void adopt(const Drafts& drafts, const QString& label);
+  void adopt(const EditedFiles& files, const QString& label);
   /// What happened to the texts that the user did not do; empty when there is nothing to say.
   [[nodiscard]] const QString& notice() const { return m_notice; }
   void setNotice(const QString& notice) { m_notice = notice; }
@@ -90,9 +95,9 @@ class Document {
   void setSaved(const std::string& path, const std::string& text);
   void follow(const std::string& path, const std::string& onDisk);
 
-  Drafts m_drafts;
+  EditedFiles m_files;
   std::vector<std::string> m_sourcePaths;
-  /// The experiment's draft, in the form that the core takes.
+  /// The experiment as edited, in the form that the core takes.
   ExperimentFile m_file;
   ExperimentFile m_saved;
   std::optional<Experiment> m_savedExperiment;

@@ -43,8 +43,8 @@ bool FileKeeper::differsFromDisk(const Document& document) const {
   try {
     for (const std::string& path : document.paths()) {
       if (path == document.file().path && !document.draftedFrom().empty() && !QFileInfo::exists(qt(path))) continue;
-      const Draft& draft = document.draft(path);
-      if (readFile(path) != draft.clashing.value_or(draft.saved)) return true;
+      const EditedFile& edited = document.edited(path);
+      if (readFile(path) != edited.clashing.value_or(edited.saved)) return true;
     }
   } catch (const InputError&) {
     return true;
@@ -69,7 +69,7 @@ void FileKeeper::writeJournal() {
   if (!m_journal) return;
   try {
     for (const Document* document : m_bench.documents())
-      m_journal->write(document->file().path, document->modifiedDrafts(), document->draftedFrom());
+      m_journal->write(document->file().path, document->modifiedFiles(), document->draftedFrom());
   } catch (const InputError& error) {
     if (std::exchange(m_journalFailed, true)) return;
     m_bench.document()->setNotice("Unsaved edits would not survive a crash. " + qt(error.what()));
@@ -80,14 +80,14 @@ void FileKeeper::writeJournal() {
 void FileKeeper::recover(Document& document) {
   if (!m_journal) return;
   try {
-    m_journal->claim(document.file().path, [&](const Drafts& drafts) {
-      document.adopt(drafts, "recover unsaved edits");
+    m_journal->claim(document.file().path, [&](const EditedFiles& edits) {
+      document.adopt(edits, "recover unsaved edits");
       QStringList names;
-      for (const auto& [path, draft] : document.modifiedDrafts()) names << QFileInfo(qt(path)).fileName();
+      for (const auto& [path, edited] : document.modifiedFiles()) names << QFileInfo(qt(path)).fileName();
       if (!names.isEmpty())
         document.setNotice("launchlab did not close properly. Your unsaved edits to " + names.join(", ") +
                            " were recovered. Save keeps them, and Revert drops them.");
-      m_journal->write(document.file().path, document.modifiedDrafts());
+      m_journal->write(document.file().path, document.modifiedFiles());
     });
   } catch (const InputError& error) {
     document.setNotice((document.notice() + " " + qt(error.what())).trimmed());

@@ -29,14 +29,14 @@ QJsonObject readEntry(const QString& path) {
   return file.open(QFile::ReadOnly) ? QJsonDocument::fromJson(file.readAll()).object() : QJsonObject();
 }
 
-Drafts draftsIn(const QJsonObject& entry) {
-  Drafts drafts;
+EditedFiles editsIn(const QJsonObject& entry) {
+  EditedFiles edits;
   for (const auto& value : entry["files"].toArray()) {
     const QJsonObject file = value.toObject();
     if (!file["path"].isString() || !file["text"].isString() || !file["saved"].isString()) return {};
-    drafts[unpacked(file["path"])] = {unpacked(file["text"]), unpacked(file["saved"])};
+    edits[unpacked(file["path"])] = {unpacked(file["text"]), unpacked(file["saved"])};
   }
-  return drafts;
+  return edits;
 }
 
 }  // namespace
@@ -52,12 +52,12 @@ QString Journal::entryFor(const std::string& experiment) const {
   return m_folder + m_owner + "." + qt(contentHash(experiment)) + ".json";
 }
 
-void Journal::write(const std::string& experiment, const Drafts& drafts, const std::string& draftedFrom) {
-  if (m_written[experiment] == drafts && m_programs[experiment] == draftedFrom) return;
+void Journal::write(const std::string& experiment, const EditedFiles& edits, const std::string& draftedFrom) {
+  if (m_written[experiment] == edits && m_programs[experiment] == draftedFrom) return;
   QJsonArray files;
-  for (const auto& [path, draft] : drafts)
-    files << QJsonObject{{"path", packed(path)}, {"text", packed(draft.text)}, {"saved", packed(draft.saved)}};
-  if (drafts.empty()) {
+  for (const auto& [path, edited] : edits)
+    files << QJsonObject{{"path", packed(path)}, {"text", packed(edited.text)}, {"saved", packed(edited.saved)}};
+  if (edits.empty()) {
     QFile::remove(entryFor(experiment));
   } else {
     if (!m_lock.isLocked() && QDir().mkpath(m_folder)) {
@@ -70,7 +70,7 @@ void Journal::write(const std::string& experiment, const Drafts& drafts, const s
                             {"files", files}};
     writeFileAtomically(entryFor(experiment).toStdString(), QJsonDocument(entry).toJson().toStdString());
   }
-  m_written[experiment] = drafts;
+  m_written[experiment] = edits;
   m_programs[experiment] = draftedFrom;
 }
 
@@ -83,13 +83,13 @@ void Journal::forEachOrphan(const QString& pattern, const std::function<void(con
   }
 }
 
-void Journal::claim(const std::string& experiment, const std::function<void(const Drafts&)>& take) const {
+void Journal::claim(const std::string& experiment, const std::function<void(const EditedFiles&)>& take) const {
   QString damaged;
   forEachOrphan("*." + qt(contentHash(experiment)) + ".json", [&](const QString& path) {
     const QJsonObject entry = readEntry(path);
     if (entry["format"].toInt() > formatVersion) return;
-    if (const Drafts drafts = draftsIn(entry); !drafts.empty()) {
-      take(drafts);
+    if (const EditedFiles edits = editsIn(entry); !edits.empty()) {
+      take(edits);
       QFile::remove(path);
     } else {
       damaged = path + ".damaged";
@@ -111,7 +111,7 @@ QString Journal::lastInterrupted() const {
 }
 
 void Journal::clear() {
-  for (const auto& [experiment, drafts] : m_written) QFile::remove(entryFor(experiment));
+  for (const auto& [experiment, edits] : m_written) QFile::remove(entryFor(experiment));
   m_written.clear();
 }
 

@@ -13,11 +13,11 @@ class Journal {
  public:
   Journal();
 
-  /// No drafts remove the experiment's entry. Throws an InputError.
-  void write(const std::string& experiment, const Drafts& drafts, const std::string& draftedFrom = {});
+  /// With no edits, it removes the experiment's entry. Throws an InputError.
+  void write(const std::string& experiment, const EditedFiles& edits, const std::string& draftedFrom = {});
   /// Offers the entries that ended windows left for an experiment, oldest first, and deletes each once `take` has
   /// returned. Throws an InputError for one that is damaged, after setting it aside.
-  void claim(const std::string& experiment, const std::function<void(const Drafts&)>& take) const;
+  void claim(const std::string& experiment, const std::function<void(const EditedFiles&)>& take) const;
   /// The experiment of the latest such entry; empty when there is none.
   [[nodiscard]] QString lastInterrupted() const;
   /// Removes this window's entries.
@@ -31,7 +31,7 @@ class Journal {
   QString m_folder;
   QString m_owner;
   QLockFile m_lock;
-  std::map<std::string, Drafts> m_written;
+  std::map<std::string, EditedFiles> m_written;
   /// A drafted experiment has no file, so it is found again through its program.
   std::map<std::string, std::string> m_programs;
 };

@@ -44,15 +44,11 @@ std::string textAmongCopies(const Document& document, const fs::path& copy, cons
     return tomlString((isWithin(path, root) ? path.lexically_relative(root) : path).string());
   };
   const Experiment experiment = parseExperiment(document.file());
-  Edits edits{{{}, "source", place(experiment.source)}};
+  Edits edits = sourcePathEdits(experiment, place);
   if (std::error_code ignored; fs::is_regular_file(experiment.story, ignored)) {
     files[experiment.story.filename()] = readFile(experiment.story);
     edits.push_back({{}, "story", tomlString(experiment.story.filename().string())});
   }
-  std::vector<std::string> folders;
-  folders.reserve(experiment.includeFolders.size());
-  for (const fs::path& folder : experiment.includeFolders) folders.push_back(place(folder));
-  if (!folders.empty()) edits.push_back({{"compiler"}, "include", "[" + joined(folders, ", ") + "]"});
   return withEdits(document.textForCopyAt(copy), edits);
 }
 
@@ -76,7 +72,7 @@ ExperimentFile writeOwnCopy(const Document& document, const fs::path& folder) {
   sources.pop_back();
   const fs::path root = sources.empty() ? document.file().path.parent_path() : commonFolder(sources);
   std::map<fs::path, std::string> files;
-  for (const std::string& path : sources) files[fs::path(path).lexically_relative(root)] = document.draft(path).text;
+  for (const std::string& path : sources) files[fs::path(path).lexically_relative(root)] = document.edited(path).text;
   try {
     copy.text = textAmongCopies(document, copy.path, root, files);
   } catch (const InputError&) {

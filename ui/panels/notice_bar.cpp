@@ -72,8 +72,8 @@ void NoticeBar::refresh() {
   const Document* document = m_bench.document();
   if (document == nullptr) return;
   m_clashingPath.clear();
-  for (const auto& [path, draft] : document->modifiedDrafts())
-    if (draft.clashing) m_clashingPath = path;
+  for (const auto& [path, edited] : document->modifiedFiles())
+    if (edited.clashing) m_clashingPath = path;
   const bool clashes = !m_clashingPath.empty();
   QStringList sentences{document->notice()};
   if (clashes)
