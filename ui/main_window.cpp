@@ -12,7 +12,7 @@
 #include "core/experiment/sample_index.h"
 #include "ui/classroom/classroom.h"
 #include "ui/classroom/story_pane.h"
-#include "ui/form/experiment_form.h"
+#include "ui/form/form_button.h"
 #include "ui/guide.h"
 #include "ui/menus.h"
 #include "ui/model/file_keeper.h"

@@ -1,15 +1,17 @@
+#include "ui/form/contents_rows.h"
+
 #include <QBoxLayout>
 #include <QFileDialog>
 #include <QLineEdit>
-#include <QPushButton>
 #include <QRegularExpression>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/experiment/restructure.h"
-#include "core/run/host_data.h"
-#include "ui/form/form_page.h"
+#include "ui/form/first_values.h"
+#include "ui/form/typed_values.h"
 #include "ui/text.h"
+#include "ui/widgets/buttons.h"
 #include "ui/widgets/choosers.h"
 #include "ui/widgets/labels.h"
 
@@ -72,47 +74,6 @@ Way wayOf(const Written& value, bool isExpected) {
   for (const Way way : {Way::Baseline, Way::Zeros, Way::Iota, Way::Random, Way::None, Way::Previous})
     if (tomlString(value.text) == about(way).toml) return way;
   return value.text.starts_with("generator:") || value.text.starts_with("reference:") ? Way::BuiltIn : Way::File;
-}
-
-std::string tomlNumbers(const std::string& typed) {
-  static const QRegularExpression separators(R"([\s,;\[\]{}]+)");
-  std::vector<std::string> numbers;
-  for (const QString& word : qt(typed).split(separators, Qt::SkipEmptyParts)) {
-    const std::optional<std::string> number = tomlNumber(word.toStdString());
-    if (!number) throw InputError("'" + word.toStdString() + "' is not a number.");
-    numbers.push_back(*number);
-  }
-  return "[" + joined(numbers, ", ") + "]";
-}
-
-/// The first values, made by the code that a run uses. Throws what that would.
-QString firstValues(const Plan& whole, BufferPlan buffer, bool isExpected, bool needsWholeShape) {
-  constexpr uint64_t mostShown = 8;
-  constexpr uint64_t mostRead = 8 << 20;
-  const bool hasMore = elementCount(buffer.shape) * buffer.type.fields.size() > mostShown;
-  if (!needsWholeShape) buffer.shape = {std::min(elementCount(buffer.shape), mostShown)};
-  const std::string& file = isExpected ? buffer.expect.source : buffer.init.source;
-  std::error_code missing;
-  if (buffer.bytes() > mostRead || (std::filesystem::file_size(file, missing) > mostRead && !missing))
-    return "It is large, so it is read when you run.";
-  if (isExpected)
-    buffer.init = {};
-  else
-    buffer.expect = {};
-  Plan plan;
-  plan.parameters = whole.parameters;
-  plan.buffers = {buffer};
-  DataFiles known;
-  DataFiles files;
-  readDataFiles(plan, known, files);
-  const Registry nothingBuiltIn;
-  HostData data(nothingBuiltIn);
-  data.use(plan, files);
-  const Array values = isExpected ? data.expected(buffer)->values : *data.contents(buffer);
-  QStringList first;
-  for (size_t i = 0; i < std::min<size_t>(values.numbers(), mostShown); ++i)
-    first << QString::number(static_cast<double>(values.at(i)), 'g', 7);
-  return first.join(",  ") + (hasMore ? ", …" : "");
 }
 
 class ContentsRows : public QWidget {

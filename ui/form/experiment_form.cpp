@@ -3,16 +3,15 @@
 #include <QBoxLayout>
 #include <QDialog>
 #include <QListWidget>
-#include <QPushButton>
 #include <QScrollArea>
 
-#include "core/base/text.h"
-#include "core/experiment/restructure.h"
 #include "core/report/verdict.h"
-#include "ui/classroom/backstage.h"
 #include "ui/form/form_page.h"
+#include "ui/form/new_entries.h"
+#include "ui/form/pages.h"
 #include "ui/model/workbench.h"
 #include "ui/text.h"
+#include "ui/widgets/buttons.h"
 #include "ui/widgets/labels.h"
 
 namespace launchlab {
@@ -63,8 +62,8 @@ class ExperimentForm : public QDialog {
     m_scroll->setWidgetResizable(true);
     m_scroll->setFocusPolicy(Qt::NoFocus);
     m_status->setAccessibleName("Form status");
-    m_adders = {makeFormButton("Add a &buffer", {}, [this] { addBuffer(); }),
-                makeFormButton("Add a &launch", {}, [this] { addLaunch(); })};
+    m_adders = {makeFormButton("Add a &buffer", {}, [this] { goTo(addNewBuffer(m_model), "Name"); }),
+                makeFormButton("Add a &launch", {}, [this] { goTo(addNewLaunch(m_model), "Kernel"); })};
     auto* parts = new QVBoxLayout;
     parts->addWidget(m_list, 1);
     for (QPushButton* adder : m_adders) parts->addWidget(adder);
@@ -169,7 +168,7 @@ class ExperimentForm : public QDialog {
       m_page->refresh();
   }
 
-  [[nodiscard]] std::string outline() const { return m_path.empty() ? "none" : FormPage::outline(m_model, m_path); }
+  [[nodiscard]] std::string outline() const { return m_path.empty() ? "none" : outlineOfPage(m_model, m_path); }
 
   void goTo(const KeyPath& page, const QString& field) {
     if (m_page != nullptr) m_page->finishTyping();
@@ -209,7 +208,7 @@ class ExperimentForm : public QDialog {
   void replacePage() {
     if (QWidget* old = m_scroll->takeWidget()) old->deleteLater();
     m_outline = outline();
-    m_page = m_path.empty() ? nullptr : new FormPage(m_model, m_path, std::bind_front(&ExperimentForm::goTo, this));
+    m_page = m_path.empty() ? nullptr : makeFormPage(m_model, m_path, std::bind_front(&ExperimentForm::goTo, this));
     if (m_page == nullptr) {
       QLabel* words = makeLabel(
           "The experiment's text is not TOML, so there is nothing to show. Undo, or mend it in "
@@ -224,39 +223,6 @@ class ExperimentForm : public QDialog {
     for (QWidget* control : controls()) order.push_back(control);
     order.insert(order.end(), {m_undo, m_redo, m_close});
     for (QWidget* next : order) setTabOrder(std::exchange(previous, next), next);
-  }
-
-  void addBuffer() {
-    const KeyPath buffer{"buffers", freeName(m_model.root(), "buffers", "buffer")};
-    const std::vector<Written>& others = m_model.root()["buffers"].children;
-    const std::string shape = others.empty() || !others.back()["shape"].exists()
-                                  ? "[1024]"
-                                  : tomlOfTyped(buffer / "shape", typedForm(buffer / "shape", others.back()["shape"]));
-    m_model.change("add a buffer", [&](const std::string& text) {
-      return withValue(withValue(text, buffer / "type", "\"float32\""), buffer / "shape", shape);
-    });
-    goTo(buffer, "Name");
-  }
-
-  /// Of a kernel that has none yet, if there is one.
-  void addLaunch() {
-    const size_t count = m_model.root()["launch"].children.size();
-    std::vector<ListedKernel> kernels = m_model.kernels();
-    std::stable_partition(kernels.begin(), kernels.end(), [&](const ListedKernel& kernel) {
-      for (size_t i = 0; i < count; ++i)
-        if (const ListedKernel* used = m_model.kernelOf({"launch", std::to_string(i)});
-            used && used->name == kernel.name)
-          return false;
-      return true;
-    });
-    const ListedKernel kernel = kernels.empty() ? ListedKernel{"kernel"} : kernels.front();
-    const KeyPath launch{"launch", std::to_string(count)};
-    m_model.change("add a launch", [&](std::string text) {
-      text = withValue(text, launch / "kernel", tomlString(kernel.name));
-      text = withValue(withValue(text, launch / "block", "256"), launch / "grid", "1");
-      return withArgumentsFor(text, launch, kernel.parameters);
-    });
-    goTo(launch, "Kernel");
   }
 
   Workbench& m_bench;
@@ -278,35 +244,10 @@ class ExperimentForm : public QDialog {
   QTimer m_rebuild;
 };
 
-/// A layout remembers its widgets' hints, and the controls' hint changes with the text size.
-class AsWideAs : public QWidget {
- public:
-  explicit AsWideAs(const QWidget* model) : m_model(model) {}
-  [[nodiscard]] QSize sizeHint() const override { return m_model->sizeHint(); }
-
- private:
-  const QWidget* m_model;
-};
-
 }  // namespace
 
 void showExperimentForm(Workbench& bench, QWidget* parent, const std::string& key) {
   if (bench.document() != nullptr) (new ExperimentForm(bench, parent->window(), pathOfKey(key)))->open();
-}
-
-QWidget* aboveFormButton(Workbench& bench, QWidget* widget) {
-  auto* both = new AsWideAs(widget);
-  QPushButton* button =
-      makeFormButton("Edit buffers and arguments…", {}, [&bench, both] { showExperimentForm(bench, both); });
-  button->setObjectName(backstage);
-  button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-  button->setToolTip("Parameters, buffers, expected outputs, launches and compiler options (Ctrl+B)");
-  auto* column = new QVBoxLayout(both);
-  column->setContentsMargins({});
-  column->setSpacing(2);
-  column->addWidget(widget, 1);
-  column->addWidget(button);
-  return both;
 }
 
 }  // namespace launchlab

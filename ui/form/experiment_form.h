@@ -12,7 +12,4 @@ class Workbench;
 /// "buffers.x.init", or else at the first mistake.
 void showExperimentForm(Workbench& bench, QWidget* parent, const std::string& key = {});
 
-/// The widget, with a button under it that opens the form.
-QWidget* aboveFormButton(Workbench& bench, QWidget* widget);
-
 }  // namespace launchlab

@@ -3,25 +3,18 @@
 #include <QBoxLayout>
 #include <QKeyEvent>
 #include <QLineEdit>
-#include <QPushButton>
 #include <QScopedValueRollback>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/experiment/restructure.h"
+#include "ui/form/typed_values.h"
 #include "ui/text.h"
+#include "ui/widgets/buttons.h"
 #include "ui/widgets/choosers.h"
 #include "ui/widgets/labels.h"
 
 namespace launchlab {
-
-QPushButton* makeFormButton(const QString& text, const QString& name, const std::function<void()>& action) {
-  auto* button = new QPushButton(text);
-  button->setAccessibleName(name.isEmpty() ? QString(text).remove('&') : name);
-  button->setAutoDefault(false);
-  QObject::connect(button, &QPushButton::clicked, button, action);
-  return button;
-}
 
 FormNote::FormNote(const FormModel& model, const QString& name)
     : m_model(model),

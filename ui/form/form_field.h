@@ -13,9 +13,6 @@ class QPushButton;
 
 namespace launchlab {
 
-/// A button that Enter in a field does not press. Its name is for screen readers, where its text is not enough.
-QPushButton* makeFormButton(const QString& text, const QString& name, const std::function<void()>& action);
-
 /// The line under a field: its mistake, or else why it was guessed, or else a remark.
 class FormNote : public QWidget {
  public:

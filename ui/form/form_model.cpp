@@ -1,6 +1,5 @@
 #include "ui/form/form_model.h"
 
-#include <QProcess>
 #include <QRegularExpression>
 
 #include "core/base/error.h"
@@ -11,8 +10,6 @@
 
 namespace launchlab {
 namespace {
-
-using Kind = Written::Kind;
 
 struct Complaint {
   std::string key;
@@ -32,78 +29,6 @@ Complaint readComplaint(const std::string& message, const std::filesystem::path&
 }
 
 bool isWithin(const std::string& key, const KeyPath& path) { return (key + ".").starts_with(joined(path, ".") + "."); }
-
-/// At the commas that no bracket encloses.
-std::vector<std::string> partsOf(std::string_view typed) {
-  std::vector<std::string> parts(1);
-  int depth = 0;
-  for (const char letter : typed) {
-    if (contains("([{", {&letter, 1})) ++depth;
-    if (contains(")]}", {&letter, 1})) --depth;
-    if (letter == ',' && depth == 0)
-      parts.emplace_back();
-    else
-      parts.back() += letter;
-  }
-  for (std::string& part : parts) part = std::string(trimmed(part));
-  if (parts.back().empty()) parts.pop_back();
-  return parts;
-}
-
-std::string_view withoutBrackets(std::string_view typed) {
-  if (typed.ends_with(typed.starts_with('{') ? '}' : ']') && (typed.starts_with('{') || typed.starts_with('[')))
-    return typed.substr(1, typed.size() - 2);
-  return typed;
-}
-
-std::string tomlScalar(const std::string& typed) {
-  static const QRegularExpression thousands(R"(^\d{1,3}(,\d{3})+$)");
-  if (qt(typed).contains(thousands)) return tomlScalar(qt(typed).remove(',').toStdString());
-  if (typed == "true" || typed == "false") return typed;
-  return tomlNumber(typed).value_or(tomlString(typed));
-}
-
-std::string tomlList(std::string_view typed) {
-  static const QRegularExpression lastDigits(R"(^0\d\d$)");
-  std::vector<std::string> parts = partsOf(withoutBrackets(typed));
-  for (std::string& part : parts) {
-    if (qt(part).contains(lastDigits)) throw InputError("A comma separates values here: write 1024, not 1,024.");
-    part = withoutBrackets(part) != part ? tomlList(part) : tomlScalar(part);
-  }
-  return "[" + joined(parts, ", ") + "]";
-}
-
-std::string tomlType(std::string_view typed) {
-  if (!contains(typed, ":")) return tomlString(typed);
-  std::vector<std::string> fields = partsOf(withoutBrackets(typed));
-  for (std::string& field : fields) {
-    const size_t colon = field.find(':');
-    if (colon == std::string::npos) throw InputError("Write each field as name: type.");
-    const std::string type(trimmed(field.substr(colon + 1)));
-    field = tomlKey(std::string(trimmed(field.substr(0, colon)))) + " = " + tomlNumber(type).value_or(tomlType(type));
-  }
-  return "{ " + joined(fields, ", ") + " }";
-}
-
-std::string tomlStrings(const QStringList& texts) {
-  std::vector<std::string> quoted;
-  for (const QString& text : texts)
-    if (!text.trimmed().isEmpty()) quoted.push_back(tomlString(text.trimmed().toStdString()));
-  return "[" + joined(quoted, ", ") + "]";
-}
-
-std::string plainly(const Written& value, bool bracketed) {
-  if (value.kind != Kind::List && value.kind != Kind::Table) return value.text;
-  std::vector<std::string> parts;
-  parts.reserve(value.children.size());
-  for (const Written& child : value.children)
-    parts.push_back((value.kind == Kind::Table ? child.key + ": " : "") + plainly(child, true));
-  return bracketed ? "{" + joined(parts, ", ") + "}" : joined(parts, ", ");
-}
-
-bool isArgument(const KeyPath& path) { return path.size() == 4 && path[2] == "args"; }
-/// Parameters and defines can have any name.
-std::string roleOf(const KeyPath& path) { return path[0] == "params" || path[0] == "defines" ? "" : path.back(); }
 
 }  // namespace
 
@@ -241,39 +166,6 @@ QString describeKey(const Written& root, const KeyPath& path) {
   if (path.size() == 2 || (path[0] != "launch" && path[0] != "buffers")) return word(path[0]) + " " + owner;
   if (path.size() > 3 && path[2] == "args") return QString("Argument %1 of %2").arg(qt(path[3]).toInt() + 1).arg(owner);
   return word(path[2]) + " of " + owner;
-}
-
-std::string typedForm(const KeyPath& path, const Written& value) {
-  const std::string role = roleOf(path);
-  if (role != "include" && role != "options") return plainly(value, isArgument(path));
-  std::vector<std::string> parts;
-  for (const Written& item : value.items()) {
-    const bool needsQuotes = role == "options" && item.text.find_first_of(" \"") != std::string::npos;
-    parts.push_back(needsQuotes ? '"' + qt(item.text).replace("\"", "\"\"\"").toStdString() + '"' : item.text);
-  }
-  return joined(parts, role == "include" ? "; " : " ");
-}
-
-std::optional<std::string> tomlNumber(std::string_view typed) {
-  if (const auto integer = parseNumber<int64_t>(typed)) return std::to_string(*integer);
-  if (typed.ends_with('f') && contains(typed, ".")) typed.remove_suffix(1);
-  const bool looksReal =
-      typed.find_first_of(".eE") != std::string_view::npos || typed.ends_with("inf") || typed == "nan";
-  const auto real = looksReal ? parseNumber<double>(typed) : std::nullopt;
-  return real ? std::optional(formatScalar(*real)) : std::nullopt;
-}
-
-std::string tomlOfTyped(const KeyPath& path, const std::string& typed, bool isStruct) {
-  const std::string role = roleOf(path);
-  if (typed.empty()) return {};
-  if (role == "kernel") return tomlString(typed);
-  if (role == "type") return tomlType(typed);
-  if (role == "include") return tomlStrings(qt(typed).split(';'));
-  if (role == "options") return tomlStrings(QProcess::splitCommand(qt(typed)));
-  const bool takesList = role == "grid" || role == "block" || role == "cluster" || isArgument(path);
-  const bool looksLikeList = partsOf(typed).size() > 1 || withoutBrackets(typed) != typed;
-  if (role == "shape" || role == "args" || isStruct || (takesList && looksLikeList)) return tomlList(typed);
-  return tomlScalar(typed);
 }
 
 }  // namespace launchlab

@@ -67,11 +67,4 @@ KeyPath pathOfKey(const std::string& dotted);
 /// In the form's words: "Grid of scale", "Contents of x".
 QString describeKey(const Written& root, const KeyPath& path);
 
-/// A value as a person types it: no quotes, commas between dimensions, braces around a struct's fields.
-std::string typedForm(const KeyPath& path, const Written& value);
-/// The other way. Throws an InputError when the typing is ambiguous.
-std::string tomlOfTyped(const KeyPath& path, const std::string& typed, bool isStruct = false);
-/// Nothing unless it is a number, as C or TOML writes one.
-std::optional<std::string> tomlNumber(std::string_view typed);
-
 }  // namespace launchlab

@@ -2,7 +2,6 @@
 
 #include <QBoxLayout>
 #include <QLineEdit>
-#include <QPushButton>
 #include <QScrollArea>
 
 #include "core/base/text.h"
@@ -11,6 +10,7 @@
 #include "ui/model/file_keeper.h"
 #include "ui/model/workbench.h"
 #include "ui/text.h"
+#include "ui/widgets/buttons.h"
 #include "ui/widgets/labels.h"
 
 namespace launchlab {
