@@ -1,7 +1,6 @@
 #include "ui/file_actions.h"
 
 #include <QFileDialog>
-#include <QMessageBox>
 
 #include "core/base/error.h"
 #include "core/base/files.h"
@@ -14,6 +13,7 @@
 #include "ui/model/sweeper.h"
 #include "ui/text.h"
 #include "ui/trace_opening.h"
+#include "ui/widgets/dialogs.h"
 
 namespace launchlab {
 namespace {
@@ -21,37 +21,9 @@ namespace {
 constexpr const char* experimentFilter = "Experiments (*.toml)";
 constexpr const char* sweepFilter = "Saved sweeps (*.json)";
 
-/// The latest that was finished. False when the user would rather not close.
-bool offerToSaveSweep(FileActions& files, Workbench& bench, const Document& document, QWidget* window) {
-  Sweeper& sweeper = bench.sweeper();
-  std::optional<SweepRecord> latest;
-  for (const SweepRecord& record : sweeper.records())
-    if (record.experiment == document.file().path && record.result->state == SweepState::Finished) latest = record;
-  if (!latest || latest->saved) return true;
-  const QString question = "Save the sweep of " + qt(document.origin().filename()) + ", with its " +
-                           qt(counted(latest->result->points.size(), "point")) + "?";
-  const auto answer = QMessageBox::question(window, "Unsaved sweep", plainToolTip(question),
-                                            QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
-  if (answer != QMessageBox::Save) return answer == QMessageBox::Discard;
-  bench.open(document.file());
-  sweeper.show(latest->number);
-  files.saveSweep();
-  return sweeper.shown() != nullptr && sweeper.shown()->saved;
-}
-
 }  // namespace
 
 bool isSweepFile(const QString& path) { return path.endsWith(".json", Qt::CaseInsensitive); }
-
-bool FileActions::attempt(const QString& failure, const std::function<void()>& action) {
-  try {
-    action();
-    return true;
-  } catch (const InputError& error) {
-    QMessageBox::warning(m_window, failure, plainToolTip(error.what()));
-    return false;
-  }
-}
 
 void FileActions::open(QString pathOrName) {
   if (pathOrName.isEmpty())
@@ -59,9 +31,9 @@ void FileActions::open(QString pathOrName) {
         m_window, "Open a program, an experiment or a saved sweep", {},
         "Programs, experiments and saved results (*.cu *.cuh *.ptx *.cpp *.toml *.json);;All files (*)");
   if (pathOrName.isEmpty()) return;
-  attempt("It was not opened", [&] {
+  attempt(m_window, "It was not opened", [&] {
     if (isTraceFile(pathOrName.toStdString()))
-      openTrace(dynamic_cast<MainWindow&>(*m_window), pathOrName.toStdString());
+      openTrace(*m_window, pathOrName.toStdString());
     else if (isSweepFile(pathOrName))
       m_bench.sweeper().open(pathOrName.toStdString());
     else if (isSourceFile(pathOrName.toStdString()))
@@ -73,7 +45,7 @@ void FileActions::open(QString pathOrName) {
 
 void FileActions::overlaySweep(QString path) {
   if (path.isEmpty()) path = QFileDialog::getOpenFileName(m_window, "Compare with a saved sweep", {}, sweepFilter);
-  if (!path.isEmpty()) attempt("It was not opened", [&] { m_bench.sweeper().overlay(path.toStdString()); });
+  if (!path.isEmpty()) attempt(m_window, "It was not opened", [&] { m_bench.sweeper().overlay(path.toStdString()); });
 }
 
 void FileActions::saveSweep() {
@@ -94,10 +66,8 @@ void FileActions::saveSweep() {
   name = typed;
   if (ending == "t4.json" && isSweepFile(name) && !name.endsWith(".t4.json")) name.chop(5);
   if (!isSweepFile(name) && !name.endsWith(".csv")) name += "." + ending;
-  if (name != typed && QFile::exists(name) &&
-      QMessageBox::question(m_window, "The file exists", plainToolTip("Replace " + name + "?")) != QMessageBox::Yes)
-    return;
-  attempt("It was not saved", [&] {
+  if (!mayWriteTo(m_window, name, typed)) return;
+  attempt(m_window, "It was not saved", [&] {
     launchlab::saveSweep(*sweep, name.toStdString());
     m_bench.sweeper().markSaved(*sweep);
   });
@@ -117,7 +87,7 @@ bool FileActions::save() {
     document->settleClash(path, Document::Keep::Mine);
   }
   const bool wasDraft = !document->draftedFrom().empty();
-  const bool saved = attempt("It was not saved", [&] { document->save(); });
+  const bool saved = attempt(m_window, "It was not saved", [&] { document->save(); });
   if (saved && wasDraft) document->setNotice("The experiment is saved as " + qt(document->file().path) + ".");
   m_bench.reloadFromDisk();
   return saved;
@@ -132,7 +102,7 @@ bool FileActions::saveOwnCopy() {
   dialog.setOption(QFileDialog::DontConfirmOverwrite);
   dialog.setLabelText(QFileDialog::FileName, "Folder &name:");
   if (dialog.exec() != QDialog::Accepted) return false;
-  return attempt("It was not saved", [&] {
+  return attempt(m_window, "It was not saved", [&] {
     const std::filesystem::path folder = dialog.selectedFiles().at(0).toStdString();
     const ExperimentFile copy = writeOwnCopy(*document, folder);
     revert();  // the changes now live in the copy, and Undo still brings them back here
@@ -154,7 +124,7 @@ void FileActions::saveAs() {
   dialog.setDefaultSuffix("toml");
   if (dialog.exec() != QDialog::Accepted) return;
   const std::string copy = dialog.selectedFiles().at(0).toStdString();
-  attempt("It was not saved", [&] {
+  attempt(m_window, "It was not saved", [&] {
     if (isBuiltIn(copy)) throw InputError(copy + ": is among the built-in samples. Choose another place.");
     const ExperimentFile file{copy, document->textForCopyAt(copy)};
     EditedFiles sources = document->modifiedFiles();
@@ -173,6 +143,22 @@ void FileActions::revert() {
   m_bench.announce();
 }
 
+bool FileActions::offerToSaveSweep(const Document& document) {
+  Sweeper& sweeper = m_bench.sweeper();
+  std::optional<SweepRecord> latest;
+  for (const SweepRecord& record : sweeper.records())
+    if (record.experiment == document.file().path && record.result->state == SweepState::Finished) latest = record;
+  if (!latest || latest->saved) return true;
+  const QString question = "Save the sweep of " + qt(document.origin().filename()) + ", with its " +
+                           qt(counted(latest->result->points.size(), "point")) + "?";
+  const auto answer = askToSave(m_window, "Unsaved sweep", question);
+  if (answer != QMessageBox::Save) return answer == QMessageBox::Discard;
+  m_bench.open(document.file());
+  sweeper.show(latest->number);
+  saveSweep();
+  return sweeper.shown() != nullptr && sweeper.shown()->saved;
+}
+
 bool FileActions::confirmClosing() {
   std::vector<Document*> discarded;
   for (Document* document : m_bench.documents()) {
@@ -182,9 +168,8 @@ bool FileActions::confirmClosing() {
     QStringList names;
     for (const auto& [path, edited] : document->modifiedFiles()) names << QFileInfo(qt(path)).fileName();
     const QString whose = document->isSample() ? "your copy of the sample" : qt(document->file().path.parent_path());
-    const auto answer = QMessageBox::question(
-        m_window, "Unsaved changes", plainToolTip("Save the changes to " + names.join(", ") + " in " + whose + "?"),
-        QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+    const auto answer =
+        askToSave(m_window, "Unsaved changes", "Save the changes to " + names.join(", ") + " in " + whose + "?");
     if (answer == QMessageBox::Cancel) return false;
     if (answer == QMessageBox::Discard) {
       discarded.push_back(document);
@@ -194,7 +179,7 @@ bool FileActions::confirmClosing() {
     if (!save()) return false;
   }
   for (const Document* document : m_bench.documents())
-    if (!document->isSample() && !offerToSaveSweep(*this, m_bench, *document, m_window)) return false;
+    if (!document->isSample() && !offerToSaveSweep(*document)) return false;
   for (Document* document : discarded) document->revert();
   return true;
 }

@@ -1,10 +1,12 @@
 #pragma once
 
-#include <QWidget>
+#include <QString>
 
 #include "ui/model/workbench.h"
 
 namespace launchlab {
+
+class MainWindow;
 
 /// Whether a file that is being opened is a saved sweep rather than an experiment.
 bool isSweepFile(const QString& path);
@@ -12,7 +14,7 @@ bool isSweepFile(const QString& path);
 /// Opening and saving, with their dialogs.
 class FileActions {
  public:
-  FileActions(Workbench& bench, QWidget* window) : m_bench(bench), m_window(window) {}
+  FileActions(Workbench& bench, MainWindow* window) : m_bench(bench), m_window(window) {}
 
   /// An experiment, a sample's name or a saved sweep; asks for a file when it is empty.
   void open(QString pathOrName);
@@ -29,11 +31,11 @@ class FileActions {
 
  private:
   bool saveOwnCopy();
-  /// Shows the complaint, and returns false, if `action` has one.
-  bool attempt(const QString& failure, const std::function<void()>& action);
+  /// The latest that was finished. False when the user would rather not close.
+  bool offerToSaveSweep(const Document& document);
 
   Workbench& m_bench;
-  QWidget* m_window;
+  MainWindow* m_window;
 };
 
 }  // namespace launchlab

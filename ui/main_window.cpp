@@ -30,7 +30,7 @@
 #include "ui/views/limits_view.h"
 #include "ui/views/memory/memory_view.h"
 #include "ui/views/occupancy_view.h"
-#include "ui/views/source_view.h"
+#include "ui/views/source/source_view.h"
 #include "ui/views/timing_view.h"
 #include "ui/widgets/fitting_tabs.h"
 
@@ -61,18 +61,18 @@ MainWindow::MainWindow()
 
   m_columns->addWidget(m_library);
   m_columns->addWidget(aboveFormButton(m_bench, new ControlsPanel(m_bench)));
-  auto* results = new QSplitter(Qt::Vertical, m_columns);
-  results->addWidget(m_views);
-  results->addWidget(underNotices(m_bench, new VerdictPanel(m_bench)));
-  results->setObjectName("results");
-  results->setSizes({480, 170});
-  results->setChildrenCollapsible(false);
+  m_results = new QSplitter(Qt::Vertical, m_columns);
+  m_results->addWidget(m_views);
+  m_results->addWidget(underNotices(m_bench, new VerdictPanel(m_bench)));
+  m_results->setSizes({480, 170});
+  m_results->setChildrenCollapsible(false);
   m_columns->setStretchFactor(2, 1);
   m_columns->setContentsMargins(4, 2, 4, 4);
   setCentralWidget(m_columns);
   addToolBar(m_runBar);
-  m_classroom = new Classroom(*this, *m_views);
-  m_library->addStory(storyOrProgram(m_bench, new StoryPane(m_classroom->player(), m_bench, StoryPane::Shape::Column)));
+  m_classroom = new Classroom(*this);
+  m_story = storyOrProgram(m_bench, new StoryPane(m_classroom->player(), m_bench, StoryPane::Shape::Column));
+  m_library->addStory(m_story);
   addMenus(*this);
   setAcceptDrops(true);
   setWindowTitle("launchlab");
@@ -171,6 +171,16 @@ QString MainWindow::currentView() const { return m_views->tabText(m_views->curre
 
 void MainWindow::keepView() { m_guide->keepView(); }
 
+void MainWindow::showExperiment(bool shown) {
+  QWidget* controls = m_columns->widget(1);
+  if (controls->isHidden() != shown) return;
+  for (QWidget* part : {controls, m_story, m_results->widget(1)}) part->setVisible(shown);
+  m_runBar->showCard(shown);
+  m_bench.announce();
+}
+
+void MainWindow::setVerdictHeight(int height) { m_results->setSizes({m_results->height() - height, height}); }
+
 void MainWindow::settle() {
   // Drawing a view can start a replay, and change the room that the view has.
   for (int quietPasses = 0; quietPasses < 2;) {
@@ -183,6 +193,7 @@ void MainWindow::settle() {
 void MainWindow::updateTitle() {
   const Document* document = m_bench.document();
   if (document == nullptr) return;
+  if (m_story->isHidden()) return setWindowTitle("Trace – launchlab");
   if (m_bench.diagnosisHidden()) return setWindowTitle("launchlab");
   const std::optional<Experiment>& experiment = m_bench.judgement().experiment;
   const char* state = document->draftedFrom().empty() ? "" : " (draft)";

@@ -23,6 +23,8 @@ class MainWindow : public QMainWindow {
   Workbench& bench() { return m_bench; }
   FileActions& files() { return m_files; }
   RunBar& runBar() { return *m_runBar; }
+  LibraryPanel& library() { return *m_library; }
+  QTabWidget& views() { return *m_views; }
   Guide& guide() { return *m_guide; }
   Classroom& classroom() { return *m_classroom; }
 
@@ -37,6 +39,11 @@ class MainWindow : public QMainWindow {
   /// The view stays put when a run ends or an experiment opens.
   void keepView();
   [[nodiscard]] QString currentView() const;
+  /// While a trace's row has no launch, all that speaks of the open experiment is put away, since that is another.
+  void showExperiment(bool shown);
+  /// The views get the rest of that column.
+  void setVerdictHeight(int height);
+
   /// Returns once all work has ended and the view is drawn.
   void settle();
   void setDark(bool dark);
@@ -62,6 +69,8 @@ class MainWindow : public QMainWindow {
   LibraryPanel* m_library;
   QTabWidget* m_views;
   QSplitter* m_columns;
+  QSplitter* m_results = nullptr;
+  QWidget* m_story = nullptr;
   Guide* m_guide = nullptr;
   Classroom* m_classroom = nullptr;
   int m_zoom = 0;

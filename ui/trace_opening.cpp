@@ -14,42 +14,24 @@
 namespace launchlab {
 namespace {
 
-/// Null when the window has none.
-template <class Part>
-Part* partOf(const MainWindow& window) {
-  for (QWidget* widget : window.findChildren<QWidget*>())
-    if (auto* part = dynamic_cast<Part*>(widget)) return part;
-  return nullptr;
-}
-
 void openInPlace(MainWindow& window, const ExperimentFile& file) {
   window.guide().standAside(true);
   window.bench().open(file);
   window.guide().standAside(false);
 }
 
-WatchView* addView(MainWindow& window) {
-  const auto* results = window.findChild<QSplitter*>("results");
-  QWidget* controls = qobject_cast<QSplitter*>(results->parentWidget())->widget(1);
-  const auto* library = partOf<LibraryPanel>(window);
-  QWidget* story = library->widget(library->count() - 1);
-  const auto showControls = [&window, controls, story, verdict = results->widget(1)](bool shown) {
-    if (controls->isHidden() != shown) return;
-    for (QWidget* part : {controls, story, verdict}) part->setVisible(shown);
-    window.bench().announce();
-  };
-  auto* view = new WatchView(window.bench(),
-                             {[&window](const ExperimentFile& file) { openInPlace(window, file); }, showControls});
-  auto* views = qobject_cast<QTabWidget*>(results->widget(0));
-  views->addTab(view, "Trace");
-  QObject::connect(&window.bench(), &Workbench::changed, view, [&window, controls, view] {
-    if (controls->isHidden() && view->isVisible()) window.setWindowTitle("Trace – launchlab");
-  });
+/// Its tab is the last, and is added the first time.
+WatchView* traceViewOf(MainWindow& window) {
+  QTabWidget& views = window.views();
+  if (auto* view = dynamic_cast<WatchView*>(views.widget(views.count() - 1))) return view;
+  auto* view = new WatchView(window.bench(), {[&window](const ExperimentFile& file) { openInPlace(window, file); },
+                                              [&window](bool shown) { window.showExperiment(shown); }});
+  views.addTab(view, "Trace");
   QObject::connect(&window.bench(), &Workbench::opened, view, [&window, view] {
     if (view->isVisible() && !isRecordedExperiment(window.bench().document()->file().path)) window.showView("Limits");
   });
   QEvent refit(QEvent::FontChange);
-  QCoreApplication::sendEvent(views, &refit);
+  QCoreApplication::sendEvent(&views, &refit);
   return view;
 }
 
@@ -57,8 +39,7 @@ WatchView* addView(MainWindow& window) {
 
 void openTrace(MainWindow& window, const std::string& path) {
   Trace trace = loadTrace(path);
-  auto* view = partOf<WatchView>(window);
-  if (view == nullptr) view = addView(window);
+  WatchView* view = traceViewOf(window);
   view->load(trace);
   // The other views need some experiment, and the chosen row may have no launch to give them.
   if (window.bench().document() == nullptr) {
@@ -66,7 +47,7 @@ void openTrace(MainWindow& window, const std::string& path) {
     view->load(std::move(trace));
   }
   window.showView("Trace");
-  partOf<LibraryPanel>(window)->addUserFile(qt(std::filesystem::absolute(path)));
+  window.library().addUserFile(qt(std::filesystem::absolute(path)));
 }
 
 }  // namespace launchlab

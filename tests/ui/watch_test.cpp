@@ -29,6 +29,7 @@ TEST(TraceInWindow, ARefusedLaunchLoadsIntoTheControlsAndItsFixWorks) {
   EXPECT_THAT(ui.text("Watched unchecked-error"), HasSubstr("mistakes.cu:"));
   EXPECT_THAT(ui.text("Launch as code"), AllOf(HasSubstr("scale"), HasSubstr("<<<512, dim3(64, 32)>>>")));
   EXPECT_EQ(ui.bench().device().name, "NVIDIA H100 80GB HBM3");
+  EXPECT_THAT(ui.text("Status"), AllOf(HasSubstr("recorded"), testing::Not(HasSubstr("simulated"))));
   EXPECT_THAT(ui.text("Verdict"), HasSubstr("will fail"));
   ui.click("Fix: *");
   ui.settle();
@@ -65,9 +66,13 @@ TEST(TraceInWindow, AFailedCopyShowsItsFixWithoutAnotherExperimentsControls) {
   EXPECT_THAT(ui.text("Trace verdict"), HasSubstr("crashed in a copy"));
   EXPECT_THAT(ui.text("Code: Allocate*"), HasSubstr("std::vector"));
   EXPECT_FALSE(ui.shows("Verdict"));
+  EXPECT_FALSE(ui.shows("Device"));
+  EXPECT_THAT(ui.text("Status"), HasSubstr("watched"));
+  EXPECT_EQ(ui.window().windowTitle(), "Trace – launchlab");
   ui.clickTab("Limits");
   EXPECT_TRUE(ui.shows("Verdict"));
   EXPECT_TRUE(ui.shows("Block x"));
+  EXPECT_TRUE(ui.shows("Device"));
   ui.clickTab("Trace");
   ui.clickSample("Volume", "Fixed");
   EXPECT_EQ(ui.text("Verdict"), "This will launch");

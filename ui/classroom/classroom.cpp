@@ -4,14 +4,11 @@
 #include <QApplication>
 #include <QKeyEvent>
 #include <QMenu>
-#include <QTabWidget>
 #include <QTableView>
-#include <QToolButton>
 
 #include "ui/guide.h"
 #include "ui/main_window.h"
 #include "ui/panels/run_bar.h"
-#include "ui/views/view.h"
 
 namespace launchlab {
 namespace {
@@ -23,39 +20,22 @@ bool usesPageKeys(const QWidget& widget) {
          qobject_cast<const QTableView*>(&widget) != nullptr;
 }
 
-void markTellingViews(const QTabWidget& views) {
-  const QStringList telling{"Limits", "Grid", "Occupancy", "Host", "Memory"};
-  for (int i = 0; i < views.count(); ++i)
-    if (telling.contains(views.tabText(i))) static_cast<View*>(views.widget(i))->markTelling();
-}
-
 }  // namespace
 
-Classroom::Classroom(MainWindow& window, const QTabWidget& views)
+Classroom::Classroom(MainWindow& window)
     : m_window(window),
       m_player(window),
       m_presentation(window, m_player),
-      m_hide(addSwitch("&Hide the diagnosis", "Hide the diagnosis", Qt::Key_F9)),
-      m_present(addSwitch("&Present", "Present", Qt::Key_F11)) {
-  markTellingViews(views);
+      m_hide(window.runBar().addButton("&Hide the diagnosis", {Qt::Key_F9})),
+      m_present(window.runBar().addButton("&Present", {Qt::Key_F11})) {
+  m_hide->setCheckable(true);
+  m_present->setCheckable(true);
   Workbench& bench = window.bench();
   connect(m_hide, &QAction::triggered, &bench, &Workbench::hideDiagnosis);
   connect(m_present, &QAction::triggered, this, [this](bool on) { present(on); });
   connect(&bench, &Workbench::diagnosisSwitched, this, &Classroom::followDiagnosis);
   QApplication::instance()->installEventFilter(this);
   refreshSwitches();
-}
-
-QAction* Classroom::addSwitch(const QString& text, const QString& name, const QKeySequence& key) {
-  QAction* action = m_window.runBar().addAction(text);
-  action->setCheckable(true);
-  action->setShortcut(key);
-  action->setToolTip(name + " (" + key.toString() + ")");
-  auto* button = static_cast<QToolButton*>(m_window.runBar().widgetForAction(action));
-  button->setAccessibleName(name);
-  button->setAutoRaise(false);
-  button->setFocusPolicy(Qt::TabFocus);
-  return action;
 }
 
 void Classroom::addActionsTo(QMenu* menu) { menu->addActions({m_present, m_hide}); }

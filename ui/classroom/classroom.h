@@ -6,14 +6,13 @@
 class QAction;
 class QKeyEvent;
 class QMenu;
-class QTabWidget;
 
 namespace launchlab {
 
 /// What a teacher works with: the story, the presentation and the switch for the diagnosis, with their keys.
 class Classroom : public QObject {
  public:
-  Classroom(MainWindow& window, const QTabWidget& views);
+  explicit Classroom(MainWindow& window);
 
   StoryPlayer& player() { return m_player; }
   void addActionsTo(QMenu* menu);
@@ -27,7 +26,6 @@ class Classroom : public QObject {
   bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
-  QAction* addSwitch(const QString& text, const QString& name, const QKeySequence& key);
   void refreshSwitches();
   void followDiagnosis();
   bool handleKey(const QWidget& receiver, const QKeyEvent& key);

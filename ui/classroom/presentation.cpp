@@ -82,9 +82,7 @@ void Presentation::showBanner() {
 void Presentation::shareHeight() {
   m_window.resizeDocks({m_banner}, {m_window.height() * 18 / 100}, Qt::Vertical);
   m_window.layout()->activate();
-  auto* results = m_window.findChild<QSplitter*>("results");
-  const int verdict = m_window.height() * 17 / 100;
-  results->setSizes({results->height() - verdict, verdict});
+  m_window.setVerdictHeight(m_window.height() * 17 / 100);
 }
 
 void Presentation::fitWindow() {

@@ -17,7 +17,7 @@ namespace {
 constexpr int largestText = 15;
 constexpr int smallestText = 8;
 
-QToolButton* makeButton(const QString& text, const QString& name, const QString& tip) {
+QToolButton* makeStepButton(const QString& text, const QString& name, const QString& tip) {
   auto* button = new QToolButton;
   button->setText(text);
   button->setAccessibleName(name);
@@ -58,10 +58,10 @@ StoryPane::StoryPane(StoryPlayer& player, Workbench& bench, Shape shape)
       m_notice(makeLabel()),
       m_controls(new QWidget),
       m_place(makeLabel({}, LabelStyle::Muted)),
-      m_back(makeButton("‹ Back", "Back", "Set up the step before (Page Up)")),
-      m_next(makeButton("Next ›", "Next", "Set up the next step (Page Down)")),
-      m_apply(makeButton("Set up", "Set up this step", "Set up the window as this step describes")),
-      m_whole(makeButton("Read all", "Whole story", "Show every step at once")) {
+      m_back(makeStepButton("‹ Back", "Back", "Set up the step before (Page Up)")),
+      m_next(makeStepButton("Next ›", "Next", "Set up the next step (Page Down)")),
+      m_apply(makeStepButton("Set up", "Set up this step", "Set up the window as this step describes")),
+      m_whole(makeStepButton("Read all", "Whole story", "Show every step at once")) {
   setFrameShape(QFrame::StyledPanel);
   setAutoFillBackground(true);
   setBackgroundRole(QPalette::Base);

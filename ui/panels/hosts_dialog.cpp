@@ -5,12 +5,12 @@
 #include <QDialogButtonBox>
 #include <QLineEdit>
 #include <QProgressBar>
-#include <QPushButton>
 #include <QScrollArea>
 
 #include "core/base/error.h"
 #include "ui/model/gpu_hosts.h"
 #include "ui/text.h"
+#include "ui/widgets/buttons.h"
 #include "ui/widgets/labels.h"
 
 namespace launchlab {
@@ -100,11 +100,7 @@ class HostsDialog : public QDialog {
     auto* heading = new QHBoxLayout;
     heading->addWidget(title, 1);
     const auto addButton = [&](const QString& text, const std::function<void()>& action) {
-      auto* button = new QPushButton(text);
-      button->setAccessibleName(text + " " + qt(name));
-      button->setAutoDefault(false);
-      connect(button, &QPushButton::clicked, this, action);
-      heading->addWidget(button);
+      heading->addWidget(makeFormButton(text, text + " " + qt(name), action));
     };
     if (host.isConnecting) {
       auto* progress = new QProgressBar;

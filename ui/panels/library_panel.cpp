@@ -3,7 +3,6 @@
 #include <QBoxLayout>
 #include <QEvent>
 #include <QFileInfo>
-#include <QPushButton>
 #include <QTreeWidget>
 
 #include "core/experiment/sample_index.h"
@@ -11,6 +10,7 @@
 #include "ui/classroom/backstage.h"
 #include "ui/text.h"
 #include "ui/theme.h"
+#include "ui/widgets/buttons.h"
 
 namespace launchlab {
 namespace {
@@ -41,9 +41,8 @@ LibraryPanel::LibraryPanel(Workbench& bench) : QSplitter(Qt::Vertical), m_bench(
   m_userFiles = new QTreeWidgetItem(m_tree, {"Your files"});
   new QTreeWidgetItem(m_userFiles, {"Open…"});
   drawMarks();
-  auto* open = new QPushButton("Open your code…");
-  open->setAccessibleName(open->text());
-  open->setToolTip("A .cu or .ptx file as it is, or an experiment. You can also drop one on the window (Ctrl+O)");
+  QPushButton* open = makeButton(
+      "Open your code…", "A .cu or .ptx file as it is, or an experiment. You can also drop one on the window (Ctrl+O)");
   auto* column = new QVBoxLayout(new QWidget(this));
   column->setContentsMargins({});
   column->setSpacing(3);

@@ -1,10 +1,10 @@
 #include "ui/panels/notice_bar.h"
 
 #include <QBoxLayout>
-#include <QPushButton>
 
 #include "ui/model/file_keeper.h"
 #include "ui/text.h"
+#include "ui/widgets/buttons.h"
 #include "ui/widgets/labels.h"
 
 namespace launchlab {
@@ -22,9 +22,7 @@ NoticeBar::NoticeBar(Workbench& bench)
   auto* choices = new QHBoxLayout(m_choices);
   choices->setContentsMargins({});
   const auto offer = [&](const QString& name, const QString& tip, Document::Keep keep) {
-    auto* button = new QPushButton(name);
-    button->setAccessibleName(name);
-    button->setToolTip(tip);
+    QPushButton* button = makeButton(name, tip);
     choices->addWidget(button);
     connect(button, &QPushButton::clicked, this, [this, keep] {
       m_bench.document()->settleClash(std::string(m_clashingPath), keep);

@@ -5,6 +5,7 @@
 #include <QScrollArea>
 
 #include "core/base/text.h"
+#include "core/trace/recorded_experiment.h"
 #include "ui/form/experiment_form.h"
 #include "ui/form/form_field.h"
 #include "ui/model/file_keeper.h"
@@ -134,6 +135,10 @@ class ProgramPane : public QScrollArea {
                (launched.contains(kernel.name) ? "+" : "-");
     if (std::exchange(m_kernelsShown, shown) == shown) return;
     clearLayout(m_kernels);
+    if (isRecordedExperiment(m_bench.document()->file().path))
+      m_kernels->addWidget(
+          makeNarrowLabel("A trace has what each kernel needed, but not its code. To run a kernel, open its source.",
+                          LabelStyle::Muted));
     if (m_model.kernels().empty()) return;
     m_kernels->addWidget(makeNarrowLabel("Kernels in " + qt(source), LabelStyle::Bold));
     const bool hasChoice = m_model.kernels().size() > 1;

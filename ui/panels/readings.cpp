@@ -119,9 +119,7 @@ class Reader {
 
   [[nodiscard]] const Finding* find(std::initializer_list<std::string_view> kinds) const {
     for (const Finding& finding : m_judgement.prediction.findings)
-      if (finding.launch.value_or(m_checked.index) == m_checked.index &&
-          std::count(kinds.begin(), kinds.end(), finding.kind) != 0)
-        return &finding;
+      if (finding.launch.value_or(m_checked.index) == m_checked.index && isOneOf(finding.kind, kinds)) return &finding;
     return nullptr;
   }
 

@@ -8,6 +8,7 @@
 #include "core/device/catalogue.h"
 #include "core/device/host_environment.h"
 #include "core/device/own_cards.h"
+#include "core/trace/recorded_experiment.h"
 #include "ui/model/gpu_hosts.h"
 #include "ui/model/sweeper.h"
 #include "ui/panels/hosts_dialog.h"
@@ -24,23 +25,17 @@ RunBar::RunBar(Workbench& bench) : m_bench(bench), m_chooser(new QComboBox), m_n
   m_chooser->setAccessibleName("Device");
   m_chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   m_chooser->setMaxVisibleItems(32);
-  addWidget(m_chooser);
+  m_card = addWidget(m_chooser);
 
-  const auto addButton = [this](const QString& symbol, const QString& name, const QList<QKeySequence>& keys) {
-    QAction* action = addAction("&" + name);
+  const auto addCommand = [this](const QString& symbol, const QString& name, const QList<QKeySequence>& keys) {
+    QAction* action = addButton("&" + name, keys);
     action->setIconText(" " + symbol + " " + name + " ");
-    action->setShortcuts(keys);
-    action->setToolTip(name + " (" + keys[0].toString() + ")");
-    auto* button = static_cast<QToolButton*>(widgetForAction(action));
-    button->setAccessibleName(name);
-    button->setAutoRaise(false);
-    button->setFocusPolicy(Qt::TabFocus);
     return action;
   };
-  m_run = addButton("▶", "Run", {Qt::CTRL | Qt::Key_R, Qt::Key_F5});
-  m_sweep = addButton("▦", "Sweep", {Qt::CTRL | Qt::SHIFT | Qt::Key_R, Qt::Key_F6});
+  m_run = addCommand("▶", "Run", {Qt::CTRL | Qt::Key_R, Qt::Key_F5});
+  m_sweep = addCommand("▦", "Sweep", {Qt::CTRL | Qt::SHIFT | Qt::Key_R, Qt::Key_F6});
   m_sweep->setText("S&weep");
-  m_stop = addButton("■", "Stop", {Qt::Key_Escape});
+  m_stop = addCommand("■", "Stop", {Qt::Key_Escape});
   m_bar = new QProgressBar;
   m_bar->setAccessibleName("Progress");
   m_bar->setMaximumWidth(90);
@@ -62,6 +57,18 @@ RunBar::RunBar(Workbench& bench) : m_bench(bench), m_chooser(new QComboBox), m_n
   connect(&bench, &Workbench::changed, this, &RunBar::refresh);
   connect(&bench, &Workbench::progressed, this, &RunBar::refresh);
   refresh();
+}
+
+QAction* RunBar::addButton(const QString& text, const QList<QKeySequence>& keys) {
+  const QString name = QString(text).remove('&');
+  QAction* action = addAction(text);
+  action->setShortcuts(keys);
+  action->setToolTip(name + " (" + keys[0].toString() + ")");
+  auto* button = static_cast<QToolButton*>(widgetForAction(action));
+  button->setAccessibleName(name);
+  button->setAutoRaise(false);
+  button->setFocusPolicy(Qt::TabFocus);
+  return action;
 }
 
 void RunBar::listDevices() {
@@ -87,6 +94,9 @@ QString RunBar::note() const {
   const Device& device = m_bench.device();
   const Environment environment = environmentFor(m_bench.environment(), device);
   if (m_bench.isRunning() || m_bench.document() == nullptr) return qt(m_bench.activity()) + "…";
+  if (!m_card->isVisible()) return "This is the record of a watched program.";
+  if (isRecordedExperiment(m_bench.document()->file().path))
+    return "This launch was recorded from a watched program. It is checked against this card, and not run.";
   if (!environment.compilerProblem.empty()) return qt(environment.compilerProblem);
   if (const OwnCards own = loadOwnCards(); !own.problems.empty()) return qt(own.problems[0]);
   if (device.detected())

@@ -2,6 +2,7 @@
 
 #include <QToolBar>
 
+#include <QAction>
 #include "ui/model/workbench.h"
 
 class QComboBox;
@@ -15,6 +16,11 @@ class RunBar : public QToolBar {
  public:
   explicit RunBar(Workbench& bench);
 
+  /// A trace with no launch to judge has no use for a card.
+  void showCard(bool shown) { m_card->setVisible(shown); }
+  /// Its tip names the first of its keys.
+  QAction* addButton(const QString& text, const QList<QKeySequence>& keys);
+
   [[nodiscard]] QAction* runAction() const { return m_run; }
   [[nodiscard]] QAction* sweepAction() const { return m_sweep; }
   [[nodiscard]] QAction* stopAction() const { return m_stop; }
@@ -27,6 +33,7 @@ class RunBar : public QToolBar {
   Workbench& m_bench;
   QComboBox* m_chooser;
   std::vector<Device> m_devices;
+  QAction* m_card;
   QAction* m_run;
   QAction* m_sweep;
   QAction* m_stop;

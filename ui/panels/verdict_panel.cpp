@@ -4,7 +4,6 @@
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QMenu>
-#include <QPushButton>
 
 #include "core/compile/recorded_kernel.h"
 #include "core/launch/cuda_error.h"
@@ -17,6 +16,7 @@
 #include "ui/panels/readings.h"
 #include "ui/text.h"
 #include "ui/views/source/source_marks.h"
+#include "ui/widgets/buttons.h"
 #include "ui/widgets/labels.h"
 
 namespace launchlab {
@@ -132,18 +132,15 @@ void VerdictPanel::refresh() {
 
 void VerdictPanel::addNextStep(const Result& result) {
   if (m_bench.diagnosisHidden()) {
-    auto* reveal = new QPushButton("Reveal");
-    reveal->setAccessibleName(reveal->text());
-    reveal->setToolTip("Show the diagnosis (F9)");
+    QPushButton* reveal = makeButton("Reveal", "Show the diagnosis (F9)");
     connect(reveal, &QPushButton::clicked, &m_bench, [this] { m_bench.hideDiagnosis(false); });
     return m_findings->addWidget(reveal, 0, Qt::AlignLeft);
   }
   const bool gaveUp = result.status == Status::Stopped && !m_bench.device().detected();
   if (m_bench.isRunning() || (!gaveUp && !lacksCause(result))) return;
-  auto* button = new QPushButton(gaveUp ? "Simulate a spread of the blocks" : "Find the cause");
-  button->setAccessibleName(button->text());
-  button->setToolTip(gaveUp ? "Quick, but it cannot verify the output"
-                            : "Replay it on the simulator, with every check");
+  QPushButton* button =
+      makeButton(gaveUp ? "Simulate a spread of the blocks" : "Find the cause",
+                 gaveUp ? "Quick, but it cannot verify the output" : "Replay it on the simulator, with every check");
   connect(button, &QPushButton::clicked, &m_bench, gaveUp ? &Workbench::runPartially : &Workbench::findCause);
   m_findings->addWidget(button, 0, Qt::AlignLeft);
 }
@@ -178,15 +175,12 @@ void VerdictPanel::addFixes(QBoxLayout* column, const std::vector<Fix>& fixes) {
   connect(apply, &QPushButton::clicked, this, applying(best));
   row->addWidget(apply);
 
-  auto* copy = new QPushButton("Copy the code");
-  copy->setAccessibleName(copy->text());
-  copy->setToolTip(apply->toolTip());
+  QPushButton* copy = makeButton("Copy the code", apply->toolTip());
   connect(copy, &QPushButton::clicked, this, [code = qt(best.code)] { QGuiApplication::clipboard()->setText(code); });
   row->addWidget(copy);
 
   if (fixes.size() > 1) {
-    auto* others = new QPushButton("Other fixes");
-    others->setAccessibleName(others->text());
+    QPushButton* others = makeButton("Other fixes");
     others->setMenu(new QMenu(others));
     others->menu()->setToolTipsVisible(true);
     for (const Fix& fix : std::span(fixes).subspan(1))

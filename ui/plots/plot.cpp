@@ -3,7 +3,6 @@
 #include <qcustomplot.h>
 
 #include <QFileDialog>
-#include <QMessageBox>
 #include <QTemporaryDir>
 #include <QToolTip>
 
@@ -11,10 +10,14 @@
 #include "core/base/files.h"
 #include "ui/plots/draw_chart.h"
 #include "ui/text.h"
+#include "ui/widgets/dialogs.h"
 #include "ui/widgets/labels.h"
 
 namespace launchlab {
 namespace {
+
+/// A press that moves further, in pixels, is a drag.
+constexpr int clickSlack = 3;
 
 /// In large type, an upright title can be longer than its plot is tall.
 void fitTitle(QCPAxis& axis) {
@@ -26,9 +29,6 @@ void fitTitle(QCPAxis& axis) {
 }
 
 }  // namespace
-
-/// A press that moves further, in pixels, is a drag.
-constexpr int clickSlack = 3;
 
 Plot::Plot(const QString& name)
     : m_title(makeLabel({}, LabelStyle::Bold)), m_canvas(new QCustomPlot), m_legend(new QLabel) {
@@ -211,11 +211,7 @@ void Plot::askToExport(const QString& format) {
   dialog.setAcceptMode(QFileDialog::AcceptSave);
   dialog.setDefaultSuffix(format);
   if (dialog.exec() != QDialog::Accepted) return;
-  try {
-    exportTo(dialog.selectedFiles().at(0));
-  } catch (const InputError& error) {
-    QMessageBox::warning(this, "The plot was not saved", plainToolTip(error.what()));
-  }
+  attempt(this, "The plot was not saved", [&] { exportTo(dialog.selectedFiles().at(0)); });
 }
 
 }  // namespace launchlab

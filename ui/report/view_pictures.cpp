@@ -31,12 +31,11 @@ struct NamedView {
 };
 
 /// The source is in a report as text.
-std::vector<NamedView> picturedViews(const MainWindow& window) {
+std::vector<NamedView> picturedViews(MainWindow& window) {
+  const QTabWidget& tabs = window.views();
   std::vector<NamedView> views;
-  for (const QTabWidget* tabs : window.findChildren<QTabWidget*>())
-    for (int i = 0; i < tabs->count(); ++i)
-      if (auto* view = dynamic_cast<View*>(tabs->widget(i)); view != nullptr && tabs->tabText(i) != "Source")
-        views.push_back({tabs->tabText(i), view});
+  for (int i = 0; i < tabs.count(); ++i)
+    if (tabs.tabText(i) != "Source") views.push_back({tabs.tabText(i), static_cast<View*>(tabs.widget(i))});
   return views;
 }
 

@@ -5,18 +5,17 @@
 #include <QDeadlineTimer>
 #include <QFileDialog>
 #include <QMenu>
-#include <QMessageBox>
 #include <QProgressDialog>
 #include <QTimer>
 #include <QToolButton>
 
-#include "core/base/error.h"
 #include "ui/main_window.h"
 #include "ui/model/sweeper.h"
 #include "ui/model/trace_store.h"
 #include "ui/panels/run_bar.h"
 #include "ui/report/view_pictures.h"
 #include "ui/text.h"
+#include "ui/widgets/dialogs.h"
 #include "ui/widgets/labels.h"
 
 namespace launchlab {
@@ -114,15 +113,9 @@ void askToExport(MainWindow& window) {
       QFileDialog::getSaveFileName(&window, "Export a report", suggestion + ".html", filters.join(";;"), &filter);
   if (typed.isEmpty()) return;
   const QString name = reportFormatOf(typed.toStdString()) ? typed : typed + (filter == filters[1] ? ".txt" : ".html");
-  if (name != typed && QFile::exists(name) &&
-      QMessageBox::question(&window, "The file exists", plainToolTip("Replace " + name + "?")) != QMessageBox::Yes)
-    return;
-  try {
-    saveWindowReport(window, name);
+  if (mayWriteTo(&window, name, typed) &&
+      attempt(&window, "The report was not saved", [&] { saveWindowReport(window, name); }))
     showNotice(window, "Saved as " + QFileInfo(name).fileName() + ", in " + QFileInfo(name).absolutePath() + ".");
-  } catch (const InputError& error) {
-    QMessageBox::warning(&window, "The report was not saved", plainToolTip(error.what()));
-  }
 }
 
 void copyForForum(MainWindow& window) {

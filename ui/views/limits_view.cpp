@@ -32,6 +32,7 @@ LimitsView::LimitsView(Workbench& bench)
       m_plot(new Plot("Limits map")),
       m_cardsTitle(makeLabel({}, LabelStyle::Bold)),
       m_cards(new QListWidget) {
+  markTelling();
   m_across->setAccessibleName("Map across");
   m_up->setAccessibleName("Map up");
   for (QComboBox* chooser : {m_across, m_up}) {

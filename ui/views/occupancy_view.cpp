@@ -41,7 +41,7 @@ Chart curve(const Launch& launch, const Resource& resource) {
   return chart;
 }
 
-Chart limitsChart(const Occupancy& occupancy) {
+Chart resourcesChart(const Occupancy& occupancy) {
   Chart chart{"What limits it",
               {"Blocks per SM that it allows", std::pair(0.0, occupancy.byBlockSlots * 1.05), {}, false, true},
               {.range = std::pair(-0.6, 3.6), .reversed = true}};
@@ -92,6 +92,7 @@ OccupancyView::OccupancyView(Workbench& bench)
       m_summary(makeLabel()),
       m_plots{new Plot("Occupancy by block size"), new Plot("Occupancy by shared memory"),
               new Plot("Occupancy by registers"), new Plot("Occupancy limits"), new Plot("Waves")} {
+  markTelling();
   m_summary->setAccessibleName("Occupancy summary");
   auto* curves = new QHBoxLayout;
   auto* details = new QHBoxLayout;
@@ -127,7 +128,7 @@ QString OccupancyView::redraw() {
                                         changed.facts.registers = registers;
                                         return registers;
                                       }}));
-  m_plots[3]->setChart(limitsChart(checked->occupancy));
+  m_plots[3]->setChart(resourcesChart(checked->occupancy));
   m_plots[4]->setChart(wavesChart(launch, checked->occupancy));
   return {};
 }

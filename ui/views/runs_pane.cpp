@@ -2,12 +2,12 @@
 
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QPushButton>
 
 #include "ui/plots/plot.h"
 #include "ui/text.h"
 #include "ui/views/timing_charts.h"
 #include "ui/views/view.h"
+#include "ui/widgets/buttons.h"
 #include "ui/widgets/labels.h"
 
 namespace launchlab {
@@ -44,9 +44,7 @@ RunsPane::RunsPane(Workbench& bench, const std::function<void()>& redrawSoon)
   m_pin->setAccessibleName("Pin");
   m_pin->setCheckable(true);
   m_pin->setToolTip("Keep the latest run as a line to compare with, also in other experiments");
-  auto* clear = new QPushButton("Clear");
-  clear->setAccessibleName("Clear");
-  clear->setToolTip("Forget the earlier runs, and unpin all");
+  QPushButton* clear = makeButton("Clear", "Forget the earlier runs, and unpin all");
 
   QHBoxLayout* top = controls();
   top->addWidget(m_summary, 1);

@@ -45,7 +45,8 @@ void View::catchUp() {
   m_outOfDate = false;
   markStale(false);
   QString hint = "This view would give the cause away.\nPress Reveal when the class has guessed.";
-  if (!isCovered()) hint = m_bench.document() != nullptr ? redraw() : "Choose a sample on the left.";
+  if (!m_telling || !m_bench.diagnosisHidden())
+    hint = m_bench.document() != nullptr ? redraw() : "Choose a sample on the left.";
   m_hint->setText(hint);
   m_hint->setVisible(!hint.isEmpty());
   m_content->parentWidget()->setVisible(hint.isEmpty());

@@ -17,9 +17,6 @@ class View : public QWidget {
  public:
   /// Does now what is waiting for the timer.
   void catchUp();
-  /// It gives a failure's cause away, so it is covered while the diagnosis is hidden.
-  void markTelling() { m_telling = true; }
-  [[nodiscard]] bool isCovered() const { return m_telling && m_bench.diagnosisHidden(); }
 
  protected:
   explicit View(Workbench& bench);
@@ -27,6 +24,8 @@ class View : public QWidget {
   /// Returns what to do to fill the view when it has nothing to show, and otherwise nothing.
   virtual QString redraw() = 0;
   void redrawSoon();
+  /// It gives a failure's cause away, so it is covered while the diagnosis is hidden.
+  void markTelling() { m_telling = true; }
   /// Says above the content that the run shown no longer matches the controls.
   void markStale(bool stale);
   /// Says this there instead; nothing when it is empty.

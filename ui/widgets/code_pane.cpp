@@ -31,7 +31,7 @@ QString wrapped(const QString& text, int columns) {
   return lines;
 }
 
-bool isTheWindows(int key) {
+bool belongsToWindow(int key) {
   const int plain = key & ~static_cast<int>(Qt::KeyboardModifierMask);
   const bool edits = key == (Qt::ControlModifier | static_cast<Qt::Key>(plain)).toCombined() &&
                      (plain == Qt::Key_A || plain == Qt::Key_C || plain == Qt::Key_V || plain == Qt::Key_X);
@@ -77,8 +77,8 @@ CodePane::CodePane() : m_editor(new QsciScintilla), m_margin(new CodeMargin(*m_e
 
 void CodePane::releaseShortcuts() {
   for (QsciCommand* command : m_editor->standardCommands()->commands()) {
-    if (isTheWindows(command->key())) command->setKey(0);
-    if (isTheWindows(command->alternateKey())) command->setAlternateKey(0);
+    if (belongsToWindow(command->key())) command->setKey(0);
+    if (belongsToWindow(command->alternateKey())) command->setAlternateKey(0);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "ui/views/grid/grid_scene.h"
 
+#include "core/base/text.h"
 #include "ui/text.h"
 #include "ui/widgets/ruler.h"
 
@@ -7,7 +8,7 @@ namespace launchlab {
 
 const Finding* GridScene::find(std::initializer_list<std::string_view> kinds) const {
   for (const Finding& finding : broken)
-    if (std::count(kinds.begin(), kinds.end(), finding.kind) != 0) return &finding;
+    if (isOneOf(finding.kind, kinds)) return &finding;
   return nullptr;
 }
 

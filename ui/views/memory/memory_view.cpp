@@ -2,7 +2,6 @@
 
 #include <QComboBox>
 #include <QLabel>
-#include <QPushButton>
 #include <QSpinBox>
 #include <QVBoxLayout>
 
@@ -12,6 +11,7 @@
 #include "ui/plots/plot.h"
 #include "ui/text.h"
 #include "ui/views/memory/access_panel.h"
+#include "ui/widgets/buttons.h"
 #include "ui/widgets/labels.h"
 
 namespace launchlab {
@@ -62,6 +62,7 @@ MemoryView::MemoryView(Workbench& bench)
       m_status(makeLabel({}, LabelStyle::Muted)),
       m_map(new Plot("Map of accesses")),
       m_accesses(new AccessPanel) {
+  markTelling();
   addControls();
   content()->setSpacing(3);
   content()->addWidget(m_map, 1);
@@ -96,8 +97,7 @@ void MemoryView::addControls() {
   m_colouring->setAccessibleName("Colour by");
   m_colouring->addItems({"by block", "by warp", "by thread"});
   m_status->setAccessibleName("Memory status");
-  auto* whole = new QPushButton("Show all");
-  whole->setAccessibleName(whole->text());
+  QPushButton* whole = makeButton("Show all");
 
   auto* choices = new QHBoxLayout;
   for (QWidget* control : std::initializer_list<QWidget*>{m_arrays, m_side, m_colouring, m_slice})

@@ -3,17 +3,16 @@
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QMenu>
-#include <QPushButton>
 
 #include "ui/model/sweeper.h"
 #include "ui/text.h"
+#include "ui/widgets/buttons.h"
 
 namespace launchlab {
 
 CompareBar::CompareBar(Sweeper& sweeper, FileActions& files)
     : m_sweeper(sweeper), m_files(files), m_relative(new QCheckBox("Relative")) {
-  auto* compare = new QPushButton("Compare with");
-  compare->setAccessibleName("Compare with");
+  QPushButton* compare = makeButton("Compare with");
   auto* menu = new QMenu(compare);
   compare->setMenu(menu);
   connect(menu, &QMenu::aboutToShow, this, [this, menu] { fillMenu(*menu); });

@@ -6,7 +6,6 @@
 #include <QDialog>
 #include <QDialogButtonBox>
 #include <QLineEdit>
-#include <QPushButton>
 #include <QSpinBox>
 
 #include "core/base/error.h"
@@ -17,6 +16,7 @@
 #include "ui/model/sweeper.h"
 #include "ui/model/workbench.h"
 #include "ui/text.h"
+#include "ui/widgets/buttons.h"
 #include "ui/widgets/labels.h"
 
 namespace launchlab {
@@ -43,11 +43,8 @@ class SweepDialog : public QDialog {
     auto* column = new QVBoxLayout(this);
     column->addWidget(makeLabel("Try every combination of", LabelStyle::Bold));
     column->addLayout(m_rows);
-    auto* add = new QPushButton("Add an axis");
-    add->setAccessibleName(add->text());
-    add->setAutoDefault(false);
     auto* hint = new QHBoxLayout;
-    hint->addWidget(add);
+    hint->addWidget(makeFormButton("Add an axis", {}, [this] { addUnusedAxis(); }));
     hint->addWidget(makeLabel("32, 64, 96  or in steps, 32..1024:32  or doubling, 32..1024*2", LabelStyle::Muted), 1);
     column->addLayout(hint);
     column->addSpacing(8);
@@ -71,7 +68,6 @@ class SweepDialog : public QDialog {
     for (const TypedAxis& axis : m_shown.axes) addRow(axis);
     m_where->setText(qt(joined(m_shown.where, "; ")));
     connect(m_where, &QLineEdit::textEdited, this, &SweepDialog::recount);
-    connect(add, &QPushButton::clicked, this, &SweepDialog::addUnusedAxis);
     recount();
   }
 

@@ -6,7 +6,6 @@
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <QPlainTextEdit>
-#include <QPushButton>
 #include <QStandardItemModel>
 #include <QTableView>
 
@@ -18,19 +17,10 @@
 #include "ui/views/sweep/sweep_dialog.h"
 #include "ui/views/sweep/sweep_table_model.h"
 #include "ui/views/sweep/sweep_words.h"
+#include "ui/widgets/buttons.h"
 #include "ui/widgets/labels.h"
 
 namespace launchlab {
-namespace {
-
-QPushButton* makeButton(const QString& name, const QString& toolTip) {
-  auto* button = new QPushButton(name);
-  button->setAccessibleName(name);
-  button->setToolTip(toolTip);
-  return button;
-}
-
-}  // namespace
 
 SweepPane::SweepPane(Workbench& bench, FileActions& files, std::function<void()> redrawSoon)
     : m_bench(bench),

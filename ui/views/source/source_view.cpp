@@ -1,4 +1,4 @@
-#include "ui/views/source_view.h"
+#include "ui/views/source/source_view.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
