@@ -35,6 +35,16 @@ TEST_F(Controls, IndicatorsAndTheVerdictFollowEveryKeystroke) {
   EXPECT_TRUE(ui.shows("zero-dim"));
 }
 
+TEST_F(Controls, AnAxisIsAFindingOfItsOwnOnlyWhenItsLimitIsAnother) {
+  ui.open(dataPath("toy/scale.toml"));
+  ui.type("Block x", "2048");
+  EXPECT_TRUE(hasKind(ui.bench().verdict().findings, "block-dim"));
+  EXPECT_TRUE(ui.shows("block-threads"));
+  EXPECT_FALSE(ui.shows("block-dim"));
+  ui.type("Block z", "65");
+  EXPECT_THAT(ui.text("block-dim"), HasSubstr("block.z"));
+}
+
 TEST_F(Controls, TheGridFollowsTheBlockUntilTypedOverAndAutoRestoresIt) {
   ui.open(dataPath("toy/scale.toml"));
   ui.type("Block x", "100");

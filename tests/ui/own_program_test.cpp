@@ -1,6 +1,7 @@
 #include <QDir>
 #include <QTreeWidget>
 
+#include <QTextDocumentFragment>
 #include "tests/support/command.h"
 #include "tests/ui/editor_fixture.h"
 
@@ -187,6 +188,13 @@ TEST_F(OwnProgram, AGuessShowsTheProgramsExpressionAndTakesAnAnswer) {
   ui->click("Accept: Parameter n");
   EXPECT_EQ(ui->text("n"), guessed);
   EXPECT_FALSE(ui->shows("Reason: Parameter n"));
+}
+
+TEST_F(OwnProgram, CodeInAGuessHasNoBackticksAndIsNeverMarkup) {
+  drop(replaced(program, "n = 64", "n = count<b>(argv[1], \"&lt;\")"));
+  const QString markup = QString::fromStdString(ui->text("Reason: Parameter n"));
+  const std::string seen = QTextDocumentFragment::fromHtml(markup).toPlainText().toStdString();
+  EXPECT_THAT(seen, AllOf(HasSubstr(" count<b>(argv[1], \"&lt;\") "), testing::Not(HasSubstr("`"))));
 }
 
 TEST_F(OwnProgram, TheCommandLineOpensItWithItsFlags) {

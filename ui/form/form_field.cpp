@@ -37,7 +37,7 @@ void FormNote::say(Mark mark, const QString& words) {
   m_icon->setVisible(mark != Mark::None);
   m_icon->setPixmap(markIcon(mark).pixmap(fontMetrics().height()));
   m_words->setForegroundRole(mark == Mark::None ? QPalette::PlaceholderText : QPalette::WindowText);
-  m_words->setText(words);
+  setProse(*m_words, words);
   m_accept->setVisible(mark == Mark::Warning);
   setVisible(!words.isEmpty());
 }

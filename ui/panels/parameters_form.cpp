@@ -25,7 +25,7 @@ QWidget* makeGuessMark(Workbench& bench, const QString& name, std::function<std:
       for (const Guess& guess : experiment->guesses)
         if (guess.key == key()) reason = qt(guess.reason);
     if (reason) icon->setPixmap(markIcon(Mark::Warning).pixmap(mark->fontMetrics().height()));
-    mark->setToolTip(plainToolTip(reason.value_or("")));
+    mark->setToolTip(proseMarkup(reason.value_or("")));
     mark->setHidden(!reason);
   };
   QObject::connect(&bench, &Workbench::changed, mark, refresh);

@@ -95,7 +95,8 @@ class ProgramPane : public QScrollArea {
   void addGuess(const Written& guess) {
     const KeyPath path = pathOfKey(guess.key);
     const QString name = describeKey(m_model.root(), path);
-    QLabel* reason = makeNarrowLabel(qt(guess.text), LabelStyle::Plain);
+    QLabel* reason = makeNarrowLabel({}, LabelStyle::Plain);
+    setProse(*reason, qt(guess.text));
     reason->setAccessibleName("Reason: " + name);
     m_guesses->addSpacing(4);
     m_guesses->addWidget(makeNarrowLabel(name, LabelStyle::Bold));

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/report/verdict.h"
+#include "ui/findings.h"
 #include "ui/text.h"
 
 namespace launchlab {
@@ -143,11 +144,6 @@ Readings takeReadings(const Workbench& bench) {
   const Reader reader(bench, *bench.launch());
   if (bench.diagnosisHidden()) return reader.unjudged();
   return {reader.block(), reader.grid(), reader.shared(), reader.registers(), reader.occupancy(), reader.memory()};
-}
-
-Mark markOf(Severity severity) {
-  if (severity == Severity::Error) return Mark::Bad;
-  return severity == Severity::Warning ? Mark::Warning : Mark::Info;
 }
 
 }  // namespace launchlab

@@ -17,6 +17,4 @@ struct Readings {
 
 Readings takeReadings(const Workbench& bench);
 
-Mark markOf(Severity severity);
-
 }  // namespace launchlab

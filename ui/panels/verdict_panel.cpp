@@ -10,10 +10,10 @@
 #include "core/report/verdict.h"
 #include "core/run/find_cause.h"
 #include "ui/classroom/backstage.h"
+#include "ui/findings.h"
 #include "ui/model/sweeper.h"
 #include "ui/model/symptoms.h"
 #include "ui/panels/finding_links.h"
-#include "ui/panels/readings.h"
 #include "ui/text.h"
 #include "ui/views/source/source_marks.h"
 #include "ui/widgets/buttons.h"
@@ -24,7 +24,7 @@ namespace {
 
 constexpr size_t mostFindingsShown = 12;
 
-Mark markOf(const Result& result) {
+Mark markOfResult(const Result& result) {
   if (result.status == Status::Unsupported || result.status == Status::Stopped || result.status == Status::Partial)
     return Mark::Info;
   if (result.status != Status::Ok) return Mark::Bad;
@@ -106,7 +106,7 @@ QString VerdictPanel::explanation(const Result& result) const {
 void VerdictPanel::refresh() {
   const Result& result = m_bench.verdict();
   const bool undecided = m_bench.judgement().compiling && result.status == Status::Ok && !result.runRequested;
-  m_icon->setPixmap(markIcon(undecided ? Mark::Waiting : markOf(result)).pixmap(fontMetrics().height() * 3 / 2));
+  m_icon->setPixmap(markIcon(undecided ? Mark::Waiting : markOfResult(result)).pixmap(fontMetrics().height() * 3 / 2));
   m_headline->setText(undecided ? "Waiting for the compiler…"
                                 : qt(m_bench.diagnosisHidden() ? symptomHeadline(result) : headline(result)));
   if (const auto& program = m_bench.judgement().program; program && !program->failure.empty())
@@ -121,7 +121,7 @@ void VerdictPanel::refresh() {
   if (const auto complaint = placeOfComplaint(m_bench.document(), result.message))
     addFindingLinks(m_findings, m_bench, *complaint);
   size_t shown = 0;
-  for (const Finding& finding : result.findings) {
+  for (const Finding& finding : withoutRepeats(result.findings)) {
     const bool elsewhere = finding.launch.value_or(m_bench.launchIndex()) != m_bench.launchIndex();
     if (elsewhere && finding.severity == Severity::Advice) continue;
     if (shown++ < mostFindingsShown) addFinding(finding, elsewhere);
@@ -149,7 +149,8 @@ void VerdictPanel::addFinding(const Finding& finding, bool nameTheKernel) {
   QString place = qt(placeOf(finding));
   if (place.isEmpty() && nameTheKernel)
     place = "In " + qt(m_bench.judgement().plan->findLaunch(*finding.launch)->kernel);
-  QLabel* message = makeLabel((place.isEmpty() ? "" : place + ": ") + qt(finding.message));
+  QLabel* message = makeLabel();
+  setProse(*message, (place.isEmpty() ? "" : place + ": ") + qt(finding.message));
   message->setAccessibleName(qt(finding.kind));
   message->setTextInteractionFlags(Qt::TextSelectableByMouse);
   auto* icon = new QLabel;
@@ -161,7 +162,7 @@ void VerdictPanel::addFinding(const Finding& finding, bool nameTheKernel) {
   column->setSpacing(4);
   column->addWidget(message);
   if (!finding.fixes.empty()) addFixes(column, finding.fixes);
-  addFindingLinks(column, m_bench, finding);
+  if (!isBeingPresented(*this)) addFindingLinks(column, m_bench, finding);
   m_findings->addLayout(besideIcon(icon, column));
 }
 

@@ -12,6 +12,7 @@
 #include "core/trace/judge_trace.h"
 #include "core/trace/recorded_experiment.h"
 #include "core/trace/trace_report.h"
+#include "ui/findings.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/widgets/labels.h"
@@ -20,11 +21,6 @@ namespace launchlab {
 namespace {
 
 enum Column : uint8_t { Call, Count, Grid, Block, Occupied, Found };
-
-Mark markFor(Severity severity) {
-  if (severity == Severity::Error) return Mark::Bad;
-  return severity == Severity::Warning ? Mark::Warning : Mark::Info;
-}
 
 QLabel* selectableLabel(const QString& text, LabelStyle style, const QString& name) {
   QLabel* label = makeLabel(text, style);
@@ -102,7 +98,7 @@ void WatchView::load(Trace trace) {
 void WatchView::listRows() {
   std::vector<bool> isListed(m_trace.launches.size());
   for (size_t index = 0; index < m_trace.incidents.size(); ++index) {
-    Row row{index, m_trace.incidents[index].launch, findingsOf(m_trace, m_trace.incidents[index])};
+    Row row{index, m_trace.incidents[index].launch, withoutRepeats(findingsOf(m_trace, m_trace.incidents[index]))};
     if (row.launch) isListed[*row.launch] = true;
     if (const std::optional<int> blamed = row.findings.front().launch) row.launch = *blamed;
     addRow(std::move(row));
@@ -194,7 +190,7 @@ QString WatchView::redraw() {
 
 void WatchView::addFinding(const Finding& finding) {
   auto* icon = new QLabel;
-  icon->setPixmap(markIcon(markFor(finding.severity)).pixmap(fontMetrics().height()));
+  icon->setPixmap(markIcon(markOf(finding.severity)).pixmap(fontMetrics().height()));
   auto* words = new QVBoxLayout;
   words->setSpacing(2);
   const QString place = finding.line ? qt(placeOf(finding)) + ": " : "";

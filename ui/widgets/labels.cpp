@@ -2,6 +2,8 @@
 
 #include <QLayout>
 
+#include <QRegularExpression>
+#include "ui/text.h"
 #include "ui/theme.h"
 
 namespace launchlab {
@@ -17,6 +19,18 @@ QLabel* makeLabel(const QString& text, LabelStyle style) {
   label->setFont(font);
   if (style == LabelStyle::Muted) label->setForegroundRole(QPalette::PlaceholderText);
   return label;
+}
+
+QString proseMarkup(const QString& sentence) {
+  static const QRegularExpression code("`([^`]+)`");
+  return plainToolTip(sentence).replace(
+      code, "<span style=\"font-family:'" + codeFont().family() + "',monospace\">\\1</span>");
+}
+
+void setProse(QLabel& label, const QString& sentence) {
+  const bool hasCode = sentence.count('`') > 1;
+  label.setTextFormat(hasCode ? Qt::RichText : Qt::PlainText);
+  label.setText(hasCode ? proseMarkup(sentence) : sentence);
 }
 
 void clearLayout(QLayout* layout) {

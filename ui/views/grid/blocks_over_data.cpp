@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "ui/findings.h"
 #include "ui/text.h"
 #include "ui/views/grid/grid_scene.h"
 #include "ui/widgets/ruler.h"
@@ -147,7 +148,7 @@ std::optional<AxisFault> faultOf(const GridScene& scene) {
           : QString("All %1 cooperative blocks must be resident at once; %2 can be").arg(commas(blocks), commas(limit)),
       limit == 0 ? ""
                  : QString(" = %1 × %2").arg(qt(counted(scene.device.sms, "SM")), commas(limit / scene.device.sms)),
-      markOf(*finding)};
+      markOf(finding->severity)};
 }
 
 /// The third axis, which the plane leaves out.

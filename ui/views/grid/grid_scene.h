@@ -43,8 +43,6 @@ std::optional<AxisFault> axisFaultOf(const QString& owner, const Dim3& size, con
 /// Draws the axis against its limit at the top of `area`, and returns what is left below.
 QRectF drawAxisFault(Drawing& drawing, const QRectF& area, const AxisFault& fault);
 
-inline Mark markOf(const Finding& finding) { return finding.isError() ? Mark::Bad : Mark::Warning; }
-
 /// Each draws downwards from the top of `area`, filling it or going further where its words need that.
 void drawBlocksOverData(Drawing& drawing, const QRectF& area, const GridScene& scene);
 void drawWarps(Drawing& drawing, const QRectF& area, const GridScene& scene);

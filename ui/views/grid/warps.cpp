@@ -1,3 +1,4 @@
+#include "ui/findings.h"
 #include "ui/text.h"
 #include "ui/views/grid/grid_scene.h"
 #include "ui/widgets/ruler.h"
@@ -32,7 +33,7 @@ ThreadLimit brokenLimit(const GridScene& scene) {
       allowed, "registers run out at " + commas(allowed),
       QString("%1 at %2%3 registers each; there are enough for %4")
           .arg(threads, scene.facts.registersEstimated ? "about " : "", commas(scene.facts.registers), commas(allowed)),
-      markOf(*finding)};
+      markOf(finding->severity)};
 }
 
 /// Each warp is a column of 32 lanes.

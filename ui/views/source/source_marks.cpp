@@ -5,9 +5,9 @@
 #include "core/base/line_diff.h"
 #include "core/report/verdict.h"
 #include "core/source/encoding.h"
+#include "ui/findings.h"
 #include "ui/model/landing.h"
 #include "ui/model/replay.h"
-#include "ui/panels/readings.h"
 #include "ui/text.h"
 
 namespace launchlab {
