@@ -13,6 +13,7 @@
 #include "tests/support/window_driver.h"
 #include "ui/classroom/classroom.h"
 #include "ui/model/sweeper.h"
+#include "ui/plots/plot.h"
 #include "ui/widgets/indicator.h"
 
 namespace launchlab::test {
@@ -88,6 +89,33 @@ TEST_F(Lecture, AHiddenRaceIsOnlyAWrongOutput) {
   press(Qt::Key_F9);
   EXPECT_TRUE(ui.shows("global-race"));
   EXPECT_EQ(ui.window().currentView(), "Memory");
+}
+
+TEST_F(Lecture, HiddenTimesDoNotSayWhatLimitsThem) {
+  const auto withHoverNotes = [&](const char* plot) {
+    const Chart& chart = ui.find<Plot>(plot)->chart();
+    std::string words = everythingSaid() + chartAsCsv(chart).toStdString();
+    for (const LegendEntry& entry : chart.legend) words += entry.meaning.toStdString();
+    return words;
+  };
+  ui.open("transpose/naive");
+  ui.run();
+  ui.clickTab("Timing");
+  ui.click("Pin");
+  ui.settle();
+  const std::string cause = ui.bench().diagnosis().execution.estimates.at(0).bottleneck;
+  const auto tells = testing::AnyOf(HasSubstr("by " + cause), HasSubstr("Transpose: naive"));
+  EXPECT_THAT(ui.text("Basis of the estimate"), tells);
+  press(Qt::Key_F9);
+  EXPECT_THAT(withHoverNotes("Time of every run"), AllOf(HasSubstr("Estimated"), Not(tells)));
+
+  ui.bench().sweeper().setBudget({.points = 2});
+  ui.sweep();
+  EXPECT_THAT(ui.text("Sweep summary"), AllOf(HasSubstr("Estimated best"), Not(HasSubstr("limited by"))));
+  EXPECT_THAT(withHoverNotes("Sweep plot"), AllOf(Not(tells), Not(HasSubstr("% occupancy"))));
+  press(Qt::Key_F9);
+  ui.clickTab("Timing");
+  EXPECT_THAT(ui.text("Sweep summary"), HasSubstr("limited by"));
 }
 
 TEST_F(Lecture, CommentsInTheCodeCannotBeReadWhileHidden) {

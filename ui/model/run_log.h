@@ -32,6 +32,10 @@ struct RunRecord {
 /// The runs made since the window opened, oldest first.
 class RunLog {
  public:
+  RunLog() = default;
+  explicit RunLog(std::deque<RunRecord> records)
+      : m_records(std::move(records)), m_count(m_records.empty() ? 0 : m_records.back().number) {}
+
   /// One that already has a number replaces that run's result.
   void add(RunRecord record);
   /// Null when the experiment has not been run.

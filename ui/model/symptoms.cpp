@@ -17,6 +17,27 @@ Result symptomsOf(Result result) {
   return result;
 }
 
+RunLog symptomsOf(const RunLog& runs) {
+  std::deque<RunRecord> records = runs.records();
+  for (RunRecord& record : records) {
+    record.title = "name hidden";
+    record.result = symptomsOf(std::move(record.result));
+  }
+  return RunLog(std::move(records));
+}
+
+SweepResult symptomsOf(SweepResult sweep) {
+  sweep.title = "name hidden";
+  for (SweepPoint& point : sweep.points) {
+    if (point.status == Status::Invalid) continue;
+    if (point.status == Status::Hazard) point.status = Status::Ok;
+    point.kind = point.reason = point.bottleneck = "";
+    point.registers = 0;
+    point.occupancy = 0;
+  }
+  return sweep;
+}
+
 std::string symptomHeadline(const Result& symptoms) {
   const bool isSilent = symptoms.status == Status::Fault && symptoms.origin == Origin::Simulator && !symptoms.cudaError;
   return isSilent ? "CUDA may report no error, but this run cannot be trusted" : headline(symptoms);

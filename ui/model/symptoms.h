@@ -3,11 +3,18 @@
 #include <QString>
 
 #include "core/run/result.h"
+#include "core/sweep/sweep_result.h"
+#include "ui/model/run_log.h"
 
 namespace launchlab {
 
 /// What a programmer without launchlab would know of a result: CUDA's answer, the output and the time.
 Result symptomsOf(Result result);
+
+/// The same for every run, and without the names of their scenarios.
+RunLog symptomsOf(const RunLog& runs);
+/// A sweep's times, with nothing that explains them.
+SweepResult symptomsOf(SweepResult sweep);
 
 /// As headline(), but never saying what only the simulator can see.
 std::string symptomHeadline(const Result& symptoms);

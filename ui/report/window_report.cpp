@@ -47,7 +47,7 @@ Report reportOf(const Workbench& bench) {
         "The kernel was still compiling, so its registers and static shared memory were not judged.");
   if (bench.diagnosisHidden()) report.notes.emplace_back("The diagnosis is hidden, so any findings are left out.");
   if (bench.isRunning()) report.notes.emplace_back("A run or a sweep was still under way.");
-  addSweep(bench.sweeper(), report);
+  if (!bench.diagnosisHidden()) addSweep(bench.sweeper(), report);  // its text says why each point failed
   return report;
 }
 

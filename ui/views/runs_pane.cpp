@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <QComboBox>
 
+#include "ui/model/symptoms.h"
 #include "ui/plots/plot.h"
 #include "ui/text.h"
 #include "ui/views/timing_charts.h"
@@ -69,14 +70,17 @@ RunsPane::RunsPane(Workbench& bench, const std::function<void()>& redrawSoon)
 }
 
 QString RunsPane::redraw() {
-  const std::vector<TimedRun> runs = timedRuns(m_bench.runs(), m_bench.document()->file().path, m_bench.launchIndex());
+  const RunLog symptoms = m_bench.diagnosisHidden() ? symptomsOf(m_bench.runs()) : RunLog();
+  const RunLog& log = m_bench.diagnosisHidden() ? symptoms : m_bench.runs();
+  const std::vector<TimedRun> runs = timedRuns(log, m_bench.document()->file().path, m_bench.launchIndex());
   if (runs.empty())
     return QString(
                "Press Run to %1 a launch that works. Then change a setting and run again to compare, or press Sweep "
                "to try many at once.")
         .arg(m_bench.device().detected() ? "time" : "estimate the time of");
   const TimedRun& latest = runs.back();
-  if (latest.record != m_bench.latestRun() || m_bench.isStale(*latest.record)) setStaleNotice(staleRunNotice);
+  if (latest.record->number != m_bench.latestRun()->number || m_bench.isStale(*latest.record))
+    setStaleNotice(staleRunNotice);
   m_latestRun = latest.record->number;
   m_pin->setChecked(latest.record->pinned);
   m_summary->setText(summaryOf(runs));
@@ -89,7 +93,7 @@ QString RunsPane::redraw() {
   m_bandwidth->setVisible(measured);
   m_basis->setVisible(!measured);
   body()->setStretch(1, measured ? 1 : 0);
-  m_history->setChart(historyChart(runs, m_against->currentText(), m_bench.runs(), m_bench.launchIndex()));
+  m_history->setChart(historyChart(runs, m_against->currentText(), log, m_bench.launchIndex()));
   if (measured) {
     m_steps->setChart(stepsChart(*latest.record));
     m_bandwidth->setChart(bandwidthChart(latest));

@@ -9,6 +9,7 @@
 #include <QStandardItemModel>
 #include <QTableView>
 
+#include "ui/model/symptoms.h"
 #include "ui/plots/plot.h"
 #include "ui/text.h"
 #include "ui/theme.h"
@@ -73,6 +74,7 @@ SweepPane::SweepPane(Workbench& bench, FileActions& files, std::function<void()>
   body()->addWidget(m_origin);
   QPushButton* settings = makeButton("Settings…", "Choose what to sweep, and a budget");
   footer()->addWidget(m_compare, 1);
+  footer()->addStretch();
   footer()->addWidget(settings);
   footer()->addWidget(m_save);
 
@@ -145,6 +147,10 @@ void SweepPane::useTheBest() {
   load(*m_drawn->best);
 }
 
+void SweepPane::enable(Presentation presentation, bool enabled) {
+  static_cast<QStandardItemModel*>(m_presentation->model())->item(static_cast<int>(presentation))->setEnabled(enabled);
+}
+
 void SweepPane::offerAxes(const SweepRecord& record) {
   QStringList names;
   for (const SweepAxis& axis : record.result->axes) names << qt(axis.name);
@@ -156,9 +162,8 @@ void SweepPane::offerAxes(const SweepRecord& record) {
       chooser->addItems(names);
     }
     // A map needs two axes, and it is the clearest picture of them.
-    auto* choices = static_cast<QStandardItemModel*>(m_presentation->model());
-    choices->item(static_cast<int>(Presentation::HeatMap))->setEnabled(names.size() > 1);
-    choices->item(static_cast<int>(Presentation::Curve))->setEnabled(!names.isEmpty());
+    enable(Presentation::HeatMap, names.size() > 1);
+    enable(Presentation::Curve, !names.isEmpty());
     const Presentation clearest = names.size() > 1 ? Presentation::HeatMap : Presentation::Curve;
     m_presentation->setCurrentIndex(static_cast<int>(names.isEmpty() ? Presentation::Table : clearest));
   }
@@ -211,16 +216,23 @@ void SweepPane::describe(const SweepScene& scene) {
 
 QString SweepPane::redraw() {
   const SweepRecord* record = m_sweeper.shown();
+  m_compare->setHidden(m_bench.diagnosisHidden());  // it names other scenarios
   m_compare->refresh();
   m_save->setEnabled(record != nullptr);
   if (record == nullptr && m_sweeper.isSweeping()) return "Starting the sweep…";
   if (record == nullptr && !m_sweeper.problem().empty()) return qt(m_sweeper.problem());
   if (record == nullptr) return "Press Sweep to try many configurations and find the fastest.";
 
-  m_drawn = record->result;
   SweepScene scene{m_sweeper.overlays(), m_sweeper.loadedPoint(), m_compare->isRelative()};
   scene.layers.insert(scene.layers.begin(), *record);
+  const bool hidden = m_bench.diagnosisHidden();
+  if (hidden)
+    for (SweepRecord& layer : scene.layers) layer.result = std::make_shared<SweepResult>(symptomsOf(*layer.result));
+  m_drawn = scene.layers[0].result;
   offerAxes(*record);
+  enable(Presentation::Occupancy, !hidden);
+  if (hidden && m_presentation->currentIndex() == static_cast<int>(Presentation::Occupancy))
+    m_presentation->setCurrentIndex(static_cast<int>(Presentation::Table));
   const auto presentation = static_cast<Presentation>(m_presentation->currentIndex());
   for (QWidget* widget : std::initializer_list<QWidget*>{m_against, m_across})
     widget->setVisible(presentation <= Presentation::HeatMap);

@@ -27,6 +27,7 @@ class SweepPane : public TimingPane {
 
   void buildTable();
   void buildCodeRow();
+  void enable(Presentation presentation, bool enabled);
   void offerAxes(const SweepRecord& record);
   void drawPlot(const SweepScene& scene, Presentation presentation);
   void fillTable(const SweepScene& scene);

@@ -53,9 +53,10 @@ QString pointNote(const SweepResult& sweep, size_t point) {
     if (tried.samples > 1)
       lines.last() += QString(" (middle half %1 to %2)")
                           .arg(qt(formatTime(tried.lowerQuartile)), qt(formatTime(tried.upperQuartile)));
-    lines << QString("%1% occupancy, %2")
-                 .arg(qRound(tried.occupancy * 100))
-                 .arg(qt(counted(tried.registers, "register")));
+    if (tried.occupancy > 0)
+      lines << QString("%1% occupancy, %2")
+                   .arg(qRound(tried.occupancy * 100))
+                   .arg(qt(counted(tried.registers, "register")));
   }
   if (!tried.gpu.empty()) lines << "On " + qt(tried.gpu);
   return (lines << outcomeOf(sweep, point)).join('\n');
