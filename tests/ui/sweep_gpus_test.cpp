@@ -3,6 +3,7 @@
 #include <QCheckBox>
 #include <csignal>
 
+#include <QScrollBar>
 #include "core/sweep/summary.h"
 #include "tests/support/gpu_workers.h"
 #include "tests/ui/sweep_fixture.h"
@@ -52,6 +53,8 @@ TEST_F(SweepingOverGpus, TheTableNamesEachPointsGpuAndALostWorkerIsANotice) {
   const int last = table().model()->columnCount() - 1;
   EXPECT_EQ(table().model()->headerData(last, Qt::Horizontal).toString(), "GPU");
   EXPECT_EQ(cell(0, last), shown().points.at(shown().best.value()).gpu);
+  EXPECT_FALSE(table().horizontalScrollBar()->isVisible());
+  EXPECT_GE(table().columnWidth(last), static_cast<QAbstractItemView&>(table()).sizeHintForColumn(last));
 }
 
 TEST_F(SweepingOverGpus, ProgressCountsTheGpusAndStopEndsThemAll) {

@@ -4,10 +4,8 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QGuiApplication>
-#include <QHeaderView>
 #include <QPlainTextEdit>
 #include <QStandardItemModel>
-#include <QTableView>
 
 #include "ui/model/symptoms.h"
 #include "ui/plots/plot.h"
@@ -16,7 +14,7 @@
 #include "ui/views/sweep/compare_bar.h"
 #include "ui/views/sweep/sweep_charts.h"
 #include "ui/views/sweep/sweep_dialog.h"
-#include "ui/views/sweep/sweep_table_model.h"
+#include "ui/views/sweep/sweep_table_view.h"
 #include "ui/views/sweep/sweep_words.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/labels.h"
@@ -38,8 +36,7 @@ SweepPane::SweepPane(Workbench& bench, FileActions& files, std::function<void()>
       m_codeRow(new QWidget),
       m_code(new QPlainTextEdit),
       m_plot(new Plot("Sweep plot")),
-      m_table(new QTableView),
-      m_model(new SweepTableModel(this)),
+      m_table(new SweepTableView([this](size_t point) { load(point); })),
       m_warnings(makeLabel()),
       m_origin(makeLabel({}, LabelStyle::Muted)),
       m_compare(new CompareBar(m_sweeper, files)) {
@@ -54,7 +51,6 @@ SweepPane::SweepPane(Workbench& bench, FileActions& files, std::function<void()>
   m_summary->setAccessibleName("Sweep summary");
   m_warnings->setAccessibleName("Sweep warnings");
   m_origin->setAccessibleName("Sweep origin");
-  buildTable();
   buildCodeRow();
 
   for (QWidget* widget : std::initializer_list<QWidget*>{m_presentation, m_against, m_across, m_and, m_up})
@@ -86,36 +82,6 @@ SweepPane::SweepPane(Workbench& bench, FileActions& files, std::function<void()>
   connect(m_plot, &Plot::pointClicked, this, &SweepPane::load);
   connect(m_plot, &Plot::cellClicked, this, [this](int column, int row) {
     if (const auto point = m_cellPoints.at((row * m_plot->chart().map->columns) + column)) load(*point);
-  });
-}
-
-void SweepPane::buildTable() {
-  m_table->setAccessibleName("Sweep table");
-  m_table->setModel(m_model);
-  m_table->setSortingEnabled(true);
-  m_table->setSelectionBehavior(QAbstractItemView::SelectRows);
-  m_table->setSelectionMode(QAbstractItemView::SingleSelection);
-  m_table->setTabKeyNavigation(false);
-  m_table->setAlternatingRowColors(true);
-  m_table->setShowGrid(false);
-  m_table->setWordWrap(false);
-  m_table->verticalHeader()->hide();
-  m_table->verticalHeader()->setMinimumSectionSize(1);
-  m_table->horizontalHeader()->setStretchLastSection(true);
-  m_table->horizontalHeader()->setHighlightSections(false);
-  m_table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
-  const auto loadRow = [this](const QModelIndex& index) { load(m_model->pointAt(index.row())); };
-  connect(m_table, &QTableView::clicked, this, loadRow);
-  connect(m_table, &QTableView::activated, this, loadRow);
-  connect(m_model, &QAbstractItemModel::modelReset, this, [this] {
-    m_table->sortByColumn(m_model->timeColumn(), Qt::AscendingOrder);
-    const auto widthOf = [this](const QString& text) { return fontMetrics().horizontalAdvance(text); };
-    for (int column = 0; column < m_model->columnCount(); ++column) {
-      const QString title = m_model->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString();
-      const char* widest = column < m_model->timeColumn() ? "0000000" : "≈ 0.000 ms";
-      if (column == m_model->outcomeColumn()) widest = "✓  best; limited by memory bandwidth";
-      m_table->setColumnWidth(column, std::max(widthOf(title + "    "), widthOf(widest)));
-    }
   });
 }
 
@@ -180,12 +146,6 @@ void SweepPane::drawPlot(const SweepScene& scene, Presentation presentation) {
   m_plot->setChart(std::move(map.chart));
 }
 
-void SweepPane::fillTable(const SweepScene& scene) {
-  m_table->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 5);
-  m_model->setLayers(scene.layers);
-  if (scene.loaded && !m_table->hasFocus()) m_table->selectRow(m_model->rowOf(*scene.loaded));
-}
-
 void SweepPane::describe(const SweepScene& scene) {
   const SweepResult& sweep = scene.sweep();
   m_summary->setText(sweepSummary(sweep));
@@ -244,7 +204,7 @@ QString SweepPane::redraw() {
   m_table->setVisible(presentation == Presentation::Table);
   describe(scene);
   if (presentation == Presentation::Table)
-    fillTable(scene);
+    m_table->display(scene);
   else
     drawPlot(scene, presentation);
   return {};

@@ -6,14 +6,13 @@
 class QComboBox;
 class QPlainTextEdit;
 class QPushButton;
-class QTableView;
 
 namespace launchlab {
 
 class CompareBar;
 class FileActions;
 class Plot;
-class SweepTableModel;
+class SweepTableView;
 
 /// The sweep shown, as a curve, a heat map, time against occupancy or a table.
 class SweepPane : public TimingPane {
@@ -25,12 +24,10 @@ class SweepPane : public TimingPane {
  private:
   enum class Presentation : uint8_t { Curve, HeatMap, Occupancy, Table };
 
-  void buildTable();
   void buildCodeRow();
   void enable(Presentation presentation, bool enabled);
   void offerAxes(const SweepRecord& record);
   void drawPlot(const SweepScene& scene, Presentation presentation);
-  void fillTable(const SweepScene& scene);
   void describe(const SweepScene& scene);
   void showCode(const QString& code);
   void useTheBest();
@@ -50,8 +47,7 @@ class SweepPane : public TimingPane {
   QWidget* m_codeRow;
   QPlainTextEdit* m_code;
   Plot* m_plot;
-  QTableView* m_table;
-  SweepTableModel* m_model;
+  SweepTableView* m_table;
   QLabel* m_warnings;
   QLabel* m_origin;
   CompareBar* m_compare;

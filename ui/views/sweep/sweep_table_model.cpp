@@ -119,6 +119,16 @@ int SweepTableModel::rowOf(size_t point) const {
   return static_cast<int>(std::find(m_order.begin(), m_order.end(), point) - m_order.begin());
 }
 
+QString SweepTableModel::textToFit(int column) const {
+  switch (m_columns[column].field) {
+    case Field::Axis: return "000000";
+    case Field::Time: return "≈ 0.000 ms";
+    case Field::Outcome: return "✓  Cannot launch";
+    case Field::Gpu: return qt(std::ranges::max(m_gpus, {}, &std::string::size));
+    default: return "100%";
+  }
+}
+
 int SweepTableModel::rowCount(const QModelIndex& parent) const {
   return parent.isValid() ? 0 : static_cast<int>(m_order.size());
 }

@@ -18,6 +18,9 @@ class SweepTableModel : public QAbstractTableModel {
   [[nodiscard]] int timeColumn() const { return m_layers.empty() ? 0 : static_cast<int>(sweep().axes.size()); }
   [[nodiscard]] int outcomeColumn() const { return timeColumn() + static_cast<int>(m_layers.size()); }
 
+  /// A column that has room for this is wide enough. No row is read, since there may be many.
+  [[nodiscard]] QString textToFit(int column) const;
+
   [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
   [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;
   [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
