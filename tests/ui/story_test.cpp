@@ -4,6 +4,8 @@
 #include <QPushButton>
 #include <QTimer>
 
+#include <QAbstractScrollArea>
+#include <QScrollBar>
 #include "core/base/files.h"
 #include "core/experiment/sample_index.h"
 #include "tests/support/environment.h"
@@ -138,9 +140,10 @@ TEST_F(Stories, AScenarioShowsItsOwnStep) {
 
 class BuiltInStory : public Stories, public testing::WithParamInterface<size_t> {};
 
-TEST_P(BuiltInStory, EveryStepApplies) {
+TEST_P(BuiltInStory, EveryStepAppliesAndFitsAProjector) {
   ui.open(builtInSamples()[GetParam()].scenarios[0].path);
   ui.bench().sweeper().setBudget({.points = 2});
+  ui.window().classroom().present(true, false);
   StoryPlayer& player = ui.window().classroom().player();
   ASSERT_GE(player.stepCount(), 4) << player.problem().toStdString();
   while (player.position() > 0) click("Back");
@@ -150,6 +153,7 @@ TEST_P(BuiltInStory, EveryStepApplies) {
     SCOPED_TRACE(shown.title);
     ASSERT_EQ(player.problem().toStdString(), "");
     EXPECT_THAT(ui.text("Story"), testing::StartsWith(shown.title.substr(0, shown.title.find('`'))));
+    EXPECT_FALSE(ui.find<QAbstractScrollArea>("Story")->verticalScrollBar()->isVisible());
     const Result& result = ui.bench().diagnosis();
     EXPECT_GT(result.status, Status::Stopped) << result.message;
     EXPECT_EQ(ui.bench().diagnosisHidden(), shown.hidesDiagnosis.value_or(false));

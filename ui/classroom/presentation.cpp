@@ -80,9 +80,9 @@ void Presentation::showBanner() {
 }
 
 void Presentation::shareHeight() {
-  m_window.resizeDocks({m_banner}, {m_window.height() * 18 / 100}, Qt::Vertical);
+  m_window.resizeDocks({m_banner}, {m_window.height() * 14 / 100}, Qt::Vertical);
   m_window.layout()->activate();
-  m_window.setVerdictHeight(m_window.height() * 17 / 100);
+  m_window.setVerdictHeight(m_window.height() * 16 / 100);
 }
 
 void Presentation::fitWindow() {

@@ -6,6 +6,7 @@
 #include <QVBoxLayout>
 
 #include "core/report/verdict.h"
+#include "ui/classroom/backstage.h"
 #include "ui/model/landing.h"
 #include "ui/model/trace_store.h"
 #include "ui/plots/plot.h"
@@ -98,6 +99,7 @@ void MemoryView::addControls() {
   m_colouring->addItems({"by block", "by warp", "by thread"});
   m_status->setAccessibleName("Memory status");
   QPushButton* whole = makeButton("Show all");
+  whole->setObjectName(backstage);
 
   auto* choices = new QHBoxLayout;
   for (QWidget* control : std::initializer_list<QWidget*>{m_arrays, m_side, m_colouring, m_slice})
