@@ -1,7 +1,7 @@
 #include <QDir>
+#include <QTextDocumentFragment>
 #include <QTreeWidget>
 
-#include <QTextDocumentFragment>
 #include "tests/support/command.h"
 #include "tests/ui/editor_fixture.h"
 

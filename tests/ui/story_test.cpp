@@ -1,11 +1,11 @@
+#include <QAbstractScrollArea>
 #include <QApplication>
 #include <QComboBox>
 #include <QMessageBox>
 #include <QPushButton>
+#include <QScrollBar>
 #include <QTimer>
 
-#include <QAbstractScrollArea>
-#include <QScrollBar>
 #include "core/base/files.h"
 #include "core/experiment/sample_index.h"
 #include "tests/support/environment.h"

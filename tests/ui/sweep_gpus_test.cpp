@@ -1,9 +1,9 @@
 #include <unistd.h>
 
 #include <QCheckBox>
+#include <QScrollBar>
 #include <csignal>
 
-#include <QScrollBar>
 #include "core/sweep/summary.h"
 #include "tests/support/gpu_workers.h"
 #include "tests/ui/sweep_fixture.h"

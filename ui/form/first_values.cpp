@@ -1,6 +1,7 @@
 #include "ui/form/first_values.h"
 
 #include <QStringList>
+
 #include "core/run/host_data.h"
 
 namespace launchlab {

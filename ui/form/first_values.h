@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QString>
+
 #include "core/experiment/plan.h"
 
 namespace launchlab {

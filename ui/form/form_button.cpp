@@ -1,6 +1,7 @@
 #include "ui/form/form_button.h"
 
 #include <QBoxLayout>
+
 #include "ui/classroom/backstage.h"
 #include "ui/form/experiment_form.h"
 #include "ui/widgets/buttons.h"

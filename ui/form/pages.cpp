@@ -3,6 +3,7 @@
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
+
 #include "core/base/text.h"
 #include "core/experiment/restructure.h"
 #include "ui/form/contents_rows.h"

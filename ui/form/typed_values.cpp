@@ -2,6 +2,7 @@
 
 #include <QProcess>
 #include <QRegularExpression>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/experiment/edit.h"

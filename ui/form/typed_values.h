@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "core/experiment/written.h"
 
 namespace launchlab {

@@ -2,8 +2,8 @@
 
 #include <QElapsedTimer>
 #include <QUndoStack>
-
 #include <functional>
+
 #include "core/compile/request.h"
 
 namespace launchlab {

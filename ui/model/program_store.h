@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+
 #include "ui/model/lane.h"
 
 namespace launchlab {

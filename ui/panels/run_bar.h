@@ -1,8 +1,8 @@
 #pragma once
 
+#include <QAction>
 #include <QToolBar>
 
-#include <QAction>
 #include "ui/model/workbench.h"
 
 class QComboBox;

@@ -1,6 +1,7 @@
 #include "ui/widgets/dialogs.h"
 
 #include <QFile>
+
 #include "core/base/error.h"
 #include "ui/text.h"
 

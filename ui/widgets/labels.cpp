@@ -1,8 +1,8 @@
 #include "ui/widgets/labels.h"
 
 #include <QLayout>
-
 #include <QRegularExpression>
+
 #include "ui/text.h"
 #include "ui/theme.h"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QTableView>
+
 #include "ui/views/sweep/sweep_scene.h"
 #include "ui/views/sweep/sweep_table_model.h"
 
