@@ -35,12 +35,12 @@ TEST(AFirstVisit, AStoryStepPutsASamplesOwnCodeBackAndUndoBringsTheEdit) {
   ui.settle();
   Document& document = *ui.bench().document();
   const std::string source = document.paths().front();
-  document.type(source, "// mine\n" + document.edited(source).text);
+  document.type(source, "// mine\n" + document.editedFile(source).text);
   ui.click("Set up this step");
   ui.settle();
   EXPECT_THAT(document.unsavedSources(), IsEmpty());
   ui.press(Qt::Key_Z, Qt::ControlModifier);
-  EXPECT_THAT(document.edited(source).text, HasSubstr("// mine"));
+  EXPECT_THAT(document.editedFile(source).text, HasSubstr("// mine"));
 }
 
 }  // namespace launchlab::test

@@ -52,7 +52,7 @@ void FormModel::listKernels() {
   const Document& document = *m_bench.document();
   std::string listedFor = experiment.source.string() + at({"compiler", "include"}).toml;
   for (const std::string& path : document.paths())
-    if (path != document.file().path) listedFor += document.edited(path).text;
+    if (path != document.file().path) listedFor += document.editedFile(path).text;
   if (std::exchange(m_listedFor, listedFor) == listedFor) return;
   try {
     m_kernels = launchlab::listKernels(experiment, document.unsavedSources());

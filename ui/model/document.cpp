@@ -44,7 +44,7 @@ class Document::Change : public QUndoCommand {
   /// One that `continues` joins the change before it, if that is `open` and has the same label and files.
   Change(Document& document, Texts after, const QString& label, bool open = false, bool continues = false)
       : QUndoCommand(label), m_document(document), m_after(std::move(after)), m_open(open), m_continues(continues) {
-    for (const auto& [path, text] : m_after) m_before[path] = document.edited(path).text;
+    for (const auto& [path, text] : m_after) m_before[path] = document.editedFile(path).text;
   }
 
   void redo() override { apply(m_after); }
@@ -61,7 +61,7 @@ class Document::Change : public QUndoCommand {
  private:
   void apply(const Texts& texts) {
     for (const auto& [path, text] : texts) m_document.m_files[path].text = text;
-    m_document.m_file.text = m_document.edited(m_document.m_file.path).text;
+    m_document.m_file.text = m_document.editedFile(m_document.m_file.path).text;
   }
 
   Document& m_document;
@@ -94,15 +94,15 @@ void Document::setText(std::string text, const QString& label, bool merges) {
 
 void Document::setTexts(const Texts& texts, const QString& label) {
   Texts changed = texts;
-  std::erase_if(changed, [this](const auto& entry) { return edited(entry.first).text == entry.second; });
+  std::erase_if(changed, [this](const auto& entry) { return editedFile(entry.first).text == entry.second; });
   if (!changed.empty()) m_history.push(new Change(*this, std::move(changed), label));
 }
 
 void Document::type(const std::string& path, std::string text) {
   constexpr int pauseMilliseconds = 1000;
-  if (text == edited(path).text) return;
+  if (text == editedFile(path).text) return;
   const bool continues =
-      m_sinceTyped.isValid() && !m_sinceTyped.hasExpired(pauseMilliseconds) && edited(path).isModified();
+      m_sinceTyped.isValid() && !m_sinceTyped.hasExpired(pauseMilliseconds) && editedFile(path).isModified();
   m_history.push(new Change(*this, {{path, std::move(text)}}, "typing in " + nameOfFile(path), true, continues));
   m_sinceTyped.start();
 }
@@ -183,7 +183,7 @@ void Document::follow(const std::string& path, const std::string& onDisk) {
 }
 
 void Document::settleClash(const std::string& path, Keep keep) {
-  const EditedFile before = edited(path);
+  const EditedFile before = editedFile(path);
   if (!before.clashing) return;
   setSaved(path, *before.clashing);
   if (keep == Keep::Both)

@@ -70,7 +70,7 @@ class Document {
   void useSources(const Sources& sources);
   /// The source, its headers, any other that has edits, and last the experiment.
   [[nodiscard]] std::vector<std::string> paths() const;
-  [[nodiscard]] const EditedFile& edited(const std::string& path) const { return m_files.at(path); }
+  [[nodiscard]] const EditedFile& editedFile(const std::string& path) const { return m_files.at(path); }
   [[nodiscard]] EditedFiles modifiedFiles() const;
   [[nodiscard]] UnsavedFiles unsavedSources() const;
 

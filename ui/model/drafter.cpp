@@ -40,7 +40,7 @@ fs::path experimentFor(const fs::path& program, const std::vector<Document*>& op
 UnsavedFiles sourcesOf(const Document& document) {
   UnsavedFiles texts;
   for (const std::string& path : document.paths())
-    if (path != document.file().path) texts[path] = document.edited(path).text;
+    if (path != document.file().path) texts[path] = document.editedFile(path).text;
   return texts;
 }
 
@@ -51,7 +51,7 @@ bool makesLaunches(const UnsavedFiles& sources) {
 }
 
 bool isUntouchedDraft(const Document& document) {
-  return !document.draftedFrom().empty() && !document.edited(document.file().path).isModified();
+  return !document.draftedFrom().empty() && !document.editedFile(document.file().path).isModified();
 }
 
 }  // namespace

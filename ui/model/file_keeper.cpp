@@ -43,7 +43,7 @@ bool FileKeeper::differsFromDisk(const Document& document) const {
   try {
     for (const std::string& path : document.paths()) {
       if (path == document.file().path && !document.draftedFrom().empty() && !QFileInfo::exists(qt(path))) continue;
-      const EditedFile& edited = document.edited(path);
+      const EditedFile& edited = document.editedFile(path);
       if (readFile(path) != edited.clashing.value_or(edited.saved)) return true;
     }
   } catch (const InputError&) {

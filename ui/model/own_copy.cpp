@@ -72,7 +72,8 @@ ExperimentFile writeOwnCopy(const Document& document, const fs::path& folder) {
   sources.pop_back();
   const fs::path root = sources.empty() ? document.file().path.parent_path() : commonFolder(sources);
   std::map<fs::path, std::string> files;
-  for (const std::string& path : sources) files[fs::path(path).lexically_relative(root)] = document.edited(path).text;
+  for (const std::string& path : sources)
+    files[fs::path(path).lexically_relative(root)] = document.editedFile(path).text;
   try {
     copy.text = textAmongCopies(document, copy.path, root, files);
   } catch (const InputError&) {

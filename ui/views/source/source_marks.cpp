@@ -121,14 +121,14 @@ void SourceMarks::addFindings(FileMarks& marks, const std::string& path) const {
   for (const Finding& finding : m_bench.verdict().findings) add(finding, nullptr);
   const RunRecord* run = m_bench.latestRun();
   if (run == nullptr || run->sources == m_bench.judgement().sources || m_bench.diagnosisHidden()) return;
-  const LineMap moved(textIn(run->sources, path), source::cleanSource(m_bench.document()->edited(path).text));
+  const LineMap moved(textIn(run->sources, path), source::cleanSource(m_bench.document()->editedFile(path).text));
   for (const Finding& finding : run->result.findings)
     if (finding.thread) add(finding, &moved);
 }
 
 void SourceMarks::addDiagnostics(FileMarks& marks, const std::string& path) const {
   if (!m_program || m_program->diagnostics.empty()) return;
-  const std::string& text = m_bench.document()->edited(path).text;
+  const std::string& text = m_bench.document()->editedFile(path).text;
   const bool stale = m_compiled != m_bench.judgement().sources;
   const LineMap moved(textIn(m_compiled, path), source::cleanSource(text));
   const int lastLine = static_cast<int>(std::count(text.begin(), text.end(), '\n')) + 1;
@@ -145,7 +145,7 @@ void SourceMarks::addCosts(FileMarks& marks, const std::string& path) const {
   const std::vector<LineCost>& costs = run->result.execution.observed.lineCosts;
   uint64_t allInstructions = 0;
   for (const LineCost& cost : costs) allInstructions += cost.instructions;
-  const LineMap moved(textIn(run->sources, path), source::cleanSource(m_bench.document()->edited(path).text));
+  const LineMap moved(textIn(run->sources, path), source::cleanSource(m_bench.document()->editedFile(path).text));
   std::map<std::string, bool> isThisFile;
   for (const LineCost& cost : costs) {
     if (!isThisFile.contains(cost.file)) isThisFile[cost.file] = canonicalName(cost.file) == path;

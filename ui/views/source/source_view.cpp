@@ -72,7 +72,7 @@ std::vector<SourceView::Page> SourceView::pages() const {
   std::vector<Page> all;
   for (const std::string& path : document.paths())
     all.push_back(
-        {path, document.edited(path).text, path == document.file().path ? Language::Toml : Language::Cuda, true});
+        {path, document.editedFile(path).text, path == document.file().path ? Language::Toml : Language::Cuda, true});
   const auto& program = bench().judgement().program;
   const std::string_view absent = bench().judgement().compiling ? "Compiling…" : "Nothing has been compiled.";
   all.push_back({"PTX", program && !program->ptx.empty() ? std::string_view(program->ptx) : absent, Language::Cuda});
@@ -139,7 +139,7 @@ void SourceView::listPages(const std::vector<Page>& all, const std::vector<FileM
   for (int row = 0; row < std::ssize(all); ++row) {
     const Page& page = all[row];
     if (row == m_chooser->count()) m_chooser->addItem({});
-    const bool edited = page.isFile && m_document->edited(page.key).isModified();
+    const bool edited = page.isFile && m_document->editedFile(page.key).isModified();
     m_chooser->setItemText(row, qt(std::filesystem::path(page.key).filename()) + (edited ? " (edited)" : ""));
     m_chooser->setItemData(row, QByteArray::fromStdString(page.key));
     m_chooser->setItemData(row, page.isFile ? plainToolTip(qt(page.key)) : QString(), Qt::ToolTipRole);
