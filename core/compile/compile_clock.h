@@ -11,12 +11,9 @@ class CompileClock {
  public:
   explicit CompileClock(const std::string& file);
 
-  /// A compiler in this process cannot be interrupted, so `giveUp` is called on another thread, and must end the
+  /// A compiler cannot be interrupted, so `giveUp` is called on another thread, and must end the
   /// process. Until one is set, nothing is watched.
   static void onOverrun(std::function<void(const std::string& message)> giveUp);
-
-  /// For a compiler in another process, which its caller can end. Throws an InputError once the time is up.
-  static void requireTimeLeft();
 
  private:
   std::jthread m_watcher;

@@ -1,18 +1,11 @@
 #include "core/compile/nvcc.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-#include <chrono>
-#include <csignal>
-#include <thread>
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/compile/compile_clock.h"
+#include "core/compile/scratch_folder.h"
 #include "core/source/device_code.h"
 
 namespace launchlab {
@@ -20,61 +13,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view nameVariable = "launchlab_name_";
-
-class ScratchFolder {
- public:
-  ScratchFolder() {
-    std::error_code ignored;
-    std::string pattern = fs::temp_directory_path(ignored) / "launchlab-nvcc-XXXXXX";
-    if (mkdtemp(pattern.data()) != nullptr) m_path = pattern;
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    if (!m_path.empty()) fs::remove_all(m_path, ignored);
-  }
-  [[nodiscard]] const fs::path& path() const { return m_path; }
-
- private:
-  fs::path m_path;
-};
-
-/// Runs it in the folder, and adds what it prints to the log. False unless it succeeds.
-bool run(std::vector<std::string> command, const fs::path& folder, std::string& log) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "log", O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);  // so that its own children can be ended too
-  pid_t child = 0;
-  const int error = posix_spawn(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) return false;
-
-  int status = -1;
-  try {
-    while (waitpid(child, &status, WNOHANG) == 0) {
-      CompileClock::requireTimeLeft();
-      std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    }
-  } catch (...) {
-    kill(-child, SIGKILL);
-    waitpid(child, &status, 0);
-    throw;
-  }
-  log += readFile(folder / "log");
-  return status == 0;
-}
 
 /// The headers get plain names in the folder, and #line gives back their own.
 void writeSources(const NvccJob& job, const fs::path& folder) {
@@ -154,7 +92,7 @@ NvrtcOutput compileWithNvcc(const fs::path& nvcc, const NvccJob& job) {
                                    "program.cu",
                                    "-std=" + job.options.standard};
   compile.insert(compile.end(), job.options.forNvcc.begin(), job.options.forNvcc.end());
-  if (!run(compile, folder.path(), output.log)) return output;
+  if (!folder.run(compile, output.log)) return output;
 
   output.ptx = takeNames(readFile(folder.path() / "program.ptx"), job, output);
   writeFileAtomically(folder.path() / "program.ptx", output.ptx);
@@ -163,7 +101,7 @@ NvrtcOutput compileWithNvcc(const fs::path& nvcc, const NvccJob& job) {
   assemble.insert(assemble.end(), job.options.forNvcc.begin(), job.options.forNvcc.end());
   for (const std::string& option : job.options.forNvrtc)
     if (option.starts_with("--ptxas-options=")) assemble.push_back(option);
-  output.compiled = run(assemble, folder.path(), output.log);
+  output.compiled = folder.run(assemble, output.log);
   if (output.compiled) output.cubin = readFile(folder.path() / "program.cubin");
   return output;
 }

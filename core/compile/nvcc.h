@@ -5,8 +5,7 @@
 
 namespace launchlab {
 
-/// The nvcc of this toolkit, or else one on the PATH. Nothing when $LAUNCHLAB_NVCC is "off"; otherwise that may name
-/// it.
+/// The one that $LAUNCHLAB_NVCC names, or else this toolkit's, or else one on the PATH. "off" names none.
 std::optional<std::filesystem::path> findNvcc(const CudaInstall& install);
 
 struct NvccJob {
@@ -20,7 +19,7 @@ struct NvccJob {
   std::vector<std::string> nameExpressions;
 };
 
-/// Gives what NVRTC would. It builds no host code, and gives up after two minutes.
+/// Gives what NVRTC would. It builds no host code.
 NvrtcOutput compileWithNvcc(const std::filesystem::path& nvcc, const NvccJob& job);
 
 }  // namespace launchlab

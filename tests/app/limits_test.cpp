@@ -117,18 +117,6 @@ TEST_F(StatedLimit, ASweepGoesOnPastAnEndlessCompile) {
               testing::ContainsRegex("\n1,[^\n]*ok.*\n60,[^\n]*limit of 0.5 s.*\n2,[^\n]*ok"));
 }
 
-TEST_F(StatedLimit, CompileTimeEndsNvccToo) {
-  std::filesystem::permissions(folder.write("nvcc", "#!/bin/sh\npwd > \"$0.folder\"\nexec sleep 600\n"),
-                               std::filesystem::perms::owner_all);
-  const ScopedVariable nvcc("LAUNCHLAB_NVCC", pathOf("nvcc"));
-  const ScopedVariable limit("LAUNCHLAB_COMPILE_SECONDS", "3");
-  expectRefusal({"check", experimentWith("__global__ void k(int* p) { *p = std::gcd(2, 4); }")}, {"limit of 3 s"});
-  if (!std::filesystem::exists(pathOf("nvcc.folder")))
-    GTEST_SKIP() << "This machine is too busy to reach nvcc in time.";
-  const std::string scratch = readFile(pathOf("nvcc.folder"));
-  EXPECT_FALSE(std::filesystem::exists(scratch.substr(0, scratch.size() - 1)));
-}
-
 TEST_F(StatedLimit, CompileMemory) {
   const ScopedVariable memory("LAUNCHLAB_MEMORY_MIB", "100");
   expectRefusal({"check", experimentWith(endlessTemplates, withDepth(60))}, {"k.cu", "half of the free memory"});
