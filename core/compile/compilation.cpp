@@ -11,6 +11,7 @@
 #include "core/compile/describe.h"
 #include "core/compile/diagnosis.h"
 #include "core/compile/nvcc.h"
+#include "core/compile/prepared_source.h"
 #include "core/compile/probes.h"
 #include "core/compile/signature.h"
 #include "core/compile/stand_ins.h"
@@ -32,37 +33,13 @@ std::string quotedFunction(std::string_view message) {
   return demangle(message.substr(0, message.find('\'')));
 }
 
-template <class Folders>
-bool existsIn(const Folders& folders, const std::string& name) {
-  std::error_code ignored;
-  return std::ranges::any_of(folders,
-                             [&](const fs::path& folder) { return fs::is_regular_file(folder / name, ignored); });
-}
-
 std::string chooseArchitecture(const std::string& asked, int target, const Nvrtc& nvrtc) {
   // nvcc's code for an older card runs on a newer one because the driver compiles it again, for that card.
   const int number = parseNumber<int>(asked.substr(0, asked.find_first_of("af"))).value_or(0);
   return number >= target && nvrtc.nearestTarget(number) == number ? asked : std::to_string(target);
 }
 
-/// What NVRTC and CUDA's headers define, as far as programs test it.
-source::Macros withCompilersMacros(const CompilerOptions& options, const std::string& architecture,
-                                   const Nvrtc& nvrtc) {
-  const auto [major, minor] = nvrtc.version();
-  source::Macros macros{
-      {"__CUDACC__ 1", "__CUDACC_RTC__ 1", "__NVCC__ 1", "__LP64__ 1", "__linux__ 1", "__unix__ 1", "NULL 0",
-       "CUDARTAPI", "__CUDA_RUNTIME_H__", "__DRIVER_TYPES_H__", "__VECTOR_TYPES_H__",
-       fmt::format("__CUDA_ARCH__ {}0", architecture.substr(0, architecture.find_first_of("af"))),
-       fmt::format("__cplusplus {}", options.standard.starts_with("c++2") ? 202002 : 201703),
-       fmt::format("__CUDACC_VER_MAJOR__ {}", major), fmt::format("__CUDACC_VER_MINOR__ {}", minor),
-       fmt::format("CUDART_VERSION {}", (major * 1000) + (minor * 10)), "CUDA_VERSION CUDART_VERSION"},
-      options.macros.winners};
-  for (const char* name : {"__host__", "__device__", "__global__", "__shared__", "__constant__", "__forceinline__"})
-    macros.definitions.push_back(fmt::format("{0} {0}", name));
-  std::ranges::copy(options.macros.definitions, std::back_inserter(macros.definitions));
-  return macros;
-}
-
+/// Tries ever less of a source, until what the request names compiles.
 class Compilation {
  public:
   Compilation(const CompileRequest& request, const CudaInstall& install, const Nvrtc& nvrtc)
@@ -71,128 +48,36 @@ class Compilation {
         m_options(translateOptions(request.options)),
         m_target(nvrtc.nearestTarget(request.architecture)),
         m_architecture(chooseArchitecture(m_options.architecture, m_target, nvrtc)),
-        m_unit(source::preprocess(request.sources.path, request.sources.text, request.sources.headers,
-                                  withCompilersMacros(m_options, m_architecture, nvrtc))),
-        m_code(m_unit),
-        m_selfContained(!m_options.includesFirst) {
-    for (const std::string& kernel : request.kernels)
-      m_expressions.insert(m_expressions.end(), {kernelExpression(kernel), typeProbe(kernel), sizeProbe(kernel)});
-    for (const std::string& variable : request.variables) {
-      m_expressions.push_back(variableProbe(variable));
-      if (!isManaged(variable)) m_expressions.push_back("&" + variable);
-    }
-    findNamedWords();
-    for (const source::Include& include : m_unit.includes) sort(include, install);
-  }
+        m_source(request, m_options, m_architecture, install, nvrtc) {}
 
   Compiled run(const std::optional<fs::path>& nvcc) {
     Program program = attempts(nvcc);
     if (program.compiler.empty()) program.compiler = m_nvrtc.name();
-    return {std::move(program), m_selfContained};
+    return {std::move(program), m_source.isSelfContained()};
   }
 
  private:
-  /// Such a variable's address is no constant, so the compiler cannot be asked for its symbol.
-  [[nodiscard]] bool isManaged(const std::string& variable) const {
-    bool declaresManaged = false;
-    return std::ranges::any_of(m_unit.words, [&](const source::Word& word) {
-      declaresManaged = word == "__managed__" || (declaresManaged && word != ";");
-      return declaresManaged && word == variable;
-    });
-  }
-
-  /// A template's arguments may be macros of the source's: "reduce<real, BLOCK>".
-  void findNamedWords() {
-    const std::string named = joined(m_expressions, " ");
-    for (const source::Token& token : source::tokenize(named)) m_named.emplace_back(token.text);
-    if (m_request.kernels.empty() ||
-        std::ranges::all_of(m_request.kernels, [&](const std::string& name) { return m_code.declares(name); }))
-      return;
-    const std::string text = m_request.sources.text + "\n\nlaunchlab_names " + named;
-    const source::Unit unit = source::preprocess(m_request.sources.path, text, m_request.sources.headers,
-                                                 withCompilersMacros(m_options, m_architecture, m_nvrtc));
-    for (size_t at = unit.words.size(); at-- > 0 && unit.words[at] != "launchlab_names";)
-      if (unit.words[at].fromMacro) m_named.emplace_back(unit.words[at].text);
-  }
-
-  void sort(const source::Include& include, const CudaInstall& install) {
-    const bool inToolkit = existsIn(install.includeFolders, include.name);
-    if (inToolkit && isDeviceHeader(include.name)) return;
-    const bool isHosts = isHostHeader(include.name);
-    const bool elsewhere = !inToolkit && !isHosts && existsIn(m_options.includeFolders, include.name);
-    if (elsewhere) m_selfContained = false;
-    if (!isHosts && (inToolkit || elsewhere)) return m_doubtful.push_back(include);
-    m_skipped.push_back(include);
-    if (include.active && !inToolkit && !elsewhere) m_lacksHeaders = true;
-    if (include.active && !isHosts && std::ranges::find(m_missing, include.name) == m_missing.end())
-      m_missing.push_back(include.name);
-  }
-
-  /// A define that replaces the source's own goes in its place. As a -D, a name such as T would break CUDA's headers.
-  void defineInPlace(std::vector<std::string>& texts) const {
-    for (const source::Place& place : m_unit.overridden) {
-      const source::Token& directive = m_unit.files[place.file].tokens[place.token];
-      const std::string name = std::string(source::tokensOfDirective(directive).at(1).text) + ' ';
-      std::string& text = texts[place.file];
-      size_t lineStart = 0;
-      for (int line = 1; line < directive.line; ++line) lineStart = text.find('\n', lineStart) + 1;
-      for (const std::string& definition : m_options.macros.definitions)
-        if (definition.starts_with(name)) text.insert(lineStart, "#define " + definition + ' ');
-    }
-  }
-
-  [[nodiscard]] bool isDefinedInPlace(const std::string& option) const {
-    return std::ranges::any_of(m_unit.overridden, [&](const source::Place& place) {
-      const source::Tokens line = source::tokensOfDirective(m_unit.files[place.file].tokens[place.token]);
-      return option.starts_with(fmt::format("-D{}=", line.at(1).text));
-    });
-  }
-
-  [[nodiscard]] Sources sourcesFrom(std::vector<std::string> texts) const {
-    defineInPlace(texts);
-    Sources sources = m_request.sources;
-    for (size_t file = 0; file < texts.size(); ++file)
-      (file == 0 ? sources.text : sources.headers[m_unit.files[file].path]) = std::move(texts[file]);
-    return sources;
-  }
-
-  [[nodiscard]] Sources deviceSources() const {
-    std::vector<source::Place> unwanted = m_unit.overridden;
-    std::ranges::copy(m_unit.hostComplaints, std::back_inserter(unwanted));
-    for (const source::Include& include : m_skipped) unwanted.push_back(include.place);
-    std::vector<std::string> texts = m_code.texts(unwanted);
-    // Programs test __NVCC__, but defining it would mislead CUDA's headers. This one is defined, and is as long.
-    for (std::string& text : texts)
-      for (size_t at = text.find("__NVCC__"); at != std::string::npos; at = text.find("__NVCC__", at))
-        text.replace(at, std::string_view("__NVCC__").size(), "__LP64__");
-    return sourcesFrom(std::move(texts));
-  }
-
   [[nodiscard]] NvrtcOutput compile(const Sources& sources, std::vector<std::string> options) const {
     std::ranges::remove_copy_if(m_options.forNvrtc, std::back_inserter(options),
-                                [&](const std::string& option) { return isDefinedInPlace(option); });
+                                [&](const std::string& option) { return m_source.isDefinedInPlace(option); });
     options.push_back("-arch=sm_" + m_architecture);
     for (const std::string& folder : m_options.includeFolders) options.push_back("--include-path=" + folder);
     Sources probed = sources;
     probed.text += probeSource(m_request);
-    NvrtcOutput output = m_nvrtc.compile(probed, options, m_expressions);
+    NvrtcOutput output = m_nvrtc.compile(probed, options, m_source.nameExpressions());
     // An unclosed brace would be blamed on the probes, so let the user's own text speak first.
     if (!output.compiled && contains(output.log, probeFile))
       if (NvrtcOutput alone = m_nvrtc.compile(sources, options, {}); !alone.compiled) output = std::move(alone);
     return output;
   }
 
-  [[nodiscard]] NvrtcOutput compileAsWritten() const {
-    return compile(sourcesFrom(source::textsWithout(m_unit, m_unit.overridden)), {"-std=" + m_options.standard});
-  }
-
   /// CUDA's own headers need C++17.
   [[nodiscard]] std::string modernStandard() const { return std::max<std::string>(m_options.standard, "c++17"); }
 
   NvrtcOutput compileDeviceCode(bool onlyWhatIsNamed) {
-    m_code.select(m_named, onlyWhatIsNamed && !m_request.kernels.empty());
-    Sources sources = deviceSources();
-    sources.headers[std::string(standInFile)] = standInsFor(m_code, m_named, m_missing);
+    m_source.select(onlyWhatIsNamed);
+    Sources sources = m_source.deviceSources();
+    sources.headers[std::string(standInFile)] = m_source.standIns();
     if (sources != m_lastSources) {
       m_lastSources = sources;
       std::vector<std::string> options{"-std=" + modernStandard(), fmt::format("--pre-include={}", standInFile),
@@ -204,7 +89,7 @@ class Compilation {
   }
 
   [[nodiscard]] bool isNamedKernel(size_t index) const {
-    const Declaration& declaration = m_code.declarations()[index];
+    const Declaration& declaration = m_source.code().declarations()[index];
     if (m_request.kernels.empty()) return declaration.isKernel;
     return declaration.isKernel && !declaration.names.empty() &&
            std::ranges::any_of(m_request.kernels, [&](const std::string& kernel) {
@@ -215,7 +100,7 @@ class Compilation {
 
   [[nodiscard]] std::vector<size_t> culpritsOf(const Diagnostic& error) const {
     const std::string_view clue = contains(error.message, "\"::\"") ? "::" : unknownName(error.message);
-    return m_code.declarationsAt(error.file, error.line, clue);
+    return m_source.code().declarationsAt(error.file, error.line, clue);
   }
 
   /// The error that cannot be got round: one in a named kernel, or in something that was given up and is needed.
@@ -247,15 +132,13 @@ class Compilation {
         if (isNamedKernel(index)) continue;
         failed.insert(index);
         if (!m_firstGivenUp) m_firstGivenUp = error;
-        while (m_code.declarations()[index].kind == Declaration::Kind::Field)
-          index = m_code.declarations()[index].parent;
-        for (const std::string_view name : m_code.declarations()[index].names) m_givenUp.emplace(name, error);
+        while (m_source.code().declarations()[index].kind == Declaration::Kind::Field)
+          index = m_source.code().declarations()[index].parent;
+        for (const std::string_view name : m_source.code().declarations()[index].names) m_givenUp.emplace(name, error);
       }
     }
-    for (const size_t index : failed) m_code.giveUp(index);
-    if (!failed.empty() || m_doubtful.empty()) return !failed.empty();
-    std::ranges::copy(std::exchange(m_doubtful, {}), std::back_inserter(m_skipped));
-    return true;
+    for (const size_t index : failed) m_source.code().giveUp(index);
+    return !failed.empty() || m_source.skipDoubtfulHeaders();
   }
 
   [[nodiscard]] bool hasEveryKernel(const NvrtcOutput& output) const {
@@ -267,15 +150,14 @@ class Compilation {
   }
 
   [[nodiscard]] Program describe(NvrtcOutput output) const {
-    return describeCompiled(m_request, std::move(output), m_target, m_code.kernelNames());
+    return describeCompiled(m_request, std::move(output), m_target, m_source.code().kernelNames());
   }
 
   [[nodiscard]] std::optional<Program> tryNvcc(const fs::path& nvcc) const {
-    NvccJob job{deviceSources(), {}, m_options, m_architecture, m_expressions};
+    NvccJob job{m_source.deviceSources(), m_source.skippedHeaders(), m_options, m_architecture,
+                m_source.nameExpressions()};
     job.sources.text += probeSource(m_request);
     job.options.standard = modernStandard();
-    for (const source::Include& include : m_skipped)
-      if (include.active) job.headers.push_back(include.name);
     NvrtcOutput output = compileWithNvcc(nvcc, job);
     if (!output.compiled) return std::nullopt;
     Program program = describe(std::move(output));
@@ -286,12 +168,12 @@ class Compilation {
   /// Puts the error first, and leaves out those of code that did not matter.
   [[nodiscard]] Program failure(NvrtcOutput output, const Diagnostic& error) const {
     Program program = describe(std::move(output));
-    if (std::ranges::find(m_unit.files, error.file, &source::File::path) == m_unit.files.end()) return program;
+    if (!m_source.unit().hasFile(error.file)) return program;
     std::erase_if(program.diagnostics, [&](const Diagnostic& other) {
       return other.file == error.file && other.line == error.line && other.message == error.message;
     });
     program.diagnostics.insert(program.diagnostics.begin(), error)->message +=
-        causeOf(error, m_unit, m_code, m_missing);
+        causeOf(error, m_source.unit(), m_source.code(), m_source.missingHeaders());
     program.failure = fmt::format("{}:{}: {}", error.file, error.line, program.diagnostics[0].message);
     return program;
   }
@@ -308,8 +190,9 @@ class Compilation {
   }
 
   Program attempts(const std::optional<fs::path>& nvcc) {
-    const bool isOrdinary = m_lacksHeaders || (m_code.hasHostFunctions() && !m_options.allOnDevice);
-    NvrtcOutput output = isOrdinary ? compileDeviceCode(false) : compileAsWritten();
+    const bool isOrdinary = m_source.lacksHeaders() || (m_source.code().hasHostFunctions() && !m_options.allOnDevice);
+    NvrtcOutput output =
+        isOrdinary ? compileDeviceCode(false) : compile(m_source.asWritten(), {"-std=" + m_options.standard});
     if (output.compiled || breaksALimit(output)) return describe(std::move(output));
     output = compileDeviceCode(true);
     if (output.compiled) return describe(std::move(output));
@@ -329,9 +212,9 @@ class Compilation {
         return describe(std::move(next));
     }
     const Diagnostic error = fatal.value_or(firstErrors[0]);
-    m_code.restore();
-    m_code.select(m_named, !m_request.kernels.empty());
-    if (nvcc && mayNeedNvcc(error, m_unit, m_code))
+    m_source.code().restore();
+    m_source.select(true);
+    if (nvcc && mayNeedNvcc(error, m_source.unit(), m_source.code()))
       if (std::optional<Program> program = tryNvcc(*nvcc)) return std::move(*program);
     return failure(std::move(output), error);
   }
@@ -341,17 +224,7 @@ class Compilation {
   CompilerOptions m_options;
   int m_target;
   std::string m_architecture;
-  source::Unit m_unit;
-  source::DeviceCode m_code;
-  bool m_selfContained;
-  bool m_lacksHeaders = false;
-  std::vector<std::string> m_expressions;
-  /// The words of m_expressions.
-  std::vector<std::string> m_named;
-  std::vector<source::Include> m_skipped;
-  /// These exist, but NVRTC may not be able to read them.
-  std::vector<source::Include> m_doubtful;
-  std::vector<std::string> m_missing;
+  PreparedSource m_source;
   /// The first error of each name that was given up.
   std::map<std::string_view, Diagnostic> m_givenUp;
   std::optional<Diagnostic> m_firstGivenUp;

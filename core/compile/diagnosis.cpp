@@ -74,7 +74,7 @@ bool mayNeedNvcc(const Diagnostic& error, const source::Unit& unit, const source
       error.message.starts_with("static assertion") || contains(error.message, "kernel launch"))
     return false;
   const std::vector<std::string_view> words = wordsOnLine(unit, error);
-  if (std::ranges::find(unit.files, error.file, &source::File::path) == unit.files.end()) return true;
+  if (!unit.hasFile(error.file)) return true;
   if (error.message.starts_with("expected ") || contains(error.message, "JIT mode"))
     return contains(error.message, "JIT mode");
   const std::string_view name = unknownName(error.message);

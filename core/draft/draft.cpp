@@ -121,8 +121,7 @@ std::string compilerTable(const DraftOptions& options, const fs::path& output) {
 }  // namespace
 
 bool isSourceFile(const fs::path& path) {
-  const std::string ending = lowerCase(path.extension().string());
-  return !ending.empty() && contains(" .cu .cuh .ptx .cpp .cc .cxx .c .h .hpp ", " " + ending + " ");
+  return isListed(lowerCase(path.extension().string()), ".cu .cuh .ptx .cpp .cc .cxx .c .h .hpp");
 }
 
 std::vector<ListedKernel> listKernels(const Experiment& experiment, const UnsavedFiles& unsaved) {

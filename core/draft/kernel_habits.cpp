@@ -66,7 +66,7 @@ class Body {
   /// What "variable < name" compares it with.
   [[nodiscard]] std::string boundOf(const std::string& variable, const std::set<std::string>& sizes) const {
     for (const size_t at : placesOf(variable))
-      if (contains(" < <= >= > ", " " + std::string((*this)[at + 1]) + " "))
+      if (isListed((*this)[at + 1], "< <= >= >"))
         for (const size_t next : {at + 2, at + 3})
           if (sizes.contains(std::string((*this)[next]))) return m_words[next];
     return {};
@@ -123,10 +123,10 @@ KernelHabits::Array arrayHabits(const Body& body, const Node& parameter, const s
         body[after] == "[" || body[after] == "->" || (body[at - 1] == "*" && contains(";{})", body[at - 2]));
     while (body[after] == "[" || body[after] == "." || body[after] == "->")
       after = body[after] == "[" ? body.endOf(after + 1) + 1 : after + 2;
-    const std::string next = " " + std::string(body[after]) + " ";
+    const std::string_view next = body[after];
     const bool escapes = !isElement || (body[at - 1] == "&" && contains("(,=", body[at - 2]));
-    array.isRead = array.isRead || next != " = ";
-    array.isWritten = array.isWritten || escapes || contains(" = += -= *= /= |= &= ^= ++ -- ", next);
+    array.isRead = array.isRead || next != "=";
+    array.isWritten = array.isWritten || escapes || isListed(next, "= += -= *= /= |= &= ^= ++ --");
   }
   array.isWritten = array.isWritten && !parameter.type->isConst;
   return array;
@@ -144,12 +144,23 @@ void findShared(const Body& body, KernelHabits& habits) {
 
 }  // namespace
 
+const KernelHabits::Array& KernelHabits::arrayNamed(const std::string& name) const {
+  static const Array unseen{.isRead = true, .isWritten = true};
+  const auto found = arrays.find(name);
+  return found == arrays.end() ? unseen : found->second;
+}
+
+std::string parameterName(const Function& kernel, size_t position) {
+  const std::string& own = kernel.parameters[position].text;
+  return own.empty() ? "arg" + std::to_string(position) : own;
+}
+
 KernelHabits habitsOf(const Unit& unit, const Function& kernel) {
   const Body body(unit, kernel.body.first, kernel.body.last);
   std::set<std::string> sizes;
   for (const Node& parameter : kernel.parameters)
     if (parameter.type->pointers == 0 && parameter.type->extents.empty() &&
-        !contains("float double", parameter.type->name))
+        !isListed(parameter.type->name, "float double"))
       sizes.insert(parameter.text);
   for (size_t at = kernel.body.first; at < kernel.body.last; ++at)
     if (!unit.text.words[at].macro.empty()) sizes.insert(unit.text.words[at].macro);
@@ -159,7 +170,8 @@ KernelHabits habitsOf(const Unit& unit, const Function& kernel) {
   sizes.erase("");
 
   KernelHabits habits;
-  for (const Node& parameter : kernel.parameters) habits.arrays[parameter.text] = arrayHabits(body, parameter, sizes);
+  for (size_t i = 0; i < kernel.parameters.size(); ++i)
+    habits.arrays[parameterName(kernel, i)] = arrayHabits(body, kernel.parameters[i], sizes);
   for (size_t axis = 0; axis < 3; ++axis) {
     const std::string name(1, "xyz"[axis]);
     for (const char* builtIn : {"threadIdx", "blockIdx"}) {

@@ -27,7 +27,13 @@ struct KernelHabits {
   /// Those of loops that do not stride over the grid.
   std::vector<std::string> loopBounds;
   bool stridesOverGrid = false;
+
+  /// One that is no parameter, such as a member of a struct, may be both read and written.
+  [[nodiscard]] const Array& arrayNamed(const std::string& name) const;
 };
+
+/// "arg2" for a third parameter that has none.
+std::string parameterName(const Function& kernel, size_t position);
 
 KernelHabits habitsOf(const Unit& unit, const Function& kernel);
 

@@ -61,6 +61,8 @@ struct Block {
   bool changed = false;
   /// The call that freed it.
   std::string freedBy;
+
+  [[nodiscard]] bool isOnHost() const { return space < Space::Device; }
 };
 
 struct Place {

@@ -24,9 +24,7 @@ Node Parser::declarator(TypeName type, bool needsName) {
   else if (needsName && (sees("(") || sees("{")))
     start.push_back(list(sees("(") ? ")" : "}"));
   m_variables.insert(name);
-  Node declared = node(Kind::Declare, first, name, std::move(start));
-  declared.type = std::make_shared<TypeName>(std::move(type));
-  return declared;
+  return typed(node(Kind::Declare, first, name, std::move(start)), std::move(type));
 }
 
 Node Parser::declarators(const TypeName& type, bool areAliases) {
@@ -104,8 +102,7 @@ void Parser::enumerators() {
   while (!accept("}")) {
     const std::string name = next().text;
     if (accept("=")) value = assignment();
-    Node& declared = m_unit.globals.emplace_back(node(Kind::Declare, m_at - 1, name, {value}));
-    declared.type = std::make_shared<TypeName>(TypeName{.name = "int", .isConst = true});
+    m_unit.globals.push_back(typed(node(Kind::Declare, m_at - 1, name, {value}), {.name = "int", .isConst = true}));
     m_unit.enumerators.insert(name);
     value = node(Kind::Binary, m_at, "+", {node(Kind::Name, m_at, name), node(Kind::Number, m_at, "1")});
     accept(",");
@@ -132,8 +129,8 @@ bool Parser::definesType(TypeName& type, const std::vector<Node>& templated) {
     if (!sees("{")) return false;
     m_types.insert(type.name = name);
     if (isEnumeration) {
-      m_unit.globals.emplace_back(node(Kind::Alias, m_at, name)).type =
-          std::make_shared<TypeName>(record.bases.empty() ? TypeName{"int"} : record.bases[0]);
+      m_unit.globals.push_back(
+          typed(node(Kind::Alias, m_at, name), record.bases.empty() ? TypeName{"int"} : record.bases[0]));
       enumerators();
       return true;
     }
@@ -196,7 +193,7 @@ Node Parser::outerDeclaration() {
     return found;
   }
   const bool parsed = attempt([&] {
-    const std::vector<Node> templated = sees("template") && !next().text.empty() ? templateParameters() : found.parts;
+    const std::vector<Node> templated = accept("template") ? templateParameters() : std::vector<Node>();
     if (Node alias; sees("using") && declaration(alias)) {
       found.parts.push_back(std::move(alias));
       return true;
@@ -206,13 +203,12 @@ Node Parser::outerDeclaration() {
     if (!definesType(type, templated)) type = baseType();
     if (function(type, templated, first)) return true;
     found = declarators(type, areAliases);
-    std::erase_if(found.parts, [&](const Node& declared) {
+    const auto isPrototype = [&](const Node& declared) {
       const Node* start = declared.firstPart();
-      const bool isPrototype = start != nullptr && start->kind == Kind::List && start->text == "(" &&
-                               (start->parts.empty() || !m_owner.empty() || type.name == "void");
-      return isPrototype;
-    });
-
+      return start != nullptr && start->kind == Kind::List && start->text == "(" &&
+             (start->parts.empty() || !m_owner.empty() || type.name == "void");
+    };
+    std::erase_if(found.parts, isPrototype);
     return accept(";") && (!m_asStatements || !found.parts.empty() || m_types.contains(type.name));
   });
   if (parsed) return found;

@@ -1,5 +1,3 @@
-
-
 #include "core/draft/parser.h"
 
 namespace launchlab::draft {
@@ -20,7 +18,11 @@ const Word& Parser::next() {
   return m_words[m_at++];
 }
 
-bool Parser::accept(std::string_view text) { return sees(text) && !next().text.empty(); }
+bool Parser::accept(std::string_view text) {
+  if (!sees(text)) return false;
+  next();
+  return true;
+}
 
 void Parser::expect(std::string_view text) {
   if (!accept(text)) throw Mismatch{};

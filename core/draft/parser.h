@@ -43,6 +43,7 @@ class Parser {
     return false;
   }
 
+  static Node typed(Node node, TypeName type);
   bool skipSpecifier(TypeName& type);
   std::string qualifiedName();
   TypeName baseType();

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "core/base/text.h"
 #include "core/compile/request.h"
 #include "core/source/options.h"
 
@@ -54,17 +53,6 @@ Preprocessed preprocess(const Sources& sources, const std::vector<std::string>& 
     before = &word;
   }
   return result;
-}
-
-bool parseInteger(std::string text, uint64_t& value) {
-  std::erase(text, '\'');
-  text = lowerCase(text.substr(0, text.find_last_not_of("uUlL") + 1));
-  const bool prefixed = text.starts_with("0x") || text.starts_with("0b");
-  int base = text.starts_with('0') ? 8 : 10;
-  if (prefixed) base = text[1] == 'x' ? 16 : 2;
-  const char* end = text.data() + text.size();
-  const auto read = std::from_chars(text.data() + (prefixed ? 2 : 0), end, value, base);
-  return read.ec == std::errc{} && read.ptr == end;
 }
 
 }  // namespace launchlab::draft

@@ -40,7 +40,4 @@ struct Preprocessed {
 /// `options` are the compiler's, of which -D is read.
 Preprocessed preprocess(const Sources& sources, const std::vector<std::string>& options);
 
-/// An integer literal in any base, with any suffix.
-bool parseInteger(std::string text, uint64_t& value);
-
 }  // namespace launchlab::draft

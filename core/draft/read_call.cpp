@@ -9,8 +9,6 @@ namespace {
 
 using Kind = Node::Kind;
 
-constexpr int depthOfACall = 20;
-
 /// What `name` must be for `written` to describe `actual`; null when `written` does not say.
 TypePointer deduce(const std::string& name, const TypeName& written, TypePointer actual) {
   for (size_t i = 0; i < written.pointers + written.extents.size() && actual; ++i) actual = actual->inner;
@@ -101,7 +99,7 @@ void Reader::bindMembers(const Function& function, const Place& object) {
 
 Value Reader::invoke(const Function& function, const Callable& target, const Operands& arguments, const Place* object) {
   const Setting depth(m_depth, m_depth + depthOfACall);
-  if (m_depth > 30 * depthOfACall) return {};
+  if (m_depth > deepestReading) return {};
   std::vector<Value> values;
   for (size_t i = 0; i < std::min(arguments.size(), function.parameters.size()); ++i)
     values.push_back(function.parameters[i].type->isReference && arguments[i].place ? Value{} : valueOf(arguments[i]));
@@ -167,8 +165,7 @@ Reader::Operand Reader::callMethod(const Node& node, const Operands& arguments) 
   if (type->kind != Type::Kind::Record && type->kind != Type::Kind::Unknown)
     return callContainer(member.text, object, arguments);
   if (member.text == "read" && !arguments.empty()) forget(arguments[0], node);
-  if (!contains(" size numel length total rows cols width height ", " " + member.text + " ") || m_pace != Pace::Outside)
-    return {};
+  if (!isListed(member.text, "size numel length total rows cols width height") || m_pace != Pace::Outside) return {};
   const std::string axis = arguments.empty() ? "" : valueOf(arguments[0]).term.text();
   return {.value =
               integer(guess(member.parts[0].text + "_" + member.text + axis, "It comes from " + quote(node) + "."))};

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <cfloat>
 #include <numbers>
 
@@ -33,123 +31,11 @@ std::optional<Value> libraryConstant(const std::string& name) {
 
 }  // namespace
 
-std::optional<int64_t> usualProperty(const std::string& name) {
-  static const std::map<std::string, int64_t> values{
-      {"maxthreadsperblock", 1024}, {"maxthreadspermultiprocessor", 2048}, {"multiprocessorcount", 132},
-      {"sharedmemperblock", 49152}, {"maxsharedmemoryperblock", 49152},    {"warpsize", 32}};
-  const auto found = values.find(lowerCase(name.starts_with("cudaDevAttr") ? name.substr(11) : name));
-  return found == values.end() ? std::nullopt : std::optional(found->second);
-}
-
-void Reader::spend(int64_t steps) {
-  m_steps += steps;
-  if (m_steps > m_stepLimit) throw OutOfSteps{};
-}
-
-std::string Reader::quote(const Node& node) const {
-  return fmt::format("`{}` at {}", m_unit.text.spelling(node.first, node.last), m_unit.text.placeOf(node.first));
-}
-
-Contents& Reader::contentsToChange(Block& block) {
-  if (m_pace != Pace::Outside && !m_before.contains(&block)) {
-    spend(static_cast<int64_t>(block.contents.cells.size() / 8));
-    m_before[&block] = block;
-  }
-  block.changed = true;
-  return block.contents;
-}
-
-Value Reader::load(const Place& place) {
-  const Type& type = *place.type;
-  if (type.kind == Type::Kind::Array) return pointer(place.block, place.offset, type.inner);
-  if (type.kind == Type::Kind::Record)
-    return {.kind = Value::Kind::Record, .type = place.type, .term = place.offset, .block = place.block};
-  if (place.offset.varies()) spend(static_cast<int64_t>(place.block->contents.cells.size() / 4));
-  Value value = converted(place.block->contents.load(place.offset, type.bytes.value()), place.type);
-  const bool isNamedInteger = type.kind == Type::Kind::Integer && !place.name.empty() && type.name != "bool";
-  if (!value.isNumber() && isNamedInteger && m_pace == Pace::Outside) {
-    value = integer(integerOf(value, place.name), place.type);
-    place.block->contents.cells[place.offset.value()] = value;
-  }
-  return value;
-}
-
-void Reader::storeNumber(const Place& place, const Value& value) {
-  const int64_t size = place.type->bytes.value();
-  Contents& contents = contentsToChange(*place.block);
-  Value written = value;
-  const Value old = m_inDoubt || m_condition.varies() ? contents.load(place.offset, size) : Value{};
-  if (m_inDoubt && (old.kind != Value::Kind::Unknown || place.name.empty())) {
-    written = either(value, old.kind == Value::Kind::Unknown ? value : old);
-    m_sketchIsRough = true;
-  }
-  if (!place.offset.varies()) {
-    if (m_condition.varies() && old.kind != Value::Kind::Unknown) written = select(m_condition, written, old);
-    // An element that a loop sets again and again ends with a value that was not followed.
-    if (place.name.empty() && written.varies()) written = either(written, written);
-    m_sketchIsRough = m_sketchIsRough || place.name.empty();
-    contents.cells[place.offset.value()] = written;
-    return;
-  }
-  spend(20 + static_cast<int64_t>(contents.cells.size()));
-  if (const TypePointer& element = place.block->element; element && element->kind == Type::Kind::Record) {
-    const auto [member, isNew] = contents.members.emplace(place.offset.value() % element->bytes.value(), written);
-    if (!isNew) member->second = either(member->second, written);
-  }
-  if (!contents.storeAcross(m_loops, m_condition, place.offset, size, written, place.block->bytes.value()))
-    m_sketchIsRough = true;
-}
-
-void Reader::store(const Place& place, const Value& value) {
-  const Type& type = *place.type;
-  if (type.kind == Type::Kind::Container && value.block != nullptr)
-    return constructContainer(place, {{.value = value}}, false);
-  if (type.kind != Type::Kind::Record && type.kind != Type::Kind::Array) {
-    // An allocation takes the name of the first pointer to it.
-    if (value.block != nullptr && value.block->name.empty()) value.block->name = place.name;
-    if (value.block != nullptr && !value.block->element && type.inner && type.inner->kind != Type::Kind::Unknown)
-      value.block->element = innermost(type.inner);
-    return storeNumber(place, converted(value, place.type));
-  }
-  if (type.name == "dim3" && value.isNumeric()) return construct(place, {{.value = value}}, false);
-  for (const Field& leaf : leavesOf(place.type)) {
-    spend();
-    const bool copies = value.kind == Value::Kind::Record;
-    storeNumber(
-        {place.block, place.offset + leaf.offset, leaf.type, place.name.empty() ? "" : leaf.name},
-        copies ? value.block->contents.load(value.term + leaf.offset, leaf.type->bytes.value()) : unknown(value.text));
-  }
-}
-
-void Reader::forget(const Operand& operand, const Node& cause) {
-  const Value value = operand.place ? operand.place->block->contents.load(operand.place->offset, 8) : operand.value;
-  const bool isArray = operand.place && operand.place->type->kind == Type::Kind::Array;
-  if (Block* block = isArray ? operand.place->block : value.block; block != nullptr) {
-    const bool isVariable = !isArray && block->space == Block::Space::Stack && value.kind == Value::Kind::Pointer &&
-                            value.type->inner->kind != Type::Kind::Unknown && block->element &&
-                            block->element->bytes.value() == block->bytes.value();
-    if (isVariable)
-      store({block, value.term, value.type->inner, block->name}, unknown(quote(cause)));
-    else
-      contentsToChange(*block) = Contents::filledWith(unknown(quote(cause)));
-  } else if (operand.place) {
-    store(*operand.place, unknown(quote(cause)));
-  }
-}
-
 Value Reader::valueOf(const Operand& operand) {
   Value value = operand.place ? load(*operand.place) : operand.value;
   if (value.kind == Value::Kind::Unknown && value.text.empty() && operand.node != nullptr && m_pace != Pace::Stepping)
     value.text = quote(*operand.node);
   return value;
-}
-
-Reader::Operand Reader::pointee(const Value& address) {
-  if (address.kind != Value::Kind::Pointer || address.block == nullptr) return {.value = unknown(address.text)};
-  const Block& block = *address.block;
-  const bool isVariable =
-      block.space == Block::Space::Stack && block.bytes.value() == address.type->inner->bytes.value();
-  return {Place{address.block, address.term, address.type->inner, isVariable ? block.name : ""}};
 }
 
 Reader::Operand Reader::evaluateName(const Node& node) {
@@ -246,7 +132,7 @@ Reader::Operand Reader::evaluateMember(const Node& node) {
   }
   if (const std::optional<int64_t> usual = usualProperty(node.text); usual && m_pace == Pace::Outside)
     return {.value = integer(guess(node.text, "The program asks the card: " + quote(node) + ".", usual))};
-  const bool isExtent = contains(" rows cols width height ", " " + node.text + " ") && m_pace == Pace::Outside;
+  const bool isExtent = isListed(node.text, "rows cols width height") && m_pace == Pace::Outside;
   if (m_options.isFragment || isExtent)
     return {.value = integer(guess(node.text, "It comes from " + quote(node) + "."))};
   return {};
@@ -254,10 +140,9 @@ Reader::Operand Reader::evaluateMember(const Node& node) {
 
 Reader::Operand Reader::evaluate(const Node& node) {
   spend();
-  constexpr int deepest = 600;
   const Setting depth(m_depth, m_depth + 1);
   Operand result;
-  switch (m_depth > deepest ? Kind::Nothing : node.kind) {
+  switch (m_depth > deepestReading ? Kind::Nothing : node.kind) {
     case Kind::Number: result.value = literal(node.text); break;
     case Kind::Text: result.value = textOf(node); break;
     case Kind::Name: result = evaluateName(node); break;

@@ -8,8 +8,6 @@ namespace {
 
 using Space = Block::Space;
 
-bool isOnHost(const Block& block) { return block.space < Space::Device; }
-
 /// What every element holds after memset, which is known for all types only when it is zero.
 Value afterMemset(const Value& byte, const TypePointer& element) {
   if (!byte.isFixed() || byte.term.value() == 0) return byte;
@@ -19,53 +17,6 @@ Value afterMemset(const Value& byte, const TypePointer& element) {
 }
 
 }  // namespace
-
-void Reader::fill(const Value& first, const Term& count, const std::function<Value(const Term&)>& element) {
-  if (first.kind != Value::Kind::Pointer || first.block == nullptr || count.value() <= 0) return;
-  const Term index = Term::index("#" + std::to_string(m_loops.size()), 0, count.value() - 1);
-  std::vector<Loop> loops = m_loops;
-  loops.push_back({index, count});
-  const Setting inside(m_loops, std::move(loops));
-  Place place = *pointee(combine("+", first, integer(index, builtInType("long")))).place;
-  place.name.clear();
-  store(place, element(index));
-}
-
-void Reader::copy(const Value& to, const Value& from, const Term& bytes) {
-  if (to.kind != Value::Kind::Pointer || to.block == nullptr) return;
-  Block& target = *to.block;
-  Block* source = from.kind == Value::Kind::Pointer ? from.block : nullptr;
-  if (source == nullptr) {
-    contentsToChange(target) = Contents::filledWith(unknown(from.text));
-    return;
-  }
-  spend(static_cast<int64_t>(source->contents.cells.size() / 4));
-  if (source->buffer && isOnHost(target) && bytes.value() >= source->bytes.value())
-    m_recording.buffers[*source->buffer].isDownloaded = true;
-  const bool inStep = to.term.value() == from.term.value();
-  // Uploading in pieces, between launches, still fills one buffer from one array.
-  const bool continues = target.host == source && inStep && to.term.value() >= target.copied.value();
-  if (isOnHost(*source) && !isOnHost(target)) {
-    if (target.host == nullptr) target.zeroedFirst = target.contents.isZero(target.bytes.value());
-    const Term reach = to.term + bytes;
-    if (reach.value() > target.copied.value()) target.copied = reach;
-    target.read = from.term + bytes;
-    target.host = source;
-    if (continues && target.buffer) {
-      m_recording.buffers[*target.buffer].memory.copied = reach;
-      m_recording.buffers[*target.buffer].memory.read = target.read;
-    }
-  }
-  if (continues) return;
-  Contents incoming = source->contents.shifted(from.term.value());
-  if (!incoming.isSet()) incoming.pattern = unknown();
-  const Contents& old = contentsToChange(target);
-  if (to.term.value() != 0 || to.term.varies()) {
-    const Value all = old.isSet() ? either(old.summary(), incoming.summary()) : incoming.summary();
-    incoming = Contents::filledWith(all.varies() ? either(all, all) : all);
-  }
-  target.contents = std::move(incoming);
-}
 
 std::optional<Value> Reader::callAllocator(const std::string& name, const Operands& arguments) {
   const auto size = [&](size_t position) { return integerOf(valueOf(arguments[position]), "bytes"); };
@@ -137,7 +88,7 @@ bool Reader::callCopier(const std::string& fullName, const Operands& arguments) 
            [&](auto&) { return value; });
   } else if (name == "cudaMemcpy2D" && arguments.size() >= 6 && to.block != nullptr) {
     const Value from = valueOf(arguments[2]);
-    const bool isUpload = !isOnHost(*to.block);
+    const bool isUpload = !to.block->isOnHost();
     copy(to, from, size(5) * size(4));
     if (isUpload) to.block->copied = to.block->bytes;
     Contents& contents = to.block->contents;

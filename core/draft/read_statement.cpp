@@ -1,5 +1,3 @@
-
-
 #include <algorithm>
 #include <utility>
 
@@ -32,8 +30,8 @@ bool Reader::reaches(const Node& node, bool launchesOnly) {
       if (function->isKernel && (!launchesOnly || m_options.kernel == nullptr || m_options.kernel->name == name))
         return true;
       const auto [known, isNew] = m_reaches.emplace(std::pair(function, launchesOnly), false);
-      const Setting depth(m_depth, m_depth + 20);
-      if (isNew && m_depth < 600) known->second = reaches(function->body, launchesOnly);
+      const Setting depth(m_depth, m_depth + depthOfACall);
+      if (isNew && m_depth < deepestReading) known->second = reaches(function->body, launchesOnly);
       if (known->second) return true;
     }
     return false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/draft/kernel_habits.h"
 #include "core/draft/recording.h"
 
 namespace launchlab::draft {
@@ -66,8 +67,14 @@ class Reader {
     T m_old;
   };
 
-  // Expressions
+  /// Bounds the recursion. An expression or a statement counts as one.
+  static constexpr int deepestReading = 600;
+  static constexpr int depthOfACall = 20;
+
   void spend(int64_t steps = 1);
+  [[nodiscard]] std::string quote(const Node& node) const;
+
+  // Expressions
   Operand evaluate(const Node& node);
   Operand evaluateName(const Node& node);
   Operand evaluateUnary(const Node& node);
@@ -78,6 +85,10 @@ class Reader {
   Value choose(const Node& node);
   Value valueOf(const Node& node) { return valueOf(evaluate(node)); }
   Value valueOf(const Operand& operand);
+
+  // Memory
+  Block& allocate(const std::string& name, Block::Space space, const Term& bytes, TypePointer element = nullptr);
+  Place temporary(const TypePointer& type, const std::string& name = {});
   Operand pointee(const Value& address);
   Value load(const Place& place);
   void store(const Place& place, const Value& value);
@@ -85,7 +96,8 @@ class Reader {
   Contents& contentsToChange(Block& block);
   /// Something that cannot be followed sets it.
   void forget(const Operand& operand, const Node& cause);
-  [[nodiscard]] std::string quote(const Node& node) const;
+  void copy(const Value& to, const Value& from, const Term& bytes);
+  void fill(const Value& first, const Term& count, const std::function<Value(const Term&)>& element);
 
   // Statements
   Flow execute(const Node& node);
@@ -102,19 +114,21 @@ class Reader {
   bool cutsShort(const Node& node, const Rounds& rounds, const std::vector<size_t>& starts);
   bool reaches(const Node& node, bool launchesOnly);
 
-  // Declarations
-  [[nodiscard]] const Place* findVariable(const std::string& name) const;
+  // Types
   [[nodiscard]] TypePointer findType(const std::string& name) const;
   TypePointer resolve(const TypeName& written);
   TypePointer resolveBase(const TypeName& written);
   TypePointer instantiate(const std::string& name, const Record& record, const std::vector<Node>& nodes);
   std::vector<TemplateArgument> templateArguments(const std::vector<Node>& nodes);
-  Block& allocate(const std::string& name, Block::Space space, const Term& bytes, TypePointer element = nullptr);
-  Place temporary(const TypePointer& type, const std::string& name = {});
+
+  // Declarations
+  [[nodiscard]] const Place* findVariable(const std::string& name) const;
   void declare(const Node& node);
   void initialize(const Place& place, const Node* start);
   void construct(const Place& place, const Operands& arguments, bool braced);
   void fillAggregate(const Place& place, const Node& list);
+
+  // Parameters
   /// Makes a plain integer a parameter of the experiment.
   Value named(const std::string& name, Value value, bool isMacro = false);
   Term guess(const std::string& name, const std::string& doubt, std::optional<int64_t> value = {});
@@ -143,15 +157,18 @@ class Reader {
   /// Its size becomes a guess, and its contents are kept only as a likeness.
   void loseTrackOf(const Value& container, const Node& cause);
   std::optional<Value> callRuntime(const Node& node, const std::string& name, const Operands& arguments);
-  void copy(const Value& to, const Value& from, const Term& bytes);
-  void fill(const Value& first, const Term& count, const std::function<Value(const Term&)>& element);
 
   // Launches
   void launch(const Node& node);
   bool callLauncher(const Node& node, const std::string& name, const Operands& arguments);
   void record(const Callable& target, const std::vector<Value>& configuration, const Operands& arguments,
               Launch launch);
+
+  // A launch's call of its kernel
   class LaunchBuilder;
+  /// Adds the kernel's name and arguments, and records it. `gridDoubt` says why its grid is only a guess.
+  void completeLaunch(Launch launch, const Callable& target, const Operands& arguments, const std::string& gridDoubt);
+  const KernelHabits& habitsFor(const Function& kernel);
   size_t bufferFor(Block& block, const TypePointer& pointee, Launch& launch);
 
   const Unit& m_unit;
@@ -165,6 +182,7 @@ class Reader {
   int64_t m_stepLimit;
   std::deque<Callable> m_callables;
   std::map<std::pair<const Function*, bool>, bool> m_reaches;
+  std::map<const Function*, KernelHabits> m_habits;
   std::set<std::string> m_usedOnDevice;
   std::map<std::string, TypePointer> m_plainRecords;
   std::set<std::string> m_optedIn;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/base/text.h"
-
 namespace launchlab::draft {
 
 bool anyPart(const Node& node, const std::function<bool(const Node&)>& matches) {
@@ -20,7 +18,10 @@ std::set<std::string> assignedNames(const Node& body) {
     if (target->kind == Node::Kind::Name) names.insert(target->text);
     return false;
   });
-  anyPart(body, [&](const Node& node) { return node.kind == Node::Kind::Declare && names.erase(node.text) > 1; });
+  anyPart(body, [&](const Node& node) {
+    if (node.kind == Node::Kind::Declare) names.erase(node.text);
+    return false;
+  });
   return names;
 }
 

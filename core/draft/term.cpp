@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "core/source/precedence.h"
+
 namespace launchlab::draft {
 
 struct Term::Node {
@@ -86,7 +88,7 @@ std::optional<Term> Term::simplified(const std::string& symbol, const std::vecto
   const Term& a = operands[0];
   const Term& b = operands[1];
   if (symbol == "?:" && a.isPlain()) return operands[a.value() != 0 ? 1 : 2];
-  if (symbol == "&&" && is(a, 1) && b.precedence() <= 7) return b;
+  if (symbol == "&&" && is(a, 1) && b.precedence() <= source::precedenceOf("<")) return b;
   if (symbol == "*" && (is(a, 0) || is(b, 0))) return Term(0);
   if ((symbol == "*" && is(a, 1)) || (symbol == "+" && is(a, 0))) return b;
   if (is(b, 1) && (symbol == "*" || symbol == "/" || symbol == "ceil_div")) return a;
@@ -130,11 +132,9 @@ const std::string& Term::name() const { return m_node ? m_node->name : symbol();
 const Term& Term::operand(size_t position) const { return m_node->operands.at(position); }
 
 int Term::precedence() const {
-  static const std::map<std::string, int> levels{
-      {"?:", 0}, {"||", 1}, {"&&", 2}, {"|", 3},  {"^", 4}, {"&", 5}, {"==", 6}, {"!=", 6}, {"<", 7}, {">", 7},
-      {"<=", 7}, {">=", 7}, {"<<", 8}, {">>", 8}, {"+", 9}, {"-", 9}, {"*", 10}, {"/", 10}, {"%", 10}};
-  const auto found = levels.find(symbol());
-  return found == levels.end() ? tightest : found->second;
+  if (symbol() == "?:") return 0;
+  const int level = source::precedenceOf(symbol());
+  return level == 0 ? tightest : level;
 }
 
 std::string Term::text() const {

@@ -63,7 +63,7 @@ void followBlock(Launch& launch, const std::string& otherSizes) {
     if (threads.value() <= 1 || contains(otherSizes, threads.isPlain() ? launch.grid[axis].text() : threads.text()))
       continue;
     const Term followed = launch.grid[axis].replaced([&](const Term& part) -> std::optional<Term> {
-      if (!contains(" / % ceil_div ", " " + part.symbol() + " ") || !isBlock(part.operand(1))) return std::nullopt;
+      if (!isListed(part.symbol(), "/ % ceil_div") || !isBlock(part.operand(1))) return std::nullopt;
       const Term& top = part.operand(0);
       const Term padded = top + 1;
       if (part.symbol() == "/" && threads.isPlain() && top.symbol() == "+" && isBlock(top.operand(1) + 1))

@@ -5,15 +5,27 @@
 #include <map>
 
 #include "core/base/text.h"
-#include "core/draft/preprocess.h"
 
 namespace launchlab::draft {
 namespace {
 
 bool isWhole(double number) { return std::abs(number) < 9e15 && number == std::floor(number); }
 int64_t truncated(double number) { return std::abs(number) < 9e18 ? static_cast<int64_t>(number) : 0; }
-bool compares(const std::string& symbol) { return contains(" == != < > <= >= && || ", " " + symbol + " "); }
+bool compares(const std::string& symbol) { return isListed(symbol, "== != < > <= >= && ||"); }
 Value unknownOf(const Value& a, const Value& b) { return unknown(a.kind == Value::Kind::Unknown ? a.text : b.text); }
+
+/// In any base, with any suffix.
+std::optional<uint64_t> integerLiteral(std::string text) {
+  std::erase(text, '\'');
+  text = lowerCase(text.substr(0, text.find_last_not_of("uUlL") + 1));
+  const bool prefixed = text.starts_with("0x") || text.starts_with("0b");
+  int base = text.starts_with('0') ? 8 : 10;
+  if (prefixed) base = text[1] == 'x' ? 16 : 2;
+  const char* end = text.data() + text.size();
+  uint64_t value = 0;
+  const auto read = std::from_chars(text.data() + (prefixed ? 2 : 0), end, value, base);
+  return read.ec == std::errc{} && read.ptr == end ? std::optional(value) : std::nullopt;
+}
 
 /// A real number that keeps the origins of its parts, though not their formula.
 Value realFrom(double number, const TypePointer& type, const std::vector<Value>& parts) {
@@ -50,7 +62,7 @@ Value combineRanges(const std::string& symbol, const Value& left, const Value& r
     result.high = symbol == "%" ? std::min(a.high, b.high - 1) : b.high;
     return result;
   }
-  if (!contains(" + - * / min max ", " " + symbol + " ") || (symbol == "/" && b.low <= 0 && b.high >= 0)) return {};
+  if (!isListed(symbol, "+ - * / min max") || (symbol == "/" && b.low <= 0 && b.high >= 0)) return {};
   const auto [low, high] = std::minmax({applyToReals(symbol, a.low, b.low), applyToReals(symbol, a.low, b.high),
                                         applyToReals(symbol, a.high, b.low), applyToReals(symbol, a.high, b.high)});
   result.low = result.isReal() ? low : std::trunc(low);
@@ -143,10 +155,10 @@ Value literal(const std::string& text) {
     const size_t escape = text.size() == 4 ? std::string_view("0??????abtnvfr").find(text[2]) : std::string::npos;
     return escape == std::string::npos ? Value{} : integer(static_cast<int64_t>(escape), builtInType("char"));
   }
-  if (uint64_t whole = 0; parseInteger(text, whole)) {
+  if (const std::optional<uint64_t> whole = integerLiteral(text)) {
     const bool isUnsigned = text.find_first_of("uU") != std::string::npos;
-    const bool isLong = text.find_first_of("lL") != std::string::npos || whole > (isUnsigned ? UINT32_MAX : INT32_MAX);
-    return integer(static_cast<int64_t>(whole),
+    const bool isLong = text.find_first_of("lL") != std::string::npos || *whole > (isUnsigned ? UINT32_MAX : INT32_MAX);
+    return integer(static_cast<int64_t>(*whole),
                    builtInType(std::string(isUnsigned ? "unsigned " : "") + (isLong ? "long" : "int")));
   }
   const std::string digits = text.substr(0, text.find_last_not_of("fFlL") + 1);
@@ -241,7 +253,7 @@ std::optional<Value> callMathematics(std::string name, const std::vector<Value>&
       {"exp2", std::exp2}, {"sin", std::sin},     {"cos", std::cos},     {"tan", std::tan},      {"tanh", std::tanh},
       {"atan", std::atan}, {"acos", std::acos},   {"abs", std::fabs},    {"fabs", std::fabs}};
   if (name.ends_with('f')) name.pop_back();
-  if (arguments.size() == 2 && contains(" min max fmin fmax MIN MAX ", " " + name + " "))
+  if (arguments.size() == 2 && isListed(name, "min max fmin fmax MIN MAX"))
     return combine(lowerCase(name.substr(name.size() - 3)), arguments[0], arguments[1]);
   if (arguments.size() == 2 && name == "pow") {
     if (!arguments[0].isFixed() || !arguments[1].isFixed()) return unknownOf(arguments[0], arguments[1]);

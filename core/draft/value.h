@@ -12,7 +12,8 @@ struct Value {
   enum class Kind : uint8_t { Unknown, Number, Range, Pointer, Record, Function };
   Kind kind = Kind::Unknown;
   TypePointer type = unknownType();
-  /// A Number is scale * term / divisor, which keeps ceil(n / 256.0) a formula. A Pointer's offset in bytes.
+  /// A Number is scale * term / divisor, which keeps ceil(n / 256.0) a formula. A Pointer's or a Record's
+  /// offset in bytes, or a Function's number among the reader's callables.
   Term term;
   Term divisor = 1;
   double scale = 1;
@@ -22,7 +23,7 @@ struct Value {
   bool isRandom = false;
   /// Null for a null Pointer.
   Block* block = nullptr;
-  /// Where an Unknown came from, or a Function's name.
+  /// Where an Unknown came from.
   std::string text;
 
   [[nodiscard]] bool isNumber() const { return kind == Kind::Number; }

@@ -169,9 +169,9 @@ class ExperimentWriter {
     if (argument.kind == Argument::Kind::Number) {
       if (!value.isReal()) return formula(value.term, key);
       const bool isWhole = value.scale == 1 && value.divisor.value() == 1 && !value.term.isPlain();
-      return isWhole
-                 ? formula(value.term, key)
-                 : (spell(Term::frozen(0, {value.term, value.divisor}), key), writeNumber(value.number(), *value.type));
+      if (isWhole) return formula(value.term, key);
+      spell(Term::frozen(0, {value.term, value.divisor}), key);  // notes the parameters that the number hides
+      return writeNumber(value.number(), *value.type);
     }
     const Buffer& buffer = m_recording.buffers[argument.buffer];
     const Term offset = value.term.dividedBy(buffer.element->bytes.value());

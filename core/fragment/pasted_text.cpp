@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/base/text.h"
+#include "core/source/encoding.h"
 #include "core/source/lexer.h"
 
 namespace launchlab {
@@ -19,14 +20,11 @@ void replaceAll(std::string& text, std::string_view from, std::string_view to) {
   if (done != 0) text = result.append(text, done);
 }
 
-/// PowerShell redirects as UTF-16. Only ASCII matters here.
-std::string narrowed(std::string_view text) {
-  if (!text.starts_with("\xFF\xFE") && !text.starts_with("\xFE\xFF")) return std::string(withoutByteOrderMark(text));
-  const size_t low = text[0] == '\xFF' ? 0 : 1;
-  std::string narrow;
-  for (size_t at = 2; at + 1 < text.size(); at += 2)
-    narrow += text[at + 1 - low] == 0 && text[at + low] > 0 ? text[at + low] : ' ';
-  return narrow;
+/// PowerShell redirects as UTF-16.
+std::string asUtf8(std::string_view text) {
+  const std::string encoding = source::guessEncoding(text);
+  const std::string converted = encoding.starts_with("UTF-16") ? source::toUtf8(text, encoding) : std::string(text);
+  return std::string(withoutByteOrderMark(converted));
 }
 
 std::string withoutColours(std::string_view text) {
@@ -70,11 +68,10 @@ bool isLooseStatement(const source::Tokens& tokens) {
 }
 
 bool startsCode(std::string_view line) {
-  static constexpr auto words = std::to_array<std::string_view>(
-      {"template", "__global__", "__device__", "__host__", "__launch_bounds__", "extern", "static", "inline", "void",
-       "struct", "typedef", "namespace", "cudaFuncSetAttribute"});
-  return std::count(words.begin(), words.end(), firstWord(line)) != 0 || line.starts_with("/*") ||
-         line.starts_with('#');
+  return isListed(firstWord(line),
+                  "template __global__ __device__ __host__ __launch_bounds__ extern static inline void "
+                  "struct typedef namespace cudaFuncSetAttribute") ||
+         line.starts_with("/*") || line.starts_with('#');
 }
 
 /// Where the kernel's name starts, before the "<<<" at `at`.
@@ -163,7 +160,7 @@ std::string tidied(std::string_view pasted) {
        {"&#60;", "<"},    {"&#62;", ">"},   {"&quot;", "\""},  {"&#39;", "'"},   {"&nbsp;", " "},  {"\u00A0", " "},
        {"\u202F", " "},   {"\u200B", ""},   {"\u201C", "\""},  {"\u201D", "\""}, {"\u2018", "'"},  {"\u2019", "'"},
        {"\u2026", "..."}, {"\u00D7", "x"},  {"\u2013", "-"},   {"\\_", "_"}});
-  std::string text = narrowed(pasted);
+  std::string text = asUtf8(pasted);
   replaceAll(text, "\r\n", "\n");
   std::replace(text.begin(), text.end(), '\r', '\n');
   text = withoutColours(text);

@@ -1,23 +1,14 @@
-#include <algorithm>
 #include <cstdlib>
 
+#include "core/source/precedence.h"
 #include "core/source/preprocessor.h"
 
 namespace launchlab::source {
 namespace {
 
-int precedenceOf(std::string_view sign) {
-  static const std::map<std::string_view, int> known{{"?", 1},  {"||", 2}, {"or", 2}, {"&&", 3}, {"and", 3}, {"|", 4},
-                                                     {"^", 5},  {"&", 6},  {"==", 7}, {"!=", 7}, {"<", 8},   {">", 8},
-                                                     {"<=", 8}, {">=", 8}, {"<<", 9}, {">>", 9}, {"+", 10},  {"-", 10},
-                                                     {"*", 11}, {"/", 11}, {"%", 11}};
-  const auto found = known.find(sign);
-  return found == known.end() ? 0 : found->second;
-}
-
 bool compare(std::string_view sign, int64_t a, int64_t b) {
-  if (sign == "||" || sign == "or") return a != 0 || b != 0;
-  if (sign == "&&" || sign == "and") return a != 0 && b != 0;
+  if (sign == "||") return a != 0 || b != 0;
+  if (sign == "&&") return a != 0 && b != 0;
   if (sign == "!=") return a != b;
   return a == b ? sign.ends_with('=') : sign.starts_with(a < b ? '<' : '>');
 }
@@ -43,29 +34,32 @@ class Condition {
  public:
   explicit Condition(const Words& words) : m_words(words) {}
 
-  uint64_t value(int weakest = 1) {
-    uint64_t left = operand();
-    for (;;) {
-      std::string sign(peek());
-      const bool shifts = (sign == "<" || sign == ">") && peek(1) == sign;
-      if (shifts) sign += peek();
-      const int precedence = precedenceOf(sign);
-      if (precedence < weakest) return left;
-      m_at += shifts ? 2 : 1;
-      if (sign == "?") {
-        const uint64_t yes = value();
-        ++m_at;
-        const uint64_t no = value();
-        left = left != 0 ? yes : no;
-      } else {
-        left = combine(sign, left, value(precedence + 1));
-      }
-    }
+  uint64_t value() {
+    const uint64_t condition = binary(1);
+    if (peek() != "?") return condition;
+    ++m_at;
+    const uint64_t yes = value();
+    ++m_at;
+    const uint64_t no = value();
+    return condition != 0 ? yes : no;
   }
 
  private:
   [[nodiscard]] std::string_view peek(size_t ahead = 0) const {
     return m_at + ahead < m_words.size() ? m_words[m_at + ahead].text : std::string_view();
+  }
+
+  uint64_t binary(int weakest) {
+    for (uint64_t left = operand();;) {
+      std::string sign(peek());
+      if (sign == "or" || sign == "and") sign = sign == "or" ? "||" : "&&";
+      const bool shifts = (sign == "<" || sign == ">") && peek(1) == sign;
+      if (shifts) sign += peek();
+      const int precedence = precedenceOf(sign);
+      if (precedence < weakest) return left;
+      m_at += shifts ? 2 : 1;
+      left = combine(sign, left, binary(precedence + 1));
+    }
   }
 
   uint64_t operand() {

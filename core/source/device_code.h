@@ -23,7 +23,6 @@ class DeviceCode {
 
   /// Also keeps what these names reach. With `only`, other device code goes.
   void select(const std::vector<std::string>& names, bool only);
-  [[nodiscard]] bool keeps(size_t declaration) const { return m_kept[declaration]; }
   [[nodiscard]] Words keptWords() const;
 
   /// The kept declarations that have words on this line. Of several, those with the word `clue` are preferred.

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -30,8 +29,8 @@ constexpr std::string_view withoutEffect =
     "O optimize g debug pg lineinfo generate-line-info device-int128 code gpu-code gencode generate-code rdc "
     "relocatable-device-code dc device-c dw device-w dlto dlink-time-opt expt-relaxed-constexpr extended-lambda "
     "expt-extended-lambda Xcompiler compiler-options Xlinker linker-options Xcudafe ccbin compiler-bindir o "
-    "output-file "
-    "l library L library-path x m m64 machine c compile ptx cubin shared cudart t threads default-stream Werror Wall "
+    "output-file l library L library-path x m m64 machine c compile ptx cubin shared cudart t threads default-stream "
+    "Werror Wall "
     "Wextra Wno-deprecated-gpu-targets Wno-deprecated-declarations allow-unsupported-compiler res-usage resource-usage "
     "v verbose keep save-temps src-in-ptx source-in-ptx forward-unknown-to-host-compiler fopenmp fPIC pthread "
     "use-local-env no-cache run nvcc";
@@ -42,7 +41,7 @@ constexpr std::string_view ptxasOptions =
     "disable-warnings allow-expensive-optimizations regUsageLevel register-usage-level";
 
 bool isPlain(std::string_view value) {
-  return std::ranges::all_of(value, [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '+'; });
+  return std::ranges::all_of(value, [](char letter) { return isLetterOrDigit(letter) || letter == '+'; });
 }
 
 struct Option {

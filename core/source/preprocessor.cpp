@@ -2,167 +2,14 @@
 
 #include <algorithm>
 
+#include "core/source/macro_expander.h"
+
 namespace launchlab::source {
 namespace {
 
-constexpr int deepest = 64;
 constexpr int deepestInclude = 200;
 /// Against passing over a byte in a branch that is not taken.
 constexpr int64_t costOfAWord = 500;
-
-Words wordsOf(const Tokens& tokens, size_t from) {
-  Words words;
-  for (size_t i = from; i < tokens.size(); ++i) words.push_back({tokens[i].text, tokens[i].kind});
-  return words;
-}
-
-/// One integer, or integers in one pair of parentheses: only then does it mean the same wherever it stands.
-bool standsForANumber(const Words& body) {
-  int depth = 0;
-  for (size_t i = 0; i < body.size(); ++i) {
-    const bool isInteger = body[i].kind == Token::Kind::Number && body[i].text.find('.') == std::string_view::npos;
-    depth += static_cast<int>(body[i] == "(") - static_cast<int>(body[i] == ")");
-    if ((body[i].kind != Token::Kind::Punctuation && !isInteger) || (depth <= 0 && i + 1 != body.size())) return false;
-  }
-  return !body.empty() && (body.back().kind == Token::Kind::Number || body.back() == ")");
-}
-
-class Expander {
- public:
-  Expander(std::deque<std::string>& spellings, bool bracketsNumbers)
-      : m_spellings(spellings), m_bracketsNumbers(bracketsNumbers) {}
-
-  /// From the tokens of a directive, whose first is "define".
-  void define(const Tokens& line) {
-    Macro macro{.takesArguments = hasParameters(line)};
-    size_t at = 2;
-    for (; macro.takesArguments && at < line.size() && line[at - 1] != ")"; ++at) {
-      if (line[at].kind == Token::Kind::Name) macro.parameters.push_back(line[at].text);
-      if (line[at] != "...") continue;
-      macro.isVariadic = true;
-      if (line[at - 1].kind != Token::Kind::Name) macro.parameters.emplace_back("__VA_ARGS__");
-    }
-    macro.body = wordsOf(line, at);
-    if (m_bracketsNumbers && !macro.takesArguments && standsForANumber(macro.body)) {
-      macro.body.insert(macro.body.begin(), {.text = "(", .numberMacro = line[1].text});
-      macro.body.push_back({.text = ")", .numberMacro = line[1].text});
-    }
-    m_macros[line[1].text] = std::move(macro);
-  }
-
-  static bool hasParameters(const Tokens& line) { return line.size() > 2 && line[2] == "(" && !line[2].afterSpace; }
-  void undefine(std::string_view name) { m_macros.erase(name); }
-  [[nodiscard]] bool knows(std::string_view name) const { return m_macros.contains(name); }
-
-  Words expand(const Words& input, int depth = 0) {
-    Words output;
-    for (Words pending(input.rbegin(), input.rend()); skipEnds(pending);) {
-      Word word = pending.back();
-      pending.pop_back();
-      const auto found = word.isName() && !word.spent ? m_macros.find(word.text) : m_macros.end();
-      if (found != m_macros.end() && found->second.expanding) word.spent = true;
-      std::vector<Words> arguments;
-      if (found == m_macros.end() || word.spent || depth > deepest || m_budget < 0 ||
-          (found->second.takesArguments && !takeArguments(found->second, pending, word, arguments))) {
-        output.push_back(word);
-        continue;
-      }
-      const Words body = substitute(found->second, arguments, depth);
-      found->second.expanding = true;
-      pending.push_back({word.text, Token::Kind::Directive});
-      for (size_t i = body.size(); i-- > 0;)
-        pending.push_back(
-            {body[i].text, body[i].kind, word.file, word.first, word.last, true, body[i].spent, body[i].numberMacro});
-    }
-    return output;
-  }
-
- private:
-  struct Macro {
-    bool takesArguments = false;
-    bool isVariadic = false;
-    bool expanding = false;
-    std::vector<std::string_view> parameters;
-    Words body;
-  };
-
-  /// A word of the kind Directive marks where a macro's expansion ends. False when no word is left.
-  bool skipEnds(Words& pending) {
-    for (; !pending.empty() && pending.back().kind == Token::Kind::Directive; pending.pop_back())
-      m_macros[pending.back().text].expanding = false;
-    return !pending.empty();
-  }
-
-  bool takeArguments(const Macro& macro, Words& pending, Word& use, std::vector<Words>& arguments) {
-    if (!skipEnds(pending) || pending.back() != "(") return false;
-    size_t close = pending.size();
-    for (int open = 0; close == pending.size() || open != 0; --m_budget) {
-      if (close-- == 0) return false;
-      if (pending[close] == "(") ++open;
-      if (pending[close] == ")") --open;
-    }
-    use.last = std::max(use.last, pending[close].last);
-    pending.pop_back();
-    arguments.emplace_back();
-    for (int open = 0; skipEnds(pending) && pending.size() > close + 1; pending.pop_back()) {
-      const Word& word = pending.back();
-      if (word == "(") ++open;
-      if (word == ")") --open;
-      if (word == "," && open == 0 && !(macro.isVariadic && arguments.size() == macro.parameters.size()))
-        arguments.emplace_back();
-      else
-        arguments.back().push_back(word);
-    }
-    pending.pop_back();
-    arguments.resize(macro.parameters.size());
-    return true;
-  }
-
-  Word quoted(const Words& words) {
-    std::string text = "\"";
-    for (const char letter : spell(words)) {
-      if (letter == '"' || letter == '\\') text += '\\';
-      text += letter;
-    }
-    m_budget -= std::ssize(text);
-    return {m_spellings.emplace_back(text + '"'), Token::Kind::String};
-  }
-
-  Words substitute(const Macro& macro, const std::vector<Words>& arguments, int depth) {
-    Words result;
-    bool leftIsEmpty = true;
-    for (size_t i = 0; i < macro.body.size() && m_budget >= 0; ++i) {
-      const Word& word = macro.body[i];
-      const std::string_view before = i == 0 ? "" : macro.body[i - 1].text;
-      if (word == "##" || word == "#") continue;
-      const size_t index = std::ranges::find(macro.parameters, word.text) - macro.parameters.begin();
-      Words piece = index < arguments.size() ? arguments[index] : Words{word};
-      if (before == "#")
-        piece = {quoted(piece)};
-      else if (index < arguments.size() && before != "##" && (i + 1 == macro.body.size() || macro.body[i + 1] != "##"))
-        piece = expand(piece, depth + 1);
-      m_budget -= std::ssize(piece) + 1;
-      const bool pastes = before == "##" && !leftIsEmpty && !result.empty();
-      leftIsEmpty = piece.empty() && !pastes;
-      if (pastes && result.back() == ",") {
-        if (piece.empty()) result.pop_back();
-      } else if (pastes && !piece.empty()) {
-        result.back().text = m_spellings.emplace_back(std::string(result.back().text).append(piece[0].text));
-        result.back().spent = false;
-        m_budget -= std::ssize(result.back().text);
-        piece.erase(piece.begin());
-      }
-      result.insert(result.end(), piece.begin(), piece.end());
-    }
-    return result;
-  }
-
-  std::deque<std::string>& m_spellings;
-  bool m_bracketsNumbers;
-  std::map<std::string_view, Macro> m_macros;
-  /// Macros can double their text at each step.
-  int64_t m_budget = 4'000'000;
-};
 
 class Preprocessor {
  public:
@@ -280,7 +127,7 @@ class Preprocessor {
       flush();
       m_expander.undefine(line[1].text);
       m_winners.erase(std::string(line[1].text));
-    } else if (line[0] == "define" && m_winners.contains(line[1].text) && !Expander::hasParameters(line)) {
+    } else if (line[0] == "define" && m_winners.contains(line[1].text) && !definesParameters(line)) {
       m_unit.overridden.push_back(place);
     } else if (line[0] == "define") {
       flush();
@@ -291,7 +138,7 @@ class Preprocessor {
   Unit& m_unit;
   const std::map<std::string, std::string>& m_headers;
   std::set<std::string, std::less<>> m_winners;
-  Expander m_expander;
+  MacroExpander m_expander;
   Words m_waiting;
   std::set<size_t> m_readOnce;
   int m_readsLeft = 20'000;
@@ -300,6 +147,8 @@ class Preprocessor {
 };
 
 }  // namespace
+
+bool Unit::hasFile(std::string_view path) const { return std::ranges::find(files, path, &File::path) != files.end(); }
 
 Unit preprocess(const std::string& path, std::string_view text, const std::map<std::string, std::string>& headers,
                 const Macros& macros) {

@@ -63,6 +63,7 @@ struct Unit {
   /// Holds the text of words that are in no file.
   std::deque<std::string> spellings;
 
+  [[nodiscard]] bool hasFile(std::string_view path) const;
   [[nodiscard]] int firstLineOf(const Word& word) const { return files[word.file].tokens[word.first].line; }
   [[nodiscard]] int lastLineOf(const Word& word) const { return files[word.file].tokens[word.last].line; }
 };
