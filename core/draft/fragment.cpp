@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/base/text.h"
 #include "core/compile/request.h"
 #include "core/draft/recording.h"
 
@@ -30,7 +31,8 @@ FragmentLaunch describe(const Launch& launch, const Recording& recording) {
 
 }  // namespace
 
-std::vector<FragmentLaunch> launchesInFragment(std::string_view code, const std::map<std::string, int64_t>& given) {
+std::vector<FragmentLaunch> launchesInFragment(std::string_view code, const GivenValues& given) {
+  if (!contains(code, "<<<")) return {};
   const std::unique_ptr<Unit> unit = parseUnit(preprocess({"the fragment", std::string(code)}, {}), true);
   constexpr size_t mostEntries = 40;
   std::vector<const Function*> entries{nullptr};
@@ -40,7 +42,7 @@ std::vector<FragmentLaunch> launchesInFragment(std::string_view code, const std:
   std::vector<FragmentLaunch> launches;
   for (const Function* entry : entries) {
     const Recording recording =
-        readProgram(*unit, {.entry = entry, .forcesBranches = true, .isFragment = true, .values = given});
+        readProgram(*unit, {.entry = entry, .forcesBranches = true, .isFragment = true, .given = given});
     std::set<std::string> seen;
     for (const Launch& launch : recording.launches)
       if (seen.insert(launch.written).second) launches.push_back(describe(launch, recording));

@@ -10,6 +10,9 @@
 
 namespace launchlab {
 
+/// Values for names that a fragment does not define: one number, or the axes of a dim3.
+using GivenValues = std::map<std::string, std::vector<int64_t>>;
+
 struct FragmentValue {
   /// Nothing when it depends on a name that the fragment does not define.
   std::optional<uint64_t> value;
@@ -26,8 +29,7 @@ struct FragmentLaunch {
   std::vector<std::string> unknownNames;
 };
 
-/// The launches in a few lines of host code, with or without a function or prose around them. `given` has values for
-/// the names that they do not define.
-std::vector<FragmentLaunch> launchesInFragment(std::string_view code, const std::map<std::string, int64_t>& given);
+/// The launches in a few lines of host code, with or without a function or prose around them.
+std::vector<FragmentLaunch> launchesInFragment(std::string_view code, const GivenValues& given);
 
 }  // namespace launchlab

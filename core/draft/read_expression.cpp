@@ -43,7 +43,7 @@ Reader::Operand Reader::evaluateName(const Node& node) {
   if (m_unit.functionsByName.contains(lastName(node.text)))
     return {.value = callable({node.text, templateArguments(node.parts)})};
   if (std::optional<Value> constant = libraryConstant(node.text)) return {.value = *constant};
-  if (m_options.isFragment) return {.value = integer(guess(node.text, "It is not defined."))};
+  if (m_options.isFragment) return {askForVariable(lastName(node.text))};
   return {};
 }
 
@@ -63,6 +63,35 @@ Reader::Operand Reader::assign(const Node& node, const std::string& symbol, cons
   const bool isSetting = symbol.empty() && place.type->kind == Type::Kind::Integer && !isAxis;
   store(place, isSetting ? named(place.name, value) : value);
   return target;
+}
+
+Reader::Operand Reader::evaluateAssignment(const Node& node) {
+  const Node& left = node.parts[0];
+  if (m_options.isFragment && node.text.empty() && left.kind == Kind::Name &&
+      findVariable(lastName(left.text)) == nullptr)
+    return assignUndeclared(node);
+  const Operand target = evaluate(left);
+  if (node.parts[1].kind != Kind::List || !target.place) return assign(node, node.text, target, valueOf(node.parts[1]));
+  initialize(*target.place, &node.parts[1]);
+  return {};
+}
+
+Value Reader::sizeOf(const Node& node) {
+  const Node* inner = node.type ? nullptr : node.firstPart();
+  const Operand operand = inner != nullptr ? evaluate(*inner) : Operand{};
+  TypePointer type = operand.place ? operand.place->type : operand.value.type;
+  if (node.type) type = resolve(*node.type);
+  // sizeof *p is asked before p points anywhere.
+  if (type->kind == Type::Kind::Unknown && inner != nullptr && !inner->parts.empty() &&
+      (inner->kind == Kind::Index || inner->text == "*"))
+    if (const Value address = valueOf(inner->parts[0]); address.type->inner) type = address.type->inner;
+  const TypePointer size = builtInType("size_t");
+  const bool isKnown = type->kind != Type::Kind::Unknown;
+  // What a fragment does not declare passes for an int, but may be anything.
+  const bool isStandIn =
+      operand.place ? m_askedFor.contains(operand.place->block) : inner != nullptr && inner->kind == Kind::Member;
+  if (m_options.isFragment && (!isKnown || isStandIn)) return askForExpression(node, size);
+  return isKnown ? integer(type->bytes, size) : Value{};
 }
 
 Reader::Operand Reader::evaluateUnary(const Node& node) {
@@ -132,8 +161,8 @@ Reader::Operand Reader::evaluateMember(const Node& node) {
   }
   if (const std::optional<int64_t> usual = usualProperty(node.text); usual && m_pace == Pace::Outside)
     return {.value = integer(guess(node.text, "The program asks the card: " + quote(node) + ".", usual))};
-  const bool isExtent = isListed(node.text, "rows cols width height") && m_pace == Pace::Outside;
-  if (m_options.isFragment || isExtent)
+  if (m_options.isFragment) return {.value = askForExpression(node, builtInType("int"))};
+  if (isListed(node.text, "rows cols width height") && m_pace == Pace::Outside)
     return {.value = integer(guess(node.text, "It comes from " + quote(node) + "."))};
   return {};
 }
@@ -150,14 +179,7 @@ Reader::Operand Reader::evaluate(const Node& node) {
     case Kind::Unary:
     case Kind::Postfix: result = evaluateUnary(node); break;
     case Kind::Binary: result = evaluateBinary(node); break;
-    case Kind::Assign: {
-      const Operand target = evaluate(node.parts[0]);
-      if (node.parts[1].kind == Kind::List && target.place)
-        initialize(*target.place, &node.parts[1]);
-      else
-        result = assign(node, node.text, target, valueOf(node.parts[1]));
-      break;
-    }
+    case Kind::Assign: result = evaluateAssignment(node); break;
     case Kind::Conditional: result.value = choose(node); break;
     case Kind::Call: result = call(node); break;
     case Kind::Index: {
@@ -180,17 +202,7 @@ Reader::Operand Reader::evaluate(const Node& node) {
       result = keepsPlace ? operand : Operand{.value = converted(valueOf(operand), type)};
       break;
     }
-    case Kind::SizeOf: {
-      const Operand operand = node.type ? Operand{} : evaluate(node.parts[0]);
-      TypePointer type = operand.place ? operand.place->type : operand.value.type;
-      if (node.type) type = resolve(*node.type);
-      // sizeof *p is asked before p points anywhere.
-      if (const Node* inner = node.type ? nullptr : node.firstPart();
-          type->kind == Type::Kind::Unknown && inner != nullptr && (inner->kind == Kind::Index || inner->text == "*"))
-        if (const Value address = valueOf(inner->parts[0]); address.type->inner) type = address.type->inner;
-      if (type->kind != Type::Kind::Unknown) result.value = integer(type->bytes, builtInType("size_t"));
-      break;
-    }
+    case Kind::SizeOf: result.value = sizeOf(node); break;
     case Kind::New: {
       const TypePointer type = resolve(*node.type);
       const TypePointer element = node.type->extents.empty() ? type : type->inner;

@@ -167,7 +167,8 @@ Reader::Flow Reader::stepThrough(const Node& node, const Rounds& rounds) {
       goesOn = integer(Term::apply("<", {round, *rounds.count}));
     else if (node.parts[1].kind != Kind::Nothing && (round != 0 || node.text != "do"))
       goesOn = combine("!=", node.kind == Kind::For ? valueOf(node.parts[1]) : Value{}, integer(0));
-    if (!goesOn.isFixed() && m_pace == Pace::Stepping) throw OutOfSteps{};
+    const bool isKnown = goesOn.isFixed() && !(m_options.isFragment && goesOn.term.isGuessed());
+    if (!isKnown && m_pace == Pace::Stepping) throw OutOfSteps{};
     if (!goesOn.isFixed() && round != 0 && m_recording.launches.size() != starts[0])
       m_recording.launches.back().doubts["repeat"] = "Whether it goes on depends on " + quote(node.parts[1]) + ".";
     goesOn.term.collectNames(deciding, deciding);

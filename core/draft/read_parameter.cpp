@@ -59,10 +59,13 @@ Value Reader::named(const std::string& name, Value value, bool isMacro) {
 }
 
 Term Reader::guess(const std::string& name, const std::string& doubt, std::optional<int64_t> value) {
-  const auto given = m_options.values.find(name);
-  if (given != m_options.values.end() && m_options.isFragment) return given->second;
-  return addParameter(
-      {name, given != m_options.values.end() ? given->second : value.value_or(usualValue(name)), doubt});
+  if (const auto better = m_options.values.find(name); better != m_options.values.end()) value = better->second;
+  Term guessed = addParameter({name, value.value_or(usualValue(name)), doubt});
+  // It is asked for by the parameter's name, which may have gained a number.
+  for (const std::string& asked : {guessed.name(), name})
+    if (const auto given = m_options.given.find(asked); given != m_options.given.end() && given->second.size() == 1)
+      return given->second[0];
+  return guessed;
 }
 
 Term Reader::integerOf(const Value& value, const std::string& name) {

@@ -133,7 +133,9 @@ Reader::Flow Reader::branch(const Node& node) {
   if (m_pace == Pace::Outside && condition.isFixed() && keepsBothBranches(node, condition.term)) return Flow::Next;
   if (m_pace == Pace::Outside || condition.isFixed()) {
     const bool first = m_pace == Pace::Outside ? takesFirstBranch(node, condition) : condition.number() != 0;
-    return execute(node.parts[first ? 1 : 2]);
+    const Flow flow = execute(node.parts[first ? 1 : 2]);
+    if (m_options.isFragment && (!condition.isNumber() || condition.term.isGuessed())) forgetWhatBranchesSet(node);
+    return flow;
   }
   bool jumps = false;
   for (const size_t part : {1, 2}) {

@@ -80,6 +80,8 @@ class Reader {
   Operand evaluateUnary(const Node& node);
   Operand evaluateBinary(const Node& node);
   Operand evaluateMember(const Node& node);
+  Operand evaluateAssignment(const Node& node);
+  Value sizeOf(const Node& node);
   Operand assign(const Node& node, const std::string& symbol, const Operand& target, Value value);
   Value textOf(const Node& node);
   Value choose(const Node& node);
@@ -135,6 +137,17 @@ class Reader {
   Term addParameter(Parameter parameter);
   Term integerOf(const Value& value, const std::string& name);
 
+  // What a pasted fragment leaves out, which is asked for and never guessed
+  bool isUndeclaredSize(const std::string& name);
+  /// Declares it as a number, or as a dim3 where it is used or given as one.
+  Place askForVariable(const std::string& name);
+  /// Under a name made from its words: sizeof_T, or image_rows.
+  Value askForExpression(const Node& node, const TypePointer& type);
+  /// "n = 1000;" declares n, with the type of its value.
+  Operand assignUndeclared(const Node& node);
+  /// After an `if` whose condition is not known.
+  void forgetWhatBranchesSet(const Node& node);
+
   // Calls
   Operand call(const Node& node);
   Operands evaluateAll(const std::vector<Node>& nodes, size_t from = 0);
@@ -187,6 +200,9 @@ class Reader {
   std::map<std::string, TypePointer> m_plainRecords;
   std::set<std::string> m_optedIn;
   std::map<std::string, size_t> m_guessedBuffers;
+  /// For a fragment.
+  std::optional<std::set<std::string>> m_namesWithAxes;
+  std::set<const Block*> m_askedFor;
 
   Pace m_pace = Pace::Outside;
   std::vector<Loop> m_loops;

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/draft/fragment.h"
 #include "core/draft/memory.h"
 #include "core/draft/syntax.h"
 
@@ -95,9 +96,11 @@ struct ReadingOptions {
   bool forcesBranches = false;
   /// With no launch found, make one up from the kernel's signature.
   bool inventsLaunch = false;
-  /// A pasted piece of code: undeclared names are numbers, and undeclared kernels are launched too.
+  /// A pasted piece of code: undeclared names are asked for, and undeclared kernels are launched too.
   bool isFragment = false;
-  /// For the names that would otherwise be guessed.
+  /// The answers for a fragment, which are no guesses.
+  GivenValues given;
+  /// Better guesses than the usual ones.
   std::map<std::string, int64_t> values;
 };
 

@@ -1,8 +1,8 @@
 #include "core/fragment/explain.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
-#include <set>
+#include <algorithm>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -10,88 +10,11 @@
 #include "core/draft/fragment.h"
 #include "core/fragment/pasted_text.h"
 #include "core/launch/cuda_error.h"
-#include "core/source/lexer.h"
 
 namespace launchlab {
 namespace {
 
 constexpr size_t longestText = 1 << 20;
-
-bool isBuiltInType(std::string_view name) {
-  static const std::set<std::string_view> types{"bool", "char",  "short",  "int", "long",     "longlong", "size",
-                                                "half", "float", "double", "dim", "unsigned", "signed",   "nv_bfloat"};
-  if (name.ends_with("_t")) name.remove_suffix(2);
-  name = name.substr(0, name.find_last_not_of("0123456789") + 1);
-  if (name.starts_with("__")) name.remove_prefix(2);
-  return types.contains(name) || (name.starts_with('u') && types.contains(name.substr(1)));
-}
-
-/// Turns the size of a type that the code does not define into a name, sizeof_T, to be asked for.
-std::string withUnknownSizesNamed(const std::string& code) {
-  const source::Tokens tokens = source::tokenize(code);
-  std::set<std::string_view> defined;
-  bool inTypedef = false;
-  std::string named;
-  size_t copied = 0;
-  for (size_t i = 0; i + 3 < tokens.size(); ++i) {
-    const source::Token& token = tokens[i];
-    if (token.kind == source::Token::Kind::Directive)
-      if (const source::Tokens words = source::tokensOfDirective(token); words.size() > 1)
-        defined.insert(words[1].text);
-    inTypedef = token == "typedef" || (inTypedef && token != ";");
-    if (inTypedef || token == "struct" || token == "union" || token == "using" || token == "}")
-      defined.insert(tokens[i + 1].text);
-    const source::Token& type = tokens[i + 2];
-    if (token != "sizeof" || tokens[i + 1] != "(" || tokens[i + 3] != ")" || type.kind != source::Token::Kind::Name ||
-        isBuiltInType(type.text) || defined.contains(type.text))
-      continue;
-    named.append(code, copied, token.text.data() - code.data() - copied).append("sizeof_").append(type.text);
-    copied = tokens[i + 3].text.data() - code.data() + 1;
-  }
-  return named.append(code, copied);
-}
-
-/// Declares what was declared out of sight: `n` in "n = 1000;", and `block` in "block.x", whose axes are then asked
-/// for.
-std::string withDeclarations(const std::string& code, const GivenValues& given) {
-  const source::Tokens tokens = source::tokenize(code);
-  std::set<std::string_view> seen;
-  std::set<std::string_view> declared;
-  std::set<std::string_view> sizes;
-  std::string body;
-  size_t copied = 0;
-  for (size_t i = 0; i + 2 < tokens.size(); ++i) {
-    const std::string_view name = tokens[i].text;
-    if (tokens[i].kind != source::Token::Kind::Name) continue;
-    const std::string_view before = i == 0 || tokens[i - 1].text.starts_with('#') ? ";" : tokens[i - 1].text;
-    if (before == "." || before == "->") continue;
-    if (seen.insert(name).second && contains(";{}", before) && tokens[i + 1] == "=") {
-      const size_t at = name.data() - code.data();
-      body.append(code, copied, at - copied) += "auto ";
-      copied = at;
-    }
-    if (tokens[i + 1] == "." && tokens[i + 2].text.size() == 1 && contains("xyz", tokens[i + 2].text))
-      sizes.insert(name);
-    else if (isNameLetter(before.back()) || before == "&" || contains("({=", tokens[i + 1].text))
-      declared.insert(name);
-  }
-  std::string declarations;
-  for (const auto& [name, value] : given)
-    if (value.size() > 1 || sizes.contains(name))
-      declarations += fmt::format("dim3 {}({});\n", name, fmt::join(value, ", "));
-  for (const std::string_view name : sizes)
-    if (!declared.contains(name) && !given.contains(std::string(name)) && name != "threadIdx" && name != "blockIdx")
-      declarations += fmt::format("dim3 {0}({0}_x, {0}_y, {0}_z);\n", name);
-  return declarations + body.append(code, copied);
-}
-
-std::vector<FragmentLaunch> launchesIn(const std::string& code, const GivenValues& given) {
-  if (!contains(code, "<<<")) return {};
-  std::map<std::string, int64_t> numbers;
-  for (const auto& [name, value] : given)
-    if (value.size() == 1) numbers[name] = value[0];
-  return launchesInFragment(withDeclarations(withUnknownSizesNamed(code), given), numbers);
-}
 
 PastedLaunch readLaunch(const FragmentLaunch& found) {
   PastedLaunch launch{.kernel = found.kernel.substr(0, found.kernel.find('<')), .unknownNames = found.unknownNames};
@@ -165,7 +88,7 @@ Explanation explain(std::string_view pasted, const ExplainOptions& options) {
   const std::string code = codeIn(text);
   const std::string python = contains(text, "<<<") ? "" : pythonLaunchesAsCpp(text, options.given);
   if (python.empty() && holdsWholeKernel(code)) found.source = code;
-  for (const FragmentLaunch& one : launchesIn(python.empty() ? code : python, options.given)) {
+  for (const FragmentLaunch& one : launchesInFragment(python.empty() ? code : python, options.given)) {
     PastedLaunch launch = readLaunch(one);
     const auto isSame = [&](const PastedLaunch& other) {
       return other.kernel == launch.kernel && other.config == launch.config && other.problem == launch.problem;

@@ -68,6 +68,43 @@ TEST(PastedLaunches, AreReadAsPeopleWriteThem) {
   EXPECT_EQ(launchesIn("k<<<n / b.x, b>>>(a);", {{"n", {640}}, {"b", {32, 8}}}), "k 20,1,1 32,8,1 0");
 }
 
+TEST(PastedLaunches, FollowWhatIsDeclaredOutOfSight) {
+  for (const auto& [text, want] :
+       Examples{{"n = 1000;\nn += 24;\nk<<<n / 256, 256>>>(a);", "k 4,1,1 256,1,1 0"},
+                {"f = 2.5;\nk<<<f * 2, 1>>>(a);", "k 5,1,1 1,1,1 0"},
+                {"b = dim3(8, 4);\ng = {3, 2};\nk<<<g, b>>>(a);", "k 3,2,1 8,4,1 0"},
+                {"b = 64;\nk<<<640 / b.x, b>>>(a);", "k 10,1,1 64,1,1 0"},
+                {"b.x = 8;\nb.y = 4;\nk<<<1, b>>>(a);", "needs b_z"},
+                {"a<<<1, t>>>();\nt = 64;\nb<<<1, t>>>();", "needs t; b 1,1,1 64,1,1 0"},
+                {"float x[10];\nk<<<1, 2, sizeof(x)>>>(a);", "k 1,1,1 2,1,1 40"},
+                {"struct P { double a; char b; };\nk<<<1, 2, sizeof(P)>>>(a);", "k 1,1,1 2,1,1 16"}})
+    EXPECT_EQ(launchesIn(text), want) << text;
+  EXPECT_EQ(launchesIn("n += 5;\nk<<<n, 1>>>(a);", {{"n", {2}}}), "k 7,1,1 1,1,1 0");
+  EXPECT_EQ(launchesIn("k<<<(n + 255) / 256, 256>>>(a);", {{"n", {3'000'000'000}}}), "k 11718750,1,1 256,1,1 0");
+  EXPECT_EQ(launchesIn("k<<<n / b.x, b>>>(a);", {{"n", {640}}, {"b", {32}}}), "k 20,1,1 32,1,1 0");
+}
+
+TEST(PastedLaunches, AskForWhatIsMissingAndTakeTheAnswer) {
+  for (const auto& [text, name] :
+       Examples{{"k<<<1, 1, sizeof(T)>>>(a);", "sizeof_T"},
+                {"k<<<1, 1, sizeof x>>>(a);", "sizeof_x"},
+                {"k<<<1, 1, sizeof(a[0])>>>(a);", "sizeof_a_0"},
+                {"k<<<1, 1, sizeof(*a)>>>(a);", "sizeof_pointee_a"},
+                {"k<<<1, 1, sizeof(lib::Item)>>>(a);", "sizeof_lib_Item"},
+                {"template <class T> void f() { k<<<1, 1, sizeof(T)>>>(); }", "sizeof_T"},
+                {"k<<<1, 1, config::bytes>>>(a);", "bytes"},
+                {"k<<<1, 1, i>>>(a);", "i_2"},
+                {"k<<<1, 1, image->rows>>>(a);", "image_rows"},
+                {"if (n > 5) s = 128; else s = 256;\nk<<<1, 1, s>>>(a);", "s"},
+                {"int s = 64;\nif (n > 5) { s = 128; puts(\"big\"); }\nk<<<1, 1, s>>>(a);", "s"},
+                {"int s = 1;\nwhile (s < n) s *= 2;\nk<<<1, 1, s>>>(a);", "s"}}) {
+    EXPECT_EQ(launchesIn(text), "needs " + name) << text;
+    EXPECT_EQ(launchesIn(text, {{name, {24}}}), "k 1,1,1 1,1,1 24") << text;
+  }
+  EXPECT_EQ(launchesIn("k<<<a.n, b.n>>>();"), "needs a_n b_n");
+  EXPECT_EQ(launchesIn("int s = 1;\nwhile (s < n) s *= 2;\nk<<<1, s>>>(a);", {{"n", {100}}}), "k 1,1,1 128,1,1 0");
+}
+
 TEST(PastedLaunches, ComeFromPythonToo) {
   for (const auto& [text, want] :
        Examples{{"k[32, 2048](a)", "k 32,1,1 2048,1,1 0"},
