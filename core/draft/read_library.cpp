@@ -74,8 +74,12 @@ bool Reader::callCopier(const std::string& fullName, const Operands& arguments) 
   if (arguments.size() < 3 || !(name.starts_with("cudaMem") || isListed(name, "memcpy memmove memset"))) return false;
   const auto size = [&](size_t position) { return integerOf(valueOf(arguments[position]), "bytes"); };
   const std::optional<Place>& symbol = arguments[0].place;
-  const Value to =
-      name == "cudaMemcpyToSymbol" && symbol ? pointer(symbol->block, 0, symbol->type) : valueOf(arguments[0]);
+  const bool isToSymbol = name == "cudaMemcpyToSymbol" && symbol;
+  Value to = isToSymbol ? Value{} : valueOf(arguments[0]);
+  if (isToSymbol) {
+    const Value offset = arguments.size() > 3 ? valueOf(arguments[3]) : integer(0);
+    to = pointer(symbol->block, offset.isFixed() ? offset.term : 0, symbol->type);
+  }
   if (name == "cudaMemcpyFromSymbol") {
     forget(arguments[0], *arguments[1].node);
   } else if (contains(name, "emset") && to.block != nullptr) {

@@ -167,6 +167,16 @@ TEST(Draft, ShrinksForTheSimulatorOnlyWhenEverySizeFollows) {
   EXPECT_THAT(launching("int n = 100000007;", "scale<<<390625, 256>>>(d, 100000000);").guessed(), IsEmpty());
 }
 
+TEST(Draft, DoesNotTakeACopyIntoTheMiddleOfASymbolForItsStart) {
+  const auto copying = [](int offset) {
+    return draftOf(fmt::format(R"(__constant__ int table[4]; __global__ void k() {{}}
+      int main() {{ int two[2] = {{5, 7}}; cudaMemcpyToSymbol(table, two, 8, {}); k<<<1, 1>>>(); }})",
+                               offset));
+  };
+  EXPECT_THAT(copying(0).guessed(), IsEmpty());
+  EXPECT_THAT(copying(8).guessed(), ElementsAre("symbols.table"));
+}
+
 TEST(Draft, TakesTemplateArgumentsFromTheLaunch) {
   const Drafted drafted = draftOf(R"(
     namespace lib { template <class T, int B, bool Fast = true> __global__ void sum(const T* in) {} }
