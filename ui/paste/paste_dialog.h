@@ -3,15 +3,12 @@
 #include <QDialog>
 #include <QTimer>
 
-#include "core/fragment/explain.h"
-#include "ui/theme.h"
+#include "ui/paste/explanation_view.h"
 
 class QFormLayout;
 class QLabel;
 class QLineEdit;
 class QPlainTextEdit;
-class QScrollArea;
-class QVBoxLayout;
 
 namespace launchlab {
 
@@ -26,28 +23,16 @@ class PasteDialog : public QDialog {
   void openWith(const QString& text);
 
  private:
-  struct Button {
-    QString text;
-    /// Tells it from the other buttons with the same text.
-    QString subject;
-    std::function<void()> action;
-  };
-
   void readText();
   void refresh();
   [[nodiscard]] ExplainOptions options() const;
   void askFor(const std::vector<PastedLaunch>& launches);
 
-  void showLaunch(const PastedLaunch& launch);
-  void showError(const KnownError& error);
-  void showCard(const OwnCard& card, const OwnCards& own);
-  void showOwnCards(const OwnCards& own);
-  void addHeading(const QString& text, const std::optional<Button>& button = {});
-  void addRow(QLabel* label, Mark mark, const std::optional<Button>& button = {});
-
+  ExplanationView::Actions viewActions();
   void fillControls(const PastedLaunch& launch);
   void openSample(const Cause& cause);
   void saveKernel();
+  void keepCard(const OwnCard& card);
   void removeCard(const OwnCard& card);
 
   MainWindow& m_window;
@@ -55,8 +40,7 @@ class PasteDialog : public QDialog {
   QLabel* m_summary;
   QScrollArea* m_questions;
   QFormLayout* m_names;
-  QScrollArea* m_scroll;
-  QVBoxLayout* m_results;
+  ExplanationView* m_view;
   QTimer m_pause;
   std::map<std::string, QLineEdit*> m_fields;
   /// What was typed for each name, which outlives its field.

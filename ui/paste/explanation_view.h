@@ -1,0 +1,51 @@
+#pragma once
+
+#include <QScrollArea>
+
+#include "core/fragment/explain.h"
+#include "ui/theme.h"
+
+class QLabel;
+class QVBoxLayout;
+
+namespace launchlab {
+
+/// Lists what was recognised in pasted text, and the user's own cards, with a button for what can be done with each.
+class ExplanationView : public QScrollArea {
+ public:
+  /// An InputError from one of these is shown in a message box.
+  struct Actions {
+    std::function<void(const PastedLaunch&)> fillControls;
+    std::function<void(const Cause&)> openSample;
+    std::function<void()> saveKernel;
+    std::function<void(const OwnCard&)> keepCard;
+    std::function<void(const OwnCard&)> removeCard;
+  };
+
+  /// `isOpen` tells whether the open experiment has a kernel of that name.
+  ExplanationView(Actions actions, std::function<bool(const std::string& kernel)> isOpen);
+
+  /// A `complaint` about the text or an answer comes first.
+  void display(const Explanation& found, const std::string& complaint);
+
+ private:
+  struct Button {
+    QString text;
+    /// Tells it from the other buttons with the same text.
+    QString subject;
+    std::function<void()> action;
+  };
+
+  void showLaunch(const PastedLaunch& launch, const Device& device);
+  void showError(const KnownError& error);
+  void showCard(const OwnCard& card, const OwnCards& own);
+  void showOwnCards(const OwnCards& own);
+  void addHeading(const QString& text, const std::optional<Button>& button = {});
+  void addRow(QLabel* label, Mark mark, const std::optional<Button>& button = {});
+
+  Actions m_actions;
+  std::function<bool(const std::string&)> m_isOpen;
+  QVBoxLayout* m_rows;
+};
+
+}  // namespace launchlab
