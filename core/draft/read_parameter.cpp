@@ -36,7 +36,7 @@ Term Reader::addParameter(Parameter parameter) {
   parameter.ownName = parameter.name;
   std::erase_if(parameter.name, std::not_fn(isNameLetter));
   const std::string wanted = parameter.name.empty() || isDigit(parameter.name[0]) ? "n" : parameter.name;
-  const bool reserved = isListed(wanted, "i iteration min max null ceil_div true false");
+  const bool reserved = !m_options.isFragment && isListed(wanted, "i iteration min max null ceil_div true false");
   for (int copy = reserved ? 2 : 1;; ++copy) {
     spend(static_cast<int64_t>(m_recording.parameters.size() / 16));
     parameter.name = copy == 1 ? wanted : fmt::format("{}_{}", wanted, copy);
@@ -49,6 +49,7 @@ Term Reader::addParameter(Parameter parameter) {
 }
 
 Value Reader::named(const std::string& name, Value value, bool isMacro) {
+  if (m_options.isFragment) return value;  // its only parameters are what it lacks
   if (name.empty() || !value.isNumber() || value.isReal() || !value.term.isPlain() || value.term.value() < 2 ||
       (!isMacro && !m_names))
     return value;
@@ -61,7 +62,7 @@ Value Reader::named(const std::string& name, Value value, bool isMacro) {
 Term Reader::guess(const std::string& name, const std::string& doubt, std::optional<int64_t> value) {
   if (const auto better = m_options.values.find(name); better != m_options.values.end()) value = better->second;
   Term guessed = addParameter({name, value.value_or(usualValue(name)), doubt});
-  // It is asked for by the parameter's name, which may have gained a number.
+  // It is asked for by the parameter's name, which may differ from the program's.
   for (const std::string& asked : {guessed.name(), name})
     if (const auto given = m_options.given.find(asked); given != m_options.given.end() && given->second.size() == 1)
       return given->second[0];

@@ -93,7 +93,7 @@ TEST(PastedLaunches, AskForWhatIsMissingAndTakeTheAnswer) {
                 {"k<<<1, 1, sizeof(lib::Item)>>>(a);", "sizeof_lib_Item"},
                 {"template <class T> void f() { k<<<1, 1, sizeof(T)>>>(); }", "sizeof_T"},
                 {"k<<<1, 1, config::bytes>>>(a);", "bytes"},
-                {"k<<<1, 1, i>>>(a);", "i_2"},
+                {"k<<<1, 1, i>>>(a);", "i"},
                 {"k<<<1, 1, image->rows>>>(a);", "image_rows"},
                 {"if (n > 5) s = 128; else s = 256;\nk<<<1, 1, s>>>(a);", "s"},
                 {"int s = 64;\nif (n > 5) { s = 128; puts(\"big\"); }\nk<<<1, 1, s>>>(a);", "s"},
