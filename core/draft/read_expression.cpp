@@ -137,14 +137,15 @@ Value Reader::textOf(const Node& node) {
 
 Value Reader::choose(const Node& node) {
   const Value condition = valueOf(node.parts[0]);
-  if (condition.isFixed() && (condition.term.isPlain() || condition.term.isGuessed()))
+  const bool isOpen = isUndecided(node.parts[0], condition);
+  if (!isOpen && condition.isFixed() && (condition.term.isPlain() || condition.term.isGuessed()))
     return valueOf(node.parts[condition.number() != 0 ? 1 : 2]);
   const Value chosen = valueOf(node.parts[1]);
   const Value otherwise = valueOf(node.parts[2]);
   if (!condition.isNumber()) return either(chosen, otherwise);
   const Term holds = condition.isReal() ? combine("!=", condition, integer(0)).term : condition.term;
   if (holds.varies() || !chosen.isNumber() || !otherwise.isNumber() || chosen.isReal() || otherwise.isReal())
-    return select(holds, chosen, otherwise);
+    return isOpen ? Value{} : select(holds, chosen, otherwise);
   // The usual way to round a grid up, which should go on following its parameters.
   return integer(Term::apply("?:", {holds, chosen.term, otherwise.term}), chosen.type);
 }

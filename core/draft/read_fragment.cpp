@@ -75,9 +75,13 @@ Reader::Operand Reader::assignUndeclared(const Node& node) {
   return {place};
 }
 
-void Reader::forgetWhatBranchesSet(const Node& node) {
+bool Reader::isUndecided(const Node& written, const Value& condition) const {
+  if (!m_options.isFragment || (condition.isNumber() && !condition.term.isGuessed())) return false;
   // As in a whole program, the default stands where there are no arguments.
-  if (anyPart(node.parts[0], [](const Node& part) { return part.text == "argc"; })) return;
+  return !anyPart(written, [](const Node& part) { return part.text == "argc"; });
+}
+
+void Reader::forgetWhatBranchesSet(const Node& node) {
   for (const std::string& name : assignedNames(node))
     if (const Place* variable = findVariable(name)) store(Place(*variable), unknown(quote(node.parts[0])));
 }

@@ -134,7 +134,7 @@ Reader::Flow Reader::branch(const Node& node) {
   if (m_pace == Pace::Outside || condition.isFixed()) {
     const bool first = m_pace == Pace::Outside ? takesFirstBranch(node, condition) : condition.number() != 0;
     const Flow flow = execute(node.parts[first ? 1 : 2]);
-    if (m_options.isFragment && (!condition.isNumber() || condition.term.isGuessed())) forgetWhatBranchesSet(node);
+    if (isUndecided(node.parts[0], condition)) forgetWhatBranchesSet(node);
     return flow;
   }
   bool jumps = false;
@@ -168,6 +168,7 @@ Reader::Flow Reader::executeSwitch(const Node& node) {
   if (isOpen && launching) start = launching;
   const Setting doubt(m_inDoubt, m_inDoubt || (m_pace != Pace::Outside && !chosen.isFixed()));
   const Flow flow = start ? executeAll(node.parts[1], *start) : Flow::Next;
+  if (isUndecided(node.parts[0], chosen)) forgetWhatBranchesSet(node);
   return flow == Flow::Break ? Flow::Next : flow;
 }
 

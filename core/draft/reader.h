@@ -145,7 +145,9 @@ class Reader {
   Value askForExpression(const Node& node, const TypePointer& type);
   /// "n = 1000;" declares n, with the type of its value.
   Operand assignUndeclared(const Node& node);
-  /// After an `if` whose condition is not known.
+  /// Whether a condition in a fragment rests on something that it leaves out.
+  [[nodiscard]] bool isUndecided(const Node& written, const Value& condition) const;
+  /// After an `if` or a `switch` that is undecided.
   void forgetWhatBranchesSet(const Node& node);
 
   // Calls

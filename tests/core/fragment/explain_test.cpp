@@ -94,6 +94,8 @@ TEST(PastedLaunches, AskForWhatIsMissingAndTakeTheAnswer) {
                 {"template <class T> void f() { k<<<1, 1, sizeof(T)>>>(); }", "sizeof_T"},
                 {"k<<<1, 1, config::bytes>>>(a);", "bytes"},
                 {"k<<<1, 1, i>>>(a);", "i"},
+                {"k<<<1, 1, (n < 512 ? n : 512)>>>(a);", "n"},
+                {"int s = 8;\nswitch (mode) { case 0: s = 64; break; default: s = 32; }\nk<<<1, 1, s>>>(a);", "s"},
                 {"k<<<1, 1, image->rows>>>(a);", "image_rows"},
                 {"if (n > 5) s = 128; else s = 256;\nk<<<1, 1, s>>>(a);", "s"},
                 {"int s = 64;\nif (n > 5) { s = 128; puts(\"big\"); }\nk<<<1, 1, s>>>(a);", "s"},
@@ -101,6 +103,7 @@ TEST(PastedLaunches, AskForWhatIsMissingAndTakeTheAnswer) {
     EXPECT_EQ(launchesIn(text), "needs " + name) << text;
     EXPECT_EQ(launchesIn(text, {{name, {24}}}), "k 1,1,1 1,1,1 24") << text;
   }
+  EXPECT_EQ(launchesIn("int n = argc > 1 ? atoi(argv[1]) : 64;\nk<<<1, n>>>();"), "k 1,1,1 64,1,1 0");
   EXPECT_EQ(launchesIn("k<<<a.n, b.n>>>();"), "needs a_n b_n");
   EXPECT_EQ(launchesIn("int s = 1;\nwhile (s < n) s *= 2;\nk<<<1, s>>>(a);", {{"n", {100}}}), "k 1,1,1 128,1,1 0");
 }
