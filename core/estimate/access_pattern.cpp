@@ -13,7 +13,7 @@ void sortIfNeeded(std::span<uint64_t> addresses) {
 
 unsigned deepestBank(std::span<const uint64_t> addresses, uint32_t bytes, bool countsRepeats) {
   const int shift = std::countr_zero(std::max(bytes, 4U));
-  std::array<uint8_t, lineBytes / 4> depths{};
+  std::array<uint8_t, bankCount> depths{};
   uint8_t deepest = 1;
   uint64_t last = UINT64_MAX;
   for (const uint64_t at : addresses)

@@ -3,11 +3,12 @@
 #include <cstdint>
 #include <span>
 
+#include "core/run/memory_units.h"
+
 /// The shape of the addresses that a warp's lanes use in one access.
 namespace launchlab::estimate {
 
 inline constexpr uint32_t lineBytes = 128;
-inline constexpr uint32_t sectorBytes = 32;
 
 void sortIfNeeded(std::span<uint64_t> addresses);
 

@@ -9,10 +9,6 @@ namespace {
 
 constexpr uint64_t mostBytesMadeQuickly = uint64_t{768} << 20;
 
-bool needsMaking(const BufferPlan& buffer) {
-  return buffer.init.hasContents() && buffer.init.kind != Init::Kind::Zeros;
-}
-
 }  // namespace
 
 Estimator::Estimator(HostData& data) : m_data(data), m_images(std::make_shared<estimate::InputImages>()) {}

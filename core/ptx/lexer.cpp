@@ -3,17 +3,15 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/base/text.h"
+
 namespace launchlab::ptx {
 namespace {
 
-bool isWordLetter(char letter) {
-  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '$' || letter == '%' ||
-         letter == '.';
-}
+bool isWordLetter(char letter) { return isNameLetter(letter) || letter == '$' || letter == '%' || letter == '.'; }
 
 size_t wordLength(std::string_view text) {
-  const bool isDecimal =
-      std::isdigit(static_cast<unsigned char>(text[0])) != 0 && text.size() > 1 && (text[0] != '0' || text[1] == '.');
+  const bool isDecimal = isDigit(text[0]) && text.size() > 1 && (text[0] != '0' || text[1] == '.');
   size_t length = 0;
   while (length < text.size()) {
     const std::string_view rest = text.substr(length);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cctype>
 
 #include "core/base/text.h"
 #include "core/ptx/module.h"
@@ -37,9 +36,9 @@ Operand parseSimple(Cursor& cursor) {
   const bool negated = cursor.accept("!");
   const bool negative = cursor.accept("-");
   if (cursor.done()) cursor.fail("an operand");
-  const auto first = static_cast<unsigned char>(cursor.peek()[0]);
-  if (std::isdigit(first) != 0) return parseLiteral(cursor, negative);
-  if (negative || (std::isalpha(first) == 0 && first != '%' && first != '$' && first != '_')) cursor.fail("an operand");
+  const char first = cursor.peek()[0];
+  if (isDigit(first)) return parseLiteral(cursor, negative);
+  if (negative || (!isNameLetter(first) && first != '%' && first != '$')) cursor.fail("an operand");
   Operand name{.kind = Kind::Name, .name = cursor.next(), .negated = negated};
   if (cursor.accept("+") || cursor.peek() == "-") name.bits = parseLiteral(cursor, cursor.accept("-")).bits;
   return name;

@@ -50,8 +50,7 @@ std::array<std::set<int64_t>, bankCount> wordsByBank(const WarpAccess& access) {
 }
 
 uint64_t conflictDegree(const WarpAccess& access) {
-  // Wide accesses are served a half or a quarter of a warp at a time.
-  const uint64_t lanesPerPass = std::min<uint64_t>(warpSize, bankCount * bankBytes / std::max(access.bytes, 1U));
+  const uint64_t lanesPerPass = lanesServedTogether(std::max(access.bytes, 1U));
   uint64_t degree = 1;
   for (uint64_t first = 0; first < warpSize; first += lanesPerPass) {
     WarpAccess part = access;

@@ -4,15 +4,9 @@
 #include <set>
 
 #include "core/run/memory_trace.h"
+#include "core/run/memory_units.h"
 
 namespace launchlab {
-
-inline constexpr int64_t sectorBytes = 32;
-inline constexpr int64_t bankCount = 32;
-inline constexpr int64_t bankBytes = 4;
-
-/// Rounds down, also before an array's start.
-constexpr int64_t unitOf(int64_t offset, int64_t unit) { return (offset - (offset < 0 ? unit - 1 : 0)) / unit; }
 
 /// The sectors of global memory that an access moves, each with a bit for every byte of it that is used.
 std::map<int64_t, uint32_t> sectorsOf(const WarpAccess& access);

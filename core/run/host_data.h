@@ -7,6 +7,11 @@
 
 namespace launchlab {
 
+/// False for zeros, which the device writes itself, and for a buffer that starts with nothing.
+inline bool needsMaking(const BufferPlan& buffer) {
+  return buffer.init.hasContents() && buffer.init.kind != Init::Kind::Zeros;
+}
+
 /// The host's side of a run: what buffers start with and should end with. Each is made once, and kept between runs
 /// until something that went into it changes.
 class HostData final : public DataContext {

@@ -16,16 +16,16 @@ using Stage = DeviceFailure::Stage;
 
 /// The driver prints "file:line: function: block: [0,0,0], thread: [1,0,0] Assertion `x` failed."
 void describeAssertion(Finding& finding, std::string_view printed) {
-  uint64_t count = 0;
   for (const std::string_view line : split(printed, '\n')) {
     const size_t where = line.find("block: [");
     const size_t what = line.find(" Assertion `", where);
-    if (what == std::string_view::npos || count++ != 0) continue;
+    if (what == std::string_view::npos) continue;
     const std::string_view place = line.substr(0, line.find(": "));
     finding.file = place.substr(0, place.rfind(':'));
     finding.line = parseNumber<int>(place.substr(place.rfind(':') + 1));
     finding.message = fmt::format("{} One of those that failed it was {}.", trimmed(line.substr(what)),
                                   line.substr(where, what - where));
+    return;
   }
 }
 
@@ -97,11 +97,14 @@ void addOutputFindings(Findings& findings, const OutputReport& output, const Pla
          .value = count,
          .buffer = output.buffer});
   };
+  const auto neverWritten = [&](uint64_t count) {
+    return fmt::format("{} of the {} elements of '{}' were never written, from {} to {}.", withCommas(count),
+                       withCommas(elementCount(output.shape)), output.buffer, element(comparison.firstUnwritten),
+                       element(comparison.lastUnwritten));
+  };
   if (comparison.unwritten != 0)
     add("unwritten-output", Severity::Error, comparison.unwritten,
-        fmt::format("{} of the {} elements of '{}' were never written, from {} to {}.",
-                    withCommas(comparison.unwritten), withCommas(elementCount(output.shape)), output.buffer,
-                    element(comparison.firstUnwritten), element(comparison.lastUnwritten)) +
+        neverWritten(comparison.unwritten) +
             (comparison.unwrittenField.empty() ? ""
                                                : fmt::format(" Of the first, other fields were written, but not {}.",
                                                              comparison.unwrittenField.substr(1))) +
@@ -110,10 +113,7 @@ void addOutputFindings(Findings& findings, const OutputReport& output, const Pla
     uint64_t left = 0;
     for (const char flags : comparison.map.unwritten.bytes) left += std::popcount(static_cast<uint8_t>(flags));
     add("unwritten-output", Severity::Warning, left,
-        fmt::format("{} of the {} elements of '{}' were never written, from {} to {}. That may be meant, as at a "
-                    "stencil's border.",
-                    withCommas(left), withCommas(elementCount(output.shape)), output.buffer,
-                    element(comparison.firstUnwritten), element(comparison.lastUnwritten)));
+        neverWritten(left) + " That may be meant, as at a stencil's border.");
   }
   if (const auto& first = comparison.firstWrong)
     add("mismatch", Severity::Error, comparison.wrong,
@@ -175,8 +175,7 @@ void takeGpusAnswer(Result& result, const Execution& execution, const Plan& plan
 Status statusOf(const Finding& observed) {
   if (!observed.isError()) return Status::Ok;
   if (observed.kind == "timeout") return Status::Timeout;
-  const bool faults = observed.kind == "out-of-bounds" || observed.kind == "misaligned" || observed.kind == "assert" ||
-                      observed.kind == "device-fault";
+  const bool faults = isOneOf(observed.kind, {"out-of-bounds", "misaligned", "assert", "device-fault"});
   return faults ? Status::Fault : Status::Hazard;
 }
 

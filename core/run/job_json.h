@@ -6,6 +6,9 @@
 #include "core/device/environment.h"
 #include "core/run/job.h"
 
+// How jobs travel to a worker. Any change here needs a new protocolVersion, and a floating-point member must also be
+// listed in core/worker/message_contents.cpp.
+
 namespace launchlab {
 
 LAUNCHLAB_JSON(Limits, threadsPerBlock, block, grid, threadsPerSm, blocksPerSm, registersPerSm, registersPerBlock,

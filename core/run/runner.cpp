@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
-#include "core/base/text.h"
 #include "core/compile/compiler.h"
 #include "core/data/npy.h"
 #include "core/launch/arguments.h"
@@ -148,7 +147,8 @@ void Runner::runSubject(const Job& job, StagedRun& run, const Bench& bench, Exec
   const ProgressSink& report = bench.report;
   const Plan& plan = job.subject.plan;
   execution.upload = run.stage(m_data, m_leftovers);
-  run.rememberInputs();
+  const bool isTimed = job.options.timed && job.device.detected();
+  if (isTimed || mayVerifyTwice(plan, run)) run.rememberInputs();
   run.launchAll();
   execution.printed = backend.takePrinted();
   execution.observed = backend.takeObservations(plan.comparedBuffers());
@@ -167,7 +167,7 @@ void Runner::runSubject(const Job& job, StagedRun& run, const Bench& bench, Exec
   execution.outputs = verifier.verifyFirstPass(execution.download);
 
   const bool isOutOfTheRace = job.options.trial && !allPassed(execution.outputs);
-  if (job.options.timed && job.device.detected() && !isOutOfTheRace) {
+  if (isTimed && !isOutOfTheRace) {
     // Another poison word shows an unwritten element whose right value happens to be the first.
     if (job.options.trial) run.poisonOutputs(true);
     timeLaunches(job, run, report, execution);

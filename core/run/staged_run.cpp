@@ -6,22 +6,11 @@
 #include "core/base/stopwatch.h"
 #include "core/base/units.h"
 #include "core/base/zeroed.h"
-#include "core/compile/probes.h"
 #include "core/data/fill.h"
-#include "core/data/judge.h"
-#include "core/launch/arguments.h"
+#include "core/run/argument_binder.h"
+#include "core/run/device_comparison.h"
 
 namespace launchlab {
-namespace {
-
-using Stage = DeviceFailure::Stage;
-
-/// Each costs a launch.
-constexpr uint64_t mostFieldsComparedOnDevice = 64;
-
-std::string bytesOf(Address address) { return {reinterpret_cast<const char*>(&address), sizeof address}; }
-
-}  // namespace
 
 StagedRun::StagedRun(Backend& backend, const Plan& plan, const Program& program, ProgressSink report,
                      ResidentMemory* resident)
@@ -90,9 +79,11 @@ Transfer StagedRun::stage(HostData& data, const Leftovers& leftovers) {
   }
   poisonOutputs(false);
   uploadSymbols(data);
+  const ArgumentBinder binder(m_backend, m_plan, m_program, m_addresses,
+                              [this](uint64_t bytes) { return allocate("a struct argument", bytes); });
   for (const LaunchPlan& launch : m_plan.launches) {
     m_bound.emplace_back();
-    for (const Step& step : launch.steps) m_bound.back().push_back(bind(launch, step));
+    for (const Step& step : launch.steps) m_bound.back().push_back(binder.bind(launch, step));
   }
   return total;
 }
@@ -146,7 +137,7 @@ void StagedRun::remember(Address address, uint64_t bytes) {
   try {
     snapshot.onDevice = allocate("a copy of an input", bytes);
     m_backend.copy(snapshot.onDevice, address, bytes);
-  } catch (const DeviceError&) {
+  } catch (const std::runtime_error&) {  // a GPU's refusal, or the simulator's limit
     snapshot.onHost.resize(bytes);
     m_backend.download(snapshot.onHost, address);
   }
@@ -169,56 +160,6 @@ void StagedRun::restoreInputs() {
     else
       m_backend.upload(snapshot.original, snapshot.onHost, false);
   }
-}
-
-Address StagedRun::addressOf(const Argument& argument) const {
-  if (argument.kind == Argument::Kind::Null) return 0;
-  const auto elements = static_cast<uint64_t>(std::get<int64_t>(argument.value));
-  return m_addresses.at(argument.buffer) + (elements * sizeOf(m_plan.findBuffer(argument.buffer)->type));
-}
-
-std::string StagedRun::packRecord(const LaunchPlan& launch, size_t position, const Argument& argument) {
-  using Kind = PackedField::Kind;
-  std::vector<PackedField> fields;
-  for (const Argument& field : argument.fields) {
-    const auto number = static_cast<double>(numberOf(field.value));
-    if (field.kind != Argument::Kind::Value)
-      fields.push_back({.bits = static_cast<int64_t>(addressOf(field)), .kind = Kind::Pointer});
-    else if (const auto* integer = std::get_if<int64_t>(&field.value))
-      fields.push_back({*integer, number, Kind::Integer});
-    else
-      fields.push_back({0, number, Kind::Real});
-  }
-  const std::span<char> fieldBytes(reinterpret_cast<char*>(fields.data()), fields.size() * sizeof(PackedField));
-  std::string record(m_program.kernels.at(launch.kernel).parameters[position].bytes, '\0');
-  const Address scratch = allocate("a struct argument", fieldBytes.size() + record.size());
-  const Address packed = scratch + fieldBytes.size();
-  m_backend.upload(scratch, fieldBytes, false);
-  m_backend.launch({packerName({launch.kernel, position, fields.size()}), {}, {bytesOf(scratch), bytesOf(packed)}});
-  m_backend.synchronize();
-  m_backend.download(fieldBytes, scratch);
-  m_backend.download(record, packed);
-  for (size_t i = 0; i < fields.size(); ++i)
-    if (fields[i].refused != 0)
-      throw InputError(
-          fmt::format("{}.args[{}]: field {} of the struct cannot hold {}.", launch.place, position, i,
-                      fields[i].kind == Kind::Pointer ? "a pointer" : formatScalar(argument.fields[i].value)));
-  return record;
-}
-
-KernelLaunch StagedRun::bind(const LaunchPlan& launch, const Step& step) {
-  const Kernel& kernel = m_program.kernels.at(launch.kernel);
-  KernelLaunch bound{kernel.symbol, step.config, {}, launch.index};
-  for (size_t i = 0; i < step.arguments.size(); ++i) {
-    const Argument& argument = step.arguments[i];
-    if (argument.kind == Argument::Kind::Value)
-      bound.parameters.push_back(encodeScalar(argument.value, kernel.parameters[i]));
-    else if (argument.kind == Argument::Kind::Fields)
-      bound.parameters.push_back(packRecord(launch, i, argument));
-    else
-      bound.parameters.push_back(bytesOf(addressOf(argument)));
-  }
-  return bound;
 }
 
 void StagedRun::forEachLaunch(size_t position, const std::function<void(const KernelLaunch&)>& run) {
@@ -264,36 +205,8 @@ std::optional<uint64_t> StagedRun::countIfAllPass(const BufferPlan& buffer,
                                                   const std::shared_ptr<const Expected>& expected) {
   if (m_resident == nullptr) return std::nullopt;
   enter(Stage::Copy, buffer.name);
-  const std::vector<uint8_t>& checked = expected->checked;
-  const BufferType& type = buffer.type;
-  const uint64_t count = elementCount(buffer.shape);
-  const Address want = m_resident->copyOf(expected, expected->values.bytes());
-  const Address flags = m_resident->copyOf(expected, {reinterpret_cast<const char*>(checked.data()), checked.size()});
-  if (want == 0 || (flags == 0 && !checked.empty())) return std::nullopt;
-  const auto countIn = [&](const Field& field, uint64_t numbers, uint32_t stride) {
-    const Tolerance tolerance = toleranceFor(type, field, {buffer.expect.rtol, buffer.expect.atol});
-    const uint64_t poison = poisonBits(type, field, m_hasSecondPoison) << (64 - (8 * sizeOf(field.type)));
-    return m_backend.countIfAllPass({.got = m_addresses[buffer.name] + field.offset,
-                                     .want = want + field.offset,
-                                     .checked = flags,
-                                     .count = numbers,
-                                     .poison = isPoisoned(buffer.name) ? poison : 0,
-                                     .relative = tolerance.relative,
-                                     .absolute = tolerance.absolute,
-                                     .stride = stride,
-                                     .type = field.type});
-  };
-  const uint64_t fields = type.fields.size();
-  if (type.isUniform()) {
-    const std::optional<uint64_t> passed = countIn(type.fields[0], count * fields, 1);
-    // Where only some of the fields were checked, the host counts the elements.
-    if (!passed || (fields != 1 && *passed != 0 && *passed != count * fields)) return std::nullopt;
-    return *passed / fields;
-  }
-  if (!checked.empty() || fields > mostFieldsComparedOnDevice) return std::nullopt;
-  for (const Field& field : type.fields)
-    if (!countIn(field, count, type.bytes / sizeOf(field.type))) return std::nullopt;
-  return count;
+  return compareOnDevice(m_backend, *m_resident,
+                         {buffer, addressOf(buffer.name), isPoisoned(buffer.name), m_hasSecondPoison}, expected);
 }
 
 Array StagedRun::download(const BufferPlan& buffer, Transfer& tally) {

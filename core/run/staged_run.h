@@ -23,7 +23,8 @@ class StagedRun {
 
   /// Loads the program, allocates, and uploads or poisons every buffer.
   Transfer stage(HostData& data, const Leftovers& leftovers);
-  /// Keeps a copy on the device of the inputs that kernels may change. Call it before the first launch.
+  /// Keeps a copy of the inputs that kernels may change, so that the launches can be repeated. Call it before the
+  /// first.
   void rememberInputs();
   void restoreInputs();
   void poisonOutputs(bool secondWord);
@@ -44,6 +45,8 @@ class StagedRun {
   [[nodiscard]] DeviceFailure failure(const DeviceError& error) const;
 
  private:
+  using Stage = DeviceFailure::Stage;
+
   struct Snapshot {
     Address original;
     uint64_t bytes;
@@ -52,14 +55,11 @@ class StagedRun {
     std::string onHost;
   };
 
-  void enter(DeviceFailure::Stage stage, std::string buffer = {}, std::optional<int> launch = {});
+  void enter(Stage stage, std::string buffer = {}, std::optional<int> launch = {});
   Address allocate(const std::string& name, uint64_t bytes);
   Transfer upload(const BufferPlan& buffer, const std::shared_ptr<const Array>& array);
   void uploadSymbols(HostData& data);
   void remember(Address address, uint64_t bytes);
-  [[nodiscard]] Address addressOf(const Argument& argument) const;
-  std::string packRecord(const LaunchPlan& launch, size_t position, const Argument& argument);
-  KernelLaunch bind(const LaunchPlan& launch, const Step& step);
   void forEachLaunch(size_t position, const std::function<void(const KernelLaunch&)>& run);
 
   Backend& m_backend;

@@ -92,6 +92,14 @@ std::optional<std::vector<OutputReport>> Verifier::passOnDevice() {
   return reports;
 }
 
+bool mayVerifyTwice(const Plan& plan, const StagedRun& run) {
+  const auto isNarrow = [](const Field& field) { return sizeOf(field.type) < sizeof(uint32_t); };
+  return std::ranges::any_of(plan.buffers, [&](const BufferPlan& buffer) {
+    return buffer.expect.kind != Expect::Kind::Nothing && run.isPoisoned(buffer.name) &&
+           std::ranges::any_of(buffer.type.fields, isNarrow);
+  });
+}
+
 bool allPassed(const std::vector<OutputReport>& outputs) {
   return std::all_of(outputs.begin(), outputs.end(),
                      [](const OutputReport& output) { return output.comparison.passed(); });

@@ -31,6 +31,9 @@ class Verifier {
   ExpectedOutputs m_expected;
 };
 
+/// Whether verifying this run may launch it again, and so needs its inputs to be remembered.
+bool mayVerifyTwice(const Plan& plan, const StagedRun& run);
+
 bool allPassed(const std::vector<OutputReport>& outputs);
 
 }  // namespace launchlab

@@ -49,13 +49,11 @@ struct SpecialRegister {
   bool byLane = false;
 };
 
-/// The part of shared memory that belongs to the system. It starts defined, and its races are not the user's.
-inline constexpr const char* reservedSharedName = "reserved shared memory";
-
 struct SharedArray {
   std::string name;
   /// Zero for dynamic shared memory.
   uint64_t bytes = 0;
+  bool isReserved = false;
 };
 
 /// One kernel and all that it can call, decoded. Callees come first, so the lowest address is the deepest work.

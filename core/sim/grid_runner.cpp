@@ -58,8 +58,10 @@ class GridRunner {
       warp = {
           .machine = &m_machine, .block = block.get(), .index = index++, .storage = m_machine.code.initialRegisters};
     block->shared.reserve(m_machine.code.sharedArrays.size());
-    for (const SharedArray& array : m_machine.code.sharedArrays)
+    for (const SharedArray& array : m_machine.code.sharedArrays) {
       block->shared.emplace_back(array.name, array.bytes != 0 ? array.bytes : m_machine.config.shared, true);
+      block->shared.back().isReserved = array.isReserved;
+    }
     return block;
   }
 
@@ -75,7 +77,7 @@ class GridRunner {
     block.fenceTime = block.acquiredTime = 0;
     for (Region& array : block.shared) {
       std::memset(&array.data[0], 0, array.bytes);
-      if (m_machine.checks && array.name != reservedSharedName) array.mark(0, array.bytes, neverWritten);
+      if (m_machine.checks && !array.isReserved) array.mark(0, array.bytes, neverWritten);
     }
     for (Warp& warp : block.warps) begin(warp);
   }

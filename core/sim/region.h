@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-
 #include <cstring>
 #include <memory>
 #include <string>
@@ -70,6 +69,8 @@ struct Region {
   /// Of a buffer of vectors or structs; otherwise zero.
   uint64_t elementBytes = 0;
   bool isShared;
+  /// The shared memory that belongs to the system. It starts defined, and its races are not the user's.
+  bool isReserved = false;
   bool readOnly = false;
   /// This launch has only const pointers to it, so its readers need not be remembered.
   bool onlyRead = false;

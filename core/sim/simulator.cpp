@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
-#include "core/base/stopwatch.h"
 #include "core/base/units.h"
 #include "core/launch/rules.h"
 #include "core/sim/address.h"
@@ -22,7 +21,6 @@ constexpr uint64_t blocksInAPartialRun = 16;
 void Simulator::load(const Program& program) {
   m_code.clear();
   m_kernels.clear();
-
   m_costs.clear();
   m_reporter = {};
   m_fault.clear();

@@ -65,7 +65,7 @@ struct WordAccess {
   }
 
   [[gnu::noinline]] void report(const PastAccess& past, bool pastWrote) const {
-    if (region.name == reservedSharedName) return;
+    if (region.isReserved) return;
     const bool harmless = pastWrote && value != nullptr && std::memcmp(&region.data[offset], value, access.bytes) == 0;
     Problem problem = region.isShared ? Problem::SharedRace : Problem::GlobalRace;
     if (harmless) problem = region.isShared ? Problem::SameValueSharedRace : Problem::SameValueGlobalRace;

@@ -30,7 +30,7 @@ std::string lineOf(const Warp& warp, uint32_t site);
 /// "thread 5 of block (1, 2)"
 std::string threadName(const Warp& warp, uint64_t block, uint64_t thread);
 int64_t elementIndex(int64_t offset, uint64_t elementBytes);
-/// "'tile'[33]", in elements of the size accessed.
+/// "tile[33]", in elements of the size accessed.
 std::string elementName(const std::string& array, int64_t offset, uint64_t elementBytes);
 
 /// Gathers findings. A repeat on the same lines only adds to the first one's count.

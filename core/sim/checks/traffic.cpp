@@ -4,12 +4,10 @@
 #include <span>
 
 #include "core/base/arithmetic.h"
+#include "core/run/memory_units.h"
 
 namespace launchlab::sim {
 namespace {
-
-constexpr uint32_t sectorBytes = 32;
-constexpr uint32_t bankCount = 32;
 
 std::span<uint32_t> distinct(Offsets& room, const Offsets& offsets, Mask lanes, uint32_t unit) {
   size_t count = 0;
@@ -39,13 +37,13 @@ void countTraffic(LineCost& cost, const Footprint& footprint, Mask lanes, uint32
       cost.sectors += i == 0 || starts[i] / sectorBytes != starts[i - 1] / sectorBytes ? 1 : 0;
     return;
   }
-  // Wide accesses are served a half or a quarter of a warp at a time.
-  const unsigned lanesPerPass = std::min(laneCount, bankCount * 4 / bytes);
+  const unsigned lanesPerPass = lanesServedTogether(bytes);
   for (unsigned first = 0; first < laneCount; first += lanesPerPass) {
     std::array<uint8_t, bankCount> words{};
     uint8_t deepest = 1;
-    for (const uint32_t offset : distinct(room, offsets, lanes & (allLanes >> (laneCount - lanesPerPass) << first), 4))
-      deepest = std::max(deepest, ++words[offset / 4 % bankCount]);
+    const Mask served = lanes & (allLanes >> (laneCount - lanesPerPass) << first);
+    for (const uint32_t offset : distinct(room, offsets, served, bankBytes))
+      deepest = std::max(deepest, ++words[offset / bankBytes % bankCount]);
     cost.bankConflicts += deepest - 1;
   }
 }

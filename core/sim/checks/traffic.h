@@ -5,7 +5,8 @@
 
 namespace launchlab::sim {
 
-/// Adds one warp's access to a line's sectors or bank conflicts.
+/// Adds one warp's access to a line's sectors or bank conflicts. It is the quick twin of core/run/access_cost.h, for
+/// accesses that are aligned and inside their array.
 void countTraffic(LineCost& cost, const Footprint& footprint, Mask lanes, uint32_t bytes);
 
 }  // namespace launchlab::sim

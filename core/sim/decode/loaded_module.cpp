@@ -16,6 +16,11 @@ LoadedModule::LoadedModule(std::string ptx, std::vector<std::string> userFiles, 
     m_addresses.emplace(name, next += 16);
 }
 
+LoadedModule::~LoadedModule() {
+  m_memory.release(m_parameters);
+  for (const auto& [name, address] : m_addresses) m_memory.release(address);
+}
+
 std::optional<uint64_t> LoadedModule::addressOf(std::string_view name) {
   if (const auto placed = m_addresses.find(name); placed != m_addresses.end()) return placed->second;
   const auto found = m_ptx.variables().find(name);

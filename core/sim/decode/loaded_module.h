@@ -9,6 +9,10 @@ namespace launchlab::sim {
 class LoadedModule {
  public:
   LoadedModule(std::string ptx, std::vector<std::string> userFiles, GlobalMemory& memory);
+  LoadedModule(const LoadedModule&) = delete;
+  LoadedModule& operator=(const LoadedModule&) = delete;
+  /// Frees its variables, so that what they held is not blamed on the next module.
+  ~LoadedModule();
 
   [[nodiscard]] const ptx::Module& ptx() const { return m_ptx; }
   /// The source and the user's own headers.

@@ -45,11 +45,11 @@ ParameterSpan Names::placeInFrame(const ptx::Variable& variable, bool isParamete
   return {static_cast<uint32_t>(offset), static_cast<uint32_t>(variable.bytes)};
 }
 
-Meaning Names::placeShared(const ptx::Variable& variable) {
+Meaning Names::placeShared(const ptx::Variable& variable, bool isReserved) {
   // Every extern __shared__ name is the same memory.
   const auto [entry, isNew] =
       m_sharedArrays.try_emplace(variable.bytes == 0 ? "" : variable.name, m_code.sharedArrays.size());
-  if (isNew) m_code.sharedArrays.push_back({sourceNameOf(variable.name), variable.bytes});
+  if (isNew) m_code.sharedArrays.push_back({sourceNameOf(variable.name), variable.bytes, isReserved});
   if (m_code.sharedArrays.size() > address::mostSharedArrays || variable.bytes > 1 << 20)
     throw UnsupportedError(
         fmt::format("The simulator takes at most {} shared arrays, of 1 MiB each.", address::mostSharedArrays));
@@ -86,7 +86,7 @@ std::optional<Meaning> Names::find(std::string_view name) {
     return scope->meanings[name] = {Meaning::Kind::Register, slot.slot, slot.bytes};
   }
   // Cooperative groups keep the state of multi-warp tiles in the shared memory that the system reserves.
-  if (name == "%reserved_smem_offset_1") return placeShared({.name = reservedSharedName, .bytes = 1024});
+  if (name == "%reserved_smem_offset_1") return placeShared({.name = "reserved shared memory", .bytes = 1024}, true);
   if (const auto slot = m_registers.special(name)) return Meaning{Meaning::Kind::Register, *slot, 4};
   if (const auto address = m_module.addressOf(name)) return Meaning{Meaning::Kind::Address, *address};
   const auto shared = m_module.ptx().variables().find(name);

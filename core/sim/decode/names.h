@@ -38,7 +38,7 @@ class Names {
   };
 
   ParameterSpan placeInFrame(const ptx::Variable& variable, bool isParameter);
-  Meaning placeShared(const ptx::Variable& variable);
+  Meaning placeShared(const ptx::Variable& variable, bool isReserved = false);
 
   LoadedModule& m_module;
   Code& m_code;

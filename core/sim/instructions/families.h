@@ -14,7 +14,8 @@ bool decodeSynchronisation(Builder& builder);
 bool decodeWarpExchange(Builder& builder);
 
 /// A flag for Flow::BlockBarrier, whose inputs are the barrier's number, the threads awaited and a predicate.
-enum BarrierFlag : uint8_t { ArriveOnly = 1, SamePlace = 2, CountsTrue = 4, AllTrue = 8, AnyTrue = 16 };
+/// One with a result and neither of the last two flags tells whether any thread's predicate is true.
+enum BarrierFlag : uint8_t { ArriveOnly = 1, SamePlace = 2, CountsTrue = 4, AllTrue = 8 };
 
 /// Names an address as the next input, and returns its constant part.
 inline uint64_t inAddress(Builder& builder, ptx::Operand operand, Space space) {

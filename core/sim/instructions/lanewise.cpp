@@ -1,6 +1,6 @@
 #include "core/sim/instructions/lanewise.h"
 
-#include <string>
+#include "core/base/text.h"
 
 namespace launchlab::sim::arithmetic {
 namespace {
@@ -42,11 +42,10 @@ Mode modeOf(Builder& builder, std::string_view allowed) {
   const auto& statement = builder.statement();
   const auto types = statement.types();
   if (types.empty()) builder.unsupported();
-  const auto spaced = [](std::string_view text) { return std::string(1, ' ').append(text).append(1, ' '); };
   Mode mode{};
   for (const auto modifier : statement.modifiers) {
     if (std::ranges::count(types, modifier) != 0) continue;
-    if (spaced(allowed).find(spaced(modifier)) == std::string::npos) builder.unsupported();
+    if (!isListed(modifier, allowed)) builder.unsupported();
     const int round = indexIn(modifier, {"rn", "rz", "rm", "rp", "rna", "rni", "rzi", "rmi", "rpi"});
     if (round < 0) continue;
     mode.round = static_cast<Round>(round % 5);

@@ -1,4 +1,5 @@
 #include "core/ptx/module.h"
+#include "core/run/memory_units.h"
 #include "core/sim/checks/tracer.h"
 #include "core/sim/checks/traffic.h"
 #include "core/sim/checks/undefined.h"
@@ -8,7 +9,6 @@
 namespace launchlab::sim {
 namespace {
 
-constexpr size_t widestAccess = 32;
 using Pattern = Footprint::Pattern;
 /// Eight lanes of 32 bits. A typedef, because clang drops the alignment from an alias.
 typedef uint32_t Octet __attribute__((vector_size(32), aligned(4)));  // NOLINT(modernize-use-using)

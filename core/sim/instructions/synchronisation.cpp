@@ -41,8 +41,8 @@ void decodeBarrier(Builder& builder) {
   builder.in(builder.operand(reduces), "u32");
   builder.in(counted ? builder.operand(reduces + 1) : literal(0), "u32");
   if (reduces != 0) {
-    for (const auto& [name, flag] : {std::pair{"popc", CountsTrue}, {"and", AllTrue}, {"or", AnyTrue}})
-      if (statement.has(name)) flags |= flag;
+    if (statement.has("popc")) flags |= CountsTrue;
+    if (statement.has("and")) flags |= AllTrue;
     builder.in(statement.operands.back(), "pred");
     builder.out(builder.operand(0), statement.has("popc") ? "u32" : "pred");
   }
