@@ -63,7 +63,11 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, Kind kind) {
   if (kind == Kind::Relay) {
     m_errors = Descriptor(memfd_create("errors", MFD_CLOEXEC));
     posix_spawn_file_actions_adddup2(&actions, m_errors.get(), STDERR_FILENO);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    // A sweep blocks SIGTERM, and a relay that inherited that would never hear that it is to end.
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
     variables.push_back(neverAsk.data());
   }
   for (char** variable = environ; *variable != nullptr; ++variable) variables.push_back(*variable);

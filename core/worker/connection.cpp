@@ -77,7 +77,7 @@ void Connection::skipToHello(const Control& control) {
 
 void Connection::requireSameProtocol(const nlohmann::json& hello) const {
   const auto part = [&](const char* key) { return hello.contains(key) ? hello[key] : nlohmann::json(); };
-  // Before the first release, the hello was the protocol's number alone.
+  // The oldest workers say the protocol's number alone.
   const nlohmann::json protocol = hello.is_object() ? part("protocol") : hello;
   if (protocol == protocolVersion) return;
   const nlohmann::json release = part("release");

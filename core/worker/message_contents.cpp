@@ -8,6 +8,7 @@
 
 #include "core/base/error.h"
 #include "core/run/job_json.h"
+#include "core/run/memory_units.h"
 
 namespace launchlab {
 namespace {
@@ -97,7 +98,9 @@ void requireSound(const MemoryTrace& trace) {
   for (const TracedArray& array : trace.arrays)
     requireSound(array.space <= TracedArray::Space::Local && array.elementBytes != 0, "a traced array");
   for (const WarpAccess& access : trace.accesses)
-    requireSound(access.array < trace.arrays.size() && access.line < trace.lines.size(), "a traced access");
+    requireSound(access.array < trace.arrays.size() && access.line < trace.lines.size() && access.bytes >= 1 &&
+                     access.bytes <= widestAccess,
+                 "a traced access");
 }
 
 void requireSoundLaunches(const Execution& execution, const Job& job) {

@@ -87,9 +87,7 @@ std::string adviceForSsh(const std::string& host, std::string_view errors) {
 
 void requireHostName(std::string_view host) {
   const std::string_view name = host.substr(host.starts_with(slurmPrefix) ? slurmPrefix.size() : 0);
-  const auto isPlain = [](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || contains("._-@:/", {&c, 1});
-  };
+  const auto isPlain = [](char c) { return isLetterOrDigit(c) || contains("._-@:/", {&c, 1}); };
   if (name.empty() || name.size() > 255 || !std::all_of(name.begin(), name.end(), isPlain) || name[0] == '-' ||
       contains(name, "@-") || contains(name, "/-"))
     throw InputError(fmt::format(

@@ -103,7 +103,7 @@ class Server {
     const auto held = std::exchange(m_filesByHash, {});
     for (auto& [path, file] : files) {
       if (!file.contents && !held.contains(file.hash))
-        throw UnsupportedError("The worker was restarted, and has lost the data files. Run it again.");
+        throw UnsupportedError("A job arrived without a data file that the worker does not hold.");
       if (!file.contents) file.contents = held.at(file.hash);
       m_filesByHash[file.hash] = file.contents;
     }
@@ -123,7 +123,7 @@ class Server {
     // A mistake in the data is left in the future, for the run to meet again and report.
     const std::future<void> made = std::async(std::launch::async, [&] {
       for (const BufferPlan& buffer : job.subject.plan.buffers)
-        if (buffer.init.hasContents() && buffer.init.kind != Init::Kind::Zeros) m_data.contents(buffer);
+        if (needsMaking(buffer)) m_data.contents(buffer);
     });
     if (job.device.detected()) {
       startGpu(job.device, report);

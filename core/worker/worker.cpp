@@ -8,6 +8,7 @@
 #include "core/compile/cuda_install.h"
 #include "core/run/job_json.h"
 #include "core/worker/connection.h"
+#include "core/worker/login_pause.h"
 #include "core/worker/message_contents.h"
 #include "core/worker/route.h"
 
@@ -15,7 +16,7 @@ namespace launchlab {
 namespace {
 
 /// Simulations stay on this machine.
-std::string hostOf(const Job& job) { return job.device.detected() ? job.device.host : ""; }
+std::string hostThatRuns(const Job& job) { return job.device.detected() ? job.device.host : ""; }
 
 /// Changes whenever the set of visible GPUs may have.
 std::string machineState() {
@@ -34,11 +35,66 @@ std::string machineState() {
 
 }  // namespace
 
+/// The way to one host's worker, which outlasts its connections.
+class Worker::Link {
+ public:
+  Link(std::string host, std::vector<std::string> localCommand)
+      : m_host(std::move(host)), m_localCommand(std::move(localCommand)) {}
+
+  /// The request is made once there is a connection, because a job leaves out the files that its worker holds.
+  Message ask(const std::function<Message(Connection&)>& makeRequest, const Control& control,
+              double timeoutSeconds = 0) {
+    Message reply;
+    try {
+      Connection& connection = connect(control);
+      const Message request = makeRequest(connection);
+      reply = connection.ask(request, control, timeoutSeconds);
+      const bool isRealWork = request.type == MessageType::Compile || request.type == MessageType::Execute;
+      if (isRealWork && reply.type == MessageType::Answer) m_pause.noteSuccess();
+    } catch (const UnsupportedError&) {
+      close();
+      m_pause.noteLoss();
+      throw;
+    } catch (...) {
+      close();
+      throw;
+    }
+    if (reply.type == MessageType::GaveUp) close();
+    if (reply.type == MessageType::BadInput || reply.type == MessageType::GaveUp) throw InputError(textIn(reply));
+    if (reply.type == MessageType::Unsupported)
+      throw UnsupportedError((m_host.empty() ? "" : "On " + m_host + ": ") + textIn(reply));
+    return reply;
+  }
+
+  void close() { m_connection.reset(); }
+
+ private:
+  Connection& connect(const Control& control) {
+    if (m_connection && m_connection->isAlive()) return *m_connection;
+    close();
+    if (!m_host.empty()) m_pause.wait(control);
+    m_connection =
+        std::make_unique<Connection>(m_host, m_host.empty() ? m_localCommand : commandForHost(m_host), control);
+    return *m_connection;
+  }
+
+  std::string m_host;
+  std::vector<std::string> m_localCommand;
+  std::unique_ptr<Connection> m_connection;
+  LoginPause m_pause;
+};
+
 Worker::Worker(std::vector<std::string> command) : m_command(std::move(command)) {
   if (m_command.empty()) m_command = {programDirectory() / "launchlab", "worker"};
 }
 
 Worker::~Worker() = default;
+
+Worker::Link& Worker::linkTo(const std::string& host) {
+  std::unique_ptr<Link>& link = m_links[host];
+  if (!link) link = std::make_unique<Link>(host, m_command);
+  return *link;
+}
 
 void Worker::aimAt(const Device& device) {
   // Without a compiler here, a remote GPU's kernels can still be simulated from what its host compiles.
@@ -46,60 +102,40 @@ void Worker::aimAt(const Device& device) {
 }
 
 Environment Worker::describeHost(const std::string& host, const Control& control) {
-  return environmentIn(ask(host, {MessageType::Detect}, control));
+  return environmentIn(linkTo(host).ask([](Connection&) { return Message{MessageType::Detect}; }, control));
 }
 
 GpuReport Worker::detect(const Control& control) { return describeHost({}, control).driver; }
 
 Program Worker::compile(const CompileRequest& request, const Control& control) {
-  return programIn(ask(m_compilesOn, {MessageType::Compile, request}, control), request);
+  const auto asMessage = [&](Connection&) { return Message{MessageType::Compile, request}; };
+  return programIn(linkTo(m_compilesOn).ask(asMessage, control), request);
 }
 
 Message Worker::sendJob(MessageType type, Job job, const Control& control) {
-  const std::string host = hostOf(job);
+  const std::string host = hostThatRuns(job);
   if (type == MessageType::Execute && host.empty() && !m_compilesOn.empty()) {
     job.subject.program = compile(job.subject.request, control);
     if (job.baseline) job.baseline->program = compile(job.baseline->request, control);
   }
-  std::set<std::string>& sent = connectionTo(host, control).filesSent;
-  const std::set<std::string> held = std::exchange(sent, {});
-  for (auto& [path, file] : job.dataFiles) {
-    sent.insert(file.hash);
-    if (held.contains(file.hash)) file.contents.reset();
-  }
+  const auto asMessage = [&](Connection& connection) {
+    const std::set<std::string> held = std::exchange(connection.filesSent, {});
+    for (auto& [path, file] : job.dataFiles) {
+      connection.filesSent.insert(file.hash);
+      if (held.contains(file.hash)) file.contents.reset();
+    }
+    return Message{type, job};
+  };
   // The simulator keeps its own time, so that it can say where the threads are.
-  return ask(host, {type, job}, control, job.device.detected() ? job.options.timeoutSeconds : 0);
+  return linkTo(host).ask(asMessage, control, job.device.detected() ? job.options.timeoutSeconds : 0);
 }
 
 void Worker::prepare(const Job& job, const Control& control) { sendJob(MessageType::Prepare, job, control); }
 
 Execution Worker::execute(const Job& job, const Control& control) {
   Execution execution = executionIn(sendJob(MessageType::Execute, job, control), job);
-  if (execution.contextLost) m_connections.erase(hostOf(job));
+  if (execution.contextLost) linkTo(hostThatRuns(job)).close();
   return execution;
-}
-
-Connection& Worker::connectionTo(const std::string& host, const Control& control) {
-  std::unique_ptr<Connection>& connection = m_connections[host];
-  if (connection && !connection->isAlive()) connection.reset();
-  if (!connection)
-    connection = std::make_unique<Connection>(host, host.empty() ? m_command : commandForHost(host), control);
-  return *connection;
-}
-
-Message Worker::ask(const std::string& host, const Message& request, const Control& control, double timeoutSeconds) {
-  Message reply;
-  try {
-    reply = connectionTo(host, control).ask(request, control, timeoutSeconds);
-  } catch (...) {
-    m_connections.erase(host);
-    throw;
-  }
-  if (reply.type == MessageType::GaveUp) m_connections.erase(host);
-  if (reply.type == MessageType::BadInput || reply.type == MessageType::GaveUp) throw InputError(textIn(reply));
-  if (reply.type == MessageType::Unsupported)
-    throw UnsupportedError((host.empty() ? "" : "On " + host + ": ") + textIn(reply));
-  return reply;
 }
 
 Environment detectEnvironment(Executor& executor, bool allowCached, const Control& control) {

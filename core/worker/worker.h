@@ -6,7 +6,6 @@
 
 namespace launchlab {
 
-class Connection;
 struct Message;
 enum class MessageType : uint8_t;
 
@@ -30,13 +29,14 @@ class Worker final : public Executor {
   Execution execute(const Job& job, const Control& control) override;
 
  private:
-  Message ask(const std::string& host, const Message& request, const Control& control, double timeoutSeconds = 0);
-  Connection& connectionTo(const std::string& host, const Control& control);
+  class Link;
+
+  Link& linkTo(const std::string& host);
   Message sendJob(MessageType type, Job job, const Control& control);
 
   std::vector<std::string> m_command;
   /// By host, which is empty for this machine.
-  std::map<std::string, std::unique_ptr<Connection>> m_connections;
+  std::map<std::string, std::unique_ptr<Link>> m_links;
   std::string m_compilesOn;
 };
 

@@ -65,7 +65,8 @@ Message soundExecution(const Job& job) {
                       .observed = {{{.kind = "shared-race", .launch = 0, .line = 1}}, {{}}},
                       .keptOutputs = {{"x", ""}}};
   execution.outputs[0].comparison = {.wrong = 1, .unwritten = 1, .firstWrong = ComparedElement{}, .worst = {{}}};
-  if (job.options.trace) execution.trace = {.arrays = {{}}, .lines = {{}}, .overruns = {{}}, .accesses = {{}}};
+  if (job.options.trace)
+    execution.trace = {.arrays = {{}}, .lines = {{}}, .overruns = {{}}, .accesses = {{.bytes = 4}}};
   return {MessageType::Answer, execution, std::vector<std::string>(bulkOf(execution).size())};
 }
 

@@ -1,7 +1,15 @@
 #include "core/worker/worker.h"
 
+#include <csignal>
+#include <thread>
+
 #include "core/base/files.h"
 #include "core/base/process.h"
+#include "core/base/stopwatch.h"
+#include "core/run/job_json.h"
+#include "core/worker/login_pause.h"
+#include "core/worker/lost.h"
+#include "core/worker/message_contents.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
 
@@ -32,6 +40,52 @@ TEST(Worker, EndsWhenItsInputCloses) {
   const ChildProcess shell(
       {"sh", "-c", "true | \"$0\" worker >/dev/null; echo ended $?", programDirectory() / "launchlab"});
   EXPECT_EQ(shell.channel().readToEnd(), "ended 0\n");
+}
+
+TEST(Worker, WaitsBeforeItLogsInAgainUnlessItIsStopped) {
+  const TemporaryFolder folder;
+  const ScopedVariable ssh("LAUNCHLAB_SSH", "sh " + folder.write("ssh", R"(echo login >>"$0.log"; exit 255)"));
+  Worker worker;
+  const Stopwatch watch;
+  EXPECT_THROW(worker.describeHost("box", {}), WorkerLost);
+  EXPECT_THROW(worker.describeHost("box", {}), WorkerLost);
+  EXPECT_GE(watch.seconds(), 0.5);
+  const std::stop_source stop;
+  stop.request_stop();
+  EXPECT_THROW(worker.describeHost("box", {.stop = stop.get_token()}), Interrupted);
+  EXPECT_EQ(readFile(folder.path() / "ssh.log"), "login\nlogin\n");
+}
+
+TEST(LoginPause, DoublesUpToALimitAndEndsWithASuccess) {
+  LoginPause pause;
+  for (const int milliseconds : {500, 1000, 2000, 4000, 4000}) {
+    pause.noteLoss();
+    EXPECT_EQ(pause.length().count(), milliseconds);
+  }
+  pause.noteSuccess();
+  EXPECT_EQ(pause.length().count(), 0);
+}
+
+TEST(Worker, ARelayIsAskedToEndEvenByAProgramThatBlocksThatSignal) {
+  std::jthread([] {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    EXPECT_EQ(ChildProcess({"sleep", "60"}, ChildProcess::Kind::Relay).end(), "Terminated");
+  }).join();
+}
+
+TEST(Worker, ATracedAccessOfAnImpossibleWidthIsRefused) {
+  Job job;
+  job.options.trace = TraceQuery{};
+  const auto receiveWidth = [&](uint32_t bytes) {
+    Execution sent{.trace = MemoryTrace{.arrays = {{}}, .lines = {{}}, .accesses = {{.bytes = bytes}}}};
+    executionIn({MessageType::Answer, sent, std::vector<std::string>(bulkOf(sent).size())}, job);
+  };
+  EXPECT_NO_THROW(receiveWidth(16));
+  EXPECT_THROW(receiveWidth(0), UnsupportedError);
+  EXPECT_THROW(receiveWidth(256), UnsupportedError);
 }
 
 }  // namespace launchlab::test
