@@ -5,6 +5,7 @@
 #include "app/overrides.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/sweep/edits.h"
 #include "core/sweep/space.h"
 
 namespace launchlab {

@@ -50,9 +50,10 @@ class CompileHosts::Compiler final : public Executor {
     return program;
   }
 
+  /// Whether a new worker answers on the host.
   bool restarts(const Control& control) {
     const CompileRequest nothing{.sources = {.path = "empty.ptx"}};
-    for (int attempt = 0; attempt < mostRestarts; ++attempt) {
+    for (int attempt = 0; attempt < mostRestarts && !m_hosts.isGivenUp(*m_host); ++attempt) {
       try {
         m_hosts.m_gate.pass(*m_host, control, [&] { m_worker->compile(nothing, control); });
         return true;
@@ -102,6 +103,11 @@ Device CompileHosts::seat(size_t number) const {
   const std::vector<Device> open = openSeats();
   if (open.empty()) throw NoWorkerLeft(m_lastLoss);
   return open[number % open.size()];
+}
+
+bool CompileHosts::isGivenUp(const std::string& host) const {
+  const std::lock_guard lock(m_mutex);
+  return std::ranges::none_of(m_seats, [&](const Seat& seat) { return seat.gpu.host == host; });
 }
 
 void CompileHosts::giveUp(const std::string& host, const std::string& cause) {

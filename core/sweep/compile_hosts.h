@@ -26,6 +26,7 @@ class CompileHosts {
 
   [[nodiscard]] std::vector<Device> openSeats() const;
   [[nodiscard]] Device seat(size_t number) const;
+  [[nodiscard]] bool isGivenUp(const std::string& host) const;
   void giveUp(const std::string& host, const std::string& cause);
 
   ExecutorFactory m_makeExecutor;

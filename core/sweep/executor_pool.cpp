@@ -3,9 +3,11 @@
 namespace launchlab {
 
 ExecutorPool::~ExecutorPool() {
-  for (std::jthread& thread : m_threads) thread.request_stop();
-  const std::lock_guard lock(m_mutex);
+  // The queue goes first, or an interrupted thread would start a worker for its next task.
+  std::unique_lock lock(m_mutex);
   m_tasks.clear();
+  lock.unlock();
+  for (std::jthread& thread : m_threads) thread.request_stop();
 }
 
 size_t ExecutorPool::backlog() const {

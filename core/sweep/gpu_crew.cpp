@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "core/base/error.h"
@@ -69,6 +70,11 @@ bool GpuCrew::restart(Station& station, const std::string& cause, const Control&
       isBack = true;
     } catch (const UnsupportedError&) {
       continue;  // the first cause says what happened
+    } catch (const Interrupted&) {
+      // The others finished the points first, and the loss is still worth telling.
+      const std::lock_guard lock(m_mutex);
+      m_notices.push_back(station.gpu.id() + " was lost. " + cause);
+      throw;
     }
   }
   const std::lock_guard lock(m_mutex);
@@ -102,8 +108,10 @@ void GpuCrew::warmUp(const PreparedPoint& point) {
 }
 
 void GpuCrew::prefer(const std::string& gpu) {
-  for (size_t index = 0; index < size(); ++index)
-    if (m_stations[index].gpu.id() == gpu && !m_stations[index].isGone) m_preferred = index;
+  const auto merit = [&](const Station& station) {
+    return std::tuple(!station.isGone, station.losses == 0, station.gpu.id() == gpu);
+  };
+  m_preferred = std::ranges::max_element(m_stations, {}, merit) - m_stations.begin();
 }
 
 PointOutcome GpuCrew::time(const PreparedPoint& point, const RunOptions& options) {

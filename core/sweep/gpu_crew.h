@@ -32,7 +32,7 @@ class GpuCrew {
   /// Times a point on this thread, and on the same GPU each time for as long as that lasts. Not while points are
   /// shared.
   PointOutcome time(const PreparedPoint& point, const RunOptions& options);
-  /// Has time() use this GPU, unless it is lost.
+  /// Has time() use this GPU, unless it has finished no point since it was last lost.
   void prefer(const std::string& gpu);
 
   /// Adds a point to the queue that a thread for each GPU takes from.

@@ -72,19 +72,18 @@ bool race(Ledger& ledger, PointRunner& runner, ExecutorPool& pool, GpuCrew& crew
   return true;
 }
 
-}  // namespace
-
 bool tieWithinNoise(const SweepPoint& a, const SweepPoint& b) {
   const double noise = std::max({a.upperQuartile - a.lowerQuartile, b.upperQuartile - b.lowerQuartile,
                                  leastNoise * std::min(a.microseconds.value(), b.microseconds.value())});
   return std::abs(*a.microseconds - *b.microseconds) <= noise;
 }
 
+}  // namespace
+
 void retimeLeaders(Ledger& ledger, PointRunner& runner, ExecutorPool& pool, GpuCrew& crew, double timeoutSeconds) {
   SweepResult& result = ledger.result();
   const bool wasShared = !gpusOf(result).empty();
-  // The best time is likeliest to come from the fastest card, where no point that is left out will look better than it
-  // is.
+  // The best time probably came from the fastest card. On a slower one, points that are left out would overtake.
   if (result.best) crew.prefer(result.points[*result.best].gpu);
   // Leaders owe some of their lead to luck, so one that was left out may come first once they are timed again.
   for (int heats = 0; heats < 4 && result.best && !result.points[*result.best].retimed;) {

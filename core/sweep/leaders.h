@@ -4,9 +4,6 @@
 
 namespace launchlab {
 
-/// Whether two measured points differ by no more than their noise.
-bool tieWithinNoise(const SweepPoint& a, const SweepPoint& b);
-
 /// Times the fastest points again on one GPU, taking turns so that drift hits all alike, and marks those that tie with
 /// the best.
 void retimeLeaders(Ledger& ledger, PointRunner& runner, ExecutorPool& pool, GpuCrew& crew, double timeoutSeconds);

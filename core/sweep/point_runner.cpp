@@ -5,16 +5,30 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/error.h"
 #include "core/compile/recorded_kernel.h"
+#include "core/launch/launch_code.h"
 #include "core/run/dispatch.h"
+#include "core/sweep/edits.h"
 #include "core/sweep/losses.h"
-#include "core/sweep/space.h"
 #include "core/worker/lost.h"
 
 namespace launchlab {
 namespace {
 
 constexpr size_t mostProgramsKept = 1024;
+
+/// An executor starts another worker on its next call, so work is blamed only once it has ended several.
+template <class Work>
+auto despiteLosses(const Work& work) {
+  for (int killed = 1;; ++killed) {
+    try {
+      return work();
+    } catch (const WorkerLost&) {
+      if (killed == mostWorkersKilled) throw;
+    }
+  }
+}
 
 void noteFailure(SweepPoint& row, const Result& result) {
   row.status = result.status;
@@ -72,8 +86,9 @@ PointRunner::PointRunner(const SweepRequest& request, Setup setup, std::vector<S
     : m_setup(std::move(setup)),
       m_options(request.options),
       m_axes(std::move(axes)),
+      m_experiment(m_setup.experiment()),
       m_asWritten(parseExperiment(request.asWritten)),
-      m_sources(loadSources(m_setup.experiment(), m_setup.unsaved)) {
+      m_sources(loadSources(m_experiment, m_setup.unsaved)) {
   requireCode(m_sources);
 }
 
@@ -87,18 +102,37 @@ std::shared_future<Program> PointRunner::compile(const CompileRequest& request, 
     m_oldestPrograms.pop_front();
   }
   m_oldestPrograms.push_back(key);
-  return m_programs[key] = pool.submit<Program>(
-             [request](Executor& executor, const Control& control) { return executor.compile(request, control); });
+  return m_programs[key] = pool.submit<Program>([request](Executor& executor, const Control& control) {
+    return despiteLosses([&] { return executor.compile(request, control); });
+  });
+}
+
+Experiment PointRunner::experimentAt(const std::vector<Scalar>& values) const {
+  Edits edits = m_setup.edits;
+  for (Edit& edit : pointEdits(m_setup, m_experiment, m_options.launch, m_axes, values))
+    edits.push_back(std::move(edit));
+  return parseExperiment(m_setup.file, edits);
+}
+
+int PointRunner::sweptLaunch(const Plan& plan) const {
+  return m_options.launch && plan.findLaunch(*m_options.launch) != nullptr ? *m_options.launch : plan.mainLaunch;
+}
+
+std::string PointRunner::launchCode(const std::vector<Scalar>& values, ProblemSize size) const {
+  try {
+    const Plan plan = resolve(experimentAt(values), m_setup.device, size);
+    return launchAsProgram(plan, sweptLaunch(plan));
+  } catch (const InputError&) {
+    return {};  // only a saved sweep that was edited by hand has a time for such a point
+  }
 }
 
 PreparedPoint PointRunner::prepare(const std::vector<Scalar>& values, ProblemSize size, ExecutorPool& pool) {
   PreparedPoint point{{values}, size};
   try {
-    Edits edits = m_setup.edits;
-    for (Edit& edit : pointEdits(m_setup, m_options.launch, m_axes, values)) edits.push_back(std::move(edit));
-    const Experiment experiment = parseExperiment(m_setup.file, edits);
+    const Experiment experiment = experimentAt(values);
     const Plan& plan = point.subject.plan = resolve(experiment, m_setup.device, size);
-    point.launch = plan.findLaunch(m_options.launch.value_or(-1)) != nullptr ? *m_options.launch : plan.mainLaunch;
+    point.launch = sweptLaunch(plan);
 
     Check check = checkPlan(plan, nullptr, m_setup.device, m_setup.runtime);
     noteLaunch(point.row, *check.findLaunch(point.launch));
@@ -161,10 +195,10 @@ Result PointRunner::execute(const Device& device, const PreparedPoint& point, co
   return result;
 }
 
-PointOutcome PointRunner::run(const PreparedPoint& point, RunOptions options, Executor& executor,
+PointOutcome PointRunner::run(const PreparedPoint& point, const RunOptions& options, Executor& executor,
                               const Control& control) {
   try {
-    return runOn(m_setup.device, point, std::move(options), executor, control);
+    return despiteLosses([&] { return runOn(m_setup.device, point, options, executor, control); });
   } catch (const WorkerLost&) {
     PointOutcome outcome{point.row};
     noteFailure(outcome.row, resultOfException());

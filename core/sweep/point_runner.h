@@ -33,22 +33,26 @@ class PointRunner {
 
   /// For the sweep's own thread. Points with the same defines and kernels share one compilation in the pool.
   PreparedPoint prepare(const std::vector<Scalar>& values, ProblemSize size, ExecutorPool& pool);
-  /// For any thread. It waits for the program, and throws only when it is stopped.
-  PointOutcome run(const PreparedPoint& point, RunOptions options, Executor& executor, const Control& control);
+  /// For any thread. It waits for the program, tries again after a lost worker, and throws only when it is stopped.
+  PointOutcome run(const PreparedPoint& point, const RunOptions& options, Executor& executor, const Control& control);
   std::shared_future<PointOutcome> runIn(ExecutorPool& pool, PreparedPoint point, RunOptions options);
-  /// As run(), on any GPU of the setup's model. It also throws a WorkerLost or a NoWorkerLeft, which say nothing of the
+  /// One try, on any GPU of the setup's model. It also throws a WorkerLost or a NoWorkerLeft, which say nothing of the
   /// point.
   PointOutcome runOn(const Device& device, const PreparedPoint& point, RunOptions options, Executor& executor,
                      const Control& control);
   /// Has the executor start the GPU and make this point's data.
   void warmUp(const PreparedPoint& point, const Device& gpu, Executor& executor, const Control& control);
 
+  /// The swept launch of a point, as CUDA C++.
+  [[nodiscard]] std::string launchCode(const std::vector<Scalar>& values, ProblemSize size) const;
   [[nodiscard]] const Sources& sources() const { return m_sources; }
   /// Each is empty until there is one.
   [[nodiscard]] std::string compiler() const;
   [[nodiscard]] std::string baselineProblem() const;
 
  private:
+  [[nodiscard]] Experiment experimentAt(const std::vector<Scalar>& values) const;
+  [[nodiscard]] int sweptLaunch(const Plan& plan) const;
   std::shared_future<Program> compile(const CompileRequest& request, ExecutorPool& pool);
   const Baseline& baseline(Executor& executor, const Control& control);
   Result execute(const Device& device, const PreparedPoint& point, const RunOptions& options, Executor& executor,
@@ -57,6 +61,7 @@ class PointRunner {
   Setup m_setup;
   SweepOptions m_options;
   std::vector<SweepAxis> m_axes;
+  Experiment m_experiment;
   Experiment m_asWritten;
   Sources m_sources;
   std::mutex m_choosingBaseline;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "core/launch/setup.h"
 #include "core/sweep/sweep_result.h"
 
@@ -35,16 +33,5 @@ class SweepSpace {
   Edits m_commonEdits;
   uint64_t m_combinations = 1;
 };
-
-/// What an axis can be named: the launch's settings, then the parameters and defines.
-std::vector<std::string> sweepableNames(const Experiment& experiment);
-
-/// The edits, beyond the setup's own, that turn it into one point. Throws an InputError.
-Edits pointEdits(const Setup& setup, std::optional<int> launch, const std::vector<SweepAxis>& axes,
-                 const std::vector<Scalar>& values);
-
-/// The edit that sweeps `name` over what a user typed: "32, 64, 96", "32..1024:32" (in steps) or "32..1024*2" (by a
-/// factor). Throws an InputError.
-Edit axisEdit(const std::string& name, std::string_view typedValues);
 
 }  // namespace launchlab

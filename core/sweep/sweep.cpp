@@ -8,7 +8,6 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
-#include "core/launch/launch_code.h"
 #include "core/run/estimate_size.h"
 #include "core/sweep/compile_hosts.h"
 #include "core/sweep/leaders.h"
@@ -159,8 +158,7 @@ class Sweep {
                                 whyUnverified(*result.best, result.state));
     else if (m_shortfalls.contains(*result.best))
       result.warnings.push_back("The best point's output is only partly verified: " + m_shortfalls[*result.best]);
-    const PreparedPoint point = m_runner.prepare(best.values, m_setup.size, m_pool);
-    result.bestCode = launchAsProgram(point.subject.plan, point.launch);
+    result.bestCode = m_runner.launchCode(best.values, m_setup.size);
     return result;
   }
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <span>
 
 #include "core/base/csv.h"
+#include "core/base/text.h"
 #include "core/sweep/summary.h"
 #include "core/sweep/sweep_export.h"
 
@@ -58,7 +58,7 @@ constexpr std::array columns = std::to_array<Column>({
 });
 
 std::string header(const std::vector<SweepAxis>& axes, std::span<const Column> shown) {
-  const auto plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter == '.'; };
+  const auto plain = [](char letter) { return isNameLetter(letter) || letter == '.'; };
   std::string line;
   for (const SweepAxis& axis : axes)
     line += (std::ranges::all_of(axis.name, plain) ? axis.name : csvText(axis.name)) + ',';

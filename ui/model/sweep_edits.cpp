@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/experiment/toml_access.h"
+#include "core/sweep/edits.h"
 #include "core/sweep/space.h"
 
 namespace launchlab {

@@ -1,5 +1,6 @@
 #include <rapidcheck/gtest.h>
 
+#include <atomic>
 #include <mutex>
 #include <numeric>
 #include <random>
@@ -173,6 +174,8 @@ TEST(SeveralGpus, LosingTheLastKeepsThePointsSoFarAndItResumes) {
     };
     const SweepResult stopped = sweep.run();
     EXPECT_EQ(stopped.state, SweepState::Stopped);
+    EXPECT_EQ(sweepStatus(stopped), Status::Ok)
+        << "It has a best point, so only its state tells that it is unfinished.";
     EXPECT_EQ(stopped.points.size(), 10);
     EXPECT_EQ(blocksOf(stopped).size(), 10);
     EXPECT_THAT(stopped.warnings, testing::IsSupersetOf({HasSubstr("h0:gpu0 was lost. The network is down."),
@@ -192,6 +195,59 @@ TEST(SeveralGpus, HostsThatNeverAnswerCostNoPoint) {
     EXPECT_EQ(sweepStatus(result), Status::Stopped);
     EXPECT_THAT(result.warnings, testing::Contains(HasSubstr("The network is down.")));
   }
+}
+
+TEST(SeveralGpus, AHostThatIsStillBeingRetriedAtTheEndIsReportedAndNotWaitedFor) {
+  ScriptedSweep sweep(2);
+  std::atomic<int> tries = 0;
+  // The first executor is that of h0. It loses a point, and then hangs until it is stopped.
+  struct Hanging final : Executor {
+    explicit Hanging(std::atomic<int>& count) : tries(count) {}
+    GpuReport detect(const Control& /*control*/) override { return {}; }
+    Program compile(const CompileRequest& /*request*/, const Control& /*control*/) override { return {}; }
+    Execution execute(const Job& /*job*/, const Control& /*control*/) override {
+      ++tries;
+      throw WorkerLost("It went silent.");
+    }
+    void prepare(const Job& /*job*/, const Control& control) override {
+      if (tries != 1) return;
+      while (!control.stop.stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      throw Interrupted(false, {});
+    }
+    std::atomic<int>& tries;
+  } first(tries);
+  sweep.hosts.onCall = [&](const Device&, uint64_t block) {
+    while (block != 0 && tries == 0) std::this_thread::yield();
+  };
+  const SweepResult result =
+      runSweep(sweep.request, first, [&] { return std::make_unique<ScriptedWorker>(sweep.hosts); }, {});
+  EXPECT_EQ(result.state, SweepState::Finished);
+  EXPECT_EQ(tries, 1);
+  EXPECT_THAT(result.warnings, Contains("h0:gpu0 was lost. It went silent."));
+}
+
+TEST(EstimatedSweep, ALostWorkerCostsNoPoint) {
+  // Each loses its first compilation and its first job.
+  struct Flaky final : Executor {
+    GpuReport detect(const Control& control) override { return worker.detect(control); }
+    void prepare(const Job& job, const Control& control) override { worker.prepare(job, control); }
+    Program compile(const CompileRequest& request, const Control& control) override {
+      if (!std::exchange(hasCompiled, true)) throw WorkerLost("It was killed.");
+      return worker.compile(request, control);
+    }
+    Execution execute(const Job& job, const Control& control) override {
+      if (!std::exchange(hasRun, true)) throw WorkerLost("It was killed.");
+      return worker.execute(job, control);
+    }
+    Worker worker;
+    bool hasCompiled = false;
+    bool hasRun = false;
+  } unused;
+  ScriptedSweep sweep(0);
+  sweep.request.environment = {};
+  sweep.request.setup.device = defaultCard();
+  const SweepResult result = runSweep(sweep.request, unused, [] { return std::make_unique<Flaky>(); }, {});
+  EXPECT_EQ(blocksOf(result), everyScriptedBlock());
 }
 
 TEST(SeveralGpus, AFasterCardDoesNotDecideTheBest) {

@@ -2,6 +2,7 @@
 
 #include "core/device/catalogue.h"
 #include "core/launch/launch_code.h"
+#include "core/sweep/edits.h"
 #include "tests/support/matchers.h"
 // After GoogleTest, which it builds on.
 #include <rapidcheck/gtest.h>

@@ -10,6 +10,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/sweep/axis_names.h"
 #include "core/sweep/space.h"
 #include "core/sweep/sweep_gpus.h"
 #include "ui/model/sweep_edits.h"
