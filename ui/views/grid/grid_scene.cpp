@@ -58,7 +58,7 @@ void drawGridScene(Drawing& drawing, const GridScene& scene) {
   drawSm(sm, scene);
 
   const double gap = line * 0.7;
-  const double high = std::clamp(drawing.room().height() - sm.bottom() - gap, line * 6, line * 24);
+  const double high = std::clamp(drawing.room().height() - sm.bottom() - gap, line * 5, line * 24);
   const bool sideBySide = width >= line * 26;
   const double wide = sideBySide ? (width - (line * 1.5)) / 2 : width;
   const QRectF grid(0, 0, wide, high);

@@ -102,7 +102,7 @@ void drawWarps(Drawing& drawing, const QRectF& area, const GridScene& scene) {
   if (threads > limit.threads) rest.setTop(rest.top() + (line * 1.2));
   const double warps = real(ceilDiv(threads, warpSize));
   const QRectF band(rest.topLeft(),
-                    QSizeF(rest.width(), std::max(rest.height() - legendHigh - (line * 0.3), line * 2.5)));
+                    QSizeF(rest.width(), std::max(rest.height() - legendHigh - (line * 0.3), line * 1.4)));
   const Ruler ruler(band, std::max(warps, 8.0));
   const double allowedWarps = real(limit.threads) / warpSize;
   const bool showsEach = warps * 3 <= band.width();
