@@ -31,7 +31,6 @@ class ProgramPane : public QScrollArea {
   ProgramPane(Workbench& bench, QWidget* story) : m_bench(bench), m_model(bench), m_story(story) {
     setAccessibleName("Your program");
     auto* content = new QWidget;
-    content->setBackgroundRole(QPalette::Base);
     auto* column = new QVBoxLayout(content);
     column->setContentsMargins(8, 6, 8, 6);
     for (QBoxLayout* section : {m_guesses, m_kernels}) {
