@@ -67,6 +67,7 @@ TEST(TraceInWindow, AFailedCopyShowsItsFixWithoutAnotherExperimentsControls) {
   EXPECT_THAT(ui.text("Code: Allocate*"), HasSubstr("std::vector"));
   EXPECT_FALSE(ui.shows("Verdict"));
   EXPECT_FALSE(ui.shows("Device"));
+  EXPECT_FALSE(ui.widget("Run")->isEnabled()) << "it would run the sample behind the trace";
   EXPECT_THAT(ui.text("Status"), HasSubstr("watched"));
   EXPECT_EQ(ui.window().windowTitle(), "Trace – launchlab");
   ui.clickTab("Limits");

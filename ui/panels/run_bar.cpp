@@ -116,7 +116,7 @@ QString RunBar::note() const {
 
 void RunBar::refresh() {
   listDevices();
-  m_run->setEnabled(m_bench.document() != nullptr && !m_bench.isRunning());
+  m_run->setEnabled(m_bench.document() != nullptr && !m_bench.isRunning() && m_card->isVisible());
   m_sweep->setEnabled(m_run->isEnabled());
   const std::optional<double> done = m_bench.sweeper().progress();
   m_bar->setRange(0, done ? 100 : 0);

@@ -16,7 +16,7 @@ class RunBar : public QToolBar {
  public:
   explicit RunBar(Workbench& bench);
 
-  /// A trace with no launch to judge has no use for a card.
+  /// A trace with no launch to judge has no use for a card, and nothing to run.
   void showCard(bool shown) { m_card->setVisible(shown); }
   /// Its tip names the first of its keys.
   QAction* addButton(const QString& text, const QList<QKeySequence>& keys);
