@@ -30,8 +30,6 @@ class Editing : public testing::Test {
       "[[launch]]\nkernel = 'scale'\nblock = 64\ngrid = 2\nargs = ['x', 'y', 100]\n"
       "[sweep]\n'block.x' = [64, 128]\n";
 
-  void TearDown() override { QSettings("launchlab", "window").clear(); }
-
   static std::string replaced(std::string text, const std::string& from, const std::string& to) {
     return text.replace(text.find(from), from.size(), to);
   }

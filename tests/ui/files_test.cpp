@@ -1,5 +1,4 @@
 #include <QImage>
-#include <QSettings>
 
 #include "core/base/files.h"
 #include "core/experiment/sample_index.h"
@@ -12,8 +11,6 @@ namespace launchlab::test {
 
 class Files : public testing::Test {
  protected:
-  void TearDown() override { QSettings("launchlab", "window").clear(); }
-
   FakeDriver driver;
   TemporaryFolder folder;
 };

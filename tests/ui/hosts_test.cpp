@@ -21,10 +21,6 @@ class HostsInTheWindow : public testing::Test {
     m_noCompiler.emplace("LAUNCHLAB_CUDA", m_folder.path());
   }
 
-  void TearDown() override {
-    for (const char* name : {"hosts", "window"}) QSettings("launchlab", name).clear();
-  }
-
   [[nodiscard]] const SshServer& server() const { return *m_server; }
   /// With the compiler that the laptop lacks.
   void restartBox() {
