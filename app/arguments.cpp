@@ -7,6 +7,7 @@
 #include "app/parser.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/experiment/view_names.h"
 #include "core/report/report.h"
 
 namespace launchlab {
@@ -63,9 +64,9 @@ void addSetupFlags(CLI::App& command, Arguments& arguments) {
   addAxes(command, "--block", launch.block, "Threads in a block");
   addCount(command, "--shared", launch.shared, "BYTES", "Dynamic shared memory for each block");
   command.add_flag("--opt-in", launch.optIn, "Raise the kernel's dynamic shared memory limit");
-  command.add_option("--carveout", launch.carveout, "Preferred shared memory carve-out; -1 for the default")
+  command.add_option("--carveout", launch.carveout, "Preferred shared memory carve-out, 0 to 100; -1 for the default")
       ->type_name("PERCENT")
-      ->check(CLI::Range(-1, 100));
+      ->check(CLI::Range(-1, 100).description(""));
   addAxes(command, "--cluster", launch.cluster, "Blocks in a cluster");
   command.add_flag("--cooperative", launch.cooperative, "Launch cooperatively");
 }
@@ -148,9 +149,9 @@ void addWindowFlags(CLI::App& command, WindowFlags& window) {
   command.add_flag("--present", window.presents, "Start in presentation mode");
   command.add_flag("--hide-diagnosis", window.hidesDiagnosis, "Show the symptoms only, until Reveal is pressed");
   command.add_option("--step", window.step, "Set up this step of the story, counting from 1")
-      ->check(CLI::Range(1, 10'000));
-  command.add_option("--view", window.view, "The view to show")
-      ->check(CLI::IsMember({"limits", "grid", "occupancy", "host", "timing", "correctness", "memory", "source"}));
+      ->type_name("N")
+      ->check(CLI::Range(1, 10'000).description(""));
+  command.add_option("--view", window.view, "The view to show")->check(CLI::IsMember(viewKeywords()));
   command.add_option("--theme", window.theme, "Colours")->check(CLI::IsMember({"light", "dark"}));
   const auto parseSize = [&](const std::string& text) {
     const size_t cross = text.find('x');

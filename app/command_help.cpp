@@ -13,7 +13,7 @@ FlagHelp describeFlag(const CLI::Option& option) {
   if (flag.names.empty()) {
     flag.value = option.get_name();
   } else if (option.get_items_expected_max() > 0) {
-    // CLI11 adds what its checks allow: "TEXT:{warm,cold}", "PERCENT:INT in [-1 - 100]".
+    // CLI11 adds what its checks allow: "TEXT:{warm,cold}".
     const std::string type = option.get_type_name();
     flag.value = type.substr(0, type.find(':'));
     if (const size_t open = type.find(":{"); open != notFound) {

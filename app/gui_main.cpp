@@ -68,9 +68,8 @@ void openAsAsked(MainWindow& window, Arguments arguments) {
   Workbench& bench = window.bench();
   if (arguments.runtime != 0) bench.setRuntime(arguments.runtime);
   const bool namesDevice = !arguments.device.empty() || arguments.on != RunOn::Auto;
-  const bool changesLaunch =
-      !arguments.parameters.empty() || !launchEdits(arguments.launch, 0).empty() || arguments.launch.index;
-  if (arguments.experiment.empty() && !namesDevice && !changesLaunch && !arguments.window.sweep) {
+  const bool changesSetup = !arguments.parameters.empty() || changesLaunch(arguments.launch) || arguments.launch.index;
+  if (arguments.experiment.empty() && !namesDevice && !changesSetup && !arguments.window.sweep) {
     window.resume();
   } else {
     if (arguments.experiment.empty()) arguments.experiment = openingSample;
@@ -81,17 +80,13 @@ void openAsAsked(MainWindow& window, Arguments arguments) {
       bench.sweeper().open(arguments.experiment);
       arguments.experiment = bench.document()->file().path;
     } else if (isSourceFile(arguments.experiment)) {
-      const DraftFlags& flags = arguments.draft;
-      bench.keeper().drafter().open(arguments.experiment,
-                                    {.kernel = flags.kernel,
-                                     .includeFolders = {flags.includeFolders.begin(), flags.includeFolders.end()},
-                                     .compilerOptions = flags.compilerOptions});
+      bench.keeper().drafter().open(arguments.experiment, draftOptionsFrom(arguments.draft));
       arguments.experiment = bench.document()->origin();
     } else {
       bench.open(loadExperiment(arguments.experiment));
     }
     // A file with mistakes still opens, and shows them, unless flags need to read it.
-    if (namesDevice || changesLaunch) {
+    if (namesDevice || changesSetup) {
       const Setup setup = setupFrom(arguments, bench.environment());
       if (namesDevice) bench.chooseDevice(setup.device);
       bench.edit(setup.edits, "the command line's changes");

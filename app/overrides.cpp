@@ -10,6 +10,16 @@
 namespace launchlab {
 namespace {
 
+/// The file or sample that was named, or a draft when that is a source file.
+ExperimentFile experimentFrom(const Arguments& arguments) {
+  const DraftFlags& flags = arguments.draft;
+  if (isSourceFile(arguments.experiment)) return draftExperiment(arguments.experiment, draftOptionsFrom(flags)).file;
+  if (!flags.kernel.empty() || !flags.includeFolders.empty() || !flags.compilerOptions.empty())
+    throw InputError(
+        "--kernel, --include and --option go with a .cu file. An experiment has [[launch]] and [compiler].");
+  return loadExperiment(arguments.experiment);
+}
+
 int chosenLaunch(const LaunchFlags& flags, const Setup& setup) {
   const Experiment experiment = setup.experiment();
   const auto count = static_cast<int>(experiment.launches.size());
@@ -45,13 +55,10 @@ DraftOptions draftOptionsFrom(const DraftFlags& flags) {
       flags.kernel, flags.output, {flags.includeFolders.begin(), flags.includeFolders.end()}, flags.compilerOptions};
 }
 
-ExperimentFile experimentFrom(const Arguments& arguments) {
-  const DraftFlags& flags = arguments.draft;
-  if (isSourceFile(arguments.experiment)) return draftExperiment(arguments.experiment, draftOptionsFrom(flags)).file;
-  if (!flags.kernel.empty() || !flags.includeFolders.empty() || !flags.compilerOptions.empty())
-    throw InputError(
-        "--kernel, --include and --option go with a .cu file. An experiment has [[launch]] and [compiler].");
-  return loadExperiment(arguments.experiment);
+std::pair<std::string, std::string> nameAndValue(std::string_view flag, const std::string& assignment) {
+  const size_t equals = assignment.find('=');
+  if (equals == notFound) throw InputError(fmt::format("{} {}: expected NAME=VALUE.", flag, assignment));
+  return {std::string(trimmed(assignment.substr(0, equals))), assignment.substr(equals + 1)};
 }
 
 Setup setupFrom(const Arguments& arguments, const Environment& environment) {
@@ -61,13 +68,10 @@ Setup setupFrom(const Arguments& arguments, const Environment& environment) {
   setup.runtime = runtimeFrom(arguments, environmentFor(environment, setup.device));
   if (arguments.command != Command::Check) setup.size = sizeFor(setup.device);
   for (const std::string& assignment : arguments.parameters) {
-    const size_t equals = assignment.find('=');
-    if (equals == std::string::npos) throw InputError(fmt::format("--set {}: expected NAME=VALUE.", assignment));
-    for (Edit& edit :
-         parameterEdits(experiment, std::string(trimmed(assignment.substr(0, equals))), assignment.substr(equals + 1)))
-      setup.edits.push_back(std::move(edit));
+    const auto [name, value] = nameAndValue("--set", assignment);
+    for (Edit& edit : parameterEdits(experiment, name, value)) setup.edits.push_back(std::move(edit));
   }
-  if (arguments.launch.index || !launchEdits(arguments.launch, 0).empty())
+  if (arguments.launch.index || changesLaunch(arguments.launch))
     for (Edit& edit : launchEdits(arguments.launch, chosenLaunch(arguments.launch, setup)))
       setup.edits.push_back(std::move(edit));
   return setup;

@@ -10,12 +10,13 @@ namespace launchlab {
 Setup setupFrom(const Arguments& arguments, const Environment& environment);
 
 Edits launchEdits(const LaunchFlags& flags, int index);
+inline bool changesLaunch(const LaunchFlags& flags) { return !launchEdits(flags, 0).empty(); }
 
 int runtimeFrom(const Arguments& arguments, const Environment& environment);
 
 DraftOptions draftOptionsFrom(const DraftFlags& flags);
 
-/// The file or sample that was named, or a draft when that is a source file.
-ExperimentFile experimentFrom(const Arguments& arguments);
+/// The two sides of a flag's NAME=VALUE.
+std::pair<std::string, std::string> nameAndValue(std::string_view flag, const std::string& assignment);
 
 }  // namespace launchlab

@@ -13,12 +13,6 @@ namespace {
 
 constexpr size_t mostVariants = 64;
 
-std::pair<std::string, std::string> nameAndValue(const std::string& assignment) {
-  const size_t equals = assignment.find('=');
-  if (equals == std::string::npos) throw InputError(fmt::format("--over {}: expected NAME=VALUES.", assignment));
-  return {std::string(trimmed(assignment.substr(0, equals))), assignment.substr(equals + 1)};
-}
-
 /// What the other flags set, by the name that an axis for it would have.
 std::map<std::string, std::string> pinnedValues(const Arguments& arguments) {
   const LaunchFlags& flags = arguments.launch;
@@ -29,8 +23,10 @@ std::map<std::string, std::string> pinnedValues(const Arguments& arguments) {
       pinned[fmt::format("{}.{}", key, axisNames[axis])] = std::to_string((*size)[axis]);
   }
   for (const Edit& edit : launchEdits(flags, 0)) pinned.emplace(edit.key, edit.value);
-  for (const std::string& assignment : arguments.parameters)
-    pinned[nameAndValue(assignment).first] = nameAndValue(assignment).second;
+  for (const std::string& assignment : arguments.parameters) {
+    const auto [name, value] = nameAndValue("--set", assignment);
+    pinned[name] = value;
+  }
   return pinned;
 }
 
@@ -38,7 +34,7 @@ void replaceAxes(const std::vector<std::string>& assignments, Setup& setup) {
   setup.edits.push_back({{}, "sweep", ""});
   std::set<std::string> names;
   for (const std::string& assignment : assignments) {
-    const auto [name, values] = nameAndValue(assignment);
+    const auto [name, values] = nameAndValue("--over", assignment);
     if (!names.insert(name).second) throw InputError(fmt::format("--over {}: '{}' is swept twice.", assignment, name));
     setup.edits.push_back(axisEdit(name, values));
   }
@@ -85,7 +81,7 @@ void applySweepFlags(const Arguments& arguments, Setup& setup) {
   const Experiment experiment = setup.experiment();
   if (experiment.sweep.axes.empty()) return;
   const SweepSpace space(setup, flags.index);
-  if (!flags.index && experiment.launches.size() > 1 && !launchEdits(flags, 0).empty())
+  if (!flags.index && experiment.launches.size() > 1 && changesLaunch(flags))
     for (const int launch : variantsIn(space, setup))
       for (Edit& edit : launchEdits(flags, launch)) setup.edits.push_back(std::move(edit));
   if (arguments.sweep.axes.empty()) pinAxes(pinnedValues(arguments), space, setup);

@@ -7,7 +7,6 @@ namespace launchlab {
 
 /// Each returns the exit status.
 int devicesCommand(const Arguments& arguments);
-int changeCardsCommand(const Arguments& arguments);
 int explainCommand(const Arguments& arguments);
 int samplesCommand(const Arguments& arguments);
 int checkCommand(const Arguments& arguments);

@@ -35,6 +35,7 @@ constexpr const char* kernelWithHeaders = R"(#include <cooperative_groups.h>
 #include <cub/warp/warp_reduce.cuh>
 #include <cuda_fp16.h>
 #include <curand_kernel.h>
+#include "core/device/cuda_version.h"
 __global__ void count(int* out) {
   __shared__ cub::WarpReduce<int>::TempStorage storage;
   const unsigned rank = cooperative_groups::this_thread_block().thread_rank();
@@ -74,8 +75,6 @@ std::string loadablePath(const std::string& library) {
   return handle != nullptr && dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0 ? map->l_name : "";
 }
 
-std::string cudaVersionText(int version) { return fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10); }
-
 void addGpus(std::vector<Checkup>& checkups, const Environment& environment, const std::string& host) {
   for (const Device& gpu : environment.driver.gpus)
     if (gpu.host == host)
@@ -90,7 +89,7 @@ Checkup examineDriver(const GpuReport& driver) {
                   .path = loadablePath("libcuda.so.1"),
                   .problem = driver.problem,
                   .cost = "Kernels run here only on the simulator, so times are estimates, and watch sees nothing."};
-  if (driver.driverVersion != 0) checkup.detail = "supports " + cudaVersionText(driver.driverVersion);
+  if (driver.driverVersion != 0) checkup.detail = "supports " + formatCudaVersion(driver.driverVersion);
   if (checkup.path.empty())
     checkup.remedy =
         "With an NVIDIA GPU: sudo apt install nvidia-driver (Debian's non-free), or sudo ubuntu-drivers install";
@@ -114,7 +113,7 @@ Checkup examineHeaders(const Device& device, Executor& worker) {
 
 void addHost(std::vector<Checkup>& checkups, const Environment& environment, const RemoteHost& host, Executor& worker) {
   std::vector<std::string> facts;
-  if (host.driverVersion != 0) facts.push_back("driver supports " + cudaVersionText(host.driverVersion));
+  if (host.driverVersion != 0) facts.push_back("driver supports " + formatCudaVersion(host.driverVersion));
   if (host.nvrtcMajor != 0) facts.push_back(fmt::format("NVRTC {}", host.nvrtcMajor));
   checkups.push_back({.name = "host",
                       .host = host.name,

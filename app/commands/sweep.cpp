@@ -41,7 +41,7 @@ SweepRequest requestFromExperiment(const Arguments& arguments, const Environment
 }
 
 SweepRequest requestFromSavedSweep(const Arguments& arguments, const Environment& environment, SweepResult saved) {
-  if (!arguments.parameters.empty() || !arguments.sweep.axes.empty() || !launchEdits(arguments.launch, 0).empty())
+  if (!arguments.parameters.empty() || !arguments.sweep.axes.empty() || changesLaunch(arguments.launch))
     throw InputError(arguments.experiment + ": a saved sweep resumes as it was. To change it, sweep its experiment.");
   SweepRequest request{.environment = environment, .earlier = std::move(saved)};
   const SweepResult& earlier = *request.earlier;

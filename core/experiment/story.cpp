@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/experiment/toml_field.h"
+#include "core/experiment/view_names.h"
 
 namespace launchlab {
 namespace {
@@ -64,8 +65,7 @@ void readBlock(const std::string& toml, const std::filesystem::path& file, Story
   for (const char* key : {"block", "grid", "shared", "opt_in"})
     if (const auto field = root.find(key))
       step.launchSettings.push_back({key, launchValue(key, *field), field->place()});
-  const std::vector<std::string> views{"limits", "grid",        "occupancy", "host",
-                                       "timing", "correctness", "memory",    "source"};
+  const std::vector<std::string> views = viewKeywords();
   if (const auto field = root.find("view")) step.view = views[field->oneOf(views)];
   if (const auto field = root.find("array")) step.array = field->text();
   if (const auto field = root.find("run")) step.run = field->flag();

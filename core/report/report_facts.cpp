@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/device/cuda_version.h"
 #include "core/launch/cuda_error.h"
 #include "core/launch/launch_code.h"
 #include "core/report/verdict.h"
@@ -85,8 +86,7 @@ Facts factsOfSetting(const Report& report) {
   if (result.status > Status::Stopped) facts.emplace_back("CUDA's error", describeCudaError(result));
   if (result.device) facts.emplace_back("Card", describeDevice(*result.device));
   const int driver = report.driver.driverVersion;
-  facts.emplace_back("Driver",
-                     driver == 0 ? "none found" : fmt::format("for CUDA {}.{}", driver / 1000, driver % 1000 / 10));
+  facts.emplace_back("Driver", driver == 0 ? "none found" : "for " + formatCudaVersion(driver));
   facts.emplace_back("Runtime", fmt::format("errors are named as CUDA {} names them", report.runtime));
   if (!report.compiler.empty()) facts.emplace_back("Compiler", report.compiler);
   if (report.experiment && !report.experiment->compilerOptions.empty())
