@@ -35,9 +35,8 @@ bool Descriptor::readExactly(std::span<char> bytes) const {
   return true;
 }
 
-std::string Descriptor::readToEnd(size_t expectedSize) const {
+std::string Descriptor::readToEnd() const {
   std::string contents;
-  contents.reserve(expectedSize);
   std::array<char, 65536> chunk{};
   while (true) {
     const ssize_t count = read(m_number, chunk.data(), chunk.size());

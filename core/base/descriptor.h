@@ -24,7 +24,7 @@ class Descriptor {
   [[nodiscard]] bool writeAll(std::string_view bytes) const;
   /// False when the input ends first.
   [[nodiscard]] bool readExactly(std::span<char> bytes) const;
-  [[nodiscard]] std::string readToEnd(size_t expectedSize = 0) const;
+  [[nodiscard]] std::string readToEnd() const;
   /// True once a read would not block.
   [[nodiscard]] bool waitReadable(int milliseconds) const;
 

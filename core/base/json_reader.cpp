@@ -16,8 +16,7 @@ namespace {
 constexpr int deepestNesting = 100;
 
 bool isOfNumber(char letter) {
-  return (letter >= '0' && letter <= '9') || letter == '.' || letter == '-' || letter == '+' || letter == 'e' ||
-         letter == 'E';
+  return isDigit(letter) || letter == '.' || letter == '-' || letter == '+' || letter == 'e' || letter == 'E';
 }
 
 }  // namespace

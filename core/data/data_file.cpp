@@ -4,21 +4,18 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
-#include <map>
 
 #include "core/base/arithmetic.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/data/npy.h"
+#include "core/data/npz.h"
 #include "core/data/text_file.h"
 #include "core/source/encoding.h"
 
 namespace launchlab {
 namespace {
-
-constexpr std::string_view zipStart = "PK\3\4";
 
 bool hasExtension(const std::string& lowerName, std::initializer_list<std::string_view> extensions) {
   return std::ranges::any_of(extensions, [&](std::string_view extension) { return lowerName.ends_with(extension); });
@@ -50,38 +47,6 @@ void refuseOtherFormats(std::string_view contents) {
        {"version https://git-lfs", "a Git LFS pointer, not the data. Run git lfs pull"}}};
   for (const auto& [start, advice] : formats)
     if (contents.starts_with(start)) throw InputError(fmt::format("it is {}.", advice));
-}
-
-/// The .npy inside what numpy.savez writes.
-std::string_view arrayInZip(std::string_view zip, const std::string& wanted) {
-  const auto part = [&](size_t at, size_t size) {
-    if (at > zip.size() || size > zip.size() - at)
-      throw InputError("it is a zip archive that is damaged, or over 4 GiB.");
-    return zip.substr(at, size);
-  };
-  const auto number = [&](size_t at, size_t size) {
-    size_t value = 0;
-    std::memcpy(&value, part(at, size).data(), size);
-    return value;
-  };
-  const size_t end = zip.rfind("PK\5\6");
-  std::map<std::string, size_t> entries;
-  for (size_t at = number(std::min(end, zip.size()) + 16, 4); part(at, 4) == "PK\1\2";
-       at += 46 + number(at + 28, 2) + number(at + 30, 2) + number(at + 32, 2))
-    if (const std::string_view name = part(at + 46, number(at + 28, 2)); name.ends_with(".npy"))
-      entries.emplace(name.substr(0, name.size() - 4), at);
-  if (entries.empty())
-    throw InputError(
-        "it is a zip archive with no .npy in it. Save a spreadsheet as CSV, and a tensor with numpy.save.");
-  const auto entry = wanted.empty() && entries.size() == 1 ? entries.begin() : entries.find(wanted);
-  if (entry == entries.end())
-    throw InputError(fmt::format(R"(its arrays are {}. Choose one with {{ file = …, array = "{}" }}.{})",
-                                 joined(keysOf(entries), ", "), entries.begin()->first,
-                                 wanted.empty() ? "" : didYouMean(wanted, keysOf(entries))));
-  if (number(entry->second + 10, 2) != 0)
-    throw InputError("it is compressed. Save it with numpy.savez or numpy.save, or unzip it and name the .npy.");
-  const size_t header = number(entry->second + 42, 4);
-  return part(header + 30 + number(header + 26, 2) + number(header + 28, 2), number(entry->second + 20, 4));
 }
 
 /// Lines up numbers that were stored in binary with the buffer's.
@@ -190,7 +155,7 @@ Format formatOf(const std::string& name, std::string_view contents, const Destin
   if (hasExtension(lowerName, {".bin", ".raw"}) || destination.options.stored || destination.options.bigEndian)
     return Format::Raw;
   const bool isTextByName = hasExtension(lowerName, {".csv", ".tsv", ".txt"}) || contents.starts_with("\xFF\xFE");
-  if (contents.starts_with(zipStart)) return Format::Npy;
+  if (isZip(contents)) return Format::Npy;
   refuseOtherFormats(contents);
   if (hasExtension(lowerName, {".npy", ".npz"})) return Format::Npy;
   if (!looksBinary(contents) || (isTextByName && encodingOf(contents).starts_with("UTF-16"))) return Format::Text;
@@ -204,7 +169,7 @@ Array parse(const std::string& name, std::string_view contents, const Destinatio
     case Format::Text: return parseTextFile(source::toUtf8(contents, encodingOf(contents)), destination);
     case Format::Npy: break;
   }
-  Array stored = parseNpy(contents.starts_with(zipStart) ? arrayInZip(contents, destination.options.array) : contents);
+  Array stored = parseNpy(isZip(contents) ? npyInZip(contents, destination.options.array) : contents);
   if (keepsType && !destination.shape) return stored;
   const Destination typed{keepsType ? stored.type() : destination.type, destination.shape, destination.options};
   return convert(std::move(stored), typed);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/base/arithmetic.h"
 #include "core/base/error.h"
@@ -21,7 +20,7 @@ Shape withoutOnes(Shape shape) {
 /// "Pos_0" and ".pos[0]" are one name.
 std::string comparable(std::string_view name) {
   std::string text = lowerCase(name);
-  std::erase_if(text, [](unsigned char letter) { return letter < 0x80 && std::isalnum(letter) == 0; });
+  std::erase_if(text, [](char letter) { return (letter & 0x80) == 0 && !isLetterOrDigit(letter); });
   return text;
 }
 

@@ -113,12 +113,11 @@ TextLines splitLines(std::string_view text, uint64_t skip) {
   return found;
 }
 
-bool unwrapLists(TextLines& lines, std::string& storage) {
-  if (!looksLikeLists(lines.lines)) return false;
+void unwrapLists(TextLines& lines, std::string& storage) {
+  if (!looksLikeLists(lines.lines)) return;
   ListReader reader;
   for (const TextLine& line : lines.lines) reader.read(line);
   lines.lines = reader.lines(storage);
-  return true;
 }
 
 Row splitRow(const TextLine& line, const Dialect& dialect) {

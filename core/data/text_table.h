@@ -28,8 +28,8 @@ struct TextLines {
 TextLines splitLines(std::string_view text, uint64_t skip);
 
 /// Turns lists as Python, NumPy, PyTorch and C print them into one line of numbers for each innermost list. The
-/// numbers of the lines that they came from are kept. False for any other text. `storage` then holds the lines.
-bool unwrapLists(TextLines& lines, std::string& storage);
+/// numbers of the lines that they came from are kept. `storage` then holds the lines. Any other text is left alone.
+void unwrapLists(TextLines& lines, std::string& storage);
 
 struct Dialect {
   /// Any of them ends a cell. With none, a line is one cell.

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
+#include <functional>
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/json_reader.h"
@@ -134,7 +134,7 @@ std::vector<fs::path> filesOf(const std::string& name) {
 
 std::string comparableName(std::string_view name) {
   std::string letters = lowerCase(name);
-  std::erase_if(letters, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+  std::erase_if(letters, std::not_fn(isLetterOrDigit));
   return letters;
 }
 

@@ -9,7 +9,6 @@
 #include "core/base/text.h"
 #include "core/experiment/toml_access.h"
 #include "core/experiment/written.h"
-#include "core/source/encoding.h"
 
 namespace launchlab {
 namespace {
@@ -21,10 +20,7 @@ size_t offsetOf(std::string_view text, toml::source_position position) {
 class Splicer {
  public:
   Splicer(std::string& text, const Edit& edit)
-      : m_text(text),
-        m_edit(edit),
-        m_root(parseToml(text, "the experiment")),
-        m_lineEnd(contains(text, "\r\n") ? "\r\n" : "\n") {}
+      : m_text(text), m_edit(edit), m_root(parseToml(text, "the experiment")), m_lineEnd(lineEndOf(text)) {}
 
   void apply() {
     const toml::table* table = findTable(m_root, m_edit.table);
@@ -63,14 +59,12 @@ class Splicer {
     return last;
   }
 
-  [[nodiscard]] size_t nextLine(size_t at) const { return std::min(m_text.find('\n', at), m_text.size() - 1) + 1; }
-
   void remove(const toml::table& table, const toml::node& node) {
     const size_t key = offsetOf(m_text, table.find(m_edit.key)->first.source().begin);
     const size_t after = m_text.find_first_not_of(" \t", end(node));
     const size_t before = key == 0 ? notFound : m_text.find_last_of("\n{,", key - 1);
     if (before == notFound || m_text[before] == '\n')
-      m_text.erase(before + 1, nextLine(end(node)) - (before + 1));
+      m_text.erase(before + 1, nextLine(m_text, end(node)) - (before + 1));
     else if (m_text[after] == ',')
       m_text.erase(before + 1, after - before);
     else
@@ -84,7 +78,7 @@ class Splicer {
       if (child.is_table() && opensWith(child, '[')) return removeInside(key);
       last = std::max(last, lastValueEnd(child));
     }
-    m_text.erase(begin(table), nextLine(last) - begin(table));
+    m_text.erase(begin(table), nextLine(m_text, last) - begin(table));
   }
 
   void removeInside(std::string_view key) {
@@ -114,7 +108,7 @@ class Splicer {
     if (!path.empty() && opensWith(*table, '{'))
       m_text.insert(std::max(last, begin(*table) + 1), (last != 0 ? ", " : " ") + assignment);
     else
-      m_text.insert(nextLine(std::max(last, path.empty() ? 0 : begin(*table))), assignment + m_lineEnd);
+      m_text.insert(nextLine(m_text, std::max(last, path.empty() ? 0 : begin(*table))), assignment + m_lineEnd);
   }
 
   std::string& m_text;
@@ -164,7 +158,7 @@ std::string withEdits(std::string text, const Edits& edits) {
     Splicer(text, edit).apply();
     if (contains(text, "guessed")) Splicer(text, endOfGuess(edit)).apply();
   }
-  return source::fromUtf8(text, decoded.encoding).value_or(text);
+  return decoded.encode(text);
 }
 
 }  // namespace launchlab

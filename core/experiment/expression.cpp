@@ -183,13 +183,12 @@ class Expression::Parser {
 
   size_t primary() {
     const std::string_view text = rest();
-    const auto* end = std::find_if(text.begin(), text.end(), [](unsigned char letter) {
-      return std::isalnum(letter) == 0 && letter != '_' && letter != '.' && letter != '\'';
-    });
+    const auto* end = std::find_if(
+        text.begin(), text.end(), [](char letter) { return !isNameLetter(letter) && letter != '.' && letter != '\''; });
     const std::string word(text.begin(), end);
     if (word.empty()) fail("a number or a name");
     m_at += word.size();
-    if (std::isdigit(static_cast<unsigned char>(word[0])) != 0) {
+    if (isDigit(word[0])) {
       const auto number = integerLiteral(word);
       if (!number) throw InputError(fmt::format("'{}' is not a 64-bit integer.", word));
       return add({Kind::Literal, word, *number});

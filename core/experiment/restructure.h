@@ -11,12 +11,6 @@ namespace launchlab {
 /// whatever is there, a whole buffer or launch included. Guesses about it end.
 std::string withValue(std::string text, const KeyPath& path, const std::string& toml);
 
-/// Renames an entry of [params], [buffers], [defines] or [symbols], and every use of it.
-std::string withRenamed(std::string text, const KeyPath& path, const std::string& name);
-
-/// Throws an InputError that says why no new entry of this table can have that name.
-void requireFreeName(const Written& root, const std::string& table, const std::string& name);
-
 /// Makes in `text` the changes that led from `before` to `after`, key by key, with their guesses.
 std::string withChangesBetween(std::string text, const std::string& before, const std::string& after);
 

@@ -82,6 +82,10 @@ void requireShortKeys(std::string_view text, const std::string& file) {
 
 }  // namespace
 
+std::string DecodedToml::encode(const std::string& changed) const {
+  return source::fromUtf8(changed, encoding).value_or(changed);
+}
+
 DecodedToml decodeToml(std::string_view bytes) {
   DecodedToml decoded{.encoding = source::guessEncoding(bytes)};
   decoded.text = source::toUtf8(bytes, decoded.encoding);
@@ -119,6 +123,14 @@ toml::table* findTable(toml::table& root, const std::vector<std::string>& path) 
     if (node == nullptr) return nullptr;
   }
   return node->as_table();
+}
+
+std::string lineEndOf(std::string_view text) { return contains(text, "\r\n") ? "\r\n" : "\n"; }
+
+size_t nextLine(std::string_view text, size_t at) { return std::min(text.find('\n', at), text.size() - 1) + 1; }
+
+bool isWithinKey(const std::string& key, const std::string& outer) {
+  return key == outer || key.starts_with(outer + ".");
 }
 
 }  // namespace launchlab

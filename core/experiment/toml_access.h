@@ -12,6 +12,9 @@ struct DecodedToml {
   std::string text;
   /// What the file was saved in.
   std::string encoding;
+
+  /// A changed text in that encoding again, or as it is where the encoding cannot hold it.
+  [[nodiscard]] std::string encode(const std::string& changed) const;
 };
 DecodedToml decodeToml(std::string_view bytes);
 
@@ -20,5 +23,13 @@ toml::table parseToml(std::string_view text, const std::string& file);
 
 /// Follows keys and array indices. Null when the path leads nowhere.
 toml::table* findTable(toml::table& root, const std::vector<std::string>& path);
+
+/// The text's own way to end a line.
+std::string lineEndOf(std::string_view text);
+/// Where the line after the one at `at` starts, or else the text's end.
+size_t nextLine(std::string_view text, size_t at);
+
+/// Whether a dotted key is `outer` or inside it.
+bool isWithinKey(const std::string& key, const std::string& outer);
 
 }  // namespace launchlab

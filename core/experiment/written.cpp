@@ -1,7 +1,6 @@
 #include "core/experiment/written.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/base/text.h"
 #include "core/experiment/edit.h"
@@ -107,7 +106,7 @@ size_t TomlOffsets::of(uint32_t line, uint32_t column) {
     m_line = m_column = 1;
     m_at = m_text.size() - withoutByteOrderMark(m_text).size();
   }
-  for (; m_line < line; ++m_line, m_column = 1) m_at = std::min(m_text.find('\n', m_at), m_text.size() - 1) + 1;
+  for (; m_line < line; ++m_line, m_column = 1) m_at = nextLine(m_text, m_at);
   size_t at = m_at;
   for (uint32_t passed = m_column; passed < column && at < m_text.size(); ++passed) {
     const bool leavesLine = m_text[at++] == '\n';
@@ -120,9 +119,8 @@ size_t TomlOffsets::of(uint32_t line, uint32_t column) {
 }
 
 std::string tomlKey(const std::string& key) {
-  const bool bare = !key.empty() && std::all_of(key.begin(), key.end(), [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '_' || letter == '-';
-  });
+  const bool bare = !key.empty() && std::all_of(key.begin(), key.end(),
+                                                [](char letter) { return isNameLetter(letter) || letter == '-'; });
   return bare ? key : tomlString(key);
 }
 

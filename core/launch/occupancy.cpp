@@ -4,14 +4,10 @@
 
 #include <algorithm>
 #include <climits>
+#include "core/launch/registers.h"
 
 namespace launchlab {
 namespace {
-
-/// A compiler for this card would spill rather than pass its limit.
-uint64_t registersOn(const KernelFacts& facts, const Limits& limits) {
-  return facts.registersEstimated ? std::min(facts.registers, limits.registersPerThread) : facts.registers;
-}
 
 uint64_t blocksByRegisters(uint64_t registers, uint64_t warps, const Device& device) {
   const Limits& limits = device.limits;
@@ -21,9 +17,7 @@ uint64_t blocksByRegisters(uint64_t registers, uint64_t warps, const Device& dev
     return limits.registersPerSm /
            roundUp(roundUp(warps, limits.warpGranularity) * warpSize * registers, limits.registerUnit);
   const uint64_t perWarp = roundUp(warpSize * registers, limits.registerUnit);
-  // A block must fit every card of its major, so 6.0 is held to its siblings' four partitions.
-  const uint64_t partitions = device.architecture == 60 ? 4 : limits.warpGranularity;
-  if (perWarp * roundUp(warps, partitions) > limits.registersPerBlock) return 0;
+  if (perWarp * roundUp(warps, registerPartitions(device)) > limits.registersPerBlock) return 0;
   return roundDown(limits.registersPerSm / perWarp, limits.warpGranularity) / warps;
 }
 

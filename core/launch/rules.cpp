@@ -9,6 +9,11 @@
 namespace launchlab {
 namespace {
 
+/// In the order in which CUDA checks, which is not always that of cause and effect.
+constexpr auto ruleKinds =
+    std::to_array<std::string_view>({"zero-dim", "block-dim", "block-threads", "grid-dim", "launch-bounds", "cluster",
+                                     "cooperative", "shared-limit", "shared-opt-in", "registers", "param-size"});
+
 class Rules {
  public:
   Rules(const Launch& launch, int runtime)
@@ -178,10 +183,10 @@ class Rules {
 
 Findings brokenRules(const Launch& launch, int runtime) { return Rules(launch, runtime).apply(); }
 
+bool isLaunchRule(std::string_view kind) { return std::ranges::count(ruleKinds, kind) != 0; }
+
 std::string launchError(const Findings& broken) {
-  // The order in which CUDA checks, which is not always that of cause and effect.
-  for (const std::string_view kind : {"zero-dim", "block-dim", "block-threads", "grid-dim", "launch-bounds", "cluster",
-                                      "cooperative", "shared-limit", "shared-opt-in", "registers", "param-size"})
+  for (const std::string_view kind : ruleKinds)
     for (const Finding& finding : broken)
       if (finding.kind == kind && finding.isError()) return finding.cudaError;
   return cuda_error::success;

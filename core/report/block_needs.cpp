@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/experiment/scope.h"
+#include "core/launch/registers.h"
 #include "core/ptx/module.h"
 #include "core/sim/decode/loaded_module.h"
 
@@ -117,15 +118,14 @@ uint64_t totalBytes(const SharedParts& parts) {
 
 uint64_t registersOfBlock(const Launch& launch) {
   const Limits& limits = launch.limits();
-  const uint64_t each = launch.facts.registersEstimated ? std::min(launch.facts.registers, limits.registersPerThread)
-                                                        : launch.facts.registers;
+  const uint64_t each = registersOn(launch.facts, limits);
   const uint64_t warps = ceilDiv(launch.threads(), warpSize);
   if (launch.device->architecture < 20)
     return roundUp(saturatingMultiply(roundUp(warps, limits.warpGranularity), warpSize * each), limits.registerUnit);
   // A block is refused when its fullest partition overflows, as if all were that full.
   const bool refused = launch.threads() > threadsAllowedByRegisters(launch.facts, *launch.device);
-  const uint64_t partitions = launch.device->architecture == 60 ? 4 : limits.warpGranularity;
-  return saturatingMultiply(roundUp(warpSize * each, limits.registerUnit), roundUp(warps, refused ? partitions : 1));
+  const uint64_t partitions = refused ? registerPartitions(*launch.device) : 1;
+  return saturatingMultiply(roundUp(warpSize * each, limits.registerUnit), roundUp(warps, partitions));
 }
 
 }  // namespace launchlab

@@ -5,9 +5,12 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/report/path_shortener.h"
 #include "core/report/report_facts.h"
 #include "core/report/safe_text.h"
+#include "core/report/source_quotes.h"
 #include "core/report/verdict.h"
+#include "core/report/wrapping.h"
 #include "core/sweep/summary.h"
 
 namespace launchlab {
@@ -19,7 +22,6 @@ constexpr size_t mostBuffers = 10;
 constexpr size_t mostOutputLines = 12;
 constexpr size_t mostKernelLines = 60;
 constexpr size_t longestLine = 400;
-constexpr size_t postWidth = 100;
 
 size_t lineCount(std::string_view text) { return std::ranges::count(trimmed(text), '\n') + 1; }
 
@@ -32,18 +34,6 @@ std::string clipped(std::string_view line) {
 
 std::string andMore(size_t all, size_t shown, std::string_view noun) {
   return all > shown ? fmt::format("… and {}\n", counted(all - shown, fmt::format("more {}", noun))) : "";
-}
-
-/// Forums do not wrap what is in a fence.
-std::string wrapped(std::string_view text, std::string_view indent) {
-  std::string lines;
-  std::string line;
-  for (const std::string_view word : split(text, ' ')) {
-    if (!line.empty() && indent.size() + line.size() + word.size() >= postWidth)
-      lines += std::string(indent) + std::exchange(line, "") + '\n';
-    line += (line.empty() ? "" : " ") + std::string(word);
-  }
-  return lines + std::string(indent) + line + '\n';
 }
 
 /// Users' text goes only through `prose` and `block`, which keep it text and keep their folders out of it.
@@ -129,10 +119,10 @@ class Post {
       const std::string where = whereItHappened(finding, m_result);
       std::string text =
           fmt::format("{} [{}]{}\n", nameOf(finding.severity), finding.kind, where.empty() ? "" : " " + where);
-      text += wrapped(clipped(m_shorten(finding.message)), "  ");
+      text += wrapped(clipped(m_shorten(finding.message)), 2);  // forums do not wrap what is in a fence
       for (const QuotedLine& line : linesAround(finding, m_report.sources, finding.isError() ? 1 : 0))
         text += fmt::format("  {} {:>3} | {}\n", line.isNamed ? '>' : ' ', line.number, line.text);
-      if (!finding.fixes.empty()) text += wrapped("Fix: " + m_shorten(finding.fixes.front().label), "  ");
+      if (!finding.fixes.empty()) text += wrapped("Fix: " + m_shorten(finding.fixes.front().label), 2);
       parts.push_back(text);
     }
     return joined(parts, "\n") + andMore(all.size(), mostFindings, "finding");

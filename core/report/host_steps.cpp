@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/launch/cuda_error.h"
+#include "core/launch/rules.h"
 
 namespace launchlab {
 namespace {
@@ -57,9 +58,7 @@ class Locator {
       return refusedLaunch();
     if (isOneOf(m_finding.kind, {"device-memory", "copy-pointer", "copy-size", "host-overrun", "refused"}))
       return onHost();
-    if (isOneOf(m_finding.kind, {"zero-dim", "block-dim", "block-threads", "grid-dim", "launch-bounds", "cluster",
-                                 "cooperative", "shared-limit", "shared-opt-in", "registers", "param-size"}))
-      return refusedLaunch();
+    if (isLaunchRule(m_finding.kind)) return refusedLaunch();
     if (isOneOf(m_finding.kind, {"out-of-bounds", "misaligned", "assert", "device-fault", "timeout"})) return fault();
     return silent();
   }

@@ -2,8 +2,10 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/report/path_shortener.h"
 #include "core/report/report_facts.h"
 #include "core/report/safe_text.h"
+#include "core/report/source_quotes.h"
 #include "core/report/sweep_report.h"
 #include "core/report/verdict.h"
 

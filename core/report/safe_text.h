@@ -1,13 +1,9 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace launchlab {
-
-struct Report;
 
 /// Valid UTF-8 whose only control characters are tab and line feed. Anything else becomes U+FFFD, or a line feed.
 std::string printable(std::string_view bytes);
@@ -20,18 +16,5 @@ std::string markdownEscaped(std::string_view bytes);
 std::string fenced(std::string_view bytes, std::string_view language);
 
 std::string base64(std::string_view bytes);
-
-/// Makes the paths in a text relative to a report's own folders, and writes a home folder as "~".
-class PathShortener {
- public:
-  explicit PathShortener(const Report& report);
-  std::string operator()(std::string_view text) const;
-
- private:
-  void add(const std::filesystem::path& folder, bool isHome);
-
-  /// Each prefix and what replaces it, longest first.
-  std::vector<std::pair<std::string, std::string>> m_prefixes;
-};
 
 }  // namespace launchlab

@@ -7,43 +7,14 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/report/wrapping.h"
 
 namespace launchlab {
 namespace {
 
-constexpr size_t pageWidth = 100;
 constexpr size_t rowsShown = 12;
 /// A compiler's log can run to pages; the saved sweep has all of it.
 constexpr size_t reasonLinesShown = 4;
-
-size_t widthOf(std::string_view text) {
-  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
-}
-
-/// Breaks before a word, but keeps "a = 1" and "12 µs" whole.
-std::string wrapped(std::string_view text, size_t indent = 0, size_t hanging = 0) {
-  std::vector<std::string> words;
-  bool glue = false;
-  for (const std::string_view word : split(text, ' ')) {
-    if (!words.empty() && (glue || word == "=" || word.starts_with("µs")))
-      words.back().append(" ").append(word);
-    else
-      words.emplace_back(word);
-    glue = word == "=";
-  }
-  std::string lines;
-  std::string line = std::string(indent, ' ') + words[0];
-  for (size_t i = 1; i < words.size(); ++i) {
-    if (widthOf(line) + 1 + widthOf(words[i]) > pageWidth) {
-      lines += line + '\n';
-      line.assign(indent + hanging, ' ');
-    } else {
-      line += ' ';
-    }
-    line += words[i];
-  }
-  return lines + line + '\n';
-}
 
 std::string originAsText(const SweepResult& sweep) {
   const SweepOrigin& origin = sweep.origin;

@@ -12,12 +12,6 @@
 namespace launchlab {
 namespace {
 
-std::string indented(std::string_view text, size_t spaces) {
-  std::string result;
-  for (const std::string_view line : split(trimmed(text), '\n')) result += fmt::format("{:{}}{}\n", "", spaces, line);
-  return result;
-}
-
 std::string launchAsText(const CheckedLaunch& launch, const Result& result) {
   const Execution& execution = result.execution;
   std::string text = fmt::format("{}\n  ", launchAsCode(launch.kernel, launch.config));
@@ -33,13 +27,9 @@ std::string launchAsText(const CheckedLaunch& launch, const Result& result) {
 }
 
 std::string findingAsText(const Finding& finding, const Result& result) {
-  std::string where = placeOf(finding);
-  for (const CheckedLaunch& launch : result.launches)
-    if (where.empty() && result.launches.size() > 1 && finding.launch == launch.index) where = launch.kernel;
-  std::string text = fmt::format("{} [{}]{}: {}\n", nameOf(finding.severity), finding.kind,
-                                 where.empty() ? "" : " " + where, finding.message);
-  for (const Fix& fix : finding.fixes) text += fmt::format("  fix: {}\n{}", fix.label, indented(fix.code, 7));
-  return text;
+  const std::string where = whereItHappened(finding, result);
+  return fmt::format("{} [{}]{}: {}\n{}", nameOf(finding.severity), finding.kind, where.empty() ? "" : " " + where,
+                     finding.message, fixesAsText(finding));
 }
 
 std::string deviceAsText(const std::string& label, const Device& device) {
@@ -49,6 +39,15 @@ std::string deviceAsText(const std::string& label, const Device& device) {
 }
 
 }  // namespace
+
+std::string fixesAsText(const Finding& finding) {
+  std::string text;
+  for (const Fix& fix : finding.fixes) {
+    text += fmt::format("  fix: {}\n", fix.label);
+    for (const std::string_view line : split(trimmed(fix.code), '\n')) text += fmt::format("       {}\n", line);
+  }
+  return text;
+}
 
 std::string resultAsText(const Result& result) {
   std::string text = fmt::format("{}: {}", nameOf(result.status), headline(result));

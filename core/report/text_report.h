@@ -6,6 +6,9 @@
 
 namespace launchlab {
 
+/// Indented, to stand under the finding.
+std::string fixesAsText(const Finding& finding);
+
 std::string resultAsText(const Result& result);
 std::string devicesAsText(const Environment& environment);
 std::string samplesAsText(const std::vector<Sample>& samples);

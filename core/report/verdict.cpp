@@ -109,4 +109,11 @@ std::string placeOf(const Finding& finding) {
   return fmt::format("{}:{}", std::filesystem::path(finding.file).filename().string(), *finding.line);
 }
 
+std::string whereItHappened(const Finding& finding, const Result& result) {
+  if (finding.line || result.launches.size() < 2) return placeOf(finding);
+  for (const CheckedLaunch& launch : result.launches)
+    if (finding.launch == launch.index) return launch.kernel;
+  return {};
+}
+
 }  // namespace launchlab

@@ -24,4 +24,7 @@ std::string describeOccupancy(const CheckedLaunch& launch);
 /// "kernel.cu:12" or nothing.
 std::string placeOf(const Finding& finding);
 
+/// "kernel.cu:12", or else the kernel when there are several, or nothing.
+std::string whereItHappened(const Finding& finding, const Result& result);
+
 }  // namespace launchlab

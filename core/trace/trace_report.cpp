@@ -3,13 +3,15 @@
 #include <fmt/core.h>
 
 #include <cstring>
-#include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/launch/cuda_error.h"
 #include "core/report/json_report.h"
+#include "core/report/json_values.h"
+#include "core/report/safe_text.h"
+#include "core/report/text_report.h"
 #include "core/report/verdict.h"
 #include "core/trace/judge_trace.h"
 
@@ -18,12 +20,6 @@ namespace {
 
 constexpr size_t mostRows = 25;
 constexpr size_t mostAdvised = 3;
-
-/// A trace can come from anyone, and must not steer the terminal.
-std::string withoutControls(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' ' && letter != '\n'; }, '?');
-  return text;
-}
 
 std::string countedAs(uint64_t number, std::string_view one, std::string_view many) {
   return fmt::format("{} {}", withCommas(number), number == 1 ? one : many);
@@ -136,13 +132,9 @@ std::string tracedFindingsAsText(const Trace& trace, const Findings& findings) {
       const TracedLaunch& launch = trace.launches[*finding.launch];
       text += " " + launchAsCode(shortKernelName(launch.kernel), launch.config);
     }
-    text += ": " + finding.message + "\n";
-    for (const Fix& fix : finding.fixes) {
-      text += "  fix: " + fix.label + "\n";
-      for (const std::string_view line : split(trimmed(fix.code), '\n')) text += fmt::format("       {}\n", line);
-    }
+    text += ": " + finding.message + "\n" + fixesAsText(finding);
   }
-  return withoutControls(text);
+  return printable(text);  // a trace can come from anyone, and must not steer the terminal
 }
 
 std::string traceReportAsText(const Trace& trace, const Result& result) {
@@ -155,11 +147,10 @@ std::string traceReportAsText(const Trace& trace, const Result& result) {
   std::erase_if(serious, [](const Finding& finding) { return finding.severity == Severity::Advice; });
   if (!serious.empty()) text += "\n" + tracedFindingsAsText(trace, serious);
   if (!trace.launches.empty()) text += "\n" + launchTable(trace, result);
-  return withoutControls(text);
+  return printable(text);
 }
 
 std::string traceReportAsJson(const Trace& trace, const Result& result) {
-  using Json = nlohmann::ordered_json;
   Json json = Json::parse(resultAsJson(result));
   for (size_t index = 0; index < trace.launches.size(); ++index)
     json["launches"][index].update({{"count", trace.launches[index].count},
@@ -175,7 +166,7 @@ std::string traceReportAsJson(const Trace& trace, const Result& result) {
                      {"unlisted_launches", trace.unlistedLaunches},
                      {"unlisted_incidents", trace.unlistedIncidents},
                      {"caveats", caveatsOf(trace)}};
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return dump(json);
 }
 
 }  // namespace launchlab

@@ -5,7 +5,7 @@
 
 namespace launchlab {
 
-/// "./program ended with status 1 after 3 launches, ... on the NVIDIA H100."
+/// "./program exited with status 1 after 3 launches, ... on the NVIDIA H100."
 std::string summaryOf(const Trace& trace);
 
 /// What the lists leave out, a sentence each.

@@ -1,4 +1,5 @@
 #include "core/device/catalogue.h"
+#include "core/experiment/rename.h"
 #include "core/experiment/resolve.h"
 #include "core/experiment/restructure.h"
 #include "core/experiment/story.h"

@@ -2,6 +2,7 @@
 
 #include <QGridLayout>
 
+#include "core/experiment/rename.h"
 #include "core/experiment/restructure.h"
 #include "ui/form/new_entries.h"
 #include "ui/text.h"

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/device/catalogue.h"
+#include "core/experiment/rename.h"
 #include "core/experiment/resolve.h"
 #include "tests/support/matchers.h"
 // After GoogleTest, which it builds on.

@@ -4,8 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.h"
+#include "core/report/path_shortener.h"
 #include "core/report/report_facts.h"
 #include "core/report/safe_text.h"
+#include "core/report/source_quotes.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
 

@@ -1,0 +1,37 @@
+#include "core/report/wrapping.h"
+
+#include <algorithm>
+#include <vector>
+#include "core/base/text.h"
+
+namespace launchlab {
+
+size_t widthOf(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+std::string wrapped(std::string_view text, size_t indent, size_t hanging) {
+  std::vector<std::string> words;
+  bool glue = false;
+  for (const std::string_view word : split(text, ' ')) {
+    if (!words.empty() && (glue || word == "=" || word.starts_with("µs")))
+      words.back().append(" ").append(word);
+    else
+      words.emplace_back(word);
+    glue = word == "=";
+  }
+  std::string lines;
+  std::string line = std::string(indent, ' ') + words[0];
+  for (size_t i = 1; i < words.size(); ++i) {
+    if (widthOf(line) + 1 + widthOf(words[i]) > pageWidth) {
+      lines += line + '\n';
+      line.assign(indent + hanging, ' ');
+    } else {
+      line += ' ';
+    }
+    line += words[i];
+  }
+  return lines + line + '\n';
+}
+
+}  // namespace launchlab

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace launchlab {
+
+inline constexpr size_t pageWidth = 100;
+
+/// In characters, not bytes.
+size_t widthOf(std::string_view text);
+
+/// Whole lines that fit the page. It keeps "a = 1" and "12 µs" whole. Lines after the first have `hanging` more spaces.
+std::string wrapped(std::string_view text, size_t indent = 0, size_t hanging = 0);
+
+}  // namespace launchlab
