@@ -60,6 +60,7 @@ class Locator {
       return onHost();
     if (isLaunchRule(m_finding.kind)) return refusedLaunch();
     if (isOneOf(m_finding.kind, {"out-of-bounds", "misaligned", "assert", "device-fault", "timeout"})) return fault();
+    if (m_finding.kind == "host-pointer") return hostPointer();
     return silent();
   }
 
@@ -166,6 +167,21 @@ class Locator {
     return mistake;
   }
 
+  [[nodiscard]] HostMistake hostPointer() const {
+    const auto first = std::ranges::find_if(m_plan.launches, [&](const LaunchPlan& other) {
+      return std::ranges::count(other.buffers(), m_finding.buffer) != 0;
+    });
+    const LaunchPlan& given = first != m_plan.launches.end() ? *first : launch();
+    return {.madeAt = at(Kind::Launch) + (&given - m_plan.launches.data()),
+            .surfacesAt = at(Kind::Synchronise),
+            .telling = Telling::MaybeReported,
+            .error = "cudaErrorIllegalAddress",
+            .what = fmt::format("{} is given '{}', which is host memory.", given.kernel, m_finding.buffer),
+            .report =
+                "The launch is accepted. Unless the system lets the GPU reach pageable memory, the next synchronise or "
+                "copy returns an illegal memory access."};
+  }
+
   [[nodiscard]] HostMistake silent() const {
     static const std::map<std::string_view, std::string_view> deeds{
         {"shared-race", "has a race in shared memory"},
@@ -232,7 +248,7 @@ void answerAfter(std::vector<HostStep>& steps, const HostMistake& mistake, size_
 
 bool isProgramsMistake(const Finding& finding) {
   return finding.severity != Severity::Advice &&
-         !isOneOf(finding.kind, {"prediction", "baseline", "rough-estimate", "nan-reference"});
+         !isOneOf(finding.kind, {"prediction", "baseline", "rough-estimate", "nan-reference", "guessed"});
 }
 
 HostSteps hostStepsOf(const Plan& plan, const Result& result, const Finding* finding) {

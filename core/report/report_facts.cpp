@@ -22,8 +22,9 @@ std::string describeCudaError(const Result& result) {
 }
 
 std::string describeDevice(const Device& device) {
+  const char* described = device.name.starts_with("My ") ? "from its deviceQuery" : "from the catalogue";
   std::string text = fmt::format("{} ({}), compute capability {}", device.name,
-                                 device.detected() ? "detected" : "from the catalogue", device.capability());
+                                 device.detected() ? "detected" : described, device.capability());
   if (device.sms != 0) text += ", " + counted(device.sms, "SM");
   return device.memoryBytes != 0 ? text + ", " + formatBytes(device.memoryBytes) : text;
 }

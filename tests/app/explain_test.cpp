@@ -134,4 +134,11 @@ TEST(ErrorSamplesOnAGpu, TheKernelFaultsGiveTheirErrors) {
   }
 }
 
+TEST_F(ExplainCommand, AReportDoesNotCreditTheCatalogueWithAPastedCard) {
+  ASSERT_EQ(runLaunchlab({"devices", "--add", dataPath("pasted/rtx3070.txt")}).exitCode, 0);
+  const std::string report = m_folder.path() / "post.txt";
+  runLaunchlab({"check", "--device", "my 3070", "--report", report});
+  EXPECT_THAT(readFile(report), HasSubstr("My GeForce RTX 3070 (from its deviceQuery)"));
+}
+
 }  // namespace launchlab::test

@@ -152,4 +152,15 @@ TEST(HostSteps, EveryRefusedLaunchIsShownNotToRun) {
               ElementsAre("success", "success", "never runs", "never runs", "invalid argument", "success", "success"));
 }
 
+TEST(HostSteps, AHostPointerFaultsInTheFirstLaunchThatIsGivenIt) {
+  const HostSteps host = predicted(planWith("pointer = 'host'"));
+  EXPECT_EQ(routeOf(host), "first -> Synchronise");
+  EXPECT_THAT(answersOf(host),
+              ElementsAre("success", "success", "launches", "launches", "success", "may fail", "may fail"));
+}
+
+TEST(HostSteps, AGuessIsNoMistakeOfTheProgram) {
+  EXPECT_EQ(routeOf(observed(Origin::Simulator, {.kind = "guessed", .severity = Severity::Warning})), "none");
+}
+
 }  // namespace launchlab::test
