@@ -26,6 +26,13 @@ std::string mismatch(const Argument& argument, const KernelParameter& parameter)
   return "";
 }
 
+/// For a complaint: each type is followed by its parameter's name.
+Kernel withNames(Kernel kernel, const std::vector<std::string>& names) {
+  for (size_t i = 0; i < std::min(names.size(), kernel.parameters.size()); ++i)
+    if (!names[i].empty()) kernel.parameters[i].typeName += " " + names[i];
+  return kernel;
+}
+
 /// Bytes may stand for anything, and a difference of sign alone is seldom a mistake.
 bool readsAsAnotherType(ElementType buffer, ElementType pointee) {
   if (pointee == ElementType::BFloat16 && buffer == ElementType::UInt16) return false;  // NumPy has only its bits
@@ -51,11 +58,13 @@ std::string typeWarning(const BufferPlan& buffer, const KernelParameter& paramet
 
 }  // namespace
 
-Findings checkArguments(const Plan& plan, const LaunchPlan& launch, const Kernel& kernel) {
+Findings checkArguments(const Plan& plan, const LaunchPlan& launch, const Kernel& kernel,
+                        const std::vector<std::string>& names) {
+  const Kernel shown = withNames(kernel, names);
   const std::vector<Argument>& first = launch.steps.front().arguments;
   if (first.size() != kernel.parameters.size())
     throw InputError(fmt::format("{}.args: it has {}, but {} takes {}.", launch.place,
-                                 counted(first.size(), "argument"), formatSignature(launch.kernel, kernel),
+                                 counted(first.size(), "argument"), formatSignature(launch.kernel, shown),
                                  kernel.parameters.size()));
   Findings warnings;
   for (size_t i = 0; i < first.size(); ++i) {
@@ -63,7 +72,7 @@ Findings checkArguments(const Plan& plan, const LaunchPlan& launch, const Kernel
     for (const Step& step : launch.steps)
       if (const std::string cause = mismatch(step.arguments[i], parameter); !cause.empty())
         throw InputError(fmt::format("{}.args[{}]: this parameter of {} is '{}': {}.", launch.place, i,
-                                     formatSignature(launch.kernel, kernel), parameter.typeName, cause));
+                                     formatSignature(launch.kernel, shown), shown.parameters[i].typeName, cause));
     const BufferPlan* buffer = plan.findBuffer(first[i].buffer);
     if (buffer == nullptr || parameter.kind != KernelParameter::Kind::Pointer) continue;
     if (const std::string message = typeWarning(*buffer, parameter); !message.empty())

@@ -5,10 +5,12 @@
 #include "core/base/error.h"
 #include "core/base/units.h"
 #include "core/experiment/scope.h"
+#include "core/launch/arguments.h"
 #include "core/launch/grid_coverage.h"
 #include "core/launch/guesses.h"
 #include "core/launch/host_rules.h"
 #include "core/launch/launch_fixes.h"
+#include "core/launch/parameter_names.h"
 
 namespace launchlab {
 namespace {
@@ -32,6 +34,32 @@ std::string changedAxes(const Axes& written, const Dim3& before, const Dim3& aft
   for (size_t axis = 0; axis < 3; ++axis)
     if (before[axis] != after[axis]) texts[axis] = std::to_string(after[axis]);
   return tomlAxes(texts);
+}
+
+/// None where the source cannot be read, which must not replace the complaint.
+std::vector<ListedKernel> kernelsInSource(const Setup& setup, const Experiment& experiment) {
+  try {
+    return listKernels(experiment, setup.unsaved);
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+/// The compiler knows only the parameters' types. Reading the source for their names is slow, so it waits for a
+/// complaint.
+Check checkNamingParameters(const Setup& setup, const Experiment& experiment, const Plan& plan,
+                            const Program* program) {
+  try {
+    return checkPlan(plan, program, setup.device, setup.runtime);
+  } catch (const InputError&) {
+    if (program == nullptr) throw;
+    const std::vector<ListedKernel> listed = kernelsInSource(setup, experiment);
+    for (const LaunchPlan& launch : plan.launches) {
+      const Kernel& kernel = program->kernels.at(launch.kernel);
+      checkArguments(plan, launch, kernel, parameterNames(listed, launch.kernel, kernel.parameters.size()));
+    }
+    throw;
+  }
 }
 
 /// Finds the fixes for one finding.
@@ -219,7 +247,7 @@ Edits editsBetween(const LaunchSpec& spec, int index, const LaunchConfig& before
 }
 
 Check checkExperiment(const Setup& setup, const Experiment& experiment, const Plan& plan, const Program* program) {
-  Check check = checkPlan(plan, program, setup.device, setup.runtime);
+  Check check = checkNamingParameters(setup, experiment, plan, program);
   for (Finding& finding : check.findings) {
     // The other findings about buffers already carry edits.
     if (finding.buffer.empty() ? finding.fixes.empty() && !finding.isError() : finding.kind != "device-memory")

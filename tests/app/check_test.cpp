@@ -69,9 +69,9 @@ TEST(CheckCommand, WrongArgumentsShowTheSignature) {
   const std::string start =
       "[buffers.a]\ntype = 'int32'\nshape = 4\n[[launch]]\nkernel = 'scale'\nblock = 32\ngrid = 1\n";
   EXPECT_THAT(askLaunchlab({"check", folder.toyExperiment(start + "args = ['a']")})["message"],
-              HasSubstr("it has 1 argument, but scale(float*, float const*, float, int) takes 4"));
+              HasSubstr("it has 1 argument, but scale(float* y, float const* x, float factor, int n) takes 4"));
   EXPECT_THAT(askLaunchlab({"check", folder.toyExperiment(start + "args = ['a', 'a', 1, 0.5]")})["message"],
-              HasSubstr("args[3]"));
+              AllOf(HasSubstr("args[3]"), HasSubstr("is 'int n': it cannot hold 0.5")));
   EXPECT_THAT(kindsOf(askLaunchlab({"check", folder.toyExperiment(start + "args = ['a', 'null', 1, 4]")}), "warning"),
               ElementsAre("argument-type"));
 }
