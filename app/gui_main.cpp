@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QIcon>
 
+#include "app/output.h"
 #include "app/overrides.h"
 #include "app/print_result.h"
 #include "core/base/error.h"
@@ -35,7 +36,7 @@ void allowNoDisplay() {
 
 void printQtMessage(QtMsgType /*type*/, const QMessageLogContext& /*context*/, const QString& message) {
   if (!message.contains("propagateSizeHints") && !message.contains("XDG_RUNTIME_DIR"))
-    fmt::print(stderr, "{}\n", message.toStdString());
+    printRemark(fmt::format("{}\n", message.toStdString()));
 }
 
 void goToStep(StoryPlayer& player, int step) {
@@ -113,8 +114,8 @@ int finishUnattended(MainWindow& window, const Arguments& arguments, bool prints
   if (!arguments.report.empty()) saveWindowReport(window, qt(arguments.report));
   if (printsResult || arguments.json || result.status == Status::Invalid) printResult(result, arguments.json);
   if (printsResult)
-    fmt::print(stderr, "A picture of the window is in {}.\n",
-               std::filesystem::absolute(arguments.window.screenshot).string());
+    printRemark(fmt::format("A picture of the window is in {}.\n",
+                            std::filesystem::absolute(arguments.window.screenshot).string()));
   return result.status == Status::Invalid ? exitCodeOf(result.status) : 0;
 }
 
@@ -128,8 +129,8 @@ int runWindow(Arguments arguments, char** argv) {
   const bool noDisplay = !platformChosen && QApplication::platformName().contains("offscreen") && !asksForFile;
   const bool attended = !asksForFile && !noDisplay;
   if (noDisplay) {
-    fmt::print(stderr, "There is no display, so launchlab runs {} and saves a picture of the window instead.\n",
-               arguments.experiment.empty() ? openingSample : arguments.experiment);
+    printRemark(fmt::format("There is no display, so launchlab runs {} and saves a picture of the window instead.\n",
+                            arguments.experiment.empty() ? openingSample : arguments.experiment));
     arguments.window.screenshot = fallbackPicture;
     arguments.window.run =
         !arguments.window.sweep && !isSweepFile(qt(arguments.experiment)) && !isTraceFile(arguments.experiment);
@@ -163,9 +164,10 @@ int runWindow(Arguments arguments, char** argv) {
 int main(int argc, char** argv) {
   using namespace launchlab;
   const std::vector<std::string> words(argv + 1, argv + argc);
+  surviveFileSizeLimit();
   try {
     const std::optional<Arguments> arguments = parseArguments(words);
-    return arguments ? runWindow(*arguments, argv) : 0;
+    return arguments ? exitCodeAfterOutput(runWindow(*arguments, argv)) : 0;
   } catch (const std::exception&) {
     return printResult(resultOfException(), std::count(words.begin(), words.end(), "--json") != 0);
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "app/commands/commands.h"
+#include "app/output.h"
 #include "core/worker/server.h"
 #include "kernels/samples.h"
 
@@ -34,8 +35,9 @@ int dispatch(const std::vector<std::string>& words) {
 
 int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
+  launchlab::surviveFileSizeLimit();
   try {
-    return launchlab::dispatch(words);
+    return launchlab::exitCodeAfterOutput(launchlab::dispatch(words));
   } catch (const std::exception&) {
     return launchlab::printResult(
         launchlab::resultOfException(),

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "app/output.h"
 #include "core/report/json_report.h"
 #include "core/report/text_report.h"
 
@@ -9,11 +10,11 @@ namespace launchlab {
 
 int printResult(const Result& result, bool asJson) {
   if (asJson)
-    fmt::print("{}", resultAsJson(result));
+    printOutput(resultAsJson(result));
   else if (result.status <= Status::Unsupported && result.launches.empty() && result.findings.empty())
-    fmt::print(stderr, "launchlab: {}\n", result.message);
+    printRemark(fmt::format("launchlab: {}\n", result.message));
   else
-    fmt::print("{}", resultAsText(result));
+    printOutput(resultAsText(result));
   return exitCodeOf(result.status);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/output.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/sweep/sweep_gpus.h"
@@ -67,7 +68,7 @@ void addSweepHosts(const Arguments& arguments, Environment& environment, const C
   if (!takesEveryGpu(arguments) || std::ranges::none_of(environment.hosts, works)) return requireHosts(environment);
   for (const RemoteHost& host : std::vector(environment.hosts)) {
     if (works(host)) continue;
-    fmt::print(stderr, "warning: {} was left out. {}\n", host.name, host.problem);
+    printRemark(fmt::format("warning: {} was left out. {}\n", host.name, host.problem));
     removeHost(environment, host.name);
   }
 }

@@ -2,6 +2,7 @@
 
 #include "app/commands/commands.h"
 #include "app/commands/standard_input.h"
+#include "app/output.h"
 #include "core/base/error.h"
 #include "core/base/resource_limits.h"
 #include "core/base/text.h"
@@ -17,7 +18,7 @@ namespace {
 
 int removeCard(const std::string& name, bool asJson) {
   const std::string removed = removeOwnCard(name);
-  fmt::print("{}", asJson ? cardChangesAsJson({}, {}, removed) : fmt::format("Removed {}.\n", removed));
+  printOutput(asJson ? cardChangesAsJson({}, {}, removed) : fmt::format("Removed {}.\n", removed));
   return 0;
 }
 
@@ -34,7 +35,7 @@ int addCards(const std::string& file, bool asJson) {
                         describeCard(card.device()), joined(card.notes(), "\n"));
   }
   for (const std::string& problem : query.problems) text += problem + "\n";
-  fmt::print("{}", asJson ? cardChangesAsJson(query.cards, query.problems, {}) : text);
+  printOutput(asJson ? cardChangesAsJson(query.cards, query.problems, {}) : text);
   return 0;
 }
 
@@ -46,7 +47,7 @@ int devicesCommand(const Arguments& arguments) {
   Worker worker;
   Environment environment = detectEnvironment(worker, false);
   addHosts(environment, arguments.remotes, {});
-  fmt::print("{}", arguments.json ? devicesAsJson(environment) : devicesAsText(environment));
+  printOutput(arguments.json ? devicesAsJson(environment) : devicesAsText(environment));
   return 0;
 }
 

@@ -4,6 +4,7 @@
 
 #include "app/commands/commands.h"
 #include "app/commands/doctor_checks.h"
+#include "app/output.h"
 #include "core/base/json_writer.h"
 #include "core/base/text.h"
 
@@ -75,7 +76,7 @@ int doctorCommand(const Arguments& arguments) {
   const std::string verdict = !lacking.empty() ? "Not ready. Mend these: " + joined(lacking, ", ") + "."
                               : hasGpu         ? "Ready: kernels run on a GPU or on the simulator."
                                                : "Ready: kernels run on the simulator.";
-  fmt::print("{}", arguments.json ? checkupsAsJson(checkups, status, verdict) : checkupsAsText(checkups, verdict));
+  printOutput(arguments.json ? checkupsAsJson(checkups, status, verdict) : checkupsAsText(checkups, verdict));
   return exitCodeOf(status);
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/commands/commands.h"
 #include "app/commands/standard_input.h"
+#include "app/output.h"
 #include "app/overrides.h"
 #include "core/base/error.h"
 #include "core/base/resource_limits.h"
@@ -43,7 +44,7 @@ int explainCommand(const Arguments& arguments) {
                      .runtimeIsChosen = arguments.runtime != 0,
                      .given = given});
   if (found.isEmpty()) throw InputError(fmt::format("Nothing in the text was recognised. Give {}.", whatCanBePasted));
-  fmt::print("{}", arguments.json ? explanationAsJson(found) : explanationAsText(found));
+  printOutput(arguments.json ? explanationAsJson(found) : explanationAsText(found));
   return exitCodeOf(statusOf(found));
 }
 

@@ -4,6 +4,7 @@
 
 #include "app/command_help.h"
 #include "app/commands/commands.h"
+#include "app/output.h"
 #include "core/base/text.h"
 
 namespace launchlab {
@@ -118,8 +119,8 @@ int printManPage() {
   for (const FlagHelp& flag : commands[0].flags) options += manEntry(flag);
   std::string sections;
   for (size_t index = 1; index < commands.size(); ++index) sections += manSection(commands[index]);
-  fmt::print(manPage, fmt::arg("version", LAUNCHLAB_VERSION), fmt::arg("options", options),
-             fmt::arg("commands", sections));
+  printOutput(fmt::format(manPage, fmt::arg("version", LAUNCHLAB_VERSION), fmt::arg("options", options),
+                          fmt::arg("commands", sections)));
   return 0;
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "app/commands/commands.h"
+#include "app/output.h"
 #include "app/overrides.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
@@ -85,7 +86,7 @@ int newCommand(const Arguments& arguments) {
   const DraftedExperiment draft = draftExperiment(arguments.experiment, draftOptionsFrom(arguments.draft));
   const Experiment experiment = parseExperiment(draft.file);
   const std::string kept = saveDraft(draft.file, !arguments.draft.output.empty());
-  fmt::print("{}", arguments.json ? asJson(draft, experiment) : asText(draft, experiment, kept));
+  printOutput(arguments.json ? asJson(draft, experiment) : asText(draft, experiment, kept));
   return 0;
 }
 

@@ -1,13 +1,13 @@
-#include <fmt/core.h>
 
 #include "app/commands/commands.h"
+#include "app/output.h"
 #include "core/report/json_report.h"
 #include "core/report/text_report.h"
 
 namespace launchlab {
 
 int samplesCommand(const Arguments& arguments) {
-  fmt::print("{}", arguments.json ? samplesAsJson(builtInSamples()) : samplesAsText(builtInSamples()));
+  printOutput(arguments.json ? samplesAsJson(builtInSamples()) : samplesAsText(builtInSamples()));
   return 0;
 }
 

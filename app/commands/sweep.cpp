@@ -4,12 +4,14 @@
 #include <unistd.h>
 
 #include "app/commands/commands.h"
+#include "app/output.h"
 #include "app/overrides.h"
 #include "app/sweep_gpu_flags.h"
 #include "app/sweep_overrides.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/interrupt.h"
+#include "core/base/shell_word.h"
 #include "core/base/text.h"
 #include "core/device/host_environment.h"
 #include "core/report/sweep_report.h"
@@ -109,7 +111,7 @@ int sweepCommand(const Arguments& arguments) {
 
   const bool showsProgress = isatty(STDERR_FILENO) != 0;
   const auto show = [&](const Progress& progress) {
-    if (showsProgress) fmt::print(stderr, "\r\033[K{}", progress.activity);
+    if (showsProgress) printRemark(fmt::format("\r\033[K{}", progress.activity));
   };
   double nextSave = 0;
   const auto keep = [&](const SweepResult& sofar) {
@@ -130,13 +132,14 @@ int sweepCommand(const Arguments& arguments) {
       if (!result.points.empty() && (sweepStatus(result) != Status::Invalid || !fs::exists(output)))
         saveSweep(result, output);
     } catch (const InputError& error) {
-      fmt::print(stderr, "launchlab: {}\n", error.what());  // the result is still printed, so it is not lost
+      printRemark(fmt::format("launchlab: {}\n", error.what()));  // the result is still printed, so it is not lost
       exitCode = exitCodeOf(Status::Invalid);
     }
   }
-  fmt::print("{}", arguments.json ? sweepAsJson(result) : sweepAsText(result));
+  printOutput(arguments.json ? sweepAsJson(result) : sweepAsText(result));
   if (wasStopped)
-    fmt::print(stderr, "To resume: launchlab sweep {}{}\n", journalOf(outputs), gpuFlagsAsText(arguments));
+    printRemark(
+        fmt::format("To resume: launchlab sweep {}{}\n", asShellWord(journalOf(outputs)), gpuFlagsAsText(arguments)));
   return exitCode;
 }
 

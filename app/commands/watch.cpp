@@ -5,8 +5,10 @@
 #include <utility>
 
 #include "app/commands/commands.h"
+#include "app/output.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
+#include "core/base/shell_word.h"
 #include "core/run/pipeline.h"
 #include "core/trace/judge_trace.h"
 #include "core/trace/recording_reader.h"
@@ -31,11 +33,11 @@ class Commentary {
     m_told = m_reader.news();
     const Trace trace = m_reader.read(std::nullopt);
     if (!trace.problem.empty() && !std::exchange(m_toldProblem, true))
-      fmt::print(stderr, "launchlab: The program runs unwatched. {}\n", trace.problem);
+      printRemark(fmt::format("launchlab: The program runs unwatched. {}\n", trace.problem));
     for (; m_incidents < trace.incidents.size(); ++m_incidents) {
       Incident incident = trace.incidents[m_incidents];
       if (incident.sequel == Incident::Sequel::Unchecked) incident.sequel = {};  // it may yet check
-      fmt::print(stderr, "launchlab: {}", tracedFindingsAsText(trace, findingsOf(trace, incident)));
+      printRemark(fmt::format("launchlab: {}", tracedFindingsAsText(trace, findingsOf(trace, incident))));
     }
   }
 
@@ -80,17 +82,10 @@ Trace watch(const Arguments& arguments, RecordingReader& reader, WatchedProgram&
   return trace;
 }
 
-void report(const Trace& trace, const Result& result, bool asJson, FILE* textStream) {
-  if (asJson)
-    fmt::print("{}", traceReportAsJson(trace, result));
-  else
-    fmt::print(textStream, "{}{}", textStream == stderr ? "\nlaunchlab: " : "", traceReportAsText(trace, result));
-}
-
 int replay(const Arguments& arguments) {
   const Trace trace = loadTrace(arguments.experiment);
   const Result result = judgeTrace(trace);
-  report(trace, result, arguments.json, stdout);
+  printOutput(arguments.json ? traceReportAsJson(trace, result) : traceReportAsText(trace, result));
   return exitCodeOf(result.status);
 }
 
@@ -111,13 +106,18 @@ int watchCommand(const Arguments& arguments) {
   std::string saving;
   try {
     if (!output.empty()) writeFileAtomically(output, traceAsText(trace));
-    if (!output.empty() && !arguments.json) saving = fmt::format("\nTo explore the trace: launchlab open {}\n", output);
+    if (!output.empty() && !arguments.json)
+      saving = fmt::format("\nTo explore the trace: launchlab open {}\n", asShellWord(output));
   } catch (const InputError& error) {
     saving = fmt::format("launchlab: {}\n", error.what());
     if (exitStatus == 0) exitStatus = exitCodeOf(Status::Invalid);
   }
-  report(trace, judgeTrace(trace), arguments.json, stderr);
-  fmt::print(stderr, "{}", saving);
+  const Result result = judgeTrace(trace);
+  if (arguments.json)
+    printOutput(traceReportAsJson(trace, result));
+  else
+    printRemark("\nlaunchlab: " + traceReportAsText(trace, result));
+  printRemark(saving);
   return exitStatus;
 }
 

@@ -10,9 +10,11 @@
 #include <span>
 #include <utility>
 
+#include <sys/resource.h>
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/base/units.h"
 #include "core/compile/cuda_install.h"
 #include "core/gpu/detect.h"
 #include "core/launch/cuda_error.h"
@@ -106,6 +108,20 @@ void noteDeath(const Recording& shared, int exitStatus, const std::map<int32_t, 
         {.type = Incident::Type::Overrun, .call = "A copy", .sequel = Incident::Sequel::Died, .transfer = *unforeseen});
 }
 
+/// Returns why not, or nothing. `ulimit -f` counts even a file in memory, so its soft limit is lifted meanwhile.
+std::string makeRoom(const Descriptor& file) {
+  rlimit before{};
+  getrlimit(RLIMIT_FSIZE, &before);
+  if (before.rlim_max < sizeof(Recording))
+    return fmt::format("it takes {}, and 'ulimit -f' allows {}.", formatBytes(sizeof(Recording)),
+                       formatBytes(before.rlim_max));
+  const rlimit lifted{before.rlim_max, before.rlim_max};
+  setrlimit(RLIMIT_FSIZE, &lifted);
+  const int cause = ftruncate(file.get(), sizeof(Recording)) == 0 ? 0 : errno;
+  setrlimit(RLIMIT_FSIZE, &before);
+  return cause == 0 ? "" : fmt::format("{}.", std::strerror(cause));
+}
+
 bool isSound(const recording::Event& event) {
   const MemoryCopy& transfer = event.transfer;
   return event.type <= Incident::Type::Fault && event.sequel <= Incident::Sequel::Died &&
@@ -116,9 +132,11 @@ bool isSound(const recording::Event& event) {
 }  // namespace
 
 RecordingReader::RecordingReader() : m_file(memfd_create("launchlab-recording", MFD_CLOEXEC)) {
-  void* memory = m_file && ftruncate(m_file.get(), sizeof(Recording)) == 0
-                     ? mmap(nullptr, sizeof(Recording), PROT_READ | PROT_WRITE, MAP_SHARED, m_file.get(), 0)
-                     : MAP_FAILED;
+  const std::string problem = m_file ? makeRoom(m_file) : fmt::format("{}.", std::strerror(errno));
+  if (!problem.empty()) m_file = Descriptor();
+  // With no file to share, the program still runs, and a recording of our own holds the reason.
+  void* memory = mmap(nullptr, sizeof(Recording), PROT_READ | PROT_WRITE,
+                      m_file ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS, m_file.get(), 0);
   if (memory == MAP_FAILED)
     throw UnsupportedError(fmt::format("Memory to record into could not be made: {}.", std::strerror(errno)));
   m_shared = static_cast<Recording*>(memory);
@@ -129,11 +147,15 @@ RecordingReader::RecordingReader() : m_file(memfd_create("launchlab-recording", 
   pthread_mutex_init(&m_shared->lock, &attributes);
   pthread_mutexattr_destroy(&attributes);
   m_shared->signature = recording::magic;
+  if (m_file) return;
+  const std::string said = "Memory to record into could not be made: " + problem;
+  m_shared->problem = {0, static_cast<uint32_t>(said.copy(m_shared->texts.rows.data(), said.size()))};
 }
 
 RecordingReader::~RecordingReader() { munmap(m_shared, sizeof(Recording)); }
 
 std::vector<std::string> RecordingReader::environment() const {
+  if (!m_file) return {};
   const fs::path library = programDirectory().parent_path() / "lib/launchlab/liblaunchlab-inject.so";
   if (!fs::exists(library)) throw UnsupportedError(library.string() + " is missing, so nothing can be watched.");
   // A path rather than an inherited descriptor, which launchers close.

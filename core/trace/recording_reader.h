@@ -18,7 +18,8 @@ class RecordingReader {
   RecordingReader& operator=(const RecordingReader&) = delete;
   ~RecordingReader();
 
-  /// NAME=VALUE, for each variable that makes a program and its children record here.
+  /// NAME=VALUE, for each variable that makes a program and its children record here. None when there is no
+  /// memory to share, and the trace then says why.
   [[nodiscard]] std::vector<std::string> environment() const;
 
   /// Cheap. It grows when there is a new incident or problem.

@@ -8,18 +8,13 @@
 
 #include "core/base/error.h"
 #include "core/base/files.h"
+#include "core/base/shell_word.h"
 #include "core/base/text.h"
 
 namespace launchlab {
 namespace {
 
 constexpr std::string_view noProgramThere = "launchlab was not found";
-
-std::string asShellWord(std::string_view text) {
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return word + "'";
-}
 
 /// For sh on the host. A command that ssh starts often has a shorter PATH than a login.
 std::string workerScript(const std::string& firstChoice) {

@@ -124,6 +124,16 @@ TEST_F(Storage, AFullDiskLosesNoSavedFile) {
   expectNoTemporaryFiles();
 }
 
+TEST_F(Storage, OutputThatCannotBeWrittenIsNoSuccess) {
+  for (const char* command : {"samples", "devices --json"}) {
+    // Only standard output goes to the file.
+    const std::string line = fmt::format("{} 3>&1 >{} 2>&3 #", command, pathOf("output"));
+    const auto [exitCode, output] = runWithLittleRoom(line, 20);
+    EXPECT_EQ(exitCode, 2) << command;
+    EXPECT_EQ(output, "launchlab: standard output cannot be written: File too large.\n");
+  }
+}
+
 TEST_F(Storage, ADiskThatFillsHalfwayThroughKeepsTheOldFile) {
   enum Outcome : uint8_t { Kept, Lost, NoMounts };
   const std::string path = folder.write("small/saved", "");

@@ -4,7 +4,10 @@
 #include <csignal>
 #include <thread>
 
+#include <fmt/core.h>
 #include "core/base/files.h"
+#include "core/base/process.h"
+#include "core/base/shell_word.h"
 #include "core/base/text.h"
 #include "tests/support/command.h"
 #include "tests/support/environment.h"
@@ -181,6 +184,27 @@ TEST_F(Watch, RefusesBadArgumentsBeforeRunningAnything) {
     EXPECT_EQ(output.out, "");
     EXPECT_THAT(output.err, HasSubstr(complaint));
   }
+}
+
+TEST_F(Watch, ALimitOnFileSizesEndsNeitherItNorTheProgram) {
+  const auto under = [&](const std::string& limit, const std::string& rest) {
+    const std::string script = fmt::format("exec 2>&1; ulimit {}; \"$0\" watch -- {}; echo status $?", limit, rest);
+    return ChildProcess({"sh", "-c", script, programDirectory() / "launchlab"}).channel().readToEnd();
+  };
+  const std::string failing = asShellWord(program()) + " launch=2048 exit=7";
+  EXPECT_THAT(under("-S -f 1", failing), AllOf(HasSubstr("block-threads"), testing::EndsWith("status 7\n")));
+  EXPECT_THAT(under("-f 1", failing),
+              AllOf(HasSubstr("'ulimit -f' allows 512 bytes"), testing::EndsWith("status 7\n")));
+  const std::string log = asShellWord(folder.write("log", ""));
+  EXPECT_EQ(under("-S -f 0", failing + " 2>" + log), "status 7\n");
+  // The program keeps the limit, and what passing it does.
+  EXPECT_THAT(under("-S -f 0", "sh -c 'echo a >\"$0\"' " + log),
+              testing::EndsWith(fmt::format("status {}\n", 128 + SIGXFSZ)));
+}
+
+TEST_F(Watch, TheCommandThatItSuggestsCanBePasted) {
+  EXPECT_THAT(runLaunchlab({"watch", "--output", "Ann's trace", "--", program(), "launch=64"}, folder.path()).err,
+              HasSubstr(R"(launchlab open 'Ann'\''s trace')"));
 }
 
 }  // namespace launchlab::test
