@@ -46,6 +46,14 @@ class Stories : public testing::Test {
   WindowDriver ui;
 };
 
+TEST_F(Stories, OnePastTheLimitIsRefusedAndTheExperimentStillOpens) {
+  openLesson(lesson + std::string(16 << 20, ' '));
+  EXPECT_THAT(ui.window().classroom().player().problem().toStdString(),
+              AllOf(HasSubstr("story.md: it has 16,777,"), HasSubstr("is 16.0 MiB")));
+  EXPECT_FALSE(ui.shows("Next"));
+  EXPECT_THAT(ui.text("Verdict"), HasSubstr("will launch"));
+}
+
 TEST_F(Stories, PlainNotesShowWholeWithNoButtons) {
   openLesson("## First\n<b>words</b>\n## Second\nmore\n");
   EXPECT_EQ(ui.text("Story"), "First\n<b>words</b>\nSecond\nmore");

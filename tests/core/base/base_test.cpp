@@ -25,6 +25,13 @@ TEST(Text, SuggestsOnlyNearNames) {
   EXPECT_EQ(didYouMean("colour", {"grid", "block"}), "");
 }
 
+TEST(Text, AListHoldsOnlyItsWholeWords) {
+  for (const char* word : {"int", "uint", "long", "in"}) EXPECT_TRUE(isListed(word, "uint int long in")) << word;
+  for (const char* word : {"", " ", "nt", "lon", "int long", "longer"})
+    EXPECT_FALSE(isListed(word, "uint int long in")) << word;
+  EXPECT_FALSE(isListed("a", ""));
+}
+
 TEST(Random, MatchesSplitMix64AndSkipsAhead) {
   SplitMix64 random(0);
   EXPECT_EQ(random.next(), 0xE220A8397B1DCDAF);

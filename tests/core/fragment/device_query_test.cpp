@@ -115,6 +115,16 @@ TEST_F(OwnCardStore, ChangesTheMeaningOfNoOtherName) {
   EXPECT_THAT(complaintOf([] { removeOwnCard("h100"); }), HasSubstr("My H100 PCIe, My H100 SXM 80GB"));
 }
 
+TEST_F(OwnCardStore, LeavesOutAFilePastTheLimit) {
+  std::string text = R"({"format": 1, "name": "My A", "compute_capability": "7.5"})";
+  text.resize(16 << 20, ' ');
+  m_folder.write("launchlab/cards/a.json", text);
+  m_folder.write("launchlab/cards/b.json", text + ' ');
+  const OwnCards own = loadOwnCards();
+  EXPECT_THAT(own.cards, ElementsAre(OwnCard{"My A", 75}));
+  EXPECT_THAT(own.problems, ElementsAre(AllOf(HasSubstr("b.json: it has 16,777,217 bytes"), HasSubstr("is 16.0 MiB"))));
+}
+
 TEST_F(OwnCardStore, OpensFormatOneAndLeavesOutOnlyWhatIsDamaged) {
   m_folder.write("launchlab/cards/a.json",
                  R"({"format": 1, "name": "My A", "compute_capability": "7.5", "sms": 30, "later_key": [1]})");
