@@ -1,10 +1,12 @@
 #include "app/output.h"
 
 #include <fmt/core.h>
+
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+
 #include "core/run/result.h"
 
 namespace launchlab {

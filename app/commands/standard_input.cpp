@@ -1,7 +1,9 @@
 #include "app/commands/standard_input.h"
 
 #include <unistd.h>
+
 #include <cstdio>
+
 #include "app/output.h"
 
 namespace launchlab {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+
 #include "core/base/text.h"
 
 namespace launchlab {

@@ -1,9 +1,11 @@
 #include "core/data/npz.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <cstring>
 #include <map>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
 #include <functional>
+
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/json_reader.h"

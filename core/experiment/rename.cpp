@@ -1,8 +1,10 @@
 #include "core/experiment/rename.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/experiment/toml_access.h"

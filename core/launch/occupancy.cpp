@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <climits>
+
 #include "core/launch/registers.h"
 
 namespace launchlab {

@@ -1,6 +1,7 @@
 #include "core/launch/parameter_names.h"
 
 #include <algorithm>
+
 #include "core/base/text.h"
 
 namespace launchlab {

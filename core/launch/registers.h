@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+
 #include "core/launch/occupancy.h"
 
 namespace launchlab {

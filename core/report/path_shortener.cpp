@@ -1,6 +1,7 @@
 #include "core/report/path_shortener.h"
 
 #include <algorithm>
+
 #include "core/base/files.h"
 #include "core/base/text.h"
 

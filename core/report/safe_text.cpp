@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-
 #include <cstdint>
+
 #include "core/base/text.h"
 
 namespace launchlab {

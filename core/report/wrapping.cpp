@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <vector>
+
 #include "core/base/text.h"
 
 namespace launchlab {

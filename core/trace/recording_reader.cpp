@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,7 +11,6 @@
 #include <span>
 #include <utility>
 
-#include <sys/resource.h>
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/text.h"

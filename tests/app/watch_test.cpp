@@ -1,10 +1,10 @@
 // The whole path from a program's calls to the report, with a fake CUPTI in the real one's place.
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <thread>
 
-#include <fmt/core.h>
 #include "core/base/files.h"
 #include "core/base/process.h"
 #include "core/base/shell_word.h"
