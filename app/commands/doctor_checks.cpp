@@ -14,6 +14,7 @@
 #include "core/base/text.h"
 #include "core/compile/nvcc.h"
 #include "core/device/catalogue.h"
+#include "core/device/cuda_version.h"
 #include "core/experiment/sample_index.h"
 #include "core/run/pipeline.h"
 #include "core/worker/hosts.h"
@@ -35,7 +36,6 @@ constexpr const char* kernelWithHeaders = R"(#include <cooperative_groups.h>
 #include <cub/warp/warp_reduce.cuh>
 #include <cuda_fp16.h>
 #include <curand_kernel.h>
-#include "core/device/cuda_version.h"
 __global__ void count(int* out) {
   __shared__ cub::WarpReduce<int>::TempStorage storage;
   const unsigned rank = cooperative_groups::this_thread_block().thread_rank();

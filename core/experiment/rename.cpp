@@ -41,7 +41,7 @@ void renameKey(const std::string& text, const Written& value, const std::string&
   size_t at = value.keyBegin;
   for (int part = 0; part < depth; ++part) at = previousPart(text, at);
   if (at != notFound) splices[at] = {keyLength(text, at), tomlKey(name)};
-  if (value.kind == Written::Kind::Table && value.style != Style::Inline)
+  if (value.kind == Written::Kind::Table && value.style != Written::Style::Inline)
     for (const Written& child : value.children) renameKey(text, child, name, splices, depth + 1);
 }
 

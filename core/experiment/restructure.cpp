@@ -147,6 +147,7 @@ std::string withValue(std::string text, const KeyPath& path, const std::string& 
   for (const Written& guess : before["guessed"].children)
     if (isWithinKey(guess.key, key) || isWithinKey(key, guess.key)) remove(text, {"guessed", guess.key});
 
+  readWritten(text);  // throws if it is no longer TOML
   if (toml.empty() && path.size() == 2 && path[0] == "launch")
     text = withGuessesOfLaterLaunchesRenumbered(text, parseNumber<size_t>(path[1]).value_or(0),
                                                 before["launch"].children.size());
