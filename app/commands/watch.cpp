@@ -60,9 +60,14 @@ void requireWritable(const fs::path& output) {
 }
 
 std::string whyNothingWasSeen() {
-  Worker worker;
-  const GpuReport driver = detectEnvironment(worker, true).driver;
-  if (driver.gpus.empty()) return "No CUDA call was seen, and there is no GPU here to make one on. " + driver.problem;
+  try {
+    Worker worker;
+    const GpuReport driver = detectEnvironment(worker, true).driver;
+    if (driver.gpus.empty()) return "No CUDA call was seen, and there is no GPU here to make one on. " + driver.problem;
+  } catch (const std::exception& error) {
+    // A broken driver must not cost the report, or the program's exit status.
+    return fmt::format("No CUDA call was seen, and looking for a GPU failed. {}", error.what());
+  }
   return "The program never started CUDA. A launcher that clears the environment, or starts it in a container or on "
          "another host, hides it: put launchlab watch inside that.";
 }

@@ -166,6 +166,8 @@ TEST_F(Watch, SaysWhyItSawNothing) {
     const ScopedVariable taken("FAKE_CUPTI_ERROR", "39");
     EXPECT_THAT(messageOf(watch({"launch=64", "exit=5"})), HasSubstr("Another tool"));
   }
+  // The fake CUPTI is too little of a driver for detection, which crashes.
+  EXPECT_THAT(messageOf(watch({"-c", "exit 5"}, "sh")), HasSubstr("looking for a GPU failed"));
   const ScopedVariable missing("LAUNCHLAB_CUPTI", folder.path() / "libcupti.so");
   EXPECT_THAT(messageOf(watch({"launch=64", "exit=5"})), testing::ContainsRegex("CUPTI.*was not found"));
 }
