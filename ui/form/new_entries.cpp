@@ -2,18 +2,10 @@
 
 #include "core/base/text.h"
 #include "core/experiment/restructure.h"
+#include "core/launch/parameter_names.h"
 #include "ui/form/typed_values.h"
 
 namespace launchlab {
-namespace {
-
-/// "x" for "const float* x" and "float x[]".
-std::string nameOfParameter(const std::string& parameter) {
-  const std::string declared(trimmed(parameter.substr(0, parameter.find_first_of("[="))));
-  return declared.substr(declared.find_last_of(" *&") + 1);
-}
-
-}  // namespace
 
 bool isPointer(const std::string& parameter) { return parameter.find_first_of("*[") != std::string::npos; }
 
@@ -28,7 +20,7 @@ std::string withArgumentsFor(std::string text, const KeyPath& launch, const std:
   const Written root = readWritten(text);
   const size_t given = root.at(launch)["args"].items().size();
   for (size_t i = given; i < parameters.size(); ++i) {
-    const std::string name = nameOfParameter(parameters[i]);
+    const std::string name = declaredName(parameters[i]);
     const bool takesBuffer = isPointer(parameters[i]);
     std::string toml = takesBuffer ? "\"null\"" : "0";
     if (root[takesBuffer ? "buffers" : "params"][name].exists()) toml = tomlString(name);
