@@ -34,6 +34,8 @@ void writeSources(const NvccJob& job, const fs::path& folder) {
     text += fmt::format("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", header);
   // Here and not as -D, which would pass through nvcc's shell.
   for (const std::string& definition : job.options.macros.definitions) text += "#define " + definition + '\n';
+  for (const std::string& header : job.options.macros.firstHeaders)
+    text += fmt::format("#include \"{}\"\n", copies.contains(header) ? copies[header] : header);
   text += copyOf(job.sources.path, job.sources.text);
   for (size_t i = 0; i < job.nameExpressions.size(); ++i)
     text += fmt::format("__device__ void* {}{} = (void*){};\n", nameVariable, i, job.nameExpressions[i]);

@@ -32,6 +32,7 @@ source::Macros withCompilersMacros(const CompilerOptions& options, const std::st
        fmt::format("__CUDACC_VER_MAJOR__ {}", major), fmt::format("__CUDACC_VER_MINOR__ {}", minor),
        fmt::format("CUDART_VERSION {}", (major * 1000) + (minor * 10)), "CUDA_VERSION CUDART_VERSION"},
       options.macros.winners};
+  macros.firstHeaders = options.macros.firstHeaders;
   for (const char* name : {"__host__", "__device__", "__global__", "__shared__", "__constant__", "__forceinline__"})
     macros.definitions.push_back(fmt::format("{0} {0}", name));
   std::ranges::copy(options.macros.definitions, std::back_inserter(macros.definitions));
@@ -47,7 +48,8 @@ PreparedSource::PreparedSource(const CompileRequest& request, const CompilerOpti
       m_macros(withCompilersMacros(options, architecture, nvrtc)),
       m_unit(source::preprocess(request.sources.path, request.sources.text, request.sources.headers, m_macros)),
       m_code(m_unit),
-      m_selfContained(!options.includesFirst) {
+      m_selfContained(std::ranges::all_of(
+          m_macros.firstHeaders, [&](const std::string& name) { return request.sources.headers.contains(name); })) {
   for (const std::string& kernel : request.kernels)
     m_expressions.insert(m_expressions.end(), {kernelExpression(kernel), typeProbe(kernel), sizeProbe(kernel)});
   for (const std::string& variable : request.variables) {

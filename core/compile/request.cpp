@@ -48,6 +48,15 @@ bool holdsSystemHeaders(const fs::path& folder) {
          fs::exists(folder / "stdc-predef.h", ignored) || fs::exists(folder / "cuda/std/version", ignored);
 }
 
+/// Where a header that -include names may be, in order.
+std::vector<std::string> placesOfFirstHeader(const Experiment& experiment, const std::string& name) {
+  std::vector<std::string> places{canonicalName(experiment.folder / name),
+                                  canonicalName(experiment.source.parent_path() / name)};
+  for (const fs::path& folder : experiment.includeFolders)
+    if (!holdsSystemHeaders(folder)) places.push_back(canonicalName(folder / name));
+  return places;
+}
+
 class SourceLoader {
  public:
   SourceLoader(const Experiment& experiment, const UnsavedFiles& unsaved)
@@ -73,9 +82,20 @@ class SourceLoader {
       const std::string header = name.empty() ? "" : locate(name, file.parent_path());
       if (header.empty()) continue;
       lines.back().replace(name.data() - line.data(), name.size(), '"' + header + '"');
-      if (m_headers.emplace(header, "").second) m_headers[header] = load(header, depth + 1);
+      addHeader(header, depth + 1);
     }
     return joined(lines, "\n");
+  }
+
+  void addHeader(const std::string& path, int depth = 1) {
+    if (m_headers.emplace(path, "").second) m_headers[path] = load(path, depth);
+  }
+
+  /// A pipe or a device counts, so that loading refuses it. The compiler would open it, and wait.
+  [[nodiscard]] bool isFile(const std::string& path) const {
+    std::error_code ignored;
+    const fs::file_status status = fs::status(path, ignored);
+    return (fs::exists(status) && !fs::is_directory(status)) || m_unsaved.contains(path);
   }
 
   std::map<std::string, std::string> takeHeaders() { return std::move(m_headers); }
@@ -84,13 +104,11 @@ class SourceLoader {
   [[nodiscard]] std::string locate(std::string_view name, const fs::path& includer) const {
     std::vector<fs::path> folders = m_folders;
     if (name.starts_with('"')) folders.insert(folders.begin(), includer);
-    std::error_code ignored;
     const std::string inner(name.substr(1, name.size() - 2));
     for (const bool exactly : {true, false})
       for (const fs::path& folder : folders)
         if (const std::string path = canonicalName(exactly ? folder / inner : asWindowsFindsIt(folder, inner));
-            (fs::is_regular_file(path, ignored) || m_unsaved.contains(path)) &&
-            (exactly || name.starts_with('"') || contains(name, "\\")))
+            isFile(path) && (exactly || name.starts_with('"') || contains(name, "\\")))
           return path;
     return {};
   }
@@ -106,11 +124,26 @@ class SourceLoader {
 Sources loadSources(const Experiment& experiment, const UnsavedFiles& unsaved) {
   SourceLoader loader(experiment, unsaved);
   std::string text = loader.load(experiment.source);
+  for (const std::string& option : separateOptions(experiment.compilerOptions)) {
+    const std::string name = firstHeaderIn(option);
+    if (name.empty()) continue;
+    const std::vector<std::string> places = placesOfFirstHeader(experiment, name);
+    const auto found = std::ranges::find_if(places, [&](const std::string& path) { return loader.isFile(path); });
+    if (found != places.end()) loader.addHeader(*found);
+  }
   return {experiment.source, std::move(text), loader.takeHeaders()};
 }
 
 CompileRequest compileRequest(const Experiment& experiment, const Plan& plan, Sources sources, int architecture) {
   CompileRequest request{std::move(sources), architecture, separateOptions(experiment.compilerOptions)};
+  for (std::string& option : request.options) {
+    const std::string name = firstHeaderIn(option);
+    if (name.empty()) continue;
+    const std::vector<std::string> places = placesOfFirstHeader(experiment, name);
+    const auto found =
+        std::ranges::find_if(places, [&](const std::string& path) { return request.sources.headers.contains(path); });
+    if (found != places.end()) option = "--pre-include=" + *found;
+  }
   for (const auto& [name, value] : plan.defines) request.options.push_back(fmt::format("-D{}={}", name, value));
   if (plan.maxRegisters != 0) request.options.push_back(fmt::format("--maxrregcount={}", plan.maxRegisters));
   for (const auto& [name, file] : plan.symbols) request.variables.insert(name);

@@ -14,6 +14,15 @@ constexpr int64_t mostRounds = 4096;
 
 constexpr int64_t stepsForOneLoop = 150'000;
 
+/// Whether a loop that has gone round once has no way out.
+bool isEndless(const Node& loop) {
+  const Node& condition = loop.parts[1];
+  const bool isConstant = condition.kind == Kind::Number || condition.text == "true";
+  return loop.kind == Kind::For && (isConstant || condition.kind == Kind::Nothing) &&
+         !anyPart(loop.parts[3],
+                  [](const Node& part) { return part.kind == Kind::Break || part.kind == Kind::Return; });
+}
+
 /// What launches have in common when a loop only repeats them.
 std::string outline(const std::vector<Launch>& launches, size_t from, size_t to, bool withNumbers) {
   std::string text;
@@ -181,6 +190,7 @@ Reader::Flow Reader::stepThrough(const Node& node, const Rounds& rounds) {
     if (!rounds.count && flow != Flow::Break && flow != Flow::Return) evaluate(node.parts[2]);
     starts.push_back(m_recording.launches.size());
     if (m_pace == Pace::Outside && cutsShort(node, rounds, starts)) return Flow::Next;
+    if (m_pace == Pace::Outside && round == 1 && isEndless(node) && !reaches(node.parts[3], true)) break;
   }
   m_recording.decisive.merge(deciding);
   return flow == Flow::Return ? flow : Flow::Next;

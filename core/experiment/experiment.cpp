@@ -159,8 +159,9 @@ Experiment parseExperiment(const ExperimentFile& file, const Edits& edits) {
     applyEdit(root, endOfGuess(edit));
   }
   Experiment experiment = readExperiment(TomlField(root, file.path));
+  experiment.folder = file.path.parent_path();
   for (const std::string& folder : includeFoldersIn(experiment.compilerOptions))
-    experiment.includeFolders.push_back(file.path.parent_path() / folder);
+    experiment.includeFolders.push_back(experiment.folder / folder);
   return experiment;
 }
 

@@ -104,6 +104,8 @@ struct ExperimentFile {
 /// An experiment as written. Paths are already joined to its folder.
 struct Experiment {
   std::string title;
+  /// What its relative paths start from.
+  std::filesystem::path folder;
   std::filesystem::path source;
   std::filesystem::path story;
   std::string device;

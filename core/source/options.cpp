@@ -138,6 +138,11 @@ std::vector<std::string> includeFoldersIn(const std::vector<std::string>& pasted
   return folders;
 }
 
+std::string firstHeaderIn(const std::string& option) {
+  const auto [name, value] = parse(option);
+  return isListed(name, "include pre-include") ? value : "";
+}
+
 CompilerOptions translateOptions(const std::vector<std::string>& options) {
   CompilerOptions result;
   for (const std::string& text : options) {
@@ -151,7 +156,7 @@ CompilerOptions translateOptions(const std::vector<std::string>& options) {
     } else if (isListed(name, "I include-path")) {
       result.includeFolders.push_back(value);
     } else if (isListed(name, "include pre-include")) {
-      result.includesFirst = true;
+      result.macros.firstHeaders.push_back(value);
       result.forNvrtc.push_back("--pre-include=" + value);
     } else if (isListed(name, "arch gpu-architecture")) {
       if (const std::string number = value.substr(value.find('_') + 1); isPlain(number)) result.architecture = number;

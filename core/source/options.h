@@ -14,6 +14,9 @@ std::vector<std::string> separateOptions(const std::vector<std::string>& pasted)
 /// The folders that -I options name, as they are written.
 std::vector<std::string> includeFoldersIn(const std::vector<std::string>& pasted);
 
+/// The header that one of those options, -include, names. Empty for any other option.
+std::string firstHeaderIn(const std::string& option);
+
 struct CompilerOptions {
   std::vector<std::string> forNvrtc;
   /// Only known words and numbers, since nvcc hands its options to a shell.
@@ -24,7 +27,6 @@ struct CompilerOptions {
   std::string architecture;
   /// Such as "c++17".
   std::string standard = "c++17";
-  bool includesFirst = false;
   bool allOnDevice = false;
 };
 

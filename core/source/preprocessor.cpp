@@ -16,6 +16,7 @@ class Preprocessor {
   Preprocessor(Unit& unit, const std::map<std::string, std::string>& headers, const Macros& macros)
       : m_unit(unit),
         m_headers(headers),
+        m_firstHeaders(macros.firstHeaders),
         m_winners(macros.winners),
         m_expander(unit.spellings, macros.bracketsNumbers) {
     for (const std::string& definition : macros.definitions)
@@ -30,6 +31,7 @@ class Preprocessor {
     if (m_readOnce.contains(file) || depth > deepestInclude || --m_readsLeft < 0) return;
     if (!isNew) m_repeatsLeft -= std::ssize(text);
     if (!isNew && m_repeatsLeft < 0) return;
+    if (depth == 0) readFirstHeaders();
     std::vector<Branch> branches;
     const Tokens& tokens = m_unit.files[file].tokens;
     for (size_t at = 0; at < tokens.size(); ++at) {
@@ -56,6 +58,11 @@ class Preprocessor {
     bool settled = false;
     bool asksAboutHost = false;
   };
+
+  void readFirstHeaders() {
+    for (const std::string& name : m_firstHeaders)
+      if (const auto header = m_headers.find(name); header != m_headers.end()) read(header->first, header->second, 1);
+  }
 
   void flush() {
     const Words words = m_expander.expand(m_waiting);
@@ -137,6 +144,7 @@ class Preprocessor {
 
   Unit& m_unit;
   const std::map<std::string, std::string>& m_headers;
+  const std::vector<std::string>& m_firstHeaders;
   std::set<std::string, std::less<>> m_winners;
   MacroExpander m_expander;
   Words m_waiting;

@@ -75,6 +75,8 @@ struct Macros {
   std::set<std::string, std::less<>> winners;
   /// Puts a macro that stands for one whole number in parentheses, so that a reader can keep its name.
   bool bracketsNumbers = false;
+  /// Read before the source, as -include asks. Those that are not the user's own are passed over.
+  std::vector<std::string> firstHeaders;
 };
 
 /// Accepts any text. Headers are found by the exact names that #include lines give.

@@ -103,7 +103,8 @@ TEST_F(Remote, SourcesHeadersAndDataTravelToAHostThatCannotSeeThem) {
     GTEST_SKIP() << "Needs user namespaces, to hide a folder.";
   folder().write("include/step.h", "#include \"deeper/type.h\"\n");
   folder().write("include/deeper/type.h", "using Step = int;\n");
-  folder().write("beside.h", "using Count = int;\n");
+  folder().write("beside.h", "using Count = First;\n");
+  folder().write("first.h", "#include <vector>\nusing First = int;\ninline void host() { std::vector<int> v; }\n");
   folder().write("k.cu",
                  "#include <step.h>\n#include \"beside.h\"\n"
                  "extern \"C\" __global__ void increment(int* v, Step step, Count n) { v[threadIdx.x] += step; }\n");
@@ -111,7 +112,8 @@ TEST_F(Remote, SourcesHeadersAndDataTravelToAHostThatCannotSeeThem) {
   folder().write("out.txt", "8 9 10 11");
   const std::string experiment =
       folder().write("e.toml",
-                     "format = 1\nsource = 'k.cu'\n[compiler]\ninclude = ['include']\n[buffers.v]\ntype = 'int32'\n"
+                     "format = 1\nsource = 'k.cu'\n[compiler]\ninclude = ['include']\noptions = ['-include "
+                     "first.h']\n[buffers.v]\ntype = 'int32'\n"
                      "shape = 4\ninit = 'in.txt'\nexpect = 'out.txt'\n"
                      "[[launch]]\nkernel = 'increment'\nblock = 4\ngrid = 1\nargs = ['v', 7, 4]");
   server().addHost("box", fmt::format("export PATH=$PATH:/usr/bin:/bin XDG_CACHE_HOME=$HOME/cache\n"

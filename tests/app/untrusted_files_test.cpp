@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include "core/compile/nvcc.h"
 #include "core/experiment/edit.h"
 #include "tests/app/limits_fixture.h"
@@ -109,6 +111,14 @@ TEST_F(UntrustedFile, ItsDeviceStartsNoConnection) {
   const std::string file = experimentWith(plainKernel);
   folder.write("e.toml", "device = 'box:gpu0'\n" + readFile(file));
   expectRefusal({"run", file}, {"box:gpu0"});
+}
+
+TEST_F(UntrustedFile, APipeInPlaceOfAHeaderIsRefusedUnopened) {
+  ASSERT_EQ(mkfifo(pathOf("pipe.h").c_str(), 0600), 0);
+  expectRefusal({"check", experimentWith(std::string("#include \"pipe.h\"\n") + plainKernel)}, {"pipe.h", "a pipe"});
+  expectRefusal(
+      {"check", experimentWith(plainKernel, std::string("[compiler]\noptions = ['-include pipe.h']\n") + plainLaunch)},
+      {"pipe.h", "a pipe"});
 }
 
 }  // namespace

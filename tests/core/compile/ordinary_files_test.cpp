@@ -2,6 +2,7 @@
 #include "core/compile/compiler.h"
 #include "core/compile/cuda_install.h"
 #include "core/compile/nvcc.h"
+#include "core/experiment/plan.h"
 #include "core/source/options.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
@@ -220,6 +221,22 @@ TEST_F(OrdinaryFile, APlainMistakeDoesNotWaitForNvcc) {
   EXPECT_FALSE(std::filesystem::exists(fake + ".ran"));
   EXPECT_THAT(compiled("__global__ void k(int* p) { *p = std::gcd(2, 4); }").failure, StartsWith("k.cu:1: "));
   EXPECT_TRUE(std::filesystem::exists(fake + ".ran"));
+}
+
+TEST_F(OrdinaryFile, AHeaderNamedByAnOptionIsFoundFromTheExperimentAndFollowedWhenItChanges) {
+  const TemporaryFolder folder;
+  folder.write("src/k.cu",
+               "#if WIDE\n__global__ void __launch_bounds__(SIZE) k() {}\n#endif\nint main() { puts(\"\"); }");
+  for (const uint64_t size : {64, 96}) {
+    folder.write("first.h", "#include <stdio.h>\n#define WIDE 1\n#define SIZE " + std::to_string(size));
+    const Experiment experiment{
+        .folder = folder.path(), .source = folder.path() / "src/k.cu", .compilerOptions = {"-include first.h"}};
+    CompileRequest request = compileRequest(experiment, {}, loadSources(experiment), 90);
+    request.kernels = {"k"};
+    const Program program = compileProgram(request);
+    ASSERT_EQ(program.failure, "");
+    EXPECT_EQ(program.kernels.at("k").facts.maxThreads, size);
+  }
 }
 
 }  // namespace launchlab::test

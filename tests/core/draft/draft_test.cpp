@@ -231,5 +231,11 @@ RC_GTEST_PROP(Draft, OfADamagedProgramIsAnExperimentOrAnError, ()) {
   RC_ASSERT(!parseExperiment(file).launches.empty());
 }
 
+TEST(Draft, SpendsNoStepsOnEndlessLoopsThatLaunchNothing) {
+  std::string code = "__global__ void k(int* p) { p[threadIdx.x] = 1; }\nint main() { int* p;\n";
+  for (int loop = 0; loop < 40; ++loop) code += "do { cudaMalloc(&p, 96 * sizeof(int)); } while (1);\n";
+  EXPECT_EQ(draftOf(code + "k<<<1, 96>>>(p); }").config().block.x, 96U);
+}
+
 }  // namespace
 }  // namespace launchlab::test
