@@ -284,6 +284,11 @@ std::vector<Checkup> examineMachine(const std::vector<std::string>& remoteHosts)
        examineWindow(), examineDisplay(),
        examineTool("ssh", "-V", "GPUs in other hosts cannot be used.", "openssh-client"), examineSamples(), cache});
   for (const RemoteHost& host : environment.hosts) addHost(checkups, environment, host, worker);
+  // A host compiles for its own GPUs, and for their simulation.
+  if (environment.nvrtcMajor == 0 &&
+      std::ranges::any_of(environment.hosts, [](const RemoteHost& host) { return host.problem.empty(); }))
+    for (Checkup& checkup : checkups)
+      if (checkup.host.empty() && isOneOf(checkup.name, {"nvrtc", "headers", "simulator"})) checkup.required = false;
   return checkups;
 }
 

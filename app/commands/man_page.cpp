@@ -60,6 +60,18 @@ The nvcc for sources that NVRTC refuses, or
 .B LAUNCHLAB_CUPTI
 The CUPTI library for
 .BR watch .
+.TP
+.BR LAUNCHLAB_SSH ", " LAUNCHLAB_SRUN
+The commands that reach other hosts, with any options.
+.TP
+.B LAUNCHLAB_REMOTE_PROGRAM
+The path of launchlab on those hosts.
+.TP
+.B LAUNCHLAB_COMPILE_SECONDS
+The longest that a compile may take.
+.TP
+.B LAUNCHLAB_MEMORY_MIB
+The memory to assume free, in place of what the system reports.
 .SH FILES
 The XDG variables move these.
 .TP

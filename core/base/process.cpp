@@ -81,11 +81,11 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, Kind kind) {
 
 ChildProcess::~ChildProcess() { end(); }
 
-std::string ChildProcess::end() {
+std::string ChildProcess::end(std::chrono::milliseconds patience) {
   if (m_pid < 0) return "already ended";
   if (m_errors) {
     shutdown(m_channel.get(), SHUT_WR);
-    if (!endsWithin(m_pid, std::chrono::milliseconds(100))) kill(m_pid, SIGTERM);
+    if (!endsWithin(m_pid, patience)) kill(m_pid, SIGTERM);
     endsWithin(m_pid, std::chrono::milliseconds(500));
     kill(-m_pid, SIGKILL);  // with whatever it started, such as a proxy
   }

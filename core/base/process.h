@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -22,8 +23,8 @@ class ChildProcess {
 
   [[nodiscard]] const Descriptor& channel() const { return m_channel; }
 
-  /// Ends it, and says how it ended: "exit status 1", "Segmentation fault".
-  std::string end();
+  /// Ends it, and says how it ended: "exit status 1", "Segmentation fault". A relay gets `patience` to end by itself.
+  std::string end(std::chrono::milliseconds patience = std::chrono::milliseconds(100));
   /// The last of what a relay wrote to standard error.
   [[nodiscard]] std::string errors() const;
 

@@ -168,6 +168,12 @@ Device findDevice(std::string_view name, std::span<const Device> detected) {
         fmt::format("There is no {}: {} detected.", wanted,
                     detected.empty() ? "no GPU was" : fmt::format("only up to {} was", detected.back().id())));
 
+  if (const size_t colon = name.rfind(":gpu"); colon != notFound && parseNumber<int>(name.substr(colon + 4)))
+    throw InputError(
+        fmt::format("There is no {0}. 'launchlab devices --remote {1}' lists that host's GPUs, and other commands need "
+                    "--remote {1} too.",
+                    name, name.substr(0, colon)));
+
   const std::vector<const Device*> cards = containing(catalogueCards(), wanted);
   if (cards.size() == 1) return *cards[0];
   if (const auto gpus = containing(detected, wanted); !gpus.empty()) return *gpus[0];

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 
 #include "core/base/text.h"
 #include "core/base/units.h"
@@ -49,14 +50,26 @@ std::string progressAsText(const SweepResult& sweep) {
   return wrapped(text);
 }
 
+/// A point names the GPU that its time is from, which for a leader is no longer the one that tried it first.
 std::string gpusAsText(const SweepResult& sweep) {
+  std::map<std::string, uint64_t> counts;
+  std::string leadersGpu;
+  for (const SweepPoint& point : sweep.points) {
+    if (point.gpu.empty()) continue;
+    if (point.retimed)
+      leadersGpu = point.gpu;
+    else
+      ++counts[point.gpu];
+  }
   std::vector<std::string> shares;
-  for (const auto& [gpu, points] : gpusOf(sweep)) shares.push_back(fmt::format("{} on {}", withCommas(points), gpu));
-  if (shares.empty()) return "";
-  std::string text = fmt::format("Points by GPU: {}.", joined(shares, ", "));
-  if (sweep.best && sweep.points[*sweep.best].retimed && !sweep.points[*sweep.best].gpu.empty())
-    text += fmt::format(" The leaders were timed again on {}.", sweep.points[*sweep.best].gpu);
-  return wrapped(text);
+  shares.reserve(counts.size());
+  for (const auto& [gpu, points] : counts) shares.push_back(fmt::format("{} on {}", withCommas(points), gpu));
+  std::vector<std::string> sentences;
+  if (!leadersGpu.empty()) sentences.push_back(fmt::format("The leaders were timed again on {}.", leadersGpu));
+  if (!shares.empty())
+    sentences.push_back(
+        fmt::format("{} by GPU: {}.", leadersGpu.empty() ? "Points" : "Other points", joined(shares, ", ")));
+  return sentences.empty() ? "" : wrapped(joined(sentences, " "));
 }
 
 /// The best comes first: timing the leaders again can leave another with a lower figure.

@@ -38,6 +38,13 @@ std::string deviceAsText(const std::string& label, const Device& device) {
                      withCommas(device.limits.sharedPerBlockOptIn));
 }
 
+const char* whatWasDone(const Result& result) {
+  if (result.origin != Origin::Prediction) return "Run on";
+  const bool wasCutShort =
+      result.runRequested && (result.status == Status::Unsupported || result.status == Status::Stopped);
+  return wasCutShort ? "No kernel ran to its end; judged against" : "Nothing was run; judged against";
+}
+
 }  // namespace
 
 std::string fixesAsText(const Finding& finding) {
@@ -55,9 +62,8 @@ std::string resultAsText(const Result& result) {
   text += ".\n";
   if (!result.message.empty()) text += result.message + "\n";
   if (result.device)
-    text += fmt::format("{} the {} ({}).\n",
-                        result.origin == Origin::Prediction ? "Nothing was run; judged against" : "Run on",
-                        result.device->name, result.device->detected() ? result.device->id() : "simulated");
+    text += fmt::format("{} the {} ({}).\n", whatWasDone(result), result.device->name,
+                        result.device->detected() ? result.device->id() : "simulated");
   if (const std::string summary = verificationSummary(result); !summary.empty()) text += summary + "\n";
   if (!result.launches.empty()) text += "\n";
   for (const CheckedLaunch& launch : result.launches) text += launchAsText(launch, result);

@@ -58,9 +58,10 @@ class Sweep {
         m_gpus(usableGpus(request)),
         m_compilers(m_gpus.gpus, request.environment, makeExecutor),
         m_pool(measures() ? m_compilers.seats() : std::min(coreCount(), mostSimulators),
-               measures() ? [this] { return m_compilers.makeCompiler(); } : makeExecutor) {
+               [this, makeExecutor] { return measures() ? m_compilers.makeCompiler() : makeSimulator(makeExecutor); }) {
     const std::string& problem = request.environment.compilerProblem;
-    if (!measures() && !problem.empty() && !lowerCase(m_runner.sources().path).ends_with(".ptx"))
+    const bool compilesOnItsHost = !m_setup.device.host.empty() && request.environment.nvrtcMajor == 0;
+    if (!measures() && !problem.empty() && !compilesOnItsHost && !lowerCase(m_runner.sources().path).ends_with(".ptx"))
       throw UnsupportedError(problem);
     for (const std::string& warning : m_gpus.warnings) m_ledger.warn(warning);
     if (measures()) m_crew.emplace(m_gpus.gpus, executor, makeExecutor, m_runner, m_ledger);
@@ -89,6 +90,12 @@ class Sweep {
  private:
   [[nodiscard]] bool measures() const { return !m_gpus.gpus.empty(); }
   [[nodiscard]] bool hasBudget() const { return m_options.budgetPoints != 0 || m_options.budgetSeconds > 0; }
+
+  [[nodiscard]] std::unique_ptr<Executor> makeSimulator(const ExecutorFactory& makeExecutor) const {
+    std::unique_ptr<Executor> executor = makeExecutor();
+    executor->aimAt(m_setup.device);
+    return executor;
+  }
 
   std::unique_ptr<Search> makeSearch(uint64_t seed) {
     const PointFilter filter = [this, stop = m_ledger.quietControl().stop](uint64_t number) {

@@ -18,6 +18,9 @@ namespace {
 
 constexpr int stopPollMilliseconds = 10;
 constexpr double helloSeconds = 60;
+/// Longer than ssh's keep-alives take to notice a dead link.
+constexpr double farewellSeconds = 30;
+constexpr std::chrono::seconds farewellPatience{5};
 
 /// Wakes a thread that is in the middle of a long message.
 auto hangUpOnStop(const Descriptor& channel, const Control& control) {
@@ -90,19 +93,31 @@ void Connection::requireSameProtocol(const nlohmann::json& hello) const {
 }
 
 void Connection::throwNotStarted() {
-  if (m_host.empty()) throwLost({"Starting"});
+  if (m_host.empty()) throwLost({"Starting"}, m_process->end());
   const std::string ending = m_process->end();
   throw WorkerLost(explainFailedStart(m_host, ending, m_process->errors()));
 }
 
-void Connection::throwLost(const Progress& during) {
-  const std::string ending = m_process->end();
+void Connection::throwLost(const Progress& during, const std::string& ending) {
   if (m_host.empty())
     throw WorkerLost(fmt::format("The worker process ended unexpectedly ({}) at: {}. The next run starts a new one.",
                                  ending, during.activity));
   throw WorkerLost(
       fmt::format("The connection to {} was lost ({}) at: {}. Results so far are kept, and the next run reconnects.{}",
                   m_host, ending, during.activity, quoteErrors(m_host, m_process->errors())));
+}
+
+/// A dead link is as silent as an endless kernel. A worker that can still be reached ends, without a word, when its
+/// input closes.
+void Connection::requireLiveLink(const Progress& during, const Control& control) {
+  const Descriptor& channel = m_process->channel();
+  shutdown(channel.get(), SHUT_WR);
+  const Stopwatch waited;
+  while (!channel.waitReadable(stopPollMilliseconds))
+    if (waited.seconds() > farewellSeconds) throwLost(during, m_process->end());
+  if (control.stop.stop_requested()) throw Interrupted(false, during);
+  if (receive(channel)) throwLost(during, "it stalled for longer than the timeout");
+  if (const std::string ending = m_process->end(farewellPatience); ending != "exit status 0") throwLost(during, ending);
 }
 
 Message Connection::ask(const Message& request, const Control& control, double timeoutSeconds) {
@@ -114,13 +129,15 @@ Message Connection::ask(const Message& request, const Control& control, double t
   while (true) {
     if (control.stop.stop_requested()) throw Interrupted(false, last);
     if (!channel.waitReadable(stopPollMilliseconds)) {
-      if (last.kernelsRunning && timeoutSeconds > 0 && sinceLast.seconds() > timeoutSeconds)
+      if (last.kernelsRunning && timeoutSeconds > 0 && sinceLast.seconds() > timeoutSeconds) {
+        if (!m_host.empty() && !m_host.starts_with(slurmPrefix)) requireLiveLink(last, control);
         throw Interrupted(true, last);
+      }
       continue;
     }
     std::optional<Message> message = receive(channel);
     if (!message && control.stop.stop_requested()) throw Interrupted(false, last);
-    if (!message) throwLost(last);
+    if (!message) throwLost(last, m_process->end());
     if (message->type != MessageType::Progress) return std::move(*message);
     const std::string before = last.activity;
     last = progressIn(*message);

@@ -26,8 +26,9 @@ class Connection {
   void startProcess(const std::vector<std::string>& command);
   void skipToHello(const Control& control);
   void requireSameProtocol(const nlohmann::json& hello) const;
+  void requireLiveLink(const Progress& during, const Control& control);
   [[noreturn]] void throwNotStarted();
-  [[noreturn]] void throwLost(const Progress& during);
+  [[noreturn]] void throwLost(const Progress& during, const std::string& ending);
 
   std::string m_host;
   std::unique_ptr<ChildProcess> m_process;

@@ -77,4 +77,12 @@ TEST_F(RemoteSweep, TheOnlyHostCrashesAndTheSweepResumesWithItsPoints) {
   expectEveryPointOnce(askLaunchlab({"sweep", journal(), "--remote", "box"}));
 }
 
+TEST_F(RemoteSweep, ALaptopWithoutACompilerEstimatesFromWhatTheHostCompiles) {
+  const ScopedVariable noCompiler("LAUNCHLAB_CUDA", folder().path());
+  const json answer =
+      askLaunchlab({"sweep", dataPath("toy/scale.toml"), "--over", "block.x=32,64", "--remote", "box", "--estimate"});
+  EXPECT_EQ(answer["exit"], 0) << answer;
+  EXPECT_EQ(answer["points"].size(), 2);
+}
+
 }  // namespace launchlab::test

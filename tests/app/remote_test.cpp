@@ -33,9 +33,10 @@ int parentOf(int process) {
 }
 
 /// Starts a kernel that takes a minute, and does `meanwhile` once the host has begun to run it.
-Output duringALongKernel(const SshServer& server, const std::function<void(int launchlab, int worker)>& meanwhile) {
+Output duringALongKernel(const SshServer& server, const std::function<void(int launchlab, int worker)>& meanwhile,
+                         const char* timeout = "100") {
   return runLaunchlab(
-      {"run", dataPath("toy/misbehave.toml"), "--set", "milliseconds=60000", "--timeout", "100", "--remote", "box"},
+      {"run", dataPath("toy/misbehave.toml"), "--set", "milliseconds=60000", "--timeout", timeout, "--remote", "box"},
       ".", [&](int launchlab) {
         int worker = 0;
         ASSERT_TRUE(eventually([&] {
@@ -226,6 +227,29 @@ TEST_F(Remote, KillingSshOrLaunchlabEndsTheKernelThere) {
     EXPECT_TRUE(eventually([&] { return server().workersOn("box").empty(); }));
     EXPECT_LT(waited.seconds(), 55) << "The kernel ran to its end.";
   }
+}
+
+TEST_F(Remote, AnEndlessKernelTimesOutButASilentLinkIsNotBlamedOnTheKernel) {
+  const ScopedVariable sooner("LAUNCHLAB_SSH", environmentVariable("LAUNCHLAB_SSH") + " -o ServerAliveInterval=2");
+  EXPECT_THAT(duringALongKernel(server(), [](int, int) {}, "2").out, HasSubstr("timeout: "));
+  int session = 0;
+  const Output silent = duringALongKernel(
+      server(),
+      [&](int, int worker) {
+        ASSERT_GT(session = parentOf(worker), 1);
+        kill(session, SIGSTOP);
+      },
+      "4");
+  if (session > 1) kill(session, SIGCONT);
+  EXPECT_THAT(silent.out, AllOf(HasSubstr("was lost"), Not(HasSubstr("timeout: ")), Not(HasSubstr("Nothing was run"))));
+}
+
+TEST_F(Remote, ALaptopWithoutACompilerIsReadyWhileItsHostIs) {
+  const ScopedVariable noCompiler("LAUNCHLAB_CUDA", folder().path());
+  EXPECT_EQ(askLaunchlab({"doctor", "--remote", "box"})["exit"], 0);
+  EXPECT_THAT(askLaunchlab({"doctor", "--remote", "stranger"})["message"], HasSubstr("nvrtc"));
+  EXPECT_THAT(askLaunchlab({"run", dataPath("toy/scale.toml"), "--device", "box:gpu0"})["message"],
+              HasSubstr("--remote box"));
 }
 
 }  // namespace launchlab::test
