@@ -17,8 +17,10 @@ namespace {
 std::string textFrom(const std::vector<std::string>& words) {
   if (words.empty() || words == std::vector<std::string>{"-"}) return readStandardInput();
   std::error_code ignored;
-  return words.size() == 1 && std::filesystem::is_regular_file(words[0], ignored) ? readFile(words[0], textLimit)
-                                                                                  : joined(words, " ");
+  return words.size() == 1 && std::filesystem::exists(words[0], ignored) &&
+                 !std::filesystem::is_directory(words[0], ignored)
+             ? readFile(words[0], textLimit)
+             : joined(words, " ");
 }
 
 GivenValues givenValues(const std::vector<std::string>& assignments) {

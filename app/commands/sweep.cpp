@@ -15,6 +15,7 @@
 #include "core/base/text.h"
 #include "core/device/host_environment.h"
 #include "core/report/sweep_report.h"
+#include "core/run/input_files.h"
 #include "core/sweep/provenance.h"
 #include "core/sweep/summary.h"
 #include "core/sweep/sweep_file.h"
@@ -45,6 +46,8 @@ SweepRequest requestFromExperiment(const Arguments& arguments, const Environment
 SweepRequest requestFromSavedSweep(const Arguments& arguments, const Environment& environment, SweepResult saved) {
   if (!arguments.parameters.empty() || !arguments.sweep.axes.empty() || changesLaunch(arguments.launch))
     throw InputError(arguments.experiment + ": a saved sweep resumes as it was. To change it, sweep its experiment.");
+  if (arguments.run.coldCache && saved.origin.cache != CacheState::Cold)
+    throw InputError(arguments.experiment + ": it was measured with a warm cache, and resumes as it was.");
   SweepRequest request{.environment = environment, .earlier = std::move(saved)};
   const SweepResult& earlier = *request.earlier;
   request.asWritten = experimentNamedBy(earlier);
@@ -98,9 +101,9 @@ int sweepCommand(const Arguments& arguments) {
   if (flags.resumes && journal.empty()) throw InputError("--resume needs the sweep's file, as --output FILE.json.");
   if (flags.resumes && !isSaved && fs::exists(journal)) request.earlier = loadSweep(journal);
   for (const std::string& output : outputs)
-    if (std::error_code ignored;
-        fs::equivalent(output, request.setup.file.path, ignored) || fs::is_directory(output, ignored))
-      throw InputError(fmt::format("--output {}: that is a folder, or the experiment itself.", output));
+    if (std::error_code ignored; fs::is_directory(output, ignored) || isInputOf(request.setup, output))
+      throw InputError(
+          fmt::format("--output {}: that is a folder, or the experiment itself, or a file that it reads.", output));
 
   SweepOptions& options = request.options;
   options.timeoutSeconds = flags.timeoutSeconds;
@@ -137,7 +140,7 @@ int sweepCommand(const Arguments& arguments) {
     }
   }
   printOutput(arguments.json ? sweepAsJson(result) : sweepAsText(result));
-  if (wasStopped)
+  if (std::error_code ignored; wasStopped && fs::exists(journalOf(outputs), ignored))
     printRemark(
         fmt::format("To resume: launchlab sweep {}{}\n", asShellWord(journalOf(outputs)), gpuFlagsAsText(arguments)));
   return exitCode;

@@ -95,7 +95,7 @@ class SourceLoader {
   [[nodiscard]] bool isFile(const std::string& path) const {
     std::error_code ignored;
     const fs::file_status status = fs::status(path, ignored);
-    return (fs::exists(status) && !fs::is_directory(status)) || m_unsaved.contains(path);
+    return (fs::exists(status) && !fs::is_directory(status) && path != "/dev/null") || m_unsaved.contains(path);
   }
 
   std::map<std::string, std::string> takeHeaders() { return std::move(m_headers); }

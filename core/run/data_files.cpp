@@ -22,26 +22,31 @@ std::string nearestFile(const std::filesystem::path& path) {
 
 }  // namespace
 
-void readDataFiles(const Plan& plan, DataFiles& known, DataFiles& files) {
-  const auto read = [&](const Init& init, const std::string& place) {
-    for (const Init* part : partsOf(init)) {
-      if (part->kind != Init::Kind::File) continue;
-      const std::string& path = part->source;
-      try {
-        if (!known.contains(path)) {
-          const auto contents = std::make_shared<std::string>(readFile(path));
-          known[path] = {contentHash(*contents), contents};
-        }
-      } catch (const InputError& error) {
-        throw InputError(fmt::format("{}: {}{}", place, error.what(), nearestFile(path)));
-      }
-      files[path] = known[path];
-    }
+std::vector<std::pair<std::string, std::string>> dataFilesOf(const Plan& plan) {
+  std::vector<std::pair<std::string, std::string>> files;
+  const auto add = [&](const Init& init, const std::string& place) {
+    for (const Init* part : partsOf(init))
+      if (part->kind == Init::Kind::File) files.emplace_back(part->source, place);
   };
-  for (const auto& [name, symbol] : plan.symbols) read(symbol.init, symbol.place);
+  for (const auto& [name, symbol] : plan.symbols) add(symbol.init, symbol.place);
   for (const BufferPlan& buffer : plan.buffers) {
-    read(buffer.init, buffer.place);
-    read(buffer.expect.values, buffer.place);
+    add(buffer.init, buffer.place);
+    add(buffer.expect.values, buffer.place);
+  }
+  return files;
+}
+
+void readDataFiles(const Plan& plan, DataFiles& known, DataFiles& files) {
+  for (const auto& [path, place] : dataFilesOf(plan)) {
+    try {
+      if (!known.contains(path)) {
+        const auto contents = std::make_shared<std::string>(readFile(path));
+        known[path] = {contentHash(*contents), contents};
+      }
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}{}", place, error.what(), nearestFile(path)));
+    }
+    files[path] = known[path];
   }
 }
 

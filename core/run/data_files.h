@@ -17,6 +17,9 @@ struct DataFile {
 /// By path.
 using DataFiles = std::map<std::string, DataFile>;
 
+/// Each file that the plan names, and the place in the experiment that names it.
+std::vector<std::pair<std::string, std::string>> dataFilesOf(const Plan& plan);
+
 /// Adds the files that the plan names, taking from `known` those that were read before and adding the rest to it.
 void readDataFiles(const Plan& plan, DataFiles& known, DataFiles& files);
 

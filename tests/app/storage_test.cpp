@@ -172,5 +172,26 @@ TEST_F(Storage, SavingFollowsALinkToNothingAndReplacesNoPipe) {
   EXPECT_EQ(readFile(pathOf(std::string(255, 'n'))), "text");
 }
 
+TEST_F(OneKernel, ASweepsOutputNeverReplacesAFileThatTheExperimentReads) {
+  folder.write("k.h", "\n");
+  folder.write("want.csv", "1\n");
+  const std::string file = experimentWith(
+      std::string("#include \"k.h\"\n") + plainKernel,
+      std::string("[buffers.q]\ntype = 'int32'\nshape = 1\ninit = 1\nexpect = 'want.csv'\n") + plainLaunch);
+  for (const char* name : {"e.toml", "k.cu", "k.h", "want.csv"}) {
+    const std::string before = readFile(pathOf(name));
+    expectRefusal({"sweep", file, "--on", "sim", "--output", pathOf(name)}, {name, "a file that it reads"});
+    EXPECT_EQ(readFile(pathOf(name)), before);
+  }
+}
+
+TEST_F(OneKernel, AWarmSweepDoesNotResumeAsACold) {
+  const FakeDriver driver;
+  ASSERT_EQ(askLaunchlab(
+                {"sweep", experimentWith(plainKernel), "--over", "block.x=32", "--output", pathOf("s.json")})["exit"],
+            0);
+  expectRefusal({"sweep", pathOf("s.json"), "--cache", "cold"}, {"s.json", "warm cache"});
+}
+
 }  // namespace
 }  // namespace launchlab::test

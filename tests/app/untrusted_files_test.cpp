@@ -115,10 +115,11 @@ TEST_F(UntrustedFile, ItsDeviceStartsNoConnection) {
 
 TEST_F(UntrustedFile, APipeInPlaceOfAHeaderIsRefusedUnopened) {
   ASSERT_EQ(mkfifo(pathOf("pipe.h").c_str(), 0600), 0);
-  expectRefusal({"check", experimentWith(std::string("#include \"pipe.h\"\n") + plainKernel)}, {"pipe.h", "a pipe"});
+  expectRefusal({"check", experimentWith(std::string("#include \"pipe.h\"\n") + plainKernel)},
+                {"pipe.h", "not an ordinary file"});
   expectRefusal(
       {"check", experimentWith(plainKernel, std::string("[compiler]\noptions = ['-include pipe.h']\n") + plainLaunch)},
-      {"pipe.h", "a pipe"});
+      {"pipe.h", "not an ordinary file"});
 }
 
 }  // namespace
