@@ -127,7 +127,7 @@ TEST_F(Controls, AnEditThatNeedsTheCompilerSaysSo) {
   ui.press(Qt::Key_PageUp);
   EXPECT_EQ(ui.text("Registers indicator"), "waiting for the compiler");
   ui.settle();
-  EXPECT_THAT(ui.text("Shared indicator"), HasSubstr("8,192 static"));
+  EXPECT_THAT(ui.text("Shared indicator"), HasSubstr("8,192 of 49,152 bytes, static"));
 }
 
 TEST_F(Controls, NothingNeedsSidewaysScrollingAt1280By720) {

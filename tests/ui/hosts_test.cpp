@@ -115,6 +115,20 @@ TEST_F(HostsInTheWindow, ALostConnectionKeepsEarlierRunsAndTheNextReconnects) {
   EXPECT_EQ(ui.bench().verdict().status, Status::Ok);
 }
 
+TEST_F(HostsInTheWindow, ASweepThatReachesTheHostEndsTheComplaintThatItIsDown) {
+  WindowDriver ui;
+  ui.open(dataPath("toy/scale.toml"));
+  addHost(ui, "box");
+  ui.click("Close the hosts");
+  server().crash("box");
+  ui.run();
+  ASSERT_EQ(ui.bench().verdict().status, Status::Unsupported);
+  restartBox();
+  ui.click("Sweep");
+  ui.settle();
+  EXPECT_EQ(ui.bench().verdict().status, Status::Ok) << ui.bench().verdict().message;
+}
+
 TEST_F(HostsInTheWindow, HostsThatWorkedComeBackWithoutDelayingTheStart) {
   {
     WindowDriver ui(true);

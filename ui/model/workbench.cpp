@@ -211,6 +211,9 @@ void Workbench::findCause() {
 }
 
 void Workbench::occupy(Lane::Task task) {
+  // What kept the last run from its end, such as a host that was down, may have passed.
+  if (const RunRecord* run = latestRun(); run != nullptr && run->result.status == Status::Unsupported)
+    m_supersededRun = run->number;
   m_running = true;
   m_activity = "Starting";
   emit progressed();
@@ -219,6 +222,7 @@ void Workbench::occupy(Lane::Task task) {
     return [this, answer = task(executor, control)] {
       m_running = false;
       answer();
+      if (m_programs.forgetRemoteFailures()) judge();
       emit progressed();
       emit changed();
     };
@@ -239,7 +243,6 @@ void Workbench::startRun(bool revises, std::function<Result(Executor&, const Con
       m_runs.add(finished);
       emit changed();
       emit runFinished();
-      if (m_programs.forgetRemoteFailures()) judge();
     };
   });
 }
@@ -265,7 +268,7 @@ void Workbench::hideDiagnosis(bool hidden) {
 
 const Result& Workbench::diagnosis() const {
   const RunRecord* run = latestRun();
-  return run != nullptr && !isStale(*run) ? run->result : m_judgement.prediction;
+  return run != nullptr && !isStale(*run) && run->number != m_supersededRun ? run->result : m_judgement.prediction;
 }
 
 bool Workbench::isBusy() const { return m_detecting || m_running || m_judgement.compiling || m_traces->isBusy(); }

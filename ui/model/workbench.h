@@ -118,6 +118,7 @@ class Workbench : public QObject {
   Judgement m_judgement;
   int m_launchIndex = -1;
   RunLog m_runs;
+  std::optional<int> m_supersededRun;
   bool m_diagnosisHidden = false;
   mutable Result m_symptoms;
   mutable bool m_symptomsAreCurrent = false;

@@ -53,8 +53,9 @@ class Reader {
     const Finding* overCard = find({"shared-limit"});
     Reading reading = overCard != nullptr ? amountOf(*overCard->value, *overCard->limit, "bytes")
                                           : amountOf(m_launch.sharedBytes(), m_launch.sharedAllowed(), "bytes");
-    if (m_launch.facts.staticShared != 0)
-      reading.text += QString(" (%1 static)").arg(commas(m_launch.facts.staticShared));
+    if (const uint64_t fixed = m_launch.facts.staticShared; fixed != 0)
+      reading.text.replace(" bytes",
+                           fixed == m_launch.sharedBytes() ? " bytes, static" : "; " + commas(fixed) + " static");
     return judged(reading, {"shared-limit", "shared-opt-in"});
   }
 

@@ -94,8 +94,9 @@ QString VerdictPanel::explanation(const Result& result) const {
     else if (m_bench.isRunning() && !m_bench.sweeper().isSweeping())
       sentences << "This is a prediction; the run is under way.";
     else
-      sentences << (run != nullptr
-                        ? "This is a prediction; the last run is stale. Press Run to try it."
+      sentences << (run != nullptr ? "This is a prediction; the last run is stale. Press Run to try it."
+                    : result.status != Status::Ok
+                        ? "This is a prediction. Press Run to try it."
                         : "This is a prediction, about the launch alone. Press Run to try it and check the output.");
   }
 
