@@ -84,12 +84,15 @@ fs::path programDirectory() { return fs::read_symlink("/proc/self/exe").parent_p
 
 fs::path resourceDirectory() { return programDirectory().parent_path() / "share" / "launchlab"; }
 
+fs::path userDirectory(const char* variable, std::string_view inHome) {
+  if (const fs::path chosen = environmentVariable(variable); chosen.is_absolute()) return chosen / "launchlab";
+  const fs::path home = environmentVariable("HOME");
+  return home.empty() ? home : home / inHome / "launchlab";
+}
+
 fs::path cacheDirectory() {
-  if (const std::string cache = environmentVariable("XDG_CACHE_HOME"); !cache.empty())
-    return fs::path(cache) / "launchlab";
-  if (const std::string home = environmentVariable("HOME"); !home.empty())
-    return fs::path(home) / ".cache" / "launchlab";
-  return resourceDirectory() / "cache";
+  const fs::path folder = userDirectory("XDG_CACHE_HOME", ".cache");
+  return folder.empty() ? resourceDirectory() / "cache" : folder;
 }
 
 std::optional<fs::path> findOnPath(std::string_view program) {

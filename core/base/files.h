@@ -17,6 +17,8 @@ void writeFileAtomically(const std::filesystem::path& path, std::string_view con
 std::filesystem::path programDirectory();
 /// share/launchlab beside it, which holds the samples.
 std::filesystem::path resourceDirectory();
+/// launchlab's folder under an XDG variable, or else under `inHome`, such as ".config". Empty when there is no home.
+std::filesystem::path userDirectory(const char* variable, std::string_view inHome);
 /// Holds only what can be made again.
 std::filesystem::path cacheDirectory();
 

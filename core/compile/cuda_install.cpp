@@ -51,9 +51,8 @@ std::optional<CudaInstall> findCudaInstall() {
 }
 
 fs::path fetchedCudaFolder() {
-  if (const fs::path data = environmentVariable("XDG_DATA_HOME"); data.is_absolute()) return data / "launchlab/cuda";
-  const fs::path home = environmentVariable("HOME");
-  return home.empty() ? home : home / ".local/share/launchlab/cuda";
+  const fs::path folder = userDirectory("XDG_DATA_HOME", ".local/share");
+  return folder.empty() ? folder : folder / "cuda";
 }
 
 std::vector<std::string> cuptiFolders() {

@@ -169,13 +169,12 @@ Comparison compareAs(const Array& got, const Comparer<Judge>& comparer) {
 
 }  // namespace
 
-bool containsPoison(const Array& array) { return holdsPoison(array, 8); }
 bool containsNarrowPoison(const Array& array) { return holdsPoison(array, 2); }
 
 Expected whereWritten(Array values) {
   Expected expected{std::move(values)};
   Array& array = expected.values;
-  if (!containsPoison(array)) return expected;
+  if (!holdsPoison(array, 8)) return expected;
   const std::vector<Field>& fields = array.type().fields;
   for (size_t position = 0; position < fields.size(); ++position) {
     if (sizeOf(fields[position].type) < 4) continue;

@@ -79,7 +79,6 @@ struct Poisoning {
   const Array* secondRun = nullptr;
 };
 
-bool containsPoison(const Array& array);
 /// Whether a field of one or two bytes holds poison, as it may by chance.
 bool containsNarrowPoison(const Array& array);
 

@@ -61,10 +61,8 @@ const Key* findKey(std::string_view name) {
 
 /// Empty when the user has no home.
 fs::path cardFolder() {
-  if (const std::string config = environmentVariable("XDG_CONFIG_HOME"); !config.empty())
-    return fs::path(config) / "launchlab" / "cards";
-  const std::string home = environmentVariable("HOME");
-  return home.empty() ? fs::path() : fs::path(home) / ".config" / "launchlab" / "cards";
+  const fs::path folder = userDirectory("XDG_CONFIG_HOME", ".config");
+  return folder.empty() ? folder : folder / "cards";
 }
 
 std::vector<fs::path> cardFiles() {

@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/shared_library.h"
+#include "core/device/cuda_version.h"
 #include "core/run/backend.h"
 
 #define LAUNCHLAB_QUOTE(symbol) #symbol
@@ -39,9 +40,9 @@ Driver load() {
   if (api.cuDriverGetVersion == nullptr || api.cuDriverGetVersion(&api.version) != CUDA_SUCCESS)
     throw UnsupportedError("No NVIDIA driver was found. To run kernels on a GPU, install driver 525 or newer.");
   if (api.version < oldestVersion)
-    throw UnsupportedError(fmt::format(
-        "The NVIDIA driver supports only CUDA {}.{}. To run kernels on this GPU, update it to 525 or newer.",
-        api.version / 1000, api.version % 1000 / 10));
+    throw UnsupportedError(
+        fmt::format("The NVIDIA driver supports only {}. To run kernels on this GPU, update it to 525 or newer.",
+                    formatCudaVersion(api.version)));
   if (const CUresult status = api.cuInit(0); status != CUDA_SUCCESS) throw UnsupportedError(whyInitFailed(api, status));
   return api;
 }

@@ -234,7 +234,7 @@ RC_GTEST_PROP(Draft, OfADamagedProgramIsAnExperimentOrAnError, ()) {
 TEST(Draft, SpendsNoStepsOnEndlessLoopsThatLaunchNothing) {
   std::string code = "__global__ void k(int* p) { p[threadIdx.x] = 1; }\nint main() { int* p;\n";
   for (int loop = 0; loop < 40; ++loop) code += "do { cudaMalloc(&p, 96 * sizeof(int)); } while (1);\n";
-  EXPECT_EQ(draftOf(code + "k<<<1, 96>>>(p); }").config().block.x, 96U);
+  EXPECT_EQ(draftOf(code + "k<<<1, 96>>>(p); }").config().block[0], 96U);
 }
 
 }  // namespace
