@@ -266,13 +266,11 @@ Role rememberedRole(cupti::Domain domain, uint32_t id, const char* name) {
   return known[id];
 }
 
-}  // namespace
-
-void onCall(void* /*user*/, cupti::Domain domain, uint32_t id, const cupti::Call* call) noexcept {
+/// Not inlined, because a thread's first use of `thread` allocates, and so must come after errno is saved.
+[[gnu::noinline]] void hear(cupti::Domain domain, uint32_t id, const cupti::Call* call) {
   if ((domain != cupti::DriverApi && domain != cupti::RuntimeApi) || call->name == nullptr || !listening) return;
   const Role role = rememberedRole(domain, id, call->name);
   if (role == Role::Ignored || thread.isAsking) return;
-  const int programsErrno = errno;
   thread.isAsking = true;
   try {
     const Heard heard(role, *call);
@@ -281,6 +279,13 @@ void onCall(void* /*user*/, cupti::Domain domain, uint32_t id, const cupti::Call
     ++shared().unlistedEvents;  // out of memory
   }
   thread.isAsking = false;
+}
+
+}  // namespace
+
+void onCall(void* /*user*/, cupti::Domain domain, uint32_t id, const cupti::Call* call) noexcept {
+  const int programsErrno = errno;
+  hear(domain, id, call);
   errno = programsErrno;
 }
 

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 
+#include <cerrno>
 #include <cstddef>
 #include <cstdlib>
 #include <cstring>
@@ -39,7 +40,10 @@ uint32_t idOf(const char* name) {
   static std::mutex mutex;
   static std::map<const char*, uint32_t> ids;
   const std::scoped_lock lock(mutex);
-  return ids.try_emplace(name, ids.size()).first->second;
+  const int before = errno;  // allocating may change it, and the watcher would be blamed
+  const uint32_t id = ids.try_emplace(name, ids.size()).first->second;
+  errno = before;
+  return id;
 }
 
 }  // namespace
