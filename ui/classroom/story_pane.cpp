@@ -174,6 +174,9 @@ void StoryPane::fitText() {
     if (trial->size().height() <= m_text->height()) break;
   }
   m_text->setFont(font);
+  // A bar that showed for a moment would narrow the text, and so keep itself needed.
+  const bool fits = trial->size().height() <= m_text->height();
+  m_text->setVerticalScrollBarPolicy(fits ? Qt::ScrollBarAlwaysOff : Qt::ScrollBarAsNeeded);
 }
 
 bool StoryPane::eventFilter(QObject* watched, QEvent* event) {
