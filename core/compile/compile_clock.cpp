@@ -35,8 +35,8 @@ void watchCompile(const std::stop_token& finished, const std::string& file, doub
           file, seconds, usualSuspects));
     const uint64_t taken = std::max(residentMemory(), before) - before;
     if (taken > ordinaryGrowth && taken > freeHostMemory())
-      return overrunHandler()(fmt::format("{}: compiling took {}, and the limit is half of the free memory. {}.",
-                                          file, formatBytes(taken), usualSuspects));
+      return overrunHandler()(fmt::format("{}: compiling took {}, and the limit is half of the free memory. {}.", file,
+                                          formatBytes(taken), usualSuspects));
   }
 }
 
