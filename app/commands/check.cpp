@@ -5,6 +5,7 @@
 #include "core/device/host_environment.h"
 #include "core/run/pipeline.h"
 #include "core/trace/trace.h"
+#include "core/worker/detect_environment.h"
 #include "core/worker/hosts.h"
 #include "core/worker/worker.h"
 

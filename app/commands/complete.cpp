@@ -8,6 +8,7 @@
 #include "core/device/catalogue.h"
 #include "core/device/own_cards.h"
 #include "core/experiment/sample_index.h"
+#include "core/worker/detect_environment.h"
 #include "core/worker/worker.h"
 
 namespace launchlab {

@@ -10,6 +10,7 @@
 #include "core/report/explanation_report.h"
 #include "core/report/json_report.h"
 #include "core/report/text_report.h"
+#include "core/worker/detect_environment.h"
 #include "core/worker/hosts.h"
 #include "core/worker/worker.h"
 

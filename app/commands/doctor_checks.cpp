@@ -17,6 +17,7 @@
 #include "core/device/cuda_version.h"
 #include "core/experiment/sample_index.h"
 #include "core/run/pipeline.h"
+#include "core/worker/detect_environment.h"
 #include "core/worker/hosts.h"
 #include "core/worker/worker.h"
 

@@ -5,6 +5,7 @@
 #include "core/base/files.h"
 #include "core/device/host_environment.h"
 #include "core/run/find_cause.h"
+#include "core/worker/detect_environment.h"
 #include "core/worker/hosts.h"
 #include "core/worker/worker.h"
 

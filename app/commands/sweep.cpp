@@ -19,6 +19,7 @@
 #include "core/sweep/provenance.h"
 #include "core/sweep/summary.h"
 #include "core/sweep/sweep_file.h"
+#include "core/worker/detect_environment.h"
 #include "core/worker/worker.h"
 
 namespace launchlab {

@@ -14,6 +14,7 @@
 #include "core/trace/recording_reader.h"
 #include "core/trace/trace_report.h"
 #include "core/trace/watched_program.h"
+#include "core/worker/detect_environment.h"
 #include "core/worker/worker.h"
 
 namespace launchlab {

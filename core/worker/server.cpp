@@ -17,10 +17,10 @@
 #include "core/run/runner.h"
 #include "core/sim/simulator.h"
 #include "core/sim/trace_run.h"
+#include "core/worker/detect_environment.h"
 #include "core/worker/message_contents.h"
 #include "core/worker/protocol.h"
 #include "core/worker/release.h"
-#include "core/worker/worker.h"
 
 namespace launchlab {
 namespace {

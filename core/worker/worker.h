@@ -40,10 +40,4 @@ class Worker final : public Executor {
   std::string m_compilesOn;
 };
 
-/// The GPUs and the compiler. With `allowCached`, an answer from since the last boot saves starting the driver.
-Environment detectEnvironment(Executor& executor, bool allowCached, const Control& control = {});
-
-/// Adds this machine's compiler.
-Environment environmentWith(const GpuReport& driver);
-
 }  // namespace launchlab

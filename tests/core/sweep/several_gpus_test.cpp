@@ -10,6 +10,7 @@
 #include "core/experiment/sample_index.h"
 #include "core/sweep/summary.h"
 #include "core/sweep/sweep.h"
+#include "core/worker/detect_environment.h"
 #include "core/worker/lost.h"
 #include "core/worker/worker.h"
 #include "tests/support/environment.h"
