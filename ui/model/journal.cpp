@@ -16,8 +16,8 @@ namespace {
 constexpr int formatVersion = 1;
 
 QString journalFolder() {
-  const QString state = qEnvironmentVariable("XDG_STATE_HOME");
-  return (state.isEmpty() ? QDir::homePath() + "/.local/state" : state) + "/launchlab/unsaved/";
+  const std::filesystem::path state = userDirectory("XDG_STATE_HOME", ".local/state");
+  return qt(((state.empty() ? cacheDirectory() : state) / "unsaved/").string());
 }
 
 /// A character for each byte, since a file need not be UTF-8.
