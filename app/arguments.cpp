@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <sstream>
 
+#include "app/output.h"
 #include "app/parser.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -267,7 +269,9 @@ std::optional<Arguments> parseArguments(const std::vector<std::string>& words) {
   try {
     app.parse(std::vector<std::string>(std::make_reverse_iterator(own), words.rend()));
   } catch (const CLI::Success& request) {
-    app.exit(request);
+    std::ostringstream answer;
+    app.exit(request, answer);
+    printOutput(answer.view());
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{}. Add --help to see the flags.", error.what()));

@@ -1,9 +1,8 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "app/command_help.h"
 #include "app/commands/commands.h"
+#include "app/output.h"
 #include "core/base/text.h"
 #include "core/device/catalogue.h"
 #include "core/device/own_cards.h"
@@ -73,8 +72,10 @@ Candidates candidatesAfter(const std::vector<std::string>& before, const std::st
 int printCompletions(std::vector<std::string> words) {
   const std::string current = words.empty() ? "" : words.back();
   if (!words.empty()) words.pop_back();
+  std::string lines;
   for (const std::string& candidate : candidatesAfter(words, current))
-    if (candidate.starts_with(':') || candidate.starts_with(current)) fmt::print("{}\n", candidate);
+    if (candidate.starts_with(':') || candidate.starts_with(current)) lines += candidate + '\n';
+  printOutput(lines);
   return 0;
 }
 

@@ -125,7 +125,7 @@ TEST_F(Storage, AFullDiskLosesNoSavedFile) {
 }
 
 TEST_F(Storage, OutputThatCannotBeWrittenIsNoSuccess) {
-  for (const char* command : {"samples", "devices --json"}) {
+  for (const char* command : {"samples", "devices --json", "--help", "run --help", "--complete run --"}) {
     // Only standard output goes to the file.
     const std::string line = fmt::format("{} 3>&1 >{} 2>&3 #", command, pathOf("output"));
     const auto [exitCode, output] = runWithLittleRoom(line, 20);
