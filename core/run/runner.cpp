@@ -162,7 +162,7 @@ void Runner::runSubject(const Job& job, StagedRun& run, const Bench& bench, Exec
     if (job.options.keepOutputs && (run.mayBeWritten(buffer.name) || buffer.expect.kind != Expect::Kind::Nothing))
       execution.keptOutputs[buffer.name] = toNpy(run.download(buffer, ignored));
   }
-  Verifier verifier(plan, run, expectedOutputs(job, report, execution));
+  Verifier verifier(plan, run, expectedOutputs(job, report, execution), report);
   report({"Verifying"});
   execution.outputs = verifier.verifyFirstPass(execution.download);
 

@@ -41,6 +41,7 @@ std::vector<OutputReport> Verifier::verifyFirstPass(Transfer& download) {
   m_run.restoreInputs();
   m_run.poisonOutputs(true);
   m_run.launchAll();
+  m_report({"Verifying"});  // or the rest would count towards the kernels' timeout
   Transfer ignored;
   return compareAll(first, downloadAll(ignored));
 }

@@ -11,8 +11,8 @@ using ExpectedOutputs = std::map<std::string, std::shared_ptr<const Expected>>;
 /// device, which gives counts only; the host looks closer at anything that fails there.
 class Verifier {
  public:
-  Verifier(const Plan& plan, StagedRun& run, ExpectedOutputs expected)
-      : m_plan(plan), m_run(run), m_expected(std::move(expected)) {}
+  Verifier(const Plan& plan, StagedRun& run, ExpectedOutputs expected, ProgressSink report)
+      : m_plan(plan), m_run(run), m_expected(std::move(expected)), m_report(std::move(report)) {}
 
   /// May run the launches again, to tell a narrow element that equals the poison from one that was never written.
   std::vector<OutputReport> verifyFirstPass(Transfer& download);
@@ -29,6 +29,7 @@ class Verifier {
   const Plan& m_plan;
   StagedRun& m_run;
   ExpectedOutputs m_expected;
+  ProgressSink m_report;
 };
 
 /// Whether verifying this run may launch it again, and so needs its inputs to be remembered.

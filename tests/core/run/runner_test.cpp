@@ -20,11 +20,24 @@ class FullSimulator final : public sim::Simulator {
     throw UnsupportedError("There is no room.");
   }
 
+  void download(std::span<char> bytes, Address from) override {
+    onTheClock.push_back(kernelsRunning);
+    Simulator::download(bytes, from);
+  }
+
   int refusals = 0;
+  bool kernelsRunning = false;
+  /// For each download, whether it counted towards the timeout.
+  std::vector<bool> onTheClock;
+};
+
+struct Observed {
+  int copiesAskedFor = 0;
+  std::vector<bool> downloadsOnTheClock;
 };
 
 /// Its output is right only when `count` starts from zero. As a byte, that output equals the poison.
-int copiesAskedFor(const std::string& type, const std::string& pointer) {
+Observed runWithOutput(const std::string& type, const std::string& pointer) {
   const TemporaryFolder folder;
   folder.write("k.cu", "__global__ void k(int* count, " + pointer + " out) { *out = 165 + (*count)++; }");
   const Experiment experiment =
@@ -42,16 +55,23 @@ int copiesAskedFor(const std::string& type, const std::string& pointer) {
   data.use(job.subject.plan, job.dataFiles);
   const ProgressSink ignore = [](const Progress&) {};
   FullSimulator simulator(job.device, job.options, ignore);
-  const Execution execution = Runner(data).execute(job, simulator, ignore);
+  const ProgressSink follow = [&](const Progress& progress) { simulator.kernelsRunning = progress.kernelsRunning; };
+  const Execution execution = Runner(data).execute(job, simulator, follow);
   EXPECT_EQ(execution.outputs.at(0).comparison.right, 1) << type;
-  return simulator.refusals;
+  return {simulator.refusals, simulator.onTheClock};
 }
 
 }  // namespace
 
 TEST(Runner, CopiesInputsOnlyForASecondPassAndOnTheHostWhenTheSimulatorIsFull) {
-  EXPECT_EQ(copiesAskedFor("int32", "int*"), 0);
-  EXPECT_EQ(copiesAskedFor("uint8", "unsigned char*"), 1);
+  EXPECT_EQ(runWithOutput("int32", "int*").copiesAskedFor, 0);
+  EXPECT_EQ(runWithOutput("uint8", "unsigned char*").copiesAskedFor, 1);
+}
+
+TEST(Runner, DownloadsOfASecondPassDoNotCountTowardsTheTimeout) {
+  const std::vector<bool> downloads = runWithOutput("uint8", "unsigned char*").downloadsOnTheClock;
+  EXPECT_GE(downloads.size(), 2);
+  EXPECT_EQ(std::count(downloads.begin(), downloads.end(), true), 0);
 }
 
 }  // namespace launchlab::test
