@@ -119,6 +119,28 @@ TEST_F(Controls, ABadValueIsExplainedAndCanBeTypedOver) {
   EXPECT_EQ(ui.text("Grid x"), "2");
 }
 
+TEST_F(Controls, RegistersAreCountedAsTheGpuHandsThemOut) {
+  const TemporaryFolder folder;
+  folder.write("k.cu", R"(__global__ void k(volatile float* x) {
+  float held[100];
+#pragma unroll
+  for (int i = 0; i < 100; ++i) held[i] = x[i];
+#pragma unroll
+  for (int i = 0; i < 100; ++i) x[i] = held[99 - i];
+})");
+  ui.open(folder.write("e.toml", R"(format = 1
+source = "k.cu"
+compiler.options = ["--maxrregcount=66"]
+buffers.x = { type = "float32", shape = 100 }
+launch = [{ kernel = "k", block = 896, grid = 1, args = ["x"] }])"));
+  // 66 registers take the room of 72, and 29 warps that of 32. Unrounded, both blocks would fit.
+  EXPECT_EQ(ui.text("Registers indicator"), "66 each, 64,512 of 65,536");
+  EXPECT_NE(markOf("Registers"), Mark::Bad);
+  ui.type("Block x", "897");
+  EXPECT_EQ(ui.text("Registers indicator"), "66 each, 73,728 of 65,536");
+  EXPECT_EQ(markOf("Registers"), Mark::Bad);
+}
+
 TEST_F(Controls, AnEditThatNeedsTheCompilerSaysSo) {
   const TemporaryFolder folder;
   const ScopedVariable emptyCache("XDG_CACHE_HOME", folder.path());

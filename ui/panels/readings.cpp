@@ -1,6 +1,7 @@
 #include "ui/panels/readings.h"
 
 #include "core/base/text.h"
+#include "core/report/block_needs.h"
 #include "core/report/verdict.h"
 #include "ui/findings.h"
 #include "ui/text.h"
@@ -63,13 +64,15 @@ class Reader {
     const KernelFacts& facts = m_launch.facts;
     if (facts.registers == 0) return unknown();
     const uint64_t allowed = threadsAllowedByRegisters(facts, *m_launch.device);
-    const uint64_t used = saturatingMultiply(facts.registers, roundUp(m_launch.threads(), warpSize));
+    const uint64_t used = registersOfBlock(m_launch);
     Reading reading = amountOf(used, m_launch.limits().registersPerBlock, "");
     reading.text = QString("%1%2 each, %3")
                        .arg(facts.registersEstimated ? "about " : "")
                        .arg(facts.registers)
                        .arg(reading.text.trimmed());
-    reading.detail = QString("%1 registers a thread%2, enough for blocks of up to %3 threads.")
+    reading.detail = QString(
+                         "%1 registers a thread%2, enough for blocks of up to %3 threads. The block's total is "
+                         "rounded up, as the GPU hands them out.")
                          .arg(facts.registers)
                          .arg(facts.registersEstimated ? " (an estimate)" : "", commas(allowed));
     if (used > m_launch.limits().registersPerBlock)
