@@ -63,6 +63,8 @@ std::string verificationSummary(const Result& result) {
   if (result.origin == Origin::Prediction || result.status < Status::WrongResult || result.status == Status::Partial ||
       !result.execution.observed.leftOut.empty())
     return {};
+  if (result.verified == Verified::None && hasKind(result.findings, "baseline"))
+    return "Nothing was compared: the baseline cannot be trusted.";
   if (result.verified == Verified::None)
     return "Nothing was compared: no buffer has an 'expect', or this configuration is its own baseline.";
   uint64_t right = 0;

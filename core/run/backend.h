@@ -28,7 +28,7 @@ struct KernelLaunch {
   int index = -1;
 };
 
-/// What a back end saw inside the kernels. A GPU sees nothing.
+/// What a back end saw inside the kernels. A GPU sees nothing, and has only what its outputs show.
 struct Observations {
   Findings findings;
   std::vector<LineCost> lineCosts;

@@ -1,8 +1,11 @@
 #include "core/run/baseline.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/launch/check.h"
 #include "core/run/dispatch.h"
 
@@ -10,8 +13,18 @@ namespace launchlab {
 namespace {
 
 constexpr double patienceSeconds = 10;
+constexpr double glanceSeconds = 2;
 
 bool expectsBaseline(const BufferPlan& buffer) { return buffer.expect.kind == Expect::Kind::Baseline; }
+
+std::string withoutLineNumbers(std::string_view ptx) {
+  std::string kept;
+  for (const std::string_view line : split(ptx, '\n')) {
+    const std::string_view text = trimmed(line);
+    if (!text.starts_with(".loc\t") && !text.starts_with(".loc ") && !text.starts_with(".file")) kept += text;
+  }
+  return kept;
+}
 
 /// Tries baselines on the simulator, at its size.
 class Audition {
@@ -21,32 +34,56 @@ class Audition {
     m_device.ordinal = -1;
   }
 
-  [[nodiscard]] bool launches(const Baseline& baseline) const { return passes(baseline, false); }
-  [[nodiscard]] bool runsCleanly(const Baseline& baseline) const { return passes(baseline, true); }
+  [[nodiscard]] bool launches(const Baseline& baseline) const { return tryOut(baseline, {}).status == Status::Ok; }
 
- private:
-  [[nodiscard]] bool passes(const Baseline& baseline, bool runs) const {
+  [[nodiscard]] bool runsCleanly(const Baseline& baseline) const {
+    const Result result = tryOut(baseline, patienceSeconds);
+    return result.status != Status::Invalid && !hasError(result.findings);
+  }
+
+  [[nodiscard]] bool compileAlike(const Baseline& a, const Baseline& b) const {
     try {
-      const Variant subject{.plan = resolve(m_setup.experiment(), m_device, ProblemSize::Simulator)};
-      const std::optional<Variant> variant = baselineFor(subject, baseline, m_device, ProblemSize::Simulator);
-      if (!variant) return true;
-      const Program program = m_executor.compile(variant->request, m_control);
-      if (!program.failure.empty()) return false;
-      Result result = predictedResult(checkPlan(variant->plan, &program, m_device, m_setup.runtime), m_device);
-      if (result.status != Status::Ok || !runs) return result.status == Status::Ok;
-      Job job{.identity = m_setup.file.path, .device = m_device, .subject = *variant};
-      job.options.partial = true;
-      job.options.timed = false;
-      job.options.timeoutSeconds = patienceSeconds;
-      DataFiles known;
-      attachDataFiles(job, known);
-      dispatch(std::move(job), result, m_executor, m_control);
-      return !hasError(result.findings);
+      const std::optional<Variant> first = variantOf(a);
+      const std::optional<Variant> second = variantOf(b);
+      if (!first || !second) return false;
+      const std::string ptx = m_executor.compile(first->request, m_control).ptx;
+      return !ptx.empty() &&
+             withoutLineNumbers(ptx) == withoutLineNumbers(m_executor.compile(second->request, m_control).ptx);
     } catch (const InputError&) {
       return false;
     } catch (const UnsupportedError&) {
-      return true;  // what cannot be simulated is not known to be faulty
+      return false;
     }
+  }
+
+  /// Checks it, and with `seconds` also runs it for at most that long.
+  [[nodiscard]] Result tryOut(const Baseline& baseline, std::optional<double> seconds) const {
+    try {
+      const std::optional<Variant> variant = variantOf(baseline);
+      if (!variant) return {.status = Status::Ok};
+      const Program program = m_executor.compile(variant->request, m_control);
+      if (!program.failure.empty()) return {.status = Status::Invalid};
+      Result result = predictedResult(checkPlan(variant->plan, &program, m_device, m_setup.runtime), m_device);
+      if (result.status != Status::Ok || !seconds) return result;
+      Job job{.identity = m_setup.file.path, .device = m_device, .subject = *variant};
+      job.options.partial = true;
+      job.options.timed = false;
+      job.options.timeoutSeconds = *seconds;
+      DataFiles known;
+      attachDataFiles(job, known);
+      dispatch(std::move(job), result, m_executor, m_control);
+      return result;
+    } catch (const InputError&) {
+      return {.status = Status::Invalid};
+    } catch (const UnsupportedError&) {
+      return {.status = Status::Ok};  // what cannot be simulated is not known to be faulty
+    }
+  }
+
+ private:
+  [[nodiscard]] std::optional<Variant> variantOf(const Baseline& baseline) const {
+    const Variant subject{.plan = resolve(m_setup.experiment(), m_device, ProblemSize::Simulator)};
+    return baselineFor(subject, baseline, m_device, ProblemSize::Simulator);
   }
 
   const Setup& m_setup;
@@ -72,8 +109,11 @@ Baseline chooseBaseline(const Setup& setup, const Experiment& asWritten, const S
   const std::optional<Sources> saved = savedSources(asWritten);
   if (saved == current) return baseline;
   const Audition audition(setup, executor, control);
-  if (saved)
-    if (Baseline before{asWritten, *saved, Baseline::Source::Saved}; audition.runsCleanly(before)) return before;
+  if (saved) {
+    Baseline before{asWritten, *saved, Baseline::Source::Saved};
+    if (audition.compileAlike(before, baseline)) return baseline;
+    if (audition.runsCleanly(before)) return before;
+  }
   baseline.source = Baseline::Source::EditedAsSavedIsFaulty;
   // The saved experiment may not suit the edited kernel, as after a change of parameters.
   if (!audition.launches(baseline)) baseline.experiment = setup.experiment();
@@ -86,6 +126,20 @@ std::optional<Variant> baselineFor(const Variant& subject, const Baseline& basel
   Variant variant{.plan = resolveBaseline(baseline.experiment, subject.plan, device, size)};
   variant.request = compileRequest(baseline.experiment, variant.plan, baseline.sources, device.architecture);
   return variant;
+}
+
+std::string flawOfBaseline(const Findings& findings) {
+  const auto error = std::ranges::find_if(findings, &Finding::isError);
+  if (error == findings.end()) return hasKind(findings, "short-grid") ? "its grid is too small for the data" : "";
+  return fmt::format("the simulator finds an error in it ({}{})", error->kind,
+                     error->line ? fmt::format(", line {}", *error->line) : "");
+}
+
+std::string simulatedFlaw(const Baseline& baseline, const Setup& setup, Executor& executor, const Control& control) {
+  Findings findings = Audition(setup, executor, control).tryOut(baseline, glanceSeconds).findings;
+  // A slow kernel is not a faulty one, and only what a thread did is beyond the GPU's own judgement.
+  std::erase_if(findings, [](const Finding& finding) { return finding.kind == "timeout" || !finding.thread; });
+  return flawOfBaseline(findings);
 }
 
 void explainBaseline(const Baseline& baseline, const Plan& plan, Findings& findings) {

@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/launch/cuda_error.h"
+#include "core/run/short_grid.h"
 
 namespace launchlab {
 namespace {
@@ -179,14 +180,22 @@ Status statusOf(const Finding& observed) {
   return faults ? Status::Fault : Status::Hazard;
 }
 
-void takeSimulatorsAnswer(Result& result, Execution& execution) {
-  result.origin = Origin::Simulator;
-  result.message = execution.observed.leftOut;
-  if (!result.message.empty()) result.status = Status::Partial;
+void takeObservedFindings(Result& result, Execution& execution, const Plan& plan) {
   for (Finding& finding : std::exchange(execution.observed.findings, {})) {
+    if (finding.kind == "short-grid") {
+      if (hasKind(result.findings, "grid-rounded-down")) continue;
+      finding.fixes = {coveringGrid(finding, plan)};
+    }
     result.status = std::min(result.status, statusOf(finding));
     result.findings.push_back(std::move(finding));
   }
+}
+
+void takeSimulatorsAnswer(Result& result, Execution& execution, const Plan& plan) {
+  result.origin = Origin::Simulator;
+  result.message = execution.observed.leftOut;
+  if (!result.message.empty()) result.status = Status::Partial;
+  takeObservedFindings(result, execution, plan);
   result.cudaError = realError(execution, result.predictedError);
   // A GPU may not notice an overrun, and would never end a hang.
   if (hasKind(result.findings, "out-of-bounds") || hasKind(result.findings, "timeout")) result.cudaError.reset();
@@ -204,21 +213,26 @@ void keepFirstFindings(Findings& findings) {
 
 }  // namespace
 
+Finding unusableBaseline(const std::string& problem) {
+  return {"baseline", Severity::Warning,
+          fmt::format("Outputs were not compared with the baseline, because {}. Save a configuration that works, or "
+                      "set [baseline] to one.",
+                      problem)};
+}
+
 void interpret(Result& result, Execution execution, const Plan& plan) {
-  if (result.device->detected())
+  if (result.device->detected()) {
     takeGpusAnswer(result, execution, plan);
-  else
-    takeSimulatorsAnswer(result, execution);
+    takeObservedFindings(result, execution, plan);
+  } else {
+    takeSimulatorsAnswer(result, execution, plan);
+  }
   Findings& findings = result.findings;
   for (const OutputReport& output : execution.outputs) {
     addOutputFindings(findings, output, plan);
     if (!output.comparison.passed()) result.status = std::min(result.status, Status::WrongResult);
   }
-  if (!execution.baselineProblem.empty())
-    findings.push_back({"baseline", Severity::Warning,
-                        fmt::format("Outputs were not compared with the baseline, because {}. Save a configuration "
-                                    "that works, or set [baseline] to one.",
-                                    execution.baselineProblem)});
+  if (!execution.baselineProblem.empty()) findings.push_back(unusableBaseline(execution.baselineProblem));
   sortBySeverity(findings);
   // A short copy is only a warning, but it is the cause of the wrong output that follows it.
   if (result.status == Status::WrongResult)

@@ -10,6 +10,7 @@
 #include "core/run/baseline.h"
 #include "core/run/dispatch.h"
 #include "core/run/estimate_size.h"
+#include "core/run/interpret.h"
 
 namespace launchlab {
 namespace {
@@ -71,7 +72,7 @@ class Pipeline {
            "As written, the experiment has a short grid or upload, so this was not compared with it."});
     }
     attachDataFiles(job, m_dataFiles);
-    dispatch(std::move(job), m_result, m_executor, m_control);
+    dispatchDoubtingBaseline(std::move(job), baseline);
     explainBaseline(baseline, m_subject.plan, m_result.findings);
     if (simulated && options.timed && m_result.status == Status::Ok) addEstimate(options);
   }
@@ -81,6 +82,20 @@ class Pipeline {
     m_result.status = failure.status;
     m_result.message = failure.message;
     m_result.cudaError.reset();
+  }
+
+  /// A GPU lets small overruns and races pass, so a baseline that it ran is looked into before it convicts.
+  void dispatchDoubtingBaseline(Job job, const Baseline& baseline) {
+    const Result predicted = m_result;
+    dispatch(job, m_result, m_executor, m_control);
+    if (!job.baseline || !job.device.detected() || !hasKind(m_result.findings, "mismatch")) return;
+    const std::string flaw = simulatedFlaw(baseline, m_setup, m_executor, m_control);
+    if (flaw.empty()) return;
+    job.baseline.reset();
+    m_result = predicted;
+    dispatch(std::move(job), m_result, m_executor, m_control);
+    m_result.findings.push_back(unusableBaseline(flaw));
+    sortBySeverity(m_result.findings);
   }
 
   /// Comparing with such a baseline would blame its fix.

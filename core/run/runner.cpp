@@ -7,8 +7,10 @@
 #include "core/data/npy.h"
 #include "core/launch/arguments.h"
 #include "core/launch/cuda_error.h"
+#include "core/run/baseline.h"
 #include "core/run/job_json.h"
 #include "core/run/measure.h"
+#include "core/run/short_grid.h"
 
 namespace launchlab {
 namespace {
@@ -105,11 +107,16 @@ void Runner::runBaseline(const Job& job, const Bench& bench, Execution& executio
     run.stage(m_data, {});
     run.launchAll();
     report({"Downloading"});
-    Transfer ignored;
-    for (const BufferPlan& buffer : buffers)
-      if (buffer.expect.kind == Expect::Kind::Baseline)
-        m_baseline[buffer.name] = std::make_shared<Expected>(whereWritten(run.download(buffer, ignored)));
-    m_baselineKey = key;
+    Findings seen = bench.backend.takeObservations(job.baseline->plan.comparedBuffers()).findings;
+    if (!hasError(seen)) seen = shortGrids(job.baseline->plan, run, m_data);
+    execution.baselineProblem = flawOfBaseline(seen);
+    if (execution.baselineProblem.empty()) {
+      Transfer ignored;
+      for (const BufferPlan& buffer : buffers)
+        if (buffer.expect.kind == Expect::Kind::Baseline)
+          m_baseline[buffer.name] = std::make_shared<Expected>(whereWritten(run.download(buffer, ignored)));
+      m_baselineKey = key;
+    }
   } catch (const DeviceError& error) {
     execution.baselineProblem = fmt::format("it fails with \"{}\"", errorWording(runtimeErrorFor(error.what())));
     execution.contextLost = job.device.detected() && run.failure(error).stage == DeviceFailure::Stage::Kernel;
@@ -162,6 +169,8 @@ void Runner::runSubject(const Job& job, StagedRun& run, const Bench& bench, Exec
     if (job.options.keepOutputs && (run.mayBeWritten(buffer.name) || buffer.expect.kind != Expect::Kind::Nothing))
       execution.keptOutputs[buffer.name] = toNpy(run.download(buffer, ignored));
   }
+  if (!job.options.trial)
+    for (Finding& finding : shortGrids(plan, run, m_data)) execution.observed.findings.push_back(std::move(finding));
   Verifier verifier(plan, run, expectedOutputs(job, report, execution), report);
   report({"Verifying"});
   execution.outputs = verifier.verifyFirstPass(execution.download);

@@ -52,12 +52,12 @@ TEST_F(Editing, ANoteAboveTheCursorDoesNotMoveIt) {
 
 TEST_F(Editing, AnEditIsVerifiedAgainstTheSavedSourceUntilItIsSaved) {
   start();
-  retype("x[i] * FACTOR", "x[i] + x[i]");
+  retype("x[i] * FACTOR", "x[i] + i");
   ui->run();
   EXPECT_EQ(ui->bench().verdict().verified, Verified::Full);
 
   ui->clickTab("Source");
-  retype("] + x", "] - x");
+  retype("] + i", "] - i");
   EXPECT_TRUE(ui->bench().isStale(*ui->bench().latestRun()));
   ui->run();
   ASSERT_EQ(ui->bench().verdict().status, Status::WrongResult);
@@ -65,6 +65,14 @@ TEST_F(Editing, AnEditIsVerifiedAgainstTheSavedSourceUntilItIsSaved) {
   ui->press(Qt::Key_S, Qt::ControlModifier);
   ui->run();
   EXPECT_EQ(ui->bench().verdict().status, Status::Ok);
+}
+
+TEST_F(Editing, AnEditThatChangesNoInstructionVerifiesNothing) {
+  start();
+  retype("if (i < n)", "/* guard */ if (i < n)");
+  ui->run();
+  EXPECT_EQ(ui->bench().verdict().status, Status::Ok);
+  EXPECT_EQ(ui->bench().verdict().verified, Verified::None);
 }
 
 TEST_F(Editing, AMendedKernelIsNotComparedWithTheBrokenOne) {

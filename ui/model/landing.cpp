@@ -33,7 +33,7 @@ QString viewForFinding(const Finding& finding, const Result& result) {
   if (finding.severity == Severity::Advice) return "Occupancy";
   const bool isOfTheLaunch =
       isOneOf(finding.kind, {"zero-dim", "block-dim", "block-threads", "grid-dim", "shared-limit", "shared-opt-in",
-                             "registers", "launch-bounds", "cooperative", "grid-rounded-down"});
+                             "registers", "launch-bounds", "cooperative", "grid-rounded-down", "short-grid"});
   if (isOfTheLaunch) return "Grid";
   return isOneOf(finding.kind, {"cluster", "param-size"}) ? "Limits" : "Host";
 }
