@@ -71,6 +71,17 @@ TEST_F(Controls, SliderStepsAreUndoneTogether) {
   EXPECT_EQ(ui.text("Block x"), "320");
 }
 
+TEST_F(Controls, UndoStopsAtWhatWasRun) {
+  ui.open(dataPath("toy/scale.toml"));
+  ui.type("Block x", "128");
+  ui.run();
+  ui.type("Block x", "64");
+  ui.press(Qt::Key_Z, Qt::ControlModifier);
+  EXPECT_EQ(ui.text("Block x"), "128");
+  ui.press(Qt::Key_Z, Qt::ControlModifier);
+  EXPECT_EQ(ui.text("Block x"), "256");
+}
+
 TEST_F(Controls, AFixClearsItsFindingAndCanBeUndone) {
   ui.clickSample("Shapelets", "As reported");
   EXPECT_EQ(ui.text("Shared indicator"), "110,082 of 49,152 bytes");

@@ -89,7 +89,9 @@ void Document::redraft(const std::string& text) {
 }
 
 void Document::setText(std::string text, const QString& label, bool merges) {
-  if (text != m_file.text) m_history.push(new Change(*this, {{m_file.path, std::move(text)}}, label, merges, merges));
+  if (text == m_file.text) return;
+  const bool continues = !std::exchange(m_stepIsEnded, false) && merges;
+  m_history.push(new Change(*this, {{m_file.path, std::move(text)}}, label, merges, continues));
 }
 
 void Document::setTexts(const Texts& texts, const QString& label) {

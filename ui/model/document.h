@@ -60,6 +60,8 @@ class Document {
   /// Of the experiment. Consecutive changes with one label, such as a slider's steps, are undone together when
   /// `merges`.
   void setText(std::string text, const QString& label, bool merges = false);
+  /// The next such change starts a step of its own, so that Undo can come back to the present text.
+  void endStep() { m_stepIsEnded = true; }
   /// Of any files, as one step.
   void setTexts(const std::map<std::string, std::string>& texts, const QString& label);
   /// Keys typed without a pause are undone together.
@@ -104,6 +106,7 @@ class Document {
   std::filesystem::path m_draftedFrom;
   QString m_notice;
   QElapsedTimer m_sinceTyped;
+  bool m_stepIsEnded = false;
   QUndoStack m_history;
 };
 

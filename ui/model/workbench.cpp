@@ -190,6 +190,7 @@ void Workbench::runPartially() { runWith({.partial = true}); }
 
 bool Workbench::prepareToRun() {
   if (m_running || m_detecting || m_document == nullptr) return false;
+  m_document->endStep();
   reloadFromDisk();
   return m_judgement.prediction.status != Status::Invalid;
 }
