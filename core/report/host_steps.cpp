@@ -25,7 +25,12 @@ std::string listed(std::vector<std::string> names) {
 std::vector<HostStep> stepsOf(const Plan& plan) {
   std::vector<std::string> uploads;
   std::vector<std::string> downloads;
+  uint64_t allocations = 0;
+  uint64_t allocated = 0;
   for (const BufferPlan& buffer : plan.buffers) {
+    if (buffer.neverOnDevice) continue;
+    ++allocations;
+    allocated = saturatingAdd(allocated, buffer.bytes());
     if (buffer.init.hasContents()) uploads.push_back(buffer.name);
     if (buffer.expect.kind != Expect::Kind::Nothing) downloads.push_back(buffer.name);
   }
@@ -33,7 +38,7 @@ std::vector<HostStep> stepsOf(const Plan& plan) {
 
   std::vector<HostStep> steps{
       {Kind::Allocate, "Allocate",
-       fmt::format("cudaMalloc: {} in {}", formatBytes(plan.deviceBytes()), counted(plan.buffers.size(), "buffer"))},
+       fmt::format("cudaMalloc: {} in {}", formatBytes(allocated), counted(allocations, "buffer"))},
       {Kind::Upload, "Upload", "cudaMemcpy to the device: " + (uploads.empty() ? "nothing" : listed(uploads))}};
   for (const LaunchPlan& launch : plan.launches)
     steps.push_back({Kind::Launch, launch.kernel,

@@ -52,6 +52,12 @@ std::optional<Telling> tellingOf(const HostSteps& host) {
 
 }  // namespace
 
+TEST(HostSteps, HostMemoryGivenToAKernelIsNeitherAllocatedNorUploaded) {
+  const HostSteps host = predicted(planWith("pointer = 'host'"));
+  EXPECT_THAT(host.steps.at(0).detail, HasSubstr("in 1 buffer"));
+  EXPECT_THAT(host.steps.at(1).detail, HasSubstr("nothing"));
+}
+
 TEST(HostSteps, APredictionClaimsNothingAboutWhatOnlyARunShows) {
   const HostSteps host = predicted(planWith());  // its only finding is advice
   EXPECT_EQ(routeOf(host), "none");

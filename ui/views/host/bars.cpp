@@ -82,6 +82,16 @@ void drawWrongPointer(Drawing& drawing, const BufferPlan& buffer) {
   drawing.outline(device.span(0, real(buffer.bytes())), QPen(palette.muted, 1, Qt::DashLine));
 }
 
+void drawHostOnly(Drawing& drawing, const BufferPlan& buffer) {
+  const Colors& palette = drawing.palette();
+  const double top = drawing.write({0, 0}, drawing.room().width(), nameOf(buffer) + " never reaches the device",
+                                   drawing.heading(Mark::Bad));
+  Bars bars(drawing, top + (drawing.line() * 0.4), buffer.hostCapacity());
+  bars.add("Host array", buffer.hostCapacity(), saturated, palette.bad, hostWords(buffer) + ", given to the kernel");
+  bars.add("Copy", 0, saturated, palette.accent, "none");
+  bars.add("Device buffer", 0, saturated, palette.purple, "none");
+}
+
 void drawWithoutUpload(Drawing& drawing, const BufferPlan& buffer) {
   const Colors& palette = drawing.palette();
   const bool isOutput = buffer.expect.kind != Expect::Kind::Nothing;
@@ -123,6 +133,7 @@ std::optional<CopyFault> faultOf(const BufferPlan& buffer) {
 }  // namespace
 
 void drawCopy(Drawing& drawing, const BufferPlan& buffer) {
+  if (buffer.neverOnDevice) return drawHostOnly(drawing, buffer);
   if (buffer.hostArrayAsPointer) return drawWrongPointer(drawing, buffer);
   if (!buffer.init.hasContents()) return drawWithoutUpload(drawing, buffer);
   const Colors& palette = drawing.palette();

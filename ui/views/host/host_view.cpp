@@ -99,7 +99,7 @@ QString HostView::redraw() {
   HostScene scene{hostStepsOf(plan, result, finding)};
   if (const BufferPlan* buffer = chosenBuffer(plan, finding)) scene.buffer = *buffer;
   const std::string kind = finding != nullptr ? finding->kind : "";
-  scene.copyIsTheCause = kind.starts_with("copy-") || kind == "host-overrun";
+  scene.copyIsTheCause = kind.starts_with("copy-") || kind.starts_with("host-");
   if (kind == "device-memory") {
     scene.allocations = plan.buffers;
     scene.memoryBytes = bench().device().memoryBytes;
