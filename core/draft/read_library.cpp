@@ -1,6 +1,9 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/base/units.h"
 #include "core/draft/reader.h"
 
 namespace launchlab::draft {
@@ -69,7 +72,26 @@ std::optional<Value> Reader::callAllocator(const std::string& name, const Operan
   return integer(0);
 }
 
-bool Reader::callCopier(const std::string& fullName, const Operands& arguments) {
+void Reader::setBytes(const Node& call, const Value& to, const Value& byte, const std::optional<Term>& count) {
+  Block& block = *to.block;
+  Contents& contents = contentsToChange(block);
+  const Value value = afterMemset(byte, block.element);
+  if (!count || (to.term.value() == 0 && count->value() >= block.bytes.value())) {
+    contents = Contents::filledWith(value);
+    return;
+  }
+  if (!block.element) return;
+  // An experiment cannot leave part of a buffer unset, so the rest would pass for set.
+  if (!block.isOnHost() && !contents.isSet() && !to.term.varies())
+    contents.doubt = fmt::format("{} sets only {} of its {} bytes. The draft fills the rest too.", quote(call),
+                                 withCommas(count->value()), withCommas(block.bytes.value()));
+  else if (!block.isOnHost() && (to.term + *count).value() >= block.bytes.value())
+    contents.doubt.clear();
+  fill(pointer(&block, to.term, block.element), count->dividedBy(block.element->bytes.value()),
+       [&](auto&) { return value; });
+}
+
+bool Reader::callCopier(const Node& call, const std::string& fullName, const Operands& arguments) {
   const std::string name = fullName.ends_with("Async") ? fullName.substr(0, fullName.size() - 5) : fullName;
   if (arguments.size() < 3 || !(name.starts_with("cudaMem") || isListed(name, "memcpy memmove memset"))) return false;
   const auto size = [&](size_t position) { return integerOf(valueOf(arguments[position]), "bytes"); };
@@ -83,13 +105,8 @@ bool Reader::callCopier(const std::string& fullName, const Operands& arguments) 
   if (name == "cudaMemcpyFromSymbol") {
     forget(arguments[0], *arguments[1].node);
   } else if (contains(name, "emset") && to.block != nullptr) {
-    Contents& contents = contentsToChange(*to.block);
-    Value value = afterMemset(valueOf(arguments[name == "cudaMemset2D" ? 2 : 1]), to.block->element);
-    if (name == "cudaMemset2D" || (to.term.value() == 0 && size(2).value() >= to.block->bytes.value()))
-      contents = Contents::filledWith(value);
-    else if (const TypePointer& element = to.block->element)
-      fill(pointer(to.block, to.term, element), size(2).dividedBy(element->bytes.value()),
-           [&](auto&) { return value; });
+    setBytes(call, to, valueOf(arguments[name == "cudaMemset2D" ? 2 : 1]),
+             name == "cudaMemset2D" ? std::nullopt : std::optional(size(2)));
   } else if (name == "cudaMemcpy2D" && arguments.size() >= 6 && to.block != nullptr) {
     const Value from = valueOf(arguments[2]);
     const bool isUpload = !to.block->isOnHost();
@@ -144,7 +161,7 @@ std::optional<Value> Reader::callRuntime(const Node& node, const std::string& na
 Value Reader::callLibrary(const Node& node, const std::string& name, const Operands& arguments) {
   if (std::optional<Value> allocated = callAllocator(name, arguments)) return *allocated;
   if (std::optional<Value> answer = callRuntime(node, name, arguments)) return *answer;
-  if (callCopier(name, arguments) || callAlgorithm(name, arguments) || callLauncher(node, name, arguments))
+  if (callCopier(node, name, arguments) || callAlgorithm(name, arguments) || callLauncher(node, name, arguments))
     return integer(0);
   if (contains(name, "print") || contains(lowerCase(name), "free") || contains(lowerCase(name), "assert") ||
       isListed(name, "fwrite puts srand exit accumulate equal reduce max_element min_element"))

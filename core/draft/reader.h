@@ -165,7 +165,9 @@ class Reader {
   // The C, C++ and CUDA libraries
   Value callLibrary(const Node& node, const std::string& name, const Operands& arguments);
   std::optional<Value> callAllocator(const std::string& name, const Operands& arguments);
-  bool callCopier(const std::string& name, const Operands& arguments);
+  /// Without `count`, all of the block.
+  void setBytes(const Node& call, const Value& to, const Value& byte, const std::optional<Term>& count);
+  bool callCopier(const Node& call, const std::string& name, const Operands& arguments);
   bool callAlgorithm(const std::string& name, const Operands& arguments);
   Operand callContainer(const std::string& method, const Operand& object, const Operands& arguments);
   void constructContainer(const Place& place, const Operands& arguments, bool braced);

@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/units.h"
 #include "core/experiment/scope.h"
+#include "core/launch/allocation_fix.h"
 #include "core/launch/arguments.h"
 #include "core/launch/grid_coverage.h"
 #include "core/launch/guesses.h"
@@ -138,6 +139,15 @@ class FixFinder {
     m_fixes.push_back(std::move(fix));
   }
 
+  /// A parameter of the block that the kernel is compiled with, such as a tile's size. Empty when there is none.
+  [[nodiscard]] std::string blockParameterInKernel() const {
+    const std::set<std::string> ofBlock = withDependencies(m_experiment, namesIn(spec().block));
+    for (const auto& [macro, formula] : m_experiment.defines)
+      for (const std::string& name : withDependencies(m_experiment, formula.names()))
+        if (ofBlock.contains(name)) return macro;
+    return {};
+  }
+
   void bindLaunchFixes(size_t count) {
     std::vector<Fix> fixes = m_finding.fixes;
     fixes.resize(std::min(count, fixes.size()));
@@ -149,7 +159,15 @@ class FixFinder {
     // data.
     if (mentionsBlock(gridNames) && m_finding.kind != "zero-dim") std::erase_if(fixes, growsGrid);
     if (gridNames.empty()) std::stable_partition(fixes.begin(), fixes.end(), growsGrid);
+    const bool mayGrowGrid = std::ranges::any_of(fixes, growsGrid);
+    const std::string builtIn = blockParameterInKernel();
     for (Fix& fix : fixes) {
+      if (fix.launch && volume(fix.launch->block) < volume(m_launch->config.block)) {
+        if (!builtIn.empty())
+          fix.label += fmt::format(" (the kernel keeps its {})", builtIn);
+        else if (mayGrowGrid && !growsGrid(fix))
+          fix.label += " (fewer threads in all)";
+      }
       if (fix.launch) fix.edits = editsBetween(spec(), m_launch->index, m_launch->config, *fix.launch);
       if (fix.maxRegisters != 0) fix.edits = {{{"compiler"}, "max_registers", std::to_string(fix.maxRegisters)}};
       offer(std::move(fix));
@@ -249,6 +267,9 @@ Edits editsBetween(const LaunchSpec& spec, int index, const LaunchConfig& before
 Check checkExperiment(const Setup& setup, const Experiment& experiment, const Plan& plan, const Program* program) {
   Check check = checkNamingParameters(setup, experiment, plan, program);
   for (Finding& finding : check.findings) {
+    if (finding.kind == "copy-size")
+      if (std::optional<Fix> fix = allocationFix(finding.buffer, setup, experiment, plan))
+        finding.fixes.insert(finding.fixes.begin(), std::move(*fix));
     // The other findings about buffers already carry edits.
     if (finding.buffer.empty() ? finding.fixes.empty() && !finding.isError() : finding.kind != "device-memory")
       continue;

@@ -76,7 +76,8 @@ class Rules {
     const uint64_t total = m_launch.sharedBytes();
     const std::string parts = total == m_config.shared || m_config.shared == 0
                                   ? ""
-                                  : fmt::format(" ({} dynamic, the rest static)", withCommas(m_config.shared));
+                                  : fmt::format(" ({} dynamic, the rest {})", withCommas(m_config.shared),
+                                                m_facts.staticShared == 0 ? "the kernel's parameters" : "static");
     const std::string asked = fmt::format("{} of shared memory per block{}", counted(total, "byte"), parts);
     if (m_facts.staticShared > m_limits.sharedPerBlock)
       add("shared-limit", cuda_error::invalidValue, m_facts.staticShared, m_limits.sharedPerBlock,

@@ -111,6 +111,39 @@ TEST_F(OwnProgram, IsWarnedOfAGridRoundedDownOverWorkInPlaceAndItsFixIsNotBlamed
   EXPECT_THAT(kindsOf(run(inPlace, {"--set", "n=512"}), "warning"), IsEmpty());
 }
 
+TEST_F(OwnProgram, IsOfferedTheAllocationThatItsUploadNeeds) {
+  const json fixes = run({{"&in, n * sizeof(float)", "&in, n"}})["findings"][0]["fixes"];
+  EXPECT_EQ(fixes[0]["label"], "Allocate 20,000 bytes");
+  EXPECT_EQ(fixes[1]["label"], "Upload all 5,000 bytes");
+  EXPECT_EQ(run({{"sizeof(float) * n", "8 * n"}})["findings"][0]["fixes"].size(), 1) << "the host has no more";
+}
+
+TEST_F(OwnProgram, IsToldWhatASmallerBlockLeavesUnmended) {
+  const auto labelsOf = [](const json& answer) {
+    std::vector<std::string> labels;
+    for (const json& fix : answer["findings"][0]["fixes"]) labels.push_back(fix["label"]);
+    return labels;
+  };
+  EXPECT_THAT(
+      labelsOf(run({{"(n + 255) / 256, 256", "3, 2048"}})),
+      testing::ElementsAre("Use a block of 1,024 and a grid of 6", "Use a block of 1,024 (fewer threads in all)"));
+  EXPECT_THAT(labelsOf(run({{"#include <stdio.h>", "#define T 2048"},
+                            {"blockDim.x", "T"},
+                            {"(n + 255) / 256, 256", "(n + T - 1) / T, T"}})),
+              testing::Each(testing::AnyOf("Set T to 1,024", HasSubstr("(the kernel keeps its T)"))));
+}
+
+TEST_F(OwnProgram, IsToldOfAMemsetThatStopsShort) {
+  const auto afterSetting = [&](const std::string& calls) {
+    return run({{"cudaMemcpy(in, host, sizeof(float) * n, cudaMemcpyHostToDevice);", calls}});
+  };
+  const json answer = afterSetting("cudaMemset(in, 0, n);");
+  ASSERT_THAT(kindsOf(answer, "warning"), testing::ElementsAre("guessed"));
+  EXPECT_THAT(answer["findings"][0]["message"].get<std::string>(), HasSubstr("sets only 5,000 of its 20,000 bytes"));
+  EXPECT_THAT(kindsOf(afterSetting("cudaMemset(in, 0, 400); cudaMemset(in + 100, 0, 4 * n - 400);"), "warning"),
+              IsEmpty());
+}
+
 TEST_F(OwnProgram, WarnsOfAGuessInEveryResultUntilItIsAnswered) {
   const std::string source = program({{"n = 5000", "n = atoi(argv[1])"}});
   for (const char* command : {"check", "run"}) {
