@@ -106,10 +106,12 @@ class Comparer {
 
   [[nodiscard]] ComparedElement judge(size_t i) const {
     const JudgedElement found = m_judge(i);
+    const std::vector<uint8_t>& checked = m_evidence.expected.checked;
+    const bool isKnown = checked.empty() || checked[(i * m_evidence.got.type().fields.size()) + found.field] != 0;
     return {.index = i,
             .verdict = found.verdict,
             .got = found.got,
-            .want = found.want,
+            .want = isKnown ? found.want : NAN,
             .error = found.error,
             .field = m_evidence.got.type().fields[found.field].name};
   }
@@ -207,7 +209,8 @@ Comparison compare(const Array& got, const Expected& expected, Tolerance toleran
     const size_t position = record(element.index).field;
     const size_t number = (element.index * fields.size()) + position;
     element.gotText = formatElement(got.at(number), fields[position].type);
-    element.wantText = formatElement(expected.values.at(number), fields[position].type);
+    const bool isKnown = expected.checked.empty() || expected.checked[number] != 0;
+    element.wantText = isKnown ? formatElement(expected.values.at(number), fields[position].type) : "not known";
   };
   for (ComparedElement& element : comparison.worst) spellOut(element);
   if (comparison.firstWrong) spellOut(*comparison.firstWrong);

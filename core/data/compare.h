@@ -21,6 +21,7 @@ struct ComparedElement {
   uint64_t index = 0;
   Verdict verdict = Verdict::Right;
   double got = 0;
+  /// NaN also for an unwritten element that has no expected value.
   double want = 0;
   /// Infinite when only one side is a number.
   double error = 0;

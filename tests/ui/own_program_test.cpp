@@ -63,6 +63,26 @@ TEST_F(OwnProgram, ItGetsItsVerdictAtOnceAndNothingIsWrittenUntilSave) {
   EXPECT_EQ(onDisk("mine/prog.cu"), program);
 }
 
+TEST_F(OwnProgram, AnOutputWithNoReferenceShowsNoExpectedValue) {
+  drop(replaced(program, "1, 2048", "1, 32"));
+  ui->run();
+  ui->clickTab("Correctness");
+  EXPECT_EQ(ui->text("Correctness summary"), "32 never written, 32 not checked");
+  EXPECT_EQ(ui->find<QTreeWidget>("Worst elements")->topLevelItem(0)->text(2), "not known");
+  EXPECT_FALSE(ui->shows("Output against the reference"));
+}
+
+TEST_F(OwnProgram, TheFixForAnAllocationWithoutSizeofFollowsTheSize) {
+  drop(replaced(replaced(program, "n * sizeof(float));",
+                         "n); float x[64] = {}; cudaMemcpy(y, x, n * sizeof(float), cudaMemcpyHostToDevice);"),
+                "1, 2048", "1, 64"));
+  ui->click("Fix: Allocate 256 bytes");
+  ui->run();
+  EXPECT_EQ(ui->bench().verdict().status, Status::Ok);
+  ui->type("n", "32");
+  EXPECT_EQ(ui->bench().judgement().plan->buffers.at(0).bytes(), 128);
+}
+
 TEST_F(OwnProgram, AnUntouchedDraftClosesWithoutAQuestionAndComesBack) {
   drop(program, true);
   EXPECT_EQ(close(QMessageBox::Cancel), "");

@@ -21,6 +21,7 @@ QString summaryOf(const OutputReport& output) {
   for (const auto& [count, words] :
        {std::pair{counts.wrong, " wrong"}, {counts.unwritten, " never written"}, {counts.unchecked, " not checked"}})
     if (count != 0) parts << commas(count) + words;
+  if (counts.right + counts.wrong == 0) return parts.mid(1).join(", ");
   const Tolerance& tolerance = output.tolerance;
   const bool exact = tolerance.relative == 0 && tolerance.absolute == 0;
   return parts.join(", ") +
@@ -36,7 +37,8 @@ CorrectnessView::CorrectnessView(Workbench& bench)
       m_values(new Plot("Output against the reference")),
       m_map(new Plot("Map of elements")),
       m_errors(new Plot("Distribution of errors")),
-      m_worst(new QTreeWidget) {
+      m_worst(new QTreeWidget),
+      m_grid(new QGridLayout) {
   m_outputs->setAccessibleName("Output");
   m_outputs->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   m_summary->setAccessibleName("Correctness summary");
@@ -50,15 +52,14 @@ CorrectnessView::CorrectnessView(Workbench& bench)
   auto* top = new QHBoxLayout;
   top->addWidget(m_outputs);
   top->addWidget(m_summary, 1);
-  auto* grid = new QGridLayout;
   for (int i = 0; QWidget * part : std::initializer_list<QWidget*>{m_values, m_map, m_errors, m_worst}) {
-    grid->addWidget(part, i / 2, i % 2);
-    grid->setColumnStretch(i++ % 2, 1);
+    m_grid->addWidget(part, i / 2, i % 2);
+    m_grid->setColumnStretch(i++ % 2, 1);
   }
-  grid->setRowStretch(0, 3);
-  grid->setRowStretch(1, 2);
+  m_grid->setRowStretch(0, 3);
+  m_grid->setRowStretch(1, 2);
   content()->addLayout(top);
-  content()->addLayout(grid, 1);
+  content()->addLayout(m_grid, 1);
   connect(m_outputs, &QComboBox::activated, this, &CorrectnessView::redrawSoon);
 }
 
@@ -77,6 +78,10 @@ QString CorrectnessView::redraw() {
   if (outputs.size() == 1 && output.comparison.unchecked == elementCount(output.shape))
     return qt(verificationSummary(run->result));
   m_summary->setText(summaryOf(output));
+  const bool hasValues = output.comparison.right + output.comparison.wrong != 0;
+  m_values->setVisible(hasValues);
+  m_errors->setVisible(hasValues);
+  m_grid->setColumnStretch(0, hasValues ? 1 : 0);
   m_values->setChart(valuesChart(output));
   m_map->setChart(verdictChart(output));
   m_errors->setChart(errorsChart(output));

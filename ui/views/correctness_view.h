@@ -3,6 +3,7 @@
 #include "ui/views/view.h"
 
 class QComboBox;
+class QGridLayout;
 class QTreeWidget;
 
 namespace launchlab {
@@ -25,6 +26,7 @@ class CorrectnessView : public View {
   Plot* m_map;
   Plot* m_errors;
   QTreeWidget* m_worst;
+  QGridLayout* m_grid;
   int m_runShown = 0;
 };
 
