@@ -84,7 +84,8 @@ class Reader {
     if (!m_judgement.program) return unknown();
     const Occupancy& occupancy = m_checked.occupancy;
     if (occupancy.blocksPerSm == 0) return {Mark::None, "no block fits"};
-    const QString limit = occupancy.fraction < 1 ? ", set by " + qt(occupancy.limitedBy().front()) : " of warp slots";
+    const QString limit =
+        occupancy.fraction < 1 ? ", set by " + qt(occupancy.limitedBy().front()).remove(" memory") : " of warp slots";
     return {Mark::Info,
             QString("%1%2%")
                     .arg(m_launch.facts.registersEstimated ? "about " : "")
