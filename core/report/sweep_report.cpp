@@ -23,10 +23,12 @@ std::string originAsText(const SweepResult& sweep) {
   if (!origin.driver.empty()) details.push_back("driver " + origin.driver);
   if (!origin.compiler.empty()) details.push_back(origin.compiler);
   if (!origin.estimated) details.emplace_back(origin.cache == CacheState::Warm ? "warm cache" : "cold cache");
-  return wrapped(fmt::format("Times are {} {}{}, at the {} size.",
-                             origin.estimated ? "estimated, not measured, for" : "measured on", origin.device,
-                             details.empty() ? "" : " (" + joined(details, ", ") + ")",
-                             origin.simulatorSize ? "simulator's" : "full"));
+  std::vector<std::string> size;
+  for (const auto& [name, value] : sweep.parameters) size.push_back(name + " = " + formatScalar(value));
+  return wrapped(fmt::format(
+      "Times are {} {}{}, at the {} size{}.", origin.estimated ? "estimated, not measured, for" : "measured on",
+      origin.device, details.empty() ? "" : " (" + joined(details, ", ") + ")",
+      origin.simulatorSize ? "simulator's" : "full", size.empty() ? "" : ": " + joined(size, ", ")));
 }
 
 std::string progressAsText(const SweepResult& sweep) {

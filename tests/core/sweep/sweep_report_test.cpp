@@ -42,7 +42,7 @@ TEST(SweepStatus, IsOkWithABestThenStoppedThenTheCommonestFailure) {
 TEST(SweepText, GivesTheOriginTheLeadersTheFailuresAndTheCode) {
   const std::string text = sweepAsText(exampleSweep());
   for (const char* part :
-       {"Times are measured on Example GPU (driver 13.0, NVRTC 13.0, warm cache), at the full size.",
+       {"Times are measured on Example GPU (driver 13.0, NVRTC 13.0, warm cache), at the full size: ", "n = 4096",
         "Stopped: 6 of 8 points in 1.50 s. 3 ok: 3 verified in full.",
 
         "3 points failed:\n  2 rejected [block-dim], such as block.x = 2048, scale = 1\n      2,048 threads",
