@@ -73,14 +73,16 @@ Finding unforeseenRefusal(const DeviceFailure& failure, const std::string& error
 }
 
 /// The commonest cause of an unwritten tail: exactly one element was written for each thread.
-std::string coverageHint(const OutputReport& output, const Plan& plan) {
+void suspectGrid(Finding& finding, const OutputReport& output, const Plan& plan, bool offersFix) {
   const uint64_t elements = elementCount(output.shape);
-  for (const LaunchPlan& launch : plan.launches)
-    if (const uint64_t threads = saturatingMultiply(volume(launch.config().grid), volume(launch.config().block));
-        threads == elements - output.comparison.unwritten)
-      return fmt::format(" {} has {} for {}: is its grid too small?", launch.kernel, counted(threads, "thread"),
-                         counted(elements, "element"));
-  return {};
+  for (const LaunchPlan& launch : plan.launches) {
+    const uint64_t threads = saturatingMultiply(volume(launch.config().grid), volume(launch.config().block));
+    if (threads != elements - output.comparison.unwritten) continue;
+    finding.message += fmt::format(" {} has {} for {}: is its grid too small?", launch.kernel,
+                                   counted(threads, "thread"), counted(elements, "element"));
+    if (offersFix && output.comparison.firstUnwritten == threads) finding.fixes = coveringGrid(launch, elements);
+    return;
+  }
 }
 
 void addOutputFindings(Findings& findings, const OutputReport& output, const Plan& plan) {
@@ -103,13 +105,15 @@ void addOutputFindings(Findings& findings, const OutputReport& output, const Pla
                        withCommas(elementCount(output.shape)), output.buffer, element(comparison.firstUnwritten),
                        element(comparison.lastUnwritten));
   };
-  if (comparison.unwritten != 0)
+  if (comparison.unwritten != 0) {
     add("unwritten-output", Severity::Error, comparison.unwritten,
-        neverWritten(comparison.unwritten) +
-            (comparison.unwrittenField.empty() ? ""
-                                               : fmt::format(" Of the first, other fields were written, but not {}.",
-                                                             comparison.unwrittenField.substr(1))) +
-            coverageHint(output, plan));
+        neverWritten(comparison.unwritten) + (comparison.unwrittenField.empty()
+                                                  ? ""
+                                                  : fmt::format(" Of the first, other fields were written, but not {}.",
+                                                                comparison.unwrittenField.substr(1))));
+    // A grid that was rounded down has a better fix of its own.
+    suspectGrid(findings.back(), output, plan, !hasKind(findings, "grid-rounded-down"));
+  }
   if (comparison.unwritten == 0 && !comparison.map.unwritten.empty()) {
     uint64_t left = 0;
     for (const char flags : comparison.map.unwritten.bytes) left += std::popcount(static_cast<uint8_t>(flags));
@@ -184,7 +188,7 @@ void takeObservedFindings(Result& result, Execution& execution, const Plan& plan
   for (Finding& finding : std::exchange(execution.observed.findings, {})) {
     if (finding.kind == "short-grid") {
       if (hasKind(result.findings, "grid-rounded-down")) continue;
-      finding.fixes = {coveringGrid(finding, plan)};
+      finding.fixes = coveringGrid(*plan.findLaunch(finding.launch.value()), finding.limit.value());
     }
     result.status = std::min(result.status, statusOf(finding));
     result.findings.push_back(std::move(finding));

@@ -14,6 +14,10 @@ uint64_t threadsOf(const LaunchPlan& launch) {
   return saturatingMultiply(launch.config().grid[0], launch.config().block[0]);
 }
 
+bool isOneDimensional(const LaunchPlan& launch) {
+  return axesUsed(launch.config().grid) == 1 && axesUsed(launch.config().block) == 1;
+}
+
 bool mayFallShort(const LaunchPlan& launch, const BufferPlan& buffer) {
   const uint64_t elements = elementCount(buffer.shape);
   const std::vector<Argument>& arguments = launch.steps.front().arguments;
@@ -23,8 +27,8 @@ bool mayFallShort(const LaunchPlan& launch, const BufferPlan& buffer) {
   const auto isItsSize = [&](const Argument& argument) {
     return argument.kind == Argument::Kind::Value && numberOf(argument.value) == elements;
   };
-  return axesUsed(launch.config().grid) == 1 && axesUsed(launch.config().block) == 1 && threadsOf(launch) < elements &&
-         std::ranges::any_of(arguments, isWholeBuffer) && std::ranges::any_of(arguments, isItsSize);
+  return isOneDimensional(launch) && threadsOf(launch) < elements && std::ranges::any_of(arguments, isWholeBuffer) &&
+         std::ranges::any_of(arguments, isItsSize);
 }
 
 /// One more than the index of the last element that differs. Without `before`, they all began as zero.
@@ -61,7 +65,7 @@ Findings shortGrids(const Plan& plan, StagedRun& run, HostData& data) {
       findings.push_back(
           {.kind = "short-grid",
            .severity = Severity::Warning,
-           .message = fmt::format("{} has {} for {}, and from {}{} on nothing changed. Is its grid too small?",
+           .message = fmt::format("{} has {} for {}, and nothing changed from {}{} on. Is its grid too small?",
                                   launch.kernel, counted(threads, "thread"), counted(elements, "element"), buffer.name,
                                   formatIndex(buffer.shape, threads)),
            .value = threads,
@@ -72,14 +76,14 @@ Findings shortGrids(const Plan& plan, StagedRun& run, HostData& data) {
   return findings;
 }
 
-Fix coveringGrid(const Finding& finding, const Plan& plan) {
-  const LaunchPlan& launch = *plan.findLaunch(finding.launch.value_or(plan.mainLaunch));
+std::vector<Fix> coveringGrid(const LaunchPlan& launch, uint64_t elements) {
+  if (!isOneDimensional(launch)) return {};
   LaunchConfig config = launch.config();
-  config.grid[0] = ceilDiv(finding.limit.value_or(0), config.block[0]);
-  return {.label = fmt::format("Use a grid of {}", withCommas(config.grid[0])),
-          .code = launchAsCode(launch.kernel, config) + "(...);",
-          .edits = {launchEdit(launch.index, "grid", std::to_string(config.grid[0]))},
-          .launch = config};
+  config.grid[0] = ceilDiv(elements, config.block[0]);
+  return {{.label = fmt::format("Use a grid of {}", withCommas(config.grid[0])),
+           .code = launchAsCode(launch.kernel, config) + "(...);",
+           .edits = {launchEdit(launch.index, "grid", std::to_string(config.grid[0]))},
+           .launch = config}};
 }
 
 }  // namespace launchlab

@@ -8,7 +8,7 @@ namespace launchlab {
 /// given. Such an output holds its input rather than poison, so nothing else shows it.
 Findings shortGrids(const Plan& plan, StagedRun& run, HostData& data);
 
-/// For such a warning.
-Fix coveringGrid(const Finding& finding, const Plan& plan);
+/// A grid with a thread for each element, if the launch has one dimension.
+std::vector<Fix> coveringGrid(const LaunchPlan& launch, uint64_t elements);
 
 }  // namespace launchlab

@@ -101,6 +101,14 @@ TEST_F(OwnProgram, MayLeaveABorderUnwrittenButNotMoreThanItsBaseline) {
   EXPECT_EQ(run(border, {"--grid", "3"})["status"], "wrong-result");
 }
 
+TEST_F(OwnProgram, IsOfferedAGridThatReachesItsUnwrittenTail) {
+  const json answer = run({{"(n + 255) / 256, 256>>>", "4, 256>>>"}});
+  ASSERT_THAT(kindsOf(answer), testing::ElementsAre("unwritten-output"));
+  EXPECT_EQ(answer["findings"][0]["fixes"][0]["label"], "Use a grid of 20");
+  const json roundedDown = run({{"(n + 255) / 256, 256>>>", "n / 256, 256>>>"}});
+  EXPECT_THAT(roundedDown["findings"][0]["fixes"], IsEmpty());
+}
+
 TEST_F(OwnProgram, IsWarnedOfAGridRoundedDownOverWorkInPlaceAndItsFixIsNotBlamed) {
   const std::map<std::string, std::string> inPlace{{"(n + 255) / 256, 256>>>(out", "n / 256, 256>>>(in"},
                                                    {"(host, out", "(host, in"}};
