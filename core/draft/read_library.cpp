@@ -75,7 +75,7 @@ std::optional<Value> Reader::callAllocator(const std::string& name, const Operan
 void Reader::setBytes(const Node& call, const Value& to, const Value& byte, const std::optional<Term>& count) {
   Block& block = *to.block;
   Contents& contents = contentsToChange(block);
-  const Value value = afterMemset(byte, block.element);
+  Value value = afterMemset(byte, block.element);
   if (!count || (to.term.value() == 0 && count->value() >= block.bytes.value())) {
     contents = Contents::filledWith(value);
     return;
