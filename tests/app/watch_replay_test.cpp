@@ -95,8 +95,7 @@ TEST(WatchReplay, EndsWithATableOfLaunches) {
 
 TEST(WatchOnGpu, NamesTheTrueCauseInPlainPrograms) {
   SKIP_WITHOUT_GPU();
-  if (realGpus().gpus[0].architecture != 90 || realGpus().gpus[0].memoryBytes > (100ULL << 30U))
-    GTEST_SKIP() << "The mistakes are sized for an H100.";
+  if (realGpus().gpus[0].architecture != 90) GTEST_SKIP() << "The mistakes are sized for compute capability 9.0.";
   if (!succeeds("command -v nvcc >/dev/null")) GTEST_SKIP() << "Needs nvcc.";
   const TemporaryFolder folder;
   const std::string program = folder.path() / "mistakes";
