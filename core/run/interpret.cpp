@@ -5,10 +5,10 @@
 #include <bit>
 #include <utility>
 
+#include "core/base/arithmetic.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/launch/cuda_error.h"
-#include "core/run/short_grid.h"
 
 namespace launchlab {
 namespace {
@@ -70,6 +70,17 @@ Finding unforeseenRefusal(const DeviceFailure& failure, const std::string& error
                     failure.launch ? "the launch" : "the copy of '" + failure.buffer + "'", errorWording(error));
   }
   return finding;
+}
+
+/// A grid with a thread for each element, if the launch has one dimension.
+std::vector<Fix> coveringGrid(const LaunchPlan& launch, uint64_t elements) {
+  LaunchConfig config = launch.config();
+  if (axesUsed(config.grid) != 1 || axesUsed(config.block) != 1 || config.block[0] == 0) return {};
+  config.grid[0] = ceilDiv(elements, config.block[0]);
+  return {{.label = fmt::format("Use a grid of {}", withCommas(config.grid[0])),
+           .code = launchAsCode(launch.kernel, config) + "(...);",
+           .edits = {launchEdit(launch.index, "grid", std::to_string(config.grid[0]))},
+           .launch = config}};
 }
 
 /// The commonest cause of an unwritten tail: exactly one element was written for each thread.
@@ -188,7 +199,8 @@ void takeObservedFindings(Result& result, Execution& execution, const Plan& plan
   for (Finding& finding : std::exchange(execution.observed.findings, {})) {
     if (finding.kind == "short-grid") {
       if (hasKind(result.findings, "grid-rounded-down")) continue;
-      finding.fixes = coveringGrid(*plan.findLaunch(finding.launch.value()), finding.limit.value());
+      if (finding.launch && finding.limit)
+        finding.fixes = coveringGrid(*plan.findLaunch(*finding.launch), *finding.limit);
     }
     result.status = std::min(result.status, statusOf(finding));
     result.findings.push_back(std::move(finding));

@@ -14,10 +14,6 @@ uint64_t threadsOf(const LaunchPlan& launch) {
   return saturatingMultiply(launch.config().grid[0], launch.config().block[0]);
 }
 
-bool isOneDimensional(const LaunchPlan& launch) {
-  return axesUsed(launch.config().grid) == 1 && axesUsed(launch.config().block) == 1;
-}
-
 bool mayFallShort(const LaunchPlan& launch, const BufferPlan& buffer) {
   const uint64_t elements = elementCount(buffer.shape);
   const std::vector<Argument>& arguments = launch.steps.front().arguments;
@@ -27,8 +23,8 @@ bool mayFallShort(const LaunchPlan& launch, const BufferPlan& buffer) {
   const auto isItsSize = [&](const Argument& argument) {
     return argument.kind == Argument::Kind::Value && numberOf(argument.value) == elements;
   };
-  return isOneDimensional(launch) && threadsOf(launch) < elements && std::ranges::any_of(arguments, isWholeBuffer) &&
-         std::ranges::any_of(arguments, isItsSize);
+  return axesUsed(launch.config().grid) == 1 && axesUsed(launch.config().block) == 1 && threadsOf(launch) < elements &&
+         std::ranges::any_of(arguments, isWholeBuffer) && std::ranges::any_of(arguments, isItsSize);
 }
 
 /// One more than the index of the last element that differs. Without `before`, they all began as zero.
@@ -74,16 +70,6 @@ Findings shortGrids(const Plan& plan, StagedRun& run, HostData& data) {
     }
   }
   return findings;
-}
-
-std::vector<Fix> coveringGrid(const LaunchPlan& launch, uint64_t elements) {
-  if (!isOneDimensional(launch)) return {};
-  LaunchConfig config = launch.config();
-  config.grid[0] = ceilDiv(elements, config.block[0]);
-  return {{.label = fmt::format("Use a grid of {}", withCommas(config.grid[0])),
-           .code = launchAsCode(launch.kernel, config) + "(...);",
-           .edits = {launchEdit(launch.index, "grid", std::to_string(config.grid[0]))},
-           .launch = config}};
 }
 
 }  // namespace launchlab

@@ -8,7 +8,4 @@ namespace launchlab {
 /// given. Such an output holds its input rather than poison, so nothing else shows it.
 Findings shortGrids(const Plan& plan, StagedRun& run, HostData& data);
 
-/// A grid with a thread for each element, if the launch has one dimension.
-std::vector<Fix> coveringGrid(const LaunchPlan& launch, uint64_t elements);
-
 }  // namespace launchlab
