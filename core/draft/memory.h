@@ -59,6 +59,8 @@ struct Block {
   /// Its entry among the recorded buffers, once a launch has used it, and whether the host has written it since.
   std::optional<size_t> buffer;
   bool changed = false;
+  /// The reader's step at the latest change.
+  int64_t changedAt = 0;
   /// The call that freed it.
   std::string freedBy;
 

@@ -97,7 +97,8 @@ void Reader::bindMembers(const Function& function, const Place& object) {
   store(self, pointer(object.block, object.offset, object.type));
 }
 
-Value Reader::invoke(const Function& function, const Callable& target, const Operands& arguments, const Place* object) {
+Value Reader::readCall(const Function& function, const Callable& target, const Operands& arguments,
+                       const Place* object) {
   const Setting depth(m_depth, m_depth + depthOfACall);
   if (m_depth > deepestReading) return {};
   std::vector<Value> values;

@@ -18,6 +18,7 @@ Contents& Reader::contentsToChange(Block& block) {
     m_before[&block] = block;
   }
   block.changed = true;
+  block.changedAt = m_steps;
   return block.contents;
 }
 
@@ -28,6 +29,7 @@ Value Reader::load(const Place& place) {
     return {.kind = Value::Kind::Record, .type = place.type, .term = place.offset, .block = place.block};
   if (place.offset.varies()) spend(static_cast<int64_t>(place.block->contents.cells.size() / 4));
   Value value = converted(place.block->contents.load(place.offset, type.bytes.value()), place.type);
+  spend(value.term.size() / 8);
   const bool isNamedInteger = type.kind == Type::Kind::Integer && !place.name.empty() && type.name != "bool";
   if (!value.isNumber() && isNamedInteger && m_pace == Pace::Outside) {
     value = integer(integerOf(value, place.name), place.type);
@@ -53,7 +55,7 @@ void Reader::storeNumber(const Place& place, const Value& value) {
     contents.cells[place.offset.value()] = written;
     return;
   }
-  spend(20 + static_cast<int64_t>(contents.cells.size()));
+  spend(20 + static_cast<int64_t>(contents.cells.size()) + (4 * (place.offset.size() + written.term.size())));
   if (const TypePointer& element = place.block->element; element && element->kind == Type::Kind::Record) {
     const auto [member, isNew] = contents.members.emplace(place.offset.value() % element->bytes.value(), written);
     if (!isNew) member->second = either(member->second, written);

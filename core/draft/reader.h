@@ -158,7 +158,11 @@ class Reader {
                                bool isKernel);
   std::vector<TemplateArgument> bindTemplate(const Function& function, std::vector<TemplateArgument> given,
                                              const Operands& arguments);
+  /// A long recursion, such as a sort on the CPU, is given up, and what it changed becomes unknown.
   Value invoke(const Function& function, const Callable& target, const Operands& arguments, const Place* object);
+  Value readCall(const Function& function, const Callable& target, const Operands& arguments, const Place* object);
+  /// Among the first `blocks` that were allocated.
+  void forgetChangesSince(int64_t step, size_t blocks, const std::string& cause);
   void bindMembers(const Function& function, const Place& object);
   Operand callMethod(const Node& node, const Operands& arguments);
 
@@ -197,6 +201,8 @@ class Reader {
   int m_depth = 0;
   int64_t m_steps = 0;
   int64_t m_stepLimit;
+  /// The step at which the outermost call of each function under way began.
+  std::map<const Function*, std::optional<int64_t>> m_callsBegan;
   std::deque<Callable> m_callables;
   std::map<std::pair<const Function*, bool>, bool> m_reaches;
   std::map<const Function*, KernelHabits> m_habits;

@@ -122,6 +122,7 @@ Term Term::apply(const std::string& symbol, std::vector<Term> operands) {
 
 bool Term::varies() const { return m_node && m_node->varies; }
 bool Term::isGuessed() const { return m_node && m_node->guessed; }
+int64_t Term::size() const { return m_node ? static_cast<int64_t>(m_node->size) : 0; }
 
 const std::string& Term::symbol() const {
   static const std::string none;

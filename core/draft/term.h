@@ -27,6 +27,8 @@ class Term {
   /// It depends on an index.
   [[nodiscard]] bool varies() const;
   [[nodiscard]] bool isGuessed() const;
+  /// The parts of its formula; 0 for a plain number.
+  [[nodiscard]] int64_t size() const;
   /// The operator; empty for a number or a name.
   [[nodiscard]] const std::string& symbol() const;
   /// Empty unless it is a parameter or an index.

@@ -237,5 +237,35 @@ TEST(Draft, SpendsNoStepsOnEndlessLoopsThatLaunchNothing) {
   EXPECT_EQ(draftOf(code + "k<<<1, 96>>>(p); }").config().block[0], 96U);
 }
 
+TEST(Draft, FollowsAShortRecursionAndGivesUpALongOne) {
+  const auto program = [](const std::string& work) {
+    return draftOf(fmt::format(R"({}float host[100000]; int calls;
+      int fib(int n) {{ return n < 2 ? n : fib(n - 1) + fib(n - 2); }}
+      void count(int n) {{ ++calls; if (n > 1) {{ count(n - 1); count(n - 2); }} }}
+      float sum(const float* x, int n) {{ return n == 1 ? x[0] : sum(x, n / 2) + sum(x + n / 2, n - n / 2); }}
+      void mix(int low, int high) {{
+        if (high - low < 2) return;
+        int middle = (low + high) / 2;
+        mix(low, middle); mix(middle, high);
+        for (int i = low; i < middle; ++i) host[i] += host[high - 1 - i + low];
+      }}
+      int main() {{ int threads = 96; float* d;
+        for (int i = 0; i < 100000; ++i) host[i] = i;
+        {}
+        cudaMalloc(&d, sizeof host); cudaMemcpy(d, host, sizeof host, cudaMemcpyHostToDevice);
+        scale<<<1, threads>>>(d, 100000); }})",
+                               scale, work));
+  };
+  EXPECT_EQ(program("threads = fib(10);").config().block[0], 55U);
+  EXPECT_THAT(program("threads = fib(35);").guessed(), ElementsAre("params.threads"));
+  EXPECT_THAT(program("count(35); threads = calls;").guessed(), ElementsAre("params.calls"));
+  const Drafted reading = program("sum(host, 100000); fib(35);");
+  EXPECT_THAT(reading.guessed(), IsEmpty());
+  EXPECT_EQ(reading.numbersOf("d").back(), 99'999);
+  const Drafted writing = program("mix(0, 100000);");
+  EXPECT_EQ(writing.config().block[0], 96U);
+  EXPECT_THAT(writing.guessed(), ElementsAre("buffers.d.init"));
+}
+
 }  // namespace
 }  // namespace launchlab::test
