@@ -17,6 +17,10 @@ constexpr size_t bandLength = 1 << 16;
 constexpr size_t worstKept = 20;
 constexpr size_t samplesKept = 1024;
 
+bool isKnown(const Expected& expected, size_t number) {
+  return expected.checked.empty() || expected.checked[number] != 0;
+}
+
 bool isWorse(const ComparedElement& a, const ComparedElement& b) {
   if ((a.verdict == Verdict::Right) != (b.verdict == Verdict::Right)) return b.verdict == Verdict::Right;
   return a.error != b.error ? a.error > b.error : a.index < b.index;
@@ -106,12 +110,11 @@ class Comparer {
 
   [[nodiscard]] ComparedElement judge(size_t i) const {
     const JudgedElement found = m_judge(i);
-    const std::vector<uint8_t>& checked = m_evidence.expected.checked;
-    const bool isKnown = checked.empty() || checked[(i * m_evidence.got.type().fields.size()) + found.field] != 0;
+    const size_t number = (i * m_evidence.got.type().fields.size()) + found.field;
     return {.index = i,
             .verdict = found.verdict,
             .got = found.got,
-            .want = isKnown ? found.want : NAN,
+            .want = isKnown(m_evidence.expected, number) ? found.want : NAN,
             .error = found.error,
             .field = m_evidence.got.type().fields[found.field].name};
   }
@@ -123,7 +126,7 @@ class Comparer {
 bool isAllNan(const Expected& expected) {
   bool anyChecked = false;
   for (size_t i = 0; i < expected.values.numbers(); ++i) {
-    if (!expected.checked.empty() && expected.checked[i] == 0) continue;
+    if (!isKnown(expected, i)) continue;
     if (!std::isnan(expected.values.at(i))) return false;
     anyChecked = true;
   }
@@ -209,8 +212,8 @@ Comparison compare(const Array& got, const Expected& expected, Tolerance toleran
     const size_t position = record(element.index).field;
     const size_t number = (element.index * fields.size()) + position;
     element.gotText = formatElement(got.at(number), fields[position].type);
-    const bool isKnown = expected.checked.empty() || expected.checked[number] != 0;
-    element.wantText = isKnown ? formatElement(expected.values.at(number), fields[position].type) : "not known";
+    element.wantText =
+        isKnown(expected, number) ? formatElement(expected.values.at(number), fields[position].type) : "not known";
   };
   for (ComparedElement& element : comparison.worst) spellOut(element);
   if (comparison.firstWrong) spellOut(*comparison.firstWrong);
