@@ -41,10 +41,10 @@ TEST(SweepStatus, IsOkWithABestThenStoppedThenTheCommonestFailure) {
 
 TEST(SweepText, GivesTheOriginTheLeadersTheFailuresAndTheCode) {
   const std::string text = sweepAsText(exampleSweep());
+  EXPECT_THAT(text, HasSubstr("Times are measured on Example GPU (driver 13.0, NVRTC 13.0, warm cache), "
+                              "at the full size: a = 2.0,\nn = 4096."));
   for (const char* part :
-       {"Times are measured on Example GPU (driver 13.0, NVRTC 13.0, warm cache), at the full size: ", "n = 4096",
-        "Stopped: 6 of 8 points in 1.50 s. 3 ok: 3 verified in full.",
-
+       {"Stopped: 6 of 8 points in 1.50 s. 3 ok: 3 verified in full.",
         "3 points failed:\n  2 rejected [block-dim], such as block.x = 2048, scale = 1\n      2,048 threads",
         "1 wrong-result [mismatch]: block.x = 64, scale = 0.5", "warning: The GPU was throttled.",
         "The best launch:\n  saxpy<<<32, 128, 256>>>"})
