@@ -40,10 +40,7 @@ uint32_t idOf(const char* name) {
   static std::mutex mutex;
   static std::map<const char*, uint32_t> ids;
   const std::scoped_lock lock(mutex);
-  const int before = errno;  // allocating may change it, and the watcher would be blamed
-  const uint32_t id = ids.try_emplace(name, ids.size()).first->second;
-  errno = before;
-  return id;
+  return ids.try_emplace(name, ids.size()).first->second;
 }
 
 }  // namespace
@@ -56,8 +53,12 @@ void launchlab::test::startFakeCuda() {
 
 void launchlab::test::announceCall(const char* name, const void* parameters, const int* result, const char* symbol) {
   const cupti::Call call{result != nullptr ? 1U : 0U, name, parameters, result, symbol};
-  if (listener != nullptr)
-    listener(nullptr, std::strncmp(name, "cuda", 4) == 0 ? cupti::RuntimeApi : cupti::DriverApi, idOf(name), &call);
+  if (listener == nullptr) return;
+  // Allocating, or waiting for another thread to set up a static, may change errno, and the watcher would be blamed.
+  const int before = errno;
+  const uint32_t id = idOf(name);
+  errno = before;
+  listener(nullptr, std::strncmp(name, "cuda", 4) == 0 ? cupti::RuntimeApi : cupti::DriverApi, id, &call);
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, readability-named-parameter)
