@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/dim3.h"
-#include "core/run/placement.h"
+#include "core/engine/run/placement.h"
 
 namespace launchlab {
 

@@ -10,7 +10,7 @@
 #include "core/base/files.h"
 #include "core/experiment/sample_index.h"
 #include "core/report/report.h"
-#include "core/trace/trace.h"
+#include "core/program/watch/trace.h"
 #include "ui/classroom/classroom.h"
 #include "ui/main_window.h"
 #include "ui/model/file_keeper.h"

@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "core/base/output_file.h"
-#include "core/run/result.h"
+#include "core/engine/run/result.h"
 
 namespace launchlab {
 

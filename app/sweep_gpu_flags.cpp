@@ -7,8 +7,8 @@
 #include "app/output.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/sweep/sweep_gpus.h"
-#include "core/worker/hosts.h"
+#include "core/engine/sweep/sweep_gpus.h"
+#include "core/engine/worker/hosts.h"
 
 namespace launchlab {
 namespace {

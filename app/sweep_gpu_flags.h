@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/arguments.h"
-#include "core/run/executor.h"
+#include "core/engine/run/executor.h"
 
 namespace launchlab {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/arguments.h"
-#include "core/launch/setup.h"
+#include "core/experiment/check/setup.h"
 
 namespace launchlab {
 

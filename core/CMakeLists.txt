@@ -1,20 +1,27 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(launchlab_core STATIC ${sources})
-target_include_directories(launchlab_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(launchlab_core
-  PUBLIC fmt::fmt Threads::Threads
-  PRIVATE cuda_headers nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus ${XXHASH_LIBRARY} ${ZIP_LIBRARY}
-          ${STB_LIBRARY} ${CMAKE_DL_LIBS})
+# A folder here is a library, which may use only the libraries that it names.
+function(launchlab_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(launchlab_${name} STATIC ${sources})
+  target_link_libraries(launchlab_${name} ${ARGN} PRIVATE nlohmann_json::nlohmann_json)
+  launchlab_compile_by_folder(launchlab_${name})
+endfunction()
 
-file(GLOB_RECURSE embedded CONFIGURE_DEPENDS *.cu ${PROJECT_SOURCE_DIR}/resources/devices/*.csv)
-foreach(file ${embedded})
-  launchlab_embed(launchlab_core ${file})
-endforeach()
+launchlab_library(base PUBLIC fmt::fmt Threads::Threads PRIVATE ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+launchlab_library(sim PUBLIC launchlab_base)
+launchlab_library(cuda PUBLIC launchlab_sim PRIVATE cuda_headers)
+launchlab_library(experiment PUBLIC launchlab_cuda PRIVATE tomlplusplus::tomlplusplus ${ZIP_LIBRARY} ${STB_LIBRARY})
+launchlab_library(engine PUBLIC launchlab_experiment PRIVATE cuda_headers tomlplusplus::tomlplusplus)
+launchlab_library(program PUBLIC launchlab_engine PRIVATE cuda_headers)
+launchlab_library(report PUBLIC launchlab_program)
+target_include_directories(launchlab_base PUBLIC ${PROJECT_SOURCE_DIR})
+
+launchlab_embed(launchlab_cuda cuda/*.cu ${PROJECT_SOURCE_DIR}/resources/devices/*.csv)
+launchlab_embed(launchlab_engine engine/*.cu)
 
 # The simulator's loops over lanes must vectorise, and a register is read as whatever type an instruction names.
-file(GLOB_RECURSE simulator CONFIGURE_DEPENDS sim/*.cpp estimate/*.cpp)
+file(GLOB_RECURSE simulator CONFIGURE_DEPENDS sim/*.cpp engine/estimate/*.cpp)
+list(FILTER simulator EXCLUDE REGEX /sim/ptx/)
 set_source_files_properties(${simulator} PROPERTIES COMPILE_OPTIONS "-O3;-fno-strict-aliasing;-fno-math-errno;-fno-trapping-math")
 
-set_source_files_properties(report/report_facts.cpp worker/release.cpp
+set_source_files_properties(report/report_facts.cpp engine/worker/release.cpp
   PROPERTIES COMPILE_DEFINITIONS LAUNCHLAB_VERSION="${PROJECT_VERSION}")
-launchlab_compile_by_folder(launchlab_core)

@@ -26,15 +26,36 @@ set_target_properties(fake_cupti PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LIBRAR
 set_target_properties(fake_program PROPERTIES
   OUTPUT_NAME program BUILD_RPATH_USE_ORIGIN ON RUNTIME_OUTPUT_DIRECTORY ${fake_cupti_folder})
 
-add_library(test_support STATIC support/environment.cpp support/command.cpp support/ssh_server.cpp)
-target_link_libraries(test_support PUBLIC launchlab_samples nlohmann_json::nlohmann_json GTest::gmock rapidcheck)
-add_dependencies(test_support launchlab fake_driver fake_program)
+add_library(test_support STATIC support/command.cpp support/environment.cpp)
+target_link_libraries(test_support PUBLIC launchlab_base nlohmann_json::nlohmann_json GTest::gmock rapidcheck)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp app/*.cpp fuzz/*.cpp kernels/*.cpp)
-add_executable(launchlab-tests support/main.cpp ${sources})
-launchlab_compile_by_folder(launchlab-tests)
-target_link_libraries(launchlab-tests PRIVATE test_support tomlplusplus::tomlplusplus)
-gtest_discover_tests(launchlab-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+add_library(test_main OBJECT support/main.cpp)
+target_link_libraries(test_main PUBLIC test_support)
+
+# For the tests that start workers.
+add_library(worker_support STATIC support/real_gpus.cpp support/ssh_server.cpp)
+target_link_libraries(worker_support PUBLIC test_support launchlab_engine launchlab_samples)
+add_dependencies(worker_support launchlab fake_driver fake_program)
+
+function(launchlab_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 tests "" "" "FOLDERS;LINK")
+  list(TRANSFORM tests_FOLDERS APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${tests_FOLDERS})
+  add_executable(launchlab-${name}-tests ${sources})
+  launchlab_compile_by_folder(launchlab-${name}-tests)
+  target_link_libraries(launchlab-${name}-tests PRIVATE ${tests_LINK})
+  gtest_discover_tests(launchlab-${name}-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+endfunction()
+
+# A library's tests link all of it and nothing above it, so a call up the layers fails to link.
+foreach(library base sim cuda experiment engine program report)
+  launchlab_tests(${library} FOLDERS core/${library} LINK test_main launchlab_${library})
+  set_target_properties(launchlab-${library}-tests PROPERTIES LINK_LIBRARY_OVERRIDE_launchlab_${library} WHOLE_ARCHIVE)
+endforeach()
+target_link_libraries(launchlab-experiment-tests PRIVATE tomlplusplus::tomlplusplus)
+target_link_libraries(launchlab-engine-tests PRIVATE worker_support)
+launchlab_tests(samples FOLDERS kernels LINK test_main launchlab_samples)
+launchlab_tests(app FOLDERS app fuzz LINK test_main worker_support launchlab_report tomlplusplus::tomlplusplus)
 
 foreach(case runs_a_sample documents_and_completes_every_flag fetches_cuda)
   add_test(NAME Installed.${case} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} ${case})
@@ -44,14 +65,10 @@ endforeach()
 if(LAUNCHLAB_GUI)
   find_package(Qt6 REQUIRED COMPONENTS Test)
   add_library(window_driver STATIC support/window_driver.cpp)
-  target_link_libraries(window_driver PUBLIC test_support launchlab_ui Qt6::Test)
+  target_link_libraries(window_driver PUBLIC worker_support launchlab_ui Qt6::Test)
 
-  file(GLOB sources CONFIGURE_DEPENDS ui/*.cpp)
-  add_executable(launchlab-ui-tests ${sources})
-  launchlab_compile_by_folder(launchlab-ui-tests)
-  target_link_libraries(launchlab-ui-tests PRIVATE window_driver)
+  launchlab_tests(ui FOLDERS ui LINK window_driver)
   add_dependencies(launchlab-ui-tests launchlab-gui)
-  gtest_discover_tests(launchlab-ui-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 
   add_executable(launchlab-benchmarks benchmarks/responsiveness.cpp benchmarks/sweeps.cpp)
   target_link_libraries(launchlab-benchmarks PRIVATE window_driver benchmark::benchmark)

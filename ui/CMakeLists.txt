@@ -6,6 +6,6 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 add_library(launchlab_ui STATIC ${sources})
 set_target_properties(launchlab_ui PROPERTIES AUTOMOC ON)
 target_link_libraries(launchlab_ui
-  PUBLIC launchlab_core Qt6::Widgets
+  PUBLIC launchlab_report Qt6::Widgets
   PRIVATE tomlplusplus::tomlplusplus Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6 ${QSCINTILLA_LIBRARY})
 launchlab_compile_by_folder(launchlab_ui)

@@ -4,9 +4,9 @@
 
 #include "core/base/error.h"
 #include "core/experiment/sample_index.h"
-#include "core/run/input_files.h"
-#include "core/sweep/sweep_file.h"
-#include "core/trace/recorded_experiment.h"
+#include "core/engine/run/input_files.h"
+#include "core/engine/sweep/sweep_file.h"
+#include "core/program/watch/recorded_experiment.h"
 #include "ui/main_window.h"
 #include "ui/model/file_keeper.h"
 #include "ui/model/own_copy.h"

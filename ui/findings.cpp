@@ -1,7 +1,7 @@
 #include "ui/findings.h"
 
 #include "core/report/verdict.h"
-#include "core/run/interpret.h"
+#include "core/engine/run/interpret.h"
 
 namespace launchlab {
 

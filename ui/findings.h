@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/result.h"
+#include "core/engine/run/result.h"
 #include "ui/theme.h"
 
 namespace launchlab {

@@ -1,7 +1,7 @@
 #include "ui/guide.h"
 
 #include "core/experiment/sample_index.h"
-#include "core/run/find_cause.h"
+#include "core/engine/run/find_cause.h"
 #include "ui/main_window.h"
 #include "ui/model/landing.h"
 #include "ui/model/sweeper.h"

@@ -4,7 +4,7 @@
 #include <QTabWidget>
 
 #include "core/experiment/sample_index.h"
-#include "core/trace/recorded_experiment.h"
+#include "core/program/watch/recorded_experiment.h"
 #include "ui/guide.h"
 #include "ui/main_window.h"
 #include "ui/panels/library_panel.h"

@@ -2,12 +2,12 @@
 #include "app/commands/report_flag.h"
 #include "app/overrides.h"
 #include "core/base/error.h"
-#include "core/device/host_environment.h"
-#include "core/run/single_run.h"
-#include "core/trace/trace.h"
-#include "core/worker/detect_environment.h"
-#include "core/worker/hosts.h"
-#include "core/worker/worker.h"
+#include "core/cuda/device/host_environment.h"
+#include "core/engine/run/single_run.h"
+#include "core/program/watch/trace.h"
+#include "core/engine/worker/detect_environment.h"
+#include "core/engine/worker/hosts.h"
+#include "core/engine/worker/worker.h"
 
 namespace launchlab {
 namespace {

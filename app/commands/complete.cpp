@@ -4,11 +4,11 @@
 #include "app/commands/commands.h"
 #include "app/output.h"
 #include "core/base/text.h"
-#include "core/device/catalogue.h"
-#include "core/device/own_cards.h"
+#include "core/cuda/device/catalogue.h"
+#include "core/cuda/device/own_cards.h"
 #include "core/experiment/sample_index.h"
-#include "core/worker/detect_environment.h"
-#include "core/worker/worker.h"
+#include "core/engine/worker/detect_environment.h"
+#include "core/engine/worker/worker.h"
 
 namespace launchlab {
 namespace {

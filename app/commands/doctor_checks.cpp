@@ -12,15 +12,15 @@
 #include "core/base/files.h"
 #include "core/base/process.h"
 #include "core/base/text.h"
-#include "core/compile/nvcc.h"
-#include "core/device/catalogue.h"
-#include "core/device/cuda_version.h"
-#include "core/device/old_gpu.h"
+#include "core/cuda/compile/nvcc.h"
+#include "core/cuda/device/catalogue.h"
+#include "core/cuda/device/cuda_version.h"
+#include "core/cuda/device/old_gpu.h"
 #include "core/experiment/sample_index.h"
-#include "core/run/single_run.h"
-#include "core/worker/detect_environment.h"
-#include "core/worker/hosts.h"
-#include "core/worker/worker.h"
+#include "core/engine/run/single_run.h"
+#include "core/engine/worker/detect_environment.h"
+#include "core/engine/worker/hosts.h"
+#include "core/engine/worker/worker.h"
 
 namespace launchlab {
 namespace {

@@ -8,8 +8,8 @@
 #include "core/base/resource_limits.h"
 #include "core/base/text.h"
 #include "core/report/explanation_report.h"
-#include "core/worker/detect_environment.h"
-#include "core/worker/worker.h"
+#include "core/engine/worker/detect_environment.h"
+#include "core/engine/worker/worker.h"
 
 namespace launchlab {
 namespace {

@@ -4,7 +4,7 @@
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/process.h"
-#include "core/compile/cuda_install.h"
+#include "core/cuda/compile/cuda_install.h"
 
 namespace launchlab {
 

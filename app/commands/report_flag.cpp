@@ -2,8 +2,9 @@
 
 #include "app/output.h"
 #include "app/print_result.h"
-#include "core/compile/source_files.h"
-#include "core/run/input_files.h"
+#include "core/cuda/compile/source_files.h"
+#include "core/engine/run/input_files.h"
+#include "core/experiment/sources.h"
 
 namespace launchlab {
 

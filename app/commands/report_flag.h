@@ -2,7 +2,7 @@
 
 #include "app/arguments.h"
 #include "core/report/report.h"
-#include "core/run/executor.h"
+#include "core/engine/run/executor.h"
 
 namespace launchlab {
 

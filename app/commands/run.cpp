@@ -3,11 +3,11 @@
 #include "app/commands/saved_outputs.h"
 #include "app/overrides.h"
 #include "core/base/error.h"
-#include "core/device/host_environment.h"
-#include "core/run/find_cause.h"
-#include "core/worker/detect_environment.h"
-#include "core/worker/hosts.h"
-#include "core/worker/worker.h"
+#include "core/cuda/device/host_environment.h"
+#include "core/engine/run/find_cause.h"
+#include "core/engine/worker/detect_environment.h"
+#include "core/engine/worker/hosts.h"
+#include "core/engine/worker/worker.h"
 
 namespace launchlab {
 

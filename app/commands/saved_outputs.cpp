@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "app/output.h"
-#include "core/run/input_files.h"
-#include "core/run/written_buffers.h"
+#include "core/engine/run/input_files.h"
+#include "core/engine/run/written_buffers.h"
+#include "core/experiment/sources.h"
 
 namespace launchlab {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/sweep/sweep.h"
+#include "core/engine/sweep/sweep.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -14,14 +14,14 @@
 #include "core/base/interrupt.h"
 #include "core/base/shell_word.h"
 #include "core/base/text.h"
-#include "core/device/host_environment.h"
+#include "core/cuda/device/host_environment.h"
 #include "core/report/sweep_report.h"
-#include "core/run/input_files.h"
-#include "core/sweep/provenance.h"
-#include "core/sweep/summary.h"
-#include "core/sweep/sweep_file.h"
-#include "core/worker/detect_environment.h"
-#include "core/worker/worker.h"
+#include "core/engine/run/input_files.h"
+#include "core/engine/sweep/provenance.h"
+#include "core/engine/sweep/summary.h"
+#include "core/engine/sweep/sweep_file.h"
+#include "core/engine/worker/detect_environment.h"
+#include "core/engine/worker/worker.h"
 
 namespace launchlab {
 namespace {

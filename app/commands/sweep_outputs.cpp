@@ -7,8 +7,8 @@
 
 #include "app/output.h"
 #include "core/base/error.h"
-#include "core/sweep/summary.h"
-#include "core/sweep/sweep_file.h"
+#include "core/engine/sweep/summary.h"
+#include "core/engine/sweep/sweep_file.h"
 
 namespace launchlab {
 namespace fs = std::filesystem;

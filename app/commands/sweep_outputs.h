@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/output_file.h"
-#include "core/sweep/sweep_result.h"
+#include "core/engine/sweep/sweep_result.h"
 
 namespace launchlab {
 

@@ -7,13 +7,13 @@
 #include "core/base/error.h"
 #include "core/base/output_file.h"
 #include "core/base/shell_word.h"
-#include "core/run/single_run.h"
-#include "core/trace/judge_trace.h"
-#include "core/trace/recording_reader.h"
-#include "core/trace/trace_report.h"
-#include "core/trace/watched_program.h"
-#include "core/worker/detect_environment.h"
-#include "core/worker/worker.h"
+#include "core/engine/run/single_run.h"
+#include "core/program/watch/judge_trace.h"
+#include "core/program/watch/recording_reader.h"
+#include "core/report/trace_report.h"
+#include "core/program/watch/watched_program.h"
+#include "core/engine/worker/detect_environment.h"
+#include "core/engine/worker/worker.h"
 
 namespace launchlab {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "core/trace/recording.h"
+#include "core/program/watch/recording.h"
 
 // Follows this process's allocations, and the copies between them.
 namespace launchlab::inject {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/trace/incident.h"
+#include "core/program/watch/incident.h"
 
 // Looks at this process's own memory. Every read goes through the kernel, so a bad pointer cannot crash it.
 namespace launchlab::inject {

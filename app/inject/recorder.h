@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "core/trace/recording.h"
+#include "core/program/watch/recording.h"
 
 namespace launchlab::inject {
 

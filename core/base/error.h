@@ -16,4 +16,11 @@ class UnsupportedError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The device refused a call, or a kernel faulted. what() is the driver's name for it, such as
+/// CUDA_ERROR_INVALID_VALUE.
+class DeviceError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 }  // namespace launchlab

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <cxxabi.h>
+
 #include <algorithm>
+#include <memory>
 #include <cctype>
 #include <numeric>
 
@@ -80,6 +83,13 @@ std::string didYouMean(std::string_view name, const std::vector<std::string>& kn
     suggestion = fmt::format(" Did you mean '{}'?", candidate);
   }
   return suggestion;
+}
+
+std::string demangle(std::string_view symbol) {
+  if (!symbol.starts_with("_Z")) return std::string(symbol);
+  const std::unique_ptr<char, void (*)(void*)> text(
+      abi::__cxa_demangle(std::string(symbol).c_str(), nullptr, nullptr, nullptr), std::free);
+  return text ? text.get() : std::string(symbol);
 }
 
 }  // namespace launchlab

@@ -33,6 +33,9 @@ bool isListed(std::string_view word, std::string_view list);
 /// " Did you mean 'x'?" for the nearest known name, or nothing when none is near.
 std::string didYouMean(std::string_view name, const std::vector<std::string>& known);
 
+/// Unchanged when it is not a mangled name.
+std::string demangle(std::string_view symbol);
+
 /// The whole text as a number, whatever the locale.
 template <class Number>
 std::optional<Number> parseNumber(std::string_view text) {

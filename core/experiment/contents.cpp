@@ -8,7 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/data/fill.h"
+#include "core/experiment/data/fill.h"
 
 namespace launchlab {
 namespace {

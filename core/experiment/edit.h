@@ -5,19 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/finding.h"
+
 namespace launchlab {
-
-/// Sets or removes one key of an experiment. Controls, fixes and command-line flags all come down to these.
-struct Edit {
-  /// The table's path: {"params"}, {"buffers", "a"}, {"launch", "0"}. Empty for the top level.
-  std::vector<std::string> table;
-  std::string key;
-  /// As TOML. Empty removes the key.
-  std::string value;
-
-  bool operator==(const Edit&) const = default;
-};
-using Edits = std::vector<Edit>;
 
 /// The removal of its line from [guessed], which every edit implies.
 Edit endOfGuess(const Edit& edit);

@@ -9,7 +9,7 @@
 #include "core/base/units.h"
 #include "core/experiment/read_buffer.h"
 #include "core/experiment/read_sweep.h"
-#include "core/source/options.h"
+#include "core/cuda/source/options.h"
 
 namespace launchlab {
 namespace {

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "core/base/units.h"
-
 namespace launchlab {
 
 Number numberOf(const Scalar& value) {
@@ -16,11 +14,6 @@ std::string formatScalar(const Scalar& value) {
   const std::string text = std::visit([](auto number) { return fmt::to_string(number); }, value);
   const bool lostItsPoint = std::holds_alternative<double>(value) && text.find_first_of(".en") == std::string::npos;
   return lostItsPoint ? text + ".0" : text;
-}
-
-std::string launchAsCode(const std::string& kernel, const LaunchConfig& config) {
-  return fmt::format("{}<<<{}, {}{}>>>", kernel, dimAsCode(config.grid), dimAsCode(config.block),
-                     config.shared != 0 ? fmt::format(", {}", config.shared) : "");
 }
 
 uint64_t LaunchPlan::count() const {

@@ -7,9 +7,9 @@
 #include <variant>
 #include <vector>
 
-#include "core/base/dim3.h"
-#include "core/data/array.h"
-#include "core/data/file_options.h"
+#include "core/base/launch_config.h"
+#include "core/experiment/data/array.h"
+#include "core/experiment/data/file_options.h"
 
 namespace launchlab {
 
@@ -19,24 +19,6 @@ using Parameters = std::map<std::string, Scalar>;
 Number numberOf(const Scalar& value);
 /// As TOML and C++ write it: a float keeps its point.
 std::string formatScalar(const Scalar& value);
-
-struct LaunchConfig {
-  Dim3 grid{1, 1, 1};
-  Dim3 block{1, 1, 1};
-  /// Dynamic shared memory, in bytes.
-  uint64_t shared = 0;
-  bool optIn = false;
-  std::optional<int> carveout;
-  std::optional<Dim3> cluster;
-  bool cooperative = false;
-  /// The kernel has opted in to clusters of more blocks than every card takes.
-  bool nonPortableCluster = false;
-
-  bool operator==(const LaunchConfig&) const = default;
-};
-
-/// "score<<<256, 200, 110082>>>"
-std::string launchAsCode(const std::string& kernel, const LaunchConfig& config);
 
 struct Argument {
   enum class Kind : uint8_t { Value, Buffer, Null, Fields };

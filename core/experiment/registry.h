@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "core/data/expected.h"
+#include "core/experiment/data/expected.h"
 
 namespace launchlab {
 

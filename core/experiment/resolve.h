@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/device/device.h"
+#include "core/cuda/device/device.h"
 #include "core/experiment/experiment.h"
 
 namespace launchlab {

@@ -7,7 +7,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/source/encoding.h"
+#include "core/cuda/source/encoding.h"
 
 namespace launchlab {
 namespace {

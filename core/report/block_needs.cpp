@@ -5,8 +5,8 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/experiment/scope.h"
-#include "core/launch/registers.h"
-#include "core/ptx/module.h"
+#include "core/cuda/launch/registers.h"
+#include "core/sim/ptx/module.h"
 #include "core/sim/decode/loaded_module.h"
 
 namespace launchlab {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/fragment/explain.h"
+#include "core/engine/explain.h"
 
 namespace launchlab {
 

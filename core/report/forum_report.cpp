@@ -12,7 +12,7 @@
 #include "core/report/source_quotes.h"
 #include "core/report/verdict.h"
 #include "core/report/wrapping.h"
-#include "core/sweep/summary.h"
+#include "core/engine/sweep/summary.h"
 
 namespace launchlab {
 namespace {

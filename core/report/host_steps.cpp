@@ -4,8 +4,8 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/launch/cuda_error.h"
-#include "core/launch/rules.h"
+#include "core/cuda/launch/cuda_error.h"
+#include "core/cuda/launch/rules.h"
 
 namespace launchlab {
 namespace {

@@ -1,7 +1,7 @@
 #include "core/report/json_report.h"
 
-#include "core/device/catalogue.h"
-#include "core/device/own_cards.h"
+#include "core/cuda/device/catalogue.h"
+#include "core/cuda/device/own_cards.h"
 #include "core/report/json_values.h"
 #include "core/report/verdict.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/result.h"
+#include "core/engine/run/result.h"
 
 /// What people read gives each launch and each finding once, with a count. JSON lists them all.
 namespace launchlab {

@@ -1,5 +1,5 @@
 #include "core/report/report.h"
-#include "core/device/host_environment.h"
+#include "core/cuda/device/host_environment.h"
 
 #include <fmt/chrono.h>
 

@@ -3,9 +3,9 @@
 #include <memory>
 
 #include "core/base/output_file.h"
-#include "core/device/environment.h"
-#include "core/launch/setup.h"
-#include "core/sweep/sweep_result.h"
+#include "core/cuda/device/environment.h"
+#include "core/experiment/check/setup.h"
+#include "core/engine/sweep/sweep_result.h"
 
 namespace launchlab {
 

@@ -4,9 +4,9 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/device/cuda_version.h"
-#include "core/launch/cuda_error.h"
-#include "core/launch/launch_code.h"
+#include "core/cuda/device/cuda_version.h"
+#include "core/cuda/launch/cuda_error.h"
+#include "core/experiment/check/launch_code.h"
 #include "core/report/verdict.h"
 
 namespace launchlab {

@@ -1,7 +1,7 @@
 #pragma once
 
 // The headline and describePoint are there, since a saved sweep holds them too.
-#include "core/sweep/summary.h"
+#include "core/engine/sweep/summary.h"
 
 namespace launchlab {
 

@@ -4,9 +4,9 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/device/catalogue.h"
-#include "core/device/own_cards.h"
-#include "core/launch/cuda_error.h"
+#include "core/cuda/device/catalogue.h"
+#include "core/cuda/device/own_cards.h"
+#include "core/cuda/launch/cuda_error.h"
 #include "core/report/repeats.h"
 #include "core/report/verdict.h"
 

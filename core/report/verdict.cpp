@@ -4,8 +4,8 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/launch/cuda_error.h"
-#include "core/run/interpret.h"
+#include "core/cuda/launch/cuda_error.h"
+#include "core/engine/run/interpret.h"
 
 namespace launchlab {
 namespace {

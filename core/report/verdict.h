@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/run/result.h"
+#include "core/engine/run/result.h"
 
 namespace launchlab {
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/ptx/statement.h"
+#include "core/sim/ptx/statement.h"
 #include "core/sim/region.h"
 
 namespace launchlab::sim {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/experiment/plan.h"
-#include "core/run/line_cost.h"
+#include "core/base/launch_config.h"
+#include "core/sim/line_cost.h"
 #include "core/sim/block_order.h"
 #include "core/sim/checks/reporter.h"
 #include "core/sim/clocks.h"

@@ -1,10 +1,11 @@
 #include "core/base/files.h"
-#include "core/data/npy.h"
+#include "core/experiment/data/npy.h"
 #include "core/experiment/data_paths.h"
-#include "core/source/encoding.h"
+#include "core/cuda/source/encoding.h"
 #include "tests/support/command.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
+#include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "core/base/files.h"
-#include "core/compile/cuda_install.h"
+#include "core/cuda/compile/cuda_install.h"
 #include "tests/support/command.h"
 #include "tests/support/environment.h"
 

@@ -2,10 +2,11 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/fragment/error_causes.h"
+#include "core/experiment/fragment/error_causes.h"
 #include "tests/support/command.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
+#include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
 using nlohmann::json;

@@ -4,6 +4,7 @@
 #include "tests/support/command.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
+#include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
 using nlohmann::json;

@@ -5,9 +5,10 @@
 
 #include "core/base/files.h"
 #include "core/base/stopwatch.h"
-#include "core/worker/protocol.h"
-#include "core/worker/release.h"
+#include "core/engine/worker/protocol.h"
+#include "core/engine/worker/release.h"
 #include "tests/app/remote_fixture.h"
+#include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
 using nlohmann::json;

@@ -1,8 +1,9 @@
 #include "core/base/files.h"
-#include "core/data/npy.h"
+#include "core/experiment/data/npy.h"
 #include "tests/support/command.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
+#include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
 using nlohmann::json;

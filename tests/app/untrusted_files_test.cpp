@@ -1,6 +1,6 @@
 #include <sys/stat.h>
 
-#include "core/compile/nvcc.h"
+#include "core/cuda/compile/nvcc.h"
 #include "core/experiment/edit.h"
 #include "tests/app/limits_fixture.h"
 

@@ -3,11 +3,12 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/trace/judge_trace.h"
-#include "core/trace/trace_report.h"
+#include "core/program/watch/judge_trace.h"
+#include "core/report/trace_report.h"
 #include "tests/support/command.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
+#include "tests/support/real_gpus.h"
 // After GoogleTest, which it builds on.
 #include <rapidcheck/gtest.h>
 

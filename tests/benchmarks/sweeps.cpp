@@ -2,9 +2,9 @@
 #include <benchmark/benchmark.h>
 
 #include "core/base/files.h"
-#include "core/sweep/sweep_file.h"
-#include "tests/core/sweep/example_sweep.h"
-#include "tests/core/sweep/search_spaces.h"
+#include "core/engine/sweep/sweep_file.h"
+#include "tests/core/report/sweep/example_sweep.h"
+#include "tests/core/engine/sweep/search_spaces.h"
 #include "tests/support/environment.h"
 
 namespace launchlab::test {

@@ -1,6 +1,6 @@
 #include <array>
 
-#include "core/data/data_file.h"
+#include "core/experiment/data/data_file.h"
 #include "tests/fuzz/targets.h"
 
 namespace launchlab::fuzz {

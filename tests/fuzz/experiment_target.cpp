@@ -1,4 +1,4 @@
-#include "core/device/catalogue.h"
+#include "core/cuda/device/catalogue.h"
 #include "core/experiment/rename.h"
 #include "core/experiment/resolve.h"
 #include "core/experiment/restructure.h"

@@ -4,12 +4,12 @@
 #include <array>
 #include <cmath>
 
-#include "core/device/catalogue.h"
+#include "core/cuda/device/catalogue.h"
 #include "core/experiment/resolve.h"
 #include "core/report/verdict.h"
-#include "core/run/interpret.h"
-#include "core/run/job_json.h"
-#include "core/worker/message_contents.h"
+#include "core/engine/run/interpret.h"
+#include "core/engine/run/job_json.h"
+#include "core/engine/worker/message_contents.h"
 #include "tests/fuzz/targets.h"
 
 namespace launchlab::fuzz {

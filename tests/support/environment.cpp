@@ -6,16 +6,9 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/worker/worker.h"
 
 namespace launchlab::test {
 namespace fs = std::filesystem;
-namespace {
-
-const std::string originalLibraryPath = environmentVariable("LD_LIBRARY_PATH");
-
-}  // namespace
-
 void isolateFromUser() {
   static const TemporaryFolder settings;
   setenv("XDG_CONFIG_HOME", settings.path().c_str(), 1);
@@ -27,14 +20,6 @@ void isolateFromUser() {
 }
 
 fs::path dataPath(const std::string& name) { return resourceDirectory() / "test-data" / name; }
-
-const GpuReport& realGpus() {
-  static const GpuReport report = [] {
-    const ScopedVariable path("LD_LIBRARY_PATH", originalLibraryPath);
-    return Worker().detect({});
-  }();
-  return report;
-}
 
 ScopedVariable::ScopedVariable(std::string name, const std::string& value) : m_name(std::move(name)) {
   if (const char* before = std::getenv(m_name.c_str())) m_before = before;

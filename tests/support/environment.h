@@ -4,17 +4,12 @@
 #include <optional>
 #include <string>
 
-#include "core/device/environment.h"
-
 namespace launchlab::test {
 
 /// Keeps tests out of the user's cache and settings, and seeds the property tests.
 void isolateFromUser();
 
 std::filesystem::path dataPath(const std::string& name);
-
-/// The machine's own GPUs, whatever a test has put in their way.
-const GpuReport& realGpus();
 
 /// Sets a variable for this process and its children, and puts it back.
 class ScopedVariable {
@@ -59,6 +54,3 @@ class TemporaryFolder {
 std::string testName(std::string text);
 
 }  // namespace launchlab::test
-
-#define SKIP_WITHOUT_GPU() \
-  if (launchlab::test::realGpus().gpus.empty()) GTEST_SKIP() << "Needs a GPU. " << launchlab::test::realGpus().problem

@@ -13,7 +13,7 @@
 #include <thread>
 #include <vector>
 
-#include "core/run/backend.h"
+#include "core/engine/run/backend.h"
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name,
 // readability-named-parameter, performance-no-int-to-ptr, readability-non-const-parameter)

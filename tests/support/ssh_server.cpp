@@ -13,7 +13,7 @@
 #include "core/base/files.h"
 #include "core/base/stopwatch.h"
 #include "core/base/text.h"
-#include "core/compile/cuda_install.h"
+#include "core/cuda/compile/cuda_install.h"
 
 namespace launchlab::test {
 namespace fs = std::filesystem;

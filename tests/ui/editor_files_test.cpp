@@ -2,7 +2,7 @@
 #include <QProcess>
 #include <fstream>
 
-#include "core/source/encoding.h"
+#include "core/cuda/source/encoding.h"
 #include "tests/support/command.h"
 #include "tests/ui/editor_fixture.h"
 

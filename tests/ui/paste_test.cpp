@@ -7,7 +7,7 @@
 #include <QTest>
 
 #include "core/base/files.h"
-#include "core/device/own_cards.h"
+#include "core/cuda/device/own_cards.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
 #include "tests/support/window_driver.h"

@@ -2,8 +2,8 @@
 #include <QHelpEvent>
 #include <QToolTip>
 
-#include "core/device/catalogue.h"
-#include "core/launch/rules.h"
+#include "core/cuda/device/catalogue.h"
+#include "core/cuda/launch/rules.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
 #include "tests/support/window_driver.h"

@@ -6,6 +6,7 @@
 #include "tests/support/matchers.h"
 #include "tests/support/window_driver.h"
 #include "ui/plots/plot.h"
+#include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
 

@@ -4,7 +4,7 @@
 
 #include "core/base/files.h"
 #include "core/experiment/sample_index.h"
-#include "core/sweep/sweep_file.h"
+#include "core/engine/sweep/sweep_file.h"
 #include "tests/support/command.h"
 #include "tests/ui/sweep_fixture.h"
 

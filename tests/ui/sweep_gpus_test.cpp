@@ -4,7 +4,7 @@
 #include <QScrollBar>
 #include <csignal>
 
-#include "core/sweep/summary.h"
+#include "core/engine/sweep/summary.h"
 #include "tests/support/gpu_workers.h"
 #include "tests/ui/sweep_fixture.h"
 

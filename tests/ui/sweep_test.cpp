@@ -5,6 +5,7 @@
 
 #include "tests/ui/sweep_fixture.h"
 #include "ui/views/sweep/sweep_table_model.h"
+#include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
 

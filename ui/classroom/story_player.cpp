@@ -4,7 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/resource_limits.h"
-#include "core/run/placement.h"
+#include "core/engine/run/placement.h"
 #include "ui/guide.h"
 #include "ui/main_window.h"
 #include "ui/model/sweeper.h"

@@ -2,7 +2,7 @@
 
 #include <QStringList>
 
-#include "core/run/host_data.h"
+#include "core/engine/run/host_data.h"
 
 namespace launchlab {
 

@@ -3,7 +3,7 @@
 #include <QString>
 #include <functional>
 
-#include "core/draft/draft.h"
+#include "core/experiment/draft/draft.h"
 #include "core/experiment/written.h"
 
 namespace launchlab {

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/experiment/restructure.h"
-#include "core/launch/parameter_names.h"
+#include "core/experiment/check/parameter_names.h"
 #include "ui/form/typed_values.h"
 
 namespace launchlab {

@@ -6,7 +6,7 @@
 #include "core/base/output_file.h"
 #include "core/base/resource_limits.h"
 #include "core/base/text.h"
-#include "core/compile/source_files.h"
+#include "core/cuda/compile/source_files.h"
 #include "core/experiment/data_paths.h"
 #include "ui/text.h"
 

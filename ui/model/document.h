@@ -4,7 +4,7 @@
 #include <QUndoStack>
 #include <functional>
 
-#include "core/compile/request.h"
+#include "core/experiment/sources.h"
 
 namespace launchlab {
 

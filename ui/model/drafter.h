@@ -3,7 +3,7 @@
 #include <QObject>
 #include <QTimer>
 
-#include "core/draft/draft.h"
+#include "core/experiment/draft/draft.h"
 
 namespace launchlab {
 

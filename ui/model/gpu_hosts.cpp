@@ -2,9 +2,9 @@
 
 #include <QSettings>
 
-#include "core/device/catalogue.h"
-#include "core/worker/hosts.h"
-#include "core/worker/route.h"
+#include "core/cuda/device/catalogue.h"
+#include "core/engine/worker/hosts.h"
+#include "core/engine/worker/route.h"
 #include "ui/model/workbench.h"
 #include "ui/text.h"
 

@@ -1,8 +1,9 @@
 #include "ui/model/judgement.h"
 
-#include "core/device/catalogue.h"
-#include "core/run/placement.h"
-#include "core/run/single_run.h"
+#include "core/cuda/device/catalogue.h"
+#include "core/engine/run/placement.h"
+#include "core/engine/run/single_run.h"
+#include "core/experiment/sources.h"
 
 namespace launchlab {
 

@@ -2,7 +2,7 @@
 
 #include <QString>
 
-#include "core/run/result.h"
+#include "core/engine/run/result.h"
 
 namespace launchlab {
 

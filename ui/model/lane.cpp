@@ -1,6 +1,6 @@
 #include "ui/model/lane.h"
 
-#include "core/worker/worker.h"
+#include "core/engine/worker/worker.h"
 
 namespace launchlab {
 

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "core/run/executor.h"
+#include "core/engine/run/executor.h"
 
 namespace launchlab {
 

@@ -3,8 +3,9 @@
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/compile/source_files.h"
+#include "core/cuda/compile/source_files.h"
 #include "core/experiment/sample_index.h"
+#include "core/experiment/sources.h"
 
 namespace launchlab {
 namespace {

@@ -1,6 +1,6 @@
 #include "ui/model/program_store.h"
 
-#include "core/run/result.h"
+#include "core/engine/run/result.h"
 
 namespace launchlab {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/single_run.h"
+#include "core/engine/run/single_run.h"
 #include "ui/model/run_log.h"
 
 namespace launchlab {

@@ -5,8 +5,8 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/experiment/toml_access.h"
-#include "core/sweep/edits.h"
-#include "core/sweep/space.h"
+#include "core/engine/sweep/edits.h"
+#include "core/engine/sweep/space.h"
 
 namespace launchlab {
 namespace {

@@ -3,7 +3,7 @@
 #include <QObject>
 #include <deque>
 
-#include "core/sweep/sweep.h"
+#include "core/engine/sweep/sweep.h"
 
 namespace launchlab {
 

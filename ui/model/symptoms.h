@@ -2,8 +2,8 @@
 
 #include <QString>
 
-#include "core/run/result.h"
-#include "core/sweep/sweep_result.h"
+#include "core/engine/run/result.h"
+#include "core/engine/sweep/sweep_result.h"
 #include "ui/model/run_log.h"
 
 namespace launchlab {

@@ -6,7 +6,7 @@
 #include <QTreeWidget>
 
 #include "core/experiment/sample_index.h"
-#include "core/trace/recorded_experiment.h"
+#include "core/program/watch/recorded_experiment.h"
 #include "ui/classroom/backstage.h"
 #include "ui/text.h"
 #include "ui/theme.h"

@@ -5,7 +5,7 @@
 #include <QScrollArea>
 
 #include "core/base/text.h"
-#include "core/trace/recorded_experiment.h"
+#include "core/program/watch/recorded_experiment.h"
 #include "ui/form/experiment_form.h"
 #include "ui/form/form_field.h"
 #include "ui/model/file_keeper.h"

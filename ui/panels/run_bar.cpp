@@ -5,10 +5,10 @@
 #include <QProgressBar>
 #include <QToolButton>
 
-#include "core/device/catalogue.h"
-#include "core/device/host_environment.h"
-#include "core/device/own_cards.h"
-#include "core/trace/recorded_experiment.h"
+#include "core/cuda/device/catalogue.h"
+#include "core/cuda/device/host_environment.h"
+#include "core/cuda/device/own_cards.h"
+#include "core/program/watch/recorded_experiment.h"
 #include "ui/model/gpu_hosts.h"
 #include "ui/model/sweeper.h"
 #include "ui/panels/hosts_dialog.h"

@@ -5,11 +5,11 @@
 #include <QGuiApplication>
 #include <QMenu>
 
-#include "core/compile/recorded_kernel.h"
-#include "core/launch/cuda_error.h"
+#include "core/cuda/compile/recorded_kernel.h"
+#include "core/cuda/launch/cuda_error.h"
 #include "core/report/repeats.h"
 #include "core/report/verdict.h"
-#include "core/run/find_cause.h"
+#include "core/engine/run/find_cause.h"
 #include "ui/classroom/backstage.h"
 #include "ui/findings.h"
 #include "ui/model/sweeper.h"

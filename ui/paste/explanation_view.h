@@ -2,7 +2,7 @@
 
 #include <QScrollArea>
 
-#include "core/fragment/explain.h"
+#include "core/engine/explain.h"
 #include "ui/theme.h"
 
 class QLabel;

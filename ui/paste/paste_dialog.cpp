@@ -11,7 +11,7 @@
 #include "core/base/error.h"
 #include "core/base/units.h"
 #include "core/experiment/sample_index.h"
-#include "core/run/placement.h"
+#include "core/engine/run/placement.h"
 #include "ui/main_window.h"
 #include "ui/text.h"
 #include "ui/widgets/labels.h"

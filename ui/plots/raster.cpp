@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "core/run/access_cost.h"
+#include "core/engine/run/access_cost.h"
 #include "ui/theme.h"
 
 namespace launchlab {

@@ -6,8 +6,8 @@
 #include <functional>
 #include <memory>
 
-#include "core/data/array.h"
-#include "core/data/bit_set.h"
+#include "core/experiment/data/array.h"
+#include "core/experiment/data/bit_set.h"
 
 class QPainter;
 

@@ -9,7 +9,7 @@
 #include <QTimer>
 #include <QToolButton>
 
-#include "core/compile/source_files.h"
+#include "core/cuda/compile/source_files.h"
 #include "ui/main_window.h"
 #include "ui/model/sweeper.h"
 #include "ui/model/trace_store.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/job.h"
+#include "core/engine/run/job.h"
 #include "ui/plots/chart.h"
 
 namespace launchlab {

@@ -1,5 +1,5 @@
 #include "ui/views/correctness_view.h"
-#include "core/run/interpret.h"
+#include "core/engine/run/interpret.h"
 #include "ui/findings.h"
 
 #include <QComboBox>

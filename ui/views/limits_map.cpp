@@ -3,7 +3,7 @@
 #include <bit>
 #include <cmath>
 
-#include "core/launch/rules.h"
+#include "core/cuda/launch/rules.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/launch/occupancy.h"
+#include "core/cuda/launch/occupancy.h"
 #include "ui/plots/chart.h"
 
 namespace launchlab {

@@ -5,10 +5,10 @@
 #include <QListWidget>
 #include <QRegularExpression>
 
-#include "core/device/catalogue.h"
-#include "core/launch/experiment_fixes.h"
-#include "core/launch/host_rules.h"
-#include "core/launch/rules.h"
+#include "core/cuda/device/catalogue.h"
+#include "core/experiment/check/experiment_fixes.h"
+#include "core/experiment/check/host_rules.h"
+#include "core/cuda/launch/rules.h"
 #include "ui/model/launch_edits.h"
 #include "ui/plots/plot.h"
 #include "ui/text.h"

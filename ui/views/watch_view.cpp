@@ -9,9 +9,9 @@
 
 #include "core/base/error.h"
 #include "core/report/verdict.h"
-#include "core/trace/judge_trace.h"
-#include "core/trace/recorded_experiment.h"
-#include "core/trace/trace_report.h"
+#include "core/program/watch/judge_trace.h"
+#include "core/program/watch/recorded_experiment.h"
+#include "core/report/trace_report.h"
 #include "ui/findings.h"
 #include "ui/text.h"
 #include "ui/theme.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/trace/trace.h"
+#include "core/program/watch/trace.h"
 #include "ui/views/view.h"
 
 class QTreeWidget;

@@ -11,7 +11,7 @@
 
 #include "core/base/line_diff.h"
 #include "core/base/text.h"
-#include "core/source/encoding.h"
+#include "core/cuda/source/encoding.h"
 
 namespace launchlab {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "core/launch/finding.h"
+#include "core/base/finding.h"
 #include "core/sim/region.h"
 
 namespace launchlab::sim {

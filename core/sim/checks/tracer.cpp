@@ -1,6 +1,6 @@
 #include "core/sim/checks/tracer.h"
 
-#include "core/run/memory_units.h"
+#include "core/base/memory_units.h"
 
 namespace launchlab::sim {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "core/run/backend.h"
-#include "core/run/memory_trace.h"
+#include "core/engine/run/backend.h"
+#include "core/engine/run/memory_trace.h"
 #include "core/sim/checks/races.h"
 
 namespace launchlab::sim {

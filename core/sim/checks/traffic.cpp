@@ -4,7 +4,7 @@
 #include <span>
 
 #include "core/base/arithmetic.h"
-#include "core/run/memory_units.h"
+#include "core/base/memory_units.h"
 
 namespace launchlab::sim {
 namespace {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/run/line_cost.h"
+#include "core/sim/line_cost.h"
 #include "core/sim/footprint.h"
 
 namespace launchlab::sim {
 
-/// Adds one warp's access to a line's sectors or bank conflicts. It is the quick twin of core/run/access_cost.h, for
+/// Adds one warp's access to a line's sectors or bank conflicts. It is the quick twin of core/engine/run/access_cost.h, for
 /// accesses that are aligned and inside their array.
 void countTraffic(LineCost& cost, const Footprint& footprint, Mask lanes, uint32_t bytes);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ptx/module.h"
+#include "core/sim/ptx/module.h"
 #include "core/sim/region.h"
 
 namespace launchlab::sim {

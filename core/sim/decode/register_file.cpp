@@ -1,6 +1,6 @@
 #include "core/sim/decode/register_file.h"
 
-#include "core/ptx/module.h"
+#include "core/sim/ptx/module.h"
 #include "core/sim/machine.h"
 
 namespace launchlab::sim {

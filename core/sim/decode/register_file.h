@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ptx/statement.h"
+#include "core/sim/ptx/statement.h"
 #include "core/sim/code.h"
 
 namespace launchlab::sim {

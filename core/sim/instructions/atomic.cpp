@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "core/data/half.h"
-#include "core/ptx/module.h"
+#include "core/base/half.h"
+#include "core/sim/ptx/module.h"
 #include "core/sim/checks/undefined.h"
 #include "core/sim/instructions/families.h"
 #include "core/sim/place.h"

@@ -1,5 +1,5 @@
-#include "core/ptx/module.h"
-#include "core/run/memory_units.h"
+#include "core/sim/ptx/module.h"
+#include "core/base/memory_units.h"
 #include "core/sim/checks/postponed.h"
 #include "core/sim/checks/tracer.h"
 #include "core/sim/checks/traffic.h"

@@ -1,7 +1,7 @@
 #include "core/experiment/restructure.h"
 
 #include "core/base/text.h"
-#include "core/device/catalogue.h"
+#include "core/cuda/device/catalogue.h"
 #include "core/experiment/rename.h"
 #include "core/experiment/resolve.h"
 #include "tests/support/matchers.h"

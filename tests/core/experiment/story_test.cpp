@@ -5,7 +5,7 @@
 
 #include "core/base/error.h"
 #include "core/base/files.h"
-#include "core/device/catalogue.h"
+#include "core/cuda/device/catalogue.h"
 #include "core/experiment/sample_index.h"
 #include "tests/support/environment.h"
 

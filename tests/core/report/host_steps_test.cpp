@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/device/catalogue.h"
+#include "core/cuda/device/catalogue.h"
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {

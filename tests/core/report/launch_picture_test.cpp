@@ -1,4 +1,4 @@
-#include "core/device/catalogue.h"
+#include "core/cuda/device/catalogue.h"
 #include "core/experiment/resolve.h"
 #include "core/report/block_needs.h"
 #include "core/report/coverage.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/launch/finding.h"
+#include "core/base/finding.h"
 #include "core/report/block_needs.h"
 #include "core/report/coverage.h"
 #include "ui/widgets/drawing.h"

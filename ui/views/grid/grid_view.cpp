@@ -4,7 +4,7 @@
 #include <QVBoxLayout>
 
 #include "core/base/text.h"
-#include "core/launch/rules.h"
+#include "core/cuda/launch/rules.h"
 #include "ui/text.h"
 #include "ui/views/grid/grid_scene.h"
 #include "ui/widgets/choosers.h"

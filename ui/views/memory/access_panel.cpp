@@ -4,7 +4,7 @@
 #include <QLabel>
 #include <QVBoxLayout>
 
-#include "core/run/access_cost.h"
+#include "core/engine/run/access_cost.h"
 #include "ui/text.h"
 #include "ui/views/memory/memory_chart.h"
 #include "ui/views/memory/warp_picture.h"

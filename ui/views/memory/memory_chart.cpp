@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/run/access_cost.h"
+#include "core/engine/run/access_cost.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 

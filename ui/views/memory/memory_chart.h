@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/launch/finding.h"
-#include "core/run/memory_trace.h"
+#include "core/base/finding.h"
+#include "core/engine/run/memory_trace.h"
 #include "ui/plots/chart.h"
 
 namespace launchlab {

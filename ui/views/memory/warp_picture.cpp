@@ -4,7 +4,7 @@
 #include <QPainter>
 #include <QToolTip>
 
-#include "core/run/access_cost.h"
+#include "core/engine/run/access_cost.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/views/memory/memory_chart.h"

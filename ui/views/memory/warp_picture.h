@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "core/run/memory_trace.h"
+#include "core/engine/run/memory_trace.h"
 
 namespace launchlab {
 

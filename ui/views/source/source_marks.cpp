@@ -4,7 +4,7 @@
 
 #include "core/base/line_diff.h"
 #include "core/report/verdict.h"
-#include "core/source/encoding.h"
+#include "core/cuda/source/encoding.h"
 #include "ui/findings.h"
 #include "ui/model/landing.h"
 #include "ui/model/replay.h"

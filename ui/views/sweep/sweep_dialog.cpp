@@ -10,9 +10,9 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/sweep/axis_names.h"
-#include "core/sweep/space.h"
-#include "core/sweep/sweep_gpus.h"
+#include "core/engine/sweep/axis_names.h"
+#include "core/engine/sweep/space.h"
+#include "core/engine/sweep/sweep_gpus.h"
 #include "ui/model/sweep_edits.h"
 #include "ui/model/sweeper.h"
 #include "ui/model/workbench.h"

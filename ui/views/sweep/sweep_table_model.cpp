@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/base/text.h"
-#include "core/sweep/summary.h"
+#include "core/engine/sweep/summary.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/views/sweep/sweep_scene.h"

@@ -3,7 +3,7 @@
 #include <QStringList>
 
 #include "core/report/sweep_report.h"
-#include "core/sweep/summary.h"
+#include "core/engine/sweep/summary.h"
 #include "ui/text.h"
 
 namespace launchlab {

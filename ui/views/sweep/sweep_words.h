@@ -2,7 +2,7 @@
 
 #include <QString>
 
-#include "core/sweep/sweep_result.h"
+#include "core/engine/sweep/sweep_result.h"
 
 namespace launchlab {
 

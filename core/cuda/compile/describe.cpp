@@ -1,0 +1,215 @@
+#include "core/cuda/compile/describe.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/cuda/compile/compiler_log.h"
+#include "core/cuda/compile/probes.h"
+#include "core/cuda/compile/recorded_kernel.h"
+#include "core/cuda/compile/signature.h"
+#include "core/cuda/source/lexer.h"
+
+namespace launchlab {
+namespace {
+
+constexpr std::string_view nameExpressionFile = "__nv_name_map";
+
+std::string withoutScope(std::string_view name) { return std::string(name.substr(name.rfind(':') + 1)); }
+
+std::string noSuchKernel(const CompileRequest& request, std::string_view name, const std::vector<std::string>& known) {
+  if (std::ranges::find(known, name) != known.end())
+    return fmt::format("{}: the kernel '{}' is declared, but its body is in another file.", request.sources.path, name);
+  std::string hint = didYouMean(name, known);
+  for (const std::string& candidate : known)
+    if (withoutScope(candidate) == withoutScope(name) ||
+        (hint.empty() && !didYouMean(withoutScope(name), {withoutScope(candidate)}).empty()))
+      hint = fmt::format(" Did you mean '{}'?", candidate);
+  return fmt::format("{}: there is no kernel '{}'.{}", request.sources.path, name,
+                     hint.empty() && !known.empty() ? " It has " + joined(known, ", ") + "." : hint);
+}
+
+std::vector<std::string> wordsOfDeviceDeclarations(std::string_view text) {
+  std::vector<std::string> words;
+  bool inDeclaration = false;
+  for (const source::Token& token : source::tokenize(text)) {
+    if (inDeclaration) words.emplace_back(token.text);
+    inDeclaration = token.text == "__constant__" || token.text == "__device__" ||
+                    (inDeclaration && token.text != ";" && token.text != "(");
+  }
+  return words;
+}
+
+std::string explainFailure(const CompileRequest& request, const Program& program,
+                           const std::vector<std::string>& known) {
+  const auto error = std::find_if(program.diagnostics.begin(), program.diagnostics.end(),
+                                  [](const Diagnostic& diagnostic) { return diagnostic.isError; });
+  const std::string& path = request.sources.path;
+  if (error == program.diagnostics.end()) return fmt::format("{}: {}", path, trimmed(program.log));
+  if (error->file.empty()) return fmt::format("{}: {}", path, error->message);
+  if (error->file != nameExpressionFile && error->file != probeFile)
+    return fmt::format("{}:{}: {}", error->file, error->line, error->message);
+
+  for (const std::string& kernel : request.kernels)
+    if (const std::string name(trimmed(kernel.substr(0, kernel.find_first_of("<("))));
+        std::ranges::find(known, name) == known.end() &&
+        (contains(error->message, '"' + withoutScope(name) + '"') || contains(error->message, "namespace name") ||
+         error->message.starts_with(withoutScope(name) + " is not")))
+      return noSuchKernel(request, name, known);
+  for (const std::string& variable : request.variables)
+    if (contains(error->message, '"' + variable + "\" is undefined"))
+      return fmt::format("{}: there is no variable '{}' for [symbols].{}", path, variable,
+                         didYouMean(variable, wordsOfDeviceDeclarations(request.sources.text)));
+  if (error->file == probeFile)
+    return fmt::format("{}: a list in args does not match the struct that the kernel takes there: {}.", path,
+                       error->message);
+  return fmt::format(
+      "{}: a kernel or symbol that the experiment names cannot be used: {}. A template needs its "
+      "arguments, as in \"reduce<float, 256>\", and an overloaded kernel its parameters, as in \"add(float*, int)\".",
+      path, error->message);
+}
+
+Kernel describeKernel(const ptx::Function& function, std::string_view declaration, KernelFacts facts) {
+  for (const ptx::Variable& parameter : function.parameters)
+    facts.parameterBytes = saturatingAdd(roundUp(facts.parameterBytes, parameter.alignment), parameter.bytes);
+  if (const auto bound = function.requiredBlock ? function.requiredBlock : function.largestBlock)
+    facts.maxThreads = volume(*bound);
+  facts.requiredBlock = function.requiredBlock;
+  facts.requiredCluster = function.requiredCluster;
+  facts.maxClusterBlocks = function.largestCluster;
+  facts.needsCluster = function.needsCluster;
+  facts.gridCountsClusters = function.gridCountsClusters;
+  return {std::string(function.name), facts, describeParameters(function, declaration)};
+}
+
+/// From "launchlab_type_of<launchlab_list<20, 0> >".
+void addPointeeSizes(Kernel& kernel, std::string_view probe) {
+  probe.remove_prefix(probe.rfind('<') + 1);
+  const std::vector<std::string_view> sizes = split(probe.substr(0, probe.find('>')), ',');
+  for (size_t i = 0; sizes.size() == kernel.parameters.size() && i < sizes.size(); ++i)
+    kernel.parameters[i].pointeeBytes = parseNumber<uint64_t>(trimmed(sizes[i])).value_or(0);
+}
+
+std::vector<const ptx::Variable*> variablesMentioned(const ptx::Module& module, const ptx::Function& function,
+                                                     std::string_view space) {
+  std::map<std::string_view, const ptx::Variable*> mentioned;
+  for (const ptx::Token& token : function.body)
+    if (const auto found = module.variables().find(token.text);
+        found != module.variables().end() && found->second.space == space)
+      mentioned[token.text] = &found->second;
+  std::vector<const ptx::Variable*> variables;
+  variables.reserve(mentioned.size());
+  for (const auto& [name, variable] : mentioned) variables.push_back(variable);
+  return variables;
+}
+
+std::vector<DeviceVariable> mutableVariables(const ptx::Module& module) {
+  std::set<const ptx::Variable*> seen;
+  std::vector<DeviceVariable> variables;
+  for (const auto& [name, function] : module.functions())
+    for (const ptx::Variable* variable : variablesMentioned(module, function, "global"))
+      if (!variable->name.starts_with('$') && seen.insert(variable).second)  // $ marks a string literal
+        variables.push_back({std::string(variable->name), variable->bytes});
+  return variables;
+}
+
+DeviceVariable describeVariable(const ptx::Module& module, const std::string& name, const std::string& symbol) {
+  const auto found = module.variables().find(symbol);
+  if (found == module.variables().end())
+    throw InputError(fmt::format("'{}' in [symbols] is not a __device__ or __constant__ variable.", name));
+  return {symbol, found->second.bytes};
+}
+
+uint64_t bytesDeclared(const ptx::Module& module, const ptx::Function& function, std::string_view directive) {
+  uint64_t bytes = 0;
+  const auto place = [&](const ptx::Variable& variable) {
+    bytes = saturatingAdd(roundUp(bytes, variable.alignment), variable.bytes);
+  };
+  for (const ptx::Variable* variable : variablesMentioned(module, function, directive.substr(1))) place(*variable);
+  for (ptx::Cursor cursor(function.body); !cursor.done();) {
+    if (cursor.peek() == directive)
+      place(ptx::parseVariable(cursor));
+    else
+      cursor.next();
+  }
+  return bytes;
+}
+
+KernelFacts factsInPtx(const ptx::Module& module, const ptx::Function& function) {
+  KernelFacts facts{.staticShared = bytesDeclared(module, function, ".shared"),
+                    .localBytes = bytesDeclared(module, function, ".local")};
+  if (const std::optional<CodeTarget> target = parseCodeTarget(module.target()))
+    facts.builtFor = {{target->architecture, target->features, CodeTarget::Form::PtxFile}};
+  return facts;
+}
+
+}  // namespace
+
+Program describeCompiled(const CompileRequest& request, NvrtcOutput output, int target,
+                         const std::vector<std::string>& kernelsWritten) {
+  Program program{.log = output.log,
+                  .diagnostics = parseDiagnostics(output.log),
+                  .architecture = target,
+                  .ptx = std::move(output.ptx),
+                  .cubin = std::move(output.cubin)};
+  if (!output.compiled) {
+    program.failure = explainFailure(request, program, kernelsWritten);
+    return program;
+  }
+  const auto setsStackLimit = [](const std::string& text) {
+    return text.find("cudaLimitStackSize") != std::string::npos;
+  };
+  program.setsStackLimit = setsStackLimit(request.sources.text);
+  for (const auto& [path, text] : request.sources.headers) program.setsStackLimit |= setsStackLimit(text);
+  const ptx::Module module(program.ptx);
+  const auto typeIn = [&](const std::string& expression) {
+    const std::string probe = demangle(output.lowered[expression]);
+    const size_t open = probe.find('<');
+    return probe.substr(open + 1, probe.rfind('>') - open - 1);
+  };
+  for (const std::string& name : request.kernels) {
+    const auto function = module.functions().find(output.lowered[kernelExpression(name)]);
+    if (function == module.functions().end()) throw InputError(noSuchKernel(request, name, kernelsWritten));
+    KernelFacts facts = parseResourceUse(program.log, function->first);
+    facts.registersEstimated = target != request.architecture;
+    program.kernels[name] = describeKernel(function->second, typeIn(typeProbe(name)), facts);
+    addPointeeSizes(program.kernels[name], demangle(output.lowered[sizeProbe(name)]));
+  }
+  for (const std::string& name : request.variables) {
+    program.variables[name] = describeVariable(module, name, output.lowered.emplace("&" + name, name).first->second);
+    program.variables[name].typeName = typeIn(variableProbe(name));
+    program.variables[name].element = elementTypeOfCType(program.variables[name].typeName);
+  }
+  program.mutableVariables = mutableVariables(module);
+  return program;
+}
+
+Program describePtx(const CompileRequest& request) {
+  if (isRecordedKernel(request.sources)) return describeRecordedKernel(request);
+  Program program{.sourceFiles = {request.sources.path}, .ptx = request.sources.text};
+  try {
+    if (!request.records.empty()) throw InputError("a struct can be passed by value only to a kernel in a .cu file.");
+    const ptx::Module module(program.ptx);
+    std::vector<std::string> known;
+    for (const auto& [symbol, function] : module.functions()) {
+      if (!function.isKernel) continue;
+      const std::string declaration = demangle(symbol);
+      known.push_back(declaration.substr(0, declaration.find('(')));
+      if (known.back().starts_with("void ")) known.back().erase(0, 5);
+      for (const std::string& name : {known.back(), std::string(symbol)})
+        if (request.kernels.contains(name))
+          program.kernels[name] = describeKernel(function, declaration, factsInPtx(module, function));
+    }
+    for (const std::string& name : request.kernels)
+      if (!program.kernels.contains(name)) program.failure = noSuchKernel(request, name, known);
+    for (const std::string& name : request.variables) program.variables[name] = describeVariable(module, name, name);
+    program.mutableVariables = mutableVariables(module);
+  } catch (const InputError& error) {
+    program.failure = fmt::format("{}: {}", request.sources.path, error.what());
+  }
+  return program;
+}
+
+}  // namespace launchlab

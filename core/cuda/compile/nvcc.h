@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/cuda/compile/nvrtc.h"
+#include "core/cuda/source/options.h"
+
+namespace launchlab {
+
+/// The one that $LAUNCHLAB_NVCC names, or else this toolkit's, or else one on the PATH. "off" names none.
+std::optional<std::filesystem::path> findNvcc(const CudaInstall& install);
+
+struct NvccJob {
+  /// Their host code is already blanked.
+  Sources sources;
+  /// Each is included first, where it exists.
+  std::vector<std::string> headers;
+  CompilerOptions options;
+  /// Such as "90".
+  std::string architecture;
+  std::vector<std::string> nameExpressions;
+};
+
+/// Gives what NVRTC would. It builds no host code.
+NvrtcOutput compileWithNvcc(const std::filesystem::path& nvcc, const NvccJob& job);
+
+}  // namespace launchlab

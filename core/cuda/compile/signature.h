@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/cuda/compile/program.h"
+#include "core/sim/ptx/module.h"
+
+namespace launchlab {
+
+/// The element type of "float", "unsigned int const" or "double [4][4]"; nothing for other types.
+std::optional<ElementType> elementTypeOfCType(std::string_view type);
+
+/// `declaration` is demangled text that ends with the parameter list. Without one, PTX's own types serve.
+std::vector<KernelParameter> describeParameters(const ptx::Function& kernel, std::string_view declaration);
+
+/// "saxpy(float*, float const*, int)"
+std::string formatSignature(const std::string& name, const Kernel& kernel);
+
+}  // namespace launchlab

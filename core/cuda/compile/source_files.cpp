@@ -1,0 +1,37 @@
+#include "core/cuda/compile/source_files.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+
+namespace launchlab {
+namespace {
+
+std::string withRelativeIncludes(std::string text, const std::string& path, const std::vector<std::string>& headers) {
+  const std::filesystem::path folder = std::filesystem::path(canonicalName(path)).parent_path();
+  for (const std::string& header : headers) {
+    const std::string relative = std::filesystem::path(header).lexically_proximate(folder);
+    for (size_t at = 0; (at = text.find('"' + header + '"', at)) != notFound;)
+      text.replace(++at, header.size(), relative);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<std::string> headerFilesOf(const Sources& sources) {
+  std::vector<std::string> paths = keysOf(sources.headers);
+  std::erase_if(paths, [](const std::string& path) { return !path.starts_with('/'); });
+  return paths;
+}
+
+Sources compiledPartOf(const Sources& sources, const Program* program) {
+  const std::vector<std::string> headers = headerFilesOf(sources);
+  Sources part{sources.path, withRelativeIncludes(sources.text, sources.path, headers)};
+  for (const std::string& path : headers)
+    if (program != nullptr && std::ranges::count(program->sourceFiles, path) != 0)
+      part.headers[path] = withRelativeIncludes(sources.headers.at(path), path, headers);
+  return part;
+}
+
+}  // namespace launchlab

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/base/finding.h"
+#include "core/cuda/launch/occupancy.h"
+
+namespace launchlab {
+
+/// What makes a valid launch slower than it need be.
+Findings adviceFor(const Launch& launch);
+
+}  // namespace launchlab

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/base/finding.h"
+#include "core/cuda/launch/occupancy.h"
+
+namespace launchlab {
+
+/// Changes to the launch's numbers that clear this kind of finding and break no other rule, likeliest first.
+std::vector<Fix> launchFixes(const Launch& launch, const std::string& kernel, const std::string& kind);
+
+/// Broken rules; or advice, when none is an error.
+Findings judgeLaunch(const Launch& launch, int runtime = 13);
+
+/// Whether `after` is free of `kind`, and of any error that `before` did not have.
+bool clears(std::string_view kind, const Findings& before, const Findings& after);
+
+}  // namespace launchlab

@@ -1,0 +1,147 @@
+#include "core/engine/estimate/block_sampler.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/engine/estimate/block_tracer.h"
+#include "core/sim/grid_runner.h"
+
+namespace launchlab::estimate {
+namespace {
+
+constexpr uint64_t mostBlocks = 256;
+constexpr double fewestInner = 6;
+/// Sampling stops when the mean's standard error is this small a part of it.
+constexpr double wantedError = 0.01;
+constexpr double tolerableError = 0.08;
+constexpr uint64_t extraWorkWhenUneven = 4;
+constexpr uint64_t instructionsPerLine = 4;
+/// Data that is not what it would be on a GPU can send a block round for ever.
+constexpr uint64_t mostWorkWhenMisled = 20'000'000;
+
+/// The ends first, since edges and overruns are there. Steps of the golden ratio then spread over every axis.
+uint64_t blockAtTurn(uint64_t turn, uint64_t blocks) {
+  if (blocks <= 3) return turn;
+  if (turn < 2) return turn * (blocks - 1);
+  const uint64_t inner = blocks - 2;
+  auto stride = static_cast<uint64_t>(static_cast<double>(inner) * 0.6180339887);
+  while (std::gcd(stride, inner) != 1) ++stride;
+  return 1 + static_cast<uint64_t>(((__uint128_t{turn - 2} * stride) + (inner * 3 / 7)) % inner);
+}
+
+class BlockSampler {
+ public:
+  BlockSampler(sim::Simulator& simulator, const LoweredKernel& kernel, const KernelLaunch& launch, const Rates& rates,
+               const SamplingRules& rules)
+      : m_simulator(simulator),
+        m_kernel(kernel),
+        m_bound(launch),
+        m_launch(simulator.judged(launch)),
+        m_rates(rates),
+        m_rules(rules),
+        m_memory(m_launch, rates, m_sample.touched) {}
+
+  GridSample sample() {
+    const uint64_t blocks = volume(m_launch.config.grid);
+    Tally ends;
+    Tally inner;
+    while (m_sample.blocks < std::min(blocks, mostBlocks) && !hasEnough()) {
+      const bool isInner = m_sample.blocks >= 2;
+      const Tally block = run(m_sample.blocks++);
+      m_sample.longest = later(m_sample.longest, block.clock);
+      (isInner ? inner : ends).add(block);
+      if (!isInner) continue;
+      const double cost = block[Issue] + block[LoadStore];
+      m_sum += cost;
+      m_squares += cost * cost;
+    }
+    const auto all = static_cast<double>(blocks);
+    const auto sampled = static_cast<double>(m_sample.blocks);
+    m_sample.mean.add(ends, 1 / (sampled > 2 ? all : sampled));
+    if (sampled > 2) m_sample.mean.add(inner, (all - 2) / (sampled - 2) / all);
+    m_sample.bufferBytes = m_memory.bufferBytes();
+    m_sample.hottestAtomicShare = m_memory.hottestAtomicShare();
+    m_sample.isComplete = m_sample.blocks == blocks && !m_hasSkipped && !m_hasEndedAWait && !m_sample.ranOut;
+    // Blocks that draw their work from a counter share it evenly, though the first to be simulated takes it all.
+    if (anyOperation([](const Operation& it) { return it.role == Role::Atomic && it.steers && !it.isShared; }))
+      m_sample.longest = m_sample.mean.clock;
+    return std::move(m_sample);
+  }
+
+ private:
+  template <class Test>
+  bool anyOperation(const Test& test) const {
+    return std::any_of(m_kernel.operations.begin(), m_kernel.operations.end(), test);
+  }
+
+  bool hasEnough() const {
+    if (m_sample.ranOut || !m_sample.fault.empty() || hasError(m_sample.findings)) return true;
+    const uint64_t work = m_sample.work + (m_memory.linesTraced() * instructionsPerLine);
+    const double inner = static_cast<double>(m_sample.blocks) - 2;
+    if (inner < 1) return m_sample.blocks != 0 && work > m_rules.enoughWork * extraWorkWhenUneven;
+    const double error = m_sum > 0 ? std::sqrt(std::max((m_squares / (m_sum * m_sum)) - (1 / inner), 0.0)) : 0;
+    if (work > m_rules.enoughWork * (error > tolerableError ? extraWorkWhenUneven : 1)) return true;
+    // Blocks that look alike may still hide a few that differ, so cheap ones are sampled for longer.
+    return inner >= fewestInner && error < wantedError && work > m_rules.enoughWork / 8;
+  }
+
+  Tally run(uint64_t turn) {
+    sim::Machine machine = m_simulator.prepare(m_bound, m_kernel.code);
+    BlockTracer tracer(m_kernel, m_launch, m_rates, m_memory, turn != m_rules.exactTurn,
+                       m_rules.mostWork - std::min(m_sample.work, m_rules.mostWork));
+    machine.observer = &tracer;
+    machine.order = sim::BlockOrder::only(m_launch.config.grid, blockAtTurn(turn, volume(m_launch.config.grid)));
+    machine.blocksMayWait = anyOperation([](const Operation& it) { return it.isStrong && it.reads() && !it.isShared; });
+    m_memory.beginBlock();
+    const auto isMisled = [&] {
+      return m_hasEndedAWait || tracer.loops().hasEndedAWait() || meets(m_sample.touched.steering, m_rules.doubtful);
+    };
+    try {
+      sim::runGrid(machine, {[&](uint64_t) {
+                     if (machine.instructionsRun > mostWorkWhenMisled && isMisled()) throw OutOfWork();
+                     return m_simulator.hasTimeLeft() ? 0.0 : 1.0;
+                   }});
+    } catch (const OutOfWork&) {
+      m_sample.ranOut = true;
+    }
+    m_simulator.release(machine.gridWorkspace);
+    m_sample.work += machine.instructionsRun;
+    m_hasSkipped = m_hasSkipped || tracer.loops().hasSkipped();
+    m_hasEndedAWait = m_hasEndedAWait || tracer.loops().hasEndedAWait();
+    Findings findings = machine.reporter.take(machine.memory, {});
+    m_sample.ranOut = m_sample.ranOut || !m_simulator.hasTimeLeft();
+    if (!m_rules.stopsAtFaults || isMisled()) return tracer.finish();
+    m_sample.findings = std::move(findings);
+    m_sample.fault = machine.fault;
+    m_sample.faultFollowsSkip = tracer.loops().hasSkipped();
+    return tracer.finish();
+  }
+
+  sim::Simulator& m_simulator;
+  const LoweredKernel& m_kernel;
+  const KernelLaunch& m_bound;
+  Launch m_launch;
+  const Rates& m_rates;
+  SamplingRules m_rules;
+  GridSample m_sample;
+  MemoryModel m_memory;
+  /// Of the inner blocks' costs.
+  double m_sum = 0;
+  double m_squares = 0;
+  bool m_hasSkipped = false;
+  bool m_hasEndedAWait = false;
+};
+
+}  // namespace
+
+bool meets(const std::set<uint64_t>& a, const std::set<uint64_t>& b) {
+  return std::any_of(a.begin(), a.end(), [&](uint64_t region) { return b.contains(region); });
+}
+
+GridSample sampleBlocks(sim::Simulator& simulator, const LoweredKernel& kernel, const KernelLaunch& launch,
+                        const Rates& rates, const SamplingRules& rules) {
+  return BlockSampler(simulator, kernel, launch, rates, rules).sample();
+}
+
+}  // namespace launchlab::estimate

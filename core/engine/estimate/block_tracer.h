@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/engine/estimate/loop_skipper.h"
+#include "core/engine/estimate/memory_model.h"
+
+namespace launchlab::estimate {
+
+/// Thrown to stop a block that has run more instructions than it was allowed.
+struct OutOfWork {};
+
+/// Watches one block run, and works out what it asks of an SM and how long it would take with the SM to itself.
+///
+/// Each value has the time at which it is ready. Between two branches an instruction may start as soon as its inputs
+/// are, because ptxas moves loads up; a warp still issues one instruction at a time, and stops at each branch.
+class BlockTracer final : public sim::Observer {
+ public:
+  BlockTracer(const LoweredKernel& kernel, const Launch& launch, const Rates& rates, MemoryModel& memory, bool maySkip,
+              uint64_t mostInstructions);
+
+  void before(sim::Warp& warp, uint32_t pc, sim::Mask lanes) override;
+
+  /// The sum of the warps' counts, and the time at which the last of them ends.
+  Tally finish();
+  [[nodiscard]] const LoopSkipper& loops() const { return m_loops; }
+
+ private:
+  struct WarpTrace {
+    /// Its clock is when the warp can issue again.
+    Tally tally;
+    /// When it passed its last branch.
+    Time floor{};
+    /// When its last store to global and to shared memory went, which later loads may not overtake.
+    std::array<Time, 2> lastStore{};
+    Time copiesArrive{};
+    /// By slot number.
+    std::vector<Time> ready;
+    /// Its pipes' counts at the last barrier.
+    std::array<double, pipeCount> settled{};
+    bool isAtBarrier = false;
+  };
+
+  void followLoop(sim::Warp& warp, uint32_t pc, sim::Mask lanes, WarpTrace& trace);
+  Time accessMemory(sim::Warp& warp, uint32_t pc, sim::Mask lanes, WarpTrace& trace, Time& start);
+  void endPhase(bool isLast);
+
+  const LoweredKernel& m_kernel;
+  const Rates& m_rates;
+  MemoryModel& m_memory;
+  LoopSkipper m_loops;
+  std::vector<WarpTrace> m_warps;
+  uint64_t m_mostInstructions;
+  double m_issueClocks;
+  /// Loads and stores of spilled registers, for each instruction.
+  double m_spillRate;
+  sim::Time m_barrierTime = 0;
+  Time m_phaseStart{};
+};
+
+/// How long pipes that are busy for these times take together.
+double busyTime(std::span<const double, pipeCount> pipes, double warps, const Rates& rates);
+/// Of two times that overlap imperfectly.
+double overlapped(double a, double b, double power);
+
+}  // namespace launchlab::estimate

@@ -1,0 +1,272 @@
+#include "core/engine/estimate/memory_model.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/engine/estimate/access_pattern.h"
+#include "core/engine/estimate/constants.h"
+#include "core/sim/place.h"
+
+namespace launchlab::estimate {
+namespace {
+
+namespace address = sim::address;
+
+constexpr uint32_t atomicUnitBytes = 512;
+
+double sectorsIn(unsigned mask) { return std::popcount(mask); }
+
+/// Memory is read two sectors at a time.
+unsigned withPartners(unsigned sectors) { return sectors | ((sectors & 5) << 1) | ((sectors & 10) >> 1); }
+
+/// A fragment is taken to be rows of 32 bytes, a stride apart.
+size_t matrixRows(sim::Warp& warp, const sim::Instruction& instruction, std::span<uint64_t> rows) {
+  const uint64_t first = warp.registers().lanes<uint64_t>(instruction.in[0])[0];
+  const uint64_t stride = warp.registers().lanes<uint32_t>(instruction.in[1])[0];
+  for (size_t i = 0; i < rows.size(); ++i) rows[i] = first + (i / 2 * stride * 2) + (i % 2 * 16);
+  return rows.size();
+}
+
+}  // namespace
+
+MemoryModel::MemoryModel(const Launch& launch, const Rates& rates, Touched& touched)
+    : m_rates(rates),
+      m_touched(touched),
+      m_missLatency{rates.l2Latency, std::max(rates.l2Latency, rates.memoryNanoseconds * rates.clockMhz / 1000)},
+      m_clocksPerPass(lineBytes / rates.sharedBytesPerClock) {
+  const double blocksPerSm = std::max(std::ceil(static_cast<double>(volume(launch.config.grid)) / rates.sms), 1.0);
+  const double resident = std::clamp(static_cast<double>(occupancyOf(launch).blocksPerSm), 1.0, blocksPerSm);
+  m_sharesAnSm = blocksPerSm > 2;
+  m_hasSeveralWaves = blocksPerSm > 1.5 * resident;
+  m_warpsPerSm = resident * static_cast<double>(ceilDiv(launch.threads(), sim::laneCount));
+  const double shared = resident * static_cast<double>(launch.sharedBytes() + launch.limits().sharedReserved);
+  m_l1Bytes = std::max(rates.l1Bytes - (rates.l1HoldsShared ? shared : 0), 0.0);
+}
+
+Time MemoryModel::access(sim::Warp& warp, const sim::Instruction& instruction, const Operation& operation,
+                         sim::Mask active, Time start, Tally& tally) {
+  std::array<uint64_t, sim::laneCount> room;
+  size_t count = 0;
+  const sim::Registers registers = warp.registers();
+  const bool isMatrix = operation.role == Role::MatrixLoad || operation.role == Role::MatrixStore;
+  if (isMatrix) {
+    count = matrixRows(warp, instruction, room);
+  } else if (operation.role == Role::AsyncCopy) {
+    sim::forEachLane(active,
+                     [&](unsigned lane) { room[count++] = registers.lanes<uint64_t>(instruction.in[1])[lane]; });
+  } else if (operation.hasNarrowAddress) {
+    const uint32_t* lanes = registers.lanes<uint32_t>(instruction.in[0]);
+    const auto offset = static_cast<uint32_t>(instruction.offset);
+    sim::forEachLane(active, [&](unsigned lane) { room[count++] = lanes[lane] + offset; });
+  } else {
+    const uint64_t* lanes = registers.lanes<uint64_t>(instruction.in[0]);
+    sim::forEachLane(active, [&](unsigned lane) { room[count++] = lanes[lane] + instruction.offset; });
+  }
+  Access access{operation, {room.data(), count}, isMatrix ? 16U : operation.bytes, warp.index, start, tally};
+  if (operation.isShared || address::isShared(room[0])) return sharedAccess(access, warp);
+  if (address::isLocal(room[0])) return localAccess(access, warp.machine->code.kernel->localBytes);
+  const sim::Region* region = warp.machine->memory.near(room[0]);
+  return region != nullptr ? globalAccess(access, *region) : start;
+}
+
+Time MemoryModel::sharedAccess(const Access& access, sim::Warp& warp) const {
+  const Operation& operation = access.operation;
+  uint64_t differing = 0;
+  for (const uint64_t at : access.addresses) differing |= at ^ access.addresses[0];
+  const bool collides = operation.role == Role::Atomic && !operation.addsOne && !operation.isCombinable;
+  double passes = 1;
+  if (differing >= lineBytes || collides) {
+    sortIfNeeded(access.addresses);
+    passes = deepestBank(access.addresses, access.bytes, collides);
+  }
+  const double fewest = std::ceil(static_cast<double>(access.addresses.size() * access.bytes) / lineBytes);
+  Tally& tally = access.tally;
+  double latency = m_rates.sharedLatency;
+  if (operation.role == Role::Atomic) {
+    // There is no adder for floats or 64 bits, so those go round a compare-and-swap loop.
+    if (operation.isFloat || access.bytes == 8) {
+      const sim::Region* array = sim::regionNear(warp, address::sharedTag | access.addresses[0]).first;
+      const double lines = array != nullptr ? std::max(static_cast<double>(array->bytes) / lineBytes, 1.0) : 1;
+      const double rivals = static_cast<double>(warp.block->warps.size()) / lines;
+      latency *= 3.0 * mostRepeats(access.addresses);
+      passes *= constants::sharedRetryPasses + (constants::sharedRetryPassesPerWarp * rivals);
+    }
+    tally[SharedAtomics] += passes * m_clocksPerPass;
+  } else {
+    tally[BankConflicts] += std::max(passes - fewest, 0.0) * m_clocksPerPass;
+    passes = std::max(passes, access.bytes / 8.0);
+    if (access.bytes != operation.bytes) passes *= operation.bytes / 512.0;
+  }
+  tally[SharedPasses] += passes * m_clocksPerPass;
+  tally[LoadStore] += passes * m_clocksPerPass;
+  return access.start + latency + (2 * (passes - 1));
+}
+
+/// The lanes' stacks are interleaved, so each distinct offset is a line.
+Time MemoryModel::localAccess(const Access& access, double frameBytes) const {
+  sortIfNeeded(access.addresses);
+  const auto offsets =
+      static_cast<double>(std::unique(access.addresses.begin(), access.addresses.end()) - access.addresses.begin());
+  const double passes = offsets * std::ceil(access.bytes / 4.0);
+  access.tally[LoadStore] += passes * m_clocksPerPass;
+  access.tally[LocalPasses] += passes * m_clocksPerPass;
+  const double missRate = std::max(1 - (m_l1Bytes / std::max(frameBytes * sim::laneCount * m_warpsPerSm, 1.0)), 0.0);
+  const double sectors = std::max(offsets, static_cast<double>(access.addresses.size() * access.bytes) / sectorBytes);
+  access.tally[Port] += missRate * std::max(offsets, sectors * constants::portPerSectorRead);
+  access.tally[L2Load] += missRate * sectors * sectorBytes * (access.operation.writes() ? constants::l2WriteCost : 1);
+  return access.start + std::lerp(m_rates.l1Latency, m_rates.l2Latency, missRate) + (2 * (passes - 1));
+}
+
+size_t MemoryModel::placeOf(uint64_t region, uint64_t bytes, const Operation& operation) {
+  if (region >= m_places.size()) m_places.resize(region + 1);
+  auto& [place, noted] = m_places[region];
+  if (place == 0) {
+    place = m_placesUsed = std::min(m_placesUsed + 1, buffersCounted);
+    m_bufferBytes[place - 1] += static_cast<double>(bytes);
+  }
+  const unsigned uses = (operation.reads() ? 1 : 0) | (operation.steers ? 2 : 0) | (operation.writes() ? 4 : 0);
+  if ((uses & ~noted) != 0) {
+    if (operation.reads()) m_touched.read.insert(region);
+    if (operation.steers) m_touched.steering.insert(region);
+    if (operation.writes()) m_touched.written.insert(region);
+    noted |= uses;
+  }
+  return place - 1;
+}
+
+Time MemoryModel::globalAccess(Access& access, const sim::Region& region) {
+  const Operation& operation = access.operation;
+  const std::span<uint64_t> addresses = access.addresses;
+  Tally& tally = access.tally;
+  const auto regionBytes = static_cast<double>(region.bytes);
+  const uint64_t number = address::globalRegion(addresses[0]);
+  if (!std::is_sorted(addresses.begin(), addresses.end())) {
+    access.isScattered = isScattered(addresses, m_rates.l2Bytes / 64);
+    std::sort(addresses.begin(), addresses.end());
+  }
+  if (region.readOnly) {
+    // Constant memory serves one address at a time.
+    const auto turns = static_cast<double>(std::unique(addresses.begin(), addresses.end()) - addresses.begin());
+    tally[LoadStore] += turns > 1 ? 2 * turns : 0.5;
+    tally[ScatteredPasses] += 2 * (turns - 1);
+    return access.start + m_rates.l1Latency + (4 * (turns - 1));
+  }
+  access.buffer = placeOf(number, region.bytes, operation);
+  access.isAlwaysInL1 = regionBytes * 2 < m_l1Bytes && m_hasSeveralWaves;
+  access.isSparse = addresses.back() - addresses.front() > lineBytes * addresses.size();
+  if (operation.writes()) tally.of(access.buffer, Stored) += static_cast<double>(addresses.size() * access.bytes);
+
+  Time arrival = access.start + m_rates.l1Latency;
+  double lines = 0;
+  for (size_t first = 0, end = 0; first < addresses.size(); first = end, ++lines) {
+    unsigned sectors = 0;
+    for (; end < addresses.size() && addresses[end] / lineBytes == addresses[first] / lineBytes; ++end)
+      sectors |= 1U << (addresses[end] % lineBytes / sectorBytes);
+    Line& line = lineAt(addresses[first] / lineBytes, access);
+    if (operation.reads()) arrival = later(arrival, readLine(line, sectors, access));
+    if (operation.writes()) writeLine(line, sectors, (end - first) * access.bytes, access);
+    if (operation.role == Role::Atomic) countAtomics(addresses.subspan(first, end - first), access);
+  }
+  const double fewest = std::ceil(static_cast<double>(addresses.size() * access.bytes) / lineBytes);
+  const double banks = lines > 1 ? deepestBank(addresses, access.bytes, false) : 1;
+  const double passes = std::max({banks, lines / constants::linesPerPass, access.bytes / 4.0});
+  tally[LoadStore] += (passes + (operation.role == Role::AsyncCopy ? fewest : 0)) * m_clocksPerPass;
+  tally[ScatteredPasses] += std::max(passes - fewest, 0.0) * m_clocksPerPass;
+  tally[ExtraLines] += std::max(lines - fewest - 1, 0.0);
+  return arrival + (2 * (passes - 1));
+}
+
+/// Warps are simulated one after another, so a line's age is told by how far each had come when it touched it.
+MemoryModel::Line& MemoryModel::lineAt(uint64_t number, const Access& access) {
+  ++m_linesTraced;
+  Line& line = m_lines[number];
+  Tally& tally = access.tally;
+  if (const uint32_t before = std::exchange(line.block, m_block); before != m_block) {
+    line.isSharedByBlocks = before != 0;
+    line.warps = line.read = line.written = 0;
+    line.wasDropped = false;
+    line.arrival = Time{};
+    // Only a line that most blocks use is likely to have been fetched by another on the same SM.
+    ++line.blocks;
+    if (!m_sharesAnSm || line.blocks < 3 || line.blocks * 4 < m_block * 3) line.inL1 = 0;
+  }
+  const double bytesSince =
+      std::abs(tally[LinesMet] - line.age) * m_warpsPerSm * lineBytes * m_linesFetched / m_linesMet;
+  const bool isOnItsWay = line.arrival[0] > access.start[0] && ((line.warps >> access.warp) & 1) != 0;
+  if (bytesSince >= m_l1Bytes && !isOnItsWay) line.inL1 = line.warps = 0;
+  if (bytesSince * m_rates.sms > m_rates.l2Bytes * constants::l2KeepsAll && line.read != 0 && !line.isSharedByBlocks) {
+    line.wasDropped = true;
+    line.read = 0;
+  }
+  if (((line.warps >> access.warp) & 1) == 0 && !access.isAlwaysInL1) {
+    ++m_linesMet;
+    m_linesFetched += line.warps == 0 ? 1 : 0;
+    ++tally[LinesMet];
+  }
+  line.warps |= 1U << access.warp;
+  line.age = tally[LinesMet];
+  return line;
+}
+
+Time MemoryModel::readLine(Line& line, unsigned sectors, const Access& access) {
+  Tally& tally = access.tally;
+  const bool skipsL1 = access.operation.isStrong;
+  const double fresh = sectorsIn(withPartners(sectors) & ~line.read);
+  tally.of(access.buffer, line.wasDropped ? ReadAgainLate : FirstRead) += fresh * sectorBytes;
+  if (access.isSparse && fresh == 2) tally.of(access.buffer, ReadWaste) += constants::loneReadWaste;
+  const unsigned missing = skipsL1 ? sectors : sectors & ~(access.isAlwaysInL1 ? ~0U : line.inL1);
+  const bool isInL2 = (missing & ~line.read) == 0 || line.isSharedByBlocks;
+  line.read |= withPartners(sectors);
+  // The warp that was simulated first may have come to the line last.
+  if (missing == 0) return line.arrival = earlier(line.arrival, access.start + m_missLatency);
+  const Time arrival = access.start + (isInL2 ? Time{} + m_rates.l2Latency : m_missLatency);
+  if (access.operation.role == Role::Atomic) return arrival;
+  tally[Port] += std::max(1.0, sectorsIn(missing) * constants::portPerSectorRead);
+  tally[L2Load] += std::max(constants::l2SmallestRead, sectorsIn(missing) * sectorBytes);
+  tally[L2ReadBytes] += sectorsIn(missing) * sectorBytes;
+  if (access.isScattered)
+    tally.of(access.buffer, Gathered) += (sectorsIn(withPartners(missing)) * sectorBytes) + constants::loneReadWaste;
+  if (skipsL1) return arrival;
+  line.inL1 |= missing;
+  return line.arrival = arrival;
+}
+
+void MemoryModel::writeLine(Line& line, unsigned sectors, size_t bytes, const Access& access) {
+  Tally& tally = access.tally;
+  const double turns = sectorsIn(sectors) + (static_cast<double>(bytes) < sectorsIn(sectors) * sectorBytes ? 1 : 0);
+  tally[Port] += turns * constants::portPerSectorWritten;
+  if (access.operation.role != Role::Atomic) tally[L2Load] += turns * sectorBytes * constants::l2WriteCost;
+  tally.of(access.buffer, FirstWritten) += sectorsIn(sectors & ~line.written) * sectorBytes;
+  if (access.isScattered)
+    tally.of(access.buffer, Gathered) += (3 * sectorsIn(sectors) * sectorBytes) + constants::loneWriteWaste;
+  if (line.written == 0 && sectorsIn(sectors) == 1)
+    tally.of(access.buffer, WriteWaste) += access.isSparse ? constants::loneWriteWaste : constants::sectorWriteWaste;
+  line.written |= sectors;
+}
+
+/// A turn serves one lane for each word of a sector.
+void MemoryModel::countAtomics(std::span<const uint64_t> inOneLine, const Access& access) {
+  double turns = 0;
+  for (auto first = inOneLine.begin(), end = first; first != inOneLine.end(); first = end) {
+    end = std::find_if(first, inOneLine.end(), [&](uint64_t at) { return at / sectorBytes != *first / sectorBytes; });
+    turns += access.operation.isCombinable ? 1 : mostRepeats({first, end});
+  }
+  if (access.operation.isFloat) turns = std::max(turns, mostRepeats(inOneLine) * constants::floatAtomicTurns);
+  access.tally[AtomicTurns] += turns;
+  AtomicUnit& unit = m_atomicUnits[inOneLine[0] / atomicUnitBytes];
+  unit.turns += turns;
+  unit.blocks += std::exchange(unit.lastBlock, m_block) != m_block ? 1 : 0;
+}
+
+double MemoryModel::hottestAtomicShare() const {
+  double all = 0;
+  double hottest = 0;
+  for (const auto& [number, unit] : m_atomicUnits) {
+    all += unit.turns;
+    // Among many places, a few blocks meet by chance.
+    if (unit.blocks * 2 > m_block) hottest = std::max(hottest, unit.turns);
+  }
+  return all > 0 ? hottest / all : 0;
+}
+
+}  // namespace launchlab::estimate

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/base/descriptor.h"
+#include "core/experiment/data/array.h"
+#include "core/engine/simulation/simulated_device.h"
+
+namespace launchlab::estimate {
+
+/// Large inputs, each in a file in memory. A private mapping of one is a copy that costs only the pages it touches.
+class InputImages {
+ public:
+  /// Makes those that are missing, and drops all others.
+  void keepOnly(const std::vector<std::shared_ptr<const Array>>& arrays);
+  /// The file that holds exactly these bytes; null when there is none.
+  [[nodiscard]] const Descriptor* find(std::span<const char> bytes) const;
+
+ private:
+  std::map<std::shared_ptr<const Array>, Descriptor> m_files;
+};
+
+/// A simulator whose buffers cost nothing until they are used. What was never written reads as zero.
+class SamplingDevice final : public sim::Simulator {
+ public:
+  SamplingDevice(const Job& job, const InputImages& images, ProgressSink report);
+
+  double upload(Address to, std::span<const char> bytes, bool pinned) override;
+  void fill(Address to, uint64_t bytes, uint32_t word) override;
+  void poison(Address /*to*/, uint64_t /*bytes*/, uint32_t /*word*/) override {}
+
+ private:
+  /// Null unless these are all of its bytes.
+  sim::Region* wholeRegion(Address address, uint64_t bytes);
+
+  const InputImages& m_images;
+  std::vector<std::shared_ptr<void>> m_mappings;
+};
+
+}  // namespace launchlab::estimate

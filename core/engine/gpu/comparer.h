@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/cuda/device/device.h"
+#include "core/cuda/device/driver.h"
+#include "core/engine/run/backend.h"
+
+namespace launchlab {
+
+/// Compares outputs where they are. It needs the device's context to be current.
+class GpuComparer {
+ public:
+  GpuComparer(const Device& device, const Program& compare);
+  GpuComparer(const GpuComparer&) = delete;
+  GpuComparer& operator=(const GpuComparer&) = delete;
+  ~GpuComparer();
+
+  std::optional<uint64_t> countIfAllPass(DeviceComparison comparison);
+
+ private:
+  unsigned m_blocks;
+  CUmodule m_module = nullptr;
+  CUfunction m_kernel = nullptr;
+  CUdeviceptr m_tally = 0;
+};
+
+}  // namespace launchlab

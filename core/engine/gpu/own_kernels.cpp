@@ -1,0 +1,27 @@
+#include "core/engine/gpu/own_kernels.h"
+
+#include "core/cuda/compile/compiler.h"
+
+namespace launchlab {
+namespace {
+
+constexpr std::string_view gateSource =
+#include "gate.cu.inc"
+    ;
+constexpr std::string_view compareSource =
+#include "compare.cu.inc"
+    ;
+
+Program compileOwn(const std::string& file, std::string_view source, const char* kernel, int architecture) {
+  return compileProgram({.sources = {file, std::string(source)}, .architecture = architecture, .kernels = {kernel}});
+}
+
+}  // namespace
+
+Program compileGate(int architecture) { return compileOwn("gate.cu", gateSource, gateKernel, architecture); }
+
+Program compileCompare(int architecture) {
+  return compileOwn("compare.cu", compareSource, compareKernel, architecture);
+}
+
+}  // namespace launchlab

@@ -1,0 +1,85 @@
+#include "core/engine/run/access_cost.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "core/base/units.h"
+
+namespace launchlab {
+namespace {
+
+bool isOutside(const WarpAccess& access, size_t lane, const TracedArray& array) {
+  const int64_t offset = access.offsets[lane];
+  return offset < 0 || static_cast<uint64_t>(offset) + access.bytes > elementCount(array.shape) * array.elementBytes;
+}
+
+std::string describeGlobal(const WarpAccess& access, const std::string& lanes) {
+  const std::map<int64_t, uint32_t> sectors = sectorsOf(access);
+  uint64_t used = 0;
+  for (const auto& [sector, bytes] : sectors) used += std::popcount(bytes);
+  const uint64_t fewest = ceilDiv(used, sectorBytes);
+  std::string verdict = fmt::format("not coalesced, since {} would do", fewest);
+  if (sectors.size() == fewest + 1) verdict = "nearly coalesced, with one sector more than the fewest";
+  if (sectors.size() == fewest) verdict = "coalesced";
+  return fmt::format("{} {} {} of {}: {}.", lanes, std::popcount(access.activeLanes) == 1 ? "uses" : "use",
+                     counted(used, "byte"), counted(sectors.size(), "sector"), verdict);
+}
+
+}  // namespace
+
+std::map<int64_t, uint32_t> sectorsOf(const WarpAccess& access) {
+  std::map<int64_t, uint32_t> sectors;
+  for (size_t lane = 0; lane < warpSize; ++lane) {
+    for (int64_t byte = access.offsets[lane]; access.isActive(lane) && byte < access.offsets[lane] + access.bytes;
+         ++byte)
+      sectors[unitOf(byte, sectorBytes)] |= 1U << (byte & (sectorBytes - 1));
+  }
+  return sectors;
+}
+
+std::array<std::set<int64_t>, bankCount> wordsByBank(const WarpAccess& access) {
+  std::array<std::set<int64_t>, bankCount> words;
+  for (size_t lane = 0; lane < warpSize; ++lane) {
+    const int64_t last = unitOf(access.offsets[lane] + access.bytes - 1, bankBytes);
+    for (int64_t word = unitOf(access.offsets[lane], bankBytes); access.isActive(lane) && word <= last; ++word)
+      words[word & (bankCount - 1)].insert(word);
+  }
+  return words;
+}
+
+uint64_t conflictDegree(const WarpAccess& access) {
+  const uint64_t lanesPerPass = lanesServedTogether(std::max(access.bytes, 1U));
+  uint64_t degree = 1;
+  for (uint64_t first = 0; first < warpSize; first += lanesPerPass) {
+    WarpAccess part = access;
+    part.activeLanes &= UINT32_MAX >> (warpSize - lanesPerPass) << first;
+    for (const std::set<int64_t>& words : wordsByBank(part)) degree = std::max<uint64_t>(degree, words.size());
+  }
+  return degree;
+}
+
+bool isFaulty(const WarpAccess& access, size_t lane, const TracedArray& array) {
+  return access.isActive(lane) &&
+         (isOutside(access, lane, array) || access.offsets[lane] % std::bit_floor(access.bytes) != 0);
+}
+
+std::string describeAccess(const WarpAccess& access, const TracedArray& array) {
+  const std::string lanes = counted(std::popcount(access.activeLanes), "lane");
+  uint64_t faulty = 0;
+  uint64_t outside = 0;
+  for (size_t lane = 0; lane < warpSize; ++lane) {
+    faulty += isFaulty(access, lane, array) ? 1 : 0;
+    outside += access.isActive(lane) && isOutside(access, lane, array) ? 1 : 0;
+  }
+  if (outside != 0) return fmt::format("{} of {} out of bounds.", outside, lanes);
+  if (faulty != 0) return fmt::format("{} of {} at an address that is no multiple of {}.", faulty, lanes, access.bytes);
+  if (array.space == TracedArray::Space::Global) return describeGlobal(access, lanes);
+  if (array.space == TracedArray::Space::Local) return lanes + ", each in its own copy of the array.";
+  const uint64_t degree = conflictDegree(access);
+  if (degree == 1) return lanes + ", and no bank conflict.";
+  return fmt::format("{0}, with a {1}-way bank conflict: {1} turns instead of one.", lanes, degree);
+}
+
+}  // namespace launchlab

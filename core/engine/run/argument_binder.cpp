@@ -1,0 +1,68 @@
+#include "core/engine/run/argument_binder.h"
+
+#include <fmt/core.h>
+
+#include "core/base/error.h"
+#include "core/cuda/compile/probes.h"
+#include "core/experiment/check/arguments.h"
+#include "core/cuda/launch/occupancy.h"
+
+namespace launchlab {
+namespace {
+
+std::string bytesOf(Address address) { return {reinterpret_cast<const char*>(&address), sizeof address}; }
+
+}  // namespace
+
+Address ArgumentBinder::addressOf(const Argument& argument) const {
+  if (argument.kind == Argument::Kind::Null) return 0;
+  const auto elements = static_cast<uint64_t>(std::get<int64_t>(argument.value));
+  return m_addresses.at(argument.buffer) + (elements * sizeOf(m_plan.findBuffer(argument.buffer)->type));
+}
+
+std::string ArgumentBinder::packRecord(const LaunchPlan& launch, size_t position, const Argument& argument) const {
+  using Kind = PackedField::Kind;
+  std::vector<PackedField> fields;
+  for (const Argument& field : argument.fields) {
+    const auto number = static_cast<double>(numberOf(field.value));
+    if (field.kind != Argument::Kind::Value)
+      fields.push_back({.bits = static_cast<int64_t>(addressOf(field)), .kind = Kind::Pointer});
+    else if (const auto* integer = std::get_if<int64_t>(&field.value))
+      fields.push_back({*integer, number, Kind::Integer});
+    else
+      fields.push_back({0, number, Kind::Real});
+  }
+  const std::span<char> fieldBytes(reinterpret_cast<char*>(fields.data()), fields.size() * sizeof(PackedField));
+  std::string record(m_program.kernels.at(launch.kernel).parameters[position].bytes, '\0');
+  const Address scratch = m_allocate(fieldBytes.size() + record.size());
+  const Address packed = scratch + fieldBytes.size();
+  m_backend.upload(scratch, fieldBytes, false);
+  m_backend.launch({packerName({launch.kernel, position, fields.size()}), {}, {bytesOf(scratch), bytesOf(packed)}});
+  m_backend.synchronize();
+  m_backend.download(fieldBytes, scratch);
+  m_backend.download(record, packed);
+  for (size_t i = 0; i < fields.size(); ++i)
+    if (fields[i].refused != 0)
+      throw InputError(
+          fmt::format("{}.args[{}]: field {} of the struct cannot hold {}.", launch.place, position, i,
+                      fields[i].kind == Kind::Pointer ? "a pointer" : formatScalar(argument.fields[i].value)));
+  return record;
+}
+
+KernelLaunch ArgumentBinder::bind(const LaunchPlan& launch, const Step& step) const {
+  const Kernel& kernel = m_program.kernels.at(launch.kernel);
+  KernelLaunch bound{kernel.symbol, inBlocks(step.config, kernel.facts), {}, launch.index};
+  if (bound.config != step.config) bound.asWritten = step.config;
+  for (size_t i = 0; i < step.arguments.size(); ++i) {
+    const Argument& argument = step.arguments[i];
+    if (argument.kind == Argument::Kind::Value)
+      bound.parameters.push_back(encodeScalar(argument.value, kernel.parameters[i]));
+    else if (argument.kind == Argument::Kind::Fields)
+      bound.parameters.push_back(packRecord(launch, i, argument));
+    else
+      bound.parameters.push_back(bytesOf(addressOf(argument)));
+  }
+  return bound;
+}
+
+}  // namespace launchlab

@@ -1,0 +1,32 @@
+#include "core/engine/run/input_files.h"
+
+#include "core/base/error.h"
+#include "core/cuda/compile/source_files.h"
+#include "core/experiment/contents.h"
+#include "core/experiment/sources.h"
+
+namespace launchlab {
+
+Paths inputsOf(const Setup& setup) {
+  Paths inputs{setup.file.path};
+  const auto addData = [&](const Init& init) {
+    for (const Init* part : partsOf(init))
+      if (part->kind == Init::Kind::File) inputs.emplace_back(part->source);
+  };
+  try {
+    const Experiment experiment = setup.experiment();
+    inputs.push_back(experiment.source);
+    if (!experiment.story.empty()) inputs.push_back(experiment.story);
+    for (const auto& [name, symbol] : experiment.symbols) addData(symbol.init);
+    for (const BufferSpec& buffer : experiment.buffers) {
+      addData(buffer.fixed.init);
+      addData(buffer.fixed.expect.values);
+    }
+    for (const std::string& path : headerFilesOf(loadSources(experiment, setup.unsaved))) inputs.emplace_back(path);
+  } catch (const InputError&) {
+    return inputs;  // the work meets the same mistake, and reports it
+  }
+  return inputs;
+}
+
+}  // namespace launchlab

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/base/output_file.h"
+#include "core/experiment/check/setup.h"
+
+namespace launchlab {
+
+/// The experiment, and its source, headers, story and data files, as far as its mistakes let them be known.
+Paths inputsOf(const Setup& setup);
+
+}  // namespace launchlab

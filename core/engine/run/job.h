@@ -1,0 +1,145 @@
+#pragma once
+
+#include <functional>
+
+#include "core/experiment/sources.h"
+#include "core/experiment/data/compare.h"
+#include "core/experiment/data/statistics.h"
+#include "core/cuda/device/device.h"
+#include "core/base/finding.h"
+#include "core/engine/run/backend.h"
+#include "core/engine/run/data_files.h"
+#include "core/engine/run/estimate.h"
+#include "core/engine/run/memory_trace.h"
+#include "core/experiment/plan.h"
+
+namespace launchlab {
+
+/// A run that is one of many: its data stays on the GPU, is compared there, and is timed no longer than it deserves.
+struct Trial {
+  /// The time to beat, in microseconds; zero while there is none.
+  double best = 0;
+  /// Take this many samples, however it compares. Zero leaves that to the race.
+  uint64_t samples = 0;
+};
+
+struct RunOptions {
+  CacheState cache = CacheState::Warm;
+  bool timed = true;
+  /// The simulator's race, initialisation and traffic checks, and the spot check of a GPU's run.
+  bool checks = true;
+  /// Simulate only a spread of a large grid's blocks.
+  bool partial = false;
+  /// Send back every buffer that a kernel may have written.
+  bool keepOutputs = false;
+  /// For one pass through the launches. Zero means none.
+  double timeoutSeconds = 0;
+  std::optional<Trial> trial;
+  /// Estimate the time from a few simulated blocks, instead of running them all.
+  bool estimateOnly = false;
+  /// Give no estimate rather than take long, because there is a smaller size to fall back on.
+  bool estimateQuickly = false;
+  /// On the simulator, follow an array and a warp instead of verifying.
+  std::optional<TraceQuery> trace;
+  /// Only look for bugs, in as many blocks as this many warp instructions pay for.
+  uint64_t spotInstructions = 0;
+};
+
+struct Variant {
+  CompileRequest request;
+  Plan plan;
+  /// Saves compiling the request again.
+  std::optional<Program> program;
+};
+
+/// One run, with the contents of everything it needs, so that it can be sent to another process.
+struct Job {
+  /// Runs with one identity share what `init = "previous"` remembers.
+  std::string identity;
+  Device device;
+  Variant subject;
+  /// Absent when no buffer expects it, or when it is the subject itself.
+  std::optional<Variant> baseline;
+  DataFiles dataFiles;
+  RunOptions options;
+  /// No other launch may supply the outputs of these.
+  std::vector<int> launchesUnderTest;
+};
+
+struct Progress {
+  std::string activity;
+  /// The timeout counts from such a report to the next.
+  bool kernelsRunning = false;
+  std::optional<int> launch;
+  bool inBaseline = false;
+};
+using ProgressSink = std::function<void(const Progress&)>;
+
+struct Timing {
+  /// For one launch, in microseconds.
+  Spread spread;
+  CacheState cache = CacheState::Warm;
+  /// How often it is launched in a run.
+  uint64_t launches = 1;
+  /// The size of the buffers that it is given, which is only an estimate of its traffic.
+  uint64_t argumentBytes = 0;
+  bool throttled = false;
+  bool gated = true;
+};
+
+struct Transfer {
+  uint64_t bytes = 0;
+  double microseconds = 0;
+};
+
+struct OutputReport {
+  std::string buffer;
+  BufferType type;
+  Shape shape;
+  Tolerance tolerance;
+  /// "the CPU reference", "the baseline" or a file's name.
+  std::string against;
+  std::string subset;
+  Comparison comparison;
+  /// The first pass was right and a timed repeat was not.
+  bool failedOnRepeat = false;
+  /// The expected values do not come from the kernel itself.
+  bool isIndependent = false;
+  /// It is what this launch gave without the others that write it.
+  std::optional<int> launchAlone;
+  /// Why agreement shows nothing: the inputs that nobody set.
+  std::string unsetInputs;
+  /// Or that it agrees only within a noise that is about as large as the values.
+  bool isMostlyNoise = false;
+};
+
+/// A call that the device refused, or a kernel that faulted.
+struct DeviceFailure {
+  enum class Stage : uint8_t { Load, Allocate, Copy, Launch, Kernel };
+  Stage stage = Stage::Load;
+  std::string driverError;
+  std::optional<int> launch;
+  std::string buffer;
+};
+
+/// What happened on the device.
+struct Execution {
+  std::optional<DeviceFailure> failure;
+  /// Why there is no baseline to compare with.
+  std::string baselineProblem;
+  std::vector<OutputReport> outputs;
+  /// By launch index.
+  std::map<int, Timing> timings;
+  Estimates estimates;
+  Transfer upload;
+  Transfer download;
+  std::string printed;
+  Observations observed;
+  std::optional<MemoryTrace> trace;
+  /// Buffer name to .npy contents.
+  std::map<std::string, std::string> keptOutputs;
+  /// A fault has made the device's context unusable, so the process that ran it must end.
+  bool contextLost = false;
+};
+
+}  // namespace launchlab

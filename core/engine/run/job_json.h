@@ -1,0 +1,101 @@
+#pragma once
+
+#include <bit>
+
+#include "core/cuda/compile/program_json.h"
+#include "core/cuda/device/environment.h"
+#include "core/engine/run/job.h"
+
+// How jobs travel to a worker. Any change here needs a new protocolVersion, and a floating-point member must also be
+// listed in core/engine/worker/message_contents.cpp.
+
+/// For a struct that each of thousands of buffers has: a member that is as it starts is left out.
+#define LAUNCHLAB_PUT_IF_SET(member) \
+  if (value.member != start.member) json[#member] = value.member;
+#define LAUNCHLAB_GET_IF_SET(member) \
+  if (json.contains(#member)) json.at(#member).get_to(value.member);
+#define LAUNCHLAB_SPARSE_JSON(Type, ...)                                         \
+  inline void to_json(nlohmann::json& json, const Type& value) {                 \
+    const Type start{};                                                          \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(LAUNCHLAB_PUT_IF_SET, __VA_ARGS__)) \
+  }                                                                              \
+  inline void from_json(const nlohmann::json& json, Type& value) {               \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(LAUNCHLAB_GET_IF_SET, __VA_ARGS__)) \
+  }
+
+namespace launchlab {
+
+LAUNCHLAB_JSON(Limits, threadsPerBlock, block, grid, threadsPerSm, blocksPerSm, registersPerSm, registersPerBlock,
+               registersPerThread, registerUnit, warpGranularity, sharedPerSm, sharedPerBlock, sharedPerBlockOptIn,
+               sharedReserved, sharedUnit, parameterBytes, clusterBlocks, cooperative)
+LAUNCHLAB_JSON(Device, name, ordinal, architecture, family, sms, memoryBytes, l2Bytes, bandwidthGbPerSecond, clockMhz,
+               limits, host)
+LAUNCHLAB_JSON(GpuReport, gpus, driverVersion, problem)
+
+LAUNCHLAB_SPARSE_JSON(LaunchConfig, grid, block, shared, optIn, carveout, cluster, cooperative, nonPortableCluster)
+LAUNCHLAB_SPARSE_JSON(Argument, kind, value, buffer, fields)
+LAUNCHLAB_JSON(Step, config, arguments, iteration, repeat)
+LAUNCHLAB_JSON(LaunchPlan, index, place, kernel, clear, steps)
+LAUNCHLAB_JSON(Field, name, type, offset, isBool)
+LAUNCHLAB_JSON(BufferType, name, bytes, alignment, fields)
+LAUNCHLAB_SPARSE_JSON(FileOptions, decimal, separator, skip, columns, array, stored, bigEndian, transpose)
+LAUNCHLAB_SPARSE_JSON(Init, kind, source, low, high, seed, values, scale, file, fields, field)
+LAUNCHLAB_JSON(SymbolPlan, place, type, init)
+LAUNCHLAB_SPARSE_JSON(Expect, kind, source, rtol, atol, values, mayStayUnwritten, atolFollowsData)
+LAUNCHLAB_JSON(BufferPlan, name, place, type, shape, init, expect, host, hostBytes, copyBytes, hostArrayAsPointer,
+               zeroFirst)
+LAUNCHLAB_JSON(Waiver, kind, line, file, reason)
+LAUNCHLAB_JSON(Plan, parameters, defines, maxRegisters, buffers, symbols, launches, mainLaunch, waivers)
+LAUNCHLAB_JSON(Variant, request, plan, program)
+LAUNCHLAB_JSON(Trial, best, samples)
+LAUNCHLAB_JSON(BitSet, bytes)
+LAUNCHLAB_JSON(TraceQuery, launch, array, block, thread)
+LAUNCHLAB_JSON(TracedArray, name, space, elementBytes, shape)
+LAUNCHLAB_JSON(SourceLine, file, line)
+LAUNCHLAB_JSON(TouchMap, groups, irregular)
+
+inline void to_json(nlohmann::json& out, const Touch& touch) {  // NOLINT(readability-identifier-naming)
+  out = std::bit_cast<std::array<uint16_t, 3>>(touch);
+}
+inline void from_json(const nlohmann::json& in, Touch& touch) {  // NOLINT(readability-identifier-naming)
+  touch = std::bit_cast<Touch>(in.get<std::array<uint16_t, 3>>());
+}
+
+LAUNCHLAB_JSON(Overrun, index, touch, writes)
+LAUNCHLAB_JSON(WarpAccess, array, line, writes, isAtomic, bytes, activeLanes, offsets)
+LAUNCHLAB_JSON(MemoryTrace, grid, block, arrays, lines, isCutShort, writers, readers, neverWritten, readUndefined,
+               overruns, accesses, hasEveryAccess)
+LAUNCHLAB_JSON(Estimate, microseconds, bottleneck, launches, blocksSimulated, warpInstructions)
+
+inline void to_json(nlohmann::json& out, const DataFile& file) {  // NOLINT(readability-identifier-naming)
+  out = nlohmann::json::array({file.hash, file.contents ? nlohmann::json(*file.contents) : nullptr});
+}
+inline void from_json(const nlohmann::json& in, DataFile& file) {  // NOLINT(readability-identifier-naming)
+  file = {in.at(0), in.at(1).is_null() ? nullptr : std::make_shared<std::string>(in.at(1).get<std::string>())};
+}
+
+LAUNCHLAB_JSON(RunOptions, cache, timed, checks, partial, keepOutputs, timeoutSeconds, trial, estimateOnly,
+               estimateQuickly, trace, spotInstructions)
+LAUNCHLAB_JSON(Job, identity, device, subject, baseline, dataFiles, options, launchesUnderTest)
+
+LAUNCHLAB_JSON(Progress, activity, kernelsRunning, launch, inBaseline)
+LAUNCHLAB_JSON(Spread, count, least, lowerQuartile, median, upperQuartile, most)
+LAUNCHLAB_JSON(Timing, spread, cache, launches, argumentBytes, throttled, gated)
+LAUNCHLAB_JSON(Transfer, bytes, microseconds)
+LAUNCHLAB_JSON(Tolerance, relative, absolute)
+LAUNCHLAB_JSON(ComparedElement, index, verdict, got, want, error, gotText, wantText, field)
+LAUNCHLAB_JSON(VerdictMap, wrong, unwritten, unchecked)
+LAUNCHLAB_JSON(Comparison, right, wrong, unwritten, unchecked, firstWrong, firstUnwritten, lastUnwritten,
+               unwrittenField, worst, samples, exact, notFinite, errorsByDecade, map, expectedAllNan)
+LAUNCHLAB_JSON(OutputReport, buffer, type, shape, tolerance, against, subset, comparison, failedOnRepeat, isIndependent,
+               launchAlone, unsetInputs, isMostlyNoise)
+LAUNCHLAB_JSON(DeviceFailure, stage, driverError, launch, buffer)
+// A back end's findings have no fixes.
+LAUNCHLAB_JSON(Finding, kind, severity, message, value, limit, cudaError, launch, buffer, file, line, otherLine, block,
+               thread, otherBlock, otherThread, index, count)
+LAUNCHLAB_JSON(LineCost, file, line, instructions, lanes, sectors, idealSectors, bankConflicts)
+LAUNCHLAB_JSON(Observations, findings, lineCosts, leftOut, blocksRun, blocksInAll)
+LAUNCHLAB_JSON(Execution, failure, baselineProblem, outputs, timings, estimates, upload, download, printed, observed,
+               trace, keptOutputs, contextLost)
+
+}  // namespace launchlab

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/cuda/device/environment.h"
+
+namespace launchlab {
+
+enum class RunOn : uint8_t { Auto, Gpu, Simulator };
+
+/// The device to judge against and run on. `named` is from --device, and `preferred` from the experiment's file.
+Device chooseDevice(const GpuReport& driver, RunOn on, const std::string& named, const std::string& preferred);
+
+}  // namespace launchlab

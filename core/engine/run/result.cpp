@@ -1,0 +1,80 @@
+#include "core/engine/run/result.h"
+
+#include <array>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+namespace launchlab {
+
+const char* nameOf(Status status) {
+  constexpr std::array names{"invalid", "unsupported",  "stopped", "rejected", "fault",
+                             "timeout", "wrong-result", "hazard",  "partial",  "ok"};
+  return names.at(static_cast<size_t>(status));
+}
+
+int exitCodeOf(Status status) {
+  switch (status) {
+    case Status::Ok: return 0;
+    case Status::Invalid: return 2;
+    case Status::Unsupported:
+    case Status::Partial:
+    case Status::Stopped: return 3;
+    default: return 1;
+  }
+}
+
+const char* nameOf(Verified verified) { return std::array{"none", "subset", "full"}.at(static_cast<size_t>(verified)); }
+
+const char* nameOf(Reference reference) {
+  return std::array{"none", "baseline", "independent"}.at(static_cast<size_t>(reference));
+}
+
+const char* nameOf(Checks checks) {
+  return std::array{"off", "pending", "none", "spread", "all"}.at(static_cast<size_t>(checks));
+}
+
+Status statusOf(const Finding& finding) {
+  const std::string& kind = finding.kind;
+  if (!finding.isError()) return Status::Ok;
+  if (kind == "timeout") return Status::Timeout;
+  if (isOneOf(kind, {"out-of-bounds", "misaligned", "assert", "device-fault"})) return Status::Fault;
+  if (isOneOf(kind, {"mismatch", "unwritten-output", "short-grid"})) return Status::WrongResult;
+  if (finding.thread) return Status::Hazard;
+  return finding.cudaError.empty() ? Status::Fault : Status::Rejected;
+}
+
+Result predictedResult(Check check, const Device& device) {
+  Result result{.device = device,
+                .findings = std::move(check.findings),
+                .launches = std::move(check.launches),
+                .cudaError = check.cudaError,
+                .predictedError = check.cudaError};
+  for (const Finding& finding : result.findings)
+    if (finding.isError())
+      result.status = std::min(result.status, finding.cudaError.empty() ? Status::Fault : Status::Rejected);
+  return result;
+}
+
+Result resultOfFailedCompile(const Program& program, const Device& device) {
+  return {.status = Status::Invalid,
+          .message = program.failure,
+          .device = device,
+          .findings = findingsOfFailedCompile(program)};
+}
+
+Result resultOfException() {
+  try {
+    throw;
+  } catch (const InputError& error) {
+    return {Status::Invalid, error.what()};
+  } catch (const UnsupportedError& error) {
+    return {Status::Unsupported, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {Status::Unsupported, "This machine does not have enough memory for these buffers."};
+  } catch (const std::exception& error) {
+    return {Status::Unsupported, std::string("launchlab failed, through no fault of the kernel: ") + error.what()};
+  }
+}
+
+}  // namespace launchlab

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "core/experiment/resolve.h"
+#include "core/experiment/check/check.h"
+#include "core/engine/run/job.h"
+
+namespace launchlab {
+
+/// In order of precedence.
+enum class Status : uint8_t {
+  Invalid,
+  Unsupported,
+  Stopped,
+  Rejected,
+  Fault,
+  Timeout,
+  WrongResult,
+  Hazard,
+  Partial,
+  Ok
+};
+const char* nameOf(Status status);
+int exitCodeOf(Status status);
+
+enum class Verified : uint8_t { None, Subset, Full };
+const char* nameOf(Verified verified);
+
+/// What the outputs were compared with. Only an independent reference can show them to be right.
+enum class Reference : uint8_t { None, Baseline, Independent };
+const char* nameOf(Reference reference);
+
+/// How much of a run the simulator's checks saw.
+enum class Checks : uint8_t { Off, Pending, None, Spread, All };
+const char* nameOf(Checks checks);
+
+/// Where a verdict came from.
+enum class Origin : uint8_t { Prediction, Gpu, Simulator };
+
+/// The one record behind the window, the terminal and JSON.
+struct Result {
+  Status status = Status::Ok;
+  /// Why it is invalid, unsupported or stopped.
+  std::string message;
+  Origin origin = Origin::Prediction;
+  std::optional<Device> device;
+  Findings findings;
+  std::vector<CheckedLaunch> launches;
+  /// Nothing where it cannot be told.
+  std::optional<std::string> cudaError;
+  std::optional<std::string> predictedError;
+  /// False for a check.
+  bool runRequested = false;
+  Verified verified = Verified::None;
+  Execution execution;
+  /// The size that the execution's estimates are for, which may be larger than the one that ran.
+  ProblemSize estimatedSize = ProblemSize::Full;
+  Reference reference = Reference::None;
+  /// The baseline that was chosen, whether or not it could be used: "the saved source".
+  std::string baseline;
+  /// The parameters that made the run smaller than the launch that was judged, as "n = 4096"; empty at the full size.
+  std::string smallerSize;
+  Checks checks = Checks::None;
+  /// How many blocks the checks saw, or why none.
+  std::string checksNote;
+  Findings waived;
+  /// It is partial because its errors may come from launchlab's guesses.
+  bool restsOnGuess = false;
+  /// The output is wrong because a larger grid writes more of it, whatever it was compared with.
+  bool gridFallsShort = false;
+};
+
+/// The status that a finding gives by itself.
+Status statusOf(const Finding& finding);
+
+/// The verdict of a check alone.
+Result predictedResult(Check check, const Device& device);
+
+Result resultOfFailedCompile(const Program& program, const Device& device);
+
+/// The result for the exception being handled. Call it only inside a catch block.
+Result resultOfException();
+
+}  // namespace launchlab

@@ -1,0 +1,201 @@
+#include "core/engine/run/runner.h"
+
+#include <fmt/core.h>
+
+#include "core/base/error.h"
+#include "core/cuda/compile/compiler.h"
+#include "core/experiment/data/npy.h"
+#include "core/experiment/check/arguments.h"
+#include "core/engine/run/masking.h"
+#include "core/engine/run/measure.h"
+#include "core/engine/run/short_grid.h"
+
+namespace launchlab {
+namespace {
+
+void describeLaunch(Timing& timing, const Plan& plan, const LaunchPlan& launch) {
+  timing.launches = launch.count();
+  for (const std::string& name : launch.buffers()) timing.argumentBytes += plan.findBuffer(name)->bytes();
+}
+
+void timeLaunches(const Job& job, StagedRun& run, const ProgressSink& report, Execution& execution) {
+  const Plan& plan = job.subject.plan;
+  const std::optional<Trial>& trial = job.options.trial;
+  std::vector<uint64_t> counts;
+  counts.reserve(plan.launches.size());
+  for (const LaunchPlan& launch : plan.launches) counts.push_back(launch.count());
+  std::vector<Timing> timings = measure(
+      [&] {
+        report({"Timing", true});
+        run.restoreInputs();
+        return run.timeAll(job.options.cache);
+      },
+      counts,
+      [&](const Spread& totals, double seconds) {
+        return trial ? trialTimedEnough(*trial, totals, seconds) : timedEnough(totals, seconds);
+      });
+  for (size_t i = 0; i < timings.size(); ++i) {
+    timings[i].cache = job.options.cache;
+    describeLaunch(timings[i], plan, plan.launches[i]);
+    execution.timings[plan.launches[i].index] = timings[i];
+  }
+}
+
+void unmask(const Job& job, const Program& program, StagedRun& run, const ExpectedOutputs& expected,
+            const ProgressSink& report, Execution& execution) {
+  try {
+    for (OutputReport& alone : findMaskedOutputs(job, program, run, expected, report))
+      *std::ranges::find(execution.outputs, alone.buffer, &OutputReport::buffer) = std::move(alone);
+  } catch (const DeviceError&) {
+    // A sound kernel may fault when launches before it are left out.
+    execution.contextLost = job.device.detected();
+  }
+}
+
+bool suits(const Expected& expected, const BufferPlan& buffer) {
+  return expected.values.shape() == buffer.shape && expected.values.type() == buffer.type;
+}
+
+bool failsAgainstBaseline(const OutputReport& output) { return !output.isIndependent && !output.comparison.passed(); }
+
+}  // namespace
+
+Program programOf(const Variant& variant) {
+  Program program = variant.program ? *variant.program : compileProgram(variant.request);
+  if (!program.failure.empty()) throw InputError(program.failure);
+  for (const LaunchPlan& launch : variant.plan.launches)
+    checkArguments(variant.plan, launch, program.kernels.at(launch.kernel));
+  return program;
+}
+
+Execution observeLaunches(const Job& job, HostData& data, Backend& backend, const ProgressSink& report) {
+  const Program program = programOf(job.subject);
+  StagedRun run(backend, job.subject.plan, program, report);
+  Execution execution;
+  try {
+    run.stage(data, {});
+    run.launchAll();
+  } catch (const DeviceError& error) {
+    execution.failure = run.failure(error);
+  }
+  execution.observed = backend.takeObservations(job.subject.plan.comparedBuffers());
+  return execution;
+}
+
+Execution Runner::execute(const Job& job, Backend& backend, const ProgressSink& report, ResidentMemory* resident) {
+  // One point of a sweep must not see what another left.
+  if (std::exchange(m_identity, job.identity) != job.identity || job.options.trial) m_leftovers.clear();
+  report({"Compiling"});
+  const Program program = programOf(job.subject);
+  const Bench bench{backend, report, resident};
+  m_nextLeftovers = m_leftovers;
+  Execution execution = attempt(job, program, bench);
+  if (resident != nullptr && !execution.contextLost && !allPassed(execution.outputs) && !resident->copiesAreIntact()) {
+    resident->clear();  // an earlier trial's overrun may be to blame
+    execution = attempt(job, program, bench);
+  }
+  const bool isSound = !execution.failure && !hasError(execution.observed.findings);
+  if (job.baseline && isSound && std::ranges::any_of(execution.outputs, failsAgainstBaseline) &&
+      m_baseline.lookCloser(job, bench, execution))
+    execution = attempt(job, program, bench);
+  m_leftovers = std::exchange(m_nextLeftovers, {});
+  return execution;
+}
+
+Execution Runner::attempt(const Job& job, const Program& program, const Bench& bench) {
+  Execution execution;
+  if (job.baseline) m_baseline.follow(job, bench, execution);
+  if (execution.contextLost) return execution;
+
+  StagedRun run(bench.backend, job.subject.plan, program, bench.report, bench.resident);
+  try {
+    runSubject(job, program, run, bench, execution);
+    m_data.forgetUnused();
+  } catch (const DeviceError& error) {
+    execution.failure = run.failure(error);
+    execution.contextLost = job.device.detected() && execution.failure->stage == DeviceFailure::Stage::Kernel;
+    execution.observed = bench.backend.takeObservations({});
+    execution.printed += bench.backend.takePrinted();
+  }
+  return execution;
+}
+
+ExpectedOutputs Runner::expectedOutputs(const Job& job, const ProgressSink& report, Execution& execution) {
+  ExpectedOutputs outputs;
+  for (const BufferPlan& buffer : job.subject.plan.buffers) {
+    if (buffer.expect.kind == Expect::Kind::Nothing) continue;
+    if (buffer.expect.kind != Expect::Kind::Baseline) {
+      report({fmt::format("Working out what '{}' should hold", buffer.name)});
+      outputs[buffer.name] = m_data.expected(buffer);
+    } else if (const auto found = m_baseline.outputs().find(buffer.name);
+               job.baseline && found != m_baseline.outputs().end()) {
+      if (suits(*found->second, buffer))
+        outputs.insert(*found);
+      else
+        execution.baselineProblem = fmt::format("its '{}' has another shape", buffer.name);
+    } else if (!buffer.init.hasContents()) {
+      // With nothing to compare it with, an output can still be seen to be unwritten.
+      outputs[buffer.name] =
+          m_data.shared(fmt::format("blank {} {}", nameOf(buffer.type), formatShape(buffer.shape)), [&] {
+            return Expected{Array(buffer.type, buffer.shape),
+                            std::vector<uint8_t>(elementCount(buffer.shape) * buffer.type.fields.size())};
+          });
+    }
+  }
+  return outputs;
+}
+
+void Runner::runSubject(const Job& job, const Program& program, StagedRun& run, const Bench& bench,
+                        Execution& execution) {
+  Backend& backend = bench.backend;
+  const ProgressSink& report = bench.report;
+  const Plan& plan = job.subject.plan;
+  execution.upload = run.stage(m_data, m_leftovers);
+  const bool isTimed = job.options.timed && job.device.detected();
+  const bool hasReference =
+      job.baseline || std::ranges::any_of(plan.buffers, &Expect::isIndependent, &BufferPlan::expect);
+  const bool mayBeMasked = hasReference && plan.launches.size() > 1;
+  if (isTimed || mayBeMasked || mayVerifyTwice(plan, run)) run.rememberInputs();
+  run.launchAll();
+  execution.printed = backend.takePrinted();
+  execution.observed = backend.takeObservations(plan.comparedBuffers());
+
+  if (!execution.observed.leftOut.empty()) return;
+
+  report({"Downloading"});
+  for (const BufferPlan& buffer : plan.buffers) {
+    Transfer ignored;
+    if (buffer.init.kind == Init::Kind::Previous) m_nextLeftovers[buffer.name] = run.download(buffer, ignored);
+    if (job.options.keepOutputs && (run.mayBeWritten(buffer.name) || buffer.expect.kind != Expect::Kind::Nothing))
+      execution.keptOutputs[buffer.name] = toNpy(run.download(buffer, ignored));
+  }
+  if (!job.options.trial)
+    for (Finding& finding : shortGrids(plan, run, m_data)) execution.observed.findings.push_back(std::move(finding));
+  const ExpectedOutputs expected = expectedOutputs(job, report, execution);
+  Verifier verifier(plan, run, expected, report);
+  report({"Verifying"});
+  execution.outputs = verifier.verifyFirstPass(execution.download);
+
+  const bool isOutOfTheRace = job.options.trial && !allPassed(execution.outputs);
+  if (isTimed && !isOutOfTheRace) {
+    // Another poison word shows an unwritten element whose right value happens to be the first.
+    if (job.options.trial) run.poisonOutputs(true);
+    timeLaunches(job, run, report, execution);
+    report({"Verifying"});
+    if (allPassed(execution.outputs)) {
+      std::vector<OutputReport> repeated = verifier.verifyRepeat();
+      for (OutputReport& output : repeated) output.failedOnRepeat = !output.comparison.passed();
+      if (!allPassed(repeated)) execution.outputs = std::move(repeated);
+    }
+  }
+  if (mayBeMasked && allPassed(execution.outputs)) unmask(job, program, run, expected, report, execution);
+  if (backend.isCutShort()) {  // in a further pass
+    execution.outputs.clear();
+    execution.observed.leftOut = backend.takeObservations({}).leftOut;
+  }
+  if (execution.contextLost) return;
+  backend.takeObservations({});
+  backend.takePrinted();  // repeats print the same again
+}
+
+}  // namespace launchlab

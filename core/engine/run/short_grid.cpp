@@ -1,0 +1,76 @@
+#include "core/engine/run/short_grid.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/arithmetic.h"
+#include "core/base/units.h"
+
+namespace launchlab {
+namespace {
+
+uint64_t threadsOf(const LaunchPlan& launch) {
+  return saturatingMultiply(launch.config().grid[0], launch.config().block[0]);
+}
+
+bool mayFallShort(const LaunchPlan& launch, const BufferPlan& buffer) {
+  const uint64_t elements = elementCount(buffer.shape);
+  const std::vector<Argument>& arguments = launch.steps.front().arguments;
+  const auto isWholeBuffer = [&](const Argument& argument) {
+    return argument.buffer == buffer.name && numberOf(argument.value) == 0;
+  };
+  const auto isItsSize = [&](const Argument& argument) {
+    return argument.kind == Argument::Kind::Value && numberOf(argument.value) == elements;
+  };
+  return axesUsed(launch.config().grid) == 1 && axesUsed(launch.config().block) == 1 && threadsOf(launch) < elements &&
+         std::ranges::any_of(arguments, isWholeBuffer) && std::ranges::any_of(arguments, isItsSize);
+}
+
+/// One more than the index of the last element that differs. Without `before`, they all began as zero.
+uint64_t endOfChanges(const Array* before, const Array& after) {
+  const std::span<const char> bytes = after.bytes();
+  size_t end = bytes.size();
+  while (end > 0 && bytes[end - 1] == (before != nullptr ? before->bytes()[end - 1] : 0)) --end;
+  return ceilDiv(end, sizeOf(after.type()));
+}
+
+/// The last few threads may have left their elements as they were. Folding an array in half is meant to stop there.
+bool endsWithTheGrid(uint64_t changed, uint64_t threads, uint64_t elements) {
+  return changed <= threads && threads - changed < std::min<uint64_t>(warpSize, ceilDiv(threads, 4)) &&
+         changed != elements / 2 && changed != ceilDiv(elements, 2);
+}
+
+}  // namespace
+
+Findings shortGrids(const Plan& plan, StagedRun& run, HostData& data) {
+  Findings findings;
+  for (const BufferPlan& buffer : plan.buffers) {
+    if (buffer.expect.kind != Expect::Kind::Baseline || !buffer.init.hasContents()) continue;
+    const uint64_t elements = elementCount(buffer.shape);
+    std::optional<uint64_t> changed;
+    for (const LaunchPlan& launch : plan.launches) {
+      const auto isOfThisLaunch = [&](const Finding& finding) { return finding.launch == launch.index; };
+      if (!mayFallShort(launch, buffer) || std::ranges::any_of(findings, isOfThisLaunch)) continue;
+      Transfer ignored;
+      if (!changed)
+        changed =
+            endOfChanges(needsMaking(buffer) ? data.contents(buffer).get() : nullptr, run.download(buffer, ignored));
+      const uint64_t threads = threadsOf(launch);
+      if (!endsWithTheGrid(*changed, threads, elements)) continue;
+      findings.push_back(
+          {.kind = "short-grid",
+           .severity = Severity::Warning,
+           .message = fmt::format("{} has {} for {}, and nothing changed from {}{} on. Is its grid too small?",
+                                  launch.kernel, counted(threads, "thread"), counted(elements, "element"), buffer.name,
+                                  formatIndex(buffer.shape, threads)),
+           .value = threads,
+           .limit = elements,
+           .launch = launch.index,
+           .buffer = buffer.name});
+    }
+  }
+  return findings;
+}
+
+}  // namespace launchlab

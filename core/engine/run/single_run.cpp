@@ -1,0 +1,190 @@
+#include "core/engine/run/single_run.h"
+
+#include <utility>
+
+#include "core/base/error.h"
+#include "core/cuda/compile/recorded_kernel.h"
+#include "core/experiment/check/experiment_fixes.h"
+#include "core/experiment/check/grid_coverage.h"
+#include "core/engine/run/estimate_size.h"
+#include "core/engine/run/fix_trials.h"
+#include "core/engine/run/guess_review.h"
+#include "core/engine/run/interpret.h"
+
+namespace launchlab {
+namespace {
+
+/// For the full size on the simulator, where a smaller one was meant to run and nobody set a limit.
+constexpr double secondsAtTheFullSize = 10;
+
+template <class Steps>
+Result guarded(Result result, const Device& device, const Steps& steps) {
+  std::optional<Result> failure;
+  try {
+    steps(result);
+  } catch (const Interrupted&) {
+    failure = {Status::Stopped, "The run was stopped before it finished."};
+  } catch (const std::exception&) {
+    failure = resultOfException();
+  }
+  if (failure) {
+    result.status = failure->status;
+    result.message = failure->message;
+    result.cudaError.reset();
+  }
+  result.device = device;
+  return result;
+}
+
+Result judgeWithFixes(const Setup& setup, const Experiment& experiment, const Plan& plan, const Program* program) {
+  if (program != nullptr && !program->failure.empty()) return resultOfFailedCompile(*program, setup.device);
+  return predictedResult(checkExperiment(setup, experiment, plan, program), setup.device);
+}
+
+}  // namespace
+
+void SingleRun::judge(Result& result, Executor& executor, const Control& control) {
+  m_candidate = m_pipeline.emplace(m_setup, m_asWritten).prepare({}, ProblemSize::Full);
+  const Experiment& experiment = *m_candidate.experiment;
+  executor.aimAt(m_setup.device);
+  try {
+    Pipeline::compile(m_candidate, executor, control);
+    result = judgeWithFixes(m_setup, experiment, m_candidate.full.plan, &*m_candidate.full.program);
+  } catch (const UnsupportedError& error) {
+    // Without a compiler a launch can still be refused, though never approved.
+    result = judgeWithFixes(m_setup, experiment, m_candidate.full.plan, nullptr);
+    if (result.status == Status::Ok) throw;
+    result.message = error.what();
+  }
+}
+
+Result SingleRun::check(Executor& executor, const Control& control) {
+  return guarded({}, m_setup.device, [&](Result& result) {
+    judge(result, executor, control);
+    const std::optional<Program>& program = m_candidate.full.program;
+    if (program && result.status != Status::Invalid && !isRecordedKernel(m_pipeline->sources()))
+      FixTrials(*m_pipeline, m_candidate, m_options, executor, control).review(result);
+    excusePredictedErrors(result, m_setup, *m_candidate.experiment, program ? &*program : nullptr);
+  });
+}
+
+Result SingleRun::start(Executor& executor, const Control& control) {
+  Result outcome = guarded({}, m_setup.device, [&](Result& result) {
+    judge(result, executor, control);
+    requireCode(m_pipeline->sources());
+    if (result.status == Status::Invalid || !result.message.empty()) return;
+    const Result predicted = result;
+    run(result, executor, control);
+    if (m_options.trace || m_options.estimateOnly) return;
+    if (result.origin == Origin::Gpu && result.status == Status::Ok && m_options.checks) {
+      result.checks = Checks::Pending;
+      return;
+    }
+    if (result.origin == Origin::Gpu && result.status != Status::Rejected && m_options.checks)
+      checkBesideGpu(result, executor, control);
+    review(result, executor, control);
+    if (result.origin != Origin::Simulator || !m_options.timed || result.status != Status::Ok) return;
+    // The run's verdict stands without an estimate, even after Stop.
+    const Result estimated =
+        guarded(predicted, m_setup.device, [&](Result& own) { own = estimate(own, executor, control); });
+    result.execution.estimates = estimated.execution.estimates;
+    result.estimatedSize = estimated.estimatedSize;
+  });
+  outcome.runRequested = true;
+  return outcome;
+}
+
+Result SingleRun::finish(Result result, Executor& executor, const Control& control) {
+  if (result.checks != Checks::Pending) return result;
+  executor.aimAt(m_setup.device);
+  Result checked = guarded(result, m_setup.device, [&](Result& own) { checkBesideGpu(own, executor, control); });
+  if (checked.status > Status::Stopped) {
+    Result reviewed = guarded(checked, m_setup.device, [&](Result& own) { review(own, executor, control); });
+    if (reviewed.status > Status::Stopped) return reviewed;
+    // What was found stands without the rest, unless a guess may be behind it.
+    if (m_candidate.experiment->guesses.empty()) return checked;
+    checked = std::move(reviewed);
+  }
+  result.checks = Checks::None;
+  result.checksNote = checked.status == Status::Stopped ? "It was stopped first." : checked.message;
+  return result;
+}
+
+void SingleRun::run(Result& result, Executor& executor, const Control& control) {
+  const bool simulated = !m_setup.device.detected();
+  if (hasKind(result.findings, "host-overrun") || hasKind(result.findings, "host-pointer")) return;
+  if (simulated && result.status != Status::Ok) return;  // the simulator's limits are the check's
+  RunOptions options = m_options;
+  if (options.estimateOnly) {
+    result = estimate(result, executor, control);
+    if (result.status != Status::Ok) return;
+    result.status = Status::Partial;
+    result.message = "Only a few blocks were simulated, for the estimate, so no output was verified.";
+    return;
+  }
+  if (simulated) {
+    Candidate smaller = m_pipeline->prepare({}, ProblemSize::Simulator);
+    smaller.full = m_candidate.full;
+    Pipeline::compile(smaller, executor, control);
+    // Only the full size can show that a grid is too small for it, and such a grid has little work.
+    const bool prefersFull =
+        !m_pipeline->whySmallerMisleads(smaller).empty() ||
+        (smaller.smaller && coversOnlyTheSmaller(smaller.full.plan, smaller.smaller->plan, *smaller.full.program) &&
+         m_pipeline->spotCheck(m_candidate, SpotEffort::Thorough, executor, control).checks == Checks::All);
+    if (!prefersFull)
+      m_candidate = std::move(smaller);
+    else if (options.timeoutSeconds == 0)
+      options.timeoutSeconds = secondsAtTheFullSize;
+  }
+  m_baseline = m_pipeline->execute(m_candidate, m_setup.device, options, result, executor, control);
+}
+
+void SingleRun::checkBesideGpu(Result& result, Executor& executor, const Control& control) {
+  takeSpotCheck(result, m_pipeline->checkBesideGpu(m_candidate, SpotEffort::Brief, executor, control));
+  if (result.reference != Reference::Baseline || result.status != Status::Ok) return;
+  const std::string flaw = m_pipeline->baselines().simulatedFlaw(m_baseline.value(), executor, control);
+  if (!flaw.empty()) withdrawBaseline(result, m_candidate.full.plan, flaw);
+}
+
+void SingleRun::review(Result& result, Executor& executor, const Control& control) {
+  FixTrials(*m_pipeline, m_candidate, m_options, executor, control).review(result);
+  excuseErrorsOfARun(result, *m_pipeline, m_candidate, executor, control);
+}
+
+Result SingleRun::estimate(Result predicted, Executor& executor, const Control& control) {
+  const auto estimateAt = [&](ProblemSize size, RunOptions options) {
+    Candidate sized = m_pipeline->prepare({}, size);
+    sized.full = m_candidate.full;
+    Pipeline::compile(sized, executor, control);
+    if (!m_pipeline->whySmallerMisleads(sized).empty()) sized.smaller.reset();
+    Result result = predicted;
+    result.estimatedSize = sized.size();
+    options.estimateOnly = true;
+    m_pipeline->execute(sized, m_setup.device, options, result, executor, control);
+    return result;
+  };
+  std::optional<Result> full;
+  const ProblemSize size = sizeToEstimateAt(*m_candidate.experiment, m_options, [&](const RunOptions& quickly) {
+    full = estimateAt(ProblemSize::Full, quickly);
+    return !full->execution.estimates.empty();
+  });
+  return full && size == ProblemSize::Full ? std::move(*full) : estimateAt(size, m_options);
+}
+
+Result judgeCompiled(const Setup& setup, const Experiment& experiment, const Plan& plan, const Program* program) {
+  Result result = judgeWithFixes(setup, experiment, plan, program);
+  excusePredictedErrors(result, setup, experiment, program);
+  return result;
+}
+
+Result checkSetup(const Setup& setup, Executor& executor, const Control& control) {
+  return SingleRun(setup, setup.file, {}).check(executor, control);
+}
+
+Result runSetup(const Setup& setup, const ExperimentFile& asWritten, const RunOptions& options, Executor& executor,
+                const Control& control) {
+  SingleRun run(setup, asWritten, options);
+  return run.finish(run.start(executor, control), executor, control);
+}
+
+}  // namespace launchlab

@@ -1,0 +1,85 @@
+#include "core/engine/run/spot_check.h"
+
+#include "core/base/text.h"
+#include "core/experiment/check/waivers.h"
+#include "core/engine/run/host_data.h"
+
+namespace launchlab {
+
+namespace {
+
+/// Making and copying large inputs takes longer than a glance, and floats seldom decide where a thread goes.
+bool abridgeFloats(Plan& plan) {
+  constexpr uint64_t bytesKept = 1 << 20;
+  bool any = false;
+  for (BufferPlan& buffer : plan.buffers) {
+    if (buffer.copyBytes != buffer.bytes() || buffer.bytes() <= 4 * bytesKept || !needsMaking(buffer) ||
+        !std::ranges::all_of(buffer.type.fields, isFloat, &Field::type))
+      continue;
+    buffer.copyBytes = roundUp(bytesKept, sizeOf(buffer.type));
+    any = buffer.zeroFirst = true;
+  }
+  return any;
+}
+
+SpotCheck simulateSpread(Job job, SpotEffort effort, Executor& executor, const Control& control) {
+  job.device.ordinal = -1;
+  // The seconds only stop a machine that is far slower than usual.
+  const auto [instructions, seconds] =
+      std::array{std::pair{500'000U, 2.0}, std::pair{2'000'000U, 3.0}, std::pair{20'000'000U, 10.0}}.at(
+          static_cast<size_t>(effort));
+  job.options = {.timeoutSeconds = seconds, .spotInstructions = instructions};
+  try {
+    Execution execution = executor.execute(job, control);
+    Observations& seen = execution.observed;
+    if (execution.failure && execution.failure->stage != DeviceFailure::Stage::Kernel)
+      return {.note = "It refuses the launch."};
+    const bool isWhole = seen.leftOut.empty() && !execution.failure;
+    SpotCheck check{isWhole ? Checks::All : Checks::Spread, seen.leftOut};
+    if (seen.blocksRun == 0 && !seen.leftOut.empty()) check.note = "There was time for only the start of one block.";
+    check.waived = takeWaived(seen.findings, job.subject.plan.waivers);
+    check.findings = std::move(seen.findings);
+    return check;
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const std::exception&) {
+    return {.note = resultOfException().message};
+  }
+}
+
+}  // namespace
+
+SpotCheck spotCheck(Job job, SpotEffort effort, Executor& executor, const Control& control) {
+  // Zeros can cause what the real data would not, so only a clean glance is taken from them.
+  if (Job abridged = job; effort == SpotEffort::Glance && abridgeFloats(abridged.subject.plan)) {
+    SpotCheck check = simulateSpread(std::move(abridged), effort, executor, control);
+    check.checks = std::min(check.checks, Checks::Spread);
+    if (!hasError(check.findings)) return check;
+  }
+  return simulateSpread(std::move(job), effort, executor, control);
+}
+
+bool isForTheGpuToSay(const Finding& finding) { return isOneOf(finding.kind, {"assert", "device-fault", "timeout"}); }
+
+void takeSpotCheck(Result& result, SpotCheck check) {
+  if (result.status != Status::Fault && result.status != Status::Timeout)
+    std::erase_if(check.findings, isForTheGpuToSay);
+  for (const Finding& finding : check.findings) result.status = std::min(result.status, statusOf(finding));
+  // It has the place and the thread of what the GPU reported without them.
+  std::erase_if(result.findings, [&](const Finding& reported) {
+    const auto same = std::ranges::find(check.findings, reported.kind, &Finding::kind);
+    if (reported.cudaError.empty() || same == check.findings.end()) return false;
+    same->cudaError = reported.cudaError;
+    return true;
+  });
+  result.findings.insert(result.findings.begin(), check.findings.begin(), check.findings.end());
+  sortBySeverity(result.findings);
+  // A short copy is only a warning, but it is the cause of what the kernel then reads.
+  if (hasError(result.findings))
+    std::ranges::stable_partition(result.findings, [](const Finding& finding) { return finding.kind == "copy-size"; });
+  result.checks = check.checks;
+  result.checksNote = std::move(check.note);
+  result.waived = std::move(check.waived);
+}
+
+}  // namespace launchlab

@@ -1,0 +1,137 @@
+#include "core/engine/run/verifier.h"
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <utility>
+
+#include "core/experiment/data/magnitude.h"
+
+namespace launchlab {
+namespace {
+
+/// What is shown of the outputs is shared among them, so that many small ones cost no more than their data.
+constexpr size_t samplesInAll = 8 * Comparison::mostSamples;
+
+std::string sourceOfTruth(const Expect& expect) {
+  if (expect.kind == Expect::Kind::Reference) return "the CPU reference";
+  if (expect.kind == Expect::Kind::Values) return "the expected values";
+  return expect.kind == Expect::Kind::File ? std::filesystem::path(expect.source).filename().string() : "the baseline";
+}
+
+Tolerance toleranceOf(const BufferPlan& buffer, const Expected& expected) {
+  const Expect& expect = buffer.expect;
+  if (!expect.atolFollowsData) return {expect.rtol, expect.atol};
+  Tolerance tolerance{expect.rtol};
+  for (size_t field = 0; field < buffer.type.fields.size(); ++field)
+    tolerance.absoluteByField.push_back(std::max(expect.rtol * typicalMagnitude(expected, field), expected.noise));
+  tolerance.absolute = std::ranges::min(tolerance.absoluteByField);
+  return tolerance;
+}
+
+/// Elements that the baseline leaves alone too are no failure. When there are no others, they stay in the map.
+void excuseUnwritten(Comparison& comparison, const Expected& expected) {
+  if (comparison.unwritten == 0 || expected.checked.empty()) return;
+  const size_t elements = expected.values.size();
+  const size_t numbers = expected.checked.size() / elements;
+  const auto isExcused = [&](size_t i) { return std::memchr(&expected.checked[i * numbers], 0, numbers) != nullptr; };
+  BitSet owed = BitSet::ofSize(elements);
+  BitSet unchecked = comparison.map.unchecked.empty() ? owed : comparison.map.unchecked;
+  uint64_t count = 0;
+  std::pair<uint64_t, uint64_t> ends;
+  for (size_t i = comparison.firstUnwritten; i <= comparison.lastUnwritten; ++i) {
+    if (!comparison.map.unwritten.has(i)) continue;
+    (isExcused(i) ? unchecked : owed).set(i);
+    if (!isExcused(i)) ends = {count++ == 0 ? i : ends.first, i};
+  }
+  comparison.unchecked += std::exchange(comparison.unwritten, count) - count;
+  if (count == 0) return;
+  std::tie(comparison.firstUnwritten, comparison.lastUnwritten) = ends;
+  comparison.map.unwritten = std::move(owed);
+  comparison.map.unchecked = std::move(unchecked);
+  for (std::vector<ComparedElement>* shown : {&comparison.worst, &comparison.samples})
+    std::erase_if(*shown, [&](const ComparedElement& element) { return comparison.map.unchecked.has(element.index); });
+}
+
+}  // namespace
+
+std::vector<OutputReport> Verifier::verifyFirstPass(Transfer& download) {
+  if (auto passed = passOnDevice()) return std::move(*passed);
+  const Arrays first = downloadAll(download);
+  const bool ambiguous = std::any_of(first.begin(), first.end(), [&](const auto& output) {
+    return m_run.isPoisoned(output.first) && containsNarrowPoison(output.second);
+  });
+  if (!ambiguous) return compareAll(first, {});
+  m_run.launchAgain(true);
+  m_report({"Verifying"});  // or the rest would count towards the kernels' timeout
+  Transfer ignored;
+  return compareAll(first, downloadAll(ignored));
+}
+
+std::vector<OutputReport> Verifier::verifyRepeat() {
+  if (auto passed = passOnDevice()) return std::move(*passed);
+  Transfer ignored;
+  return compareAll(downloadAll(ignored), {});
+}
+
+Verifier::Arrays Verifier::downloadAll(Transfer& tally) {
+  Arrays outputs;
+  for (const auto& [name, expected] : m_expected) outputs[name] = m_run.download(*m_plan.findBuffer(name), tally);
+  return outputs;
+}
+
+OutputReport Verifier::reportOn(const BufferPlan& buffer) const {
+  const Expected& expected = *m_expected.at(buffer.name);
+  return {.buffer = buffer.name,
+          .type = buffer.type,
+          .shape = buffer.shape,
+          .tolerance = toleranceOf(buffer, expected),
+          .against = sourceOfTruth(buffer.expect),
+          .subset = expected.subset,
+          .isIndependent = buffer.expect.isIndependent(),
+          .unsetInputs = expected.unsetInputs,
+          .isMostlyNoise = expected.noise > 0 && expected.noise > typicalMagnitude(expected, 0) / 10};
+}
+
+std::vector<OutputReport> Verifier::compareAll(const Arrays& outputs, const Arrays& secondRun) const {
+  std::vector<OutputReport> reports;
+  for (const BufferPlan& buffer : m_plan.buffers) {
+    if (!m_expected.contains(buffer.name)) continue;
+    OutputReport& report = reports.emplace_back(reportOn(buffer));
+    const Poisoning poisoning{m_run.isPoisoned(buffer.name), secondRun.empty() ? nullptr : &secondRun.at(buffer.name)};
+    const Expected& expected = *m_expected.at(buffer.name);
+    report.comparison = compare(outputs.at(buffer.name), expected, report.tolerance, poisoning,
+                                std::clamp<size_t>(samplesInAll / m_expected.size(), 2, Comparison::mostSamples));
+    if (buffer.expect.mayStayUnwritten) excuseUnwritten(report.comparison, expected);
+  }
+  return reports;
+}
+
+std::optional<std::vector<OutputReport>> Verifier::passOnDevice() {
+  std::vector<OutputReport> reports;
+  for (const BufferPlan& buffer : m_plan.buffers) {
+    if (!m_expected.contains(buffer.name)) continue;
+    OutputReport& report = reports.emplace_back(reportOn(buffer));
+    const std::optional<uint64_t> right = m_run.countIfAllPass(buffer, m_expected.at(buffer.name), report.tolerance);
+    if (!right) return std::nullopt;
+    Comparison& comparison = report.comparison;
+    comparison.right = *right;
+    comparison.unchecked = elementCount(buffer.shape) - *right;
+  }
+  return reports;
+}
+
+bool mayVerifyTwice(const Plan& plan, const StagedRun& run) {
+  const auto isNarrow = [](const Field& field) { return sizeOf(field.type) < sizeof(uint32_t); };
+  return std::ranges::any_of(plan.buffers, [&](const BufferPlan& buffer) {
+    return buffer.expect.kind != Expect::Kind::Nothing && run.isPoisoned(buffer.name) &&
+           std::ranges::any_of(buffer.type.fields, isNarrow);
+  });
+}
+
+bool allPassed(const std::vector<OutputReport>& outputs) {
+  return std::all_of(outputs.begin(), outputs.end(),
+                     [](const OutputReport& output) { return output.comparison.passed(); });
+}
+
+}  // namespace launchlab

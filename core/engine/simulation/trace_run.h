@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/engine/run/host_data.h"
+#include "core/engine/run/job.h"
+
+namespace launchlab {
+
+/// Simulates a job as far as the launch of its trace query, and answers that. Nothing is verified.
+Execution traceJob(const Job& job, const Program& program, HostData& data, const ProgressSink& report);
+
+}  // namespace launchlab

@@ -1,0 +1,37 @@
+#include <unordered_set>
+
+#include "core/engine/sweep/search.h"
+
+namespace launchlab {
+namespace {
+
+class FullSearch final : public Search {
+ public:
+  FullSearch(uint64_t combinations, PointFilter allows) : m_combinations(combinations), m_allows(std::move(allows)) {}
+
+  std::optional<uint64_t> propose() override {
+    while (m_next < m_combinations) {
+      const uint64_t point = m_next++;
+      if (m_recordedAhead.erase(point) == 0 && m_allows(point)) return point;
+    }
+    return std::nullopt;
+  }
+
+  void record(uint64_t point, std::optional<double> /*microseconds*/) override {
+    if (point >= m_next) m_recordedAhead.insert(point);
+  }
+
+ private:
+  uint64_t m_combinations;
+  PointFilter m_allows;
+  uint64_t m_next = 0;
+  std::unordered_set<uint64_t> m_recordedAhead;
+};
+
+}  // namespace
+
+std::unique_ptr<Search> makeFullSearch(uint64_t combinations, PointFilter allows) {
+  return std::make_unique<FullSearch>(combinations, std::move(allows));
+}
+
+}  // namespace launchlab

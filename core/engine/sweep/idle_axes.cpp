@@ -1,0 +1,56 @@
+#include "core/engine/sweep/idle_axes.h"
+
+#include <fmt/ranges.h>
+
+namespace launchlab {
+namespace {
+
+void describeArguments(std::string& text, const std::vector<Argument>& arguments) {
+  for (const Argument& argument : arguments) {
+    text += argument.buffer + formatScalar(argument.value) + ",";
+    describeArguments(text, argument.fields);
+  }
+}
+
+bool isIdle(const SweepResult& sweep, const std::vector<size_t>& work, size_t axis) {
+  std::map<std::vector<Scalar>, size_t> byOtherValues;
+  bool wasVaried = false;
+  for (size_t index = 0; index < work.size(); ++index) {
+    if (work[index] == 0) continue;
+    std::vector<Scalar> others = sweep.points[index].values;
+    others[axis] = {};
+    const auto [earlier, isNew] = byOtherValues.try_emplace(std::move(others), work[index]);
+    if (earlier->second != work[index]) return false;
+    wasVaried = wasVaried || !isNew;
+  }
+  return wasVaried;
+}
+
+}  // namespace
+
+size_t fingerprintOfWork(const Plan& plan, const Program* program) {
+  std::string text = program != nullptr ? std::to_string(std::hash<std::string>{}(program->ptx)) : "";
+  for (const BufferPlan& buffer : plan.buffers)
+    text += fmt::format("{} {} {};", buffer.shape, buffer.copyBytes, formatScalar(buffer.init.low));
+  for (const LaunchPlan& launch : plan.launches) {
+    text += launch.kernel;
+    if (program != nullptr) text += std::to_string(program->kernels.at(launch.kernel).facts.registers);
+    for (const Step& step : launch.steps) {
+      const LaunchConfig& config = step.config;
+      text +=
+          fmt::format("{} {} {} {} {} {} {} {};", config.grid, config.block, config.shared, config.optIn,
+                      config.carveout.value_or(-1), config.cluster.value_or(Dim3{}), config.cooperative, step.repeat);
+      describeArguments(text, step.arguments);
+    }
+  }
+  return std::hash<std::string>{}(text) | 1;
+}
+
+std::vector<std::string> idleAxes(const SweepResult& sweep, const std::vector<size_t>& work) {
+  std::vector<std::string> names;
+  for (size_t axis = 0; axis < sweep.axes.size(); ++axis)
+    if (sweep.axes[axis].values.size() > 1 && isIdle(sweep, work, axis)) names.push_back(sweep.axes[axis].name);
+  return names;
+}
+
+}  // namespace launchlab

@@ -1,0 +1,7 @@
+#include "core/engine/worker/release.h"
+
+namespace launchlab {
+
+const char* releaseNumber() { return LAUNCHLAB_VERSION; }
+
+}  // namespace launchlab

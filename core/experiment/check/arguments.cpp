@@ -1,0 +1,97 @@
+#include "core/experiment/check/arguments.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/base/units.h"
+#include "core/cuda/compile/signature.h"
+
+namespace launchlab {
+namespace {
+
+/// Empty when the argument suits the parameter.
+std::string mismatch(const Argument& argument, const KernelParameter& parameter) {
+  using Kind = KernelParameter::Kind;
+  if (parameter.kind == Kind::Record) return argument.kind == Argument::Kind::Fields ? "" : "give its fields as a list";
+  if (argument.kind == Argument::Kind::Fields) return "a list is only for a struct";
+  if (argument.kind != Argument::Kind::Value) {
+    const bool untypedInPtx = parameter.typeName == "u64" || parameter.typeName == "b64";
+    return parameter.kind == Kind::Pointer || untypedInPtx ? "" : "it takes a number, not a pointer";
+  }
+  if (parameter.kind == Kind::Pointer) return "it takes a buffer's name or \"null\", not a number";
+  if (parameter.element && !fits(numberOf(argument.value), *parameter.element))
+    return fmt::format("it cannot hold {}", formatScalar(argument.value));
+  return "";
+}
+
+/// For a complaint: each type is followed by its parameter's name.
+Kernel withNames(Kernel kernel, const std::vector<std::string>& names) {
+  for (size_t i = 0; i < std::min(names.size(), kernel.parameters.size()); ++i)
+    if (!names[i].empty()) kernel.parameters[i].typeName += " " + names[i];
+  return kernel;
+}
+
+/// Bytes may stand for anything, and a difference of sign alone is seldom a mistake.
+bool readsAsAnotherType(ElementType buffer, ElementType pointee) {
+  if (pointee == ElementType::BFloat16 && buffer == ElementType::UInt16) return false;  // NumPy has only its bits
+  return sizeOf(buffer) > 1 && sizeOf(pointee) > 1 &&
+         (sizeOf(buffer) != sizeOf(pointee) || isFloat(buffer) != isFloat(pointee));
+}
+
+/// Empty when the kernel may well mean to see the buffer so.
+std::string typeWarning(const BufferPlan& buffer, const KernelParameter& parameter) {
+  const BufferType& type = buffer.type;
+  std::optional<BufferType> pointee = parameter.element;
+  if (!pointee) pointee = bufferTypeNamed(parameter.typeName.substr(0, parameter.typeName.find_first_of(" *")));
+  if (std::ranges::count(parameter.typeName, '*') != 1) return {};
+  const std::string clash =
+      fmt::format("'{}' holds {}, but the kernel takes it as '{}'", buffer.name, type.name, parameter.typeName);
+  const uint64_t bytes = pointee ? pointee->bytes : parameter.pointeeBytes;
+  // Numbers are often loaded as vectors or structs, and those as numbers.
+  if (!type.isNumber() && !(pointee && pointee->isNumber()) && bytes != 0 && bytes != type.bytes)
+    return fmt::format("{}: an element has {} here and {} there.{}", clash, counted(type.bytes, "byte"), bytes,
+                       type.isStruct() ? " List every field, in order, and give alignas if the struct has it." : "");
+  return pointee && type.isUniform() && readsAsAnotherType(type.number(), pointee->number()) ? clash + "." : "";
+}
+
+}  // namespace
+
+Findings checkArguments(const Plan& plan, const LaunchPlan& launch, const Kernel& kernel,
+                        const std::vector<std::string>& names) {
+  const Kernel shown = withNames(kernel, names);
+  const std::vector<Argument>& first = launch.steps.front().arguments;
+  if (first.size() != kernel.parameters.size())
+    throw InputError(fmt::format("{}.args: it has {}, but {} takes {}.", launch.place,
+                                 counted(first.size(), "argument"), formatSignature(launch.kernel, shown),
+                                 kernel.parameters.size()));
+  Findings warnings;
+  for (size_t i = 0; i < first.size(); ++i) {
+    const KernelParameter& parameter = kernel.parameters[i];
+    for (const Step& step : launch.steps)
+      if (const std::string cause = mismatch(step.arguments[i], parameter); !cause.empty())
+        throw InputError(fmt::format("{}.args[{}]: this parameter of {} is '{}': {}.", launch.place, i,
+                                     formatSignature(launch.kernel, shown), shown.parameters[i].typeName, cause));
+    const BufferPlan* buffer = plan.findBuffer(first[i].buffer);
+    if (buffer == nullptr || parameter.kind != KernelParameter::Kind::Pointer) continue;
+    if (const std::string message = typeWarning(*buffer, parameter); !message.empty())
+      warnings.push_back({.kind = "argument-type",
+                          .severity = Severity::Warning,
+                          .message = message,
+                          .launch = launch.index,
+                          .buffer = buffer->name});
+  }
+  return warnings;
+}
+
+std::string encodeScalar(const Scalar& value, const KernelParameter& parameter) {
+  Number number = numberOf(value);
+  if (parameter.typeName == "bool") number = number != 0 ? 1 : 0;
+  if (parameter.kind == KernelParameter::Kind::Bfloat16) number = toBfloat16(static_cast<double>(number));
+  Array cell(parameter.element.value_or(ElementType::UInt16), {1});
+  cell.set(0, number);
+  return {cell.bytes().begin(), cell.bytes().end()};
+}
+
+}  // namespace launchlab

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/cuda/compile/program.h"
+#include "core/base/finding.h"
+#include "core/experiment/plan.h"
+
+namespace launchlab {
+
+/// Throws an InputError that shows the signature when the arguments do not suit the kernel.
+/// Returns warnings for buffers whose type is not the one that the kernel reads.
+/// `names` are the parameters', where the source gave them.
+Findings checkArguments(const Plan& plan, const LaunchPlan& launch, const Kernel& kernel,
+                        const std::vector<std::string>& names = {});
+
+/// A number in the parameter's own type. It must have passed checkArguments.
+std::string encodeScalar(const Scalar& value, const KernelParameter& parameter);
+
+}  // namespace launchlab

@@ -1,0 +1,104 @@
+#include "core/experiment/check/check.h"
+
+#include "core/base/text.h"
+#include "core/experiment/check/arguments.h"
+#include "core/cuda/launch/cuda_error.h"
+#include "core/experiment/check/host_rules.h"
+#include "core/cuda/launch/launch_fixes.h"
+#include "core/cuda/launch/rules.h"
+
+namespace launchlab {
+namespace {
+
+void addLaunch(Check& check, int index, const std::string& kernel, Launch launch, int runtime,
+               const std::string& prefix = {}) {
+  launch.config = inBlocks(launch.config, launch.facts);
+  Findings findings = judgeLaunch(launch, runtime);
+  check.launches.push_back({index, kernel, launch.config, launch.facts, occupancyOf(launch), launchError(findings)});
+  if (check.cudaError == cuda_error::success) check.cudaError = check.launches.back().cudaError;
+  for (Finding& finding : findings) {
+    finding.launch = index;
+    finding.message.insert(0, prefix);
+    // Those would count blocks where the program counts clusters.
+    if (!launch.facts.gridCountsClusters) finding.fixes = launchFixes(launch, kernel, finding.kind);
+    std::erase_if(finding.fixes,
+                  [&](const Fix& fix) { return fix.launch && inBlocks(*fix.launch, launch.facts) != fix.launch; });
+    const auto saysTheSame = [&](const Finding& other) {
+      return other.message == finding.message && check.findLaunch(other.launch.value_or(index))->kernel == kernel;
+    };
+    // A kernel that is launched round after round needs its advice once.
+    if (finding.severity != Severity::Advice || std::ranges::none_of(check.findings, saysTheSame))
+      check.findings.push_back(std::move(finding));
+  }
+}
+
+const Step& firstFailingStep(const LaunchPlan& launch, const KernelFacts& facts, const Device& device) {
+  const LaunchConfig* judged = nullptr;
+  for (const Step& step : launch.steps) {
+    if (judged != nullptr && *judged == step.config) continue;
+    judged = &step.config;
+    if (hasError(brokenRules({inBlocks(step.config, facts), facts, &device}))) return step;
+  }
+  return launch.steps.front();
+}
+
+}  // namespace
+
+const CheckedLaunch* Check::findLaunch(int index) const {
+  for (const CheckedLaunch& launch : launches)
+    if (launch.index == index) return &launch;
+  return nullptr;
+}
+
+Check checkPlan(const Plan& plan, const Program* program, const Device& device, int runtime) {
+  Check check{.findings = hostFindings(plan, device), .cudaError = cuda_error::success};
+  const auto first =
+      std::find_if(check.findings.begin(), check.findings.end(), [](const Finding& f) { return f.isError(); });
+  if (first != check.findings.end())
+    check.cudaError = first->cudaError.empty() ? std::nullopt : std::optional(first->cudaError);
+
+  for (const LaunchPlan& launch : plan.launches) {
+    KernelFacts facts;
+    if (program != nullptr) {
+      const Kernel& kernel = program->kernels.at(launch.kernel);
+      facts = kernel.facts;
+      for (Finding& warning : checkArguments(plan, launch, kernel)) check.findings.push_back(std::move(warning));
+    }
+    const Step& step = firstFailingStep(launch, facts, device);
+    addLaunch(check, launch.index, launch.kernel, {step.config, facts, &device, plan.deviceBytes()}, runtime,
+              step.iteration != 0 ? "In iteration " + std::to_string(step.iteration) + ": " : "");
+  }
+  sortBySeverity(check.findings);
+  return check;
+}
+
+Check checkLaunch(const Launch& launch, int runtime) {
+  Check check{.cudaError = cuda_error::success};
+  addLaunch(check, 0, "kernel", launch, runtime);
+  sortBySeverity(check.findings);
+  return check;
+}
+
+Findings findingsOfFailedCompile(const Program& program) {
+  Findings findings;
+  for (const Diagnostic& diagnostic : program.diagnostics) {
+    Finding finding{.message = diagnostic.message, .file = diagnostic.file};
+    if (diagnostic.line != 0) finding.line = diagnostic.line;
+    if (contains(diagnostic.message, "too much shared data")) {
+      finding.kind = "shared-limit";
+      finding.message += ". Only dynamic shared memory (extern __shared__) can pass 49,152 bytes.";
+    } else if (contains(diagnostic.message, "parameter space")) {
+      finding.kind = "param-size";
+      finding.message += ". Put large arguments in a buffer and pass a pointer.";
+    }
+    if (!finding.kind.empty()) findings.push_back(std::move(finding));
+  }
+  return findings;
+}
+
+void sortBySeverity(Findings& findings) {
+  std::stable_sort(findings.begin(), findings.end(),
+                   [](const Finding& a, const Finding& b) { return a.severity < b.severity; });
+}
+
+}  // namespace launchlab

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/experiment/resolve.h"
+#include "core/base/finding.h"
+
+namespace launchlab {
+
+/// "n", "the grid of launch 1", "the contents of x"
+std::string describeGuess(const Guess& guess, const Experiment& experiment);
+
+/// The warning that every result of an experiment with guesses carries.
+std::optional<Finding> guessWarning(const Experiment& experiment);
+
+/// A smaller size that launchlab chose says nothing about the program, and a result names its size anyway.
+inline bool isOfSimulatorSize(const Guess& guess) { return guess.key.starts_with("simulator."); }
+
+}  // namespace launchlab

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/cuda/device/device.h"
+#include "core/base/finding.h"
+#include "core/experiment/plan.h"
+
+namespace launchlab {
+
+/// Mistakes in allocating and uploading, in the order that a program would meet them.
+Findings hostFindings(const Plan& plan, const Device& device);
+
+}  // namespace launchlab

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/experiment/unsaved_files.h"
+#include "core/experiment/resolve.h"
+
+namespace launchlab {
+
+/// An experiment, the changes made to it, and the card that it is meant for.
+struct Setup {
+  ExperimentFile file;
+  Edits edits;
+  Device device;
+  /// Whose error names to give: 12 or 13.
+  int runtime = 13;
+  UnsavedFiles unsaved;
+
+  [[nodiscard]] Experiment experiment() const { return parseExperiment(file, edits); }
+  /// At the full size, which is the one that is judged.
+  [[nodiscard]] Plan plan(const Experiment& parsed) const { return resolve(parsed, device); }
+};
+
+}  // namespace launchlab

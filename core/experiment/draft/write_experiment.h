@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/experiment/draft/recording.h"
+
+namespace launchlab::draft {
+
+/// The tables of an experiment file, from [params] on, with every guess listed in [guessed].
+std::string writeExperiment(Recording recording);
+
+}  // namespace launchlab::draft

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/cuda/compile/request.h"
+#include "core/experiment/unsaved_files.h"
+#include "core/experiment/experiment.h"
+
+namespace launchlab {
+
+Sources loadSources(const Experiment& experiment, const UnsavedFiles& unsaved = {});
+
+CompileRequest compileRequest(const Experiment& experiment, const Plan& plan, Sources sources, int architecture);
+
+}  // namespace launchlab

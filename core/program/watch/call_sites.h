@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "core/engine/run/memory_trace.h"
+
+namespace launchlab {
+
+/// "ns::score<float>" for "_ZN2ns5scoreIfEEvPT_".
+std::string kernelNameOf(std::string_view symbol);
+
+/// Finds where the user's own code made a call, with addr2line.
+class CallSites {
+ public:
+  /// `callers` is as in a recording's events. The file is empty without debug information or addr2line.
+  const SourceLine& find(const std::string& callers, const std::string& kernel);
+
+ private:
+  std::map<std::string, SourceLine> m_known;
+};
+
+}  // namespace launchlab

@@ -1,0 +1,219 @@
+#include "core/program/watch/judge_trace.h"
+
+#include <fmt/core.h>
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/cuda/launch/advice.h"
+#include "core/cuda/launch/cuda_error.h"
+#include "core/cuda/launch/launch_fixes.h"
+#include "core/cuda/launch/rules.h"
+#include "core/program/watch/memory_findings.h"
+
+namespace launchlab {
+namespace {
+using Type = Incident::Type;
+
+Findings refusedLaunch(const Trace& trace, size_t index) {
+  const TracedLaunch& traced = trace.launches[index];
+  const Launch launch = trace.launchAt(index);
+  const std::string kernel = shortKernelName(traced.kernel);
+  Findings findings = brokenRules(launch, trace.runtime());
+  // A launch that the runtime stopped tells nothing of the kernel, which may well have opted in.
+  if (traced.facts.registers == 0 && traced.error != cuda_error::invalidValue)
+    std::erase_if(findings, [](const Finding& finding) { return finding.kind == "shared-opt-in"; });
+  for (Finding& finding : findings) finding.fixes = launchFixes(launch, kernel, finding.kind);
+
+  // The rules know only whether a kernel opted in, while a program chooses by how much.
+  const uint64_t shared = traced.config.shared;
+  const uint64_t limit = traced.dynamicSharedLimit.value_or(shared);
+  if (shared <= limit || limit + traced.facts.staticShared == launch.limits().sharedPerBlock ||
+      hasKind(findings, "shared-limit"))
+    return findings;
+  std::erase_if(findings, [](const Finding& finding) { return finding.kind == "shared-opt-in"; });
+  findings.push_back(
+      {.kind = "shared-opt-in",
+       .message = fmt::format("{} of dynamic shared memory per block; the kernel opted in to only {}.",
+                              counted(shared, "byte"), withCommas(limit)),
+       .value = shared,
+       .limit = limit,
+       .fixes = {{fmt::format("Opt in to {}", counted(shared, "byte")),
+                  fmt::format("cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, {});", kernel,
+                              shared)}}});
+  return findings;
+}
+
+Findings refusedOptIn(const Trace& trace, const Incident& incident) {
+  if (!incident.gpu || incident.error != cuda_error::invalidValue) return {};
+  const uint64_t limit = trace.gpus[*incident.gpu].limits.sharedPerBlockOptIn;
+  return {{.kind = "shared-limit",
+           .message = fmt::format("{} opts in to {} of shared memory per block; this card's limit is {}, less the "
+                                  "kernel's static shared memory.",
+                                  incident.call, counted(incident.transfer.bytes, "byte"), withCommas(limit)),
+           .value = incident.transfer.bytes,
+           .limit = limit}};
+}
+
+Finding fault(const Trace& trace, const Incident& incident) {
+  static const std::map<std::string_view, std::pair<const char*, const char*>> known{
+      {"cudaErrorIllegalAddress",
+       {"out-of-bounds", " The usual causes are an index past a buffer's end, and a host pointer as an argument."}},
+      {"cudaErrorMisalignedAddress",
+       {"misaligned", " A pointer was probably cast to a wider type than it is aligned for."}},
+      {"cudaErrorAssert", {"assert", " The program's own output names the assertion and the thread."}},
+      {"cudaErrorLaunchTimeout", {"timeout", " The display's watchdog ends kernels that run for seconds."}}};
+  const auto found = known.find(incident.error);
+  const auto [kind, hint] = found != known.end() ? found->second : std::pair{"device-fault", ""};
+  std::vector<std::string> names;
+  names.reserve(incident.suspects.size() + 1);
+  for (const uint64_t suspect : incident.suspects)
+    names.push_back(launchAsCode(shortKernelName(trace.launches[suspect].kernel), trace.launches[suspect].config));
+  if (incident.hasOtherSuspects) names.emplace_back(trace.graphLaunches != 0 ? "a graph or another launch" : "others");
+
+  Finding finding{.kind = kind,
+                  .message = fmt::format("A kernel faulted: \"{}\". {} only reports it, as every later call does.",
+                                         errorWording(incident.error), incident.call)};
+  if (names.size() == 1 && !incident.hasOtherSuspects) {
+    finding.launch = static_cast<int>(incident.suspects[0]);
+    finding.message += fmt::format(" The only launch since the last good synchronisation was {}.", names[0]);
+  } else if (!names.empty()) {
+    finding.message += fmt::format(" Since the last good synchronisation came, newest first: {}.", joined(names, "; "));
+    finding.fixes = {{"Find out which", "CUDA_LAUNCH_BLOCKING=1 launchlab watch -- ..."}};
+  }
+  finding.message += hint;
+  return finding;
+}
+
+Finding unexplained(const Incident& incident) {
+  static const std::map<std::string_view, const char*> hints{
+      {"cudaErrorNoKernelImageForDevice", "The program was not compiled for this card: build it with -arch=native."},
+      {"cudaErrorInvalidDeviceFunction", "The function is not a kernel, or was not compiled for this card."},
+      {"cudaErrorUnsupportedPtxVersion",
+       "The compiler is newer than the driver: build with -arch=native, or update it."},
+      {"cudaErrorInvalidSymbol", "Pass the __device__ or __constant__ variable itself, not its address or name."},
+      {"cudaErrorInvalidResourceHandle", "A stream or event was destroyed, never created, or belongs to another GPU."},
+      {"cudaErrorInvalidDevice", "There is no GPU of that number; CUDA_VISIBLE_DEVICES can hide some."},
+      {"cudaErrorNoDevice", "CUDA sees no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES."}};
+  const auto hint = hints.find(incident.error);
+  // Libraries try other calls to see whether they work.
+  return {.kind = "refused",
+          .severity = incident.type == Type::Call && hint == hints.end() ? Severity::Warning : Severity::Error,
+          .message = fmt::format("{} failed with {}. {}", incident.call, incident.error,
+                                 hint != hints.end() ? hint->second : "No rule that launchlab knows explains it.")};
+}
+
+Finding unchecked() {
+  return {.kind = "unchecked-error",
+          .severity = Severity::Warning,
+          .message =
+              "The program never checked this launch: no cudaGetLastError or cudaPeekAtLastError returned its "
+              "error. Synchronising does not report it, so the program went on as if the kernel had run.",
+          .fixes = {{"Check after each launch",
+                     "if (cudaError_t error = cudaGetLastError(); error != cudaSuccess)\n"
+                     "  fprintf(stderr, \"%s\\n\", cudaGetErrorString(error));"}}};
+}
+
+/// Frameworks empty their caches and ask again, which is still one failure.
+bool isRetriedBy(const Incident& first, const Incident& next) {
+  return first.type == Type::Allocation && next.type == first.type && next.transfer == first.transfer &&
+         next.file == first.file && next.line == first.line;
+}
+
+std::string headlineOf(const Incident& incident, const Trace& trace) {
+  if (incident.type == Type::Overrun)
+    return incident.sequel == Incident::Sequel::Died ? "The program crashed in a copy, with no CUDA error."
+                                                     : "A copy overran a host array, with no CUDA error.";
+  const std::string wording = errorWording(incident.error);
+  if (incident.type == Type::Fault) return fmt::format("A kernel faulted on the GPU: \"{}\".", wording);
+  if (!incident.launch) return fmt::format("CUDA refused {} with \"{}\".", incident.call, wording);
+  return fmt::format("CUDA refused a launch of {} with \"{}\".",
+                     shortKernelName(trace.launches[*incident.launch].kernel), wording);
+}
+
+}  // namespace
+
+int Trace::runtime() const {
+  if (std::ranges::count(launches, cuda_error::invalidConfiguration, &TracedLaunch::error) != 0) return 12;
+  return (runtimeMajor != 0 ? runtimeMajor : driverVersion / 1000) == 12 ? 12 : 13;
+}
+
+std::string shortKernelName(std::string_view kernel) {
+  constexpr size_t longest = 60;
+  if (kernel.size() <= longest) return std::string(kernel);
+  std::string name;
+  int depth = 0;
+  for (const char letter : kernel) {
+    if (letter == '>' && depth > 0) --depth;
+    if (depth == 0) name += letter;
+    if (letter == '<' && depth++ == 0) name += "...";
+  }
+  constexpr std::string_view anonymous = "(anonymous namespace)::";
+  for (size_t at = name.find(anonymous); at != std::string::npos; at = name.find(anonymous))
+    name.erase(at, anonymous.size());
+  return name;
+}
+
+Findings findingsOf(const Trace& trace, const Incident& incident) {
+  Findings findings;
+  if (incident.launch) findings = refusedLaunch(trace, *incident.launch);
+  if (incident.type == Type::OptIn) findings = refusedOptIn(trace, incident);
+  if (incident.type == Type::Fault) findings = {fault(trace, incident)};
+  if (std::optional<Finding> finding = memoryFinding(trace, incident)) findings = {std::move(*finding)};
+  if (findings.empty()) findings = {unexplained(incident)};
+  for (Finding& finding : findings) finding.cudaError = incident.error;
+  if (incident.count > 1 && incident.type != Type::Fault)
+    findings.front().message += fmt::format(" This happened {} times.", withCommas(incident.count));
+  if (incident.sequel == Incident::Sequel::Unchecked) findings.push_back(unchecked());
+  for (Finding& finding : findings) {
+    if (incident.launch) finding.launch = static_cast<int>(*incident.launch);
+    finding.file = incident.file;
+    if (incident.line != 0) finding.line = static_cast<int>(incident.line);
+  }
+  return findings;
+}
+
+Result judgeTrace(const Trace& trace) {
+  Result result{.message = "No CUDA call failed.", .origin = Origin::Gpu, .cudaError = cuda_error::success};
+  if (!trace.gpus.empty()) result.device = trace.gpus.front();
+  for (const Incident& incident : trace.incidents) {
+    if (&incident != &trace.incidents.back() && isRetriedBy(incident, *(&incident + 1))) continue;
+    const Findings findings = findingsOf(trace, incident);
+    result.findings.insert(result.findings.end(), findings.begin(), findings.end());
+    if (!hasError(findings)) {
+      if (result.status == Status::Ok && !incident.error.empty())
+        result.message = "A CUDA call failed, which the program may have expected.";
+      continue;
+    }
+    if (result.status == Status::Ok) {
+      result.message = headlineOf(incident, trace);
+      if (incident.gpu) result.device = trace.gpus[*incident.gpu];
+    }
+    const bool isFault = incident.type == Type::Fault || incident.type == Type::Overrun;
+    result.status = std::min(result.status, isFault ? Status::Fault : Status::Rejected);
+    if (!incident.error.empty() && result.cudaError.value_or(cuda_error::success) == cuda_error::success)
+      result.cudaError = incident.error;
+    else if (result.cudaError == cuda_error::success)
+      result.cudaError.reset();
+  }
+
+  for (size_t index = 0; index < trace.launches.size(); ++index) {
+    const TracedLaunch& traced = trace.launches[index];
+    const Launch launch = trace.launchAt(index);
+    result.launches.push_back({static_cast<int>(index), traced.kernel, traced.config, traced.facts, occupancyOf(launch),
+                               traced.error.empty() ? cuda_error::success : traced.error});
+    for (Finding& advice : traced.error.empty() ? adviceFor(launch) : Findings{}) {
+      advice.launch = static_cast<int>(index);
+      advice.fixes = launchFixes(launch, shortKernelName(traced.kernel), advice.kind);
+      result.findings.push_back(std::move(advice));
+    }
+  }
+  sortBySeverity(result.findings);
+  if (trace.processes == 0 && trace.incidents.empty()) {
+    result.status = Status::Unsupported;
+    result.message = trace.problem;
+    result.cudaError.reset();
+  }
+  return result;
+}
+
+}  // namespace launchlab

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "core/program/watch/incident.h"
+
+// The memory that a watched program shares with launchlab. It starts as zeros and never grows. It is not a stored
+// format: both sides come from one build.
+namespace launchlab::recording {
+
+inline constexpr const char* pathVariable = "LAUNCHLAB_RECORDING";
+/// Where to look for CUPTI, separated by colons.
+inline constexpr const char* cuptiFoldersVariable = "LAUNCHLAB_CUPTI_FOLDERS";
+inline constexpr uint64_t magic = 0x6c6c'7761'7463'6801;
+inline constexpr int32_t none = -1;
+
+/// Writers hold the lock, and finish a row before they count it, so a reader needs none.
+template <class Row, uint32_t Capacity>
+struct Table {
+  static constexpr uint32_t capacity = Capacity;
+  std::atomic<uint32_t> size;
+  std::array<Row, Capacity> rows;
+
+  /// `none` when fewer than `spare` rows would be left.
+  int32_t add(const Row& row, uint32_t spare = 0) {
+    const uint32_t index = size;
+    if (index + spare >= Capacity) return none;
+    rows[index] = row;
+    size = index + 1;
+    return static_cast<int32_t>(index);
+  }
+};
+
+/// A part of Recording::texts.
+struct Text {
+  uint32_t start;
+  uint32_t size;
+};
+
+struct Gpu {
+  std::array<char, 128> name;
+  uint64_t memoryBytes;
+  /// By CUdevice_attribute.
+  std::array<int32_t, 121> attributes;
+};
+
+struct Kernel {
+  uint64_t key;
+  Text symbol;
+  int32_t gpu;
+  int32_t registers;
+  int32_t staticShared;
+  int32_t maxThreads;
+  int32_t dynamicSharedLimit;
+  int32_t carveout;
+  std::array<int32_t, 3> requiredCluster;
+  int32_t nonPortableCluster;
+  int32_t localBytes;
+};
+
+struct Shape {
+  std::array<uint32_t, 3> grid;
+  std::array<uint32_t, 3> block;
+  std::array<uint32_t, 3> cluster;
+  uint32_t cooperative;
+  uint64_t shared;
+
+  bool operator==(const Shape&) const = default;
+};
+
+struct Launch {
+  Shape shape;
+  int32_t kernel;
+  int32_t error;
+  uint64_t count;
+};
+
+struct Event {
+  /// Equal for repeats, which are only counted.
+  uint64_t key;
+  uint64_t count;
+  Incident::Type type;
+  std::array<char, 64> call;
+  int32_t error;
+  /// The driver's name for that number.
+  std::array<char, 64> errorName;
+  int32_t gpu = none;
+  int32_t launch = none;
+  MemoryCopy transfer;
+  uint64_t freeBytes;
+  uint64_t heldBytes;
+  Incident::Sequel sequel;
+  /// For a fault, newest first. `none` stands for a graph, or a launch that is not listed.
+  std::array<int32_t, 8> suspects;
+  uint32_t suspectCount;
+  bool hasMoreSuspects;
+  /// What followed showed that it was no mistake.
+  bool withdrawn;
+  /// A line for each caller, innermost first: its address in hexadecimal, a space, and its file.
+  Text callers;
+};
+
+/// A copy that has begun and not returned.
+struct Flight {
+  std::atomic<bool> taken;
+  /// Its overrun, if one was foreseen.
+  int32_t event;
+  MemoryCopy transfer;
+};
+
+struct Recording {
+  uint64_t signature;
+  /// Robust, since a process may die holding it.
+  pthread_mutex_t lock;
+  std::atomic<uint32_t> processes;
+  std::atomic<int32_t> driverVersion;
+  std::atomic<int32_t> runtimeMajor;
+  /// Why a process could not be watched.
+  Text problem;
+  std::atomic<uint64_t> copies;
+  std::atomic<uint64_t> allocations;
+  std::atomic<uint64_t> graphLaunches;
+  std::atomic<uint64_t> unlistedLaunches;
+  std::atomic<uint64_t> unlistedEvents;
+  Table<Gpu, 16> gpus;
+  Table<Kernel, 2048> kernels;
+  Table<Launch, 4096> launches;
+  /// A hash table of places in `launches`, counting from 1.
+  std::array<uint16_t, 8192> launchIndex;
+  Table<Event, 256> events;
+  std::array<Flight, 64> flights;
+  Table<char, 2U << 20U> texts;
+};
+
+}  // namespace launchlab::recording

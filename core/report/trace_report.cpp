@@ -1,0 +1,172 @@
+#include "core/report/trace_report.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <numeric>
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/cuda/launch/cuda_error.h"
+#include "core/report/json_report.h"
+#include "core/report/json_values.h"
+#include "core/report/safe_text.h"
+#include "core/report/text_report.h"
+#include "core/report/verdict.h"
+#include "core/program/watch/judge_trace.h"
+
+namespace launchlab {
+namespace {
+
+constexpr size_t mostRows = 25;
+constexpr size_t mostAdvised = 3;
+
+std::string countedAs(uint64_t number, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", withCommas(number), number == 1 ? one : many);
+}
+
+std::string compactDim(const Dim3& size) {
+  std::string text = std::to_string(size[0]);
+  for (size_t axis = 1; axis < axesUsed(size); ++axis) text += "x" + std::to_string(size[axis]);
+  return text;
+}
+
+/// Refused first, and then the most frequent.
+std::vector<size_t> rowsToShow(const Trace& trace) {
+  std::vector<size_t> order(trace.launches.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{}, [&](size_t index) {
+    return std::pair{!trace.launches[index].error.empty(), trace.launches[index].count};
+  });
+  order.resize(std::min(order.size(), mostRows));
+  return order;
+}
+
+std::string aligned(const std::vector<std::vector<std::string>>& rows, size_t numberColumns) {
+  std::vector<size_t> widths(rows[0].size());
+  for (const auto& row : rows)
+    for (size_t column = 0; column < row.size(); ++column)
+      widths[column] = std::max(widths[column], row[column].size());
+  std::string text;
+  for (const auto& row : rows) {
+    for (size_t column = 0; column + 1 < row.size(); ++column)
+      text += column < numberColumns ? fmt::format("{:>{}}  ", row[column], widths[column])
+                                     : fmt::format("{:<{}}  ", row[column], widths[column]);
+    text += row.back() + "\n";
+  }
+  return text;
+}
+
+std::string launchTable(const Trace& trace, const Result& result) {
+  std::vector<std::vector<std::string>> rows{
+      {"Count", "Grid", "Block", "Shared", "Registers", "Occupancy", "Notes", "Kernel"}};
+  Findings advice;
+  size_t advised = 0;
+  for (const size_t index : rowsToShow(trace)) {
+    const TracedLaunch& launch = trace.launches[index];
+    std::vector<std::string> notes;
+    if (trace.gpus.size() > 1) notes.push_back(fmt::format("GPU {}", launch.gpu));
+    const size_t adviceBefore = advice.size();
+    for (const Finding& finding : result.findings) {
+      if (finding.launch != static_cast<int>(index) || finding.severity == Severity::Warning) continue;
+      if (std::ranges::count(notes, finding.kind) == 0) notes.push_back(finding.kind);
+      if (finding.severity == Severity::Advice && advised < mostAdvised) advice.push_back(finding);
+    }
+    if (advice.size() != adviceBefore) ++advised;
+    rows.push_back(
+        {withCommas(launch.count), compactDim(launch.config.grid), compactDim(launch.config.block),
+         withCommas(trace.launchAt(index).sharedBytes()),
+         launch.facts.registers != 0 ? std::to_string(launch.facts.registers) : "?",
+         launch.error.empty() ? fmt::format("{:.0f}%", result.launches[index].occupancy.fraction * 100) : "refused",
+         joined(notes, ", "), shortKernelName(launch.kernel)});
+  }
+  std::string text = aligned(rows, 6);
+  if (trace.launches.size() > mostRows)
+    text +=
+        fmt::format("and {} more, which --json and the window list.\n", withCommas(trace.launches.size() - mostRows));
+  return advice.empty() ? text : text + "\n" + tracedFindingsAsText(trace, advice);
+}
+
+}  // namespace
+
+std::string summaryOf(const Trace& trace) {
+  std::string text = trace.command.empty() ? "The program" : trace.command.front();
+  if (trace.signal != 0)
+    text += fmt::format(" was ended by signal {} ({})", trace.signal, strsignal(static_cast<int>(trace.signal)));
+  else
+    text += fmt::format(" exited with status {}", trace.exitStatus);
+  if (trace.processes == 0) return text + ".";
+  uint64_t launches = trace.unlistedLaunches;
+  for (const TracedLaunch& launch : trace.launches) launches += launch.count;
+  text += fmt::format(" after {}, {} and {}", countedAs(launches, "launch", "launches"),
+                      countedAs(trace.copies, "copy", "copies"), counted(trace.allocations, "allocation"));
+  if (trace.processes > 1) text += fmt::format(" in {} processes", trace.processes);
+  std::vector<std::string> cards;
+  cards.reserve(trace.gpus.size());
+  for (const Device& gpu : trace.gpus)
+    cards.push_back(trace.gpus.size() > 1 ? fmt::format("{} (GPU {})", gpu.name, cards.size()) : gpu.name);
+  return text + (cards.empty() ? "." : fmt::format(" on the {}.", joined(cards, " and the ")));
+}
+
+std::vector<std::string> caveatsOf(const Trace& trace) {
+  std::vector<std::string> caveats;
+  if (trace.processes != 0 && !trace.problem.empty()) caveats.push_back("A process was not watched. " + trace.problem);
+  if (trace.graphLaunches != 0)
+    caveats.push_back(fmt::format("Graphs were launched {}. A kernel in one is counted only as it is captured.",
+                                  counted(trace.graphLaunches, "time")));
+  if (trace.unlistedLaunches != 0)
+    caveats.push_back(fmt::format("The table of distinct launches was full, so it leaves out {}.",
+                                  countedAs(trace.unlistedLaunches, "launch", "launches")));
+  if (trace.unlistedIncidents != 0)
+    caveats.push_back(fmt::format("The table of failures was full, so it leaves out {}.",
+                                  counted(trace.unlistedIncidents, "failed call")));
+  return caveats;
+}
+
+std::string tracedFindingsAsText(const Trace& trace, const Findings& findings) {
+  std::string text;
+  for (const Finding& finding : findings) {
+    text += fmt::format("{} [{}]", nameOf(finding.severity), finding.kind);
+    if (finding.line) text += " " + placeOf(finding);
+    if (finding.launch) {
+      const TracedLaunch& launch = trace.launches[*finding.launch];
+      text += " " + launchAsCode(shortKernelName(launch.kernel), launch.config);
+    }
+    text += ": " + finding.message + "\n" + fixesAsText(finding);
+  }
+  return printable(text);  // a trace can come from anyone, and must not steer the terminal
+}
+
+std::string traceReportAsText(const Trace& trace, const Result& result) {
+  std::string text = fmt::format("{}: {}", nameOf(result.status), result.message);
+  if (result.cudaError && *result.cudaError != cuda_error::success && !contains(text, *result.cudaError))
+    text += fmt::format(" CUDA's first error was {}.", *result.cudaError);
+  text += "\n" + summaryOf(trace) + "\n";
+  for (const std::string& caveat : caveatsOf(trace)) text += caveat + "\n";
+  Findings serious = result.findings;
+  std::erase_if(serious, [](const Finding& finding) { return finding.severity == Severity::Advice; });
+  if (!serious.empty()) text += "\n" + tracedFindingsAsText(trace, serious);
+  if (!trace.launches.empty()) text += "\n" + launchTable(trace, result);
+  return printable(text);
+}
+
+std::string traceReportAsJson(const Trace& trace, const Result& result) {
+  Json json = Json::parse(resultAsJson(result));
+  for (size_t index = 0; index < trace.launches.size(); ++index)
+    json["launches"][index].update({{"count", trace.launches[index].count},
+                                    {"cuda_error", result.launches[index].cudaError},
+                                    {"gpu", trace.launches[index].gpu}});
+  json["program"] = {{"command", trace.command},
+                     {"exit_status", trace.exitStatus},
+                     {"signal", trace.signal != 0 ? Json(trace.signal) : Json(nullptr)},
+                     {"processes", trace.processes},
+                     {"copies", trace.copies},
+                     {"allocations", trace.allocations},
+                     {"graph_launches", trace.graphLaunches},
+                     {"unlisted_launches", trace.unlistedLaunches},
+                     {"unlisted_incidents", trace.unlistedIncidents},
+                     {"caveats", caveatsOf(trace)}};
+  return dump(json);
+}
+
+}  // namespace launchlab

@@ -1,7 +1,0 @@
-#include "core/worker/release.h"
-
-namespace launchlab {
-
-const char* releaseNumber() { return LAUNCHLAB_VERSION; }
-
-}  // namespace launchlab
