@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/arguments.h"
-#include "core/experiment/draft/draft.h"
 #include "core/experiment/check/setup.h"
+#include "core/experiment/draft/draft.h"
 
 namespace launchlab {
 

@@ -3,9 +3,9 @@
 #include <QFileDialog>
 
 #include "core/base/error.h"
-#include "core/experiment/sample_index.h"
 #include "core/engine/run/input_files.h"
 #include "core/engine/sweep/sweep_file.h"
+#include "core/experiment/sample_index.h"
 #include "core/program/watch/recorded_experiment.h"
 #include "ui/main_window.h"
 #include "ui/model/file_keeper.h"

@@ -1,7 +1,7 @@
 #include "ui/findings.h"
 
-#include "core/report/verdict.h"
 #include "core/engine/run/interpret.h"
+#include "core/report/verdict.h"
 
 namespace launchlab {
 
@@ -32,8 +32,10 @@ Mark markOf(const OutputReport& output) {
 Findings withoutRepeats(const Findings& findings) {
   Findings distinct = findings;
   std::erase_if(distinct, [&](const Finding& axis) {
-    return axis.kind == "block-dim" && std::any_of(findings.begin(), findings.end(), [&](const Finding& threads) {
-             return threads.kind == "block-threads" && threads.launch == axis.launch && threads.limit == axis.limit;
+    return axis.kind == FindingKind::BlockDim &&
+           std::any_of(findings.begin(), findings.end(), [&](const Finding& threads) {
+             return threads.kind == FindingKind::BlockThreads && threads.launch == axis.launch &&
+                    threads.limit == axis.limit;
            });
   });
   return distinct;

@@ -1,7 +1,7 @@
 #include "ui/guide.h"
 
-#include "core/experiment/sample_index.h"
 #include "core/engine/run/find_cause.h"
+#include "core/experiment/sample_index.h"
 #include "ui/main_window.h"
 #include "ui/model/landing.h"
 #include "ui/model/sweeper.h"
@@ -58,7 +58,7 @@ void Guide::afterARun() {
   // A replay of a hang is a long wait, so that is left to a click. What was never written is mapped already.
   const bool wantsReplay =
       run != nullptr && lacksCause(m_bench.diagnosis()) && run->result.status != Status::Timeout &&
-      !(run->result.origin == Origin::Simulator && hasKind(run->result.findings, "unwritten-output"));
+      !(run->result.origin == Origin::Simulator && hasKind(run->result.findings, FindingKind::UnwrittenOutput));
   if (wantsReplay && std::exchange(m_runReplayed, run->number) != run->number) m_bench.findCause();
 }
 

@@ -8,8 +8,8 @@
 #include <QSettings>
 #include <QTabWidget>
 
-#include "core/experiment/sample_index.h"
 #include "core/engine/run/input_files.h"
+#include "core/experiment/sample_index.h"
 #include "ui/classroom/classroom.h"
 #include "ui/classroom/story_pane.h"
 #include "ui/form/form_button.h"

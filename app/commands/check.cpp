@@ -4,10 +4,10 @@
 #include "core/base/error.h"
 #include "core/cuda/device/host_environment.h"
 #include "core/engine/run/single_run.h"
-#include "core/program/watch/trace.h"
 #include "core/engine/worker/detect_environment.h"
 #include "core/engine/worker/hosts.h"
 #include "core/engine/worker/worker.h"
+#include "core/program/watch/trace.h"
 
 namespace launchlab {
 namespace {
@@ -29,7 +29,8 @@ Result checkByHand(const Arguments& arguments, const Environment& environment, c
                           .maxThreads = kernel.launchBounds.value_or(0),
                           .parameterBytes = kernel.parameterBytes.value_or(0)};
   Check check = checkLaunch({config, facts, &device}, runtimeFrom(arguments, environment));
-  if (!flags.grid) std::erase_if(check.findings, [](const Finding& finding) { return finding.kind == "small-grid"; });
+  if (!flags.grid)
+    std::erase_if(check.findings, [](const Finding& finding) { return finding.kind == FindingKind::SmallGrid; });
   return predictedResult(std::move(check), device);
 }
 

@@ -6,9 +6,9 @@
 #include "core/base/text.h"
 #include "core/cuda/device/catalogue.h"
 #include "core/cuda/device/own_cards.h"
-#include "core/experiment/sample_index.h"
 #include "core/engine/worker/detect_environment.h"
 #include "core/engine/worker/worker.h"
+#include "core/experiment/sample_index.h"
 
 namespace launchlab {
 namespace {

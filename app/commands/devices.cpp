@@ -6,13 +6,13 @@
 #include "core/base/error.h"
 #include "core/base/resource_limits.h"
 #include "core/base/text.h"
+#include "core/engine/worker/detect_environment.h"
+#include "core/engine/worker/hosts.h"
+#include "core/engine/worker/worker.h"
 #include "core/experiment/fragment/pasted_text.h"
 #include "core/report/explanation_report.h"
 #include "core/report/json_report.h"
 #include "core/report/text_report.h"
-#include "core/engine/worker/detect_environment.h"
-#include "core/engine/worker/hosts.h"
-#include "core/engine/worker/worker.h"
 
 namespace launchlab {
 namespace {

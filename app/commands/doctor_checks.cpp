@@ -16,11 +16,11 @@
 #include "core/cuda/device/catalogue.h"
 #include "core/cuda/device/cuda_version.h"
 #include "core/cuda/device/old_gpu.h"
-#include "core/experiment/sample_index.h"
 #include "core/engine/run/single_run.h"
 #include "core/engine/worker/detect_environment.h"
 #include "core/engine/worker/hosts.h"
 #include "core/engine/worker/worker.h"
+#include "core/experiment/sample_index.h"
 
 namespace launchlab {
 namespace {

@@ -7,9 +7,9 @@
 #include "core/base/error.h"
 #include "core/base/resource_limits.h"
 #include "core/base/text.h"
-#include "core/report/explanation_report.h"
 #include "core/engine/worker/detect_environment.h"
 #include "core/engine/worker/worker.h"
+#include "core/report/explanation_report.h"
 
 namespace launchlab {
 namespace {

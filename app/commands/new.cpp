@@ -7,8 +7,8 @@
 #include "core/base/files.h"
 #include "core/base/json_writer.h"
 #include "core/base/text.h"
-#include "core/experiment/check/guesses.h"
 #include "core/engine/run/input_files.h"
+#include "core/experiment/check/guesses.h"
 
 namespace launchlab {
 namespace {

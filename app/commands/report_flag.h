@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/arguments.h"
-#include "core/report/report.h"
 #include "core/engine/run/executor.h"
+#include "core/report/report.h"
 
 namespace launchlab {
 

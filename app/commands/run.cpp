@@ -18,7 +18,7 @@ int runCommand(const Arguments& arguments) {
   requireHosts(environment);
   const Setup setup = setupFrom(arguments, environment);
   environment = environmentFor(environment, setup.device);
-  if (setup.device.detected() && !environment.compilerProblem.empty())
+  if (setup.device.venue() == Venue::Gpu && !environment.compilerProblem.empty())
     throw UnsupportedError(environment.compilerProblem);
   const RunFlags& flags = arguments.run;
   const RunOptions options{.cache = flags.coldCache ? CacheState::Cold : CacheState::Warm,
@@ -27,7 +27,7 @@ int runCommand(const Arguments& arguments) {
                            .partial = flags.partial,
                            .keepOutputs = !flags.outputFolder.empty(),
                            .timeoutSeconds = flags.timeoutSeconds,
-                           .estimateOnly = flags.estimates};
+                           .mode = flags.estimates ? JobMode(EstimateOnly{}) : PlainRun{}};
   std::optional<Report> report = beginReportIfAsked(arguments, environment, setup, worker);
   std::optional<SavedOutputs> outputs;
   if (options.keepOutputs) outputs.emplace(flags.outputFolder, setup, worker);

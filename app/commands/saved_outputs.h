@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/base/output_file.h"
-#include "core/experiment/check/setup.h"
 #include "core/engine/run/executor.h"
+#include "core/experiment/check/setup.h"
 
 namespace launchlab {
 

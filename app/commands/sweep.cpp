@@ -15,13 +15,13 @@
 #include "core/base/shell_word.h"
 #include "core/base/text.h"
 #include "core/cuda/device/host_environment.h"
-#include "core/report/sweep_report.h"
 #include "core/engine/run/input_files.h"
 #include "core/engine/sweep/provenance.h"
 #include "core/engine/sweep/summary.h"
 #include "core/engine/sweep/sweep_file.h"
 #include "core/engine/worker/detect_environment.h"
 #include "core/engine/worker/worker.h"
+#include "core/report/sweep_report.h"
 
 namespace launchlab {
 namespace {

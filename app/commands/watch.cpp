@@ -8,12 +8,12 @@
 #include "core/base/output_file.h"
 #include "core/base/shell_word.h"
 #include "core/engine/run/single_run.h"
-#include "core/program/watch/judge_trace.h"
-#include "core/program/watch/recording_reader.h"
-#include "core/report/trace_report.h"
-#include "core/program/watch/watched_program.h"
 #include "core/engine/worker/detect_environment.h"
 #include "core/engine/worker/worker.h"
+#include "core/program/watch/judge_trace.h"
+#include "core/program/watch/recording_reader.h"
+#include "core/program/watch/watched_program.h"
+#include "core/report/trace_report.h"
 
 namespace launchlab {
 namespace {

@@ -115,4 +115,12 @@ std::string contentHash(std::string_view contents) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
+std::string canonicalName(const std::filesystem::path& path) {
+  std::error_code failure;
+  // A relative path stays relative when none of it exists.
+  const std::filesystem::path canonical =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, failure), failure);
+  return failure ? path : canonical;
+}
+
 }  // namespace launchlab

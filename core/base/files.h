@@ -31,4 +31,7 @@ std::string environmentVariable(const char* name);
 /// 32 hexadecimal digits that identify the contents. Not for security.
 std::string contentHash(std::string_view contents);
 
+/// One spelling for a file however it was reached, also when it does not exist.
+std::string canonicalName(const std::filesystem::path& path);
+
 }  // namespace launchlab

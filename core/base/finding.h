@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/finding_kind.h"
 #include "core/base/launch_config.h"
 
 namespace launchlab {
@@ -35,8 +36,7 @@ struct Fix {
 };
 
 struct Finding {
-  /// One of those in docs/findings.md.
-  std::string kind;
+  FindingKind kind = FindingKind::None;
   Severity severity = Severity::Error;
   std::string message;
   /// The number that broke the rule, and the rule's limit.
@@ -72,7 +72,7 @@ inline bool hasError(const Findings& findings) {
   return std::any_of(findings.begin(), findings.end(), [](const Finding& finding) { return finding.isError(); });
 }
 
-inline bool hasKind(const Findings& findings, std::string_view kind) {
+inline bool hasKind(const Findings& findings, FindingKind kind) {
   return std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) { return finding.kind == kind; });
 }
 

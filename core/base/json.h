@@ -16,6 +16,18 @@ struct nlohmann::adl_serializer<std::optional<T>> {
   }
 };
 
+template <class... Kinds>
+struct nlohmann::adl_serializer<std::variant<Kinds...>> {
+  static void to_json(json& out, const std::variant<Kinds...>& value) {  // NOLINT(readability-identifier-naming)
+    std::visit([&](const auto& held) { out = json::array({value.index(), held}); }, value);
+  }
+  static void from_json(const json& in, std::variant<Kinds...>& value) {  // NOLINT(readability-identifier-naming)
+    size_t index = 0;
+    ((in.at(0) == index++ ? void(value = in.at(1).get<Kinds>()) : void()), ...);
+  }
+};
+
+/// A number says its own kind.
 template <>
 struct nlohmann::adl_serializer<std::variant<int64_t, double>> {
   using Value = std::variant<int64_t, double>;

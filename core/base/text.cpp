@@ -5,8 +5,8 @@
 #include <cxxabi.h>
 
 #include <algorithm>
-#include <memory>
 #include <cctype>
+#include <memory>
 #include <numeric>
 
 namespace launchlab {

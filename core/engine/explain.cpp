@@ -7,11 +7,11 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/cuda/launch/cuda_error.h"
 #include "core/experiment/draft/fragment.h"
+#include "core/experiment/edit.h"
 #include "core/experiment/fragment/pasted_memory.h"
 #include "core/experiment/fragment/pasted_text.h"
-#include "core/cuda/launch/cuda_error.h"
-#include "core/experiment/edit.h"
 
 namespace launchlab {
 namespace {
@@ -53,13 +53,14 @@ Result judge(const PastedLaunch& launch, const Device& device, int runtime) {
 /// A cause that the pasted code really has comes before the merely possible ones.
 void putEvidentCausesFirst(KnownError& error, const Explanation& found) {
   std::stable_partition(error.causes.begin(), error.causes.end(), [&](Cause& cause) {
-    const auto shows = [&](const Finding& finding) { return finding.isError() && finding.kind == cause.finding; };
+    const FindingKind kind = findingKindNamed(cause.finding);
+    const auto shows = [&](const Finding& finding) { return finding.isError() && finding.kind == kind; };
     if (std::ranges::any_of(found.findings, shows)) {
       cause.evidence = "The pasted code has this mistake.";
       return true;
     }
     for (const PastedLaunch& launch : found.launches) {
-      if (!hasKind(launch.verdict.findings, cause.finding)) continue;
+      if (!hasKind(launch.verdict.findings, kind)) continue;
       cause.evidence = fmt::format("The pasted launch of {} has this mistake.", launch.kernel);
       return true;
     }

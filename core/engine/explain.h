@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/engine/run/result.h"
 #include "core/experiment/fragment/device_query.h"
 #include "core/experiment/fragment/error_causes.h"
 #include "core/experiment/fragment/python_launch.h"
-#include "core/engine/run/result.h"
 
 namespace launchlab {
 

@@ -7,9 +7,9 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/cuda/source/options.h"
 #include "core/experiment/read_buffer.h"
 #include "core/experiment/read_sweep.h"
-#include "core/cuda/source/options.h"
 
 namespace launchlab {
 namespace {
@@ -112,7 +112,7 @@ Waiver readWaiver(const TomlField& table) {
                                               "barrier-divergence", "warp-mask",   "out-of-bounds"};
   table.allowOnly({"kind", "line", "file", "reason"});
   const TomlField line = table.require("line");
-  Waiver waiver{kinds[table.require("kind").oneOf(kinds)], line.node().value_or(0)};
+  Waiver waiver{findingKindNamed(kinds[table.require("kind").oneOf(kinds)]), line.node().value_or(0)};
   if (!line.node().is_integer() || waiver.line < 1) line.fail("expected the number of a line of the source.");
   if (const auto field = table.find("file")) waiver.file = field->path().filename();
   if (const auto field = table.find("reason")) waiver.reason = field->text();

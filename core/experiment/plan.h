@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/base/finding_kind.h"
 #include "core/base/launch_config.h"
 #include "core/experiment/data/array.h"
 #include "core/experiment/data/file_options.h"
@@ -140,7 +141,7 @@ struct SymbolPlan {
 
 /// A finding of the simulator's that the user accepts.
 struct Waiver {
-  std::string kind;
+  FindingKind kind = FindingKind::None;
   int line = 0;
   /// A file's name; empty means any.
   std::string file;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/cuda/compile/request.h"
-#include "core/experiment/unsaved_files.h"
 #include "core/experiment/experiment.h"
+#include "core/experiment/unsaved_files.h"
 
 namespace launchlab {
 

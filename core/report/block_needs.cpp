@@ -4,10 +4,10 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/experiment/scope.h"
 #include "core/cuda/launch/registers.h"
-#include "core/sim/ptx/module.h"
+#include "core/experiment/scope.h"
 #include "core/sim/decode/loaded_module.h"
+#include "core/sim/ptx/module.h"
 
 namespace launchlab {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/experiment/experiment.h"
 #include "core/cuda/launch/occupancy.h"
+#include "core/experiment/experiment.h"
 
 namespace launchlab {
 

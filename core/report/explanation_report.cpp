@@ -29,8 +29,8 @@ std::string launchAsText(const PastedLaunch& launch, const Explanation& explanat
 std::string memoryAsText(const Findings& findings) {
   std::string text = "Allocations and copies\n";
   for (const Finding& finding : findings)
-    text +=
-        fmt::format("{} [{}]: {}\n{}", nameOf(finding.severity), finding.kind, finding.message, fixesAsText(finding));
+    text += fmt::format("{} [{}]: {}\n{}", nameOf(finding.severity), nameOf(finding.kind), finding.message,
+                        fixesAsText(finding));
   return findings.empty() ? text + memoryShowsNoMistake + "\n" : text;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/engine/sweep/summary.h"
 #include "core/report/path_shortener.h"
 #include "core/report/repeats.h"
 #include "core/report/report_facts.h"
@@ -12,7 +13,6 @@
 #include "core/report/source_quotes.h"
 #include "core/report/verdict.h"
 #include "core/report/wrapping.h"
-#include "core/engine/sweep/summary.h"
 
 namespace launchlab {
 namespace {
@@ -51,7 +51,7 @@ class Post {
     if (const std::string summary = verificationSummary(m_result); !summary.empty())
       m_text += "- Output: " + prose(summary) + "\n";
     for (const Finding& waived : findingsOnce(m_result.waived, m_result))
-      m_text += fmt::format("- Waived: {} at {}\n", waived.kind, prose(placeOf(waived)));
+      m_text += fmt::format("- Waived: {} at {}\n", nameOf(waived.kind), prose(placeOf(waived)));
     if (m_report.sweep && m_report.sweepCaveat.empty())
       m_text += fmt::format("- Sweep ({} times): {}\n", timingOf(m_report.sweep->origin),
                             prose(sweepHeadline(*m_report.sweep)));
@@ -121,7 +121,7 @@ class Post {
     for (const Finding& finding : std::span(all).first(std::min(mostFindings, all.size()))) {
       const std::string where = whereItHappened(finding, m_result);
       std::string text =
-          fmt::format("{} [{}]{}\n", nameOf(finding.severity), finding.kind, where.empty() ? "" : " " + where);
+          fmt::format("{} [{}]{}\n", nameOf(finding.severity), nameOf(finding.kind), where.empty() ? "" : " " + where);
       text += wrapped(clipped(m_shorten(finding.message)), 2);  // forums do not wrap what is in a fence
       for (const QuotedLine& line : linesAround(finding, m_report.sources, finding.isError() ? 1 : 0))
         text += fmt::format("  {} {:>3} | {}\n", line.isNamed ? '>' : ' ', line.number, line.text);

@@ -59,13 +59,15 @@ class Locator {
       : m_plan(plan), m_result(result), m_steps(steps), m_finding(finding) {}
 
   [[nodiscard]] HostMistake locate() const {
-    if (isOneOf(m_finding.kind, {"device-memory", "refused"}) && m_finding.launch && m_finding.buffer.empty())
+    if (isOneOf(m_finding.kind, {FindingKind::DeviceMemory, FindingKind::Refused}) && m_finding.launch &&
+        m_finding.buffer.empty())
       return refusedLaunch();
-    if (isOneOf(m_finding.kind, {"device-memory", "copy-pointer", "copy-size", "host-overrun", "refused"}))
+    if (isOneOf(m_finding.kind, {FindingKind::DeviceMemory, FindingKind::CopyPointer, FindingKind::CopySize,
+                                 FindingKind::HostOverrun, FindingKind::Refused}))
       return onHost();
     if (isLaunchRule(m_finding.kind)) return refusedLaunch();
-    if (isOneOf(m_finding.kind, {"out-of-bounds", "misaligned", "assert", "device-fault", "timeout"})) return fault();
-    if (m_finding.kind == "host-pointer") return hostPointer();
+    if (isFault(m_finding.kind) || m_finding.kind == FindingKind::Timeout) return fault();
+    if (m_finding.kind == FindingKind::HostPointer) return hostPointer();
     return silent();
   }
 
@@ -100,10 +102,10 @@ class Locator {
     const std::string name = "'" + m_finding.buffer + "'";
     const size_t allocate = at(Kind::Allocate);
     const size_t upload = at(Kind::Upload);
-    if (m_finding.kind == "device-memory")
+    if (m_finding.kind == FindingKind::DeviceMemory)
       return reported(allocate, allocate, "The buffers do not fit in the card's free memory.",
                       fmt::format("cudaMalloc returns {} at once.", quoted()));
-    if (m_finding.kind == "copy-pointer") {
+    if (m_finding.kind == FindingKind::CopyPointer) {
       const BufferPlan* buffer = m_plan.findBuffer(m_finding.buffer);
       const bool isUploaded = buffer == nullptr || buffer->init.hasContents();
       return reported(allocate, isUploaded ? upload : at(Kind::Download),
@@ -111,7 +113,7 @@ class Locator {
                       fmt::format("cudaMalloc says success. Only the copy returns {}{}.", quoted(),
                                   isUploaded ? "" : ", unless a kernel faults on the address first"));
     }
-    if (m_finding.kind == "host-overrun")
+    if (m_finding.kind == FindingKind::HostOverrun)
       return {
           .madeAt = upload,
           .surfacesAt = upload,
@@ -123,8 +125,8 @@ class Locator {
               .what = fmt::format("The upload fills only part of {}.", name),
               .report = "A short copy is legal, so CUDA says nothing. Only checking the output shows it."};
     return reported(upload, upload,
-                    m_finding.kind == "refused" ? fmt::format("The GPU refuses the copy of {}.", name)
-                                                : fmt::format("The upload is longer than {}.", name),
+                    m_finding.kind == FindingKind::Refused ? fmt::format("The GPU refuses the copy of {}.", name)
+                                                           : fmt::format("The upload is longer than {}.", name),
                     fmt::format("cudaMemcpy returns {} at once.", quoted()));
   }
 
@@ -155,13 +157,14 @@ class Locator {
     HostMistake mistake =
         reported(atLaunch(), at(Kind::Synchronise), fmt::format("{} faults after the launch has returned.", kernel),
                  fmt::format("The next synchronise or copy returns {}, and so does every call after it.", quoted()));
-    if (m_finding.kind == "timeout") {
+    if (m_finding.kind == FindingKind::Timeout) {
       mistake.what = fmt::format("{} does not finish.", kernel);
       if (!m_finding.cudaError.empty()) return mistake;
       mistake.telling = Telling::Hang;
       mistake.error.clear();
       mistake.report = "The next synchronise or copy waits with no error, unless a display's watchdog ends the kernel.";
-    } else if (m_finding.kind == "out-of-bounds" && (m_result.origin == Origin::Simulator || error().empty())) {
+    } else if (m_finding.kind == FindingKind::OutOfBounds &&
+               (m_result.origin == Origin::Simulator || error().empty())) {
       mistake.telling = Telling::MaybeReported;
       mistake.error = "cudaErrorIllegalAddress";
       mistake.what = fmt::format("{} goes out of bounds.", kernel);
@@ -188,22 +191,22 @@ class Locator {
   }
 
   [[nodiscard]] HostMistake silent() const {
-    static const std::map<std::string_view, std::string_view> deeds{
-        {"shared-race", "has a race in shared memory"},
-        {"global-race", "has a race in global memory"},
-        {"uninitialized-read", "reads memory that nothing has written"},
-        {"barrier-divergence", "has a barrier that only some threads reach"},
-        {"warp-mask", "gives a warp function the wrong mask"},
-        {"argument-type", "is given a buffer of another type than it reads"},
-        {"unwritten-output", "leaves part of the output unwritten"},
-        {"mismatch", "leaves wrong values in the output"}};
+    static const std::map<FindingKind, std::string_view> deeds{
+        {FindingKind::SharedRace, "has a race in shared memory"},
+        {FindingKind::GlobalRace, "has a race in global memory"},
+        {FindingKind::UninitializedRead, "reads memory that nothing has written"},
+        {FindingKind::BarrierDivergence, "has a barrier that only some threads reach"},
+        {FindingKind::WarpMask, "gives a warp function the wrong mask"},
+        {FindingKind::ArgumentType, "is given a buffer of another type than it reads"},
+        {FindingKind::UnwrittenOutput, "leaves part of the output unwritten"},
+        {FindingKind::Mismatch, "leaves wrong values in the output"}};
     const auto deed = deeds.find(m_finding.kind);
     const bool isInferred = !m_finding.launch && m_plan.launches.size() > 1;
     return {.madeAt = atLaunch(),
             .what = deed == deeds.end() ? m_finding.message
                                         : fmt::format("{}{} {}.", launch().kernel,
                                                       isInferred ? ", or a launch before it," : "", deed->second),
-            .report = isOneOf(m_finding.kind, {"barrier-divergence", "warp-mask"})
+            .report = isOneOf(m_finding.kind, {FindingKind::BarrierDivergence, FindingKind::WarpMask})
                           ? "CUDA does not check this. The kernel may hang, or finish with wrong values."
                           : "CUDA does not check this, so no call reports it."};
   }
@@ -253,7 +256,8 @@ void answerAfter(std::vector<HostStep>& steps, const HostMistake& mistake, size_
 
 bool isProgramsMistake(const Finding& finding) {
   return finding.severity != Severity::Advice &&
-         !isOneOf(finding.kind, {"prediction", "baseline", "rough-estimate", "nan-reference", "guessed"});
+         !isOneOf(finding.kind, {FindingKind::Prediction, FindingKind::Baseline, FindingKind::RoughEstimate,
+                                 FindingKind::NanReference, FindingKind::Guessed});
 }
 
 HostSteps hostStepsOf(const Plan& plan, const Result& result, const Finding* finding) {

@@ -101,7 +101,7 @@ class Page {
     for (const Finding& each : findingsOnce(m_result.findings, m_result)) finding(each);
     if (!m_result.waived.empty()) element("h2", "Waived");
     for (const Finding& each : findingsOnce(m_result.waived, m_result))
-      element("p", fmt::format("{} at {}: {}", each.kind, placeOf(each), each.message));
+      element("p", fmt::format("{} at {}: {}", nameOf(each.kind), placeOf(each), each.message));
     launches();
     verification();
     if (!m_result.execution.printed.empty()) {
@@ -171,7 +171,8 @@ class Page {
   void finding(const Finding& found) {
     const std::string where = whereItHappened(found, m_result);
     m_html += fmt::format("<section class=\"{}\">\n", nameOf(found.severity));
-    element("h3", fmt::format("{}: {}{}", nameOf(found.severity), found.kind, where.empty() ? "" : ", in " + where));
+    element("h3",
+            fmt::format("{}: {}{}", nameOf(found.severity), nameOf(found.kind), where.empty() ? "" : ", in " + where));
     element("p", found.message);
     listing(linesAround(found, m_report.sources, linesOfContext));
     for (const Fix& fix : found.fixes) {

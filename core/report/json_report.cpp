@@ -28,7 +28,7 @@ Json toJson(const Finding& finding) {
     if (fix.launch) fixes.back()["launch"] = toJson(*fix.launch);
     if (fix.maxRegisters != 0) fixes.back()["max_registers"] = fix.maxRegisters;
   }
-  Json json{{"kind", finding.kind},
+  Json json{{"kind", nameOf(finding.kind)},
             {"severity", nameOf(finding.severity)},
             {"launch", orNull(finding.launch)},
             {"file", orNull(finding.file)},

@@ -13,8 +13,8 @@ std::string gistOf(const Finding& finding, const std::string& kernel) {
   std::string message = finding.message.substr(0, finding.thread ? finding.message.find(". ") : notFound);
   if (finding.thread)
     std::erase_if(message, [](char letter) { return isDigit(letter) || letter == ',' || letter == '.'; });
-  return fmt::format("{}\n{}\n{}\n{}:{}:{}\n{}\n{}", nameOf(finding.severity), finding.kind, kernel, finding.file,
-                     finding.line.value_or(0), finding.otherLine.value_or(0), finding.buffer, message);
+  return fmt::format("{}\n{}\n{}\n{}:{}:{}\n{}\n{}", nameOf(finding.severity), nameOf(finding.kind), kernel,
+                     finding.file, finding.line.value_or(0), finding.otherLine.value_or(0), finding.buffer, message);
 }
 
 struct Repeats {

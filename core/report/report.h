@@ -4,8 +4,8 @@
 
 #include "core/base/output_file.h"
 #include "core/cuda/device/environment.h"
-#include "core/experiment/check/setup.h"
 #include "core/engine/sweep/sweep_result.h"
+#include "core/experiment/check/setup.h"
 
 namespace launchlab {
 

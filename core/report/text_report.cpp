@@ -52,8 +52,8 @@ std::string launchesAsText(const SameLaunches& launches, const Result& result) {
 
 std::string findingAsText(const Finding& finding, const Result& result) {
   const std::string where = whereItHappened(finding, result);
-  return fmt::format("{} [{}]{}: {}\n{}", nameOf(finding.severity), finding.kind, where.empty() ? "" : " " + where,
-                     finding.message, fixesAsText(finding));
+  return fmt::format("{} [{}]{}: {}\n{}", nameOf(finding.severity), nameOf(finding.kind),
+                     where.empty() ? "" : " " + where, finding.message, fixesAsText(finding));
 }
 
 std::string deviceAsText(const std::string& label, const Device& device) {
@@ -88,7 +88,7 @@ std::string resultAsText(const Result& result) {
   if (!result.message.empty()) text += result.message + "\n";
   if (result.device)
     text += fmt::format("{} the {} ({}).\n", whatWasDone(result), result.device->name,
-                        result.device->detected() ? result.device->id() : "simulated");
+                        result.device->venue() == Venue::Gpu ? result.device->id() : "simulated");
   if (const std::string summary = verificationSummary(result); !summary.empty()) text += summary + "\n";
   if (!result.launches.empty()) text += "\n";
   for (const SameLaunches& launches : groupedLaunches(result)) text += launchesAsText(launches, result);
@@ -96,7 +96,7 @@ std::string resultAsText(const Result& result) {
   for (const Finding& finding : findingsOnce(result.findings, result)) text += findingAsText(finding, result);
   if (!result.waived.empty()) text += "\n";
   for (const Finding& finding : findingsOnce(result.waived, result))
-    text += fmt::format("waived [{}] {}: {}\n", finding.kind, placeOf(finding), finding.message);
+    text += fmt::format("waived [{}] {}: {}\n", nameOf(finding.kind), placeOf(finding), finding.message);
   if (!result.execution.printed.empty()) text += "\nThe kernels printed:\n" + result.execution.printed;
   return text.ends_with('\n') ? text : text + "\n";
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/cuda/device/environment.h"
-#include "core/experiment/sample_index.h"
 #include "core/engine/run/result.h"
+#include "core/experiment/sample_index.h"
 
 namespace launchlab {
 

@@ -8,12 +8,12 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/cuda/launch/cuda_error.h"
+#include "core/program/watch/judge_trace.h"
 #include "core/report/json_report.h"
 #include "core/report/json_values.h"
 #include "core/report/safe_text.h"
 #include "core/report/text_report.h"
 #include "core/report/verdict.h"
-#include "core/program/watch/judge_trace.h"
 
 namespace launchlab {
 namespace {
@@ -69,7 +69,7 @@ std::string launchTable(const Trace& trace, const Result& result) {
     const size_t adviceBefore = advice.size();
     for (const Finding& finding : result.findings) {
       if (finding.launch != static_cast<int>(index) || finding.severity == Severity::Warning) continue;
-      if (std::ranges::count(notes, finding.kind) == 0) notes.push_back(finding.kind);
+      if (std::ranges::count(notes, nameOf(finding.kind)) == 0) notes.push_back(nameOf(finding.kind));
       if (finding.severity == Severity::Advice && advised < mostAdvised) advice.push_back(finding);
     }
     if (advice.size() != adviceBefore) ++advised;
@@ -126,7 +126,7 @@ std::vector<std::string> caveatsOf(const Trace& trace) {
 std::string tracedFindingsAsText(const Trace& trace, const Findings& findings) {
   std::string text;
   for (const Finding& finding : findings) {
-    text += fmt::format("{} [{}]", nameOf(finding.severity), finding.kind);
+    text += fmt::format("{} [{}]", nameOf(finding.severity), nameOf(finding.kind));
     if (finding.line) text += " " + placeOf(finding);
     if (finding.launch) {
       const TracedLaunch& launch = trace.launches[*finding.launch];

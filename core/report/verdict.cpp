@@ -15,7 +15,7 @@ std::string refusedStep(const Result& result) {
     return finding.isError() && !finding.cudaError.empty();
   });
   if (first == result.findings.end() || first->buffer.empty()) return "launch";
-  return first->kind == "device-memory" ? "allocation" : "upload";
+  return first->kind == FindingKind::DeviceMemory ? "allocation" : "upload";
 }
 
 std::string rejection(const Result& result) {
@@ -66,13 +66,15 @@ std::string plainHeadline(const Result& result) {
     case Status::Rejected: return rejection(result);
     case Status::Fault:
       if (result.origin == Origin::Prediction)
-        return hasKind(result.findings, "host-overrun") ? "The program will crash in an upload, with no CUDA error"
-                                                        : "The kernel is given host memory, and will fault";
+        return hasKind(result.findings, FindingKind::HostOverrun)
+                   ? "The program will crash in an upload, with no CUDA error"
+                   : "The kernel is given host memory, and will fault";
       if (result.origin == Origin::Simulator && !result.cudaError)
         return "The kernel goes out of bounds, which a GPU may not notice";
       if (result.cudaError == cuda_error::success)
-        return hasKind(result.findings, "out-of-bounds") ? "The kernel goes out of bounds, which the GPU did not notice"
-                                                         : "The kernel has a fault that the GPU did not notice";
+        return hasKind(result.findings, FindingKind::OutOfBounds)
+                   ? "The kernel goes out of bounds, which the GPU did not notice"
+                   : "The kernel has a fault that the GPU did not notice";
       return fmt::format("The kernel faulted {}: \"{}\"", where, errorWording(result.cudaError.value_or("")));
     case Status::Timeout: return "The kernel did not finish";
     case Status::WrongResult: return "It ran with no CUDA error, but the output " + wrongOutput(result);
@@ -91,8 +93,9 @@ std::string describeComparison(const Result& result) {
       !result.execution.observed.leftOut.empty())
     return {};
   if (result.verified == Verified::None) {
-    if (hasKind(result.findings, "baseline")) return "Nothing was compared: the baseline cannot be trusted.";
-    if (hasKind(result.findings, "constant-reference") || hasKind(result.findings, "noisy-reference"))
+    if (hasKind(result.findings, FindingKind::Baseline)) return "Nothing was compared: the baseline cannot be trusted.";
+    if (hasKind(result.findings, FindingKind::ConstantReference) ||
+        hasKind(result.findings, FindingKind::NoisyReference))
       return "Nothing was verified: agreeing with this baseline shows nothing.";
     return result.baseline.empty() ? "Nothing was compared: no buffer has an 'expect'."
                                    : "Nothing was compared: this configuration is its own baseline.";
@@ -123,7 +126,8 @@ std::string headline(const Result& result) {
   std::vector<std::string> qualifiers;
   if (!result.smallerSize.empty()) qualifiers.emplace_back("at a smaller size");
   if (result.checks == Checks::Off && result.origin != Origin::Prediction) qualifiers.emplace_back("with checks off");
-  if (hasKind(result.findings, "guessed") && !result.restsOnGuess) qualifiers.emplace_back("with guessed values");
+  if (hasKind(result.findings, FindingKind::Guessed) && !result.restsOnGuess)
+    qualifiers.emplace_back("with guessed values");
   if (!result.waived.empty()) qualifiers.push_back(counted(result.waived.size(), "finding") + " waived");
   return plainHeadline(result) + (qualifiers.empty() ? "" : " (" + joined(qualifiers, "; ") + ")");
 }

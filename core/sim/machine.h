@@ -1,12 +1,12 @@
 #pragma once
 
 #include "core/base/launch_config.h"
-#include "core/sim/line_cost.h"
 #include "core/sim/block_order.h"
 #include "core/sim/checks/reporter.h"
 #include "core/sim/clocks.h"
 #include "core/sim/code.h"
 #include "core/sim/footprint.h"
+#include "core/sim/line_cost.h"
 
 namespace launchlab::sim {
 

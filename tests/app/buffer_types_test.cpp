@@ -1,7 +1,7 @@
 #include "core/base/files.h"
+#include "core/cuda/source/encoding.h"
 #include "core/experiment/data/npy.h"
 #include "core/experiment/data_paths.h"
-#include "core/cuda/source/encoding.h"
 #include "tests/support/command.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"

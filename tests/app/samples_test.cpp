@@ -1,11 +1,11 @@
 #include "core/cuda/device/catalogue.h"
-#include "core/experiment/sample_index.h"
 #include "core/engine/sweep/provenance.h"
 #include "core/engine/sweep/sweep_file.h"
+#include "core/experiment/sample_index.h"
+#include "core/experiment/sources.h"
 #include "tests/support/command.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
-#include "core/experiment/sources.h"
 #include "tests/support/real_gpus.h"
 
 namespace launchlab::test {

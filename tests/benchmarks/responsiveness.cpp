@@ -10,15 +10,15 @@
 
 #include "core/base/files.h"
 #include "core/base/stopwatch.h"
-#include "core/experiment/data/statistics.h"
 #include "core/cuda/device/catalogue.h"
 #include "core/engine/sweep/sweep_file.h"
+#include "core/experiment/data/statistics.h"
 #include "tests/support/command.h"
 #include "tests/support/environment.h"
+#include "tests/support/real_gpus.h"
 #include "tests/support/window_driver.h"
 #include "ui/plots/plot.h"
 #include "ui/views/view.h"
-#include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "core/base/files.h"
 #include "core/engine/sweep/sweep_file.h"
-#include "tests/core/report/sweep/example_sweep.h"
 #include "tests/core/engine/sweep/search_spaces.h"
+#include "tests/core/report/sweep/example_sweep.h"
 #include "tests/support/environment.h"
 
 namespace launchlab::test {

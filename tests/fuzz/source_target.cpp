@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "core/experiment/draft/draft.h"
-#include "core/experiment/draft/fragment.h"
 #include "core/cuda/source/device_code.h"
 #include "core/cuda/source/encoding.h"
+#include "core/experiment/draft/draft.h"
+#include "core/experiment/draft/fragment.h"
 #include "tests/fuzz/targets.h"
 
 namespace launchlab::fuzz {

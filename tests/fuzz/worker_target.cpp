@@ -5,11 +5,11 @@
 #include <cmath>
 
 #include "core/cuda/device/catalogue.h"
-#include "core/experiment/resolve.h"
-#include "core/report/verdict.h"
 #include "core/engine/run/interpret.h"
 #include "core/engine/run/job_json.h"
 #include "core/engine/worker/message_contents.h"
+#include "core/experiment/resolve.h"
+#include "core/report/verdict.h"
 #include "tests/fuzz/targets.h"
 
 namespace launchlab::fuzz {
@@ -38,7 +38,7 @@ Job askedJob(bool onGpu) {
   job.subject.plan = resolve(parseExperiment({"a.toml", askedExperiment}), job.device);
   job.subject.request.kernels = {"k"};
   job.dataFiles["a.csv"] = {"hash", std::make_shared<std::string>("1")};
-  if (!onGpu) job.options.trace = TraceQuery{};
+  if (!onGpu) job.options.mode = TraceQuery{};
   return job;
 }
 
@@ -62,10 +62,10 @@ Message soundExecution(const Job& job) {
                       .timings = {{0, {}}},
                       .estimates = {{0, {}}},
                       .printed = "a.cu:3: k: block: [0,0,0], thread: [1,0,0] Assertion `x` failed.",
-                      .observed = {{{.kind = "shared-race", .launch = 0, .line = 1}}, {{}}},
+                      .observed = {{{.kind = FindingKind::SharedRace, .launch = 0, .line = 1}}, {{}}},
                       .keptOutputs = {{"x", ""}}};
   execution.outputs[0].comparison = {.wrong = 1, .unwritten = 1, .firstWrong = ComparedElement{}, .worst = {{}}};
-  if (job.options.trace)
+  if (job.options.is<TraceQuery>())
     execution.trace = {.arrays = {{}}, .lines = {{}}, .overruns = {{}}, .accesses = {{.bytes = 4}}};
   return {MessageType::Answer, execution, std::vector<std::string>(bulkOf(execution).size())};
 }

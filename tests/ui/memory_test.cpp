@@ -110,7 +110,7 @@ TEST_P(BrokenCase, TheWindowLandsOnTheViewThatShowsItsCause) {
   WindowDriver ui;
   ui.open(folder / "broken.toml");
   if (ui.bench().verdict().status == Status::Ok) ui.run();
-  ASSERT_EQ(ui.bench().verdict().findings.at(0).kind, kind);
+  ASSERT_EQ(nameOf(ui.bench().verdict().findings.at(0).kind), kind);
 
   const std::set<std::string> inMemory{"out-of-bounds", "misaligned",  "uninitialized-read",
                                        "shared-race",   "global-race", "unwritten-output"};

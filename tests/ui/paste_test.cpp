@@ -53,7 +53,7 @@ TEST_F(Pasting, ALaunchFillsTheControlsOfAnEmptyKernelInOneStep) {
   pressButton("Fill the controls: scan");
   EXPECT_THAT(ui.text("Launch as code"), HasSubstr("<<<256, 200, 110082>>>"));
   EXPECT_THAT(ui.window().windowTitle().toStdString(), HasSubstr("Your launch of scan, on an empty kernel"));
-  EXPECT_EQ(ui.bench().verdict().findings.at(0).kind, "shared-opt-in");
+  EXPECT_EQ(nameOf(ui.bench().verdict().findings.at(0).kind), "shared-opt-in");
   activate(&ui.window());
   ui.press(Qt::Key_Z, Qt::ControlModifier);
   EXPECT_FALSE(ui.bench().document()->isModified());

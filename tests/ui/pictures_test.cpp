@@ -177,7 +177,7 @@ RC_GTEST_PROP(Drawings, AnyNumberOfLaunchesFitsTheStrip, (uint8_t others, uint8_
   Plan plan;
   for (int index = 0; index <= others; ++index)
     plan.launches.push_back({.index = index, .kernel = std::string(1 + (index * 7 % 50), 'k'), .steps = {{}}});
-  const Finding finding{.kind = *rc::gen::element<std::string>("grid-dim", "assert", "mismatch"),
+  const Finding finding{.kind = findingKindNamed(*rc::gen::element<std::string>("grid-dim", "assert", "mismatch")),
                         .cudaError = "cudaErrorIllegalAddress",
                         .launch = failing % (others + 1)};
   Drawing drawing = anyBlank();

@@ -4,9 +4,9 @@
 #include "core/experiment/sample_index.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
+#include "tests/support/real_gpus.h"
 #include "tests/support/window_driver.h"
 #include "ui/plots/plot.h"
-#include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
 

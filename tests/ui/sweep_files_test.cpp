@@ -3,8 +3,8 @@
 #include <QTimer>
 
 #include "core/base/files.h"
-#include "core/experiment/sample_index.h"
 #include "core/engine/sweep/sweep_file.h"
+#include "core/experiment/sample_index.h"
 #include "tests/support/command.h"
 #include "tests/ui/sweep_fixture.h"
 

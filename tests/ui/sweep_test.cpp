@@ -3,9 +3,9 @@
 #include <QClipboard>
 #include <QHeaderView>
 
+#include "tests/support/real_gpus.h"
 #include "tests/ui/sweep_fixture.h"
 #include "ui/views/sweep/sweep_table_model.h"
-#include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
 

@@ -185,7 +185,7 @@ void StoryPlayer::finish(const StoryStep& step, std::optional<int> launch) {
       launch && plan && plan->findLaunch(*launch) != nullptr)
     m_bench.chooseLaunch(*launch);
   if (!step.array.empty()) {
-    m_bench.chooseFinding({.kind = "array", .buffer = step.array});
+    m_bench.chooseFinding({.buffer = step.array});
     if (step.view.empty()) m_window.showView("Memory");
   }
   guide.standAside(false);

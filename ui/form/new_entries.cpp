@@ -1,8 +1,8 @@
 #include "ui/form/new_entries.h"
 
 #include "core/base/text.h"
-#include "core/experiment/restructure.h"
 #include "core/experiment/check/parameter_names.h"
+#include "core/experiment/restructure.h"
 #include "ui/form/typed_values.h"
 
 namespace launchlab {

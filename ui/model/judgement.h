@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/experiment/check/setup.h"
 #include "core/engine/run/result.h"
+#include "core/experiment/check/setup.h"
 #include "ui/model/document.h"
 #include "ui/model/program_store.h"
 

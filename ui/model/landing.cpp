@@ -8,38 +8,45 @@ namespace launchlab {
 
 std::optional<Finding> locatedInMemory(const Finding& finding, const Result& result) {
   if (finding.buffer.empty()) return std::nullopt;
-  if ((finding.thread && finding.index) || finding.kind == "array") return finding;  // a story names only an array
+  if ((finding.thread && finding.index) || finding.kind == FindingKind::None)
+    return finding;  // a story names only an array
   // A GPU's outputs may be of another size than the one that the Memory view simulates.
-  if (result.origin != Origin::Simulator || !isOneOf(finding.kind, {"unwritten-output", "mismatch"}))
+  if (result.origin != Origin::Simulator ||
+      !isOneOf(finding.kind, {FindingKind::UnwrittenOutput, FindingKind::Mismatch}))
     return std::nullopt;
   for (const OutputReport& output : result.execution.outputs) {
     if (output.buffer != finding.buffer) continue;
     const Comparison& comparison = output.comparison;
     Finding located = finding;
-    located.index =
-        finding.kind == "mismatch" && comparison.firstWrong ? comparison.firstWrong->index : comparison.firstUnwritten;
+    located.index = finding.kind == FindingKind::Mismatch && comparison.firstWrong ? comparison.firstWrong->index
+                                                                                   : comparison.firstUnwritten;
     return located;
   }
   return std::nullopt;
 }
 
 QString viewForFinding(const Finding& finding, const Result& result) {
-  if (isOneOf(finding.kind, {"device-memory", "copy-size", "copy-pointer", "host-overrun", "host-pointer"}))
-    return "Host";
-  if (finding.kind == "mismatch") return "Correctness";
+  if (isOfHostMemory(finding.kind)) return "Host";
+  if (finding.kind == FindingKind::Mismatch) return "Correctness";
   if (locatedInMemory(finding, result)) return "Memory";
-  if (finding.kind == "unwritten-output") return "Correctness";
-  if (finding.line || finding.kind == "guessed") return "Source";
+  if (finding.kind == FindingKind::UnwrittenOutput) return "Correctness";
+  if (finding.line || finding.kind == FindingKind::Guessed) return "Source";
   if (finding.severity == Severity::Advice) return "Occupancy";
-  const bool isOfTheLaunch = isOneOf(
-      finding.kind, {"zero-dim", "block-dim", "block-threads", "grid-dim", "shared-limit", "shared-opt-in", "registers",
-                     "launch-bounds", "required-block", "cooperative", "grid-rounded-down", "short-grid"});
+  const bool isOfTheLaunch =
+      isOneOf(finding.kind, {FindingKind::ZeroDim, FindingKind::BlockDim, FindingKind::BlockThreads,
+                             FindingKind::GridDim, FindingKind::SharedLimit, FindingKind::SharedOptIn,
+                             FindingKind::Registers, FindingKind::LaunchBounds, FindingKind::RequiredBlock,
+                             FindingKind::Cooperative, FindingKind::GridRoundedDown, FindingKind::ShortGrid});
   if (isOfTheLaunch) return "Grid";
-  return isOneOf(finding.kind, {"cluster", "param-size", "local-memory", "architecture"}) ? "Limits" : "Host";
+  return isOneOf(finding.kind,
+                 {FindingKind::Cluster, FindingKind::ParamSize, FindingKind::LocalMemory, FindingKind::Architecture})
+             ? "Limits"
+             : "Host";
 }
 
 std::optional<int> launchOfFinding(const Finding& finding, const Plan& plan) {
-  if (finding.launch || !isOneOf(finding.kind, {"unwritten-output", "mismatch"})) return finding.launch;
+  if (finding.launch || !isOneOf(finding.kind, {FindingKind::UnwrittenOutput, FindingKind::Mismatch}))
+    return finding.launch;
   std::optional<int> last;
   for (const LaunchPlan& launch : plan.launches) {
     const std::vector<std::string> buffers = launch.buffers();

@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "core/experiment/check/setup.h"
 #include "core/engine/run/result.h"
+#include "core/experiment/check/setup.h"
 
 namespace launchlab {
 

@@ -4,9 +4,9 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/experiment/toml_access.h"
 #include "core/engine/sweep/edits.h"
 #include "core/engine/sweep/space.h"
+#include "core/experiment/toml_access.h"
 
 namespace launchlab {
 namespace {

@@ -1,10 +1,10 @@
 #include "ui/model/sweeper.h"
 
 #include "core/base/error.h"
-#include "core/experiment/sample_index.h"
 #include "core/engine/sweep/provenance.h"
 #include "core/engine/sweep/sweep_file.h"
 #include "core/engine/sweep/sweep_gpus.h"
+#include "core/experiment/sample_index.h"
 #include "ui/model/sweep_edits.h"
 #include "ui/model/trusted_file.h"
 #include "ui/model/workbench.h"

@@ -44,7 +44,7 @@ void TraceStore::start(const TraceQuery& query, std::optional<Traced> TraceStore
 
   m_lane.start([this, slot, asked = *m_awaited, number = ++m_requests](Executor& executor, const Control& control) {
     Traced answer = asked;
-    answer.run = replayed(asked.run, {.trace = asked.query}, executor, control);
+    answer.run = replayed(asked.run, {.mode = asked.query}, executor, control);
     if (auto trace = std::exchange(answer.run.result.execution.trace, {}))
       answer.trace = std::make_shared<MemoryTrace>(std::move(*trace));
     return [this, slot, answer, number] {

@@ -293,7 +293,8 @@ const RunRecord* Workbench::latestRun() const { return m_runs.latestOf(m_setup.f
 
 bool Workbench::isStale(const RunRecord& run) const {
   // Save makes what was saved the baseline.
-  const bool restsOnBaseline = run.result.reference == Reference::Baseline || hasKind(run.result.findings, "baseline");
+  const bool restsOnBaseline =
+      run.result.reference == Reference::Baseline || hasKind(run.result.findings, FindingKind::Baseline);
   if (restsOnBaseline && (run.setup.unsaved != m_setup.unsaved || run.savedText != m_document->saved().text))
     return true;
   return run.setup.file.text != m_setup.file.text || run.setup.device != device() || run.setup.runtime != runtime() ||

@@ -36,7 +36,8 @@ void addFindingLinks(QBoxLayout* column, Workbench& bench, const Finding& findin
   const bool hasElement = locatedInMemory(finding, bench.verdict()).has_value();
   if (hasElement) link("Show the element", finding, "Memory");
   const QString view = viewForFinding(finding, bench.verdict());
-  if (view != "Source" && view != "Memory" && finding.kind != "baseline") link("Show in " + view, finding, view);
+  if (view != "Source" && view != "Memory" && finding.kind != FindingKind::Baseline)
+    link("Show in " + view, finding, view);
   row->addStretch();
 }
 

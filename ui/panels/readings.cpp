@@ -35,8 +35,9 @@ class Reader {
     const uint64_t limit = std::min(m_launch.limits().threadsPerBlock, bounds);
     const Reading reading = axisOver(m_launch.config.block, m_launch.limits().block, m_launch.threads() <= limit)
                                 .value_or(amountOf(m_launch.threads(), limit, "threads"));
-    return judged(reading, {"block-threads", "block-dim", "launch-bounds", "required-block",
-                            m_launch.threads() == 0 ? "zero-dim" : ""});
+    return judged(reading,
+                  {FindingKind::BlockThreads, FindingKind::BlockDim, FindingKind::LaunchBounds,
+                   FindingKind::RequiredBlock, m_launch.threads() == 0 ? FindingKind::ZeroDim : FindingKind::None});
   }
 
   [[nodiscard]] Reading grid() const {
@@ -46,19 +47,20 @@ class Reader {
         qt(counted(blocks, "block")) + "; x limit " + (widest == INT32_MAX ? "2³¹−1" : commas(widest));
     Reading reading =
         axisOver(m_launch.config.grid, m_launch.limits().grid, true).value_or(Reading{Mark::Good, within});
-    if (const Finding* cooperative = find({"cooperative"}))
+    if (const Finding* cooperative = find({FindingKind::Cooperative}))
       reading = amountOf(blocks, *cooperative->limit, "resident blocks");
-    return judged(reading, {"grid-dim", "cluster", "cooperative", blocks == 0 ? "zero-dim" : ""});
+    return judged(reading, {FindingKind::GridDim, FindingKind::Cluster, FindingKind::Cooperative,
+                            blocks == 0 ? FindingKind::ZeroDim : FindingKind::None});
   }
 
   [[nodiscard]] Reading shared() const {
-    const Finding* overCard = find({"shared-limit"});
+    const Finding* overCard = find({FindingKind::SharedLimit});
     Reading reading = overCard != nullptr ? amountOf(*overCard->value, *overCard->limit, "bytes")
                                           : amountOf(m_launch.sharedBytes(), m_launch.sharedAllowed(), "bytes");
     if (const uint64_t fixed = m_launch.facts.staticShared; fixed != 0)
       reading.text.replace(" bytes",
                            fixed == m_launch.sharedBytes() ? " bytes, static" : "; " + commas(fixed) + " static");
-    return judged(reading, {"shared-limit", "shared-opt-in"});
+    return judged(reading, {FindingKind::SharedLimit, FindingKind::SharedOptIn});
   }
 
   [[nodiscard]] Reading registers() const {
@@ -78,7 +80,7 @@ class Reader {
                          .arg(facts.registersEstimated ? " (an estimate)" : "", commas(allowed));
     if (used > m_launch.limits().registersPerBlock)
       reading.mark = Mark::None;  // unless a finding says more, the block is at fault
-    return judged(reading, {"registers", "spills"});
+    return judged(reading, {FindingKind::Registers, FindingKind::Spills});
   }
 
   [[nodiscard]] Reading occupancy() const {
@@ -100,11 +102,12 @@ class Reader {
     const uint64_t limit = m_launch.device->memoryBytes;
     Reading reading{Mark::Good, qt(formatBytes(bytes) + " of " + formatBytes(limit)), static_cast<double>(bytes),
                     static_cast<double>(limit)};
-    if (const Finding* copy = find({"host-overrun", "copy-size"}))
+    if (const Finding* copy = find({FindingKind::HostOverrun, FindingKind::CopySize}))
       reading = {Mark::Good, qt("copies " + formatBytes(*copy->value) + "; holds " + formatBytes(*copy->limit)),
                  static_cast<double>(*copy->value), static_cast<double>(*copy->limit)};
-    if (find({"copy-pointer"}) != nullptr) reading = {Mark::Good, "a host address is passed"};
-    return judged(reading, {"device-memory", "host-overrun", "copy-size", "copy-pointer"});
+    if (find({FindingKind::CopyPointer}) != nullptr) reading = {Mark::Good, "a host address is passed"};
+    return judged(reading, {FindingKind::DeviceMemory, FindingKind::HostOverrun, FindingKind::CopySize,
+                            FindingKind::CopyPointer});
   }
 
  private:
@@ -124,13 +127,13 @@ class Reader {
     return std::nullopt;
   }
 
-  [[nodiscard]] const Finding* find(std::initializer_list<std::string_view> kinds) const {
+  [[nodiscard]] const Finding* find(std::initializer_list<FindingKind> kinds) const {
     for (const Finding& finding : m_judgement.prediction.findings)
       if (finding.launch.value_or(m_checked.index) == m_checked.index && isOneOf(finding.kind, kinds)) return &finding;
     return nullptr;
   }
 
-  [[nodiscard]] Reading judged(Reading reading, std::initializer_list<std::string_view> kinds) const {
+  [[nodiscard]] Reading judged(Reading reading, std::initializer_list<FindingKind> kinds) const {
     if (const Finding* finding = find(kinds)) {
       reading.mark = markOf(finding->severity);
       reading.detail = qt(finding->message);

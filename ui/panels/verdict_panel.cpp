@@ -7,9 +7,9 @@
 
 #include "core/cuda/compile/recorded_kernel.h"
 #include "core/cuda/launch/cuda_error.h"
+#include "core/engine/run/find_cause.h"
 #include "core/report/repeats.h"
 #include "core/report/verdict.h"
-#include "core/engine/run/find_cause.h"
 #include "ui/classroom/backstage.h"
 #include "ui/findings.h"
 #include "ui/model/sweeper.h"
@@ -154,7 +154,7 @@ void VerdictPanel::addFinding(const Finding& finding, bool nameTheKernel) {
     place = "In " + qt(m_bench.judgement().plan->findLaunch(*finding.launch)->kernel);
   QLabel* message = makeLabel();
   setProse(*message, (place.isEmpty() ? "" : place + ": ") + qt(finding.message));
-  message->setAccessibleName(qt(finding.kind));
+  message->setAccessibleName(qt(nameOf(finding.kind)));
   message->setTextInteractionFlags(Qt::TextSelectableByMouse);
   auto* icon = new QLabel;
   icon->setPixmap(markIcon(markOf(finding.severity)).pixmap(fontMetrics().height()));

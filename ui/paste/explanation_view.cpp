@@ -105,7 +105,8 @@ void ExplanationView::showMemory(const Findings& findings) {
   addHeading("Allocations and copies");
   if (findings.empty()) addRow(selectable(memoryShowsNoMistake, LabelStyle::Plain, "Pasted memory"), Mark::Info);
   for (const Finding& finding : findings) {
-    addRow(selectable(finding.message, LabelStyle::Plain, "Pasted " + qt(finding.kind)), markOf(finding.severity));
+    addRow(selectable(finding.message, LabelStyle::Plain, "Pasted " + qt(nameOf(finding.kind))),
+           markOf(finding.severity));
     for (const Fix& fix : finding.fixes) {
       addRow(selectable("Fix: " + fix.label), Mark::None);
       if (!fix.code.empty()) addRow(selectable(fix.code, LabelStyle::Code), Mark::None);

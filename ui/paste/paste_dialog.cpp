@@ -10,8 +10,8 @@
 
 #include "core/base/error.h"
 #include "core/base/units.h"
-#include "core/experiment/sample_index.h"
 #include "core/engine/run/placement.h"
+#include "core/experiment/sample_index.h"
 #include "ui/main_window.h"
 #include "ui/text.h"
 #include "ui/widgets/labels.h"

@@ -13,17 +13,18 @@ namespace {
 constexpr int occupancyShades = 17;
 
 struct Refusal {
-  std::vector<std::string_view> kinds;
+  std::vector<FindingKind> kinds;
   const char* meaning;
 };
 
 const std::vector<Refusal>& refusals() {
-  static const std::vector<Refusal> all{{{"block-threads", "block-dim", "launch-bounds"}, "block too large"},
-                                        {{"shared-opt-in"}, "needs opt-in"},
-                                        {{"shared-limit"}, "too much shared memory"},
-                                        {{"registers"}, "too many registers"},
-                                        {{"grid-dim"}, "grid too large"},
-                                        {{}, "another rule"}};
+  static const std::vector<Refusal> all{
+      {{FindingKind::BlockThreads, FindingKind::BlockDim, FindingKind::LaunchBounds}, "block too large"},
+      {{FindingKind::SharedOptIn}, "needs opt-in"},
+      {{FindingKind::SharedLimit}, "too much shared memory"},
+      {{FindingKind::Registers}, "too many registers"},
+      {{FindingKind::GridDim}, "grid too large"},
+      {{}, "another rule"}};
   return all;
 }
 

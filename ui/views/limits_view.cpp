@@ -6,9 +6,9 @@
 #include <QRegularExpression>
 
 #include "core/cuda/device/catalogue.h"
+#include "core/cuda/launch/rules.h"
 #include "core/experiment/check/experiment_fixes.h"
 #include "core/experiment/check/host_rules.h"
-#include "core/cuda/launch/rules.h"
 #include "ui/model/launch_edits.h"
 #include "ui/plots/plot.h"
 #include "ui/text.h"
@@ -98,7 +98,7 @@ void LimitsView::listCards(const CheckedLaunch& launch) {
     facts.registersEstimated = facts.registersEstimated || card.architecture != bench().device().architecture;
     Findings findings = brokenRules({launch.config, facts, &card});
     for (Finding& finding : hostFindings(*bench().judgement().plan, card))
-      if (finding.kind == "device-memory") findings.push_back(std::move(finding));
+      if (finding.kind == FindingKind::DeviceMemory) findings.push_back(std::move(finding));
     sortBySeverity(findings);
     QListWidgetItem* item = m_cards->item(row++);
     item->setIcon(findings.empty() ? yes : (hasError(findings) ? no : markIcon(Mark::Warning)));

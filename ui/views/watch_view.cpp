@@ -8,10 +8,10 @@
 #include <QTreeWidget>
 
 #include "core/base/error.h"
-#include "core/report/verdict.h"
 #include "core/program/watch/judge_trace.h"
 #include "core/program/watch/recorded_experiment.h"
 #include "core/report/trace_report.h"
+#include "core/report/verdict.h"
 #include "ui/findings.h"
 #include "ui/text.h"
 #include "ui/theme.h"
@@ -127,7 +127,7 @@ void WatchView::addRow(Row row) {
   }
   item->setText(Count, commas(incident != nullptr ? incident->count : m_trace.launches[*row.launch].count));
   if (!row.findings.empty())
-    item->setText(Found, qt(row.findings[0].kind) +
+    item->setText(Found, qt(nameOf(row.findings[0].kind)) +
                              (row.findings.size() > 1 ? QString(" +%1").arg(row.findings.size() - 1) : ""));
   for (const Column column : {Count, Grid, Block, Occupied})
     item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
@@ -194,7 +194,8 @@ void WatchView::addFinding(const Finding& finding) {
   auto* words = new QVBoxLayout;
   words->setSpacing(2);
   const QString place = finding.line ? qt(placeOf(finding)) + ": " : "";
-  words->addWidget(selectableLabel(place + qt(finding.message), LabelStyle::Plain, "Watched " + qt(finding.kind)));
+  words->addWidget(
+      selectableLabel(place + qt(finding.message), LabelStyle::Plain, "Watched " + qt(nameOf(finding.kind))));
   for (const Fix& fix : finding.fixes) {
     if (fix.launch || fix.maxRegisters != 0) continue;  // the verdict offers these as buttons
     words->addWidget(makeLabel("Fix: " + qt(fix.label), LabelStyle::Muted));

@@ -31,6 +31,9 @@ struct Limits {
   bool operator==(const Limits&) const = default;
 };
 
+/// Where kernels run.
+enum class Venue : uint8_t { Simulator, Gpu };
+
 /// A detected GPU or a catalogue card. Zero means unknown.
 struct Device {
   std::string name;
@@ -49,6 +52,7 @@ struct Device {
   std::string host;
 
   [[nodiscard]] bool detected() const { return ordinal >= 0; }
+  [[nodiscard]] Venue venue() const { return detected() ? Venue::Gpu : Venue::Simulator; }
   /// What --device takes.
   [[nodiscard]] std::string id() const {
     return detected() ? (host.empty() ? "" : host + ":") + "gpu" + std::to_string(ordinal) : name;

@@ -28,17 +28,18 @@ class Candidates {
   Candidates(const Launch& launch, const std::string& kernel)
       : m_launch(launch), m_config(launch.config), m_limits(launch.limits()), m_kernel(kernel) {}
 
-  std::vector<Fix> of(const std::string& kind) {
-    if (kind == "zero-dim") fillEmptyDimensions();
-    if (kind == "block-dim" || kind == "block-threads" || kind == "launch-bounds" || kind == "registers") shrinkBlock();
-    if (kind == "required-block") offerBlock(m_launch.facts.requiredBlock.value_or(m_config.block));
-    if (kind == "registers") capRegisters();
-    if (kind == "grid-dim") shrinkGrid();
-    if (kind == "shared-opt-in") optIn();
-    if (kind == "shared-opt-in" || kind == "shared-limit") shrinkShared(kind == "shared-limit");
-    if (kind == "cluster") repairCluster();
-    if (kind == "cooperative") repairCooperative();
-    if (kind == "partial-warp") fillLastWarp();
+  std::vector<Fix> of(FindingKind kind) {
+    using enum FindingKind;
+    if (kind == ZeroDim) fillEmptyDimensions();
+    if (kind == BlockDim || kind == BlockThreads || kind == LaunchBounds || kind == Registers) shrinkBlock();
+    if (kind == RequiredBlock) offerBlock(m_launch.facts.requiredBlock.value_or(m_config.block));
+    if (kind == Registers) capRegisters();
+    if (kind == GridDim) shrinkGrid();
+    if (kind == SharedOptIn) optIn();
+    if (kind == SharedOptIn || kind == SharedLimit) shrinkShared(kind == SharedLimit);
+    if (kind == Cluster) repairCluster();
+    if (kind == Cooperative) repairCooperative();
+    if (kind == PartialWarp) fillLastWarp();
     return std::move(m_fixes);
   }
 
@@ -178,7 +179,7 @@ class Candidates {
 
 }  // namespace
 
-std::vector<Fix> launchFixes(const Launch& launch, const std::string& kernel, const std::string& kind) {
+std::vector<Fix> launchFixes(const Launch& launch, const std::string& kernel, FindingKind kind) {
   const Findings before = judgeLaunch(launch);
   std::vector<Fix> fixes = Candidates(launch, kernel).of(kind);
   std::erase_if(fixes, [&](const Fix& fix) {
@@ -197,7 +198,7 @@ Findings judgeLaunch(const Launch& launch, int runtime) {
   return findings;
 }
 
-bool clears(std::string_view kind, const Findings& before, const Findings& after) {
+bool clears(FindingKind kind, const Findings& before, const Findings& after) {
   return std::none_of(after.begin(), after.end(), [&](const Finding& finding) {
     return finding.kind == kind || (finding.isError() && !hasKind(before, finding.kind));
   });

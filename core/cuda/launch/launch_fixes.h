@@ -6,12 +6,12 @@
 namespace launchlab {
 
 /// Changes to the launch's numbers that clear this kind of finding and break no other rule, likeliest first.
-std::vector<Fix> launchFixes(const Launch& launch, const std::string& kernel, const std::string& kind);
+std::vector<Fix> launchFixes(const Launch& launch, const std::string& kernel, FindingKind kind);
 
 /// Broken rules; or advice, when none is an error.
 Findings judgeLaunch(const Launch& launch, int runtime = 13);
 
 /// Whether `after` is free of `kind`, and of any error that `before` did not have.
-bool clears(std::string_view kind, const Findings& before, const Findings& after);
+bool clears(FindingKind kind, const Findings& before, const Findings& after);
 
 }  // namespace launchlab

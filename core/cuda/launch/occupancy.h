@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "core/base/launch_config.h"
 #include "core/cuda/compile/program.h"
 #include "core/cuda/device/device.h"
-#include "core/base/launch_config.h"
 
 namespace launchlab {
 

@@ -11,11 +11,6 @@ namespace {
 
 constexpr uint64_t largestNonPortableCluster = 16;
 
-/// In the order in which CUDA checks, which is not always that of cause and effect.
-constexpr auto ruleKinds = std::to_array<std::string_view>(
-    {"architecture", "zero-dim", "block-dim", "block-threads", "grid-dim", "required-block", "launch-bounds", "cluster",
-     "cooperative", "shared-limit", "shared-opt-in", "registers", "param-size", "local-memory"});
-
 std::string whereItRuns(const CodeTarget& target) {
   const std::string first = Device{.architecture = target.architecture}.capability();
   if (target.features == CodeTarget::Features::OfArchitecture) return first + " only";
@@ -35,9 +30,9 @@ class Rules {
   Findings apply() {
     architecture();
     zeroDimensions();
-    dimensions("block", m_config.block, m_limits.block);
+    dimensions(FindingKind::BlockDim, "block", m_config.block, m_limits.block);
     blockThreads();
-    dimensions("grid", m_config.grid, m_limits.grid);
+    dimensions(FindingKind::GridDim, "grid", m_config.grid, m_limits.grid);
     sharedMemory();
     registers();
     requiredBlock();
@@ -50,8 +45,8 @@ class Rules {
   }
 
  private:
-  void add(std::string kind, const char* error, uint64_t value, uint64_t limit, std::string message) {
-    m_findings.push_back({std::move(kind), Severity::Error, std::move(message), value, limit, error});
+  void add(FindingKind kind, const char* error, uint64_t value, uint64_t limit, std::string message) {
+    m_findings.push_back({kind, Severity::Error, std::move(message), value, limit, error});
   }
 
   [[nodiscard]] std::string blockInWords() const {
@@ -68,7 +63,7 @@ class Rules {
     for (const CodeTarget& target : targets)
       built.push_back(fmt::format("{} ({})", target.name(), whereItRuns(target)));
     const bool isFile = targets[0].form == CodeTarget::Form::PtxFile;
-    add("architecture", isFile ? cuda_error::invalidPtx : cuda_error::noKernelImage, targets[0].architecture,
+    add(FindingKind::Architecture, isFile ? cuda_error::invalidPtx : cuda_error::noKernelImage, targets[0].architecture,
         card.architecture,
         fmt::format("{} {}; this card has compute capability {}. Build {} with -arch=sm_{}.",
                     isFile ? "The PTX file's .target is" : "The compiler options build code for", joined(built, ", "),
@@ -81,22 +76,22 @@ class Rules {
       for (size_t axis = 0; axis < 3; ++axis)
         if (size[axis] == 0) empty.push_back(fmt::format("{}.{}", name, axisNames[axis]));
     if (!empty.empty())
-      add("zero-dim", m_shapeError, 0, 1,
+      add(FindingKind::ZeroDim, m_shapeError, 0, 1,
           fmt::format("{} {} 0; every dimension must be at least 1.", joined(empty, " and "),
                       empty.size() == 1 ? "is" : "are"));
   }
 
-  void dimensions(const std::string& name, const Dim3& size, const Dim3& limit) {
+  void dimensions(FindingKind kind, const char* name, const Dim3& size, const Dim3& limit) {
     for (size_t axis = 0; axis < 3; ++axis)
       if (size[axis] > limit[axis])
-        add(name + "-dim", m_shapeError, size[axis], limit[axis],
+        add(kind, m_shapeError, size[axis], limit[axis],
             fmt::format("{}.{} is {}; its limit is {}.", name, axisNames[axis], withCommas(size[axis]),
                         withCommas(limit[axis])));
   }
 
   void blockThreads() {
     if (m_launch.threads() > m_limits.threadsPerBlock)
-      add("block-threads", m_shapeError, m_launch.threads(), m_limits.threadsPerBlock,
+      add(FindingKind::BlockThreads, m_shapeError, m_launch.threads(), m_limits.threadsPerBlock,
           fmt::format("{} per block; the limit is {}.", blockInWords(), withCommas(m_limits.threadsPerBlock)));
   }
 
@@ -108,16 +103,16 @@ class Rules {
                                                 m_facts.staticShared == 0 ? "the kernel's parameters" : "static");
     const std::string asked = fmt::format("{} of shared memory per block{}", counted(total, "byte"), parts);
     if (m_facts.staticShared > m_limits.sharedPerBlock)
-      add("shared-limit", cuda_error::invalidValue, m_facts.staticShared, m_limits.sharedPerBlock,
+      add(FindingKind::SharedLimit, cuda_error::invalidValue, m_facts.staticShared, m_limits.sharedPerBlock,
           fmt::format(
               "{} of static shared memory per block; the limit is {}, and opting in raises it only for dynamic memory.",
               counted(m_facts.staticShared, "byte"), withCommas(m_limits.sharedPerBlock)));
     else if (total > m_limits.sharedPerBlockOptIn)
-      add("shared-limit", cuda_error::invalidValue, total, m_limits.sharedPerBlockOptIn,
+      add(FindingKind::SharedLimit, cuda_error::invalidValue, total, m_limits.sharedPerBlockOptIn,
           fmt::format("{}; this card's limit is {}{}.", asked, withCommas(m_limits.sharedPerBlockOptIn),
                       m_limits.sharedPerBlockOptIn > m_limits.sharedPerBlock ? ", even with opt-in" : ""));
     else if (total > m_launch.sharedAllowed())
-      add("shared-opt-in", cuda_error::invalidValue, total, m_limits.sharedPerBlock,
+      add(FindingKind::SharedOptIn, cuda_error::invalidValue, total, m_limits.sharedPerBlock,
           fmt::format("{}; without opt-in the limit is {}.", asked, withCommas(m_limits.sharedPerBlock)));
   }
 
@@ -126,11 +121,11 @@ class Rules {
     // Where the registers allow the card's largest block, only the block's size is at fault.
     if (m_launch.threads() <= allowed || allowed == m_limits.threadsPerBlock) return;
     if (allowed == 0)
-      add("registers", cuda_error::outOfResources, m_facts.registers, m_limits.registersPerThread,
+      add(FindingKind::Registers, cuda_error::outOfResources, m_facts.registers, m_limits.registersPerThread,
           fmt::format("{} per thread; the limit is {}.", counted(m_facts.registers, "register"),
                       m_limits.registersPerThread));
     else
-      add("registers", cuda_error::outOfResources, m_launch.threads(), allowed,
+      add(FindingKind::Registers, cuda_error::outOfResources, m_launch.threads(), allowed,
           fmt::format(
               "{} per block at {} each; a block's {} registers, handed out in whole warps, are enough for {} threads.",
               blockInWords(), counted(m_facts.registers, "register"), withCommas(m_limits.registersPerBlock),
@@ -142,20 +137,20 @@ class Rules {
 
   void requiredBlock() {
     if (m_facts.requiredBlock && m_config.block != *m_facts.requiredBlock)
-      add("required-block", cuda_error::invalidValue, m_launch.threads(), volume(*m_facts.requiredBlock),
+      add(FindingKind::RequiredBlock, cuda_error::invalidValue, m_launch.threads(), volume(*m_facts.requiredBlock),
           fmt::format("The block is {}; the kernel's {} asks for exactly {}.", formatDim(m_config.block),
                       m_facts.gridCountsClusters ? "__block_size__" : ".reqntid", formatDim(*m_facts.requiredBlock)));
   }
 
   void launchBounds() {
     if (!m_facts.requiredBlock && m_facts.maxThreads != 0 && m_launch.threads() > m_facts.maxThreads)
-      add("launch-bounds", cuda_error::invalidValue, m_launch.threads(), m_facts.maxThreads,
+      add(FindingKind::LaunchBounds, cuda_error::invalidValue, m_launch.threads(), m_facts.maxThreads,
           fmt::format("{} per block; the kernel's __launch_bounds__ allow {}.", blockInWords(),
                       withCommas(m_facts.maxThreads)));
   }
 
   void refuseCluster(uint64_t value, uint64_t limit, std::string message) {
-    add("cluster", cuda_error::invalidClusterSize, value, limit, std::move(message));
+    add(FindingKind::Cluster, cuda_error::invalidClusterSize, value, limit, std::move(message));
   }
 
   void cluster() {
@@ -201,10 +196,11 @@ class Rules {
     if (!m_config.cooperative) return;
     const uint64_t blocks = volume(m_config.grid);
     if (!m_limits.cooperative)
-      return add("cooperative", cuda_error::notSupported, blocks, 0, "This card cannot launch cooperatively.");
+      return add(FindingKind::Cooperative, cuda_error::notSupported, blocks, 0,
+                 "This card cannot launch cooperatively.");
     const Occupancy occupancy = occupancyOf(m_launch);
     if (occupancy.byThreads == 0 || blocks <= occupancy.blocksPerWave) return;
-    add("cooperative", cuda_error::cooperativeTooLarge, blocks, occupancy.blocksPerWave,
+    add(FindingKind::Cooperative, cuda_error::cooperativeTooLarge, blocks, occupancy.blocksPerWave,
         fmt::format("A cooperative launch needs all its blocks resident at once. It has {}; {} with {} each hold {}.",
                     withCommas(blocks), counted(m_launch.device->sms, "SM"), occupancy.blocksPerSm,
                     withCommas(occupancy.blocksPerWave)));
@@ -218,7 +214,7 @@ class Rules {
 
   void parameters() {
     if (m_facts.parameterBytes > m_limits.parameterBytes)
-      add("param-size", cuda_error::invalidValue, m_facts.parameterBytes, m_limits.parameterBytes,
+      add(FindingKind::ParamSize, cuda_error::invalidValue, m_facts.parameterBytes, m_limits.parameterBytes,
           fmt::format(
               "The kernel's parameters take {}; the limit is {}. Put large arguments in a buffer and pass a pointer.",
               counted(m_facts.parameterBytes, "byte"), withCommas(m_limits.parameterBytes)));
@@ -230,7 +226,7 @@ class Rules {
     const uint64_t most = uint64_t{card.architecture < 20 ? 16U : 512U} << 10;
     constexpr const char* remedy = "Make the kernel's local arrays smaller, or put them in a buffer.";
     if (bytes > most)
-      return add("local-memory", cuda_error::invalidValue, bytes, most,
+      return add(FindingKind::LocalMemory, cuda_error::invalidValue, bytes, most,
                  fmt::format("{} of local memory per thread; the limit is {}. {}", counted(bytes, "byte"),
                              withCommas(most), remedy));
     // The driver sets it aside for every thread that could be resident, however few are launched.
@@ -238,7 +234,7 @@ class Rules {
     if (threads == 0 || m_launch.allocatedBytes >= card.memoryBytes) return;
     const uint64_t room = card.memoryBytes - m_launch.allocatedBytes;
     if (bytes > room / threads)
-      add("local-memory", cuda_error::memoryAllocation, bytes, room / threads,
+      add(FindingKind::LocalMemory, cuda_error::memoryAllocation, bytes, room / threads,
           fmt::format("{} of local memory per thread. The driver sets that aside for all {} threads that this card "
                       "can hold, which takes {}, and {} is free. {}",
                       counted(bytes, "byte"), withCommas(threads), formatBytes(bytes * threads), formatBytes(room),
@@ -257,13 +253,12 @@ class Rules {
 
 Findings brokenRules(const Launch& launch, int runtime) { return Rules(launch, runtime).apply(); }
 
-bool isLaunchRule(std::string_view kind) { return std::ranges::count(ruleKinds, kind) != 0; }
-
 std::string launchError(const Findings& broken) {
-  for (const std::string_view kind : ruleKinds)
-    for (const Finding& finding : broken)
-      if (finding.kind == kind && finding.isError()) return finding.cudaError;
-  return cuda_error::success;
+  const Finding* first = nullptr;
+  for (const Finding& finding : broken)
+    if (finding.isError() && isLaunchRule(finding.kind) && (first == nullptr || finding.kind < first->kind))
+      first = &finding;
+  return first != nullptr ? first->cudaError : cuda_error::success;
 }
 
 uint64_t clusterBlocksAllowed(const Launch& launch) {

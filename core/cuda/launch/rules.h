@@ -9,9 +9,6 @@ namespace launchlab {
 /// differently.
 Findings brokenRules(const Launch& launch, int runtime = 13);
 
-/// Whether `brokenRules` gives findings of this kind.
-bool isLaunchRule(std::string_view kind);
-
 /// The one error that CUDA gives for a launch with these findings.
 std::string launchError(const Findings& broken);
 

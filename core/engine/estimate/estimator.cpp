@@ -20,7 +20,7 @@ Execution Estimator::estimate(const Job& job, const Program& program, const Prog
     if (needsMaking(buffer)) bytesToMake = saturatingAdd(bytesToMake, buffer.bytes());
   // A little is left for the module's variables.
   const bool fits = plan.deviceBytes() < sim::GlobalMemory::limitBytes - (1 << 20);
-  if (job.options.estimateQuickly && (!fits || bytesToMake > mostBytesMadeQuickly)) return {};
+  if (std::get<EstimateOnly>(job.options.mode).quickly && (!fits || bytesToMake > mostBytesMadeQuickly)) return {};
 
   std::vector<std::shared_ptr<const Array>> inputs;
   for (const BufferPlan& buffer : plan.buffers) {

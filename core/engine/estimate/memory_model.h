@@ -4,8 +4,8 @@
 #include <span>
 #include <unordered_map>
 
-#include "core/engine/estimate/lowered_kernel.h"
 #include "core/cuda/launch/occupancy.h"
+#include "core/engine/estimate/lowered_kernel.h"
 #include "core/sim/machine.h"
 
 namespace launchlab::estimate {

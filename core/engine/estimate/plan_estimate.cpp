@@ -35,7 +35,7 @@ class Attempt {
   Attempt(const Task& task, Care& care)
       : m_task(task),
         m_plan(task.job.subject.plan),
-        m_isQuick(task.job.options.estimateQuickly),
+        m_isQuick(std::get<EstimateOnly>(task.job.options.mode).quickly),
         m_care(care),
         m_rates(ratesOf(task.job.device)),
         m_device(task.job, task.images, task.report),
@@ -243,7 +243,7 @@ class Attempt {
   void warnOfGuess(const LaunchPlan& launch, std::string_view reason) {
     if (std::exchange(m_hasGuessed, true)) return;
     m_execution.observed.findings.push_back(
-        {.kind = "rough-estimate",
+        {.kind = FindingKind::RoughEstimate,
          .severity = Severity::Warning,
          .message = fmt::format("The work of {} {}, so the estimates from there on may be far out. Try a smaller size.",
                                 launch.kernel, reason),

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/base/descriptor.h"
-#include "core/experiment/data/array.h"
 #include "core/engine/simulation/simulated_device.h"
+#include "core/experiment/data/array.h"
 
 namespace launchlab::estimate {
 

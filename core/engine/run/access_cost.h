@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "core/engine/run/memory_trace.h"
 #include "core/base/memory_units.h"
+#include "core/engine/run/memory_trace.h"
 
 namespace launchlab {
 

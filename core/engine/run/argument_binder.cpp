@@ -4,8 +4,8 @@
 
 #include "core/base/error.h"
 #include "core/cuda/compile/probes.h"
-#include "core/experiment/check/arguments.h"
 #include "core/cuda/launch/occupancy.h"
+#include "core/experiment/check/arguments.h"
 
 namespace launchlab {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "core/experiment/plan.h"
 #include "core/engine/run/backend.h"
+#include "core/experiment/plan.h"
 
 namespace launchlab {
 

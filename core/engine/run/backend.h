@@ -4,8 +4,8 @@
 #include <span>
 
 #include "core/base/error.h"
-#include "core/cuda/compile/program.h"
 #include "core/base/finding.h"
+#include "core/cuda/compile/program.h"
 #include "core/sim/line_cost.h"
 
 namespace launchlab {

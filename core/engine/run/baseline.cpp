@@ -6,9 +6,9 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/engine/run/isolation.h"
 #include "core/experiment/check/grid_coverage.h"
 #include "core/experiment/check/host_rules.h"
-#include "core/engine/run/isolation.h"
 #include "core/experiment/sources.h"
 
 namespace launchlab {
@@ -119,7 +119,7 @@ std::optional<Baseline> Baselines::of(const Candidate& candidate, Executor& exec
   for (const auto& [name, value] : plan.parameters) baseline.key += fmt::format(" {}={}", name, formatScalar(value));
   baseline.isTheCandidate = sameWork(baseline.variant, subject);
   const auto leavesWorkUndone = [&](const Experiment& experiment, const Plan& itsPlan) {
-    return hasKind(hostFindings(itsPlan, m_setup.device), "copy-size") ||
+    return hasKind(hostFindings(itsPlan, m_setup.device), FindingKind::CopySize) ||
            !gridsRoundedDown(experiment, itsPlan, subject.program.value(), m_setup.device).empty();
   };
   // One that has the same fault must still do no less than the baseline.
@@ -177,7 +177,7 @@ std::string Baselines::simulatedFlaw(const Baseline& baseline, Executor& executo
   const std::lock_guard lock(m_simulating);
   if (const auto known = m_simulated.find(baseline.key); known != m_simulated.end()) return known->second;
   Findings errors = errorsIn(baseline.variant, SpotEffort::Brief, executor, control);
-  std::erase_if(errors, isForTheGpuToSay);
+  std::erase_if(errors, [](const Finding& finding) { return isHalt(finding.kind); });
   return m_simulated[baseline.key] = flawOfBaseline(errors);
 }
 
@@ -199,21 +199,22 @@ std::string Baselines::firstFlaw() const {
 
 void Baselines::explain(const Baseline& baseline, const Plan& plan, Findings& findings) const {
   if (baseline.isMended)
-    findings.push_back({"baseline", Severity::Advice,
+    findings.push_back({FindingKind::Baseline, Severity::Advice,
                         "As written, the experiment has a short grid or upload, so this was not compared with it."});
   if (m_choice->origin == Origin::EditedAsSavedIsFaulty)
-    findings.push_back(
-        {"baseline", Severity::Advice, "The saved source does not run cleanly, so the edit was not compared with it."});
+    findings.push_back({FindingKind::Baseline, Severity::Advice,
+                        "The saved source does not run cleanly, so the edit was not compared with it."});
   if (m_choice->origin != Origin::Saved) return;
   for (Finding& finding : findings)
-    if (finding.kind == "mismatch" && plan.findBuffer(finding.buffer)->expect.isBaseline())
+    if (finding.kind == FindingKind::Mismatch && plan.findBuffer(finding.buffer)->expect.isBaseline())
       finding.message += " If the change is meant, Save makes it the baseline.";
 }
 
 std::string flawOfBaseline(const Findings& findings) {
   const auto error = std::ranges::find_if(findings, &Finding::isError);
-  if (error == findings.end()) return hasKind(findings, "short-grid") ? "its grid is too small for the data" : "";
-  return fmt::format("the simulator finds an error in it ({}{})", error->kind,
+  if (error == findings.end())
+    return hasKind(findings, FindingKind::ShortGrid) ? "its grid is too small for the data" : "";
+  return fmt::format("the simulator finds an error in it ({}{})", nameOf(error->kind),
                      error->line ? fmt::format(", line {}", *error->line) : "");
 }
 

@@ -7,14 +7,14 @@
 #include <utility>
 
 #include "core/base/text.h"
-#include "core/experiment/data/fill.h"
-#include "core/experiment/data/magnitude.h"
 #include "core/cuda/launch/cuda_error.h"
-#include "core/experiment/check/waivers.h"
 #include "core/engine/run/baseline.h"
 #include "core/engine/run/job_json.h"
 #include "core/engine/run/runner.h"
 #include "core/engine/run/short_grid.h"
+#include "core/experiment/check/waivers.h"
+#include "core/experiment/data/fill.h"
+#include "core/experiment/data/magnitude.h"
 
 namespace launchlab {
 namespace {
@@ -104,7 +104,7 @@ void BaselineOutputs::follow(const Job& job, const Bench& bench, Execution& exec
     collect(job, run, bench, execution);
   } catch (const DeviceError& error) {
     execution.baselineProblem = fmt::format("it fails with \"{}\"", errorWording(runtimeErrorFor(error.what())));
-    execution.contextLost = job.device.detected() && run.failure(error).stage == DeviceFailure::Stage::Kernel;
+    execution.contextLost = job.venue == Venue::Gpu && run.failure(error).stage == DeviceFailure::Stage::Kernel;
   }
   bench.backend.takeObservations({});
   bench.backend.takePrinted();
@@ -148,7 +148,7 @@ bool BaselineOutputs::lookCloser(const Job& job, const Bench& bench, Execution& 
     changed = measureNoise(plan, run) || changed;
   } catch (const DeviceError& error) {
     // Altered data can make a sound kernel fault, which says nothing about either of them.
-    execution.contextLost = job.device.detected() && run.failure(error).stage == DeviceFailure::Stage::Kernel;
+    execution.contextLost = job.venue == Venue::Gpu && run.failure(error).stage == DeviceFailure::Stage::Kernel;
   }
   bench.report({"Verifying"});
   bench.backend.takeObservations({});

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "core/experiment/check/setup.h"
 #include "core/engine/run/job.h"
+#include "core/experiment/check/setup.h"
 
 namespace launchlab {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/experiment/check/grid_coverage.h"
 #include "core/engine/run/isolation.h"
+#include "core/experiment/check/grid_coverage.h"
 
 namespace launchlab {
 namespace {

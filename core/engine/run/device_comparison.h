@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/engine/run/resident_memory.h"
 #include "core/experiment/data/compare.h"
 #include "core/experiment/data/expected.h"
 #include "core/experiment/plan.h"
-#include "core/engine/run/resident_memory.h"
 
 namespace launchlab {
 

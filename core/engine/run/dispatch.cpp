@@ -27,7 +27,7 @@ void noteTimeout(Result& result, const Progress& during, double seconds) {
   result.origin = Origin::Gpu;
   result.findings.insert(
       result.findings.begin(),
-      {.kind = "timeout",
+      {.kind = FindingKind::Timeout,
        .message = fmt::format("{} did not finish within {} s. Look for an endless loop, or a barrier or lock "
                               "that some threads never reach; or allow longer with --timeout.",
                               during.activity, seconds),
@@ -68,7 +68,7 @@ void DataFileCache::attachTo(Job& job) {
 }
 
 void dispatch(Job& job, Result& result, Executor& executor, const Control& control) {
-  if (hasKind(result.findings, "architecture")) return;  // the program would have no code to load
+  if (hasKind(result.findings, FindingKind::Architecture)) return;  // the program would have no code to load
   try {
     Execution execution = executeDespiteBaseline(job, executor, control);
     if (execution.failure && execution.failure->stage == DeviceFailure::Stage::Load)

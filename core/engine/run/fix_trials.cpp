@@ -5,10 +5,10 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/experiment/check/grid_coverage.h"
 #include "core/engine/run/coverage_probe.h"
 #include "core/engine/run/guess_review.h"
 #include "core/engine/run/short_grid.h"
+#include "core/experiment/check/grid_coverage.h"
 #include "core/experiment/edit.h"
 
 namespace launchlab {
@@ -98,13 +98,13 @@ bool FixTrials::mayLeaveWorkUndone(const Result& result) const {
   const Plan& plan = m_candidate.toRun().plan;
   const bool isKnownRight = result.verified == Verified::Full && result.reference == Reference::Independent;
   if (result.origin == Origin::Prediction || result.status != Status::Ok || isKnownRight ||
-      hasKind(result.findings, "short-grid"))
+      hasKind(result.findings, FindingKind::ShortGrid))
     return false;
   // Poison shows by itself that an output was written whole, unless another launch did that.
   const auto isPoisoned = [&](const OutputReport& output) {
     return !plan.findBuffer(output.buffer)->init.hasContents();
   };
-  return plan.launches.size() > 1 || hasKind(result.findings, "unwritten-output") ||
+  return plan.launches.size() > 1 || hasKind(result.findings, FindingKind::UnwrittenOutput) ||
          std::ranges::count_if(result.execution.outputs, isPoisoned) == 0;
 }
 
@@ -119,10 +119,10 @@ void FixTrials::reviewCoverage(Result& result) {
       "needs no more.",
       launch.kernel, formatDim(found->coveringGrid), formatDim(launch.config().grid), found->buffer);
   std::vector<Fix> fixes;
-  if (isOneDimensional(launch.config()) && !hasKind(result.findings, "grid-rounded-down"))
+  if (isOneDimensional(launch.config()) && !hasKind(result.findings, FindingKind::GridRoundedDown))
     fixes = {coveringGrid(launch, found->size, found->buffer)};
   for (Finding& finding : result.findings) {
-    if (finding.kind != "unwritten-output" || finding.buffer != found->buffer) continue;
+    if (finding.kind != FindingKind::UnwrittenOutput || finding.buffer != found->buffer) continue;
     blameTheGrid(finding, result);
     finding.message += " " + evidence;
     finding.fixes = fixes;
@@ -130,9 +130,9 @@ void FixTrials::reviewCoverage(Result& result) {
   }
   // Work in place may be meant to stop early. An output that only a warm-up fills is not.
   const bool isOutput = !plan.findBuffer(found->buffer)->init.hasContents() && plan.launches.size() > 1;
-  if (!isOutput && hasKind(result.findings, "grid-rounded-down")) return;
+  if (!isOutput && hasKind(result.findings, FindingKind::GridRoundedDown)) return;
   result.findings.insert(std::ranges::find(result.findings, Severity::Advice, &Finding::severity),
-                         {.kind = "short-grid",
+                         {.kind = FindingKind::ShortGrid,
                           .severity = isOutput ? Severity::Error : Severity::Warning,
                           .message = evidence,
                           .fixes = fixes,
@@ -148,19 +148,19 @@ void FixTrials::review(Result& result) {
     if (finding.severity != Severity::Advice) dropIdleBlocks(finding, m_candidate.full);
   int tried = 0;
   for (Finding& finding : result.findings) {
-    const bool isOfCoverage = isOneOf(finding.kind, {"unwritten-output", "short-grid"});
+    const bool isOfCoverage = isOneOf(finding.kind, {FindingKind::UnwrittenOutput, FindingKind::ShortGrid});
     if (finding.severity == Severity::Advice || (finding.fixes.empty() && !isOfCoverage)) continue;
     if (++tried > mostFindingsTried) break;
-    if (finding.kind == "unwritten-output")
+    if (finding.kind == FindingKind::UnwrittenOutput)
       reviewUnwritten(finding, result);
-    else if (finding.kind == "short-grid")
+    else if (finding.kind == FindingKind::ShortGrid)
       reviewShortGrid(finding);
     else
       dropOverrunningFixes(finding);
   }
   if (mayLeaveWorkUndone(result)) reviewCoverage(result);
   std::ranges::stable_partition(result.findings, [&](const Finding& finding) {
-    return finding.isError() || (finding.kind == "copy-size" && result.status == Status::WrongResult);
+    return finding.isError() || (finding.kind == FindingKind::CopySize && result.status == Status::WrongResult);
   });
 }
 
@@ -179,7 +179,8 @@ std::optional<Candidate> FixTrials::launchable(const Fix& fix, ProblemSize size)
 std::optional<Finding> FixTrials::overrunIn(const Candidate& fixed) {
   try {
     for (Finding& finding : m_pipeline.spotCheck(fixed, SpotEffort::Glance, m_executor, m_control).findings)
-      if (finding.kind == "out-of-bounds" && !guessBehind(finding, *fixed.experiment)) return std::move(finding);
+      if (finding.kind == FindingKind::OutOfBounds && !guessBehind(finding, *fixed.experiment))
+        return std::move(finding);
   } catch (const InputError&) {
     return std::nullopt;  // a launch can be checked before its data files exist
   }
@@ -189,7 +190,7 @@ std::optional<Finding> FixTrials::overrunIn(const Candidate& fixed) {
 void FixTrials::dropOverrunningFixes(Finding& finding) {
   std::string withheld;
   // Whether a size divides evenly is a matter of the full one.
-  const bool roundsUp = isOneOf(finding.kind, {"grid-rounded-down", "zero-dim"});
+  const bool roundsUp = isOneOf(finding.kind, {FindingKind::GridRoundedDown, FindingKind::ZeroDim});
   std::erase_if(finding.fixes, [&](const Fix& fix) {
     const std::optional<Candidate> fixed = launchable(fix, roundsUp ? ProblemSize::Full : ProblemSize::Simulator);
     const std::optional<Finding> overrun = fixed ? overrunIn(*fixed) : std::nullopt;
@@ -261,7 +262,7 @@ void FixTrials::reviewUnwritten(Finding& finding, Result& result) {
       return written <= threads || written > *size;
     });
     // A grid that was rounded down has a fix of its own.
-    if (outcome == Outcome::Helps && !hasKind(result.findings, "grid-rounded-down")) finding.fixes = {fix};
+    if (outcome == Outcome::Helps && !hasKind(result.findings, FindingKind::GridRoundedDown)) finding.fixes = {fix};
     // Folding an array in half is meant to stop there.
     if (outcome == Outcome::ChangesNothing || (outcome == Outcome::Overruns && threads == *size / 2)) return;
   }

@@ -32,42 +32,40 @@ struct GuessKey {
   std::string part;
 };
 
-bool isAboutOutput(const Finding& finding) {
-  return isOneOf(finding.kind, {"mismatch", "unwritten-output", "short-grid"});
-}
+bool isAboutOutput(const Finding& finding) { return isOfOutput(finding.kind); }
 bool isPredicted(const Finding& finding) {
-  return !finding.thread && statusOf(finding) <= Status::Fault &&
-         !isOneOf(finding.kind, {"out-of-bounds", "misaligned", "assert", "device-fault"});
+  return !finding.thread && statusOf(finding) <= Status::Fault && !isFault(finding.kind);
 }
 
 /// The parts of a launch that a rule is about.
 bool ruleIsAbout(const Finding& finding, const std::string& part) {
   if (part == "kernel") return true;
-  if (finding.kind.starts_with("shared")) return part == "shared";
-  if (isOneOf(finding.kind, {"grid-dim", "zero-dim", "cluster", "cooperative"}))
+  if (isOfSharedSize(finding.kind) || finding.kind == FindingKind::SharedRace) return part == "shared";
+  if (isOneOf(finding.kind,
+              {FindingKind::GridDim, FindingKind::ZeroDim, FindingKind::Cluster, FindingKind::Cooperative}))
     return part == "grid" || part == "block";
   return part == "block";
 }
 
 bool launchGuessExplains(const Finding& finding, const GuessKey& key) {
   if (finding.launch && std::to_string(*finding.launch) != key.name)
-    return finding.kind == "uninitialized-read" && parseNumber<int>(key.name) < finding.launch;
+    return finding.kind == FindingKind::UninitializedRead && parseNumber<int>(key.name) < finding.launch;
   if (isPredicted(finding)) return finding.launch && ruleIsAbout(finding, key.part);
-  if (!finding.thread || isOneOf(finding.kind, {"assert", "device-fault", "timeout"})) return true;
+  if (!finding.thread || isHalt(finding.kind)) return true;
   const bool isFirstThread = finding.thread == Dim3{} && finding.block == Dim3{};
-  if (finding.kind == "out-of-bounds") return !isFirstThread || !isOneOf(key.part, {"grid", "block"});
-  return isOneOf(key.part, {"args", "kernel"}) && finding.kind != "shared-race";
+  if (finding.kind == FindingKind::OutOfBounds) return !isFirstThread || !isOneOf(key.part, {"grid", "block"});
+  return isOneOf(key.part, {"args", "kernel"}) && finding.kind != FindingKind::SharedRace;
 }
 
 bool guessExplains(const Finding& finding, const Guess& guess) {
   const GuessKey key(guess);
   if (key.table == "simulator") return false;
   if (key.table == "launch") return launchGuessExplains(finding, key);
-  if (key.table == "buffers" && key.name == finding.buffer && !finding.kind.ends_with("-race"))
-    return key.part != "init" || finding.kind == "uninitialized-read" || !finding.thread;
-  if (finding.kind == "device-memory") return key.part == "shape";
+  if (key.table == "buffers" && key.name == finding.buffer && !isRace(finding.kind))
+    return key.part != "init" || finding.kind == FindingKind::UninitializedRead || !finding.thread;
+  if (finding.kind == FindingKind::DeviceMemory) return key.part == "shape";
   // What ends a kernel, and what a GPU reports without a place, may hang on any value.
-  return !isPredicted(finding) && (!finding.thread || isOneOf(finding.kind, {"assert", "device-fault", "timeout"}));
+  return !isPredicted(finding) && (!finding.thread || isHalt(finding.kind));
 }
 
 std::vector<Alternative> otherParameterValues(const Experiment& experiment, const Plan& plan) {
@@ -171,7 +169,8 @@ class RunReview {
     const auto smaller = std::ranges::find_if(experiment().guesses, isOfSimulatorSize);
     if (m_candidate.smaller && smaller != experiment().guesses.end())
       tryInstead({*smaller}, ProblemSize::Full, [](const Finding& error) {
-        return error.thread && isOneOf(error.kind, {"out-of-bounds", "assert", "device-fault", "timeout"});
+        return error.thread && isOneOf(error.kind, {FindingKind::OutOfBounds, FindingKind::Assert,
+                                                    FindingKind::DeviceFault, FindingKind::Timeout});
       });
     std::vector<Alternative> alternatives = otherLaunchesAndData(experiment());
     for (Alternative& other : otherParameterValues(experiment(), m_candidate.toRun().plan))
@@ -180,8 +179,9 @@ class RunReview {
     for (const Alternative& alternative : alternatives) {
       // A race in shared memory is between the threads of one block, whatever the others do.
       const bool isOfGrid = GuessKey(alternative.guess).part == "grid";
-      tryInstead(alternative, m_candidate.size(),
-                 [&](const Finding& error) { return error.thread && !(isOfGrid && error.kind == "shared-race"); });
+      tryInstead(alternative, m_candidate.size(), [&](const Finding& error) {
+        return error.thread && !(isOfGrid && error.kind == FindingKind::SharedRace);
+      });
     }
   }
 
@@ -210,7 +210,7 @@ class RunReview {
     for (const Guess& guess : m_pipeline.baselines().asWritten().guesses)
       if (const GuessKey key(guess);
           (key.table == "launch" && isOneOf(key.part, {"grid", "block", "shared"})) ||
-          (error.kind == "unwritten-output" && key.name == error.buffer && key.part == "shape"))
+          (error.kind == FindingKind::UnwrittenOutput && key.name == error.buffer && key.part == "shape"))
         return guess;
     return std::nullopt;
   }
@@ -238,7 +238,7 @@ class RunReview {
       const SpotCheck check =
           m_pipeline.spotCheck(other, mustRunWhole ? SpotEffort::Thorough : SpotEffort::Brief, m_executor, m_control);
       const auto ends = [](const Finding& finding) {
-        return finding.isError() && finding.kind != "out-of-bounds" && statusOf(finding) <= Status::Timeout;
+        return finding.isError() && finding.kind != FindingKind::OutOfBounds && statusOf(finding) <= Status::Timeout;
       };
       if (check.checks == Checks::None || (mustRunWhole && check.checks != Checks::All)) return;
       // A kernel that another fault ended may not have got as far.

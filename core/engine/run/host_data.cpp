@@ -11,8 +11,8 @@
 #include "core/base/resource_limits.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/experiment/data/data_file.h"
 #include "core/experiment/contents.h"
+#include "core/experiment/data/data_file.h"
 
 namespace launchlab {
 namespace {

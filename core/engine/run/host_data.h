@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/cuda/compile/program.h"
+#include "core/engine/run/data_files.h"
 #include "core/experiment/plan.h"
 #include "core/experiment/registry.h"
-#include "core/engine/run/data_files.h"
 
 namespace launchlab {
 

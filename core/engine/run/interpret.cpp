@@ -8,8 +8,8 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/cuda/launch/cuda_error.h"
-#include "core/experiment/check/waivers.h"
 #include "core/engine/run/short_grid.h"
+#include "core/experiment/check/waivers.h"
 
 namespace launchlab {
 namespace {
@@ -34,35 +34,35 @@ void describeAssertion(Finding& finding, std::string_view printed) {
 Finding faultFinding(const DeviceFailure& failure, const std::string& error, const Plan& plan,
                      std::string_view printed) {
   const std::string& kernel = plan.findLaunch(failure.launch.value())->kernel;
-  Finding finding{.kind = "device-fault",
+  Finding finding{.kind = FindingKind::DeviceFault,
                   .message = fmt::format("{} faulted: {}.", kernel, errorWording(error)),
                   .cudaError = error,
                   .launch = failure.launch};
   // An address far enough out can land among those of shared or local memory.
   if (error == "cudaErrorIllegalAddress" || error == "cudaErrorInvalidAddressSpace") {
-    finding.kind = "out-of-bounds";
+    finding.kind = FindingKind::OutOfBounds;
     finding.message = fmt::format(
         "{} read or wrote memory that is not its own. Check its indices against the buffers' "
         "sizes, and its shared memory against what the launch gives it.",
         kernel);
   } else if (error == "cudaErrorMisalignedAddress") {
-    finding.kind = "misaligned";
+    finding.kind = FindingKind::Misaligned;
     finding.message =
         fmt::format("{} used an address that is not a multiple of the access's size. Check its pointer casts.", kernel);
   } else if (error == "cudaErrorAssert") {
-    finding.kind = "assert";
+    finding.kind = FindingKind::Assert;
     describeAssertion(finding, printed);
   } else if (error == "cudaErrorLaunchTimeout") {
-    finding.kind = "timeout";
+    finding.kind = FindingKind::Timeout;
     finding.message = fmt::format("The display's watchdog ended {} for running too long.", kernel);
   }
   return finding;
 }
 
 Finding unforeseenRefusal(const DeviceFailure& failure, const std::string& error) {
-  Finding finding{.kind = "refused", .cudaError = error, .launch = failure.launch, .buffer = failure.buffer};
+  Finding finding{.kind = FindingKind::Refused, .cudaError = error, .launch = failure.launch, .buffer = failure.buffer};
   if (error == cuda_error::memoryAllocation) {
-    finding.kind = "device-memory";
+    finding.kind = FindingKind::DeviceMemory;
     finding.message = fmt::format("The GPU had no room for {}. The driver and other programs use some of its memory.",
                                   failure.buffer.empty() ? "the kernel's stack" : "'" + failure.buffer + "'");
   } else {
@@ -74,7 +74,7 @@ Finding unforeseenRefusal(const DeviceFailure& failure, const std::string& error
 }
 
 Finding constantReference(const OutputReport& output) {
-  return {.kind = "constant-reference",
+  return {.kind = FindingKind::ConstantReference,
           .severity = Severity::Warning,
           .message = fmt::format("The baseline gives one value throughout '{}', and reads what nobody set ({}), so "
                                  "agreeing with it shows nothing. Give those inputs contents.",
@@ -92,7 +92,7 @@ void addOutputFindings(Findings& findings, const OutputReport& output, const Res
   if (output.launchAlone)
     remark = fmt::format(" That is launch {} ({}) on its own: another launch writes '{}' too, and hid it.",
                          *output.launchAlone, plan.findLaunch(*output.launchAlone)->kernel, output.buffer);
-  const auto add = [&](const char* kind, Severity severity, uint64_t count, const std::string& message) {
+  const auto add = [&](FindingKind kind, Severity severity, uint64_t count, const std::string& message) {
     findings.push_back({.kind = kind,
                         .severity = severity,
                         .message = message + remark,
@@ -106,7 +106,7 @@ void addOutputFindings(Findings& findings, const OutputReport& output, const Res
                        element(comparison.lastUnwritten));
   };
   if (comparison.unwritten != 0) {
-    add("unwritten-output", Severity::Error, comparison.unwritten,
+    add(FindingKind::UnwrittenOutput, Severity::Error, comparison.unwritten,
         neverWritten(comparison.unwritten) + (comparison.unwrittenField.empty()
                                                   ? ""
                                                   : fmt::format(" Of the first, other fields were written, but not {}.",
@@ -116,22 +116,22 @@ void addOutputFindings(Findings& findings, const OutputReport& output, const Res
   }
   if (comparison.unwritten == 0 && !comparison.map.unwritten.empty()) {
     const uint64_t left = comparison.map.unwritten.count();
-    add("unwritten-output", Severity::Warning, left,
+    add(FindingKind::UnwrittenOutput, Severity::Warning, left,
         neverWritten(left) + " That may be meant, as at a stencil's border or in spare room.");
   }
   if (const auto& first = comparison.firstWrong)
-    add("mismatch", Severity::Error, comparison.wrong,
+    add(FindingKind::Mismatch, Severity::Error, comparison.wrong,
         fmt::format("{} of the {} elements of '{}' differ from {}. The first is {}: {} instead of {}.",
                     withCommas(comparison.wrong), checked, output.buffer, referenceOf(output, result),
                     element(first->index) + first->field, first->gotText, first->wantText));
   if (!output.unsetInputs.empty() && comparison.passed()) findings.push_back(constantReference(output));
   if (output.isMostlyNoise && comparison.passed())
-    add("noisy-reference", Severity::Warning, comparison.right,
+    add(FindingKind::NoisyReference, Severity::Warning, comparison.right,
         fmt::format("The values of '{}' cancel to about their own rounding errors, so agreeing with the baseline shows "
                     "nothing. Use inputs that do not cancel, or give atol a number.",
                     output.buffer));
   if (comparison.expectedAllNan)
-    add("nan-reference", Severity::Warning, elementCount(output.shape),
+    add(FindingKind::NanReference, Severity::Warning, elementCount(output.shape),
         fmt::format("Every expected element of '{}' is NaN, so matching it proves little.", output.buffer));
 }
 
@@ -168,7 +168,7 @@ void takeGpusAnswer(Result& result, const Execution& execution, const Plan& plan
 
   if (faulted) {
     findings.insert(findings.begin(), faultFinding(*execution.failure, error, plan, execution.printed));
-    result.status = findings.front().kind == "timeout" ? Status::Timeout : Status::Fault;
+    result.status = findings.front().kind == FindingKind::Timeout ? Status::Timeout : Status::Fault;
   } else if (execution.failure) {
     if (!refusalPredicted) findings.insert(findings.begin(), unforeseenRefusal(*execution.failure, error));
     result.status = Status::Rejected;
@@ -178,14 +178,14 @@ void takeGpusAnswer(Result& result, const Execution& execution, const Plan& plan
   }
   if (refusalPredicted && !faulted && error != result.predictedError)
     findings.push_back(
-        {"prediction", Severity::Warning,
+        {FindingKind::Prediction, Severity::Warning,
          fmt::format("launchlab predicted {}, but the GPU answered {}.", result.predictedError.value(), error)});
 }
 
 void takeObservedFindings(Result& result, Execution& execution, const Plan& plan) {
   result.waived = takeWaived(execution.observed.findings, plan.waivers);
   for (Finding& finding : std::exchange(execution.observed.findings, {})) {
-    if (finding.kind == "short-grid" && hasKind(result.findings, "grid-rounded-down")) continue;
+    if (finding.kind == FindingKind::ShortGrid && hasKind(result.findings, FindingKind::GridRoundedDown)) continue;
     result.status = std::min(result.status, statusOf(finding));
     result.findings.push_back(std::move(finding));
   }
@@ -198,7 +198,8 @@ void takeSimulatorsAnswer(Result& result, Execution& execution, const Plan& plan
   takeObservedFindings(result, execution, plan);
   result.cudaError = realError(execution, result.predictedError);
   // A GPU may not notice an overrun, and would never end a hang.
-  if (hasKind(result.findings, "out-of-bounds") || hasKind(result.findings, "timeout")) result.cudaError.reset();
+  if (hasKind(result.findings, FindingKind::OutOfBounds) || hasKind(result.findings, FindingKind::Timeout))
+    result.cudaError.reset();
   if (execution.failure && execution.failure->stage != Stage::Kernel) result.status = Status::Rejected;
 }
 
@@ -212,7 +213,7 @@ void keepFirstFindings(Findings& findings) {
 }
 
 Finding unusableBaseline(const std::string& problem) {
-  return {"baseline", Severity::Warning,
+  return {FindingKind::Baseline, Severity::Warning,
           fmt::format("Outputs were not compared with the baseline, because {}. Save a configuration that works, or "
                       "set [baseline] to one.",
                       problem)};
@@ -231,7 +232,7 @@ std::string referenceOf(const OutputReport& output, const Result& result) {
 }
 
 void interpret(Result& result, Execution execution, const Plan& plan) {
-  if (result.device->detected()) {
+  if (result.device->venue() == Venue::Gpu) {
     takeGpusAnswer(result, execution, plan);
     takeObservedFindings(result, execution, plan);
   } else {
@@ -247,7 +248,7 @@ void interpret(Result& result, Execution execution, const Plan& plan) {
   // A short copy is only a warning, but it is the cause of the wrong output that follows it.
   if (result.status == Status::WrongResult)
     std::stable_partition(findings.begin(), findings.end(),
-                          [](const Finding& finding) { return finding.kind == "copy-size"; });
+                          [](const Finding& finding) { return finding.kind == FindingKind::CopySize; });
   keepFirstFindings(findings);
   result.execution = std::move(execution);
   weighComparisons(result, plan);

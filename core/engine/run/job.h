@@ -1,19 +1,23 @@
 #pragma once
 
 #include <functional>
+#include <variant>
 
-#include "core/experiment/sources.h"
-#include "core/experiment/data/compare.h"
-#include "core/experiment/data/statistics.h"
-#include "core/cuda/device/device.h"
 #include "core/base/finding.h"
+#include "core/cuda/device/device.h"
 #include "core/engine/run/backend.h"
 #include "core/engine/run/data_files.h"
 #include "core/engine/run/estimate.h"
 #include "core/engine/run/memory_trace.h"
+#include "core/experiment/data/compare.h"
+#include "core/experiment/data/statistics.h"
 #include "core/experiment/plan.h"
+#include "core/experiment/sources.h"
 
 namespace launchlab {
+
+/// Runs the launches, verifies their outputs and times them.
+struct PlainRun {};
 
 /// A run that is one of many: its data stays on the GPU, is compared there, and is timed no longer than it deserves.
 struct Trial {
@@ -22,6 +26,20 @@ struct Trial {
   /// Take this many samples, however it compares. Zero leaves that to the race.
   uint64_t samples = 0;
 };
+
+/// Estimates the time from a few simulated blocks.
+struct EstimateOnly {
+  /// Give no estimate rather than take long, because there is a smaller size to fall back on.
+  bool quickly = false;
+};
+
+/// Only looks for bugs, in as many blocks as this many warp instructions pay for.
+struct ChecksOnly {
+  uint64_t warpInstructions = 0;
+};
+
+/// What a job is for. A TraceQuery follows an array and a warp on the simulator.
+using JobMode = std::variant<PlainRun, Trial, EstimateOnly, ChecksOnly, TraceQuery>;
 
 struct RunOptions {
   CacheState cache = CacheState::Warm;
@@ -34,15 +52,12 @@ struct RunOptions {
   bool keepOutputs = false;
   /// For one pass through the launches. Zero means none.
   double timeoutSeconds = 0;
-  std::optional<Trial> trial;
-  /// Estimate the time from a few simulated blocks, instead of running them all.
-  bool estimateOnly = false;
-  /// Give no estimate rather than take long, because there is a smaller size to fall back on.
-  bool estimateQuickly = false;
-  /// On the simulator, follow an array and a warp instead of verifying.
-  std::optional<TraceQuery> trace;
-  /// Only look for bugs, in as many blocks as this many warp instructions pay for.
-  uint64_t spotInstructions = 0;
+  JobMode mode;
+
+  template <class Mode>
+  [[nodiscard]] bool is() const {
+    return std::holds_alternative<Mode>(mode);
+  }
 };
 
 struct Variant {
@@ -57,6 +72,7 @@ struct Job {
   /// Runs with one identity share what `init = "previous"` remembers.
   std::string identity;
   Device device;
+  Venue venue = device.venue();
   Variant subject;
   /// Absent when no buffer expects it, or when it is the subject itself.
   std::optional<Variant> baseline;

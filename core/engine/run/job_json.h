@@ -47,7 +47,11 @@ LAUNCHLAB_JSON(BufferPlan, name, place, type, shape, init, expect, host, hostByt
 LAUNCHLAB_JSON(Waiver, kind, line, file, reason)
 LAUNCHLAB_JSON(Plan, parameters, defines, maxRegisters, buffers, symbols, launches, mainLaunch, waivers)
 LAUNCHLAB_JSON(Variant, request, plan, program)
+inline void to_json(nlohmann::json& /*out*/, PlainRun /*run*/) {}          // NOLINT(readability-identifier-naming)
+inline void from_json(const nlohmann::json& /*in*/, PlainRun& /*run*/) {}  // NOLINT(readability-identifier-naming)
 LAUNCHLAB_JSON(Trial, best, samples)
+LAUNCHLAB_JSON(EstimateOnly, quickly)
+LAUNCHLAB_JSON(ChecksOnly, warpInstructions)
 LAUNCHLAB_JSON(BitSet, bytes)
 LAUNCHLAB_JSON(TraceQuery, launch, array, block, thread)
 LAUNCHLAB_JSON(TracedArray, name, space, elementBytes, shape)
@@ -74,9 +78,8 @@ inline void from_json(const nlohmann::json& in, DataFile& file) {  // NOLINT(rea
   file = {in.at(0), in.at(1).is_null() ? nullptr : std::make_shared<std::string>(in.at(1).get<std::string>())};
 }
 
-LAUNCHLAB_JSON(RunOptions, cache, timed, checks, partial, keepOutputs, timeoutSeconds, trial, estimateOnly,
-               estimateQuickly, trace, spotInstructions)
-LAUNCHLAB_JSON(Job, identity, device, subject, baseline, dataFiles, options, launchesUnderTest)
+LAUNCHLAB_JSON(RunOptions, cache, timed, checks, partial, keepOutputs, timeoutSeconds, mode)
+LAUNCHLAB_JSON(Job, identity, device, venue, subject, baseline, dataFiles, options, launchesUnderTest)
 
 LAUNCHLAB_JSON(Progress, activity, kernelsRunning, launch, inBaseline)
 LAUNCHLAB_JSON(Spread, count, least, lowerQuartile, median, upperQuartile, most)

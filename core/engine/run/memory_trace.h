@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "core/base/dim3.h"
+#include "core/engine/run/touch_map.h"
 #include "core/experiment/data/array.h"
 #include "core/experiment/data/bit_set.h"
-#include "core/engine/run/touch_map.h"
 
 namespace launchlab {
 

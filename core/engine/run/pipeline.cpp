@@ -29,7 +29,7 @@ bool differsFromBaseline(const Result& result) {
 Checks checksOf(const Result& result, const RunOptions& options) {
   if (!options.checks) return Checks::Off;
   if (result.origin != Origin::Simulator) return Checks::None;
-  return result.status == Status::Partial || !result.execution.observed.leftOut.empty() || options.estimateOnly
+  return result.status == Status::Partial || !result.execution.observed.leftOut.empty() || options.is<EstimateOnly>()
              ? Checks::Spread
              : Checks::All;
 }
@@ -98,7 +98,8 @@ void Pipeline::warmUp(const Candidate& candidate, const Device& device, Executor
 std::optional<Baseline> Pipeline::execute(const Candidate& candidate, const Device& device, const RunOptions& options,
                                           Result& result, Executor& executor, const Control& control) {
   Job job = jobFor(candidate.toRun(), device, options);
-  const bool looksOnly = options.estimateOnly || (!device.detected() && (options.partial || options.trace));
+  const bool looksOnly =
+      options.is<EstimateOnly>() || (job.venue == Venue::Simulator && (options.partial || options.is<TraceQuery>()));
   std::optional<Baseline> baseline;
   if (result.status == Status::Ok && !looksOnly) {
     baseline = m_baselines.of(candidate, executor, control);
@@ -107,7 +108,7 @@ std::optional<Baseline> Pipeline::execute(const Candidate& candidate, const Devi
   if (baseline) {
     result.baseline = baseline->name;
     // Among trials its outputs are on the device anyway, and so the quickest thing to hold it against.
-    if (baseline->flaw.empty() && (!baseline->isTheCandidate || options.trial)) job.baseline = baseline->variant;
+    if (baseline->flaw.empty() && (!baseline->isTheCandidate || options.is<Trial>())) job.baseline = baseline->variant;
     m_dataFiles.attachTo(job);
   }
   result.device = device;
@@ -119,7 +120,7 @@ std::optional<Baseline> Pipeline::execute(const Candidate& candidate, const Devi
   if (isCompared && !result.execution.baselineProblem.empty())
     m_baselines.condemn(*baseline, result.execution.baselineProblem);
   // A GPU lets small overruns and races pass, so a baseline that it ran is looked into before it convicts.
-  if (job.baseline && device.detected() && options.checks && differsFromBaseline(result)) {
+  if (job.baseline && job.venue == Venue::Gpu && options.checks && differsFromBaseline(result)) {
     baseline->flaw = m_baselines.simulatedFlaw(*baseline, executor, control);
     if (!baseline->flaw.empty()) {
       m_baselines.condemn(*baseline, baseline->flaw);

@@ -35,11 +35,11 @@ const char* nameOf(Checks checks) {
 }
 
 Status statusOf(const Finding& finding) {
-  const std::string& kind = finding.kind;
+  const FindingKind kind = finding.kind;
   if (!finding.isError()) return Status::Ok;
-  if (kind == "timeout") return Status::Timeout;
-  if (isOneOf(kind, {"out-of-bounds", "misaligned", "assert", "device-fault"})) return Status::Fault;
-  if (isOneOf(kind, {"mismatch", "unwritten-output", "short-grid"})) return Status::WrongResult;
+  if (kind == FindingKind::Timeout) return Status::Timeout;
+  if (isFault(kind)) return Status::Fault;
+  if (isOfOutput(kind)) return Status::WrongResult;
   if (finding.thread) return Status::Hazard;
   return finding.cudaError.empty() ? Status::Fault : Status::Rejected;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/experiment/resolve.h"
-#include "core/experiment/check/check.h"
 #include "core/engine/run/job.h"
+#include "core/experiment/check/check.h"
+#include "core/experiment/resolve.h"
 
 namespace launchlab {
 

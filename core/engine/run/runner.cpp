@@ -4,11 +4,11 @@
 
 #include "core/base/error.h"
 #include "core/cuda/compile/compiler.h"
-#include "core/experiment/data/npy.h"
-#include "core/experiment/check/arguments.h"
 #include "core/engine/run/masking.h"
 #include "core/engine/run/measure.h"
 #include "core/engine/run/short_grid.h"
+#include "core/experiment/check/arguments.h"
+#include "core/experiment/data/npy.h"
 
 namespace launchlab {
 namespace {
@@ -20,7 +20,7 @@ void describeLaunch(Timing& timing, const Plan& plan, const LaunchPlan& launch) 
 
 void timeLaunches(const Job& job, StagedRun& run, const ProgressSink& report, Execution& execution) {
   const Plan& plan = job.subject.plan;
-  const std::optional<Trial>& trial = job.options.trial;
+  const Trial* trial = std::get_if<Trial>(&job.options.mode);
   std::vector<uint64_t> counts;
   counts.reserve(plan.launches.size());
   for (const LaunchPlan& launch : plan.launches) counts.push_back(launch.count());
@@ -48,7 +48,7 @@ void unmask(const Job& job, const Program& program, StagedRun& run, const Expect
       *std::ranges::find(execution.outputs, alone.buffer, &OutputReport::buffer) = std::move(alone);
   } catch (const DeviceError&) {
     // A sound kernel may fault when launches before it are left out.
-    execution.contextLost = job.device.detected();
+    execution.contextLost = job.venue == Venue::Gpu;
   }
 }
 
@@ -84,7 +84,7 @@ Execution observeLaunches(const Job& job, HostData& data, Backend& backend, cons
 
 Execution Runner::execute(const Job& job, Backend& backend, const ProgressSink& report, ResidentMemory* resident) {
   // One point of a sweep must not see what another left.
-  if (std::exchange(m_identity, job.identity) != job.identity || job.options.trial) m_leftovers.clear();
+  if (std::exchange(m_identity, job.identity) != job.identity || job.options.is<Trial>()) m_leftovers.clear();
   report({"Compiling"});
   const Program program = programOf(job.subject);
   const Bench bench{backend, report, resident};
@@ -113,7 +113,7 @@ Execution Runner::attempt(const Job& job, const Program& program, const Bench& b
     m_data.forgetUnused();
   } catch (const DeviceError& error) {
     execution.failure = run.failure(error);
-    execution.contextLost = job.device.detected() && execution.failure->stage == DeviceFailure::Stage::Kernel;
+    execution.contextLost = job.venue == Venue::Gpu && execution.failure->stage == DeviceFailure::Stage::Kernel;
     execution.observed = bench.backend.takeObservations({});
     execution.printed += bench.backend.takePrinted();
   }
@@ -151,7 +151,7 @@ void Runner::runSubject(const Job& job, const Program& program, StagedRun& run, 
   const ProgressSink& report = bench.report;
   const Plan& plan = job.subject.plan;
   execution.upload = run.stage(m_data, m_leftovers);
-  const bool isTimed = job.options.timed && job.device.detected();
+  const bool isTimed = job.options.timed && job.venue == Venue::Gpu;
   const bool hasReference =
       job.baseline || std::ranges::any_of(plan.buffers, &Expect::isIndependent, &BufferPlan::expect);
   const bool mayBeMasked = hasReference && plan.launches.size() > 1;
@@ -169,17 +169,17 @@ void Runner::runSubject(const Job& job, const Program& program, StagedRun& run, 
     if (job.options.keepOutputs && (run.mayBeWritten(buffer.name) || buffer.expect.kind != Expect::Kind::Nothing))
       execution.keptOutputs[buffer.name] = toNpy(run.download(buffer, ignored));
   }
-  if (!job.options.trial)
+  if (!job.options.is<Trial>())
     for (Finding& finding : shortGrids(plan, run, m_data)) execution.observed.findings.push_back(std::move(finding));
   const ExpectedOutputs expected = expectedOutputs(job, report, execution);
   Verifier verifier(plan, run, expected, report);
   report({"Verifying"});
   execution.outputs = verifier.verifyFirstPass(execution.download);
 
-  const bool isOutOfTheRace = job.options.trial && !allPassed(execution.outputs);
+  const bool isOutOfTheRace = job.options.is<Trial>() && !allPassed(execution.outputs);
   if (isTimed && !isOutOfTheRace) {
     // Another poison word shows an unwritten element whose right value happens to be the first.
-    if (job.options.trial) run.poisonOutputs(true);
+    if (job.options.is<Trial>()) run.poisonOutputs(true);
     timeLaunches(job, run, report, execution);
     report({"Verifying"});
     if (allPassed(execution.outputs)) {

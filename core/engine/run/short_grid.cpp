@@ -59,7 +59,7 @@ Findings shortGrids(const Plan& plan, StagedRun& run, HostData& data) {
       const uint64_t threads = threadsOf(launch);
       if (!endsWithTheGrid(*changed, threads, elements)) continue;
       findings.push_back(
-          {.kind = "short-grid",
+          {.kind = FindingKind::ShortGrid,
            .severity = Severity::Warning,
            .message = fmt::format("{} has {} for {}, and nothing changed from {}{} on. Is its grid too small?",
                                   launch.kernel, counted(threads, "thread"), counted(elements, "element"), buffer.name,

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/base/units.h"
-#include "core/experiment/check/grid_coverage.h"
 #include "core/engine/run/short_grid.h"
+#include "core/experiment/check/grid_coverage.h"
 
 namespace launchlab {
 

@@ -4,12 +4,12 @@
 
 #include "core/base/error.h"
 #include "core/cuda/compile/recorded_kernel.h"
-#include "core/experiment/check/experiment_fixes.h"
-#include "core/experiment/check/grid_coverage.h"
 #include "core/engine/run/estimate_size.h"
 #include "core/engine/run/fix_trials.h"
 #include "core/engine/run/guess_review.h"
 #include "core/engine/run/interpret.h"
+#include "core/experiment/check/experiment_fixes.h"
+#include "core/experiment/check/grid_coverage.h"
 
 namespace launchlab {
 namespace {
@@ -75,7 +75,7 @@ Result SingleRun::start(Executor& executor, const Control& control) {
     if (result.status == Status::Invalid || !result.message.empty()) return;
     const Result predicted = result;
     run(result, executor, control);
-    if (m_options.trace || m_options.estimateOnly) return;
+    if (m_options.is<TraceQuery>() || m_options.is<EstimateOnly>()) return;
     if (result.origin == Origin::Gpu && result.status == Status::Ok && m_options.checks) {
       result.checks = Checks::Pending;
       return;
@@ -111,11 +111,11 @@ Result SingleRun::finish(Result result, Executor& executor, const Control& contr
 }
 
 void SingleRun::run(Result& result, Executor& executor, const Control& control) {
-  const bool simulated = !m_setup.device.detected();
-  if (hasKind(result.findings, "host-overrun") || hasKind(result.findings, "host-pointer")) return;
+  const bool simulated = m_setup.device.venue() == Venue::Simulator;
+  if (hasKind(result.findings, FindingKind::HostOverrun) || hasKind(result.findings, FindingKind::HostPointer)) return;
   if (simulated && result.status != Status::Ok) return;  // the simulator's limits are the check's
   RunOptions options = m_options;
-  if (options.estimateOnly) {
+  if (options.is<EstimateOnly>()) {
     result = estimate(result, executor, control);
     if (result.status != Status::Ok) return;
     result.status = Status::Partial;
@@ -159,7 +159,7 @@ Result SingleRun::estimate(Result predicted, Executor& executor, const Control& 
     if (!m_pipeline->whySmallerMisleads(sized).empty()) sized.smaller.reset();
     Result result = predicted;
     result.estimatedSize = sized.size();
-    options.estimateOnly = true;
+    if (!options.is<EstimateOnly>()) options.mode = EstimateOnly{};
     m_pipeline->execute(sized, m_setup.device, options, result, executor, control);
     return result;
   };

@@ -1,8 +1,8 @@
 #include "core/engine/run/spot_check.h"
 
 #include "core/base/text.h"
-#include "core/experiment/check/waivers.h"
 #include "core/engine/run/host_data.h"
+#include "core/experiment/check/waivers.h"
 
 namespace launchlab {
 
@@ -23,12 +23,12 @@ bool abridgeFloats(Plan& plan) {
 }
 
 SpotCheck simulateSpread(Job job, SpotEffort effort, Executor& executor, const Control& control) {
-  job.device.ordinal = -1;
+  job.venue = Venue::Simulator;
   // The seconds only stop a machine that is far slower than usual.
   const auto [instructions, seconds] =
       std::array{std::pair{500'000U, 2.0}, std::pair{2'000'000U, 3.0}, std::pair{20'000'000U, 10.0}}.at(
           static_cast<size_t>(effort));
-  job.options = {.timeoutSeconds = seconds, .spotInstructions = instructions};
+  job.options = {.timeoutSeconds = seconds, .mode = ChecksOnly{instructions}};
   try {
     Execution execution = executor.execute(job, control);
     Observations& seen = execution.observed;
@@ -59,11 +59,10 @@ SpotCheck spotCheck(Job job, SpotEffort effort, Executor& executor, const Contro
   return simulateSpread(std::move(job), effort, executor, control);
 }
 
-bool isForTheGpuToSay(const Finding& finding) { return isOneOf(finding.kind, {"assert", "device-fault", "timeout"}); }
-
 void takeSpotCheck(Result& result, SpotCheck check) {
+  // Whether a kernel ends, and how, is known better from its run on a GPU.
   if (result.status != Status::Fault && result.status != Status::Timeout)
-    std::erase_if(check.findings, isForTheGpuToSay);
+    std::erase_if(check.findings, [](const Finding& finding) { return isHalt(finding.kind); });
   for (const Finding& finding : check.findings) result.status = std::min(result.status, statusOf(finding));
   // It has the place and the thread of what the GPU reported without them.
   std::erase_if(result.findings, [&](const Finding& reported) {
@@ -76,7 +75,8 @@ void takeSpotCheck(Result& result, SpotCheck check) {
   sortBySeverity(result.findings);
   // A short copy is only a warning, but it is the cause of what the kernel then reads.
   if (hasError(result.findings))
-    std::ranges::stable_partition(result.findings, [](const Finding& finding) { return finding.kind == "copy-size"; });
+    std::ranges::stable_partition(result.findings,
+                                  [](const Finding& finding) { return finding.kind == FindingKind::CopySize; });
   result.checks = check.checks;
   result.checksNote = std::move(check.note);
   result.waived = std::move(check.waived);

@@ -19,9 +19,6 @@ enum class SpotEffort : uint8_t { Glance, Brief, Thorough };
 /// Simulates the job's subject on this machine, whatever device it is for. It throws only when it is stopped.
 SpotCheck spotCheck(Job job, SpotEffort effort, Executor& executor, const Control& control);
 
-/// Whether a kernel ends, and how, is known better from its run on a GPU.
-bool isForTheGpuToSay(const Finding& finding);
-
 /// Adds what it found to the result of the same launches on a GPU.
 void takeSpotCheck(Result& result, SpotCheck check);
 

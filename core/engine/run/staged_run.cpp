@@ -6,10 +6,10 @@
 #include "core/base/stopwatch.h"
 #include "core/base/units.h"
 #include "core/base/zeroed.h"
-#include "core/experiment/data/fill.h"
 #include "core/engine/run/argument_binder.h"
 #include "core/engine/run/device_comparison.h"
 #include "core/engine/run/written_buffers.h"
+#include "core/experiment/data/fill.h"
 
 namespace launchlab {
 namespace {

@@ -3,9 +3,9 @@
 #include "core/base/stopwatch.h"
 #include "core/cuda/launch/occupancy.h"
 #include "core/engine/run/job.h"
+#include "core/engine/simulation/simulator.h"
 #include "core/sim/decode/loaded_module.h"
 #include "core/sim/machine.h"
-#include "core/engine/simulation/simulator.h"
 
 namespace launchlab::sim {
 

@@ -5,12 +5,12 @@
 #include "core/base/error.h"
 #include "core/base/units.h"
 #include "core/cuda/launch/rules.h"
+#include "core/engine/simulation/simulated_device.h"
 #include "core/sim/address.h"
 #include "core/sim/checks/tracer.h"
 #include "core/sim/decode/decoder.h"
 #include "core/sim/decode/load_uses.h"
 #include "core/sim/grid_runner.h"
-#include "core/engine/simulation/simulated_device.h"
 
 namespace launchlab::sim {
 namespace {

@@ -1,13 +1,13 @@
 #include "core/engine/simulation/trace_run.h"
 
 #include "core/engine/run/staged_run.h"
-#include "core/sim/checks/tracer.h"
 #include "core/engine/simulation/simulated_device.h"
+#include "core/sim/checks/tracer.h"
 
 namespace launchlab {
 
 Execution traceJob(const Job& job, const Program& program, HostData& data, const ProgressSink& report) {
-  const TraceQuery& query = job.options.trace.value();
+  const TraceQuery& query = std::get<TraceQuery>(job.options.mode);
   Plan plan = job.subject.plan;
   std::erase_if(plan.launches, [&](const LaunchPlan& launch) { return launch.index > query.launch; });
   sim::Tracer tracer(query, plan);

@@ -173,7 +173,7 @@ void GpuCrew::attempt(Station& station, const std::shared_ptr<Task>& task, const
   while (task->point.program.wait_for(crewPoll) != std::future_status::ready)
     if (control.stop.stop_requested()) throw Interrupted(false, {});
   try {
-    const RunOptions options{.timeoutSeconds = task->timeoutSeconds, .trial = Trial{m_bestTime}};
+    const RunOptions options{.timeoutSeconds = task->timeoutSeconds, .mode = Trial{m_bestTime}};
     finish(task->number, runOn(station, task->point, options, control));
   } catch (const UnsupportedError& loss) {
     // The others need not wait to hear whether this worker comes back. Only if it does can the point be to blame.

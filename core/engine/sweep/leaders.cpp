@@ -43,7 +43,7 @@ bool race(Ledger& ledger, PointRunner& runner, ExecutorPool& pool, GpuCrew& crew
   for (const Leader& leader : leaders) ledger.await(leader.point.program, activity);
 
   const RunOptions options{.timeoutSeconds = timeoutSeconds,
-                           .trial = Trial{.samples = ledger.bestTime() < 1e3 ? 3U : 1U}};
+                           .mode = Trial{.samples = ledger.bestTime() < 1e3 ? 3U : 1U}};
   const size_t gpus = crew.remaining();
   const Stopwatch watch;
   for (int round = 0; !racedEnough(round, watch.seconds()); ++round) {

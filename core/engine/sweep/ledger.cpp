@@ -77,7 +77,8 @@ void Ledger::noteChecks(Checks checks, const std::string& note) {
 
 void Ledger::noteWaived(const Findings& waived) {
   for (const Finding& finding : waived)
-    warn(fmt::format("The experiment waives the finding {} on line {}.", finding.kind, finding.line.value_or(0)));
+    warn(fmt::format("The experiment waives the finding {} on line {}.", nameOf(finding.kind),
+                     finding.line.value_or(0)));
 }
 
 double Ledger::warpInstructionsOf(size_t index) const {

@@ -55,7 +55,7 @@ void PointLoop::prepareAhead(Search& search, ProblemSize size) {
         m_pending.emplace_back(Pending{*number, m_runner.prepare(m_space.valuesOf(*number), size, m_pool)});
     if (m_crew == nullptr)
       pending.estimate =
-          m_runner.runIn(m_pool, pending.point, {.timeoutSeconds = m_options.timeoutSeconds, .estimateOnly = true});
+          m_runner.runIn(m_pool, pending.point, {.timeoutSeconds = m_options.timeoutSeconds, .mode = EstimateOnly{}});
     else if (gpus() > 1)
       m_crew->share(*number, pending.point, m_options.timeoutSeconds);
   }
@@ -75,7 +75,7 @@ void PointLoop::warmUpOnce() {
 PointOutcome PointLoop::outcomeOf(const Pending& pending) {
   if (m_crew != nullptr)
     return m_crew->time(pending.point,
-                        {.timeoutSeconds = m_options.timeoutSeconds, .trial = Trial{m_ledger.bestTime()}});
+                        {.timeoutSeconds = m_options.timeoutSeconds, .mode = Trial{m_ledger.bestTime()}});
   PointOutcome outcome = pending.estimate.get();
   if (outcome.row.status == Status::Ok && !outcome.row.microseconds) {
     outcome.row.status = Status::Unsupported;

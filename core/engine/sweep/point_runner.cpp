@@ -8,13 +8,13 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/cuda/compile/recorded_kernel.h"
-#include "core/experiment/check/grid_coverage.h"
 #include "core/engine/run/fix_trials.h"
 #include "core/engine/run/isolation.h"
 #include "core/engine/sweep/edits.h"
 #include "core/engine/sweep/idle_axes.h"
 #include "core/engine/sweep/losses.h"
 #include "core/engine/worker/lost.h"
+#include "core/experiment/check/grid_coverage.h"
 
 namespace launchlab {
 namespace {
@@ -74,7 +74,7 @@ void failIfShort(Result& result, const Candidate& candidate, const Device& devic
     for (Finding& finding : gridsRoundedDown(*candidate.experiment, plan, candidate.full.program.value(), device))
       if (finding.launch == plan.mainLaunch) result.findings.push_back(std::move(finding));
   for (Finding& finding : result.findings) {
-    if (!isOneOf(finding.kind, {"short-grid", "grid-rounded-down"})) continue;
+    if (!isOneOf(finding.kind, {FindingKind::ShortGrid, FindingKind::GridRoundedDown})) continue;
     finding.severity = Severity::Error;
     result.status = Status::WrongResult;
   }
@@ -91,7 +91,7 @@ void noteFailure(SweepPoint& row, const Result& result) {
   row.retimed = row.tiesWithBest = false;
   const auto error = std::ranges::find_if(result.findings, &Finding::isError);
   if (error == result.findings.end()) return;
-  row.kind = error->kind;
+  row.kind = nameOf(error->kind);
   row.reason = error->message;
 }
 
@@ -170,7 +170,7 @@ Result PointRunner::execute(const Device& device, const PreparedPoint& point, co
     if (baseline->flaw.empty() && result.execution.baselineProblem.empty()) outcome.baselineName = baseline->name;
     outcome.isBaseline = baseline->isTheCandidate;
   }
-  if (result.status == Status::Ok && !options.trial && !options.estimateOnly) {
+  if (result.status == Status::Ok && !options.is<Trial>() && !options.is<EstimateOnly>()) {
     FixTrials(m_pipeline, candidate, options, executor, control).review(result);
     failIfShort(result, candidate, m_pipeline.setup().device);
   }
@@ -230,7 +230,8 @@ PointOutcome PointRunner::runOn(const Device& device, const PreparedPoint& point
             : Verified::None;
   outcome.waived = std::move(result.waived);
   for (const Finding& finding : result.findings)
-    if (isOneOf(finding.kind, {"constant-reference", "noisy-reference"})) outcome.caveat = finding.message;
+    if (isOneOf(finding.kind, {FindingKind::ConstantReference, FindingKind::NoisyReference}))
+      outcome.caveat = finding.message;
   return outcome;
 }
 

@@ -7,11 +7,11 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/cuda/compile/source_files.h"
-#include "core/experiment/sample_index.h"
-#include "core/experiment/check/guesses.h"
 #include "core/engine/sweep/sweep_file.h"
 #include "core/engine/sweep/sweep_gpus.h"
+#include "core/experiment/check/guesses.h"
 #include "core/experiment/edit.h"
+#include "core/experiment/sample_index.h"
 
 namespace launchlab {
 namespace {
@@ -123,7 +123,7 @@ SweepResult startingResult(const SweepRequest& request, const Setup& setup, cons
                            const Sources& sources) {
   const Experiment experiment = setup.experiment();
   const int driver = hostOf(setup.device, request.environment).driverVersion;
-  const bool measured = setup.device.detected();
+  const bool measured = setup.device.venue() == Venue::Gpu;
   // GCC 12 destroys a nested aggregate twice when a later initialiser throws.
   const uint64_t points = countPoints(space, setup, request.options);
   const std::string sourceHash = sourceHashOf(sources, setup.plan(experiment), setup.unsaved);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/experiment/check/setup.h"
 #include "core/engine/sweep/sweep_result.h"
+#include "core/experiment/check/setup.h"
 
 namespace launchlab {
 

@@ -8,7 +8,6 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
-#include "core/experiment/check/launch_code.h"
 #include "core/engine/run/estimate_size.h"
 #include "core/engine/sweep/compile_hosts.h"
 #include "core/engine/sweep/guessed_failures.h"
@@ -22,6 +21,7 @@
 #include "core/engine/sweep/sweep_gpus.h"
 #include "core/engine/sweep/verify_estimated.h"
 #include "core/engine/sweep/winner_checks.h"
+#include "core/experiment/check/launch_code.h"
 
 namespace launchlab {
 namespace {

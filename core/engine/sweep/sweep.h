@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "core/experiment/check/setup.h"
 #include "core/engine/run/executor.h"
 #include "core/engine/sweep/sweep_result.h"
+#include "core/experiment/check/setup.h"
 
 namespace launchlab {
 

@@ -52,7 +52,7 @@ std::vector<Device> othersOfItsModel(const Device& gpu, const Environment& envir
 
 SweepGpus usableGpus(const SweepRequest& request) {
   const Device& first = request.setup.device;
-  if (!first.detected()) return {};
+  if (first.venue() == Venue::Simulator) return {};
   std::vector<Device> asked{first};
   asked.insert(asked.end(), request.otherGpus.begin(), request.otherGpus.end());
 

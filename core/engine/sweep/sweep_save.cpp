@@ -1,10 +1,10 @@
 #include "core/base/json_writer.h"
 #include "core/base/output_file.h"
 #include "core/base/text.h"
-#include "core/experiment/unsaved_files.h"
 #include "core/engine/sweep/summary.h"
 #include "core/engine/sweep/sweep_export.h"
 #include "core/engine/sweep/sweep_file.h"
+#include "core/experiment/unsaved_files.h"
 
 namespace launchlab {
 namespace {

@@ -73,7 +73,8 @@ EstimatesVerified verifyEstimatedPoints(Ledger& ledger, PointRunner& runner, Exe
     // A resumed point's work is not known, so it is estimated again.
     double work = ledger.warpInstructionsOf(index);
     if (work == 0) {
-      const auto again = runner.runIn(pool, *attempts.asEstimated, {.timeoutSeconds = patience, .estimateOnly = true});
+      const auto again =
+          runner.runIn(pool, *attempts.asEstimated, {.timeoutSeconds = patience, .mode = EstimateOnly{}});
       ledger.await(again, "Verifying on the simulator");
       work = again.get().warpInstructions;
     }

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "core/base/error.h"
-#include "core/engine/run/job_json.h"
 #include "core/base/memory_units.h"
+#include "core/engine/run/job_json.h"
 
 namespace launchlab {
 namespace {
@@ -109,7 +109,7 @@ void requireSoundLaunches(const Execution& execution, const Job& job) {
     return !index || job.subject.plan.findLaunch(*index) != nullptr;
   };
   if (const std::optional<DeviceFailure>& failure = execution.failure) {
-    const bool faulted = failure->stage == DeviceFailure::Stage::Kernel && job.device.detected();
+    const bool faulted = failure->stage == DeviceFailure::Stage::Kernel && job.venue == Venue::Gpu;
     requireSound(
         failure->stage <= DeviceFailure::Stage::Kernel && isLaunch(failure->launch) && (failure->launch || !faulted),
         "a failure");
@@ -123,7 +123,8 @@ void requireSoundLaunches(const Execution& execution, const Job& job) {
   }
   for (const auto& [index, estimate] : execution.estimates) requireSound(isLaunch(index), "an estimate");
   for (const Finding& finding : execution.observed.findings)
-    requireSound(isLaunch(finding.launch) && finding.severity <= Severity::Advice, "a finding");
+    requireSound(isLaunch(finding.launch) && finding.severity <= Severity::Advice && finding.kind <= lastFindingKind,
+                 "a finding");
 }
 
 }  // namespace
@@ -148,7 +149,8 @@ Program programIn(const Message& answer, const CompileRequest& request) {
 Execution executionIn(Message answer, const Job& job) {
   auto execution = valueAs<Execution>(answer.body);
   const std::vector<std::string*> bulk = bulkOf(execution);
-  requireSound(bulk.size() == answer.attachments.size() && (!execution.trace || job.options.trace), "its attachments");
+  requireSound(bulk.size() == answer.attachments.size() && (!execution.trace || job.options.is<TraceQuery>()),
+               "its attachments");
   for (size_t part = 0; part < bulk.size(); ++part) *bulk[part] = std::move(answer.attachments[part]);
 
   requireSoundLaunches(execution, job);

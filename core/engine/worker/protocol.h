@@ -6,7 +6,7 @@
 namespace launchlab {
 
 /// Raise it with any change to the messages, or to the types in job_json.h.
-inline constexpr int protocolVersion = 10;
+inline constexpr int protocolVersion = 11;
 
 /// How the first frame begins, in every version.
 inline constexpr std::string_view helloOpening{"llab\0\0\0\0", 8};

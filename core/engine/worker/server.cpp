@@ -9,8 +9,8 @@
 #include "core/base/error.h"
 #include "core/cuda/compile/compile_clock.h"
 #include "core/cuda/compile/compiler.h"
-#include "core/engine/estimate/estimator.h"
 #include "core/cuda/device/detect.h"
+#include "core/engine/estimate/estimator.h"
 #include "core/engine/gpu/gpu_backend.h"
 #include "core/engine/run/job_json.h"
 #include "core/engine/run/result.h"
@@ -77,7 +77,7 @@ class Server {
     const ProgressSink report = [&](const Progress& progress) {
       // Nobody watches a trial's steps, so only those that start or end its timeout are worth a message.
       const bool isNews = std::exchange(wasRunning, progress.kernelsRunning) || progress.kernelsRunning;
-      if (isNews || !job.options.trial) send(m_output, {MessageType::Progress, progress});
+      if (isNews || !job.options.is<Trial>()) send(m_output, {MessageType::Progress, progress});
     };
     if (request.type == MessageType::Prepare) {
       prepare(job, report);
@@ -91,15 +91,17 @@ class Server {
   }
 
   Execution execute(const Job& job, const ProgressSink& report) {
-    if (job.options.estimateOnly) return m_estimator.estimate(job, programOf(job.subject), report);
-    if (job.options.trace) return traceJob(job, programOf(job.subject), m_data, report);
-    if (const uint64_t instructions = job.options.spotInstructions; instructions != 0)
+    if (job.options.is<EstimateOnly>()) return m_estimator.estimate(job, programOf(job.subject), report);
+    if (job.options.is<TraceQuery>()) return traceJob(job, programOf(job.subject), m_data, report);
+    if (const auto* spot = std::get_if<ChecksOnly>(&job.options.mode))
       return observeLaunches(job, m_data,
-                             *makeSpotChecker(job.device, {instructions, job.options.timeoutSeconds}, report), report);
-    if (!job.device.detected()) return m_runner.execute(job, *makeSimulator(job.device, job.options, report), report);
+                             *makeSpotChecker(job.device, {spot->warpInstructions, job.options.timeoutSeconds}, report),
+                             report);
+    if (job.venue == Venue::Simulator)
+      return m_runner.execute(job, *makeSimulator(job.device, job.options, report), report);
     startGpu(job.device, report);
-    if (!job.options.trial) m_resident->clear();
-    return m_runner.execute(job, *m_backend, report, job.options.trial ? &*m_resident : nullptr);
+    if (!job.options.is<Trial>()) m_resident->clear();
+    return m_runner.execute(job, *m_backend, report, job.options.is<Trial>() ? &*m_resident : nullptr);
   }
 
   /// A job leaves out the contents of files that the one before it had.
@@ -129,7 +131,7 @@ class Server {
       for (const BufferPlan& buffer : job.subject.plan.buffers)
         if (needsMaking(buffer)) m_data.contents(buffer);
     });
-    if (job.device.detected()) {
+    if (job.venue == Venue::Gpu) {
       startGpu(job.device, report);
       m_resident->clear();
     }

@@ -13,7 +13,7 @@ namespace launchlab {
 namespace {
 
 /// Simulations stay on this machine.
-std::string hostThatRuns(const Job& job) { return job.device.detected() ? job.device.host : ""; }
+std::string hostThatRuns(const Job& job) { return job.venue == Venue::Gpu ? job.device.host : ""; }
 
 }  // namespace
 
@@ -109,7 +109,7 @@ Message Worker::sendJob(MessageType type, Job job, const Control& control) {
     return Message{type, job};
   };
   // The simulator keeps its own time, so that it can say where the threads are.
-  return linkTo(host).ask(asMessage, control, job.device.detected() ? job.options.timeoutSeconds : 0);
+  return linkTo(host).ask(asMessage, control, job.venue == Venue::Gpu ? job.options.timeoutSeconds : 0);
 }
 
 void Worker::prepare(const Job& job, const Control& control) { sendJob(MessageType::Prepare, job, control); }

@@ -76,7 +76,7 @@ Findings checkArguments(const Plan& plan, const LaunchPlan& launch, const Kernel
     const BufferPlan* buffer = plan.findBuffer(first[i].buffer);
     if (buffer == nullptr || parameter.kind != KernelParameter::Kind::Pointer) continue;
     if (const std::string message = typeWarning(*buffer, parameter); !message.empty())
-      warnings.push_back({.kind = "argument-type",
+      warnings.push_back({.kind = FindingKind::ArgumentType,
                           .severity = Severity::Warning,
                           .message = message,
                           .launch = launch.index,

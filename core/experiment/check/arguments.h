@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/cuda/compile/program.h"
 #include "core/base/finding.h"
+#include "core/cuda/compile/program.h"
 #include "core/experiment/plan.h"
 
 namespace launchlab {

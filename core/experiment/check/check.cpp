@@ -1,11 +1,11 @@
 #include "core/experiment/check/check.h"
 
 #include "core/base/text.h"
-#include "core/experiment/check/arguments.h"
 #include "core/cuda/launch/cuda_error.h"
-#include "core/experiment/check/host_rules.h"
 #include "core/cuda/launch/launch_fixes.h"
 #include "core/cuda/launch/rules.h"
+#include "core/experiment/check/arguments.h"
+#include "core/experiment/check/host_rules.h"
 
 namespace launchlab {
 namespace {
@@ -85,13 +85,13 @@ Findings findingsOfFailedCompile(const Program& program) {
     Finding finding{.message = diagnostic.message, .file = diagnostic.file};
     if (diagnostic.line != 0) finding.line = diagnostic.line;
     if (contains(diagnostic.message, "too much shared data")) {
-      finding.kind = "shared-limit";
+      finding.kind = FindingKind::SharedLimit;
       finding.message += ". Only dynamic shared memory (extern __shared__) can pass 49,152 bytes.";
     } else if (contains(diagnostic.message, "parameter space")) {
-      finding.kind = "param-size";
+      finding.kind = FindingKind::ParamSize;
       finding.message += ". Put large arguments in a buffer and pass a pointer.";
     }
-    if (!finding.kind.empty()) findings.push_back(std::move(finding));
+    if (finding.kind != FindingKind::None) findings.push_back(std::move(finding));
   }
   return findings;
 }

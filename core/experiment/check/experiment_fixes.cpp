@@ -4,15 +4,15 @@
 
 #include "core/base/error.h"
 #include "core/base/units.h"
-#include "core/experiment/scope.h"
+#include "core/cuda/launch/launch_fixes.h"
 #include "core/experiment/check/allocation_fix.h"
 #include "core/experiment/check/arguments.h"
 #include "core/experiment/check/grid_coverage.h"
 #include "core/experiment/check/guesses.h"
 #include "core/experiment/check/host_rules.h"
-#include "core/cuda/launch/launch_fixes.h"
 #include "core/experiment/check/parameter_names.h"
 #include "core/experiment/edit.h"
+#include "core/experiment/scope.h"
 
 namespace launchlab {
 namespace {
@@ -81,13 +81,13 @@ class FixFinder {
       for (const std::string& name : problemParameters(m_experiment)) scaleParameter(name);
       return std::move(m_fixes);
     }
-    const std::string& kind = m_finding.kind;
-    const bool isShared = kind.starts_with("shared");
+    const FindingKind kind = m_finding.kind;
+    const bool isShared = isOfSharedSize(kind);
     // Changing what a formula is made from keeps the kernel's needs met, so those fixes lead; opting in is better yet.
-    if (kind == "shared-opt-in") bindLaunchFixes(1);
-    if (kind == "zero-dim") roundGridUp();
-    if (kind == "grid-dim" || isShared) scaleBlock();
-    if (m_finding.severity != Severity::Advice && kind != "zero-dim" && kind != "cluster")
+    if (kind == FindingKind::SharedOptIn) bindLaunchFixes(1);
+    if (kind == FindingKind::ZeroDim) roundGridUp();
+    if (kind == FindingKind::GridDim || isShared) scaleBlock();
+    if (m_finding.severity != Severity::Advice && kind != FindingKind::ZeroDim && kind != FindingKind::Cluster)
       for (const std::string& name : tuningParameters(isShared)) scaleParameter(name);
     bindLaunchFixes(m_finding.fixes.size());
     return std::move(m_fixes);
@@ -119,7 +119,7 @@ class FixFinder {
       // Recompiling changes the kernel's needs, and then only rules about the launch's shape can be vouched for.
       const bool recompiles = m_launch != nullptr && (plan.defines != m_plan.defines ||
                                                       plan.findLaunch(m_launch->index)->kernel != m_launch->kernel);
-      if (recompiles && !m_finding.kind.starts_with("block-") && m_finding.kind != "grid-dim") return std::nullopt;
+      if (recompiles && !isOfBlockSize(m_finding.kind) && m_finding.kind != FindingKind::GridDim) return std::nullopt;
       return plan;
     } catch (const InputError&) {
       return std::nullopt;
@@ -158,7 +158,7 @@ class FixFinder {
     };
     // A grid that follows the block needs no help, and one written as plain numbers was probably meant to cover the
     // data.
-    if (mentionsBlock(gridNames) && m_finding.kind != "zero-dim") std::erase_if(fixes, growsGrid);
+    if (mentionsBlock(gridNames) && m_finding.kind != FindingKind::ZeroDim) std::erase_if(fixes, growsGrid);
     if (gridNames.empty()) std::stable_partition(fixes.begin(), fixes.end(), growsGrid);
     const bool mayGrowGrid = std::ranges::any_of(fixes, growsGrid);
     const std::string builtIn = blockParameterInKernel();
@@ -197,7 +197,7 @@ class FixFinder {
   }
 
   void scaleBlock() {
-    const bool upwards = m_finding.kind == "grid-dim";
+    const bool upwards = m_finding.kind == FindingKind::GridDim;
     if (!mentionsBlock(upwards ? namesIn(spec().grid) : spec().shared.names())) return;
     const Dim3& before = m_launch->config.block;
     for (size_t axis = 0; axis < 3; ++axis) {
@@ -217,7 +217,7 @@ class FixFinder {
   /// Those that shape the launch but not the data, since a smaller problem is no fix.
   [[nodiscard]] std::set<std::string> tuningParameters(bool forSharedMemory) const {
     std::vector<std::string> names = namesIn(spec().block);
-    const bool forGrid = m_finding.kind == "grid-dim" || m_finding.kind == "cooperative";
+    const bool forGrid = m_finding.kind == FindingKind::GridDim || m_finding.kind == FindingKind::Cooperative;
     if (forSharedMemory || forGrid)
       for (std::string& name : forGrid ? namesIn(spec().grid) : spec().shared.names()) names.push_back(std::move(name));
     std::set<std::string> parameters = withDependencies(m_experiment, names);
@@ -228,7 +228,7 @@ class FixFinder {
   void scaleParameter(const std::string& name) {
     const auto* current = std::get_if<int64_t>(&m_plan.parameters.at(name));
     if (current == nullptr || !findFormula(m_experiment.params, name)->literal) return;
-    const bool upwards = m_finding.kind == "grid-dim" || m_finding.kind == "cooperative";
+    const bool upwards = m_finding.kind == FindingKind::GridDim || m_finding.kind == FindingKind::Cooperative;
     const auto value = search(*current, upwards, [&](Experiment& changed, const Formula& formula) {
       for (NamedFormulas* table : {&changed.params, &changed.simulatorParams})
         for (auto& [key, written] : *table)
@@ -269,11 +269,12 @@ Edits editsBetween(const LaunchSpec& spec, int index, const LaunchConfig& before
 Check checkExperiment(const Setup& setup, const Experiment& experiment, const Plan& plan, const Program* program) {
   Check check = checkNamingParameters(setup, experiment, plan, program);
   for (Finding& finding : check.findings) {
-    if (finding.kind == "copy-size")
+    if (finding.kind == FindingKind::CopySize)
       if (std::optional<Fix> fix = allocationFix(finding.buffer, setup, experiment, plan))
         finding.fixes.insert(finding.fixes.begin(), std::move(*fix));
     // The other findings about buffers already carry edits.
-    if (finding.buffer.empty() ? finding.fixes.empty() && !finding.isError() : finding.kind != "device-memory")
+    if (finding.buffer.empty() ? finding.fixes.empty() && !finding.isError()
+                               : finding.kind != FindingKind::DeviceMemory)
       continue;
     finding.fixes = FixFinder(setup, experiment, plan, finding, check.findLaunch(finding.launch.value_or(-1))).find();
   }

@@ -79,7 +79,7 @@ Findings gridsRoundedDown(const Experiment& experiment, const Plan& plan, const 
       texts[axis] = *better;
     }
     if (message.empty()) continue;
-    findings.push_back({.kind = "grid-rounded-down",
+    findings.push_back({.kind = FindingKind::GridRoundedDown,
                         .severity = Severity::Warning,
                         .message = message,
                         .fixes = {{"Round the grid up",

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/cuda/compile/program.h"
-#include "core/experiment/resolve.h"
 #include "core/base/finding.h"
+#include "core/cuda/compile/program.h"
 #include "core/experiment/plan.h"
+#include "core/experiment/resolve.h"
 
 namespace launchlab {
 

@@ -42,7 +42,7 @@ std::optional<Finding> guessWarning(const Experiment& experiment) {
     parts.resize(mostListed);
     parts.back() = fmt::format("{} more", count - mostListed + 1);
   }
-  return Finding{.kind = "guessed",
+  return Finding{.kind = FindingKind::Guessed,
                  .severity = Severity::Warning,
                  .message = fmt::format("This result does not clear your program, since launchlab guessed {}. {}{}",
                                         joined(parts, "; "), count > 1 ? "For " + parts[0] + ": " : "", first->reason),

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/experiment/resolve.h"
 #include "core/base/finding.h"
+#include "core/experiment/resolve.h"
 
 namespace launchlab {
 

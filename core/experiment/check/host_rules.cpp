@@ -15,7 +15,7 @@ Edit bufferEdit(const BufferPlan& buffer, const char* key, std::string value = {
 Finding deviceMemory(const Plan& plan, const Device& device) {
   const auto largest = std::max_element(plan.buffers.begin(), plan.buffers.end(),
                                         [](const BufferPlan& a, const BufferPlan& b) { return a.bytes() < b.bytes(); });
-  return {.kind = "device-memory",
+  return {.kind = FindingKind::DeviceMemory,
           .message = fmt::format("The buffers take {}; this card has {}. The largest is '{}', with {}.",
                                  formatBytes(plan.deviceBytes()), formatBytes(device.memoryBytes), largest->name,
                                  formatBytes(largest->bytes())),
@@ -27,7 +27,7 @@ Finding deviceMemory(const Plan& plan, const Device& device) {
 
 Finding copyPointer(const BufferPlan& buffer) {
   return {
-      .kind = "copy-pointer",
+      .kind = FindingKind::CopyPointer,
       .message =
           fmt::format("The device pointer for '{}' is really a host array. cudaMalloc succeeds, writing into the "
                       "array's first bytes, and the copy is then given the array's host address.",
@@ -40,7 +40,7 @@ Finding copyPointer(const BufferPlan& buffer) {
 }
 
 Finding hostPointer(const BufferPlan& buffer) {
-  return {.kind = "host-pointer",
+  return {.kind = FindingKind::HostPointer,
           .message = fmt::format("The kernel is given '{}', which is host memory. The launch is accepted, and on most "
                                  "systems the first access then faults with \"illegal memory access\".",
                                  buffer.name),
@@ -53,7 +53,7 @@ Finding hostPointer(const BufferPlan& buffer) {
 }
 
 Finding copySize(const BufferPlan& buffer) {
-  Finding finding{.kind = "copy-size",
+  Finding finding{.kind = FindingKind::CopySize,
                   .message = fmt::format("The upload copies {} into '{}', which holds {}",
                                          counted(buffer.copyBytes, "byte"), buffer.name, withCommas(buffer.bytes())),
                   .value = buffer.copyBytes,
@@ -87,7 +87,7 @@ Finding hostOverrun(const BufferPlan& buffer) {
   if (buffer.hostBytes < buffer.bytes()) edits.push_back(bufferEdit(buffer, "host_bytes"));
   if (buffer.host == HostMemory::Stack) edits.push_back(bufferEdit(buffer, "host", "\"heap\""));
   return {
-      .kind = "host-overrun",
+      .kind = FindingKind::HostOverrun,
       .message = fmt::format("The upload of '{}' reads {} from a host array that holds {}{}. The program dies with a "
                              "segmentation fault, or copies whatever lies beyond; CUDA cannot tell.",
                              buffer.name, counted(buffer.copyBytes, "byte"), withCommas(buffer.hostCapacity()),
@@ -114,9 +114,9 @@ Findings hostFindings(const Plan& plan, const Device& device) {
   // One mistake made for several buffers is mended at once.
   Edits allPointers;
   for (const Finding& finding : findings)
-    if (finding.kind == "copy-pointer") allPointers.push_back(finding.fixes[0].edits[0]);
+    if (finding.kind == FindingKind::CopyPointer) allPointers.push_back(finding.fixes[0].edits[0]);
   for (Finding& finding : findings)
-    if (finding.kind == "copy-pointer" && allPointers.size() > 1)
+    if (finding.kind == FindingKind::CopyPointer && allPointers.size() > 1)
       finding.fixes[0] = {"Use real pointers for these buffers", finding.fixes[0].code, allPointers};
   return findings;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/experiment/unsaved_files.h"
 #include "core/experiment/resolve.h"
+#include "core/experiment/unsaved_files.h"
 
 namespace launchlab {
 

@@ -9,11 +9,11 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/cuda/source/encoding.h"
 #include "core/experiment/data/image.h"
 #include "core/experiment/data/npy.h"
 #include "core/experiment/data/npz.h"
 #include "core/experiment/data/text_file.h"
-#include "core/cuda/source/encoding.h"
 
 namespace launchlab {
 namespace {

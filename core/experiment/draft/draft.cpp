@@ -8,10 +8,10 @@
 #include "core/base/error.h"
 #include "core/base/output_file.h"
 #include "core/base/text.h"
-#include "core/experiment/sources.h"
 #include "core/experiment/draft/ptx_prototypes.h"
 #include "core/experiment/draft/tidy.h"
 #include "core/experiment/draft/write_experiment.h"
+#include "core/experiment/sources.h"
 
 namespace launchlab {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/experiment/unsaved_files.h"
 #include "core/experiment/experiment.h"
+#include "core/experiment/unsaved_files.h"
 
 namespace launchlab {
 

@@ -4,8 +4,8 @@
 #include <ranges>
 
 #include "core/base/text.h"
-#include "core/experiment/sources.h"
 #include "core/experiment/draft/recording.h"
+#include "core/experiment/sources.h"
 
 namespace launchlab {
 namespace {

@@ -1,7 +1,7 @@
 #include <utility>
 
-#include "core/experiment/draft/parser.h"
 #include "core/cuda/source/precedence.h"
+#include "core/experiment/draft/parser.h"
 
 namespace launchlab::draft {
 namespace {

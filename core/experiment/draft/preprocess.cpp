@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/experiment/sources.h"
 #include "core/cuda/source/options.h"
+#include "core/experiment/sources.h"
 
 namespace launchlab::draft {
 

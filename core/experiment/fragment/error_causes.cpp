@@ -6,9 +6,9 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/experiment/toml_field.h"
-#include "core/experiment/fragment/pasted_text.h"
 #include "core/cuda/launch/cuda_error.h"
+#include "core/experiment/fragment/pasted_text.h"
+#include "core/experiment/toml_field.h"
 
 namespace launchlab {
 namespace {

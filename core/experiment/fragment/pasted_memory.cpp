@@ -4,8 +4,8 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/units.h"
-#include "core/experiment/check/check.h"
 #include "core/cuda/launch/cuda_error.h"
+#include "core/experiment/check/check.h"
 
 namespace launchlab {
 namespace {
@@ -59,13 +59,13 @@ class MemoryJudge {
  private:
   /// A mistake is told once for each array, however often a loop makes it.
   void add(Finding finding) {
-    if (m_told.insert(finding.kind + " " + finding.buffer).second) m_findings.push_back(std::move(finding));
+    if (m_told.insert(nameOf(finding.kind) + " " + finding.buffer).second) m_findings.push_back(std::move(finding));
   }
 
   void judgeAllocation(const MemoryCall& call) {
     if (const std::string& array = call.to.array; !array.empty())
       return add(
-          {.kind = "copy-pointer",
+          {.kind = FindingKind::CopyPointer,
            .message = fmt::format("'{}' is a host array, not a pointer. {} succeeds, writing into its first bytes, "
                                   "and copies and kernels are then given the array's host address.",
                                   array, call.name),
@@ -81,7 +81,7 @@ class MemoryJudge {
       return;
     const std::string asked =
         call.bytes->samples[0] < 0 ? "a negative size, as from an int that overflows" : formatBytes(*bytes);
-    add({.kind = "device-memory",
+    add({.kind = FindingKind::DeviceMemory,
          .message = fmt::format("{} asks for {}{}; the {} has {}.", call.name, asked,
                                 call.held != 0 ? fmt::format(", with {} already held", formatBytes(call.held)) : "",
                                 m_device.name, formatBytes(m_device.memoryBytes)),
@@ -97,7 +97,7 @@ class MemoryJudge {
             fmt::format("T* d_{0};  // pass this to the kernel\ncudaMalloc(&d_{0}, {1});\n"
                         "cudaMemcpy(d_{0}, {2}, {1}, cudaMemcpyHostToDevice);",
                         given.array, given.room ? given.room->formula : "bytes", given.written)};
-    add({.kind = "host-pointer",
+    add({.kind = FindingKind::HostPointer,
          .message = fmt::format("{} is given '{}', which is host memory. The launch is accepted, and on most systems "
                                 "the first access then faults with \"illegal memory access\".",
                                 call.name, given.written),
@@ -111,7 +111,7 @@ class MemoryJudge {
     const FragmentPointer& host = call.kind == CallKind::Download ? call.to : call.from;
     if ((uploads || call.kind == CallKind::Download) && host.space == Space::Device && device.space != Space::Device &&
         device.space != Space::Mapped) {
-      add({.kind = "copy-pointer",
+      add({.kind = FindingKind::CopyPointer,
            .message = fmt::format("{} says {}, but its {} '{}' is on the device. The destination comes first.",
                                   call.name, uploads ? "cudaMemcpyHostToDevice" : "cudaMemcpyDeviceToHost",
                                   uploads ? "source" : "destination", host.written),
@@ -123,7 +123,7 @@ class MemoryJudge {
     }
     const FragmentPointer& wrong = call.kind == CallKind::OnDevice && host.isPageable() ? host : device;
     if (call.kind == CallKind::Copy || !wrong.isPageable()) return true;
-    add({.kind = "copy-pointer",
+    add({.kind = FindingKind::CopyPointer,
          .message = fmt::format("{} is given '{}' as a device pointer, but that is {}.", call.name, wrong.written,
                                 wrong.pointsToPointer ? "the host address of the pointer itself" : "host memory"),
          .cudaError = cuda_error::invalidValue,
@@ -135,7 +135,7 @@ class MemoryJudge {
   bool hasRoom(const MemoryCall& call, const FragmentPointer& side) {
     if (!side.room) return true;
     if (side.space == Space::Stack && knownBytes(*side.room).value_or(0) > stackBytes && side.room->samples[0] > 0) {
-      add({.kind = "host-overrun",
+      add({.kind = FindingKind::HostOverrun,
            .message =
                fmt::format("'{}' takes {} of a stack that usually has 8 MiB. The program dies with a segmentation "
                            "fault; CUDA cannot tell.",
@@ -148,7 +148,7 @@ class MemoryJudge {
     }
     if (!isLess(side.room, call.bytes)) return true;
     Finding finding{
-        .kind = side.isPageable() ? "host-overrun" : "copy-size",
+        .kind = side.isPageable() ? FindingKind::HostOverrun : FindingKind::CopySize,
         .message = fmt::format("{} {} {}, but '{}' has only {}.", call.name, verbOf(call), bytesAsText(*call.bytes),
                                side.written, bytesAsText(*side.room)),
         .value = knownBytes(*call.bytes),
@@ -184,7 +184,7 @@ class MemoryJudge {
     if (!countsElements && (call.kind != CallKind::Upload || &longer == &host)) return;
     const std::string question = &longer == &host ? " Is a sizeof missing from both the allocation and the copy?"
                                                   : " That is its number of elements: is a sizeof missing?";
-    add({.kind = "copy-size",
+    add({.kind = FindingKind::CopySize,
          .severity = Severity::Warning,
          .message = fmt::format("{} {} only {}, though '{}' has {}, and CUDA says nothing.{}", call.name, verbOf(call),
                                 bytesAsText(*call.bytes), longer.written, bytesAsText(*longer.room),

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/base/finding.h"
 #include "core/cuda/device/device.h"
 #include "core/experiment/draft/memory_call.h"
-#include "core/base/finding.h"
 
 namespace launchlab {
 

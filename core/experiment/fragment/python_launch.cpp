@@ -6,8 +6,8 @@
 #include <span>
 
 #include "core/base/text.h"
-#include "core/experiment/fragment/pasted_text.h"
 #include "core/cuda/source/lexer.h"
+#include "core/experiment/fragment/pasted_text.h"
 
 namespace launchlab {
 namespace {

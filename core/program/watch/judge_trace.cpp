@@ -21,18 +21,18 @@ Findings refusedLaunch(const Trace& trace, size_t index) {
   Findings findings = brokenRules(launch, trace.runtime());
   // A launch that the runtime stopped tells nothing of the kernel, which may well have opted in.
   if (traced.facts.registers == 0 && traced.error != cuda_error::invalidValue)
-    std::erase_if(findings, [](const Finding& finding) { return finding.kind == "shared-opt-in"; });
+    std::erase_if(findings, [](const Finding& finding) { return finding.kind == FindingKind::SharedOptIn; });
   for (Finding& finding : findings) finding.fixes = launchFixes(launch, kernel, finding.kind);
 
   // The rules know only whether a kernel opted in, while a program chooses by how much.
   const uint64_t shared = traced.config.shared;
   const uint64_t limit = traced.dynamicSharedLimit.value_or(shared);
   if (shared <= limit || limit + traced.facts.staticShared == launch.limits().sharedPerBlock ||
-      hasKind(findings, "shared-limit"))
+      hasKind(findings, FindingKind::SharedLimit))
     return findings;
-  std::erase_if(findings, [](const Finding& finding) { return finding.kind == "shared-opt-in"; });
+  std::erase_if(findings, [](const Finding& finding) { return finding.kind == FindingKind::SharedOptIn; });
   findings.push_back(
-      {.kind = "shared-opt-in",
+      {.kind = FindingKind::SharedOptIn,
        .message = fmt::format("{} of dynamic shared memory per block; the kernel opted in to only {}.",
                               counted(shared, "byte"), withCommas(limit)),
        .value = shared,
@@ -46,7 +46,7 @@ Findings refusedLaunch(const Trace& trace, size_t index) {
 Findings refusedOptIn(const Trace& trace, const Incident& incident) {
   if (!incident.gpu || incident.error != cuda_error::invalidValue) return {};
   const uint64_t limit = trace.gpus[*incident.gpu].limits.sharedPerBlockOptIn;
-  return {{.kind = "shared-limit",
+  return {{.kind = FindingKind::SharedLimit,
            .message = fmt::format("{} opts in to {} of shared memory per block; this card's limit is {}, less the "
                                   "kernel's static shared memory.",
                                   incident.call, counted(incident.transfer.bytes, "byte"), withCommas(limit)),
@@ -55,15 +55,16 @@ Findings refusedOptIn(const Trace& trace, const Incident& incident) {
 }
 
 Finding fault(const Trace& trace, const Incident& incident) {
-  static const std::map<std::string_view, std::pair<const char*, const char*>> known{
+  static const std::map<std::string_view, std::pair<FindingKind, const char*>> known{
       {"cudaErrorIllegalAddress",
-       {"out-of-bounds", " The usual causes are an index past a buffer's end, and a host pointer as an argument."}},
+       {FindingKind::OutOfBounds,
+        " The usual causes are an index past a buffer's end, and a host pointer as an argument."}},
       {"cudaErrorMisalignedAddress",
-       {"misaligned", " A pointer was probably cast to a wider type than it is aligned for."}},
-      {"cudaErrorAssert", {"assert", " The program's own output names the assertion and the thread."}},
-      {"cudaErrorLaunchTimeout", {"timeout", " The display's watchdog ends kernels that run for seconds."}}};
+       {FindingKind::Misaligned, " A pointer was probably cast to a wider type than it is aligned for."}},
+      {"cudaErrorAssert", {FindingKind::Assert, " The program's own output names the assertion and the thread."}},
+      {"cudaErrorLaunchTimeout", {FindingKind::Timeout, " The display's watchdog ends kernels that run for seconds."}}};
   const auto found = known.find(incident.error);
-  const auto [kind, hint] = found != known.end() ? found->second : std::pair{"device-fault", ""};
+  const auto [kind, hint] = found != known.end() ? found->second : std::pair{FindingKind::DeviceFault, ""};
   std::vector<std::string> names;
   names.reserve(incident.suspects.size() + 1);
   for (const uint64_t suspect : incident.suspects)
@@ -96,14 +97,14 @@ Finding unexplained(const Incident& incident) {
       {"cudaErrorNoDevice", "CUDA sees no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES."}};
   const auto hint = hints.find(incident.error);
   // Libraries try other calls to see whether they work.
-  return {.kind = "refused",
+  return {.kind = FindingKind::Refused,
           .severity = incident.type == Type::Call && hint == hints.end() ? Severity::Warning : Severity::Error,
           .message = fmt::format("{} failed with {}. {}", incident.call, incident.error,
                                  hint != hints.end() ? hint->second : "No rule that launchlab knows explains it.")};
 }
 
 Finding unchecked() {
-  return {.kind = "unchecked-error",
+  return {.kind = FindingKind::UncheckedError,
           .severity = Severity::Warning,
           .message =
               "The program never checked this launch: no cudaGetLastError or cudaPeekAtLastError returned its "

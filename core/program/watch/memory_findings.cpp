@@ -30,7 +30,8 @@ bool isElementSize(uint64_t whole, uint64_t part) {
 std::optional<Finding> badDevicePointer(const Incident& incident, const Pointee& pointee, std::string_view side) {
   const std::string subject = fmt::format("The device pointer that {} is given{}", incident.call, side);
   const auto finding = [&](std::string_view cause, Fix fix) {
-    return Finding{.kind = "copy-pointer", .message = fmt::format("{} {}", subject, cause), .fixes = {std::move(fix)}};
+    return Finding{
+        .kind = FindingKind::CopyPointer, .message = fmt::format("{} {}", subject, cause), .fixes = {std::move(fix)}};
   };
   const std::string bytes = incident.transfer.bytes != 0 ? std::to_string(incident.transfer.bytes) : "bytes";
   if (pointee.place == Place::Freed)
@@ -59,7 +60,7 @@ Finding swappedDirection(const Incident& incident) {
   const Direction other = uploads ? Direction::Download : Direction::Upload;
   const uint64_t bytes = incident.transfer.bytes;
   return {
-      .kind = "copy-pointer",
+      .kind = FindingKind::CopyPointer,
       .message = fmt::format("{} says {}, but its destination is on the {} and its source is on the {}. The "
                              "destination comes first.",
                              incident.call, kindOf(stated), uploads ? "host" : "device", uploads ? "device" : "host"),
@@ -74,7 +75,7 @@ std::optional<Finding> tooLong(const Incident& incident, const Pointee& pointee,
   if ((pointee.place != Place::Device && pointee.place != Place::Pinned && pointee.place != Place::Managed) ||
       bytes <= pointee.room)
     return std::nullopt;
-  Finding finding{.kind = "copy-size",
+  Finding finding{.kind = FindingKind::CopySize,
                   .message = fmt::format(
                       "{} {} {} {} a {} buffer that holds {}{}.", incident.call,
                       contains(incident.call, "Memset") ? "writes" : "copies", counted(bytes, "byte"), preposition,
@@ -104,7 +105,7 @@ std::optional<Finding> refusedCopy(const Incident& incident) {
   if (crosses && host.place == Place::Device && (device.isPageable() || device.place == Place::Pinned))
     return swappedDirection(incident);
   if (device.place == Place::Variable)
-    return Finding{.kind = "copy-size",
+    return Finding{.kind = FindingKind::CopySize,
                    .message = fmt::format("{} copies {}, which with its offset is more than the variable holds.",
                                           incident.call, counted(bytes, "byte")),
                    .value = bytes,
@@ -117,7 +118,7 @@ std::optional<Finding> refusedCopy(const Incident& incident) {
   if (auto finding = tooLong(incident, destination, "into")) return finding;
   if (auto finding = tooLong(incident, source, "out of")) return finding;
   if (!crosses || host.place != Place::Nowhere) return std::nullopt;
-  return Finding{.kind = "copy-pointer",
+  return Finding{.kind = FindingKind::CopyPointer,
                  .message = fmt::format("The host pointer that {} is given ({:#x}) points to no memory.", incident.call,
                                         host.address)};
 }
@@ -126,7 +127,7 @@ Finding hostOverrun(const Incident& incident) {
   const uint64_t bytes = incident.transfer.bytes;
   const Pointee& host = incident.transfer.hostSide();
   const bool uploads = incident.transfer.direction != Direction::Download;
-  Finding finding{.kind = "host-overrun",
+  Finding finding{.kind = FindingKind::HostOverrun,
                   .message = fmt::format("{} {} {} {} ", incident.call, uploads ? "reads" : "writes",
                                          counted(bytes, "byte"), uploads ? "from" : "into"),
                   .value = bytes,
@@ -161,7 +162,7 @@ Finding shortCopy(const Incident& incident) {
   const uint64_t bytes = std::max<uint64_t>(transfer.bytes, 1);
   const bool fillsDevice = bytes == transfer.deviceSide().room;
   const uint64_t ratio = (fillsDevice ? transfer.hostSide() : transfer.deviceSide()).room / bytes;
-  Finding finding{.kind = "copy-size", .severity = Severity::Warning, .value = bytes, .limit = ratio * bytes};
+  Finding finding{.kind = FindingKind::CopySize, .severity = Severity::Warning, .value = bytes, .limit = ratio * bytes};
   const std::string copies = fmt::format("{} copies {} {} a device buffer", incident.call, counted(bytes, "byte"),
                                          uploads ? "into" : "out of");
   if (fillsDevice) {
@@ -186,7 +187,7 @@ Finding deviceMemory(const Trace& trace, const Incident& incident) {
   const uint64_t bytes = incident.transfer.bytes;
   const uint64_t total = incident.gpu ? trace.gpus[*incident.gpu].memoryBytes : 0;
   Finding finding{
-      .kind = "device-memory",
+      .kind = FindingKind::DeviceMemory,
       .message = fmt::format("{} asks for {}; this card has {}, of which {} was free and this process held {}.",
                              incident.call, formatBytes(bytes), formatBytes(total), formatBytes(incident.freeBytes),
                              formatBytes(incident.heldBytes)),
@@ -212,12 +213,12 @@ std::optional<Finding> refusedFree(const Incident& incident) {
   const Pointee& pointee = incident.transfer.destination;
   if (incident.error != cuda_error::invalidValue || contains(incident.call, "Host")) return std::nullopt;
   if (pointee.place == Place::Pinned)
-    return Finding{.kind = "copy-pointer",
+    return Finding{.kind = FindingKind::CopyPointer,
                    .message = incident.call + " is given pinned host memory.",
                    .fixes = {{"Use cudaFreeHost", "cudaFreeHost(x);"}}};
   if (pointee.place == Place::Device && pointee.offset != 0)
     return Finding{
-        .kind = "copy-pointer",
+        .kind = FindingKind::CopyPointer,
         .message = fmt::format("{} is given a pointer {} into a buffer; it takes the one that cudaMalloc gave.",
                                incident.call, counted(pointee.offset, "byte"))};
   return badDevicePointer(incident, pointee, "");

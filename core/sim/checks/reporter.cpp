@@ -1,6 +1,7 @@
 #include "core/sim/checks/reporter.h"
 
 #include <fmt/format.h>
+#include <span>
 
 #include "core/base/units.h"
 #include "core/sim/machine.h"
@@ -37,9 +38,10 @@ std::string elementName(const std::string& array, int64_t offset, uint64_t eleme
 }
 
 Finding Reporter::locate(Problem problem, const Warp& warp, unsigned lane, uint32_t site, uint32_t otherSite) const {
-  constexpr std::array kinds{"misaligned",   "out-of-bounds", "barrier-divergence", "warp-mask",
-                             "shared-race",  "global-race",   "uninitialized-read", "assert",
-                             "device-fault", "timeout",       "shared-race",        "global-race"};
+  constexpr std::array kinds{FindingKind::Misaligned,        FindingKind::OutOfBounds, FindingKind::BarrierDivergence,
+                             FindingKind::WarpMask,          FindingKind::SharedRace,  FindingKind::GlobalRace,
+                             FindingKind::UninitializedRead, FindingKind::Assert,      FindingKind::DeviceFault,
+                             FindingKind::Timeout,           FindingKind::SharedRace,  FindingKind::GlobalRace};
   const Machine& machine = *warp.machine;
   Finding finding{kinds.at(static_cast<size_t>(problem)),
                   problem >= Problem::SameValueSharedRace ? Severity::Warning : Severity::Error};
@@ -92,7 +94,7 @@ Findings Reporter::take(const GlobalMemory& memory, const std::set<std::string>&
     const auto [launch, problem, site, otherSite] = key;
     const Problem harmful = problem == Problem::SameValueSharedRace ? Problem::SharedRace : Problem::GlobalRace;
     if (problem >= Problem::SameValueSharedRace && found.contains({launch, harmful, site, otherSite})) continue;
-    if (finding.count > 1 && finding.kind != "timeout")
+    if (finding.count > 1 && finding.kind != FindingKind::Timeout)
       finding.message += fmt::format(" It happened {} times.", withCommas(finding.count));
     findings.push_back(std::move(finding));
   }

@@ -4,6 +4,7 @@
 
 #include "core/engine/run/backend.h"
 #include "core/engine/run/memory_trace.h"
+#include "core/experiment/plan.h"
 #include "core/sim/checks/races.h"
 
 namespace launchlab::sim {

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/sim/line_cost.h"
 #include "core/sim/footprint.h"
+#include "core/sim/line_cost.h"
 
 namespace launchlab::sim {
 
-/// Adds one warp's access to a line's sectors or bank conflicts. It is the quick twin of core/engine/run/access_cost.h, for
-/// accesses that are aligned and inside their array.
+/// Adds one warp's access to a line's sectors or bank conflicts. It is the quick twin of core/engine/run/access_cost.h,
+/// for accesses that are aligned and inside their array.
 void countTraffic(LineCost& cost, const Footprint& footprint, Mask lanes, uint32_t bytes);
 
 }  // namespace launchlab::sim

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/sim/ptx/statement.h"
 #include "core/sim/code.h"
 #include "core/sim/decode/loaded_module.h"
+#include "core/sim/ptx/statement.h"
 
 namespace launchlab::sim {
 

@@ -1,8 +1,8 @@
 #include "core/sim/decode/loaded_module.h"
 
+#include "core/base/text.h"
 #include "core/sim/address.h"
 #include "core/sim/decode/register_file.h"
-#include "core/base/text.h"
 
 namespace launchlab::sim {
 namespace {

@@ -1,7 +1,7 @@
 #include "core/sim/decode/register_file.h"
 
-#include "core/sim/ptx/module.h"
 #include "core/sim/machine.h"
+#include "core/sim/ptx/module.h"
 
 namespace launchlab::sim {
 namespace {

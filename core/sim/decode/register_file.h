@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/sim/ptx/statement.h"
 #include "core/sim/code.h"
+#include "core/sim/ptx/statement.h"
 
 namespace launchlab::sim {
 

@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "core/base/half.h"
-#include "core/sim/ptx/module.h"
 #include "core/sim/checks/undefined.h"
 #include "core/sim/instructions/families.h"
 #include "core/sim/place.h"
+#include "core/sim/ptx/module.h"
 
 namespace launchlab::sim {
 namespace {

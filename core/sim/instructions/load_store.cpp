@@ -1,4 +1,3 @@
-#include "core/sim/ptx/module.h"
 #include "core/base/memory_units.h"
 #include "core/sim/checks/postponed.h"
 #include "core/sim/checks/tracer.h"
@@ -6,6 +5,7 @@
 #include "core/sim/checks/undefined.h"
 #include "core/sim/instructions/families.h"
 #include "core/sim/place.h"
+#include "core/sim/ptx/module.h"
 
 namespace launchlab::sim {
 namespace {

@@ -75,7 +75,8 @@ TEST(HostSteps, OnlyTheCheckReportsARefusedLaunch) {
 TEST(HostSteps, EveryRuleOfALaunchIsMadeAtThatLaunch) {
   for (const char* kind : {"zero-dim", "block-dim", "block-threads", "grid-dim", "launch-bounds", "cluster",
                            "shared-limit", "shared-opt-in", "registers", "param-size", "refused", "device-memory"})
-    EXPECT_EQ(routeOf(observed(Origin::Gpu, {.kind = kind, .cudaError = "cudaErrorInvalidValue", .launch = 1})),
+    EXPECT_EQ(routeOf(observed(Origin::Gpu,
+                               {.kind = findingKindNamed(kind), .cudaError = "cudaErrorInvalidValue", .launch = 1})),
               "second -> Check")
         << kind;
 }
@@ -85,7 +86,8 @@ TEST(HostSteps, ACooperativeLaunchReturnsItsOwnError) {
 }
 
 TEST(HostSteps, ARuleThatTheGpuIgnoredIsNotReported) {
-  const HostSteps host = observed(Origin::Gpu, {.kind = "registers", .severity = Severity::Warning, .launch = 0});
+  const HostSteps host =
+      observed(Origin::Gpu, {.kind = FindingKind::Registers, .severity = Severity::Warning, .launch = 0});
   EXPECT_EQ(routeOf(host), "first -> never");
   EXPECT_EQ(host.steps.at(2).answer, "launches");
 }
@@ -109,20 +111,22 @@ TEST(HostSteps, TheAllocationReportsALackOfMemory) {
 }
 
 TEST(HostSteps, AFaultIsReportedAtTheNextSynchroniseAndStays) {
-  const HostSteps host = observed(Origin::Simulator, {.kind = "misaligned", .launch = 0}, "cudaErrorMisalignedAddress");
+  const HostSteps host =
+      observed(Origin::Simulator, {.kind = FindingKind::Misaligned, .launch = 0}, "cudaErrorMisalignedAddress");
   EXPECT_THAT(answersOf(host), ElementsAre("success", "success", "launches", "never runs", "success",
                                            "misaligned address", "misaligned address"));
   for (const char* kind : {"out-of-bounds", "misaligned", "assert", "device-fault", "timeout"}) {
-    const HostSteps onGpu = observed(Origin::Gpu, {.kind = kind, .cudaError = "cudaErrorAssert", .launch = 0});
+    const HostSteps onGpu =
+        observed(Origin::Gpu, {.kind = findingKindNamed(kind), .cudaError = "cudaErrorAssert", .launch = 0});
     EXPECT_EQ(routeOf(onGpu), "first -> Synchronise") << kind;
     EXPECT_EQ(tellingOf(onGpu), Telling::Reported) << kind;
   }
 }
 
 TEST(HostSteps, ASimulatedOverrunMayGoUnreportedAndAHangHasNoError) {
-  EXPECT_EQ(tellingOf(observed(Origin::Simulator, {.kind = "out-of-bounds", .launch = 0}, std::nullopt)),
+  EXPECT_EQ(tellingOf(observed(Origin::Simulator, {.kind = FindingKind::OutOfBounds, .launch = 0}, std::nullopt)),
             Telling::MaybeReported);
-  const HostSteps hang = observed(Origin::Gpu, {.kind = "timeout", .launch = 1}, std::nullopt);
+  const HostSteps hang = observed(Origin::Gpu, {.kind = FindingKind::Timeout, .launch = 1}, std::nullopt);
   EXPECT_EQ(tellingOf(hang), Telling::Hang);
   EXPECT_EQ(hang.steps.back().answer, "not reached");
 }
@@ -130,7 +134,7 @@ TEST(HostSteps, ASimulatedOverrunMayGoUnreportedAndAHangHasNoError) {
 TEST(HostSteps, RacesAndWrongResultsAreNeverReported) {
   for (const char* kind : {"shared-race", "global-race", "uninitialized-read", "barrier-divergence", "warp-mask",
                            "argument-type", "unwritten-output", "mismatch"}) {
-    const HostSteps host = observed(Origin::Simulator, {.kind = kind, .buffer = "out"});
+    const HostSteps host = observed(Origin::Simulator, {.kind = findingKindNamed(kind), .buffer = "out"});
     EXPECT_EQ(routeOf(host), "first -> never") << kind;
     EXPECT_THAT(answersOf(host), testing::Each(testing::AnyOf("success", "launches"))) << kind;
   }
@@ -138,14 +142,14 @@ TEST(HostSteps, RacesAndWrongResultsAreNeverReported) {
 
 TEST(HostSteps, RemarksOnTheChecksAreNoMistakeOfTheProgram) {
   for (const char* kind : {"prediction", "baseline", "rough-estimate", "nan-reference"})
-    EXPECT_EQ(routeOf(observed(Origin::Gpu, {kind, Severity::Warning})), "none") << kind;
+    EXPECT_EQ(routeOf(observed(Origin::Gpu, {findingKindNamed(kind), Severity::Warning})), "none") << kind;
 }
 
 TEST(HostSteps, TheAnswersFollowTheFirstErrorWhicheverFindingIsMarked) {
   const Plan plan = planWith("copy_bytes = 1000", "block = 2048");
   const Result result = predictionOf(plan);
   const auto shortCopy = std::find_if(result.findings.begin(), result.findings.end(),
-                                      [](const Finding& finding) { return finding.kind == "copy-size"; });
+                                      [](const Finding& finding) { return finding.kind == FindingKind::CopySize; });
   const HostSteps host = hostStepsOf(plan, result, &*shortCopy);
   EXPECT_EQ(routeOf(host), "Upload -> never");
   EXPECT_EQ(host.steps.at(4).answer, "invalid argument");
@@ -166,7 +170,8 @@ TEST(HostSteps, AHostPointerFaultsInTheFirstLaunchThatIsGivenIt) {
 }
 
 TEST(HostSteps, AGuessIsNoMistakeOfTheProgram) {
-  EXPECT_EQ(routeOf(observed(Origin::Simulator, {.kind = "guessed", .severity = Severity::Warning})), "none");
+  EXPECT_EQ(routeOf(observed(Origin::Simulator, {.kind = FindingKind::Guessed, .severity = Severity::Warning})),
+            "none");
 }
 
 }  // namespace launchlab::test

@@ -24,13 +24,15 @@ std::string anyHostileText() {
 /// Has `text` wherever a user's words can go.
 Report reportSaying(const std::string& text) {
   Report report{.title = text, .notes = {text}, .compiler = text, .file = {"/e.toml", text}};
-  report.result = {.status = Status::WrongResult,
-                   .message = text + "\nmore",
-                   .origin = Origin::Simulator,
-                   .device = Device{.name = text},
-                   .findings = {{.kind = "race", .message = text, .fixes = {{text, text}}, .file = "/k.cu", .line = 1}},
-                   .launches = {{.kernel = text}},
-                   .verified = Verified::Full};
+  report.result = {
+      .status = Status::WrongResult,
+      .message = text + "\nmore",
+      .origin = Origin::Simulator,
+      .device = Device{.name = text},
+      .findings =
+          {{.kind = FindingKind::SharedRace, .message = text, .fixes = {{text, text}}, .file = "/k.cu", .line = 1}},
+      .launches = {{.kernel = text}},
+      .verified = Verified::Full};
   report.result.execution.printed = text;
   report.result.execution.outputs = {{.buffer = text, .against = text, .subset = text}};
   report.plan = Plan{.parameters = {{text, 1.0}}, .buffers = {{.name = text}}};

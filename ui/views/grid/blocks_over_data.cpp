@@ -133,7 +133,7 @@ std::vector<Swatch> legendOf(const Drawing& drawing, const Coverage& coverage, c
 
 std::optional<AxisFault> faultOf(const GridScene& scene) {
   if (auto fault = axisFaultOf("grid", scene.config.grid, scene.device.limits.grid, scene.gridFormulas)) return fault;
-  const Finding* finding = scene.find({"cooperative"});
+  const Finding* finding = scene.find({FindingKind::Cooperative});
   // A block that does not fit is a cause of its own.
   if (finding == nullptr || (finding->limit == 0 && scene.device.limits.cooperative)) return std::nullopt;
   const uint64_t blocks = volume(scene.config.grid);

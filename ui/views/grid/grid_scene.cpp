@@ -6,7 +6,7 @@
 
 namespace launchlab {
 
-const Finding* GridScene::find(std::initializer_list<std::string_view> kinds) const {
+const Finding* GridScene::find(std::initializer_list<FindingKind> kinds) const {
   for (const Finding& finding : broken)
     if (isOneOf(finding.kind, kinds)) return &finding;
   return nullptr;
@@ -67,10 +67,10 @@ void drawGridScene(Drawing& drawing, const GridScene& scene) {
   const QRectF block = sideBySide ? grid.translated(width - wide, 0) : grid.translated(0, gridBottom + gap);
   drawWarps(drawing, block, scene);
 
-  const std::string first = scene.broken.empty() ? "" : scene.broken.front().kind;
-  if (first == "grid-dim" || first == "cooperative" || volume(scene.config.grid) == 0)
+  const FindingKind first = scene.broken.empty() ? FindingKind::None : scene.broken.front().kind;
+  if (first == FindingKind::GridDim || first == FindingKind::Cooperative || volume(scene.config.grid) == 0)
     drawing.pointAt({0, 0, wide, gridBottom});
-  else if (!first.empty() && !first.starts_with("shared"))
+  else if (first != FindingKind::None && !isOfSharedSize(first))
     drawing.pointAt({block.topLeft(), QPointF(width, drawing.bottom())});
   drawing.place(sm, drawing.bottom() + gap);
 }

@@ -22,7 +22,7 @@ struct GridScene {
 
   [[nodiscard]] Launch launch() const { return {config, facts, &device}; }
   /// The first of these kinds; null when none is broken.
-  [[nodiscard]] const Finding* find(std::initializer_list<std::string_view> kinds) const;
+  [[nodiscard]] const Finding* find(std::initializer_list<FindingKind> kinds) const;
 };
 
 /// A rule on an axis of the grid or the block that is broken.

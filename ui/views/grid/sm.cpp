@@ -24,9 +24,9 @@ std::vector<Resource> resourcesOf(const GridScene& scene, const Occupancy& occup
   const Limits& limits = scene.device.limits;
   const auto limitIf = [](bool broken, uint64_t limit) { return broken ? std::optional(limit) : std::nullopt; };
   const uint64_t registers = registersOfBlock(scene.launch());
-  const Finding* shared = scene.find({"shared-limit", "shared-opt-in"});
+  const Finding* shared = scene.find({FindingKind::SharedLimit, FindingKind::SharedOptIn});
   return {{"Threads", "threads", roundUp(scene.launch().threads(), warpSize), limits.threadsPerSm, occupancy.byThreads,
-           limitIf(scene.find({"block-threads"}) != nullptr, limits.threadsPerBlock)},
+           limitIf(scene.find({FindingKind::BlockThreads}) != nullptr, limits.threadsPerBlock)},
           {"Registers", "registers", registers, limits.registersPerSm, occupancy.byRegisters,
            limitIf(registers > limits.registersPerBlock, limits.registersPerBlock)},
           {"Shared", "bytes of shared memory", shared != nullptr ? shared->value.value_or(0) : totalBytes(scene.shared),
@@ -147,10 +147,10 @@ void drawSharedMemory(Drawing& drawing, double top, const GridScene& scene) {
   const double line = drawing.line();
   const double width = drawing.room().width();
   const Launch launch = scene.launch();
-  const Finding* broken = scene.find({"shared-limit", "shared-opt-in"});
+  const Finding* broken = scene.find({FindingKind::SharedLimit, FindingKind::SharedOptIn});
   const uint64_t asked = broken != nullptr ? broken->value.value_or(0) : launch.sharedBytes();
   const uint64_t limit = broken != nullptr ? broken->limit.value_or(0) : launch.sharedAllowed();
-  const bool needsOptIn = broken != nullptr && broken->kind == "shared-opt-in";
+  const bool needsOptIn = broken != nullptr && broken->kind == FindingKind::SharedOptIn;
   if (asked == 0) {
     const QString reserve = QString("; the system reserves %1 bytes for it").arg(commas(totalBytes(scene.shared)));
     drawing.write({0, top}, width, "A block asks for no shared memory" + (scene.shared.empty() ? "" : reserve),

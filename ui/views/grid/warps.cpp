@@ -19,13 +19,13 @@ QString threadsInWords(const Dim3& block) {
 }
 
 ThreadLimit brokenLimit(const GridScene& scene) {
-  const Finding* finding = scene.find({"block-threads", "registers", "launch-bounds"});
+  const Finding* finding = scene.find({FindingKind::BlockThreads, FindingKind::Registers, FindingKind::LaunchBounds});
   if (finding == nullptr) return {};
   const QString threads = threadsInWords(scene.config.block);
   const uint64_t limit = finding->limit.value_or(0);
-  if (finding->kind == "block-threads")
+  if (finding->kind == FindingKind::BlockThreads)
     return {limit, "limit " + commas(limit), threads + "; a block's limit is " + commas(limit), Mark::Bad};
-  if (finding->kind == "launch-bounds")
+  if (finding->kind == FindingKind::LaunchBounds)
     return {limit, "bound " + commas(limit), threads + "; the kernel's __launch_bounds__ allow " + commas(limit),
             Mark::Bad};
   const uint64_t allowed = threadsAllowedByRegisters(scene.facts, scene.device);

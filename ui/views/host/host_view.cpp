@@ -98,9 +98,9 @@ QString HostView::redraw() {
   const Finding* finding = findingToShow(result);
   HostScene scene{hostStepsOf(plan, result, finding)};
   if (const BufferPlan* buffer = chosenBuffer(plan, finding)) scene.buffer = *buffer;
-  const std::string kind = finding != nullptr ? finding->kind : "";
-  scene.copyIsTheCause = kind.starts_with("copy-") || kind.starts_with("host-");
-  if (kind == "device-memory") {
+  const FindingKind kind = finding != nullptr ? finding->kind : FindingKind::None;
+  scene.copyIsTheCause = isOfHostMemory(kind) && kind != FindingKind::DeviceMemory;
+  if (kind == FindingKind::DeviceMemory) {
     scene.allocations = plan.buffers;
     scene.memoryBytes = bench().device().memoryBytes;
   }

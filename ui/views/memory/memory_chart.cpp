@@ -146,14 +146,14 @@ void addCallouts(Chart& chart, const Raster& raster, const MemoryPicture& pictur
   place.ry() = std::clamp(place.y(), static_cast<double>(raster.firstRow) - 1, static_cast<double>(raster.endRow));
 
   QString what = nameOfElement(picture.array, element);
-  if (finding.kind == "out-of-bounds")
+  if (finding.kind == FindingKind::OutOfBounds)
     what += QString(" is %1%2")
                 .arg(isFar ? "far " : "",
                      element < 0 ? "before the start" : "past its " + commas(layout.count) + " elements");
-  if (finding.kind == "uninitialized-read") what += " is read before it is written";
-  if (finding.kind == "misaligned") what += " starts a misaligned access";
-  if (finding.kind == "unwritten-output") what = "No thread writes " + what;
-  if (finding.kind == "mismatch") what += " differs";
+  if (finding.kind == FindingKind::UninitializedRead) what += " is read before it is written";
+  if (finding.kind == FindingKind::Misaligned) what += " starts a misaligned access";
+  if (finding.kind == FindingKind::UnwrittenOutput) what = "No thread writes " + what;
+  if (finding.kind == FindingKind::Mismatch) what += " differs";
   if (finding.otherThread) what = "A race on " + what;
   if (finding.thread && finding.block)
     what += "\n" + partyOf(*picture.trace, *finding.block, *finding.thread, finding.line);

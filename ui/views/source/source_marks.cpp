@@ -3,8 +3,8 @@
 #include <QRegularExpression>
 
 #include "core/base/line_diff.h"
-#include "core/report/verdict.h"
 #include "core/cuda/source/encoding.h"
+#include "core/report/verdict.h"
 #include "ui/findings.h"
 #include "ui/model/landing.h"
 #include "ui/model/replay.h"

@@ -2,8 +2,8 @@
 
 #include <QStringList>
 
-#include "core/report/sweep_report.h"
 #include "core/engine/sweep/summary.h"
+#include "core/report/sweep_report.h"
 #include "ui/text.h"
 
 namespace launchlab {

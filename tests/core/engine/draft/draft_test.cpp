@@ -7,9 +7,9 @@
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/cuda/device/catalogue.h"
+#include "core/engine/run/host_data.h"
 #include "core/experiment/draft/fragment.h"
 #include "core/experiment/resolve.h"
-#include "core/engine/run/host_data.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
 

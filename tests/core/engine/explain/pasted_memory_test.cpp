@@ -11,7 +11,7 @@ std::string mistakesIn(const std::string& code) {
   const std::string text = "#define UP cudaMemcpyHostToDevice\n#define DOWN cudaMemcpyDeviceToHost\n" + code;
   std::vector<std::string> all;
   for (const Finding& finding : explain(text, {.device = defaultCard()}).findings)
-    all.emplace_back(trimmed(joined({nameOf(finding.severity), finding.kind, finding.buffer}, " ")));
+    all.emplace_back(trimmed(joined({nameOf(finding.severity), nameOf(finding.kind), finding.buffer}, " ")));
   return joined(all, "; ");
 }
 

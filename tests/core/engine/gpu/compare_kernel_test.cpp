@@ -1,12 +1,12 @@
 #include <cstring>
 
 #include "core/base/random.h"
-#include "core/experiment/data/compare.h"
-#include "core/experiment/data/fill.h"
 #include "core/cuda/device/catalogue.h"
 #include "core/engine/gpu/gpu_backend.h"
 #include "core/engine/gpu/own_kernels.h"
 #include "core/engine/simulation/simulator.h"
+#include "core/experiment/data/compare.h"
+#include "core/experiment/data/fill.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
 #include "tests/support/real_gpus.h"

@@ -22,7 +22,7 @@ MemoryTrace traceOf(const std::string& body, const TraceQuery& query) {
                             "[[launch]]\nkernel = 'k'\nblock = 64\ngrid = 3\nargs = ['in', 'out']"};
   Worker worker;
   const Result result =
-      runSetup({.file = file, .device = defaultCard()}, file, {.timed = false, .trace = query}, worker, {});
+      runSetup({.file = file, .device = defaultCard()}, file, {.timed = false, .mode = query}, worker, {});
   if (!result.execution.trace) throw std::runtime_error("No trace: " + result.message);
   return *result.execution.trace;
 }

@@ -1,11 +1,11 @@
 #include "core/engine/run/runner.h"
 
 #include "core/cuda/device/catalogue.h"
-#include "core/experiment/resolve.h"
 #include "core/engine/simulation/simulated_device.h"
+#include "core/experiment/resolve.h"
+#include "core/experiment/sources.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
-#include "core/experiment/sources.h"
 
 namespace launchlab::test {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "core/cuda/compile/compiler.h"
 #include "core/cuda/device/catalogue.h"
-#include "core/sim/block_order.h"
 #include "core/engine/simulation/simulator.h"
+#include "core/sim/block_order.h"
 #include "tests/support/matchers.h"
 // After GoogleTest, which it builds on.
 #include <rapidcheck/gtest.h>
@@ -51,7 +51,7 @@ class SpotCheck : public testing::Test {
   std::vector<std::string> kindsSeen() {
     m_seen = m_checker->takeObservations({"buffer"});
     std::vector<std::string> kinds;
-    for (const Finding& finding : m_seen.findings) kinds.push_back(finding.kind);
+    for (const Finding& finding : m_seen.findings) kinds.push_back(nameOf(finding.kind));
     return kinds;
   }
 

@@ -1,8 +1,8 @@
 #include "core/engine/sweep/space.h"
 
 #include "core/cuda/device/catalogue.h"
-#include "core/experiment/check/launch_code.h"
 #include "core/engine/sweep/edits.h"
+#include "core/experiment/check/launch_code.h"
 #include "tests/support/matchers.h"
 // After GoogleTest, which it builds on.
 #include <rapidcheck/gtest.h>

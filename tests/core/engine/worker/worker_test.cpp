@@ -78,7 +78,7 @@ TEST(Worker, ARelayIsAskedToEndEvenByAProgramThatBlocksThatSignal) {
 
 TEST(Worker, ATracedAccessOfAnImpossibleWidthIsRefused) {
   Job job;
-  job.options.trace = TraceQuery{};
+  job.options.mode = TraceQuery{};
   const auto receiveWidth = [&](uint32_t bytes) {
     Execution sent{.trace = MemoryTrace{.arrays = {{}}, .lines = {{}}, .accesses = {{.bytes = bytes}}}};
     executionIn({MessageType::Answer, sent, std::vector<std::string>(bulkOf(sent).size())}, job);

@@ -1,6 +1,6 @@
 #include "core/cuda/device/catalogue.h"
-#include "core/experiment/check/check.h"
 #include "core/cuda/launch/launch_fixes.h"
+#include "core/experiment/check/check.h"
 #include "tests/support/matchers.h"
 // After GoogleTest, which it builds on.
 #include <rapidcheck/gtest.h>
@@ -36,7 +36,7 @@ Launch anyLaunch() {
 
 std::vector<std::string> kindsFor(const Launch& launch) {
   std::vector<std::string> kinds;
-  for (const Finding& finding : judgeLaunch(launch)) kinds.push_back(finding.kind);
+  for (const Finding& finding : judgeLaunch(launch)) kinds.push_back(nameOf(finding.kind));
   return kinds;
 }
 
@@ -73,13 +73,13 @@ RC_GTEST_PROP(Rules, NoSizeUpTo2To63WrapsRoundToAValidLaunch, ()) {
     // Floating point cannot wrap, and is exact near the limits.
     const long double threads = 1.0L * config.block[0] * config.block[1] * config.block[2];
     const long double shared = 0.0L + config.shared + launch.facts.staticShared;
-    RC_ASSERT(hasKind(check.findings, "block-threads") == (threads > limits.threadsPerBlock));
-    RC_ASSERT(hasKind(check.findings, "grid-dim") ==
+    RC_ASSERT(hasKind(check.findings, FindingKind::BlockThreads) == (threads > limits.threadsPerBlock));
+    RC_ASSERT(hasKind(check.findings, FindingKind::GridDim) ==
               (config.grid[0] > limits.grid[0] || config.grid[1] > limits.grid[1] || config.grid[2] > limits.grid[2]));
-    if (shared > limits.sharedPerBlockOptIn) RC_ASSERT(hasKind(check.findings, "shared-limit"));
+    if (shared > limits.sharedPerBlockOptIn) RC_ASSERT(hasKind(check.findings, FindingKind::SharedLimit));
     if (threads >= 1 && threads <= limits.threadsPerBlock &&
         threads * launch.facts.registers > limits.registersPerBlock)
-      RC_ASSERT(hasKind(check.findings, "registers"));
+      RC_ASSERT(hasKind(check.findings, FindingKind::Registers));
     const Occupancy& occupancy = check.launches[0].occupancy;
     RC_ASSERT(occupancy.blocksPerSm * threads <= limits.threadsPerSm);
     RC_ASSERT(occupancy.blocksPerSm * shared <= limits.sharedPerSm);
@@ -106,7 +106,7 @@ TEST(Rules, EachMistakeAloneHasAFix) {
     make(launch);
     const Findings findings = checkLaunch(launch, 13).findings;
     ASSERT_EQ(findings.size(), 1U) << kind;
-    EXPECT_EQ(findings[0].kind, kind);
+    EXPECT_EQ(nameOf(findings[0].kind), kind);
     EXPECT_TRUE(findings[0].value && findings[0].limit && !findings[0].fixes.empty()) << kind;
   }
 }

@@ -3,10 +3,10 @@
 #include "core/base/files.h"
 #include "core/cuda/compile/signature.h"
 #include "core/experiment/check/check.h"
+#include "core/experiment/sources.h"
 #include "core/sim/ptx/module.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
-#include "core/experiment/sources.h"
 // After GoogleTest, which it builds on.
 #include <rapidcheck/gtest.h>
 
@@ -61,9 +61,9 @@ TEST(Compiler, FailuresSayWhere) {
 }
 
 TEST(Compiler, LimitsThatItEnforcesBecomeFindings) {
-  EXPECT_TRUE(hasKind(findingsOfFailedCompile(compiled(staged, "stage<float, 20000>")), "shared-limit"));
+  EXPECT_TRUE(hasKind(findingsOfFailedCompile(compiled(staged, "stage<float, 20000>")), FindingKind::SharedLimit));
   EXPECT_TRUE(hasKind(findingsOfFailedCompile(compiled("struct S { char c[40000]; };\n__global__ void k(S s) {}", "k")),
-                      "param-size"));
+                      FindingKind::ParamSize));
 }
 
 TEST(Compiler, TheCacheFollowsHeadersAndSurvivesDamage) {

@@ -2,11 +2,11 @@
 #include "core/cuda/compile/compiler.h"
 #include "core/cuda/compile/cuda_install.h"
 #include "core/cuda/compile/nvcc.h"
-#include "core/experiment/plan.h"
 #include "core/cuda/source/options.h"
+#include "core/experiment/plan.h"
+#include "core/experiment/sources.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
-#include "core/experiment/sources.h"
 
 namespace launchlab::test {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/report/json_report.h"
 #include "core/engine/sweep/sweep_export.h"
+#include "core/report/json_report.h"
 #include "tests/core/report/sweep/example_sweep.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
