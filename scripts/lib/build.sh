@@ -27,7 +27,7 @@ configure() {
 
   if ! cmake -S "$root" --preset default "${options[@]}"; then
     rm -f "$build/build.ninja" # so that the next run configures again, with its own settings
-    die "CMake could not configure the build. docs/install.md lists what it needs."
+    die "CMake could not configure the build. scripts/README.md lists what it needs."
   fi
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compare estimated sweeps with the times recorded on an H100, and print the table in docs/estimate.md.
+"""Compare estimated sweeps with the times recorded on an H100, and print the tables in tests/data/estimate/README.md.
 
 Usage: estimate_accuracy.py PATH/TO/bin/launchlab [--points] SET_OR_KERNEL...
 A set is a folder of tests/data/estimate, such as held-out. With --points, every point is listed too.

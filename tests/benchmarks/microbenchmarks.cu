@@ -1,4 +1,4 @@
-// Measures the constants of the timing estimate (docs/estimate.md) on the first GPU.
+// Measures the constants of the timing estimate (core/engine/estimate/README.md) on the first GPU.
 //   nvcc -O3 -std=c++20 -arch=native microbenchmarks.cu -o microbenchmarks && ./microbenchmarks
 #include <algorithm>
 #include <cstdio>

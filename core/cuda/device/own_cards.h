@@ -15,7 +15,7 @@ struct OwnCard {
   /// Starts with "My ", so that it is never a catalogue card's.
   std::string name;
   int architecture = 0;
-  /// By the keys in docs/pasting.md.
+  /// By the keys in docs/devices.md.
   std::map<std::string, uint64_t> values;
 
   [[nodiscard]] Device device() const;

@@ -1,6 +1,6 @@
 #pragma once
 
-/// What the model takes to be the same on every card. docs/estimate.md says where each comes from.
+/// What the model takes to be the same on every card. README.md in this folder says where each comes from.
 namespace launchlab::estimate::constants {
 
 // Clocks.

@@ -73,7 +73,7 @@ TEST(Rates, EveryDeviceHasThemAll) {
   }
 }
 
-/// A few of the kernels behind the table in docs/estimate.md, held to the same targets.
+/// A few of the kernels behind the table in tests/data/estimate/README.md, held to the same targets.
 class AgainstTheH100 : public testing::TestWithParam<std::string> {};
 
 TEST_P(AgainstTheH100, TheEstimatesAreCloseAndInOrder) {
