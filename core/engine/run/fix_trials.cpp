@@ -96,8 +96,7 @@ Fix coveringBlock(const LaunchPlan& launch, uint64_t elements) {
 
 bool FixTrials::mayLeaveWorkUndone(const Result& result) const {
   const Plan& plan = m_candidate.toRun().plan;
-  const bool isKnownRight = result.verified == Verified::Full && result.reference == Reference::Independent;
-  if (result.origin == Origin::Prediction || result.status != Status::Ok || isKnownRight ||
+  if (result.origin == Origin::Prediction || result.status != Status::Ok || result.isKnownRight() ||
       hasKind(result.findings, FindingKind::ShortGrid))
     return false;
   // Poison shows by itself that an output was written whole, unless another launch did that.

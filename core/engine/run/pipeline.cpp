@@ -85,6 +85,14 @@ std::string Pipeline::whySmallerMisleads(const Candidate& candidate) {
   return {};
 }
 
+Candidate Pipeline::atSize(const Candidate& candidate, ProblemSize size, Executor& executor, const Control& control) {
+  Candidate sized = prepare(candidate.edits, size);
+  sized.full.program = candidate.full.program;
+  compile(sized, executor, control);
+  if (!whySmallerMisleads(sized).empty()) sized.smaller.reset();
+  return sized;
+}
+
 Job Pipeline::jobFor(const Variant& subject, const Device& device, const RunOptions& options) {
   Job job{.identity = m_setup.file.path, .device = device, .subject = subject, .options = options};
   m_dataFiles.attachTo(job);
@@ -145,10 +153,8 @@ SpotCheck Pipeline::checkBesideGpu(const Candidate& candidate, SpotEffort effort
                                    const Control& control) {
   SpotCheck check = spotCheck(candidate, effort, executor, control);
   if (check.checks != Checks::None) return check;
-  Candidate smaller = prepare(candidate.edits, ProblemSize::Simulator);
+  const Candidate smaller = atSize(candidate, ProblemSize::Simulator, executor, control);
   if (!smaller.smaller) return check;
-  compile(smaller, executor, control);
-  if (!whySmallerMisleads(smaller).empty()) return check;
   SpotCheck instead = spotCheck(smaller, effort, executor, control);
   if (instead.checks == Checks::None) return check;
   instead.checks = Checks::Spread;

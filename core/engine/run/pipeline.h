@@ -28,6 +28,9 @@ class Pipeline {
   /// Why the smaller size cannot stand in for the full one; empty when it can.
   std::string whySmallerMisleads(const Candidate& candidate);
 
+  /// The candidate compiled, to be run at this size, or at the full one where the smaller would mislead.
+  Candidate atSize(const Candidate& candidate, ProblemSize size, Executor& executor, const Control& control);
+
   /// Starts the device and makes the candidate's data.
   void warmUp(const Candidate& candidate, const Device& device, Executor& executor, const Control& control);
   /// Runs a compiled candidate on a device of the setup's model, and turns its prediction into what happened.

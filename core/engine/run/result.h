@@ -67,6 +67,8 @@ struct Result {
   bool restsOnGuess = false;
   /// The output is wrong because a larger grid writes more of it, whatever it was compared with.
   bool gridFallsShort = false;
+
+  [[nodiscard]] bool isKnownRight() const { return verified == Verified::Full && reference == Reference::Independent; }
 };
 
 /// The status that a finding gives by itself.

@@ -153,10 +153,7 @@ void SingleRun::review(Result& result, Executor& executor, const Control& contro
 
 Result SingleRun::estimate(Result predicted, Executor& executor, const Control& control) {
   const auto estimateAt = [&](ProblemSize size, RunOptions options) {
-    Candidate sized = m_pipeline->prepare({}, size);
-    sized.full = m_candidate.full;
-    Pipeline::compile(sized, executor, control);
-    if (!m_pipeline->whySmallerMisleads(sized).empty()) sized.smaller.reset();
+    const Candidate sized = m_pipeline->atSize(m_candidate, size, executor, control);
     Result result = predicted;
     result.estimatedSize = sized.size();
     if (!options.is<EstimateOnly>()) options.mode = EstimateOnly{};

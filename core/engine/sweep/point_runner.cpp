@@ -66,9 +66,7 @@ void noteTimes(PointOutcome& outcome, const Execution& execution) {
 void failIfShort(Result& result, const Candidate& candidate, const Device& device) {
   const Plan& plan = candidate.full.plan;
   const auto isTheFirstCall = [&](const LaunchPlan& launch) { return isSameCall(launch, plan.launches.front()); };
-  const bool isKnownRight =
-      result.verified == Verified::Full && result.reference == Reference::Independent && !candidate.smaller;
-  if (isKnownRight) return;
+  if (result.isKnownRight() && !candidate.smaller) return;
   // Another kernel may see to the remainder.
   if (std::ranges::all_of(plan.launches, isTheFirstCall))
     for (Finding& finding : gridsRoundedDown(*candidate.experiment, plan, candidate.full.program.value(), device))
