@@ -38,7 +38,7 @@ Job askedJob(bool onGpu) {
   job.subject.plan = resolve(parseExperiment({"a.toml", askedExperiment}), job.device);
   job.subject.request.kernels = {"k"};
   job.dataFiles["a.csv"] = {"hash", std::make_shared<std::string>("1")};
-  if (!onGpu) job.options.mode = TraceQuery{};
+  if (!onGpu) job.options.mode = AccessQuery{};
   return job;
 }
 
@@ -65,8 +65,8 @@ Message soundExecution(const Job& job) {
                       .observed = {{{.kind = FindingKind::SharedRace, .launch = 0, .line = 1}}, {{}}},
                       .keptOutputs = {{"x", ""}}};
   execution.outputs[0].comparison = {.wrong = 1, .unwritten = 1, .firstWrong = ComparedElement{}, .worst = {{}}};
-  if (job.options.is<TraceQuery>())
-    execution.trace = {.arrays = {{}}, .lines = {{}}, .overruns = {{}}, .accesses = {{.bytes = 4}}};
+  if (job.options.is<AccessQuery>())
+    execution.accessLog = {.arrays = {{}}, .lines = {{}}, .overruns = {{}}, .accesses = {{.bytes = 4}}};
   return {MessageType::Answer, execution, std::vector<std::string>(bulkOf(execution).size())};
 }
 

@@ -11,16 +11,16 @@ constexpr double worthStoppingAfterSeconds = 0.5;
 
 }  // namespace
 
-bool TraceStore::hasMapFor(const TraceQuery& query) const {
+bool TraceStore::hasMapFor(const AccessQuery& query) const {
   if (!m_map || m_bench.isStale(m_map->run)) return false;
-  const TraceQuery& held = m_map->query;
+  const AccessQuery& held = m_map->query;
   if (held.launch != query.launch || held.array != query.array) return false;
-  const TracedArray* array = m_map->trace ? m_map->trace->findArray(query.array) : nullptr;
-  if (array == nullptr || array->space == TracedArray::Space::Global) return true;
-  return held.block == query.block && (array->space == TracedArray::Space::Shared || held.thread == query.thread);
+  const LoggedArray* array = m_map->trace ? m_map->trace->findArray(query.array) : nullptr;
+  if (array == nullptr || array->space == LoggedArray::Space::Global) return true;
+  return held.block == query.block && (array->space == LoggedArray::Space::Shared || held.thread == query.thread);
 }
 
-const Traced* TraceStore::warpOf(const TraceQuery& query) const {
+const Traced* TraceStore::warpOf(const AccessQuery& query) const {
   for (const std::optional<Traced>* held : {&m_warp, &m_map}) {
     if (*held && !m_bench.isStale((*held)->run) && (*held)->query.launch == query.launch &&
         (*held)->query.block == query.block && (*held)->query.thread / warpSize == query.thread / warpSize)
@@ -29,13 +29,13 @@ const Traced* TraceStore::warpOf(const TraceQuery& query) const {
   return nullptr;
 }
 
-void TraceStore::request(const TraceQuery& query) {
+void TraceStore::request(const AccessQuery& query) {
   if (!hasMapFor(query)) return start(query, &TraceStore::m_map);
   if (m_map->trace && warpOf(query) == nullptr)
     start({query.launch, {}, query.block, query.thread}, &TraceStore::m_warp);
 }
 
-void TraceStore::start(const TraceQuery& query, std::optional<Traced> TraceStore::* slot) {
+void TraceStore::start(const AccessQuery& query, std::optional<Traced> TraceStore::* slot) {
   if (m_awaited && m_awaited->query == query && !m_bench.isStale(m_awaited->run)) return;
   const bool stops = m_awaited && m_sinceIdle.seconds() > worthStoppingAfterSeconds;
   if (stops) m_lane.stop();
@@ -45,8 +45,8 @@ void TraceStore::start(const TraceQuery& query, std::optional<Traced> TraceStore
   m_lane.start([this, slot, asked = *m_awaited, number = ++m_requests](Executor& executor, const Control& control) {
     Traced answer = asked;
     answer.run = replayed(asked.run, {.mode = asked.query}, executor, control);
-    if (auto trace = std::exchange(answer.run.result.execution.trace, {}))
-      answer.trace = std::make_shared<MemoryTrace>(std::move(*trace));
+    if (auto trace = std::exchange(answer.run.result.execution.accessLog, {}))
+      answer.trace = std::make_shared<AccessLog>(std::move(*trace));
     return [this, slot, answer, number] {
       if (number != m_requests) return;
       m_awaited.reset();

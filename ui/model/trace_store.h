@@ -9,11 +9,11 @@ namespace launchlab {
 class Workbench;
 
 struct Traced {
-  TraceQuery query;
+  AccessQuery query;
   /// What was simulated, and what it found. Its execution has given up its trace.
   RunRecord run;
   /// Null when the launch was not reached.
-  std::shared_ptr<const MemoryTrace> trace;
+  std::shared_ptr<const AccessLog> trace;
 };
 
 /// Replays the open experiment on a simulator of its own, to learn who touches what.
@@ -22,18 +22,18 @@ class TraceStore {
   explicit TraceStore(Workbench& bench) : m_bench(bench) {}
 
   /// Starts whatever the query needs that is not at hand. The workbench announces each answer.
-  void request(const TraceQuery& query);
+  void request(const AccessQuery& query);
 
   /// The latest of each, which may be for an earlier query; null before the first.
   [[nodiscard]] const Traced* map() const { return m_map ? &*m_map : nullptr; }
   /// Null unless it is for this query's warp, and the experiment as it stands.
-  [[nodiscard]] const Traced* warpOf(const TraceQuery& query) const;
-  [[nodiscard]] bool hasMapFor(const TraceQuery& query) const;
+  [[nodiscard]] const Traced* warpOf(const AccessQuery& query) const;
+  [[nodiscard]] bool hasMapFor(const AccessQuery& query) const;
   [[nodiscard]] bool isBusy() const { return m_awaited.has_value(); }
   void forget();
 
  private:
-  void start(const TraceQuery& query, std::optional<Traced> TraceStore::* slot);
+  void start(const AccessQuery& query, std::optional<Traced> TraceStore::* slot);
 
   Workbench& m_bench;
   std::optional<Traced> m_map;

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/engine/estimate/block_tracer.h"
+#include "core/engine/estimate/block_timer.h"
 #include "core/sim/grid_runner.h"
 
 namespace launchlab::estimate {
@@ -77,7 +77,7 @@ class BlockSampler {
 
   bool hasEnough() const {
     if (m_sample.ranOut || !m_sample.fault.empty() || hasError(m_sample.findings)) return true;
-    const uint64_t work = m_sample.work + (m_memory.linesTraced() * instructionsPerLine);
+    const uint64_t work = m_sample.work + (m_memory.linesLookedUp() * instructionsPerLine);
     const double inner = static_cast<double>(m_sample.blocks) - 2;
     if (inner < 1) return m_sample.blocks != 0 && work > m_rules.enoughWork * extraWorkWhenUneven;
     const double error = m_sum > 0 ? std::sqrt(std::max((m_squares / (m_sum * m_sum)) - (1 / inner), 0.0)) : 0;
@@ -88,14 +88,14 @@ class BlockSampler {
 
   Tally run(uint64_t turn) {
     sim::Machine machine = m_simulator.prepare(m_bound, m_kernel.code);
-    BlockTracer tracer(m_kernel, m_launch, m_rates, m_memory, turn != m_rules.exactTurn,
-                       m_rules.mostWork - std::min(m_sample.work, m_rules.mostWork));
-    machine.observer = &tracer;
+    BlockTimer timer(m_kernel, m_launch, m_rates, m_memory, turn != m_rules.exactTurn,
+                     m_rules.mostWork - std::min(m_sample.work, m_rules.mostWork));
+    machine.observer = &timer;
     machine.order = sim::BlockOrder::only(m_launch.config.grid, blockAtTurn(turn, volume(m_launch.config.grid)));
     machine.blocksMayWait = anyOperation([](const Operation& it) { return it.isStrong && it.reads() && !it.isShared; });
     m_memory.beginBlock();
     const auto isMisled = [&] {
-      return m_hasEndedAWait || tracer.loops().hasEndedAWait() || meets(m_sample.touched.steering, m_rules.doubtful);
+      return m_hasEndedAWait || timer.loops().hasEndedAWait() || meets(m_sample.touched.steering, m_rules.doubtful);
     };
     try {
       sim::runGrid(machine, {[&](uint64_t) {
@@ -107,15 +107,15 @@ class BlockSampler {
     }
     m_simulator.release(machine.gridWorkspace);
     m_sample.work += machine.instructionsRun;
-    m_hasSkipped = m_hasSkipped || tracer.loops().hasSkipped();
-    m_hasEndedAWait = m_hasEndedAWait || tracer.loops().hasEndedAWait();
+    m_hasSkipped = m_hasSkipped || timer.loops().hasSkipped();
+    m_hasEndedAWait = m_hasEndedAWait || timer.loops().hasEndedAWait();
     Findings findings = machine.reporter.take(machine.memory, {});
     m_sample.ranOut = m_sample.ranOut || !m_simulator.hasTimeLeft();
-    if (!m_rules.stopsAtFaults || isMisled()) return tracer.finish();
+    if (!m_rules.stopsAtFaults || isMisled()) return timer.finish();
     m_sample.findings = std::move(findings);
     m_sample.fault = machine.fault;
-    m_sample.faultFollowsSkip = tracer.loops().hasSkipped();
-    return tracer.finish();
+    m_sample.faultFollowsSkip = timer.loops().hasSkipped();
+    return timer.finish();
   }
 
   sim::Simulator& m_simulator;

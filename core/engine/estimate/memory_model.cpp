@@ -178,7 +178,7 @@ Time MemoryModel::globalAccess(Access& access, const sim::Region& region) {
 
 /// Warps are simulated one after another, so a line's age is told by how far each had come when it touched it.
 MemoryModel::Line& MemoryModel::lineAt(uint64_t number, const Access& access) {
-  ++m_linesTraced;
+  ++m_linesLookedUp;
   Line& line = m_lines[number];
   Tally& tally = access.tally;
   if (const uint32_t before = std::exchange(line.block, m_block); before != m_block) {

@@ -32,8 +32,8 @@ class MemoryModel {
   [[nodiscard]] const std::array<double, buffersCounted>& bufferBytes() const { return m_bufferBytes; }
   /// The share of all atomic turns that fall on the busiest place that most blocks use.
   [[nodiscard]] double hottestAtomicShare() const;
-  /// How many lines have been looked up, which is most of the work of tracing scattered accesses.
-  [[nodiscard]] uint64_t linesTraced() const { return m_linesTraced; }
+  /// How many lines have been looked up, which is most of the work of following scattered accesses.
+  [[nodiscard]] uint64_t linesLookedUp() const { return m_linesLookedUp; }
 
  private:
   struct Access {
@@ -101,7 +101,7 @@ class MemoryModel {
   /// Lines new to a warp, and those of them that no other warp had fetched.
   double m_linesMet = 1;
   double m_linesFetched = 1;
-  uint64_t m_linesTraced = 0;
+  uint64_t m_linesLookedUp = 0;
 };
 
 }  // namespace launchlab::estimate

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/engine/estimate/block_tracer.h"
+#include "core/engine/estimate/block_timer.h"
 #include "core/engine/estimate/constants.h"
 
 namespace launchlab::estimate {

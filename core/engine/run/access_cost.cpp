@@ -10,7 +10,7 @@
 namespace launchlab {
 namespace {
 
-bool isOutside(const WarpAccess& access, size_t lane, const TracedArray& array) {
+bool isOutside(const WarpAccess& access, size_t lane, const LoggedArray& array) {
   const int64_t offset = access.offsets[lane];
   return offset < 0 || static_cast<uint64_t>(offset) + access.bytes > elementCount(array.shape) * array.elementBytes;
 }
@@ -60,12 +60,12 @@ uint64_t conflictDegree(const WarpAccess& access) {
   return degree;
 }
 
-bool isFaulty(const WarpAccess& access, size_t lane, const TracedArray& array) {
+bool isFaulty(const WarpAccess& access, size_t lane, const LoggedArray& array) {
   return access.isActive(lane) &&
          (isOutside(access, lane, array) || access.offsets[lane] % std::bit_floor(access.bytes) != 0);
 }
 
-std::string describeAccess(const WarpAccess& access, const TracedArray& array) {
+std::string describeAccess(const WarpAccess& access, const LoggedArray& array) {
   const std::string lanes = counted(std::popcount(access.activeLanes), "lane");
   uint64_t faulty = 0;
   uint64_t outside = 0;
@@ -75,8 +75,8 @@ std::string describeAccess(const WarpAccess& access, const TracedArray& array) {
   }
   if (outside != 0) return fmt::format("{} of {} out of bounds.", outside, lanes);
   if (faulty != 0) return fmt::format("{} of {} at an address that is no multiple of {}.", faulty, lanes, access.bytes);
-  if (array.space == TracedArray::Space::Global) return describeGlobal(access, lanes);
-  if (array.space == TracedArray::Space::Local) return lanes + ", each in its own copy of the array.";
+  if (array.space == LoggedArray::Space::Global) return describeGlobal(access, lanes);
+  if (array.space == LoggedArray::Space::Local) return lanes + ", each in its own copy of the array.";
   const uint64_t degree = conflictDegree(access);
   if (degree == 1) return lanes + ", and no bank conflict.";
   return fmt::format("{0}, with a {1}-way bank conflict: {1} turns instead of one.", lanes, degree);

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/base/memory_units.h"
-#include "core/engine/run/memory_trace.h"
+#include "core/engine/run/access_log.h"
 
 namespace launchlab {
 
@@ -18,9 +18,9 @@ std::array<std::set<int64_t>, bankCount> wordsByBank(const WarpAccess& access);
 uint64_t conflictDegree(const WarpAccess& access);
 
 /// Whether a lane goes outside the array, or is not aligned.
-bool isFaulty(const WarpAccess& access, size_t lane, const TracedArray& array);
+bool isFaulty(const WarpAccess& access, size_t lane, const LoggedArray& array);
 
 /// "32 lanes, and no bank conflict."
-std::string describeAccess(const WarpAccess& access, const TracedArray& array);
+std::string describeAccess(const WarpAccess& access, const LoggedArray& array);
 
 }  // namespace launchlab

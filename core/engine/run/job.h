@@ -5,10 +5,10 @@
 
 #include "core/base/finding.h"
 #include "core/cuda/device/device.h"
+#include "core/engine/run/access_log.h"
 #include "core/engine/run/backend.h"
 #include "core/engine/run/data_files.h"
 #include "core/engine/run/estimate.h"
-#include "core/engine/run/memory_trace.h"
 #include "core/experiment/data/compare.h"
 #include "core/experiment/data/statistics.h"
 #include "core/experiment/plan.h"
@@ -38,8 +38,8 @@ struct ChecksOnly {
   uint64_t warpInstructions = 0;
 };
 
-/// What a job is for. A TraceQuery follows an array and a warp on the simulator.
-using JobMode = std::variant<PlainRun, Trial, EstimateOnly, ChecksOnly, TraceQuery>;
+/// What a job is for. An AccessQuery follows an array and a warp on the simulator.
+using JobMode = std::variant<PlainRun, Trial, EstimateOnly, ChecksOnly, AccessQuery>;
 
 struct RunOptions {
   CacheState cache = CacheState::Warm;
@@ -151,7 +151,7 @@ struct Execution {
   Transfer download;
   std::string printed;
   Observations observed;
-  std::optional<MemoryTrace> trace;
+  std::optional<AccessLog> accessLog;
   /// Buffer name to .npy contents.
   std::map<std::string, std::string> keptOutputs;
   /// A fault has made the device's context unusable, so the process that ran it must end.

@@ -53,8 +53,8 @@ LAUNCHLAB_JSON(Trial, best, samples)
 LAUNCHLAB_JSON(EstimateOnly, quickly)
 LAUNCHLAB_JSON(ChecksOnly, warpInstructions)
 LAUNCHLAB_JSON(BitSet, bytes)
-LAUNCHLAB_JSON(TraceQuery, launch, array, block, thread)
-LAUNCHLAB_JSON(TracedArray, name, space, elementBytes, shape)
+LAUNCHLAB_JSON(AccessQuery, launch, array, block, thread)
+LAUNCHLAB_JSON(LoggedArray, name, space, elementBytes, shape)
 LAUNCHLAB_JSON(SourceLine, file, line)
 LAUNCHLAB_JSON(TouchMap, groups, irregular)
 
@@ -67,7 +67,7 @@ inline void from_json(const nlohmann::json& in, Touch& touch) {  // NOLINT(reada
 
 LAUNCHLAB_JSON(Overrun, index, touch, writes)
 LAUNCHLAB_JSON(WarpAccess, array, line, writes, isAtomic, bytes, activeLanes, offsets)
-LAUNCHLAB_JSON(MemoryTrace, grid, block, arrays, lines, isCutShort, writers, readers, neverWritten, readUndefined,
+LAUNCHLAB_JSON(AccessLog, grid, block, arrays, lines, isCutShort, writers, readers, neverWritten, readUndefined,
                overruns, accesses, hasEveryAccess)
 LAUNCHLAB_JSON(Estimate, microseconds, bottleneck, launches, blocksSimulated, warpInstructions)
 
@@ -99,6 +99,6 @@ LAUNCHLAB_JSON(Finding, kind, severity, message, value, limit, cudaError, launch
 LAUNCHLAB_JSON(LineCost, file, line, instructions, lanes, sectors, idealSectors, bankConflicts)
 LAUNCHLAB_JSON(Observations, findings, lineCosts, leftOut, blocksRun, blocksInAll)
 LAUNCHLAB_JSON(Execution, failure, baselineProblem, outputs, timings, estimates, upload, download, printed, observed,
-               trace, keptOutputs, contextLost)
+               accessLog, keptOutputs, contextLost)
 
 }  // namespace launchlab

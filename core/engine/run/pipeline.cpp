@@ -107,7 +107,7 @@ std::optional<Baseline> Pipeline::execute(const Candidate& candidate, const Devi
                                           Result& result, Executor& executor, const Control& control) {
   Job job = jobFor(candidate.toRun(), device, options);
   const bool looksOnly =
-      options.is<EstimateOnly>() || (job.venue == Venue::Simulator && (options.partial || options.is<TraceQuery>()));
+      options.is<EstimateOnly>() || (job.venue == Venue::Simulator && (options.partial || options.is<AccessQuery>()));
   std::optional<Baseline> baseline;
   if (result.status == Status::Ok && !looksOnly) {
     baseline = m_baselines.of(candidate, executor, control);

@@ -75,7 +75,7 @@ Result SingleRun::start(Executor& executor, const Control& control) {
     if (result.status == Status::Invalid || !result.message.empty()) return;
     const Result predicted = result;
     run(result, executor, control);
-    if (m_options.is<TraceQuery>() || m_options.is<EstimateOnly>()) return;
+    if (m_options.is<AccessQuery>() || m_options.is<EstimateOnly>()) return;
     if (result.origin == Origin::Gpu && result.status == Status::Ok && m_options.checks) {
       result.checks = Checks::Pending;
       return;

@@ -12,7 +12,7 @@ struct [[gnu::packed]] Touch {
 
   /// One more than the thread's number in the grid, counting block by block; zero for nobody.
   uint32_t who = 0;
-  /// Indexes MemoryTrace::lines.
+  /// Indexes AccessLog::lines.
   uint16_t line : 13 = 0;
   uint16_t othersToo : 1 = 0;
   uint16_t isAtomic : 1 = 0;

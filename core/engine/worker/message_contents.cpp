@@ -95,13 +95,13 @@ void requireSound(const OutputReport& output, const Plan& plan) {
                "an output's comparison");
 }
 
-void requireSound(const MemoryTrace& trace) {
-  for (const TracedArray& array : trace.arrays)
-    requireSound(array.space <= TracedArray::Space::Local && array.elementBytes != 0, "a traced array");
-  for (const WarpAccess& access : trace.accesses)
-    requireSound(access.array < trace.arrays.size() && access.line < trace.lines.size() && access.bytes >= 1 &&
+void requireSound(const AccessLog& log) {
+  for (const LoggedArray& array : log.arrays)
+    requireSound(array.space <= LoggedArray::Space::Local && array.elementBytes != 0, "a logged array");
+  for (const WarpAccess& access : log.accesses)
+    requireSound(access.array < log.arrays.size() && access.line < log.lines.size() && access.bytes >= 1 &&
                      access.bytes <= widestAccess,
-                 "a traced access");
+                 "a logged access");
 }
 
 void requireSoundLaunches(const Execution& execution, const Job& job) {
@@ -149,13 +149,13 @@ Program programIn(const Message& answer, const CompileRequest& request) {
 Execution executionIn(Message answer, const Job& job) {
   auto execution = valueAs<Execution>(answer.body);
   const std::vector<std::string*> bulk = bulkOf(execution);
-  requireSound(bulk.size() == answer.attachments.size() && (!execution.trace || job.options.is<TraceQuery>()),
+  requireSound(bulk.size() == answer.attachments.size() && (!execution.accessLog || job.options.is<AccessQuery>()),
                "its attachments");
   for (size_t part = 0; part < bulk.size(); ++part) *bulk[part] = std::move(answer.attachments[part]);
 
   requireSoundLaunches(execution, job);
   for (const OutputReport& output : execution.outputs) requireSound(output, job.subject.plan);
-  if (execution.trace) requireSound(*execution.trace);
+  if (execution.accessLog) requireSound(*execution.accessLog);
   // These become the names of files.
   for (const auto& [name, contents] : execution.keptOutputs)
     requireSound(job.subject.plan.findBuffer(name) != nullptr, "a saved output");

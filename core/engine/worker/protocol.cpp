@@ -45,9 +45,9 @@ nlohmann::json bodyFrom(std::string_view bytes) {
 }  // namespace
 
 std::vector<std::string*> bulkOf(Execution& execution) {
-  std::optional<MemoryTrace>& trace = execution.trace;
-  if (!trace) return {};
-  return {&trace->writers.groups, &trace->writers.irregular, &trace->readers.groups, &trace->readers.irregular};
+  std::optional<AccessLog>& log = execution.accessLog;
+  if (!log) return {};
+  return {&log->writers.groups, &log->writers.irregular, &log->readers.groups, &log->readers.irregular};
 }
 
 bool send(const Descriptor& channel, const Message& message) {

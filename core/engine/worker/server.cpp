@@ -15,8 +15,8 @@
 #include "core/engine/run/job_json.h"
 #include "core/engine/run/result.h"
 #include "core/engine/run/runner.h"
+#include "core/engine/simulation/access_logger.h"
 #include "core/engine/simulation/simulator.h"
-#include "core/engine/simulation/trace_run.h"
 #include "core/engine/worker/detect_environment.h"
 #include "core/engine/worker/message_contents.h"
 #include "core/engine/worker/protocol.h"
@@ -92,7 +92,7 @@ class Server {
 
   Execution execute(const Job& job, const ProgressSink& report) {
     if (job.options.is<EstimateOnly>()) return m_estimator.estimate(job, programOf(job.subject), report);
-    if (job.options.is<TraceQuery>()) return traceJob(job, programOf(job.subject), m_data, report);
+    if (job.options.is<AccessQuery>()) return logAccesses(job, programOf(job.subject), m_data, report);
     if (const auto* spot = std::get_if<ChecksOnly>(&job.options.mode))
       return observeLaunches(job, m_data,
                              *makeSpotChecker(job.device, {spot->warpInstructions, job.options.timeoutSeconds}, report),

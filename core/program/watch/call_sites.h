@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/engine/run/memory_trace.h"
+#include "core/engine/run/access_log.h"
 
 namespace launchlab {
 

@@ -5,7 +5,7 @@
 namespace launchlab::sim {
 namespace {
 
-using ArraySpace = TracedArray::Space;
+using ArraySpace = LoggedArray::Space;
 
 constexpr size_t mostOverruns = 16384;
 constexpr size_t mostAccesses = 8192;
@@ -37,7 +37,7 @@ bool Tracer::begin(const KernelLaunch& launch, const Machine& machine, const Reg
 uint32_t Tracer::indexOf(const Target& target, const Access& access) {
   const auto [known, isNew] = m_indices.try_emplace(target.region);
   if (!isNew) return known->second;
-  std::vector<TracedArray>& arrays = m_trace->arrays;
+  std::vector<LoggedArray>& arrays = m_trace->arrays;
   ArraySpace space = ArraySpace::Local;
   if (target.region != nullptr) space = target.region->isShared ? ArraySpace::Shared : ArraySpace::Global;
   // A buffer and a shared array may have one name.
@@ -58,7 +58,7 @@ bool Tracer::isQueriedWarp(const Warp& warp) const {
 }
 
 bool Tracer::isMapped(const Warp& warp, uint32_t array) const {
-  const TracedArray& traced = m_trace->arrays[array];
+  const LoggedArray& traced = m_trace->arrays[array];
   return traced.name == m_query.array && (traced.space == ArraySpace::Global || warp.block->number == m_query.block);
 }
 
@@ -74,7 +74,7 @@ bool Tracer::follows(const Warp& warp, const Region& region, const Access& acces
 void Tracer::note(const Warp& warp, unsigned lane, const Target& target, const Access& access, bool writes) {
   if (target.region == m_parameters) return;
   const uint32_t array = indexOf(target, access);
-  const TracedArray& traced = m_trace->arrays[array];
+  const LoggedArray& traced = m_trace->arrays[array];
   if (isMapped(warp, array) && (traced.space != ArraySpace::Local || warp.threadOf(lane) == m_query.thread))
     noteInMap(warp, lane, target, access, writes, traced);
   if (isQueriedWarp(warp))
@@ -83,7 +83,7 @@ void Tracer::note(const Warp& warp, unsigned lane, const Target& target, const A
 }
 
 void Tracer::noteInMap(const Warp& warp, unsigned lane, const Target& target, const Access& access, bool writes,
-                       const TracedArray& array) {
+                       const LoggedArray& array) {
   const auto count = static_cast<int64_t>(elementCount(array.shape));
   std::vector<Touch>& touches = writes ? m_writers : m_readers;
   touches.resize(count);
@@ -124,7 +124,7 @@ void Tracer::noteInList(const Warp& warp, unsigned lane, int64_t offset, const W
 
 void Tracer::end(bool isCutShort) {
   m_trace->isCutShort = isCutShort;
-  const TracedArray* array = m_trace->findArray(m_query.array);
+  const LoggedArray* array = m_trace->findArray(m_query.array);
   if (array == nullptr) return;
   const uint64_t count = elementCount(array->shape);
   m_trace->neverWritten = {};
@@ -138,7 +138,7 @@ void Tracer::end(bool isCutShort) {
   }
 }
 
-std::optional<MemoryTrace> Tracer::take() {
+std::optional<AccessLog> Tracer::take() {
   if (!m_trace) return std::nullopt;
   for (const std::vector<Touch>* touches : {&m_readers, &m_writers}) {
     for (uint64_t index = 0; index < touches->size(); ++index) {

@@ -2,14 +2,14 @@
 
 #include <map>
 
+#include "core/engine/run/access_log.h"
 #include "core/engine/run/backend.h"
-#include "core/engine/run/memory_trace.h"
 #include "core/experiment/plan.h"
 #include "core/sim/checks/races.h"
 
 namespace launchlab::sim {
 
-/// Answers a TraceQuery. It hears each lane's access to the query's array, and every access of the query's warp.
+/// Answers a AccessQuery. It hears each lane's access to the query's array, and every access of the query's warp.
 class Tracer {
  public:
   /// Thrown through the simulator once the rest of the run can add nothing.
@@ -25,7 +25,7 @@ class Tracer {
     bool isUndefined;
   };
 
-  Tracer(TraceQuery query, const Plan& plan) : m_query(std::move(query)), m_plan(plan) {}
+  Tracer(AccessQuery query, const Plan& plan) : m_query(std::move(query)), m_plan(plan) {}
 
   /// Whether to trace this launch. Repeats with the first one's shape are traced together.
   bool begin(const KernelLaunch& launch, const Machine& machine, const Region* parameters);
@@ -35,19 +35,19 @@ class Tracer {
   void end(bool isCutShort);
 
   /// Nothing when the launch was never reached.
-  std::optional<MemoryTrace> take();
+  std::optional<AccessLog> take();
 
  private:
   uint32_t indexOf(const Target& target, const Access& access);
   [[nodiscard]] bool isQueriedWarp(const Warp& warp) const;
   [[nodiscard]] bool isMapped(const Warp& warp, uint32_t array) const;
   void noteInMap(const Warp& warp, unsigned lane, const Target& target, const Access& access, bool writes,
-                 const TracedArray& array);
+                 const LoggedArray& array);
   void noteInList(const Warp& warp, unsigned lane, int64_t offset, const WarpAccess& access);
 
-  TraceQuery m_query;
+  AccessQuery m_query;
   const Plan& m_plan;
-  std::optional<MemoryTrace> m_trace;
+  std::optional<AccessLog> m_trace;
   const Region* m_parameters = nullptr;
   const Region* m_mappedGlobal = nullptr;
   std::map<const Region*, uint32_t> m_indices;

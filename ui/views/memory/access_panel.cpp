@@ -14,13 +14,13 @@ namespace launchlab {
 namespace {
 
 /// The first and last element of one lane's access.
-std::pair<int64_t, int64_t> reachOf(const MemoryTrace& trace, const WarpAccess& access, size_t lane) {
+std::pair<int64_t, int64_t> reachOf(const AccessLog& trace, const WarpAccess& access, size_t lane) {
   const int64_t width = trace.arrays.at(access.array).elementBytes;
   return {unitOf(access.offsets[lane], width), unitOf(access.offsets[lane] + access.bytes - 1, width)};
 }
 
-uint64_t costOf(const WarpAccess& access, const TracedArray& array) {
-  return array.space == TracedArray::Space::Shared ? conflictDegree(access) : sectorsOf(access).size();
+uint64_t costOf(const WarpAccess& access, const LoggedArray& array) {
+  return array.space == LoggedArray::Space::Shared ? conflictDegree(access) : sectorsOf(access).size();
 }
 
 QString verbOf(const WarpAccess& access) {
@@ -47,7 +47,7 @@ AccessPanel::AccessPanel() : m_accesses(new QComboBox), m_verdict(makeLabel()), 
   connect(m_accesses, &QComboBox::activated, this, &AccessPanel::showPicked);
 }
 
-void AccessPanel::display(const std::shared_ptr<const MemoryTrace>& trace, const TraceQuery& query,
+void AccessPanel::display(const std::shared_ptr<const AccessLog>& trace, const AccessQuery& query,
                           std::optional<int64_t> element, std::optional<int> line) {
   if (trace && trace == m_trace && query == m_query && element == m_element) return;
   m_trace = trace;
@@ -60,7 +60,7 @@ void AccessPanel::display(const std::shared_ptr<const MemoryTrace>& trace, const
   for (size_t number = 0; trace && number < trace->accesses.size(); ++number) {
     const WarpAccess& access = trace->accesses[number];
     if (!access.isActive(lane)) continue;
-    const TracedArray& array = trace->arrays.at(access.array);
+    const LoggedArray& array = trace->arrays.at(access.array);
     const auto [first, last] = reachOf(*trace, access, lane);
     const int itsLine = trace->lines.at(access.line).line;
     const int nearness = 1 + (element >= first && element <= last ? 2 : 0) + (line == itsLine ? 1 : 0);
@@ -81,7 +81,7 @@ void AccessPanel::showPicked() {
     return m_picture->display({}, {}, 0);
   }
   const WarpAccess& access = m_trace->accesses.at(m_accesses->currentData().value<size_t>());
-  const TracedArray& array = m_trace->arrays.at(access.array);
+  const LoggedArray& array = m_trace->arrays.at(access.array);
   m_accesses->setToolTip(m_trace->hasEveryAccess
                              ? "The chosen thread's loads and stores, in order"
                              : "The chosen thread's loads and stores, without a long loop's later rounds");
@@ -89,7 +89,7 @@ void AccessPanel::showPicked() {
   m_picture->display(access, array, m_query.thread % warpSize);
 }
 
-std::vector<int64_t> elementsOfThread(const MemoryTrace& trace, const TraceQuery& query, bool writes) {
+std::vector<int64_t> elementsOfThread(const AccessLog& trace, const AccessQuery& query, bool writes) {
   const size_t lane = query.thread % warpSize;
   std::set<int64_t> elements;
   for (const WarpAccess& access : trace.accesses) {

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "core/engine/run/memory_trace.h"
+#include "core/engine/run/access_log.h"
 
 class QComboBox;
 class QLabel;
@@ -18,14 +18,14 @@ class AccessPanel : public QWidget {
 
   /// A null trace is still being made. It picks the access to `element` of the query's array, if there is one,
   /// and otherwise its costliest.
-  void display(const std::shared_ptr<const MemoryTrace>& trace, const TraceQuery& query, std::optional<int64_t> element,
+  void display(const std::shared_ptr<const AccessLog>& trace, const AccessQuery& query, std::optional<int64_t> element,
                std::optional<int> line);
 
  private:
   void showPicked();
 
-  std::shared_ptr<const MemoryTrace> m_trace;
-  TraceQuery m_query;
+  std::shared_ptr<const AccessLog> m_trace;
+  AccessQuery m_query;
   std::optional<int64_t> m_element;
   QComboBox* m_accesses;
   QLabel* m_verdict;
@@ -33,6 +33,6 @@ class AccessPanel : public QWidget {
 };
 
 /// The elements of the query's array that its thread reads, or writes, in order.
-std::vector<int64_t> elementsOfThread(const MemoryTrace& trace, const TraceQuery& query, bool writes);
+std::vector<int64_t> elementsOfThread(const AccessLog& trace, const AccessQuery& query, bool writes);
 
 }  // namespace launchlab

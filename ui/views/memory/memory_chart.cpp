@@ -22,13 +22,13 @@ QString coordinatesText(const Dim3& place, const Dim3& size) {
   return "(" + parts.join(", ") + ")";
 }
 
-const Overrun* findOverrun(const MemoryTrace& trace, int64_t element) {
+const Overrun* findOverrun(const AccessLog& trace, int64_t element) {
   const auto found = std::lower_bound(trace.overruns.begin(), trace.overruns.end(), element,
                                       [](const Overrun& overrun, int64_t index) { return overrun.index < index; });
   return found != trace.overruns.end() && found->index == element ? &*found : nullptr;
 }
 
-QString describeTouch(const MemoryTrace& trace, const Touch& touch, const QString& verb) {
+QString describeTouch(const AccessLog& trace, const Touch& touch, const QString& verb) {
   const uint64_t threads = volume(trace.block);
   const int line = touch.line < trace.lines.size() ? trace.lines[touch.line].line : 0;
   return QString("%1 by %2 (warp %3)%4%5")
@@ -38,7 +38,7 @@ QString describeTouch(const MemoryTrace& trace, const Touch& touch, const QStrin
       .arg(line != 0 ? QString(" on line %1").arg(line) : "", touch.othersToo != 0 ? ", and by others after it" : "");
 }
 
-QString describeElement(const MemoryTrace& trace, const TracedArray& array, int64_t element) {
+QString describeElement(const AccessLog& trace, const LoggedArray& array, int64_t element) {
   QStringList lines{nameOfElement(array, element)};
   if (element < 0 || element >= static_cast<int64_t>(elementCount(array.shape))) {
     lines[0] += element < 0 ? ", before the start" : ", past the end";
@@ -113,7 +113,7 @@ Raster::Layer layerOf(const Raster& raster, const std::vector<int64_t>& elements
 }
 
 void addLayers(Chart& chart, Raster& raster, const MemoryPicture& picture) {
-  const std::shared_ptr<const MemoryTrace>& trace = picture.trace;
+  const std::shared_ptr<const AccessLog>& trace = picture.trace;
   std::vector<int64_t> overruns;
   overruns.reserve(trace->overruns.size());
   for (const Overrun& overrun : trace->overruns) overruns.push_back(overrun.index);
@@ -131,7 +131,7 @@ void addLayers(Chart& chart, Raster& raster, const MemoryPicture& picture) {
   add(layerOf(raster, overruns, colors().bad), "out of bounds");
 }
 
-QString partyOf(const MemoryTrace& trace, const Dim3& block, const Dim3& thread, std::optional<int> line) {
+QString partyOf(const AccessLog& trace, const Dim3& block, const Dim3& thread, std::optional<int> line) {
   return nameOfThread(trace, numberAt(block, trace.grid), numberAt(thread, trace.block)) +
          (line ? QString(", line %1").arg(*line) : "");
 }
@@ -173,20 +173,20 @@ Touch MemoryPicture::touchAt(int64_t element) const {
   return element < 0 ? Touch{} : (showsWrites ? trace->writers : trace->readers).at(element);
 }
 
-QString nameOfThread(const MemoryTrace& trace, uint64_t block, uint64_t thread) {
+QString nameOfThread(const AccessLog& trace, uint64_t block, uint64_t thread) {
   return QString("thread %1 of block %2")
       .arg(coordinatesText(coordinatesOf(thread, trace.block), trace.block),
            coordinatesText(coordinatesOf(block, trace.grid), trace.grid));
 }
 
-QString nameOfElement(const TracedArray& array, int64_t element) {
+QString nameOfElement(const LoggedArray& array, int64_t element) {
   const bool isInside = element >= 0 && element < static_cast<int64_t>(elementCount(array.shape));
   return qt(array.name) + (isInside ? qt(formatIndex(array.shape, element)) : QString("[%1]").arg(element));
 }
 
-ElementLayout layoutOf(const TracedArray& array) {
+ElementLayout layoutOf(const LoggedArray& array) {
   ElementLayout layout(array.shape);
-  if (array.space == TracedArray::Space::Shared && array.elementBytes == bankBytes &&
+  if (array.space == LoggedArray::Space::Shared && array.elementBytes == bankBytes &&
       layout.count <= mostInRowsOfBanks && layout.columns > bankCount) {
     layout.columns = bankCount;
     layout.rows = (layout.count + bankCount - 1) / bankCount;
@@ -209,7 +209,7 @@ Chart memoryChart(const MemoryPicture& picture) {
   };
   makeRoomForOverruns(raster, picture, layout);
 
-  const bool isShared = picture.array.space == TracedArray::Space::Shared;
+  const bool isShared = picture.array.space == LoggedArray::Space::Shared;
   const bool showsBanks = isShared && layout.columns == bankCount && picture.array.elementBytes == bankBytes;
   Chart chart = rasterChart(raster, layout);
   if (showsBanks) chart.x.title = "Bank";

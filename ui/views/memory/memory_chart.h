@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/finding.h"
-#include "core/engine/run/memory_trace.h"
+#include "core/engine/run/access_log.h"
 #include "ui/plots/chart.h"
 
 namespace launchlab {
@@ -10,8 +10,8 @@ namespace launchlab {
 struct MemoryPicture {
   enum class Colouring : uint8_t { Block, Warp, Thread };
 
-  std::shared_ptr<const MemoryTrace> trace;
-  TracedArray array;
+  std::shared_ptr<const AccessLog> trace;
+  LoggedArray array;
   bool showsWrites = true;
   Colouring colouring = Colouring::Block;
   int64_t slice = 0;
@@ -25,13 +25,13 @@ struct MemoryPicture {
 };
 
 /// A small shared array has a column for each bank.
-ElementLayout layoutOf(const TracedArray& array);
+ElementLayout layoutOf(const LoggedArray& array);
 
 Chart memoryChart(const MemoryPicture& picture);
 
 /// "thread (3, 1) of block 7"
-QString nameOfThread(const MemoryTrace& trace, uint64_t block, uint64_t thread);
+QString nameOfThread(const AccessLog& trace, uint64_t block, uint64_t thread);
 /// "tile[2][5]", or "out[1000]" past its end.
-QString nameOfElement(const TracedArray& array, int64_t element);
+QString nameOfElement(const LoggedArray& array, int64_t element);
 
 }  // namespace launchlab

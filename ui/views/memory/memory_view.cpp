@@ -200,7 +200,7 @@ QString MemoryView::redraw() {
   TraceStore& traces = bench().traces();
   const Traced* map = traces.map();
   if (traces.hasMapFor(m_query) && map->trace) {
-    const MemoryTrace& trace = *map->trace;
+    const AccessLog& trace = *map->trace;
     if (trace.arrays.empty()) return "This launch reads and writes no array.";
     if (trace.findArray(m_query.array) == nullptr) m_query.array = trace.arrays.front().name;
     m_query.block = std::min(m_query.block, volume(trace.grid) - 1);
@@ -220,10 +220,10 @@ QString MemoryView::redraw() {
   return {};
 }
 
-void MemoryView::showControls(const MemoryTrace& trace) {
+void MemoryView::showControls(const AccessLog& trace) {
   m_arrays->clear();
-  for (const TracedArray& array : trace.arrays) {
-    const bool isShared = array.space == TracedArray::Space::Shared && !qt(array.name).contains("shared");
+  for (const LoggedArray& array : trace.arrays) {
+    const bool isShared = array.space == LoggedArray::Space::Shared && !qt(array.name).contains("shared");
     m_arrays->addItem(qt(array.name) + (isShared ? " (shared)" : ""), qt(array.name));
   }
   m_arrays->setCurrentIndex(m_arrays->findData(qt(m_query.array)));
@@ -243,11 +243,11 @@ void MemoryView::showControls(const MemoryTrace& trace) {
                              nameOfThread(trace, m_query.block, m_query.thread)));
 }
 
-void MemoryView::showMap(const Traced& map, const TracedArray& array) {
-  const MemoryTrace& trace = *map.trace;
+void MemoryView::showMap(const Traced& map, const LoggedArray& array) {
+  const AccessLog& trace = *map.trace;
   if (array.name != m_picture.array.name || array.space != m_picture.array.space) {
     // One block in one colour would say nothing.
-    const bool isOneBlock = array.space != TracedArray::Space::Global || volume(trace.grid) == 1;
+    const bool isOneBlock = array.space != LoggedArray::Space::Global || volume(trace.grid) == 1;
     m_picture.colouring = isOneBlock ? MemoryPicture::Colouring::Warp : MemoryPicture::Colouring::Block;
   }
   m_picture.trace = map.trace;
@@ -260,7 +260,7 @@ void MemoryView::showMap(const Traced& map, const TracedArray& array) {
   m_picture.slice = std::clamp<int64_t>(m_picture.slice, 0, layout.slices - 1);
 
   const Traced* warp = bench().traces().warpOf(m_query);
-  const std::shared_ptr<const MemoryTrace> accesses = warp != nullptr ? warp->trace : nullptr;
+  const std::shared_ptr<const AccessLog> accesses = warp != nullptr ? warp->trace : nullptr;
   m_picture.chosenElements =
       accesses ? elementsOfThread(*accesses, m_query, m_picture.showsWrites) : std::vector<int64_t>{};
   MemoryPicture shown = m_picture;

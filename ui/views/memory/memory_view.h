@@ -24,11 +24,11 @@ class MemoryView : public View {
   void follow(const Finding& finding);
   void followTheFirstFinding(const CheckedLaunch& launch);
   void chooseElement(int64_t element);
-  void showControls(const MemoryTrace& trace);
-  void showMap(const Traced& map, const TracedArray& array);
+  void showControls(const AccessLog& trace);
+  void showMap(const Traced& map, const LoggedArray& array);
   void zoomToFinding();
 
-  TraceQuery m_query;
+  AccessQuery m_query;
   MemoryPicture m_picture;
   std::optional<int64_t> m_element;
   /// Until the user chooses, the view goes to what is wrong.

@@ -27,7 +27,7 @@ WarpPicture::WarpPicture() {
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
 }
 
-void WarpPicture::display(std::optional<WarpAccess> access, const TracedArray& array, size_t chosenLane) {
+void WarpPicture::display(std::optional<WarpAccess> access, const LoggedArray& array, size_t chosenLane) {
   m_access = access;
   m_array = array;
   m_chosenLane = chosenLane;
@@ -97,9 +97,9 @@ WarpPicture::Landing WarpPicture::paintBanks(QPainter& painter, const WarpAccess
 }
 
 void WarpPicture::paintEvent(QPaintEvent* /*event*/) {
-  if (!m_access || m_array.space == TracedArray::Space::Local) return;
+  if (!m_access || m_array.space == LoggedArray::Space::Local) return;
   const WarpAccess access = *m_access;
-  const bool isShared = m_array.space == TracedArray::Space::Shared;
+  const bool isShared = m_array.space == LoggedArray::Space::Shared;
   QPainter painter(this);
   painter.setPen(colors().muted);
   painter.drawText(rowAt(0).translated(-rowAt(0).left(), 0), Qt::AlignVCenter, "Lanes");
@@ -133,7 +133,7 @@ bool WarpPicture::event(QEvent* event) {
         plainToolTip(QString("Lane %1: %2").arg(lane).arg(m_access->isActive(lane) ? element : "takes no part")), this);
     return true;
   }
-  const bool isShared = m_array.space == TracedArray::Space::Shared;
+  const bool isShared = m_array.space == LoggedArray::Space::Shared;
   QToolTip::showText(
       hover->globalPos(),
       isShared ? "A number counts the different words that one bank must serve."

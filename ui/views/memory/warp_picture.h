@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "core/engine/run/memory_trace.h"
+#include "core/engine/run/access_log.h"
 
 namespace launchlab {
 
@@ -11,7 +11,7 @@ class WarpPicture : public QWidget {
  public:
   WarpPicture();
 
-  void display(std::optional<WarpAccess> access, const TracedArray& array, size_t chosenLane);
+  void display(std::optional<WarpAccess> access, const LoggedArray& array, size_t chosenLane);
   [[nodiscard]] QSize minimumSizeHint() const override;
   [[nodiscard]] QSize sizeHint() const override { return minimumSizeHint(); }
 
@@ -30,7 +30,7 @@ class WarpPicture : public QWidget {
   Landing paintBanks(QPainter& painter, const WarpAccess& access) const;
 
   std::optional<WarpAccess> m_access;
-  TracedArray m_array;
+  LoggedArray m_array;
   size_t m_chosenLane = 0;
 };
 

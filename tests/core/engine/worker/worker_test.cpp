@@ -76,11 +76,11 @@ TEST(Worker, ARelayIsAskedToEndEvenByAProgramThatBlocksThatSignal) {
   }).join();
 }
 
-TEST(Worker, ATracedAccessOfAnImpossibleWidthIsRefused) {
+TEST(Worker, ALoggedAccessOfAnImpossibleWidthIsRefused) {
   Job job;
-  job.options.mode = TraceQuery{};
+  job.options.mode = AccessQuery{};
   const auto receiveWidth = [&](uint32_t bytes) {
-    Execution sent{.trace = MemoryTrace{.arrays = {{}}, .lines = {{}}, .accesses = {{.bytes = bytes}}}};
+    Execution sent{.accessLog = AccessLog{.arrays = {{}}, .lines = {{}}, .accesses = {{.bytes = bytes}}}};
     executionIn({MessageType::Answer, sent, std::vector<std::string>(bulkOf(sent).size())}, job);
   };
   EXPECT_NO_THROW(receiveWidth(16));

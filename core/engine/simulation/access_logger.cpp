@@ -1,4 +1,4 @@
-#include "core/engine/simulation/trace_run.h"
+#include "core/engine/simulation/access_logger.h"
 
 #include "core/engine/run/staged_run.h"
 #include "core/engine/simulation/simulated_device.h"
@@ -6,8 +6,8 @@
 
 namespace launchlab {
 
-Execution traceJob(const Job& job, const Program& program, HostData& data, const ProgressSink& report) {
-  const TraceQuery& query = std::get<TraceQuery>(job.options.mode);
+Execution logAccesses(const Job& job, const Program& program, HostData& data, const ProgressSink& report) {
+  const AccessQuery& query = std::get<AccessQuery>(job.options.mode);
   Plan plan = job.subject.plan;
   std::erase_if(plan.launches, [&](const LaunchPlan& launch) { return launch.index > query.launch; });
   sim::Tracer tracer(query, plan);
@@ -22,10 +22,10 @@ Execution traceJob(const Job& job, const Program& program, HostData& data, const
   } catch (const DeviceError& error) {
     execution.failure = run.failure(error);
   } catch (const sim::Tracer::Done&) {
-    return {.trace = tracer.take()};
+    return {.accessLog = tracer.take()};
   }
   execution.observed = simulator.takeObservations(plan.comparedBuffers());
-  execution.trace = tracer.take();
+  execution.accessLog = tracer.take();
   data.forgetUnused();
   return execution;
 }

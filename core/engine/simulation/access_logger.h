@@ -6,6 +6,6 @@
 namespace launchlab {
 
 /// Simulates a job as far as the launch of its trace query, and answers that. Nothing is verified.
-Execution traceJob(const Job& job, const Program& program, HostData& data, const ProgressSink& report);
+Execution logAccesses(const Job& job, const Program& program, HostData& data, const ProgressSink& report);
 
 }  // namespace launchlab

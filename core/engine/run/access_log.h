@@ -12,7 +12,7 @@
 namespace launchlab {
 
 /// Which launch, array and thread to follow through a simulated run.
-struct TraceQuery {
+struct AccessQuery {
   int launch = 0;
   /// Empty asks only for the warp's accesses, which is quicker.
   std::string array;
@@ -20,10 +20,10 @@ struct TraceQuery {
   uint64_t block = 0;
   uint32_t thread = 0;
 
-  bool operator==(const TraceQuery&) const = default;
+  bool operator==(const AccessQuery&) const = default;
 };
 
-struct TracedArray {
+struct LoggedArray {
   enum class Space : uint8_t { Global, Shared, Local };
 
   std::string name;
@@ -47,7 +47,7 @@ struct Overrun {
 
 /// One load, store or atomic of one warp.
 struct WarpAccess {
-  /// Indexes MemoryTrace::arrays, and MemoryTrace::lines.
+  /// Indexes AccessLog::arrays, and AccessLog::lines.
   uint32_t array = 0;
   uint32_t line = 0;
   bool writes = false;
@@ -62,11 +62,11 @@ struct WarpAccess {
 };
 
 /// Who touched what in one launch.
-struct MemoryTrace {
+struct AccessLog {
   Dim3 grid{};
   Dim3 block{};
   /// Every array that the launch used.
-  std::vector<TracedArray> arrays;
+  std::vector<LoggedArray> arrays;
   std::vector<SourceLine> lines;
   /// The time ran out, or a fault ended it, before the last block.
   bool isCutShort = false;
@@ -85,8 +85,8 @@ struct MemoryTrace {
   bool hasEveryAccess = true;
 
   /// Null when the launch did not use it.
-  [[nodiscard]] const TracedArray* findArray(const std::string& name) const {
-    for (const TracedArray& array : arrays)
+  [[nodiscard]] const LoggedArray* findArray(const std::string& name) const {
+    for (const LoggedArray& array : arrays)
       if (array.name == name) return &array;
     return nullptr;
   }

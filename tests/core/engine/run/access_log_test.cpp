@@ -11,7 +11,7 @@ namespace launchlab::test {
 namespace {
 
 /// Three blocks of 64 threads, and buffers of 180 integers.
-MemoryTrace traceOf(const std::string& body, const TraceQuery& query) {
+AccessLog logOf(const std::string& body, const AccessQuery& query) {
   const TemporaryFolder folder;
   folder.write(
       "k.cu",
@@ -23,8 +23,8 @@ MemoryTrace traceOf(const std::string& body, const TraceQuery& query) {
   Worker worker;
   const Result result =
       runSetup({.file = file, .device = defaultCard()}, file, {.timed = false, .mode = query}, worker, {});
-  if (!result.execution.trace) throw std::runtime_error("No trace: " + result.message);
-  return *result.execution.trace;
+  if (!result.execution.accessLog) throw std::runtime_error("No log: " + result.message);
+  return *result.execution.accessLog;
 }
 
 WarpAccess strided(int64_t first, int64_t stride, uint32_t bytes = 4) {
@@ -35,45 +35,45 @@ WarpAccess strided(int64_t first, int64_t stride, uint32_t bytes = 4) {
 
 }  // namespace
 
-TEST(MemoryTrace, NamesEachElementsWriterAndWhatNobodyWrote) {
-  const MemoryTrace trace = traceOf("if (i < 170) out[169 - i] = in[i];", {0, "out"});
-  EXPECT_EQ(trace.findArray("out")->shape, (Shape{6, 30}));
+TEST(AccessLog, NamesEachElementsWriterAndWhatNobodyWrote) {
+  const AccessLog log = logOf("if (i < 170) out[169 - i] = in[i];", {0, "out"});
+  EXPECT_EQ(log.findArray("out")->shape, (Shape{6, 30}));
   for (uint64_t element = 0; element < 180; ++element) {
-    EXPECT_EQ(trace.writers.at(element).who, element < 170 ? 170 - element : 0);
-    EXPECT_EQ(trace.neverWritten.has(element), element >= 170);
+    EXPECT_EQ(log.writers.at(element).who, element < 170 ? 170 - element : 0);
+    EXPECT_EQ(log.neverWritten.has(element), element >= 170);
   }
-  EXPECT_EQ(trace.lines.at(trace.writers.at(0).line).line, 3);
-  EXPECT_FALSE(trace.readers.at(0));
+  EXPECT_EQ(log.lines.at(log.writers.at(0).line).line, 3);
+  EXPECT_FALSE(log.readers.at(0));
 }
 
-TEST(MemoryTrace, KeepsOverrunsOnBothSidesAndSharedElements) {
-  const MemoryTrace trace = traceOf("atomicAdd(out, in[i - 1] + in[7]);", {0, "in"});
-  ASSERT_EQ(trace.overruns.size(), 12);
-  EXPECT_EQ(trace.overruns.front().index, -1);
-  EXPECT_EQ(trace.overruns.back().index, 190);
-  EXPECT_EQ(trace.overruns.back().touch.thread(), 191);
-  EXPECT_TRUE(trace.readers.at(7).othersToo != 0);
-  EXPECT_TRUE(trace.readers.at(8).othersToo == 0);
-  EXPECT_TRUE(traceOf("atomicAdd(out, 1);", {0, "out"}).readUndefined.has(0));
+TEST(AccessLog, KeepsOverrunsOnBothSidesAndSharedElements) {
+  const AccessLog log = logOf("atomicAdd(out, in[i - 1] + in[7]);", {0, "in"});
+  ASSERT_EQ(log.overruns.size(), 12);
+  EXPECT_EQ(log.overruns.front().index, -1);
+  EXPECT_EQ(log.overruns.back().index, 190);
+  EXPECT_EQ(log.overruns.back().touch.thread(), 191);
+  EXPECT_TRUE(log.readers.at(7).othersToo != 0);
+  EXPECT_TRUE(log.readers.at(8).othersToo == 0);
+  EXPECT_TRUE(logOf("atomicAdd(out, 1);", {0, "out"}).readUndefined.has(0));
 }
 
-TEST(MemoryTrace, ASharedArrayIsTheChosenBlocksAndTheWarpsAccessesAreInOrder) {
+TEST(AccessLog, ASharedArrayIsTheChosenBlocksAndTheWarpsAccessesAreInOrder) {
   const std::string body =
       "__shared__ int tile[128];\ntile[threadIdx.x * 2] = i;\n__syncthreads();\nif (i % 2 == 0 && i < 180) out[i] = "
       "tile[63 - threadIdx.x];";
-  const MemoryTrace trace = traceOf(body, {0, "tile", 1, 40});
-  EXPECT_EQ(trace.writers.at(10).thread(), 64 + 5);
-  EXPECT_TRUE(trace.neverWritten.has(11));
-  ASSERT_EQ(trace.accesses.size(), 3);
-  EXPECT_EQ(describeAccess(trace.accesses[0], *trace.findArray("tile")),
+  const AccessLog log = logOf(body, {0, "tile", 1, 40});
+  EXPECT_EQ(log.writers.at(10).thread(), 64 + 5);
+  EXPECT_TRUE(log.neverWritten.has(11));
+  ASSERT_EQ(log.accesses.size(), 3);
+  EXPECT_EQ(describeAccess(log.accesses[0], *log.findArray("tile")),
             "32 lanes, with a 2-way bank conflict: 2 turns instead of one.");
-  EXPECT_EQ(trace.accesses[2].activeLanes, 0x55555555);
-  EXPECT_EQ(trace.accesses[2].offsets[8], (64 + 40) * 4);
-  EXPECT_EQ(traceOf(body, {0, "", 1, 40}).accesses.size(), 3);
+  EXPECT_EQ(log.accesses[2].activeLanes, 0x55555555);
+  EXPECT_EQ(log.accesses[2].offsets[8], (64 + 40) * 4);
+  EXPECT_EQ(logOf(body, {0, "", 1, 40}).accesses.size(), 3);
 }
 
 TEST(AccessCost, CountsSectorsAndBankConflicts) {
-  const TracedArray global{"a", TracedArray::Space::Global, 4, {4096}};
+  const LoggedArray global{"a", LoggedArray::Space::Global, 4, {4096}};
   EXPECT_EQ(describeAccess(strided(0, 4), global), "32 lanes use 128 bytes of 4 sectors: coalesced.");
   EXPECT_THAT(describeAccess(strided(4, 4), global), HasSubstr("5 sectors: nearly coalesced"));
   EXPECT_THAT(describeAccess(strided(0, 128), global), HasSubstr("32 sectors: not coalesced, since 4 would do"));

@@ -12,10 +12,10 @@ struct OutOfWork {};
 ///
 /// Each value has the time at which it is ready. Between two branches an instruction may start as soon as its inputs
 /// are, because ptxas moves loads up; a warp still issues one instruction at a time, and stops at each branch.
-class BlockTracer final : public sim::Observer {
+class BlockTimer final : public sim::Observer {
  public:
-  BlockTracer(const LoweredKernel& kernel, const Launch& launch, const Rates& rates, MemoryModel& memory, bool maySkip,
-              uint64_t mostInstructions);
+  BlockTimer(const LoweredKernel& kernel, const Launch& launch, const Rates& rates, MemoryModel& memory, bool maySkip,
+             uint64_t mostInstructions);
 
   void before(sim::Warp& warp, uint32_t pc, sim::Mask lanes) override;
 
@@ -24,7 +24,7 @@ class BlockTracer final : public sim::Observer {
   [[nodiscard]] const LoopSkipper& loops() const { return m_loops; }
 
  private:
-  struct WarpTrace {
+  struct Timeline {
     /// Its clock is when the warp can issue again.
     Tally tally;
     /// When it passed its last branch.
@@ -39,15 +39,15 @@ class BlockTracer final : public sim::Observer {
     bool isAtBarrier = false;
   };
 
-  void followLoop(sim::Warp& warp, uint32_t pc, sim::Mask lanes, WarpTrace& trace);
-  Time accessMemory(sim::Warp& warp, uint32_t pc, sim::Mask lanes, WarpTrace& trace, Time& start);
+  void followLoop(sim::Warp& warp, uint32_t pc, sim::Mask lanes, Timeline& timeline);
+  Time accessMemory(sim::Warp& warp, uint32_t pc, sim::Mask lanes, Timeline& timeline, Time& start);
   void endPhase(bool isLast);
 
   const LoweredKernel& m_kernel;
   const Rates& m_rates;
   MemoryModel& m_memory;
   LoopSkipper m_loops;
-  std::vector<WarpTrace> m_warps;
+  std::vector<Timeline> m_warps;
   uint64_t m_mostInstructions;
   double m_issueClocks;
   /// Loads and stores of spilled registers, for each instruction.
