@@ -6,7 +6,8 @@ function(launchlab_library name)
   launchlab_compile_by_folder(launchlab_${name})
 endfunction()
 
-launchlab_library(base PUBLIC fmt::fmt Threads::Threads PRIVATE ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+launchlab_library(base PUBLIC fmt::fmt Threads::Threads
+  PRIVATE ICU::uc ${UCHARDET_LIBRARY} ${SIMDJSON_LIBRARY} ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
 launchlab_library(sim PUBLIC launchlab_base)
 launchlab_library(cuda PUBLIC launchlab_sim PRIVATE cuda_headers)
 launchlab_library(experiment PUBLIC launchlab_cuda PRIVATE tomlplusplus::tomlplusplus ${ZIP_LIBRARY} ${STB_LIBRARY})

@@ -5,7 +5,7 @@
 #include "app/commands/commands.h"
 #include "app/commands/doctor_checks.h"
 #include "app/output.h"
-#include "core/base/json_writer.h"
+#include "core/base/json_output.h"
 #include "core/base/text.h"
 
 namespace launchlab {
@@ -36,30 +36,21 @@ std::string checkupsAsText(const std::vector<Checkup>& checkups, const std::stri
 }
 
 std::string checkupsAsJson(const std::vector<Checkup>& checkups, Status status, const std::string& verdict) {
-  JsonWriter json;
-  json.beginObject(JsonWriter::Layout::LinePerItem);
-  json.key("format").number(1);
-  json.key("status").text(nameOf(status));
-  json.key("message").text(verdict);
-  json.key("checks").beginList(JsonWriter::Layout::LinePerItem);
+  Json checks = Json::array();
   for (const Checkup& checkup : checkups) {
     const bool ok = checkup.problem.empty();
-    json.beginObject();
-    json.key("name").text(checkup.name);
-    json.key("host").textOrNull(checkup.host);
-    json.key("ok").flag(ok);
-    json.key("required").flag(checkup.required);
-    json.key("version").textOrNull(checkup.version);
-    json.key("path").textOrNull(checkup.path);
-    json.key("detail").textOrNull(checkup.detail);
-    json.key("problem").textOrNull(checkup.problem);
-    json.key("cost").textOrNull(ok ? "" : checkup.cost);
-    json.key("remedy").textOrNull(ok ? "" : checkup.remedy);
-    json.endObject();
+    checks.push_back({{"name", checkup.name},
+                      {"host", orNull(checkup.host)},
+                      {"ok", ok},
+                      {"required", checkup.required},
+                      {"version", orNull(checkup.version)},
+                      {"path", orNull(checkup.path)},
+                      {"detail", orNull(checkup.detail)},
+                      {"problem", orNull(checkup.problem)},
+                      {"cost", orNull(ok ? "" : checkup.cost)},
+                      {"remedy", orNull(ok ? "" : checkup.remedy)}});
   }
-  json.endList();
-  json.endObject();
-  return std::move(json).finish();
+  return dumpByLines({{"format", 1}, {"status", nameOf(status)}, {"message", verdict}, {"checks", checks}});
 }
 
 }  // namespace

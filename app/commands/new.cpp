@@ -5,7 +5,7 @@
 #include "app/overrides.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
-#include "core/base/json_writer.h"
+#include "core/base/json_output.h"
 #include "core/base/text.h"
 #include "core/engine/run/input_files.h"
 #include "core/experiment/check/guesses.h"
@@ -32,33 +32,17 @@ std::string signatureOf(const ListedKernel& kernel) {
 }
 
 std::string asJson(const DraftedExperiment& draft, const Experiment& experiment, const std::string& kept) {
-  JsonWriter json;
-  json.beginObject(JsonWriter::Layout::LinePerItem);
-  json.key("format").number(1);
-  json.key("status").text("ok");
-  json.key("output").text(draft.file.path.string());
-  json.key("kept").textOrNull(kept);
-  json.key("kernels").beginList(JsonWriter::Layout::LinePerItem);
-  for (const ListedKernel& kernel : draft.kernels) {
-    json.beginObject();
-    json.key("name").text(kernel.name);
-    json.key("signature").text(signatureOf(kernel));
-    json.key("file").text(kernel.file);
-    json.key("line").number(kernel.line);
-    json.key("drafted").flag(kernel.drafted);
-    json.endObject();
-  }
-  json.endList();
-  json.key("guesses").beginList(JsonWriter::Layout::LinePerItem);
-  for (const Guess& guess : experiment.guesses) {
-    json.beginObject();
-    json.key("key").text(guess.key);
-    json.key("reason").text(guess.reason);
-    json.endObject();
-  }
-  json.endList();
-  json.endObject();
-  return std::move(json).finish();
+  Json json{{"format", 1},          {"status", "ok"},           {"output", draft.file.path.string()},
+            {"kept", orNull(kept)}, {"kernels", Json::array()}, {"guesses", Json::array()}};
+  for (const ListedKernel& kernel : draft.kernels)
+    json["kernels"].push_back({{"name", kernel.name},
+                               {"signature", signatureOf(kernel)},
+                               {"file", kernel.file},
+                               {"line", kernel.line},
+                               {"drafted", kernel.drafted}});
+  for (const Guess& guess : experiment.guesses)
+    json["guesses"].push_back({{"key", guess.key}, {"reason", guess.reason}});
+  return dumpByLines(json);
 }
 
 std::string asText(const DraftedExperiment& draft, const Experiment& experiment, const std::string& kept) {

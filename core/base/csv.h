@@ -1,15 +1,12 @@
 #pragma once
 
-#include <string>
-#include <string_view>
+#include "core/base/text.h"
 
 namespace launchlab {
 
 /// A quoted cell. Text that starts like a formula gets an apostrophe, or a spreadsheet would run it.
 inline std::string csvText(std::string_view text) {
-  std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
-  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-  return cell + '"';
+  return (text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"") + replacedAll(text, "\"", "\"\"") + '"';
 }
 
 }  // namespace launchlab

@@ -45,38 +45,48 @@ bool endsWithin(int pid, std::chrono::milliseconds patience) {
 
 }  // namespace
 
+int Spawn::start(const std::vector<std::string>& command) const {
+  std::vector<std::string> environment = variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view inherited = *entry;
+    const std::string_view name = inherited.substr(0, inherited.find('=') + 1);
+    if (std::ranges::none_of(variables, [&](const std::string& own) { return own.starts_with(name); }))
+      environment.emplace_back(inherited);
+  }
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (const auto& [from, to] : redirections) posix_spawn_file_actions_adddup2(&actions, from, to);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  if (blockedSignals) posix_spawnattr_setsigmask(&attributes, &*blockedSignals);
+  posix_spawnattr_setflags(&attributes,
+                           (blockedSignals ? POSIX_SPAWN_SETSIGMASK : 0) | (ownSession ? POSIX_SPAWN_SETSID : 0));
+  int pid = -1;
+  const int error = posix_spawnp(&pid, command[0].c_str(), &actions, &attributes, argumentVector(command).data(),
+                                 argumentVector(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  errno = error;
+  return error == 0 ? pid : -1;
+}
+
 ChildProcess::ChildProcess(const std::vector<std::string>& command, Kind kind) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw cannotStart(command[0], errno);
   m_channel = Descriptor(ends[0]);
   const Descriptor theirs(ends[1]);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, theirs.get(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, theirs.get(), STDOUT_FILENO);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  std::vector<char*> variables;
-  // Without a terminal, the ssh to a jump host would ask for its password in a window.
-  std::string neverAsk = "SSH_ASKPASS_REQUIRE=never";
+  Spawn spawn{.redirections = {{theirs.get(), STDIN_FILENO}, {theirs.get(), STDOUT_FILENO}}};
   if (kind == Kind::Relay) {
     m_errors = Descriptor(memfd_create("errors", MFD_CLOEXEC));
-    posix_spawn_file_actions_adddup2(&actions, m_errors.get(), STDERR_FILENO);
+    spawn.redirections.emplace_back(m_errors.get(), STDERR_FILENO);
     // A sweep blocks SIGTERM, and a relay that inherited that would never hear that it is to end.
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
-    variables.push_back(neverAsk.data());
+    sigemptyset(&spawn.blockedSignals.emplace());
+    spawn.ownSession = true;
+    // Without a terminal, the ssh to a jump host would ask for its password in a window.
+    spawn.variables = {"SSH_ASKPASS_REQUIRE=never"};
   }
-  for (char** variable = environ; *variable != nullptr; ++variable) variables.push_back(*variable);
-  variables.push_back(nullptr);
-  const int error =
-      posix_spawnp(&m_pid, command[0].c_str(), &actions, &attributes, argumentVector(command).data(), variables.data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw cannotStart(command[0], error);
+  m_pid = spawn.start(command);
+  if (m_pid < 0) throw cannotStart(command[0], errno);
 }
 
 ChildProcess::~ChildProcess() { end(); }

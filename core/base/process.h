@@ -1,13 +1,29 @@
 #pragma once
 
 #include <chrono>
+#include <csignal>
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/base/descriptor.h"
 
 namespace launchlab {
+
+struct Spawn {
+  /// NAME=VALUE, in place of those inherited.
+  std::vector<std::string> variables;
+  /// Each first descriptor becomes the second.
+  std::vector<std::pair<int, int>> redirections;
+  /// Nothing for those that this thread blocks.
+  std::optional<sigset_t> blockedSignals;
+  bool ownSession = false;
+
+  /// The process's id; or -1, with the cause in errno.
+  [[nodiscard]] int start(const std::vector<std::string>& command) const;
+};
 
 /// A program whose standard input and output are both `channel()`. It is killed when this is destroyed.
 class ChildProcess {

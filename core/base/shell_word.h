@@ -10,9 +10,7 @@ namespace launchlab {
 inline std::string asShellWord(std::string_view text) {
   const auto isPlain = [](char letter) { return isNameLetter(letter) || contains("-./", {&letter, 1}); };
   if (!text.empty() && std::ranges::all_of(text, isPlain)) return std::string(text);
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return word + "'";
+  return "'" + replacedAll(text, "'", "'\\''") + "'";
 }
 
 }  // namespace launchlab

@@ -15,11 +15,13 @@ std::string_view trimmed(std::string_view text);
 std::string lowerCase(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator);
+std::string replacedAll(std::string_view text, std::string_view from, std::string_view to);
 std::string_view withoutByteOrderMark(std::string_view text);
 
 inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 /// Unlike <cctype>, these ask no locale and take any char.
+constexpr bool isAscii(char letter) { return static_cast<unsigned char>(letter) < 0x80; }
 constexpr bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
 constexpr bool isLetterOrDigit(char letter) {
   return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || isDigit(letter);

@@ -152,7 +152,7 @@ std::string tomlAxes(std::vector<std::string> formulas) {
 
 std::string withEdits(std::string text, const Edits& edits) {
   if (edits.empty()) return text;
-  const DecodedToml decoded = decodeToml(text);
+  const EditableText decoded = decodeToml(text);
   text = decoded.text;
   for (const Edit& edit : edits) {
     Splicer(text, edit).apply();

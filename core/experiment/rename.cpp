@@ -108,7 +108,7 @@ std::string withRenamed(std::string text, const KeyPath& path, const std::string
   const std::string& from = path.at(1);
   if (name == from) return text;
   requireFreeName(root, path[0], name);
-  const DecodedToml decoded = decodeToml(text);
+  const EditableText decoded = decodeToml(text);
   text = decoded.text;
   Splices splices;
   renameKey(text, root.at(path), name, splices);

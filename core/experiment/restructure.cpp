@@ -136,7 +136,7 @@ void applyChanges(std::string& text, const KeyPath& path, const Written& before,
 }  // namespace
 
 std::string withValue(std::string text, const KeyPath& path, const std::string& toml) {
-  const DecodedToml decoded = decodeToml(text);
+  const EditableText decoded = decodeToml(text);
   text = decoded.text;
   const Written before = readWritten(text);
   if (toml.empty())
@@ -155,7 +155,7 @@ std::string withValue(std::string text, const KeyPath& path, const std::string& 
 }
 
 std::string withChangesBetween(std::string text, const std::string& before, const std::string& after) {
-  const DecodedToml decoded = decodeToml(text);
+  const EditableText decoded = decodeToml(text);
   text = decoded.text;
   const Written now = readWritten(after);
   applyChanges(text, {}, readWritten(before), now, now["guessed"]);

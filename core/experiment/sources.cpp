@@ -9,8 +9,8 @@
 #include "core/base/resource_limits.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/cuda/source/clean_source.h"
 #include "core/cuda/source/computed_includes.h"
-#include "core/cuda/source/encoding.h"
 #include "core/cuda/source/options.h"
 
 namespace launchlab {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/decoding.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/experiment/toml_field.h"
@@ -165,7 +166,7 @@ size_t Story::startOf(size_t step) const {
 }
 
 Story parseStory(std::string_view text, const std::filesystem::path& file) {
-  return StoryReader(withoutByteOrderMark(text), file).read();
+  return StoryReader(decodeText(text), file).read();
 }
 
 std::string withStep(ExperimentFile file, const StoryStep& step, const Device& device) {

@@ -7,7 +7,6 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/cuda/source/encoding.h"
 
 namespace launchlab {
 namespace {
@@ -82,17 +81,8 @@ void requireShortKeys(std::string_view text, const std::string& file) {
 
 }  // namespace
 
-std::string DecodedToml::encode(const std::string& changed) const {
-  return source::fromUtf8(changed, encoding).value_or(changed);
-}
-
-DecodedToml decodeToml(std::string_view bytes) {
-  DecodedToml decoded{.encoding = source::guessEncoding(bytes)};
-  decoded.text = source::toUtf8(bytes, decoded.encoding);
-  if (decoded.encoding != "UTF-8" && source::fromUtf8(decoded.text, decoded.encoding) != bytes) {
-    decoded.encoding = "ISO-8859-1";  // a wrong guess must not lose bytes, and this one keeps them all
-    decoded.text = source::toUtf8(bytes, decoded.encoding);
-  }
+EditableText decodeToml(std::string_view bytes) {
+  EditableText decoded(bytes);
   if (!contains(decoded.text, "\n")) std::ranges::replace(decoded.text, '\r', '\n');
   return decoded;
 }

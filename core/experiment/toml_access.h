@@ -5,18 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "core/base/decoding.h"
+
 namespace launchlab {
 
-struct DecodedToml {
-  /// UTF-8.
-  std::string text;
-  /// What the file was saved in.
-  std::string encoding;
-
-  /// A changed text in that encoding again, or as it is where the encoding cannot hold it.
-  [[nodiscard]] std::string encode(const std::string& changed) const;
-};
-DecodedToml decodeToml(std::string_view bytes);
+EditableText decodeToml(std::string_view bytes);
 
 /// Throws an InputError with the file, line and column.
 toml::table parseToml(std::string_view text, const std::string& file);

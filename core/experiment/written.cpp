@@ -109,8 +109,8 @@ size_t TomlOffsets::of(uint32_t line, uint32_t column) {
   for (; m_line < line; ++m_line, m_column = 1) m_at = nextLine(m_text, m_at);
   size_t at = m_at;
   for (uint32_t passed = m_column; passed < column && at < m_text.size(); ++passed) {
-    const bool leavesLine = m_text[at++] == '\n';
-    while (at < m_text.size() && (m_text[at] & 0xC0) == 0x80) ++at;
+    const bool leavesLine = m_text[at] == '\n';
+    at += firstCharacter(std::string_view(m_text).substr(at)).bytes;
     if (leavesLine) break;
     m_at = at;
     m_column = passed + 1;

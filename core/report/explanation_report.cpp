@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "core/base/json_output.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/report/json_report.h"
-#include "core/report/json_values.h"
 #include "core/report/safe_text.h"
 #include "core/report/text_report.h"
 #include "core/report/verdict.h"

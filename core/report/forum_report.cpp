@@ -3,6 +3,7 @@
 #include <span>
 #include <utility>
 
+#include "core/base/decoding.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/engine/sweep/summary.h"
@@ -28,8 +29,8 @@ size_t lineCount(std::string_view text) { return std::ranges::count(trimmed(text
 
 std::string clipped(std::string_view line) {
   if (line.size() <= longestLine) return std::string(line);
-  size_t end = longestLine;
-  while (end > 0 && (line[end] & 0xC0) == 0x80) --end;
+  size_t end = 0;
+  for (size_t next = 0; next <= longestLine; next += firstCharacter(line.substr(next)).bytes) end = next;
   return std::string(line.substr(0, end)) + "…";
 }
 

@@ -222,7 +222,7 @@ class Page {
     for (const Picture& picture : m_report.pictures)
       m_html += fmt::format(
           "<figure><figcaption>{0}</figcaption><img alt=\"{0}\" src=\"data:image/png;base64,{1}\"></figure>\n",
-          escaped(picture.caption), base64(picture.png));
+          escaped(picture.caption), htmlEscaped(picture.png));
   }
 
   void configuration(const Plan& plan) {

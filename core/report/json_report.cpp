@@ -1,8 +1,8 @@
 #include "core/report/json_report.h"
 
+#include "core/base/json_output.h"
 #include "core/cuda/device/catalogue.h"
 #include "core/cuda/device/own_cards.h"
-#include "core/report/json_values.h"
 #include "core/report/verdict.h"
 
 namespace launchlab {

@@ -8,9 +8,7 @@
 namespace launchlab {
 namespace {
 
-bool isInFileName(char letter) {
-  return isNameLetter(letter) || (letter & 0x80) != 0 || letter == '-' || letter == '.';
-}
+bool isInFileName(char letter) { return isNameLetter(letter) || !isAscii(letter) || letter == '-' || letter == '.'; }
 
 /// A path may also be joined to an option, as in -I/home/me.
 bool startsPath(std::string_view before) {

@@ -11,6 +11,7 @@ namespace launchlab {
 
 struct Picture {
   std::string caption;
+  /// In base64.
   std::string png;
 };
 

@@ -15,6 +15,4 @@ std::string markdownEscaped(std::string_view bytes);
 /// A Markdown code block whose fence is longer than any run of backticks in it.
 std::string fenced(std::string_view bytes, std::string_view language);
 
-std::string base64(std::string_view bytes);
-
 }  // namespace launchlab

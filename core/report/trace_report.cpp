@@ -5,12 +5,12 @@
 #include <cstring>
 #include <numeric>
 
+#include "core/base/json_output.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/cuda/launch/cuda_error.h"
 #include "core/program/watch/judge_trace.h"
 #include "core/report/json_report.h"
-#include "core/report/json_values.h"
 #include "core/report/safe_text.h"
 #include "core/report/text_report.h"
 #include "core/report/verdict.h"

@@ -1,14 +1,16 @@
 #include "core/report/wrapping.h"
 
-#include <algorithm>
 #include <vector>
 
+#include "core/base/decoding.h"
 #include "core/base/text.h"
 
 namespace launchlab {
 
 size_t widthOf(std::string_view text) {
-  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
+  size_t width = 0;
+  for (; !text.empty(); ++width) text.remove_prefix(firstCharacter(text).bytes);
+  return width;
 }
 
 std::string wrapped(std::string_view text, size_t indent, size_t hanging) {

@@ -1,8 +1,8 @@
 #include "core/base/files.h"
-#include "core/cuda/source/encoding.h"
 #include "core/experiment/data/npy.h"
 #include "core/experiment/data_paths.h"
 #include "tests/support/command.h"
+#include "tests/support/encoded.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
 #include "tests/support/real_gpus.h"
@@ -112,8 +112,8 @@ TEST_F(BufferTypes, TheyRunAndSweepOnAGpu) {
 TEST(ExperimentText, KeepsItsEncodingThroughAnEdit) {
   const std::string text = "# Größe\r\ntitle = \"é\" # µ\r\n[params]\r\nn = 1\r\n";
   for (const auto& [mark, encoding] : {std::pair("\uFEFF", "UTF-16LE"), {"\uFEFF", "UTF-8"}, {"", "CP1252"}})
-    EXPECT_EQ(withEdits(source::fromUtf8(mark + text, encoding).value_or(""), {{{"params"}, "n", "20"}}),
-              source::fromUtf8(mark + replaced(text, "= 1", "= 20"), encoding));
+    EXPECT_EQ(withEdits(encodedAs(mark + text, encoding), {{{"params"}, "n", "20"}}),
+              encodedAs(mark + replaced(text, "= 1", "= 20"), encoding));
 }
 
 TEST(ExperimentText, AUsualSlipGetsItsFix) {

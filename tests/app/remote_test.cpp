@@ -18,7 +18,7 @@ namespace {
 const std::string startingLibraryPath = environmentVariable("LD_LIBRARY_PATH");
 
 /// A line of sh that prints a worker's first frame.
-std::string sayingHello(const json& hello) {
+std::string sayingHello(const Wire& hello) {
   const std::string body = toBinary(hello);
   const std::string frame = std::string(helloOpening) + static_cast<char>(body.size()) + std::string(7, '\0') + body;
   std::string escaped;

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "core/cuda/source/clean_source.h"
 #include "core/cuda/source/device_code.h"
-#include "core/cuda/source/encoding.h"
 #include "core/experiment/draft/draft.h"
 #include "core/experiment/draft/fragment.h"
 #include "tests/fuzz/targets.h"

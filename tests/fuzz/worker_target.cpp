@@ -15,8 +15,6 @@
 namespace launchlab::fuzz {
 namespace {
 
-using nlohmann::json;
-
 enum class Subject : uint8_t { Gpus, Program, Execution, Simulation, Job, Progress };
 constexpr size_t subjects = 6;
 
@@ -72,8 +70,7 @@ Message soundExecution(const Job& job) {
 
 const Message& soundMessage(Subject subject) {
   static const std::array<Message, subjects> messages{
-      Message{MessageType::Answer,
-              {{"driver", GpuReport{{jobFor(Subject::Gpus).device}}}, {"nvrtc", 13}, {"compiler_problem", ""}}},
+      Message{MessageType::Answer, Environment{GpuReport{{jobFor(Subject::Gpus).device}}, 13}},
       Message{MessageType::Answer, soundProgram()},
       soundExecution(jobFor(Subject::Execution)),
       soundExecution(jobFor(Subject::Simulation)),
@@ -82,21 +79,21 @@ const Message& soundMessage(Subject subject) {
   return messages.at(static_cast<size_t>(subject));
 }
 
-void collect(json& value, std::vector<json*>& all) {
+void collect(Wire& value, std::vector<Wire*>& all) {
   all.push_back(&value);
   if (value.is_structured())
-    for (json& child : value) collect(child, all);
+    for (Wire& child : value) collect(child, all);
 }
 
 /// Each four bytes choose a value in the body, and what becomes of it. Changed bytes alone seldom get past the keys.
 void damageValues(Message& message, std::string_view steps) {
-  static const json oddities{nullptr, -1, INT64_MIN, UINT64_MAX, INT32_MAX, 1e300,
-                             NAN,     "", "x",       "../x",     true,      json::array()};
+  static const Wire oddities{nullptr, -1, INT64_MIN, UINT64_MAX, INT32_MAX, 1e300,
+                             NAN,     "", "x",       "../x",     true,      Wire::array()};
   for (steps = steps.substr(0, 40); steps.size() >= 4; steps.remove_prefix(4)) {
     const auto byte = [&](size_t at) -> size_t { return static_cast<uint8_t>(steps[at]); };
-    std::vector<json*> all;
+    std::vector<Wire*> all;
     collect(message.body, all);
-    json& value = *all[(byte(0) + (256 * byte(1))) % all.size()];
+    Wire& value = *all[(byte(0) + (256 * byte(1))) % all.size()];
     switch (byte(2) % 6) {
       case 0: value = byte(3); break;
       case 1: value = uint64_t{1} << (byte(3) % 64); break;
@@ -106,7 +103,7 @@ void damageValues(Message& message, std::string_view steps) {
         if (value.is_structured() && !value.empty()) value.erase(value.begin());
         break;
       default:
-        if (value.is_array() && !value.empty()) value.push_back(json(value.back()));
+        if (value.is_array() && !value.empty()) value.push_back(Wire(value.back()));
     }
   }
 }

@@ -2,8 +2,8 @@
 #include <QProcess>
 #include <fstream>
 
-#include "core/cuda/source/encoding.h"
 #include "tests/support/command.h"
+#include "tests/support/encoded.h"
 #include "tests/ui/editor_fixture.h"
 
 namespace launchlab::test {
@@ -136,7 +136,7 @@ TEST_F(EditedFiles, AnAbandonedWindowsEditsComeBackButALiveOnesAreLeftAlone) {
 
 TEST_F(EditedFiles, AUtf16FileIsShownAsTextAndSavedAsItWas) {
   const std::string text = "\uFEFF" + std::string(kernel) + "// Таблица\n";
-  const auto wide = [](const std::string& utf8) { return source::fromUtf8(utf8, "UTF-16LE").value_or(""); };
+  const auto wide = [](const std::string& utf8) { return encodedAs(utf8, "UTF-16LE"); };
   start(wide(text));
   EXPECT_THAT(pane().text().toStdString(), HasSubstr("// Таблица"));
   retype("i < n", "n > i");

@@ -2,12 +2,12 @@
 
 #include "core/base/error.h"
 #include "core/base/files.h"
-#include "core/base/line_diff.h"
 #include "core/base/output_file.h"
 #include "core/base/resource_limits.h"
 #include "core/base/text.h"
 #include "core/cuda/compile/source_files.h"
 #include "core/experiment/data_paths.h"
+#include "ui/model/line_diff.h"
 #include "ui/text.h"
 
 namespace launchlab {

@@ -192,7 +192,7 @@ std::string pngOf(View& view) {
   }
   QBuffer png;
   picture.save(&png, "PNG");
-  return png.data().toStdString();
+  return png.data().toBase64().toStdString();
 }
 
 void addPicture(View& view, std::string caption, Report& report) {

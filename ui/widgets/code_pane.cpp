@@ -9,9 +9,8 @@
 #include <QResizeEvent>
 #include <QScopedValueRollback>
 
-#include "core/base/line_diff.h"
 #include "core/base/text.h"
-#include "core/cuda/source/encoding.h"
+#include "ui/model/line_diff.h"
 
 namespace launchlab {
 namespace {
@@ -96,10 +95,7 @@ long CodePane::ask(unsigned message, long first, long second) const {
   return m_editor->SendScintilla(message, static_cast<unsigned long>(first), second);
 }
 
-std::string CodePane::bytes() const {
-  const std::string text = shownText();
-  return source::fromUtf8(text, m_encoding).value_or(text);
-}
+std::string CodePane::bytes() const { return m_file.encode(shownText()); }
 
 std::string CodePane::shownText() const {
   const auto* start = static_cast<const char*>(m_editor->SendScintillaPtrResult(Sci::SCI_GETCHARACTERPOINTER));
@@ -142,12 +138,8 @@ void CodePane::restyle(Language language) {
 }
 
 void CodePane::replaceText(const std::string& fileBytes) {
-  m_encoding = source::guessEncoding(fileBytes);
-  std::string bytes = source::toUtf8(fileBytes, m_encoding);
-  if (source::fromUtf8(bytes, m_encoding) != fileBytes) {
-    m_encoding = "UTF-8";
-    bytes = fileBytes;
-  }
+  m_file = EditableText(fileBytes);
+  const std::string& bytes = m_file.text;
   const QScopedValueRollback replacing(m_replacing, true);
   const std::string before = shownText().substr(m_byteOrderMark.size());
   const std::string_view after = withoutByteOrderMark(bytes);

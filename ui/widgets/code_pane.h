@@ -2,6 +2,7 @@
 
 #include <QHash>
 
+#include "core/base/decoding.h"
 #include "ui/widgets/code_margin.h"
 #include "ui/widgets/code_style.h"
 
@@ -67,8 +68,8 @@ class CodePane : public QWidget {
   QString m_page;
   QHash<QString, Place> m_places;
   std::string m_byteOrderMark;
-  /// The file's. Typing a character that it lacks turns the file into UTF-8.
-  std::string m_encoding = "UTF-8";
+  /// The file as it was last put on display.
+  EditableText m_file;
   QString m_style;
   long m_endOfChange = 0;
   bool m_veilsComments = false;

@@ -20,7 +20,7 @@ std::optional<Program> cachedProgram(const std::string& key) {
   const std::optional<std::string> entry = readCacheEntry("programs", key);
   try {
     return entry ? std::optional(fromBinary(*entry).get<Program>()) : std::nullopt;
-  } catch (const nlohmann::json::exception&) {
+  } catch (const Wire::exception&) {
     return std::nullopt;  // another build wrote it
   }
 }

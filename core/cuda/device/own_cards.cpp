@@ -7,8 +7,8 @@
 
 #include "core/base/error.h"
 #include "core/base/files.h"
-#include "core/base/json_reader.h"
-#include "core/base/json_writer.h"
+#include "core/base/json_input.h"
+#include "core/base/json_output.h"
 #include "core/base/resource_limits.h"
 #include "core/base/text.h"
 #include "core/cuda/device/catalogue.h"
@@ -75,9 +75,8 @@ std::vector<fs::path> cardFiles() {
   return files;
 }
 
-int readCapability(JsonReader& reader) {
-  const JsonReader place = reader;
-  const std::string text = reader.text();
+int readCapability(const JsonValue& place) {
+  const auto text = place.as<std::string>();
   const std::vector<std::string_view> parts = split(text, '.');
   const int major = parseNumber<int>(parts[0]).value_or(0);
   const int minor = parts.size() == 2 ? parseNumber<int>(parts[1]).value_or(-1) : -1;
@@ -86,31 +85,21 @@ int readCapability(JsonReader& reader) {
 }
 
 OwnCard readCard(const fs::path& file) {
-  const std::string name = file.string();
-  const std::string text = readFile(file, textLimit);
-  JsonReader reader(name, withoutByteOrderMark(text));
+  const JsonValue json = JsonValue::parse(file, readFile(file, textLimit));
   OwnCard card;
   uint64_t format = 0;
-  reader.object([&](std::string_view key) {
-    const JsonReader place = reader;
-    if (key == "format") {
-      format = reader.count();
-      if (format > formatVersion) place.fail("a newer launchlab wrote this card");
-    } else if (key == "name") {
-      card.name = reader.text();
-    } else if (key == "compute_capability") {
-      card.architecture = readCapability(reader);
-    } else if (findKey(key) != nullptr) {
-      const std::string known(key);
-      card.values[known] = reader.count();
-      if (!isPlausible(known, card.values[known])) place.fail(fmt::format("no GPU has this value of '{}'", known));
-    } else {
-      reader.skip();
-    }
-  });
-  reader.finish();
+  json.read("format", format);
+  if (format > formatVersion) json.at("format").fail("a newer launchlab wrote this card");
+  json.read("name", card.name);
+  if (const auto capability = json.find("compute_capability")) card.architecture = readCapability(*capability);
+  for (const auto& [key, value] : json.members()) {
+    if (findKey(key) == nullptr) continue;
+    const std::string known(key);
+    value.read(card.values[known]);
+    if (!isPlausible(known, card.values[known])) value.fail(fmt::format("no GPU has this value of '{}'", known));
+  }
   if (format == 0 || card.name.empty() || card.architecture == 0)
-    throw InputError(name + ": a card needs 'format', 'name' and 'compute_capability'.");
+    throw InputError(file.string() + ": a card needs 'format', 'name' and 'compute_capability'.");
   if (!card.name.starts_with("My ")) card.name.insert(0, "My ");
   return card;
 }
@@ -196,16 +185,11 @@ OwnCards loadOwnCards() {
 
 fs::path saveOwnCard(const OwnCard& card) {
   if (cardFolder().empty()) throw InputError("There is nowhere to keep a card: set HOME or XDG_CONFIG_HOME.");
-  JsonWriter json;
-  json.beginObject(JsonWriter::Layout::LinePerItem);
-  json.key("format").number(formatVersion);
-  json.key("name").text(card.name);
-  json.key("compute_capability").text(card.device().capability());
-  for (const auto& [key, value] : card.values) json.key(key).number(value);
-  json.endObject();
+  Json json{{"format", formatVersion}, {"name", card.name}, {"compute_capability", card.device().capability()}};
+  json.update(card.values);
   const std::vector<fs::path> earlier = filesOf(card.name);
   fs::path file = earlier.empty() ? cardFolder() / (comparableName(card.name) + ".json") : earlier[0];
-  writeFileAtomically(file, std::move(json).finish());
+  writeFileAtomically(file, dumpByLines(json));
   return file;
 }
 

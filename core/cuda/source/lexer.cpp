@@ -9,9 +9,7 @@
 namespace launchlab::source {
 namespace {
 
-bool isInIdentifier(char letter) {
-  return isNameLetter(letter) || letter == '$' || static_cast<unsigned char>(letter) >= 0x80;
-}
+bool isInIdentifier(char letter) { return isNameLetter(letter) || letter == '$' || !isAscii(letter); }
 
 class Lexer {
  public:

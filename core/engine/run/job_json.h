@@ -6,22 +6,7 @@
 #include "core/cuda/device/environment.h"
 #include "core/engine/run/job.h"
 
-// How jobs travel to a worker. Any change here needs a new protocolVersion, and a floating-point member must also be
-// listed in core/engine/worker/message_contents.cpp.
-
-/// For a struct that each of thousands of buffers has: a member that is as it starts is left out.
-#define LAUNCHLAB_PUT_IF_SET(member) \
-  if (value.member != start.member) json[#member] = value.member;
-#define LAUNCHLAB_GET_IF_SET(member) \
-  if (json.contains(#member)) json.at(#member).get_to(value.member);
-#define LAUNCHLAB_SPARSE_JSON(Type, ...)                                         \
-  inline void to_json(nlohmann::json& json, const Type& value) {                 \
-    const Type start{};                                                          \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(LAUNCHLAB_PUT_IF_SET, __VA_ARGS__)) \
-  }                                                                              \
-  inline void from_json(const nlohmann::json& json, Type& value) {               \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(LAUNCHLAB_GET_IF_SET, __VA_ARGS__)) \
-  }
+// How jobs travel to a worker. Any change here needs a new protocolVersion.
 
 namespace launchlab {
 
@@ -31,6 +16,7 @@ LAUNCHLAB_JSON(Limits, threadsPerBlock, block, grid, threadsPerSm, blocksPerSm, 
 LAUNCHLAB_JSON(Device, name, ordinal, architecture, family, sms, memoryBytes, l2Bytes, bandwidthGbPerSecond, clockMhz,
                limits, host)
 LAUNCHLAB_JSON(GpuReport, gpus, driverVersion, problem)
+LAUNCHLAB_JSON(Environment, driver, nvrtcMajor, compilerProblem)
 
 LAUNCHLAB_SPARSE_JSON(LaunchConfig, grid, block, shared, optIn, carveout, cluster, cooperative, nonPortableCluster)
 LAUNCHLAB_SPARSE_JSON(Argument, kind, value, buffer, fields)
@@ -47,8 +33,8 @@ LAUNCHLAB_JSON(BufferPlan, name, place, type, shape, init, expect, host, hostByt
 LAUNCHLAB_JSON(Waiver, kind, line, file, reason)
 LAUNCHLAB_JSON(Plan, parameters, defines, maxRegisters, buffers, symbols, launches, mainLaunch, waivers)
 LAUNCHLAB_JSON(Variant, request, plan, program)
-inline void to_json(nlohmann::json& /*out*/, PlainRun /*run*/) {}          // NOLINT(readability-identifier-naming)
-inline void from_json(const nlohmann::json& /*in*/, PlainRun& /*run*/) {}  // NOLINT(readability-identifier-naming)
+inline void to_json(Wire& /*out*/, PlainRun /*run*/) {}
+inline void from_json(const Wire& /*in*/, PlainRun& /*run*/) {}
 LAUNCHLAB_JSON(Trial, best, samples)
 LAUNCHLAB_JSON(EstimateOnly, quickly)
 LAUNCHLAB_JSON(ChecksOnly, warpInstructions)
@@ -58,12 +44,8 @@ LAUNCHLAB_JSON(LoggedArray, name, space, elementBytes, shape)
 LAUNCHLAB_JSON(SourceLine, file, line)
 LAUNCHLAB_JSON(TouchMap, groups, irregular)
 
-inline void to_json(nlohmann::json& out, const Touch& touch) {  // NOLINT(readability-identifier-naming)
-  out = std::bit_cast<std::array<uint16_t, 3>>(touch);
-}
-inline void from_json(const nlohmann::json& in, Touch& touch) {  // NOLINT(readability-identifier-naming)
-  touch = std::bit_cast<Touch>(in.get<std::array<uint16_t, 3>>());
-}
+inline void to_json(Wire& out, const Touch& touch) { out = std::bit_cast<std::array<uint16_t, 3>>(touch); }
+inline void from_json(const Wire& in, Touch& touch) { touch = std::bit_cast<Touch>(in.get<std::array<uint16_t, 3>>()); }
 
 LAUNCHLAB_JSON(Overrun, index, touch, writes)
 LAUNCHLAB_JSON(WarpAccess, array, line, writes, isAtomic, bytes, activeLanes, offsets)
@@ -71,10 +53,10 @@ LAUNCHLAB_JSON(AccessLog, grid, block, arrays, lines, isCutShort, writers, reade
                overruns, accesses, hasEveryAccess)
 LAUNCHLAB_JSON(Estimate, microseconds, bottleneck, launches, blocksSimulated, warpInstructions)
 
-inline void to_json(nlohmann::json& out, const DataFile& file) {  // NOLINT(readability-identifier-naming)
-  out = nlohmann::json::array({file.hash, file.contents ? nlohmann::json(*file.contents) : nullptr});
+inline void to_json(Wire& out, const DataFile& file) {
+  out = Wire::array({file.hash, file.contents ? Wire(*file.contents) : nullptr});
 }
-inline void from_json(const nlohmann::json& in, DataFile& file) {  // NOLINT(readability-identifier-naming)
+inline void from_json(const Wire& in, DataFile& file) {
   file = {in.at(0), in.at(1).is_null() ? nullptr : std::make_shared<std::string>(in.at(1).get<std::string>())};
 }
 

@@ -1,6 +1,8 @@
-#include "core/base/json_writer.h"
+#include <cmath>
+
 #include "core/base/output_file.h"
 #include "core/base/text.h"
+#include "core/engine/sweep/point_json.h"
 #include "core/engine/sweep/summary.h"
 #include "core/engine/sweep/sweep_export.h"
 #include "core/engine/sweep/sweep_file.h"
@@ -9,41 +11,28 @@
 namespace launchlab {
 namespace {
 
-constexpr auto linePerItem = JsonWriter::Layout::LinePerItem;
-
-void writePointMembers(JsonWriter& json, const SweepResult& sweep, const SweepPoint& point) {
-  json.key("values").beginObject();
-  for (size_t axis = 0; axis < sweep.axes.size(); ++axis) json.key(sweep.axes[axis].name).number(point.values.at(axis));
-  json.endObject();
-  json.key("status").text(nameOf(point.status));
-  json.key("time_us").numberOrNull(point.microseconds);
-  json.key("timing").text(timingOf(sweep.origin));
-  json.key("verified").text(nameOf(point.verified));
-  if (!point.kind.empty()) json.key("kind").text(point.kind);
-  if (!point.reason.empty()) json.key("reason").text(point.reason);
-  if (point.lowerQuartile != 0 || point.upperQuartile != 0)
-    json.key("time_quartiles_us").numbers(std::array{point.lowerQuartile, point.upperQuartile});
-  if (point.samples != 0) json.key("samples").number(point.samples);
-  if (!point.bottleneck.empty()) json.key("bottleneck").text(point.bottleneck);
-  if (point.retimed) json.key("retimed").flag(true);
-  if (point.tiesWithBest) json.key("ties_with_best").flag(true);
-  if (!point.kernel.empty()) json.key("kernel").text(point.kernel);
-  if (point.grid != Dim3{}) json.key("grid").numbers(point.grid);
-  if (point.block != Dim3{}) json.key("block").numbers(point.block);
-  if (point.shared != 0) json.key("shared").number(point.shared);
-  if (point.registers != 0) json.key("registers").number(point.registers);
-  if (point.occupancy != 0) json.key("occupancy").number(point.occupancy);
-  if (!point.gpu.empty()) json.key("gpu").text(point.gpu);
+/// What JSON has no number for is the text "inf", "-inf" or "nan".
+Json scalarAsJson(const Scalar& value) {
+  if (const auto* whole = std::get_if<int64_t>(&value)) return *whole;
+  const double real = std::get<double>(value);
+  if (std::isinf(real)) return real > 0 ? "inf" : "-inf";
+  return std::isnan(real) ? Json("nan") : Json(real);
 }
 
-void writeOrigin(JsonWriter& json, const SweepOrigin& origin) {
-  json.key("device").textOrNull(origin.device);
-  json.key("driver").textOrNull(origin.driver);
-  json.key("compiler").textOrNull(origin.compiler);
-  json.key("source_hash").textOrNull(origin.sourceHash);
-  json.key("timing").text(timingOf(origin));
-  json.key("size").text(sizeOf(origin));
-  json.key("cache").text(origin.cache == CacheState::Warm ? "warm" : "cold");
+Json pointAsJson(const SweepResult& sweep, const SweepPoint& point) {
+  Json json = Json::object();
+  json.get_ref<Json::object_t&>().reserve(20);  // to grow, it copies all that it holds
+  json["values"] = valuesAsJson(sweep, point);
+  json["status"] = nameOf(point.status);
+  json["time_us"] = orNull(point.microseconds);
+  json["timing"] = timingOf(sweep.origin);
+  json["verified"] = nameOf(point.verified);
+  if (point.lowerQuartile != 0 || point.upperQuartile != 0)
+    json["time_quartiles_us"] = {point.lowerQuartile, point.upperQuartile};
+  forOptionalMembers(point, [&]<class T>(const char* key, const T& value) {
+    if (value != T{}) json[key] = value;
+  });
+  return json;
 }
 
 /// A path that could be taken for a sample's name starts with a dot.
@@ -53,72 +42,58 @@ std::string storedName(const std::filesystem::path& experiment, const std::files
   return path.ends_with(".toml") || path.starts_with("../") ? path : "./" + path;
 }
 
-void writeSpace(JsonWriter& json, const SweepResult& sweep, const std::filesystem::path& folder) {
-  json.key("title").text(sweep.title);
-  json.key("experiment").text(storedName(sweep.experiment, folder));
-  json.key("experiment_text").text(sweep.experimentText);
-  json.key("launch").numberOrNull(sweep.launch);
-  json.key("parameters").beginObject();
-  for (const auto& [name, value] : sweep.parameters) json.key(name).number(value);
-  json.endObject();
-  json.key("points_in_space").number(sweep.pointsInSpace);
-  json.key("axes").beginList(linePerItem);
-  for (const SweepAxis& axis : sweep.axes) {
-    json.beginObject();
-    json.key("name").text(axis.name);
-    json.key("values").numbers(axis.values);
-    json.endObject();
-  }
-  json.endList();
-}
-
-void writeBest(JsonWriter& json, const SweepResult& sweep) {
-  if (!sweep.best) return json.null();
-  json.beginObject();
-  writePointMembers(json, sweep, sweep.points.at(*sweep.best));
-  json.key("index").number(*sweep.best);
-  json.key("code").text(sweep.bestCode);
-  json.endObject();
-}
-
 }  // namespace
 
+Json valuesAsJson(const SweepResult& sweep, const SweepPoint& point) {
+  Json values = Json::object();
+  for (size_t axis = 0; axis < sweep.axes.size(); ++axis)
+    values[sweep.axes[axis].name] = scalarAsJson(point.values.at(axis));
+  return values;
+}
+
 std::string sweepAsJson(const SweepResult& sweep, const std::filesystem::path& folder) {
-  JsonWriter json;
-  json.beginObject(linePerItem);
-  json.key("format").number(sweepFormat);
-  json.key("type").text("sweep");
-  json.key("status").text(nameOf(sweepStatus(sweep)));
-  json.key("message").text(sweepHeadline(sweep));
-  writeOrigin(json, sweep.origin);
-  json.key("state").text(nameOf(sweep.state));
-  json.key("date").text(sweep.date);
-  json.key("seconds").number(sweep.seconds);
-  json.key("warnings").beginList(linePerItem);
-  for (const std::string& warning : sweep.warnings) json.text(warning);
-  json.endList();
-  json.key("checks").text(nameOf(sweep.checks));
-  json.key("baseline").textOrNull(sweep.baseline);
-  json.key("timed_launches").beginList(linePerItem);
-  for (const TimedLaunch& launch : sweep.timedLaunches) {
-    json.beginObject();
-    json.key("index").number(launch.index);
-    json.key("kernel").text(launch.kernel);
-    json.key("repeat").number(launch.repeat);
-    json.endObject();
+  const SweepOrigin& origin = sweep.origin;
+  Json json{{"format", sweepFormat},
+            {"type", "sweep"},
+            {"status", nameOf(sweepStatus(sweep))},
+            {"message", sweepHeadline(sweep)},
+            {"device", orNull(origin.device)},
+            {"driver", orNull(origin.driver)},
+            {"compiler", orNull(origin.compiler)},
+            {"source_hash", orNull(origin.sourceHash)},
+            {"timing", timingOf(origin)},
+            {"size", sizeOf(origin)},
+            {"cache", origin.cache == CacheState::Warm ? "warm" : "cold"},
+            {"state", nameOf(sweep.state)},
+            {"date", sweep.date},
+            {"seconds", sweep.seconds},
+            {"warnings", sweep.warnings},
+            {"checks", nameOf(sweep.checks)},
+            {"baseline", orNull(sweep.baseline)},
+            {"timed_launches", Json::array()},
+            {"title", sweep.title},
+            {"experiment", storedName(sweep.experiment, folder)},
+            {"experiment_text", sweep.experimentText},
+            {"launch", orNull(sweep.launch)},
+            {"parameters", Json::object()},
+            {"points_in_space", sweep.pointsInSpace},
+            {"axes", Json::array()},
+            {"points", Json::array()},
+            {"best", nullptr}};
+  for (const TimedLaunch& launch : sweep.timedLaunches)
+    json["timed_launches"].push_back({{"index", launch.index}, {"kernel", launch.kernel}, {"repeat", launch.repeat}});
+  for (const auto& [name, value] : sweep.parameters) json["parameters"][name] = scalarAsJson(value);
+  for (const SweepAxis& axis : sweep.axes) {
+    Json values = Json::array();
+    for (const Scalar& value : axis.values) values.push_back(scalarAsJson(value));
+    json["axes"].push_back({{"name", axis.name}, {"values", std::move(values)}});
   }
-  json.endList();
-  writeSpace(json, sweep, folder);
-  json.key("points").beginList(linePerItem);
-  for (const SweepPoint& point : sweep.points) {
-    json.beginObject();
-    writePointMembers(json, sweep, point);
-    json.endObject();
+  if (sweep.best) {
+    json["best"] = pointAsJson(sweep, sweep.points.at(*sweep.best));
+    json["best"].update({{"index", *sweep.best}, {"code", sweep.bestCode}});
   }
-  json.endList();
-  writeBest(json.key("best"), sweep);
-  json.endObject();
-  return std::move(json).finish();
+  return dumpByLines(json,
+                     {"points", sweep.points.size(), [&](size_t i) { return pointAsJson(sweep, sweep.points[i]); }});
 }
 
 OutputKind kindOfSweepFile(const std::filesystem::path& path) {

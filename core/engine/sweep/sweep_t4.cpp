@@ -1,4 +1,4 @@
-#include "core/base/json_writer.h"
+#include "core/engine/sweep/point_json.h"
 #include "core/engine/sweep/summary.h"
 #include "core/engine/sweep/sweep_export.h"
 
@@ -17,65 +17,39 @@ const char* invalidityOf(Status status) {
   }
 }
 
-void writeMeasurement(JsonWriter& json, std::string_view name, auto value, std::string_view unit) {
-  json.beginObject();
-  json.key("name").text(name);
-  json.key("value").number(value);
-  json.key("unit").text(unit);
-  json.endObject();
-}
-
-void writeResult(JsonWriter& json, const SweepResult& sweep, const SweepPoint& point) {
+Json resultOfPoint(const SweepResult& sweep, const SweepPoint& point) {
   // Under its own name, an estimate cannot be read as a measurement by a tool that ignores the metadata.
   const char* objective = sweep.origin.estimated ? "estimated_time" : "time";
-  json.beginObject();
-  json.key("configuration").beginObject();
-  for (size_t axis = 0; axis < sweep.axes.size(); ++axis) json.key(sweep.axes[axis].name).number(point.values.at(axis));
-  json.endObject();
-  // A sweep keeps the median and quartiles, not each sample.
-  json.key("times").beginObject();
-  json.key("runtimes").beginList();
-  json.endList();
-  json.endObject();
-  json.key("invalidity").text(invalidityOf(point.status));
-  json.key("correctness").number(point.status == Status::Ok ? 1 : 0);
-  json.key("objectives").beginList();
-  json.text(objective);
-  json.endList();
-  json.key("measurements").beginList();
-  if (point.microseconds) writeMeasurement(json, objective, *point.microseconds / 1000, "ms");
-  if (point.registers != 0) writeMeasurement(json, "registers", point.registers, "");
-  if (!point.kernel.empty()) writeMeasurement(json, "occupancy", point.occupancy, "");
-  json.endList();
-  json.key("status").text(nameOf(point.status));
-  json.key("verified").text(nameOf(point.verified));
-  if (!point.reason.empty()) json.key("reason").text(point.reason);
-  json.endObject();
+  Json measurements = Json::array();
+  const auto measure = [&](const char* name, const Json& value, const char* unit) {
+    measurements.push_back({{"name", name}, {"value", value}, {"unit", unit}});
+  };
+  if (point.microseconds) measure(objective, *point.microseconds / 1000, "ms");
+  if (point.registers != 0) measure("registers", point.registers, "");
+  if (!point.kernel.empty()) measure("occupancy", point.occupancy, "");
+  Json result{{"configuration", valuesAsJson(sweep, point)},
+              {"times", {{"runtimes", Json::array()}}},  // a sweep keeps the median and quartiles, not each sample
+              {"invalidity", invalidityOf(point.status)},
+              {"correctness", point.status == Status::Ok ? 1 : 0},
+              {"objectives", Json::array({objective})},
+              {"measurements", std::move(measurements)},
+              {"status", nameOf(point.status)},
+              {"verified", nameOf(point.verified)}};
+  if (!point.reason.empty()) result["reason"] = point.reason;
+  return result;
 }
 
 }  // namespace
 
 std::string sweepAsT4(const SweepResult& sweep) {
-  JsonWriter json;
-  json.beginObject(JsonWriter::Layout::LinePerItem);
-  json.key("schema_version").text("1.0.0");
-  json.key("metadata").beginObject(JsonWriter::Layout::LinePerItem);
-  json.key("timeunit").text("milliseconds");
-  json.key("tuner").text("launchlab");
-  json.key("timing").text(timingOf(sweep.origin));
-  json.key("size").text(sizeOf(sweep.origin));
-  json.key("title").text(sweep.title);
-  json.key("date").text(sweep.date);
-  json.key("device").text(sweep.origin.device);
-  json.key("driver").textOrNull(sweep.origin.driver);
-  json.key("compiler").text(sweep.origin.compiler);
-  json.key("source_hash").text(sweep.origin.sourceHash);
-  json.endObject();
-  json.key("results").beginList(JsonWriter::Layout::LinePerItem);
-  for (const SweepPoint& point : sweep.points) writeResult(json, sweep, point);
-  json.endList();
-  json.endObject();
-  return std::move(json).finish();
+  const SweepOrigin& origin = sweep.origin;
+  const Json metadata{{"timeunit", "milliseconds"},  {"tuner", "launchlab"},
+                      {"timing", timingOf(origin)},  {"size", sizeOf(origin)},
+                      {"title", sweep.title},        {"date", sweep.date},
+                      {"device", origin.device},     {"driver", orNull(origin.driver)},
+                      {"compiler", origin.compiler}, {"source_hash", origin.sourceHash}};
+  return dumpByLines({{"schema_version", "1.0.0"}, {"metadata", metadata}, {"results", Json::array()}},
+                     {"results", sweep.points.size(), [&](size_t i) { return resultOfPoint(sweep, sweep.points[i]); }});
 }
 
 }  // namespace launchlab

@@ -78,12 +78,12 @@ void Connection::skipToHello(const Control& control) {
   }
 }
 
-void Connection::requireSameProtocol(const nlohmann::json& hello) const {
-  const auto part = [&](const char* key) { return hello.contains(key) ? hello[key] : nlohmann::json(); };
+void Connection::requireSameProtocol(const Wire& hello) const {
+  const auto part = [&](const char* key) { return hello.contains(key) ? hello[key] : Wire(); };
   // The oldest workers say the protocol's number alone.
-  const nlohmann::json protocol = hello.is_object() ? part("protocol") : hello;
+  const Wire protocol = hello.is_object() ? part("protocol") : hello;
   if (protocol == protocolVersion) return;
-  const nlohmann::json release = part("release");
+  const Wire release = part("release");
   throw WorkerLost(fmt::format(
       "{} is {} and speaks protocol {}, but this is launchlab {} and speaks protocol {}. Install one version of "
       "launchlab in both places.",

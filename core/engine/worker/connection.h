@@ -25,7 +25,7 @@ class Connection {
  private:
   void startProcess(const std::vector<std::string>& command);
   void skipToHello(const Control& control);
-  void requireSameProtocol(const nlohmann::json& hello) const;
+  void requireSameProtocol(const Wire& hello) const;
   void requireLiveLink(const Progress& during, const Control& control);
   [[noreturn]] void throwNotStarted();
   [[noreturn]] void throwLost(const Progress& during, const std::string& ending);

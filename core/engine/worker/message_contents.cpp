@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "core/base/error.h"
 #include "core/base/memory_units.h"
@@ -17,30 +16,11 @@ void requireSound(bool isSound, std::string_view part) {
   if (!isSound) throw UnsupportedError(fmt::format("A damaged message arrived on the worker's channel ({}).", part));
 }
 
-/// The library would cast any float to an integer member, which is undefined when it does not fit.
-void requireFloatsInPlace(const nlohmann::json& json, std::string_view key, bool isJob) {
-  static const std::set<std::string_view> inAny{
-      "bandwidthGbPerSecond", "clockMhz",         "least",    "lowerQuartile", "median", "upperQuartile", "most",
-      "microseconds",         "warpInstructions", "relative", "absolute",      "got",    "want",          "error"};
-  static const std::set<std::string_view> inJobs{"value", "values", "low",  "high",          "scale",
-                                                 "rtol",  "atol",   "best", "timeoutSeconds"};
-  if (json.is_number_float())
-    requireSound(inAny.contains(key) || (isJob && inJobs.contains(key)), "a float for an integer");
-  if (!json.is_structured()) return;
-  for (auto item = json.begin(); item != json.end(); ++item) {
-    const std::string_view inner = json.is_array() ? key : std::string_view(item.key());
-    // A plan's parameters have the user's names, and may all be floats.
-    if (!(isJob && key == "parameters" && json.is_object() && item->is_number()))
-      requireFloatsInPlace(*item, inner, isJob);
-  }
-}
-
 template <class Value>
-Value valueAs(const nlohmann::json& json) {
-  requireFloatsInPlace(json, {}, std::is_same_v<Value, Job>);
+Value valueAs(const Wire& json) {
   try {
     return json.get<Value>();
-  } catch (const nlohmann::json::exception&) {
+  } catch (const Wire::exception&) {
     throw UnsupportedError("A damaged message arrived on the worker's channel (a part is missing or of another type).");
   }
 }
@@ -130,9 +110,7 @@ void requireSoundLaunches(const Execution& execution, const Job& job) {
 }  // namespace
 
 Environment environmentIn(const Message& answer) {
-  const auto part = [&](const char* key) { return answer.body.contains(key) ? answer.body[key] : nlohmann::json(); };
-  Environment environment{valueAs<GpuReport>(part("driver")), valueAs<int>(part("nvrtc")),
-                          valueAs<std::string>(part("compiler_problem"))};
+  auto environment = valueAs<Environment>(answer.body);
   for (const Device& gpu : environment.driver.gpus) requireSound(gpu);
   return environment;
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/base/cbor.h"
 #include "core/base/error.h"
 #include "core/engine/run/job.h"
 
@@ -35,11 +34,12 @@ bool receivePart(const Descriptor& channel, std::string& bytes) {
   return true;
 }
 
-nlohmann::json bodyFrom(std::string_view bytes) {
-  nlohmann::json body = nlohmann::json::value_t::discarded;
-  if (isPlainCbor(bytes)) body = nlohmann::json::from_cbor(bytes, true, false);
-  if (body.is_discarded()) throw UnsupportedError("A damaged message arrived on the worker's channel.");
-  return body;
+Wire bodyFrom(std::string_view bytes) {
+  try {
+    return fromBinary(bytes);
+  } catch (const Wire::exception&) {
+    throw UnsupportedError("A damaged message arrived on the worker's channel.");
+  }
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ enum class MessageType : uint8_t {
 
 struct Message {
   MessageType type = MessageType::Hello;
-  nlohmann::json body;
+  Wire body;
   /// Bytes too many to copy in and out of the body.
   std::vector<std::string> attachments;
 };

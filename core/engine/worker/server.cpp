@@ -33,11 +33,6 @@ void exitWhenClosed(int input) {
   _exit(0);
 }
 
-nlohmann::json describeMachine() {
-  const Environment here = environmentWith(detectGpus());
-  return {{"driver", here.driver}, {"nvrtc", here.nvrtcMajor}, {"compiler_problem", here.compilerProblem}};
-}
-
 class Server {
  public:
   explicit Server(const Registry& registry) : m_data(registry) {
@@ -66,7 +61,7 @@ class Server {
   }
 
   Message answer(Message& request) {
-    if (request.type == MessageType::Detect) return {MessageType::Answer, describeMachine()};
+    if (request.type == MessageType::Detect) return {MessageType::Answer, environmentWith(detectGpus())};
     if (request.type == MessageType::Compile) return {MessageType::Answer, compileProgram(request.body)};
 
     Job job = jobIn(request);

@@ -6,10 +6,10 @@
 #include <array>
 
 #include "core/base/arithmetic.h"
+#include "core/base/decoding.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/cuda/source/encoding.h"
 #include "core/experiment/data/image.h"
 #include "core/experiment/data/npy.h"
 #include "core/experiment/data/npz.h"
@@ -25,15 +25,6 @@ bool hasExtension(const std::string& lowerName, std::initializer_list<std::strin
 bool looksBinary(std::string_view contents) {
   return std::ranges::any_of(contents.substr(0, 4096),
                              [](unsigned char byte) { return byte < '\t' || (byte > '\r' && byte < 0x1A); });
-}
-
-std::string encodingOf(std::string_view text) {
-  const bool lacksMark = text.size() >= 4 && text.size() % 2 == 0;
-  if (lacksMark && text[0] >= '\t' && text[1] == 0 && text[2] >= '\t' && text[3] == 0) return "UTF-16LE";
-  if (lacksMark && text[0] == 0 && text[1] >= '\t' && text[2] == 0 && text[3] >= '\t') return "UTF-16BE";
-  const std::string guess = source::guessEncoding(text);
-  // Of the older encodings, only this one has characters that belong in numbers.
-  return guess.starts_with("UTF") ? guess : "CP1252";
 }
 
 void refuseOtherFormats(std::string_view contents) {
@@ -202,7 +193,8 @@ Format formatOf(const std::string& name, std::string_view contents, const Destin
   if (hasExtension(lowerName, {".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".pbm", ".webp"}))
     throw InputError("it does not start as a PNG, JPEG, BMP, PGM or PPM image does. Save it as one of those.");
   if (hasExtension(lowerName, {".npy", ".npz"})) return Format::Npy;
-  if (!looksBinary(contents) || (isTextByName && encodingOf(contents).starts_with("UTF-16"))) return Format::Text;
+  if (!looksBinary(contents) || (isTextByName && !looksBinary(decodeNumbers(contents.substr(0, 4096)))))
+    return Format::Text;
   if (isTextByName) throw InputError("it is not text. If it is raw binary, name it .bin.");
   return Format::Raw;
 }
@@ -210,7 +202,7 @@ Format formatOf(const std::string& name, std::string_view contents, const Destin
 Array parse(const std::string& name, std::string_view contents, const Destination& destination, bool keepsType) {
   switch (formatOf(name, contents, destination)) {
     case Format::Raw: return parseRaw(contents, destination);
-    case Format::Text: return parseTextFile(source::toUtf8(contents, encodingOf(contents)), destination);
+    case Format::Text: return parseTextFile(decodeNumbers(contents), destination);
     case Format::Image: return parsePixels(contents, destination);
     case Format::Npy: break;
   }

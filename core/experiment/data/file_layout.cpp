@@ -20,7 +20,7 @@ Shape withoutOnes(Shape shape) {
 /// "Pos_0" and ".pos[0]" are one name.
 std::string comparable(std::string_view name) {
   std::string text = lowerCase(name);
-  std::erase_if(text, [](char letter) { return (letter & 0x80) == 0 && !isLetterOrDigit(letter); });
+  std::erase_if(text, [](char letter) { return isAscii(letter) && !isLetterOrDigit(letter); });
   return text;
 }
 

@@ -22,8 +22,7 @@ std::string inAscii(std::string_view text) {
       {{"−", "-"}, {"–", "-"}, {"\u00A0", " "}, {"\u202F", " "}, {"\u2009", " "}, {"’", "'"}, {"∞", "inf"}}};
   std::string ascii = lowerCase(text);
   for (const auto& [from, to] : spellings)
-    for (size_t at = ascii.find(from); at != std::string::npos; at = ascii.find(from))
-      ascii.replace(at, from.size(), to);
+    if (contains(ascii, from)) ascii = replacedAll(ascii, from, to);
   return std::string(trimmed(ascii));
 }
 

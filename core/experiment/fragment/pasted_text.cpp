@@ -3,29 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/decoding.h"
 #include "core/base/text.h"
-#include "core/cuda/source/encoding.h"
 #include "core/cuda/source/lexer.h"
 
 namespace launchlab {
 namespace {
-
-void replaceAll(std::string& text, std::string_view from, std::string_view to) {
-  std::string result;
-  size_t done = 0;
-  for (size_t at = text.find(from); at != notFound; at = text.find(from, done)) {
-    result.append(text, done, at - done).append(to);
-    done = at + from.size();
-  }
-  if (done != 0) text = result.append(text, done);
-}
-
-/// PowerShell redirects as UTF-16.
-std::string asUtf8(std::string_view text) {
-  const std::string encoding = source::guessEncoding(text);
-  const std::string converted = encoding.starts_with("UTF-16") ? source::toUtf8(text, encoding) : std::string(text);
-  return std::string(withoutByteOrderMark(converted));
-}
 
 std::string withoutColours(std::string_view text) {
   std::string plain;
@@ -161,18 +144,17 @@ std::string tidied(std::string_view pasted) {
        {"&#60;", "<"},    {"&#62;", ">"},   {"&quot;", "\""},  {"&#39;", "'"},   {"&nbsp;", " "},  {"\u00A0", " "},
        {"\u202F", " "},   {"\u200B", ""},   {"\u201C", "\""},  {"\u201D", "\""}, {"\u2018", "'"},  {"\u2019", "'"},
        {"\u2026", "..."}, {"\u00D7", "x"},  {"\u2013", "-"},   {"\\_", "_"}});
-  std::string text = asUtf8(pasted);
-  replaceAll(text, "\r\n", "\n");
+  std::string text = replacedAll(decodeText(pasted), "\r\n", "\n");
   std::replace(text.begin(), text.end(), '\r', '\n');
   text = withoutColours(text);
-  for (const auto& [from, to] : spellings) replaceAll(text, from, to);
+  for (const auto& [from, to] : spellings) text = replacedAll(text, from, to);
   std::string lines;
   for (const std::string_view line : split(text, '\n')) lines.append(unquoted(line)) += '\n';
   // Code within a sentence gets a line of its own.
   std::replace(lines.begin(), lines.end(), '`', '\n');
-  for (const char* open : {"< < <", "<< <", "< <<"}) replaceAll(lines, open, "<<<");
+  for (const char* open : {"< < <", "<< <", "< <<"}) lines = replacedAll(lines, open, "<<<");
   if (contains(lines, "<<<"))
-    for (const char* close : {"> > >", ">> >"}) replaceAll(lines, close, ">>>");
+    for (const char* close : {"> > >", ">> >"}) lines = replacedAll(lines, close, ">>>");
   return lines;
 }
 

@@ -2,15 +2,14 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <span>
 
 #include "core/base/error.h"
 #include "core/base/files.h"
-#include "core/base/json_reader.h"
-#include "core/base/json_writer.h"
+#include "core/base/json_input.h"
+#include "core/base/json_output.h"
+#include "core/base/output_kind.h"
 #include "core/base/resource_limits.h"
-#include "core/base/text.h"
 #include "core/program/watch/trace.h"
 
 namespace launchlab {
@@ -137,30 +136,25 @@ template <class T>
 concept Optional = requires(T value) { value.has_value(); };
 template <class T>
 concept List = requires(T value) { value.emplace_back(); };
+template <class T>
+concept Record = std::is_aggregate_v<T> && !std::is_same_v<T, Dim3>;
 
 template <class T>
-void write(JsonWriter& out, T& value) {
-  if constexpr (std::is_same_v<T, bool>) {
-    out.flag(value);
-  } else if constexpr (std::is_arithmetic_v<T>) {
-    out.number(value);
-  } else if constexpr (std::is_enum_v<T>) {
-    out.text(namesOf(value)[static_cast<size_t>(value)]);
-  } else if constexpr (std::is_same_v<T, std::string>) {
-    out.text(value);
-  } else if constexpr (std::is_same_v<T, Dim3>) {
-    out.numbers(value);
+Json asJson(T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    return namesOf(value)[static_cast<size_t>(value)];
   } else if constexpr (Optional<T>) {
-    value ? write(out, *value) : out.null();
+    return orNull(value);
   } else if constexpr (List<T>) {
-    out.beginList(std::is_aggregate_v<typename T::value_type> ? JsonWriter::Layout::LinePerItem
-                                                              : JsonWriter::Layout::OneLine);
-    for (auto& item : value) write(out, item);
-    out.endList();
+    Json list = Json::array();
+    for (auto& item : value) list.push_back(asJson(item));
+    return list;
+  } else if constexpr (Record<T>) {
+    Json object;
+    forFields(value, [&](const char* key, auto& member) { object[key] = asJson(member); });
+    return object;
   } else {
-    out.beginObject();
-    forFields(value, [&](const char* key, auto& member) { write(out.key(key), member); });
-    out.endObject();
+    return value;
   }
 }
 
@@ -187,57 +181,29 @@ std::string_view flawOf(const TracedLaunch& launch) {
 }
 
 template <class T>
-void read(JsonReader& in, T& value) {
-  const JsonReader start = in;
-  if constexpr (std::is_same_v<T, bool>) {
-    value = in.flag();
-  } else if constexpr (std::is_floating_point_v<T>) {
-    value = in.amount();
-  } else if constexpr (std::is_integral_v<T>) {
-    const uint64_t number = in.count();
-    if (number > uint64_t{std::numeric_limits<T>::max()}) start.fail("this number is too large");
-    value = static_cast<T>(number);
-  } else if constexpr (std::is_enum_v<T>) {
+void read(const JsonValue& in, T& value) {
+  if constexpr (std::is_enum_v<T>) {
     // A later release may know more; the first name stands for those.
     const Names names = namesOf(value);
-    value = static_cast<T>((std::ranges::find(names, in.text()) - names.begin()) % std::ssize(names));
-  } else if constexpr (std::is_same_v<T, std::string>) {
-    value = in.text();
-  } else if constexpr (std::is_same_v<T, Dim3>) {
-    std::vector<uint64_t> sizes;
-    read(in, sizes);
-    if (sizes.size() != value.size()) start.fail("expected three numbers");
-    std::ranges::copy(sizes, value.begin());
-  } else if constexpr (Optional<T>) {
-    if (!in.acceptNull()) read(in, value.emplace());
+    value = static_cast<T>((std::ranges::find(names, in.as<std::string>()) - names.begin()) % std::ssize(names));
   } else if constexpr (List<T>) {
-    in.list([&] { read(in, value.emplace_back()); });
-  } else {
-    in.object([&](std::string_view key) {
-      bool known = false;
-      forFields(value, [&](std::string_view name, auto& member) {
-        if (name == key) read(in, member);
-        known = known || name == key;
-      });
-      if (!known) in.skip();
+    for (const JsonValue& item : in.items()) read(item, value.emplace_back());
+  } else if constexpr (Record<T>) {
+    forFields(value, [&](std::string_view key, auto& member) {
+      if (const std::optional<JsonValue> found = in.find(key)) read(*found, member);
     });
     if constexpr (requires { flawOf(value); })
-      if (const std::string_view flaw = flawOf(value); !flaw.empty()) start.fail(flaw);
+      if (const std::string_view flaw = flawOf(value); !flaw.empty()) in.fail(flaw);
+  } else {
+    in.read(value);
   }
 }
 
-void checkHeading(const std::string& fileName, JsonReader in) {
+void checkHeading(const std::string& fileName, const JsonValue& in) {
   std::string kind;
   uint64_t format = 0;
-  in.object([&](std::string_view key) {
-    if (key == "kind")
-      kind = in.text();
-    else if (key == "format")
-      format = in.count();
-    else
-      in.skip();
-  });
-  in.finish();
+  in.read("kind", kind);
+  in.read("format", format);
   if (kind != kindOfFile || format == 0) throw InputError(fileName + ": is not a trace saved by launchlab watch.");
   if (format > formatVersion)
     throw InputError(fmt::format("{}: has format {}, and this launchlab reads only {}. Use a newer launchlab.",
@@ -265,17 +231,13 @@ void checkReferences(const std::string& fileName, const Trace& trace) {
 
 std::string traceAsText(const Trace& trace) {
   Trace fields = trace;  // one list of fields serves reading too, so it is not const
-  JsonWriter out;
-  out.beginObject(JsonWriter::Layout::LinePerItem);
-  out.key("format").number(formatVersion);
-  out.key("kind").text(kindOfFile);
-  forFields(fields, [&](const char* key, auto& member) { write(out.key(key), member); });
-  out.endObject();
-  return std::move(out).finish();
+  Json json{{"format", formatVersion}, {"kind", kindOfFile}};
+  json.update(asJson(fields));
+  return dumpByLines(json);
 }
 
 Trace parseTrace(const std::string& fileName, std::string_view text) {
-  JsonReader in(fileName, withoutByteOrderMark(text));
+  const JsonValue in = JsonValue::parse(fileName, text);
   checkHeading(fileName, in);
   Trace trace;
   read(in, trace);
@@ -286,14 +248,8 @@ Trace parseTrace(const std::string& fileName, std::string_view text) {
 Trace loadTrace(const std::string& path) { return parseTrace(path, readFile(path, traceLimit)); }
 
 bool isTraceFile(const std::string& path) {
-  // A tool that sorts keys moves the kind to the middle of the file.
-  constexpr size_t largestTrace = 16U << 20U;
-  std::error_code error;
-  const uintmax_t size = std::filesystem::file_size(path, error);
-  if (error) return false;
-  std::string text(std::min<uintmax_t>(size, largestTrace), '\0');
-  std::ifstream(path).read(text.data(), std::ssize(text));
-  return trimmed(withoutByteOrderMark(text)).starts_with('{') && contains(text, fmt::format("\"{}\"", kindOfFile));
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) && isOfKind(path, OutputKind::Trace);
 }
 
 }  // namespace launchlab

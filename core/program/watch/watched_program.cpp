@@ -1,36 +1,17 @@
 #include "core/program/watch/watched_program.h"
 
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstring>
 
 #include "core/base/error.h"
+#include "core/base/process.h"
 #include "core/base/text.h"
 
 namespace launchlab {
 namespace {
-
-std::vector<char*> pointersTo(const std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(),
-                         [](const std::string& word) { return const_cast<char*>(word.c_str()); });
-  return pointers;
-}
-
-std::vector<std::string> environmentWith(const std::vector<std::string>& variables) {
-  std::vector<std::string> all = variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view inherited = *entry;
-    const std::string_view name = inherited.substr(0, inherited.find('=') + 1);
-    if (std::ranges::none_of(variables, [&](const std::string& own) { return own.starts_with(name); }))
-      all.emplace_back(inherited);
-  }
-  return all;
-}
 
 std::string whyNotStarted(const std::string& program, int cause) {
   std::string message = fmt::format("{}: cannot be started: {}.", program, std::strerror(cause));
@@ -50,18 +31,11 @@ WatchedProgram::WatchedProgram(const std::vector<std::string>& command, const st
   std::signal(SIGCHLD, SIG_DFL);  // were it ignored, the exit status would be lost
   pthread_sigmask(SIG_BLOCK, &m_heard, &m_before);
 
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &m_before);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  if (outputToStandardError) posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  const int error = posix_spawnp(&m_pid, command[0].c_str(), &actions, &attributes, pointersTo(command).data(),
-                                 pointersTo(environmentWith(variables)).data());
-  posix_spawn_file_actions_destroy(&actions);
-  posix_spawnattr_destroy(&attributes);
-  if (error == 0) return;
+  Spawn spawn{.variables = variables, .blockedSignals = m_before};
+  if (outputToStandardError) spawn.redirections = {{STDERR_FILENO, STDOUT_FILENO}};
+  m_pid = spawn.start(command);
+  if (m_pid >= 0) return;
+  const int error = errno;
   pthread_sigmask(SIG_SETMASK, &m_before, nullptr);
   throw InputError(whyNotStarted(command[0], error));
 }

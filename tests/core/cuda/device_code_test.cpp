@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "core/base/decoding.h"
 #include "core/base/files.h"
-#include "core/cuda/source/encoding.h"
+#include "core/cuda/source/clean_source.h"
 #include "core/cuda/source/options.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
@@ -179,14 +180,20 @@ TEST(Encoding, ReadsEachStudentsFileAndCanWriteItBack) {
                                                                        {"utf16_sine.cu", "// Таблица"},
                                                                        {"old_forum_post.cu", "\n   int idx"}}) {
     const std::string bytes = readFile(dataPath("students/" + file));
-    const std::string encoding = guessEncoding(bytes);
+    const EditableText editable(bytes);
     EXPECT_THAT(cleanSource(bytes), HasSubstr(sample)) << file;
-    EXPECT_EQ(fromUtf8(toUtf8(bytes, encoding), encoding), bytes) << file;
+    EXPECT_EQ(editable.encode(editable.text), bytes) << file;
   }
   EXPECT_EQ(cleanSource("\xEF\xBB\xBF"
                         "a\rb\r\n\"\u00A0\""),
             "a\nb\r\n\"\u00A0\"");
   EXPECT_EQ(cleanSource("puts(\"caf\xE9\\\"\"); // \xE0 b"), "puts(\"café\\\"\"); // à b");
+}
+
+TEST(Encoding, ABackslashThatIsHalfOfACharacterContinuesNoLine) {
+  EXPECT_THAT(cleanSource("// \xFC\\\r\nint x;"), testing::Not(HasSubstr("\\")));
+  EXPECT_EQ(cleanSource("#define A 1\xA0\\\n  + 2"), "#define A 1  \\\n  + 2");
+  EXPECT_EQ(cleanSource("// 表\\\nstill a comment"), "// 表\\\nstill a comment");
 }
 
 TEST(CompilerOptions, AcceptsAnNvccCommandLine) {

@@ -84,7 +84,6 @@ TEST(Report, TextIsEscapedForWhereItGoes) {
   EXPECT_EQ(htmlEscaped("<a b=\"&'\">"), "&lt;a b=&quot;&amp;&#39;&quot;&gt;");
   EXPECT_EQ(markdownEscaped("*a*\n[b](c) <i> @all"), R"(\*a\* \[b](c) \<i> \@all)");
   EXPECT_EQ(fenced("a\n````", "cpp"), "`````cpp\na\n````\n`````\n");
-  EXPECT_EQ(base64("") + base64("f") + base64("fo") + base64("foo") + base64("\xFF\xFE\xFD"), "Zg==Zm8=Zm9v//79");
 }
 
 TEST(Report, PathsLoseTheirPrivateFolders) {

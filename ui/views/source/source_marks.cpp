@@ -2,11 +2,11 @@
 
 #include <QRegularExpression>
 
-#include "core/base/line_diff.h"
-#include "core/cuda/source/encoding.h"
+#include "core/cuda/source/clean_source.h"
 #include "core/report/verdict.h"
 #include "ui/findings.h"
 #include "ui/model/landing.h"
+#include "ui/model/line_diff.h"
 #include "ui/model/replay.h"
 #include "ui/text.h"
 

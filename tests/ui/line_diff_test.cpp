@@ -1,4 +1,4 @@
-#include "core/base/line_diff.h"
+#include "ui/model/line_diff.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>

@@ -1,7 +1,10 @@
-#include "core/base/line_diff.h"
+#include "ui/model/line_diff.h"
+
+#include <git2.h>
 
 #include <algorithm>
 #include <cstdint>
+#include <new>
 
 namespace launchlab {
 namespace {
@@ -26,39 +29,24 @@ struct Hunk {
   size_t newEnd = 0;
 };
 
-/// By the longest common subsequence. A difference too large for its table is one hunk.
-std::vector<Hunk> differences(const Lines& before, const Lines& after) {
-  constexpr size_t mostCells = 16'000'000;
-  size_t first = 0;
-  while (first < before.size() && first < after.size() && before[first] == after[first]) ++first;
-  size_t rows = before.size() - first;
-  size_t columns = after.size() - first;
-  for (; rows > 0 && columns > 0 && before[first + rows - 1] == after[first + columns - 1]; --columns) --rows;
-  if (rows * columns > mostCells) return {{first, first + rows, first, first + columns}};
-
-  std::vector<uint16_t> table((rows + 1) * (columns + 1));
-  const auto common = [&](size_t row, size_t column) -> uint16_t& { return table[(row * (columns + 1)) + column]; };
-  const auto same = [&](size_t row, size_t column) { return before[first + row] == after[first + column]; };
-  for (size_t row = rows; row-- > 0;)
-    for (size_t column = columns; column-- > 0;)
-      common(row, column) = same(row, column) ? common(row + 1, column + 1) + 1
-                                              : std::max(common(row + 1, column), common(row, column + 1));
+std::vector<Hunk> differences(std::string_view before, std::string_view after) {
+  [[maybe_unused]] static const int started = git_libgit2_init();
+  git_diff_options options{};
+  git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
+  options.flags = GIT_DIFF_FORCE_TEXT;
+  options.context_lines = 0;
+  const auto add = [](const git_diff_delta* /*file*/, const git_diff_hunk* hunk, void* all) {
+    // Lines count from 1, but an empty range is named by the line before it.
+    const size_t begin = hunk->old_start - std::min(hunk->old_lines, 1);
+    const size_t newBegin = hunk->new_start - std::min(hunk->new_lines, 1);
+    static_cast<std::vector<Hunk>*>(all)->push_back(
+        {begin, begin + hunk->old_lines, newBegin, newBegin + hunk->new_lines});
+    return 0;
+  };
   std::vector<Hunk> hunks;
-  bool inHunk = false;
-  for (size_t row = 0, column = 0; row < rows || column < columns;) {
-    if (row < rows && column < columns && same(row, column)) {
-      ++row;
-      ++column;
-      inHunk = false;
-      continue;
-    }
-    if (!inHunk) hunks.push_back({.begin = first + row, .newBegin = first + column});
-    inHunk = true;
-    const bool deletes = column == columns || (row < rows && common(row + 1, column) >= common(row, column + 1));
-    ++(deletes ? row : column);
-    hunks.back().end = first + row;
-    hunks.back().newEnd = first + column;
-  }
+  if (git_diff_buffers(before.data(), before.size(), nullptr, after.data(), after.size(), nullptr, &options, nullptr,
+                       nullptr, add, nullptr, &hunks) != 0)
+    throw std::bad_alloc();
   return hunks;
 }
 
@@ -74,8 +62,8 @@ void append(std::string& text, const Lines& lines, size_t begin, size_t end) {
 /// One side's changes, taken in order.
 class Changes {
  public:
-  Changes(const Lines& base, std::string_view text)
-      : m_base(base), m_lines(linesOf(text)), m_hunks(differences(base, m_lines)) {}
+  Changes(std::string_view base, std::string_view text)
+      : m_base(linesOf(base)), m_lines(linesOf(text)), m_hunks(differences(base, text)) {}
 
   [[nodiscard]] bool done() const { return m_next == m_hunks.size(); }
   /// Orders an insertion before a change that starts at the same line.
@@ -104,7 +92,7 @@ class Changes {
   }
 
  private:
-  const Lines& m_base;
+  Lines m_base;
   Lines m_lines;
   std::vector<Hunk> m_hunks;
   size_t m_next = 0;
@@ -120,7 +108,7 @@ LineMap::LineMap(std::string_view before, std::string_view after) {
   const auto keepUntil = [&](size_t end) {
     while (m_lines.size() < end) m_lines.push_back(static_cast<int>(++next));
   };
-  for (const Hunk& hunk : differences(from, to)) {
+  for (const Hunk& hunk : differences(before, after)) {
     keepUntil(hunk.begin);
     for (size_t line = hunk.begin; line < hunk.end; ++line) {
       if (next == hunk.newEnd) {
@@ -142,11 +130,12 @@ int LineMap::operator()(int line) const {
   return line >= 1 && static_cast<size_t>(line) <= m_lines.size() ? m_lines[line - 1] : 0;
 }
 
+// Git's own merge would also call changes to neighbouring lines a clash, such as to a launch's grid and its block.
 MergedText mergeLines(std::string_view base, std::string_view mine, std::string_view theirs) {
   const Lines lines = linesOf(base);
   const std::string lineEnd = mine.find("\r\n") != std::string_view::npos ? "\r\n" : "\n";
-  Changes ours(lines, mine);
-  Changes others(lines, theirs);
+  Changes ours(base, mine);
+  Changes others(base, theirs);
   MergedText merged;
   const auto addLines = [&](const std::string& text) {
     if (!text.empty() && !merged.text.empty() && !merged.text.ends_with('\n')) merged.text += lineEnd;

@@ -1,0 +1,57 @@
+#include "core/base/decoding.h"
+
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include "core/base/text.h"
+#include "tests/support/encoded.h"
+
+namespace launchlab::test {
+
+TEST(Decoding, ReadsOneShortCommentInEachEncoding) {
+  for (const auto& [comment, encoding] : {std::pair("µs", "UTF-8"),
+                                          {"élève à côté, 5 €", "CP1252"},
+                                          {"Таблица синусов", "CP1251"},
+                                          {"计算坐标", "GBK"},
+                                          {"度数表", "CP932"}}) {
+    const std::string text = "int x;  // " + std::string(comment) + "\r\nchar y = '\\n';\r\n";
+    EXPECT_EQ(decodeText(encodedAs(text, encoding)), text) << encoding;
+  }
+}
+
+TEST(Decoding, AMarkSaysTheEncodingAndIsKeptOnlyForSaving) {
+  for (const char* encoding : {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE"}) {
+    const std::string bytes = encodedAs("\uFEFFx = 😀\n", encoding);
+    EXPECT_EQ(decodeText(bytes), "x = 😀\n") << encoding;
+    EXPECT_EQ(EditableText(bytes).encode("\uFEFFy = 😀\n"), encodedAs("\uFEFFy = 😀\n", encoding)) << encoding;
+  }
+}
+
+TEST(Decoding, NumbersAreReadWholeHoweverLong) {
+  std::string table = "Größe;durée\n";
+  while (table.size() < 3 << 20) table += "1\u00A0234,5;–1’000\n";
+  for (const char* encoding : {"UTF-8", "CP1252", "UTF-16LE", "UTF-16BE"})
+    EXPECT_TRUE(decodeNumbers(encodedAs(table, encoding)) == table) << encoding;
+}
+
+TEST(Decoding, ACharacterThatTheEncodingLacksIsEscaped) {
+  const EditableText file("// caf\xE9\n");
+  EXPECT_EQ(file.encode(file.text + "\"é中😀\""), "// caf\xE9\n\"\xE9\\u4E2D\\U0001F600\"");
+  EXPECT_EQ(EditableText("// plain\n").encode("// 中\n"), "// 中\n");
+}
+
+RC_GTEST_PROP(Decoding, AnEditKeepsEveryOtherByte, ()) {
+  const auto start = *rc::gen::element<std::string>("", "\xEF\xBB\xBF", encodedAs("// 度数表の計算\n", "CP932"),
+                                                    encodedAs("// 计算坐标\n", "GBK"));
+  const auto noise = rc::gen::container<std::string>(rc::gen::arbitrary<char>());
+  const std::string bytes = start + "\n" + *noise + "\n\n\n\nlimit = 1\n" + *noise;
+  const EditableText file(bytes);
+  RC_ASSERT(file.encode(replacedAll(file.text, "limit = 1", "n = 20")) == replacedAll(bytes, "limit = 1", "n = 20"));
+}
+
+RC_GTEST_PROP(Decoding, ADamagedWideFileIsSavedAsItWas, (const std::string& noise)) {
+  const EditableText file("\xFF\xFE" + noise);
+  RC_ASSERT(file.encode(file.text) == "\xFF\xFE" + noise);
+}
+
+}  // namespace launchlab::test
