@@ -4,6 +4,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/cuda/compile/signature.h"
 
 namespace launchlab {
 namespace {
@@ -30,16 +31,6 @@ template <class... launchlab_t> struct launchlab_sizes<void(launchlab_t...)> {
   using launchlab_all = launchlab_list<launchlab_pointee<launchlab_t>::launchlab_bytes...>;
 };
 )";
-
-/// Where the parameters of "add(float*, int)" start; npos for a plain name.
-size_t parameterListOf(std::string_view kernel) {
-  int depth = 0;
-  for (size_t at = kernel.size(); trimmed(kernel).ends_with(')') && at-- > 0;) {
-    if (kernel[at] == ')') ++depth;
-    if (kernel[at] == '(' && --depth == 0) return at;
-  }
-  return std::string_view::npos;
-}
 
 std::string typeOf(const std::string& name) {
   const size_t list = parameterListOf(name);

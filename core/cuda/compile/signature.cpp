@@ -87,6 +87,21 @@ std::vector<KernelParameter> describeParameters(const ptx::Function& kernel, std
   return parameters;
 }
 
+size_t parameterListOf(std::string_view declaration) {
+  // Read backwards, since the name may hold brackets of its own, as in "(anonymous namespace)::f<(bool)1>".
+  int depth = 0;
+  for (size_t at = declaration.size(); trimmed(declaration).ends_with(')') && at-- > 0;) {
+    if (declaration[at] == ')') ++depth;
+    if (declaration[at] == '(' && --depth == 0) return at;
+  }
+  return notFound;
+}
+
+std::string kernelNameOf(std::string_view declaration) {
+  const std::string plain = demangle(declaration);
+  return plain.substr(0, parameterListOf(plain)).substr(plain.starts_with("void ") ? 5 : 0);
+}
+
 std::string formatSignature(const std::string& name, const Kernel& kernel) {
   std::vector<std::string> types;
   types.reserve(kernel.parameters.size());

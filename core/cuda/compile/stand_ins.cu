@@ -38,10 +38,6 @@ template <int _Words> struct HostObject { void* _words[_Words]; HostObject() = d
 #include <math_constants.h>
 //# CUtensorMap CUtensorMap_st
 typedef struct CUtensorMap_st { alignas(__CUDACC_VER_MAJOR__ >= 13 ? 128 : 64) unsigned long long opaque[16]; } CUtensorMap;
-//# cuuint32_t
-typedef unsigned cuuint32_t;
-//# cuuint64_t CUdeviceptr
-typedef unsigned long long $;
 //# cub
 namespace cub {}
 //# cub::BlockReduce
@@ -118,6 +114,8 @@ using cufftReal = float;
 using cufftDoubleReal = double;
 using cufftComplex = float2;
 using cufftDoubleComplex = double2;
+using cuuint32_t = unsigned;
+using cuuint64_t = unsigned long long;
 using CUdeviceptr = unsigned long long;
 #define __int64 long long
 #define __int32 int

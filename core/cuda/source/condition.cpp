@@ -1,34 +1,10 @@
 #include <cstdlib>
 
-#include "core/cuda/source/precedence.h"
+#include "core/cuda/source/operators.h"
 #include "core/cuda/source/preprocessor.h"
 
 namespace launchlab::source {
 namespace {
-
-bool compare(std::string_view sign, int64_t a, int64_t b) {
-  if (sign == "||") return a != 0 || b != 0;
-  if (sign == "&&") return a != 0 && b != 0;
-  if (sign == "!=") return a != b;
-  return a == b ? sign.ends_with('=') : sign.starts_with(a < b ? '<' : '>');
-}
-
-/// Unsigned, so that it wraps.
-uint64_t combine(std::string_view sign, uint64_t a, uint64_t b) {
-  const auto left = static_cast<int64_t>(a);
-  const auto right = static_cast<int64_t>(b);
-  if (sign == "|") return a | b;
-  if (sign == "^") return a ^ b;
-  if (sign == "&") return a & b;
-  if (sign == "<<") return a << (b % 64);
-  if (sign == ">>") return left >> (b % 64);
-  if (sign == "+") return a + b;
-  if (sign == "-") return a - b;
-  if (sign == "*" || (sign == "/" && right == -1)) return a * b;
-  if (sign == "/") return right == 0 ? 0 : left / right;
-  if (sign == "%") return right == 0 || right == -1 ? 0 : left % right;
-  return compare(sign, left, right) ? 1 : 0;
-}
 
 class Condition {
  public:
@@ -58,7 +34,7 @@ class Condition {
       const int precedence = precedenceOf(sign);
       if (precedence < weakest) return left;
       m_at += shifts ? 2 : 1;
-      left = combine(sign, left, binary(precedence + 1));
+      left = applyOperator(sign, left, binary(precedence + 1));
     }
   }
 

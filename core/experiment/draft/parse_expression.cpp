@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "core/cuda/source/precedence.h"
+#include "core/cuda/source/operators.h"
 #include "core/experiment/draft/parser.h"
 
 namespace launchlab::draft {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "core/cuda/source/precedence.h"
+#include "core/cuda/source/operators.h"
 
 namespace launchlab::draft {
 
@@ -27,27 +27,12 @@ constexpr int tightest = 20;
 int64_t evaluate(const std::string& symbol, const std::vector<Term>& operands) {
   const int64_t a = operands[0].value();
   const int64_t b = operands[1].value();
-  const auto bitsOfA = static_cast<uint64_t>(a);
-  const auto bitsOfB = static_cast<uint64_t>(b);
-  if (symbol == "+") return static_cast<int64_t>(bitsOfA + bitsOfB);
-  if (symbol == "-") return static_cast<int64_t>(bitsOfA - bitsOfB);
-  if (symbol == "*") return static_cast<int64_t>(bitsOfA * bitsOfB);
-  if (symbol == "<<") return static_cast<int64_t>(bitsOfA << (b & 63));
-  if (symbol == ">>") return a >> (b & 63);
-  if (symbol == "&") return a & b;
-  if (symbol == "|") return a | b;
-  if (symbol == "^") return a ^ b;
   if (symbol == "min") return std::min(a, b);
   if (symbol == "max") return std::max(a, b);
   if (symbol == "?:") return a != 0 ? b : operands[2].value();
-  if (symbol == "&&") return static_cast<int64_t>(a != 0 && b != 0);
-  if (symbol == "||") return static_cast<int64_t>(a != 0 || b != 0);
-  if (symbol == "==" || symbol == "!=") return static_cast<int64_t>((a == b) == (symbol == "=="));
-  if (symbol == "<" || symbol == ">=") return static_cast<int64_t>((a < b) == (symbol == "<"));
-  if (symbol == ">" || symbol == "<=") return static_cast<int64_t>((a > b) == (symbol == ">"));
-  if (b == 0 || (a == INT64_MIN && b == -1)) return 0;
-  if (symbol == "%") return a % b;
-  return (a / b) + static_cast<int64_t>(symbol == "ceil_div" && a % b != 0 && (a < 0) == (b < 0));
+  if (symbol != "ceil_div") return source::applyOperator(symbol, a, b);
+  const bool roundsUp = source::applyOperator("%", a, b) != 0 && (a < 0) == (b < 0);
+  return source::applyOperator("/", a, b) + static_cast<int64_t>(roundsUp);
 }
 
 bool is(const Term& term, int64_t number) { return term.isPlain() && term.value() == number; }

@@ -13,19 +13,6 @@
 namespace launchlab {
 namespace {
 
-std::string withoutSignature(std::string_view declaration) {
-  // Read backwards, since the name may hold brackets of its own, as in "(anonymous namespace)::f<(bool)1>".
-  if (!declaration.ends_with(')')) return std::string(declaration);
-  size_t end = declaration.size();
-  for (int depth = 0; end > 0;) {
-    const char letter = declaration[--end];
-    if (letter == ')') ++depth;
-    if (letter == '(' && --depth == 0) break;
-  }
-  declaration = declaration.substr(0, end);
-  return std::string(declaration.starts_with("void ") ? declaration.substr(5) : declaration);
-}
-
 /// Frameworks' libraries are huge, and hold none of the user's lines.
 bool isInstalled(std::string_view module) {
   return std::ranges::any_of(std::array{"/site-packages/", "/dist-packages/", "/libcudart.", "/libc.so", "/python3"},
@@ -53,7 +40,7 @@ SourceLine firstOwnLine(std::string_view answer, const std::string& kernel) {
     const std::string_view file = place.substr(0, place.rfind(':'));
     const int line = parseNumber<int>(place.substr(place.rfind(':') + 1)).value_or(0);
     // nvcc makes a host function of each kernel's name, which leads through stubs to CUDA's headers.
-    const std::string function = withoutSignature(lines[i]);
+    const std::string function = kernelNameOf(lines[i]);
     const bool isKernel = !kernel.empty() && (function == kernel || kernel.ends_with("::" + function));
     const bool isCudas = contains(function, "__device_stub") || contains(file, ".stub.c") ||
                          (contains(file, "/include/") && (contains(file, "cuda") || file.starts_with("/usr/")));
@@ -63,8 +50,6 @@ SourceLine firstOwnLine(std::string_view answer, const std::string& kernel) {
 }
 
 }  // namespace
-
-std::string kernelNameOf(std::string_view symbol) { return withoutSignature(demangle(symbol)); }
 
 const SourceLine& CallSites::find(const std::string& callers, const std::string& kernel) {
   const auto [entry, isNew] = m_known.try_emplace(callers);

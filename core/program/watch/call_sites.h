@@ -8,9 +8,6 @@
 
 namespace launchlab {
 
-/// "ns::score<float>" for "_ZN2ns5scoreIfEEvPT_".
-std::string kernelNameOf(std::string_view symbol);
-
 /// Finds where the user's own code made a call, with addr2line.
 class CallSites {
  public:

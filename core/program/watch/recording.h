@@ -21,7 +21,6 @@ inline constexpr int32_t none = -1;
 /// Writers hold the lock, and finish a row before they count it, so a reader needs none.
 template <class Row, uint32_t Capacity>
 struct Table {
-  static constexpr uint32_t capacity = Capacity;
   std::atomic<uint32_t> size;
   std::array<Row, Capacity> rows;
 
