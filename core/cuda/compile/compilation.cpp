@@ -7,7 +7,6 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/cuda/compile/compiler_log.h"
 #include "core/cuda/compile/describe.h"
 #include "core/cuda/compile/diagnosis.h"
 #include "core/cuda/compile/nvcc.h"
@@ -22,16 +21,16 @@ namespace {
 namespace fs = std::filesystem;
 using source::Declaration;
 
-std::vector<Diagnostic> errorsIn(const NvrtcOutput& output) {
-  std::vector<Diagnostic> errors = parseDiagnostics(output.log);
-  std::erase_if(errors, [](const Diagnostic& diagnostic) { return !diagnostic.isError; });
-  return errors;
-}
-
-/// The function that one of ptxas's messages is about.
+/// The function that one of ptxas's messages is about; empty when it quotes nothing.
 std::string quotedFunction(std::string_view message) {
+  if (!contains(message, "'")) return {};
   message.remove_prefix(message.find('\'') + 1);
   return demangle(message.substr(0, message.find('\'')));
+}
+
+std::string withoutQuotes(std::string text) {
+  std::ranges::replace(text, '"', ' ');
+  return text;
 }
 
 /// `nearest` is NVRTC's target for the card.
@@ -114,36 +113,31 @@ class Compilation {
            });
   }
 
-  [[nodiscard]] std::vector<size_t> culpritsOf(const Diagnostic& error) const {
-    const std::string_view clue = contains(error.message, "\"::\"") ? "::" : unknownName(error.message);
+  [[nodiscard]] std::vector<size_t> culpritsOf(const CompileError& error) const {
+    const std::string_view clue =
+        error.kind == CompileError::Kind::UnknownScope ? "::" : std::string_view(error.unknownName);
     return m_source.code().declarationsAt(error.file, error.line, clue);
   }
 
   /// The error that cannot be got round: one in a named kernel, or in something that was given up and is needed.
-  [[nodiscard]] std::optional<Diagnostic> fatalAmong(const std::vector<Diagnostic>& errors) const {
-    for (const Diagnostic& error : errors) {
-      const std::string message = error.message + ' ' + quotedFunction(error.message);
-      if (contains(message, "defined") || contains(message, "Unresolved") || contains(message, "has no") ||
-          contains(message, "not a template"))
-        for (const source::Token& token : source::tokenize(withoutQuotes(message)))
+  [[nodiscard]] std::optional<CompileError> fatalAmong(const std::vector<CompileError>& errors) const {
+    for (const CompileError& error : errors) {
+      const std::string message = error.file.empty() ? quotedFunction(error.message) : withoutQuotes(error.message);
+      if (error.file.empty() || !error.unknownName.empty())
+        for (const source::Token& token : source::tokenize(message))
           if (const auto found = m_givenUp.find(token.text); found != m_givenUp.end()) return found->second;
       const std::vector<size_t> there = culpritsOf(error);
-      if (!there.empty() && (error.message.starts_with("static assertion") ||
+      if (!there.empty() && (error.kind == CompileError::Kind::Assertion ||
                              std::ranges::all_of(there, [&](size_t index) { return isNamedKernel(index); })))
         return m_firstGivenUp.value_or(error);  // a new error follows from what was given up
     }
     return std::nullopt;
   }
 
-  static std::string withoutQuotes(std::string text) {
-    std::ranges::replace_if(text, [](char letter) { return letter == '"' || letter == '\''; }, ' ');
-    return text;
-  }
-
   /// False when there is nothing to give up.
-  bool giveUpWhatFailed(const std::vector<Diagnostic>& errors) {
+  bool giveUpWhatFailed(const std::vector<CompileError>& errors) {
     std::set<size_t> failed;
-    for (const Diagnostic& error : errors) {
+    for (const CompileError& error : errors) {
       for (size_t index : culpritsOf(error)) {
         if (isNamedKernel(index)) continue;
         failed.insert(index);
@@ -182,7 +176,7 @@ class Compilation {
   }
 
   /// Puts the error first, and leaves out those of code that did not matter.
-  [[nodiscard]] Program failure(NvrtcOutput output, const Diagnostic& error) const {
+  [[nodiscard]] Program failure(NvrtcOutput output, const CompileError& error) const {
     Program program = describe(std::move(output));
     if (!m_source.unit().hasFile(error.file)) return program;
     std::erase_if(program.diagnostics, [&](const Diagnostic& other) {
@@ -196,13 +190,22 @@ class Compilation {
 
   /// Whether ptxas refused a named kernel, which a sweep meets often and no further attempt would change.
   [[nodiscard]] bool breaksALimit(const NvrtcOutput& output) const {
-    const std::vector<Diagnostic> errors = errorsIn(output);
+    const std::vector<CompileError> errors = errorsIn(output, m_nvrtc);
     if (errors.empty() || !errors[0].file.empty()) return false;
     const std::string function = quotedFunction(errors[0].message);
     return std::ranges::any_of(m_request.kernels, [&](const std::string& kernel) {
       const std::string name = kernel.substr(0, kernel.find('<'));
       return function.starts_with(name + '(') || function.starts_with("void " + name + '<');
     });
+  }
+
+  /// All that ptxas holds against a function which is no kernel is that it lacks a body.
+  [[nodiscard]] bool namesDeviceFunction(const CompileError& error) const {
+    const std::string function = quotedFunction(error.message);
+    const source::Tokens words = source::tokenize(function);
+    return contains(function, "(") && std::ranges::none_of(m_source.code().kernelNames(), [&](std::string_view name) {
+             return std::ranges::count(words, name.substr(name.rfind(':') + 1), &source::Token::text) != 0;
+           });
   }
 
   Program attempts(const std::optional<fs::path>& nvcc) {
@@ -213,21 +216,21 @@ class Compilation {
     output = compileDeviceCode(true);
     if (output.compiled) return describe(std::move(output));
 
-    const std::vector<Diagnostic> firstErrors = errorsIn(output);
+    const std::vector<CompileError> firstErrors = errorsIn(output, m_nvrtc);
     if (firstErrors.empty()) return describe(std::move(output));
-    std::vector<Diagnostic> errors = firstErrors;
-    std::optional<Diagnostic> fatal = fatalAmong(errors);
+    std::vector<CompileError> errors = firstErrors;
+    std::optional<CompileError> fatal = fatalAmong(errors);
     constexpr int mostRounds = 8;
     for (int round = 0; round < mostRounds && !fatal && giveUpWhatFailed(errors); ++round) {
       NvrtcOutput next = compileDeviceCode(true);
       if (next.compiled && hasEveryKernel(next)) return describe(std::move(next));
-      errors = errorsIn(next);
+      errors = errorsIn(next, m_nvrtc);
       fatal = fatalAmong(errors);
       // The limits that ptxas enforces are reached only once everything else compiles.
-      if (!fatal && !errors.empty() && errors[0].file.empty() && !contains(errors[0].message, "Unresolved"))
+      if (!fatal && !errors.empty() && errors[0].file.empty() && !namesDeviceFunction(errors[0]))
         return describe(std::move(next));
     }
-    const Diagnostic error = fatal.value_or(firstErrors[0]);
+    const CompileError error = fatal.value_or(firstErrors[0]);
     m_source.code().restore();
     m_source.select(true);
     if (nvcc && mayNeedNvcc(error, m_source.unit(), m_source.code()))
@@ -242,8 +245,8 @@ class Compilation {
   std::string m_architecture;
   PreparedSource m_source;
   /// The first error of each name that was given up.
-  std::map<std::string_view, Diagnostic> m_givenUp;
-  std::optional<Diagnostic> m_firstGivenUp;
+  std::map<std::string_view, CompileError> m_givenUp;
+  std::optional<CompileError> m_firstGivenUp;
   Sources m_lastSources;
   NvrtcOutput m_lastOutput;
 };

@@ -18,16 +18,21 @@ bool looksStandard(std::string_view name) {
          std::ranges::any_of(split("FLT_ DBL_ LDBL_ FP_ M_ INT_ UINT_ PRI CUDA CUB_ CU_", ' '), starts);
 }
 
-std::vector<std::string_view> wordsOnLine(const source::Unit& unit, const Diagnostic& error) {
-  std::vector<std::string_view> words;
-  for (const source::Word& word : unit.words)
-    if (unit.firstLineOf(word) <= error.line && error.line <= unit.lastLineOf(word) &&
-        unit.files[word.file].path == error.file)
-      words.push_back(word.text);
+source::Words wordsOnLine(source::Words words, const source::Unit& unit, const Diagnostic& error) {
+  std::erase_if(words, [&](const source::Word& word) {
+    return error.line < unit.firstLineOf(word) || unit.lastLineOf(word) < error.line ||
+           unit.files[word.file].path != error.file;
+  });
   return words;
 }
 
+bool isAtALaunch(const Diagnostic& error, const source::Unit& unit, const source::DeviceCode& code) {
+  const source::Words words = wordsOnLine(code.keptWords(), unit, error);
+  return !std::ranges::search_n(words, 3, std::string_view("<"), {}, &source::Word::text).empty();
+}
+
 std::string blankedDeclaration(std::string_view name, const source::Unit& unit, const source::DeviceCode& code) {
+  if (name.empty()) return {};
   for (const Declaration& declaration : code.declarations()) {
     if (declaration.forDevice || std::ranges::find(declaration.names, name) == declaration.names.end()) continue;
     const source::Word& first = unit.words[declaration.begin];
@@ -48,47 +53,37 @@ std::string blankedDeclaration(std::string_view name, const source::Unit& unit, 
 
 }  // namespace
 
-std::string_view unknownName(std::string_view message) {
-  if (message.ends_with(" is not a template")) return message.substr(0, message.find(' '));
-  if (!message.ends_with("\" is undefined") && !contains(message, " has no ")) return {};
-  message = message.substr(0, message.rfind('"'));
-  return message.substr(message.rfind('"') + 1);
-}
-
-std::string causeOf(const Diagnostic& error, const source::Unit& unit, const source::DeviceCode& code,
+std::string causeOf(const CompileError& error, const source::Unit& unit, const source::DeviceCode& code,
                     const std::vector<std::string>& missingHeaders) {
-  if (contains(error.message, "device-side kernel launch") || contains(error.message, "separate compilation"))
+  if (isAtALaunch(error, unit, code))
     return ". A kernel that launches another is dynamic parallelism, which launchlab does not run. Give each kernel a "
            "[[launch]] of its own.";
-  const std::string_view name = unknownName(error.message);
-  if (std::string cause = name.empty() ? "" : blankedDeclaration(name, unit, code); !cause.empty()) return cause;
-  if (missingHeaders.empty() || (name.empty() && !contains(error.message, "must be a class or namespace"))) return {};
+  if (std::string cause = blankedDeclaration(error.unknownName, unit, code); !cause.empty()) return cause;
+  if (missingHeaders.empty() || error.kind < CompileError::Kind::UnknownScope) return {};
   return fmt::format(
       ". It may come from a header that was not found: {}. Add the header's folder to `include` under [compiler], or "
       "with --include.",
       joined(missingHeaders, ", "));
 }
 
-bool mayNeedNvcc(const Diagnostic& error, const source::Unit& unit, const source::DeviceCode& code) {
+bool mayNeedNvcc(const CompileError& error, const source::Unit& unit, const source::DeviceCode& code) {
+  using Kind = CompileError::Kind;
   if (error.file.empty() || error.file == probeFile || error.file.starts_with("__nv_") ||
-      error.message.starts_with("static assertion") || contains(error.message, "kernel launch"))
+      error.kind == Kind::Assertion || isAtALaunch(error, unit, code))
     return false;
-  const std::vector<std::string_view> words = wordsOnLine(unit, error);
-  if (!unit.hasFile(error.file)) return true;
-  if (error.message.starts_with("expected ") || contains(error.message, "JIT mode"))
-    return contains(error.message, "JIT mode");
-  const std::string_view name = unknownName(error.message);
-  if (!name.empty() && !blankedDeclaration(name, unit, code).empty()) return false;
-  if (error.message.starts_with("identifier ")) {
+  if (!unit.hasFile(error.file) || error.kind == Kind::HostCode) return true;
+  if (error.kind == Kind::Syntax || !blankedDeclaration(error.unknownName, unit, code).empty()) return false;
+  if (error.kind == Kind::UnknownName) {
     const auto opensLibrary = [&](const Declaration& declaration) {
       return declaration.kind == Declaration::Kind::UsingNamespace && !declaration.names.empty() &&
              (declaration.names[0] == "thrust" || declaration.names[0] == "cub");
     };
-    return looksStandard(name) || std::ranges::any_of(code.declarations(), opensLibrary);
+    return looksStandard(error.unknownName) || std::ranges::any_of(code.declarations(), opensLibrary);
   }
+  const source::Words words = wordsOnLine(unit.words, unit, error);
   for (size_t at = 0; at + 1 < words.size(); ++at)
-    if (words[at + 1] == "::" && !code.declares(words[at])) return true;
-  return error.message.ends_with(" is not a template") || contains(error.message, "\"std::") ||
+    if (words[at + 1] == "::" && !code.declares(words[at].text)) return true;
+  return error.kind == Kind::UnknownTemplate || contains(error.message, "\"std::") ||
          contains(error.message, "\"cuda::std::");
 }
 
