@@ -13,7 +13,7 @@ std::optional<Report> beginReportIfAsked(const Arguments& arguments, const Envir
   if (arguments.report.empty()) return std::nullopt;
   reportFile(arguments.report, inputsOf(setup));
   Report report = beginReport(environment, setup);
-  if (!report.experiment) return report;
+  if (!report.experiment || report.experiment->recorded) return report;
   try {
     const Sources sources = loadSources(*report.experiment);
     report.sources = compiledPartOf(sources, nullptr);

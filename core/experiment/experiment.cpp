@@ -10,6 +10,7 @@
 #include "core/cuda/source/options.h"
 #include "core/experiment/read_buffer.h"
 #include "core/experiment/read_sweep.h"
+#include "core/experiment/recorded.h"
 
 namespace launchlab {
 namespace {
@@ -124,9 +125,16 @@ Experiment readExperiment(const TomlField& root) {
   if (const TomlField format = root.require("format"); numberOf(format.number()) != formatVersion)
     format.fail(fmt::format("this launchlab reads format {}; a newer one may read this file.", formatVersion));
   root.allowOnly({"format", "title", "source", "story", "device", "params", "defines", "buffers", "symbols", "launch",
-                  "sweep", "baseline", "simulator", "compiler", "guessed", "waive"});
+                  "sweep", "baseline", "simulator", "compiler", "guessed", "waive", "recorded"});
   Experiment experiment;
-  experiment.source = root.require("source").path();
+  if (const auto table = root.find("recorded")) {
+    if (root.find("source"))
+      table->fail("it stands for a kernel whose code is unknown, so it cannot go with 'source'.");
+    experiment.recorded = readRecorded(*table);
+  } else {
+    experiment.source = root.require("source").path();
+    experiment.recorded = recordedInComments(experiment.source);
+  }
   experiment.title = root.find("title") ? root.require("title").text() : experiment.source.filename().string();
   if (const auto field = root.find("story")) experiment.story = field->path();
   if (const auto field = root.find("device")) experiment.device = field->text();

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "core/cuda/compile/program.h"
 #include "core/experiment/edit.h"
 #include "core/experiment/expression.h"
 #include "core/experiment/plan.h"
@@ -108,6 +109,8 @@ struct Experiment {
   /// What its relative paths start from.
   std::filesystem::path folder;
   std::filesystem::path source;
+  /// What its kernels need, in place of a source when their code is unknown. It can then be checked, but not run.
+  std::optional<KernelFacts> recorded;
   std::filesystem::path story;
   std::string device;
   NamedFormulas params;

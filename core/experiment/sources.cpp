@@ -212,6 +212,7 @@ class SourceLoader {
 }  // namespace
 
 Sources loadSources(const Experiment& experiment, const UnsavedFiles& unsaved) {
+  if (experiment.recorded) return {experiment.source};
   SourceLoader loader(experiment, unsaved);
   std::string text = loader.load(experiment.source);
   for (const std::string& option : separateOptions(experiment.compilerOptions)) {

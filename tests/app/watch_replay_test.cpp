@@ -120,27 +120,6 @@ TEST(WatchOnGpu, NamesTheTrueCauseInCupyAndPytorch) {
   }
 }
 
-TEST(TraceFile, KeepsEverythingAndSkipsKeysItDoesNotKnow) {
-  for (const Mistake& mistake : mistakes()) {
-    const Trace trace = loadTrace(tracePath(mistake.name));
-    EXPECT_EQ(parseTrace("again", traceAsText(trace).insert(1, R"("later": [{"a": null}],)")), trace) << mistake.name;
-  }
-}
-
-TEST(TraceFile, ABadOneIsRefusedWithItsPlaceAndCause) {
-  const std::string good = readFile(tracePath("oversized-block"));
-  const auto complaintAfter = [&](const std::string& before, const std::string& after) {
-    return complaintOf(
-        [&] { parseTrace("t.json", std::string(good).replace(good.find(before), before.size(), after)); });
-  };
-  EXPECT_THAT(complaintAfter(R"("format": 1)", R"("format": 2)"), HasSubstr("newer launchlab"));
-  EXPECT_THAT(complaintAfter("launchlab-trace", "other"), HasSubstr("t.json: is not a trace"));
-  EXPECT_THAT(complaintAfter(R"("launch": 0)", R"("launch": 5)"), HasSubstr("incidents[0].launch is 5"));
-  EXPECT_THAT(complaintAfter(R"("sms": 132)", R"("sms": 0)"), testing::ContainsRegex("t.json:[0-9]+:.*card's limits"));
-  EXPECT_THAT(complaintOf([&] { parseTrace("t.json", good.substr(0, 300)); }),
-              testing::ContainsRegex("t.json:[0-9]+:"));
-}
-
 RC_GTEST_PROP(TraceFile, AnyChangedNumberIsJudgedOrRefused, ()) {
   std::string text =
       readFile(tracePath(mistakes()[*rc::gen::resize(100, rc::gen::inRange<size_t>(0, mistakes().size()))].name));

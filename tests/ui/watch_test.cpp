@@ -59,6 +59,29 @@ TEST(TraceInWindow, EachLaunchBringsItsKernelsRecordedNeeds) {
   EXPECT_TRUE(ui.shows("launch-bounds"));
 }
 
+TEST(TraceInWindow, ASavedLaunchNeedsNoOtherFile) {
+  const FakeDriver driver("no-gpu");
+  const TemporaryFolder folder;
+  const std::string copy = folder.path() / "launch.toml";
+  {
+    const TemporaryFolder cache;
+    const ScopedVariable home("XDG_CACHE_HOME", cache.path());
+    WindowDriver ui;
+    ui.open(tracePath("registers"));
+    ui.type("Block x", "640");
+    WindowDriver::answerFileDialog(copy, [&] { ui.press(Qt::Key_S, Qt::ControlModifier | Qt::ShiftModifier); });
+  }
+  WindowDriver ui;
+  ui.open(copy);
+  EXPECT_THAT(ui.text("registers"), AllOf(HasSubstr("640 threads"), HasSubstr("108 registers")));
+  ui.click("Fix: *");
+  ui.settle();
+  EXPECT_EQ(ui.text("Verdict"), "This will launch");
+  ui.clickTab("Source");
+  ui.run();
+  EXPECT_THAT(ui.text("Explanation"), HasSubstr("not its code"));
+}
+
 TEST(TraceInWindow, AFailedCopyShowsItsFixWithoutAnotherExperimentsControls) {
   const FakeDriver driver("no-gpu");
   WindowDriver ui;

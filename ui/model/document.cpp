@@ -33,7 +33,8 @@ bool isBuiltIn(const std::filesystem::path& path) {
 
 Edits sourcePathEdits(const Experiment& experiment,
                       const std::function<std::string(const std::filesystem::path&)>& place) {
-  Edits edits{{{}, "source", place(experiment.source)}};
+  Edits edits;
+  if (!experiment.source.empty()) edits.push_back({{}, "source", place(experiment.source)});
   std::vector<std::string> folders;
   folders.reserve(experiment.includeFolders.size());
   for (const std::filesystem::path& folder : experiment.includeFolders) folders.push_back(place(folder));
@@ -122,7 +123,7 @@ void Document::revert() {
 void Document::useSources(const Sources& sources) {
   m_sourcePaths = headerFilesOf(sources);
   std::erase(m_sourcePaths, canonicalName(sources.path));
-  m_sourcePaths.insert(m_sourcePaths.begin(), canonicalName(sources.path));
+  if (!sources.path.empty()) m_sourcePaths.insert(m_sourcePaths.begin(), canonicalName(sources.path));
   std::erase(m_sourcePaths, m_file.path.string());
   for (const std::string& path : m_sourcePaths) {
     if (m_files.contains(path)) continue;

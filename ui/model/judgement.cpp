@@ -3,6 +3,7 @@
 #include "core/cuda/device/catalogue.h"
 #include "core/engine/run/placement.h"
 #include "core/engine/run/single_run.h"
+#include "core/experiment/recorded.h"
 #include "core/experiment/sources.h"
 
 namespace launchlab {
@@ -24,10 +25,12 @@ void Judgement::update(const Setup& setup, const std::vector<Device>& gpus, Docu
       sources = loadSources(*experiment, setup.unsaved);
       document.useSources(*sources);
     }
-    const ProgramStore::Entry* entry = programs.find(
-        setup.device, compileRequest(*experiment, *plan, *sources, setup.device.architecture), mayCompile);
-    compiling = entry == nullptr;
+    const CompileRequest request = compileRequest(*experiment, *plan, *sources, setup.device.architecture);
+    if (const std::optional<Program> recorded = recordedProgram(*experiment, request))
+      program = std::make_shared<Program>(*recorded);
+    const ProgramStore::Entry* entry = program ? nullptr : programs.find(setup.device, request, mayCompile);
     if (entry != nullptr) program = entry->program;
+    compiling = entry == nullptr && !program;
 
     prediction = judgeCompiled(setup, *experiment, *plan, program.get());
     if (compiling || program) return;

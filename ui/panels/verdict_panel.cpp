@@ -5,7 +5,6 @@
 #include <QGuiApplication>
 #include <QMenu>
 
-#include "core/cuda/compile/recorded_kernel.h"
 #include "core/cuda/launch/cuda_error.h"
 #include "core/engine/run/find_cause.h"
 #include "core/report/repeats.h"
@@ -80,7 +79,7 @@ QString VerdictPanel::explanation(const Result& result) const {
     sentences << "About " + qt(describeEstimate(estimate->second, result.estimatedSize)) + ".";
   if (result.origin == Origin::Prediction && result.status > Status::Stopped) {
     const RunRecord* run = m_bench.latestRun();
-    if (const auto& sources = m_bench.judgement().sources; sources && isRecordedKernel(*sources))
+    if (const auto& experiment = m_bench.judgement().experiment; experiment && experiment->recorded)
       sentences << "This is a prediction, from what the watched kernel needed.";
     else if (result.runRequested)
       sentences << (m_bench.device().detected() ? "A host overrun is diagnosed, never performed."

@@ -38,7 +38,8 @@ Report reportOf(const Workbench& bench) {
   const Judgement& judgement = bench.judgement();
   Report report = beginReport(bench.environment(), bench.setup());
   report.result = bench.verdict();
-  if (judgement.sources) report.sources = compiledPartOf(*judgement.sources, judgement.program.get());
+  if (judgement.sources && !judgement.experiment->recorded)
+    report.sources = compiledPartOf(*judgement.sources, judgement.program.get());
   if (judgement.program) report.compiler = judgement.program->compiler;
   if (const RunRecord* run = bench.latestRun(); run != nullptr && bench.isStale(*run))
     report.notes.emplace_back(

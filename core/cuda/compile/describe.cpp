@@ -8,7 +8,6 @@
 #include "core/base/text.h"
 #include "core/cuda/compile/compiler_log.h"
 #include "core/cuda/compile/probes.h"
-#include "core/cuda/compile/recorded_kernel.h"
 #include "core/cuda/compile/signature.h"
 #include "core/cuda/source/lexer.h"
 
@@ -52,14 +51,15 @@ std::string explainFailure(const CompileRequest& request, const Program& program
   if (error->file != nameExpressionFile && error->file != probeFile)
     return fmt::format("{}:{}: {}", error->file, error->line, error->message);
 
+  const auto names = [&](const std::string& name) {
+    return contains(error->message, '"' + name + '"') || error->message.starts_with(name + ' ');
+  };
   for (const std::string& kernel : request.kernels)
     if (const std::string name(trimmed(kernel.substr(0, kernel.find_first_of("<("))));
-        std::ranges::find(known, name) == known.end() &&
-        (contains(error->message, '"' + withoutScope(name) + '"') || contains(error->message, "namespace name") ||
-         error->message.starts_with(withoutScope(name) + " is not")))
+        std::ranges::find(known, name) == known.end() && (names(withoutScope(name)) || names("::")))
       return noSuchKernel(request, name, known);
   for (const std::string& variable : request.variables)
-    if (contains(error->message, '"' + variable + "\" is undefined"))
+    if (names(variable) && error->file == nameExpressionFile)
       return fmt::format("{}: there is no variable '{}' for [symbols].{}", path, variable,
                          didYouMean(variable, wordsOfDeviceDeclarations(request.sources.text)));
   if (error->file == probeFile)
@@ -187,7 +187,6 @@ Program describeCompiled(const CompileRequest& request, NvrtcOutput output, int 
 }
 
 Program describePtx(const CompileRequest& request) {
-  if (isRecordedKernel(request.sources)) return describeRecordedKernel(request);
   Program program{.sourceFiles = {request.sources.path}, .ptx = request.sources.text};
   try {
     if (!request.records.empty()) throw InputError("a struct can be passed by value only to a kernel in a .cu file.");
@@ -195,12 +194,10 @@ Program describePtx(const CompileRequest& request) {
     std::vector<std::string> known;
     for (const auto& [symbol, function] : module.functions()) {
       if (!function.isKernel) continue;
-      const std::string declaration = demangle(symbol);
-      known.push_back(declaration.substr(0, declaration.find('(')));
-      if (known.back().starts_with("void ")) known.back().erase(0, 5);
+      known.push_back(kernelNameOf(symbol));
       for (const std::string& name : {known.back(), std::string(symbol)})
         if (request.kernels.contains(name))
-          program.kernels[name] = describeKernel(function, declaration, factsInPtx(module, function));
+          program.kernels[name] = describeKernel(function, demangle(symbol), factsInPtx(module, function));
     }
     for (const std::string& name : request.kernels)
       if (!program.kernels.contains(name)) program.failure = noSuchKernel(request, name, known);

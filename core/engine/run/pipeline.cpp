@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/engine/run/interpret.h"
+#include "core/experiment/recorded.h"
 #include "core/experiment/sources.h"
 
 namespace launchlab {
@@ -45,6 +46,7 @@ Pipeline::Pipeline(Setup setup, ExperimentFile asWritten)
 Variant Pipeline::variantAt(const Experiment& experiment, ProblemSize size) const {
   Variant variant{.plan = resolve(experiment, m_setup.device, size)};
   variant.request = compileRequest(experiment, variant.plan, m_sources, m_setup.device.architecture);
+  variant.program = recordedProgram(experiment, variant.request);
   return variant;
 }
 

@@ -3,13 +3,13 @@
 #include <utility>
 
 #include "core/base/error.h"
-#include "core/cuda/compile/recorded_kernel.h"
 #include "core/engine/run/estimate_size.h"
 #include "core/engine/run/fix_trials.h"
 #include "core/engine/run/guess_review.h"
 #include "core/engine/run/interpret.h"
 #include "core/experiment/check/experiment_fixes.h"
 #include "core/experiment/check/grid_coverage.h"
+#include "core/experiment/recorded.h"
 
 namespace launchlab {
 namespace {
@@ -62,7 +62,7 @@ Result SingleRun::check(Executor& executor, const Control& control) {
   return guarded({}, m_setup.device, [&](Result& result) {
     judge(result, executor, control);
     const std::optional<Program>& program = m_candidate.full.program;
-    if (program && result.status != Status::Invalid && !isRecordedKernel(m_pipeline->sources()))
+    if (program && result.status != Status::Invalid && !m_candidate.experiment->recorded)
       FixTrials(*m_pipeline, m_candidate, m_options, executor, control).review(result);
     excusePredictedErrors(result, m_setup, *m_candidate.experiment, program ? &*program : nullptr);
   });
@@ -71,7 +71,7 @@ Result SingleRun::check(Executor& executor, const Control& control) {
 Result SingleRun::start(Executor& executor, const Control& control) {
   Result outcome = guarded({}, m_setup.device, [&](Result& result) {
     judge(result, executor, control);
-    requireCode(m_pipeline->sources());
+    if (m_candidate.experiment->recorded) throw UnsupportedError(nothingToRun);
     if (result.status == Status::Invalid || !result.message.empty()) return;
     const Result predicted = result;
     run(result, executor, control);

@@ -7,7 +7,6 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/cuda/compile/recorded_kernel.h"
 #include "core/engine/run/fix_trials.h"
 #include "core/engine/run/isolation.h"
 #include "core/engine/sweep/edits.h"
@@ -15,6 +14,7 @@
 #include "core/engine/sweep/losses.h"
 #include "core/engine/worker/lost.h"
 #include "core/experiment/check/grid_coverage.h"
+#include "core/experiment/recorded.h"
 
 namespace launchlab {
 namespace {
@@ -103,7 +103,7 @@ Candidate PreparedPoint::compiled() const {
 PointRunner::PointRunner(const SweepRequest& request, Setup setup, std::vector<SweepAxis> axes)
     : m_pipeline(std::move(setup), request.asWritten), m_options(request.options), m_axes(std::move(axes)) {
   m_pipeline.baselines().asWritten();  // a mistake in it is the sweep's, and not each point's
-  requireCode(m_pipeline.sources());
+  if (m_pipeline.experiment().recorded) throw UnsupportedError(nothingToRun);
 }
 
 std::shared_future<Program> PointRunner::compile(const CompileRequest& request, ExecutorPool& pool) {

@@ -5,7 +5,7 @@
 
 namespace launchlab {
 
-/// One of a trace's launches as an experiment that can be checked, though not run. Its files are put in the cache.
+/// One of a trace's launches as an experiment that can be checked, though not run. Its file is put in the cache.
 ExperimentFile experimentOfLaunch(const Trace& trace, size_t index);
 
 /// Whether it is such a file, which is not the user's to keep or save.

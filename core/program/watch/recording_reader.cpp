@@ -16,6 +16,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/cuda/compile/cuda_install.h"
+#include "core/cuda/compile/signature.h"
 #include "core/cuda/device/detect.h"
 #include "core/cuda/launch/cuda_error.h"
 #include "core/program/watch/recording.h"
@@ -70,15 +71,15 @@ Dim3 widened(const auto& size) {
 }
 
 TracedLaunch describeLaunch(const recording::Launch& row, const recording::Kernel& kernel, const Device& gpu) {
-  TracedLaunch launch{.gpu = static_cast<uint64_t>(kernel.gpu),
-                      .config = {.grid = widened(row.shape.grid),
-                                 .block = widened(row.shape.block),
-                                 .shared = row.shape.shared,
-                                 .cooperative = row.shape.cooperative != 0},
-                      .facts = {.registers = static_cast<uint32_t>(kernel.registers),
-                                .staticShared = static_cast<uint32_t>(kernel.staticShared)},
-                      .count = row.count,
-                      .error = errorNameOf(row.error, {})};
+  TracedLaunch launch{{.config = {.grid = widened(row.shape.grid),
+                                  .block = widened(row.shape.block),
+                                  .shared = row.shape.shared,
+                                  .cooperative = row.shape.cooperative != 0},
+                       .facts = {.registers = static_cast<uint32_t>(kernel.registers),
+                                 .staticShared = static_cast<uint32_t>(kernel.staticShared)}}};
+  launch.gpu = kernel.gpu;
+  launch.count = row.count;
+  launch.error = errorNameOf(row.error, {});
   if (row.shape.cluster[0] != 0) launch.config.cluster = widened(row.shape.cluster);
   if (kernel.carveout >= 0) launch.config.carveout = kernel.carveout;
   if (kernel.requiredCluster[0] > 0) launch.facts.requiredCluster = widened(kernel.requiredCluster);

@@ -1,19 +1,14 @@
 #pragma once
 
-#include "core/cuda/launch/occupancy.h"
+#include "core/cuda/launch/captured_launch.h"
 #include "core/program/watch/incident.h"
 
 namespace launchlab {
 
-/// One kernel with one configuration, however often it was launched.
-struct TracedLaunch {
-  /// Demangled, without its parameters.
-  std::string kernel;
+/// One kernel with one configuration, however often it was launched. Its code, arguments and memory are unknown.
+struct TracedLaunch : CapturedLaunch {
   /// A place in the trace's list.
   uint64_t gpu = 0;
-  LaunchConfig config;
-  /// No registers: the launch never reached the driver, so nothing is known.
-  KernelFacts facts;
   /// The kernel's cudaFuncAttributeMaxDynamicSharedMemorySize, when it was refused.
   std::optional<uint64_t> dynamicSharedLimit;
   uint64_t count = 1;
@@ -51,9 +46,7 @@ struct Trace {
 
   /// Whose error names to give: 12 or 13.
   [[nodiscard]] int runtime() const;
-  [[nodiscard]] Launch launchAt(size_t index) const {
-    return {launches[index].config, launches[index].facts, &gpus[launches[index].gpu]};
-  }
+  [[nodiscard]] Launch launchAt(size_t index) const { return launches[index].on(gpus[launches[index].gpu]); }
 
   bool operator==(const Trace&) const = default;
 };
