@@ -9,11 +9,13 @@ inline constexpr uint64_t sharedTag = uint64_t{1} << 62;
 inline constexpr uint64_t localTag = uint64_t{1} << 61;
 inline constexpr uint64_t functionTag = uint64_t{1} << 60;
 
-constexpr uint64_t ofGlobal(uint64_t region) { return ((region + 1) << 40) + (uint64_t{1} << 39); }
-constexpr uint64_t globalRegion(uint64_t address) { return (address >> 40) - 1; }
+/// Global memory lies here on every run. Linux puts a program, its heap and its libraries above or below.
+inline constexpr uint64_t arenaStart = uint64_t{1} << 40;
+inline constexpr uint64_t arenaEnd = uint64_t{80} << 40;
 
 /// Shared addresses must fit 32 bits.
 inline constexpr uint32_t mostSharedArrays = 250;
+inline constexpr uint32_t largestSharedArray = 1 << 20;
 constexpr uint32_t ofShared(uint32_t region) { return ((region + 1) << 23) + (1U << 22); }
 constexpr uint32_t sharedRegion(uint64_t address) { return (static_cast<uint32_t>(address) >> 23) - 1; }
 /// A shared address has 32 bits, and wraps within them.

@@ -112,7 +112,11 @@ bool releaseBarriers(Block& block) {
     if (!waiters.empty()) separateDivergent(waiters);
     arrived -= threadsOf(waiters);
     shareVotes(waiters);
-    for (const Waiter& waiter : waiters) *waiter.group = {waiter.group->pc + 1, waiter.group->lanes};
+    for (const auto& [warp, group, instruction] : waiters) {
+      *group = {group->pc + 1, group->lanes};
+      for (Listener* listener : warp->machine->listeners.of(Topic::Barriers))
+        listener->leftBarrier(*warp, instruction->pc, group->lanes);
+    }
     orderAccesses(block, barrier, waiters);
     forgetArrivals(block, barrier, arrived != 0);
     released = true;

@@ -63,6 +63,7 @@ struct Code {
   /// By their address.
   std::map<uint64_t, FunctionCode> functions;
   const FunctionCode* kernel = nullptr;
+  uint64_t parameterAddress = 0;
   std::vector<ParameterSpan> kernelParameters;
   std::vector<Site> sites{{}};
   std::vector<CallSite> calls;

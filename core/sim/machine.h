@@ -5,20 +5,26 @@
 #include "core/sim/checks/reporter.h"
 #include "core/sim/clocks.h"
 #include "core/sim/code.h"
-#include "core/sim/footprint.h"
 #include "core/sim/line_cost.h"
+#include "core/sim/listener.h"
 
 namespace launchlab::sim {
 
 struct Block;
-class Tracer;
 
-/// Sees every instruction just before it runs, and may change the warp's registers.
-class Observer {
- public:
-  virtual ~Observer() = default;
-  virtual void before(Warp& warp, uint32_t pc, Mask lanes) = 0;
+/// Asked before each instruction, with the lanes that have come to it.
+using PauseCondition = std::function<bool(const Warp&, uint32_t pc, Mask lanes)>;
+
+/// Lanes that were stopped just before an instruction. Meanwhile they are in none of their warp's groups.
+struct Pause {
+  Warp* warp = nullptr;
+  uint32_t pc = 0;
+  Mask lanes = 0;
+  int turnLeft = 0;
 };
+
+/// Whether a block that is stuck might be waiting for one that has not run.
+enum class BlockWaits : uint8_t { Possible, Impossible, EndedByAListener };
 
 /// What all the blocks of one launch share.
 struct Machine {
@@ -52,10 +58,10 @@ struct Machine {
   /// The driver's name for a fault that ends the program.
   std::string fault;
 
-  Tracer* tracer = nullptr;
-  Observer* observer = nullptr;
-  /// False when no block can wait for another, so that one that is stuck would be stuck in the whole grid too.
-  bool blocksMayWait = true;
+  BlockWaits blockWaits = BlockWaits::Possible;
+  Listeners listeners;
+  PauseCondition until;
+  std::optional<Pause> pause;
 };
 
 /// Lanes of one warp that are at the same instruction.

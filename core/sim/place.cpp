@@ -2,24 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "core/base/memory_units.h"
 #include "core/base/units.h"
-#include "core/sim/access.h"
-#include "core/sim/checks/tracer.h"
 #include "core/sim/checks/undefined.h"
 
 namespace launchlab::sim {
-namespace {
-
-uint64_t genericAddress(Space space, uint64_t address) {
-  return space == Space::Shared ? address::genericOfShared(address) : address;
-}
-
-}  // namespace
 
 Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, bool writes)
     : m_warp(warp), m_lane(lane), m_access(access) {
-  Reporter& reporter = warp.machine->reporter;
-  const auto who = [&] { return threadName(warp, warp.block->number, warp.threadOf(lane)); };
   Stack& stack = warp.stacks[lane];
   uint64_t size = 0;
   if (address::isLocal(address) && address::frameDepth(address) < stack.frames.size()) {
@@ -30,26 +20,25 @@ Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, 
     size = parameters ? frame.function->parameterBytes : frame.function->localBytes;
     m_data = stack.bytes.data() + start;
     m_state = stack.state.data() + start;
-  } else if (const auto [region, base] = regionNear(warp, address);
-             region != nullptr && !(writes && region->readOnly)) {
+  } else if (Region* region = regionNear(warp, address); region != nullptr && !(writes && region->readOnly)) {
     m_region = region;
-    m_offset = static_cast<int64_t>(address - base);
+    m_offset = static_cast<int64_t>(address - region->address);
     size = region->bytes;
     m_data = &region->data[0];
   } else {
-    reporter.report(Problem::OutOfBounds, warp, lane, access.site, access.site, [&](Finding& finding) {
-      const char* what = address < 4096 ? "a null pointer" : "an address that belongs to no array";
-      finding.message = fmt::format("There is a {} through {} ({:#x}), by {}.", writes ? "write" : "read",
-                                    region != nullptr ? "a pointer to constant memory" : what, address, who());
-    });
+    reportStray(writes, address);
     return;
   }
 
   const bool isOutside = m_offset < 0 || static_cast<uint64_t>(m_offset) + access.bytes > size;
-  if (Tracer* tracer = warp.machine->tracer;
-      tracer != nullptr && (m_region != nullptr || !address::inParameters(address)))
-    tracer->note(warp, lane, {m_region, name(), size, m_offset, !isOutside && stateAt(0) == neverWritten}, access,
-                 writes);
+  if (Listeners& listeners = warp.machine->listeners;
+      listeners.any(Topic::Accesses) &&
+      !(m_region != nullptr ? m_region->holdsParameters : address::inParameters(address))) {
+    AccessEvent& event = listeners.join(lane, access, writes, m_region, size);
+    event.offsets[lane] = m_offset;
+    if ((!writes || access.strength == Strength::Atomic) && !isOutside && stateAt(0) == neverWritten)
+      event.readUnwritten |= 1U << lane;
+  }
   if (isOutside) {
     reportOverrun(writes, size);
     m_data = nullptr;
@@ -61,9 +50,17 @@ Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, 
   }
 }
 
-const std::string& Place::name() const {
-  static const std::string onStack = "local array";
-  return m_region != nullptr ? m_region->name : onStack;
+void Place::reportStray(bool writes, uint64_t address) const {
+  m_warp.machine->reporter.report(
+      Problem::OutOfBounds, m_warp, m_lane, m_access.site, m_access.site, [&](Finding& finding) {
+        std::string what = address < 4096 ? "a null pointer" : "an address that belongs to no array";
+        if (regionNear(m_warp, address) != nullptr)
+          what = "a pointer to constant memory";
+        else if (const std::string* released = m_warp.machine->memory.releasedNear(address))
+          what = fmt::format("a pointer to '{}', which has been freed", finding.buffer = *released);
+        finding.message = fmt::format("There is a {} through {} ({:#x}), by {}.", writes ? "write" : "read", what,
+                                      address, threadName(m_warp, m_warp.block->number, m_warp.threadOf(m_lane)));
+      });
 }
 
 void Place::reportMisaligned(bool writes) const {
@@ -71,15 +68,17 @@ void Place::reportMisaligned(bool writes) const {
   const uint32_t bytes = m_access.bytes;
   m_warp.machine->reporter.report(
       Problem::Misaligned, m_warp, m_lane, m_access.site, m_access.site, [&](Finding& finding) {
-        finding.buffer = name();
+        finding.buffer = arrayName(m_region);
         const uint64_t width = elementBytesOf(m_region, m_access);
-        finding.index = elementIndex(m_offset, width);
+        finding.index = unitOf(m_offset, width);
         finding.message = fmt::format("{} bytes are {} at once from {}, by {}. ", bytes, writes ? "written" : "read",
-                                      elementName(name(), m_offset, width),
+                                      elementName(arrayName(m_region), m_offset, width),
                                       threadName(m_warp, m_warp.block->number, m_warp.threadOf(m_lane)));
         if (m_offset % std::bit_floor(bytes) != 0)
           finding.message +=
               fmt::format("That is {} bytes into it, which is not a multiple of {}.", withCommas(m_offset), bytes);
+        else if (!m_region->isShared)
+          finding.message += fmt::format("The array's start is no multiple of {}.", bytes);
         else
           finding.message += fmt::format(
               "The shared variables before it leave the array's start {} past a multiple of {}. Declare it with "
@@ -94,11 +93,11 @@ void Place::reportOverrun(bool writes, uint64_t size) const {
         const uint64_t width = elementBytesOf(m_region, m_access);
         const int64_t first =
             m_offset < 0 ? m_offset : std::max<int64_t>(m_offset, static_cast<int64_t>(roundDown(size, width)));
-        finding.buffer = name();
-        finding.index = elementIndex(first, width);
+        finding.buffer = arrayName(m_region);
+        finding.index = unitOf(first, width);
         finding.limit = size / width;
         finding.message =
-            fmt::format("{} is {} by {}, but {} only {} of {}.", elementName(name(), first, width),
+            fmt::format("{} is {} by {}, but {} only {} of {}.", elementName(arrayName(m_region), first, width),
                         writes ? "written" : "read", threadName(m_warp, m_warp.block->number, m_warp.threadOf(m_lane)),
                         m_region != nullptr ? "it has" : "the function's local arrays together have",
                         counted(size / width, "element"), counted(width, "byte"));
@@ -117,7 +116,8 @@ Definedness Place::stateAt(uint32_t within) const {
 Definedness Place::definedness(uint32_t within) const {
   const Definedness state = stateAt(within);
   if (state == defined) return defined;
-  return blameLoad(m_warp, m_access.site, m_lane, state, name(), m_offset + within, elementBytesOf(m_region, m_access));
+  return blameLoad(m_warp, m_access.site, m_lane, state, arrayName(m_region), m_offset + within,
+                   elementBytesOf(m_region, m_access));
 }
 
 void Place::write(const char* value) const {
@@ -134,25 +134,21 @@ void Place::spoil(uint32_t within, uint32_t count, Definedness blame) const {
     std::fill_n(m_state + m_offset + within, count, blame);
 }
 
-Space spaceOf(const ptx::Statement& statement) {
-  return statement.oneOf({"shared", "shared::cta"}).empty() ? Space::Generic : Space::Shared;
-}
-
-Definedness readBytes(Warp& warp, const Instruction& instruction, unsigned lane, Space space, uint64_t address,
+Definedness readBytes(Warp& warp, const Instruction& instruction, unsigned lane, uint64_t address,
                       std::span<char> bytes) {
   const auto size = static_cast<uint32_t>(bytes.size());
   std::memset(bytes.data(), 0, size);
-  const Place place(warp, lane, genericAddress(space, address), {instruction.site, instruction.pc, size, size}, false);
+  const Place place(warp, lane, address, {instruction.site, instruction.pc, size, size}, false);
   if (!place) return defined;
   place.noteRead();
   std::memcpy(bytes.data(), place.data(), size);
   return place.definedness(0);
 }
 
-void writeBytes(Warp& warp, const Instruction& instruction, unsigned lane, Space space, uint64_t address,
+void writeBytes(Warp& warp, const Instruction& instruction, unsigned lane, uint64_t address,
                 std::span<const char> bytes, Definedness state) {
   const auto size = static_cast<uint32_t>(bytes.size());
-  const Place place(warp, lane, genericAddress(space, address), {instruction.site, instruction.pc, size, size}, true);
+  const Place place(warp, lane, address, {instruction.site, instruction.pc, size, size}, true);
   if (!place) return;
   place.write(bytes.data());
   if (state != defined) place.spoil(0, size, state);

@@ -5,14 +5,11 @@
 
 namespace launchlab::sim {
 
-/// The region that a generic address came from, and that region's own address.
-inline std::pair<Region*, uint64_t> regionNear(Warp& warp, uint64_t address) {
-  if (!address::isShared(address))
-    return {warp.machine->memory.near(address), address::ofGlobal(address::globalRegion(address))};
+/// The region that a generic address came from; null when there is none.
+inline Region* regionNear(Warp& warp, uint64_t address) {
+  if (!address::isShared(address)) return warp.machine->memory.near(address);
   const uint32_t index = address::sharedRegion(address);
-  if (index >= warp.block->shared.size()) return {};
-  Region& array = warp.block->shared[index];
-  return {&array, address::sharedTag + address::ofShared(index) + array.skew};
+  return index < warp.block->shared.size() ? &warp.block->shared[index] : nullptr;
 }
 
 /// Where one lane's access lands. It is false when the access is invalid, which has then been reported.
@@ -35,9 +32,9 @@ class Place {
 
  private:
   [[nodiscard]] Definedness stateAt(uint32_t within) const;
+  void reportStray(bool writes, uint64_t address) const;
   void reportMisaligned(bool writes) const;
   void reportOverrun(bool writes, uint64_t size) const;
-  [[nodiscard]] const std::string& name() const;
 
   Warp& m_warp;
   unsigned m_lane;
@@ -48,5 +45,11 @@ class Place {
   /// Only on the stack.
   Definedness* m_state = nullptr;
 };
+
+/// One lane's access of 1 to 16 bytes, with every check. A bad read gives zeros, and a bad write is dropped.
+Definedness readBytes(Warp& warp, const Instruction& instruction, unsigned lane, uint64_t address,
+                      std::span<char> bytes);
+void writeBytes(Warp& warp, const Instruction& instruction, unsigned lane, uint64_t address,
+                std::span<const char> bytes, Definedness state);
 
 }  // namespace launchlab::sim

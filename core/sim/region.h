@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,8 +23,18 @@ inline constexpr Definedness firstSuspect = 3;
 
 /// One buffer, variable or shared array.
 struct Region {
-  Region(std::string label, uint64_t size, bool inShared)
-      : name(std::move(label)), bytes(size), isShared(inShared), data(size) {}
+  static constexpr uint64_t pieceBytes = 4096;
+
+  /// With `pages`, it holds what they hold.
+  Region(std::string label, uint64_t size, bool inShared, char* pages = nullptr)
+      : name(std::move(label)),
+        bytes(size),
+        isShared(inShared),
+        data(pages != nullptr ? Zeroed<char>::borrowing(pages) : Zeroed<char>(size)) {}
+
+  [[nodiscard]] bool holds(uint64_t first, uint64_t count) const {
+    return first - address <= bytes && count <= bytes - (first - address);
+  }
 
   [[nodiscard]] Definedness stateAt(uint64_t offset) const {
     return undefinedBytes == 0 ? defined : m_states[offset] ^ m_blank;
@@ -39,29 +49,51 @@ struct Region {
     Definedness* first = &m_states[offset];
     undefinedBytes += (value != defined ? count : 0) - (count - std::count(first, first + count, m_blank));
     std::fill_n(first, count, value ^ m_blank);
-    if (value >= firstSuspect) holdsSuspects = gotSuspects = true;
+    if (value < firstSuspect) return;
+    gotSuspects = true;
+    suspectPieces.insert({offset / pieceBytes, (offset + count - 1) / pieceBytes});
   }
   /// It takes no time or memory, however large the region.
-  void markAll(Definedness value);
+  void markAll(Definedness value) {
+    m_blank = value;
+    m_states = value == defined ? Zeroed<Definedness>() : Zeroed<Definedness>(bytes);
+    undefinedBytes = value == defined ? 0 : bytes;
+    suspectPieces.clear();
+    isIncomplete = false;
+  }
   /// Frees what the checks no longer need, after a launch that began at this time.
-  void tidy(Time launchStart);
+  void tidy(Time launchStart) {
+    if (undefinedBytes == 0) m_states = {};
+    // A large buffer keeps its pages, since launches often take turns with it.
+    constexpr uint64_t smallBytes = 256 << 10;
+    const Time lastUse = std::max(shadow.lastRead, shadow.lastWrite);
+    if (bytes <= smallBytes && lastUse != 0 && lastUse < launchStart) shadow = {};
+  }
 
   std::string name;
   uint64_t bytes;
+  /// As a generic pointer holds it.
+  uint64_t address = 0;
+  /// Of global memory: a number that no other region has had, and how far from `address` an overrun is still its own.
+  uint64_t number = 0;
+  uint64_t reach = 0;
   /// Of a buffer of vectors or structs; otherwise zero.
   uint64_t elementBytes = 0;
   bool isShared;
-  /// How far a shared array starts past a well aligned address.
+  /// How far it starts past a well aligned address.
   uint32_t skew = 0;
   /// The shared memory that belongs to the system. It starts defined, and its races are not the user's.
   bool isReserved = false;
   bool readOnly = false;
+  bool holdsParameters = false;
+  /// The host has written all of it, so doing that again takes no more memory.
+  bool isCommitted = false;
   /// This launch has only const pointers to it, so its readers need not be remembered.
   bool onlyRead = false;
   Zeroed<char> data;
   uint64_t undefinedBytes = 0;
-  /// Undefined values have been stored here: at all, and in this launch.
-  bool holdsSuspects = false;
+  /// Where undefined values have been stored, and whether any was in this launch.
+  std::set<uint64_t> suspectPieces;
   bool gotSuspects = false;
   /// All of it is `unknown`.
   bool isIncomplete = false;
@@ -76,21 +108,20 @@ struct Region {
   Definedness m_blank = defined;
 };
 
-/// Global and constant memory.
-class GlobalMemory {
- public:
-  static constexpr uint64_t limitBytes = uint64_t{2} << 30;
+/// Null stands for the stack.
+inline const std::string& arrayName(const Region* region) {
+  static const std::string onStack = "local array";
+  return region != nullptr ? region->name : onStack;
+}
 
-  /// Throws an UnsupportedError past the limit.
-  uint64_t allocate(std::string name, uint64_t bytes);
-  void release(uint64_t address) noexcept;
-  /// The allocation that the address belongs to, even if it is far outside it; null when there is none.
-  [[nodiscard]] Region* near(uint64_t address) const;
-  [[nodiscard]] const std::vector<std::unique_ptr<Region>>& regions() const { return m_regions; }
-
- private:
-  std::vector<std::unique_ptr<Region>> m_regions;
-  uint64_t m_bytes = 0;
+/// What an instruction does to memory in each of its lanes.
+struct Access {
+  uint32_t site = 0;
+  uint32_t pc = 0;
+  /// All that one lane moves, and the size of one element of it.
+  uint32_t bytes = 0;
+  uint32_t elementBytes = 0;
+  Strength strength = Strength::Plain;
 };
 
 }  // namespace launchlab::sim

@@ -23,14 +23,20 @@ class WarpRunner {
       : m_warp(warp),
         m_machine(*warp.machine),
         m_code(m_machine.code.instructions.data()),
-        m_registers(warp.registers()) {}
+        m_registers(warp.registers()),
+        m_listeners(m_machine.listeners) {}
 
   void run() {
     std::vector<Group>& groups = m_warp.groups;
-    for (Group& group : groups)
-      if (group.state == State::Yielded) group.state = State::Ready;
+    if (m_machine.pause) {
+      m_turnLeft = m_machine.pause->turnLeft;
+      advance(m_machine.pause->pc, m_machine.pause->lanes);
+    } else {
+      for (Group& group : groups)
+        if (group.state == State::Yielded) group.state = State::Ready;
+    }
     do {
-      while (true) {
+      while (!m_machine.pause) {
         const auto next = std::min_element(groups.begin(), groups.end(), [](const Group& a, const Group& b) {
           return std::pair(a.state, a.pc) < std::pair(b.state, b.pc);
         });
@@ -39,7 +45,8 @@ class WarpRunner {
         groups.erase(next);
         advance(group.pc, group.lanes);
       }
-    } while (unblockWarpCalls(m_warp));
+    } while (!m_machine.pause && unblockWarpCalls(m_warp));
+    m_listeners.tellAccesses(m_warp);
   }
 
  private:
@@ -48,13 +55,12 @@ class WarpRunner {
     for (const Group& other : m_warp.groups)
       if (other.state == State::Ready) meeting = std::min(meeting, other.pc);
     const bool counts = m_machine.checks;
-    Observer* const observer = m_machine.observer;
+    const bool isWatched = m_isWatched;
     do {
-      if (observer != nullptr)
-        observer->before(m_warp, pc, lanes);
-      else if (m_warp.undefinedLanes.empty())
+      if (!isWatched && m_warp.undefinedLanes.empty())
         pc = counts ? runStraight<true>(pc, meeting, lanes) : runStraight<false>(pc, meeting, lanes);
       if (pc == meeting) break;
+      if (isWatched && pausesBefore(pc, lanes)) return;
       const Instruction& instruction = m_code[pc];
       const Mask active =
           instruction.guard == 0 ? lanes : lanes & (m_registers.predicate(instruction.guard) ^ instruction.guardFlip);
@@ -74,6 +80,19 @@ class WarpRunner {
       }
     } while (pc < meeting);
     park(m_warp, {pc, lanes});
+  }
+
+  /// Listeners hear of an instruction only once it is going to run.
+  bool pausesBefore(uint32_t pc, Mask lanes) {
+    m_listeners.tellAccesses(m_warp);
+    if (m_machine.pause) {
+      m_machine.pause.reset();
+    } else if (m_machine.until && m_machine.until(m_warp, pc, lanes)) {
+      m_machine.pause = {&m_warp, pc, lanes, m_turnLeft};
+      return true;
+    }
+    for (Listener* listener : m_listeners.of(Topic::Instructions)) listener->beforeInstruction(m_warp, pc, lanes);
+    return false;
   }
 
   /// The hot loop: instructions with no guard, no jump and no undefined value about.
@@ -150,6 +169,9 @@ class WarpRunner {
     m_warp.alive &= ~lanes;
     m_warp.block->threadsAlive -= std::popcount(lanes);
     m_machine.progressed = true;
+    if (m_warp.alive != 0) return;
+    m_listeners.tellAccesses(m_warp);
+    for (Listener* listener : m_listeners.of(Topic::Warps)) listener->warpEnded(m_warp);
   }
 
   void arrive(uint32_t pc, Mask lanes) {
@@ -161,12 +183,17 @@ class WarpRunner {
     if ((instruction.flags & ArriveOnly) != 0) m_warp.clock.arrivals[barrier] = tick(m_machine);
     m_warp.block->awaited[barrier] = m_registers.lanes<uint32_t>(instruction.in[1])[first];
     park(m_warp, (instruction.flags & ArriveOnly) != 0 ? Group{pc + 1, lanes} : Group{pc, lanes, State::AtBarrier});
+    for (Listener* listener : m_listeners.of(Topic::Barriers)) listener->reachedBarrier(m_warp, pc, lanes);
   }
 
   Warp& m_warp;
   Machine& m_machine;
   const Instruction* m_code;
   Registers m_registers;
+  Listeners& m_listeners;
+  /// It goes an instruction at a time, and not through the hot loop.
+  bool m_isWatched =
+      m_machine.pause || m_machine.until || m_listeners.any(Topic::Instructions) || m_listeners.any(Topic::Accesses);
   int m_turnLeft = turnLength;
 };
 

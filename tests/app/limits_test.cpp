@@ -126,8 +126,8 @@ TEST_F(StatedLimit, Buffers) {
   const std::string file =
       experimentWith(plainKernel, "[params]\nn = 1\n[buffers.x]\ntype = 'uint8'\nshape = ['n << 20']\ninit = 1\n" +
                                       std::string(plainLaunch));
-  expectRefusal({"run", file, "--on", "sim", "--set", "n=2049"}, {"'x'", "at most 2"}, 3);
   const ScopedVariable memory("LAUNCHLAB_MEMORY_MIB", "300");
+  expectRefusal({"run", file, "--on", "sim", "--set", "n=2049"}, {"buffers.x", "2.00 GiB of host memory"}, 3);
   const FakeDriver driver;
   expectRefusal({"run", file, "--set", "n=400"}, {"e.toml", "buffers.x", "400 MiB of host memory", "300 MiB"}, 3);
 }

@@ -221,11 +221,22 @@ TEST_F(Simulated, FindTheCauseTriesTheUnoptimisedBuild) {
   EXPECT_EQ(json({answer["findings"][0]["kind"], answer["findings"][0]["line"]}), json({"out-of-bounds", 3}));
 }
 
+TEST_F(Simulated, ABufferOfManyGibibytesRunsAndIsChecked) {
+  folder.write("k.cu", "__global__ void k(int* a, long long n) { a[n - 1 + threadIdx.x] = 1; }");
+  const std::string file =
+      folder.write("e.toml",
+                   "format = 1\nsource = 'k.cu'\nbuffers.a = { type = 'int32', shape = 1500000000 }\n"
+                   "[[launch]]\nkernel = 'k'\nblock = 2\ngrid = 1\nargs = ['a', 1500000000]");
+  const json finding = askLaunchlab({"run", file, "--on", "sim", "--device", "h100sxm"})["findings"][0];
+  EXPECT_THAT(finding["message"], HasSubstr("a[1500000000] is written by thread 1"));
+}
+
 TEST_F(Simulated, BuffersPastTheMemoryLimitAreUnsupported) {
+  const ScopedVariable memory("LAUNCHLAB_MEMORY_MIB", "2048");
   const json answer =
       askLaunchlab({"run", dataPath("toy/scale.toml"), "--on", "sim", "--device", "sm_90", "--set", "n=1000000000"});
   EXPECT_EQ(answer["status"], "unsupported");
-  EXPECT_THAT(answer["message"], HasSubstr("at most 2.00 GiB"));
+  EXPECT_THAT(answer["message"], HasSubstr("only 2.00 GiB is free"));
 }
 
 }  // namespace launchlab::test

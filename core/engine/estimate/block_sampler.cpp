@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "core/engine/estimate/block_timer.h"
-#include "core/sim/grid_runner.h"
 
 namespace launchlab::estimate {
 namespace {
@@ -32,7 +31,7 @@ uint64_t blockAtTurn(uint64_t turn, uint64_t blocks) {
 
 class BlockSampler {
  public:
-  BlockSampler(sim::Simulator& simulator, const LoweredKernel& kernel, const KernelLaunch& launch, const Rates& rates,
+  BlockSampler(SimulatedBackend& simulator, const LoweredKernel& kernel, const KernelLaunch& launch, const Rates& rates,
                const SamplingRules& rules)
       : m_simulator(simulator),
         m_kernel(kernel),
@@ -87,29 +86,32 @@ class BlockSampler {
   }
 
   Tally run(uint64_t turn) {
-    sim::Machine machine = m_simulator.prepare(m_bound, m_kernel.code);
     BlockTimer timer(m_kernel, m_launch, m_rates, m_memory, turn != m_rules.exactTurn,
                      m_rules.mostWork - std::min(m_sample.work, m_rules.mostWork));
-    machine.observer = &timer;
-    machine.order = sim::BlockOrder::only(m_launch.config.grid, blockAtTurn(turn, volume(m_launch.config.grid)));
-    machine.blocksMayWait = anyOperation([](const Operation& it) { return it.isStrong && it.reads() && !it.isShared; });
-    m_memory.beginBlock();
     const auto isMisled = [&] {
       return m_hasEndedAWait || timer.loops().hasEndedAWait() || meets(m_sample.touched.steering, m_rules.doubtful);
     };
+    sim::LaunchRequest request = m_simulator.requestFor(m_bound);
+    request.order = sim::BlockOrder::only(m_launch.config.grid, blockAtTurn(turn, volume(m_launch.config.grid)));
+    const bool polls = anyOperation([](const Operation& it) { return it.isStrong && it.reads() && !it.isShared; });
+    request.blockWaits = polls ? sim::BlockWaits::EndedByAListener : sim::BlockWaits::Impossible;
+    request.budget.spent = [&](uint64_t /*blocks*/, uint64_t instructions) {
+      if (instructions > mostWorkWhenMisled && isMisled()) throw OutOfWork();
+      return m_simulator.hasTimeLeft() ? 0.0 : 1.0;
+    };
+    const std::unique_ptr<sim::KernelRun> block = m_simulator.gpu().start(m_kernel.code, std::move(request));
+    block->listen(timer, {sim::Topic::Instructions});
+    m_memory.beginBlock();
     try {
-      sim::runGrid(machine, {[&](uint64_t) {
-                     if (machine.instructionsRun > mostWorkWhenMisled && isMisled()) throw OutOfWork();
-                     return m_simulator.hasTimeLeft() ? 0.0 : 1.0;
-                   }});
+      block->run();
     } catch (const OutOfWork&) {
       m_sample.ranOut = true;
     }
-    m_simulator.release(machine.gridWorkspace);
+    const sim::Machine& machine = block->machine();
     m_sample.work += machine.instructionsRun;
     m_hasSkipped = m_hasSkipped || timer.loops().hasSkipped();
     m_hasEndedAWait = m_hasEndedAWait || timer.loops().hasEndedAWait();
-    Findings findings = machine.reporter.take(machine.memory, {});
+    Findings findings = m_simulator.gpu().takeFindings();
     m_sample.ranOut = m_sample.ranOut || !m_simulator.hasTimeLeft();
     if (!m_rules.stopsAtFaults || isMisled()) return timer.finish();
     m_sample.findings = std::move(findings);
@@ -118,7 +120,7 @@ class BlockSampler {
     return timer.finish();
   }
 
-  sim::Simulator& m_simulator;
+  SimulatedBackend& m_simulator;
   const LoweredKernel& m_kernel;
   const KernelLaunch& m_bound;
   Launch m_launch;
@@ -139,7 +141,7 @@ bool meets(const std::set<uint64_t>& a, const std::set<uint64_t>& b) {
   return std::any_of(a.begin(), a.end(), [&](uint64_t region) { return b.contains(region); });
 }
 
-GridSample sampleBlocks(sim::Simulator& simulator, const LoweredKernel& kernel, const KernelLaunch& launch,
+GridSample sampleBlocks(SimulatedBackend& simulator, const LoweredKernel& kernel, const KernelLaunch& launch,
                         const Rates& rates, const SamplingRules& rules) {
   return BlockSampler(simulator, kernel, launch, rates, rules).sample();
 }

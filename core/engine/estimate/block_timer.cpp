@@ -32,7 +32,7 @@ BlockTimer::BlockTimer(const LoweredKernel& kernel, const Launch& launch, const 
   for (Timeline& timeline : m_warps) timeline.ready.resize(kernel.widths.size());
 }
 
-void BlockTimer::before(sim::Warp& warp, uint32_t pc, sim::Mask lanes) {
+void BlockTimer::beforeInstruction(sim::Warp& warp, uint32_t pc, sim::Mask lanes) {
   const sim::Time met = std::max(warp.block->clock.barrier, warp.clock.met[warp.index]);
   if (met > m_barrierTime && std::exchange(m_barrierTime, met) != 0) endPhase(false);
   Timeline& timeline = m_warps[warp.index];

@@ -8,16 +8,16 @@ namespace launchlab::estimate {
 /// Thrown to stop a block that has run more instructions than it was allowed.
 struct OutOfWork {};
 
-/// Watches one block run, and works out what it asks of an SM and how long it would take with the SM to itself.
+/// Listens to one block run, and works out what it asks of an SM and how long it would take with the SM to itself.
 ///
 /// Each value has the time at which it is ready. Between two branches an instruction may start as soon as its inputs
 /// are, because ptxas moves loads up; a warp still issues one instruction at a time, and stops at each branch.
-class BlockTimer final : public sim::Observer {
+class BlockTimer final : public sim::Listener {
  public:
   BlockTimer(const LoweredKernel& kernel, const Launch& launch, const Rates& rates, MemoryModel& memory, bool maySkip,
              uint64_t mostInstructions);
 
-  void before(sim::Warp& warp, uint32_t pc, sim::Mask lanes) override;
+  void beforeInstruction(sim::Warp& warp, uint32_t pc, sim::Mask lanes) override;
 
   /// The sum of the warps' counts, and the time at which the last of them ends.
   Tally finish();

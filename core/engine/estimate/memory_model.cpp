@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/engine/estimate/access_pattern.h"
+#include "core/base/memory_units.h"
 #include "core/engine/estimate/constants.h"
 #include "core/sim/place.h"
 
@@ -12,12 +12,34 @@ namespace {
 
 namespace address = sim::address;
 
+constexpr uint32_t lineBytes = 128;
 constexpr uint32_t atomicUnitBytes = 512;
 
 double sectorsIn(unsigned mask) { return std::popcount(mask); }
 
 /// Memory is read two sectors at a time.
 unsigned withPartners(unsigned sectors) { return sectors | ((sectors & 5) << 1) | ((sectors & 10) >> 1); }
+
+/// The most lanes that share one address.
+unsigned mostRepeats(std::span<const uint64_t> sorted) {
+  unsigned most = 1;
+  for (size_t i = 1, run = 1; i < sorted.size(); ++i) {
+    run = sorted[i] == sorted[i - 1] ? run + 1 : 1;
+    most = std::max<unsigned>(most, run);
+  }
+  return most;
+}
+
+/// More than `span` bytes apart and at no fixed stride, so that no other block is likely to want the same lines soon.
+bool isScattered(std::span<const uint64_t> addresses, double span) {
+  size_t jumps = 0;
+  for (size_t i = 2; i < addresses.size(); ++i) {
+    const uint64_t stride = addresses[i] - addresses[i - 1];
+    const auto length = static_cast<double>(std::min(stride, -stride));
+    jumps += stride != addresses[i - 1] - addresses[i - 2] && length > span ? 1 : 0;
+  }
+  return jumps * 2 > addresses.size();
+}
 
 /// A fragment is taken to be rows of 32 bytes, a stride apart.
 size_t matrixRows(sim::Warp& warp, const sim::Instruction& instruction, std::span<uint64_t> rows) {
@@ -74,18 +96,14 @@ Time MemoryModel::sharedAccess(const Access& access, sim::Warp& warp) const {
   uint64_t differing = 0;
   for (const uint64_t at : access.addresses) differing |= at ^ access.addresses[0];
   const bool collides = operation.role == Role::Atomic && !operation.addsOne && !operation.isCombinable;
-  double passes = 1;
-  if (differing >= lineBytes || collides) {
-    sortIfNeeded(access.addresses);
-    passes = deepestBank(access.addresses, access.bytes, collides);
-  }
+  double passes = differing >= lineBytes || collides ? deepestBank(access.addresses, access.bytes, collides) : 1;
   const double fewest = std::ceil(static_cast<double>(access.addresses.size() * access.bytes) / lineBytes);
   Tally& tally = access.tally;
   double latency = m_rates.sharedLatency;
   if (operation.role == Role::Atomic) {
     // There is no adder for floats or 64 bits, so those go round a compare-and-swap loop.
     if (operation.isFloat || access.bytes == 8) {
-      const sim::Region* array = sim::regionNear(warp, address::sharedTag | access.addresses[0]).first;
+      const sim::Region* array = sim::regionNear(warp, address::sharedTag | access.addresses[0]);
       const double lines = array != nullptr ? std::max(static_cast<double>(array->bytes) / lineBytes, 1.0) : 1;
       const double rivals = static_cast<double>(warp.block->warps.size()) / lines;
       latency *= 3.0 * mostRepeats(access.addresses);
@@ -104,7 +122,7 @@ Time MemoryModel::sharedAccess(const Access& access, sim::Warp& warp) const {
 
 /// The lanes' stacks are interleaved, so each distinct offset is a line.
 Time MemoryModel::localAccess(const Access& access, double frameBytes) const {
-  sortIfNeeded(access.addresses);
+  std::ranges::sort(access.addresses);
   const auto offsets =
       static_cast<double>(std::unique(access.addresses.begin(), access.addresses.end()) - access.addresses.begin());
   const double passes = offsets * std::ceil(access.bytes / 4.0);
@@ -139,7 +157,6 @@ Time MemoryModel::globalAccess(Access& access, const sim::Region& region) {
   const std::span<uint64_t> addresses = access.addresses;
   Tally& tally = access.tally;
   const auto regionBytes = static_cast<double>(region.bytes);
-  const uint64_t number = address::globalRegion(addresses[0]);
   if (!std::is_sorted(addresses.begin(), addresses.end())) {
     access.isScattered = isScattered(addresses, m_rates.l2Bytes / 64);
     std::sort(addresses.begin(), addresses.end());
@@ -151,7 +168,7 @@ Time MemoryModel::globalAccess(Access& access, const sim::Region& region) {
     tally[ScatteredPasses] += 2 * (turns - 1);
     return access.start + m_rates.l1Latency + (4 * (turns - 1));
   }
-  access.buffer = placeOf(number, region.bytes, operation);
+  access.buffer = placeOf(region.number, region.bytes, operation);
   access.isAlwaysInL1 = regionBytes * 2 < m_l1Bytes && m_hasSeveralWaves;
   access.isSparse = addresses.back() - addresses.front() > lineBytes * addresses.size();
   if (operation.writes()) tally.of(access.buffer, Stored) += static_cast<double>(addresses.size() * access.bytes);
@@ -168,7 +185,7 @@ Time MemoryModel::globalAccess(Access& access, const sim::Region& region) {
     if (operation.role == Role::Atomic) countAtomics(addresses.subspan(first, end - first), access);
   }
   const double fewest = std::ceil(static_cast<double>(addresses.size() * access.bytes) / lineBytes);
-  const double banks = lines > 1 ? deepestBank(addresses, access.bytes, false) : 1;
+  const double banks = lines > 1 ? deepestBank(addresses, access.bytes) : 1;
   const double passes = std::max({banks, lines / constants::linesPerPass, access.bytes / 4.0});
   tally[LoadStore] += (passes + (operation.role == Role::AsyncCopy ? fewest : 0)) * m_clocksPerPass;
   tally[ScatteredPasses] += std::max(passes - fewest, 0.0) * m_clocksPerPass;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/sim/address.h"
+#include "core/base/resource_limits.h"
 
 namespace launchlab::estimate {
 namespace {
@@ -23,6 +23,7 @@ void InputImages::keepOnly(const std::vector<std::shared_ptr<const Array>>& arra
   for (const std::shared_ptr<const Array>& array : arrays) {
     const std::span<const char> bytes = array->bytes();
     if (bytes.size() < smallestImage || m_files.contains(array)) continue;
+    requireHostMemory(bytes.size(), "The estimate's copy of an input");
     Descriptor file(memfd_create("launchlab-input", MFD_CLOEXEC));
     if (file && file.writeAll({bytes.data(), bytes.size()})) m_files.emplace(array, std::move(file));
   }
@@ -35,29 +36,15 @@ const Descriptor* InputImages::find(std::span<const char> bytes) const {
 }
 
 SamplingDevice::SamplingDevice(const Job& job, const InputImages& images, ProgressSink report)
-    : Simulator(job.device, withoutChecks(job.options), std::move(report)), m_images(images) {}
-
-sim::Region* SamplingDevice::wholeRegion(Address address, uint64_t bytes) {
-  sim::Region* region = memory().near(address);
-  const bool isStart = address == sim::address::ofGlobal(sim::address::globalRegion(address));
-  return region != nullptr && isStart && region->bytes == bytes ? region : nullptr;
-}
+    : SimulatedBackend(job.device, withoutChecks(job.options), std::move(report)), m_images(images) {}
 
 double SamplingDevice::upload(Address to, std::span<const char> bytes, bool pinned) {
-  sim::Region* region = wholeRegion(to, bytes.size());
+  sim::Region* region = memory().whole(to, bytes.size());
   const Descriptor* file = region != nullptr ? m_images.find(bytes) : nullptr;
-  void* pages =
-      file != nullptr ? mmap(nullptr, bytes.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE, file->get(), 0) : MAP_FAILED;
-  if (pages == MAP_FAILED) return Simulator::upload(to, bytes, pinned);
-  m_mappings.emplace_back(pages, [size = bytes.size()](void* mapped) { munmap(mapped, size); });
-  region->data = Zeroed<char>::borrowing(static_cast<char*>(pages));
+  Zeroed<char> pages = file != nullptr ? Zeroed<char>::copyOf(file->get(), bytes.size()) : Zeroed<char>();
+  if (!pages) return SimulatedBackend::upload(to, bytes, pinned);
+  region->data = std::move(pages);
   return 0;
-}
-
-void SamplingDevice::fill(Address to, uint64_t bytes, uint32_t word) {
-  sim::Region* region = wholeRegion(to, bytes);
-  if (region == nullptr || word != 0) return Simulator::fill(to, bytes, word);
-  region->data = Zeroed<char>(bytes);
 }
 
 }  // namespace launchlab::estimate

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/descriptor.h"
-#include "core/engine/simulation/simulated_device.h"
+#include "core/engine/simulation/simulated_backend.h"
 #include "core/experiment/data/array.h"
 
 namespace launchlab::estimate {
@@ -19,20 +19,15 @@ class InputImages {
 };
 
 /// A simulator whose buffers cost nothing until they are used. What was never written reads as zero.
-class SamplingDevice final : public sim::Simulator {
+class SamplingDevice final : public SimulatedBackend {
  public:
   SamplingDevice(const Job& job, const InputImages& images, ProgressSink report);
 
   double upload(Address to, std::span<const char> bytes, bool pinned) override;
-  void fill(Address to, uint64_t bytes, uint32_t word) override;
   void poison(Address /*to*/, uint64_t /*bytes*/, uint32_t /*word*/) override {}
 
  private:
-  /// Null unless these are all of its bytes.
-  sim::Region* wholeRegion(Address address, uint64_t bytes);
-
   const InputImages& m_images;
-  std::vector<std::shared_ptr<void>> m_mappings;
 };
 
 }  // namespace launchlab::estimate

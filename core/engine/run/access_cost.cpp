@@ -50,13 +50,9 @@ std::array<std::set<int64_t>, bankCount> wordsByBank(const WarpAccess& access) {
 }
 
 uint64_t conflictDegree(const WarpAccess& access) {
-  const uint64_t lanesPerPass = lanesServedTogether(std::max(access.bytes, 1U));
-  uint64_t degree = 1;
-  for (uint64_t first = 0; first < warpSize; first += lanesPerPass) {
-    WarpAccess part = access;
-    part.activeLanes &= UINT32_MAX >> (warpSize - lanesPerPass) << first;
-    for (const std::set<int64_t>& words : wordsByBank(part)) degree = std::max<uint64_t>(degree, words.size());
-  }
+  unsigned degree = 1;
+  forEachBankPass(access.offsets, access.activeLanes, std::max(access.bytes, 1U),
+                  [&](unsigned turns) { degree = std::max(degree, turns); });
   return degree;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
+#include "core/base/resource_limits.h"
 #include "core/base/stopwatch.h"
 #include "core/base/units.h"
 #include "core/base/zeroed.h"
@@ -147,6 +148,7 @@ void StagedRun::remember(Address address, uint64_t bytes) {
     snapshot.onDevice = allocate("a copy of an input", bytes);
     m_backend.copy(snapshot.onDevice, address, bytes);
   } catch (const std::runtime_error&) {  // a GPU's refusal, or the simulator's limit
+    requireHostMemory(bytes, "A copy of an input");
     snapshot.onHost.resize(bytes);
     m_backend.download(snapshot.onHost, address);
   }

@@ -1,31 +1,196 @@
 #include "core/engine/simulation/access_logger.h"
 
+#include "core/base/memory_units.h"
+#include "core/base/resource_limits.h"
 #include "core/engine/run/staged_run.h"
-#include "core/engine/simulation/simulated_device.h"
-#include "core/sim/checks/tracer.h"
+#include "core/engine/simulation/simulated_backend.h"
 
 namespace launchlab {
+namespace {
+
+using ArraySpace = LoggedArray::Space;
+
+constexpr size_t mostOverruns = 16384;
+constexpr size_t mostAccesses = 8192;
+/// So that a long loop does not crowd out the lines after it.
+constexpr uint32_t mostAccessesOfOneLine = 2048;
+
+/// Thrown through the simulator once the rest of the run can add nothing.
+struct Answered {};
+
+void remember(Touch& first, const Touch& now) {
+  if (!first) first = now;
+  if (first.who != now.who) first.othersToo = 1;
+  first.wasUndefined |= now.wasUndefined;
+}
+
+/// A simulator that listens to one of its launches: to every access to the query's array, and of the query's warp.
+class AccessLogger final : public SimulatedBackend, private sim::Listener {
+ public:
+  AccessLogger(const Job& job, const Plan& plan, const ProgressSink& report)
+      : SimulatedBackend(job.device, job.options, report),
+        m_query(std::get<AccessQuery>(job.options.mode)),
+        m_plan(plan) {}
+
+  /// Nothing when the launch was never reached.
+  std::optional<AccessLog> take() {
+    if (!m_log) return std::nullopt;
+    for (const std::vector<Touch>* touches : {&m_readers, &m_writers}) {
+      for (uint64_t index = 0; index < touches->size(); ++index) {
+        if ((*touches)[index].wasUndefined == 0) continue;
+        if (m_log->readUndefined.empty()) m_log->readUndefined = BitSet::ofSize(touches->size());
+        m_log->readUndefined.set(index);
+      }
+    }
+    m_log->writers = TouchMap::of(std::exchange(m_writers, {}));
+    m_log->readers = TouchMap::of(std::exchange(m_readers, {}));
+    for (const auto& [index, overrun] : m_overruns) m_log->overruns.push_back(overrun);
+    return std::exchange(m_log, {});
+  }
+
+ private:
+  /// Repeats with the first one's shape are logged together.
+  void runToTheEnd(sim::KernelRun& run, const KernelLaunch& launch) override {
+    const LaunchConfig& config = launch.config;
+    if (launch.index == m_query.launch && !m_log) begin(launch, run.machine().code);
+    const bool isLogged = launch.index == m_query.launch && m_log->grid == config.grid && m_log->block == config.block;
+    m_indices.clear();  // shared arrays are made afresh for each launch
+    if (isLogged) run.listen(*this, {sim::Topic::Accesses, sim::Topic::Warps});
+    run.run();
+    if (isLogged) end(run.blocksDone() != volume(config.grid));
+  }
+
+  void begin(const KernelLaunch& launch, const sim::Code& code) {
+    m_log = {launch.config.grid, launch.config.block};
+    for (const sim::Site& site : code.sites) m_log->lines.push_back({site.file, site.line});
+    // A buffer that no thread touches has a picture too.
+    for (const std::string& name : m_plan.findLaunch(launch.index)->buffers())
+      for (const sim::Region& region : memory().regions())
+        if (region.name == name) indexOf(&region, region.bytes, 1);
+  }
+
+  void warpBegan(const sim::Warp& warp) override {
+    if (m_query.array.empty() && warp.block->number > m_query.block && !warp.machine->config.cooperative &&
+        !warp.machine->order.isSpread())
+      throw Answered{};
+  }
+
+  bool follows(const sim::Warp& warp, const sim::Region& region, const sim::Access& access) override {
+    const uint32_t array = indexOf(&region, region.bytes, access.elementBytes);
+    return isQueriedWarp(warp) || isMapped(warp, m_log->arrays[array]);
+  }
+
+  void accessed(const sim::Warp& warp, const sim::AccessEvent& event) override {
+    const sim::Access& access = event.access;
+    const uint32_t index = indexOf(event.region, event.arrayBytes, access.elementBytes);
+    const LoggedArray& array = m_log->arrays[index];
+    sim::forEachLane(isMapped(warp, array) ? event.lanes : 0, [&](unsigned lane) {
+      if (array.space != ArraySpace::Local || warp.threadOf(lane) == m_query.thread)
+        noteInMap(warp, lane, event, array);
+    });
+    if (!isQueriedWarp(warp)) return;
+    if (m_log->accesses.size() < mostAccesses && ++m_timesListed[{index, access.site}] <= mostAccessesOfOneLine)
+      m_log->accesses.push_back({index, access.site, event.writes, access.strength == sim::Strength::Atomic,
+                                 access.bytes, event.lanes, event.offsets});
+    else
+      m_log->hasEveryAccess = false;
+  }
+
+  uint32_t indexOf(const sim::Region* region, uint64_t bytes, uint32_t elementBytes) {
+    const auto [known, isNew] = m_indices.try_emplace(region);
+    if (!isNew) return known->second;
+    std::vector<LoggedArray>& arrays = m_log->arrays;
+    ArraySpace space = ArraySpace::Local;
+    if (region != nullptr) space = region->isShared ? ArraySpace::Shared : ArraySpace::Global;
+    // A buffer and a shared array may have one name.
+    std::string name = sim::arrayName(region);
+    const BufferPlan* buffer = m_plan.findBuffer(name);
+    if (buffer != nullptr && space == ArraySpace::Shared) name.insert(0, "shared ");
+    if (m_log->findArray(name) == nullptr) {
+      if (buffer != nullptr && space == ArraySpace::Global)
+        arrays.push_back({name, space, static_cast<uint32_t>(sizeOf(buffer->type)), buffer->shape});
+      else
+        arrays.push_back({name, space, elementBytes, {bytes / elementBytes}});
+    }
+    if (name == m_query.array && space == ArraySpace::Global) m_mappedGlobal = region;
+    return known->second = m_log->findArray(name) - arrays.data();
+  }
+
+  [[nodiscard]] bool isQueriedWarp(const sim::Warp& warp) const {
+    return warp.block->number == m_query.block && warp.index == m_query.thread / sim::laneCount;
+  }
+
+  [[nodiscard]] bool isMapped(const sim::Warp& warp, const LoggedArray& array) const {
+    return array.name == m_query.array && (array.space == ArraySpace::Global || warp.block->number == m_query.block);
+  }
+
+  void noteInMap(const sim::Warp& warp, unsigned lane, const sim::AccessEvent& event, const LoggedArray& array) {
+    const auto count = static_cast<int64_t>(elementCount(array.shape));
+    std::vector<Touch>& touches = event.writes ? m_writers : m_readers;
+    // At worst, packing them takes as much again.
+    if (touches.empty()) requireHostMemory(2 * sizeof(Touch) * count, "The picture of an array");
+    touches.resize(count);
+    Touch now{static_cast<uint32_t>((warp.block->number * volume(m_log->block)) + warp.threadOf(lane) + 1)};
+    now.line = event.access.site <= Touch::lastLine ? event.access.site : 0;
+    now.isAtomic = event.access.strength == sim::Strength::Atomic ? 1 : 0;
+    now.wasUndefined = (event.readUnwritten >> lane) & 1;
+
+    const int64_t last = unitOf(event.offsets[lane] + event.access.bytes - 1, array.elementBytes);
+    for (int64_t index = unitOf(event.offsets[lane], array.elementBytes); index <= last; ++index) {
+      if (index >= 0 && index < count)
+        remember(touches[index], now);
+      else if (m_overruns.size() < mostOverruns || m_overruns.contains(index))
+        remember(m_overruns.try_emplace(index, Overrun{index, now, event.writes}).first->second.touch, now);
+    }
+  }
+
+  void end(bool wasCut) {
+    m_log->isCutShort = wasCut;
+    const LoggedArray* array = m_log->findArray(m_query.array);
+    if (array == nullptr) return;
+    const uint64_t count = elementCount(array->shape);
+    m_log->neverWritten = {};
+    if (wasCut || (m_mappedGlobal != nullptr && m_mappedGlobal->undefinedBytes == 0)) return;
+    for (uint64_t index = 0; index < count; ++index) {
+      const bool isBlank = m_mappedGlobal != nullptr
+                               ? m_mappedGlobal->stateAt(index * array->elementBytes) == sim::neverWritten
+                               : m_writers.empty() || !m_writers[index];
+      if (isBlank && m_log->neverWritten.empty()) m_log->neverWritten = BitSet::ofSize(count);
+      if (isBlank) m_log->neverWritten.set(index);
+    }
+  }
+
+  AccessQuery m_query;
+  const Plan& m_plan;
+  std::optional<AccessLog> m_log;
+  const sim::Region* m_mappedGlobal = nullptr;
+  std::map<const sim::Region*, uint32_t> m_indices;
+  std::vector<Touch> m_writers;
+  std::vector<Touch> m_readers;
+  std::map<int64_t, Overrun> m_overruns;
+  std::map<std::pair<uint32_t, uint32_t>, uint32_t> m_timesListed;
+};
+
+}  // namespace
 
 Execution logAccesses(const Job& job, const Program& program, HostData& data, const ProgressSink& report) {
-  const AccessQuery& query = std::get<AccessQuery>(job.options.mode);
   Plan plan = job.subject.plan;
-  std::erase_if(plan.launches, [&](const LaunchPlan& launch) { return launch.index > query.launch; });
-  sim::Tracer tracer(query, plan);
-  sim::Simulator simulator(job.device, job.options, report);
-  simulator.traceWith(&tracer);
+  const int last = std::get<AccessQuery>(job.options.mode).launch;
+  std::erase_if(plan.launches, [&](const LaunchPlan& launch) { return launch.index > last; });
+  AccessLogger logger(job, plan, report);
 
   Execution execution;
-  StagedRun run(simulator, plan, program, report);
+  StagedRun run(logger, plan, program, report);
   try {
     run.stage(data, {});
     run.launchAll();
   } catch (const DeviceError& error) {
     execution.failure = run.failure(error);
-  } catch (const sim::Tracer::Done&) {
-    return {.accessLog = tracer.take()};
+  } catch (const Answered&) {
+    return {.accessLog = logger.take()};
   }
-  execution.observed = simulator.takeObservations(plan.comparedBuffers());
-  execution.accessLog = tracer.take();
+  execution.observed = logger.takeObservations(plan.comparedBuffers());
+  execution.accessLog = logger.take();
   data.forgetUnused();
   return execution;
 }

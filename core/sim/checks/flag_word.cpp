@@ -1,7 +1,7 @@
 #include "core/sim/checks/flag_word.h"
 
 #include "core/sim/checks/race_report.h"
-#include "core/sim/instructions/atomic.h"
+#include "core/sim/instructions/families.h"
 
 namespace launchlab::sim {
 namespace {

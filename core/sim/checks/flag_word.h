@@ -9,7 +9,7 @@ struct FlagWord {
   const Warp& warp;
   unsigned lane;
   const Region& region;
-  uint32_t offset;
+  uint64_t offset;
   Time since;
 
   /// Whether a plain or volatile store to it lets waiting threads go, and so counts as an atomic.

@@ -1,8 +1,11 @@
 #include "core/sim/checks/hangs.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "core/sim/instructions/atomic.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 #include "core/sim/instructions/families.h"
 #include "core/sim/place.h"
 
@@ -128,10 +131,9 @@ class HangProver {
   /// The bytes that a lane's access starts at; null outside every array.
   static std::pair<const Region*, const char*> target(Warp& warp, const Instruction& instruction, unsigned lane) {
     const uint64_t address = addressOf(warp.registers(), instruction, lane);
-    const auto [region, base] = regionNear(warp, address);
-    const bool isInside =
-        region != nullptr && address - base < region->bytes && instruction.bytes <= region->bytes - (address - base);
-    return {region, isInside ? &region->data[address - base] : nullptr};
+    const Region* region = regionNear(warp, address);
+    const bool isInside = region != nullptr && region->holds(address, std::max<uint64_t>(instruction.bytes, 1));
+    return {region, isInside ? &region->data[address - region->address] : nullptr};
   }
 
   [[nodiscard]] bool loadsTheSame(const Future& future, const Instruction& instruction, unsigned lane) const {
@@ -172,6 +174,14 @@ class HangProver {
   bool m_grew = false;
 };
 
+/// The decoder's own instructions have no line, so take the next that has.
+uint32_t siteOf(const Machine& machine, const Group& group) {
+  const std::vector<Instruction>& code = machine.code.instructions;
+  const auto found = std::find_if(code.begin() + group.pc, code.end(),
+                                  [](const Instruction& instruction) { return instruction.site != 0; });
+  return found != code.end() ? found->site : 0;
+}
+
 }  // namespace
 
 bool loopsForever(Block& block) {
@@ -184,6 +194,35 @@ Waits endlessWaits(std::span<const std::unique_ptr<Block>> blocks) {
   HangProver prover(*blocks[0]->warps[0].machine, true);
   for (const auto& block : blocks) prover.add(*block);
   return prover.prove();
+}
+
+bool reportHang(std::span<const std::unique_ptr<Block>> blocks, const char* reason) {
+  Machine& machine = *blocks[0]->warps[0].machine;
+  std::map<std::pair<bool, uint32_t>, uint64_t> threads;
+  const Warp* example = nullptr;
+  Group exampleGroup;
+  for (const auto& block : blocks) {
+    for (const Warp& warp : block->warps) {
+      for (const Group& group : warp.groups) {
+        threads[{group.state >= Group::State::AtWarpSync, siteOf(machine, group)}] += std::popcount(group.lanes);
+        if (example != nullptr && group.state >= exampleGroup.state) continue;
+        example = &warp;
+        exampleGroup = group;
+      }
+    }
+  }
+  std::vector<std::string> places;
+  for (const auto& [place, count] : threads)
+    if (places.size() < 4)
+      places.push_back(fmt::format("{} {} {}", counted(count, "thread"), place.first ? "waiting on" : "running",
+                                   lineOf(*example, place.second)));
+  const uint32_t site = siteOf(machine, exampleGroup);
+  machine.fault = "CUDA_ERROR_LAUNCH_TIMEOUT";
+  machine.reporter.report(
+      Problem::Timeout, *example, std::countr_zero(exampleGroup.lanes), site, site, [&](Finding& finding) {
+        finding.message = fmt::format("The threads can never finish: {}, with {}.", reason, joined(places, ", "));
+      });
+  return true;
 }
 
 }  // namespace launchlab::sim

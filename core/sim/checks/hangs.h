@@ -19,4 +19,7 @@ struct Waits {
 /// Where there is a thread that never ends unless a block other than these writes to memory.
 Waits endlessWaits(std::span<const std::unique_ptr<Block>> blocks);
 
+/// Says where their threads are, and returns true.
+bool reportHang(std::span<const std::unique_ptr<Block>> blocks, const char* reason);
+
 }  // namespace launchlab::sim

@@ -8,7 +8,7 @@ struct Race {
   const Warp& warp;
   unsigned lane;
   const Region& region;
-  uint32_t offset;
+  uint64_t offset;
   const Access& access;
   PastAccess now;
   bool writes;

@@ -27,7 +27,7 @@ struct WordAccess {
   Region& region;
   const Access& access;
   unsigned lane;
-  uint32_t offset;
+  uint64_t offset;
   PastAccess now;
   /// Null for a read.
   const char* value;
@@ -58,7 +58,7 @@ struct WordAccess {
     return true;
   }
 
-  void checkWrites(uint32_t index, bool mayBeHarmless = false) const {
+  void checkWrites(uint64_t index, bool mayBeHarmless = false) const {
     const PastAccess& last = region.shadow.writes[index];
     if (last.time() < since) return;
     check(last, true, mayBeHarmless);
@@ -68,7 +68,7 @@ struct WordAccess {
     }
   }
 
-  void rememberWrite(uint32_t index) const {
+  void rememberWrite(uint64_t index) const {
     PastAccess last = std::exchange(region.shadow.writes[index], now);
     if (now.bytes() == PastAccess::wholeWord || last.time() < since) return;
     if (last.time() == inFlight) last.setTime(now.time());  // its wait will not find it here
@@ -78,13 +78,13 @@ struct WordAccess {
     });
   }
 
-  void checkAtomics(uint32_t index) const {
+  void checkAtomics(uint64_t index) const {
     if (region.shadow.lastAtomic < since) return;
     if (!check(region.shadow.atomics[1][index], true)) check(region.shadow.atomics[0][index], true);
   }
 
   /// The first place is given up only to an access that follows it, and that conflicts with all that it does.
-  void remember(std::array<Zeroed<PastAccess>, 2>& places, uint32_t index) const {
+  void remember(std::array<Zeroed<PastAccess>, 2>& places, uint64_t index) const {
     PastAccess& first = places[0][index];
     const bool superseded =
         first.time() < since || (now.strength() <= first.strength() && isOrderedBefore(first, warp, lane));
@@ -97,7 +97,7 @@ void noteReading(Region& region, Time time) {
   region.shadow.lastRead = std::max(region.shadow.lastRead, time);
 }
 
-PastAccess recordOf(const Warp& warp, const Access& access, uint32_t offset, unsigned lane, Time time) {
+PastAccess recordOf(const Warp& warp, const Access& access, uint64_t offset, unsigned lane, Time time) {
   const unsigned bytes = access.bytes >= 4 ? PastAccess::wholeWord : ((1U << access.bytes) - 1) << (offset & 3);
   return PastAccess::of(threadId(warp, lane), time, access.pc, bytes & PastAccess::wholeWord, access.strength);
 }
@@ -105,11 +105,11 @@ PastAccess recordOf(const Warp& warp, const Access& access, uint32_t offset, uns
 bool isPlainWords(const Access& access) { return access.bytes % 4 == 0 && access.strength == Strength::Plain; }
 
 template <class Visit>
-void forEachWord(Warp& warp, Region& region, const Access& access, uint32_t offset, unsigned lane, Time time,
+void forEachWord(Warp& warp, Region& region, const Access& access, uint64_t offset, unsigned lane, Time time,
                  const char* value, const Visit& visit) {
   const PastAccess now = recordOf(warp, access, offset, lane, time);
   const WordAccess word{warp, region, access, lane, offset, now, value, horizon(warp, region)};
-  for (uint32_t index = offset / 4; index <= (offset + access.bytes - 1) / 4; ++index) visit(word, index);
+  for (uint64_t index = offset / 4; index <= (offset + access.bytes - 1) / 4; ++index) visit(word, index);
 }
 
 void replayDeferredReads(const Warp& writer, Region& region) {
@@ -120,7 +120,7 @@ void replayDeferredReads(const Warp& writer, Region& region) {
     forEachLane(read.lanes, [&](unsigned lane) {
       forEachWord(*read.warp, region, {.pc = read.pc, .bytes = read.bytes},
                   shadow.deferredOffsets[read.offsets][lane] + read.shift, lane, read.time, nullptr,
-                  [&](const WordAccess& word, uint32_t index) { word.remember(shadow.reads, index); });
+                  [&](const WordAccess& word, uint64_t index) { word.remember(shadow.reads, index); });
     });
   }
   shadow.deferredReads.clear();
@@ -234,12 +234,12 @@ Mask noteLoneWrites(Warp& warp, Region& region, const Access& access, const Offs
   return others == 0 ? 0 : noteOwnWords(warp, region, record, offsets, words, others);
 }
 
-void checkRead(Warp& warp, Region& region, const Access& access, uint32_t offset, unsigned lane) {
+void checkRead(Warp& warp, Region& region, const Access& access, uint64_t offset, unsigned lane) {
   if (region.readOnly || region.isReserved) return;
   Shadow& shadow = region.shadow;
   noteReading(region, warp.machine->clock);
   forEachWord(warp, region, access, offset, lane, warp.machine->clock, nullptr,
-              [&](const WordAccess& word, uint32_t index) {
+              [&](const WordAccess& word, uint64_t index) {
                 if (isWrittenSince(shadow, word.since)) word.checkWrites(index);
                 word.checkAtomics(index);
                 word.remember(shadow.reads, index);
@@ -248,7 +248,7 @@ void checkRead(Warp& warp, Region& region, const Access& access, uint32_t offset
   if (access.strength != Strength::Plain) acquire(warp, &region.data[offset]);
 }
 
-void checkWrite(Warp& warp, Region& region, const Access& access, uint32_t offset, unsigned lane, const char* value) {
+void checkWrite(Warp& warp, Region& region, const Access& access, uint64_t offset, unsigned lane, const char* value) {
   if (region.isReserved) return;
   Shadow& shadow = region.shadow;
   makeRoom(shadow.writes, region);
@@ -264,7 +264,7 @@ void checkWrite(Warp& warp, Region& region, const Access& access, uint32_t offse
   }
   shadow.lastWrite = warp.machine->clock;
   forEachWord(warp, region, effective, offset, lane, warp.machine->clock, value,
-              [&](const WordAccess& word, uint32_t index) {
+              [&](const WordAccess& word, uint64_t index) {
                 bool isSeen = false;
                 if (shadow.lastRead >= word.since && shadow.reads[0][index].time() >= word.since)
                   for (const auto& readers : shadow.reads) isSeen = word.check(readers[index], false) || isSeen;

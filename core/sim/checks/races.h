@@ -5,15 +5,6 @@
 /// A race is two conflicting accesses with nothing ordering them, whatever order this run took.
 namespace launchlab::sim {
 
-struct Access {
-  uint32_t site = 0;
-  uint32_t pc = 0;
-  /// All that one lane moves, and the size of one element of it.
-  uint32_t bytes = 0;
-  uint32_t elementBytes = 0;
-  Strength strength = Strength::Plain;
-};
-
 /// What a finding's index counts.
 inline uint64_t elementBytesOf(const Region* region, const Access& access) {
   return region != nullptr && region->elementBytes != 0 ? region->elementBytes : access.elementBytes;
@@ -28,11 +19,11 @@ inline bool deferShiftedRead(Warp& warp, const Footprint& footprint, const Acces
                                     shift);
   return true;
 }
-void checkRead(Warp& warp, Region& region, const Access& access, uint32_t offset, unsigned lane);
+void checkRead(Warp& warp, Region& region, const Access& access, uint64_t offset, unsigned lane);
 /// Records the writes that cannot be in a race, and returns the other lanes, which need checkWrite.
 Mask noteLoneWrites(Warp& warp, Region& region, const Access& access, const Offsets& offsets, Mask lanes);
 /// Call it before `value` is stored.
-void checkWrite(Warp& warp, Region& region, const Access& access, uint32_t offset, unsigned lane, const char* value);
+void checkWrite(Warp& warp, Region& region, const Access& access, uint64_t offset, unsigned lane, const char* value);
 
 /// Makes the write that was just checked last until the lane waits for it.
 void keepInFlight(Warp& warp, Region& region, uint32_t offset, uint32_t bytes, unsigned lane);

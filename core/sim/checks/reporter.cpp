@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <span>
 
+#include "core/base/memory_units.h"
 #include "core/base/units.h"
 #include "core/sim/machine.h"
 
@@ -28,13 +29,8 @@ std::string threadName(const Warp& warp, uint64_t block, uint64_t thread) {
                      coordinatesText(block, config.grid));
 }
 
-int64_t elementIndex(int64_t offset, uint64_t elementBytes) {
-  const auto width = static_cast<int64_t>(std::max<uint64_t>(elementBytes, 1));
-  return (offset / width) - (offset % width < 0 ? 1 : 0);
-}
-
 std::string elementName(const std::string& array, int64_t offset, uint64_t elementBytes) {
-  return fmt::format("{}[{}]", array, elementIndex(offset, elementBytes));
+  return fmt::format("{}[{}]", array, unitOf(offset, std::max<int64_t>(elementBytes, 1)));
 }
 
 Finding Reporter::locate(Problem problem, const Warp& warp, unsigned lane, uint32_t site, uint32_t otherSite) const {
@@ -75,16 +71,16 @@ void Reporter::convict(Definedness suspect, uint64_t times, const std::function<
   if (severity == finding.severity) finding.count += times;
 }
 
-Findings Reporter::take(const GlobalMemory& memory, const std::set<std::string>& comparedBuffers) {
-  for (const auto& region : memory.regions()) {
-    if (!region || !region->holdsSuspects) continue;
+Findings Reporter::take(GlobalMemory& memory, const std::set<std::string>& comparedBuffers) {
+  for (const Region& region : memory.regions()) {
     std::map<Definedness, uint64_t> bytes;
-    for (uint64_t i = 0; i < region->bytes; ++i)
-      if (const Definedness state = region->stateAt(i); state >= firstSuspect) ++bytes[state];
+    for (const uint64_t piece : region.suspectPieces)
+      for (uint64_t i = piece * Region::pieceBytes; i < std::min(region.bytes, (piece + 1) * Region::pieceBytes); ++i)
+        if (const Definedness state = region.stateAt(i); state >= firstSuspect) ++bytes[state];
     for (const auto& [suspect, count] : bytes)
       convict(
-          suspect, ceilDiv(count, 4), [&] { return fmt::format("ends up in '{}'", region->name); },
-          comparedBuffers.contains(region->name) ? Severity::Error : Severity::Warning);
+          suspect, ceilDiv(count, 4), [&] { return fmt::format("ends up in '{}'", region.name); },
+          comparedBuffers.contains(region.name) ? Severity::Error : Severity::Warning);
   }
   Findings findings;
   auto found = std::exchange(m_findings, {});

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/base/finding.h"
-#include "core/sim/region.h"
+#include "core/sim/global_memory.h"
 
 namespace launchlab::sim {
 
@@ -29,7 +29,6 @@ enum class Problem : uint8_t {
 std::string lineOf(const Warp& warp, uint32_t site);
 /// "thread 5 of block (1, 2)"
 std::string threadName(const Warp& warp, uint64_t block, uint64_t thread);
-int64_t elementIndex(int64_t offset, uint64_t elementBytes);
 /// "tile[33]", in elements of the size accessed.
 std::string elementName(const std::string& array, int64_t offset, uint64_t elementBytes);
 
@@ -69,7 +68,7 @@ class Reporter {
   void convict(Definedness suspect, uint64_t times, const std::function<std::string()>& use,
                Severity severity = Severity::Error);
   /// Convicts the suspects that ended up in buffers, and returns everything, causes first.
-  Findings take(const GlobalMemory& memory, const std::set<std::string>& comparedBuffers);
+  Findings take(GlobalMemory& memory, const std::set<std::string>& comparedBuffers);
 
  private:
   using Key = std::tuple<int, Problem, uint32_t, uint32_t>;

@@ -5,8 +5,7 @@
 
 namespace launchlab::sim {
 
-/// Adds one warp's access to a line's sectors or bank conflicts. It is the quick twin of core/engine/run/access_cost.h,
-/// for accesses that are aligned and inside their array.
+/// Adds one warp's access to a line's sectors or bank conflicts.
 void countTraffic(LineCost& cost, const Footprint& footprint, Mask lanes, uint32_t bytes);
 
 }  // namespace launchlab::sim

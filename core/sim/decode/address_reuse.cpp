@@ -1,8 +1,8 @@
-#include "core/sim/decode/address_reuse.h"
-
 #include <algorithm>
 #include <array>
 #include <set>
+
+#include "core/sim/decode/decoder.h"
 
 namespace launchlab::sim {
 

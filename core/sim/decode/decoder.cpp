@@ -3,13 +3,9 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
-#include "core/sim/decode/address_reuse.h"
 #include "core/sim/decode/source_map.h"
-#include "core/sim/decode/statement_builder.h"
-#include "core/sim/instructions/arithmetic.h"
 #include "core/sim/instructions/families.h"
-#include "core/sim/instructions/library_calls.h"
-#include "core/sim/instructions/wmma.h"
+#include "core/sim/instructions/lanewise.h"
 #include "core/sim/machine.h"
 
 namespace launchlab::sim {
@@ -67,6 +63,7 @@ class Decoder {
   }
 
   void finish() {
+    m_code.parameterAddress = m_module.parameterAddress();
     bool exchanges = false;
     for (uint32_t pc = 0; Instruction & instruction : m_code.instructions) {
       instruction.pc = pc++;
@@ -152,7 +149,7 @@ class Decoder {
   void decodeStatement(const ptx::Statement& statement, uint32_t first) {
     if (!(decodeJump(statement) || decodeSynchronisation(m_builder) || decodeLoadOrStore(m_builder) ||
           decodeAsyncCopy(m_builder) || decodeAtomic(m_builder) || decodeSpaces(m_builder) ||
-          decodeWarpExchange(m_builder) || decodeWmma(m_builder) || decodeArithmetic(m_builder)))
+          decodeWarpExchange(m_builder) || decodeWmma(m_builder) || arithmetic::decodeArithmetic(m_builder)))
       m_builder.unsupported();
     for (uint32_t pc = first; pc < here(); ++pc) {
       Instruction& instruction = m_code.instructions[pc];
@@ -227,7 +224,7 @@ class Decoder {
   RegisterFile m_registers;
   Names m_names;
   SourceMap m_sources;
-  StatementBuilder m_builder;
+  Builder m_builder;
   bool m_inKernel = false;
   std::vector<LabelScope> m_labelScopes;
   std::map<std::string_view, size_t> m_jumpTables;
@@ -238,7 +235,10 @@ class Decoder {
 }  // namespace
 
 void decodeKernel(LoadedModule& module, std::string_view kernel, Code& code, const StatementSink& decoded) {
-  const std::vector<const ptx::Function*> functions = reachableFrom(module.ptx(), module.ptx().functions().at(kernel));
+  const auto found = module.ptx().functions().find(kernel);
+  if (found == module.ptx().functions().end() || !found->second.isKernel)
+    throw InputError(fmt::format("PTX: there is no kernel {}.", kernel));
+  const std::vector<const ptx::Function*> functions = reachableFrom(module.ptx(), found->second);
   Decoder decoder(module, code, decoded);
   std::for_each(functions.rbegin(), functions.rend(),
                 [&](const ptx::Function* function) { decoder.decode(*function); });

@@ -12,4 +12,12 @@ using StatementSink = std::function<void(const ptx::Statement&, uint32_t first)>
 /// Decodes a kernel and what it can reach. An instruction that cannot be simulated says so when it is reached.
 void decodeKernel(LoadedModule& module, std::string_view kernel, Code& code, const StatementSink& decoded = {});
 
+/// An unrolled loop loads from one address register at many constant offsets. This marks the loads that can take over
+/// the footprint of an earlier one in the same straight run of code.
+void markAddressReuse(Code& code);
+
+/// Follows loaded values for the race check. It marks the load and the store of each read-modify-write. And where a
+/// value may be discarded, as a clamped load's is, it moves the load's check to the instructions that use it.
+void followLoadedValues(Code& code);
+
 }  // namespace launchlab::sim

@@ -1,9 +1,8 @@
-#include "core/sim/decode/load_uses.h"
-
 #include <algorithm>
 #include <set>
 
 #include "core/sim/checks/postponed.h"
+#include "core/sim/decode/decoder.h"
 #include "core/sim/decode/paths.h"
 
 namespace launchlab::sim {

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/sim/address.h"
+#include "core/sim/decode/decoder.h"
 #include "core/sim/decode/register_file.h"
 
 namespace launchlab::sim {
@@ -14,20 +15,30 @@ bool targetsDebugging(std::string_view ptx) {
 
 }  // namespace
 
-LoadedModule::LoadedModule(std::string ptx, std::vector<std::string> userFiles, GlobalMemory& memory)
-    : m_isForDebugging(targetsDebugging(ptx)),
+LoadedModule::LoadedModule(std::string ptx, std::vector<std::string> userFiles, GlobalMemory& memory, bool checks)
+    : m_checks(checks),
+      m_isForDebugging(targetsDebugging(ptx)),
       m_ptx(std::move(ptx)),
       m_userFiles(std::move(userFiles)),
       m_memory(memory),
       m_parameters(memory.allocate("the kernel's parameters", parameterRoom)) {
-  memory.near(m_parameters)->readOnly = true;
-  for (uint64_t next = address::functionTag; const auto& [name, function] : m_ptx.functions())
+  m_parameters.readOnly = m_parameters.holdsParameters = true;
+  for (uint64_t next = address::functionTag + (m_parameters.number << 32);
+       const auto& [name, function] : m_ptx.functions())
     m_addresses.emplace(name, next += 16);
 }
 
 LoadedModule::~LoadedModule() {
-  m_memory.release(m_parameters);
+  m_memory.release(m_parameters.address);
   for (const auto& [name, address] : m_addresses) m_memory.release(address);
+}
+
+const Code& LoadedModule::kernel(const std::string& symbol) {
+  if (const auto known = m_kernels.find(symbol); known != m_kernels.end()) return known->second;
+  Code code;
+  decodeKernel(*this, symbol, code);
+  if (m_checks) followLoadedValues(code);
+  return m_kernels[symbol] = std::move(code);
 }
 
 std::optional<uint64_t> LoadedModule::addressOf(std::string_view name) {
@@ -35,11 +46,11 @@ std::optional<uint64_t> LoadedModule::addressOf(std::string_view name) {
   const auto found = m_ptx.variables().find(name);
   if (found == m_ptx.variables().end() || found->second.space == "shared") return std::nullopt;
   const ptx::Variable& variable = found->second;
-  const uint64_t address = m_memory.allocate(sourceNameOf(name), variable.bytes);
-  m_addresses.emplace(name, address);
-  m_memory.near(address)->readOnly = variable.space == "const";
-  initialise(variable, *m_memory.near(address));
-  return address;
+  Region& region = m_memory.allocate(sourceNameOf(name), variable.bytes);
+  m_addresses.emplace(name, region.address);
+  region.readOnly = variable.space == "const";
+  initialise(variable, region);
+  return region.address;
 }
 
 void LoadedModule::initialise(const ptx::Variable& variable, Region& region) {

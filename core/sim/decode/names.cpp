@@ -60,7 +60,7 @@ Meaning Names::placeShared(const ptx::Variable& variable, bool isReserved, uint3
   const auto [entry, isNew] =
       m_sharedArrays.try_emplace(variable.bytes == 0 ? "" : variable.name, m_code.sharedArrays.size());
   if (isNew) m_code.sharedArrays.push_back({sourceNameOf(variable.name), variable.bytes, isReserved, skew});
-  if (m_code.sharedArrays.size() > address::mostSharedArrays || variable.bytes > 1 << 20)
+  if (m_code.sharedArrays.size() > address::mostSharedArrays || variable.bytes > address::largestSharedArray)
     throw UnsupportedError(
         fmt::format("The simulator takes at most {} shared arrays, of 1 MiB each.", address::mostSharedArrays));
   return {Meaning::Kind::Address, address::ofShared(entry->second) + m_code.sharedArrays[entry->second].skew};

@@ -1,8 +1,6 @@
-#include "core/sim/instructions/atomic.h"
-
 #include <cmath>
 
-#include "core/base/half.h"
+#include "core/base/float_format.h"
 #include "core/sim/checks/undefined.h"
 #include "core/sim/instructions/families.h"
 #include "core/sim/place.h"
@@ -23,23 +21,14 @@ struct Atomic {
 
 float flushed(float value) { return std::fpclassify(value) == FP_SUBNORMAL ? std::copysign(0.0F, value) : value; }
 
-uint64_t addSixteenBitFloats(Format format, uint64_t a, uint64_t b, unsigned bytes) {
-  const auto widened = [&](uint64_t bits) {
-    const auto low = static_cast<uint16_t>(bits);
-    return format == Format::Half ? static_cast<double>(std::bit_cast<Half>(low))
-                                  : std::bit_cast<float>(uint32_t{low} << 16);
-  };
-  uint64_t sums = 0;
-  for (unsigned shift = 0; shift < bytes * 8; shift += 16) {
-    const double sum = widened(a >> shift) + widened(b >> shift);
-    sums |= uint64_t{format == Format::Half ? Half(sum).bits : toBfloat16(sum)} << shift;
-  }
-  return sums;
-}
-
 uint64_t add(const Atomic& atomic, uint64_t old, uint64_t value, bool inShared) {
-  if (atomic.format == Format::Half || atomic.format == Format::Bfloat)
-    return addSixteenBitFloats(atomic.format, old, value, atomic.bytes);
+  if (atomic.format == Format::Half || atomic.format == Format::Bfloat) {
+    const FloatFormat format = atomic.format == Format::Half ? f16Format : bf16Format;
+    uint64_t sums = 0;
+    for (unsigned shift = 0; shift < atomic.bytes * 8U; shift += 16)
+      sums |= encode(toDouble(old >> shift, format) + toDouble(value >> shift, format), format) << shift;
+    return sums;
+  }
   if (atomic.format != Format::Float) return old + value;
   if (atomic.bytes == 8) return std::bit_cast<uint64_t>(std::bit_cast<double>(old) + std::bit_cast<double>(value));
   const auto a = std::bit_cast<float>(static_cast<uint32_t>(old));

@@ -1,4 +1,4 @@
-#include "core/sim/instructions/float_format.h"
+#include "core/sim/instructions/lanewise.h"
 
 namespace launchlab::sim::arithmetic {
 namespace {
@@ -25,7 +25,7 @@ uint8_t relationOf(T a, T b) {
 
 bool holds(Mode mode, uint64_t a, uint64_t b) {
   if (mode.source.isInteger()) return (mode.operation & relationOf(widen(a, mode.source), widen(b, mode.source))) != 0;
-  const Format format = formatOf(mode.source);
+  const FloatFormat format = formatOf(mode.source);
   return (mode.operation & relationOf(toDouble(a, format, mode.ftz), toDouble(b, format, mode.ftz))) != 0;
 }
 
@@ -40,9 +40,9 @@ void storeTests(Registers registers, const Instruction& instruction, Mask active
 /// Every test is one of these, or its opposite when Mode::spare is set.
 template <class T, unsigned Test>
 void fastTest(Registers registers, const Instruction& instruction, Mask active, Warp&) {
-  using Lane = std::conditional_t<(sizeof(T) < 4), uint32_t, T>;
-  const Lane* left = registers.lanes<Lane>(instruction.in[0]);
-  const Lane* right = registers.lanes<Lane>(instruction.in[1]);
+  using Word = std::conditional_t<(sizeof(T) < 4), uint32_t, T>;
+  const Word* left = registers.lanes<Word>(instruction.in[0]);
+  const Word* right = registers.lanes<Word>(instruction.in[1]);
   Mask result = 0;
   for (unsigned lane = 0; lane < laneCount; ++lane) {
     const auto a = static_cast<T>(left[lane]);
@@ -128,7 +128,7 @@ uint64_t chooseBySign(Mode mode, const Values& in) {
 /// Mode::operation has a bit each for zero, subnormal, normal, infinite and NaN.
 void classify(Registers registers, const Instruction& instruction, Mask active, Warp&) {
   const auto mode = std::bit_cast<Mode>(instruction.flags);
-  const Format format = formatOf(mode.type);
+  const FloatFormat format = formatOf(mode.type);
   Mask result = 0;
   forEachLane(active, [&](unsigned lane) {
     const uint64_t size = valuesOf(registers, instruction, lane)[0] & ~format.sign();

@@ -1,4 +1,4 @@
-#include "core/sim/instructions/float_format.h"
+#include "core/sim/instructions/lanewise.h"
 
 namespace launchlab::sim::arithmetic {
 namespace {
@@ -74,7 +74,7 @@ uint64_t floatToFloat(Mode mode, const Values& in) {
   const double value = sourceValue(mode, flushedNan ? lowBits(31) : in[0]);
   if (std::isnan(value) && mode.source.bytes == 8 && !mode.sat) {
     // Only the f64 unit keeps a NaN's sign and payload.
-    const Format format = formatOf(mode.type);
+    const FloatFormat format = formatOf(mode.type);
     const uint64_t payload = ((in[0] | quietBit) & lowBits(52)) >> (52 - format.fractionBits);
     return (std::signbit(value) ? format.sign() : 0) | format.infinity() | payload;
   }

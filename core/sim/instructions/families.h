@@ -1,8 +1,7 @@
 #pragma once
 
-#include "core/sim/access.h"
 #include "core/sim/address.h"
-#include "core/sim/builder.h"
+#include "core/sim/decode/builder.h"
 
 namespace launchlab::sim {
 
@@ -13,10 +12,25 @@ bool decodeAtomic(Builder& builder);
 bool decodeSpaces(Builder& builder);
 bool decodeSynchronisation(Builder& builder);
 bool decodeWarpExchange(Builder& builder);
+bool decodeWmma(Builder& builder);
+
+/// vprintf and __assertfail. Their `flags` index Code::calls.
+void printFormatted(Registers registers, const Instruction& instruction, Mask active, Warp& warp);
+void failAssertion(Registers registers, const Instruction& instruction, Mask active, Warp& warp);
+
+/// Whether this lane's atomic would store what `data` holds already, as a failed compare-and-swap does.
+bool leavesUnchanged(Registers registers, const Instruction& instruction, unsigned lane, const char* data,
+                     bool inShared);
+/// Whether it is an atomic that works its operand into the old value: any but an exchange or a compare-and-swap.
+bool accumulates(const Instruction& instruction);
 
 /// A flag for Flow::BlockBarrier, whose inputs are the barrier's number, the threads awaited and a predicate.
 /// One with a result and neither of the last two flags tells whether any thread's predicate is true.
 enum BarrierFlag : uint8_t { ArriveOnly = 1, SamePlace = 2, CountsTrue = 4, AllTrue = 8, WholeBlock = 16 };
+
+inline Space spaceOf(const ptx::Statement& statement) {
+  return statement.oneOf({"shared", "shared::cta"}).empty() ? Space::Generic : Space::Shared;
+}
 
 /// Names an address as the next input, and returns its constant part.
 inline uint64_t inAddress(Builder& builder, ptx::Operand operand, Space space) {

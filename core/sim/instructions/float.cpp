@@ -1,6 +1,6 @@
 #include <cfenv>
 
-#include "core/sim/instructions/float_format.h"
+#include "core/sim/instructions/lanewise.h"
 
 namespace launchlab::sim::arithmetic {
 namespace {
@@ -160,7 +160,7 @@ double evaluate(Mode mode, double a, double b, double c) {
 }
 
 uint64_t compute(Mode mode, const Values& in) {
-  const Format format = formatOf(mode.type);
+  const FloatFormat format = formatOf(mode.type);
   if (mode.operation == CopySign) return (in[0] & format.sign()) | (in[1] & ~format.sign());
   const auto input = [&](size_t i) { return toDouble(in[i], format, mode.ftz); };
   return finish(evaluate(mode, input(0), input(1), input(2)), mode);

@@ -1,4 +1,4 @@
-#include "core/sim/instructions/float_format.h"
+#include "core/sim/instructions/lanewise.h"
 
 namespace launchlab::sim::arithmetic {
 namespace {
@@ -31,7 +31,7 @@ double evaluate(Mode mode, double a, double b, double c) {
 }
 
 uint64_t compute(Mode mode, const Values& in) {
-  const Format format = formatOf(mode.type);
+  const FloatFormat format = formatOf(mode.type);
   const auto element = [&](unsigned shift) {
     const auto input = [&](size_t i) { return toDouble(in[i] >> shift, format, mode.ftz); };
     return finish(evaluate(mode, input(0), input(1), input(2)), mode) << shift;

@@ -110,4 +110,45 @@ void runGeneric(uint64_t (*compute)(Mode, const Values&), Registers registers, c
   forEachLane(active, [&](unsigned lane) { out[lane] = static_cast<uint32_t>(results[lane]); });
 }
 
+FloatFormat formatOf(Type type) {
+  if (type.kind == Kind::Brain) return bf16Format;
+  if (type.bytes == 2) return f16Format;
+  return type.bytes == 4 ? f32Format : f64Format;
+}
+
+uint64_t finish(double value, Mode mode) {
+  const FloatFormat format = formatOf(mode.type);
+  if (mode.sat) value = value > 0 ? std::min(value, 1.0) : 0;
+  if (mode.relu && value <= 0) value = 0;
+  uint64_t bits = encode(value, format, mode.round);
+  if (mode.finite && (bits & ~format.sign()) == format.infinity()) --bits;
+  if (!mode.ftz) return bits;
+  // What is too small is judged after rounding to full precision, not to a subnormal's.
+  const uint64_t leastNormal = uint64_t{1} << format.fractionBits;
+  const bool tiny = (bits & ~format.sign()) == leastNormal &&
+                    (encode(2 * value, format, mode.round) & ~format.sign()) < 2 * leastNormal;
+  return tiny ? bits & format.sign() : format.flush(bits);
+}
+
+double extreme(double a, double b, bool greatest, Mode mode) {
+  if (mode.xorSign) {
+    mode.xorSign = false;
+    return std::copysign(extreme(std::abs(a), std::abs(b), greatest, mode),
+                         std::signbit(a) != std::signbit(b) ? -1.0 : 1.0);
+  }
+  if (std::isnan(a)) return mode.nan ? a : b;
+  if (std::isnan(b)) return mode.nan ? b : a;
+  const bool less = a == b ? std::signbit(a) : a < b;
+  return less == greatest ? b : a;
+}
+
+bool decodeArithmetic(Builder& builder) {
+  if (decodeMove(builder) || decodeBits(builder) || decodeCompare(builder) || decodeConvert(builder)) return true;
+  // The remaining families share their opcodes.
+  const auto& statement = builder.statement();
+  if (!statement.oneOf({"f16", "f16x2", "bf16", "bf16x2"}).empty()) return decodeHalf(builder);
+  if (!statement.oneOf({"f32", "f64", "f32x2"}).empty()) return decodeFloat(builder);
+  return decodeInteger(builder);
+}
+
 }  // namespace launchlab::sim::arithmetic

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
-#include "core/sim/builder.h"
+#include "core/base/float_format.h"
+#include "core/sim/decode/builder.h"
 
 namespace launchlab::sim::arithmetic {
 
+/// Every instruction that only computes, lane by lane, from registers to registers. False when it is not one of those.
+bool decodeArithmetic(Builder& builder);
 bool decodeInteger(Builder& builder);
 bool decodeBits(Builder& builder);
 bool decodeFloat(Builder& builder);
@@ -18,7 +22,6 @@ bool decodeCompare(Builder& builder);
 bool decodeMove(Builder& builder);
 
 enum class Kind : uint8_t { Unsigned, Signed, Float, Brain, Predicate };
-enum class Round : uint8_t { Nearest, Zero, Down, Up, Away };
 
 struct Type {
   Kind kind : 3;
@@ -48,7 +51,6 @@ struct Mode {
 using Types = std::initializer_list<std::string_view>;
 using Values = std::array<uint64_t, 4>;
 
-inline uint64_t lowBits(uint64_t count) { return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; }
 /// Keeps the low 1 to 64 bits.
 inline uint64_t extend(uint64_t value, unsigned bits, bool isSigned) {
   value <<= 64 - bits;
@@ -64,6 +66,12 @@ inline uint64_t saturate(Wide value, unsigned bits, bool isSigned) {
   const Wide most = lowBits(bits - (isSigned ? 1 : 0));
   return static_cast<uint64_t>(std::clamp(value, isSigned ? -most - 1 : Wide{0}, most));
 }
+
+FloatFormat formatOf(Type type);
+/// Rounds to the mode's type, with its sat, relu, satfinite and ftz.
+uint64_t finish(double value, Mode mode);
+/// min or max, with the mode's NaN and xorsign.abs.
+double extreme(double a, double b, bool greatest, Mode mode);
 
 /// -1 when it is absent.
 int indexIn(std::string_view word, Types words);
@@ -85,15 +93,15 @@ inline constexpr auto laneBits = [] {
 
 template <class T>
 void store(Registers registers, Slot slot, Mask active, const std::array<T, laneCount>& values) {
-  using Lane = LaneOf<T>;
-  Lane* out = registers.lanes<Lane>(slot);
+  using Word = LaneOf<T>;
+  Word* out = registers.lanes<Word>(slot);
   if (active == allLanes) {
-    for (unsigned lane = 0; lane < laneCount; ++lane) out[lane] = std::bit_cast<Lane>(values[lane]);
+    for (unsigned lane = 0; lane < laneCount; ++lane) out[lane] = std::bit_cast<Word>(values[lane]);
     return;
   }
   for (unsigned lane = 0; lane < laneCount; ++lane) {
-    const Lane keep = (active & laneBits[lane]) == 0 ? ~Lane{0} : 0;
-    out[lane] = (out[lane] & keep) | (std::bit_cast<Lane>(values[lane]) & ~keep);
+    const Word keep = (active & laneBits[lane]) == 0 ? ~Word{0} : 0;
+    out[lane] = (out[lane] & keep) | (std::bit_cast<Word>(values[lane]) & ~keep);
   }
 }
 

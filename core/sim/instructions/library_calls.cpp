@@ -1,11 +1,8 @@
-#include "core/sim/instructions/library_calls.h"
-
 #include <fmt/printf.h>
 
 #include "core/base/text.h"
-#include "core/sim/access.h"
-#include "core/sim/address.h"
-#include "core/sim/machine.h"
+#include "core/sim/instructions/families.h"
+#include "core/sim/place.h"
 
 namespace launchlab::sim {
 namespace {
@@ -22,7 +19,7 @@ class Caller {
   template <class T>
   [[nodiscard]] T read(uint64_t address) const {
     T value{};
-    readBytes(m_warp, m_instruction, m_lane, Space::Generic, address, {reinterpret_cast<char*>(&value), sizeof value});
+    readBytes(m_warp, m_instruction, m_lane, address, {reinterpret_cast<char*>(&value), sizeof value});
     return value;
   }
 

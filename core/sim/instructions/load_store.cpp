@@ -1,6 +1,5 @@
 #include "core/base/memory_units.h"
 #include "core/sim/checks/postponed.h"
-#include "core/sim/checks/tracer.h"
 #include "core/sim/checks/traffic.h"
 #include "core/sim/checks/undefined.h"
 #include "core/sim/instructions/families.h"
@@ -49,13 +48,10 @@ void locate(Footprint& footprint, Registers registers, const Instruction& instru
             const Access& access) {
   using Word = std::conditional_t<Where == Space::Shared, uint32_t, uint64_t>;
   const unsigned first = std::countr_zero(active);
-  const auto [region, base] =
-      regionNear(warp, genericAddress<Where>(registers, instruction.in[0], instruction.offset, first));
+  Region* region = regionNear(warp, genericAddress<Where>(registers, instruction.in[0], instruction.offset, first));
   if (region == nullptr || region->bytes < access.bytes) return;
-  if (warp.machine->tracer != nullptr && warp.machine->tracer->follows(warp, *region, access)) [[unlikely]]
-    return;
   const Word* addresses = registers.lanes<Word>(instruction.in[0]);
-  const auto shift = static_cast<Word>(instruction.offset - base);
+  const auto shift = static_cast<Word>(instruction.offset - region->address);
   std::array<Word, laneCount> filled;
   if (active != allLanes) {
     filled.fill(addresses[first]);
@@ -147,6 +143,8 @@ void load(Registers registers, const Instruction& instruction, Mask active, Warp
       setDefinedness(warp, slot, active, region.isIncomplete ? unknown : defined);
     data += sizeof(T);
   }
+  // A load that reused its footprint would go untold.
+  if (warp.machine->listeners.note(warp, footprint, access, active, false)) footprint.region = nullptr;
 }
 
 /// A plain load of one 32-bit word, which needs little work when it can reuse an earlier load's footprint.
@@ -200,6 +198,7 @@ void store(Registers registers, const Instruction& instruction, Mask active, War
   if (footprint.region == nullptr || footprint.region->readOnly || (undefined & active) != 0)
     return storeEachLane<T, Where>(registers, instruction, active, warp);
   Region& region = *footprint.region;
+  warp.machine->listeners.note(warp, footprint, access, active, true);
   const bool checks = warp.machine->checks;
   warp.machine->progressed = true;
   char* data = &region.data[0];

@@ -1,10 +1,8 @@
-#include "core/sim/instructions/wmma.h"
-
 #include <fmt/core.h>
 
-#include "core/sim/access.h"
 #include "core/sim/checks/undefined.h"
-#include "core/sim/instructions/float_format.h"
+#include "core/sim/instructions/families.h"
+#include "core/sim/instructions/lanewise.h"
 #include "core/sim/place.h"
 
 namespace launchlab::sim {
@@ -39,6 +37,10 @@ struct Transfer {
   Fragment fragment;
   Space space;
   bool columnMajor, stores, spare;
+
+  [[nodiscard]] uint64_t generic(uint64_t at) const {
+    return space == Space::Shared ? address::genericOfShared(at) : at;
+  }
 };
 
 struct Product {
@@ -62,8 +64,7 @@ void checkAlignment(Warp& warp, const Instruction& instruction, unsigned lane, u
   warp.machine->reporter.report(
       Problem::Misaligned, warp, lane, instruction.site, instruction.site,
       [&](Finding& finding) {
-        const Region* region =
-            regionNear(warp, how.space == Space::Shared ? address::genericOfShared(start) : start).first;
+        const Region* region = regionNear(warp, how.generic(start));
         if (region != nullptr) finding.buffer = region->name;
         if (!faults) finding.severity = Severity::Warning;
         const std::string fault =
@@ -102,8 +103,8 @@ void transfer(Registers registers, const Instruction& instruction, Mask active, 
       const std::span<char> bytes(fragment.at(registers, slots, lane, i), fragment.bytes());
       const Slot slot = fragment.slotOf(slots, i);
       if (how.stores) {
-        writeBytes(warp, instruction, lane, how.space, address, bytes, definednessOf(warp, slot, lane));
-      } else if (const Definedness state = readBytes(warp, instruction, lane, how.space, address, bytes);
+        writeBytes(warp, instruction, lane, how.generic(address), bytes, definednessOf(warp, slot, lane));
+      } else if (const Definedness state = readBytes(warp, instruction, lane, how.generic(address), bytes);
                  state != defined) {
         setDefinedness(warp, slot, 1U << lane, state);
       }

@@ -119,13 +119,15 @@ TEST_F(EstimatedPipeline, OneTooLongForThatGivesAWarningOrTheSmallerSizeButNoFau
   EXPECT_EQ(smaller["launches"][1]["estimated_size"], "simulator");
 }
 
-TEST_F(Estimated, BuffersTooLargeForTheSimulatorFallBackToTheSmallerSize) {
+TEST_F(Estimated, OnlyInputsTooLargeToMakeQuicklyFallBackToTheSmallerSize) {
   const auto size = [&] {
     return estimate(kernel("b[i] = a[i];"),
                     launch("n / 256") + "[simulator]\nn = 4096")["launches"][0]["estimated_size"];
   };
   EXPECT_EQ(size(), "full");
   elements = 1 << 30;
+  EXPECT_EQ(size(), "full");
+  initial = "iota";
   EXPECT_EQ(size(), "simulator");
 }
 

@@ -1,7 +1,7 @@
 #include "core/engine/run/runner.h"
 
 #include "core/cuda/device/catalogue.h"
-#include "core/engine/simulation/simulated_device.h"
+#include "core/engine/simulation/simulated_backend.h"
 #include "core/experiment/resolve.h"
 #include "core/experiment/sources.h"
 #include "tests/support/environment.h"
@@ -11,19 +11,19 @@ namespace launchlab::test {
 namespace {
 
 /// Has room for the experiment's own buffers only.
-class FullSimulator final : public sim::Simulator {
+class FullSimulator final : public SimulatedBackend {
  public:
-  using Simulator::Simulator;
+  using SimulatedBackend::SimulatedBackend;
 
   Address allocate(const std::string& name, uint64_t bytes) override {
-    if (name == "count" || name == "out") return Simulator::allocate(name, bytes);
+    if (name == "count" || name == "out") return SimulatedBackend::allocate(name, bytes);
     ++refusals;
     throw UnsupportedError("There is no room.");
   }
 
   void download(std::span<char> bytes, Address from) override {
     onTheClock.push_back(kernelsRunning);
-    Simulator::download(bytes, from);
+    SimulatedBackend::download(bytes, from);
   }
 
   int refusals = 0;

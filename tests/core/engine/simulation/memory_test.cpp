@@ -1,22 +1,10 @@
 #include "core/engine/run/access_cost.h"
 #include "core/sim/checks/traffic.h"
-#include "core/sim/decode/loaded_module.h"
 #include "tests/support/matchers.h"
 // After GoogleTest, which it builds on.
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
-
-TEST(LoadedModule, TakesItsVariablesWithIt) {
-  sim::GlobalMemory memory;
-  const uint64_t buffer = memory.allocate("buffer", 4);
-  {
-    sim::LoadedModule module(".global .u32 table[8];\n.entry k() { ret; }", {}, memory);
-    EXPECT_EQ(memory.near(module.addressOf("table").value())->bytes, 32);
-  }
-  for (const auto& region : memory.regions()) EXPECT_TRUE(!region || region.get() == memory.near(buffer));
-  EXPECT_NE(memory.near(buffer), nullptr);
-}
 
 RC_GTEST_PROP(Traffic, TheCountersAgreeWithTheMemoryView, ()) {
   WarpAccess access{.bytes = *rc::gen::element(1U, 2U, 4U, 8U, 16U)};

@@ -1,4 +1,4 @@
-#include "core/sim/decode/statement_builder.h"
+#include "core/sim/decode/builder.h"
 
 #include <fmt/core.h>
 
@@ -38,7 +38,7 @@ void readClock(Registers registers, const Instruction& instruction, Mask active,
 
 }  // namespace
 
-void StatementBuilder::begin(const ptx::Statement& statement, uint32_t site, int ptxLine) {
+void Builder::begin(const ptx::Statement& statement, uint32_t site, int ptxLine) {
   m_statement = &statement;
   m_ptxLine = ptxLine;
   m_temporariesUsed.clear();
@@ -54,34 +54,39 @@ void StatementBuilder::begin(const ptx::Statement& statement, uint32_t site, int
   m_next = m_blank;
 }
 
-const ptx::Operand& StatementBuilder::operand(size_t position) const {
+const ptx::Operand& Builder::operand(size_t position) const {
   if (position >= m_statement->operands.size())
     throw InputError(fmt::format("PTX line {}: {} needs more operands.", m_ptxLine, m_statement->text));
   return m_statement->operands[position];
 }
 
-void StatementBuilder::refuse(std::string_view what) const {
+void Builder::refuse(std::string_view what) const {
   const Site& site = m_code.sites[m_blank.site];
   const std::string place =
       site.line != 0 ? fmt::format("{}:{}", site.file, site.line) : fmt::format("PTX line {}", m_ptxLine);
   throw UnsupportedError(fmt::format("{}: the simulator does not support '{}'.", place, what));
 }
 
-RegisterSlot StatementBuilder::temporary(uint32_t width) {
+RegisterSlot Builder::temporary(uint32_t width) {
   std::vector<RegisterSlot>& slots = m_temporaries[width];
   if (m_temporariesUsed[width] == slots.size()) slots.push_back(m_registers.allocate(width));
   return slots[m_temporariesUsed[width]++];
 }
 
-RegisterSlot StatementBuilder::prepare(Handler handler, std::vector<Slot> inputs, uint32_t width, uint64_t offset) {
+RegisterSlot Builder::prepare(Handler handler, std::vector<Slot> inputs, uint32_t width, uint64_t offset) {
   const RegisterSlot result = temporary(width);
   m_code.instructions.push_back(
       {handler, std::move(inputs), {result.slot}, 0, offset, m_blank.guard, m_blank.guardFlip});
   return result;
 }
 
-RegisterSlot StatementBuilder::valueOf(const ptx::Operand& operand, uint32_t width) {
-  if (operand.name.starts_with("%clock") || operand.name == "%globaltimer") return prepare(readClock, {}, 8);
+RegisterSlot Builder::valueOf(const ptx::Operand& operand, uint32_t width) {
+  if (operand.name.starts_with("%clock") || operand.name == "%globaltimer") {
+    const RegisterSlot time = prepare(readClock, {}, 8);
+    // Any guard keeps it out of the hot loop, which counts only afterwards. A run that pauses then tells the same time.
+    if (m_blank.guard == 0) m_code.instructions.back().guard = m_registers.constant(allLanes, 0);
+    return time;
+  }
   const std::optional<Meaning> meaning = m_names.find(operand.name);
   if (!meaning) refuse(operand.name);
   if (meaning->kind == Meaning::Kind::Address)
@@ -95,7 +100,7 @@ RegisterSlot StatementBuilder::valueOf(const ptx::Operand& operand, uint32_t wid
                  operand.bits);
 }
 
-void StatementBuilder::in(const ptx::Operand& operand, std::string_view type) {
+void Builder::in(const ptx::Operand& operand, std::string_view type) {
   const uint32_t width = widthOf(type);
   if (operand.kind == ptx::Operand::Kind::List) unsupported();
   if (operand.kind != ptx::Operand::Kind::Name || operand.name == "_") {
@@ -110,7 +115,7 @@ void StatementBuilder::in(const ptx::Operand& operand, std::string_view type) {
   m_next.in.push_back(value.slot);
 }
 
-void StatementBuilder::out(const ptx::Operand& operand, std::string_view type) {
+void Builder::out(const ptx::Operand& operand, std::string_view type) {
   const uint32_t width = widthOf(type);
   if (operand.name == "_") {
     m_next.out.push_back(temporary(width).slot);
@@ -130,22 +135,22 @@ void StatementBuilder::out(const ptx::Operand& operand, std::string_view type) {
                           m_blank.guardFlip});
 }
 
-bool StatementBuilder::isWide(const ptx::Operand& operand) {
+bool Builder::isWide(const ptx::Operand& operand) {
   const std::optional<Meaning> meaning = m_names.find(operand.name);
   return meaning && meaning->kind == Meaning::Kind::Register && meaning->bytes == 8;
 }
 
-bool StatementBuilder::isPredicate(const ptx::Operand& operand) {
+bool Builder::isPredicate(const ptx::Operand& operand) {
   const std::optional<Meaning> meaning = operand.name.empty() ? std::nullopt : m_names.find(operand.name);
   return meaning && meaning->kind == Meaning::Kind::Register && meaning->bytes == 0;
 }
 
-ptx::Operand StatementBuilder::hiddenRegister(std::string_view name) {
+ptx::Operand Builder::hiddenRegister(std::string_view name) {
   m_names.declareHidden(name);
   return {.kind = ptx::Operand::Kind::Name, .name = name};
 }
 
-Instruction& StatementBuilder::emit(Handler run, uint64_t flags) {
+Instruction& Builder::emit(Handler run, uint64_t flags) {
   std::vector<Instruction>& instructions = m_code.instructions;
   const size_t position = instructions.size();
   m_next.run = run;

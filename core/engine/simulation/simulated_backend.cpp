@@ -1,0 +1,223 @@
+#include "core/engine/simulation/simulated_backend.h"
+
+#include <fmt/core.h>
+
+#include "core/base/error.h"
+#include "core/base/units.h"
+#include "core/cuda/launch/rules.h"
+
+namespace launchlab {
+namespace {
+
+constexpr uint64_t blocksInAPartialRun = 16;
+constexpr uint32_t defaultStackLimit = 1024;
+/// Of the budget, for a grid that cannot fit it. A spot check keeps the rest for later launches.
+constexpr double spreadShareOfATimeout = 0.05;
+constexpr double spreadShareOfASpotCheck = 0.5;
+
+Address pointerIn(const std::string& parameter) {
+  Address address = 0;
+  std::memcpy(&address, parameter.data(), std::min(sizeof address, parameter.size()));
+  return address;
+}
+
+}  // namespace
+
+SimulatedBackend::SimulatedBackend(Device device, RunOptions options, ProgressSink report,
+                                   std::optional<SpotBudget> spot)
+    : m_options(std::move(options)),
+      m_spot(spot),
+      m_device(std::move(device)),
+      m_report(std::move(report)),
+      m_gpu(m_device.sms, m_options.checks) {}
+
+void SimulatedBackend::load(const Program& program) {
+  m_kernels.clear();
+  m_costs.clear();
+  m_fault.clear();
+  m_sinceLaunch = {};
+  m_gpu.dropFindings();
+  if (m_module != nullptr) m_gpu.unload(*std::exchange(m_module, nullptr));
+  m_module = &m_gpu.load(program.ptx, program.sourceFiles);
+  m_stackLimit = program.setsStackLimit ? 0 : defaultStackLimit;
+  m_mutableVariables = program.mutableVariables;
+  for (const auto& [name, kernel] : program.kernels) m_kernels[kernel.symbol] = kernel;
+}
+
+double SimulatedBackend::upload(Address to, std::span<const char> bytes, bool /*pinned*/) {
+  memory().write(to, bytes);
+  return 0;
+}
+
+void SimulatedBackend::poison(Address to, uint64_t bytes, uint32_t word) {
+  // A spot check touches little of a large buffer, so the rest gets no pages.
+  sim::Region* sparse = m_spot ? memory().whole(to, bytes) : nullptr;
+  memory().fill(to, bytes, sparse != nullptr ? 0 : word, m_options.checks ? sim::neverWritten : sim::defined);
+  if (sparse != nullptr) sparse->poison = word;
+}
+
+void SimulatedBackend::launch(const KernelLaunch& launch) {
+  requireValid(launch);
+  const uint64_t blocks = volume(launch.config.grid);
+  m_seen.blocksInAll = saturatingAdd(m_seen.blocksInAll, blocks);
+  m_latestLaunch = launch.index;
+  if (skips(launch)) return;
+  const uint64_t blocksDone = runBlocks(launch);
+  m_seen.blocksRun += blocksDone;
+  if (blocksDone != blocks && m_fault != "CUDA_ERROR_LAUNCH_TIMEOUT") leaveOut(launch, blocksDone);
+}
+
+bool SimulatedBackend::skips(const KernelLaunch& launch) {
+  if (!m_spot) {
+    if (m_launchCut) m_launchCut = launch.index;  // it would read what the missing blocks never wrote
+    return m_launchCut.has_value();
+  }
+  if (m_launchCut == launch.index) return true;
+  if (launch.index != m_launchTimed) m_spentBeforeLaunch = spent(0);
+  // Repeats show little that the first did not, so they too leave room for later launches.
+  if (spent(0) < m_spentBeforeLaunch + ((1 - m_spentBeforeLaunch) * spreadShareOfASpotCheck)) return false;
+  memory().beginLaunch(onlyRead(launch));
+  leaveOut(launch, 0);
+  return true;
+}
+
+uint64_t SimulatedBackend::runBlocks(const KernelLaunch& launch) {
+  const sim::Code& code = m_module->kernel(launch.symbol);
+  sim::LaunchRequest request = requestFor(launch);
+  uint64_t blocks = volume(launch.config.grid);
+  if (m_options.partial && !launch.config.cooperative && blocks > blocksInAPartialRun) {
+    request.order.emplace(launch.config.grid).spread();
+    blocks = blocksInAPartialRun;
+  }
+  const Stopwatch watch;
+  const double secondsBefore = m_seconds;
+  const auto spentSoFar = [&](uint64_t blocksDone, uint64_t instructions) {
+    if (m_spot) m_seconds = secondsBefore + watch.seconds();
+    if (m_sinceReport.seconds() > 0.1) {
+      m_report({fmt::format("Simulating: {}% of the blocks", blocksDone * 100 / blocks)});
+      m_sinceReport = {};
+    }
+    return spent(instructions);
+  };
+  request.budget = {spentSoFar, m_spot ? spreadShareOfASpotCheck : spreadShareOfATimeout, blocks};
+  const std::unique_ptr<sim::KernelRun> run = m_gpu.start(code, std::move(request));
+  runToTheEnd(*run, launch);
+  m_seconds = secondsBefore + watch.seconds();
+  m_instructions += run->machine().instructionsRun;
+  m_fault = run->machine().fault;
+  addCosts(run->machine());
+  return run->blocksDone();
+}
+
+double SimulatedBackend::spent(uint64_t instructions) const {
+  const auto share = [](double used, double limit) { return limit > 0 ? used / limit : 0; };
+  if (!m_spot) return share(m_sinceLaunch.seconds(), m_options.timeoutSeconds);
+  return std::max(share(m_seconds, m_spot->seconds), share(static_cast<double>(m_instructions + instructions),
+                                                           static_cast<double>(m_spot->warpInstructions)));
+}
+
+void SimulatedBackend::leaveOut(const KernelLaunch& launch, uint64_t blocksDone) {
+  m_launchCut = launch.index;
+  if (m_spot) return markIncomplete(launch);
+  const bool wasAsked = m_options.partial && blocksDone == blocksInAPartialRun;
+  m_seen.leftOut =
+      fmt::format("This run is partial: {} of a launch's {} were simulated{}, and no launch or repeat after that.",
+                  withCommas(blocksDone), counted(volume(launch.config.grid), "block"),
+                  wasAsked ? ", the first and last among them" : "");
+  if (!wasAsked && m_options.timeoutSeconds > 0)
+    m_seen.leftOut += fmt::format(
+        " The rest would not end within {:g} s, and no hang was proven. To verify it, give a "
+        "smaller size in [simulator], or allow longer with --timeout.",
+        m_options.timeoutSeconds);
+}
+
+void SimulatedBackend::markIncomplete(const KernelLaunch& launch) {
+  std::set<const sim::Region*> given;
+  for (const std::string& parameter : launch.parameters) given.insert(memory().near(pointerIn(parameter)));
+  // Memory that the kernel is not handed is still in its reach through a struct, or as a variable.
+  const bool reachesAll = takesAStruct(launch);
+  for (const DeviceVariable& variable : m_mutableVariables)
+    given.insert(memory().near(findVariable(variable.symbol).value_or(0)));
+  for (sim::Region& region : memory().regions()) {
+    if (region.readOnly || region.onlyRead || !(reachesAll || given.contains(&region))) continue;
+    region.isIncomplete = true;
+    if (!region.gotSuspects) region.suspectPieces.clear();  // the missing blocks may have replaced an earlier launch's
+  }
+}
+
+void SimulatedBackend::requireValid(const KernelLaunch& launch) {
+  if (hasError(brokenRules(judged(launch)))) throw DeviceError("CUDA_ERROR_INVALID_VALUE");
+}
+
+sim::LaunchRequest SimulatedBackend::requestFor(const KernelLaunch& launch) {
+  if (std::exchange(m_launchTimed, launch.index) != launch.index) m_sinceLaunch = {};
+  return {.config = launch.config,
+          .parameters = launch.parameters,
+          .number = launch.index,
+          .blocksResident = std::max<uint64_t>(occupancyOf(judged(launch)).blocksPerWave, 1),
+          .stackLimit = m_stackLimit,
+          .onlyRead = onlyRead(launch)};
+}
+
+void SimulatedBackend::synchronize() {
+  if (!m_fault.empty()) throw DeviceError(m_fault);
+}
+
+TimeSample SimulatedBackend::time(const KernelLaunch& /*launch*/, CacheState /*cache*/) {
+  throw UnsupportedError("The simulator cannot measure time.");
+}
+
+Observations SimulatedBackend::takeObservations(const std::set<std::string>& comparedBuffers) {
+  Observations seen = std::exchange(m_seen, {});
+  seen.findings = m_gpu.takeFindings(comparedBuffers);
+  for (auto& [place, cost] : std::exchange(m_costs, {})) seen.lineCosts.push_back(std::move(cost));
+  m_launchTimed = -1;
+  if (m_spot && m_launchCut)
+    seen.leftOut =
+        fmt::format("{} of {} were simulated.", withCommas(seen.blocksRun), counted(seen.blocksInAll, "block"));
+  m_launchCut.reset();
+  m_instructions = 0;
+  m_seconds = m_spentBeforeLaunch = 0;
+  m_fault.clear();
+  return seen;
+}
+
+bool SimulatedBackend::takesAStruct(const KernelLaunch& launch) {
+  return std::ranges::count(m_kernels[launch.symbol].parameters, KernelParameter::Kind::Record,
+                            &KernelParameter::kind) != 0;
+}
+
+std::set<Address> SimulatedBackend::onlyRead(const KernelLaunch& launch) {
+  if (takesAStruct(launch)) return {};
+  std::set<Address> read;
+  std::set<Address> written;
+  for (size_t i = 0; const KernelParameter& parameter : m_kernels[launch.symbol].parameters) {
+    const sim::Region* region = memory().near(pointerIn(launch.parameters.at(i++)));
+    if (parameter.kind == KernelParameter::Kind::Pointer && region != nullptr)
+      (parameter.mayWrite ? written : read).insert(region->address);
+  }
+  for (const Address address : written) read.erase(address);
+  return read;
+}
+
+void SimulatedBackend::addCosts(const sim::Machine& machine) {
+  const std::vector<LineCost>& costs = machine.costs;
+  for (size_t site = 1; site < costs.size(); ++site) {
+    if (costs[site].instructions == 0) continue;
+    const auto& [file, line] = machine.code.sites[site];
+    LineCost& total = m_costs.try_emplace({file, line}, LineCost{file, line}).first->second;
+    for (const auto count : {&LineCost::instructions, &LineCost::lanes, &LineCost::sectors, &LineCost::idealSectors,
+                             &LineCost::bankConflicts})
+      total.*count += costs[site].*count;
+  }
+}
+
+std::unique_ptr<Backend> makeSimulator(const Device& device, const RunOptions& options, ProgressSink report) {
+  return std::make_unique<SimulatedBackend>(device, options, std::move(report));
+}
+
+std::unique_ptr<Backend> makeSpotChecker(const Device& device, SpotBudget budget, ProgressSink report) {
+  return std::make_unique<SimulatedBackend>(device, RunOptions{}, std::move(report), budget);
+}
+
+}  // namespace launchlab

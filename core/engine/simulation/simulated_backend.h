@@ -1,0 +1,80 @@
+#pragma once
+
+#include "core/cuda/launch/occupancy.h"
+#include "core/engine/simulation/simulator.h"
+#include "core/sim/virtual_gpu.h"
+
+namespace launchlab {
+
+/// Puts a card's launch rules, and a timeout or a spot check's budget, on the virtual GPU. The estimate and the access
+/// log build on it, and everything else uses makeSimulator.
+class SimulatedBackend : public Backend {
+ public:
+  SimulatedBackend(Device device, RunOptions options, ProgressSink report, std::optional<SpotBudget> spot = {});
+
+  void load(const Program& program) override;
+  std::optional<Address> findVariable(const std::string& symbol) override { return m_module->addressOf(symbol); }
+  Address allocate(const std::string& name, uint64_t bytes) override { return memory().allocate(name, bytes).address; }
+  void setElementSize(Address allocation, uint64_t bytes) override { memory().near(allocation)->elementBytes = bytes; }
+  void release(Address address) noexcept override { memory().release(address); }
+  double upload(Address to, std::span<const char> bytes, bool pinned) override;
+  void download(std::span<char> bytes, Address from) override { memory().read(bytes, from); }
+  void copy(Address to, Address from, uint64_t bytes) override { memory().copy(to, from, bytes); }
+  void fill(Address to, uint64_t bytes, uint32_t word) override { memory().fill(to, bytes, word); }
+  void poison(Address to, uint64_t bytes, uint32_t word) override;
+  void launch(const KernelLaunch& launch) override;
+  void synchronize() override;
+  [[nodiscard]] bool isCutShort() const override { return m_launchCut && m_launchCut == m_latestLaunch; }
+  TimeSample time(const KernelLaunch& launch, CacheState cache) override;
+  std::string takePrinted() override { return m_gpu.takePrinted(); }
+  Observations takeObservations(const std::set<std::string>& comparedBuffers) override;
+
+  Launch judged(const KernelLaunch& launch) { return {launch.config, m_kernels[launch.symbol].facts, &m_device}; }
+  /// Throws a DeviceError when the card would refuse it.
+  void requireValid(const KernelLaunch& launch);
+  /// For all its blocks, with no budget. It starts the timeout.
+  sim::LaunchRequest requestFor(const KernelLaunch& launch);
+  [[nodiscard]] bool hasTimeLeft() const { return spent(0) < 1; }
+  sim::VirtualGpu& gpu() { return m_gpu; }
+  sim::LoadedModule& module() { return *m_module; }
+  sim::GlobalMemory& memory() { return m_gpu.memory(); }
+
+ protected:
+  virtual void runToTheEnd(sim::KernelRun& run, const KernelLaunch& /*launch*/) { run.run(); }
+
+ private:
+  bool takesAStruct(const KernelLaunch& launch);
+  std::set<Address> onlyRead(const KernelLaunch& launch);
+  /// The share of the timeout, or of a spot check's budget, that is gone once this launch has run so many instructions.
+  [[nodiscard]] double spent(uint64_t instructions) const;
+  [[nodiscard]] bool skips(const KernelLaunch& launch);
+  uint64_t runBlocks(const KernelLaunch& launch);
+  void leaveOut(const KernelLaunch& launch, uint64_t blocksDone);
+  void markIncomplete(const KernelLaunch& launch);
+  void addCosts(const sim::Machine& machine);
+
+  RunOptions m_options;
+  std::optional<SpotBudget> m_spot;
+  Device m_device;
+  ProgressSink m_report;
+  sim::VirtualGpu m_gpu;
+  sim::LoadedModule* m_module = nullptr;
+  std::map<std::string, Kernel> m_kernels;
+  std::vector<DeviceVariable> m_mutableVariables;
+  std::map<std::pair<std::string, int>, LineCost> m_costs;
+  std::string m_fault;
+  /// Since observations were last taken.
+  Observations m_seen;
+  uint64_t m_instructions = 0;
+  double m_seconds = 0;
+  std::optional<int> m_launchCut;
+  int m_latestLaunch = -1;
+  double m_spentBeforeLaunch = 0;
+  uint32_t m_stackLimit = 0;
+  /// The timeout covers a launch with all its repeats.
+  int m_launchTimed = -1;
+  Stopwatch m_sinceLaunch;
+  Stopwatch m_sinceReport;
+};
+
+}  // namespace launchlab

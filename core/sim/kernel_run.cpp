@@ -1,0 +1,220 @@
+#include "core/sim/kernel_run.h"
+
+#include <fmt/core.h>
+
+#include "core/base/files.h"
+#include "core/sim/address.h"
+#include "core/sim/barriers.h"
+#include "core/sim/calls.h"
+#include "core/sim/checks/hangs.h"
+#include "core/sim/checks/races.h"
+#include "core/sim/warp_runner.h"
+
+namespace launchlab::sim {
+namespace {
+
+constexpr uint64_t instructionsPerTurn = 200'000;
+constexpr uint64_t instructionsPerLook = 4096;
+constexpr int barriersPerTurn = 64;
+constexpr uint64_t idleRoundsPerLook = 16;
+/// The gaps between attempts to prove a hang grow with the run, so that they cost a correct kernel little.
+constexpr uint64_t shortestProofGap = 20'000;
+constexpr uint64_t longestProofGap = 20'000'000;
+
+struct OutOfBudget {};
+
+std::unique_ptr<Block> makeBlock(Machine& machine) {
+  auto block = std::make_unique<Block>();
+  block->warps.resize(ceilDiv(volume(machine.config.block), laneCount));
+  for (uint32_t index = 0; Warp & warp : block->warps)
+    warp = {.machine = &machine, .block = block.get(), .index = index++, .storage = machine.code.initialRegisters};
+  block->shared.reserve(machine.code.sharedArrays.size());
+  for (const SharedArray& array : machine.code.sharedArrays) {
+    const uint64_t address = address::genericOfShared(address::ofShared(block->shared.size()) + array.skew);
+    Region& region =
+        block->shared.emplace_back(array.name, array.bytes != 0 ? array.bytes : machine.config.shared, true);
+    region.address = address;
+    region.isReserved = array.isReserved;
+    region.skew = array.skew;
+  }
+  return block;
+}
+
+void beginWarp(Warp& warp) {
+  const Code& code = warp.machine->code;
+  warp.alive = allLanes >> (laneCount - std::min(laneCount, warp.block->threadsAlive - warp.threadOf(0)));
+  warp.groups = {{code.kernel->entry, warp.alive}};
+  warp.undefinedLanes.clear();
+  warp.arrived = {};
+  warp.postponed.resize(code.postponedLoads.size());
+  for (PostponedRead& read : warp.postponed) read.lanes = 0;
+  for (const SpecialRegister& special : code.specialRegisters) {
+    uint32_t* lanes = warp.registers().lanes<uint32_t>(special.slot);
+    if (!special.byLane) std::fill_n(lanes, laneCount, special.value(warp, 0));
+    // What differs by lane is the same in every block, and a block's storage is used again.
+    for (unsigned lane = 0; lane < laneCount && special.byLane && !warp.hasRunBefore; ++lane)
+      lanes[lane] = special.value(warp, lane);
+  }
+  warp.hasRunBefore = true;
+  if (code.usesFrames)
+    for (Stack& stack : warp.stacks) resetStack(stack, *code.kernel);
+  for (Listener* listener : warp.machine->listeners.of(Topic::Warps)) listener->warpBegan(warp);
+}
+
+}  // namespace
+
+KernelRun::KernelRun(Machine machine, GridBudget budget)
+    : m_machine(std::move(machine)),
+      m_budget(std::move(budget)),
+      m_total(std::min(m_machine.order.size(), m_budget.mostBlocks)),
+      m_pace(m_total, m_budget.spent(0, 0), m_budget.spreadShare),
+      m_nextProof(shortestProofGap) {
+  m_machine.gridClock.start = tick(m_machine);
+  m_machine.lookAtBudget = [this] {
+    m_machine.nextLook = m_machine.instructionsRun + instructionsPerLook;
+    if (spent() >= 1) throw OutOfBudget{};
+  };
+  if (m_machine.config.cooperative)
+    m_machine.gridWorkspace = m_machine.memory.allocate("the grid's barrier", 64).address;
+}
+
+void KernelRun::listen(Listener& listener, std::initializer_list<Topic> topics) {
+  for (const Topic topic : topics) m_machine.listeners.add(listener, topic);
+}
+
+bool KernelRun::run(PauseCondition until) {
+  if (std::exchange(m_hasEnded, true)) return true;
+  m_machine.until = std::move(until);
+  try {
+    runRounds();
+  } catch (const OutOfBudget&) {
+    retire();
+  } catch (const Misled&) {
+    retire();
+  }
+  m_hasEnded = !m_machine.pause;
+  if (m_hasEnded)
+    for (Region& region : m_machine.memory.regions()) region.tidy(m_machine.gridClock.start);
+  return m_hasEnded;
+}
+
+double KernelRun::spent() const {
+  m_machine.memory.requireHeadroom();
+  return m_budget.spent(m_done, m_machine.instructionsRun);
+}
+
+void KernelRun::runRounds() {
+  while (m_machine.pause || beginRound()) {
+    for (; m_turn.block < m_running.size(); m_turn = {m_turn.block + 1}) {
+      giveTurn(*m_running[m_turn.block]);
+      if (m_machine.pause) return;
+    }
+    retire();
+    if (m_running.empty())
+      m_idleRounds = 0;
+    else if (isStuck())
+      return;
+  }
+}
+
+bool KernelRun::beginRound() {
+  if (m_done >= m_total || !keepsPace()) return false;
+  while (started() < m_total && (m_running.empty() || m_machine.config.cooperative)) admit();
+  m_machine.progressed = false;
+  m_turn = {};
+  return true;
+}
+
+bool KernelRun::keepsPace() {
+  const double share = spent();
+  // Blocks that wait for each other set no pace, and in another order they would prove no deadlock.
+  if (m_running.size() > 1 && !m_machine.order.isSpread()) return share < 1;
+  const Pace::Step step = m_pace.next(m_done, share);
+  if (step == Pace::Step::Spread) {
+    m_machine.order.spread();
+    // The block in hand may take all that is left, so the last runs beside it.
+    if (!m_running.empty() && hasRoom()) admit();
+  }
+  return step != Pace::Step::Stop;
+}
+
+void KernelRun::admit() {
+  if (m_spare.empty()) m_spare.push_back(makeBlock(m_machine));
+  Block& block = *m_running.emplace_back(std::move(m_spare.back()));
+  m_spare.pop_back();
+  block.turn = started();
+  block.number = m_machine.order.next();
+  block.threadsAlive = volume(m_machine.config.block);
+  block.arrived = {};
+  noteBlockStart(block);
+  for (Region& array : block.shared) {
+    std::memset(&array.data[0], 0, array.bytes);
+    if (m_machine.checks && !array.isReserved) array.markAll(neverWritten);
+  }
+  for (Warp& warp : block.warps) beginWarp(warp);
+}
+
+void KernelRun::giveTurn(Block& block) {
+  do {
+    if (!m_machine.pause) m_turn = {m_turn.block, m_turn.phase, 0, false, m_machine.instructionsRun};
+    for (; m_turn.warp < block.warps.size(); ++m_turn.warp) {
+      runWarp(block.warps[m_turn.warp]);
+      if (m_machine.pause) return;
+      m_turn.released = releaseBarriers(block) || m_turn.released;
+    }
+  } while (++m_turn.phase < barriersPerTurn && m_turn.released && block.threadsAlive != 0 &&
+           m_machine.instructionsRun - m_turn.instructionsBefore <= instructionsPerTurn);
+}
+
+void KernelRun::retire() {
+  for (auto& block : m_running) {
+    if (block->threadsAlive != 0) continue;
+    for (Warp& warp : block->warps)
+      if (!warp.copies.empty()) landCopies(warp, allLanes, std::nullopt);
+    m_spare.push_back(std::move(block));
+  }
+  m_done += std::erase(m_running, nullptr);
+}
+
+/// True when running on can add nothing. A hang is reported only when it is certain.
+bool KernelRun::isStuck() {
+  const bool repeats = stateRepeats();
+  Waits waits{repeats, repeats};
+  if (repeats || m_machine.instructionsRun >= m_nextProof) {
+    m_nextProof =
+        m_machine.instructionsRun + std::clamp(m_machine.instructionsRun / 2, shortestProofGap, longestProofGap);
+    if (loopsForever(*m_running.front()))
+      return reportHang(m_running,
+                        repeats ? "nothing that they wait for will change" : "nothing in their loop can ever end it");
+    const bool mayEndWaits = m_machine.blockWaits == BlockWaits::EndedByAListener && volume(m_machine.config.grid) > 1;
+    if (!repeats && !mayEndWaits) waits = endlessWaits(m_running);
+  }
+  const bool allHaveBegun = started() == volume(m_machine.config.grid);
+  const bool fillTheCard = m_running.size() >= m_machine.blocksResident && !m_machine.order.isSpread();
+  const bool waitsInVain = allHaveBegun || m_machine.blockWaits == BlockWaits::Impossible;
+  if (waits.inSomeBlock && (waitsInVain || (waits.inEveryBlock && fillTheCard)))
+    return reportHang(m_running, "nothing that they wait for will change");
+  // What they wait for may be up to a block that was left out.
+  if (waits.inEveryBlock && !hasRoom()) return true;
+  // It may be up to one that has not begun. A wait that proves nothing gets that help too, in time.
+  if (waits.inSomeBlock || (m_idleRounds != 0 && m_idleRounds % (idleRoundsPerLook * 16) == 0))
+    for (size_t more = m_running.size(); more != 0 && hasRoom(); --more) admit();
+  return false;
+}
+
+/// Memory is unchanged and every thread is exactly as it was some rounds ago.
+bool KernelRun::stateRepeats() {
+  m_idleRounds = m_machine.progressed ? 0 : m_idleRounds + 1;
+  if (m_idleRounds == 0) m_statesSeen.clear();
+  if (m_idleRounds == 0 || m_idleRounds % idleRoundsPerLook != 0) return false;
+  std::string state;
+  for (const auto& block : m_running) {
+    for (const Warp& warp : block->warps) {
+      state += contentHash({reinterpret_cast<const char*>(warp.storage.data()), warp.storage.size() * slotBytes});
+      for (const Group& group : warp.groups) state += fmt::format("{} {} ", group.pc, group.lanes);
+    }
+  }
+  return !m_statesSeen.insert(contentHash(state)).second;
+}
+
+}  // namespace launchlab::sim

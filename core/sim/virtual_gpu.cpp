@@ -1,0 +1,47 @@
+#include "core/sim/virtual_gpu.h"
+
+#include "core/base/error.h"
+#include "core/sim/address.h"
+
+namespace launchlab::sim {
+
+LoadedModule& VirtualGpu::load(std::string ptx, std::vector<std::string> userFiles) {
+  return m_modules.emplace_back(std::move(ptx), std::move(userFiles), m_memory, m_checks);
+}
+
+void VirtualGpu::unload(const LoadedModule& module) {
+  m_modules.remove_if([gone = &module](const LoadedModule& loaded) { return &loaded == gone; });
+}
+
+std::unique_ptr<KernelRun> VirtualGpu::start(const Code& kernel, LaunchRequest request) {
+  const LaunchConfig& config = request.config;
+  const uint64_t threads = volume(config.block);
+  if (threads == 0 || threads > mostWarps * laneCount || volume(config.grid) == 0 ||
+      config.shared > address::largestSharedArray || request.parameters.size() < kernel.kernelParameters.size())
+    throw DeviceError("CUDA_ERROR_INVALID_VALUE");
+  for (size_t i = 0; const auto& [offset, bytes] : kernel.kernelParameters)
+    m_memory.write(kernel.parameterAddress + offset, std::string_view(request.parameters[i++]).substr(0, bytes));
+  m_memory.beginLaunch(request.onlyRead);
+  m_reporter.beginLaunch(request.number ? *request.number : m_launchesNumbered++);
+  return std::make_unique<KernelRun>(Machine{.memory = m_memory,
+                                             .reporter = m_reporter,
+                                             .code = kernel,
+                                             .config = config,
+                                             .order = request.order.value_or(BlockOrder(config.grid)),
+                                             .sms = m_sms,
+                                             .blocksResident = request.blocksResident,
+                                             .checks = m_checks,
+                                             .stackLimit = request.stackLimit,
+                                             .printed = m_printed,
+                                             .clock = m_clock,
+                                             .costs = std::vector<LineCost>(kernel.sites.size()),
+                                             .blockWaits = request.blockWaits},
+                                     std::move(request.budget));
+}
+
+void VirtualGpu::dropFindings() {
+  m_reporter = {};
+  for (Region& region : m_memory.regions()) region.suspectPieces.clear();
+}
+
+}  // namespace launchlab::sim
