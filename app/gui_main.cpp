@@ -12,10 +12,8 @@
 #include "core/program/watch/trace.h"
 #include "core/report/report.h"
 #include "ui/classroom/classroom.h"
+#include "ui/guide.h"
 #include "ui/main_window.h"
-#include "ui/model/file_keeper.h"
-#include "ui/model/gpu_hosts.h"
-#include "ui/model/sweeper.h"
 #include "ui/report/window_report.h"
 #include "ui/text.h"
 #include "ui/theme.h"
@@ -52,23 +50,23 @@ void goToStep(StoryPlayer& player, int step) {
 void connectAsAsked(MainWindow& window, const std::vector<std::string>& names) {
   if (names.empty()) return;
   Workbench& bench = window.bench();
-  GpuHosts& hosts = bench.hosts();
+  GpuHosts& hosts = bench.hosts;
   for (const std::string& name : names) hosts.connectTo(name);
   for (const std::string& name : names)
     while (hosts.isConnecting(name) && window.isVisible())
       QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
-  for (const RemoteHost& host : bench.environment().hosts)
+  for (const RemoteHost& host : bench.machine.environment().hosts)
     if (!host.problem.empty() && std::count(names.begin(), names.end(), host.name) != 0)
       throw UnsupportedError(host.problem);
-  const std::vector<Device>& gpus = bench.environment().driver.gpus;
+  const std::vector<Device>& gpus = bench.machine.environment().driver.gpus;
   const auto first = std::find_if(gpus.begin(), gpus.end(),
                                   [&](const Device& gpu) { return gpu.host.empty() || gpu.host == names[0]; });
-  if (first != gpus.end()) bench.chooseDevice(*first);
+  if (first != gpus.end()) bench.machine.chooseDevice(*first);
 }
 
 void openAsAsked(MainWindow& window, Arguments arguments) {
   Workbench& bench = window.bench();
-  if (arguments.runtime != 0) bench.setRuntime(arguments.runtime);
+  if (arguments.runtime != 0) bench.machine.setRuntime(arguments.runtime);
   const bool namesDevice = !arguments.device.empty() || arguments.on != RunOn::Auto;
   const bool changesSetup = !arguments.parameters.empty() || changesLaunch(arguments.launch) || arguments.launch.index;
   if (arguments.experiment.empty() && !namesDevice && !changesSetup && !arguments.window.sweep) {
@@ -77,36 +75,34 @@ void openAsAsked(MainWindow& window, Arguments arguments) {
     if (arguments.experiment.empty()) arguments.experiment = openingSample;
     if (isTraceFile(arguments.experiment)) {
       openTrace(window, arguments.experiment);
-      arguments.experiment = bench.document()->file().path;
+      arguments.experiment = bench.documents.current()->file().path;
     } else if (isSweepFile(qt(arguments.experiment))) {
-      bench.sweeper().open(arguments.experiment);
-      arguments.experiment = bench.document()->file().path;
+      bench.sweeper.open(arguments.experiment);
+      arguments.experiment = bench.documents.current()->file().path;
     } else if (isSourceFile(arguments.experiment)) {
-      bench.keeper().drafter().open(arguments.experiment, draftOptionsFrom(arguments.draft));
-      arguments.experiment = bench.document()->origin();
+      bench.drafter.open(arguments.experiment, draftOptionsFrom(arguments.draft));
+      arguments.experiment = bench.documents.current()->origin();
     } else {
-      bench.open(loadExperiment(arguments.experiment));
+      bench.documents.open(loadExperiment(arguments.experiment));
     }
     // A file with mistakes still opens, and shows them, unless flags need to read it.
     if (namesDevice || changesSetup) {
-      const Setup setup = setupFrom(arguments, bench.environment());
-      if (namesDevice) bench.chooseDevice(setup.device);
-      bench.edit(setup.edits, "the command line's changes");
-      if (const auto& plan = bench.judgement().plan;
-          plan && plan->findLaunch(arguments.launch.index.value_or(-1)) != nullptr)
-        bench.chooseLaunch(*arguments.launch.index);
+      const Setup setup = setupFrom(arguments, bench.machine.environment());
+      if (namesDevice) bench.machine.chooseDevice(setup.device);
+      bench.documents.edit(setup.edits, "the command line's changes");
+      bench.selection.chooseLaunch(arguments.launch.index);
     }
   }
-  if (arguments.runtime != 0) bench.setRuntime(arguments.runtime);  // a GPU on another host brings its own
+  if (arguments.runtime != 0) bench.machine.setRuntime(arguments.runtime);  // a GPU on another host brings its own
   if (arguments.window.step != 0) goToStep(window.classroom().player(), arguments.window.step);
   if (!arguments.window.view.empty()) window.showView(qt(arguments.window.view));
 }
 
 void startAsAsked(Workbench& bench, const WindowFlags& flags) {
-  if (flags.run) bench.run();
+  if (flags.run) bench.runs.run();
   if (!flags.sweep) return;
-  if (!bench.isRunning()) return bench.sweeper().start();
-  QObject::connect(&bench, &Workbench::runFinished, &bench.sweeper(), &Sweeper::start, Qt::SingleShotConnection);
+  if (!bench.runner.isRunning()) return bench.sweeper.start();
+  QObject::connect(&bench.runs, &Runs::finished, &bench.sweeper, &Sweeper::start, Qt::SingleShotConnection);
 }
 
 /// Returns the exit status.
@@ -118,9 +114,9 @@ int finishUnattended(MainWindow& window, const Arguments& arguments, bool prints
   if (!arguments.report.empty()) report = reportFile(arguments.report, window.inputs());
   startAsAsked(window.bench(), arguments.window);
   window.settle();
-  const Result result = window.bench().diagnosis();
+  const Result result = window.bench().verdict.whole();
   if (picture) saveAndTell(*picture, window.screenshot());
-  if (const std::string& problem = window.bench().sweeper().problem(); !problem.empty()) throw InputError(problem);
+  if (const std::string& problem = window.bench().sweeper.problem(); !problem.empty()) throw InputError(problem);
   if (report) saveAndTell(*report, windowReportContents(window, report->path()));
   if (printsResult || arguments.json || result.status == Status::Invalid) printResult(result, arguments.json);
   if (printsResult)
@@ -152,15 +148,15 @@ int runWindow(Arguments arguments, char** argv) {
   applyTheme(attended && isDarkTheme());
   MainWindow window;
   if (attended) window.restoreSettings();
-  if (!flags.theme.empty()) window.setDark(flags.theme == "dark");
+  if (!flags.theme.empty()) applyTheme(flags.theme == "dark");
   if (flags.width != 0) window.resize(flags.width, flags.height);
-  if (!flags.view.empty() && !attended) window.keepView();
-  window.bench().hideDiagnosis(flags.hidesDiagnosis);
+  if (!flags.view.empty() && !attended) window.guide().keepView();
+  window.bench().verdict.hideDiagnosis(flags.hidesDiagnosis);
   window.show();
   if (flags.presents) window.classroom().present(true, flags.width == 0 && attended);
 
   bool detected = false;
-  window.bench().detect([&] { detected = true; });
+  window.bench().machine.detect([&] { detected = true; });
   while (!detected) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
   connectAsAsked(window, arguments.remotes);
   if (!window.isVisible()) return 0;

@@ -8,9 +8,7 @@
 #include "core/experiment/sample_index.h"
 #include "core/program/watch/recorded_experiment.h"
 #include "ui/main_window.h"
-#include "ui/model/file_keeper.h"
 #include "ui/model/own_copy.h"
-#include "ui/model/sweeper.h"
 #include "ui/text.h"
 #include "ui/trace_opening.h"
 #include "ui/widgets/dialogs.h"
@@ -20,11 +18,6 @@ namespace {
 
 constexpr const char* experimentFilter = "Experiments (*.toml)";
 constexpr const char* sweepFilter = "Saved sweeps (*.json)";
-
-/// Another open experiment may be replaced, since that is kept and its document follows the disk.
-Paths inputsOfDocument(const Document& document) {
-  return inputsOf({.file = document.file(), .unsaved = document.unsavedSources()});
-}
 
 }  // namespace
 
@@ -40,26 +33,25 @@ void FileActions::open(QString pathOrName) {
     if (isTraceFile(pathOrName.toStdString()))
       openTrace(*m_window, pathOrName.toStdString());
     else if (isSweepFile(pathOrName))
-      m_bench.sweeper().open(pathOrName.toStdString());
+      m_sweeper.open(pathOrName.toStdString());
     else if (isSourceFile(pathOrName.toStdString()))
-      m_bench.keeper().drafter().open(pathOrName.toStdString());
+      m_drafter.open(pathOrName.toStdString());
     else
-      m_bench.open(loadExperiment(pathOrName.toStdString()));
+      m_documents.open(loadExperiment(pathOrName.toStdString()));
   });
 }
 
 void FileActions::overlaySweep(QString path) {
   if (path.isEmpty()) path = QFileDialog::getOpenFileName(m_window, "Compare with a saved sweep", {}, sweepFilter);
-  if (!path.isEmpty()) attempt(m_window, "It was not opened", [&] { m_bench.sweeper().overlay(path.toStdString()); });
+  if (!path.isEmpty()) attempt(m_window, "It was not opened", [&] { m_sweeper.overlay(path.toStdString()); });
 }
 
 void FileActions::saveSweep() {
-  if (const SweepRecord* record = m_bench.sweeper().shown()) saveSweepNumbered(record->number);
+  if (const SweepRecord* record = m_sweeper.shown()) saveSweepNumbered(record->number);
 }
 
 bool FileActions::saveSweepNumbered(int number) {
-  Sweeper& sweeper = m_bench.sweeper();
-  const SweepRecord record = *sweeper.find(number);
+  const SweepRecord record = *m_sweeper.find(number);
   const QStringList filters{sweepFilter, "CSV (*.csv)", "T4 autotuning results (*.t4.json)"};
   const QStringList endings{"json", "csv", "t4.json"};
   const std::filesystem::path folder = isBuiltIn(record.experiment) ? "" : record.experiment.parent_path();
@@ -78,19 +70,19 @@ bool FileActions::saveSweepNumbered(int number) {
     std::shared_ptr<const SweepResult> sweep;
     saved = saveIfAgreed(m_window, {path, kindOfSweepFile(path), m_window->inputs()}, [&] {
       // The sweep may have moved on while the dialogs were open.
-      sweep = (sweeper.find(number) != nullptr ? *sweeper.find(number) : record).result;
+      sweep = (m_sweeper.find(number) != nullptr ? *m_sweeper.find(number) : record).result;
       return sweepFileContents(*sweep, path);
     });
-    if (saved) sweeper.markSaved(*sweep);
+    if (saved) m_sweeper.markSaved(*sweep);
   });
   return saved;
 }
 
 bool FileActions::save() {
-  Document* document = m_bench.document();
+  Document* document = m_documents.current();
   if (document == nullptr) return false;
   if (needsOwnCopy(*document)) return saveOwnCopy();
-  m_bench.reloadFromDisk();
+  m_documents.reloadFromDisk();
   for (const auto& [path, edited] : document->modifiedFiles()) {
     if (!edited.clashing) continue;
     const QString question = "Another program has changed lines of " + qt(path) +
@@ -102,12 +94,12 @@ bool FileActions::save() {
   const bool wasDraft = !document->draftedFrom().empty();
   const bool saved = attempt(m_window, "It was not saved", [&] { document->save(); });
   if (saved && wasDraft) document->setNotice("The experiment is saved as " + qt(document->file().path) + ".");
-  m_bench.reloadFromDisk();
+  m_documents.reloadFromDisk();
   return saved;
 }
 
 bool FileActions::saveOwnCopy() {
-  const Document* document = m_bench.document();
+  const Document* document = m_documents.current();
   const std::filesystem::path& path = document->file().path;
   QFileDialog dialog(m_window, "Name a new folder for your copy",
                      qt(path.parent_path().filename()) + "-" + qt(path.stem()));
@@ -119,14 +111,13 @@ bool FileActions::saveOwnCopy() {
     const std::filesystem::path folder = dialog.selectedFiles().at(0).toStdString();
     const ExperimentFile copy = writeOwnCopy(*document, folder);
     revert();  // the changes now live in the copy, and Undo still brings them back here
-    m_bench.open(copy);
-    m_bench.document()->setNotice("Your copy is in " + qt(folder) + ".");
-    m_bench.announce();
+    m_documents.open(copy);
+    m_documents.tell("Your copy is in " + qt(folder) + ".");
   });
 }
 
 void FileActions::saveAs() {
-  const Document* document = m_bench.document();
+  const Document* document = m_documents.current();
   if (document == nullptr) return;
   if (needsOwnCopy(*document)) {
     saveOwnCopy();
@@ -141,28 +132,29 @@ void FileActions::saveAs() {
     return;
   }
   attempt(m_window, "It was not saved", [&] {
-    if (isBuiltIn(copy)) throw InputError(copy + ": is among the built-in samples. Choose another place.");
+    requireNotBuiltIn(copy);
     const ExperimentFile file{copy, document->textForCopyAt(copy)};
     EditedFiles sources = document->modifiedFiles();
     sources.erase(document->file().path);
-    if (!saveIfAgreed(m_window, {copy, OutputKind::Experiment, inputsOfDocument(*document)}, [&] { return file.text; }))
-      return;
+    // Another open experiment may be replaced, since that is kept and its document follows the disk.
+    const Paths inputs = inputsOf({.file = document->file(), .unsaved = document->unsavedSources()});
+    if (!saveIfAgreed(m_window, {copy, OutputKind::Experiment, inputs}, [&] { return file.text; })) return;
     revert();  // the changes now live in the copy, and Undo still brings them back here
-    m_bench.open(file);
-    m_bench.document()->adopt(sources, "the edits to the source");
+    m_documents.open(file);
+    m_documents.current()->adopt(sources, "the edits to the source");
     save();
   });
 }
 
 void FileActions::revert() {
-  if (m_bench.document() == nullptr) return;
-  m_bench.document()->revert();
-  m_bench.announce();
+  if (m_documents.current() == nullptr) return;
+  m_documents.current()->revert();
+  m_documents.announce();
 }
 
 bool FileActions::offerToSaveSweeps() {
   std::vector<SweepRecord> unsaved;
-  std::ranges::copy_if(m_bench.sweeper().records(), std::back_inserter(unsaved), &SweepRecord::isUnsaved);
+  std::ranges::copy_if(m_sweeper.records(), std::back_inserter(unsaved), &SweepRecord::isUnsaved);
   for (; !unsaved.empty(); unsaved.pop_back()) {
     const SweepRecord& record = unsaved.back();
     const bool isUnfinished = record.result->state != SweepState::Finished;
@@ -180,7 +172,7 @@ bool FileActions::offerToSaveSweeps() {
 
 bool FileActions::confirmClosing() {
   std::vector<Document*> discarded;
-  for (Document* document : m_bench.documents()) {
+  for (Document* document : m_documents.all()) {
     if (isRecordedExperiment(document->file().path)) continue;
     // Moving a sample's controls is not work to be asked about.
     if (document->isSample() ? document->unsavedSources().empty() : !document->isModified()) continue;
@@ -194,7 +186,7 @@ bool FileActions::confirmClosing() {
       discarded.push_back(document);
       continue;
     }
-    m_bench.open(document->file());
+    m_documents.open(document->file());
     if (!save()) return false;
   }
   if (!offerToSaveSweeps()) return false;

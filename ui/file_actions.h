@@ -2,7 +2,8 @@
 
 #include <QString>
 
-#include "ui/model/workbench.h"
+#include "ui/model/drafter.h"
+#include "ui/model/sweeper.h"
 
 namespace launchlab {
 
@@ -14,7 +15,8 @@ bool isSweepFile(const QString& path);
 /// Opening and saving, with their dialogs.
 class FileActions {
  public:
-  FileActions(Workbench& bench, MainWindow* window) : m_bench(bench), m_window(window) {}
+  FileActions(Documents& documents, Drafter& drafter, Sweeper& sweeper, MainWindow* window)
+      : m_documents(documents), m_drafter(drafter), m_sweeper(sweeper), m_window(window) {}
 
   /// An experiment, a sample's name or a saved sweep; asks for a file when it is empty.
   void open(QString pathOrName);
@@ -36,7 +38,9 @@ class FileActions {
   /// False when the user would rather not close.
   bool offerToSaveSweeps();
 
-  Workbench& m_bench;
+  Documents& m_documents;
+  Drafter& m_drafter;
+  Sweeper& m_sweeper;
   MainWindow* m_window;
 };
 

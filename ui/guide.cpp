@@ -4,7 +4,6 @@
 #include "core/experiment/sample_index.h"
 #include "ui/main_window.h"
 #include "ui/model/landing.h"
-#include "ui/model/sweeper.h"
 #include "ui/model/symptoms.h"
 
 namespace launchlab {
@@ -20,16 +19,16 @@ bool isMeantToFail(const Document& document) {
 }  // namespace
 
 Guide::Guide(Workbench& bench, MainWindow& window) : QObject(&window), m_bench(bench), m_window(window) {
-  connect(&bench, &Workbench::opened, this, [this] {
+  connect(&bench.documents, &Documents::opened, this, [this] {
     m_awaitsVerdict = !m_standsAside;
     showWhatMatters();
     afterOpening();
   });
-  connect(&bench, &Workbench::changed, this, &Guide::afterOpening, Qt::QueuedConnection);
-  connect(&bench, &Workbench::runFinished, this, &Guide::afterARun);
-  connect(&bench.sweeper(), &Sweeper::cameForward, this, [this] { show("Timing"); });
-  connect(&bench, &Workbench::findingChosen, this, [this](const Finding& finding, const QString& view) {
-    show(view.isEmpty() ? viewForFinding(finding, m_bench.verdict()) : view);
+  connect(&bench.check, &LiveCheck::checked, this, &Guide::afterOpening, Qt::QueuedConnection);
+  connect(&bench.runs, &Runs::finished, this, &Guide::afterARun);
+  connect(&bench.sweeper, &Sweeper::cameForward, this, [this] { show("Timing"); });
+  connect(&bench.selection, &Selection::findingChosen, this, [this](const Finding& finding, const QString& view) {
+    show(view.isEmpty() ? viewForFinding(finding, m_bench.verdict.shown()) : view);
   });
 }
 
@@ -43,41 +42,42 @@ void Guide::show(const QString& view) {
 }
 
 void Guide::afterOpening() {
-  if (m_bench.judgement().compiling || !std::exchange(m_awaitsVerdict, false) || m_bench.isRunning()) return;
-  const Result& verdict = m_bench.verdict();
+  if (m_bench.check.isCompiling() || !std::exchange(m_awaitsVerdict, false) || m_bench.runner.isRunning()) return;
+  const Result& verdict = m_bench.verdict.shown();
   if (verdict.status != Status::Ok) return showWhatMatters();
   // Some samples' mistakes show only when they run. Other people's kernels wait to be asked.
-  if (!verdict.runRequested && isMeantToFail(*m_bench.document())) m_bench.run();
+  if (!verdict.runRequested && isMeantToFail(*m_bench.documents.current())) m_bench.runs.run();
 }
 
 void Guide::afterARun() {
   m_awaitsVerdict = false;
-  const RunRecord* run = m_bench.latestRun();
-  if (run != nullptr && m_bench.isStale(*run) && m_window.currentView() == "Source") return;  // they have typed on
+  const RunRecord* run = m_bench.runs.latest();
+  if (run != nullptr && m_bench.check.isStale(*run) && m_window.currentView() == "Source")
+    return;  // they have typed on
   showWhatMatters();
   // A replay of a hang is a long wait, so that is left to a click. What was never written is mapped already.
   const bool wantsReplay =
-      run != nullptr && lacksCause(m_bench.diagnosis()) && run->result.status != Status::Timeout &&
+      run != nullptr && lacksCause(m_bench.verdict.whole()) && run->result.status != Status::Timeout &&
       !(run->result.origin == Origin::Simulator && hasKind(run->result.findings, FindingKind::UnwrittenOutput));
-  if (wantsReplay && std::exchange(m_runReplayed, run->number) != run->number) m_bench.findCause();
+  if (wantsReplay && std::exchange(m_runReplayed, run->number) != run->number) m_bench.runs.findCause();
 }
 
 void Guide::showWhatMatters() {
   const QString current = m_window.currentView();
-  const Result& result = m_bench.verdict();
+  const Result& result = m_bench.verdict.shown();
   const bool failed = result.status > Status::Stopped && result.status < Status::Partial;
   const bool hasTimes = !result.execution.timings.empty();
   const bool isBeforeARun = current == "Limits" || current == "Grid" || current == "Host";
   if (result.status == Status::Invalid)
     show("Source");
-  else if (m_bench.diagnosisHidden())
+  else if (m_bench.verdict.hidesDiagnosis())
     show(viewForSymptoms(result, current));
   else if (failed && !result.findings.empty())
-    m_bench.chooseFinding(result.findings.front());
+    m_bench.selection.chooseFinding(result.findings.front());
   else if (isBeforeARun && (hasTimes || result.verified != Verified::None))
     show(hasTimes ? "Timing" : "Correctness");
-  else if (m_bench.latestRun() == nullptr &&
-           (current == "Correctness" || (current == "Timing" && m_bench.sweeper().shown() == nullptr)))
+  else if (m_bench.runs.latest() == nullptr &&
+           (current == "Correctness" || (current == "Timing" && m_bench.sweeper.shown() == nullptr)))
     show("Limits");
 }
 

@@ -28,7 +28,7 @@ class Guide : public QObject {
   MainWindow& m_window;
   bool m_viewKept = false;
   bool m_standsAside = false;
-  /// The experiment that was opened has not been judged with its compiled kernel yet.
+  /// The experiment that was opened has not been checked with its compiled kernel yet.
   bool m_awaitsVerdict = false;
   int m_runReplayed = 0;
 };

@@ -12,17 +12,16 @@
 #include "core/experiment/sample_index.h"
 #include "ui/classroom/classroom.h"
 #include "ui/classroom/story_pane.h"
-#include "ui/form/form_button.h"
+#include "ui/form/experiment_form.h"
 #include "ui/guide.h"
 #include "ui/menus.h"
-#include "ui/model/file_keeper.h"
-#include "ui/model/gpu_hosts.h"
 #include "ui/panels/controls_panel.h"
 #include "ui/panels/library_panel.h"
 #include "ui/panels/notice_bar.h"
 #include "ui/panels/program_pane.h"
 #include "ui/panels/run_bar.h"
 #include "ui/panels/verdict_panel.h"
+#include "ui/paste/paste_dialog.h"
 #include "ui/text.h"
 #include "ui/views/correctness_view.h"
 #include "ui/views/grid/grid_view.h"
@@ -33,37 +32,48 @@
 #include "ui/views/source/source_view.h"
 #include "ui/views/timing_view.h"
 #include "ui/widgets/fitting_tabs.h"
+#include "ui/widgets/layouts.h"
 
 namespace launchlab {
 namespace {
 
 QSettings storedSettings() { return QSettings("launchlab", "window"); }
 
+/// An editor proposes a move, which would take the lines out of the user's program.
+bool acceptText(QDropEvent& drop) {
+  drop.setDropAction(Qt::CopyAction);
+  drop.setAccepted(drop.mimeData()->hasText());
+  return drop.isAccepted();
+}
+
 }  // namespace
 
 MainWindow::MainWindow()
-    : m_files(m_bench, this),
+    : m_files(m_bench.documents, m_bench.drafter, m_bench.sweeper, this),
       m_runBar(new RunBar(m_bench)),
-      m_library(new LibraryPanel(m_bench)),
-      m_views(new QTabWidget),
+      m_library(new LibraryPanel(m_bench.documents, m_bench.verdict)),
+      m_verdictPanel(new VerdictPanel(m_bench.subject(), m_bench.runs, m_bench.runner, m_bench.sweeper)),
+      m_memoryView(new MemoryView(m_bench.subject(), m_bench.runs, m_bench.replay)),
+      m_views(named("Views", new QTabWidget)),
       m_columns(new QSplitter) {
-  m_views->setAccessibleName("Views");
-  m_views->addTab(new LimitsView(m_bench), "Limits");
-  m_views->addTab(new GridView(m_bench), "Grid");
-  m_views->addTab(new OccupancyView(m_bench), "Occupancy");
-  m_views->addTab(new HostView(m_bench), "Host");
-  m_views->addTab(new TimingView(m_bench, m_files), "Timing");
-  m_views->addTab(new CorrectnessView(m_bench), "Correctness");
-  m_views->addTab(new MemoryView(m_bench), "Memory");
-  m_views->addTab(new SourceView(m_bench, m_files), "Source");
+  const Subject subject = m_bench.subject();
+  m_views->addTab(new LimitsView(subject, m_bench.machine), "Limits");
+  m_views->addTab(new GridView(subject), "Grid");
+  m_views->addTab(new OccupancyView(subject), "Occupancy");
+  m_views->addTab(new HostView(subject), "Host");
+  m_views->addTab(new TimingView(subject, m_bench.runs, m_bench.sweeper, m_files), "Timing");
+  m_views->addTab(new CorrectnessView(subject, m_bench.runs), "Correctness");
+  m_views->addTab(m_memoryView, "Memory");
+  m_views->addTab(new SourceView(subject, m_bench.runs, m_files), "Source");
   keepTabsFitting(*m_views);
   m_views->setMinimumHeight(240);  // wrapped labels overstate their needs, which would push the window off the screen
 
   m_columns->addWidget(m_library);
-  m_columns->addWidget(aboveFormButton(m_bench, new ControlsPanel(m_bench)));
+  m_columns->addWidget(aboveFormButton(subject, new ControlsPanel(subject)));
   m_results = new QSplitter(Qt::Vertical, m_columns);
   m_results->addWidget(m_views);
-  m_results->addWidget(underNotices(m_bench, new VerdictPanel(m_bench)));
+  m_results->addWidget(
+      layOut(new QWidget, makeColumn({new NoticeBar(m_bench.documents, m_bench.drafter), {m_verdictPanel, 1}}, 0)));
   m_results->setSizes({480, 170});
   m_results->setChildrenCollapsible(false);
   m_columns->setStretchFactor(2, 1);
@@ -71,7 +81,8 @@ MainWindow::MainWindow()
   setCentralWidget(m_columns);
   addToolBar(m_runBar);
   m_classroom = new Classroom(*this);
-  m_story = storyOrProgram(m_bench, new StoryPane(m_classroom->player(), m_bench, StoryPane::Shape::Column));
+  m_story =
+      storyOrProgram(subject, m_bench.drafter, new StoryPane(m_classroom->player(), subject, StoryPane::Shape::Column));
   m_library->addStory(m_story);
   addMenus(*this);
   setAcceptDrops(true);
@@ -80,7 +91,8 @@ MainWindow::MainWindow()
   shareWidth();
 
   connect(m_library, &LibraryPanel::chosen, this, [this](const QString& path) { m_files.open(path); });
-  connect(&m_bench, &Workbench::changed, this, &MainWindow::updateTitle);
+  connect(&m_bench.verdict, &CurrentVerdict::changed, this, &MainWindow::updateTitle);
+  connect(&m_bench.runs, &Runs::finished, this, [this] { frontView().catchUp(); });
   m_guide = new Guide(m_bench, *this);
 }
 
@@ -101,9 +113,9 @@ void MainWindow::shareWidth() {
 void MainWindow::restoreSettings() {
   const QSettings settings = storedSettings();
   m_remembers = true;
-  m_bench.keeper().startJournal();
-  m_bench.hosts().restore();
-  setDark(settings.value("dark", isDarkTheme()).toBool());
+  m_bench.keeper.startJournal();
+  m_bench.hosts.restore();
+  applyTheme(settings.value("dark", isDarkTheme()).toBool());
   restoreGeometry(settings.value("geometry").toByteArray());
   setZoom(settings.value("zoom").toInt());
   for (const QString& path : settings.value("files").toStringList())
@@ -112,10 +124,10 @@ void MainWindow::restoreSettings() {
 
 void MainWindow::resume() {
   const QSettings settings = storedSettings();
-  QString last = m_bench.keeper().lastInterrupted();
+  QString last = m_bench.keeper.lastInterrupted();
   if (last.isEmpty() && m_remembers) last = settings.value("experiment").toString();
   m_files.open(QFile::exists(last) ? last : openingSample);
-  Document* document = m_bench.document();
+  Document* document = m_bench.documents.current();
   if (document == nullptr) return;
   if (document->isModified()) return showView("Source");  // recovered
   if (QFile::exists(last)) {
@@ -124,21 +136,21 @@ void MainWindow::resume() {
     showView(settings.value("view").toString());
   }
   // The user's own kernel may be what made them close the window, so it waits for Run.
-  if (document->isSample() && m_bench.judgement().prediction.status == Status::Ok) m_bench.run();
+  if (document->isSample() && m_bench.check.prediction().status == Status::Ok) m_bench.runs.run();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
   m_classroom->prepareToClose();
   if (!m_files.confirmClosing()) return event->ignore();
   if (!m_remembers) return;
-  m_bench.keeper().endJournal();
+  m_bench.keeper.endJournal();
   QSettings settings = storedSettings();
   settings.setValue("dark", isDarkTheme());
   settings.setValue("zoom", m_zoom);
   settings.setValue("geometry", saveGeometry());
   settings.setValue("files", m_library->userFiles());
-  settings.setValue("view", m_views->tabText(m_views->currentIndex()));
-  const Document* document = m_bench.document();
+  settings.setValue("view", currentView());
+  const Document* document = m_bench.documents.current();
   if (document == nullptr) return;
   settings.setValue("experiment", qt(document->origin()));
   settings.remove("edited");
@@ -146,15 +158,24 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 void MainWindow::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::ActivationChange && isActiveWindow()) m_bench.reloadFromDisk();
+  if (event->type() == QEvent::ActivationChange && isActiveWindow()) m_bench.documents.reloadFromDisk();
   QMainWindow::changeEvent(event);
 }
 
-void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
-  if (event->mimeData()->urls().value(0).isLocalFile()) event->acceptProposedAction();
+void MainWindow::paste(const QString& text) {
+  if (m_pasteDialog == nullptr) m_pasteDialog = new PasteDialog(*this);
+  m_pasteDialog->openWith(text);
 }
 
-void MainWindow::dropEvent(QDropEvent* event) { m_files.open(event->mimeData()->urls().value(0).toLocalFile()); }
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (event->mimeData()->urls().value(0).isLocalFile()) return event->acceptProposedAction();
+  acceptText(*event);
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  if (const QUrl file = event->mimeData()->urls().value(0); file.isLocalFile()) return m_files.open(file.toLocalFile());
+  if (acceptText(*event)) paste(event->mimeData()->text());
+}
 
 QStringList MainWindow::viewNames() const {
   QStringList names;
@@ -169,41 +190,36 @@ void MainWindow::showView(const QString& name) {
 
 QString MainWindow::currentView() const { return m_views->tabText(m_views->currentIndex()); }
 
-void MainWindow::keepView() { m_guide->keepView(); }
+View& MainWindow::frontView() const { return *static_cast<View*>(m_views->currentWidget()); }
 
 void MainWindow::showExperiment(bool shown) {
   QWidget* controls = m_columns->widget(1);
   if (controls->isHidden() != shown) return;
   for (QWidget* part : {controls, m_story, m_results->widget(1)}) part->setVisible(shown);
   m_runBar->showCard(shown);
-  m_bench.announce();
+  updateTitle();
 }
 
 void MainWindow::setVerdictHeight(int height) { m_results->setSizes({m_results->height() - height, height}); }
 
 void MainWindow::settle() {
-  // Drawing a view can start a replay, and change the room that the view has.
+  // Drawing a view can change the room that it has.
   for (int quietPasses = 0; quietPasses < 2;) {
-    static_cast<View*>(m_views->currentWidget())->catchUp();
+    frontView().catchUp();
     QCoreApplication::processEvents(m_bench.isBusy() ? QEventLoop::WaitForMoreEvents : QEventLoop::AllEvents);
     quietPasses = m_bench.isBusy() || m_classroom->player().isSettingUp() ? 0 : quietPasses + 1;
   }
 }
 
 void MainWindow::updateTitle() {
-  const Document* document = m_bench.document();
+  const Document* document = m_bench.documents.current();
   if (document == nullptr) return;
   if (m_story->isHidden()) return setWindowTitle("Trace – launchlab");
-  if (m_bench.diagnosisHidden()) return setWindowTitle("launchlab");
-  const std::optional<Experiment>& experiment = m_bench.judgement().experiment;
+  if (m_bench.verdict.hidesDiagnosis()) return setWindowTitle("launchlab");
+  const std::optional<Experiment>& experiment = m_bench.check.experiment();
   const char* state = document->draftedFrom().empty() ? "" : " (draft)";
   setWindowTitle(qt(experiment ? experiment->title : document->file().path.filename().string()) +
                  (document->isModified() ? " (edited)" : state) + " – launchlab");
-}
-
-void MainWindow::setDark(bool dark) {
-  applyTheme(dark);
-  m_bench.announce();
 }
 
 void MainWindow::setZoom(int steps) {
@@ -212,7 +228,7 @@ void MainWindow::setZoom(int steps) {
   // Each level of layout asks its parent for room through an event.
   for (int level = 0; level < 4; ++level) QCoreApplication::sendPostedEvents();
   shareWidth();
-  m_bench.announce();
+  m_runBar->refresh();
 }
 
 std::string MainWindow::screenshot() {
@@ -224,7 +240,7 @@ std::string MainWindow::screenshot() {
 
 Paths MainWindow::inputs() const {
   Paths all;
-  for (const Document* document : m_bench.documents()) {
+  for (const Document* document : m_bench.documents.all()) {
     std::ranges::move(inputsOf({.file = document->file(), .unsaved = document->unsavedSources()}),
                       std::back_inserter(all));
     std::ranges::move(inputsOf({.file = document->saved()}), std::back_inserter(all));

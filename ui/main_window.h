@@ -3,6 +3,7 @@
 #include <QMainWindow>
 
 #include "ui/file_actions.h"
+#include "ui/model/workbench.h"
 #include "ui/widgets/dialogs.h"
 
 class QSplitter;
@@ -13,7 +14,11 @@ namespace launchlab {
 class Classroom;
 class Guide;
 class LibraryPanel;
+class MemoryView;
+class PasteDialog;
 class RunBar;
+class VerdictPanel;
+class View;
 
 /// Arranges the panels, and remembers where the user left off.
 class MainWindow : public QMainWindow, public ReadsFiles {
@@ -24,8 +29,10 @@ class MainWindow : public QMainWindow, public ReadsFiles {
   Workbench& bench() { return m_bench; }
   FileActions& files() { return m_files; }
   RunBar& runBar() { return *m_runBar; }
+  VerdictPanel& verdictPanel() { return *m_verdictPanel; }
   LibraryPanel& library() { return *m_library; }
   QTabWidget& views() { return *m_views; }
+  MemoryView& memoryView() { return *m_memoryView; }
   Guide& guide() { return *m_guide; }
   Classroom& classroom() { return *m_classroom; }
 
@@ -33,12 +40,12 @@ class MainWindow : public QMainWindow, public ReadsFiles {
   void restoreSettings();
   /// Where the user left off, or else the opening sample. Runs it if it is a sample that will launch.
   void resume();
+  /// Says what it recognises in the text, or in the last when this is empty.
+  void paste(const QString& text);
 
   [[nodiscard]] QStringList viewNames() const;
   /// By its name, in any case.
   void showView(const QString& name);
-  /// The view stays put when a run ends or an experiment opens.
-  void keepView();
   [[nodiscard]] QString currentView() const;
   /// While a trace's row has no launch, all that speaks of the open experiment is put away, since that is another.
   void showExperiment(bool shown);
@@ -47,7 +54,6 @@ class MainWindow : public QMainWindow, public ReadsFiles {
 
   /// Returns once all work has ended and the view is drawn.
   void settle();
-  void setDark(bool dark);
   [[nodiscard]] int zoom() const { return m_zoom; }
   void setZoom(int steps);
   /// As a PNG, once all work has ended.
@@ -61,22 +67,24 @@ class MainWindow : public QMainWindow, public ReadsFiles {
   void dropEvent(QDropEvent* event) override;
 
  private:
+  [[nodiscard]] View& frontView() const;
   void updateTitle();
-
   void shareWidth();
 
   Workbench m_bench;
   FileActions m_files;
   RunBar* m_runBar;
   LibraryPanel* m_library;
+  VerdictPanel* m_verdictPanel;
+  MemoryView* m_memoryView;
   QTabWidget* m_views;
   QSplitter* m_columns;
   QSplitter* m_results = nullptr;
   QWidget* m_story = nullptr;
+  PasteDialog* m_pasteDialog = nullptr;
   Guide* m_guide = nullptr;
   Classroom* m_classroom = nullptr;
   int m_zoom = 0;
-
   bool m_remembers = false;
 };
 

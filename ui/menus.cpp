@@ -1,16 +1,16 @@
 #include "ui/menus.h"
 
 #include <QActionGroup>
+#include <QApplication>
+#include <QClipboard>
 #include <QMenuBar>
 #include <QMessageBox>
 
 #include "ui/classroom/classroom.h"
 #include "ui/form/experiment_form.h"
 #include "ui/main_window.h"
-#include "ui/model/sweeper.h"
 #include "ui/panels/hosts_dialog.h"
 #include "ui/panels/run_bar.h"
-#include "ui/paste/paste_actions.h"
 #include "ui/report/window_report.h"
 #include "ui/theme.h"
 #include "ui/views/sweep/sweep_dialog.h"
@@ -39,22 +39,27 @@ void addFileMenus(MainWindow& window) {
   QAction* saveSweep = file->addAction("Save or export the s&weep…", &window, [&] { files.saveSweep(); });
   file->addAction("&Compare with a saved sweep…", &window, [&] { files.overlaySweep({}); });
   QObject::connect(file, &QMenu::aboutToShow, saveSweep,
-                   [&window, saveSweep] { saveSweep->setEnabled(window.bench().sweeper().shown() != nullptr); });
+                   [&window, saveSweep] { saveSweep->setEnabled(window.bench().sweeper.shown() != nullptr); });
   file->addSeparator();
   addReportActions(window, *file);
   file->addSeparator();
   file->addAction("&Quit", Qt::CTRL | Qt::Key_Q, &window, &QWidget::close);
 
   QMenu* edit = window.menuBar()->addMenu("&Edit");
-  edit->addAction(window.bench().undoGroup().createUndoAction(&window));
+  edit->addAction(window.bench().documents.history().createUndoAction(&window));
   edit->actions().back()->setShortcut(QKeySequence::Undo);
-  edit->addAction(window.bench().undoGroup().createRedoAction(&window));
+  edit->addAction(window.bench().documents.history().createRedoAction(&window));
   edit->actions().back()->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y});
   edit->addAction("Re&vert to the file", &window, [&] { files.revert(); });
-  addPasteActions(window, *edit);
+  edit->addSeparator();
+  // A field that has the focus takes the key first.
+  edit->addAction("&Paste a fragment…", QKeySequence::Paste, &window,
+                  [&] { window.paste(QApplication::clipboard()->text()); });
+  edit->addAction("&Last fragment and your cards…", Qt::CTRL | Qt::SHIFT | Qt::Key_V, &window,
+                  [&] { window.paste({}); });
   edit->addSeparator();
   edit->addAction("Edit &buffers and arguments…", Qt::CTRL | Qt::Key_B, &window,
-                  [&] { showExperimentForm(window.bench(), &window); });
+                  [&] { showExperimentForm(window.bench().subject(), &window); });
 }
 
 void addRunMenu(MainWindow& window) {
@@ -62,24 +67,25 @@ void addRunMenu(MainWindow& window) {
   QMenu* run = window.menuBar()->addMenu("&Run");
   run->addActions({window.runBar().runAction(), window.runBar().sweepAction(), window.runBar().stopAction()});
   run->addSeparator();
-  run->addAction("Sweep s&ettings…", Qt::SHIFT | Qt::Key_F6, &window, [&] { showSweepSettings(bench, &window); });
-  QAction* resume = run->addAction("Res&ume the sweep", &bench.sweeper(), &Sweeper::resume);
+  run->addAction("Sweep s&ettings…", Qt::SHIFT | Qt::Key_F6, &window,
+                 [&] { showSweepSettings(bench.documents, bench.sweeper, &window); });
+  QAction* resume = run->addAction("Res&ume the sweep", &bench.sweeper, &Sweeper::resume);
   QObject::connect(run, &QMenu::aboutToShow, resume,
-                   [&bench, resume] { resume->setEnabled(bench.sweeper().canResume()); });
+                   [&bench, resume] { resume->setEnabled(bench.sweeper.canResume()); });
   run->addSeparator();
-  run->addAction("Add a GPU &host…", &window, [&] { showHostsDialog(bench, &window); });
+  run->addAction("Add a GPU &host…", &window, [&] { showHostsDialog(bench.hosts, bench.machine, &window); });
   run->addSeparator();
   run->addAction("Time with a &cold cache", &window,
-                 [&](bool cold) { bench.setCache(cold ? CacheState::Cold : CacheState::Warm); })
+                 [&](bool cold) { bench.runner.setCache(cold ? CacheState::Cold : CacheState::Warm); })
       ->setCheckable(true);
   auto* runtimes = new QActionGroup(run);
   for (const int major : {12, 13}) {
     QAction* action = run->addAction(QString("Name errors as CUDA %1 does").arg(major), &window,
-                                     [&bench, major] { bench.setRuntime(major); });
+                                     [&bench, major] { bench.machine.setRuntime(major); });
     action->setCheckable(true);
     runtimes->addAction(action);
     QObject::connect(run, &QMenu::aboutToShow, action,
-                     [&bench, action, major] { action->setChecked(bench.runtime() == major); });
+                     [&bench, action, major] { action->setChecked(bench.machine.runtime() == major); });
   }
 }
 
@@ -90,7 +96,7 @@ void addViewMenu(MainWindow& window) {
   view->addSeparator();
   window.classroom().addActionsTo(view);
   view->addSeparator();
-  view->addAction("Switch light and &dark", Qt::CTRL | Qt::Key_T, &window, [&] { window.setDark(!isDarkTheme()); });
+  view->addAction("Switch light and &dark", Qt::CTRL | Qt::Key_T, &window, [] { applyTheme(!isDarkTheme()); });
   view->addAction("&Larger text", &window, [&] { window.setZoom(window.zoom() + 1); })
       ->setShortcuts({Qt::CTRL | Qt::Key_Plus, Qt::CTRL | Qt::Key_Equal});
   view->addAction("&Smaller text", Qt::CTRL | Qt::Key_Minus, &window, [&] { window.setZoom(window.zoom() - 1); });

@@ -16,7 +16,7 @@ namespace {
 
 void openInPlace(MainWindow& window, const ExperimentFile& file) {
   window.guide().standAside(true);
-  window.bench().open(file);
+  window.bench().documents.open(file);
   window.guide().standAside(false);
 }
 
@@ -24,11 +24,13 @@ void openInPlace(MainWindow& window, const ExperimentFile& file) {
 WatchView* traceViewOf(MainWindow& window) {
   QTabWidget& views = window.views();
   if (auto* view = dynamic_cast<WatchView*>(views.widget(views.count() - 1))) return view;
-  auto* view = new WatchView(window.bench(), {[&window](const ExperimentFile& file) { openInPlace(window, file); },
-                                              [&window](bool shown) { window.showExperiment(shown); }});
+  auto* view = new WatchView(window.bench().subject(), window.bench().machine,
+                             {[&window](const ExperimentFile& file) { openInPlace(window, file); },
+                              [&window](bool shown) { window.showExperiment(shown); }});
   views.addTab(view, "Trace");
-  QObject::connect(&window.bench(), &Workbench::opened, view, [&window, view] {
-    if (view->isVisible() && !isRecordedExperiment(window.bench().document()->file().path)) window.showView("Limits");
+  QObject::connect(&window.bench().documents, &Documents::opened, view, [&window, view] {
+    if (view->isVisible() && !isRecordedExperiment(window.bench().documents.current()->file().path))
+      window.showView("Limits");
   });
   QEvent refit(QEvent::FontChange);
   QCoreApplication::sendEvent(&views, &refit);
@@ -42,7 +44,7 @@ void openTrace(MainWindow& window, const std::string& path) {
   WatchView* view = traceViewOf(window);
   view->load(trace);
   // The other views need some experiment, and the chosen row may have no launch to give them.
-  if (window.bench().document() == nullptr) {
+  if (window.bench().documents.current() == nullptr) {
     openInPlace(window, loadExperiment(openingSample));
     view->load(std::move(trace));
   }

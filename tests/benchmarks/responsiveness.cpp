@@ -84,14 +84,14 @@ void redrawPicture(benchmark::State& state, const char* tab, const char* block, 
   ui.clickTab(tab);
   QWidget* picture = ui.widget("Picture of*");
   auto* view = static_cast<View*>(picture->parentWidget()->parentWidget());
-  ui.bench().announce();
+  view->redrawSoon();
   timeEach(
       state,
       [&] {
         view->catchUp();
         picture->grab();
       },
-      [&] { ui.bench().announce(); });
+      [&] { view->redrawSoon(); });
 }
 
 /// The whole process: it starts, judges a sample, draws it, writes a PNG and exits.
@@ -124,7 +124,7 @@ void secondRunToPlot(benchmark::State& state, const char* sample) {
       [&] {
         // The simulator's checks go on after the plot is drawn.
         ui.click("Run");
-        WindowDriver::waitUntil([&] { return !ui.bench().isRunning(); });
+        WindowDriver::waitUntil([&] { return !ui.bench().runner.isRunning(); });
         for (QWidget* widget : ui.window().findChildren<QWidget*>())
           if (auto* view = dynamic_cast<View*>(widget); view != nullptr && view->isVisible()) view->catchUp();
         QCoreApplication::processEvents();
@@ -241,7 +241,7 @@ void exploreLargeArray(benchmark::State& state, const QString& view, bool zooms,
     if (!fault || thread % 100003 != 0) out[i] = i + (fault && thread % 70001 == 0);
   })");
   WindowDriver ui;
-  ui.bench().chooseDevice(defaultCard());
+  ui.bench().machine.chooseDevice(defaultCard());
   ui.open(folder.write("e.toml", fmt::format(R"(format = 1
     source = "k.cu"
     params = {{ fault = 1 }}

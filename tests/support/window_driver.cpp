@@ -60,7 +60,7 @@ WindowDriver::WindowDriver(bool resumes) {
   if (resumes) m_window->restoreSettings();
   m_window->show();
   m_window->activateWindow();
-  bench().detect([this, resumes] {
+  bench().machine.detect([this, resumes] {
     if (resumes) m_window->resume();
   });
   waitUntil([&] { return m_window->isActiveWindow(); });

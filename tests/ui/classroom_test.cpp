@@ -85,7 +85,7 @@ TEST_F(Lecture, AHiddenRaceIsOnlyAWrongOutput) {
   EXPECT_EQ(ui.text("Verdict"), "It ran with no CUDA error, but the output is wrong (at a smaller size)");
   EXPECT_EQ(ui.window().currentView(), "Correctness");
   EXPECT_THAT(everythingSaid(), Not(HasSubstr("race")));
-  EXPECT_TRUE(ui.bench().verdict().findings.empty());
+  EXPECT_TRUE(ui.bench().verdict.shown().findings.empty());
   press(Qt::Key_F9);
   EXPECT_TRUE(ui.shows("global-race"));
   EXPECT_EQ(ui.window().currentView(), "Memory");
@@ -103,13 +103,13 @@ TEST_F(Lecture, HiddenTimesDoNotSayWhatLimitsThem) {
   ui.clickTab("Timing");
   ui.click("Pin");
   ui.settle();
-  const std::string cause = ui.bench().diagnosis().execution.estimates.at(0).bottleneck;
+  const std::string cause = ui.bench().verdict.whole().execution.estimates.at(0).bottleneck;
   const auto tells = testing::AnyOf(HasSubstr("by " + cause), HasSubstr("Transpose: naive"));
   EXPECT_THAT(ui.text("Basis of the estimate"), tells);
   press(Qt::Key_F9);
   EXPECT_THAT(withHoverNotes("Time of every run"), AllOf(HasSubstr("Estimated"), Not(tells)));
 
-  ui.bench().sweeper().setBudget({.points = 2});
+  ui.bench().sweeper.setBudget({.points = 2});
   ui.sweep();
   EXPECT_THAT(ui.text("Sweep summary"), AllOf(HasSubstr("Estimated best"), Not(HasSubstr("limited by"))));
   EXPECT_THAT(withHoverNotes("Sweep plot"), AllOf(Not(tells), Not(HasSubstr("% occupancy"))));
@@ -183,7 +183,7 @@ TEST_F(Lecture, NothingIsClippedOnAProjector) {
 
 TEST_F(Lecture, ASweepDoesNotPushThePresentationOffTheScreen) {
   ui.open("viterbi/fixed");
-  ui.bench().sweeper().setBudget({.points = 2});
+  ui.bench().sweeper.setBudget({.points = 2});
   ui.window().classroom().present(true, false);
   ui.sweep();
   expectNothingClipped({1280, 720});

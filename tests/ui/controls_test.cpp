@@ -38,7 +38,7 @@ TEST_F(Controls, IndicatorsAndTheVerdictFollowEveryKeystroke) {
 TEST_F(Controls, AnAxisIsAFindingOfItsOwnOnlyWhenItsLimitIsAnother) {
   ui.open(dataPath("toy/scale.toml"));
   ui.type("Block x", "2048");
-  EXPECT_TRUE(hasKind(ui.bench().verdict().findings, FindingKind::BlockDim));
+  EXPECT_TRUE(hasKind(ui.bench().verdict.shown().findings, FindingKind::BlockDim));
   EXPECT_TRUE(ui.shows("block-threads"));
   EXPECT_FALSE(ui.shows("block-dim"));
   ui.type("Block z", "65");

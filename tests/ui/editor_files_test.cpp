@@ -30,7 +30,7 @@ TEST_F(EditedFiles, SaveWritesEveryChangedFileAndKeepsItsBytes) {
   EXPECT_EQ(onDisk("k.cu"), replaced(odd, "(i < n)", "(n > i)\r\n  "));
   EXPECT_EQ(onDisk("factor.h"), "#define FACTOR 3\n");
   EXPECT_THAT(onDisk("e.toml"), HasSubstr("block = 96"));
-  EXPECT_FALSE(ui->bench().document()->isModified());
+  EXPECT_FALSE(ui->bench().documents.current()->isModified());
 }
 
 TEST_F(EditedFiles, ClosingAsks) {
@@ -48,7 +48,7 @@ TEST_F(EditedFiles, ASampleIsEditedAsACopy) {
   launch(false);
   ui->clickSample("Viterbi", "Fixed");
   ui->clickTab("Source");
-  const std::string path = ui->bench().document()->paths().front();
+  const std::string path = ui->bench().documents.current()->paths().front();
   const std::string sample = readFile(path);
   retype("__global__", "/* mine */ __global__");
   EXPECT_THAT(ui->text("Source status"), HasSubstr("a copy of the sample"));
@@ -60,7 +60,7 @@ TEST_F(EditedFiles, ASampleIsEditedAsACopy) {
   ui->settle();
   EXPECT_EQ(readFile(path), sample);
   EXPECT_THAT(onDisk("mine/viterbi.cu"), HasSubstr("/* mine */"));
-  EXPECT_EQ(ui->bench().document()->paths(),
+  EXPECT_EQ(ui->bench().documents.current()->paths(),
             (std::vector<std::string>{folder.path() / "mine/viterbi.cu", folder.path() / "mine/plan7.h",
                                       folder.path() / "mine/fixed.toml"}));
   EXPECT_THAT(onDisk("mine/thread_per_cell.cu"), HasSubstr("__global__"));
@@ -121,7 +121,7 @@ TEST_F(EditedFiles, AnAbandonedWindowsEditsComeBackButALiveOnesAreLeftAlone) {
   {
     WindowDriver second(true);
     second.open(folder.path() / "e.toml");
-    EXPECT_FALSE(second.bench().document()->isModified());
+    EXPECT_FALSE(second.bench().documents.current()->isModified());
     second.window().close();
   }
   ui.reset();

@@ -2,8 +2,8 @@
 #include <QToolTip>
 
 #include "tests/ui/editor_fixture.h"
+#include "ui/model/memory_replay.h"
 #include "ui/model/sweeper.h"
-#include "ui/model/trace_store.h"
 
 namespace launchlab::test {
 
@@ -28,7 +28,7 @@ TEST_F(Editing, AHalfTypedEditIsMarkedAndDisturbsNothing) {
 
   ui->click("Show line 4");
   EXPECT_EQ(pane().cursorLine(), 4);
-  while (ui->bench().undoGroup().canUndo()) ui->press(Qt::Key_Z, Qt::ControlModifier);
+  while (ui->bench().documents.history().canUndo()) ui->press(Qt::Key_Z, Qt::ControlModifier);
   ui->settle();
   EXPECT_EQ(pane().bytes(), kernel);
   EXPECT_TRUE(pane().notes().isEmpty());
@@ -54,25 +54,25 @@ TEST_F(Editing, AnEditIsVerifiedAgainstTheSavedSourceUntilItIsSaved) {
   start();
   retype("x[i] * FACTOR", "x[i] + i");
   ui->run();
-  EXPECT_EQ(ui->bench().verdict().verified, Verified::Full);
+  EXPECT_EQ(ui->bench().verdict.shown().verified, Verified::Full);
 
   ui->clickTab("Source");
   retype("] + i", "] - i");
-  EXPECT_TRUE(ui->bench().isStale(*ui->bench().latestRun()));
+  EXPECT_TRUE(ui->bench().check.isStale(*ui->bench().runs.latest()));
   ui->run();
-  ASSERT_EQ(ui->bench().verdict().status, Status::WrongResult);
+  ASSERT_EQ(ui->bench().verdict.shown().status, Status::WrongResult);
   EXPECT_THAT(ui->text("mismatch"), HasSubstr("differ from the saved source"));
   ui->press(Qt::Key_S, Qt::ControlModifier);
   ui->run();
-  EXPECT_EQ(ui->bench().verdict().status, Status::Ok);
+  EXPECT_EQ(ui->bench().verdict.shown().status, Status::Ok);
 }
 
 TEST_F(Editing, AnEditThatChangesNoInstructionVerifiesNothing) {
   start();
   retype("if (i < n)", "/* guard */ if (i < n)");
   ui->run();
-  EXPECT_EQ(ui->bench().verdict().status, Status::Ok);
-  EXPECT_EQ(ui->bench().verdict().verified, Verified::None);
+  EXPECT_EQ(ui->bench().verdict.shown().status, Status::Ok);
+  EXPECT_EQ(ui->bench().verdict.shown().verified, Verified::None);
 }
 
 TEST_F(Editing, AMendedKernelIsNotComparedWithTheBrokenOne) {
@@ -80,7 +80,7 @@ TEST_F(Editing, AMendedKernelIsNotComparedWithTheBrokenOne) {
     start(replaced(kernel, mended, broken));
     retype(broken, mended);
     ui->run();
-    EXPECT_EQ(ui->bench().verdict().status, Status::Ok) << broken;
+    EXPECT_EQ(ui->bench().verdict.shown().status, Status::Ok) << broken;
     EXPECT_THAT(ui->text("baseline"), HasSubstr("was not compared"));
   }
 }
@@ -88,17 +88,17 @@ TEST_F(Editing, AMendedKernelIsNotComparedWithTheBrokenOne) {
 TEST_F(Editing, SweepsAndReplaysUseTheUnsavedHeader) {
   start();
   ui->sweep();
-  const std::string savedHash = ui->bench().sweeper().shown()->result->origin.sourceHash;
+  const std::string savedHash = ui->bench().sweeper.shown()->result->origin.sourceHash;
   ui->clickTab("Source");
   ui->choose("Show", "factor.h");
   retype("2", "x[i + 1]");
   ui->clickTab("Memory");
-  EXPECT_TRUE(hasError(ui->bench().traces().map()->run.result.findings));
+  EXPECT_TRUE(hasError(ui->bench().replay.map()->run.result.findings));
 
   ui->clickTab("Source");
   retype("x[i + 1]", "(1 + 1)");
   ui->sweep();
-  const SweepResult& sweep = *ui->bench().sweeper().shown()->result;
+  const SweepResult& sweep = *ui->bench().sweeper.shown()->result;
   EXPECT_NE(sweep.origin.sourceHash, savedHash);
   EXPECT_FALSE(ui->shows("Stale"));
   ui->press(Qt::Key_S, Qt::ControlModifier);

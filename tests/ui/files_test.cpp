@@ -44,7 +44,7 @@ TEST_F(Files, ItOpensOnASampleAlreadyRunAndLaterWhereItWasLeft) {
   {
     WindowDriver ui(true);
     EXPECT_THAT(ui.text("Launch as code"), HasSubstr("viterbi"));
-    EXPECT_NE(ui.bench().latestRun(), nullptr);
+    EXPECT_NE(ui.bench().runs.latest(), nullptr);
     ui.clickSample("Similarity", "As reported");
     ui.type("Block x", "7");
     ui.clickSample("Volume", "Fixed");

@@ -33,7 +33,7 @@ TEST(AFirstVisit, AStoryStepPutsASamplesOwnCodeBackAndUndoBringsTheEdit) {
   WindowDriver ui;
   ui.clickSample("Vector add", "No guard");
   ui.settle();
-  Document& document = *ui.bench().document();
+  Document& document = *ui.bench().documents.current();
   const std::string source = document.paths().front();
   document.type(source, "// mine\n" + document.editedFile(source).text);
   ui.click("Set up this step");

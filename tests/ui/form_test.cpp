@@ -58,7 +58,7 @@ class Form : public Editing {
     WindowDriver::waitUntil([&] { return ui->window().isActiveWindow(); });
   }
 
-  [[nodiscard]] std::string text() const { return ui->bench().document()->file().text; }
+  [[nodiscard]] std::string text() const { return ui->bench().documents.current()->file().text; }
 };
 
 TEST_F(Form, AChangeTouchesOnlyItsValueAndIsUndoneInOneStep) {
@@ -126,15 +126,15 @@ TEST_F(Form, DataAndExpectedOutputsAreChosenPreviewedAndChecked) {
   ui->type("Should end as value", "10, 12, 14, 16.5");
   closeForm();
   ui->run();
-  EXPECT_EQ(ui->bench().diagnosis().status, Status::WrongResult);
+  EXPECT_EQ(ui->bench().verdict.whole().status, Status::WrongResult);
   ui->press(Qt::Key_B, Qt::ControlModifier);
   WindowDriver::waitUntil([&] { return ui->shows("Done") && ui->widget("Done")->isActiveWindow(); });
   page("Buffer y");
   ui->type("Absolute tolerance", "0.5");
   closeForm();
   ui->run();
-  EXPECT_EQ(ui->bench().diagnosis().verified, Verified::Full);
-  EXPECT_EQ(ui->bench().diagnosis().status, Status::Ok);
+  EXPECT_EQ(ui->bench().verdict.whole().verified, Verified::Full);
+  EXPECT_EQ(ui->bench().verdict.whole().status, Status::Ok);
 }
 
 TEST_F(Form, NewDataIsNotComparedWithWhatTheOldGave) {
@@ -143,12 +143,12 @@ TEST_F(Form, NewDataIsNotComparedWithWhatTheOldGave) {
   closeForm();
   ui->type("Block x", "64");
   ui->run();
-  EXPECT_EQ(ui->bench().diagnosis().status, Status::Ok);
-  EXPECT_EQ(ui->bench().diagnosis().verified, Verified::None);
+  EXPECT_EQ(ui->bench().verdict.whole().status, Status::Ok);
+  EXPECT_EQ(ui->bench().verdict.whole().verified, Verified::None);
   ui->press(Qt::Key_S, Qt::ControlModifier);
   ui->type("Block x", "96");
   ui->run();
-  EXPECT_EQ(ui->bench().diagnosis().verified, Verified::Full);
+  EXPECT_EQ(ui->bench().verdict.whole().verified, Verified::Full);
 }
 
 TEST_F(Form, ANewBufferCanHoldStructsFilledByAFormula) {

@@ -64,15 +64,15 @@ TEST_F(HostsInTheWindow, AnAddedHostCompilesAndRunsUntilItIsRemoved) {
   EXPECT_THAT(addHost(ui, "box"), HasSubstr("box:gpu0  Fake GPU"));
   EXPECT_EQ(ui.text("Device"), "Fake GPU, box:gpu0");
   EXPECT_THAT(ui.text("Status"), HasSubstr("Compute capability 9.0"));
-  EXPECT_NE(ui.bench().judgement().program, nullptr);
+  EXPECT_NE(ui.bench().check.program(), nullptr);
   ui.click("Close the hosts");
   ui.run();
-  EXPECT_EQ(ui.bench().verdict().origin, Origin::Gpu);
-  EXPECT_EQ(ui.bench().verdict().status, Status::Ok);
+  EXPECT_EQ(ui.bench().verdict.shown().origin, Origin::Gpu);
+  EXPECT_EQ(ui.bench().verdict.shown().status, Status::Ok);
 
   openDialog(ui);
   ui.click("Remove box");
-  EXPECT_FALSE(ui.bench().device().detected());
+  EXPECT_FALSE(ui.bench().machine.device().detected());
   EXPECT_EQ(ui.find<QComboBox>("Device")->findText("box", Qt::MatchContains), -1);
 }
 
@@ -100,19 +100,19 @@ TEST_F(HostsInTheWindow, ALostConnectionKeepsEarlierRunsAndTheNextReconnects) {
   addHost(ui, "box");
   ui.click("Close the hosts");
   ui.run();
-  ui.bench().edit(parameterEdits(*ui.bench().judgement().experiment, "milliseconds", "60000"), "a long wait");
+  ui.bench().documents.edit(parameterEdits(*ui.bench().check.experiment(), "milliseconds", "60000"), "a long wait");
   ui.click("Run");
   WindowDriver::waitUntil([&] { return ui.text("Status").find("misbehave") != std::string::npos; });
   server().crash("box");
   ui.settle();
-  EXPECT_THAT(ui.bench().verdict().message, HasSubstr("The connection to box was lost"));
-  EXPECT_EQ(ui.bench().runs().records().front().result.status, Status::Ok);
+  EXPECT_THAT(ui.bench().verdict.shown().message, HasSubstr("The connection to box was lost"));
+  EXPECT_EQ(ui.bench().runs.log().records().front().result.status, Status::Ok);
 
   restartBox();
-  ui.bench().undoGroup().undo();
+  ui.bench().documents.history().undo();
   ui.run();
-  EXPECT_EQ(ui.bench().verdict().origin, Origin::Gpu);
-  EXPECT_EQ(ui.bench().verdict().status, Status::Ok);
+  EXPECT_EQ(ui.bench().verdict.shown().origin, Origin::Gpu);
+  EXPECT_EQ(ui.bench().verdict.shown().status, Status::Ok);
 }
 
 TEST_F(HostsInTheWindow, ASweepThatReachesTheHostEndsTheComplaintThatItIsDown) {
@@ -122,11 +122,11 @@ TEST_F(HostsInTheWindow, ASweepThatReachesTheHostEndsTheComplaintThatItIsDown) {
   ui.click("Close the hosts");
   server().crash("box");
   ui.run();
-  ASSERT_EQ(ui.bench().verdict().status, Status::Unsupported);
+  ASSERT_EQ(ui.bench().verdict.shown().status, Status::Unsupported);
   restartBox();
   ui.click("Sweep");
   ui.settle();
-  EXPECT_EQ(ui.bench().verdict().status, Status::Ok) << ui.bench().verdict().message;
+  EXPECT_EQ(ui.bench().verdict.shown().status, Status::Ok) << ui.bench().verdict.shown().message;
 }
 
 TEST_F(HostsInTheWindow, HostsThatWorkedComeBackWithoutDelayingTheStart) {

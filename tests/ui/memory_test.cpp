@@ -109,8 +109,8 @@ TEST_P(BrokenCase, TheWindowLandsOnTheViewThatShowsItsCause) {
   const std::string kind = nlohmann::json::parse(readFile(folder / "verdict.json"))["kind"];
   WindowDriver ui;
   ui.open(folder / "broken.toml");
-  if (ui.bench().verdict().status == Status::Ok) ui.run();
-  ASSERT_EQ(nameOf(ui.bench().verdict().findings.at(0).kind), kind);
+  if (ui.bench().verdict.shown().status == Status::Ok) ui.run();
+  ASSERT_EQ(nameOf(ui.bench().verdict.shown().findings.at(0).kind), kind);
 
   const std::set<std::string> inMemory{"out-of-bounds", "misaligned",  "uninitialized-read",
                                        "shared-race",   "global-race", "unwritten-output"};
@@ -118,7 +118,7 @@ TEST_P(BrokenCase, TheWindowLandsOnTheViewThatShowsItsCause) {
     ASSERT_EQ(ui.window().currentView(), "Memory");
     EXPECT_FALSE(ui.find<Plot>("Map of accesses")->chart().callouts.isEmpty());
   } else {
-    EXPECT_EQ(ui.window().currentView().toStdString(), ui.bench().verdict().findings[0].line ? "Source" : "Grid");
+    EXPECT_EQ(ui.window().currentView().toStdString(), ui.bench().verdict.shown().findings[0].line ? "Source" : "Grid");
   }
 }
 

@@ -67,7 +67,7 @@ TEST_F(WindowOutputs, ClosingAsksAboutEverySweepThatIsNotSaved) {
   EXPECT_THAT(onDisk("second.json"), HasSubstr("\"experiment\": \"e.toml\""));
   EXPECT_THAT(quit(QMessageBox::Cancel), HasSubstr("Sweep 1"));
   ui->clickSample("Volume", "Fixed");
-  ui->bench().sweeper().setBudget({.points = 1});
+  ui->bench().sweeper.setBudget({.points = 1});
   ui->sweep();
   EXPECT_THAT(quit(QMessageBox::Cancel), HasSubstr("unfinished sweep of volume/fixed"));
   EXPECT_TRUE(ui->window().isVisible());

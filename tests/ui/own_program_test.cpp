@@ -31,8 +31,8 @@ class OwnProgram : public Editing {
 
   [[nodiscard]] std::string path(const std::string& name) const { return folder.path() / "mine" / name; }
   [[nodiscard]] QStringList files() const { return QDir(QString::fromStdString(path(""))).entryList(QDir::Files); }
-  [[nodiscard]] uint64_t threads() const { return ui->bench().judgement().plan->launches.at(0).config().block[0]; }
-  [[nodiscard]] std::string text() const { return ui->bench().document()->file().text; }
+  [[nodiscard]] uint64_t threads() const { return ui->bench().check.plan()->launches.at(0).config().block[0]; }
+  [[nodiscard]] std::string text() const { return ui->bench().documents.current()->file().text; }
   void save() { ui->press(Qt::Key_S, Qt::ControlModifier); }
   void undo() {
     ui->press(Qt::Key_Z, Qt::ControlModifier);
@@ -55,7 +55,7 @@ TEST_F(OwnProgram, ItGetsItsVerdictAtOnceAndNothingIsWrittenUntilSave) {
   ui->window().activateWindow();
   WindowDriver::waitUntil([&] { return ui->window().isActiveWindow(); });
   ui->settle();
-  EXPECT_EQ(ui->bench().verdict().status, Status::Rejected);
+  EXPECT_EQ(ui->bench().verdict.shown().status, Status::Rejected);
   EXPECT_EQ(threads(), 2048);
   EXPECT_EQ(files(), QStringList{"prog.cu"});
   save();
@@ -78,9 +78,9 @@ TEST_F(OwnProgram, TheFixForAnAllocationWithoutSizeofFollowsTheSize) {
                 "1, 2048", "1, 64"));
   ui->click("Fix: Allocate 256 bytes");
   ui->run();
-  EXPECT_EQ(ui->bench().verdict().status, Status::Ok);
+  EXPECT_EQ(ui->bench().verdict.shown().status, Status::Ok);
   ui->type("n", "32");
-  EXPECT_EQ(ui->bench().judgement().plan->buffers.at(0).bytes(), 128);
+  EXPECT_EQ(ui->bench().check.plan()->buffers.at(0).bytes(), 128);
 }
 
 TEST_F(OwnProgram, AnUntouchedDraftClosesWithoutAQuestionAndComesBack) {
@@ -99,12 +99,12 @@ TEST_F(OwnProgram, AnUntouchedDraftFollowsTheSourceAndUndo) {
   drop();
   retypeInSource("2048", "256");
   EXPECT_EQ(threads(), 256);
-  EXPECT_EQ(ui->bench().verdict().status, Status::Ok);
-  while (ui->bench().undoGroup().canUndo()) undo();
+  EXPECT_EQ(ui->bench().verdict.shown().status, Status::Ok);
+  while (ui->bench().documents.history().canUndo()) undo();
   EXPECT_EQ(threads(), 2048);
   folder.write("mine/prog.cu", replaced(program, "2048", "128"));
   WindowDriver::waitUntil([&] { return threads() == 128; });
-  EXPECT_FALSE(ui->bench().document()->isModified());
+  EXPECT_FALSE(ui->bench().documents.current()->isModified());
 }
 
 TEST_F(OwnProgram, AnEditedDraftIsOfferedTheNewLaunchAndKeepsItsEdits) {
@@ -173,13 +173,13 @@ TEST_F(OwnProgram, ItsKernelsAreListedAndOneCanBeChosen) {
   EXPECT_THAT(ui->text("Line of twice"), HasSubstr("line 5"));
   ui->click("Draft for twice");
   ui->settle();
-  EXPECT_EQ(ui->bench().judgement().plan->launches.size(), 1);
+  EXPECT_EQ(ui->bench().check.plan()->launches.size(), 1);
   EXPECT_EQ(threads(), 32);
-  EXPECT_FALSE(ui->bench().document()->isModified());
+  EXPECT_FALSE(ui->bench().documents.current()->isModified());
   retypeInSource("32>>>", "16>>>");
   EXPECT_EQ(threads(), 16);
   ui->click("Draft for the whole program");
-  EXPECT_EQ(ui->bench().judgement().plan->launches.size(), 2);
+  EXPECT_EQ(ui->bench().check.plan()->launches.size(), 2);
   undo();
   EXPECT_EQ(threads(), 16);
 }
@@ -189,7 +189,7 @@ TEST_F(OwnProgram, AFileWithNoKernelOrNoFileSaysSo) {
   const std::string plain = folder.write("plain.cu", "int main() {}\n");
   EXPECT_THAT(answer(QMessageBox::Ok, [&] { ui->open(plain); }), AllOf(HasSubstr("plain.cu"), HasSubstr("kernel")));
   EXPECT_THAT(answer(QMessageBox::Ok, [&] { ui->open(path("gone.cu")); }), HasSubstr("gone.cu"));
-  EXPECT_EQ(ui->bench().document(), nullptr);
+  EXPECT_EQ(ui->bench().documents.current(), nullptr);
 }
 
 TEST_F(OwnProgram, AGuessShowsTheProgramsExpressionAndTakesAnAnswer) {

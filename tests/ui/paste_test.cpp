@@ -53,10 +53,10 @@ TEST_F(Pasting, ALaunchFillsTheControlsOfAnEmptyKernelInOneStep) {
   pressButton("Fill the controls: scan");
   EXPECT_THAT(ui.text("Launch as code"), HasSubstr("<<<256, 200, 110082>>>"));
   EXPECT_THAT(ui.window().windowTitle().toStdString(), HasSubstr("Your launch of scan, on an empty kernel"));
-  EXPECT_EQ(nameOf(ui.bench().verdict().findings.at(0).kind), "shared-opt-in");
+  EXPECT_EQ(nameOf(ui.bench().verdict.shown().findings.at(0).kind), "shared-opt-in");
   activate(&ui.window());
   ui.press(Qt::Key_Z, Qt::ControlModifier);
-  EXPECT_FALSE(ui.bench().document()->isModified());
+  EXPECT_FALSE(ui.bench().documents.current()->isModified());
 }
 
 TEST_F(Pasting, UnknownNamesAreAskedForAndTheOpenKernelIsUsed) {
@@ -68,7 +68,7 @@ TEST_F(Pasting, UnknownNamesAreAskedForAndTheOpenKernelIsUsed) {
   ui.type("Value of n", "1000");
   ui.type("Value of block", "16, 8");
   pressButton("Fill the controls: add");
-  EXPECT_EQ(ui.bench().launch()->kernel, "add");
+  EXPECT_EQ(ui.bench().selection.launch()->kernel, "add");
   EXPECT_THAT(ui.text("Launch as code"), HasSubstr("<<<8, dim3(16, 8)>>>"));
 }
 
@@ -78,7 +78,7 @@ TEST_F(Pasting, AFieldKeepsItsOwnPasteAndDroppedTextIsTaken) {
   ui.type("Block x", "");
   ui.press(Qt::Key_V, Qt::ControlModifier);
   EXPECT_FALSE(ui.shows("Fragment"));
-  EXPECT_EQ(ui.bench().launch()->config.block[0], 96U);
+  EXPECT_EQ(ui.bench().selection.launch()->config.block[0], 96U);
 
   QMimeData text;
   text.setText("hello");
@@ -105,11 +105,11 @@ TEST_F(Pasting, AQuotedErrorAndAMistakeWithMemoryComeBeforeALaunchThatPasses) {
 TEST_F(Pasting, ACausesSampleOpensWithAClick) {
   paste("RuntimeError: CUDA error: misaligned address");
   pressButton("Show a sample: mistakes/misaligned");
-  EXPECT_EQ(ui.bench().verdict().cudaError, "cudaErrorMisalignedAddress");
-  EXPECT_TRUE(ui.bench().document()->isSample());
+  EXPECT_EQ(ui.bench().verdict.shown().cudaError, "cudaErrorMisalignedAddress");
+  EXPECT_TRUE(ui.bench().documents.current()->isSample());
   paste("invalid configuration argument");
   pressButton("Show a sample: mistakes/block-dim");
-  EXPECT_EQ(ui.bench().verdict().cudaError, "cudaErrorInvalidConfiguration");
+  EXPECT_EQ(ui.bench().verdict.shown().cudaError, "cudaErrorInvalidConfiguration");
   activate(&ui.window());
   ui.press(Qt::Key_V, Qt::ControlModifier | Qt::ShiftModifier);
   EXPECT_EQ(ui.text("Fragment"), "invalid configuration argument");
@@ -135,8 +135,8 @@ TEST_F(Pasting, StoredCardsAreInTheChooserAndADamagedOneIsNamed) {
   EXPECT_THAT(ui.widget("Status")->toolTip().toStdString(), HasSubstr("broken.json"));
   ui.choose("Device", "My Quadro");
   ui.run();
-  EXPECT_EQ(ui.bench().verdict().device->sms, 14U);
-  EXPECT_EQ(ui.bench().verdict().verified, Verified::Full);
+  EXPECT_EQ(ui.bench().verdict.shown().device->sms, 14U);
+  EXPECT_EQ(ui.bench().verdict.shown().verified, Verified::Full);
 }
 
 TEST_F(Pasting, AWholeKernelIsSavedAndOpened) {
@@ -144,9 +144,9 @@ TEST_F(Pasting, AWholeKernelIsSavedAndOpened) {
   ui.settle();
   WindowDriver::answerFileDialog(folder.path() / "one.cu", [&] { ui.click("Save and open*"); });
   ui.settle();
-  ASSERT_NE(ui.bench().launch(), nullptr);
-  EXPECT_EQ(ui.bench().launch()->kernel, "one");
-  EXPECT_EQ(ui.bench().launch()->config.block[0], 64U);
+  ASSERT_NE(ui.bench().selection.launch(), nullptr);
+  EXPECT_EQ(ui.bench().selection.launch()->kernel, "one");
+  EXPECT_EQ(ui.bench().selection.launch()->config.block[0], 64U);
 }
 
 }  // namespace launchlab::test

@@ -139,7 +139,7 @@ TEST_F(Pictures, TheHostViewStartsOnTheBufferAtFault) {
 
 TEST_F(Pictures, BothAreCoveredWhileTheDiagnosisIsHidden) {
   ui.clickSample("Viterbi", "As reported");
-  ui.bench().hideDiagnosis(true);
+  ui.bench().verdict.hideDiagnosis(true);
   ui.clickTab("Grid");
   EXPECT_FALSE(ui.shows(gridPicture));
   ui.clickTab("Host");

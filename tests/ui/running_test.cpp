@@ -77,7 +77,7 @@ TEST_P(Running, TheWindowStaysLiveAndTheNextRunWorksAfterStop) {
   ui->click("Run");
   WindowDriver::waitUntil([&] { return ui->text("Status") == "Running misbehave…"; });
   ui->clickTab("Limits", false);
-  EXPECT_TRUE(ui->bench().isRunning());
+  EXPECT_TRUE(ui->bench().runner.isRunning());
   ui->click("Stop");
   ui->settle();
   EXPECT_EQ(ui->text("Verdict"), "Stopped");

@@ -54,7 +54,7 @@ class Soak : public testing::Test {
     }
     WindowDriver::waitUntil([&] { return !ui.bench().isBusy(); });
     QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
-    return ui.bench().diagnosis().status;
+    return ui.bench().verdict.whole().status;
   }
 
   std::mt19937 m_random{1};
@@ -65,7 +65,7 @@ TEST_F(Soak, AThousandRunsWithStopsFaultsAndKilledWorkersLeaveNothingBehind) {
   {
     WindowDriver ui;
     ui.open(dataPath("toy/misbehave.toml"));
-    const QUndoStack& history = ui.bench().document()->history();
+    const QUndoStack& history = ui.bench().documents.current()->history();
     for (int edit = 1; history.count() < history.undoLimit(); ++edit)
       ui.type(edit % 2 == 0 ? "index" : "milliseconds", QString::number(edit));
     std::map<Status, int> endings;
@@ -79,7 +79,8 @@ TEST_F(Soak, AThousandRunsWithStopsFaultsAndKilledWorkersLeaveNothingBehind) {
       const Status status = runWith(ui, mishap);
       ++endings[status];
       if (mishap == Mishap::None || mishap == Mishap::Fault) {
-        ASSERT_EQ(status, mishap == Mishap::None ? Status::Ok : Status::Fault) << run << ui.bench().diagnosis().message;
+        ASSERT_EQ(status, mishap == Mishap::None ? Status::Ok : Status::Fault)
+            << run << ui.bench().verdict.whole().message;
       }
       ASSERT_LE(childProcesses().size(), 4U) << "one each to compile, run, check and trace";
     }

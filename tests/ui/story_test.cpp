@@ -143,14 +143,14 @@ TEST_F(Stories, MistakesAreShownWithTheirLine) {
 TEST_F(Stories, AScenarioShowsItsOwnStep) {
   ui.clickSample("Shapelets", "Opted in");
   EXPECT_EQ(ui.text("Step"), "Step 4 of 6");
-  EXPECT_FALSE(ui.bench().document()->isModified());
+  EXPECT_FALSE(ui.bench().documents.current()->isModified());
 }
 
 class BuiltInStory : public Stories, public testing::WithParamInterface<size_t> {};
 
 TEST_P(BuiltInStory, EveryStepAppliesAndFitsAProjector) {
   ui.open(builtInSamples()[GetParam()].scenarios[0].path);
-  ui.bench().sweeper().setBudget({.points = 2});
+  ui.bench().sweeper.setBudget({.points = 2});
   ui.window().classroom().present(true, false);
   StoryPlayer& player = ui.window().classroom().player();
   ASSERT_GE(player.stepCount(), 4) << player.problem().toStdString();
@@ -162,12 +162,12 @@ TEST_P(BuiltInStory, EveryStepAppliesAndFitsAProjector) {
     ASSERT_EQ(player.problem().toStdString(), "");
     EXPECT_THAT(ui.text("Story"), testing::StartsWith(shown.title.substr(0, shown.title.find('`'))));
     EXPECT_FALSE(ui.find<QAbstractScrollArea>("Story")->verticalScrollBar()->isVisible());
-    const Result& result = ui.bench().diagnosis();
+    const Result& result = ui.bench().verdict.whole();
     EXPECT_GT(result.status, Status::Stopped) << result.message;
-    EXPECT_EQ(ui.bench().diagnosisHidden(), shown.hidesDiagnosis.value_or(false));
-    EXPECT_TRUE(!shown.experiment || equivalent(ui.bench().document()->file().path, shown.experiment->value));
+    EXPECT_EQ(ui.bench().verdict.hidesDiagnosis(), shown.hidesDiagnosis.value_or(false));
+    EXPECT_TRUE(!shown.experiment || equivalent(ui.bench().documents.current()->file().path, shown.experiment->value));
     EXPECT_TRUE(!shown.run || result.runRequested);
-    EXPECT_TRUE(!shown.sweep || (ui.bench().sweeper().shown() != nullptr && ui.bench().sweeper().problem().empty()));
+    EXPECT_TRUE(!shown.sweep || (ui.bench().sweeper.shown() != nullptr && ui.bench().sweeper.problem().empty()));
     if (!shown.view.empty()) {
       EXPECT_EQ(ui.window().currentView().toLower().toStdString(), shown.view);
     }

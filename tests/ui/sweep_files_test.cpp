@@ -71,7 +71,7 @@ TEST_F(SweepFiles, OneWhoseExperimentIsMissingIsShownButLoadsNothing) {
   EXPECT_THAT(ui.text("Sweep warnings"), HasSubstr("gone/away.toml was not found"));
   click("Sweep plot", placeOf("Best"));
   click("Use the best");
-  EXPECT_FALSE(ui.bench().document()->isModified());
+  EXPECT_FALSE(ui.bench().documents.current()->isModified());
   EXPECT_THAT(ui.text("Best launch as code"), HasSubstr("scale<<<2, 512>>>"));
   EXPECT_EQ(runLaunchlab({"open", file, "--screenshot", folder.path() / "a.png"}).exitCode, 0);
 }
@@ -105,7 +105,7 @@ TEST_F(SweepFiles, EachSampleOffersItsH100SweepWhichStillApplies) {
     click("Compare with h100");
     click("Use the best");
     EXPECT_THAT(ui.text("Sweep origin"), HasSubstr("H100")) << sample.name;
-    EXPECT_TRUE(ui.bench().sweeper().loadedPoint()) << sample.name;
+    EXPECT_TRUE(ui.bench().sweeper.loadedPoint()) << sample.name;
     EXPECT_FALSE(ui.shows("Stale")) << sample.name;
     EXPECT_EQ(ui.window().size(), QSize(1280, 720)) << sample.name;
   }

@@ -40,8 +40,8 @@ grid = )" + grid + "\n" + tables);
   }
 
   const SweepResult& shown() {
-    if (ui.bench().sweeper().shown() == nullptr) throw std::runtime_error("No sweep: " + ui.text("Hint"));
-    return *ui.bench().sweeper().shown()->result;
+    if (ui.bench().sweeper.shown() == nullptr) throw std::runtime_error("No sweep: " + ui.text("Hint"));
+    return *ui.bench().sweeper.shown()->result;
   }
   Plot& plot() { return *ui.find<Plot>("Sweep plot"); }
   QTableView& table() { return *ui.find<QTableView>("Sweep table"); }

@@ -33,7 +33,7 @@ class SweepingOverGpus : public Sweeping {
     ui.click("Apply and sweep");
     ui.window().activateWindow();
     WindowDriver::waitUntil([&] {
-      const SweepRecord* record = ui.bench().sweeper().shown();
+      const SweepRecord* record = ui.bench().sweeper.shown();
       return ui.window().isActiveWindow() && record != nullptr && !record->result->points.empty();
     });
   }

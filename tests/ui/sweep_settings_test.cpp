@@ -19,7 +19,7 @@ class SweepSettings : public Sweeping {
     ui.settle();
   }
 
-  const std::string& text() { return ui.bench().document()->file().text; }
+  const std::string& text() { return ui.bench().documents.current()->file().text; }
 };
 
 TEST_F(SweepSettings, AxesAndConditionsAreOneUndoableEdit) {
@@ -51,7 +51,7 @@ TEST_F(SweepSettings, AMistakeIsNamedAndCannotBeApplied) {
   }
   ui.press(Qt::Key_Escape);
   EXPECT_FALSE(ui.shows("Conditions"));
-  EXPECT_FALSE(ui.bench().document()->isModified());
+  EXPECT_FALSE(ui.bench().documents.current()->isModified());
 }
 
 TEST_F(SweepSettings, ABrokenTableCanBeReplaced) {
@@ -81,7 +81,7 @@ TEST_F(SweepSettings, ABudgetEndsItEarlyAndEditsNothing) {
   ui.type("Budget amount", "5");
   closeWith("Apply and sweep");
   EXPECT_THAT(ui.text("Sweep origin"), HasSubstr("The budget ran out after 5 of 32 points"));
-  EXPECT_FALSE(ui.bench().document()->isModified());
+  EXPECT_FALSE(ui.bench().documents.current()->isModified());
   click("Resume");
   EXPECT_EQ(shown().points.size(), 10);
 }

@@ -17,7 +17,7 @@ TEST_F(Sweeping, OneClickSweepsBlockShapesAndPlotsThem) {
   EXPECT_THAT(ui.text("Sweep summary"), AllOf(HasSubstr("Best: 4.98 µs"), HasSubstr("block.x = 1024")));
   EXPECT_THAT(ui.text("Sweep origin"),
               AllOf(HasSubstr("Measured on the Fake GPU (driver 13.0, NVRTC"), HasSubstr("n = 1000")));
-  EXPECT_FALSE(ui.bench().document()->isModified());
+  EXPECT_FALSE(ui.bench().documents.current()->isModified());
 }
 
 TEST_F(Sweeping, APointThatFailsSaysWhyAndIsNeverTheBest) {
@@ -39,7 +39,7 @@ TEST_F(Sweeping, APointThatFailsSaysWhyAndIsNeverTheBest) {
 
 TEST_F(Sweeping, AClickLoadsAPointWithoutChangingTheSweepOrTheNext) {
   openScale("", "4");
-  const std::string written = ui.bench().document()->file().text;
+  const std::string written = ui.bench().documents.current()->file().text;
   ui.sweep();
   const SweepResult first = shown();
   EXPECT_THAT(ui.text("Sweep warnings"), HasSubstr("The grid was made to follow the block"));
@@ -54,7 +54,7 @@ TEST_F(Sweeping, AClickLoadsAPointWithoutChangingTheSweepOrTheNext) {
   EXPECT_EQ(shown().axes, first.axes);
   for (int step = 0; step < 2; ++step) ui.press(Qt::Key_Z, Qt::ControlModifier);
   ui.settle();
-  EXPECT_EQ(ui.bench().document()->file().text, written);
+  EXPECT_EQ(ui.bench().documents.current()->file().text, written);
   EXPECT_FALSE(ui.shows("Stale"));
 }
 
@@ -71,8 +71,8 @@ TEST_F(Sweeping, ItIsStaleOnlyWhenSomethingThatWasNotSweptChanges) {
   EXPECT_THAT(ui.text("Launch as code"), HasSubstr("<<<1, 512>>>"));
   ui.sweep();
   EXPECT_FALSE(ui.shows("Stale"));
-  folder.write("toy.cu", "// changed\n" + ui.bench().judgement().sources->text);
-  ui.bench().reloadFromDisk();
+  folder.write("toy.cu", "// changed\n" + ui.bench().check.sources()->text);
+  ui.bench().documents.reloadFromDisk();
   ui.settle();
   EXPECT_THAT(ui.text("Stale"), HasSubstr("the source has changed"));
 }
@@ -186,7 +186,7 @@ TEST_F(Sweeping, TheTimingViewFollowsWhicheverCameLast) {
   EXPECT_TRUE(ui.shows("Time of every run"));
   click("Show the sweep");
   EXPECT_TRUE(ui.shows("Sweep plot"));
-  const std::string path = ui.bench().document()->file().path;
+  const std::string path = ui.bench().documents.current()->file().path;
   ui.clickSample("Volume", "Fixed");
   ui.clickTab("Timing");
   click("Show the sweep");

@@ -37,11 +37,11 @@ TEST_F(Verdicts, SaveRetiresADifferenceFromTheSavedSource) {
   ui->run();
   EXPECT_THAT(ui->text("Verdict"), HasSubstr("differs from the saved source"));
   ui->sweep();
-  EXPECT_EQ(ui->bench().sweeper().whatChanged(), "");
+  EXPECT_EQ(ui->bench().sweeper.whatChanged(), "");
   ui->press(Qt::Key_S, Qt::ControlModifier);
   ui->settle();
   EXPECT_EQ(ui->text("Verdict"), "This will launch");
-  EXPECT_EQ(ui->bench().sweeper().whatChanged(), "the baseline has");
+  EXPECT_EQ(ui->bench().sweeper.whatChanged(), "the baseline has");
   const std::string report = folder.path() / "report.txt";
   WindowDriver::answerFileDialog(report, [&] { ui->press(Qt::Key_E, Qt::ControlModifier); });
   EXPECT_THAT(readFile(report), AllOf(HasSubstr("its verdict is left out"), Not(HasSubstr("differs from"))));
@@ -60,9 +60,9 @@ TEST_F(Verdicts, AGpusTimesComeFirstAndTheSimulatorsFindingsAfter) {
                         "[[launch]]\nkernel = 'scale'\nblock = 64\ngrid = 1\nargs = ['y', 'x', 2.0, 64]\n"));
   std::vector<Checks> seen;
   QObject listener;
-  QObject::connect(&ui->bench(), &Workbench::runFinished, &listener, [&] {
-    seen.push_back(ui->bench().verdict().checks);
-    EXPECT_NE(ui->bench().latestRun()->timingOf(0), nullptr);
+  QObject::connect(&ui->bench().runs, &Runs::finished, &listener, [&] {
+    seen.push_back(ui->bench().verdict.shown().checks);
+    EXPECT_NE(ui->bench().runs.latest()->timingOf(0), nullptr);
     EXPECT_TRUE(isMarked(seen.size() == 1 ? Mark::Waiting : Mark::Bad));
   });
   ui->run();

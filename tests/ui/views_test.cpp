@@ -1,4 +1,5 @@
 #include <QListWidget>
+#include <QTabWidget>
 
 #include "core/base/files.h"
 #include "tests/support/environment.h"
@@ -6,6 +7,7 @@
 #include "tests/support/window_driver.h"
 #include "ui/plots/plot.h"
 #include "ui/theme.h"
+#include "ui/views/view.h"
 #include "ui/widgets/code_pane.h"
 
 namespace launchlab::test {
@@ -16,6 +18,45 @@ class Views : public testing::Test {
   WindowDriver ui;
   TemporaryFolder folder;
 };
+
+TEST_F(Views, DrawingStartsNoWork) {
+  ui.clickSample("Viterbi", "Fixed");
+  Workbench& bench = ui.bench();
+  int checks = 0;
+  const QObject listener;
+  QObject::connect(&bench.check, &LiveCheck::checked, &listener, [&] { ++checks; });
+  for (const QString& name : ui.window().viewNames()) {
+    ui.clickTab(name);
+    bench.replay.forget();  // so that the Memory view lacks what it draws
+    static_cast<View*>(ui.window().views().currentWidget())->redrawNow();
+    ui.window().grab();
+    EXPECT_FALSE(bench.isBusy()) << name.toStdString();
+    ui.press(Qt::Key_T, Qt::ControlModifier);
+    ui.press(isDarkTheme() ? Qt::Key_Plus : Qt::Key_Minus, Qt::ControlModifier);
+    ui.settle();
+    EXPECT_EQ(bench.replay.map(), nullptr) << name.toStdString();
+  }
+  EXPECT_EQ(checks, 0);
+  EXPECT_EQ(bench.runs.latest(), nullptr);
+}
+
+TEST_F(Views, OnlyAMemoryViewThatIsSeenHasTheLaunchReplayed) {
+  ui.clickSample("Viterbi", "Fixed");
+  ui.type("Block x", "16");
+  ui.settle();
+  const MemoryReplay& replay = ui.bench().replay;
+  const int launch = ui.bench().selection.launchIndex();
+  EXPECT_EQ(replay.map(), nullptr);
+  ui.clickTab("Memory");
+  EXPECT_NE(replay.mapOf(launch), nullptr);
+  ui.type("Block x", "8");
+  ui.settle();
+  EXPECT_NE(replay.mapOf(launch), nullptr);
+  ui.clickTab("Grid");
+  ui.type("Block x", "16");
+  ui.settle();
+  EXPECT_EQ(replay.mapOf(launch), nullptr);
+}
 
 TEST_F(Views, AClickOnTheLimitsMapMovesTheLaunch) {
   ui.clickSample("Viterbi", "As reported");

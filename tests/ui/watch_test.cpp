@@ -28,7 +28,7 @@ TEST(TraceInWindow, ARefusedLaunchLoadsIntoTheControlsAndItsFixWorks) {
   EXPECT_EQ(ui.window().currentView(), "Trace");
   EXPECT_THAT(ui.text("Watched unchecked-error"), HasSubstr("mistakes.cu:"));
   EXPECT_THAT(ui.text("Launch as code"), AllOf(HasSubstr("scale"), HasSubstr("<<<512, dim3(64, 32)>>>")));
-  EXPECT_EQ(ui.bench().device().name, "NVIDIA H100 80GB HBM3");
+  EXPECT_EQ(ui.bench().machine.device().name, "NVIDIA H100 80GB HBM3");
   EXPECT_THAT(ui.text("Status"), AllOf(HasSubstr("recorded"), testing::Not(HasSubstr("simulated"))));
   EXPECT_THAT(ui.text("Verdict"), HasSubstr("will fail"));
   ui.click("Fix: *");
@@ -52,8 +52,8 @@ TEST(TraceInWindow, EachLaunchBringsItsKernelsRecordedNeeds) {
   const TemporaryFolder folder;
   ui.open(folder.write("no-ending", readFile(tracePath("correct"))));
   clickRow(ui, "score<float>");
-  EXPECT_EQ(ui.bench().launch()->facts.staticShared, 16);
-  EXPECT_EQ(ui.bench().launch()->occupancy.blocksPerSm, 2);
+  EXPECT_EQ(ui.bench().selection.launch()->facts.staticShared, 16);
+  EXPECT_EQ(ui.bench().selection.launch()->occupancy.blocksPerSm, 2);
   clickRow(ui, "bounded");
   ui.type("Block x", "256");
   EXPECT_TRUE(ui.shows("launch-bounds"));

@@ -31,9 +31,9 @@ Classroom::Classroom(MainWindow& window)
   m_hide->setCheckable(true);
   m_present->setCheckable(true);
   Workbench& bench = window.bench();
-  connect(m_hide, &QAction::triggered, &bench, &Workbench::hideDiagnosis);
+  connect(m_hide, &QAction::triggered, &bench.verdict, &CurrentVerdict::hideDiagnosis);
   connect(m_present, &QAction::triggered, this, [this](bool on) { present(on); });
-  connect(&bench, &Workbench::diagnosisSwitched, this, &Classroom::followDiagnosis);
+  connect(&bench.verdict, &CurrentVerdict::diagnosisSwitched, this, &Classroom::followDiagnosis);
   QApplication::instance()->installEventFilter(this);
   refreshSwitches();
 }
@@ -41,7 +41,7 @@ Classroom::Classroom(MainWindow& window)
 void Classroom::addActionsTo(QMenu* menu) { menu->addActions({m_present, m_hide}); }
 
 void Classroom::refreshSwitches() {
-  const bool hidden = m_window.bench().diagnosisHidden();
+  const bool hidden = m_window.bench().verdict.hidesDiagnosis();
   m_hide->setChecked(hidden);
   m_hide->setIconText(hidden ? "Diagnosis hidden" : "Hide diagnosis");
   m_present->setChecked(isPresenting());
@@ -50,7 +50,7 @@ void Classroom::refreshSwitches() {
 
 void Classroom::followDiagnosis() {
   refreshSwitches();
-  if (m_window.bench().document() != nullptr) m_window.guide().showWhatMatters();
+  if (m_window.bench().documents.current() != nullptr) m_window.guide().showWhatMatters();
 }
 
 void Classroom::present(bool on, bool fillsScreen) {

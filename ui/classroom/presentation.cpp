@@ -10,6 +10,7 @@
 #include "ui/classroom/backstage.h"
 #include "ui/classroom/story_pane.h"
 #include "ui/main_window.h"
+#include "ui/panels/verdict_panel.h"
 
 namespace launchlab {
 namespace {
@@ -26,7 +27,7 @@ Presentation::Presentation(MainWindow& window, StoryPlayer& player)
     : m_window(window), m_player(player), m_banner(new QDockWidget) {
   m_banner->setFeatures(QDockWidget::NoDockWidgetFeatures);
   m_banner->setTitleBarWidget(new QWidget);
-  m_banner->setWidget(new StoryPane(player, window.bench(), StoryPane::Shape::Banner));
+  m_banner->setWidget(new StoryPane(player, window.bench().subject(), StoryPane::Shape::Banner));
   m_banner->toggleViewAction()->setVisible(false);
   window.addDockWidget(Qt::TopDockWidgetArea, m_banner);
   m_banner->hide();
@@ -38,7 +39,7 @@ Presentation::~Presentation() { delete m_banner; }
 
 void Presentation::start(bool fillsScreen) {
   if (std::exchange(m_on, true)) return;
-  m_window.setProperty(presentingProperty, true);
+  m_window.verdictPanel().setPresenting(true);
   m_zoomBefore = m_window.zoom();
   m_geometryBefore = m_window.saveGeometry();
   m_sizesBefore.clear();
@@ -59,7 +60,7 @@ void Presentation::start(bool fillsScreen) {
 
 void Presentation::end() {
   if (!std::exchange(m_on, false)) return;
-  m_window.setProperty(presentingProperty, false);
+  m_window.verdictPanel().setPresenting(false);
   showBanner();
   for (QAction* menu : m_window.menuBar()->actions()) m_window.removeAction(menu);
   // Smaller type lets the window shrink, and the columns are shared out once it has.

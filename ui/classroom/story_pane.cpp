@@ -3,12 +3,9 @@
 #include <QApplication>
 #include <QGridLayout>
 #include <QTextBlock>
-#include <QTextBrowser>
-#include <QToolButton>
 
 #include "ui/text.h"
-#include "ui/theme.h"
-#include "ui/widgets/labels.h"
+#include "ui/widgets/events.h"
 
 namespace launchlab {
 namespace {
@@ -16,17 +13,6 @@ namespace {
 /// A banner's text, in tenths of the window's size.
 constexpr int largestText = 15;
 constexpr int smallestText = 8;
-
-QToolButton* makeStepButton(const QString& text, const QString& name, const QString& tip) {
-  auto* button = new QToolButton;
-  button->setText(text);
-  button->setAccessibleName(name);
-  button->setToolTip(tip);
-  button->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
-  // A click takes the focus from a field, so that Page Down then turns the page.
-  button->setFocusPolicy(Qt::StrongFocus);
-  return button;
-}
 
 /// Markdown's headings are sized for a page, and its code keeps one size whatever the zoom.
 void restyle(QTextDocument* document, double gap) {
@@ -50,33 +36,18 @@ void restyle(QTextDocument* document, double gap) {
 
 }  // namespace
 
-StoryPane::StoryPane(StoryPlayer& player, Workbench& bench, Shape shape)
-    : m_player(player),
-      m_bench(bench),
-      m_shape(shape),
-      m_text(new QTextBrowser),
-      m_notice(makeLabel()),
-      m_controls(new QWidget),
-      m_place(makeLabel({}, LabelStyle::Muted)),
-      m_back(makeStepButton("‹ Back", "Back", "Set up the step before (Page Up)")),
-      m_next(makeStepButton("Next ›", "Next", "Set up the next step (Page Down)")),
-      m_apply(makeStepButton("Set up", "Set up this step", "Set up the window as this step describes")),
-      m_whole(makeStepButton("Read all", "Whole story", "Show every step at once")) {
+StoryPane::StoryPane(StoryPlayer& player, const Subject& subject, Shape shape)
+    : m_player(player), m_documents(subject.documents), m_verdict(subject.verdict), m_shape(shape) {
   setFrameShape(QFrame::StyledPanel);
   setAutoFillBackground(true);
   setBackgroundRole(QPalette::Base);
-  m_text->setAccessibleName("Story");
   m_text->setFrameShape(QFrame::NoFrame);
   m_text->setOpenLinks(false);
   m_text->document()->setIndentWidth(shape == Shape::Banner ? 32 : 16);
   m_text->document()->setDocumentMargin(shape == Shape::Banner ? 4 : 8);
-  m_text->installEventFilter(this);
-  m_notice->setAccessibleName("Story notice");
-  m_notice->setAutoFillBackground(true);
-  m_notice->setBackgroundRole(QPalette::Highlight);
-  m_notice->setMargin(4);
+  onEvent(m_text, QEvent::Resize, [this] { fitText(); });
+  onEvent(this, QEvent::FontChange, [this] { fitText(); });
   m_notice->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  m_place->setAccessibleName("Step");
   m_place->setAlignment(Qt::AlignCenter);
   m_whole->setCheckable(true);
   arrange();
@@ -90,12 +61,17 @@ StoryPane::StoryPane(StoryPlayer& player, Workbench& bench, Shape shape)
     if (m_player.isSettingUp()) m_whole->setChecked(false);
     refresh();
   });
-  connect(&bench, &Workbench::opened, m_whole, [this] { m_whole->setChecked(false); });
-  connect(&bench, &Workbench::diagnosisSwitched, this, &StoryPane::refresh);
+  connect(&m_documents, &Documents::opened, m_whole, [this] { m_whole->setChecked(false); });
+  connect(&m_verdict, &CurrentVerdict::diagnosisSwitched, this, &StoryPane::refresh);
   refresh();
 }
 
 void StoryPane::arrange() {
+  for (QToolButton* button : {m_back, m_next, m_apply, m_whole}) {
+    button->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+    // A click takes the focus from a field, so that Page Down then turns the page.
+    button->setFocusPolicy(Qt::StrongFocus);
+  }
   auto* buttons = new QGridLayout(m_controls);
   buttons->setContentsMargins(4, 4, 4, 4);
   buttons->setSpacing(4);
@@ -119,13 +95,13 @@ void StoryPane::arrange() {
 }
 
 bool StoryPane::isCovered() const {
-  if (!m_bench.diagnosisHidden() || !m_player.hasStory()) return false;
+  if (!m_verdict.hidesDiagnosis() || !m_player.hasStory()) return false;
   if (m_player.stepCount() == 0) return true;
   return !m_player.isApplied() && m_player.story().steps[m_player.position()].hidesDiagnosis != true;
 }
 
 QString StoryPane::markdown() const {
-  if (m_bench.document() == nullptr) return {};
+  if (m_documents.current() == nullptr) return {};
   if (!m_player.hasStory()) return "This experiment has no story. To add one, write story = \"notes.md\" in its file.";
   if (isCovered()) return "## What is going on?\n\nThe story would give it away, so it waits for **Reveal**.";
   if (m_player.stepCount() == 0 || m_whole->isChecked()) return qt(m_player.story().text);
@@ -135,14 +111,14 @@ QString StoryPane::markdown() const {
 
 void StoryPane::refresh() {
   const int steps = m_player.stepCount();
-  if (m_bench.diagnosisHidden()) m_whole->setChecked(false);
+  if (m_verdict.hidesDiagnosis()) m_whole->setChecked(false);
   m_controls->setVisible(steps != 0);
   m_place->setText(QString("Step %1 of %2").arg(m_player.position() + 1).arg(steps));
   m_back->setEnabled(m_player.position() > 0);
   m_next->setText(m_player.position() + 1 < steps ? "Next ›" : "From step 1");
-  m_whole->setEnabled(!m_bench.diagnosisHidden());
+  m_whole->setEnabled(!m_verdict.hidesDiagnosis());
   m_apply->setText(m_player.isApplied() ? "Reset" : "Set up");
-  const bool keepsCode = m_bench.document() != nullptr && !m_bench.document()->unsavedSources().empty();
+  const bool keepsCode = m_documents.current() != nullptr && !m_documents.current()->unsavedSources().empty();
   m_notice->setText(QString("Your %1 are set aside. Ctrl+Z brings them back.").arg(keepsCode ? "settings" : "edits"));
   m_notice->setVisible(m_player.setEditsAside());
 
@@ -177,16 +153,6 @@ void StoryPane::fitText() {
   // A bar that showed for a moment would narrow the text, and so keep itself needed.
   const bool fits = trial->size().height() <= m_text->height();
   m_text->setVerticalScrollBarPolicy(fits ? Qt::ScrollBarAlwaysOff : Qt::ScrollBarAsNeeded);
-}
-
-bool StoryPane::eventFilter(QObject* watched, QEvent* event) {
-  if (event->type() == QEvent::Resize) fitText();
-  return QFrame::eventFilter(watched, event);
-}
-
-void StoryPane::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::FontChange) fitText();
-  QFrame::changeEvent(event);
 }
 
 }  // namespace launchlab

@@ -1,12 +1,11 @@
 #pragma once
 
 #include <QFrame>
+#include <QTextBrowser>
 
 #include "ui/classroom/story_player.h"
-
-class QLabel;
-class QTextBrowser;
-class QToolButton;
+#include "ui/widgets/buttons.h"
+#include "ui/widgets/labels.h"
 
 namespace launchlab {
 
@@ -16,11 +15,7 @@ class StoryPane : public QFrame {
   /// A column beneath the library, or a banner whose text is as large as fits.
   enum class Shape : uint8_t { Column, Banner };
 
-  StoryPane(StoryPlayer& player, Workbench& bench, Shape shape);
-
- protected:
-  void changeEvent(QEvent* event) override;
-  bool eventFilter(QObject* watched, QEvent* event) override;
+  StoryPane(StoryPlayer& player, const Subject& subject, Shape shape);
 
  private:
   void arrange();
@@ -30,16 +25,17 @@ class StoryPane : public QFrame {
   void fitText();
 
   StoryPlayer& m_player;
-  Workbench& m_bench;
+  const Documents& m_documents;
+  const CurrentVerdict& m_verdict;
   Shape m_shape;
-  QTextBrowser* m_text;
-  QLabel* m_notice;
-  QWidget* m_controls;
-  QLabel* m_place;
-  QToolButton* m_back;
-  QToolButton* m_next;
-  QToolButton* m_apply;
-  QToolButton* m_whole;
+  QTextBrowser* m_text = named("Story", new QTextBrowser);
+  QLabel* m_notice = makeNotice("Story notice", 4);
+  QWidget* m_controls = new QWidget;
+  QLabel* m_place = named("Step", makeLabel({}, LabelStyle::Muted));
+  QToolButton* m_back = makeToolButton("‹ Back", "Back", "Set up the step before (Page Up)");
+  QToolButton* m_next = makeToolButton("Next ›", "Next", "Set up the next step (Page Down)");
+  QToolButton* m_apply = makeToolButton("Set up", "Set up this step", "Set up the window as this step describes");
+  QToolButton* m_whole = makeToolButton("Read all", "Whole story", "Show every step at once");
   QString m_shown;
 };
 

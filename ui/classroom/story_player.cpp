@@ -7,7 +7,6 @@
 #include "core/engine/run/placement.h"
 #include "ui/guide.h"
 #include "ui/main_window.h"
-#include "ui/model/sweeper.h"
 #include "ui/text.h"
 
 namespace launchlab {
@@ -26,10 +25,11 @@ auto following(const StepSetting& setting, const Action& action) {
 }  // namespace
 
 StoryPlayer::StoryPlayer(MainWindow& window) : m_window(window), m_bench(window.bench()) {
-  connect(&m_bench, &Workbench::opened, this, &StoryPlayer::followExperiment);
-  connect(&m_bench, &Workbench::changed, this, &StoryPlayer::proceed, Qt::QueuedConnection);
-  connect(&m_bench, &Workbench::diagnosisSwitched, this, [this] { m_hidDiagnosis = false; });
-  connect(&m_bench.undoGroup(), &QUndoGroup::indexChanged, this, [this] {
+  connect(&m_bench.documents, &Documents::opened, this, &StoryPlayer::followExperiment);
+  connect(&m_bench.check, &LiveCheck::checked, this, &StoryPlayer::proceed, Qt::QueuedConnection);
+  connect(&m_bench.runner, &Runner::runningChanged, this, &StoryPlayer::proceed, Qt::QueuedConnection);
+  connect(&m_bench.verdict, &CurrentVerdict::diagnosisSwitched, this, [this] { m_hidDiagnosis = false; });
+  connect(&m_bench.documents.history(), &QUndoGroup::indexChanged, this, [this] {
     if (std::exchange(m_setEditsAside, false)) emit changed();
   });
 }
@@ -37,10 +37,10 @@ StoryPlayer::StoryPlayer(MainWindow& window) : m_window(window), m_bench(window.
 void StoryPlayer::followExperiment() {
   if (m_opening) return;
   abandon();
-  const std::optional<Experiment>& experiment = m_bench.document()->savedExperiment();
+  const std::optional<Experiment>& experiment = m_bench.documents.current()->savedExperiment();
   m_file = experiment ? experiment->story : std::filesystem::path{};
   read();
-  m_position = static_cast<int>(m_story.firstStepUsing(m_bench.document()->file().path).value_or(0));
+  m_position = static_cast<int>(m_story.firstStepUsing(m_bench.documents.current()->file().path).value_or(0));
   m_applied = m_setEditsAside = false;
   emit changed();
 }
@@ -71,7 +71,7 @@ void StoryPlayer::goTo(int step) {
   if (step >= stepCount()) return reload();
   const bool follows = m_applied && step == m_position + 1;
   // The run or sweep under way belongs to the step that is being left.
-  if (isSettingUp()) m_bench.stop();
+  if (isSettingUp()) m_bench.runner.stop();
   abandon();
   m_position = step;
   m_applied = m_setEditsAside = false;
@@ -98,24 +98,24 @@ void StoryPlayer::applyFrom(size_t first) {
     const ExperimentFile file{experiment->value,
                               following(*experiment, [&] { return readFile(experiment->value, experimentLimit); })};
     const QScopedValueRollback opening(m_opening, true);
-    m_bench.open(file);
+    m_bench.documents.open(file);
   }
   const bool startsAfresh = steps[0].experiment || first == 0;
-  ExperimentFile file = startsAfresh ? m_bench.document()->saved() : m_bench.document()->file();
-  Device device = m_bench.device();
+  ExperimentFile file = startsAfresh ? m_bench.documents.current()->saved() : m_bench.documents.current()->file();
+  Device device = m_bench.machine.device();
   for (const StoryStep& step : steps) {
     if (step.device)
       device = following(*step.device, [&] {
-        return chooseDevice(m_bench.environment().driver, RunOn::Auto, step.device->value, {});
+        return chooseDevice(m_bench.machine.environment().driver, RunOn::Auto, step.device->value, {});
       });
     file.text = withStep(file, step, device);
   }
-  if (device != m_bench.device()) m_bench.tryDevice(device);
+  if (device != m_bench.machine.device()) m_bench.machine.tryDevice(device);
   changeText(std::move(file.text), startsAfresh);
 }
 
 void StoryPlayer::changeText(std::string text, bool startsAfresh) {
-  Document& document = *m_bench.document();
+  Document& document = *m_bench.documents.current();
   Touched& touched = m_touched[&document];
   if (document.file().text != touched.byStory) {
     touched.byUser = document.file().text;
@@ -141,9 +141,9 @@ void StoryPlayer::putEditsBack() {
 }
 
 void StoryPlayer::switchDiagnosis(std::optional<bool> hidden) {
-  const bool hiddenByUser = m_bench.diagnosisHidden() && !m_hidDiagnosis;
-  m_bench.hideDiagnosis(hidden.value_or(hiddenByUser));
-  m_hidDiagnosis = m_bench.diagnosisHidden() && !hiddenByUser;
+  const bool hiddenByUser = m_bench.verdict.hidesDiagnosis() && !m_hidDiagnosis;
+  m_bench.verdict.hideDiagnosis(hidden.value_or(hiddenByUser));
+  m_hidDiagnosis = m_bench.verdict.hidesDiagnosis() && !hiddenByUser;
 }
 
 void StoryPlayer::scheduleWork() {
@@ -158,18 +158,18 @@ void StoryPlayer::scheduleWork() {
     needsSweep = earlier.sweep || (needsSweep && !earlier.changesSetup());
     if (earlier.launch) launch = earlier.launch;
   }
-  const RunRecord* run = m_bench.latestRun();
-  const bool hasRun = run != nullptr && !m_bench.isStale(*run) && run->result.status != Status::Stopped;
-  if (step.run || (needsRun && !hasRun)) m_pending.emplace_back([this] { m_bench.run(); });
-  const Sweeper& sweeper = m_bench.sweeper();
+  const RunRecord* run = m_bench.runs.latest();
+  const bool hasRun = run != nullptr && !m_bench.check.isStale(*run) && run->result.status != Status::Stopped;
+  if (step.run || (needsRun && !hasRun)) m_pending.emplace_back([this] { m_bench.runs.run(); });
+  const Sweeper& sweeper = m_bench.sweeper;
   const bool hasSweep = sweeper.shown() != nullptr && sweeper.canLoad() && sweeper.whatChanged().empty();
-  if (step.sweep || (needsSweep && !hasSweep)) m_pending.emplace_back([this] { m_bench.sweeper().start(); });
+  if (step.sweep || (needsSweep && !hasSweep)) m_pending.emplace_back([this] { m_bench.sweeper.start(); });
   m_pending.emplace_back([this, step, launch] { finish(step, launch); });
   m_window.showView(step.view.empty() && step.sweep ? "Timing" : qt(step.view));
 }
 
 void StoryPlayer::proceed() {
-  while (isSettingUp() && !m_bench.judgement().compiling && !m_bench.isRunning()) {
+  while (isSettingUp() && !m_bench.check.isCompiling() && !m_bench.runner.isRunning()) {
     const std::function<void()> action = std::move(m_pending.front());
     m_pending.pop_front();
     action();
@@ -181,11 +181,9 @@ void StoryPlayer::finish(const StoryStep& step, std::optional<int> launch) {
   Guide& guide = m_window.guide();
   guide.standAside(choosesView);
   guide.showWhatMatters();
-  if (const std::optional<Plan>& plan = m_bench.judgement().plan;
-      launch && plan && plan->findLaunch(*launch) != nullptr)
-    m_bench.chooseLaunch(*launch);
+  m_bench.selection.chooseLaunch(launch);
   if (!step.array.empty()) {
-    m_bench.chooseFinding({.buffer = step.array});
+    m_bench.selection.chooseFinding({.buffer = step.array});
     if (step.view.empty()) m_window.showView("Memory");
   }
   guide.standAside(false);

@@ -1,8 +1,6 @@
 #include "ui/form/contents_rows.h"
 
-#include <QBoxLayout>
 #include <QFileDialog>
-#include <QLineEdit>
 #include <QRegularExpression>
 
 #include "core/base/error.h"
@@ -11,9 +9,7 @@
 #include "ui/form/first_values.h"
 #include "ui/form/typed_values.h"
 #include "ui/text.h"
-#include "ui/widgets/buttons.h"
 #include "ui/widgets/choosers.h"
-#include "ui/widgets/labels.h"
 
 namespace launchlab {
 namespace {
@@ -82,10 +78,8 @@ class ContentsRows : public QWidget {
       : m_model(page.model()),
         m_path(std::move(path)),
         m_isExpected(m_path.size() == 3 && m_path[2] == "expect"),
-        m_chooser(makeChooser(name, {})),
+        m_chooser(makeNarrowChooser(name)),
         m_note(new FormNote(m_model, name)),
-        m_detailLabel(makeLabel()),
-        m_extraLabel(makeLabel()),
         m_detail(page.makeField({.name = name + " value",
                                  .required = true,
                                  .showsGuess = false,
@@ -99,22 +93,10 @@ class ContentsRows : public QWidget {
     m_chooser->setMaxVisibleItems(16);
     m_extra->setFixedWidth(fontMetrics().height() * 8);
     m_detail->addBeside(m_browse);
-    auto* details = new QHBoxLayout;
-    details->setSpacing(6);
-    for (QLabel* label : {m_detailLabel, m_extraLabel}) {
-      label->setWordWrap(false);
-      label->setContentsMargins(0, 4, 0, 0);
-    }
-    details->addWidget(m_detailLabel, 0, Qt::AlignTop);
-    details->addWidget(m_detail, 1);
-    details->addWidget(m_extraLabel, 0, Qt::AlignTop);
-    details->addWidget(m_extra);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(3);
-    column->addWidget(m_chooser);
-    column->addLayout(details);
-    column->addWidget(m_note);
+    for (QLabel* label : {m_detailLabel, m_extraLabel}) label->setContentsMargins(0, 4, 0, 0);
+    QLayout* details =
+        makeRow({{m_detailLabel, 0, Qt::AlignTop}, {m_detail, 1}, {m_extraLabel, 0, Qt::AlignTop}, m_extra}, 6);
+    layOut(this, makeColumn({m_chooser, details, m_note}, 3));
     connect(m_chooser, &QComboBox::activated, this,
             [this] { choose(static_cast<Way>(m_chooser->currentData().toInt())); });
     page.onRefresh([this] { refresh(); });
@@ -235,10 +217,10 @@ class ContentsRows : public QWidget {
   void refresh() {
     offerWays();
     const WayOfFilling& shown = about(way());
-    m_detailLabel->setText(shown.detail);
-    m_extraLabel->setText(shown.extra);
-    for (QWidget* part : std::initializer_list<QWidget*>{m_detailLabel, m_detail}) part->setVisible(*shown.detail != 0);
-    for (QWidget* part : std::initializer_list<QWidget*>{m_extraLabel, m_extra}) part->setVisible(*shown.extra != 0);
+    setOrHide(m_detailLabel, shown.detail);
+    setOrHide(m_extraLabel, shown.extra);
+    m_detail->setVisible(*shown.detail != 0);
+    m_extra->setVisible(*shown.extra != 0);
     m_browse->setVisible(way() == Way::File);
     m_extra->line().setPlaceholderText(way() == Way::File ? "such as skip = 1" : "1");
     preview();
@@ -253,8 +235,8 @@ class ContentsRows : public QWidget {
   bool m_isExpected;
   QComboBox* m_chooser;
   FormNote* m_note;
-  QLabel* m_detailLabel;
-  QLabel* m_extraLabel;
+  QLabel* m_detailLabel = unwrapped(makeLabel());
+  QLabel* m_extraLabel = unwrapped(makeLabel());
   FormField* m_detail;
   FormField* m_extra;
   QPushButton* m_browse;

@@ -1,39 +1,37 @@
 #include "ui/form/experiment_form.h"
-#include "ui/findings.h"
 
-#include <QBoxLayout>
 #include <QDialog>
 #include <QListWidget>
 #include <QScrollArea>
 
 #include "core/report/verdict.h"
+#include "ui/classroom/backstage.h"
+#include "ui/findings.h"
 #include "ui/form/form_page.h"
 #include "ui/form/new_entries.h"
 #include "ui/form/pages.h"
-#include "ui/model/workbench.h"
 #include "ui/text.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
 
 namespace launchlab {
 namespace {
 
 class ExperimentForm : public QDialog {
  public:
-  ExperimentForm(Workbench& bench, QWidget* parent, const KeyPath& key)
-      : QDialog(parent), m_bench(bench), m_model(bench) {
+  ExperimentForm(const Subject& subject, QWidget* parent, const KeyPath& key)
+      : QDialog(parent), m_documents(subject.documents), m_check(subject.check), m_verdict(subject.verdict) {
     setWindowTitle("Buffers and arguments");
     setAccessibleName(windowTitle());
     setAttribute(Qt::WA_DeleteOnClose);
     arrange();
     m_model.update();
     m_path = firstPage(key);
-    m_rebuild.setSingleShot(true);
-    connect(&m_rebuild, &QTimer::timeout, this, &ExperimentForm::showPage);
     connect(m_list, &QListWidget::currentRowChanged, this, [this](int row) {
       if (row >= 0) goTo(KeyPath(m_pages.at(row)), {});
     });
-    connect(&bench, &Workbench::changed, this, &ExperimentForm::refresh);
+    connect(&m_verdict, &CurrentVerdict::changed, this, &ExperimentForm::refresh);
     refresh();
     showPage();
     m_list->setFocus();
@@ -55,38 +53,20 @@ class ExperimentForm : public QDialog {
 
  private:
   void arrange() {
-    m_list->setAccessibleName("Parts of the experiment");
     m_list->setFixedWidth(fontMetrics().height() * 13);
     m_list->setSpacing(2);
     m_list->setIconSize({fontMetrics().height(), fontMetrics().height()});
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_scroll->setWidgetResizable(true);
     m_scroll->setFocusPolicy(Qt::NoFocus);
-    m_status->setAccessibleName("Form status");
-    m_adders = {makeFormButton("Add a &buffer", {}, [this] { goTo(addNewBuffer(m_model), "Name"); }),
-                makeFormButton("Add a &launch", {}, [this] { goTo(addNewLaunch(m_model), "Kernel"); })};
-    auto* parts = new QVBoxLayout;
-    parts->addWidget(m_list, 1);
-    for (QPushButton* adder : m_adders) parts->addWidget(adder);
-    auto* body = new QHBoxLayout;
-    body->addLayout(parts);
-    body->addWidget(m_scroll, 1);
 
-    QUndoGroup& history = m_bench.undoGroup();
-    m_undo = makeFormButton("Undo", {}, [&history] { history.undo(); });
-    m_redo = makeFormButton("Redo", {}, [&history] { history.redo(); });
+    QUndoGroup& history = m_documents.history();
     addAction({}, QKeySequence::Undo, &history, &QUndoGroup::undo);
     addAction({}, &history, &QUndoGroup::redo)->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y});
     addAction({}, Qt::CTRL | Qt::Key_PageDown, this, [this] { turnPage(1); });
     addAction({}, Qt::CTRL | Qt::Key_PageUp, this, [this] { turnPage(-1); });
-    m_close = makeFormButton("Done", {}, [this] { accept(); });
-    auto* footer = new QHBoxLayout;
-    footer->addWidget(m_icon);
-    footer->addWidget(m_status, 1);
-    for (QPushButton* button : {m_undo, m_redo, m_close}) footer->addWidget(button);
-    auto* column = new QVBoxLayout(this);
-    column->addLayout(body, 1);
-    column->addLayout(footer);
+    QLayout* body = makeRow({makeColumn({{m_list, 1}, m_adders[0], m_adders[1]}), {m_scroll, 1}});
+    setLayout(makeColumn({{body, 1}, makeRow({m_icon, {m_status, 1}, m_undo, m_redo, m_close})}));
   }
 
   [[nodiscard]] std::vector<KeyPath> pages() const {
@@ -142,28 +122,28 @@ class ExperimentForm : public QDialog {
   }
 
   void say(Mark mark, const QString& words) {
-    m_icon->setPixmap(markIcon(mark).pixmap(fontMetrics().height()));
+    showMark(m_icon, mark);
     m_status->setText(words.section('\n', 0, 0).remove(qt(m_model.folder()) + "/").left(300));
   }
 
   void refresh() {
     m_model.update();
     listPages();
-    const Result& verdict = m_bench.verdict();
+    const Result& verdict = m_verdict.shown();
     if (const QString problem = m_model.problemAt({}); !problem.isEmpty())
       say(Mark::Bad, problem);
-    else if (m_bench.judgement().compiling && verdict.status == Status::Ok)
+    else if (m_check.isCompiling() && verdict.status == Status::Ok)
       say(Mark::Waiting, "Waiting for the compiler…");
-    else if (m_bench.diagnosisHidden())
+    else if (m_verdict.hidesDiagnosis())
       say(Mark::Info, "Changes apply as you type.");
     else
       say(markOf(verdict), qt(headline(verdict)) + ". Changes apply as you type.");
-    m_undo->setEnabled(m_bench.undoGroup().canUndo());
-    m_redo->setEnabled(m_bench.undoGroup().canRedo());
+    m_undo->setEnabled(m_documents.history().canUndo());
+    m_redo->setEnabled(m_documents.history().canRedo());
     for (QPushButton* adder : m_adders) adder->setEnabled(!m_pages.empty());
     // A page is replaced later, since one of its fields is making this change.
     if (outline() != m_outline)
-      m_rebuild.start(0);
+      m_rebuild.start();
     else if (m_page != nullptr)
       m_page->refresh();
   }
@@ -175,7 +155,7 @@ class ExperimentForm : public QDialog {
     m_path = page;
     m_fieldWanted = field;
     listPages();
-    m_rebuild.start(0);
+    m_rebuild.start();
   }
 
   void turnPage(int step) {
@@ -225,29 +205,51 @@ class ExperimentForm : public QDialog {
     for (QWidget* next : order) setTabOrder(std::exchange(previous, next), next);
   }
 
-  Workbench& m_bench;
-  FormModel m_model;
-  QListWidget* m_list = new QListWidget;
+  Documents& m_documents;
+  const LiveCheck& m_check;
+  const CurrentVerdict& m_verdict;
+  FormModel m_model{m_documents, m_check};
+  QListWidget* m_list = named("Parts of the experiment", new QListWidget);
   QScrollArea* m_scroll = new QScrollArea;
   QLabel* m_icon = new QLabel;
-  QLabel* m_status = makeLabel();
-  std::vector<QPushButton*> m_adders;
-  QPushButton* m_undo = nullptr;
-  QPushButton* m_redo = nullptr;
-  QPushButton* m_close = nullptr;
+  QLabel* m_status = named("Form status", makeLabel());
+  std::array<QPushButton*, 2> m_adders{
+      makeFormButton("Add a &buffer", {}, [this] { goTo(addNewBuffer(m_model), "Name"); }),
+      makeFormButton("Add a &launch", {}, [this] { goTo(addNewLaunch(m_model), "Kernel"); })};
+  QPushButton* m_undo = makeFormButton("Undo", {}, [this] { m_documents.history().undo(); });
+  QPushButton* m_redo = makeFormButton("Redo", {}, [this] { m_documents.history().redo(); });
+  QPushButton* m_close = makeFormButton("Done", {}, [this] { accept(); });
   FormPage* m_page = nullptr;
   std::vector<KeyPath> m_pages;
   KeyPath m_path;
   std::string m_outline;
   QString m_fieldWanted;
   decltype(FormModel::unapplied) m_warnedOf;
-  QTimer m_rebuild;
+  Delay m_rebuild{0, [this] { showPage(); }};
+};
+
+/// A layout remembers its widgets' hints, and the controls' hint changes with the text size.
+class AsWideAs : public QWidget {
+ public:
+  explicit AsWideAs(const QWidget* model) : m_model(model) {}
+  [[nodiscard]] QSize sizeHint() const override { return m_model->sizeHint(); }
+
+ private:
+  const QWidget* m_model;
 };
 
 }  // namespace
 
-void showExperimentForm(Workbench& bench, QWidget* parent, const std::string& key) {
-  if (bench.document() != nullptr) (new ExperimentForm(bench, parent->window(), pathOfKey(key)))->open();
+void showExperimentForm(const Subject& subject, QWidget* parent, const std::string& key) {
+  if (subject.documents.current() != nullptr) (new ExperimentForm(subject, parent->window(), pathOfKey(key)))->open();
+}
+
+QWidget* aboveFormButton(const Subject& subject, QWidget* widget) {
+  QPushButton* button = makeFormButton("Edit buffers and arguments…", {}, [=] { showExperimentForm(subject, widget); });
+  button->setObjectName(backstage);
+  button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  button->setToolTip("Parameters, buffers, expected outputs, launches and compiler options (Ctrl+B)");
+  return layOut(new AsWideAs(widget), makeColumn({{widget, 1}, button}, 2));
 }
 
 }  // namespace launchlab

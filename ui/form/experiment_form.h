@@ -2,14 +2,17 @@
 
 #include <string>
 
+#include "ui/model/subject.h"
+
 class QWidget;
 
 namespace launchlab {
 
-class Workbench;
-
 /// Opens the form for the experiment's parameters, buffers and launches. It starts at the page of `key`, such as
 /// "buffers.x.init", or else at the first mistake.
-void showExperimentForm(Workbench& bench, QWidget* parent, const std::string& key = {});
+void showExperimentForm(const Subject& subject, QWidget* parent, const std::string& key = {});
+
+/// The widget, with a button under it that opens the form.
+QWidget* aboveFormButton(const Subject& subject, QWidget* widget);
 
 }  // namespace launchlab

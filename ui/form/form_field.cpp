@@ -1,8 +1,6 @@
 #include "ui/form/form_field.h"
 
-#include <QBoxLayout>
 #include <QKeyEvent>
-#include <QLineEdit>
 #include <QScopedValueRollback>
 
 #include "core/base/error.h"
@@ -10,32 +8,23 @@
 #include "core/experiment/restructure.h"
 #include "ui/form/typed_values.h"
 #include "ui/text.h"
-#include "ui/widgets/buttons.h"
 #include "ui/widgets/choosers.h"
-#include "ui/widgets/labels.h"
 
 namespace launchlab {
 
 FormNote::FormNote(const FormModel& model, const QString& name)
     : m_model(model),
-      m_icon(new QLabel),
-      m_words(makeLabel()),
+      m_words(named(name + " note", makeLabel())),
       m_accept(makeFormButton("Accept", "Accept " + name, [this] { m_model.accept({m_guess}); })) {
-  m_words->setAccessibleName(name + " note");
   m_words->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  m_words->setWordWrap(true);
   m_accept->setToolTip("The guess is right");
-  auto* row = new QHBoxLayout(this);
-  row->setContentsMargins({});
-  row->addWidget(m_icon);
-  row->addWidget(m_words, 1);
-  row->addWidget(m_accept);
+  layOut(this, makeRow({m_icon, {m_words, 1}, m_accept}));
   hide();
 }
 
 void FormNote::say(Mark mark, const QString& words) {
   m_icon->setVisible(mark != Mark::None);
-  m_icon->setPixmap(markIcon(mark).pixmap(fontMetrics().height()));
+  showMark(m_icon, mark);
   m_words->setForegroundRole(mark == Mark::None ? QPalette::PlaceholderText : QPalette::WindowText);
   setProse(*m_words, words);
   m_accept->setVisible(mark == Mark::Warning);
@@ -51,17 +40,13 @@ void FormNote::describe(const KeyPath& path, const QString& remark) {
 }
 
 FormField::FormField(FormModel& model, KeyPath page, Binding binding)
-    : m_model(model),
-      m_page(std::move(page)),
-      m_binding(std::move(binding)),
-      m_row(new QHBoxLayout),
-      m_note(new FormNote(model, m_binding.name)) {
+    : m_model(model), m_page(std::move(page)), m_binding(std::move(binding)) {
   if (!m_binding.read) m_binding.read = [this] { return typedForm(m_binding.path, m_model.at(m_binding.path)); };
   QWidget* editor = nullptr;
   if (m_binding.choices.isEmpty()) {
     editor = m_line = new QLineEdit;
   } else {
-    QComboBox* box = makeChooser({}, {});
+    QComboBox* box = makeNarrowChooser({});
     box->setEditable(true);
     box->setCompleter(nullptr);
     box->setInsertPolicy(QComboBox::NoInsert);
@@ -76,14 +61,9 @@ FormField::FormField(FormModel& model, KeyPath page, Binding binding)
   editor->installEventFilter(this);
   setFocusProxy(editor);
   m_line->setPlaceholderText(m_binding.hint);
-  m_row->setSpacing(5);
   m_row->addWidget(editor, 1);
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins({});
-  column->setSpacing(2);
-  column->addLayout(m_row);
-  column->addWidget(m_note);
-  column->setAlignment(Qt::AlignTop);
+  layOut(this, makeColumn({m_row, m_note}, 2));
+  layout()->setAlignment(Qt::AlignTop);
 
   m_value = m_binding.read();
   m_line->setText(qt(m_value));
@@ -96,8 +76,6 @@ FormField::FormField(FormModel& model, KeyPath page, Binding binding)
   connect(m_line, &QLineEdit::editingFinished, this, &FormField::finish);
   refresh();
 }
-
-void FormField::addBeside(QWidget* widget) { m_row->addWidget(widget); }
 
 TextChange FormField::change() const {
   return [this, typing = m_line->text().trimmed().toStdString()](const std::string& text) {

@@ -1,15 +1,11 @@
 #pragma once
 
-#include <QWidget>
+#include <QLineEdit>
 
 #include "ui/form/form_model.h"
-#include "ui/theme.h"
-
-class QComboBox;
-class QHBoxLayout;
-class QLabel;
-class QLineEdit;
-class QPushButton;
+#include "ui/widgets/buttons.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
 
 namespace launchlab {
 
@@ -23,7 +19,7 @@ class FormNote : public QWidget {
 
  private:
   const FormModel& m_model;
-  QLabel* m_icon;
+  QLabel* m_icon = new QLabel;
   QLabel* m_words;
   QPushButton* m_accept;
   std::string m_guess;
@@ -62,7 +58,7 @@ class FormField : public QWidget {
   void finish();
   void forgetUnapplied();
   [[nodiscard]] QLineEdit& line() const { return *m_line; }
-  void addBeside(QWidget* widget);
+  void addBeside(QWidget* widget) { m_row->addWidget(widget); }
 
  protected:
   bool eventFilter(QObject* watched, QEvent* event) override;
@@ -77,8 +73,8 @@ class FormField : public QWidget {
   KeyPath m_page;
   Binding m_binding;
   QLineEdit* m_line = nullptr;
-  QHBoxLayout* m_row;
-  FormNote* m_note;
+  QBoxLayout* m_row = makeRow({}, 5);
+  FormNote* m_note = new FormNote(m_model, m_binding.name);
   /// The value when it was last shown or typed. The typing stays as it is until that changes.
   std::string m_value;
   QString m_objection;

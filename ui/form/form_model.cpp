@@ -5,7 +5,6 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/experiment/restructure.h"
-#include "ui/model/workbench.h"
 #include "ui/text.h"
 
 namespace launchlab {
@@ -33,8 +32,8 @@ bool isWithin(const std::string& key, const KeyPath& path) { return (key + ".").
 }  // namespace
 
 void FormModel::update() {
-  if (m_bench.document() == nullptr) return;
-  if (const std::string& text = m_bench.document()->file().text; std::exchange(m_text, text) != text) {
+  if (m_documents.current() == nullptr) return;
+  if (const std::string& text = m_documents.current()->file().text; std::exchange(m_text, text) != text) {
     try {
       m_root = readWritten(text);
     } catch (const InputError&) {
@@ -49,10 +48,8 @@ void FormModel::listKernels() {
   experiment.source = folder() / m_root["source"].text;
   for (const Written& item : at({"compiler", "include"}).items())
     experiment.includeFolders.push_back(folder() / item.text);
-  const Document& document = *m_bench.document();
-  std::string listedFor = experiment.source.string() + at({"compiler", "include"}).toml;
-  for (const std::string& path : document.paths())
-    if (path != document.file().path) listedFor += document.editedFile(path).text;
+  const Document& document = *m_documents.current();
+  const std::pair listedFor(experiment.source.string() + at({"compiler", "include"}).toml, document.sourceTexts());
   if (std::exchange(m_listedFor, listedFor) == listedFor) return;
   try {
     m_kernels = launchlab::listKernels(experiment, document.unsavedSources());
@@ -61,12 +58,9 @@ void FormModel::listKernels() {
   }
 }
 
-std::filesystem::path FormModel::folder() const { return m_bench.document()->file().path.parent_path(); }
+std::filesystem::path FormModel::folder() const { return m_documents.current()->file().path.parent_path(); }
 
-const Plan* FormModel::plan() const {
-  const Judgement& judgement = m_bench.judgement();
-  return judgement.plan && !judgement.outOfDate ? &*judgement.plan : nullptr;
-}
+const Plan* FormModel::plan() const { return m_check.plan() && !m_check.isOutOfDate() ? &*m_check.plan() : nullptr; }
 
 const LaunchPlan* FormModel::planOf(const KeyPath& launch) const {
   return plan() != nullptr ? plan()->findLaunch(parseNumber<int>(launch.at(1)).value_or(-1)) : nullptr;
@@ -87,7 +81,7 @@ std::optional<std::vector<std::string>> FormModel::parametersOf(const KeyPath& l
 
 bool FormModel::takesStruct(const KeyPath& argument) const {
   const LaunchPlan* launch = planOf(argument);
-  const auto& program = m_bench.judgement().program;
+  const auto& program = m_check.program();
   if (launch != nullptr && program && program->kernels.contains(launch->kernel)) {
     const std::vector<KernelParameter>& parameters = program->kernels.at(launch->kernel).parameters;
     if (const size_t position = parseNumber<size_t>(argument.back()).value_or(0); position < parameters.size())
@@ -97,9 +91,9 @@ bool FormModel::takesStruct(const KeyPath& argument) const {
 }
 
 QString FormModel::problemAt(const KeyPath& path) const {
-  const Result& prediction = m_bench.judgement().prediction;
+  const Result& prediction = m_check.prediction();
   if (prediction.status != Status::Invalid) return {};
-  const Complaint complaint = readComplaint(prediction.message, m_bench.document()->file().path);
+  const Complaint complaint = readComplaint(prediction.message, m_documents.current()->file().path);
   if (path.empty() && !complaint.key.empty())
     return describeKey(m_root, pathOfKey(complaint.key)) + ": " + complaint.cause;
   return path.empty() || isWithin(complaint.key, path) ? complaint.cause : QString();
@@ -113,7 +107,7 @@ const Written* FormModel::guessAt(const KeyPath& path) const {
 
 QString FormModel::change(const QString& label, const TextChange& change, bool merges) const {
   try {
-    m_bench.document()->setText(change(m_bench.document()->file().text), label, merges);
+    m_documents.current()->setText(change(m_documents.current()->file().text), label, merges);
     return {};
   } catch (const InputError& error) {
     static const QRegularExpression place(R"(^the experiment:\d+:\d+: (Error while parsing [^:]*: )?)");
@@ -122,10 +116,10 @@ QString FormModel::change(const QString& label, const TextChange& change, bool m
 }
 
 QString FormModel::objectionTo(const TextChange& change, bool mustRun) const {
-  const ExperimentFile& file = m_bench.document()->file();
+  const ExperimentFile& file = m_documents.current()->file();
   try {
     const std::string text = change(file.text);
-    if (mustRun && plan() != nullptr) resolve(parseExperiment({file.path, text}), m_bench.device());
+    if (mustRun && plan() != nullptr) resolve(parseExperiment({file.path, text}), m_check.setup().device);
     return {};
   } catch (const InputError& error) {
     return readComplaint(error.what(), file.path).cause;
@@ -135,7 +129,7 @@ QString FormModel::objectionTo(const TextChange& change, bool mustRun) const {
 void FormModel::accept(const std::vector<std::string>& guessedKeys) const {
   Edits edits;
   for (const std::string& key : guessedKeys) edits.push_back({{"guessed"}, key});
-  m_bench.edit(edits, edits.size() == 1 ? "accept a guess" : "accept the guesses");
+  m_documents.edit(edits, edits.size() == 1 ? "accept a guess" : "accept the guesses");
 }
 
 KeyPath pathOfKey(const std::string& dotted) {

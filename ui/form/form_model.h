@@ -5,10 +5,9 @@
 
 #include "core/experiment/draft/draft.h"
 #include "core/experiment/written.h"
+#include "ui/model/live_check.h"
 
 namespace launchlab {
-
-class Workbench;
 
 /// From an experiment's text to its next. Throws an InputError when it cannot be done.
 using TextChange = std::function<std::string(const std::string&)>;
@@ -16,11 +15,10 @@ using TextChange = std::function<std::string(const std::string&)>;
 /// The open experiment as a form sees it: key by key, whether or not it is valid.
 class FormModel {
  public:
-  explicit FormModel(Workbench& bench) : m_bench(bench) {}
+  FormModel(Documents& documents, const LiveCheck& check) : m_documents(documents), m_check(check) {}
 
-  /// Call it when the workbench changes.
+  /// Call it after each check.
   void update();
-  [[nodiscard]] Workbench& bench() const { return m_bench; }
   /// Missing when the text is not TOML.
   [[nodiscard]] const Written& root() const { return m_root; }
   [[nodiscard]] const Written& at(const KeyPath& path) const { return m_root.at(path); }
@@ -55,10 +53,12 @@ class FormModel {
   void listKernels();
   [[nodiscard]] const LaunchPlan* planOf(const KeyPath& launch) const;
 
-  Workbench& m_bench;
+  Documents& m_documents;
+  const LiveCheck& m_check;
   std::string m_text;
   Written m_root;
-  std::string m_listedFor;
+  /// The source and its include folders, and their texts.
+  std::pair<std::string, UnsavedFiles> m_listedFor;
   std::vector<ListedKernel> m_kernels;
 };
 

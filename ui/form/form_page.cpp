@@ -6,17 +6,13 @@
 #include "core/experiment/restructure.h"
 #include "ui/form/new_entries.h"
 #include "ui/text.h"
-#include "ui/widgets/buttons.h"
 #include "ui/widgets/choosers.h"
-#include "ui/widgets/labels.h"
 
 namespace launchlab {
 
 FormPage::FormPage(FormModel& model, KeyPath path, GoTo goTo)
     : m_model(model), m_path(std::move(path)), m_goTo(std::move(goTo)), m_grid(new QGridLayout) {
-  auto* column = new QVBoxLayout(this);
-  column->addLayout(m_grid);
-  column->addStretch();
+  setLayout(makeColumn({m_grid, spring()}));
   m_grid->setColumnStretch(1, 1);
   m_grid->setVerticalSpacing(5);
 }
@@ -34,8 +30,7 @@ void FormPage::addGap() { m_grid->setRowMinimumHeight(m_grid->rowCount(), 4); }
 
 void FormPage::addHeading(const QString& title, const QString& explanation, QWidget* beside) {
   if (m_grid->count() != 0) addGap();
-  auto* row = new QHBoxLayout;
-  row->addWidget(makeLabel(title, LabelStyle::Bold), 1);
+  QBoxLayout* row = makeRow({{makeLabel(title, LabelStyle::Bold), 1}});
   if (beside != nullptr) row->addWidget(beside);
   m_grid->addLayout(row, m_grid->rowCount(), 0, 1, 2);
   if (!explanation.isEmpty()) m_grid->addWidget(makeLabel(explanation, LabelStyle::Muted), m_grid->rowCount(), 0, 1, 2);
@@ -68,7 +63,7 @@ FormField* FormPage::addField(Binding binding) {
 
 void FormPage::addChoice(const QString& name, const std::string& key,
                          const std::vector<std::pair<QString, std::string>>& choices) {
-  QComboBox* chooser = makeChooser(name, {});
+  QComboBox* chooser = makeNarrowChooser(name);
   for (const auto& [words, toml] : choices) chooser->addItem(words);
   addRow(name, chooser);
   connect(chooser, &QComboBox::activated, this, [=, this](int row) {

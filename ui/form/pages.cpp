@@ -1,8 +1,6 @@
 #include "ui/form/pages.h"
 
 #include <QFileDialog>
-#include <QLabel>
-#include <QLineEdit>
 
 #include "core/base/text.h"
 #include "core/experiment/restructure.h"
@@ -10,7 +8,6 @@
 #include "ui/form/new_entries.h"
 #include "ui/form/typed_values.h"
 #include "ui/text.h"
-#include "ui/widgets/buttons.h"
 
 namespace launchlab {
 namespace {

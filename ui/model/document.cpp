@@ -31,6 +31,10 @@ bool isBuiltIn(const std::filesystem::path& path) {
   return canonicalName(path).starts_with(canonicalName(resourceDirectory() / "samples") + "/");
 }
 
+void requireNotBuiltIn(const std::filesystem::path& path) {
+  if (isBuiltIn(path)) throw InputError(path.string() + ": is among the built-in samples. Choose another place.");
+}
+
 Edits sourcePathEdits(const Experiment& experiment,
                       const std::function<std::string(const std::filesystem::path&)>& place) {
   Edits edits;
@@ -152,6 +156,13 @@ UnsavedFiles Document::unsavedSources() const {
   for (const auto& [path, source] : m_files)
     if (source.isModified() && path != m_file.path) unsaved[path] = source.text;
   return unsaved;
+}
+
+UnsavedFiles Document::sourceTexts() const {
+  UnsavedFiles texts;
+  for (const std::string& path : paths())
+    if (path != m_file.path) texts[path] = editedFile(path).text;
+  return texts;
 }
 
 void Document::setSaved(const std::string& path, const std::string& text) {

@@ -11,6 +11,9 @@ namespace launchlab {
 /// Whether the file is part of a built-in sample. Those are never written to.
 bool isBuiltIn(const std::filesystem::path& path);
 
+/// Throws an InputError for a place among them.
+void requireNotBuiltIn(const std::filesystem::path& path);
+
 /// Rewrites the experiment's source and include folders. `place` gives each path's new TOML.
 Edits sourcePathEdits(const Experiment& experiment,
                       const std::function<std::string(const std::filesystem::path&)>& place);
@@ -75,6 +78,8 @@ class Document {
   [[nodiscard]] const EditedFile& editedFile(const std::string& path) const { return m_files.at(path); }
   [[nodiscard]] EditedFiles modifiedFiles() const;
   [[nodiscard]] UnsavedFiles unsavedSources() const;
+  /// Every file but the experiment, edited or not.
+  [[nodiscard]] UnsavedFiles sourceTexts() const;
 
   /// Takes in what other programs changed, merging it with any edits. The texts before stay in the history.
   void followDisk();

@@ -5,7 +5,6 @@
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/experiment/restructure.h"
-#include "ui/model/workbench.h"
 #include "ui/text.h"
 
 namespace launchlab {
@@ -37,13 +36,6 @@ fs::path experimentFor(const fs::path& program, const std::vector<Document*>& op
   }
 }
 
-UnsavedFiles sourcesOf(const Document& document) {
-  UnsavedFiles texts;
-  for (const std::string& path : document.paths())
-    if (path != document.file().path) texts[path] = document.editedFile(path).text;
-  return texts;
-}
-
 bool makesLaunches(const UnsavedFiles& sources) {
   static const QRegularExpression chevrons(R"(<<\s*<)");
   return std::any_of(sources.begin(), sources.end(),
@@ -56,24 +48,20 @@ bool isUntouchedDraft(const Document& document) {
 
 }  // namespace
 
-Drafter::Drafter(Workbench& bench) : m_bench(bench) {
-  // Shorter than the pause before compiling, so that only the new draft is compiled.
-  m_pause.setSingleShot(true);
-  m_pause.setInterval(200);
-  connect(&m_pause, &QTimer::timeout, this, &Drafter::readSource);
-  connect(&bench, &Workbench::changed, this, &Drafter::noticeChanges);
+Drafter::Drafter(Documents& documents, const LiveCheck& check) : m_documents(documents), m_check(check) {
+  connect(&check, &LiveCheck::checked, this, &Drafter::noticeChanges);
 }
 
 void Drafter::open(const fs::path& program, DraftOptions options) {
   const fs::path source = canonicalName(program);
-  options.output = experimentFor(source, m_bench.documents());
+  options.output = experimentFor(source, m_documents.all());
   std::error_code ignored;
   const bool isSaved = fs::exists(options.output, ignored);
   const bool hasWishes = !options.kernel.empty() || !options.includeFolders.empty() || !options.compilerOptions.empty();
   const std::string text = isSaved && !hasWishes ? "" : draftExperiment(source, options).file.text;
-  m_bench.open({options.output, isSaved ? readFile(options.output) : text});
+  m_documents.open({options.output, isSaved ? readFile(options.output) : text});
 
-  Document& document = *m_bench.document();
+  Document& document = *m_documents.current();
   Followed& followed = m_followed[&document];
   const QString name = qt(options.output.filename());
   if (!text.empty()) followed.basisOf[text] = {options, text};
@@ -87,11 +75,11 @@ void Drafter::open(const fs::path& program, DraftOptions options) {
   } else if (isSaved && document.notice().isEmpty()) {
     followed.offersAfresh = true;
   }
-  m_bench.announce();
+  m_documents.announce();
 }
 
 std::string Drafter::draft(DraftOptions options, UnsavedFiles sources) const {
-  const Document& document = *m_bench.document();
+  const Document& document = *m_documents.current();
   const fs::path& path = document.file().path;
   options.output = path;
   options.unsaved = std::move(sources);
@@ -102,13 +90,13 @@ std::string Drafter::draft(DraftOptions options, UnsavedFiles sources) const {
 }
 
 DraftOptions Drafter::optionsInUse() const {
-  const std::optional<Experiment>& experiment = m_bench.judgement().experiment;
+  const std::optional<Experiment>& experiment = m_check.experiment();
   if (!experiment) return {};
   return {.includeFolders = experiment->includeFolders, .compilerOptions = experiment->compilerOptions};
 }
 
 void Drafter::draftFor(const std::string& kernel) {
-  Document& document = *m_bench.document();
+  Document& document = *m_documents.current();
   Followed& followed = m_followed[&document];
   followed.offersAfresh = false;
   try {
@@ -123,12 +111,12 @@ void Drafter::draftFor(const std::string& kernel) {
   } catch (const InputError& error) {
     document.setNotice("Nothing was drafted. " + qt(error.what()));
   }
-  m_bench.announce();
+  m_documents.announce();
 }
 
 void Drafter::noticeChanges() {
-  Document* document = m_bench.document();
-  if (document == nullptr || document->isSample()) return;
+  Document* document = m_documents.current();
+  if (document->isSample()) return;
   Followed& followed = m_followed[document];
   const std::string text = document->file().text;
   if (const auto known = followed.basisOf.find(text); known != followed.basisOf.end()) {
@@ -137,7 +125,7 @@ void Drafter::noticeChanges() {
     if (!document->draftedFrom().empty() && text == followed.basis.text) document->redraft(text);
   }
   const bool isBehind = isUntouchedDraft(*document) && !followed.latest.empty() && followed.latest != text;
-  if (sourcesOf(*document) == followed.sources && !isBehind) return;
+  if (document->sourceTexts() == followed.sources && !isBehind) return;
   if (followed.sources.empty() || isBehind || document->unsavedSources().empty())
     readSource();
   else
@@ -146,10 +134,10 @@ void Drafter::noticeChanges() {
 
 void Drafter::readSource() {
   m_pause.stop();
-  Document& document = *m_bench.document();
+  Document& document = *m_documents.current();
   if (document.isSample()) return;
   Followed& followed = m_followed[&document];
-  const UnsavedFiles before = std::exchange(followed.sources, sourcesOf(document));
+  const UnsavedFiles before = std::exchange(followed.sources, document.sourceTexts());
   followed.latest.clear();
   if (followed.basis.text.empty() && (before.empty() || !makesLaunches(followed.sources))) return;
   try {
@@ -170,15 +158,15 @@ void Drafter::readSource() {
     followed.basisOf[followed.latest] = followed.basis;
     document.redraft(followed.latest);
   }
-  m_bench.announce();
+  m_documents.announce();
 }
 
 std::string Drafter::textReadAgain(const Followed& followed) const {
-  const ExperimentFile& file = m_bench.document()->file();
+  const ExperimentFile& file = m_documents.current()->file();
   if (followed.latest.empty() || followed.latest == followed.basis.text) return file.text;
   try {
     const std::string text = withChangesBetween(file.text, followed.basis.text, followed.latest);
-    if (text != file.text) resolve(parseExperiment({file.path, text}), m_bench.device());
+    if (text != file.text) resolve(parseExperiment({file.path, text}), m_check.setup().device);
     return text;
   } catch (const InputError&) {
     return followed.latest;  // the user's edits do not go with the new launch
@@ -186,15 +174,15 @@ std::string Drafter::textReadAgain(const Followed& followed) const {
 }
 
 Drafter::Offer Drafter::offer() const {
-  const auto followed = m_followed.find(m_bench.document());
+  const auto followed = m_followed.find(m_documents.current());
   if (followed == m_followed.end()) return Offer::Nothing;
-  if (textReadAgain(followed->second) != m_bench.document()->file().text) return Offer::ReadAgain;
+  if (textReadAgain(followed->second) != m_documents.current()->file().text) return Offer::ReadAgain;
   return followed->second.offersAfresh ? Offer::DraftAfresh : Offer::Nothing;
 }
 
 void Drafter::acceptOffer() {
   if (offer() == Offer::DraftAfresh) return draftFor({});
-  Document& document = *m_bench.document();
+  Document& document = *m_documents.current();
   Followed& followed = m_followed[&document];
   const std::string text = textReadAgain(followed);
   followed.offersAfresh = false;
@@ -204,11 +192,11 @@ void Drafter::acceptOffer() {
 }
 
 void Drafter::declineOffer() {
-  Followed& followed = m_followed[m_bench.document()];
+  Followed& followed = m_followed[m_documents.current()];
   followed.offersAfresh = false;
   if (followed.latest.empty() || followed.latest == followed.basis.text) return;
   followed.basis.text = followed.latest;
-  followed.basisOf.erase(m_bench.document()->file().text);
+  followed.basisOf.erase(m_documents.current()->file().text);
 }
 
 }  // namespace launchlab

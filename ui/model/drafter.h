@@ -1,14 +1,9 @@
 #pragma once
 
-#include <QObject>
-#include <QTimer>
-
 #include "core/experiment/draft/draft.h"
+#include "ui/model/live_check.h"
 
 namespace launchlab {
-
-class Document;
-class Workbench;
 
 /// Opens programs as drafted experiments, and keeps each experiment in step with the launches in its source.
 class Drafter : public QObject {
@@ -16,7 +11,7 @@ class Drafter : public QObject {
   /// What the user may want done about the open experiment.
   enum class Offer : uint8_t { Nothing, DraftAfresh, ReadAgain };
 
-  explicit Drafter(Workbench& bench);
+  Drafter(Documents& documents, const LiveCheck& check);
 
   /// Opens the program's saved experiment if it has one, and otherwise a draft. Throws an InputError.
   void open(const std::filesystem::path& program, DraftOptions options = {});
@@ -51,9 +46,11 @@ class Drafter : public QObject {
   [[nodiscard]] DraftOptions optionsInUse() const;
   [[nodiscard]] std::string textReadAgain(const Followed& followed) const;
 
-  Workbench& m_bench;
+  Documents& m_documents;
+  const LiveCheck& m_check;
   std::map<const Document*, Followed> m_followed;
-  QTimer m_pause;
+  /// Shorter than the pause before compiling, so that only the new draft is compiled.
+  Delay m_pause{200, [this] { readSource(); }};
 };
 
 }  // namespace launchlab

@@ -4,34 +4,24 @@
 
 #include "core/base/error.h"
 #include "core/base/files.h"
-#include "ui/model/workbench.h"
 #include "ui/text.h"
 
 namespace launchlab {
 
-FileKeeper::FileKeeper(Workbench& bench) : m_bench(bench), m_drafter(bench) {
-  // Another program's save is several steps: empty or rename the file, then write it.
-  m_diskSettles.setSingleShot(true);
-  m_diskSettles.setInterval(80);
-  m_journalDue.setSingleShot(true);
-  m_journalDue.setInterval(500);
+FileKeeper::FileKeeper(Documents& documents, const LiveCheck& check) : m_documents(documents), m_check(check) {
   connect(&m_watcher, &QFileSystemWatcher::fileChanged, &m_diskSettles, qOverload<>(&QTimer::start));
-  connect(&m_watcher, &QFileSystemWatcher::directoryChanged, this, [this] {
-    if (!m_diskSettles.isActive()) m_diskSettles.start();
-  });
-  connect(&m_diskSettles, &QTimer::timeout, this, &FileKeeper::lookAtDisk);
-  connect(&m_journalDue, &QTimer::timeout, this, &FileKeeper::writeJournal);
-  connect(&bench, &Workbench::changed, this, [this] {
+  connect(&m_watcher, &QFileSystemWatcher::directoryChanged, &m_diskSettles, &Delay::startUnlessActive);
+  connect(&check, &LiveCheck::checked, this, [this] {
     watch();
-    if (m_journal && !m_journalDue.isActive()) m_journalDue.start();
+    if (m_journal) m_journalDue.startUnlessActive();
   });
 }
 
 void FileKeeper::watch() {
-  if (m_bench.document() == nullptr) return;
+  if (m_documents.current() == nullptr) return;
   // A file that is replaced by renaming stops being watched, and its folder then tells of the new one.
   QStringList wanted;
-  for (const std::string& path : m_bench.document()->paths()) wanted << qt(path) << QFileInfo(qt(path)).path();
+  for (const std::string& path : m_documents.current()->paths()) wanted << qt(path) << QFileInfo(qt(path)).path();
   wanted.removeDuplicates();
   for (const QString& watched : m_watcher.files() + m_watcher.directories())
     if (!wanted.removeOne(watched)) m_watcher.removePath(watched);
@@ -49,13 +39,13 @@ bool FileKeeper::differsFromDisk(const Document& document) const {
   } catch (const InputError&) {
     return true;
   }
-  return m_bench.judgement().prediction.status == Status::Invalid;  // a missing file may have come
+  return m_check.prediction().status == Status::Invalid;  // a missing file may have come
 }
 
 void FileKeeper::lookAtDisk() {
   if (const QStringList files = m_watcher.files(); !files.isEmpty()) m_watcher.removePaths(files);
   watch();
-  if (m_bench.document() != nullptr && differsFromDisk(*m_bench.document())) m_bench.reloadFromDisk();
+  if (m_documents.current() != nullptr && differsFromDisk(*m_documents.current())) m_documents.reloadFromDisk();
 }
 
 void FileKeeper::startJournal() { m_journal.emplace(); }
@@ -68,12 +58,11 @@ void FileKeeper::endJournal() {
 void FileKeeper::writeJournal() {
   if (!m_journal) return;
   try {
-    for (const Document* document : m_bench.documents())
+    for (const Document* document : m_documents.all())
       m_journal->write(document->file().path, document->modifiedFiles(), document->draftedFrom());
   } catch (const InputError& error) {
     if (std::exchange(m_journalFailed, true)) return;
-    m_bench.document()->setNotice("Unsaved edits would not survive a crash. " + qt(error.what()));
-    m_bench.announce();
+    m_documents.tell("Unsaved edits would not survive a crash. " + qt(error.what()));
   }
 }
 

@@ -1,19 +1,16 @@
 #pragma once
 
 #include <QFileSystemWatcher>
-#include <QTimer>
 
-#include "ui/model/drafter.h"
 #include "ui/model/journal.h"
+#include "ui/model/live_check.h"
 
 namespace launchlab {
-
-class Workbench;
 
 /// Looks after the documents' files: notices what other programs do to them, and journals what is not yet saved.
 class FileKeeper : public QObject {
  public:
-  explicit FileKeeper(Workbench& bench);
+  FileKeeper(Documents& documents, const LiveCheck& check);
 
   /// Until this is called nothing is journalled or recovered.
   void startJournal();
@@ -23,7 +20,6 @@ class FileKeeper : public QObject {
   void recover(Document& document);
   /// The experiment that was last being edited in such a window; empty when there is none.
   [[nodiscard]] QString lastInterrupted() const;
-  Drafter& drafter() { return m_drafter; }
 
  private:
   void watch();
@@ -31,11 +27,12 @@ class FileKeeper : public QObject {
   void writeJournal();
   [[nodiscard]] bool differsFromDisk(const Document& document) const;
 
-  Workbench& m_bench;
-  Drafter m_drafter;
+  Documents& m_documents;
+  const LiveCheck& m_check;
   QFileSystemWatcher m_watcher;
-  QTimer m_diskSettles;
-  QTimer m_journalDue;
+  /// Another program's save is several steps: empty or rename the file, then write it.
+  Delay m_diskSettles{80, [this] { lookAtDisk(); }};
+  Delay m_journalDue{500, [this] { writeJournal(); }};
   std::optional<Journal> m_journal;
   bool m_journalFailed = false;
 };

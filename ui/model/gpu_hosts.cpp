@@ -5,7 +5,6 @@
 #include "core/cuda/device/catalogue.h"
 #include "core/engine/worker/hosts.h"
 #include "core/engine/worker/route.h"
-#include "ui/model/workbench.h"
 #include "ui/text.h"
 
 namespace launchlab {
@@ -32,8 +31,9 @@ void GpuHosts::restore() {
   for (const QString& name : storedHosts().value("names").toStringList()) {
     start(name.toStdString(), [this](Host& /*host*/, const Device& gpu) {
       // It takes the place only of the card that stands in when there is no GPU.
-      const std::optional<Experiment>& experiment = m_bench.judgement().experiment;
-      if (m_bench.device() == defaultCard() && (!experiment || experiment->device.empty())) m_bench.chooseDevice(gpu);
+      const std::optional<Experiment>& experiment = m_check.experiment();
+      if (m_machine.device() == defaultCard() && (!experiment || experiment->device.empty()))
+        m_machine.chooseDevice(gpu);
     });
     find(name.toStdString())->isRemembered = true;
   }
@@ -44,7 +44,7 @@ void GpuHosts::add(const std::string& name) {
   start(name, [this](Host& host, const Device& gpu) {
     host.isRemembered = true;
     store();
-    m_bench.chooseDevice(gpu);
+    m_machine.chooseDevice(gpu);
   });
 }
 
@@ -57,15 +57,15 @@ void GpuHosts::start(const std::string& name, std::function<void(Host&, const De
   Host& host = find(name) != nullptr ? *find(name) : m_hosts.emplace_back(name);
   host.isConnecting = true;
   host.problem.clear();
-  // An earlier attempt goes with its lane, and so does its answer.
-  host.lane = std::make_unique<Lane>();
-  host.lane->start([this, &host, name, then = std::move(then)](Executor& /*executor*/, const Control& control) {
+  // An earlier attempt goes with its queue, and so does its answer.
+  host.queue = std::make_unique<WorkQueue>();
+  host.queue->start([this, &host, name, then = std::move(then)](Executor& /*executor*/, const Control& control) {
     return [this, &host, then, found = askOneHost(name, control)] {
       host.isConnecting = false;
       host.problem = found.hosts[0].problem;
-      Environment environment = m_bench.environment();
+      Environment environment = m_machine.environment();
       mergeHosts(environment, found);
-      m_bench.setEnvironment(environment);
+      m_machine.setEnvironment(environment);
       if (then && host.problem.empty()) then(host, found.driver.gpus[0]);
       emit changed();
     };
@@ -74,25 +74,24 @@ void GpuHosts::start(const std::string& name, std::function<void(Host&, const De
 }
 
 void GpuHosts::cancel(const std::string& name) {
-  if (isConnecting(name)) find(name)->lane->stop();
+  if (isConnecting(name)) find(name)->queue->stop();
 }
 
 void GpuHosts::remove(const std::string& name) {
-  Environment environment = m_bench.environment();
+  Environment environment = m_machine.environment();
   removeHost(environment, name);
   m_hosts.remove_if([&](const Host& host) { return host.name == name; });
   store();
-  m_bench.setEnvironment(environment);
+  m_machine.setEnvironment(environment);
   emit changed();
 }
 
 bool GpuHosts::isConnecting(const std::string& name) const {
-  return std::any_of(m_hosts.begin(), m_hosts.end(),
-                     [&](const Host& host) { return host.name == name && host.isConnecting; });
+  return std::ranges::any_of(m_hosts, [&](const Host& host) { return host.name == name && host.isConnecting; });
 }
 
 GpuHosts::Host* GpuHosts::find(const std::string& name) {
-  const auto found = std::find_if(m_hosts.begin(), m_hosts.end(), [&](const Host& host) { return host.name == name; });
+  const auto found = std::ranges::find(m_hosts, name, &Host::name);
   return found == m_hosts.end() ? nullptr : &*found;
 }
 

@@ -2,13 +2,11 @@
 
 #include <list>
 
-#include "ui/model/lane.h"
+#include "ui/model/live_check.h"
 
 namespace launchlab {
 
-class Workbench;
-
-/// The other machines that the user has named. It connects in the background, and gives the workbench their GPUs.
+/// The other hosts that the user has named. It connects in the background, and gives the machine their GPUs.
 class GpuHosts : public QObject {
   Q_OBJECT
 
@@ -19,10 +17,10 @@ class GpuHosts : public QObject {
     bool isRemembered = false;
     /// Why it cannot be used.
     std::string problem;
-    std::unique_ptr<Lane> lane;
+    std::unique_ptr<WorkQueue> queue;
   };
 
-  explicit GpuHosts(Workbench& bench) : m_bench(bench) {}
+  GpuHosts(Machine& machine, const LiveCheck& check) : m_machine(machine), m_check(check) {}
 
   /// Reconnects to last time's hosts. From now on, the names of those that are added are stored.
   void restore();
@@ -45,7 +43,8 @@ class GpuHosts : public QObject {
   Host* find(const std::string& name);
   void store() const;
 
-  Workbench& m_bench;
+  Machine& m_machine;
+  const LiveCheck& m_check;
   bool m_stores = false;
   std::list<Host> m_hosts;
 };

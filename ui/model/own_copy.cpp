@@ -64,8 +64,7 @@ bool needsOwnCopy(const Document& document) {
 
 ExperimentFile writeOwnCopy(const Document& document, const fs::path& folder) {
   ExperimentFile copy{folder / document.file().path.filename(), document.file().text};
-  if (isBuiltIn(copy.path))
-    throw InputError(folder.string() + ": is among the built-in samples. Choose another place.");
+  requireNotBuiltIn(copy.path);
   if (std::error_code ignored;
       fs::exists(folder, ignored) && !(fs::is_directory(folder, ignored) && fs::is_empty(folder, ignored)))
     throw InputError(folder.string() + ": is already in use. Choose a new name for the folder.");

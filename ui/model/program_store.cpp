@@ -24,19 +24,26 @@ bool isForSameRequest(const ProgramStore::Entry& a, const ProgramStore::Entry& b
   return a.place == b.place && a.request == b.request;
 }
 
+/// Here, every card of one architecture shares a program.
+ProgramStore::Entry entryFor(const Device& device, const CompileRequest& request) {
+  return {device.host.empty() ? Device{} : device, request};
+}
+
 }  // namespace
 
-const ProgramStore::Entry* ProgramStore::find(const Device& device, const CompileRequest& request, bool mayCompile) {
-  // Here, every card of one architecture shares a program.
-  const bool isLocal = device.host.empty();
-  const Entry wanted{isLocal ? Device{} : device, request};
+const ProgramStore::Entry* ProgramStore::find(const Device& device, const CompileRequest& request) const {
+  const Entry wanted = entryFor(device, request);
   for (const Entry& entry : m_entries)
     if (isForSameRequest(entry, wanted)) return &entry;
+  return nullptr;
+}
 
-  Compiler& compiler = isLocal ? m_local : m_remote;
-  if (!mayCompile || (compiler.awaited && isForSameRequest(*compiler.awaited, wanted))) return nullptr;
+void ProgramStore::compile(const Device& device, const CompileRequest& request) {
+  const Entry wanted = entryFor(device, request);
+  Compiler& compiler = device.host.empty() ? m_local : m_remote;
+  if (compiler.awaited && isForSameRequest(*compiler.awaited, wanted)) return;
   compiler.awaited = wanted;
-  compiler.lane.start([this, &compiler, wanted](Executor& executor, const Control& control) {
+  compiler.queue.start([this, &compiler, wanted](Executor& executor, const Control& control) {
     return [this, &compiler, entry = compiled(wanted, executor, control)] {
       if (compiler.awaited && isForSameRequest(*compiler.awaited, entry)) compiler.awaited.reset();
       m_entries.push_front(entry);
@@ -44,7 +51,6 @@ const ProgramStore::Entry* ProgramStore::find(const Device& device, const Compil
       m_onCompiled();
     };
   });
-  return nullptr;
 }
 
 bool ProgramStore::forgetRemoteFailures() {

@@ -2,11 +2,11 @@
 
 #include <deque>
 
-#include "ui/model/lane.h"
+#include "ui/model/work_queue.h"
 
 namespace launchlab {
 
-/// Recently compiled programs, so that an edit which needs no compiling is judged at once.
+/// Recently compiled programs, so that an edit which needs no compiling is checked at once.
 class ProgramStore {
  public:
   struct Entry {
@@ -20,15 +20,17 @@ class ProgramStore {
 
   explicit ProgramStore(std::function<void()> onCompiled) : m_onCompiled(std::move(onCompiled)) {}
 
-  /// Null while it is being compiled in the background. Valid until control returns to the event loop.
-  const Entry* find(const Device& device, const CompileRequest& request, bool mayCompile);
+  /// Null until it has been compiled. Valid until control returns to the event loop.
+  [[nodiscard]] const Entry* find(const Device& device, const CompileRequest& request) const;
+  /// In the background, unless that is already under way.
+  void compile(const Device& device, const CompileRequest& request);
   /// Lets what a lost connection left uncompiled be tried again. False when there was nothing.
   bool forgetRemoteFailures();
 
  private:
   struct Compiler {
     std::optional<Entry> awaited;
-    Lane lane;
+    WorkQueue queue;
   };
 
   std::function<void()> m_onCompiled;

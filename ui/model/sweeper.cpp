@@ -7,7 +7,6 @@
 #include "core/experiment/sample_index.h"
 #include "ui/model/sweep_edits.h"
 #include "ui/model/trusted_file.h"
-#include "ui/model/workbench.h"
 
 namespace launchlab {
 namespace fs = std::filesystem;
@@ -22,11 +21,10 @@ std::optional<ExperimentFile> experimentOf(const SweepResult& sweep) {
   }
 }
 
-bool hasSource(const SweepResult& sweep, const Workbench& bench) {
-  const Judgement& now = bench.judgement();
+bool hasSource(const SweepResult& sweep, const LiveCheck& check) {
   try {
-    return now.sources && now.plan &&
-           sourceHashOf(*now.sources, *now.plan, bench.setup().unsaved) == sweep.origin.sourceHash;
+    return check.sources() && check.plan() &&
+           sourceHashOf(*check.sources(), *check.plan(), check.setup().unsaved) == sweep.origin.sourceHash;
   } catch (const InputError&) {
     return false;
   }
@@ -40,8 +38,10 @@ std::string sweepFileLabel(const fs::path& file, const fs::path& experiment) {
   return name.starts_with(start) && name != start ? name.substr(start.size()) : file.filename().string();
 }
 
-Sweeper::Sweeper(Workbench& bench) : m_bench(bench) {
-  connect(&bench, &Workbench::opened, this, &Sweeper::followExperiment);
+Sweeper::Sweeper(Documents& documents, const Machine& machine, LiveCheck& check, Selection& selection, Runner& runner)
+    : m_documents(documents), m_machine(machine), m_check(check), m_selection(selection), m_runner(runner) {
+  connect(&documents, &Documents::opened, this, &Sweeper::followExperiment);
+  connect(&runner, &Runner::runningChanged, this, &Sweeper::changed);
 }
 
 void Sweeper::followExperiment() {
@@ -50,7 +50,7 @@ void Sweeper::followExperiment() {
   m_shown = 0;
   for (SweepRecord& record : m_records) {
     record.overlaid = false;
-    if (record.experiment == m_bench.setup().file.path) m_shown = record.number;
+    if (record.experiment == m_check.setup().file.path) m_shown = record.number;
   }
   emit changed();
 }
@@ -77,62 +77,62 @@ void Sweeper::keep(SweepRecord record) {
 }
 
 Setup Sweeper::setup() const {
-  Setup setup = m_bench.setup();
+  Setup setup = m_check.setup();
   if (const auto loaded = m_loaded.find(setup.file.text); loaded != m_loaded.end())
     setup.file.text = loaded->second.textBefore;
   return setup;
 }
 
 std::optional<int> Sweeper::launch() const {
-  const std::optional<Plan>& plan = m_bench.judgement().plan;
-  return plan && plan->mainLaunch != m_bench.launchIndex() ? std::optional(m_bench.launchIndex()) : std::nullopt;
+  const std::optional<Plan>& plan = m_check.plan();
+  return plan && plan->mainLaunch != m_selection.launchIndex() ? std::optional(m_selection.launchIndex())
+                                                               : std::nullopt;
 }
+
+std::vector<Device> Sweeper::otherGpus() const { return othersOfItsModel(m_machine.device(), m_machine.environment()); }
 
 void Sweeper::start() {
-  if (!m_bench.prepareToRun()) return;
-  run({.setup = setup(), .options = {.launch = launch(), .cache = m_bench.cache()}}, ++m_count);
+  if (!canStart() || !m_check.prepareToRun()) return;
+  run({.setup = setup(), .options = {.launch = launch(), .cache = m_runner.cache()}}, ++m_count);
 }
 
-bool Sweeper::canResume() const {
-  return canLoad() && !m_bench.isRunning() && shown()->result->state != SweepState::Finished;
-}
+bool Sweeper::canResume() const { return canLoad() && canStart() && shown()->result->state != SweepState::Finished; }
 
 void Sweeper::resume() {
-  if (!canResume() || !m_bench.prepareToRun()) return;
+  if (!canResume() || !m_check.prepareToRun()) return;
   const SweepResult& earlier = *shown()->result;
-  Setup before = m_bench.setup();
+  Setup before = m_check.setup();
   before.file.text = earlier.experimentText;
   run({.setup = before, .options = {.launch = earlier.launch, .cache = earlier.origin.cache}, .earlier = earlier},
       m_shown);
 }
 
 void Sweeper::run(SweepRequest request, int number) {
-  request.asWritten = trustedFile(*m_bench.document(), request.setup.file);
-  request.environment = m_bench.environment();
-  if (m_usesAllGpus) request.otherGpus = othersOfItsModel(request.setup.device, request.environment);
+  request.asWritten = trustedFile(*m_documents.current(), request.setup.file);
+  request.environment = m_machine.environment();
+  if (m_usesAllGpus) request.otherGpus = otherGpus();
   request.options.budgetPoints = m_budget.points;
   request.options.budgetSeconds = m_budget.seconds;
   const SweepRecord record{.number = number,
                            .label = request.earlier ? "" : "Sweep " + std::to_string(++m_made),
                            .experiment = request.setup.file.path,
-                           .savedText = m_bench.document()->saved().text,
+                           .savedText = m_documents.current()->saved().text,
                            .unsaved = request.setup.unsaved};
   const int shownBefore = std::exchange(m_shown, number);
   m_live = number;
   m_spentBefore = request.earlier ? Budget{request.earlier->points.size(), request.earlier->seconds} : Budget{};
   m_sweeping = true;
   m_problem.clear();
-  m_bench.occupy([this, request = std::move(request), record, shownBefore](Executor& executor, const Control& control) {
+  // The task may outlive this object, so only what it hands back uses `this`.
+  m_runner.start([this, &runner = m_runner, request = std::move(request), record, shownBefore](Executor& executor,
+                                                                                               const Control& control) {
     const auto publish = [&](SweepResult result) {
       SweepRecord latest = record;
       latest.result = std::make_shared<SweepResult>(std::move(result));
-      QMetaObject::invokeMethod(
-          this,
-          [this, latest] {
-            keep(latest);
-            emit changed();
-          },
-          Qt::QueuedConnection);
+      runner.post([this, latest] {
+        keep(latest);
+        emit changed();
+      });
     };
     std::string problem;
     try {
@@ -142,13 +142,11 @@ void Sweeper::run(SweepRequest request, int number) {
     }
     return [this, problem, shownBefore, experiment = record.experiment] {
       m_sweeping = false;
-      const bool stillOpen = experiment == m_bench.setup().file.path;
+      const bool stillOpen = experiment == m_check.setup().file.path;
       if (stillOpen) m_problem = problem;
       if (stillOpen && shown() == nullptr) m_shown = find(m_live) != nullptr ? m_live : shownBefore;
-      emit changed();
     };
   });
-  emit changed();
   emit cameForward();
 }
 
@@ -179,8 +177,8 @@ int Sweeper::read(const fs::path& file) {
 void Sweeper::open(const fs::path& file) {
   const int number = read(file);
   const fs::path experiment = find(number)->experiment;
-  if (!experiment.empty() && experiment != m_bench.setup().file.path) m_bench.open(loadExperiment(experiment));
-  if (m_bench.document() == nullptr) m_bench.open(loadExperiment(openingSample));
+  if (!experiment.empty() && experiment != m_check.setup().file.path) m_documents.open(loadExperiment(experiment));
+  if (m_documents.current() == nullptr) m_documents.open(loadExperiment(openingSample));
   show(number);
 }
 
@@ -215,7 +213,7 @@ std::vector<SweepRecord> Sweeper::overlays() const {
 }
 
 std::vector<fs::path> Sweeper::filesBeside() const {
-  const fs::path& experiment = m_bench.setup().file.path;
+  const fs::path& experiment = m_check.setup().file.path;
   const std::string start = experiment.stem().string() + ".";
   std::vector<fs::path> files;
   std::error_code failed;
@@ -231,7 +229,7 @@ std::vector<fs::path> Sweeper::filesBeside() const {
 }
 
 bool Sweeper::canLoad() const {
-  return shown() != nullptr && m_bench.document() != nullptr && shown()->experiment == m_bench.setup().file.path;
+  return shown() != nullptr && m_documents.current() != nullptr && shown()->experiment == m_check.setup().file.path;
 }
 
 void Sweeper::load(const std::vector<Scalar>& values) {
@@ -242,9 +240,8 @@ void Sweeper::load(const std::vector<Scalar>& values) {
   try {
     const std::string text = textAtPoint(before, sweep, values);
     m_loaded[text] = {before.file.text, m_shown, values};
-    m_bench.document()->setText(text, "load a point of the sweep");
-    if (sweep.launch && m_bench.judgement().plan && m_bench.judgement().plan->findLaunch(*sweep.launch) != nullptr)
-      m_bench.chooseLaunch(*sweep.launch);
+    m_documents.current()->setText(text, "load a point of the sweep");
+    m_selection.chooseLaunch(sweep.launch);
   } catch (const InputError& error) {
     m_problem = std::string("The point was not loaded. ") + error.what();
   }
@@ -252,7 +249,7 @@ void Sweeper::load(const std::vector<Scalar>& values) {
 }
 
 std::optional<size_t> Sweeper::loadedPoint() const {
-  const auto loaded = m_loaded.find(m_bench.setup().file.text);
+  const auto loaded = m_loaded.find(m_check.setup().file.text);
   if (!canLoad() || loaded == m_loaded.end() || loaded->second.sweep != m_shown) return std::nullopt;
   const std::vector<SweepPoint>& points = shown()->result->points;
   for (size_t i = 0; i < points.size(); ++i)
@@ -263,16 +260,15 @@ std::optional<size_t> Sweeper::loadedPoint() const {
 std::string Sweeper::whatChanged() const {
   if (!canLoad()) return {};
   const SweepResult& sweep = *shown()->result;
-  const Judgement& now = m_bench.judgement();
-  if (m_sourceCheck.sweep != m_shown || m_sourceCheck.sources != now.sources)
-    m_sourceCheck = {m_shown, now.sources, hasSource(sweep, m_bench)};
+  if (m_sourceCheck.sweep != m_shown || m_sourceCheck.sources != m_check.sources())
+    m_sourceCheck = {m_shown, m_check.sources(), hasSource(sweep, m_check)};
   if (!m_sourceCheck.matches) return "the data or the source has";
   // A saved sweep is often of another card on purpose, and says which.
-  if (shown()->file.empty() && sweep.origin.device != m_bench.device().name) return "the card has";
+  if (shown()->file.empty() && sweep.origin.device != m_machine.device().name) return "the card has";
   // Save makes what was saved the baseline. Points that all agreed with the old one agree with that too.
   const bool anyDiffers = std::ranges::count(sweep.points, Status::WrongResult, &SweepPoint::status) != 0;
   if (shown()->file.empty() && !sweep.baseline.empty() && anyDiffers &&
-      (shown()->unsaved != m_bench.setup().unsaved || shown()->savedText != m_bench.document()->saved().text))
+      (shown()->unsaved != m_check.setup().unsaved || shown()->savedText != m_documents.current()->saved().text))
     return "the baseline has";
   return stillDescribes(sweep, setup()) ? "" : "settings that were not swept have";
 }

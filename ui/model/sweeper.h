@@ -1,13 +1,11 @@
 #pragma once
 
-#include <QObject>
 #include <deque>
 
 #include "core/engine/sweep/sweep.h"
+#include "ui/model/selection.h"
 
 namespace launchlab {
-
-class Workbench;
 
 struct SweepRecord {
   int number = 0;
@@ -44,9 +42,10 @@ class Sweeper : public QObject {
   Q_OBJECT
 
  public:
-  explicit Sweeper(Workbench& bench);
+  Sweeper(Documents& documents, const Machine& machine, LiveCheck& check, Selection& selection, Runner& runner);
 
   void start();
+  [[nodiscard]] bool canStart() const { return m_runner.isIdle(); }
   /// Tries the points that the sweep shown has not.
   void resume();
   [[nodiscard]] bool canResume() const;
@@ -58,7 +57,8 @@ class Sweeper : public QObject {
   [[nodiscard]] const Budget& budget() const { return m_budget; }
   void setBudget(const Budget& budget) { m_budget = budget; }
 
-  /// Whether sweeps are shared with the other GPUs of the chosen one's model.
+  /// The other GPUs of the chosen one's model, and whether sweeps are shared with them.
+  [[nodiscard]] std::vector<Device> otherGpus() const;
   [[nodiscard]] bool usesAllGpus() const { return m_usesAllGpus; }
   void setUsesAllGpus(bool all) { m_usesAllGpus = all; }
 
@@ -117,7 +117,11 @@ class Sweeper : public QObject {
   /// The sweep under way; null until it first reports.
   [[nodiscard]] const SweepRecord* live() const { return m_sweeping ? find(m_live) : nullptr; }
 
-  Workbench& m_bench;
+  Documents& m_documents;
+  const Machine& m_machine;
+  LiveCheck& m_check;
+  Selection& m_selection;
+  Runner& m_runner;
   std::deque<SweepRecord> m_records;
   int m_count = 0;
   int m_made = 0;

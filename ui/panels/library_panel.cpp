@@ -1,7 +1,5 @@
 #include "ui/panels/library_panel.h"
 
-#include <QBoxLayout>
-#include <QEvent>
 #include <QFileInfo>
 #include <QTreeWidget>
 
@@ -9,8 +7,10 @@
 #include "core/program/watch/recorded_experiment.h"
 #include "ui/classroom/backstage.h"
 #include "ui/text.h"
-#include "ui/theme.h"
 #include "ui/widgets/buttons.h"
+#include "ui/widgets/events.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
 
 namespace launchlab {
 namespace {
@@ -23,9 +23,12 @@ constexpr int mostUserFiles = 12;
 
 }  // namespace
 
-LibraryPanel::LibraryPanel(Workbench& bench) : QSplitter(Qt::Vertical), m_bench(bench), m_tree(new QTreeWidget) {
+LibraryPanel::LibraryPanel(const Documents& documents, const CurrentVerdict& verdict)
+    : QSplitter(Qt::Vertical),
+      m_documents(documents),
+      m_verdict(verdict),
+      m_tree(named("Experiments", new QTreeWidget)) {
   setObjectName(backstage);
-  m_tree->setAccessibleName("Experiments");
   m_tree->setHeaderHidden(true);
   m_tree->setExpandsOnDoubleClick(false);
   for (const Sample& sample : builtInSamples()) {
@@ -42,22 +45,19 @@ LibraryPanel::LibraryPanel(Workbench& bench) : QSplitter(Qt::Vertical), m_bench(
   new QTreeWidgetItem(m_userFiles, {"Open…"});
   drawMarks();
   QPushButton* open = makeButton(
-      "Open your code…", "A .cu or .ptx file as it is, or an experiment. You can also drop one on the window (Ctrl+O)");
-  auto* column = new QVBoxLayout(new QWidget(this));
-  column->setContentsMargins({});
-  column->setSpacing(3);
-  column->addWidget(open);
-  column->addWidget(m_tree);
-  connect(open, &QPushButton::clicked, this, [this] { emit chosen({}); });
+      "Open your code…", "A .cu or .ptx file as it is, or an experiment. You can also drop one on the window (Ctrl+O)",
+      [this] { emit chosen({}); });
+  addWidget(layOut(new QWidget, makeColumn({open, m_tree}, 3)));
 
   connect(m_tree, &QTreeWidget::itemClicked, this, &LibraryPanel::choose);
   connect(m_tree, &QTreeWidget::itemActivated, this, &LibraryPanel::choose);
-  connect(&bench, &Workbench::opened, this, &LibraryPanel::followWorkbench);
+  connect(&m_documents, &Documents::opened, this, &LibraryPanel::followDocument);
   // A draft is listed by its program, and by its own file once it is saved.
-  connect(&bench, &Workbench::changed, this, [this] {
-    if (m_bench.document() != nullptr && qt(m_bench.document()->origin()) != m_followed) followWorkbench();
+  connect(&m_documents, &Documents::changed, this, [this] {
+    if (qt(m_documents.current()->origin()) != m_followed) followDocument();
   });
-  connect(&bench, &Workbench::diagnosisSwitched, this, &LibraryPanel::drawMarks);
+  connect(&m_verdict, &CurrentVerdict::diagnosisSwitched, this, &LibraryPanel::drawMarks);
+  onEvent(this, QEvent::PaletteChange, [this] { drawMarks(); });
 }
 
 void LibraryPanel::addStory(QWidget* story) {
@@ -87,9 +87,9 @@ void LibraryPanel::choose(QTreeWidgetItem* item) {
     emit chosen((item->parent() != nullptr ? item : item->child(0))->data(0, pathRole).toString());
 }
 
-void LibraryPanel::followWorkbench() {
-  const QString path = m_followed = qt(m_bench.document()->origin());
-  if (!m_bench.document()->isSample() && QFileInfo::exists(path) && !isRecordedExperiment(path.toStdString()))
+void LibraryPanel::followDocument() {
+  const QString path = m_followed = qt(m_documents.current()->origin());
+  if (!m_documents.current()->isSample() && QFileInfo::exists(path) && !isRecordedExperiment(path.toStdString()))
     addUserFile(path);
   m_tree->setCurrentItem(nullptr);  // an error's sample is not in the list
   for (QTreeWidgetItemIterator item(m_tree); *item != nullptr; ++item) {
@@ -101,7 +101,7 @@ void LibraryPanel::followWorkbench() {
 }
 
 void LibraryPanel::drawMarks() {
-  const bool hidden = m_bench.diagnosisHidden();
+  const bool hidden = m_verdict.hidesDiagnosis();
   for (int sample = 0; m_tree->topLevelItem(sample) != m_userFiles; ++sample) {
     QTreeWidgetItem* group = m_tree->topLevelItem(sample);
     group->setToolTip(0, hidden ? "" : group->data(0, summaryRole).toString());
@@ -112,11 +112,6 @@ void LibraryPanel::drawMarks() {
       item->setText(0, hidden ? QString("Scenario %1").arg(i + 1) : item->data(0, labelRole).toString());
     }
   }
-}
-
-void LibraryPanel::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) drawMarks();
-  QSplitter::changeEvent(event);
 }
 
 }  // namespace launchlab

@@ -2,7 +2,7 @@
 
 #include <QSplitter>
 
-#include "ui/model/workbench.h"
+#include "ui/model/current_verdict.h"
 
 class QTreeWidget;
 class QTreeWidgetItem;
@@ -14,7 +14,7 @@ class LibraryPanel : public QSplitter {
   Q_OBJECT
 
  public:
-  explicit LibraryPanel(Workbench& bench);
+  LibraryPanel(const Documents& documents, const CurrentVerdict& verdict);
 
   void addStory(QWidget* story);
   [[nodiscard]] QStringList userFiles() const;
@@ -23,15 +23,13 @@ class LibraryPanel : public QSplitter {
  signals:
   void chosen(const QString& path);
 
- protected:
-  void changeEvent(QEvent* event) override;
-
  private:
   void choose(QTreeWidgetItem* item);
-  void followWorkbench();
+  void followDocument();
   void drawMarks();
 
-  Workbench& m_bench;
+  const Documents& m_documents;
+  const CurrentVerdict& m_verdict;
   QTreeWidget* m_tree;
   QTreeWidgetItem* m_userFiles = nullptr;
   QString m_followed;

@@ -1,74 +1,41 @@
 #include "ui/panels/notice_bar.h"
 
-#include <QBoxLayout>
-
-#include "ui/model/file_keeper.h"
 #include "ui/text.h"
-#include "ui/widgets/buttons.h"
-#include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
 
 namespace launchlab {
 
-NoticeBar::NoticeBar(Workbench& bench)
-    : m_bench(bench),
-      m_words(makeLabel()),
-      m_choices(new QWidget),
-      m_offer(new QPushButton),
-      m_dismiss(new QPushButton("OK")) {
+NoticeBar::NoticeBar(Documents& documents, Drafter& drafter) : m_documents(documents), m_drafter(drafter) {
   setAutoFillBackground(true);
   setBackgroundRole(QPalette::Highlight);
-  m_words->setAccessibleName("Notice");
-  m_dismiss->setAccessibleName("Dismiss the notice");
-  auto* choices = new QHBoxLayout(m_choices);
-  choices->setContentsMargins({});
-  const auto offer = [&](const QString& name, const QString& tip, Document::Keep keep) {
-    QPushButton* button = makeButton(name, tip);
-    choices->addWidget(button);
-    connect(button, &QPushButton::clicked, this, [this, keep] {
-      m_bench.document()->settleClash(std::string(m_clashingPath), keep);
-      m_bench.announce();
+  const auto choice = [this](const QString& name, const QString& tip, Document::Keep keep) {
+    return makeButton(name, tip, [this, keep] {
+      m_documents.current()->settleClash(std::string(m_clashingPath), keep);
+      m_documents.announce();
     });
   };
-  offer("Keep mine", "Undo then shows the version on disk", Document::Keep::Mine);
-  offer("Use the one on disk", "Undo brings yours back", Document::Keep::Theirs);
-  offer("Show both", "Puts both versions of those lines in the text, between markers", Document::Keep::Both);
-  choices->addStretch();
-
-  auto* top = new QHBoxLayout;
-  top->addWidget(m_words, 1);
-  top->addWidget(m_offer);
-  top->addWidget(m_dismiss);
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(6, 4, 6, 4);
-  column->addLayout(top);
-  column->addWidget(m_choices);
+  layOut(m_choices, makeRow({choice("Keep mine", "Undo then shows the version on disk", Document::Keep::Mine),
+                             choice("Use the one on disk", "Undo brings yours back", Document::Keep::Theirs),
+                             choice("Show both", "Puts both versions of those lines in the text, between markers",
+                                    Document::Keep::Both),
+                             spring()}));
+  layOut(this, makeColumn({makeRow({{m_words, 1}, m_offer, m_dismiss}), m_choices}), {6, 4, 6, 4});
   hide();
 
   connect(m_dismiss, &QPushButton::clicked, this, [this] {
-    m_bench.document()->setNotice({});
-    if (m_offer->isVisible()) m_bench.keeper().drafter().declineOffer();
+    m_documents.current()->setNotice({});
+    if (m_offer->isVisible()) m_drafter.declineOffer();
     refresh();
   });
   connect(m_offer, &QPushButton::clicked, this, [this] {
-    m_bench.document()->setNotice({});
-    m_bench.keeper().drafter().acceptOffer();
+    m_documents.current()->setNotice({});
+    m_drafter.acceptOffer();
   });
-  connect(&bench, &Workbench::changed, this, &NoticeBar::refresh);
-}
-
-QWidget* underNotices(Workbench& bench, QWidget* widget) {
-  auto* both = new QWidget;
-  auto* column = new QVBoxLayout(both);
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  column->addWidget(new NoticeBar(bench));
-  column->addWidget(widget, 1);
-  return both;
+  connect(&documents, &Documents::changed, this, &NoticeBar::refresh);
 }
 
 void NoticeBar::refresh() {
-  const Document* document = m_bench.document();
-  if (document == nullptr) return;
+  const Document* document = m_documents.current();
   m_clashingPath.clear();
   for (const auto& [path, edited] : document->modifiedFiles())
     if (edited.clashing) m_clashingPath = path;
@@ -77,7 +44,7 @@ void NoticeBar::refresh() {
   if (clashes)
     sentences << "Another program changed lines of " + qt(std::filesystem::path(m_clashingPath).filename()) +
                      " that you have edited too. Your version is still in use.";
-  const Drafter::Offer offer = clashes ? Drafter::Offer::Nothing : m_bench.keeper().drafter().offer();
+  const Drafter::Offer offer = clashes ? Drafter::Offer::Nothing : m_drafter.offer();
   if (offer == Drafter::Offer::ReadAgain) sentences << "The launch in the source has changed.";
   if (offer == Drafter::Offer::DraftAfresh)
     sentences << "Opened " + qt(document->file().path.filename()) + ", the saved experiment for this program.";

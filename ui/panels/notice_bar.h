@@ -1,31 +1,26 @@
 #pragma once
 
-#include <QWidget>
-
-#include "ui/model/workbench.h"
-
-class QLabel;
-class QPushButton;
+#include "ui/model/drafter.h"
+#include "ui/widgets/buttons.h"
+#include "ui/widgets/labels.h"
 
 namespace launchlab {
 
 /// Says what happened to the files without the user, and offers both versions of one that was changed twice.
 class NoticeBar : public QWidget {
  public:
-  explicit NoticeBar(Workbench& bench);
+  NoticeBar(Documents& documents, Drafter& drafter);
 
  private:
   void refresh();
 
-  Workbench& m_bench;
-  QLabel* m_words;
-  QWidget* m_choices;
-  QPushButton* m_offer;
-  QPushButton* m_dismiss;
+  Documents& m_documents;
+  Drafter& m_drafter;
+  QLabel* m_words = named("Notice", makeLabel());
+  QWidget* m_choices = new QWidget;
+  QPushButton* m_offer = new QPushButton;
+  QPushButton* m_dismiss = named("Dismiss the notice", new QPushButton("OK"));
   std::string m_clashingPath;
 };
-
-/// The widget, with such a bar above it.
-QWidget* underNotices(Workbench& bench, QWidget* widget);
 
 }  // namespace launchlab

@@ -4,46 +4,42 @@
 
 #include "core/base/text.h"
 #include "ui/text.h"
-#include "ui/theme.h"
+#include "ui/widgets/events.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/value_field.h"
 
 namespace launchlab {
 
-QWidget* makeGuessMark(Workbench& bench, const QString& name, std::function<std::string()> key) {
-  auto* mark = new QWidget;
-  mark->setAccessibleName(name + " is guessed");
+QWidget* makeGuessMark(const Subject& subject, const QString& name, std::function<std::string()> key) {
   auto* icon = new QLabel;
-  auto* row = new QHBoxLayout(mark);
-  row->setContentsMargins({});
-  row->setSpacing(3);
-  row->addWidget(icon);
-  row->addWidget(new QLabel("guess"), 1);
-  const auto refresh = [&bench, mark, icon, key = std::move(key)] {
+  QWidget* mark = named(name + " is guessed", layOut(new QWidget, makeRow({icon, {new QLabel("guess"), 1}}, 3)));
+  const auto refresh = [&check = subject.check, mark, icon, key = std::move(key)] {
     std::optional<QString> reason;
-    if (const std::optional<Experiment>& experiment = bench.judgement().experiment)
+    if (const std::optional<Experiment>& experiment = check.experiment())
       for (const Guess& guess : experiment->guesses)
         if (guess.key == key()) reason = qt(guess.reason);
-    if (reason) icon->setPixmap(markIcon(Mark::Warning).pixmap(mark->fontMetrics().height()));
+    if (reason) showMark(icon, Mark::Warning);
     mark->setToolTip(proseMarkup(reason.value_or("")));
     mark->setHidden(!reason);
   };
-  QObject::connect(&bench, &Workbench::changed, mark, refresh);
+  QObject::connect(&subject.check, &LiveCheck::checked, mark, refresh);
+  QObject::connect(&subject.selection, &Selection::launchChosen, mark, refresh);
+  onRestyle(mark, refresh);
   mark->hide();
   QMetaObject::invokeMethod(mark, refresh, Qt::QueuedConnection);
   return mark;
 }
 
-ParametersForm::ParametersForm(Workbench& bench) : m_bench(bench), m_form(new QFormLayout(this)) {
+ParametersForm::ParametersForm(const Subject& subject) : m_subject(subject), m_form(new QFormLayout(this)) {
   m_form->setContentsMargins({});
   m_form->setVerticalSpacing(3);
   m_form->setRowWrapPolicy(QFormLayout::WrapLongRows);
-  connect(&bench, &Workbench::changed, this, &ParametersForm::refresh);
+  connect(&subject.check, &LiveCheck::checked, this, &ParametersForm::refresh);
 }
 
 void ParametersForm::refresh() {
-  const Judgement& judgement = m_bench.judgement();
-  const NamedFormulas params = judgement.experiment ? judgement.experiment->params : NamedFormulas{};
+  const NamedFormulas params = m_subject.check.experiment() ? m_subject.check.experiment()->params : NamedFormulas{};
   if (keysOf(params) != m_names) {
     m_names = keysOf(params);
     m_fields.clear();
@@ -51,30 +47,25 @@ void ParametersForm::refresh() {
     if (!m_names.empty()) m_form->addRow(makeLabel("Parameters", LabelStyle::Bold));
     for (const std::string& name : m_names) {
       m_fields.push_back(new ValueField(qt(name)));
-      QLabel* label = makeLabel(qt(name));
-      label->setWordWrap(false);
-      auto* row = new QHBoxLayout;
-      row->setSpacing(6);
-      row->addWidget(m_fields.back(), 1);
-      row->addWidget(makeGuessMark(m_bench, qt(name), [name] { return "params." + name; }));
-      m_form->addRow(label, row);
+      QWidget* guess = makeGuessMark(m_subject, qt(name), [name] { return "params." + name; });
+      m_form->addRow(unwrapped(makeLabel(qt(name))), makeRow({{m_fields.back(), 1}, guess}, 6));
       connect(m_fields.back(), &ValueField::entered, this,
               [this, name](const std::string& formula) { change(name, formula); });
     }
   }
-  for (size_t i = 0; i < m_names.size() && !judgement.outOfDate; ++i)
-    m_fields[i]->display(judgement.plan->parameters.at(m_names[i]), params[i].second);
+  for (size_t i = 0; i < m_names.size() && !m_subject.check.isOutOfDate(); ++i)
+    m_fields[i]->display(m_subject.check.plan()->parameters.at(m_names[i]), params[i].second);
 }
 
 void ParametersForm::change(const std::string& name, const std::string& formula) {
   std::string value = formula;
   if (formula == "auto") {
-    const std::optional<Experiment>& saved = m_bench.document()->savedExperiment();
+    const std::optional<Experiment>& saved = m_subject.documents.current()->savedExperiment();
     const Formula* asWritten = saved ? findFormula(saved->params, name) : nullptr;
     if (asWritten == nullptr) return;
     value = asWritten->text();
   }
-  m_bench.edit(parameterEdits(*m_bench.judgement().experiment, name, value), "change " + qt(name), true);
+  m_subject.documents.edit(parameterEdits(*m_subject.check.experiment(), name, value), "change " + qt(name), true);
 }
 
 }  // namespace launchlab

@@ -1,18 +1,13 @@
 #include "ui/panels/program_pane.h"
 
-#include <QBoxLayout>
-#include <QLineEdit>
 #include <QScrollArea>
 
 #include "core/base/text.h"
 #include "core/program/watch/recorded_experiment.h"
 #include "ui/form/experiment_form.h"
 #include "ui/form/form_field.h"
-#include "ui/model/file_keeper.h"
-#include "ui/model/workbench.h"
 #include "ui/text.h"
-#include "ui/widgets/buttons.h"
-#include "ui/widgets/labels.h"
+#include "ui/widgets/events.h"
 
 namespace launchlab {
 namespace {
@@ -28,27 +23,21 @@ QLabel* makeNarrowLabel(const QString& text, LabelStyle style) {
 
 class ProgramPane : public QScrollArea {
  public:
-  ProgramPane(Workbench& bench, QWidget* story) : m_bench(bench), m_model(bench), m_story(story) {
+  ProgramPane(const Subject& subject, Drafter& drafter, QWidget* story)
+      : m_subject(subject), m_drafter(drafter), m_story(story) {
     setAccessibleName("Your program");
-    auto* content = new QWidget;
-    auto* column = new QVBoxLayout(content);
-    column->setContentsMargins(8, 6, 8, 6);
-    for (QBoxLayout* section : {m_guesses, m_kernels}) {
-      section->setSpacing(3);
-      column->addLayout(section);
-    }
-    column->addStretch();
-    setWidget(content);
-    setWidgetResizable(true);
+    scrollOver(this, makeColumn({m_guesses, m_kernels, spring()}));
+    widget()->layout()->setContentsMargins(8, 6, 8, 6);
     setFocusPolicy(Qt::NoFocus);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     hide();
-    connect(&bench, &Workbench::changed, this, &ProgramPane::refresh);
+    connect(&subject.check, &LiveCheck::checked, this, &ProgramPane::refresh);
+    onEvent(this, QEvent::PaletteChange, [this] { refresh(); });
   }
 
  private:
   void refresh() {
-    const Document* document = m_bench.document();
+    const Document* document = m_subject.documents.current();
     if (document == nullptr) return;
     const std::optional<Experiment>& saved = document->savedExperiment();
     const bool isWanted = !document->isSample() && (!saved || saved->story.empty());
@@ -62,7 +51,7 @@ class ProgramPane : public QScrollArea {
 
   void showGuesses() {
     const std::vector<Written>& guesses = m_model.root()["guessed"].children;
-    std::string shown = m_bench.document()->file().path.string() + (isDarkTheme() ? " dark " : " light ");
+    std::string shown = m_subject.documents.current()->file().path.string() + (isDarkTheme() ? " dark " : " light ");
     for (const Written& guess : guesses) shown += guess.key + guess.toml;
     if (std::exchange(m_guessesShown, shown) == shown) {
       for (FormField* field : m_fields) field->refresh();
@@ -72,20 +61,14 @@ class ProgramPane : public QScrollArea {
     for (FormField* field : std::exchange(m_fields, {})) field->forgetUnapplied();
     clearLayout(m_guesses);
     if (guesses.empty()) return;
-    auto* icon = new QLabel;
-    icon->setPixmap(markIcon(Mark::Warning).pixmap(fontMetrics().height()));
     QLabel* title =
         makeNarrowLabel(guesses.size() == 1 ? "1 guess" : commas(guesses.size()) + " guesses", LabelStyle::Bold);
-    title->setAccessibleName("Guesses");
-    auto* heading = new QHBoxLayout;
-    heading->addWidget(icon);
-    heading->addWidget(title, 1);
+    QBoxLayout* heading = makeRow({showMark(new QLabel, Mark::Warning), {named("Guesses", title), 1}});
     std::vector<std::string> keys;
     keys.reserve(guesses.size());
     for (const Written& guess : guesses) keys.push_back(guess.key);
     if (keys.size() > 1) heading->addWidget(makeFormButton("Accept all", {}, [this, keys] { m_model.accept(keys); }));
-    m_guesses->addLayout(heading);
-    m_guesses->addWidget(makeNarrowLabel("Correct or accept each.", LabelStyle::Muted));
+    addCells(m_guesses, {heading, makeNarrowLabel("Correct or accept each.", LabelStyle::Muted)});
     for (const Written& guess : guesses) addGuess(guess);
     m_guesses->addSpacing(6);
     if (hadFocus && !m_fields.empty()) m_fields.front()->setFocus(Qt::TabFocusReason);
@@ -94,24 +77,17 @@ class ProgramPane : public QScrollArea {
   void addGuess(const Written& guess) {
     const KeyPath path = pathOfKey(guess.key);
     const QString name = describeKey(m_model.root(), path);
-    QLabel* reason = makeNarrowLabel({}, LabelStyle::Plain);
+    QLabel* reason = named("Reason: " + name, makeNarrowLabel({}, LabelStyle::Plain));
     setProse(*reason, qt(guess.text));
-    reason->setAccessibleName("Reason: " + name);
-    m_guesses->addSpacing(4);
-    m_guesses->addWidget(makeNarrowLabel(name, LabelStyle::Bold));
-    m_guesses->addWidget(reason);
+    addCells(m_guesses, {spacing(4), makeNarrowLabel(name, LabelStyle::Bold), reason});
     QPushButton* accept =
         makeFormButton("Accept", "Accept: " + name, [this, key = guess.key] { m_model.accept({key}); });
     const bool needsForm = path.size() < 2 || path[0] == "symbols" || path.back() == "init" ||
                            path.back() == "expect" ||
                            (path.size() == 2 && (path[0] == "buffers" || path[0] == "launch"));
     if (needsForm) {
-      auto* row = new QHBoxLayout;
-      row->addWidget(makeFormButton("Change…", "Change: " + name,
-                                    [this, key = guess.key] { showExperimentForm(m_bench, this, key); }),
-                     1);
-      row->addWidget(accept);
-      return m_guesses->addLayout(row);
+      const auto change = [this, key = guess.key] { showExperimentForm(m_subject, this, key); };
+      return m_guesses->addLayout(makeRow({{makeFormButton("Change…", "Change: " + name, change), 1}, accept}));
     }
     FormField* field = m_fields.emplace_back(new FormField(m_model, {},
                                                            {.name = "Guess: " + name,
@@ -129,13 +105,14 @@ class ProgramPane : public QScrollArea {
     for (const Written& launch : m_model.root()["launch"].children)
       if (const ListedKernel* kernel = m_model.kernelOf({"launch", launch.key})) launched.insert(kernel->name);
     const std::string source = std::filesystem::path(m_model.root()["source"].text).filename();
-    std::string shown = m_bench.document()->file().path.string() + source + (isDarkTheme() ? " dark " : " light ");
+    std::string shown =
+        m_subject.documents.current()->file().path.string() + source + (isDarkTheme() ? " dark " : " light ");
     for (const ListedKernel& kernel : m_model.kernels())
       shown += kernel.name + joined(kernel.parameters, ",") + std::to_string(kernel.line) +
                (launched.contains(kernel.name) ? "+" : "-");
     if (std::exchange(m_kernelsShown, shown) == shown) return;
     clearLayout(m_kernels);
-    if (isRecordedExperiment(m_bench.document()->file().path))
+    if (isRecordedExperiment(m_subject.documents.current()->file().path))
       m_kernels->addWidget(
           makeNarrowLabel("A trace has what each kernel needed, but not its code. To run a kernel, open its source.",
                           LabelStyle::Muted));
@@ -144,12 +121,11 @@ class ProgramPane : public QScrollArea {
     const bool hasChoice = m_model.kernels().size() > 1;
     for (const ListedKernel& kernel : m_model.kernels()) addKernel(kernel, launched.contains(kernel.name), hasChoice);
     if (!hasChoice) return;
-    m_kernels->addSpacing(4);
-    m_kernels->addWidget(makeDrafter("Draft for the whole program", {}, ""));
+    addCells(m_kernels, {spacing(4), makeDrafter("Draft for the whole program", {}, "")});
   }
 
   QPushButton* makeDrafter(const QString& text, const QString& name, const std::string& kernel) {
-    QPushButton* button = makeFormButton(text, name, [this, kernel] { m_bench.keeper().drafter().draftFor(kernel); });
+    QPushButton* button = makeFormButton(text, name, [this, kernel] { m_drafter.draftFor(kernel); });
     button->setToolTip(kernel.empty() ? "Draft an experiment with every launch that the program makes"
                                       : "Draft an experiment for this kernel alone");
     return button;
@@ -169,21 +145,20 @@ class ProgramPane : public QScrollArea {
     link->setAccessibleName("Line of " + name);
     link->setTextInteractionFlags(Qt::LinksAccessibleByMouse | Qt::LinksAccessibleByKeyboard);
     link->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    connect(link, &QLabel::linkActivated, this,
-            [this, kernel] { m_bench.chooseFinding({.file = kernel.file, .line = kernel.line}, "Source"); });
-    auto* row = new QHBoxLayout;
-    row->addWidget(link, 1);
+    connect(link, &QLabel::linkActivated, this, [this, kernel] {
+      m_subject.selection.chooseFinding({.file = kernel.file, .line = kernel.line}, "Source");
+    });
+    QBoxLayout* row = makeRow({{link, 1}});
     if (hasChoice) row->addWidget(makeDrafter("Only this", "Draft for " + name, kernel.name));
-    m_kernels->addSpacing(4);
-    m_kernels->addWidget(signature);
-    m_kernels->addLayout(row);
+    addCells(m_kernels, {spacing(4), signature, row});
   }
 
-  Workbench& m_bench;
-  FormModel m_model;
+  Subject m_subject;
+  Drafter& m_drafter;
+  FormModel m_model{m_subject.documents, m_subject.check};
   QWidget* m_story;
-  QBoxLayout* m_guesses = new QVBoxLayout;
-  QBoxLayout* m_kernels = new QVBoxLayout;
+  QBoxLayout* m_guesses = makeColumn({}, 3);
+  QBoxLayout* m_kernels = makeColumn({}, 3);
   std::vector<FormField*> m_fields;
   std::string m_guessesShown;
   std::string m_kernelsShown;
@@ -191,13 +166,8 @@ class ProgramPane : public QScrollArea {
 
 }  // namespace
 
-QWidget* storyOrProgram(Workbench& bench, QWidget* story) {
-  auto* both = new QWidget;
-  auto* column = new QVBoxLayout(both);
-  column->setContentsMargins({});
-  column->addWidget(story);
-  column->addWidget(new ProgramPane(bench, story));
-  return both;
+QWidget* storyOrProgram(const Subject& subject, Drafter& drafter, QWidget* story) {
+  return layOut(new QWidget, makeColumn({story, new ProgramPane(subject, drafter, story)}));
 }
 
 }  // namespace launchlab

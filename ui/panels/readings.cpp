@@ -16,18 +16,18 @@ Reading amountOf(uint64_t value, uint64_t limit, const QString& unit) {
 
 class Reader {
  public:
-  Reader(const Workbench& bench, const CheckedLaunch& checked)
-      : m_judgement(bench.judgement()), m_checked(checked), m_launch{checked.config, checked.facts, &bench.device()} {}
+  Reader(const LiveCheck& check, const CheckedLaunch& checked)
+      : m_check(check), m_checked(checked), m_launch{checked.config, checked.facts, &check.setup().device} {}
 
   /// The amounts that the programmer asked for, with no word of limits.
-  [[nodiscard]] Readings unjudged() const {
+  [[nodiscard]] Readings amounts() const {
     const auto plain = [](const std::string& text) { return Reading{Mark::None, qt(text)}; };
     return {plain(counted(m_launch.threads(), "thread")),
             plain(counted(volume(m_launch.config.grid), "block")),
             plain(counted(m_launch.sharedBytes(), "byte")),
             plain("hidden"),
             plain("hidden"),
-            plain(formatBytes(m_judgement.plan->deviceBytes()))};
+            plain(formatBytes(m_check.plan()->deviceBytes()))};
   }
 
   [[nodiscard]] Reading block() const {
@@ -35,9 +35,9 @@ class Reader {
     const uint64_t limit = std::min(m_launch.limits().threadsPerBlock, bounds);
     const Reading reading = axisOver(m_launch.config.block, m_launch.limits().block, m_launch.threads() <= limit)
                                 .value_or(amountOf(m_launch.threads(), limit, "threads"));
-    return judged(reading,
-                  {FindingKind::BlockThreads, FindingKind::BlockDim, FindingKind::LaunchBounds,
-                   FindingKind::RequiredBlock, m_launch.threads() == 0 ? FindingKind::ZeroDim : FindingKind::None});
+    return withFinding(
+        reading, {FindingKind::BlockThreads, FindingKind::BlockDim, FindingKind::LaunchBounds,
+                  FindingKind::RequiredBlock, m_launch.threads() == 0 ? FindingKind::ZeroDim : FindingKind::None});
   }
 
   [[nodiscard]] Reading grid() const {
@@ -49,8 +49,8 @@ class Reader {
         axisOver(m_launch.config.grid, m_launch.limits().grid, true).value_or(Reading{Mark::Good, within});
     if (const Finding* cooperative = find({FindingKind::Cooperative}))
       reading = amountOf(blocks, *cooperative->limit, "resident blocks");
-    return judged(reading, {FindingKind::GridDim, FindingKind::Cluster, FindingKind::Cooperative,
-                            blocks == 0 ? FindingKind::ZeroDim : FindingKind::None});
+    return withFinding(reading, {FindingKind::GridDim, FindingKind::Cluster, FindingKind::Cooperative,
+                                 blocks == 0 ? FindingKind::ZeroDim : FindingKind::None});
   }
 
   [[nodiscard]] Reading shared() const {
@@ -60,7 +60,7 @@ class Reader {
     if (const uint64_t fixed = m_launch.facts.staticShared; fixed != 0)
       reading.text.replace(" bytes",
                            fixed == m_launch.sharedBytes() ? " bytes, static" : "; " + commas(fixed) + " static");
-    return judged(reading, {FindingKind::SharedLimit, FindingKind::SharedOptIn});
+    return withFinding(reading, {FindingKind::SharedLimit, FindingKind::SharedOptIn});
   }
 
   [[nodiscard]] Reading registers() const {
@@ -80,11 +80,11 @@ class Reader {
                          .arg(facts.registersEstimated ? " (an estimate)" : "", commas(allowed));
     if (used > m_launch.limits().registersPerBlock)
       reading.mark = Mark::None;  // unless a finding says more, the block is at fault
-    return judged(reading, {FindingKind::Registers, FindingKind::Spills});
+    return withFinding(reading, {FindingKind::Registers, FindingKind::Spills});
   }
 
   [[nodiscard]] Reading occupancy() const {
-    if (!m_judgement.program) return unknown();
+    if (!m_check.program()) return unknown();
     const Occupancy& occupancy = m_checked.occupancy;
     if (occupancy.blocksPerSm == 0) return {Mark::None, "no block fits"};
     const QString limit =
@@ -98,7 +98,7 @@ class Reader {
   }
 
   [[nodiscard]] Reading memory() const {
-    const uint64_t bytes = m_judgement.plan->deviceBytes();
+    const uint64_t bytes = m_check.plan()->deviceBytes();
     const uint64_t limit = m_launch.device->memoryBytes;
     Reading reading{Mark::Good, qt(formatBytes(bytes) + " of " + formatBytes(limit)), static_cast<double>(bytes),
                     static_cast<double>(limit)};
@@ -106,13 +106,13 @@ class Reader {
       reading = {Mark::Good, qt("copies " + formatBytes(*copy->value) + "; holds " + formatBytes(*copy->limit)),
                  static_cast<double>(*copy->value), static_cast<double>(*copy->limit)};
     if (find({FindingKind::CopyPointer}) != nullptr) reading = {Mark::Good, "a host address is passed"};
-    return judged(reading, {FindingKind::DeviceMemory, FindingKind::HostOverrun, FindingKind::CopySize,
-                            FindingKind::CopyPointer});
+    return withFinding(reading, {FindingKind::DeviceMemory, FindingKind::HostOverrun, FindingKind::CopySize,
+                                 FindingKind::CopyPointer});
   }
 
  private:
   [[nodiscard]] Reading unknown() const {
-    return m_judgement.compiling ? Reading{Mark::Waiting, "waiting for the compiler"}
+    return m_check.isCompiling() ? Reading{Mark::Waiting, "waiting for the compiler"}
                                  : Reading{Mark::None, "not known"};
   }
 
@@ -128,12 +128,12 @@ class Reader {
   }
 
   [[nodiscard]] const Finding* find(std::initializer_list<FindingKind> kinds) const {
-    for (const Finding& finding : m_judgement.prediction.findings)
+    for (const Finding& finding : m_check.prediction().findings)
       if (finding.launch.value_or(m_checked.index) == m_checked.index && isOneOf(finding.kind, kinds)) return &finding;
     return nullptr;
   }
 
-  [[nodiscard]] Reading judged(Reading reading, std::initializer_list<FindingKind> kinds) const {
+  [[nodiscard]] Reading withFinding(Reading reading, std::initializer_list<FindingKind> kinds) const {
     if (const Finding* finding = find(kinds)) {
       reading.mark = markOf(finding->severity);
       reading.detail = qt(finding->message);
@@ -141,17 +141,17 @@ class Reader {
     return reading;
   }
 
-  const Judgement& m_judgement;
+  const LiveCheck& m_check;
   const CheckedLaunch& m_checked;
   Launch m_launch;
 };
 
 }  // namespace
 
-Readings takeReadings(const Workbench& bench) {
-  if (bench.launch() == nullptr) return {};
-  const Reader reader(bench, *bench.launch());
-  if (bench.diagnosisHidden()) return reader.unjudged();
+Readings takeReadings(const Subject& subject) {
+  if (subject.selection.launch() == nullptr) return {};
+  const Reader reader(subject.check, *subject.selection.launch());
+  if (subject.verdict.hidesDiagnosis()) return reader.amounts();
   return {reader.block(), reader.grid(), reader.shared(), reader.registers(), reader.occupancy(), reader.memory()};
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/model/workbench.h"
+#include "ui/model/subject.h"
 #include "ui/widgets/indicator.h"
 
 namespace launchlab {
@@ -15,6 +15,6 @@ struct Readings {
   Reading memory;
 };
 
-Readings takeReadings(const Workbench& bench);
+Readings takeReadings(const Subject& subject);
 
 }  // namespace launchlab

@@ -1,29 +1,22 @@
 #include "ui/panels/run_bar.h"
 
-#include <QComboBox>
 #include <QLayout>
-#include <QProgressBar>
 #include <QToolButton>
 
 #include "core/cuda/device/catalogue.h"
 #include "core/cuda/device/host_environment.h"
 #include "core/cuda/device/own_cards.h"
 #include "core/program/watch/recorded_experiment.h"
-#include "ui/model/gpu_hosts.h"
-#include "ui/model/sweeper.h"
 #include "ui/panels/hosts_dialog.h"
 #include "ui/text.h"
-#include "ui/widgets/labels.h"
 
 namespace launchlab {
 
-RunBar::RunBar(Workbench& bench) : m_bench(bench), m_chooser(new QComboBox), m_note(makeLabel({}, LabelStyle::Muted)) {
+RunBar::RunBar(Workbench& bench) : m_bench(bench) {
   setMovable(false);
   setContextMenuPolicy(Qt::PreventContextMenu);
   layout()->setSpacing(8);
   layout()->setContentsMargins(4, 4, 4, 4);
-  m_chooser->setAccessibleName("Device");
-  m_chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   m_chooser->setMaxVisibleItems(32);
   m_card = addWidget(m_chooser);
 
@@ -36,26 +29,30 @@ RunBar::RunBar(Workbench& bench) : m_bench(bench), m_chooser(new QComboBox), m_n
   m_sweep = addCommand("▦", "Sweep", {Qt::CTRL | Qt::SHIFT | Qt::Key_R, Qt::Key_F6});
   m_sweep->setText("S&weep");
   m_stop = addCommand("■", "Stop", {Qt::Key_Escape});
-  m_bar = new QProgressBar;
-  m_bar->setAccessibleName("Progress");
   m_bar->setMaximumWidth(90);
   m_progress = addWidget(m_bar);
-  m_note->setAccessibleName("Status");
   m_note->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
   addWidget(m_note);
 
-  connect(m_run, &QAction::triggered, &bench, &Workbench::run);
-  connect(m_sweep, &QAction::triggered, &bench.sweeper(), &Sweeper::start);
-  connect(&bench.sweeper(), &Sweeper::changed, this, &RunBar::refresh);
-  connect(m_stop, &QAction::triggered, &bench, &Workbench::stop);
+  connect(m_run, &QAction::triggered, &bench.runs, &Runs::run);
+  connect(m_sweep, &QAction::triggered, &bench.sweeper, &Sweeper::start);
+  connect(&bench.sweeper, &Sweeper::changed, this, &RunBar::refresh);
+  connect(m_stop, &QAction::triggered, &bench.runner, &Runner::stop);
   connect(m_chooser, &QComboBox::activated, this, [this](size_t row) {
-    if (row < m_devices.size()) return m_bench.chooseDevice(Device(m_devices[row]));
+    if (row < m_devices.size()) return m_bench.machine.chooseDevice(Device(m_devices[row]));
     listDevices();
-    showHostsDialog(m_bench, window());
+    showHostsDialog(m_bench.hosts, m_bench.machine, window());
   });
-  connect(&bench.hosts(), &GpuHosts::changed, this, &RunBar::refresh);
-  connect(&bench, &Workbench::changed, this, &RunBar::refresh);
-  connect(&bench, &Workbench::progressed, this, &RunBar::refresh);
+  connect(&bench.hosts, &GpuHosts::changed, this, &RunBar::refresh);
+  connect(&bench.machine, &Machine::changed, this, &RunBar::refresh);
+  connect(&bench.check, &LiveCheck::checked, this, &RunBar::refresh);
+  connect(&bench.runner, &Runner::runningChanged, this, &RunBar::refresh);
+  connect(&bench.runner, &Runner::activityChanged, this, &RunBar::refresh);
+  refresh();
+}
+
+void RunBar::showCard(bool shown) {
+  m_card->setVisible(shown);
   refresh();
 }
 
@@ -72,10 +69,11 @@ QAction* RunBar::addButton(const QString& text, const QList<QKeySequence>& keys)
 }
 
 void RunBar::listDevices() {
-  std::vector<Device> devices = m_bench.environment().driver.gpus;
+  std::vector<Device> devices = m_bench.machine.environment().driver.gpus;
   for (const Device& card : loadOwnCards().devices()) devices.push_back(card);
   devices.insert(devices.end(), catalogueCards().rbegin(), catalogueCards().rend());
-  if (std::count(devices.begin(), devices.end(), m_bench.device()) == 0) devices.push_back(m_bench.device());
+  if (std::count(devices.begin(), devices.end(), m_bench.machine.device()) == 0)
+    devices.push_back(m_bench.machine.device());
   if (devices != m_devices) {
     m_devices = std::move(devices);
     m_chooser->clear();
@@ -87,15 +85,15 @@ void RunBar::listDevices() {
     m_chooser->addItem("Add a GPU host…");
   }
   m_chooser->setCurrentIndex(
-      static_cast<int>(std::find(m_devices.begin(), m_devices.end(), m_bench.device()) - m_devices.begin()));
+      static_cast<int>(std::find(m_devices.begin(), m_devices.end(), m_bench.machine.device()) - m_devices.begin()));
 }
 
 QString RunBar::note() const {
-  const Device& device = m_bench.device();
-  const Environment environment = environmentFor(m_bench.environment(), device);
-  if (m_bench.isRunning() || m_bench.document() == nullptr) return qt(m_bench.activity()) + "…";
+  const Device& device = m_bench.machine.device();
+  const Environment environment = environmentFor(m_bench.machine.environment(), device);
+  if (m_bench.runner.isRunning() || m_bench.documents.current() == nullptr) return qt(m_bench.runner.activity()) + "…";
   if (!m_card->isVisible()) return "This is the record of a watched program.";
-  if (isRecordedExperiment(m_bench.document()->file().path))
+  if (isRecordedExperiment(m_bench.documents.current()->file().path))
     return "This launch was recorded from a watched program. It is checked against this card, and not run.";
   if (!environment.compilerProblem.empty()) return qt(environment.compilerProblem);
   if (const OwnCards own = loadOwnCards(); !own.problems.empty()) return qt(own.problems[0]);
@@ -104,10 +102,10 @@ QString RunBar::note() const {
         .arg(qt(device.capability()))
         .arg(device.sms)
         .arg(qt(formatBytes(device.memoryBytes)));
-  const std::optional<Experiment>& experiment = m_bench.judgement().experiment;
+  const std::optional<Experiment>& experiment = m_bench.check.experiment();
   const bool shrunk = experiment && !experiment->simulatorParams.empty();
   QString why = environment.driver.gpus.empty() ? qt(environment.driver.problem) : "";
-  for (const GpuHosts::Host& host : m_bench.hosts().all()) {
+  for (const GpuHosts::Host& host : m_bench.hosts.all()) {
     if (host.isConnecting) why = qt("Connecting to " + host.name + "…");
     if (!host.problem.empty()) why = qt(host.name + " cannot be used: Run ▸ Add a GPU host says why.");
   }
@@ -116,22 +114,22 @@ QString RunBar::note() const {
 
 void RunBar::refresh() {
   listDevices();
-  m_run->setEnabled(m_bench.document() != nullptr && !m_bench.isRunning() && m_card->isVisible());
+  m_run->setEnabled(m_bench.documents.current() != nullptr && !m_bench.runner.isRunning() && m_card->isVisible());
   m_sweep->setEnabled(m_run->isEnabled());
-  const std::optional<double> done = m_bench.sweeper().progress();
+  const std::optional<double> done = m_bench.sweeper.progress();
   m_bar->setRange(0, done ? 100 : 0);
   m_bar->setValue(static_cast<int>(done.value_or(0) * 100));
-  m_stop->setEnabled(m_bench.isRunning());
-  m_progress->setVisible(m_bench.isRunning());
+  m_stop->setEnabled(m_bench.runner.isRunning());
+  m_progress->setVisible(m_bench.runner.isRunning());
   // In large type there is room only for the start of it.
   QString words = note();
+  m_note->setToolTip(plainToolTip(words));
   const auto fits = [&] {
     return fontMetrics().boundingRect({0, 0, m_note->width(), 0}, Qt::TextWordWrap, words).height() <
            fontMetrics().lineSpacing() * 5 / 2;
   };
   while (isVisible() && !fits() && words.contains(". ")) words = words.section(". ", 0, -2) + ".";
   m_note->setText(words);
-  m_note->setToolTip(plainToolTip(note()));
   m_note->setMinimumHeight(fontMetrics().lineSpacing() * 2);
 }
 

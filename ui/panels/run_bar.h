@@ -1,13 +1,12 @@
 #pragma once
 
 #include <QAction>
+#include <QProgressBar>
 #include <QToolBar>
 
 #include "ui/model/workbench.h"
-
-class QComboBox;
-class QLabel;
-class QProgressBar;
+#include "ui/widgets/choosers.h"
+#include "ui/widgets/labels.h"
 
 namespace launchlab {
 
@@ -16,8 +15,10 @@ class RunBar : public QToolBar {
  public:
   explicit RunBar(Workbench& bench);
 
-  /// A trace with no launch to judge has no use for a card, and nothing to run.
-  void showCard(bool shown) { m_card->setVisible(shown); }
+  /// Call it when the user's own cards or the room for its text have changed.
+  void refresh();
+  /// A trace with no launch to check has no use for a card, and nothing to run.
+  void showCard(bool shown);
   /// Its tip names the first of its keys.
   QAction* addButton(const QString& text, const QList<QKeySequence>& keys);
 
@@ -26,20 +27,19 @@ class RunBar : public QToolBar {
   [[nodiscard]] QAction* stopAction() const { return m_stop; }
 
  private:
-  void refresh();
   void listDevices();
   [[nodiscard]] QString note() const;
 
   Workbench& m_bench;
-  QComboBox* m_chooser;
+  QComboBox* m_chooser = makeChooser("Device");
   std::vector<Device> m_devices;
   QAction* m_card;
   QAction* m_run;
   QAction* m_sweep;
   QAction* m_stop;
-  QProgressBar* m_bar;
+  QProgressBar* m_bar = named("Progress", new QProgressBar);
   QAction* m_progress;
-  QLabel* m_note;
+  QLabel* m_note = named("Status", makeLabel({}, LabelStyle::Muted));
 };
 
 }  // namespace launchlab

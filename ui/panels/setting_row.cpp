@@ -1,12 +1,8 @@
 #include "ui/panels/setting_row.h"
 
-#include <QBoxLayout>
-#include <QSlider>
-#include <QToolButton>
 #include <cmath>
 
 #include "ui/text.h"
-#include "ui/widgets/labels.h"
 #include "ui/widgets/value_field.h"
 
 namespace launchlab {
@@ -29,28 +25,16 @@ int SliderScale::positionOf(uint64_t value) const {
 }
 
 SettingRow::SettingRow(const QString& name, size_t axes, bool withSlider)
-    : m_line(new QHBoxLayout),
-      m_auto(new QToolButton),
-      m_formula(makeLabel({}, LabelStyle::Muted)),
-      m_slider(new QSlider(Qt::Horizontal)) {
+    : m_auto(makeToolButton("auto", name + " auto", "Go back to what the file says")),
+      m_slider(named(name + " slider", new QSlider(Qt::Horizontal))) {
   for (size_t axis = 0; axis < axes; ++axis) {
     m_fields.push_back(new ValueField(axes == 1 ? name : name + " " + axisNames[axis]));
     m_line->addWidget(m_fields.back(), axis == 0 ? 3 : 2);
     connect(m_fields.back(), &ValueField::entered, this,
             [this, axis](const std::string& formula) { change(axis, formula); });
   }
-  m_auto->setText("auto");
-  m_auto->setAccessibleName(name + " auto");
-  m_auto->setToolTip("Go back to what the file says");
   m_line->addWidget(m_auto);
-  m_slider->setAccessibleName(name + " slider");
-
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(3);
-  layout->addLayout(m_line);
-  layout->addWidget(m_formula);
-  layout->addWidget(m_slider);
+  layOut(this, makeColumn({m_line, m_formula, m_slider}, 3));
   m_slider->setVisible(withSlider);
   setFocusProxy(m_fields[0]);
   connect(m_auto, &QToolButton::clicked, this, [this] { emit edited(m_asWritten, false); });
@@ -77,10 +61,8 @@ void SettingRow::display(std::span<const uint64_t> values, std::span<const Formu
   }
   // The line keeps its place when a formula is detached, so that a slider does not jump while it is dragged.
   if (driven.isEmpty() && m_slider->isSliderDown() && m_formula->isVisible()) driven << "set by hand";
-  if (!m_slider->isSliderDown()) m_formula->setMinimumHeight(0);
-  if (m_slider->isSliderDown()) m_formula->setMinimumHeight(m_formula->height());
-  m_formula->setText(driven.join('\n'));
-  m_formula->setVisible(!driven.isEmpty());
+  m_formula->setMinimumHeight(m_slider->isSliderDown() ? m_formula->height() : 0);
+  setOrHide(m_formula, driven.join('\n'));
   m_auto->setEnabled(m_formulas != m_asWritten);
   const QSignalBlocker quiet(m_slider);
   m_slider->setValue(m_scale.positionOf(values[0]));
@@ -92,7 +74,5 @@ void SettingRow::setScale(const SliderScale& scale) {
   m_slider->setMaximum(scale.positionOf(scale.most));
   m_slider->setPageStep(4);
 }
-
-void SettingRow::addBesideFields(QWidget* widget) { m_line->insertWidget(m_line->count() - 1, widget); }
 
 }  // namespace launchlab

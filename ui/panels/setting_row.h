@@ -1,13 +1,11 @@
 #pragma once
 
-#include <QWidget>
+#include <QSlider>
 
 #include "core/experiment/experiment.h"
-
-class QHBoxLayout;
-class QLabel;
-class QSlider;
-class QToolButton;
+#include "ui/widgets/buttons.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
 
 namespace launchlab {
 
@@ -34,7 +32,7 @@ class SettingRow : public QWidget {
   /// `asWritten` are the formulas that `auto` restores.
   void display(std::span<const uint64_t> values, std::span<const Formula> formulas, std::vector<std::string> asWritten);
   void setScale(const SliderScale& scale);
-  void addBesideFields(QWidget* widget);
+  void addBesideFields(QWidget* widget) { m_line->insertWidget(m_line->count() - 1, widget); }
 
  signals:
   void edited(const std::vector<std::string>& formulas, bool merges);
@@ -43,9 +41,9 @@ class SettingRow : public QWidget {
   void change(size_t axis, const std::string& formula);
 
   std::vector<ValueField*> m_fields;
-  QHBoxLayout* m_line;
+  QBoxLayout* m_line = makeRow({});
   QToolButton* m_auto;
-  QLabel* m_formula;
+  QLabel* m_formula = makeLabel({}, LabelStyle::Muted);
   QSlider* m_slider;
   SliderScale m_scale;
   std::vector<std::string> m_formulas;

@@ -1,6 +1,5 @@
 #include "ui/panels/verdict_panel.h"
 
-#include <QBoxLayout>
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QMenu>
@@ -9,55 +8,42 @@
 #include "core/engine/run/find_cause.h"
 #include "core/report/repeats.h"
 #include "core/report/verdict.h"
-#include "ui/classroom/backstage.h"
 #include "ui/findings.h"
-#include "ui/model/sweeper.h"
+#include "ui/model/landing.h"
 #include "ui/model/symptoms.h"
-#include "ui/panels/finding_links.h"
 #include "ui/text.h"
 #include "ui/views/source/source_marks.h"
 #include "ui/widgets/buttons.h"
-#include "ui/widgets/labels.h"
+#include "ui/widgets/events.h"
 
 namespace launchlab {
 namespace {
 
 constexpr size_t mostFindingsShown = 12;
 
-QHBoxLayout* besideIcon(QLabel* icon, QLayout* text) {
-  auto* row = new QHBoxLayout;
-  row->addWidget(icon, 0, Qt::AlignTop);
-  row->addLayout(text, 1);
-  return row;
-}
-
 }  // namespace
 
-VerdictPanel::VerdictPanel(Workbench& bench)
-    : m_bench(bench),
-      m_icon(new QLabel),
-      m_headline(makeLabel("Looking for GPUs…", LabelStyle::Bold)),
-      m_explanation(makeLabel({}, LabelStyle::Muted)),
-      m_findings(new QVBoxLayout) {
-  m_icon->setAccessibleName("Verdict's mark");
-  m_headline->setAccessibleName("Verdict");
-  m_explanation->setAccessibleName("Explanation");
-  m_explanation->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  auto* words = new QVBoxLayout;
-  words->setSpacing(2);
-  words->addWidget(m_headline);
-  words->addWidget(m_explanation);
-
-  auto* content = new QWidget;
-  content->setBackgroundRole(QPalette::Base);
-  auto* column = new QVBoxLayout(content);
-  column->addLayout(besideIcon(m_icon, words));
-  column->addLayout(m_findings);
-  column->addStretch();
-  setWidget(content);
-  setWidgetResizable(true);
+VerdictPanel::VerdictPanel(const Subject& subject, Runs& runs, const Runner& runner, const Sweeper& sweeper)
+    : m_documents(subject.documents),
+      m_check(subject.check),
+      m_verdict(subject.verdict),
+      m_selection(subject.selection),
+      m_runs(runs),
+      m_runner(runner),
+      m_sweeper(sweeper) {
+  QLayout* heading = makeRow({{m_icon, 0, Qt::AlignTop}, {makeColumn({m_headline, m_explanation}, 2), 1}});
+  scrollOver(this, makeColumn({heading, m_findings, spring()}));
+  widget()->setBackgroundRole(QPalette::Base);
   setFocusPolicy(Qt::NoFocus);
-  connect(&bench, &Workbench::changed, this, &VerdictPanel::refresh);
+  connect(&m_verdict, &CurrentVerdict::changed, this, &VerdictPanel::refresh);
+  connect(&m_selection, &Selection::launchChosen, this, &VerdictPanel::refresh);
+  connect(&runner, &Runner::runningChanged, this, &VerdictPanel::refresh);
+  onRestyle(this, [this] { refresh(); });
+}
+
+void VerdictPanel::setPresenting(bool presenting) {
+  m_presenting = presenting;
+  refresh();
 }
 
 QString VerdictPanel::explanation(const Result& result) const {
@@ -66,25 +52,25 @@ QString VerdictPanel::explanation(const Result& result) const {
     const bool disagrees = result.origin != Origin::Prediction && result.status == Status::Rejected &&
                            result.predictedError != result.cudaError;
     sentences << QString("CUDA %1 calls this %2%3.")
-                     .arg(m_bench.runtime())
+                     .arg(m_check.setup().runtime)
                      .arg(qt(*result.cudaError),
                           disagrees ? "; the prediction was " + qt(result.predictedError.value_or("a crash")) : "");
   }
   sentences << qt(result.message) << qt(verificationSummary(result));
-  if (const auto timing = result.execution.timings.find(m_bench.launchIndex());
+  if (const auto timing = result.execution.timings.find(m_selection.launchIndex());
       timing != result.execution.timings.end())
     sentences << "Measured " + qt(describeTiming(timing->second)) + ".";
-  if (const auto estimate = result.execution.estimates.find(m_bench.launchIndex());
+  if (const auto estimate = result.execution.estimates.find(m_selection.launchIndex());
       estimate != result.execution.estimates.end())
     sentences << "About " + qt(describeEstimate(estimate->second, result.estimatedSize)) + ".";
   if (result.origin == Origin::Prediction && result.status > Status::Stopped) {
-    const RunRecord* run = m_bench.latestRun();
-    if (const auto& experiment = m_bench.judgement().experiment; experiment && experiment->recorded)
+    const RunRecord* run = m_runs.latest();
+    if (m_check.experiment() && m_check.experiment()->recorded)
       sentences << "This is a prediction, from what the watched kernel needed.";
     else if (result.runRequested)
-      sentences << (m_bench.device().detected() ? "A host overrun is diagnosed, never performed."
-                                                : "This is a prediction: nothing was run.");
-    else if (m_bench.isRunning() && !m_bench.sweeper().isSweeping())
+      sentences << (m_check.setup().device.detected() ? "A host overrun is diagnosed, never performed."
+                                                      : "This is a prediction: nothing was run.");
+    else if (m_runner.isRunning() && !m_sweeper.isSweeping())
       sentences << "This is a prediction; the run is under way.";
     else
       sentences << (run != nullptr ? "This is a prediction; the last run is stale. Press Run to try it."
@@ -98,25 +84,25 @@ QString VerdictPanel::explanation(const Result& result) const {
 }
 
 void VerdictPanel::refresh() {
-  const Result& result = m_bench.verdict();
-  const bool undecided = m_bench.judgement().compiling && result.status == Status::Ok && !result.runRequested;
+  if (m_documents.current() == nullptr) return;
+  const Result& result = m_verdict.shown();
+  const bool undecided = m_check.isCompiling() && result.status == Status::Ok && !result.runRequested;
   m_icon->setPixmap(markIcon(undecided ? Mark::Waiting : markOf(result)).pixmap(fontMetrics().height() * 3 / 2));
   m_headline->setText(undecided ? "Waiting for the compiler…"
-                                : qt(m_bench.diagnosisHidden() ? symptomHeadline(result) : headline(result)));
-  if (const auto& program = m_bench.judgement().program; program && !program->failure.empty())
+                                : qt(m_verdict.hidesDiagnosis() ? symptomHeadline(result) : headline(result)));
+  if (const auto& program = m_check.program(); program && !program->failure.empty())
     m_headline->setText("The kernel does not compile");
-  m_explanation->setText(undecided && !m_bench.diagnosisHidden() ? "No limit is broken so far." : explanation(result));
-  // On a projector, the room goes to the finding and its fix.
+  m_explanation->setText(undecided && !m_verdict.hidesDiagnosis() ? "No limit is broken so far." : explanation(result));
   const bool findingSaysIt = result.status > Status::Stopped && hasError(result.findings);
-  m_explanation->setVisible(!findingSaysIt || !isBeingPresented(*this));
+  m_explanation->setVisible(!findingSaysIt || !m_presenting);
 
   clearLayout(m_findings);
   addNextStep(result);
-  if (const auto complaint = placeOfComplaint(m_bench.document(), result.message))
-    addFindingLinks(m_findings, m_bench, *complaint);
+  if (const auto complaint = placeOfComplaint(m_documents.current(), result.message))
+    m_findings->addLayout(makeLinks(*complaint));
   size_t shown = 0;
   const auto isElsewhere = [this](const Finding& finding) {
-    return finding.launch.value_or(m_bench.launchIndex()) != m_bench.launchIndex();
+    return finding.launch.value_or(m_selection.launchIndex()) != m_selection.launchIndex();
   };
   Findings findings = withoutRepeats(result.findings);
   std::erase_if(findings,
@@ -133,54 +119,42 @@ void VerdictPanel::refresh() {
 }
 
 void VerdictPanel::addNextStep(const Result& result) {
-  if (m_bench.diagnosisHidden()) {
-    QPushButton* reveal = makeButton("Reveal", "Show the diagnosis (F9)");
-    connect(reveal, &QPushButton::clicked, &m_bench, [this] { m_bench.hideDiagnosis(false); });
+  if (m_verdict.hidesDiagnosis()) {
+    QPushButton* reveal = makeButton("Reveal", "Show the diagnosis (F9)", [this] { m_verdict.hideDiagnosis(false); });
     return m_findings->addWidget(reveal, 0, Qt::AlignLeft);
   }
-  const bool gaveUp = result.status == Status::Stopped && !m_bench.device().detected();
-  if (m_bench.isRunning() || (!gaveUp && !lacksCause(result))) return;
+  const bool gaveUp = result.status == Status::Stopped && !m_check.setup().device.detected();
+  if (m_runner.isRunning() || (!gaveUp && !lacksCause(result))) return;
   QPushButton* button =
       makeButton(gaveUp ? "Simulate a spread of the blocks" : "Find the cause",
                  gaveUp ? "Quick, but it cannot verify the output" : "Replay it on the simulator, with every check");
-  connect(button, &QPushButton::clicked, &m_bench, gaveUp ? &Workbench::runPartially : &Workbench::findCause);
+  connect(button, &QPushButton::clicked, &m_runs, gaveUp ? &Runs::runPartially : &Runs::findCause);
   m_findings->addWidget(button, 0, Qt::AlignLeft);
 }
 
 void VerdictPanel::addFinding(const Finding& finding, bool nameTheKernel) {
   QString place = qt(placeOf(finding));
-  if (place.isEmpty() && nameTheKernel)
-    place = "In " + qt(m_bench.judgement().plan->findLaunch(*finding.launch)->kernel);
-  QLabel* message = makeLabel();
+  if (place.isEmpty() && nameTheKernel) place = "In " + qt(m_check.plan()->findLaunch(*finding.launch)->kernel);
+  QLabel* message = named(qt(nameOf(finding.kind)), selectable(makeLabel()));
   setProse(*message, (place.isEmpty() ? "" : place + ": ") + qt(finding.message));
-  message->setAccessibleName(qt(nameOf(finding.kind)));
-  message->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  auto* icon = new QLabel;
-  icon->setPixmap(markIcon(markOf(finding.severity)).pixmap(fontMetrics().height()));
+  QLabel* icon = showMark(new QLabel, markOf(finding.severity));
   icon->setFixedWidth(fontMetrics().height() * 3 / 2);
   icon->setAlignment(Qt::AlignRight);
 
-  auto* column = new QVBoxLayout;
-  column->setSpacing(4);
-  column->addWidget(message);
-  if (!finding.fixes.empty()) addFixes(column, finding.fixes);
-  if (!isBeingPresented(*this)) addFindingLinks(column, m_bench, finding);
-  m_findings->addLayout(besideIcon(icon, column));
+  QBoxLayout* column = makeColumn({message}, 4);
+  if (!finding.fixes.empty()) column->addLayout(makeFixes(finding.fixes));
+  if (!m_presenting) column->addLayout(makeLinks(finding));
+  m_findings->addLayout(makeRow({{icon, 0, Qt::AlignTop}, {column, 1}}));
 }
 
-void VerdictPanel::addFixes(QBoxLayout* column, const std::vector<Fix>& fixes) {
-  const auto applying = [this](const Fix& fix) { return [this, fix] { m_bench.edit(fix.edits, qt(fix.label)); }; };
+QLayout* VerdictPanel::makeFixes(const std::vector<Fix>& fixes) {
+  const auto applying = [this](const Fix& fix) { return [this, fix] { m_documents.edit(fix.edits, qt(fix.label)); }; };
   const Fix& best = fixes.front();
-  auto* row = new QHBoxLayout;
-  auto* apply = new QPushButton(plainLabel(qt(best.label)));
-  apply->setAccessibleName("Fix: " + qt(best.label));
-  apply->setToolTip(plainToolTip(qt(best.code)));
-  connect(apply, &QPushButton::clicked, this, applying(best));
-  row->addWidget(apply);
-
-  QPushButton* copy = makeButton("Copy the code", apply->toolTip());
-  connect(copy, &QPushButton::clicked, this, [code = qt(best.code)] { QGuiApplication::clipboard()->setText(code); });
-  row->addWidget(copy);
+  const QString tip = plainToolTip(qt(best.code));
+  const auto copy = [code = qt(best.code)] { QGuiApplication::clipboard()->setText(code); };
+  QBoxLayout* row =
+      makeRow({named("Fix: " + qt(best.label), makeButton(plainLabel(qt(best.label)), tip, applying(best))),
+               makeButton("Copy the code", tip, copy)});
 
   if (fixes.size() > 1) {
     QPushButton* others = makeButton("Other fixes");
@@ -191,7 +165,37 @@ void VerdictPanel::addFixes(QBoxLayout* column, const std::vector<Fix>& fixes) {
     row->addWidget(others);
   }
   row->addStretch();
-  column->addLayout(row);
+  return row;
+}
+
+QLayout* VerdictPanel::makeLinks(const Finding& finding) {
+  QBoxLayout* row = makeRow({});
+  const auto link = [&](const QString& words, const Finding& target, const QString& view) {
+    QToolButton* button = makeToolButton(words, words);
+    button->setAutoRaise(true);
+    button->setCursor(Qt::PointingHandCursor);
+    QFont font;
+    font.setUnderline(true);
+    button->setFont(font);
+    QPalette palette = button->palette();
+    palette.setColor(QPalette::ButtonText, colors().accent);
+    button->setPalette(palette);
+    connect(button, &QToolButton::clicked, this, [this, target, view] { m_selection.chooseFinding(target, view); });
+    row->addWidget(button);
+  };
+  for (const std::optional<int>& line :
+       {finding.line, finding.otherLine != finding.line ? finding.otherLine : std::nullopt}) {
+    Finding there = finding;
+    there.line = line;
+    if (line) link(QString("Show line %1").arg(*line), there, "Source");
+  }
+  const bool hasElement = locatedInMemory(finding, m_verdict.shown()).has_value();
+  if (hasElement) link("Show the element", finding, "Memory");
+  const QString view = viewForFinding(finding, m_verdict.shown());
+  if (view != "Source" && view != "Memory" && finding.kind != FindingKind::Baseline)
+    link("Show in " + view, finding, view);
+  row->addStretch();
+  return row;
 }
 
 }  // namespace launchlab

@@ -1,22 +1,18 @@
 #include "ui/paste/explanation_view.h"
 
-#include <QBoxLayout>
-#include <QMessageBox>
-#include <QPushButton>
-
-#include "core/base/error.h"
 #include "core/report/explanation_report.h"
 #include "ui/findings.h"
 #include "ui/text.h"
+#include "ui/widgets/buttons.h"
+#include "ui/widgets/dialogs.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
 
 namespace launchlab {
 namespace {
 
-QLabel* selectable(const std::string& text, LabelStyle style = LabelStyle::Plain, const QString& name = {}) {
-  QLabel* label = makeLabel(qt(text), style);
-  label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  label->setAccessibleName(name);
+QLabel* paragraph(const std::string& text, LabelStyle style = LabelStyle::Plain, const QString& name = {}) {
+  QLabel* label = named(name, selectable(makeLabel(qt(text), style)));
   label->setMinimumWidth(1);  // a long name must not widen the column
   return label;
 }
@@ -26,9 +22,7 @@ QLabel* selectable(const std::string& text, LabelStyle style = LabelStyle::Plain
 ExplanationView::ExplanationView(Actions actions, std::function<bool(const std::string&)> isOpen)
     : m_actions(std::move(actions)), m_isOpen(std::move(isOpen)), m_rows(new QVBoxLayout) {
   setAccessibleName("What was recognised");
-  setWidget(new QWidget);
-  widget()->setLayout(m_rows);
-  setWidgetResizable(true);
+  scrollOver(this, m_rows);
   setFrameShape(QFrame::NoFrame);
   m_rows->setSpacing(3);
   m_rows->setContentsMargins(8, 0, 8, 0);
@@ -36,17 +30,17 @@ ExplanationView::ExplanationView(Actions actions, std::function<bool(const std::
 
 void ExplanationView::display(const Explanation& found, const std::string& complaint) {
   clearLayout(m_rows);
-  if (!complaint.empty()) addRow(selectable(complaint, LabelStyle::Plain, "Complaint"), Mark::Bad);
+  if (!complaint.empty()) addRow(paragraph(complaint, LabelStyle::Plain, "Complaint"), Mark::Bad);
   const OwnCards own = loadOwnCards();
   if (!found.findings.empty()) showMemory(found.findings);
   if (!found.source.empty()) {
     addHeading("A whole kernel", Button{"Save and open…", "the kernel", m_actions.saveKernel});
-    addRow(selectable("Save it as a .cu file to check and run the kernel itself.", LabelStyle::Muted), Mark::None);
+    addRow(paragraph("Save it as a .cu file to check and run the kernel itself.", LabelStyle::Muted));
   }
   for (const PastedLaunch& launch : found.launches)
     if (found.leadsWith(launch)) showLaunch(launch, found);
   for (const OwnCard& card : found.query.cards) showCard(card, own);
-  for (const std::string& problem : found.query.problems) addRow(selectable(problem), Mark::Warning);
+  for (const std::string& problem : found.query.problems) addRow(paragraph(problem), Mark::Warning);
   for (const KnownError& error : found.errors) showError(error);
   for (const PastedLaunch& launch : found.launches)
     if (!found.leadsWith(launch)) showLaunch(launch, found);
@@ -59,34 +53,19 @@ void ExplanationView::display(const Explanation& found, const std::string& compl
           "Lines with cudaMalloc and cudaMemcpy have their sizes and pointers judged.",
           "A CUDA error message lists its possible causes, each with a sample.",
           "The output of deviceQuery becomes a card of your own.", "A whole __global__ function can be saved and run."})
-      addRow(selectable(line), Mark::Info);
+      addRow(paragraph(line), Mark::Info);
   }
   showOwnCards(own);
   m_rows->addStretch();
 }
 
 void ExplanationView::addRow(QLabel* label, Mark mark, const std::optional<Button>& button) {
-  auto* row = new QHBoxLayout;
-  row->setSpacing(6);
-  if (mark != Mark::None) {
-    auto* icon = new QLabel;
-    icon->setPixmap(markIcon(mark).pixmap(fontMetrics().height()));
-    row->addWidget(icon, 0, Qt::AlignTop);
-  }
+  QBoxLayout* row = makeRow({}, 6);
+  if (mark != Mark::None) row->addWidget(showMark(new QLabel, mark), 0, Qt::AlignTop);
   row->addWidget(label, 1);
-  if (button) {
-    auto* push = new QPushButton(button->text);
-    push->setAccessibleName(button->text + ": " + button->subject);
-    push->setAutoDefault(false);
-    connect(push, &QPushButton::clicked, this, [this, action = button->action] {
-      try {
-        action();
-      } catch (const InputError& error) {
-        QMessageBox::warning(this, "It was not done", plainToolTip(error.what()));
-      }
-    });
-    row->addWidget(push);
-  }
+  if (button)
+    row->addWidget(makeFormButton(button->text, button->text + ": " + button->subject,
+                                  [this, action = button->action] { attempt(this, "It was not done", action); }));
   m_rows->addLayout(row);
 }
 
@@ -98,18 +77,18 @@ void ExplanationView::addHeading(const QString& text, const std::optional<Button
     rule->setMinimumHeight(fontMetrics().height());
     m_rows->addWidget(rule);
   }
-  addRow(selectable(text.toStdString(), LabelStyle::Bold), Mark::None, button);
+  addRow(paragraph(text.toStdString(), LabelStyle::Bold), Mark::None, button);
 }
 
 void ExplanationView::showMemory(const Findings& findings) {
   addHeading("Allocations and copies");
-  if (findings.empty()) addRow(selectable(memoryShowsNoMistake, LabelStyle::Plain, "Pasted memory"), Mark::Info);
+  if (findings.empty()) addRow(paragraph(memoryShowsNoMistake, LabelStyle::Plain, "Pasted memory"), Mark::Info);
   for (const Finding& finding : findings) {
-    addRow(selectable(finding.message, LabelStyle::Plain, "Pasted " + qt(nameOf(finding.kind))),
+    addRow(paragraph(finding.message, LabelStyle::Plain, "Pasted " + qt(nameOf(finding.kind))),
            markOf(finding.severity));
     for (const Fix& fix : finding.fixes) {
-      addRow(selectable("Fix: " + fix.label), Mark::None);
-      if (!fix.code.empty()) addRow(selectable(fix.code, LabelStyle::Code), Mark::None);
+      addRow(paragraph("Fix: " + fix.label));
+      if (!fix.code.empty()) addRow(paragraph(fix.code, LabelStyle::Code));
     }
   }
 }
@@ -118,46 +97,44 @@ void ExplanationView::showLaunch(const PastedLaunch& launch, const Explanation& 
   const QString heading = "Launch of " + qt(launch.kernel);
   if (!launch.config) {
     addHeading(heading);
-    return addRow(selectable(launch.problem, LabelStyle::Plain, "Pasted verdict"), Mark::Warning);
+    return addRow(paragraph(launch.problem, LabelStyle::Plain, "Pasted verdict"), Mark::Warning);
   }
   addHeading(heading,
              Button{"Fill the controls", qt(launch.kernel), [this, launch] { m_actions.fillControls(launch); }});
-  addRow(selectable(launchAsCode(launch.kernel, *launch.config), LabelStyle::Code, "Pasted launch"), Mark::None);
+  addRow(paragraph(launchAsCode(launch.kernel, *launch.config), LabelStyle::Code, "Pasted launch"));
   const std::string& card = found.device.name;
   const Mark passed = found.showsTrouble() ? Mark::Info : Mark::Good;
-  addRow(selectable(launchHeadline(launch, found) + " on " + (card.starts_with("My ") ? "" : "the ") + card + ".",
-                    LabelStyle::Plain, "Pasted verdict"),
+  addRow(paragraph(launchHeadline(launch, found) + " on " + (card.starts_with("My ") ? "" : "the ") + card + ".",
+                   LabelStyle::Plain, "Pasted verdict"),
          launch.passes() ? passed : Mark::Bad);
   for (const Finding& finding : launch.verdict.findings)
-    if (finding.isError()) addRow(selectable(finding.message), Mark::None);
-  addRow(selectable(m_isOpen(launch.kernel)
-                        ? "The open experiment has a kernel of this name, and the controls will use it."
-                        : "The controls will use an empty kernel, so your kernel's registers and shared arrays are "
-                          "not counted.",
-                    LabelStyle::Muted, "Pasted kernel"),
-         Mark::None);
+    if (finding.isError()) addRow(paragraph(finding.message));
+  addRow(paragraph(m_isOpen(launch.kernel)
+                       ? "The open experiment has a kernel of this name, and the controls will use it."
+                       : "The controls will use an empty kernel, so your kernel's registers and shared arrays are "
+                         "not counted.",
+                   LabelStyle::Muted, "Pasted kernel"));
 }
 
 void ExplanationView::showError(const KnownError& error) {
   addHeading(qt(error.heading()));
-  if (!error.note.empty()) addRow(selectable(error.note), Mark::None);
+  if (!error.note.empty()) addRow(paragraph(error.note));
   if (error.causes.empty() || !error.causes[0].sample.empty())
-    addRow(selectable(std::string(error.causes.size() > 1 ? "The likeliest causes come first. " : "") +
-                          "To find yours, open your .cu file here, or run: launchlab watch -- ./program",
-                      LabelStyle::Muted),
-           Mark::None);
+    addRow(paragraph(std::string(error.causes.size() > 1 ? "The likeliest causes come first. " : "") +
+                         "To find yours, open your .cu file here, or run: launchlab watch -- ./program",
+                     LabelStyle::Muted));
   for (int number = 1; const Cause& cause : error.causes) {
     m_rows->addSpacing(6);
     std::optional<Button> button;
     if (!cause.sample.empty())
       button = {"Show a sample", qt(cause.sample), [this, cause] { m_actions.openSample(cause); }};
     const std::string when = cause.runtime != 0 ? " (" + cause.runtimeNote() + ")" : "";
-    addRow(selectable(std::to_string(number) + ". " + cause.title + when, LabelStyle::Bold,
-                      QString("Cause %1").arg(number)),
+    addRow(paragraph(std::to_string(number) + ". " + cause.title + when, LabelStyle::Bold,
+                     QString("Cause %1").arg(number)),
            Mark::None, button);
     ++number;
-    if (!cause.evidence.empty()) addRow(selectable(cause.evidence), Mark::Warning);
-    addRow(selectable("How to tell: " + cause.howToTell + "\nFix: " + cause.fix), Mark::None);
+    if (!cause.evidence.empty()) addRow(paragraph(cause.evidence), Mark::Warning);
+    addRow(paragraph("How to tell: " + cause.howToTell + "\nFix: " + cause.fix));
   }
 }
 
@@ -168,20 +145,20 @@ void ExplanationView::showCard(const OwnCard& card, const OwnCards& own) {
   const bool isKept = kept != own.cards.end() && *kept == card;
   const Button button{kept == own.cards.end() ? "Keep this card" : "Replace your card", qt(card.name), keep};
   addHeading("Card: " + qt(card.name), isKept ? std::nullopt : std::optional(button));
-  addRow(selectable(describeCard(card.device()) + (isKept ? ". It is in the list of cards." : "."), LabelStyle::Plain,
-                    "Pasted card"),
+  addRow(paragraph(describeCard(card.device()) + (isKept ? ". It is in the list of cards." : "."), LabelStyle::Plain,
+                   "Pasted card"),
          isKept ? Mark::Good : Mark::None);
-  for (const std::string& note : card.notes()) addRow(selectable(note, LabelStyle::Muted), Mark::None);
+  for (const std::string& note : card.notes()) addRow(paragraph(note, LabelStyle::Muted));
 }
 
 void ExplanationView::showOwnCards(const OwnCards& own) {
   if (own.cards.empty() && own.problems.empty()) return;
   addHeading("Your cards");
   for (const OwnCard& card : own.cards)
-    addRow(selectable(card.name + ". " + describeCard(card.device()) + "."), Mark::None,
+    addRow(paragraph(card.name + ". " + describeCard(card.device()) + "."), Mark::None,
            Button{"Remove", qt(card.name), [this, card] { m_actions.removeCard(card); }});
   for (const std::string& problem : own.problems)
-    addRow(selectable(problem, LabelStyle::Plain, "Card problem"), Mark::Warning);
+    addRow(paragraph(problem, LabelStyle::Plain, "Card problem"), Mark::Warning);
 }
 
 }  // namespace launchlab

@@ -42,7 +42,7 @@ class ExplanationView : public QScrollArea {
   void showCard(const OwnCard& card, const OwnCards& own);
   void showOwnCards(const OwnCards& own);
   void addHeading(const QString& text, const std::optional<Button>& button = {});
-  void addRow(QLabel* label, Mark mark, const std::optional<Button>& button = {});
+  void addRow(QLabel* label, Mark mark = Mark::None, const std::optional<Button>& button = {});
 
   Actions m_actions;
   std::function<bool(const std::string&)> m_isOpen;

@@ -1,20 +1,16 @@
 #include "ui/paste/paste_dialog.h"
 
 #include <QDialogButtonBox>
-#include <QFormLayout>
-#include <QLineEdit>
-#include <QPlainTextEdit>
 #include <QPushButton>
-#include <QScrollArea>
 #include <QScrollBar>
 
 #include "core/base/error.h"
 #include "core/base/units.h"
-#include "core/engine/run/placement.h"
 #include "core/experiment/sample_index.h"
 #include "ui/main_window.h"
+#include "ui/panels/run_bar.h"
 #include "ui/text.h"
-#include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
 
 namespace launchlab {
 namespace {
@@ -34,48 +30,35 @@ QString summaryOf(const Explanation& found) {
 
 /// The open experiment's launch of that kernel, whatever its template arguments.
 std::optional<int> launchOf(const Workbench& bench, const std::string& kernel) {
-  if (!bench.judgement().plan) return std::nullopt;
+  if (!bench.check.plan()) return std::nullopt;
   std::optional<int> found;
-  for (const LaunchPlan& launch : bench.judgement().plan->launches)
+  for (const LaunchPlan& launch : bench.check.plan()->launches)
     if (launch.kernel.substr(0, launch.kernel.find('<')) == kernel.substr(0, kernel.find('<')) &&
-        (!found || launch.index == bench.launchIndex()))
+        (!found || launch.index == bench.selection.launchIndex()))
       found = launch.index;
   return found;
 }
-
-Device usualDevice(const Workbench& bench) { return chooseDevice(bench.environment().driver, RunOn::Auto, {}, {}); }
 
 }  // namespace
 
 PasteDialog::PasteDialog(MainWindow& window)
     : QDialog(&window),
       m_window(window),
-      m_text(new QPlainTextEdit),
-      m_summary(makeLabel({}, LabelStyle::Bold)),
-      m_questions(new QScrollArea),
-      m_names(new QFormLayout),
       m_view(new ExplanationView(viewActions(), [&window](const std::string& kernel) {
         return launchOf(window.bench(), kernel).has_value();
       })) {
   setWindowTitle("Paste a fragment");
-  m_text->setAccessibleName("Fragment");
   m_text->setPlaceholderText(QString("Paste %1.").arg(whatCanBePasted));
   m_text->setTabChangesFocus(true);
-  m_summary->setAccessibleName("Recognised");
   m_summary->setMinimumWidth(1);
-  m_questions->setWidget(new QWidget);
-  m_questions->widget()->setLayout(m_names);
-  m_questions->setWidgetResizable(true);
+  scrollOver(m_questions, m_names);
   m_questions->setFrameShape(QFrame::NoFrame);
   m_names->setContentsMargins({});
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
   buttons->button(QDialogButtonBox::Close)->setAutoDefault(false);
 
-  auto* left = new QVBoxLayout;
-  left->addWidget(m_text, 2);
-  left->addWidget(m_questions, 1);
   auto* grid = new QGridLayout(this);
-  grid->addLayout(left, 0, 0);
+  grid->addLayout(makeColumn({{m_text, 2}, {m_questions, 1}}), 0, 0);
   grid->addWidget(m_view, 0, 1);
   grid->addWidget(m_summary, 1, 0);
   grid->addWidget(buttons, 1, 1);
@@ -83,9 +66,6 @@ PasteDialog::PasteDialog(MainWindow& window)
   grid->setColumnStretch(1, 3);
   resize(window.size() * 0.88);
 
-  m_pause.setSingleShot(true);
-  m_pause.setInterval(80);
-  connect(&m_pause, &QTimer::timeout, this, &PasteDialog::readText);
   connect(m_text, &QPlainTextEdit::textChanged, &m_pause, qOverload<>(&QTimer::start));
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 }
@@ -116,11 +96,12 @@ void PasteDialog::openWith(const QString& text) {
 
 ExplainOptions PasteDialog::options() const {
   const Workbench& bench = m_window.bench();
-  const std::optional<Experiment>& experiment = bench.judgement().experiment;
+  const std::optional<Experiment>& experiment = bench.check.experiment();
   // A sample's old card has nothing to do with the user's launch.
-  const bool isSamples = experiment && !experiment->device.empty() && bench.document()->isSample() &&
-                         !bench.device().name.starts_with("My ");
-  return {.device = isSamples ? usualDevice(bench) : bench.device(), .runtime = bench.runtime()};
+  const bool isSamples = experiment && !experiment->device.empty() && bench.documents.current()->isSample() &&
+                         !bench.machine.device().name.starts_with("My ");
+  return {.device = isSamples ? bench.machine.usualDevice() : bench.machine.device(),
+          .runtime = bench.machine.runtime()};
 }
 
 void PasteDialog::readText() {
@@ -135,8 +116,7 @@ void PasteDialog::askFor(const std::vector<PastedLaunch>& launches) {
     for (const std::string& name : launch.unknownNames) {
       if (m_fields.contains(name)) continue;
       if (m_fields.empty()) m_names->addRow(makeLabel("What are these in your program?", LabelStyle::Bold));
-      QLineEdit* field = m_fields[name] = new QLineEdit(m_answers[name]);
-      field->setAccessibleName("Value of " + qt(name));
+      QLineEdit* field = m_fields[name] = named("Value of " + qt(name), new QLineEdit(m_answers[name]));
       field->setPlaceholderText("A number, or 32, 8 for a dim3");
       m_names->addRow(makeLabel(qt(name), LabelStyle::Code), field);
       connect(field, &QLineEdit::textEdited, this, [this, name](const QString& answer) {
@@ -172,33 +152,32 @@ void PasteDialog::fillControls(const PastedLaunch& launch) {
   const std::optional<int> own = launchOf(bench, launch.kernel);
   Edits edits = launch.editsFor(own.value_or(0));
   if (own) {
-    bench.chooseLaunch(*own);
+    bench.selection.chooseLaunch(*own);
   } else {
-    bench.open(loadExperiment(emptyExperiment));
+    bench.documents.open(loadExperiment(emptyExperiment));
     edits.push_back({{}, "title", tomlString("Your launch of " + launch.kernel + ", on an empty kernel")});
     for (const char* key : {"cluster", "non_portable_cluster", "cooperative", "carveout"})
       edits.push_back(launchEdit(0, key, ""));
   }
-  bench.tryDevice(m_found.device);
-  bench.setRuntime(m_found.runtime);
-  bench.edit(edits, "paste a launch");
+  bench.machine.tryDevice(m_found.device);
+  bench.machine.setRuntime(m_found.runtime);
+  bench.documents.edit(edits, "paste a launch");
   accept();
 }
 
 void PasteDialog::openSample(const Cause& cause) {
   Workbench& bench = m_window.bench();
   accept();
-  if (cause.runtime != 0) bench.setRuntime(cause.runtime);
-  bench.open(loadExperiment(cause.sample));
+  if (cause.runtime != 0) bench.machine.setRuntime(cause.runtime);
+  bench.documents.open(loadExperiment(cause.sample));
   m_window.files().revert();  // a fix that was tried earlier would hide the mistake; Undo brings it back
-  if (cause.needsRun) bench.run();
+  if (cause.needsRun) bench.runs.run();
 }
 
 void PasteDialog::saveKernel() {
   const QString path = askWhereToSave(this, "Save the kernel", "pasted.cu", {"CUDA source (*.cu)"}, "cu");
   if (path.isEmpty()) return;
-  if (isBuiltIn(path.toStdString()))
-    throw InputError(path.toStdString() + ": is among the built-in samples. Choose another place.");
+  requireNotBuiltIn(path.toStdString());
   if (!saveIfAgreed(this, {path.toStdString(), OutputKind::Source, m_window.inputs()}, [&] { return m_found.source; }))
     return;
   accept();
@@ -207,15 +186,15 @@ void PasteDialog::saveKernel() {
 
 void PasteDialog::keepCard(const OwnCard& card) {
   saveOwnCard(card);
-  m_window.bench().chooseDevice(card.device());
+  m_window.bench().machine.chooseDevice(card.device());
   refresh();
 }
 
 void PasteDialog::removeCard(const OwnCard& card) {
   Workbench& bench = m_window.bench();
   removeOwnCard(card.name);
-  if (bench.device().name == card.name) bench.chooseDevice(usualDevice(bench));
-  bench.announce();
+  if (bench.machine.device().name == card.name) bench.machine.chooseDevice(bench.machine.usualDevice());
+  m_window.runBar().refresh();
   refresh();
 }
 

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <QDialog>
-#include <QTimer>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QPlainTextEdit>
 
+#include "ui/delay.h"
 #include "ui/paste/explanation_view.h"
-
-class QFormLayout;
-class QLabel;
-class QLineEdit;
-class QPlainTextEdit;
+#include "ui/widgets/labels.h"
 
 namespace launchlab {
 
@@ -36,12 +35,12 @@ class PasteDialog : public QDialog {
   void removeCard(const OwnCard& card);
 
   MainWindow& m_window;
-  QPlainTextEdit* m_text;
-  QLabel* m_summary;
-  QScrollArea* m_questions;
-  QFormLayout* m_names;
+  QPlainTextEdit* m_text = named("Fragment", new QPlainTextEdit);
+  QLabel* m_summary = named("Recognised", makeLabel({}, LabelStyle::Bold));
+  QScrollArea* m_questions = new QScrollArea;
+  QFormLayout* m_names = new QFormLayout;
   ExplanationView* m_view;
-  QTimer m_pause;
+  Delay m_pause{80, [this] { readText(); }};
   std::map<std::string, QLineEdit*> m_fields;
   /// What was typed for each name, which outlives its field.
   std::map<std::string, QString> m_answers;

@@ -10,7 +10,7 @@
 namespace launchlab {
 namespace {
 
-QString textCell(const QString& text) { return QString::fromStdString(csvText(text.toStdString())); }
+QString textCell(const QString& text) { return qt(csvText(text.toStdString())); }
 
 QString numberCell(const QList<double>& values, qsizetype index) {
   return index < values.size() ? QString::number(values[index], 'g', QLocale::FloatingPointShortest) : "";

@@ -11,7 +11,7 @@
 #include "ui/plots/draw_chart.h"
 #include "ui/text.h"
 #include "ui/widgets/dialogs.h"
-#include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
 
 namespace launchlab {
 namespace {
@@ -30,29 +30,21 @@ void fitTitle(QCPAxis& axis) {
 
 }  // namespace
 
-Plot::Plot(const QString& name)
-    : m_title(makeLabel({}, LabelStyle::Bold)), m_canvas(new QCustomPlot), m_legend(new QLabel) {
+Plot::Plot(const QString& name) : m_canvas(new QCustomPlot) {
   setAccessibleName(name);
   setAutoFillBackground(true);
   setBackgroundRole(QPalette::Base);
   setFocusPolicy(Qt::StrongFocus);
   m_legend->setTextFormat(Qt::RichText);
-  m_legend->setWordWrap(true);
   m_canvas->setInteractions(QCP::iRangeZoom | QCP::iRangeDrag);
   m_canvas->setFocusPolicy(Qt::NoFocus);
   m_canvas->setMinimumSize(60, 60);
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(6, 4, 2, 2);
-  column->setSpacing(0);
-  column->addWidget(m_title);
-  column->addWidget(m_canvas, 1);
-  column->addWidget(m_legend);
+  layOut(this, makeColumn({m_title, {m_canvas, 1}, m_legend}, 0), {6, 4, 2, 2});
 
   setContextMenuPolicy(Qt::ActionsContextMenu);
-  connect(addAction("Reset zoom"), &QAction::triggered, this, &Plot::resetZoom);
+  addAction("Reset zoom", this, &Plot::resetZoom);
   for (const QString format : {"PNG", "PDF", "CSV"})
-    connect(addAction("Export as " + format + "…"), &QAction::triggered, this,
-            [this, format] { askToExport(format.toLower()); });
+    addAction("Export as " + format + "…", this, [this, format] { askToExport(format.toLower()); });
 
   connect(m_canvas, &QCustomPlot::beforeReplot, this,
           [this] { m_canvas->yAxis->setLabelFont(m_canvas->yAxis->tickLabelFont()); });
@@ -132,14 +124,12 @@ void Plot::setChart(Chart chart) {
   m_zoomed = m_zoomed && !chart.subject.isEmpty() && chart.subject == m_chart.subject;
   if (m_zoomed) chart.y.logarithmic = m_canvas->yAxis->scaleType() == QCPAxis::stLogarithmic;
   m_chart = std::move(chart);
-  m_title->setText(m_chart.title);
-  m_title->setVisible(!m_chart.title.isEmpty());
+  setOrHide(m_title, m_chart.title);
   QStringList entries;
   for (const auto& [color, meaning, symbol] : m_chart.legend)
     entries << QString("<span style='color:%1'>%2</span>&nbsp;%3")
                    .arg(color.name(), symbol, meaning.toHtmlEscaped().replace(' ', "&nbsp;"));
-  m_legend->setText(entries.join("&nbsp;&nbsp; "));
-  m_legend->setVisible(!entries.isEmpty());
+  setOrHide(m_legend, entries.join("&nbsp;&nbsp; "));
   drawChart(*m_canvas, m_chart, m_zoomed);
 }
 

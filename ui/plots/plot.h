@@ -1,11 +1,9 @@
 #pragma once
 
-#include <QWidget>
-
 #include "ui/plots/chart.h"
+#include "ui/widgets/labels.h"
 
 class QCustomPlot;
-class QLabel;
 
 namespace launchlab {
 
@@ -48,9 +46,9 @@ class Plot : public QWidget {
   void askToExport(const QString& format);
 
   Chart m_chart;
-  QLabel* m_title;
+  QLabel* m_title = makeLabel({}, LabelStyle::Bold);
   QCustomPlot* m_canvas;
-  QLabel* m_legend;
+  QLabel* m_legend = makeLabel();
   QPoint m_pressedAt;
   bool m_zoomed = false;
 };

@@ -15,8 +15,8 @@
 
 #include "ui/main_window.h"
 #include "ui/model/landing.h"
-#include "ui/model/trace_store.h"
 #include "ui/theme.h"
+#include "ui/views/memory/memory_view.h"
 #include "ui/views/timing_view.h"
 
 namespace launchlab {
@@ -83,14 +83,13 @@ int hiddenHeight(const View& view) {
   return height;
 }
 
-/// While it lives, the application has the light theme and normal text, and every view is due to redraw.
+/// While it lives, the application has the light theme and normal text.
 class PlainLook {
  public:
-  explicit PlainLook(Workbench& bench) : m_bench(bench) {
+  PlainLook() {
     if (m_wasDark) applyTheme(false);
     applyTextZoom(0);
     arrange();
-    m_bench.announce();
   }
   PlainLook(const PlainLook&) = delete;
   PlainLook& operator=(const PlainLook&) = delete;
@@ -98,11 +97,9 @@ class PlainLook {
     if (m_wasDark) applyTheme(true);
     QApplication::setFont(m_font);
     arrange();
-    m_bench.announce();
   }
 
  private:
-  Workbench& m_bench;
   bool m_wasDark = isDarkTheme();
   QFont m_font = QApplication::font();
 };
@@ -114,6 +111,7 @@ class Pose {
   explicit Pose(View& view) : m_view(view), m_geometry(view.geometry()), m_wasHidden(view.isHidden()) {
     view.parentWidget()->layout()->setEnabled(false);
     view.resize(pictureSize);
+    view.redrawSoon();
     view.show();
     view.catchUp();
     arrange();
@@ -221,39 +219,27 @@ QString leadingView(const Report& report) {
 
 }  // namespace
 
-void wakeViews(MainWindow& window) {
-  for (const auto& [name, view] : picturedViews(window)) {
-    if (view->isHidden())
-      const Pose pose(*view);
-    else
-      view->catchUp();
-  }
-}
-
 void addViewPictures(MainWindow& window, Report& report) {
   std::vector<NamedView> views = picturedViews(window);
   const QString leading = leadingView(report);
   std::ranges::stable_partition(views, [&](const NamedView& each) { return each.name == leading; });
-  TraceStore& traces = window.bench().traces();
+  MemoryView& memory = window.memoryView();
+  const bool lacksReplay = memory.requestReplay();
+  if (lacksReplay) report.notes.emplace_back("The Memory view is left out, since its simulation had not finished.");
+  if (lacksReplay && !memory.isVisible()) window.bench().replay.forget();
   const Place place(window);
   {
-    const PlainLook look(window.bench());
+    const PlainLook look;
     for (const auto& [name, view] : views) {
-      // With no replay under way, one that starts now tells which view is not ready.
-      if (traces.isBusy()) traces.forget();
+      if (view == &memory && lacksReplay) continue;
       const Pose pose(*view);
-      if (traces.isBusy()) {
-        report.notes.push_back("The " + name.toStdString() +
-                               " view is left out, since its simulation had not finished.");
-        traces.forget();
-      } else if (auto* timing = dynamic_cast<TimingView*>(view)) {
+      if (auto* timing = dynamic_cast<TimingView*>(view))
         addBothSides(*timing, report);
-      } else {
+      else
         addPicture(*view, name.toStdString(), report);
-      }
     }
   }
-  for (const auto& [name, view] : views) view->catchUp();
+  for (const auto& [name, view] : views) view->redrawNow();
   place.restore();
 }
 

@@ -7,15 +7,14 @@
 #include <QMenu>
 #include <QProgressDialog>
 #include <QTimer>
-#include <QToolButton>
 
 #include "core/cuda/compile/source_files.h"
 #include "ui/main_window.h"
-#include "ui/model/sweeper.h"
-#include "ui/model/trace_store.h"
 #include "ui/panels/run_bar.h"
 #include "ui/report/view_pictures.h"
 #include "ui/text.h"
+#include "ui/views/memory/memory_view.h"
+#include "ui/widgets/buttons.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/labels.h"
 
@@ -35,21 +34,21 @@ void addSweep(const Sweeper& sweeper, Report& report) {
 }
 
 Report reportOf(const Workbench& bench) {
-  const Judgement& judgement = bench.judgement();
-  Report report = beginReport(bench.environment(), bench.setup());
-  report.result = bench.verdict();
-  if (judgement.sources && !judgement.experiment->recorded)
-    report.sources = compiledPartOf(*judgement.sources, judgement.program.get());
-  if (judgement.program) report.compiler = judgement.program->compiler;
-  if (const RunRecord* run = bench.latestRun(); run != nullptr && bench.isStale(*run))
+  Report report = beginReport(bench.machine.environment(), bench.check.setup());
+  report.result = bench.verdict.shown();
+  if (bench.check.sources() && !bench.check.experiment()->recorded)
+    report.sources = compiledPartOf(*bench.check.sources(), bench.check.program().get());
+  if (bench.check.program()) report.compiler = bench.check.program()->compiler;
+  if (const RunRecord* run = bench.runs.latest(); run != nullptr && bench.check.isStale(*run))
     report.notes.emplace_back(
         "The settings, the source or the baseline have changed since the last run, so its verdict is left out.");
-  if (judgement.compiling && !report.result.runRequested)
+  if (bench.check.isCompiling() && !report.result.runRequested)
     report.notes.emplace_back(
         "The kernel was still compiling, so its registers and static shared memory were not judged.");
-  if (bench.diagnosisHidden()) report.notes.emplace_back("The diagnosis is hidden, so any findings are left out.");
-  if (bench.isRunning()) report.notes.emplace_back("A run or a sweep was still under way.");
-  if (!bench.diagnosisHidden()) addSweep(bench.sweeper(), report);  // its text says why each point failed
+  if (bench.verdict.hidesDiagnosis())
+    report.notes.emplace_back("The diagnosis is hidden, so any findings are left out.");
+  if (bench.runner.isRunning()) report.notes.emplace_back("A run or a sweep was still under way.");
+  if (!bench.verdict.hidesDiagnosis()) addSweep(bench.sweeper, report);  // its text says why each point failed
   return report;
 }
 
@@ -63,7 +62,7 @@ void waitFor(MainWindow& window, const std::function<bool()>& isWorking) {
   QTimer heartbeat;
   heartbeat.start(50);
   while (!progress.wasCanceled() && isWorking()) {
-    progress.setLabelText(window.bench().judgement().compiling ? "Compiling the kernel…" : "Simulating…");
+    progress.setLabelText(window.bench().check.isCompiling() ? "Compiling the kernel…" : "Simulating…");
     if (quietly.hasExpired()) progress.show();
     QCoreApplication::processEvents(
         QEventLoop::WaitForMoreEvents |
@@ -75,10 +74,8 @@ Report finishedReport(MainWindow& window, ReportFormat format) {
   const Workbench& bench = window.bench();
   const bool hasPictures = format == ReportFormat::Html;
   waitFor(window, [&] {
-    if (bench.judgement().compiling || bench.isChecking()) return true;
-    // One replay's answer may lead a view to ask for another.
-    if (hasPictures && !bench.traces().isBusy()) wakeViews(window);
-    return hasPictures && bench.traces().isBusy();
+    if (bench.check.isCompiling() || bench.runs.isChecking()) return true;
+    return hasPictures && window.memoryView().requestReplay();
   });
   Report report = reportOf(bench);
   if (hasPictures) addViewPictures(window, report);
@@ -88,15 +85,11 @@ Report finishedReport(MainWindow& window, ReportFormat format) {
 /// For a few seconds, under the Report button.
 void showNotice(MainWindow& window, const QString& text) {
   delete window.findChild<QLabel*>("report-notice");
-  QLabel* notice = makeLabel(text);
+  QLabel* notice = unwrapped(makeNotice("Report notice", 10));
+  notice->setText(text);
   notice->setParent(&window);
   notice->setObjectName("report-notice");
-  notice->setAccessibleName("Report notice");
   notice->setAttribute(Qt::WA_TransparentForMouseEvents);
-  notice->setAutoFillBackground(true);
-  notice->setBackgroundRole(QPalette::Highlight);
-  notice->setMargin(10);
-  notice->setWordWrap(false);
   notice->adjustSize();
   notice->move(std::max(0, window.width() - notice->width() - 8), window.runBar().geometry().bottom() + 2);
   notice->show();
@@ -104,7 +97,7 @@ void showNotice(MainWindow& window, const QString& text) {
 }
 
 void askToExport(MainWindow& window) {
-  const Document& document = *window.bench().document();
+  const Document& document = *window.bench().documents.current();
   const std::filesystem::path& path = document.file().path;
   const QString suggestion = document.isSample() ? qt(path.parent_path().filename()) + "-" + qt(path.stem())
                                                  : qt(path.parent_path() / path.stem());
@@ -136,10 +129,8 @@ void addReportActions(MainWindow& window, QMenu& menu) {
       menu.addAction("&Export a report…", Qt::CTRL | Qt::Key_E, &window, [&] { askToExport(window); }),
       menu.addAction("Copy a report for a &forum", Qt::CTRL | Qt::SHIFT | Qt::Key_E, &window,
                      [&] { copyForForum(window); })};
-  auto* button = new QToolButton;
-  button->setText(" Report  ");
-  button->setAccessibleName("Report");
-  button->setToolTip("Export a page with the findings and plots, or copy text for a forum post");
+  QToolButton* button =
+      makeToolButton(" Report  ", "Report", "Export a page with the findings and plots, or copy text for a forum post");
   button->setFocusPolicy(Qt::TabFocus);
   button->setPopupMode(QToolButton::InstantPopup);
   button->setMenu(new QMenu(button));
@@ -148,10 +139,10 @@ void addReportActions(MainWindow& window, QMenu& menu) {
   button->setAutoRaise(false);
 
   const auto enable = [&window, actions] {
-    for (QAction* action : actions) action->setEnabled(window.bench().document() != nullptr);
+    for (QAction* action : actions) action->setEnabled(window.bench().documents.current() != nullptr);
   };
   enable();
-  QObject::connect(&window.bench(), &Workbench::opened, button, enable);
+  QObject::connect(&window.bench().documents, &Documents::opened, button, enable);
 }
 
 std::string windowReportContents(MainWindow& window, const std::filesystem::path& path) {

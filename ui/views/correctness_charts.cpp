@@ -10,7 +10,6 @@ namespace {
 
 using Style = Series::Style;
 
-/// In the order of Verdict.
 /// In the order of Verdict. A baseline can only be agreed with.
 QStringList verdictNames(const OutputReport& output) {
   return {"not checked", output.isIndependent ? "right" : "same", output.isIndependent ? "wrong" : "different",

@@ -1,18 +1,12 @@
 #include "ui/views/correctness_view.h"
-#include "core/engine/run/interpret.h"
-#include "ui/findings.h"
 
-#include <QComboBox>
-#include <QGridLayout>
 #include <QHeaderView>
-#include <QTreeWidget>
 
+#include "core/engine/run/interpret.h"
 #include "core/report/verdict.h"
-#include "ui/plots/plot.h"
+#include "ui/findings.h"
 #include "ui/text.h"
-#include "ui/theme.h"
 #include "ui/views/correctness_charts.h"
-#include "ui/widgets/labels.h"
 
 namespace launchlab {
 namespace {
@@ -33,48 +27,34 @@ QString summaryOf(const OutputReport& output, const Result& result) {
 
 }  // namespace
 
-CorrectnessView::CorrectnessView(Workbench& bench)
-    : View(bench),
-      m_outputs(new QComboBox),
-      m_summary(makeLabel()),
-      m_values(new Plot("Output against the reference")),
-      m_map(new Plot("Map of elements")),
-      m_errors(new Plot("Distribution of errors")),
-      m_worst(new QTreeWidget),
-      m_grid(new QGridLayout) {
-  m_outputs->setAccessibleName("Output");
-  m_outputs->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  m_summary->setAccessibleName("Correctness summary");
-  m_worst->setAccessibleName("Worst elements");
+CorrectnessView::CorrectnessView(const Subject& subject, const Runs& runs) : View(subject), m_runs(runs) {
   m_worst->setHeaderLabels({"Worst elements", "Got", "Expected"});
   m_worst->setRootIsDecorated(false);
   m_worst->header()->setSectionResizeMode(QHeaderView::Stretch);
   m_worst->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
   m_worst->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
 
-  auto* top = new QHBoxLayout;
-  top->addWidget(m_outputs);
-  top->addWidget(m_summary, 1);
   for (int i = 0; QWidget * part : std::initializer_list<QWidget*>{m_values, m_map, m_errors, m_worst}) {
     m_grid->addWidget(part, i / 2, i % 2);
     m_grid->setColumnStretch(i++ % 2, 1);
   }
   m_grid->setRowStretch(0, 3);
   m_grid->setRowStretch(1, 2);
-  content()->addLayout(top);
-  content()->addLayout(m_grid, 1);
-  connect(m_outputs, &QComboBox::activated, this, &CorrectnessView::redrawSoon);
+  addCells(content(), {makeRow({m_outputs, {m_summary, 1}}), {m_grid, 1}});
+  redrawOn(*m_outputs, &QComboBox::activated);
+  redrawOn(runs, &Runs::changed);
+  redrawOn(m_check, &LiveCheck::checked);
 }
 
 QString CorrectnessView::redraw() {
-  const RunRecord* run = bench().latestRun();
+  const RunRecord* run = m_runs.latest();
   if (run == nullptr) return "Press Run to compare the kernel's output with what it should be.";
   const std::vector<OutputReport>& outputs = run->result.execution.outputs;
   if (outputs.empty()) {
     const QString why = qt(verificationSummary(run->result));
     return why.isEmpty() ? "The last run gave no output. See why below, then run again." : why;
   }
-  markStale(bench().isStale(*run));
+  if (m_check.isStale(*run)) setStaleNotice(staleRunNotice);
   // The checks that follow a run can take outputs out of it.
   if (std::exchange(m_runShown, run->number) != run->number || m_outputs->count() != std::ssize(outputs))
     listOutputs(outputs);

@@ -1,32 +1,31 @@
 #pragma once
 
-#include "ui/views/view.h"
+#include <QTreeWidget>
 
-class QComboBox;
-class QGridLayout;
-class QTreeWidget;
+#include "ui/plots/plot.h"
+#include "ui/views/view.h"
+#include "ui/widgets/choosers.h"
 
 namespace launchlab {
-
-class Plot;
 
 /// One output of the latest run against what it should hold.
 class CorrectnessView : public View {
  public:
-  explicit CorrectnessView(Workbench& bench);
+  CorrectnessView(const Subject& subject, const Runs& runs);
 
  private:
   QString redraw() override;
   void listOutputs(const std::vector<OutputReport>& outputs);
   void listWorst(const OutputReport& output);
 
-  QComboBox* m_outputs;
-  QLabel* m_summary;
-  Plot* m_values;
-  Plot* m_map;
-  Plot* m_errors;
-  QTreeWidget* m_worst;
-  QGridLayout* m_grid;
+  const Runs& m_runs;
+  QComboBox* m_outputs = makeChooser("Output");
+  QLabel* m_summary = named("Correctness summary", makeLabel());
+  Plot* m_values = new Plot("Output against the reference");
+  Plot* m_map = new Plot("Map of elements");
+  Plot* m_errors = new Plot("Distribution of errors");
+  QTreeWidget* m_worst = named("Worst elements", new QTreeWidget);
+  QGridLayout* m_grid = new QGridLayout;
   int m_runShown = 0;
 };
 

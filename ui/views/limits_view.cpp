@@ -1,8 +1,5 @@
 #include "ui/views/limits_view.h"
 
-#include <QBoxLayout>
-#include <QComboBox>
-#include <QListWidget>
 #include <QRegularExpression>
 
 #include "core/cuda/device/catalogue.h"
@@ -10,10 +7,7 @@
 #include "core/experiment/check/experiment_fixes.h"
 #include "core/experiment/check/host_rules.h"
 #include "ui/model/launch_edits.h"
-#include "ui/plots/plot.h"
 #include "ui/text.h"
-#include "ui/theme.h"
-#include "ui/widgets/labels.h"
 
 namespace launchlab {
 namespace {
@@ -26,54 +20,37 @@ QString shortName(const Device& card) {
 
 }  // namespace
 
-LimitsView::LimitsView(Workbench& bench)
-    : View(bench),
-      m_across(new QComboBox),
-      m_up(new QComboBox),
-      m_plot(new Plot("Limits map")),
-      m_cardsTitle(makeLabel({}, LabelStyle::Bold)),
-      m_cards(new QListWidget) {
+LimitsView::LimitsView(const Subject& subject, Machine& machine) : View(subject) {
   markTelling();
-  m_across->setAccessibleName("Map across");
-  m_up->setAccessibleName("Map up");
   for (QComboBox* chooser : {m_across, m_up}) {
-    chooser->addItems(settingNames());
     connect(chooser, &QComboBox::activated, this, [this] {
       m_axesSettled = true;
       redrawSoon();
     });
   }
-  auto* row = new QHBoxLayout;
-  row->addWidget(m_up);
-  row->addWidget(new QLabel("against"));
-  row->addWidget(m_across);
-  row->addWidget(makeLabel("The ring is this launch. Click to move it.", LabelStyle::Muted), 1);
-
-  m_cards->setAccessibleName("Cards");
   m_cards->setFlow(QListView::LeftToRight);
   m_cards->setWrapping(true);
   m_cards->setResizeMode(QListView::Adjust);
   m_cards->setFrameShape(QFrame::NoFrame);
   m_cards->setSelectionMode(QAbstractItemView::NoSelection);
   for (const Device& card : catalogueCards()) m_cards->addItem(shortName(card));
-  content()->addLayout(row);
-  content()->addWidget(m_plot, 1);
-  content()->addWidget(m_cardsTitle);
-  content()->addWidget(m_cards);
+  QLabel* advice = makeLabel("The ring is this launch. Click to move it.", LabelStyle::Muted);
+  addCells(content(),
+           {makeRow({m_up, new QLabel("against"), m_across, {advice, 1}}), {m_plot, 1}, m_cardsTitle, m_cards});
   content()->setSpacing(3);
 
-  const auto chooseCard = [this](QListWidgetItem* item) {
-    this->bench().chooseDevice(catalogueCards().at(m_cards->row(item)));
-  };
-  connect(m_cards, &QListWidget::itemActivated, this, chooseCard);
+  connect(m_cards, &QListWidget::itemActivated, this,
+          [this, &machine](QListWidgetItem* item) { machine.chooseDevice(catalogueCards().at(m_cards->row(item))); });
   connect(m_plot, &Plot::cellClicked, this, &LimitsView::moveTo);
-  connect(&bench, &Workbench::opened, this, [this] { m_axesSettled = false; });
+  connect(&m_documents, &Documents::opened, this, [this] { m_axesSettled = false; });
+  redrawOn(m_check, &LiveCheck::checked);
+  redrawOn(m_selection, &Selection::launchChosen);
 }
 
 QString LimitsView::redraw() {
-  const CheckedLaunch* checked = bench().launch();
+  const CheckedLaunch* checked = m_selection.launch();
   if (checked == nullptr) return "Mend the problem below to see which launches work.";
-  const Launch launch{checked->config, checked->facts, &bench().device()};
+  const Launch launch{checked->config, checked->facts, &m_check.setup().device};
   if (!m_axesSettled) {
     const auto [across, up] = tellingSettings(launch);
     m_across->setCurrentIndex(static_cast<int>(across));
@@ -95,9 +72,9 @@ void LimitsView::listCards(const CheckedLaunch& launch) {
   const QIcon no = markIcon(Mark::Bad);
   for (int row = 0; const Device& card : catalogueCards()) {
     KernelFacts facts = launch.facts;
-    facts.registersEstimated = facts.registersEstimated || card.architecture != bench().device().architecture;
+    facts.registersEstimated = facts.registersEstimated || card.architecture != m_check.setup().device.architecture;
     Findings findings = brokenRules({launch.config, facts, &card});
-    for (Finding& finding : hostFindings(*bench().judgement().plan, card))
+    for (Finding& finding : hostFindings(*m_check.plan(), card))
       if (finding.kind == FindingKind::DeviceMemory) findings.push_back(std::move(finding));
     sortBySeverity(findings);
     QListWidgetItem* item = m_cards->item(row++);
@@ -119,14 +96,14 @@ void LimitsView::listCards(const CheckedLaunch& launch) {
 }
 
 void LimitsView::moveTo(int column, int row) {
-  const LaunchSpec* spec = specOf(bench().judgement().experiment, bench().launchIndex());
-  if (spec == nullptr || bench().launch() == nullptr) return;
+  const LaunchSpec* spec = specOf(m_check.experiment(), m_selection.launchIndex());
+  if (spec == nullptr || m_selection.launch() == nullptr) return;
   m_axesSettled = true;
-  const LaunchConfig before = bench().launch()->config;
+  const LaunchConfig before = m_selection.launch()->config;
   LaunchConfig after = before;
   m_scales[0].in(after) = m_scales[0].valueAt(column);
   m_scales[1].in(after) = m_scales[1].valueAt(row);
-  bench().edit(editsBetween(*spec, bench().launchIndex(), before, after), "move on the map");
+  m_documents.edit(editsBetween(*spec, m_selection.launchIndex(), before, after), "move on the map");
 }
 
 }  // namespace launchlab

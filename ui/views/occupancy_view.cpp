@@ -1,12 +1,8 @@
 #include "ui/views/occupancy_view.h"
 
-#include <QBoxLayout>
-
 #include "core/report/verdict.h"
 #include "ui/plots/plot.h"
 #include "ui/text.h"
-#include "ui/theme.h"
-#include "ui/widgets/labels.h"
 
 namespace launchlab {
 namespace {
@@ -87,26 +83,22 @@ Chart wavesChart(const Launch& launch, const Occupancy& occupancy) {
 
 }  // namespace
 
-OccupancyView::OccupancyView(Workbench& bench)
-    : View(bench),
-      m_summary(makeLabel()),
+OccupancyView::OccupancyView(const Subject& subject)
+    : View(subject),
       m_plots{new Plot("Occupancy by block size"), new Plot("Occupancy by shared memory"),
               new Plot("Occupancy by registers"), new Plot("Occupancy limits"), new Plot("Waves")} {
   markTelling();
-  m_summary->setAccessibleName("Occupancy summary");
-  auto* curves = new QHBoxLayout;
-  auto* details = new QHBoxLayout;
-  for (size_t i = 0; i < m_plots.size(); ++i) (i < 3 ? curves : details)->addWidget(m_plots[i], 1);
-  content()->addWidget(m_summary);
-  content()->addLayout(curves, 1);
-  content()->addLayout(details, 1);
+  QLayout* curves = makeRow({{m_plots[0], 1}, {m_plots[1], 1}, {m_plots[2], 1}});
+  addCells(content(), {m_summary, {curves, 1}, {makeRow({{m_plots[3], 1}, {m_plots[4], 1}}), 1}});
+  redrawOn(m_check, &LiveCheck::checked);
+  redrawOn(m_selection, &Selection::launchChosen);
 }
 
 QString OccupancyView::redraw() {
-  const CheckedLaunch* checked = bench().launch();
+  const CheckedLaunch* checked = m_selection.launch();
   if (checked == nullptr) return "Mend the problem below to see the occupancy.";
-  if (bench().judgement().compiling) return "Waiting for the compiler, which knows the kernel's registers…";
-  const Launch launch{checked->config, checked->facts, &bench().device()};
+  if (m_check.isCompiling()) return "Waiting for the compiler, which knows the kernel's registers…";
+  const Launch launch{checked->config, checked->facts, &m_check.setup().device};
   const Limits& limits = launch.limits();
   m_summary->setText(QString("%1 of an SM's %2 warp slots are filled: %3.")
                          .arg(checked->occupancy.warpsPerSm)

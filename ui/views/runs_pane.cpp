@@ -1,15 +1,9 @@
 #include "ui/views/runs_pane.h"
 
-#include <QBoxLayout>
-#include <QComboBox>
-
 #include "ui/model/symptoms.h"
-#include "ui/plots/plot.h"
 #include "ui/text.h"
 #include "ui/views/timing_charts.h"
 #include "ui/views/view.h"
-#include "ui/widgets/buttons.h"
-#include "ui/widgets/labels.h"
 
 namespace launchlab {
 namespace {
@@ -29,57 +23,33 @@ QString summaryOf(const std::vector<TimedRun>& runs) {
 
 }  // namespace
 
-RunsPane::RunsPane(Workbench& bench, const std::function<void()>& redrawSoon)
-    : m_bench(bench),
-      m_summary(makeLabel({}, LabelStyle::Bold)),
-      m_against(new QComboBox),
-      m_pin(new QPushButton("Pin")),
-      m_history(new Plot("Time of every run")),
-      m_steps(new Plot("Upload, kernel and download")),
-      m_bandwidth(new Plot("Bandwidth")),
-      m_basis(makeLabel({}, LabelStyle::Muted)) {
-  m_basis->setAccessibleName("Basis of the estimate");
-  m_summary->setAccessibleName("Timing summary");
-  m_against->setAccessibleName("Plot against");
-  m_against->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  m_pin->setAccessibleName("Pin");
+RunsPane::RunsPane(const Subject& subject, Runs& runs, const std::function<void()>& redrawSoon)
+    : m_subject(subject), m_runs(runs) {
   m_pin->setCheckable(true);
-  m_pin->setToolTip("Keep the latest run as a line to compare with, also in other experiments");
-  QPushButton* clear = makeButton("Clear", "Forget the earlier runs, and unpin all");
-
-  QHBoxLayout* top = controls();
-  top->addWidget(m_summary, 1);
-  top->addWidget(new QLabel("against"));
-  top->addWidget(m_against);
-  top->addWidget(m_pin);
-  top->addWidget(clear);
-  auto* bottom = new QHBoxLayout;
-  bottom->addWidget(m_steps, 1);
-  bottom->addWidget(m_bandwidth, 1);
-  body()->addWidget(m_history, 2);
-  body()->addLayout(bottom, 1);
-  body()->addWidget(m_basis);
+  QPushButton* clear = makeButton("Clear", "Forget the earlier runs, and unpin all", [&runs] { runs.forgetEarlier(); });
+  addCells(controls(), {{m_summary, 1}, new QLabel("against"), m_against, m_pin, clear});
+  addCells(body(), {{m_history, 2}, {makeRow({{m_steps, 1}, {m_bandwidth, 1}}), 1}, m_basis});
 
   connect(m_against, &QComboBox::textActivated, this, [this, redrawSoon](const QString& setting) {
     m_chosenSetting = setting;
     redrawSoon();
   });
-  connect(m_pin, &QPushButton::clicked, this, [this](bool pinned) { m_bench.setPinned(m_latestRun, pinned); });
-  connect(clear, &QPushButton::clicked, &bench, &Workbench::forgetEarlierRuns);
-  connect(&bench, &Workbench::opened, this, [this] { m_chosenSetting.clear(); });
+  connect(m_pin, &QPushButton::clicked, this, [this, &runs](bool pinned) { runs.setPinned(m_latestRun, pinned); });
+  connect(&subject.documents, &Documents::opened, this, [this] { m_chosenSetting.clear(); });
 }
 
 QString RunsPane::redraw() {
-  const RunLog symptoms = m_bench.diagnosisHidden() ? symptomsOf(m_bench.runs()) : RunLog();
-  const RunLog& log = m_bench.diagnosisHidden() ? symptoms : m_bench.runs();
-  const std::vector<TimedRun> runs = timedRuns(log, m_bench.document()->file().path, m_bench.launchIndex());
+  const RunLog symptoms = m_subject.verdict.hidesDiagnosis() ? symptomsOf(m_runs.log()) : RunLog();
+  const RunLog& log = m_subject.verdict.hidesDiagnosis() ? symptoms : m_runs.log();
+  const std::vector<TimedRun> runs =
+      timedRuns(log, m_subject.documents.current()->file().path, m_subject.selection.launchIndex());
   if (runs.empty())
     return QString(
                "Press Run to %1 a launch that works. Then change a setting and run again to compare, or press Sweep "
                "to try many at once.")
-        .arg(m_bench.device().detected() ? "time" : "estimate the time of");
+        .arg(m_subject.check.setup().device.detected() ? "time" : "estimate the time of");
   const TimedRun& latest = runs.back();
-  if (latest.record->number != m_bench.latestRun()->number || m_bench.isStale(*latest.record))
+  if (latest.record->number != m_runs.latest()->number || m_subject.check.isStale(*latest.record))
     setStaleNotice(staleRunNotice);
   m_latestRun = latest.record->number;
   m_pin->setChecked(latest.record->pinned);
@@ -93,7 +63,7 @@ QString RunsPane::redraw() {
   m_bandwidth->setVisible(measured);
   m_basis->setVisible(!measured);
   body()->setStretch(1, measured ? 1 : 0);
-  m_history->setChart(historyChart(runs, m_against->currentText(), log, m_bench.launchIndex()));
+  m_history->setChart(historyChart(runs, m_against->currentText(), log, m_subject.selection.launchIndex()));
   if (measured) {
     m_steps->setChart(stepsChart(*latest.record));
     m_bandwidth->setChart(bandwidthChart(latest));

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <QWidget>
-
-class QHBoxLayout;
-class QLabel;
-class QVBoxLayout;
+#include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
 
 namespace launchlab {
 
@@ -14,7 +11,7 @@ class TimingPane : public QWidget {
   /// Returns what to say when the content no longer matches the controls, and otherwise nothing.
   QString refresh();
   /// Puts the switch between the panes at the start of the top row.
-  void takeSwitch(QWidget* control);
+  void takeSwitch(QWidget* control) { m_top->insertWidget(0, control); }
 
  protected:
   TimingPane();
@@ -22,16 +19,16 @@ class TimingPane : public QWidget {
   /// Returns what to do to fill the pane when it has nothing to show, and otherwise nothing.
   virtual QString redraw() = 0;
   void setStaleNotice(const QString& notice) { m_staleNotice = notice; }
-  [[nodiscard]] QHBoxLayout* controls() const { return m_controls; }
-  [[nodiscard]] QVBoxLayout* body() const { return m_body; }
-  [[nodiscard]] QHBoxLayout* footer() const { return m_footer; }
+  [[nodiscard]] QBoxLayout* controls() const { return m_controls; }
+  [[nodiscard]] QBoxLayout* body() const { return m_body; }
+  [[nodiscard]] QBoxLayout* footer() const { return m_footer; }
 
  private:
-  QHBoxLayout* m_top;
-  QHBoxLayout* m_controls;
-  QVBoxLayout* m_body;
-  QHBoxLayout* m_footer;
-  QLabel* m_hint;
+  QBoxLayout* m_controls = makeRow({});
+  QBoxLayout* m_top = makeRow({{layOut(new QWidget, m_controls), 1}, spring()});
+  QBoxLayout* m_body = makeColumn({});
+  QBoxLayout* m_footer = makeRow({});
+  QLabel* m_hint = makeHint();
   QString m_staleNotice;
 };
 

@@ -1,45 +1,42 @@
 #include "ui/views/timing_view.h"
 
-#include <QBoxLayout>
 #include <QButtonGroup>
-#include <QToolButton>
 
 #include "ui/views/runs_pane.h"
 #include "ui/views/sweep/sweep_pane.h"
 
 namespace launchlab {
 
-TimingView::TimingView(Workbench& bench, FileActions& files)
-    : View(bench),
-      m_panes{new RunsPane(bench, [this] { redrawSoon(); }), new SweepPane(bench, files, [this] { redrawSoon(); })} {
+TimingView::TimingView(const Subject& subject, Runs& runs, Sweeper& sweeper, FileActions& files)
+    : View(subject),
+      m_panes{new RunsPane(subject, runs, [this] { redrawSoon(); }),
+              new SweepPane(subject, sweeper, files, [this] { redrawSoon(); })} {
   for (TimingPane* pane : m_panes) {
     addSwitch(*pane);
     content()->addWidget(pane);
     pane->hide();  // until it is drawn, all its parts would ask for room at once
   }
-  const Sweeper& sweeper = bench.sweeper();
-  connect(&sweeper, &Sweeper::changed, this, &TimingView::redrawSoon);
+  redrawOn(m_check, &LiveCheck::checked);
+  redrawOn(m_selection, &Selection::launchChosen);
+  redrawOn(runs, &Runs::changed);
+  redrawOn(sweeper, &Sweeper::changed);
   connect(&sweeper, &Sweeper::cameForward, this, [this] { turnTo(Side::Sweep); });
-  connect(&bench, &Workbench::runFinished, this, [this] { turnTo(Side::Runs); });
-  connect(&bench, &Workbench::opened, this, [this, &sweeper] {
+  connect(&runs, &Runs::finished, this, [this] { turnTo(Side::Runs); });
+  connect(&m_documents, &Documents::opened, this, [this, &sweeper] {
     if (sweeper.shown() == nullptr) turnTo(Side::Runs);
   });
 }
 
 void TimingView::addSwitch(TimingPane& pane) {
   auto* group = new QButtonGroup(this);
-  auto* row = new QHBoxLayout(new QWidget);
-  row->setContentsMargins(0, 0, 8, 0);
-  row->setSpacing(0);
+  QBoxLayout* row = makeRow({}, 0);
   for (const auto& [side, name] : {std::pair{Side::Runs, "Runs"}, {Side::Sweep, "Sweep"}}) {
-    auto* button = new QToolButton;
-    button->setText(name);
-    button->setAccessibleName(QString("Show the ") + QString(name).toLower());
+    QToolButton* button = makeToolButton(name, "Show the " + QString(name).toLower());
     button->setCheckable(true);
     group->addButton(button, static_cast<int>(side));
     row->addWidget(button);
   }
-  pane.takeSwitch(row->parentWidget());
+  pane.takeSwitch(layOut(new QWidget, row, {0, 0, 8, 0}));
   m_switches << group;
   connect(group, &QButtonGroup::idClicked, this, [this](int side) {
     turnTo(static_cast<Side>(side));
@@ -49,8 +46,7 @@ void TimingView::addSwitch(TimingPane& pane) {
 
 void TimingView::turnTo(Side side) {
   m_side = side;
-  redrawSoon();
-  catchUp();
+  redrawNow();
 }
 
 QString TimingView::redraw() {

@@ -7,6 +7,7 @@ class QButtonGroup;
 namespace launchlab {
 
 class FileActions;
+class Sweeper;
 class TimingPane;
 
 /// The runs so far or a sweep, whichever came last, with a switch between them.
@@ -14,7 +15,7 @@ class TimingView : public View {
  public:
   enum class Side : uint8_t { Runs, Sweep };
 
-  TimingView(Workbench& bench, FileActions& files);
+  TimingView(const Subject& subject, Runs& runs, Sweeper& sweeper, FileActions& files);
 
   [[nodiscard]] Side side() const { return m_side; }
   void turnTo(Side side);

@@ -1,46 +1,48 @@
 #pragma once
 
-#include <QTimer>
-#include <QWidget>
-
-#include "ui/model/workbench.h"
-
-class QLabel;
-class QVBoxLayout;
+#include "ui/model/subject.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
 
 namespace launchlab {
 
 inline constexpr const char* staleRunNotice = "Stale: the settings have changed since this run. Press Run.";
 
-/// A tab that follows the workbench. It redraws only while visible, and after the indicators have.
+/// A tab about the open experiment. It redraws only while visible, and after the indicators have.
 class View : public QWidget {
  public:
+  void redrawSoon();
   /// Does now what is waiting for the timer.
   void catchUp();
+  void redrawNow();
 
  protected:
-  explicit View(Workbench& bench);
+  explicit View(const Subject& subject);
 
-  /// Returns what to do to fill the view when it has nothing to show, and otherwise nothing.
+  /// Returns what to do to fill the view when it has nothing to show, and otherwise nothing. It starts no work.
   virtual QString redraw() = 0;
-  void redrawSoon();
+  template <class Part, class Signal>
+  void redrawOn(const Part& part, Signal signal) {
+    connect(&part, signal, this, &View::redrawSoon);
+  }
   /// It gives a failure's cause away, so it is covered while the diagnosis is hidden.
   void markTelling() { m_telling = true; }
-  /// Says above the content that the run shown no longer matches the controls.
-  void markStale(bool stale);
-  /// Says this there instead; nothing when it is empty.
-  void setStaleNotice(const QString& notice);
+  /// Says above the content that it no longer matches the controls; nothing when this is empty.
+  void setStaleNotice(const QString& notice) { setOrHide(m_stale, notice); }
 
-  [[nodiscard]] Workbench& bench() const { return m_bench; }
-  [[nodiscard]] QVBoxLayout* content() const { return m_content; }
+  [[nodiscard]] QBoxLayout* content() const { return m_content; }
   void showEvent(QShowEvent* event) override;
 
+  Documents& m_documents;
+  const LiveCheck& m_check;
+  const CurrentVerdict& m_verdict;
+  Selection& m_selection;
+
  private:
-  Workbench& m_bench;
-  QVBoxLayout* m_content;
-  QLabel* m_stale;
-  QLabel* m_hint;
-  QTimer m_timer;
+  QBoxLayout* m_content = makeColumn({});
+  QLabel* m_stale = makeNotice("Stale", 3);
+  QLabel* m_hint = makeHint();
+  Delay m_timer{40, [this] { catchUp(); }};
   bool m_outOfDate = true;
   bool m_telling = false;
 };

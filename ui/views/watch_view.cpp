@@ -1,11 +1,8 @@
 #include "ui/views/watch_view.h"
 
-#include <QBoxLayout>
 #include <QHeaderView>
 #include <QHideEvent>
 #include <QScrollArea>
-#include <QSplitter>
-#include <QTreeWidget>
 
 #include "core/base/error.h"
 #include "core/program/watch/judge_trace.h"
@@ -14,32 +11,17 @@
 #include "core/report/verdict.h"
 #include "ui/findings.h"
 #include "ui/text.h"
-#include "ui/theme.h"
-#include "ui/widgets/labels.h"
 
 namespace launchlab {
 namespace {
 
 enum Column : uint8_t { Call, Count, Grid, Block, Occupied, Found };
 
-QLabel* selectableLabel(const QString& text, LabelStyle style, const QString& name) {
-  QLabel* label = makeLabel(text, style);
-  label->setAccessibleName(name);
-  label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  return label;
-}
-
 }  // namespace
 
-WatchView::WatchView(Workbench& bench, Host host)
-    : View(bench),
-      m_host(std::move(host)),
-      m_headline(selectableLabel({}, LabelStyle::Bold, "Trace verdict")),
-      m_summary(selectableLabel({}, LabelStyle::Muted, "Trace summary")),
-      m_table(new QTreeWidget),
-      m_findings(new QVBoxLayout) {
+WatchView::WatchView(const Subject& subject, Machine& machine, Host host)
+    : View(subject), m_machine(machine), m_host(std::move(host)) {
   markTelling();
-  m_table->setAccessibleName("Watched calls");
   m_table->setHeaderLabels({"Kernel or call", "Count", "Grid", "Block", "Occupancy", "Findings"});
   m_table->setRootIsDecorated(false);
   m_table->setUniformRowHeights(true);
@@ -49,26 +31,18 @@ WatchView::WatchView(Workbench& bench, Host host)
   m_table->setTextElideMode(Qt::ElideLeft);  // namespaces come first, and tell least
 
   auto* details = new QScrollArea;
-  details->setWidget(new QWidget);
+  scrollOver(details, makeColumn({m_findings, spring()}));
+  details->widget()->layout()->setContentsMargins(2, 4, 2, 0);
   details->widget()->setBackgroundRole(QPalette::Base);
-  details->setWidgetResizable(true);
   details->setFrameShape(QFrame::NoFrame);
   details->setFocusPolicy(Qt::NoFocus);
-  auto* column = new QVBoxLayout(details->widget());
-  column->setContentsMargins(2, 4, 2, 0);
-  column->addLayout(m_findings);
-  column->addStretch();
-
-  auto* halves = new QSplitter(Qt::Vertical);
-  halves->addWidget(m_table);
-  halves->addWidget(details);
-  halves->setChildrenCollapsible(false);
-  content()->addWidget(m_headline);
-  content()->addWidget(m_summary);
-  content()->addWidget(halves, 1);
+  m_halves->addWidget(m_table);
+  m_halves->addWidget(details);
+  m_halves->setChildrenCollapsible(false);
+  addCells(content(), {m_headline, m_summary, {m_halves, 1}});
 
   connect(m_table, &QTreeWidget::currentItemChanged, this, &WatchView::loadChosenLaunch);
-  connect(&bench, &Workbench::opened, this, &WatchView::followOpening);
+  connect(&m_documents, &Documents::opened, this, &WatchView::followOpening);
 }
 
 void WatchView::load(Trace trace) {
@@ -89,10 +63,9 @@ void WatchView::load(Trace trace) {
   if (rows == 0) loadChosenLaunch();
   // A short list leaves its room to the findings.
   const int wanted = (std::min(rows, 7) + 2) * (fontMetrics().height() + 4);
-  auto* halves = static_cast<QSplitter*>(m_table->parentWidget());
-  halves->setStretchFactor(0, rows > 7 ? 1 : 0);
-  halves->setStretchFactor(1, rows > 7 ? 0 : 1);
-  halves->setSizes({wanted, fontMetrics().height() * 8});
+  m_halves->setStretchFactor(0, rows > 7 ? 1 : 0);
+  m_halves->setStretchFactor(1, rows > 7 ? 0 : 1);
+  m_halves->setSizes({wanted, fontMetrics().height() * 8});
 }
 
 void WatchView::listRows() {
@@ -146,23 +119,22 @@ void WatchView::loadChosenLaunch() {
   try {
     if (row != nullptr && row->launch) {
       m_host.open(experimentOfLaunch(m_trace, *row->launch));
-      bench().document()->revert();
-      if (!m_ownRuntime) m_ownRuntime = bench().runtime();
-      bench().setRuntime(m_trace.runtime());
-      bench().tryDevice(m_trace.gpus[m_trace.launches[*row->launch].gpu]);
+      m_documents.current()->revert();
+      if (!m_ownRuntime) m_ownRuntime = m_machine.runtime();
+      m_machine.setRuntime(m_trace.runtime());
+      m_machine.tryDevice(m_trace.gpus[m_trace.launches[*row->launch].gpu]);
     }
   } catch (const InputError& error) {
     problem = error.what();
   }
-  redrawSoon();
-  catchUp();
+  redrawNow();
   setStaleNotice(problem);
   if (isVisible()) m_host.showControls(row != nullptr && row->launch);
 }
 
 void WatchView::followOpening() {
-  if (isRecordedExperiment(bench().document()->file().path)) return;
-  if (m_ownRuntime) bench().setRuntime(*std::exchange(m_ownRuntime, std::nullopt));
+  if (isRecordedExperiment(m_documents.current()->file().path)) return;
+  if (m_ownRuntime) m_machine.setRuntime(*std::exchange(m_ownRuntime, std::nullopt));
   m_table->setCurrentItem(nullptr);
 }
 
@@ -189,22 +161,15 @@ QString WatchView::redraw() {
 }
 
 void WatchView::addFinding(const Finding& finding) {
-  auto* icon = new QLabel;
-  icon->setPixmap(markIcon(markOf(finding.severity)).pixmap(fontMetrics().height()));
-  auto* words = new QVBoxLayout;
-  words->setSpacing(2);
   const QString place = finding.line ? qt(placeOf(finding)) + ": " : "";
-  words->addWidget(
-      selectableLabel(place + qt(finding.message), LabelStyle::Plain, "Watched " + qt(nameOf(finding.kind))));
+  QBoxLayout* words =
+      makeColumn({named("Watched " + qt(nameOf(finding.kind)), selectable(makeLabel(place + qt(finding.message))))}, 2);
   for (const Fix& fix : finding.fixes) {
     if (fix.launch || fix.maxRegisters != 0) continue;  // the verdict offers these as buttons
     words->addWidget(makeLabel("Fix: " + qt(fix.label), LabelStyle::Muted));
-    words->addWidget(selectableLabel(qt(fix.code), LabelStyle::Code, "Code: " + qt(fix.label)));
+    words->addWidget(named("Code: " + qt(fix.label), selectable(makeLabel(qt(fix.code), LabelStyle::Code))));
   }
-  auto* row = new QHBoxLayout;
-  row->addWidget(icon, 0, Qt::AlignTop);
-  row->addLayout(words, 1);
-  m_findings->addLayout(row);
+  m_findings->addLayout(makeRow({{showMark(new QLabel, markOf(finding.severity)), 0, Qt::AlignTop}, {words, 1}}));
 }
 
 void WatchView::showEvent(QShowEvent* event) {

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <QSplitter>
+#include <QTreeWidget>
+
 #include "core/program/watch/trace.h"
 #include "ui/views/view.h"
-
-class QTreeWidget;
 
 namespace launchlab {
 
@@ -17,7 +18,7 @@ class WatchView : public View {
     std::function<void(bool)> showControls;
   };
 
-  WatchView(Workbench& bench, Host host);
+  WatchView(const Subject& subject, Machine& machine, Host host);
 
   /// Starts on its gravest row.
   void load(Trace trace);
@@ -42,16 +43,18 @@ class WatchView : public View {
   void followOpening();
   void addFinding(const Finding& finding);
 
+  Machine& m_machine;
   Host m_host;
   Trace m_trace;
   Result m_result;
   std::vector<Row> m_rows;
   /// The window's own, while a trace's stands in for it.
   std::optional<int> m_ownRuntime;
-  QLabel* m_headline;
-  QLabel* m_summary;
-  QTreeWidget* m_table;
-  QVBoxLayout* m_findings;
+  QLabel* m_headline = named("Trace verdict", selectable(makeLabel({}, LabelStyle::Bold)));
+  QLabel* m_summary = named("Trace summary", selectable(makeLabel({}, LabelStyle::Muted)));
+  QSplitter* m_halves = new QSplitter(Qt::Vertical);
+  QTreeWidget* m_table = named("Watched calls", new QTreeWidget);
+  QBoxLayout* m_findings = makeColumn({});
 };
 
 }  // namespace launchlab

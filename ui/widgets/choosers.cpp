@@ -1,13 +1,20 @@
 #include "ui/widgets/choosers.h"
 
+#include "ui/widgets/labels.h"
+
 namespace launchlab {
 
-QComboBox* makeChooser(const QString& name, const QString& toolTip) {
-  auto* chooser = new QComboBox;
-  chooser->setAccessibleName(name);
-  chooser->setToolTip(toolTip);
+QComboBox* makeChooser(const QString& name, const QStringList& entries) {
+  QComboBox* chooser = named(name, new QComboBox);
+  chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  chooser->addItems(entries);
+  return chooser;
+}
+
+QComboBox* makeNarrowChooser(const QString& name, int letters, const QString& toolTip) {
+  QComboBox* chooser = named(name, new QComboBox, toolTip);
   chooser->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  chooser->setMinimumContentsLength(4);
+  chooser->setMinimumContentsLength(letters);
   return chooser;
 }
 

@@ -2,11 +2,10 @@
 
 #include <Qsci/qsciscintilla.h>
 
-#include <QHelpEvent>
+#include <QMouseEvent>
 #include <QPainter>
-#include <QToolTip>
 
-#include "ui/text.h"
+#include "ui/widgets/events.h"
 
 namespace launchlab {
 namespace {
@@ -26,6 +25,7 @@ int letterWidth() { return QFontMetrics(smallFont()).horizontalAdvance('0'); }
 CodeMargin::CodeMargin(QsciScintilla& editor) : m_editor(editor) {
   setAccessibleName("Margin");
   setMouseTracking(true);
+  showTips(this, [this](QPoint point) { return explanationAt(point); });
   connect(&editor, &QsciScintilla::SCN_PAINTED, this, qOverload<>(&QWidget::update));
 }
 
@@ -102,13 +102,6 @@ QString CodeMargin::explanationAt(QPoint point) const {
   for (const LineBar& bar : m_bars)
     if (barRect(bar.line).contains(point)) parts << bar.text;
   return parts.join('\n');
-}
-
-bool CodeMargin::event(QEvent* event) {
-  if (event->type() != QEvent::ToolTip) return QWidget::event(event);
-  const auto* help = static_cast<QHelpEvent*>(event);
-  QToolTip::showText(help->globalPos(), plainToolTip(explanationAt(help->pos())), this);
-  return true;
 }
 
 void CodeMargin::mouseMoveEvent(QMouseEvent* event) {

@@ -51,7 +51,6 @@ class CodeMargin : public QWidget {
   void noteClicked(int index);
 
  protected:
-  bool event(QEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
   void mouseReleaseEvent(QMouseEvent* event) override;

@@ -4,13 +4,13 @@
 #include <Qsci/qsciscintilla.h>
 #include <Qsci/qscistyle.h>
 
-#include <QHBoxLayout>
 #include <QMenu>
 #include <QResizeEvent>
 #include <QScopedValueRollback>
 
 #include "core/base/text.h"
 #include "ui/model/line_diff.h"
+#include "ui/widgets/layouts.h"
 
 namespace launchlab {
 namespace {
@@ -60,11 +60,7 @@ CodePane::CodePane() : m_editor(new QsciScintilla), m_margin(new CodeMargin(*m_e
   m_editor->SendScintilla(Sci::SCI_SETUNDOCOLLECTION, 0UL);
   releaseShortcuts();
   setFocusProxy(m_editor);
-  auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(m_margin);
-  layout->addWidget(m_editor);
+  layOut(this, makeRow({m_margin, m_editor}, 0));
 
   connect(m_editor, &Sci::textChanged, this, [this] {
     m_notesMoved = true;

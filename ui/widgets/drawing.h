@@ -59,6 +59,8 @@ class Drawing {
   void arrow(const QLineF& line, const QColor& color);
   /// Wraps, and returns the y below it.
   double write(QPointF at, double width, const QString& text, const Ink& ink, int alignment = Qt::AlignLeft);
+  /// A heading across the top. Returns the y below it.
+  double title(const QString& text, Mark mark = Mark::None) { return write({}, m_room.width(), text, heading(mark)); }
   /// Writes one line if it fits, and says whether it did.
   bool label(const QRectF& area, const QString& text, const Ink& ink, int alignment = Qt::AlignHCenter);
   /// Writes one line as near to centred on `x` as `row` allows.

@@ -1,11 +1,9 @@
 #include "ui/widgets/drawing_pane.h"
 
-#include <QHelpEvent>
 #include <QPainter>
 #include <QScrollBar>
-#include <QToolTip>
 
-#include "ui/text.h"
+#include "ui/widgets/events.h"
 
 namespace launchlab {
 namespace {
@@ -19,6 +17,10 @@ DrawingPane::DrawingPane(const QString& name) {
   setAccessibleName(name);
   setFrameShape(QFrame::NoFrame);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  onEvent(this, QEvent::FontChange, [this] { compose(); });
+  showTips(viewport(), [this](QPoint point) {
+    return m_drawing.hoverTextAt(point - QPoint(margin, margin - verticalScrollBar()->value()));
+  });
 }
 
 void DrawingPane::display(Artist artist) {
@@ -56,18 +58,5 @@ void DrawingPane::paintEvent(QPaintEvent* /*event*/) {
 }
 
 void DrawingPane::resizeEvent(QResizeEvent* /*event*/) { compose(); }
-
-void DrawingPane::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::FontChange) compose();
-  QAbstractScrollArea::changeEvent(event);
-}
-
-bool DrawingPane::viewportEvent(QEvent* event) {
-  if (event->type() != QEvent::ToolTip) return QAbstractScrollArea::viewportEvent(event);
-  const auto* hover = static_cast<QHelpEvent*>(event);
-  const QPoint point = hover->pos() - QPoint(margin, margin - verticalScrollBar()->value());
-  QToolTip::showText(hover->globalPos(), plainToolTip(m_drawing.hoverTextAt(point)), this);
-  return true;
-}
 
 }  // namespace launchlab

@@ -1,10 +1,8 @@
 #include "ui/widgets/labels.h"
 
-#include <QLayout>
 #include <QRegularExpression>
 
 #include "ui/text.h"
-#include "ui/theme.h"
 
 namespace launchlab {
 
@@ -21,6 +19,41 @@ QLabel* makeLabel(const QString& text, LabelStyle style) {
   return label;
 }
 
+QLabel* selectable(QLabel* label) {
+  label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  return label;
+}
+
+QLabel* unwrapped(QLabel* label) {
+  label->setWordWrap(false);
+  return label;
+}
+
+QLabel* makeHint() {
+  QLabel* hint = named("Hint", makeLabel({}, LabelStyle::Muted));
+  hint->setAlignment(Qt::AlignCenter);
+  hint->setMargin(40);
+  return hint;
+}
+
+QLabel* makeNotice(const QString& name, int padding) {
+  QLabel* notice = named(name, makeLabel());
+  notice->setAutoFillBackground(true);
+  notice->setBackgroundRole(QPalette::Highlight);
+  notice->setMargin(padding);
+  return notice;
+}
+
+QLabel* showMark(QLabel* label, Mark mark) {
+  label->setPixmap(markIcon(mark).pixmap(label->fontMetrics().height()));
+  return label;
+}
+
+void setOrHide(QLabel* label, const QString& text) {
+  label->setText(text);
+  label->setVisible(!text.isEmpty());
+}
+
 QString proseMarkup(const QString& sentence) {
   static const QRegularExpression code("`([^`]+)`");
   return plainToolTip(sentence).replace(
@@ -31,15 +64,6 @@ void setProse(QLabel& label, const QString& sentence) {
   const bool hasCode = sentence.count('`') > 1;
   label.setTextFormat(hasCode ? Qt::RichText : Qt::PlainText);
   label.setText(hasCode ? proseMarkup(sentence) : sentence);
-}
-
-void clearLayout(QLayout* layout) {
-  while (const std::unique_ptr<QLayoutItem> item{layout->takeAt(0)}) {
-    if (item->layout() != nullptr) clearLayout(item->layout());
-    if (item->widget() == nullptr) continue;
-    item->widget()->hide();
-    item->widget()->deleteLater();
-  }
 }
 
 }  // namespace launchlab

@@ -165,11 +165,7 @@ void drawBlocksOverData(Drawing& drawing, const QRectF& area, const GridScene& s
   const std::optional<AxisFault> fault = faultOf(scene);
   const Dim3& grid = scene.config.grid;
   const QString blocks = (axesUsed(grid) > 1 ? qt(formatDim(grid)) + " = " : "") + qt(counted(volume(grid), "block"));
-  QRectF rest = area;
-  rest.setTop(drawing.write(area.topLeft(), area.width(), fault ? fault->headline : "The grid: " + blocks,
-                            drawing.heading(fault ? fault->mark : Mark::None)) +
-              (line * 0.3));
-  if (fault) rest = drawAxisFault(drawing, rest, *fault);
+  const QRectF rest = drawHeadline(drawing, area, "The grid: " + blocks, Mark::None, fault);
   if (!scene.coverage) {
     drawing.write(rest.topLeft(), rest.width(), "This launch is given no buffer to lay its blocks over.",
                   drawing.muted());

@@ -30,24 +30,28 @@ std::optional<AxisFault> axisFaultOf(const QString& owner, const Dim3& size, con
   return std::nullopt;
 }
 
-QRectF drawAxisFault(Drawing& drawing, const QRectF& area, const AxisFault& fault) {
+QRectF drawHeadline(Drawing& drawing, QRectF area, const QString& headline, Mark mark,
+                    const std::optional<AxisFault>& fault) {
   const double line = drawing.line();
-  const double indent = drawing.widthOf(fault.name + " ", drawing.heading());
+  const Ink ink = drawing.heading(fault ? fault->mark : mark);
+  area.setTop(drawing.write(area.topLeft(), area.width(), fault ? fault->headline : headline, ink) + (line * 0.3));
+  if (!fault) return area;
+  const double indent = drawing.widthOf(fault->name + " ", drawing.heading());
   const QRectF band(area.left() + indent, area.top() + (line * 1.2), area.width() - indent, line * 1.4);
-  drawing.label({area.left(), band.top(), indent, band.height()}, fault.name, drawing.heading(), Qt::AlignLeft);
-  if (fault.value == 0) {
+  drawing.label({area.left(), band.top(), indent, band.height()}, fault->name, drawing.heading(), Qt::AlignLeft);
+  if (fault->value == 0) {
     const Ruler ruler(band, 2);
     drawing.outline(band, QPen(drawing.palette().line));
     drawExcess(drawing, ruler.span(0, 1), "missing");
     drawLimit(drawing, band, ruler.at(1), "at least 1");
   } else {
-    const Ruler ruler(band, real(fault.value));
+    const Ruler ruler(band, real(fault->value));
     drawing.fill(band, drawing.tint(drawing.palette().accent));
-    const QRectF excess = ruler.excess(real(fault.limit), real(fault.value));
-    drawExcess(drawing, excess, commas(fault.value - fault.limit) + " over");
-    drawLimit(drawing, band, excess.left(), "limit " + commas(fault.limit) + fault.working);
+    const QRectF excess = ruler.excess(real(fault->limit), real(fault->value));
+    drawExcess(drawing, excess, commas(fault->value - fault->limit) + " over");
+    drawLimit(drawing, band, excess.left(), "limit " + commas(fault->limit) + fault->working);
   }
-  drawing.hover(band, fault.headline);
+  drawing.hover(band, fault->headline);
   return {QPointF(area.left(), band.bottom() + (line * 0.5)), area.bottomRight()};
 }
 

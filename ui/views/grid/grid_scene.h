@@ -40,8 +40,10 @@ struct AxisFault {
 };
 std::optional<AxisFault> axisFaultOf(const QString& owner, const Dim3& size, const Dim3& limits,
                                      const std::array<std::string, 3>& formulas);
-/// Draws the axis against its limit at the top of `area`, and returns what is left below.
-QRectF drawAxisFault(Drawing& drawing, const QRectF& area, const AxisFault& fault);
+/// Writes a headline at the top of `area`: the fault's, with its axis against its limit, if there is one. Returns what
+/// is left below.
+QRectF drawHeadline(Drawing& drawing, QRectF area, const QString& headline, Mark mark,
+                    const std::optional<AxisFault>& fault);
 
 /// Each draws downwards from the top of `area`, filling it or going further where its words need that.
 void drawBlocksOverData(Drawing& drawing, const QRectF& area, const GridScene& scene);

@@ -1,15 +1,9 @@
 #include "ui/views/grid/grid_view.h"
 
-#include <QComboBox>
-#include <QVBoxLayout>
-
 #include "core/base/text.h"
 #include "core/cuda/launch/rules.h"
 #include "ui/text.h"
 #include "ui/views/grid/grid_scene.h"
-#include "ui/widgets/choosers.h"
-#include "ui/widgets/drawing_pane.h"
-#include "ui/widgets/labels.h"
 
 namespace launchlab {
 namespace {
@@ -23,24 +17,12 @@ std::array<std::string, 3> formulasOf(const Axes& axes) {
 
 }  // namespace
 
-GridView::GridView(Workbench& bench)
-    : View(bench),
-      m_choosers(new QWidget),
-      m_buffers(makeChooser("Buffer under the grid", "The buffer that the blocks are laid over")),
-      m_mappings(makeChooser("Assumed mapping",
-                             "A guess from the sizes. A kernel that loops covers more; the Memory view shows what "
-                             "each thread really touched")),
-      m_picture(new DrawingPane("Picture of the grid")) {
+GridView::GridView(const Subject& subject) : View(subject) {
   markTelling();
-  auto* row = new QHBoxLayout(m_choosers);
-  row->setContentsMargins(3, 0, 0, 0);
-  row->addWidget(makeLabel("Over"));
-  row->addWidget(m_buffers, 1);
-  row->addWidget(makeLabel("assuming"));
-  row->addWidget(m_mappings, 1);
+  layOut(m_choosers, makeRow({makeLabel("Over"), {m_buffers, 1}, makeLabel("assuming"), {m_mappings, 1}}),
+         {3, 0, 0, 0});
   content()->setSpacing(3);
-  content()->addWidget(m_choosers);
-  content()->addWidget(m_picture, 1);
+  addCells(content(), {m_choosers, {m_picture, 1}});
 
   connect(m_buffers, &QComboBox::activated, this, [this] {
     m_buffer = m_buffers->currentData().toString().toStdString();
@@ -51,14 +33,16 @@ GridView::GridView(Workbench& bench)
     m_mapping = static_cast<Mapping>(m_mappings->currentData().toInt());
     redrawSoon();
   });
-  connect(&bench, &Workbench::opened, this, [this] { m_subject.clear(); });
+  connect(&m_documents, &Documents::opened, this, [this] { m_filledFor.clear(); });
+  redrawOn(m_check, &LiveCheck::checked);
+  redrawOn(m_selection, &Selection::launchChosen);
 }
 
 std::optional<Coverage> GridView::chosenCoverage(const Plan& plan, const CheckedLaunch& launch) {
   const LaunchPlan& planned = *plan.findLaunch(launch.index);
   const std::vector<std::string> names = planned.buffers();
   const std::string subject = std::to_string(launch.index) + launch.kernel + joined(names, " ");
-  if (std::exchange(m_subject, subject) != subject) {
+  if (std::exchange(m_filledFor, subject) != subject) {
     const std::optional<Coverage> guess = likeliestCoverage(plan, planned, launch.config);
     m_buffer = guess ? guess->buffer : "";
     m_mapping.reset();
@@ -81,7 +65,7 @@ std::optional<Coverage> GridView::chosenCoverage(const Plan& plan, const Checked
 }
 
 const SharedParts& GridView::staticArrays(const std::string& kernel) {
-  if (std::exchange(m_program, bench().judgement().program) != bench().judgement().program) m_arrays.clear();
+  if (std::exchange(m_program, m_check.program()) != m_check.program()) m_arrays.clear();
   const auto [entry, isNew] = m_arrays.try_emplace(kernel);
   if (isNew && m_program && m_program->kernels.contains(kernel))
     if (const Kernel& compiled = m_program->kernels.at(kernel); compiled.facts.staticShared != 0)
@@ -90,17 +74,16 @@ const SharedParts& GridView::staticArrays(const std::string& kernel) {
 }
 
 QString GridView::redraw() {
-  const Judgement& judgement = bench().judgement();
-  const CheckedLaunch* launch = bench().launch();
-  if (launch == nullptr || !judgement.plan || !judgement.experiment)
+  const CheckedLaunch* launch = m_selection.launch();
+  if (launch == nullptr || !m_check.plan() || !m_check.experiment())
     return "Mend the mistake named below, and the launch is drawn here.";
-  GridScene scene{bench().device(), launch->config, launch->facts};
+  GridScene scene{m_check.setup().device, launch->config, launch->facts};
   scene.broken = brokenRules(scene.launch());
-  scene.coverage = chosenCoverage(*judgement.plan, *launch);
+  scene.coverage = chosenCoverage(*m_check.plan(), *launch);
   scene.shared =
       sharedPartsOf(scene.launch(), staticArrays(launch->kernel),
-                    dynamicSharedTerms(*judgement.experiment, *judgement.plan, launch->index, scene.launch()));
-  const LaunchSpec& written = judgement.experiment->launches.at(launch->index);
+                    dynamicSharedTerms(*m_check.experiment(), *m_check.plan(), launch->index, scene.launch()));
+  const LaunchSpec& written = m_check.experiment()->launches.at(launch->index);
   scene.gridFormulas = formulasOf(written.grid);
   scene.blockFormulas = formulasOf(written.block);
   m_picture->display([scene = std::move(scene)](Drawing& drawing) { drawGridScene(drawing, scene); });

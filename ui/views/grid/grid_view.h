@@ -3,17 +3,15 @@
 #include "core/report/block_needs.h"
 #include "core/report/coverage.h"
 #include "ui/views/view.h"
-
-class QComboBox;
+#include "ui/widgets/choosers.h"
+#include "ui/widgets/drawing_pane.h"
 
 namespace launchlab {
-
-class DrawingPane;
 
 /// The chosen launch as a picture: its blocks over the data, the warps of a block, and the blocks on one SM.
 class GridView : public View {
  public:
-  explicit GridView(Workbench& bench);
+  explicit GridView(const Subject& subject);
 
  private:
   QString redraw() override;
@@ -21,12 +19,14 @@ class GridView : public View {
   std::optional<Coverage> chosenCoverage(const Plan& plan, const CheckedLaunch& launch);
   const SharedParts& staticArrays(const std::string& kernel);
 
-  QWidget* m_choosers;
-  QComboBox* m_buffers;
-  QComboBox* m_mappings;
-  DrawingPane* m_picture;
-  /// What the choosers were filled for. The guess is kept while the controls move, so that the picture holds still.
-  std::string m_subject;
+  QWidget* m_choosers = new QWidget;
+  QComboBox* m_buffers = makeNarrowChooser("Buffer under the grid", 4, "The buffer that the blocks are laid over");
+  QComboBox* m_mappings = makeNarrowChooser(
+      "Assumed mapping", 4,
+      "A guess from the sizes. A kernel that loops covers more; the Memory view shows what each thread really touched");
+  DrawingPane* m_picture = new DrawingPane("Picture of the grid");
+  /// The choosers' launch. The guess is kept while the controls move, so that the picture holds still.
+  std::string m_filledFor;
   std::string m_buffer;
   std::optional<Mapping> m_mapping;
   std::shared_ptr<const Program> m_program;

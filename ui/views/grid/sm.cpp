@@ -70,7 +70,7 @@ double drawPacking(Drawing& drawing, const GridScene& scene) {
                     : QString("One SM holds %1%2, limited by %3")
                           .arg(qt(counted(resident, "block")), scene.facts.registersEstimated ? " (an estimate)" : "",
                                qt(joined(occupancy.limitedBy(), " and ")));
-  double y = drawing.write({0, 0}, width, title, drawing.heading()) + (line * 0.2);
+  double y = drawing.title(title) + (line * 0.2);
 
   const std::vector<Resource> resources = resourcesOf(scene, occupancy);
   const double left = drawing.widthOf("Registers  ", drawing.heading());

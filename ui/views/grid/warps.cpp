@@ -85,12 +85,9 @@ void drawWarps(Drawing& drawing, const QRectF& area, const GridScene& scene) {
   // For a block in one line, the limit on x and that on threads are the same line.
   if (fault && fault->value == threads && fault->limit == limit.threads) fault.reset();
 
-  QString headline = limit.mark != Mark::None ? limit.headline : "One block: " + threadsInWords(scene.config.block);
-  if (fault) headline = fault->headline;
-  QRectF rest = area;
-  rest.setTop(drawing.write(area.topLeft(), area.width(), headline, drawing.heading(fault ? Mark::Bad : limit.mark)) +
-              (line * 0.3));
-  if (fault) rest = drawAxisFault(drawing, rest, *fault);
+  const QString headline =
+      limit.mark != Mark::None ? limit.headline : "One block: " + threadsInWords(scene.config.block);
+  QRectF rest = drawHeadline(drawing, area, headline, limit.mark, fault);
   if (threads == 0) {
     drawing.write(rest.topLeft(), rest.width(), "The block has no threads, and so no warps.", drawing.muted());
     return;

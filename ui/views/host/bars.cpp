@@ -61,9 +61,7 @@ QString hostWords(const BufferPlan& buffer) {
 void drawWrongPointer(Drawing& drawing, const BufferPlan& buffer) {
   const Colors& palette = drawing.palette();
   const double line = drawing.line();
-  const double top =
-      drawing.write({0, 0}, drawing.room().width(), "The copy is given a host array, not the device's buffer",
-                    drawing.heading(Mark::Bad));
+  const double top = drawing.title("The copy is given a host array, not the device's buffer", Mark::Bad);
   const uint64_t copied = buffer.init.hasContents() ? buffer.copyBytes : buffer.bytes();
   Bars bars(drawing, top + (line * 0.4), std::max({buffer.hostCapacity(), copied, buffer.bytes()}));
   bars.add("Host array", buffer.hostCapacity(), saturated, palette.good, hostWords(buffer));
@@ -84,8 +82,7 @@ void drawWrongPointer(Drawing& drawing, const BufferPlan& buffer) {
 
 void drawHostOnly(Drawing& drawing, const BufferPlan& buffer) {
   const Colors& palette = drawing.palette();
-  const double top = drawing.write({0, 0}, drawing.room().width(), nameOf(buffer) + " never reaches the device",
-                                   drawing.heading(Mark::Bad));
+  const double top = drawing.title(nameOf(buffer) + " never reaches the device", Mark::Bad);
   Bars bars(drawing, top + (drawing.line() * 0.4), buffer.hostCapacity());
   bars.add("Host array", buffer.hostCapacity(), saturated, palette.bad, hostWords(buffer) + ", given to the kernel");
   bars.add("Copy", 0, saturated, palette.accent, "none");
@@ -95,9 +92,7 @@ void drawHostOnly(Drawing& drawing, const BufferPlan& buffer) {
 void drawWithoutUpload(Drawing& drawing, const BufferPlan& buffer) {
   const Colors& palette = drawing.palette();
   const bool isOutput = buffer.expect.kind != Expect::Kind::Nothing;
-  const double top =
-      drawing.write({0, 0}, drawing.room().width(),
-                    nameOf(buffer) + (isOutput ? " is only downloaded" : " stays on the device"), drawing.heading());
+  const double top = drawing.title(nameOf(buffer) + (isOutput ? " is only downloaded" : " stays on the device"));
   Bars bars(drawing, top + (drawing.line() * 0.4), buffer.bytes());
   const uint64_t copied = isOutput ? buffer.bytes() : 0;
   bars.add("Host array", copied, saturated, palette.good, isOutput ? bytes(copied) : "none");
@@ -140,8 +135,7 @@ void drawCopy(Drawing& drawing, const BufferPlan& buffer) {
   const double line = drawing.line();
   const std::optional<CopyFault> fault = faultOf(buffer);
   const double top =
-      drawing.write({0, 0}, drawing.room().width(), fault ? fault->headline : nameOf(buffer) + " is uploaded whole",
-                    drawing.heading(fault ? Mark::Bad : Mark::None));
+      drawing.title(fault ? fault->headline : nameOf(buffer) + " is uploaded whole", fault ? Mark::Bad : Mark::None);
   const uint64_t copied = buffer.copyBytes;
   const uint64_t sound = fault ? fault->limit : copied;
   Bars bars(drawing, top + (line * (fault ? 1.5 : 0.4)), std::max({buffer.hostBytes, copied, buffer.bytes()}));
@@ -184,7 +178,7 @@ void drawAllocations(Drawing& drawing, const std::vector<BufferPlan>& buffers, u
   const QString headline =
       QString("The buffers take %1; the card has %2%3")
           .arg(qt(formatBytes(total)), qt(formatBytes(memoryBytes)), overflows ? "" : ", but not all of it is free");
-  const double top = drawing.write({0, 0}, width, headline, drawing.heading(Mark::Bad));
+  const double top = drawing.title(headline, Mark::Bad);
   const Ruler ruler({0, top + (line * 1.3), width, line * 2}, real(std::max(total, memoryBytes)));
   const double limit = overflows ? ruler.limitAt(real(memoryBytes), real(total)) : width;
   drawing.fill(ruler.band, drawing.palette().line);

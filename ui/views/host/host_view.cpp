@@ -1,12 +1,7 @@
 #include "ui/views/host/host_view.h"
 
-#include <QVBoxLayout>
-
 #include "ui/text.h"
 #include "ui/views/host/host_pictures.h"
-#include "ui/widgets/choosers.h"
-#include "ui/widgets/drawing_pane.h"
-#include "ui/widgets/labels.h"
 
 namespace launchlab {
 namespace {
@@ -35,19 +30,11 @@ void drawHostScene(Drawing& drawing, const HostScene& scene) {
 
 }  // namespace
 
-HostView::HostView(Workbench& bench)
-    : View(bench),
-      m_chooser(new QWidget),
-      m_buffers(makeChooser("Buffer to scale", "The buffer whose host array, copy and device memory are drawn")),
-      m_picture(new DrawingPane("Picture of the host's steps")) {
+HostView::HostView(const Subject& subject) : View(subject) {
   markTelling();
-  auto* row = new QHBoxLayout(m_chooser);
-  row->setContentsMargins(3, 0, 0, 0);
-  row->addWidget(makeLabel("Buffer"));
-  row->addWidget(m_buffers, 1);
+  layOut(m_chooser, makeRow({makeLabel("Buffer"), {m_buffers, 1}}), {3, 0, 0, 0});
   content()->setSpacing(3);
-  content()->addWidget(m_picture, 1);
-  content()->addWidget(m_chooser);
+  addCells(content(), {{m_picture, 1}, m_chooser});
 
   connect(m_buffers, &QComboBox::activated, this, [this] {
     m_buffer = m_buffers->currentData().toString().toStdString();
@@ -58,8 +45,10 @@ HostView::HostView(Workbench& bench)
     m_named.clear();
     redrawSoon();
   };
-  connect(&bench, &Workbench::findingChosen, this, follow);
-  connect(&bench, &Workbench::opened, this, [follow] { follow(std::nullopt); });
+  connect(&m_selection, &Selection::findingChosen, this, follow);
+  connect(&m_documents, &Documents::opened, this, [follow] { follow(std::nullopt); });
+  redrawOn(m_verdict, &CurrentVerdict::changed);
+  redrawOn(m_selection, &Selection::launchChosen);
 }
 
 const Finding* HostView::findingToShow(const Result& result) const {
@@ -89,12 +78,11 @@ const BufferPlan* HostView::chosenBuffer(const Plan& plan, const Finding* findin
 }
 
 QString HostView::redraw() {
-  const Judgement& judgement = bench().judgement();
-  if (!judgement.plan || judgement.prediction.status == Status::Invalid)
+  if (!m_check.plan() || m_check.prediction().status == Status::Invalid)
     return "Mend the mistake named below, and the host's steps are drawn here.";
-  const Plan& plan = *judgement.plan;
+  const Plan& plan = *m_check.plan();
   // A run that was stopped or could not start says nothing about the program.
-  const Result& result = bench().verdict().status > Status::Stopped ? bench().verdict() : judgement.prediction;
+  const Result& result = m_verdict.shown().status > Status::Stopped ? m_verdict.shown() : m_check.prediction();
   const Finding* finding = findingToShow(result);
   HostScene scene{hostStepsOf(plan, result, finding)};
   if (const BufferPlan* buffer = chosenBuffer(plan, finding)) scene.buffer = *buffer;
@@ -102,7 +90,7 @@ QString HostView::redraw() {
   scene.copyIsTheCause = isOfHostMemory(kind) && kind != FindingKind::DeviceMemory;
   if (kind == FindingKind::DeviceMemory) {
     scene.allocations = plan.buffers;
-    scene.memoryBytes = bench().device().memoryBytes;
+    scene.memoryBytes = m_check.setup().device.memoryBytes;
   }
   m_picture->display([scene = std::move(scene)](Drawing& drawing) { drawHostScene(drawing, scene); });
   return {};

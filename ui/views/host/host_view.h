@@ -1,17 +1,15 @@
 #pragma once
 
 #include "ui/views/view.h"
-
-class QComboBox;
+#include "ui/widgets/choosers.h"
+#include "ui/widgets/drawing_pane.h"
 
 namespace launchlab {
-
-class DrawingPane;
 
 /// The host's steps, with where a mistake is made and where CUDA reports it, and a buffer's copy to scale.
 class HostView : public View {
  public:
-  explicit HostView(Workbench& bench);
+  explicit HostView(const Subject& subject);
 
  private:
   QString redraw() override;
@@ -20,9 +18,10 @@ class HostView : public View {
   /// Null when the plan has none.
   const BufferPlan* chosenBuffer(const Plan& plan, const Finding* finding);
 
-  QWidget* m_chooser;
-  QComboBox* m_buffers;
-  DrawingPane* m_picture;
+  QWidget* m_chooser = new QWidget;
+  QComboBox* m_buffers =
+      makeNarrowChooser("Buffer to scale", 4, "The buffer whose host array, copy and device memory are drawn");
+  DrawingPane* m_picture = new DrawingPane("Picture of the host's steps");
   std::optional<Finding> m_finding;
   /// The user's own choice, or the last that a finding named.
   std::string m_buffer;

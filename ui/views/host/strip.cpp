@@ -117,7 +117,7 @@ void drawStrip(Drawing& drawing, const HostSteps& host) {
   const double line = drawing.line();
   const double width = drawing.room().width();
   const double gap = line * 0.9;
-  double y = host.mistake ? 0 : drawing.write({0, 0}, width, "The host's steps", drawing.heading()) + (line * 0.3);
+  double y = host.mistake ? 0 : drawing.title("The host's steps") + (line * 0.3);
   std::vector<Chip> row;
   double used = 0;
   for (Chip& chip : chipsOf(host)) {

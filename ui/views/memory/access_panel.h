@@ -1,38 +1,34 @@
 #pragma once
 
-#include <QWidget>
-
 #include "core/engine/run/access_log.h"
-
-class QComboBox;
-class QLabel;
+#include "ui/views/memory/warp_picture.h"
+#include "ui/widgets/choosers.h"
+#include "ui/widgets/labels.h"
 
 namespace launchlab {
-
-class WarpPicture;
 
 /// The accesses of the chosen thread, and what its warp does in the one that is picked.
 class AccessPanel : public QWidget {
  public:
   AccessPanel();
 
-  /// A null trace is still being made. It picks the access to `element` of the query's array, if there is one,
+  /// A null log is still being made. It picks the access to `element` of the query's array, if there is one,
   /// and otherwise its costliest.
-  void display(const std::shared_ptr<const AccessLog>& trace, const AccessQuery& query, std::optional<int64_t> element,
+  void display(const std::shared_ptr<const AccessLog>& log, const AccessQuery& query, std::optional<int64_t> element,
                std::optional<int> line);
 
  private:
   void showPicked();
 
-  std::shared_ptr<const AccessLog> m_trace;
+  std::shared_ptr<const AccessLog> m_log;
   AccessQuery m_query;
   std::optional<int64_t> m_element;
-  QComboBox* m_accesses;
-  QLabel* m_verdict;
-  WarpPicture* m_picture;
+  QComboBox* m_accesses = makeNarrowChooser("Access", 22);
+  QLabel* m_cost = named("Access verdict", makeLabel());
+  WarpPicture* m_picture = new WarpPicture;
 };
 
 /// The elements of the query's array that its thread reads, or writes, in order.
-std::vector<int64_t> elementsOfThread(const AccessLog& trace, const AccessQuery& query, bool writes);
+std::vector<int64_t> elementsOfThread(const AccessLog& log, const AccessQuery& query, bool writes);
 
 }  // namespace launchlab

@@ -22,34 +22,34 @@ QString coordinatesText(const Dim3& place, const Dim3& size) {
   return "(" + parts.join(", ") + ")";
 }
 
-const Overrun* findOverrun(const AccessLog& trace, int64_t element) {
-  const auto found = std::lower_bound(trace.overruns.begin(), trace.overruns.end(), element,
+const Overrun* findOverrun(const AccessLog& log, int64_t element) {
+  const auto found = std::lower_bound(log.overruns.begin(), log.overruns.end(), element,
                                       [](const Overrun& overrun, int64_t index) { return overrun.index < index; });
-  return found != trace.overruns.end() && found->index == element ? &*found : nullptr;
+  return found != log.overruns.end() && found->index == element ? &*found : nullptr;
 }
 
-QString describeTouch(const AccessLog& trace, const Touch& touch, const QString& verb) {
-  const uint64_t threads = volume(trace.block);
-  const int line = touch.line < trace.lines.size() ? trace.lines[touch.line].line : 0;
+QString describeTouch(const AccessLog& log, const Touch& touch, const QString& verb) {
+  const uint64_t threads = volume(log.block);
+  const int line = touch.line < log.lines.size() ? log.lines[touch.line].line : 0;
   return QString("%1 by %2 (warp %3)%4%5")
       .arg(touch.isAtomic != 0 ? "updated atomically" : verb,
-           nameOfThread(trace, touch.thread() / threads, touch.thread() % threads))
+           nameOfThread(log, touch.thread() / threads, touch.thread() % threads))
       .arg(touch.thread() % threads / warpSize)
       .arg(line != 0 ? QString(" on line %1").arg(line) : "", touch.othersToo != 0 ? ", and by others after it" : "");
 }
 
-QString describeElement(const AccessLog& trace, const LoggedArray& array, int64_t element) {
+QString describeElement(const AccessLog& log, const LoggedArray& array, int64_t element) {
   QStringList lines{nameOfElement(array, element)};
   if (element < 0 || element >= static_cast<int64_t>(elementCount(array.shape))) {
     lines[0] += element < 0 ? ", before the start" : ", past the end";
-    if (const Overrun* overrun = findOverrun(trace, element))
-      lines << describeTouch(trace, overrun->touch, overrun->writes ? "written" : "read");
+    if (const Overrun* overrun = findOverrun(log, element))
+      lines << describeTouch(log, overrun->touch, overrun->writes ? "written" : "read");
     return lines.join('\n');
   }
-  if (const Touch writer = trace.writers.at(element)) lines << describeTouch(trace, writer, "written");
-  if (const Touch reader = trace.readers.at(element)) lines << describeTouch(trace, reader, "read");
-  if (trace.neverWritten.has(element)) lines << "never written";
-  if (trace.readUndefined.has(element)) lines << "read before anything had written it";
+  if (const Touch writer = log.writers.at(element)) lines << describeTouch(log, writer, "written");
+  if (const Touch reader = log.readers.at(element)) lines << describeTouch(log, reader, "read");
+  if (log.neverWritten.has(element)) lines << "never written";
+  if (log.readUndefined.has(element)) lines << "read before anything had written it";
   if (lines.size() == 1) lines << "not touched by this launch";
   return lines.join('\n');
 }
@@ -75,11 +75,11 @@ std::function<QRgb(int64_t)> colouringOf(const MemoryPicture& picture) {
     ramp[step] = blend(blend(colors().accent, colors().good, static_cast<double>(step) / rampLength), colors().base,
                        0.85 - (0.55 * static_cast<double>(step) / rampLength))
                      .rgb();
-  return [trace = picture.trace, writes = picture.showsWrites, colouring = picture.colouring, ramp, tints = tints(),
+  return [log = picture.log, writes = picture.showsWrites, colouring = picture.colouring, ramp, tints = tints(),
           untouched = untouchedColor().rgb(), count = static_cast<int64_t>(elementCount(picture.array.shape)),
-          threads = static_cast<uint32_t>(volume(picture.trace->block))](int64_t element) -> QRgb {
+          threads = static_cast<uint32_t>(volume(picture.log->block))](int64_t element) -> QRgb {
     if (element < 0 || element >= count) return 0;
-    const Touch touch = (writes ? trace->writers : trace->readers).at(element);
+    const Touch touch = (writes ? log->writers : log->readers).at(element);
     if (!touch) return untouched;
     const uint32_t block = (touch.who - 1) / threads;
     const uint32_t thread = (touch.who - 1) % threads;
@@ -92,7 +92,7 @@ std::function<QRgb(int64_t)> colouringOf(const MemoryPicture& picture) {
 /// Overruns are drawn beside the array as far as they do not dwarf it.
 void makeRoomForOverruns(Raster& raster, const MemoryPicture& picture, const ElementLayout& layout) {
   const int64_t reach = std::max<int64_t>(layout.rows * 4, 64);
-  for (const Overrun& overrun : picture.trace->overruns) {
+  for (const Overrun& overrun : picture.log->overruns) {
     const auto row = static_cast<int64_t>(raster.placeOf(overrun.index).y());
     if (overrun.index < 0 && picture.slice == 0 && row >= -reach) raster.firstRow = std::min(raster.firstRow, row - 1);
     if (overrun.index > 0 && picture.slice == layout.slices - 1 && row < layout.rows + reach)
@@ -113,10 +113,10 @@ Raster::Layer layerOf(const Raster& raster, const std::vector<int64_t>& elements
 }
 
 void addLayers(Chart& chart, Raster& raster, const MemoryPicture& picture) {
-  const std::shared_ptr<const AccessLog>& trace = picture.trace;
+  const std::shared_ptr<const AccessLog>& log = picture.log;
   std::vector<int64_t> overruns;
-  overruns.reserve(trace->overruns.size());
-  for (const Overrun& overrun : trace->overruns) overruns.push_back(overrun.index);
+  overruns.reserve(log->overruns.size());
+  for (const Overrun& overrun : log->overruns) overruns.push_back(overrun.index);
   const auto add = [&](const Raster::Layer& layer, const QString& meaning) {
     if (layer.flags->empty()) return;
     raster.layers << layer;
@@ -125,14 +125,14 @@ void addLayers(Chart& chart, Raster& raster, const MemoryPicture& picture) {
   add(layerOf(raster, picture.chosenElements, colors().accent), "the chosen thread's");
   // In a race, these only tell which thread happened to go first.
   if (!picture.finding || !picture.finding->otherThread) {
-    add({{trace, &trace->neverWritten}, blend(colors().text, colors().base, 0.15)}, "never written");
-    add({{trace, &trace->readUndefined}, colors().warning}, "read before written");
+    add({{log, &log->neverWritten}, blend(colors().text, colors().base, 0.15)}, "never written");
+    add({{log, &log->readUndefined}, colors().warning}, "read before written");
   }
   add(layerOf(raster, overruns, colors().bad), "out of bounds");
 }
 
-QString partyOf(const AccessLog& trace, const Dim3& block, const Dim3& thread, std::optional<int> line) {
-  return nameOfThread(trace, numberAt(block, trace.grid), numberAt(thread, trace.block)) +
+QString partyOf(const AccessLog& log, const Dim3& block, const Dim3& thread, std::optional<int> line) {
+  return nameOfThread(log, numberAt(block, log.grid), numberAt(thread, log.block)) +
          (line ? QString(", line %1").arg(*line) : "");
 }
 
@@ -156,12 +156,12 @@ void addCallouts(Chart& chart, const Raster& raster, const MemoryPicture& pictur
   if (finding.kind == FindingKind::Mismatch) what += " differs";
   if (finding.otherThread) what = "A race on " + what;
   if (finding.thread && finding.block)
-    what += "\n" + partyOf(*picture.trace, *finding.block, *finding.thread, finding.line);
+    what += "\n" + partyOf(*picture.log, *finding.block, *finding.thread, finding.line);
   chart.callouts << Caption{place.x(), place.y(), what, colors().bad};
   if (finding.otherThread && finding.otherBlock)
     chart.callouts << Caption{
         place.x(), place.y(),
-        "with nothing to order it against\n" + partyOf(*picture.trace, *finding.otherBlock, *finding.otherThread,
+        "with nothing to order it against\n" + partyOf(*picture.log, *finding.otherBlock, *finding.otherThread,
                                                        finding.otherLine ? finding.otherLine : finding.line),
         colors().purple};
 }
@@ -169,14 +169,14 @@ void addCallouts(Chart& chart, const Raster& raster, const MemoryPicture& pictur
 }  // namespace
 
 Touch MemoryPicture::touchAt(int64_t element) const {
-  if (const Overrun* overrun = findOverrun(*trace, element)) return overrun->touch;
-  return element < 0 ? Touch{} : (showsWrites ? trace->writers : trace->readers).at(element);
+  if (const Overrun* overrun = findOverrun(*log, element)) return overrun->touch;
+  return element < 0 ? Touch{} : (showsWrites ? log->writers : log->readers).at(element);
 }
 
-QString nameOfThread(const AccessLog& trace, uint64_t block, uint64_t thread) {
+QString nameOfThread(const AccessLog& log, uint64_t block, uint64_t thread) {
   return QString("thread %1 of block %2")
-      .arg(coordinatesText(coordinatesOf(thread, trace.block), trace.block),
-           coordinatesText(coordinatesOf(block, trace.grid), trace.grid));
+      .arg(coordinatesText(coordinatesOf(thread, log.block), log.block),
+           coordinatesText(coordinatesOf(block, log.grid), log.grid));
 }
 
 QString nameOfElement(const LoggedArray& array, int64_t element) {
@@ -200,10 +200,10 @@ Chart memoryChart(const MemoryPicture& picture) {
                 .endRow = layout.rows,
                 .origin = picture.slice * layout.rows * layout.columns,
                 .colorOf = colouringOf(picture)};
-  raster.describe = [trace = picture.trace, array = picture.array](int64_t element) {
-    return describeElement(*trace, array, element);
+  raster.describe = [log = picture.log, array = picture.array](int64_t element) {
+    return describeElement(*log, array, element);
   };
-  raster.label = [picture, threads = volume(picture.trace->block)](int64_t element) {
+  raster.label = [picture, threads = volume(picture.log->block)](int64_t element) {
     const Touch touch = picture.touchAt(element);
     return touch ? QString::number(touch.thread() % threads) : QString();
   };

@@ -10,7 +10,7 @@ namespace launchlab {
 struct MemoryPicture {
   enum class Colouring : uint8_t { Block, Warp, Thread };
 
-  std::shared_ptr<const AccessLog> trace;
+  std::shared_ptr<const AccessLog> log;
   LoggedArray array;
   bool showsWrites = true;
   Colouring colouring = Colouring::Block;
@@ -30,7 +30,7 @@ ElementLayout layoutOf(const LoggedArray& array);
 Chart memoryChart(const MemoryPicture& picture);
 
 /// "thread (3, 1) of block 7"
-QString nameOfThread(const AccessLog& trace, uint64_t block, uint64_t thread);
+QString nameOfThread(const AccessLog& log, uint64_t block, uint64_t thread);
 /// "tile[2][5]", or "out[1000]" past its end.
 QString nameOfElement(const LoggedArray& array, int64_t element);
 

@@ -1,19 +1,12 @@
 #include "ui/views/memory/memory_view.h"
 
-#include <QComboBox>
-#include <QLabel>
 #include <QSpinBox>
-#include <QVBoxLayout>
 
 #include "core/report/verdict.h"
 #include "ui/classroom/backstage.h"
 #include "ui/model/landing.h"
-#include "ui/model/trace_store.h"
-#include "ui/plots/plot.h"
 #include "ui/text.h"
-#include "ui/views/memory/access_panel.h"
 #include "ui/widgets/buttons.h"
-#include "ui/widgets/labels.h"
 
 namespace launchlab {
 namespace {
@@ -22,10 +15,8 @@ namespace {
 constexpr int64_t mostShownWhole = 2048;
 
 QSpinBox* makeSpinBox(const QString& name, const QString& toolTip) {
-  auto* box = new QSpinBox;
-  box->setAccessibleName(name);
+  QSpinBox* box = named(name, new QSpinBox, toolTip);
   box->setPrefix(name.toLower() + " ");
-  box->setToolTip(toolTip);
   box->setKeyboardTracking(false);
   return box;
 }
@@ -52,72 +43,53 @@ std::string likeliestArray(const Plan& plan, int launch) {
 
 }  // namespace
 
-MemoryView::MemoryView(Workbench& bench)
-    : View(bench),
-      m_arrays(new QComboBox),
-      m_side(new QComboBox),
-      m_colouring(new QComboBox),
+MemoryView::MemoryView(const Subject& subject, const Runs& runs, MemoryReplay& replay)
+    : View(subject),
+      m_replay(replay),
       m_slice(makeSpinBox("Slice", "Which plane of the array to show")),
       m_block(makeSpinBox("Block", "The chosen thread's block, counting x fastest. A click on an element chooses too")),
-      m_thread(makeSpinBox("Thread", "The chosen thread, counting x fastest. A click on an element chooses too")),
-      m_status(makeLabel({}, LabelStyle::Muted)),
-      m_map(new Plot("Map of accesses")),
-      m_accesses(new AccessPanel) {
+      m_thread(makeSpinBox("Thread", "The chosen thread, counting x fastest. A click on an element chooses too")) {
   markTelling();
   addControls();
   content()->setSpacing(3);
-  content()->addWidget(m_map, 1);
-  content()->addWidget(m_accesses);
+  addCells(content(), {{m_map, 1}, m_accesses});
 
   connect(m_map, &Plot::elementClicked, this, &MemoryView::chooseElement);
-  connect(&bench, &Workbench::traced, this, [this] {
-    redrawSoon();
+  connect(&m_verdict, &CurrentVerdict::changed, this, &MemoryView::followChange);
+  connect(&m_selection, &Selection::launchChosen, this, &MemoryView::followChange);
+  connect(&m_replay, &MemoryReplay::answered, this, [this] {
+    followChange();
     catchUp();
   });
-  connect(&bench, &Workbench::findingChosen, this, [this](const Finding& finding) {
-    const std::optional<Finding> located = locatedInMemory(finding, this->bench().verdict());
-    if (!located || this->bench().launch() == nullptr) return;
-    m_query.launch = this->bench().launchIndex();
+  connect(&m_selection, &Selection::findingChosen, this, [this](const Finding& finding) {
+    const std::optional<Finding> located = locatedInMemory(finding, m_verdict.shown());
+    if (!located || m_selection.launch() == nullptr) return;
+    m_query.launch = m_selection.launchIndex();
     follow(*located);
     m_userChose = true;
-    redrawSoon();
+    followChange();
   });
-  connect(&bench, &Workbench::opened, this, [this] {
-    this->bench().traces().forget();
+  connect(&m_documents, &Documents::opening, this, [this] {
     m_query = {.launch = -1};
     m_picture = {};
   });
-  connect(&bench, &Workbench::runFinished, this, [this] { m_userChose = false; });
+  connect(&runs, &Runs::finished, this, [this] {
+    m_userChose = false;
+    followChange();
+  });
 }
 
 void MemoryView::addControls() {
-  m_arrays->setAccessibleName("Array");
-  m_arrays->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  m_side->setAccessibleName("Writes or reads");
-  m_side->addItems({"writes", "reads"});
-  m_colouring->setAccessibleName("Colour by");
-  m_colouring->addItems({"by block", "by warp", "by thread"});
-  m_status->setAccessibleName("Memory status");
-  QPushButton* whole = makeButton("Show all");
+  QPushButton* whole = makeButton("Show all", {}, [this] { m_map->resetZoom(); });
   whole->setObjectName(backstage);
-
-  auto* choices = new QHBoxLayout;
-  for (QWidget* control : std::initializer_list<QWidget*>{m_arrays, m_side, m_colouring, m_slice})
-    choices->addWidget(control);
-  choices->addStretch();
-  choices->addWidget(m_block);
-  choices->addWidget(m_thread);
-  auto* status = new QHBoxLayout;
-  status->addWidget(m_status, 1);
-  status->addWidget(whole);
-  content()->addLayout(choices);
-  content()->addLayout(status);
+  addCells(content(), {makeRow({m_arrays, m_side, m_colouring, m_slice, spring(), m_block, m_thread}),
+                       makeRow({{m_status, 1}, whole})});
 
   const auto choosing = [this](auto change) {
     return [this, change](int value) {
       change(value);
       m_userChose = true;
-      redrawSoon();
+      followChange();
     };
   };
   connect(m_arrays, &QComboBox::activated, this, choosing([this](int row) {
@@ -135,19 +107,17 @@ void MemoryView::addControls() {
   connect(m_slice, &QSpinBox::valueChanged, this, choosing([this](int slice) { m_picture.slice = slice; }));
   connect(m_block, &QSpinBox::valueChanged, this, choosing([this](int block) { m_query.block = block; }));
   connect(m_thread, &QSpinBox::valueChanged, this, choosing([this](int thread) { m_query.thread = thread; }));
-  connect(whole, &QPushButton::clicked, m_map, &Plot::resetZoom);
 }
 
 void MemoryView::follow(const Finding& finding) {
   // A GPU's run may be larger than the one that is simulated, whose own shape then holds.
-  const Traced* map = bench().traces().map();
-  const bool knowsShape =
-      map != nullptr && map->trace && map->query.launch == m_query.launch && !bench().isStale(map->run);
-  const LaunchConfig& config = bench().launch()->config;
+  const Replay* map = m_replay.mapOf(m_query.launch);
+  const bool knowsShape = map != nullptr && map->log;
+  const LaunchConfig& config = m_selection.launch()->config;
   m_query.array = finding.buffer;
   if (finding.block && finding.thread) {
-    m_query.block = numberAt(*finding.block, knowsShape ? map->trace->grid : config.grid);
-    m_query.thread = numberAt(*finding.thread, knowsShape ? map->trace->block : config.block);
+    m_query.block = numberAt(*finding.block, knowsShape ? map->log->grid : config.grid);
+    m_query.thread = numberAt(*finding.thread, knowsShape ? map->log->block : config.block);
   }
   m_element = finding.index;
   m_picture.finding = finding;
@@ -156,10 +126,9 @@ void MemoryView::follow(const Finding& finding) {
 }
 
 void MemoryView::followTheFirstFinding(const CheckedLaunch& launch) {
-  const Traced* map = bench().traces().map();
-  const bool isCurrent = map != nullptr && map->query.launch == launch.index && !bench().isStale(map->run);
+  const Replay* map = m_replay.mapOf(launch.index);
   std::vector<Finding> candidates;
-  for (const Result* result : {isCurrent ? &map->run.result : nullptr, &bench().verdict()})
+  for (const Result* result : {map != nullptr ? &map->run.result : nullptr, &m_verdict.shown()})
     for (const Finding& finding : result != nullptr ? result->findings : Findings{})
       if (const auto located = locatedInMemory(finding, *result);
           located && located->launch.value_or(launch.index) == launch.index)
@@ -168,61 +137,73 @@ void MemoryView::followTheFirstFinding(const CheckedLaunch& launch) {
   const auto isShown = [&](const Finding& finding) {
     return m_picture.finding && isSamePlace(finding, *m_picture.finding);
   };
-  if (isCurrent && std::none_of(candidates.begin(), candidates.end(), isShown)) m_picture.finding.reset();
+  if (map != nullptr && std::none_of(candidates.begin(), candidates.end(), isShown)) m_picture.finding.reset();
   if (!m_userChose && !candidates.empty() && !isShown(candidates.front())) follow(candidates.front());
 }
 
 void MemoryView::chooseElement(int64_t element) {
-  const Touch touch = m_picture.touchAt(element);
+  const Touch touch = m_picture.log ? m_picture.touchAt(element) : Touch{};
   if (!touch) return;
-  m_query.block = touch.thread() / volume(m_picture.trace->block);
-  m_query.thread = touch.thread() % volume(m_picture.trace->block);
+  m_query.block = touch.thread() / volume(m_picture.log->block);
+  m_query.thread = touch.thread() % volume(m_picture.log->block);
   m_element = element;
   m_userChose = true;
+  followChange();
+}
+
+void MemoryView::showEvent(QShowEvent* event) {
+  requestReplay();
+  View::showEvent(event);
+}
+
+void MemoryView::followChange() {
+  if (isVisible()) requestReplay();
   redrawSoon();
 }
 
-QString MemoryView::redraw() {
-  const Judgement& judgement = bench().judgement();
-  const CheckedLaunch* launch = bench().launch();
-  if (launch == nullptr || !judgement.plan || judgement.outOfDate)
-    return "Mend the problem below to see who touches what.";
-  if (judgement.compiling && !m_picture.trace) return "Waiting for the compiler…";
-  if (judgement.compiling) return {};
+bool MemoryView::requestReplay() {
+  m_replay.withdraw();
+  if (!hasLaunch() || m_check.isCompiling() || m_verdict.hidesDiagnosis()) return false;
+  const CheckedLaunch* launch = m_selection.launch();
   if (m_query.launch != launch->index) {
-    m_query = {launch->index, likeliestArray(*judgement.plan, launch->index)};
+    m_query = {launch->index, likeliestArray(*m_check.plan(), launch->index)};
     m_picture = {.colouring = m_picture.colouring};
     m_element.reset();
     m_userChose = m_choseSide = false;
   }
   followTheFirstFinding(*launch);
 
-  TraceStore& traces = bench().traces();
-  const Traced* map = traces.map();
-  if (traces.hasMapFor(m_query) && map->trace) {
-    const AccessLog& trace = *map->trace;
-    if (trace.arrays.empty()) return "This launch reads and writes no array.";
-    if (trace.findArray(m_query.array) == nullptr) m_query.array = trace.arrays.front().name;
-    m_query.block = std::min(m_query.block, volume(trace.grid) - 1);
-    m_query.thread = std::min<uint64_t>(m_query.thread, volume(trace.block) - 1);
+  if (m_replay.hasMapFor(m_query) && m_replay.map()->log) {
+    const AccessLog& log = *m_replay.map()->log;
+    if (log.arrays.empty()) return false;
+    if (log.findArray(m_query.array) == nullptr) m_query.array = log.arrays.front().name;
+    m_query.block = std::min(m_query.block, volume(log.grid) - 1);
+    m_query.thread = std::min<uint64_t>(m_query.thread, volume(log.block) - 1);
   }
-  traces.request(m_query);
-  if (!traces.hasMapFor(m_query)) {
+  return m_replay.request(m_query);
+}
+
+QString MemoryView::redraw() {
+  if (!hasLaunch()) return "Mend the problem below to see who touches what.";
+  if (m_check.isCompiling()) return m_picture.log ? "" : "Waiting for the compiler…";
+  const Replay* map = m_replay.map();
+  if (!m_replay.hasMapFor(m_query)) {
     m_status->setText("Simulating…");
-    return m_picture.trace ? "" : "Simulating, to see which thread touches each element…";
+    return m_picture.log ? "" : "Simulating, to see which thread touches each element…";
   }
-  if (!map->trace) {
-    m_picture.trace.reset();
+  if (!map->log) {
+    m_picture.log.reset();
     return "No thread of this launch runs, so there is nothing to map. " + qt(headline(map->run.result)) + ". " +
            qt(map->run.result.message);
   }
-  showMap(*map, *map->trace->findArray(m_query.array));
+  if (map->log->arrays.empty()) return "This launch reads and writes no array.";
+  showMap(*map, *map->log->findArray(m_query.array));
   return {};
 }
 
-void MemoryView::showControls(const AccessLog& trace) {
+void MemoryView::showControls(const AccessLog& log) {
   m_arrays->clear();
-  for (const LoggedArray& array : trace.arrays) {
+  for (const LoggedArray& array : log.arrays) {
     const bool isShared = array.space == LoggedArray::Space::Shared && !qt(array.name).contains("shared");
     m_arrays->addItem(qt(array.name) + (isShared ? " (shared)" : ""), qt(array.name));
   }
@@ -232,44 +213,44 @@ void MemoryView::showControls(const AccessLog& trace) {
   const ElementLayout layout = layoutOf(m_picture.array);
   m_slice->setVisible(layout.slices > 1);
   showValue(m_slice, m_picture.slice, layout.slices);
-  showValue(m_block, m_query.block, volume(trace.grid));
-  showValue(m_thread, m_query.thread, volume(trace.block));
+  showValue(m_block, m_query.block, volume(log.grid));
+  showValue(m_thread, m_query.thread, volume(log.block));
 
-  const Traced* map = bench().traces().map();
+  const Replay* map = m_replay.map();
   const bool isSmaller = map != nullptr && !map->run.result.smallerSize.empty();
   m_status->setText(QString("%1 %2, simulated%3%4. Chosen: %5.")
                         .arg(qt(m_picture.array.name), qt(formatShape(m_picture.array.shape)),
-                             isSmaller ? " at a smaller size" : "", trace.isCutShort ? " until the time ran out" : "",
-                             nameOfThread(trace, m_query.block, m_query.thread)));
+                             isSmaller ? " at a smaller size" : "", log.isCutShort ? " until the time ran out" : "",
+                             nameOfThread(log, m_query.block, m_query.thread)));
 }
 
-void MemoryView::showMap(const Traced& map, const LoggedArray& array) {
-  const AccessLog& trace = *map.trace;
+void MemoryView::showMap(const Replay& map, const LoggedArray& array) {
+  const AccessLog& log = *map.log;
   if (array.name != m_picture.array.name || array.space != m_picture.array.space) {
     // One block in one colour would say nothing.
-    const bool isOneBlock = array.space != LoggedArray::Space::Global || volume(trace.grid) == 1;
+    const bool isOneBlock = array.space != LoggedArray::Space::Global || volume(log.grid) == 1;
     m_picture.colouring = isOneBlock ? MemoryPicture::Colouring::Warp : MemoryPicture::Colouring::Block;
   }
-  m_picture.trace = map.trace;
+  m_picture.log = map.log;
   m_picture.array = array;
-  if (!m_choseSide) m_picture.showsWrites = !trace.writers.groups.empty() || trace.readers.groups.empty();
+  if (!m_choseSide) m_picture.showsWrites = !log.writers.groups.empty() || log.readers.groups.empty();
 
   const ElementLayout layout = layoutOf(array);
   const bool showsFinding = m_picture.finding && m_picture.finding->buffer == array.name;
   if (m_zoomsNext && m_element) m_picture.slice = *m_element / (layout.rows * layout.columns);
   m_picture.slice = std::clamp<int64_t>(m_picture.slice, 0, layout.slices - 1);
 
-  const Traced* warp = bench().traces().warpOf(m_query);
-  const std::shared_ptr<const AccessLog> accesses = warp != nullptr ? warp->trace : nullptr;
+  const Replay* warp = m_replay.warpOf(m_query);
+  const std::shared_ptr<const AccessLog> accesses = warp != nullptr ? warp->log : nullptr;
   m_picture.chosenElements =
       accesses ? elementsOfThread(*accesses, m_query, m_picture.showsWrites) : std::vector<int64_t>{};
   MemoryPicture shown = m_picture;
   if (!showsFinding) shown.finding.reset();
   Chart chart = memoryChart(shown);
-  chart.subject = qt(bench().document()->file().path.string() + array.name + formatShape(array.shape));
+  chart.subject = qt(m_documents.current()->file().path.string() + array.name + formatShape(array.shape));
   m_map->setChart(std::move(chart));
   m_accesses->display(accesses, m_query, m_element, showsFinding ? m_picture.finding->line : std::nullopt);
-  showControls(trace);
+  showControls(log);
   if (std::exchange(m_zoomsNext, false)) zoomToFinding();
 }
 

@@ -1,33 +1,42 @@
 #pragma once
 
+#include "ui/model/memory_replay.h"
+#include "ui/plots/plot.h"
+#include "ui/views/memory/access_panel.h"
 #include "ui/views/memory/memory_chart.h"
 #include "ui/views/view.h"
 
-class QComboBox;
 class QSpinBox;
 
 namespace launchlab {
 
-class AccessPanel;
-class Plot;
-struct Traced;
-
 /// For a chosen array: which block, warp and thread touched each element, and one warp's access as sectors or banks.
 class MemoryView : public View {
  public:
-  explicit MemoryView(Workbench& bench);
+  MemoryView(const Subject& subject, const Runs& runs, MemoryReplay& replay);
+
+  /// Settles what to show, and asks for the replay that this needs. False when there is none to wait for.
+  bool requestReplay();
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+  void hideEvent(QHideEvent* /*event*/) override { m_replay.withdraw(); }
 
  private:
   QString redraw() override;
   void addControls();
+  /// After a change to the experiment or to what is chosen. Only a view that can be seen has anything replayed.
+  void followChange();
+  [[nodiscard]] bool hasLaunch() const { return m_selection.launch() != nullptr && !m_check.isOutOfDate(); }
   /// Chooses the array, thread and element that a finding names.
   void follow(const Finding& finding);
   void followTheFirstFinding(const CheckedLaunch& launch);
   void chooseElement(int64_t element);
-  void showControls(const AccessLog& trace);
-  void showMap(const Traced& map, const LoggedArray& array);
+  void showControls(const AccessLog& log);
+  void showMap(const Replay& map, const LoggedArray& array);
   void zoomToFinding();
 
+  MemoryReplay& m_replay;
   AccessQuery m_query;
   MemoryPicture m_picture;
   std::optional<int64_t> m_element;
@@ -36,15 +45,15 @@ class MemoryView : public View {
   bool m_choseSide = false;
   bool m_zoomsNext = false;
 
-  QComboBox* m_arrays;
-  QComboBox* m_side;
-  QComboBox* m_colouring;
+  QComboBox* m_arrays = makeChooser("Array");
+  QComboBox* m_side = makeChooser("Writes or reads", {"writes", "reads"});
+  QComboBox* m_colouring = makeChooser("Colour by", {"by block", "by warp", "by thread"});
   QSpinBox* m_slice;
   QSpinBox* m_block;
   QSpinBox* m_thread;
-  QLabel* m_status;
-  Plot* m_map;
-  AccessPanel* m_accesses;
+  QLabel* m_status = named("Memory status", makeLabel({}, LabelStyle::Muted));
+  Plot* m_map = new Plot("Map of accesses");
+  AccessPanel* m_accesses = new AccessPanel;
 };
 
 }  // namespace launchlab

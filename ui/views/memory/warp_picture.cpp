@@ -1,13 +1,11 @@
 #include "ui/views/memory/warp_picture.h"
 
-#include <QHelpEvent>
 #include <QPainter>
-#include <QToolTip>
 
 #include "core/engine/run/access_cost.h"
-#include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/views/memory/memory_chart.h"
+#include "ui/widgets/events.h"
 
 namespace launchlab {
 namespace {
@@ -25,6 +23,7 @@ void writeIfItFits(QPainter& painter, const QRectF& box, const QString& text) {
 WarpPicture::WarpPicture() {
   setAccessibleName("The warp's access");
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+  showTips(this, [this](QPoint point) { return tipAt(point); });
 }
 
 void WarpPicture::display(std::optional<WarpAccess> access, const LoggedArray& array, size_t chosenLane) {
@@ -122,24 +121,16 @@ void WarpPicture::paintEvent(QPaintEvent* /*event*/) {
   }
 }
 
-bool WarpPicture::event(QEvent* event) {
-  if (event->type() != QEvent::ToolTip || !m_access) return QWidget::event(event);
-  const auto* hover = static_cast<QHelpEvent*>(event);
+QString WarpPicture::tipAt(QPoint point) const {
+  if (!m_access) return {};
   for (size_t lane = 0; lane < warpSize; ++lane) {
-    if (!boxOfLane(lane).adjusted(0, 0, 1, rowAt(0).height()).contains(hover->pos())) continue;
+    if (!boxOfLane(lane).adjusted(0, 0, 1, rowAt(0).height()).contains(point)) continue;
     const QString element = nameOfElement(m_array, unitOf(m_access->offsets[lane], m_array.elementBytes));
-    QToolTip::showText(
-        hover->globalPos(),
-        plainToolTip(QString("Lane %1: %2").arg(lane).arg(m_access->isActive(lane) ? element : "takes no part")), this);
-    return true;
+    return QString("Lane %1: %2").arg(lane).arg(m_access->isActive(lane) ? element : "takes no part");
   }
-  const bool isShared = m_array.space == LoggedArray::Space::Shared;
-  QToolTip::showText(
-      hover->globalPos(),
-      isShared ? "A number counts the different words that one bank must serve."
-               : "Memory moves whole sectors of 32 bytes. Blue bytes are used, and yellow ones are moved for nothing.",
-      this);
-  return true;
+  if (m_array.space == LoggedArray::Space::Shared)
+    return "A number counts the different words that one bank must serve.";
+  return "Memory moves whole sectors of 32 bytes. Blue bytes are used, and yellow ones are moved for nothing.";
 }
 
 }  // namespace launchlab

@@ -17,11 +17,11 @@ class WarpPicture : public QWidget {
 
  protected:
   void paintEvent(QPaintEvent* event) override;
-  bool event(QEvent* event) override;
 
  private:
   using Landing = std::function<double(int64_t offset)>;
 
+  [[nodiscard]] QString tipAt(QPoint point) const;
   [[nodiscard]] QRectF rowAt(int line) const;
   [[nodiscard]] QRectF boxOfLane(size_t lane) const;
   [[nodiscard]] QColor colorOfLane(const WarpAccess& access, size_t lane) const;

@@ -14,16 +14,13 @@ FindField::FindField(CodePane& pane) : m_pane(pane), m_notFound(addAction(QIcon(
   m_notFound->setToolTip("Not found");
   m_notFound->setVisible(false);
   connect(this, &QLineEdit::textEdited, this, [this] { search(Search::FromHere); });
-  const auto bind = [this](const QKeySequence& keys, auto action) {
-    connect(new QShortcut(keys, this), &QShortcut::activated, this, action);
-  };
-  bind(Qt::CTRL | Qt::Key_F, [this] {
+  new QShortcut(Qt::CTRL | Qt::Key_F, this, this, [this] {
     if (const QString selected = m_pane.selection(); !selected.isEmpty() && !selected.contains('\n')) setText(selected);
     setFocus();
     selectAll();
   });
-  bind(Qt::Key_F3, [this] { search(Search::Next); });
-  bind(Qt::SHIFT | Qt::Key_F3, [this] { search(Search::Previous); });
+  new QShortcut(Qt::Key_F3, this, this, [this] { search(Search::Next); });
+  new QShortcut(Qt::SHIFT | Qt::Key_F3, this, this, [this] { search(Search::Previous); });
 }
 
 void FindField::search(Search direction) {

@@ -7,7 +7,7 @@
 #include "ui/findings.h"
 #include "ui/model/landing.h"
 #include "ui/model/line_diff.h"
-#include "ui/model/replay.h"
+#include "ui/model/memory_replay.h"
 #include "ui/text.h"
 
 namespace launchlab {
@@ -67,47 +67,45 @@ std::optional<Finding> placeOfComplaint(const Document* document, const std::str
 }
 
 void SourceMarks::followCompiler() {
-  const Judgement& now = m_bench.judgement();
-  if (std::exchange(m_compiledFor, m_bench.document()) != m_bench.document()) m_program.reset();
-  if (!now.program || !now.sources) return;
-  m_program = now.program;
-  m_compiled = *now.sources;
+  if (std::exchange(m_compiledFor, m_documents.current()) != m_documents.current()) m_program.reset();
+  if (!m_check.program() || !m_check.sources()) return;
+  m_program = m_check.program();
+  m_compiled = *m_check.sources();
 }
 
 void SourceMarks::count(std::function<void()> then) {
-  if (!m_lane) m_lane.emplace();
   m_counting = true;
-  const RunRecord asked{.setup = m_bench.setup(), .sources = m_bench.judgement().sources.value_or(Sources{})};
-  m_lane->start([this, asked, then = std::move(then)](Executor& executor, const Control& control) {
-    return [this, then, counted = replayed(asked, {.partial = true}, executor, control)] {
-      m_counted = counted;
-      m_counting = false;
-      then();
-    };
-  });
+  m_queue.start(
+      [this, asked = m_check.newRecord(), then = std::move(then)](Executor& executor, const Control& control) {
+        return [this, then, counted = replayed(asked, {.partial = true}, executor, control)] {
+          m_counted = counted;
+          m_counting = false;
+          then();
+        };
+      });
 }
 
 QString SourceMarks::countingProblem() const {
-  if (!m_counted || m_bench.isStale(*m_counted) || !m_counted->result.execution.observed.lineCosts.empty()) return {};
+  if (!m_counted || m_check.isStale(*m_counted) || !m_counted->result.execution.observed.lineCosts.empty()) return {};
   return "Nothing was counted: " + qt(headline(m_counted->result)) + ". " + qt(m_counted->result.message);
 }
 
 const RunRecord* SourceMarks::countedRun() const {
   const RunRecord* replay =
-      m_counted && m_counted->setup.file.path == m_bench.setup().file.path ? &*m_counted : nullptr;
+      m_counted && m_counted->setup.file.path == m_check.setup().file.path ? &*m_counted : nullptr;
   const RunRecord* counted = nullptr;
-  for (const RunRecord* run : {m_bench.latestRun(), replay})
+  for (const RunRecord* run : {m_runs.latest(), replay})
     if (run != nullptr && !run->result.execution.observed.lineCosts.empty() &&
-        (counted == nullptr || (m_bench.isStale(*counted) && !m_bench.isStale(*run))))
+        (counted == nullptr || (m_check.isStale(*counted) && !m_check.isStale(*run))))
       counted = run;
-  return m_bench.diagnosisHidden() ? nullptr : counted;
+  return m_verdict.hidesDiagnosis() ? nullptr : counted;
 }
 
 void SourceMarks::addFindings(FileMarks& marks, const std::string& path) const {
   const auto add = [&](const Finding& finding, const LineMap* moved) {
     if (!finding.line || canonicalName(finding.file) != path) return;
     const auto now = [&](int line) { return moved != nullptr ? (*moved)(line) : line; };
-    const bool clickable = moved == nullptr && locatedInMemory(finding, m_bench.verdict());
+    const bool clickable = moved == nullptr && locatedInMemory(finding, m_verdict.shown());
     const auto note = [&](int line, const QString& text) {
       if (now(line) == 0) return;
       if (clickable) marks.findings[static_cast<int>(marks.notes.size())] = finding;
@@ -118,18 +116,18 @@ void SourceMarks::addFindings(FileMarks& marks, const std::string& path) const {
     if (finding.otherLine && finding.otherLine != finding.line && now(*finding.line) != 0)
       note(*finding.otherLine, QString("The other side of the finding on line %1.").arg(now(*finding.line)));
   };
-  for (const Finding& finding : m_bench.verdict().findings) add(finding, nullptr);
-  const RunRecord* run = m_bench.latestRun();
-  if (run == nullptr || run->sources == m_bench.judgement().sources || m_bench.diagnosisHidden()) return;
-  const LineMap moved(textIn(run->sources, path), source::cleanSource(m_bench.document()->editedFile(path).text));
+  for (const Finding& finding : m_verdict.shown().findings) add(finding, nullptr);
+  const RunRecord* run = m_runs.latest();
+  if (run == nullptr || run->sources == m_check.sources() || m_verdict.hidesDiagnosis()) return;
+  const LineMap moved(textIn(run->sources, path), source::cleanSource(m_documents.current()->editedFile(path).text));
   for (const Finding& finding : run->result.findings)
     if (finding.thread) add(finding, &moved);
 }
 
 void SourceMarks::addDiagnostics(FileMarks& marks, const std::string& path) const {
   if (!m_program || m_program->diagnostics.empty()) return;
-  const std::string& text = m_bench.document()->editedFile(path).text;
-  const bool stale = m_compiled != m_bench.judgement().sources;
+  const std::string& text = m_documents.current()->editedFile(path).text;
+  const bool stale = m_compiled != m_check.sources();
   const LineMap moved(textIn(m_compiled, path), source::cleanSource(text));
   const int lastLine = static_cast<int>(std::count(text.begin(), text.end(), '\n')) + 1;
   for (const Diagnostic& diagnostic : m_program->diagnostics) {
@@ -145,23 +143,23 @@ void SourceMarks::addCosts(FileMarks& marks, const std::string& path) const {
   const std::vector<LineCost>& costs = run->result.execution.observed.lineCosts;
   uint64_t allInstructions = 0;
   for (const LineCost& cost : costs) allInstructions += cost.instructions;
-  const LineMap moved(textIn(run->sources, path), source::cleanSource(m_bench.document()->editedFile(path).text));
+  const LineMap moved(textIn(run->sources, path), source::cleanSource(m_documents.current()->editedFile(path).text));
   std::map<std::string, bool> isThisFile;
   for (const LineCost& cost : costs) {
     if (!isThisFile.contains(cost.file)) isThisFile[cost.file] = canonicalName(cost.file) == path;
     if (!isThisFile[cost.file] || cost.instructions == 0 || moved(cost.line) == 0) continue;
     LineBar& bar = marks.bars.emplace_back(barFor(cost, allInstructions));
     bar.line = moved(cost.line);
-    bar.stale = m_bench.isStale(*run);
+    bar.stale = m_check.isStale(*run);
     if (bar.stale) bar.text.prepend("Before the edit: ");
   }
 }
 
 FileMarks SourceMarks::of(const std::string& path) const {
   FileMarks marks;
-  const Document& document = *m_bench.document();
+  const Document& document = *m_documents.current();
   if (path == document.file().path) {
-    const std::optional<Finding> complaint = placeOfComplaint(&document, m_bench.judgement().prediction.message);
+    const std::optional<Finding> complaint = placeOfComplaint(&document, m_check.prediction().message);
     if (complaint && complaint->file == path)
       marks.notes << LineNote{*complaint->line, Mark::Bad, qt(complaint->message)};
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/model/workbench.h"
+#include "ui/model/subject.h"
 #include "ui/widgets/code_margin.h"
 
 namespace launchlab {
@@ -16,9 +16,10 @@ struct FileMarks {
 /// Gathers compiler messages, findings and costs. Those from before an edit follow their lines, marked stale.
 class SourceMarks {
  public:
-  explicit SourceMarks(const Workbench& bench) : m_bench(bench) {}
+  SourceMarks(const Subject& subject, const Runs& runs)
+      : m_documents(subject.documents), m_check(subject.check), m_verdict(subject.verdict), m_runs(runs) {}
 
-  /// Call it whenever the workbench changes. The compiler's last messages stand until it has new ones.
+  /// Call it after each check. The compiler's last messages stand until it has new ones.
   void followCompiler();
   [[nodiscard]] FileMarks of(const std::string& path) const;
   /// The simulator's latest count for this experiment; null when there is none.
@@ -34,13 +35,16 @@ class SourceMarks {
   void addDiagnostics(FileMarks& marks, const std::string& path) const;
   void addCosts(FileMarks& marks, const std::string& path) const;
 
-  const Workbench& m_bench;
+  const Documents& m_documents;
+  const LiveCheck& m_check;
+  const CurrentVerdict& m_verdict;
+  const Runs& m_runs;
   const Document* m_compiledFor = nullptr;
   std::shared_ptr<const Program> m_program;
   Sources m_compiled;
   std::optional<RunRecord> m_counted;
   bool m_counting = false;
-  std::optional<Lane> m_lane;
+  WorkQueue m_queue;
 };
 
 /// The file and line that a message starting "file:line:" names, if the file is one of the document's.

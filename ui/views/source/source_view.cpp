@@ -1,66 +1,38 @@
 #include "ui/views/source/source_view.h"
 
-#include <QBoxLayout>
-#include <QComboBox>
-#include <QPushButton>
 #include <QRegularExpression>
 
 #include "ui/text.h"
 #include "ui/views/source/find_field.h"
-#include "ui/widgets/labels.h"
 
 namespace launchlab {
 
-SourceView::SourceView(Workbench& bench, FileActions& files)
-    : View(bench),
-      m_marks(bench),
-      m_chooser(new QComboBox),
-      m_pane(new CodePane),
-      m_count(new QPushButton("Count the cost")),
-      m_save(new QPushButton("Save")),
-      m_revert(new QPushButton("Revert")),
-      m_status(makeLabel({}, LabelStyle::Muted)) {
+SourceView::SourceView(const Subject& subject, const Runs& runs, FileActions& files)
+    : View(subject), m_runs(runs), m_marks(subject, runs) {
   addControls(files);
   connect(m_pane, &CodePane::edited, this, [this] {
     m_chosenByUser = true;
     m_couldRedo = false;
-    this->bench().type(m_page, m_pane->bytes());
+    m_documents.type(m_page, m_pane->bytes());
   });
   connect(m_pane, &CodePane::cursorMoved, this, &SourceView::updateStatus);
   connect(&m_pane->margin(), &CodeMargin::noteClicked, this,
-          [this](int note) { this->bench().chooseFinding(m_shownMarks.findings.at(note), "Memory"); });
-  connect(&bench, &Workbench::changed, this, &SourceView::followDocument);
-  connect(&bench, &Workbench::findingChosen, this, &SourceView::follow);
+          [this](int note) { m_selection.chooseFinding(m_shownMarks.findings.at(note), "Memory"); });
+  redrawOn(m_verdict, &CurrentVerdict::changed);
+  redrawOn(m_selection, &Selection::launchChosen);
+  connect(&m_check, &LiveCheck::checked, this, &SourceView::followDocument);
+  connect(&m_selection, &Selection::findingChosen, this, &SourceView::follow);
 }
 
 void SourceView::addControls(FileActions& files) {
-  m_chooser->setAccessibleName("Show");
-  m_chooser->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  m_chooser->setMinimumContentsLength(8);
-  m_count->setAccessibleName(m_count->text());
-  m_count->setToolTip("Simulate a spread of the blocks, and show each line's cost in the margin");
-  m_save->setAccessibleName("Save the files");
-  m_revert->setAccessibleName("Revert the files");
-  m_revert->setToolTip("Drop every unsaved change to the source and the experiment. Undo brings them back");
-  m_status->setAccessibleName("Source status");
-  auto* top = new QHBoxLayout;
-  top->addWidget(m_chooser, 3);
-  top->addWidget(new FindField(*m_pane), 2);
-  top->addWidget(m_save);
-  top->addWidget(m_revert);
-  auto* bottom = new QHBoxLayout;
-  bottom->addWidget(m_status, 1);
-  bottom->addWidget(m_count);
+  QLayout* top = makeRow({{m_chooser, 3}, {new FindField(*m_pane), 2}, m_save, m_revert});
   // Whatever comes and goes is under the code, which therefore never moves.
-  content()->addLayout(top);
-  content()->addWidget(m_pane, 1);
-  content()->addLayout(bottom);
+  addCells(content(), {top, {m_pane, 1}, makeRow({{m_status, 1}, m_count})});
 
   connect(m_chooser, &QComboBox::activated, this, [this] {
     m_chosenByUser = true;
     m_page = m_chooser->currentData().toByteArray().toStdString();
-    redrawSoon();
-    catchUp();
+    redrawNow();
   });
   connect(m_count, &QPushButton::clicked, this, &SourceView::countCost);
   connect(m_save, &QPushButton::clicked, this, [&files] { files.save(); });
@@ -68,16 +40,16 @@ void SourceView::addControls(FileActions& files) {
 }
 
 std::vector<SourceView::Page> SourceView::pages() const {
-  const Document& document = *bench().document();
+  const Document& document = *m_documents.current();
   std::vector<Page> all;
   for (const std::string& path : document.paths())
     all.push_back(
         {path, document.editedFile(path).text, path == document.file().path ? Language::Toml : Language::Cuda, true});
-  const auto& program = bench().judgement().program;
-  const std::string_view absent = bench().judgement().compiling ? "Compiling…" : "Nothing has been compiled.";
+  const auto& program = m_check.program();
+  const std::string_view absent = m_check.isCompiling() ? "Compiling…" : "Nothing has been compiled.";
   all.push_back({"PTX", program && !program->ptx.empty() ? std::string_view(program->ptx) : absent, Language::Cuda});
   all.push_back({"Compiler log", program ? std::string_view(program->log) : absent});
-  const RunRecord* run = bench().latestRun();
+  const RunRecord* run = m_runs.latest();
   const bool printed = run != nullptr && !run->result.execution.printed.empty();
   all.push_back({"printf output", printed ? std::string_view(run->result.execution.printed)
                                           : "What kernels print during a run appears here."});
@@ -85,8 +57,8 @@ std::vector<SourceView::Page> SourceView::pages() const {
 }
 
 int SourceView::lineOfKernel(const Page& page) const {
-  if (bench().launch() == nullptr) return 0;
-  const QString name = qt(bench().launch()->kernel).section('<', 0, 0).section("::", -1);
+  if (m_selection.launch() == nullptr) return 0;
+  const QString name = qt(m_selection.launch()->kernel).section('<', 0, 0).section("::", -1);
   const QString text = qt(std::string(page.text));
   const qsizetype at =
       text.indexOf(QRegularExpression(R"(__global__[^;{]*\b)" + QRegularExpression::escape(name) + R"(\s*\()"));
@@ -95,21 +67,20 @@ int SourceView::lineOfKernel(const Page& page) const {
 
 bool SourceView::showPage(const Page& page) {
   m_page = page.key;
-  m_pane->veilComments(bench().diagnosisHidden());
+  m_pane->veilComments(m_verdict.hidesDiagnosis());
   return m_pane->display(qt(m_document->file().path) + '\n' + qt(page.key), std::string(page.text), page.language,
                          page.isFile);
 }
 
 void SourceView::followDocument() {
   m_marks.followCompiler();
-  if (bench().document() == nullptr) return;
-  if (std::exchange(m_document, bench().document()) != bench().document()) {
+  if (std::exchange(m_document, m_documents.current()) != m_documents.current()) {
     m_chosenByUser = m_couldRedo = false;
     m_lineWanted = 0;
     m_page.clear();
     return catchUp();
   }
-  const bool canRedo = bench().document()->history().canRedo();
+  const bool canRedo = m_documents.current()->history().canRedo();
   const bool travelled = std::exchange(m_couldRedo, canRedo) || canRedo;
   if (!isVisible()) return;
   for (const Page& page : pages()) {
@@ -125,8 +96,7 @@ void SourceView::follow(const Finding& finding, const QString& view) {
   m_page = canonicalName(finding.file);
   m_lineWanted = *finding.line;
   m_focusWanted = view == "Source";
-  redrawSoon();
-  catchUp();
+  redrawNow();
 }
 
 void SourceView::countCost() {
@@ -151,7 +121,7 @@ void SourceView::listPages(const std::vector<Page>& all, const std::vector<FileM
 void SourceView::updateStatus() {
   if (m_document == nullptr) return;
   const RunRecord* counted = m_marks.countedRun();
-  const bool stale = counted != nullptr && bench().isStale(*counted);
+  const bool stale = counted != nullptr && m_check.isStale(*counted);
   const bool counting = m_marks.isCounting();
   QStringList sentences;
   if (m_document->isSample() && m_document->isModified()) sentences << "You are editing a copy of the sample.";
@@ -164,8 +134,8 @@ void SourceView::updateStatus() {
       cost = bar.text.section('\n', 1).replace('\n', ' ');
   sentences << (counting ? "Counting on the simulator…" : cost);
   m_status->setText(sentences.join(' ').trimmed());
-  m_count->setVisible((counted == nullptr || stale) && !bench().diagnosisHidden());
-  m_count->setEnabled(!counting && bench().judgement().prediction.status == Status::Ok);
+  m_count->setVisible((counted == nullptr || stale) && !m_verdict.hidesDiagnosis());
+  m_count->setEnabled(!counting && m_check.prediction().status == Status::Ok);
   m_save->setToolTip(m_document->isSample() ? "Put your copy of the sample in a folder of your own"
                                             : "Write every changed file (Ctrl+S)");
   m_save->setEnabled(m_document->isModified() || !m_document->draftedFrom().empty());
@@ -173,7 +143,7 @@ void SourceView::updateStatus() {
 }
 
 QString SourceView::redraw() {
-  m_document = bench().document();
+  m_document = m_documents.current();
   const std::vector<Page> all = pages();
   std::vector<FileMarks> marks;
   marks.reserve(all.size());

@@ -3,10 +3,9 @@
 #include "ui/file_actions.h"
 #include "ui/views/source/source_marks.h"
 #include "ui/views/view.h"
+#include "ui/widgets/buttons.h"
+#include "ui/widgets/choosers.h"
 #include "ui/widgets/code_pane.h"
-
-class QComboBox;
-class QPushButton;
 
 namespace launchlab {
 
@@ -14,7 +13,7 @@ namespace launchlab {
 /// PTX, the compiler's log and printf output.
 class SourceView : public View {
  public:
-  SourceView(Workbench& bench, FileActions& files);
+  SourceView(const Subject& subject, const Runs& runs, FileActions& files);
 
  private:
   struct Page {
@@ -37,14 +36,17 @@ class SourceView : public View {
   void updateStatus();
   [[nodiscard]] int lineOfKernel(const Page& page) const;
 
+  const Runs& m_runs;
   SourceMarks m_marks;
   FileMarks m_shownMarks;
-  QComboBox* m_chooser;
-  CodePane* m_pane;
-  QPushButton* m_count;
-  QPushButton* m_save;
-  QPushButton* m_revert;
-  QLabel* m_status;
+  QComboBox* m_chooser = makeNarrowChooser("Show", 8);
+  CodePane* m_pane = new CodePane;
+  QPushButton* m_count =
+      makeButton("Count the cost", "Simulate a spread of the blocks, and show each line's cost in the margin");
+  QPushButton* m_save = named("Save the files", new QPushButton("Save"));
+  QPushButton* m_revert = named("Revert the files", new QPushButton("Revert"),
+                                "Drop every unsaved change to the source and the experiment. Undo brings them back");
+  QLabel* m_status = named("Source status", makeLabel({}, LabelStyle::Muted));
   const Document* m_document = nullptr;
   std::string m_page;
   /// Until then the view goes to the first note by itself.

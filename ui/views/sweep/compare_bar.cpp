@@ -1,32 +1,28 @@
 #include "ui/views/sweep/compare_bar.h"
 
-#include <QBoxLayout>
 #include <QCheckBox>
 #include <QMenu>
 
-#include "ui/model/sweeper.h"
 #include "ui/text.h"
 #include "ui/widgets/buttons.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
 
 namespace launchlab {
 
 CompareBar::CompareBar(Sweeper& sweeper, FileActions& files)
-    : m_sweeper(sweeper), m_files(files), m_relative(new QCheckBox("Relative")) {
+    : m_sweeper(sweeper),
+      m_files(files),
+      m_boxes{new QCheckBox, new QCheckBox},
+      m_relative(named("Relative", new QCheckBox("Relative"))) {
   QPushButton* compare = makeButton("Compare with");
   auto* menu = new QMenu(compare);
   compare->setMenu(menu);
   connect(menu, &QMenu::aboutToShow, this, [this, menu] { fillMenu(*menu); });
 
-  auto* row = new QHBoxLayout(this);
-  row->setContentsMargins({});
-  row->addWidget(compare);
-  for (size_t i = 0; i < m_boxes.size(); ++i) {
-    row->addWidget(m_boxes[i] = new QCheckBox);
+  layOut(this, makeRow({compare, m_boxes[0], m_boxes[1], spring(), m_relative}));
+  for (size_t i = 0; i < m_boxes.size(); ++i)
     connect(m_boxes[i], &QCheckBox::clicked, this, [this, i](bool overlaid) { choose(m_choices.at(i), overlaid); });
-  }
-  row->addStretch();
-  row->addWidget(m_relative);
-  m_relative->setAccessibleName("Relative");
   m_relative->setToolTip("Divide each sweep by its own best time, to compare across cards and sizes");
   connect(m_relative, &QCheckBox::clicked, this, &CompareBar::relativeChanged);
 }

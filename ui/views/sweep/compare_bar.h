@@ -41,7 +41,7 @@ class CompareBar : public QWidget {
   Sweeper& m_sweeper;
   FileActions& m_files;
   std::vector<Choice> m_choices;
-  std::array<QCheckBox*, 2> m_boxes{};
+  std::array<QCheckBox*, 2> m_boxes;
   QCheckBox* m_relative;
 };
 

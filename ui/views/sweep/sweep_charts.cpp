@@ -56,7 +56,8 @@ void addLegend(Chart& chart, const SweepScene& scene, size_t layer, const QStrin
 /// Points without a time stand in a row above the others.
 double failureHeight(const Axis& time) { return time.range->second * (time.logarithmic ? 0.78 : 0.94); }
 
-void addMarks(Chart& chart, const SweepScene& scene, const Series& failed, const Placer& place) {
+void addMarks(Chart& chart, const SweepScene& scene, Series failed, const Placer& place) {
+  failed.timeless = true;
   const SweepResult& sweep = scene.sweep();
   const auto mark = [&](Series& series, size_t index) {
     const SweepPoint& point = sweep.points[index];
@@ -128,7 +129,6 @@ Chart sweepCurve(const SweepScene& scene, const std::string& axis) {
   for (size_t i = 0; i < sweep.points.size(); ++i)
     if (!sweep.points[i].microseconds) failures[stepOf(chart.x, sweep.points[i].values[index])].push_back(i);
   Series failed = seriesOf(scene, 0, "Failed", Style::Crosses, colors().bad);
-  failed.timeless = true;
   std::map<size_t, size_t> hidden;
   for (const auto& [step, points] : failures) {
     failed.addId(static_cast<double>(step), failureHeight(chart.y), points.front());
@@ -147,7 +147,6 @@ Chart sweepOccupancy(const SweepScene& scene) {
   Chart chart = emptyChart(scene, {"Occupancy (%)", std::pair(-4.0, 104.0)});
   const Placer place = [](const SweepPoint& point) { return point.occupancy * 100; };
   Series failed = seriesOf(scene, 0, "Failed", Style::Crosses, colors().bad);
-  failed.timeless = true;
   for (size_t layer = 0; layer < scene.layers.size(); ++layer) {
     const SweepResult& sweep = *scene.layers[layer].result;
     const double unit = scene.unitOf(sweep);

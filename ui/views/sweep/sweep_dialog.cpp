@@ -1,6 +1,5 @@
 #include "ui/views/sweep/sweep_dialog.h"
 
-#include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDialog>
@@ -12,13 +11,12 @@
 #include "core/base/text.h"
 #include "core/engine/sweep/axis_names.h"
 #include "core/engine/sweep/space.h"
-#include "core/engine/sweep/sweep_gpus.h"
 #include "ui/model/sweep_edits.h"
 #include "ui/model/sweeper.h"
-#include "ui/model/workbench.h"
 #include "ui/text.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
 
 namespace launchlab {
 namespace {
@@ -38,31 +36,20 @@ QString countText(const SweepSpace& space) {
 
 class SweepDialog : public QDialog {
  public:
-  SweepDialog(Workbench& bench, QWidget* parent) : QDialog(parent), m_bench(bench), m_setup(bench.sweeper().setup()) {
+  SweepDialog(Documents& documents, Sweeper& sweeper, QWidget* parent)
+      : QDialog(parent), m_documents(documents), m_sweeper(sweeper) {
     setWindowTitle("Sweep settings");
     setAttribute(Qt::WA_DeleteOnClose);
-    auto* column = new QVBoxLayout(this);
-    column->addWidget(makeLabel("Try every combination of", LabelStyle::Bold));
-    column->addLayout(m_rows);
-    auto* hint = new QHBoxLayout;
-    hint->addWidget(makeFormButton("Add an axis", {}, [this] { addUnusedAxis(); }));
-    hint->addWidget(makeLabel("32, 64, 96  or in steps, 32..1024:32  or doubling, 32..1024*2", LabelStyle::Muted), 1);
-    column->addLayout(hint);
-    column->addSpacing(8);
-    column->addWidget(makeLabel("Only where", LabelStyle::Bold));
-    column->addWidget(m_where);
-    column->addSpacing(8);
-    column->addWidget(makeLabel("Stop", LabelStyle::Bold));
-    column->addLayout(budgetRow());
-    offerAllGpus(*column);
-    column->addStretch();
-    column->addSpacing(8);
-    column->addWidget(m_count);
-    column->addWidget(buttons());
+    QLabel* hint = makeLabel("32, 64, 96  or in steps, 32..1024:32  or doubling, 32..1024*2", LabelStyle::Muted);
+    QBoxLayout* column = makeColumn({makeLabel("Try every combination of", LabelStyle::Bold), m_rows});
+    setLayout(column);
+    addCells(column, {makeRow({makeFormButton("Add an axis", {}, [this] { addUnusedAxis(); }), {hint, 1}})});
+    addCells(column, {spacing(8), makeLabel("Only where", LabelStyle::Bold), m_where});
+    addCells(column, {spacing(8), makeLabel("Stop", LabelStyle::Bold), budgetRow()});
+    offerAllGpus(column);
+    addCells(column, {spring(), spacing(8), m_count, buttons()});
     m_sweep->setDefault(true);
-    m_where->setAccessibleName("Conditions");
     m_where->setPlaceholderText("Conditions, separated by semicolons: block.x * block.y <= 1024");
-    m_count->setAccessibleName("Number of points");
     m_count->setMinimumSize(fontMetrics().height() * 36, fontMetrics().lineSpacing() * 2);
 
     readTable();
@@ -81,7 +68,7 @@ class SweepDialog : public QDialog {
   void readTable() {
     try {
       m_names = sweepableNames(m_setup.experiment());
-      const SweepSpace space(m_setup, m_bench.sweeper().launch());
+      const SweepSpace space(m_setup, m_sweeper.launch());
       for (const SweepAxis& axis : space.axes()) m_shown.axes.push_back({axis.name, typedValues(axis.values)});
       m_shown.where = space.where();
       m_commonEdits = space.commonEdits();
@@ -91,10 +78,8 @@ class SweepDialog : public QDialog {
   }
 
   QLayout* budgetRow() {
-    const Budget& budget = m_bench.sweeper().budget();
-    m_limit->setAccessibleName("Budget");
+    const Budget& budget = m_sweeper.budget();
     m_limit->addItems({"when every point is tried", "after this many seconds", "after this many points"});
-    m_amount->setAccessibleName("Budget amount");
     m_amount->setRange(1, 1'000'000);
     m_amount->setValue(budget.points != 0 ? static_cast<int>(budget.points) : 30);
     if (budget.seconds > 0) m_amount->setValue(qRound(budget.seconds));
@@ -102,59 +87,44 @@ class SweepDialog : public QDialog {
     m_limit->setCurrentIndex(static_cast<int>(limit));
     m_amount->setEnabled(limit != Limit::None);
     connect(m_limit, &QComboBox::activated, m_amount, [this](int index) { m_amount->setEnabled(index != 0); });
-    auto* row = new QHBoxLayout;
-    row->addWidget(m_limit);
-    row->addWidget(m_amount);
-    row->addWidget(makeLabel("Given a limit, it searches.", LabelStyle::Muted), 1);
-    return row;
+    return makeRow({m_limit, m_amount, {makeLabel("Given a limit, it searches.", LabelStyle::Muted), 1}});
   }
 
-  void offerAllGpus(QVBoxLayout& column) {
-    const std::vector<Device> others = othersOfItsModel(m_setup.device, m_bench.environment());
+  void offerAllGpus(QBoxLayout* column) {
+    const std::vector<Device> others = m_sweeper.otherGpus();
     if (others.empty()) return;
-    m_allGpus = new QCheckBox(QString("Use all %1 GPUs of this model").arg(others.size() + 1));
-    m_allGpus->setAccessibleName("Use all GPUs");
-    m_allGpus->setChecked(m_bench.sweeper().usesAllGpus());
+    m_allGpus = named("Use all GPUs", new QCheckBox(QString("Use all %1 GPUs of this model").arg(others.size() + 1)));
+    m_allGpus->setChecked(m_sweeper.usesAllGpus());
     QStringList ids{qt(m_setup.device.id())};
     for (const Device& gpu : others) ids << qt(gpu.id());
     m_allGpus->setToolTip(
         plainToolTip(ids.join(", ") + " share the points. The leaders are timed again on one of them."));
-    column.addSpacing(8);
-    column.addWidget(m_allGpus);
+    addCells(column, {spacing(8), m_allGpus});
   }
 
   QWidget* buttons() {
     auto* box = new QDialogButtonBox(QDialogButtonBox::Cancel);
-    m_sweep = box->addButton("Sweep", QDialogButtonBox::AcceptRole);
-    m_apply = box->addButton("Apply", QDialogButtonBox::AcceptRole);
-    m_sweep->setAccessibleName("Apply and sweep");
-    m_apply->setAccessibleName("Apply");
+    m_sweep = named("Apply and sweep", box->addButton("Sweep", QDialogButtonBox::AcceptRole));
+    m_apply = named("Apply", box->addButton("Apply", QDialogButtonBox::AcceptRole));
     connect(box, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(m_apply, &QPushButton::clicked, this, &SweepDialog::apply);
     connect(m_sweep, &QPushButton::clicked, this, [this] {
       apply();
-      m_bench.sweeper().start();
+      m_sweeper.start();
     });
     return box;
   }
 
   void addRow(const TypedAxis& axis) {
-    const Row row{new QComboBox, new QLineEdit(qt(axis.values))};
+    const QString number = QString::number(++m_added);
+    const Row row{named("Axis " + number, new QComboBox), named("Values " + number, new QLineEdit(qt(axis.values)))};
     for (const std::string& name : m_names) row.name->addItem(qt(name));
     if (row.name->findText(qt(axis.name)) < 0) row.name->addItem(qt(axis.name));
     row.name->setCurrentText(qt(axis.name));
     row.name->setMaxVisibleItems(24);
     row.values->setCursorPosition(0);
-    auto* remove = new QPushButton("Remove");
-    remove->setAutoDefault(false);
-    const QString number = QString::number(++m_added);
-    row.name->setAccessibleName("Axis " + number);
-    row.values->setAccessibleName("Values " + number);
-    remove->setAccessibleName("Remove axis " + number);
-    auto* line = new QHBoxLayout;
-    line->addWidget(row.name);
-    line->addWidget(row.values, 1);
-    line->addWidget(remove);
+    QPushButton* remove = makeFormButton("Remove", "Remove axis " + number, {});
+    QLayout* line = makeRow({row.name, {row.values, 1}, remove});
     m_rows->addLayout(line);
     m_axes.push_back(row);
     connect(row.name, &QComboBox::activated, this, &SweepDialog::recount);
@@ -205,40 +175,41 @@ class SweepDialog : public QDialog {
       Setup setup = m_setup;
       setup.file.text = edited(setup.file.text);
       m_count->setText((m_axes.empty() ? "With no axis it sweeps sensible block shapes: " : "") +
-                       countText(SweepSpace(setup, m_bench.sweeper().launch())));
+                       countText(SweepSpace(setup, m_sweeper.launch())));
     } catch (const InputError& error) {
       valid = false;
       m_count->setText("⚠ " + qt(error.what()));
     }
     m_apply->setEnabled(valid);
-    m_sweep->setEnabled(valid && !m_bench.isRunning());
+    m_sweep->setEnabled(valid && m_sweeper.canStart());
   }
 
   void apply() {
     const auto limit = static_cast<Limit>(m_limit->currentIndex());
-    m_bench.sweeper().setBudget({.points = limit == Limit::Points ? static_cast<uint64_t>(m_amount->value()) : 0,
-                                 .seconds = limit == Limit::Seconds ? m_amount->value() : 0.0});
-    if (m_allGpus != nullptr) m_bench.sweeper().setUsesAllGpus(m_allGpus->isChecked());
+    m_sweeper.setBudget({.points = limit == Limit::Points ? static_cast<uint64_t>(m_amount->value()) : 0,
+                         .seconds = limit == Limit::Seconds ? m_amount->value() : 0.0});
+    if (m_allGpus != nullptr) m_sweeper.setUsesAllGpus(m_allGpus->isChecked());
     try {
-      m_bench.document()->setText(edited(m_bench.document()->file().text), "sweep settings");
+      m_documents.current()->setText(edited(m_documents.current()->file().text), "sweep settings");
       accept();
     } catch (const InputError& error) {
       m_count->setText("⚠ " + qt(error.what()));
     }
   }
 
-  Workbench& m_bench;
-  Setup m_setup;
+  Documents& m_documents;
+  Sweeper& m_sweeper;
+  Setup m_setup = m_sweeper.setup();
   std::vector<std::string> m_names;
   SweepTable m_shown;
   Edits m_commonEdits;
   std::vector<Row> m_axes;
   int m_added = 0;
   QVBoxLayout* m_rows = new QVBoxLayout;
-  QLineEdit* m_where = new QLineEdit;
-  QComboBox* m_limit = new QComboBox;
-  QSpinBox* m_amount = new QSpinBox;
-  QLabel* m_count = makeLabel({}, LabelStyle::Bold);
+  QLineEdit* m_where = named("Conditions", new QLineEdit);
+  QComboBox* m_limit = named("Budget", new QComboBox);
+  QSpinBox* m_amount = named("Budget amount", new QSpinBox);
+  QLabel* m_count = named("Number of points", makeLabel({}, LabelStyle::Bold));
   /// Null when there is only one.
   QCheckBox* m_allGpus = nullptr;
   QPushButton* m_sweep = nullptr;
@@ -247,8 +218,8 @@ class SweepDialog : public QDialog {
 
 }  // namespace
 
-void showSweepSettings(Workbench& bench, QWidget* parent) {
-  if (bench.document() != nullptr) (new SweepDialog(bench, parent))->open();
+void showSweepSettings(Documents& documents, Sweeper& sweeper, QWidget* parent) {
+  if (documents.current() != nullptr) (new SweepDialog(documents, sweeper, parent))->open();
 }
 
 }  // namespace launchlab

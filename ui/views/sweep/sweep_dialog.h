@@ -4,9 +4,10 @@ class QWidget;
 
 namespace launchlab {
 
-class Workbench;
+class Documents;
+class Sweeper;
 
 /// Asks what to sweep and for how long. The axes become an edit to the experiment's [sweep] table.
-void showSweepSettings(Workbench& bench, QWidget* parent);
+void showSweepSettings(Documents& documents, Sweeper& sweeper, QWidget* parent);
 
 }  // namespace launchlab

@@ -9,7 +9,7 @@ namespace launchlab {
 namespace {
 
 using Style = Series::Style;
-using Cells = std::vector<std::optional<size_t>>;
+using PointsByCell = std::vector<std::optional<size_t>>;
 
 constexpr int shades = 64;
 constexpr int failedShade = shades;
@@ -83,8 +83,8 @@ class MapBuilder {
     return column && row ? std::optional((*row * m_map.columns) + *column) : std::nullopt;
   }
 
-  [[nodiscard]] Cells cellsOf(const SweepResult& sweep) const {
-    Cells cells(static_cast<size_t>(m_map.columns) * m_map.rows);
+  [[nodiscard]] PointsByCell cellsOf(const SweepResult& sweep) const {
+    PointsByCell cells(static_cast<size_t>(m_map.columns) * m_map.rows);
     for (size_t i = 0; i < sweep.points.size(); ++i)
       if (const auto cell = cellOf(sweep, i); cell && (!cells[*cell] || beats(sweep, i, *cells[*cell])))
         cells[*cell] = i;
@@ -185,7 +185,7 @@ class MapBuilder {
   CellMap m_map;
   bool m_captioned = false;
   /// For each layer.
-  std::vector<Cells> m_cells;
+  std::vector<PointsByCell> m_cells;
 };
 
 }  // namespace

@@ -1,80 +1,38 @@
 #include "ui/views/sweep/sweep_pane.h"
 
-#include <QBoxLayout>
 #include <QClipboard>
-#include <QComboBox>
 #include <QGuiApplication>
-#include <QPlainTextEdit>
 #include <QStandardItemModel>
 
 #include "ui/model/symptoms.h"
-#include "ui/plots/plot.h"
 #include "ui/text.h"
-#include "ui/theme.h"
 #include "ui/views/sweep/compare_bar.h"
 #include "ui/views/sweep/sweep_charts.h"
 #include "ui/views/sweep/sweep_dialog.h"
 #include "ui/views/sweep/sweep_table_view.h"
 #include "ui/views/sweep/sweep_words.h"
-#include "ui/widgets/buttons.h"
-#include "ui/widgets/labels.h"
 
 namespace launchlab {
 
-SweepPane::SweepPane(Workbench& bench, FileActions& files, std::function<void()> redrawSoon)
-    : m_bench(bench),
-      m_sweeper(bench.sweeper()),
-      m_presentation(new QComboBox),
-      m_across(new QComboBox),
-      m_up(new QComboBox),
-      m_against(new QLabel("over")),
-      m_and(new QLabel("and")),
-      m_summary(makeLabel({}, LabelStyle::Bold)),
-      m_resume(makeButton("Resume", "Try the points that this sweep has not")),
-      m_useBest(makeButton("Use the best", "Put the best point in the controls, and show its launch as code")),
-      m_save(makeButton("Save…", "Save the sweep to reopen it, or export it as CSV or T4")),
-      m_codeRow(new QWidget),
-      m_code(new QPlainTextEdit),
-      m_plot(new Plot("Sweep plot")),
+SweepPane::SweepPane(const Subject& subject, Sweeper& sweeper, FileActions& files, std::function<void()> redrawSoon)
+    : m_verdict(subject.verdict),
+      m_sweeper(sweeper),
       m_table(new SweepTableView([this](size_t point) { load(point); })),
-      m_warnings(makeLabel()),
-      m_origin(makeLabel({}, LabelStyle::Muted)),
-      m_compare(new CompareBar(m_sweeper, files)) {
-  m_presentation->addItems({"Curve", "Heat map", "Occupancy", "Table"});
-  for (const auto& [chooser, name] :
-       {std::pair{m_presentation, "Show the sweep as"}, {m_across, "Sweep across"}, {m_up, "Sweep up"}}) {
-    chooser->setAccessibleName(name);
-    chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+      m_compare(new CompareBar(sweeper, files)) {
+  for (QComboBox* chooser : {m_presentation, m_across, m_up}) {
     chooser->setMinimumWidth(60);  // a long name must not widen the window
     connect(chooser, &QComboBox::activated, this, redrawSoon);
   }
-  m_summary->setAccessibleName("Sweep summary");
-  m_warnings->setAccessibleName("Sweep warnings");
-  m_origin->setAccessibleName("Sweep origin");
   buildCodeRow();
-
-  for (QWidget* widget : std::initializer_list<QWidget*>{m_presentation, m_against, m_across, m_and, m_up})
-    controls()->addWidget(widget);
-  controls()->addStretch();
-  auto* heading = new QHBoxLayout;
-  heading->setSpacing(6);
-  heading->addWidget(m_summary, 1);
-  heading->addWidget(m_resume);
-  heading->addWidget(m_useBest);
+  addCells(controls(), {m_presentation, m_against, m_across, m_and, m_up, spring()});
   body()->setSpacing(2);
-  body()->addLayout(heading);
-  body()->addWidget(m_codeRow);
-  body()->addWidget(m_plot, 1);
-  body()->addWidget(m_table, 1);
-  body()->addWidget(m_warnings);
-  body()->addWidget(m_origin);
-  QPushButton* settings = makeButton("Settings…", "Choose what to sweep, and a budget");
-  footer()->addWidget(m_compare, 1);
-  footer()->addStretch();
-  footer()->addWidget(settings);
-  footer()->addWidget(m_save);
+  addCells(
+      body(),
+      {makeRow({{m_summary, 1}, m_resume, m_useBest}, 6), m_codeRow, {m_plot, 1}, {m_table, 1}, m_warnings, m_origin});
+  QPushButton* settings = makeButton("Settings…", "Choose what to sweep, and a budget",
+                                     [this, subject] { showSweepSettings(subject.documents, m_sweeper, window()); });
+  addCells(footer(), {{m_compare, 1}, spring(), settings, m_save});
 
-  connect(settings, &QPushButton::clicked, this, [this] { showSweepSettings(m_bench, window()); });
   connect(m_save, &QPushButton::clicked, this, [&files] { files.saveSweep(); });
   connect(m_resume, &QPushButton::clicked, &m_sweeper, &Sweeper::resume);
   connect(m_useBest, &QPushButton::clicked, this, &SweepPane::useTheBest);
@@ -86,15 +44,11 @@ SweepPane::SweepPane(Workbench& bench, FileActions& files, std::function<void()>
 }
 
 void SweepPane::buildCodeRow() {
-  m_code->setAccessibleName("Best launch as code");
   m_code->setReadOnly(true);
   m_code->document()->setDocumentMargin(2);
-  QPushButton* copy = makeButton("Copy the launch", "Copy the best launch as CUDA C++");
-  auto* row = new QHBoxLayout(m_codeRow);
-  row->setContentsMargins({});
-  row->addWidget(m_code, 1);
-  row->addWidget(copy, 0, Qt::AlignTop);
-  connect(copy, &QPushButton::clicked, this, [this] { QGuiApplication::clipboard()->setText(qt(m_drawn->bestCode)); });
+  QPushButton* copy = makeButton("Copy the launch", "Copy the best launch as CUDA C++",
+                                 [this] { QGuiApplication::clipboard()->setText(qt(m_drawn->bestCode)); });
+  layOut(m_codeRow, makeRow({{m_code, 1}, {copy, 0, Qt::AlignTop}}));
 }
 
 void SweepPane::showCode(const QString& code) {
@@ -120,9 +74,7 @@ void SweepPane::enable(Presentation presentation, bool enabled) {
 void SweepPane::offerAxes(const SweepRecord& record) {
   QStringList names;
   for (const SweepAxis& axis : record.result->axes) names << qt(axis.name);
-  QStringList offered;
-  for (int i = 0; i < m_across->count(); ++i) offered << m_across->itemText(i);
-  if (names != offered) {
+  if (std::exchange(m_axes, names) != names) {
     for (QComboBox* chooser : {m_across, m_up}) {
       chooser->clear();
       chooser->addItems(names);
@@ -176,7 +128,7 @@ void SweepPane::describe(const SweepScene& scene) {
 
 QString SweepPane::redraw() {
   const SweepRecord* record = m_sweeper.shown();
-  m_compare->setHidden(m_bench.diagnosisHidden());  // it names other scenarios
+  m_compare->setHidden(m_verdict.hidesDiagnosis());  // it names other scenarios
   m_compare->refresh();
   m_save->setEnabled(record != nullptr);
   if (record == nullptr && m_sweeper.isSweeping()) return "Starting the sweep…";
@@ -185,7 +137,7 @@ QString SweepPane::redraw() {
 
   SweepScene scene{m_sweeper.overlays(), m_sweeper.loadedPoint(), m_compare->isRelative()};
   scene.layers.insert(scene.layers.begin(), *record);
-  const bool hidden = m_bench.diagnosisHidden();
+  const bool hidden = m_verdict.hidesDiagnosis();
   if (hidden)
     for (SweepRecord& layer : scene.layers) layer.result = std::make_shared<SweepResult>(symptomsOf(*layer.result));
   m_drawn = scene.layers[0].result;

@@ -1,40 +1,35 @@
 #pragma once
 
-#include <QObject>
-#include <condition_variable>
-#include <mutex>
-#include <thread>
+#include <QThreadPool>
 
-#include "core/engine/run/executor.h"
+#include "core/engine/worker/worker.h"
 
 namespace launchlab {
 
 /// A background thread with a worker process of its own. A new task replaces one that has not yet begun.
-class Lane {
+class WorkQueue {
  public:
   /// Runs in the background, must not throw, and returns what to do with its answer on the window's thread.
   using Task = std::function<std::function<void()>(Executor&, const Control&)>;
 
-  explicit Lane(ProgressSink report = {});
-  Lane(const Lane&) = delete;
-  Lane& operator=(const Lane&) = delete;
-  ~Lane();
+  explicit WorkQueue(ProgressSink report = {});
+  ~WorkQueue();
 
   void start(Task task);
   /// Interrupts the latest task, which still answers.
   void stop() { m_stopLatest.request_stop(); }
+  /// For a task that has news before it ends: does `action` on the window's thread.
+  void post(std::function<void()> action) {
+    QMetaObject::invokeMethod(&m_pool, std::move(action), Qt::QueuedConnection);
+  }
 
  private:
-  void serve(const std::stop_token& closing);
-
   ProgressSink m_report;
-  /// Lives on the window's thread, and takes undelivered answers with it.
-  QObject m_mailbox;
-  std::mutex m_mutex;
-  std::condition_variable_any m_wake;
-  Task m_pending;
+  Worker m_worker;
   std::stop_source m_stopLatest;
-  std::jthread m_thread;
+  std::stop_source m_closing;
+  /// Lives on the window's thread, and takes undelivered answers with it.
+  QThreadPool m_pool;
 };
 
 }  // namespace launchlab
