@@ -48,7 +48,9 @@ class Listeners {
 
   /// For an access that the warp makes all at once. False when nobody follows it.
   bool note(const Warp& warp, const Footprint& footprint, const Access& access, Mask lanes, bool writes) {
-    return any(Topic::Accesses) && noteIfFollowed(warp, footprint, access, lanes, writes);
+    if (any(Topic::Accesses)) [[unlikely]]
+      return noteIfFollowed(warp, footprint, access, lanes, writes);
+    return false;
   }
   /// For one that is made lane by lane: the event that this lane has now joined.
   AccessEvent& join(unsigned lane, const Access& access, bool writes, const Region* region, uint64_t arrayBytes);
@@ -59,8 +61,7 @@ class Listeners {
   }
 
  private:
-  [[gnu::noinline]] bool noteIfFollowed(const Warp& warp, const Footprint& footprint, const Access& access, Mask lanes,
-                                        bool writes);
+  bool noteIfFollowed(const Warp& warp, const Footprint& footprint, const Access& access, Mask lanes, bool writes);
 
   std::array<std::vector<Listener*>, 4> m_byTopic;
   std::vector<AccessEvent> m_untold;
