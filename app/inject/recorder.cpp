@@ -201,7 +201,7 @@ int32_t recordLaunch(CUfunction function, CUcontext context, const char* symbol,
     uint16_t& entry = mapped->launchIndex[slot % mapped->launchIndex.size()];
     if (entry == 0) entry = mapped->launches.add({shape, kernel, error, 0}, error != 0 ? 0 : spareRows) + 1;
     if (entry == 0) break;
-    Launch& launch = mapped->launches.rows[entry - 1];
+    LaunchRow& launch = mapped->launches.rows[entry - 1];
     if (launch.kernel != kernel || launch.error != error || launch.shape != shape) continue;
     ++launch.count;
     return entry - 1;

@@ -17,7 +17,7 @@ std::string axesLine(const char* key, const Dim3& size) {
 
 }  // namespace
 
-std::string recordedExperimentText(const CapturedLaunch& launch, const std::string& card) {
+std::string recordedExperimentText(const Launch& launch, const std::string& card) {
   const KernelFacts& facts = launch.facts;
   const LaunchConfig& config = launch.config;
   std::string text = fmt::format(

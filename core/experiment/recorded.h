@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/cuda/compile/request.h"
-#include "core/cuda/launch/captured_launch.h"
+#include "core/cuda/launch/launch.h"
 #include "core/experiment/experiment.h"
 
 // A launch whose code is unknown makes an experiment with no source. Its [recorded] table says what the kernel needs.
@@ -13,7 +13,7 @@ inline constexpr const char* nothingToRun =
     "A trace holds what a kernel needs, but not its code or data, so there is nothing to run. Change your program and "
     "watch it again, or open its .cu file.";
 
-std::string recordedExperimentText(const CapturedLaunch& launch, const std::string& card);
+std::string recordedExperimentText(const Launch& launch, const std::string& card);
 KernelFacts readRecorded(const TomlField& table);
 
 /// Such experiments once named a source of nothing but comments, and users' copies still do. Nothing for any other.

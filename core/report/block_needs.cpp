@@ -52,7 +52,7 @@ std::vector<std::string> termsOf(const std::string& formula) {
   return terms;
 }
 
-Scope scopeOf(const Plan& plan, const Launch& launch) {
+Scope scopeOf(const Plan& plan, const LaunchOnCard& launch) {
   Scope scope(*launch.device);
   for (const auto& [name, value] : plan.parameters) scope.set(name, value);
   for (size_t axis = 0; axis < 3; ++axis) {
@@ -74,7 +74,7 @@ SharedParts staticSharedArrays(const std::string& ptx, const std::string& kernel
   return arrays;
 }
 
-SharedParts dynamicSharedTerms(const Experiment& experiment, const Plan& plan, int index, const Launch& launch) {
+SharedParts dynamicSharedTerms(const Experiment& experiment, const Plan& plan, int index, const LaunchOnCard& launch) {
   const Formula* formula = &experiment.launches.at(index).shared;
   if (!formula->expression) return {{SharedPart::Kind::Dynamic, "dynamic", launch.config.shared}};
   SharedParts whole{{SharedPart::Kind::Dynamic, formula->text(), launch.config.shared}};
@@ -94,7 +94,7 @@ SharedParts dynamicSharedTerms(const Experiment& experiment, const Plan& plan, i
   return terms.size() > 1 && totalBytes(terms) == launch.config.shared ? terms : whole;
 }
 
-SharedParts sharedPartsOf(const Launch& launch, const SharedParts& arrays, const SharedParts& terms) {
+SharedParts sharedPartsOf(const LaunchOnCard& launch, const SharedParts& arrays, const SharedParts& terms) {
   const uint64_t compiled = launch.facts.staticShared;
   // The assembler may drop an array that the PTX still declares, and does not say which.
   SharedParts parts = totalBytes(arrays) <= compiled ? arrays : SharedParts{};
@@ -116,7 +116,7 @@ uint64_t totalBytes(const SharedParts& parts) {
   return total;
 }
 
-uint64_t registersOfBlock(const Launch& launch) {
+uint64_t registersOfBlock(const LaunchOnCard& launch) {
   const Limits& limits = launch.limits();
   const uint64_t each = registersOn(launch.facts, limits);
   const uint64_t warps = ceilDiv(launch.threads(), warpSize);

@@ -20,14 +20,14 @@ using SharedParts = std::vector<SharedPart>;
 SharedParts staticSharedArrays(const std::string& ptx, const std::string& kernelSymbol);
 
 /// The terms of a launch's formula for dynamic shared memory where it is a sum, and otherwise the whole.
-SharedParts dynamicSharedTerms(const Experiment& experiment, const Plan& plan, int index, const Launch& launch);
+SharedParts dynamicSharedTerms(const Experiment& experiment, const Plan& plan, int index, const LaunchOnCard& launch);
 
 /// All that one block takes of an SM's shared memory, with no empty parts.
-SharedParts sharedPartsOf(const Launch& launch, const SharedParts& arrays, const SharedParts& terms);
+SharedParts sharedPartsOf(const LaunchOnCard& launch, const SharedParts& arrays, const SharedParts& terms);
 
 uint64_t totalBytes(const SharedParts& parts);
 
 /// The registers that one block is handed, after rounding.
-uint64_t registersOfBlock(const Launch& launch);
+uint64_t registersOfBlock(const LaunchOnCard& launch);
 
 }  // namespace launchlab

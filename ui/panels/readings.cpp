@@ -143,7 +143,7 @@ class Reader {
 
   const LiveCheck& m_check;
   const CheckedLaunch& m_checked;
-  Launch m_launch;
+  LaunchOnCard m_launch;
 };
 
 }  // namespace

@@ -50,7 +50,7 @@ LimitsView::LimitsView(const Subject& subject, Machine& machine) : View(subject)
 QString LimitsView::redraw() {
   const CheckedLaunch* checked = m_selection.launch();
   if (checked == nullptr) return "Mend the problem below to see which launches work.";
-  const Launch launch{checked->config, checked->facts, &m_check.setup().device};
+  const LaunchOnCard launch{checked->config, checked->facts, &m_check.setup().device};
   if (!m_axesSettled) {
     const auto [across, up] = tellingSettings(launch);
     m_across->setCurrentIndex(static_cast<int>(across));

@@ -15,14 +15,14 @@ struct Resource {
   uint64_t step;
   uint64_t most;
   /// Sets the amount, and returns it in the axis's unit.
-  std::function<double(Launch&, uint64_t)> set;
+  std::function<double(LaunchOnCard&, uint64_t)> set;
 };
 
-Chart curve(const Launch& launch, const Resource& resource) {
+Chart curve(const LaunchOnCard& launch, const Resource& resource) {
   Series line{"Occupancy", Style::Steps, colors().accent};
   double last = 0;
   for (uint64_t amount = resource.step; amount <= resource.most; amount += resource.step) {
-    Launch changed = launch;
+    LaunchOnCard changed = launch;
     last = resource.set(changed, amount);
     line.add(last, occupancyOf(changed).fraction * 100);
   }
@@ -57,7 +57,7 @@ Chart resourcesChart(const Occupancy& occupancy) {
   return chart;
 }
 
-Chart wavesChart(const Launch& launch, const Occupancy& occupancy) {
+Chart wavesChart(const LaunchOnCard& launch, const Occupancy& occupancy) {
   constexpr uint64_t mostDrawn = 24;
   Chart chart{"Waves: none, since no block fits",
               {"Wave", {}, {}, false, true},
@@ -98,7 +98,7 @@ QString OccupancyView::redraw() {
   const CheckedLaunch* checked = m_selection.launch();
   if (checked == nullptr) return "Mend the problem below to see the occupancy.";
   if (m_check.isCompiling()) return "Waiting for the compiler, which knows the kernel's registers…";
-  const Launch launch{checked->config, checked->facts, &m_check.setup().device};
+  const LaunchOnCard launch{checked->config, checked->facts, &m_check.setup().device};
   const Limits& limits = launch.limits();
   m_summary->setText(QString("%1 of an SM's %2 warp slots are filled: %3.")
                          .arg(checked->occupancy.warpsPerSm)
@@ -106,17 +106,17 @@ QString OccupancyView::redraw() {
                          .arg(qt(describeOccupancy(*checked))));
 
   m_plots[0]->setChart(curve(launch, {"Threads per block", static_cast<double>(launch.threads()), warpSize,
-                                      limits.threadsPerBlock, [](Launch& changed, uint64_t threads) {
+                                      limits.threadsPerBlock, [](LaunchOnCard& changed, uint64_t threads) {
                                         changed.config.block = {threads, 1, 1};
                                         return threads;
                                       }}));
   m_plots[1]->setChart(curve(launch, {"Dynamic shared (KiB)", launch.config.shared / 1024.0, 512,
-                                      launch.sharedAllowed(), [](Launch& changed, uint64_t bytes) {
+                                      launch.sharedAllowed(), [](LaunchOnCard& changed, uint64_t bytes) {
                                         changed.config.shared = bytes;
                                         return bytes / 1024.0;
                                       }}));
   m_plots[2]->setChart(curve(launch, {"Registers per thread", static_cast<double>(launch.facts.registers), 1,
-                                      limits.registersPerThread, [](Launch& changed, uint64_t registers) {
+                                      limits.registersPerThread, [](LaunchOnCard& changed, uint64_t registers) {
                                         changed.facts.registers = registers;
                                         return registers;
                                       }}));

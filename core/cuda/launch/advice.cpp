@@ -6,7 +6,7 @@
 
 namespace launchlab {
 
-Findings adviceFor(const Launch& launch) {
+Findings adviceFor(const LaunchOnCard& launch) {
   Findings advice;
   const auto add = [&](FindingKind kind, uint64_t value, uint64_t limit, std::string message) {
     advice.push_back({kind, Severity::Advice, std::move(message), value, limit});

@@ -6,6 +6,6 @@
 namespace launchlab {
 
 /// What makes a valid launch slower than it need be.
-Findings adviceFor(const Launch& launch);
+Findings adviceFor(const LaunchOnCard& launch);
 
 }  // namespace launchlab

@@ -25,7 +25,7 @@ Dim3 shrunkTo(Dim3 size, uint64_t mostInAll, const Dim3& mostPerAxis) {
 
 class Candidates {
  public:
-  Candidates(const Launch& launch, const std::string& kernel)
+  Candidates(const LaunchOnCard& launch, const std::string& kernel)
       : m_launch(launch), m_config(launch.config), m_limits(launch.limits()), m_kernel(kernel) {}
 
   std::vector<Fix> of(FindingKind kind) {
@@ -170,7 +170,7 @@ class Candidates {
     offer(fmt::format("Use {}", counted(threads, "thread")), [&](LaunchConfig& config) { config.block[0] = threads; });
   }
 
-  const Launch& m_launch;
+  const LaunchOnCard& m_launch;
   const LaunchConfig& m_config;
   const Limits& m_limits;
   const std::string& m_kernel;
@@ -179,11 +179,11 @@ class Candidates {
 
 }  // namespace
 
-std::vector<Fix> launchFixes(const Launch& launch, const std::string& kernel, FindingKind kind) {
+std::vector<Fix> launchFixes(const LaunchOnCard& launch, const std::string& kernel, FindingKind kind) {
   const Findings before = judgeLaunch(launch);
   std::vector<Fix> fixes = Candidates(launch, kernel).of(kind);
   std::erase_if(fixes, [&](const Fix& fix) {
-    Launch repaired = launch;
+    LaunchOnCard repaired = launch;
     repaired.config = fix.launch.value_or(launch.config);
     if (fix.maxRegisters != 0) repaired.facts.registers = fix.maxRegisters;
     return !clears(kind, before, judgeLaunch(repaired));
@@ -191,7 +191,7 @@ std::vector<Fix> launchFixes(const Launch& launch, const std::string& kernel, Fi
   return fixes;
 }
 
-Findings judgeLaunch(const Launch& launch, int runtime) {
+Findings judgeLaunch(const LaunchOnCard& launch, int runtime) {
   Findings findings = brokenRules(launch, runtime);
   if (hasError(findings)) return findings;
   for (Finding& advice : adviceFor(launch)) findings.push_back(std::move(advice));

@@ -6,10 +6,10 @@
 namespace launchlab {
 
 /// Changes to the launch's numbers that clear this kind of finding and break no other rule, likeliest first.
-std::vector<Fix> launchFixes(const Launch& launch, const std::string& kernel, FindingKind kind);
+std::vector<Fix> launchFixes(const LaunchOnCard& launch, const std::string& kernel, FindingKind kind);
 
 /// Broken rules; or advice, when none is an error.
-Findings judgeLaunch(const Launch& launch, int runtime = 13);
+Findings judgeLaunch(const LaunchOnCard& launch, int runtime = 13);
 
 /// Whether `after` is free of `kind`, and of any error that `before` did not have.
 bool clears(FindingKind kind, const Findings& before, const Findings& after);

@@ -23,7 +23,7 @@ uint64_t blocksByRegisters(uint64_t registers, uint64_t warps, const Device& dev
 }
 
 /// For cards that NVIDIA's calculator does not know: 1.x, 2.x, and any newer than its header.
-Occupancy limitsByFormula(const Launch& launch, uint64_t warps) {
+Occupancy limitsByFormula(const LaunchOnCard& launch, uint64_t warps) {
   const Limits& limits = launch.limits();
   const uint64_t shared = roundUp(saturatingAdd(launch.sharedBytes(), limits.sharedReserved), limits.sharedUnit);
   return {.byThreads = limits.threadsPerSm / warpSize / warps,
@@ -34,7 +34,7 @@ Occupancy limitsByFormula(const Launch& launch, uint64_t warps) {
 }
 
 /// Adds what only NVIDIA's calculator models: carve-outs and barriers.
-void refineWithCalculator(Occupancy& occupancy, const Launch& launch) {
+void refineWithCalculator(Occupancy& occupancy, const LaunchOnCard& launch) {
   const Limits& limits = launch.limits();
   cudaOccDeviceProp device;
   device.computeMajor = launch.device->architecture / 10;
@@ -72,7 +72,7 @@ void refineWithCalculator(Occupancy& occupancy, const Launch& launch) {
     occupancy.byBarriers = result.blockLimitBarriers;
 }
 
-bool blockIsAllowed(const Launch& launch) {
+bool blockIsAllowed(const LaunchOnCard& launch) {
   for (size_t axis = 0; axis < 3; ++axis)
     if (launch.config.block[axis] == 0 || launch.config.block[axis] > launch.limits().block[axis]) return false;
   if (launch.facts.requiredBlock && *launch.facts.requiredBlock != launch.config.block) return false;
@@ -92,7 +92,7 @@ LaunchConfig inBlocks(LaunchConfig config, const KernelFacts& facts) {
   return config;
 }
 
-Occupancy occupancyOf(const Launch& launch) {
+Occupancy occupancyOf(const LaunchOnCard& launch) {
   const Limits& limits = launch.limits();
   if (!blockIsAllowed(launch))
     return {

@@ -9,8 +9,8 @@
 
 namespace launchlab {
 
-/// A launch and what it is judged against.
-struct Launch {
+/// All that the rules and the estimate see of a launch, and the card that they judge it against.
+struct LaunchOnCard {
   LaunchConfig config;
   KernelFacts facts;
   const Device* device = nullptr;
@@ -52,7 +52,7 @@ struct Occupancy {
   [[nodiscard]] std::vector<std::string> limitedBy() const;
 };
 
-Occupancy occupancyOf(const Launch& launch);
+Occupancy occupancyOf(const LaunchOnCard& launch);
 
 /// The largest block whose registers fit; a whole number of warps.
 uint64_t threadsAllowedByRegisters(const KernelFacts& facts, const Device& device);

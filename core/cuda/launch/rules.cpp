@@ -20,7 +20,7 @@ std::string whereItRuns(const CodeTarget& target) {
 
 class Rules {
  public:
-  Rules(const Launch& launch, int runtime)
+  Rules(const LaunchOnCard& launch, int runtime)
       : m_launch(launch),
         m_config(launch.config),
         m_facts(launch.facts),
@@ -204,7 +204,7 @@ class Rules {
         fmt::format("A cooperative launch needs all its blocks resident at once. It has {}; {} with {} each hold {}.",
                     withCommas(blocks), counted(m_launch.device->sms, "SM"), occupancy.blocksPerSm,
                     withCommas(occupancy.blocksPerWave)));
-    Launch withoutRegisters = m_launch;
+    LaunchOnCard withoutRegisters = m_launch;
     withoutRegisters.facts.registers = 0;
     if (m_facts.registersEstimated && blocks <= occupancyOf(withoutRegisters).blocksPerWave) {
       m_findings.back().severity = Severity::Warning;
@@ -241,7 +241,7 @@ class Rules {
                       remedy));
   }
 
-  const Launch& m_launch;
+  const LaunchOnCard& m_launch;
   const LaunchConfig& m_config;
   const KernelFacts& m_facts;
   const Limits& m_limits;
@@ -251,7 +251,7 @@ class Rules {
 
 }  // namespace
 
-Findings brokenRules(const Launch& launch, int runtime) { return Rules(launch, runtime).apply(); }
+Findings brokenRules(const LaunchOnCard& launch, int runtime) { return Rules(launch, runtime).apply(); }
 
 std::string launchError(const Findings& broken) {
   const Finding* first = nullptr;
@@ -261,14 +261,14 @@ std::string launchError(const Findings& broken) {
   return first != nullptr ? first->cudaError : cuda_error::success;
 }
 
-uint64_t clusterBlocksAllowed(const Launch& launch) {
+uint64_t clusterBlocksAllowed(const LaunchOnCard& launch) {
   const uint64_t portable = launch.limits().clusterBlocks;
   const bool optedIn = portable != 0 && launch.config.nonPortableCluster;
   return std::min(optedIn ? std::max(portable, largestNonPortableCluster) : portable,
                   launch.facts.maxClusterBlocks != 0 ? launch.facts.maxClusterBlocks : saturated);
 }
 
-std::optional<Dim3> clusterOf(const Launch& launch) {
+std::optional<Dim3> clusterOf(const LaunchOnCard& launch) {
   const bool given = launch.config.cluster && (*launch.config.cluster)[0] != 0;  // CUDA reads zero as none
   return given ? launch.config.cluster : launch.facts.requiredCluster;
 }

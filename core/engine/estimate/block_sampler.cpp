@@ -31,7 +31,7 @@ uint64_t blockAtTurn(uint64_t turn, uint64_t blocks) {
 
 class BlockSampler {
  public:
-  BlockSampler(SimulatedBackend& simulator, const LoweredKernel& kernel, const KernelLaunch& launch, const Rates& rates,
+  BlockSampler(SimulatedBackend& simulator, const LoweredKernel& kernel, const KernelCall& launch, const Rates& rates,
                const SamplingRules& rules)
       : m_simulator(simulator),
         m_kernel(kernel),
@@ -122,8 +122,8 @@ class BlockSampler {
 
   SimulatedBackend& m_simulator;
   const LoweredKernel& m_kernel;
-  const KernelLaunch& m_bound;
-  Launch m_launch;
+  const KernelCall& m_bound;
+  LaunchOnCard m_launch;
   const Rates& m_rates;
   SamplingRules m_rules;
   GridSample m_sample;
@@ -141,7 +141,7 @@ bool meets(const std::set<uint64_t>& a, const std::set<uint64_t>& b) {
   return std::any_of(a.begin(), a.end(), [&](uint64_t region) { return b.contains(region); });
 }
 
-GridSample sampleBlocks(SimulatedBackend& simulator, const LoweredKernel& kernel, const KernelLaunch& launch,
+GridSample sampleBlocks(SimulatedBackend& simulator, const LoweredKernel& kernel, const KernelCall& launch,
                         const Rates& rates, const SamplingRules& rules) {
   return BlockSampler(simulator, kernel, launch, rates, rules).sample();
 }

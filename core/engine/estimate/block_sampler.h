@@ -40,7 +40,7 @@ struct SamplingRules {
 bool meets(const std::set<uint64_t>& a, const std::set<uint64_t>& b);
 
 /// Simulates the first block, the last, and as many in between as they seem to need.
-GridSample sampleBlocks(SimulatedBackend& simulator, const LoweredKernel& kernel, const KernelLaunch& launch,
+GridSample sampleBlocks(SimulatedBackend& simulator, const LoweredKernel& kernel, const KernelCall& launch,
                         const Rates& rates, const SamplingRules& rules);
 
 }  // namespace launchlab::estimate

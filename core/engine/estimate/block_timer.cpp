@@ -19,7 +19,7 @@ double busyTime(std::span<const double, pipeCount> pipes, double warps, const Ra
   return overlapped(arithmetic, std::max(pipes[LoadStore], pipes[Port]), constants::pipeOverlap);
 }
 
-BlockTimer::BlockTimer(const LoweredKernel& kernel, const Launch& launch, const Rates& rates, MemoryModel& memory,
+BlockTimer::BlockTimer(const LoweredKernel& kernel, const LaunchOnCard& launch, const Rates& rates, MemoryModel& memory,
                        bool maySkip, uint64_t mostInstructions)
     : m_kernel(kernel),
       m_rates(rates),

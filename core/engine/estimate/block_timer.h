@@ -14,8 +14,8 @@ struct OutOfWork {};
 /// are, because ptxas moves loads up; a warp still issues one instruction at a time, and stops at each branch.
 class BlockTimer final : public sim::Listener {
  public:
-  BlockTimer(const LoweredKernel& kernel, const Launch& launch, const Rates& rates, MemoryModel& memory, bool maySkip,
-             uint64_t mostInstructions);
+  BlockTimer(const LoweredKernel& kernel, const LaunchOnCard& launch, const Rates& rates, MemoryModel& memory,
+             bool maySkip, uint64_t mostInstructions);
 
   void beforeInstruction(sim::Warp& warp, uint32_t pc, sim::Mask lanes) override;
 

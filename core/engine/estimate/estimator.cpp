@@ -127,7 +127,7 @@ class Attempt {
     const LaunchPlan& launch = m_plan.launches[position];
     m_task.report({.activity = "Estimating " + launch.kernel, .launch = launch.index});
     try {
-      for (const KernelLaunch& bound : m_run.boundSteps(position)) m_device.requireValid(bound);
+      for (const KernelCall& bound : m_run.boundSteps(position)) m_device.requireValid(bound);
     } catch (const DeviceError& error) {
       return fail(launch, DeviceFailure::Stage::Launch, error.what(), {});
     }
@@ -186,7 +186,7 @@ class Attempt {
       uint64_t launches = 0;
       for (size_t step = begin; step < end; ++step) launches += launch.steps[step].repeat;
       const size_t step = (begin + end - 1) / 2;
-      const KernelLaunch& bound = m_run.boundSteps(position)[step];
+      const KernelCall& bound = m_run.boundSteps(position)[step];
       if (step != begin) m_doubtful.insert(writable.begin(), writable.end());
       clearBuffers(launch);
       GridSample sample = sampleBlocks(m_device, kernelOf(position), bound, m_rates, rulesFor(position, runs));

@@ -51,7 +51,7 @@ size_t matrixRows(sim::Warp& warp, const sim::Instruction& instruction, std::spa
 
 }  // namespace
 
-MemoryModel::MemoryModel(const Launch& launch, const Rates& rates, Touched& touched)
+MemoryModel::MemoryModel(const LaunchOnCard& launch, const Rates& rates, Touched& touched)
     : m_rates(rates),
       m_touched(touched),
       m_missLatency{rates.l2Latency, std::max(rates.l2Latency, rates.memoryNanoseconds * rates.clockMhz / 1000)},

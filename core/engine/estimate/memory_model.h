@@ -21,7 +21,7 @@ struct Touched {
 /// Counts what each access costs in shared memory, L1 and L2. It lasts for all the sampled blocks of a launch.
 class MemoryModel {
  public:
-  MemoryModel(const Launch& launch, const Rates& rates, Touched& touched);
+  MemoryModel(const LaunchOnCard& launch, const Rates& rates, Touched& touched);
 
   void beginBlock() { ++m_block; }
   /// Adds to `tally`, and returns when the data arrives.

@@ -73,7 +73,7 @@ const char* nameOfBusiestPipe(const Tally& block) {
 
 }  // namespace
 
-LaunchTime timeOf(const GridSample& sample, const Launch& launch, const Rates& rates, CacheState cache) {
+LaunchTime timeOf(const GridSample& sample, const LaunchOnCard& launch, const Rates& rates, CacheState cache) {
   const Tally& block = sample.mean;
   const auto blocks = static_cast<double>(volume(launch.config.grid));
   const double resident = std::max(static_cast<double>(occupancyOf(launch).blocksPerSm), 1.0);

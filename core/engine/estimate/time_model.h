@@ -10,6 +10,6 @@ struct LaunchTime {
 };
 
 /// Spreads a grid of such blocks over the card, wave by wave.
-LaunchTime timeOf(const GridSample& sample, const Launch& launch, const Rates& rates, CacheState cache);
+LaunchTime timeOf(const GridSample& sample, const LaunchOnCard& launch, const Rates& rates, CacheState cache);
 
 }  // namespace launchlab::estimate

@@ -88,11 +88,11 @@ class GpuBackend final : public Backend {
     upload(to + roundDown(bytes, 4), {reinterpret_cast<const char*>(&word), bytes % 4}, false);
   }
 
-  void launch(const KernelLaunch& launch) override { enqueue(prepare(launch), launch); }
+  void launch(const KernelCall& launch) override { enqueue(prepare(launch), launch); }
 
   void synchronize() override { require(m_api.cuStreamSynchronize(nullptr)); }
 
-  TimeSample time(const KernelLaunch& launch, CacheState cache) override {
+  TimeSample time(const KernelCall& launch, CacheState cache) override {
     if (!m_timer) {
       requireSuitableNvrtc();
       m_timer.emplace(m_device, m_gate.get());
@@ -116,7 +116,7 @@ class GpuBackend final : public Backend {
   }
 
   /// Attributes stay with a function, so each launch sets them afresh.
-  CUfunction prepare(const KernelLaunch& launch) {
+  CUfunction prepare(const KernelCall& launch) {
     const LaunchConfig& config = launch.config;
     CUfunction function = nullptr;
     require(m_api.cuModuleGetFunction(&function, m_module, launch.symbol.c_str()));
@@ -134,7 +134,7 @@ class GpuBackend final : public Backend {
     return function;
   }
 
-  void enqueue(CUfunction function, const KernelLaunch& launch) const {
+  void enqueue(CUfunction function, const KernelCall& launch) const {
     const LaunchConfig& config = launch.asWritten ? *launch.asWritten : launch.config;
     std::vector<CUlaunchAttribute> attributes;
     if (config.cluster && (*config.cluster)[0] != 0) {

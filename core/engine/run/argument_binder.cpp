@@ -49,9 +49,9 @@ std::string ArgumentBinder::packRecord(const LaunchPlan& launch, size_t position
   return record;
 }
 
-KernelLaunch ArgumentBinder::bind(const LaunchPlan& launch, const Step& step) const {
+KernelCall ArgumentBinder::bind(const LaunchPlan& launch, const Step& step) const {
   const Kernel& kernel = m_program.kernels.at(launch.kernel);
-  KernelLaunch bound{kernel.symbol, inBlocks(step.config, kernel.facts), {}, launch.index};
+  KernelCall bound{kernel.symbol, inBlocks(step.config, kernel.facts), {}, launch.index};
   if (bound.config != step.config) bound.asWritten = step.config;
   for (size_t i = 0; i < step.arguments.size(); ++i) {
     const Argument& argument = step.arguments[i];

@@ -19,7 +19,7 @@ class ArgumentBinder {
                  const std::map<std::string, Address>& addresses, Allocate allocate)
       : m_backend(backend), m_plan(plan), m_program(program), m_addresses(addresses), m_allocate(std::move(allocate)) {}
 
-  [[nodiscard]] KernelLaunch bind(const LaunchPlan& launch, const Step& step) const;
+  [[nodiscard]] KernelCall bind(const LaunchPlan& launch, const Step& step) const;
 
  private:
   [[nodiscard]] Address addressOf(const Argument& argument) const;

@@ -12,7 +12,8 @@ namespace launchlab {
 
 using Address = uint64_t;
 
-struct KernelLaunch {
+/// What a back end is asked to run: a launch whose code is loaded, and whose arguments have that back end's addresses.
+struct KernelCall {
   std::string symbol;
   LaunchConfig config;
   /// Each parameter's bytes.
@@ -84,12 +85,12 @@ class Backend {
   virtual void poison(Address to, uint64_t bytes, uint32_t word) { fill(to, bytes, word); }
 
   /// Throws when the launch is refused. Faults surface in synchronize().
-  virtual void launch(const KernelLaunch& launch) = 0;
+  virtual void launch(const KernelCall& launch) = 0;
   virtual void synchronize() = 0;
   /// Whether it left out blocks of the latest launch, so that further repeats of it are of no use.
   [[nodiscard]] virtual bool isCutShort() const { return false; }
   /// Runs the launch once more, to its end, and times it.
-  virtual TimeSample time(const KernelLaunch& launch, CacheState cache) = 0;
+  virtual TimeSample time(const KernelCall& launch, CacheState cache) = 0;
 
   /// How many elements were checked, when all of them pass. Nothing when one may not, or it cannot compare.
   virtual std::optional<uint64_t> countIfAllPass(const DeviceComparison& /*comparison*/) { return std::nullopt; }

@@ -20,7 +20,7 @@ class PlacedMemory {
       if (!place.allocation->isVariable) m_backend.release(place.address);
   }
 
-  void upload(CapturedLaunch::Allocation& allocation) {
+  void upload(Launch::Allocation& allocation) {
     if (allocation.contents.empty()) return;
     const std::optional<Address> address = allocation.isVariable
                                                ? m_backend.findVariable(allocation.name)
@@ -49,7 +49,7 @@ class PlacedMemory {
 
  private:
   struct Place {
-    CapturedLaunch::Allocation* allocation;
+    Launch::Allocation* allocation;
     Address address;
   };
 
@@ -60,15 +60,15 @@ class PlacedMemory {
 
 }  // namespace
 
-CapturedLaunch::Memory replayLaunch(const CapturedLaunch& launch, Backend& backend) {
+Launch::Memory replayLaunch(const Launch& launch, Backend& backend) {
   if (!launch.code || !launch.arguments || !launch.memory) throw UnsupportedError(nothingToRun);
   backend.load(*launch.code);
-  CapturedLaunch::Memory memory = *launch.memory;
+  Launch::Memory memory = *launch.memory;
   PlacedMemory placed(backend);
-  for (CapturedLaunch::Allocation& allocation : memory) placed.upload(allocation);
+  for (Launch::Allocation& allocation : memory) placed.upload(allocation);
 
-  KernelLaunch call{launch.code->kernels.at(launch.kernel).symbol, inBlocks(launch.config, launch.facts),
-                    *launch.arguments, 0};
+  KernelCall call{launch.code->kernels.at(launch.kernel).symbol, inBlocks(launch.config, launch.facts),
+                  *launch.arguments, 0};
   if (call.config != launch.config) call.asWritten = launch.config;
   for (std::string& argument : call.parameters) placed.movePointersIn(argument);
   backend.launch(call);

@@ -173,7 +173,7 @@ void StagedRun::restoreInputs() {
   }
 }
 
-void StagedRun::forEachLaunch(size_t position, const std::function<void(const KernelLaunch&)>& run) {
+void StagedRun::forEachLaunch(size_t position, const std::function<void(const KernelCall&)>& run) {
   const LaunchPlan& launch = m_plan.launches[position];
   for (size_t step = 0; step < launch.steps.size(); ++step) {
     for (uint64_t repeat = 0; repeat < launch.steps[step].repeat; ++repeat) {
@@ -194,7 +194,7 @@ void StagedRun::launchAll() {
     const LaunchPlan* configured =
         isIsolated ? m_plan.findLaunch(m_isolation->configuredAs.value_or(launch.index)) : &launch;
     m_report({"Running " + launch.kernel, true, launch.index});
-    forEachLaunch(configured - m_plan.launches.data(), [&](const KernelLaunch& bound) {
+    forEachLaunch(configured - m_plan.launches.data(), [&](const KernelCall& bound) {
       enter(Stage::Launch, {}, launch.index);
       m_backend.launch(bound);
       enter(Stage::Kernel, {}, launch.index);
@@ -215,7 +215,7 @@ std::vector<TimeSample> StagedRun::timeAll(CacheState cache) {
     enter(Stage::Kernel, {}, launch.index);
     TimeSample sum;
     double launches = 0;
-    forEachLaunch(means.size(), [&](const KernelLaunch& bound) {
+    forEachLaunch(means.size(), [&](const KernelCall& bound) {
       const TimeSample sample = m_backend.time(bound, cache);
       sum = {sum.microseconds + sample.microseconds, sum.throttled || sample.throttled, sum.gated && sample.gated};
       ++launches;

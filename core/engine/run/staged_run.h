@@ -47,7 +47,7 @@ class StagedRun {
                                          const Tolerance& tolerance);
 
   /// For the launch at this position in the plan, one for each step.
-  [[nodiscard]] const std::vector<KernelLaunch>& boundSteps(size_t position) const { return m_bound.at(position); }
+  [[nodiscard]] const std::vector<KernelCall>& boundSteps(size_t position) const { return m_bound.at(position); }
   [[nodiscard]] Address addressOf(const std::string& buffer) const { return m_addresses.at(buffer); }
   [[nodiscard]] bool mayBeWritten(const std::string& buffer) const { return m_written.contains(buffer); }
   [[nodiscard]] bool isPoisoned(const std::string& buffer) const {
@@ -73,7 +73,7 @@ class StagedRun {
   void uploadSymbols(HostData& data);
   void remember(Address address, uint64_t bytes);
   void poison(const std::string& buffer);
-  void forEachLaunch(size_t position, const std::function<void(const KernelLaunch&)>& run);
+  void forEachLaunch(size_t position, const std::function<void(const KernelCall&)>& run);
 
   Backend& m_backend;
   const Plan& m_plan;
@@ -89,7 +89,7 @@ class StagedRun {
   std::optional<Isolation> m_isolation;
   bool m_hasSecondPoison = false;
   /// For each of the plan's launches, one for each step.
-  std::vector<std::vector<KernelLaunch>> m_bound;
+  std::vector<std::vector<KernelCall>> m_bound;
 };
 
 }  // namespace launchlab

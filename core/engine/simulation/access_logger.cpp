@@ -50,7 +50,7 @@ class AccessLogger final : public SimulatedBackend, private sim::Listener {
 
  private:
   /// Repeats with the first one's shape are logged together.
-  void runToTheEnd(sim::KernelRun& run, const KernelLaunch& launch) override {
+  void runToTheEnd(sim::KernelRun& run, const KernelCall& launch) override {
     const LaunchConfig& config = launch.config;
     if (launch.index == m_query.launch && !m_log) begin(launch, run.machine().code);
     const bool isLogged = launch.index == m_query.launch && m_log->grid == config.grid && m_log->block == config.block;
@@ -60,7 +60,7 @@ class AccessLogger final : public SimulatedBackend, private sim::Listener {
     if (isLogged) end(run.blocksDone() != volume(config.grid));
   }
 
-  void begin(const KernelLaunch& launch, const sim::Code& code) {
+  void begin(const KernelCall& launch, const sim::Code& code) {
     m_log = {launch.config.grid, launch.config.block};
     for (const sim::Site& site : code.sites) m_log->lines.push_back({site.file, site.line});
     // A buffer that no thread touches has a picture too.

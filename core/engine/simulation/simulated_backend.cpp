@@ -56,7 +56,7 @@ void SimulatedBackend::poison(Address to, uint64_t bytes, uint32_t word) {
   if (sparse != nullptr) sparse->poison = word;
 }
 
-void SimulatedBackend::launch(const KernelLaunch& launch) {
+void SimulatedBackend::launch(const KernelCall& launch) {
   requireValid(launch);
   const uint64_t blocks = volume(launch.config.grid);
   m_seen.blocksInAll = saturatingAdd(m_seen.blocksInAll, blocks);
@@ -67,7 +67,7 @@ void SimulatedBackend::launch(const KernelLaunch& launch) {
   if (blocksDone != blocks && m_fault != "CUDA_ERROR_LAUNCH_TIMEOUT") leaveOut(launch, blocksDone);
 }
 
-bool SimulatedBackend::skips(const KernelLaunch& launch) {
+bool SimulatedBackend::skips(const KernelCall& launch) {
   if (!m_spot) {
     if (m_launchCut) m_launchCut = launch.index;  // it would read what the missing blocks never wrote
     return m_launchCut.has_value();
@@ -81,7 +81,7 @@ bool SimulatedBackend::skips(const KernelLaunch& launch) {
   return true;
 }
 
-uint64_t SimulatedBackend::runBlocks(const KernelLaunch& launch) {
+uint64_t SimulatedBackend::runBlocks(const KernelCall& launch) {
   const sim::Code& code = m_module->kernel(launch.symbol);
   sim::LaunchRequest request = requestFor(launch);
   uint64_t blocks = volume(launch.config.grid);
@@ -116,7 +116,7 @@ double SimulatedBackend::spent(uint64_t instructions) const {
                                                            static_cast<double>(m_spot->warpInstructions)));
 }
 
-void SimulatedBackend::leaveOut(const KernelLaunch& launch, uint64_t blocksDone) {
+void SimulatedBackend::leaveOut(const KernelCall& launch, uint64_t blocksDone) {
   m_launchCut = launch.index;
   if (m_spot) return markIncomplete(launch);
   const bool wasAsked = m_options.partial && blocksDone == blocksInAPartialRun;
@@ -131,7 +131,7 @@ void SimulatedBackend::leaveOut(const KernelLaunch& launch, uint64_t blocksDone)
         m_options.timeoutSeconds);
 }
 
-void SimulatedBackend::markIncomplete(const KernelLaunch& launch) {
+void SimulatedBackend::markIncomplete(const KernelCall& launch) {
   std::set<const sim::Region*> given;
   for (const std::string& parameter : launch.parameters) given.insert(memory().near(pointerIn(parameter)));
   // Memory that the kernel is not handed is still in its reach through a struct, or as a variable.
@@ -145,11 +145,11 @@ void SimulatedBackend::markIncomplete(const KernelLaunch& launch) {
   }
 }
 
-void SimulatedBackend::requireValid(const KernelLaunch& launch) {
+void SimulatedBackend::requireValid(const KernelCall& launch) {
   if (hasError(brokenRules(judged(launch)))) throw DeviceError("CUDA_ERROR_INVALID_VALUE");
 }
 
-sim::LaunchRequest SimulatedBackend::requestFor(const KernelLaunch& launch) {
+sim::LaunchRequest SimulatedBackend::requestFor(const KernelCall& launch) {
   if (std::exchange(m_launchTimed, launch.index) != launch.index) m_sinceLaunch = {};
   return {.config = launch.config,
           .parameters = launch.parameters,
@@ -163,7 +163,7 @@ void SimulatedBackend::synchronize() {
   if (!m_fault.empty()) throw DeviceError(m_fault);
 }
 
-TimeSample SimulatedBackend::time(const KernelLaunch& /*launch*/, CacheState /*cache*/) {
+TimeSample SimulatedBackend::time(const KernelCall& /*launch*/, CacheState /*cache*/) {
   throw UnsupportedError("The simulator cannot measure time.");
 }
 
@@ -182,12 +182,12 @@ Observations SimulatedBackend::takeObservations(const std::set<std::string>& com
   return seen;
 }
 
-bool SimulatedBackend::takesAStruct(const KernelLaunch& launch) {
+bool SimulatedBackend::takesAStruct(const KernelCall& launch) {
   return std::ranges::count(m_kernels[launch.symbol].parameters, KernelParameter::Kind::Record,
                             &KernelParameter::kind) != 0;
 }
 
-std::set<Address> SimulatedBackend::onlyRead(const KernelLaunch& launch) {
+std::set<Address> SimulatedBackend::onlyRead(const KernelCall& launch) {
   if (takesAStruct(launch)) return {};
   std::set<Address> read;
   std::set<Address> written;

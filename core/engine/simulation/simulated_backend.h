@@ -22,35 +22,35 @@ class SimulatedBackend : public Backend {
   void copy(Address to, Address from, uint64_t bytes) override { memory().copy(to, from, bytes); }
   void fill(Address to, uint64_t bytes, uint32_t word) override { memory().fill(to, bytes, word); }
   void poison(Address to, uint64_t bytes, uint32_t word) override;
-  void launch(const KernelLaunch& launch) override;
+  void launch(const KernelCall& launch) override;
   void synchronize() override;
   [[nodiscard]] bool isCutShort() const override { return m_launchCut && m_launchCut == m_latestLaunch; }
-  TimeSample time(const KernelLaunch& launch, CacheState cache) override;
+  TimeSample time(const KernelCall& launch, CacheState cache) override;
   std::string takePrinted() override { return m_gpu.takePrinted(); }
   Observations takeObservations(const std::set<std::string>& comparedBuffers) override;
 
-  Launch judged(const KernelLaunch& launch) { return {launch.config, m_kernels[launch.symbol].facts, &m_device}; }
+  LaunchOnCard judged(const KernelCall& launch) { return {launch.config, m_kernels[launch.symbol].facts, &m_device}; }
   /// Throws a DeviceError when the card would refuse it.
-  void requireValid(const KernelLaunch& launch);
+  void requireValid(const KernelCall& launch);
   /// For all its blocks, with no budget. It starts the timeout.
-  sim::LaunchRequest requestFor(const KernelLaunch& launch);
+  sim::LaunchRequest requestFor(const KernelCall& launch);
   [[nodiscard]] bool hasTimeLeft() const { return spent(0) < 1; }
   sim::VirtualGpu& gpu() { return m_gpu; }
   sim::LoadedModule& module() { return *m_module; }
   sim::GlobalMemory& memory() { return m_gpu.memory(); }
 
  protected:
-  virtual void runToTheEnd(sim::KernelRun& run, const KernelLaunch& /*launch*/) { run.run(); }
+  virtual void runToTheEnd(sim::KernelRun& run, const KernelCall& /*launch*/) { run.run(); }
 
  private:
-  bool takesAStruct(const KernelLaunch& launch);
-  std::set<Address> onlyRead(const KernelLaunch& launch);
+  bool takesAStruct(const KernelCall& launch);
+  std::set<Address> onlyRead(const KernelCall& launch);
   /// The share of the timeout, or of a spot check's budget, that is gone once this launch has run so many instructions.
   [[nodiscard]] double spent(uint64_t instructions) const;
-  [[nodiscard]] bool skips(const KernelLaunch& launch);
-  uint64_t runBlocks(const KernelLaunch& launch);
-  void leaveOut(const KernelLaunch& launch, uint64_t blocksDone);
-  void markIncomplete(const KernelLaunch& launch);
+  [[nodiscard]] bool skips(const KernelCall& launch);
+  uint64_t runBlocks(const KernelCall& launch);
+  void leaveOut(const KernelCall& launch, uint64_t blocksDone);
+  void markIncomplete(const KernelCall& launch);
   void addCosts(const sim::Machine& machine);
 
   RunOptions m_options;

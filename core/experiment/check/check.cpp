@@ -10,7 +10,7 @@
 namespace launchlab {
 namespace {
 
-void addLaunch(Check& check, int index, const std::string& kernel, Launch launch, int runtime,
+void addLaunch(Check& check, int index, const std::string& kernel, LaunchOnCard launch, int runtime,
                const std::string& prefix = {}) {
   launch.config = inBlocks(launch.config, launch.facts);
   Findings findings = judgeLaunch(launch, runtime);
@@ -72,7 +72,7 @@ Check checkPlan(const Plan& plan, const Program* program, const Device& device, 
   return check;
 }
 
-Check checkLaunch(const Launch& launch, int runtime) {
+Check checkLaunch(const LaunchOnCard& launch, int runtime) {
   Check check{.cudaError = cuda_error::success};
   addLaunch(check, 0, "kernel", launch, runtime);
   sortBySeverity(check.findings);

@@ -32,7 +32,7 @@ struct Check {
 Check checkPlan(const Plan& plan, const Program* program, const Device& device, int runtime);
 
 /// For a kernel that is described by hand.
-Check checkLaunch(const Launch& launch, int runtime);
+Check checkLaunch(const LaunchOnCard& launch, int runtime);
 
 /// Findings for the limits that the compiler itself enforces, from a program that did not compile.
 Findings findingsOfFailedCompile(const Program& program);

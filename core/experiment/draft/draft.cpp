@@ -36,7 +36,7 @@ std::vector<const Function*> kernelsOf(const Unit& unit) {
   return kernels;
 }
 
-std::vector<ListedKernel> listOf(const Unit& unit, const std::vector<Launch>& launches) {
+std::vector<ListedKernel> listOf(const Unit& unit, const std::vector<FoundLaunch>& launches) {
   std::vector<ListedKernel> list;
   for (const Function* kernel : kernelsOf(unit)) {
     const Word& name = unit.text.words[kernel->at];
@@ -44,7 +44,8 @@ std::vector<ListedKernel> listOf(const Unit& unit, const std::vector<Launch>& la
         list.emplace_back(ListedKernel{kernel->scope + kernel->name, {}, unit.text.files[name.file], name.line});
     for (const Node& parameter : kernel->parameters)
       listed.parameters.push_back(unit.text.spelling(parameter.first, parameter.last));
-    listed.drafted = std::any_of(launches.begin(), launches.end(), [&](const Launch& l) { return l.kernel == kernel; });
+    listed.drafted =
+        std::any_of(launches.begin(), launches.end(), [&](const FoundLaunch& l) { return l.kernel == kernel; });
   }
   return list;
 }

@@ -12,7 +12,7 @@ namespace {
 
 using namespace draft;
 
-FragmentLaunch describe(const Launch& launch, const Recording& recording) {
+FragmentLaunch describe(const FoundLaunch& launch, const Recording& recording) {
   FragmentLaunch result{.kernel = launch.name[0].first, .optIn = launch.optIn};
   std::set<std::string> names;
   const auto valueOf = [&](const Term& term) {
@@ -54,7 +54,7 @@ Fragment readFragment(std::string_view code, const GivenValues& given) {
     const Recording recording =
         readProgram(*unit, {.entry = entry, .forcesBranches = true, .isFragment = true, .given = given});
     std::set<std::string> seen;
-    for (const Launch& launch : recording.launches)
+    for (const FoundLaunch& launch : recording.launches)
       if (wantsLaunches && seen.insert(launch.written).second) found.launches.push_back(describe(launch, recording));
     for (const MemoryCall& call : recording.memoryCalls)
       if (std::ranges::count(found.memoryCalls, call) == 0) found.memoryCalls.push_back(call);

@@ -28,7 +28,7 @@ std::string bufferName(std::string name, const std::vector<Buffer>& buffers) {
 /// Fills in one launch, guessing from the kernel's text whatever the program did not tell.
 class Reader::LaunchBuilder {
  public:
-  LaunchBuilder(Reader& reader, Launch& launch)
+  LaunchBuilder(Reader& reader, FoundLaunch& launch)
       : m_reader(reader), m_launch(launch), m_habits(reader.habitsFor(*launch.kernel)) {}
 
   void name(const std::vector<TemplateArgument>& arguments, bool isOverloaded) {
@@ -221,7 +221,7 @@ class Reader::LaunchBuilder {
   }
 
   Reader& m_reader;
-  Launch& m_launch;
+  FoundLaunch& m_launch;
   const KernelHabits& m_habits;
   std::map<std::string, Term> m_numbers;
   /// The struct argument whose fields are being read.
@@ -230,7 +230,7 @@ class Reader::LaunchBuilder {
   std::string m_spelt;
 };
 
-size_t Reader::bufferFor(Block& block, const TypePointer& pointee, Launch& launch) {
+size_t Reader::bufferFor(Block& block, const TypePointer& pointee, FoundLaunch& launch) {
   std::vector<Buffer>& buffers = m_recording.buffers;
   constexpr ptrdiff_t mostVersions = 4;
   const bool changed = std::exchange(block.changed, false);
@@ -258,7 +258,7 @@ const KernelHabits& Reader::habitsFor(const Function& kernel) {
   return known->second;
 }
 
-void Reader::completeLaunch(Launch launch, const Callable& target, const Operands& arguments,
+void Reader::completeLaunch(FoundLaunch launch, const Callable& target, const Operands& arguments,
                             const std::string& gridDoubt) {
   std::vector<Value> values;
   values.reserve(arguments.size());

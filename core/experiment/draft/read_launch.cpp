@@ -16,7 +16,7 @@ Place memberOf(const Place& record, const std::string& name) {
 }  // namespace
 
 void Reader::record(const Callable& target, const std::vector<Value>& configuration, const Operands& arguments,
-                    Launch launch) {
+                    FoundLaunch launch) {
   launch.kernel = m_options.inventsLaunch ? m_options.kernel : findOverload(target.name, {}, arguments, true);
   if (launch.kernel == nullptr && !m_options.isFragment) return;
   const Setting pace(m_pace, Pace::Outside);
@@ -86,7 +86,7 @@ void Reader::setAttribute(const Callable& kernel, const Operands& arguments) {
   m_attributes.push_back({&kernel, name, contains(name, "Cluster") ? valueOf(arguments[2]) : Value{}});
 }
 
-void Reader::applyAttributes(const Callable& kernel, Launch& launch) {
+void Reader::applyAttributes(const Callable& kernel, FoundLaunch& launch) {
   constexpr std::array sides{"RequiredClusterWidth", "RequiredClusterHeight", "RequiredClusterDepth"};
   const bool hasOwnCluster = launch.cluster.has_value();
   spend(std::ssize(m_attributes));
@@ -116,7 +116,8 @@ Reader::Operands Reader::argumentsBehind(const Value& list) {
   return given;
 }
 
-void Reader::launchConfigured(const Callable& kernel, const Value& address, const Operands& arguments, Launch launch) {
+void Reader::launchConfigured(const Callable& kernel, const Value& address, const Operands& arguments,
+                              FoundLaunch launch) {
   if (address.kind != Value::Kind::Pointer || address.block == nullptr) return;
   const Place config{address.block, address.term, builtInType("cudaLaunchConfig_t")};
   const Value first = load(memberOf(config, "attrs"));

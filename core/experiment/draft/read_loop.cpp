@@ -24,7 +24,7 @@ bool isEndless(const Node& loop) {
 }
 
 /// What launches have in common when a loop only repeats them.
-std::string outline(const std::vector<Launch>& launches, size_t from, size_t to, bool withNumbers) {
+std::string outline(const std::vector<FoundLaunch>& launches, size_t from, size_t to, bool withNumbers) {
   std::string text;
   const std::function<void(const Argument&)> add = [&](const Argument& argument) {
     if (argument.kind == Argument::Kind::Buffer) text += fmt::format(" @{}", argument.buffer);
@@ -32,7 +32,7 @@ std::string outline(const std::vector<Launch>& launches, size_t from, size_t to,
     std::for_each(argument.fields.begin(), argument.fields.end(), add);
   };
   for (size_t i = from; i < to; ++i) {
-    const Launch& launch = launches[i];
+    const FoundLaunch& launch = launches[i];
     text += launch.written;
     for (size_t axis = 0; axis < 3; ++axis)
       text += fmt::format(" {} {}", launch.grid[axis].value(), launch.block[axis].value());
@@ -141,7 +141,7 @@ Reader::Flow Reader::dataLoop(const Node& node, const Rounds& rounds) {
 }
 
 bool Reader::cutsShort(const Node& node, const Rounds& rounds, const std::vector<size_t>& starts) {
-  std::vector<Launch>& launches = m_recording.launches;
+  std::vector<FoundLaunch>& launches = m_recording.launches;
   const auto done = static_cast<int64_t>(starts.size()) - 1;
   const auto round = [&](int64_t back, bool withNumbers) {
     return outline(launches, starts[done - back - 1], starts[done - back], withNumbers);

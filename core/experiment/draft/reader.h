@@ -202,19 +202,20 @@ class Reader {
   /// Template arguments that either leaves to be deduced are taken to agree.
   static bool mayBeOneKernel(const Callable& a, const Callable& b);
   void setAttribute(const Callable& kernel, const Operands& arguments);
-  void applyAttributes(const Callable& kernel, Launch& launch);
+  void applyAttributes(const Callable& kernel, FoundLaunch& launch);
   /// cudaLaunchKernelEx and its like.
-  void launchConfigured(const Callable& kernel, const Value& address, const Operands& arguments, Launch launch);
+  void launchConfigured(const Callable& kernel, const Value& address, const Operands& arguments, FoundLaunch launch);
   Operands argumentsBehind(const Value& list);
   void record(const Callable& target, const std::vector<Value>& configuration, const Operands& arguments,
-              Launch launch);
+              FoundLaunch launch);
 
   // A launch's call of its kernel
   class LaunchBuilder;
   /// Adds the kernel's name and arguments, and records it. `gridDoubt` says why its grid is only a guess.
-  void completeLaunch(Launch launch, const Callable& target, const Operands& arguments, const std::string& gridDoubt);
+  void completeLaunch(FoundLaunch launch, const Callable& target, const Operands& arguments,
+                      const std::string& gridDoubt);
   const KernelHabits& habitsFor(const Function& kernel);
-  size_t bufferFor(Block& block, const TypePointer& pointee, Launch& launch);
+  size_t bufferFor(Block& block, const TypePointer& pointee, FoundLaunch& launch);
 
   const Unit& m_unit;
   const ReadingOptions& m_options;

@@ -46,7 +46,7 @@ struct Argument {
   std::vector<Argument> fields;
 };
 
-struct Launch {
+struct FoundLaunch {
   const Function* kernel = nullptr;
   /// Text and numbers in turn: "reduce<float, ", 256, ">".
   std::vector<std::pair<std::string, std::optional<Term>>> name;
@@ -80,7 +80,7 @@ struct Recording {
   std::vector<Parameter> parameters;
   std::vector<Buffer> buffers;
   std::vector<Symbol> symbols;
-  std::vector<Launch> launches;
+  std::vector<FoundLaunch> launches;
   /// Only for a fragment.
   std::vector<MemoryCall> memoryCalls;
   /// Parameters that decided how often a loop went round.

@@ -32,7 +32,7 @@ void forEachNumber(std::vector<Argument>& arguments, const std::function<void(Ar
 
 /// For kernel<<<4, 256>>>(x, 1024) with 1,024 floats in x.
 void tieSizesToArguments(Recording& recording) {
-  for (Launch& launch : recording.launches) {
+  for (FoundLaunch& launch : recording.launches) {
     forEachNumber(launch.arguments, [&](Argument& argument) {
       const Term number = argument.value.term;
       const Parameter* taken = recording.findParameter(argument.name);
@@ -55,7 +55,7 @@ void tieSizesToArguments(Recording& recording) {
 }
 
 /// Writes (n + 255) / 256 as ceil_div(n, block.x), unless other sizes are tied to the grid or the block.
-void followBlock(Launch& launch, const std::string& otherSizes) {
+void followBlock(FoundLaunch& launch, const std::string& otherSizes) {
   for (size_t axis = 0; axis < 3; ++axis) {
     const Term& threads = launch.block[axis];
     const Term block = Term::parameter(fmt::format("block.{}", "xyz"[axis]), threads.value(), threads.isGuessed());
@@ -80,7 +80,7 @@ void followBlock(Launch& launch, const std::string& otherSizes) {
 }
 
 /// The steps by which `next`'s whole-number arguments follow on from `launch`; nothing when more than that differs.
-std::optional<std::vector<int64_t>> stepsBetween(const Launch& launch, const Launch& next) {
+std::optional<std::vector<int64_t>> stepsBetween(const FoundLaunch& launch, const FoundLaunch& next) {
   const auto same = [](const Term& a, const Term& b) { return a.value() == b.value(); };
   if (launch.written != next.written || launch.kernel != next.kernel ||
       !std::ranges::equal(launch.grid, next.grid, same) || !std::ranges::equal(launch.block, next.block, same) ||
@@ -99,15 +99,15 @@ std::optional<std::vector<int64_t>> stepsBetween(const Launch& launch, const Lau
   return steps;
 }
 
-void mergeLaunches(std::vector<Launch>& launches) {
-  std::vector<Launch> merged;
+void mergeLaunches(std::vector<FoundLaunch>& launches) {
+  std::vector<FoundLaunch> merged;
   for (size_t first = 0, last = 1; first < launches.size(); first = last++) {
     const auto steps = last < launches.size() ? stepsBetween(launches[first], launches[last]) : std::nullopt;
     while (steps && launches[first].repeat.value() == 1 && last < launches.size() &&
            stepsBetween(launches[last - 1], launches[last]) == steps)
       ++last;
     if (last - first == 2) --last;
-    Launch& launch = merged.emplace_back(launches[first]);
+    FoundLaunch& launch = merged.emplace_back(launches[first]);
     if (last - first == 1) continue;
     launch.repeat = static_cast<int64_t>(last - first);
     launch.doubts.merge(launches[last - 1].doubts);
@@ -134,7 +134,7 @@ double valueWith(const Term& term, const Values& values) {
 /// Roughly the number of times that a thread goes through a loop's body, or a byte is filled.
 double workOf(const Recording& recording, const Values& values) {
   double work = 0;
-  for (const Launch& launch : recording.launches) {
+  for (const FoundLaunch& launch : recording.launches) {
     double rounds = 1;
     for (const Term& bound : launch.loopBounds) rounds = std::max(rounds, valueWith(bound, values));
     rounds *= valueWith(launch.repeat, values);
@@ -151,7 +151,7 @@ bool leavesASizeBehind(Recording recording, const Values& sizes) {
   std::vector<Term> numbers;
   for (const Parameter& parameter : recording.parameters)
     if (parameter.isFixed || parameter.isDefine) numbers.push_back(Term::parameter(parameter.name, parameter.value));
-  for (Launch& launch : recording.launches) {
+  for (FoundLaunch& launch : recording.launches) {
     forEachNumber(launch.arguments, [&](const Argument& argument) { numbers.push_back(argument.value.term); });
     for (size_t axis = 0; axis < 3 && !launch.stridesOverGrid; ++axis)
       numbers.push_back(launch.grid[axis] * launch.block[axis]);
@@ -179,7 +179,8 @@ bool mayBeRefused(const Recording& recording) {
          memory.host->space == Block::Space::Stack))
       return true;
   }
-  return bytes > 4e9 || std::any_of(recording.launches.begin(), recording.launches.end(), [](const Launch& launch) {
+  return bytes > 4e9 ||
+         std::any_of(recording.launches.begin(), recording.launches.end(), [](const FoundLaunch& launch) {
            return std::max(launch.grid[1].value(), launch.grid[2].value()) > 65535 ||
                   launch.grid[0].value() > INT32_MAX || launch.cooperative;
          });
@@ -207,11 +208,11 @@ void tidy(Recording& recording) {
   for (const Buffer& buffer : recording.buffers) otherSizes += productOf(shapeOf(buffer)).text() + ";";
   for (const Parameter& parameter : recording.parameters)
     otherSizes += parameter.isDefine || parameter.isFixed ? parameter.name + ";" : "";
-  for (Launch& launch : recording.launches) {
+  for (FoundLaunch& launch : recording.launches) {
     forEachNumber(launch.arguments, [&](const Argument& argument) { otherSizes += argument.value.term.text() + ";"; });
     for (const auto& [text, number] : launch.name) otherSizes += number.value_or(0).text() + ";";
   }
-  for (Launch& launch : recording.launches) followBlock(launch, otherSizes);
+  for (FoundLaunch& launch : recording.launches) followBlock(launch, otherSizes);
 }
 
 std::map<std::string, int64_t> secondGuesses(const Recording& recording) {
@@ -222,7 +223,7 @@ std::map<std::string, int64_t> secondGuesses(const Recording& recording) {
           parameter && !parameter->doubt.empty() && parameter->value > value)
         better[parameter->ownName] = std::min(value, better.emplace(parameter->ownName, value).first->second);
   };
-  for (const Launch& launch : recording.launches) {
+  for (const FoundLaunch& launch : recording.launches) {
     const Term threads = launch.block[0] * launch.block[1] * launch.block[2];
     if (threads.value() > 1024)
       lower(threads, launch.block[2].value() > 1 ? 8 : (launch.block[1].value() > 1 ? 16 : 256));
@@ -243,7 +244,7 @@ std::map<std::string, int64_t> simulatorSizes(const Recording& recording, std::s
   pinned.insert(recording.decisive.begin(), recording.decisive.end());
   std::set<std::string> names;
   for (const Buffer& buffer : recording.buffers) names.merge(namesIn(productOf(shapeOf(buffer))));
-  for (const Launch& launch : recording.launches) {
+  for (const FoundLaunch& launch : recording.launches) {
     names.merge(namesIn(launch.repeat));
     for (const Term& term : {launch.block[0], launch.block[1], launch.block[2], launch.shared})
       pinned.merge(namesIn(term));

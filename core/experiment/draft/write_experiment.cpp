@@ -191,7 +191,7 @@ class ExperimentWriter {
     return "[" + joined(texts, ", ") + "]";
   }
 
-  std::string launchTable(const Launch& launch, size_t index) {
+  std::string launchTable(const FoundLaunch& launch, size_t index) {
     const std::string key = fmt::format("launch.{}.", index);
     for (const auto& [part, reason] : launch.doubts) doubt(key + part, reason);
     std::string name;

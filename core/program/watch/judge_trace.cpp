@@ -16,7 +16,7 @@ using Type = Incident::Type;
 
 Findings refusedLaunch(const Trace& trace, size_t index) {
   const TracedLaunch& traced = trace.launches[index];
-  const Launch launch = trace.launchAt(index);
+  const LaunchOnCard launch = trace.launchAt(index);
   const std::string kernel = shortKernelName(traced.kernel);
   Findings findings = brokenRules(launch, trace.runtime());
   // A launch that the runtime stopped tells nothing of the kernel, which may well have opted in.
@@ -199,7 +199,7 @@ Result judgeTrace(const Trace& trace) {
 
   for (size_t index = 0; index < trace.launches.size(); ++index) {
     const TracedLaunch& traced = trace.launches[index];
-    const Launch launch = trace.launchAt(index);
+    const LaunchOnCard launch = trace.launchAt(index);
     result.launches.push_back({static_cast<int>(index), traced.kernel, traced.config, traced.facts, occupancyOf(launch),
                                traced.error.empty() ? cuda_error::success : traced.error});
     for (Finding& advice : traced.error.empty() ? adviceFor(launch) : Findings{}) {

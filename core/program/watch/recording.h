@@ -71,7 +71,7 @@ struct Shape {
   bool operator==(const Shape&) const = default;
 };
 
-struct Launch {
+struct LaunchRow {
   Shape shape;
   int32_t kernel;
   int32_t error;
@@ -127,7 +127,7 @@ struct Recording {
   std::atomic<uint64_t> unlistedEvents;
   Table<Gpu, 16> gpus;
   Table<Kernel, 2048> kernels;
-  Table<Launch, 4096> launches;
+  Table<LaunchRow, 4096> launches;
   /// A hash table of places in `launches`, counting from 1.
   std::array<uint16_t, 8192> launchIndex;
   Table<Event, 256> events;

@@ -70,7 +70,7 @@ Dim3 widened(const auto& size) {
   return {static_cast<uint32_t>(size[0]), static_cast<uint32_t>(size[1]), static_cast<uint32_t>(size[2])};
 }
 
-TracedLaunch describeLaunch(const recording::Launch& row, const recording::Kernel& kernel, const Device& gpu) {
+TracedLaunch describeLaunch(const recording::LaunchRow& row, const recording::Kernel& kernel, const Device& gpu) {
   TracedLaunch launch{{.config = {.grid = widened(row.shape.grid),
                                   .block = widened(row.shape.block),
                                   .shared = row.shape.shared,
@@ -196,7 +196,7 @@ Trace RecordingReader::read(std::optional<int> exitStatus) {
   std::vector<std::string> names;
   for (const recording::Kernel& kernel : kernels) names.push_back(kernelNameOf(textOf(shared, kernel.symbol)));
   std::vector<std::optional<uint64_t>> listedAs;
-  for (const recording::Launch& row : launches) {
+  for (const recording::LaunchRow& row : launches) {
     listedAs.emplace_back();
     if (!indexInto(kernels.size(), row.kernel) || !indexInto(trace.gpus.size(), kernels[row.kernel].gpu)) {
       trace.unlistedLaunches += row.count;

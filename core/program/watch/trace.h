@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/cuda/launch/captured_launch.h"
+#include "core/cuda/launch/launch.h"
 #include "core/program/watch/incident.h"
 
 namespace launchlab {
 
 /// One kernel with one configuration, however often it was launched. Its code, arguments and memory are unknown.
-struct TracedLaunch : CapturedLaunch {
+struct TracedLaunch : Launch {
   /// A place in the trace's list.
   uint64_t gpu = 0;
   /// The kernel's cudaFuncAttributeMaxDynamicSharedMemorySize, when it was refused.
@@ -46,7 +46,7 @@ struct Trace {
 
   /// Whose error names to give: 12 or 13.
   [[nodiscard]] int runtime() const;
-  [[nodiscard]] Launch launchAt(size_t index) const { return launches[index].on(gpus[launches[index].gpu]); }
+  [[nodiscard]] LaunchOnCard launchAt(size_t index) const { return launches[index].on(gpus[launches[index].gpu]); }
 
   bool operator==(const Trace&) const = default;
 };

@@ -81,7 +81,7 @@ RC_GTEST_PROP(RecordedExperiment, KeepsAnyLaunch, ()) {
   const auto number = [] { return uint64_t{*rc::gen::arbitrary<uint32_t>()}; };
   const auto flag = [] { return *rc::gen::arbitrary<bool>(); };
   const auto size = [] { return Dim3{*rc::gen::nonZero<uint16_t>(), *rc::gen::nonZero<uint8_t>(), 1}; };
-  CapturedLaunch launch{
+  Launch launch{
       .kernel = *rc::gen::element<std::string>("k", "a::b<float, (char)34>", "\"\\"),
       .config = {.grid = {number(), number(), number()},
                  .block = {number(), number(), number()},
@@ -95,7 +95,7 @@ RC_GTEST_PROP(RecordedExperiment, KeepsAnyLaunch, ()) {
   if (flag()) launch.facts.requiredCluster = size();
   const Experiment experiment = parseExperiment({"e.toml", recordedExperimentText(launch, "sm_90")});
   const LaunchPlan read = resolve(experiment, defaultCard()).launches.at(0);
-  RC_ASSERT((CapturedLaunch{read.kernel, read.config(), experiment.recorded.value()} == launch));
+  RC_ASSERT((Launch{read.kernel, read.config(), experiment.recorded.value()} == launch));
 }
 
 }  // namespace launchlab::test

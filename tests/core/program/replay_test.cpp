@@ -22,7 +22,7 @@ class ReplayedLaunch : public testing::Test {
   }
 
   /// It is given the input from its second element to its end.
-  static CapturedLaunch wholeLaunch() {
+  static Launch wholeLaunch() {
     const auto code = std::make_shared<Program>(compileProgram({.sources = {"k.cu", R"(
 struct Span { const int* first; const int* end; };
 __device__ int calls;
@@ -46,8 +46,8 @@ __global__ void add(int* out, Span in, long long extra) {
 };
 
 TEST_F(ReplayedLaunch, ComputesOnACopyOfItsMemoryEachTime) {
-  const CapturedLaunch launch = wholeLaunch();
-  CapturedLaunch::Memory expected = *launch.memory;
+  const Launch launch = wholeLaunch();
+  Launch::Memory expected = *launch.memory;
   expected[1].contents = bytesOf({112, 123, 134});
   expected[2].contents = bytesOf({7});
   EXPECT_EQ(replayLaunch(launch, *simulator), expected);
@@ -56,7 +56,7 @@ TEST_F(ReplayedLaunch, ComputesOnACopyOfItsMemoryEachTime) {
 }
 
 TEST_F(ReplayedLaunch, AnOverrunNamesItsAllocation) {
-  CapturedLaunch launch = wholeLaunch();
+  Launch launch = wholeLaunch();
   launch.arguments->at(1) = bytesOf({inputAt, inputAt + 16});
   replayLaunch(launch, *simulator);
   const Findings findings = simulator->takeObservations({}).findings;
@@ -71,7 +71,7 @@ TEST_F(ReplayedLaunch, IsRefusedWhileAPartIsUnknown) {
   launches[1].arguments.reset();
   launches[2].memory.reset();
   launches.push_back(loadTrace(dataPath("traces/correct.json")).launches.at(0));
-  for (const CapturedLaunch& launch : launches)
+  for (const Launch& launch : launches)
     EXPECT_THAT([&] { replayLaunch(launch, *simulator); },
                 testing::ThrowsMessage<UnsupportedError>(HasSubstr("not its code")));
 }

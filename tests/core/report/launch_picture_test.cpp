@@ -51,7 +51,7 @@ TEST(Coverage, GuessesTheMappingFromTheSizes) {
 
 RC_GTEST_PROP(SharedParts, AddUpToWhatTheSmHandsOut, (uint16_t dynamic, uint8_t named, uint8_t compiled)) {
   const Device& card = defaultCard();
-  const Launch launch{{.shared = dynamic}, {.staticShared = compiled}, &card};
+  const LaunchOnCard launch{{.shared = dynamic}, {.staticShared = compiled}, &card};
   const SharedParts parts =
       sharedPartsOf(launch, {{SharedPart::Kind::Static, "tile", named}}, {{SharedPart::Kind::Dynamic, "n", dynamic}});
   RC_ASSERT(totalBytes(parts) == roundUp(launch.sharedBytes() + card.limits.sharedReserved, card.limits.sharedUnit));
@@ -85,7 +85,7 @@ RC_GTEST_PROP(BlockNeeds, RegistersPassTheLimitJustWhenTheRuleRefuses, ()) {
   const Device card = *rc::gen::elementOf(catalogueCards());
   const uint64_t threads = *rc::gen::resize(100, rc::gen::inRange<uint64_t>(1, card.limits.threadsPerBlock + 1));
   const uint64_t each = *rc::gen::resize(100, rc::gen::inRange<uint64_t>(1, card.limits.registersPerThread + 1));
-  const Launch launch{{.block = {threads, 1, 1}}, {.registers = each}, &card};
+  const LaunchOnCard launch{{.block = {threads, 1, 1}}, {.registers = each}, &card};
   RC_ASSERT((registersOfBlock(launch) > card.limits.registersPerBlock) ==
             (threads > threadsAllowedByRegisters(launch.facts, card)));
 }

@@ -20,7 +20,7 @@ struct GridScene {
   std::array<std::string, 3> gridFormulas;
   std::array<std::string, 3> blockFormulas;
 
-  [[nodiscard]] Launch launch() const { return {config, facts, &device}; }
+  [[nodiscard]] LaunchOnCard launch() const { return {config, facts, &device}; }
   /// The first of these kinds; null when none is broken.
   [[nodiscard]] const Finding* find(std::initializer_list<FindingKind> kinds) const;
 };

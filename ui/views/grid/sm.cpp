@@ -146,7 +146,7 @@ std::vector<Swatch> drawParts(Drawing& drawing, const Ruler& ruler, const Shared
 void drawSharedMemory(Drawing& drawing, double top, const GridScene& scene) {
   const double line = drawing.line();
   const double width = drawing.room().width();
-  const Launch launch = scene.launch();
+  const LaunchOnCard launch = scene.launch();
   const Finding* broken = scene.find({FindingKind::SharedLimit, FindingKind::SharedOptIn});
   const uint64_t asked = broken != nullptr ? broken->value.value_or(0) : launch.sharedBytes();
   const uint64_t limit = broken != nullptr ? broken->limit.value_or(0) : launch.sharedAllowed();

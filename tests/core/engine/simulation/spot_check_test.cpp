@@ -42,7 +42,7 @@ class SpotCheck : public testing::Test {
   }
 
   void launch(const std::string& kernel, Dim3 grid) {
-    KernelLaunch launch{kernel, {.grid = grid, .block = {64, 1, 1}}, {}, kernel == "k" ? 0 : 1};
+    KernelCall launch{kernel, {.grid = grid, .block = {64, 1, 1}}, {}, kernel == "k" ? 0 : 1};
     for (const Address& buffer : m_buffers)
       launch.parameters.emplace_back(reinterpret_cast<const char*>(&buffer), sizeof buffer);
     m_checker->launch(launch);

@@ -22,9 +22,9 @@ TEST(RecordedLaunches, AllGetTheErrorAndOccupancyThatAnH100Gave) {
     const auto axes = [&](const std::string& name) {
       return Dim3{number(name + "_x"), number(name + "_y"), number(name + "_z")};
     };
-    Launch launch{{axes("grid"), axes("block"), number("dynamic_shared"), number("opt_in") != 0},
-                  {number("registers"), number("static_shared"), number("launch_bounds")},
-                  &defaultCard()};
+    LaunchOnCard launch{{axes("grid"), axes("block"), number("dynamic_shared"), number("opt_in") != 0},
+                        {number("registers"), number("static_shared"), number("launch_bounds")},
+                        &defaultCard()};
     if (text("carveout") != "-1") launch.config.carveout = number("carveout");
     if (number("cluster_x") != 0) launch.config.cluster = axes("cluster");
     launch.config.cooperative = number("cooperative") != 0;

@@ -16,10 +16,10 @@ uint64_t anySize(uint64_t ordinary) {
   return *rc::gen::resize(100, rc::gen::inRange<uint64_t>(1, ordinary + 1));
 }
 
-Launch anyLaunch() {
+LaunchOnCard anyLaunch() {
   const auto& devices = catalogueArchitectures();
   const auto sometimes = [] { return *rc::gen::element(false, false, true); };
-  Launch launch{
+  LaunchOnCard launch{
       {{anySize(3000), anySize(2), anySize(1)}, {anySize(600), anySize(3), anySize(1)}, anySize(70000), sometimes()},
       {anySize(130), sometimes() ? anySize(20000) : 0, sometimes() ? anySize(1024) : 0, anySize(200)},
       &devices[*rc::gen::resize(100, rc::gen::inRange<size_t>(0, devices.size()))]};
@@ -34,13 +34,13 @@ Launch anyLaunch() {
   return launch;
 }
 
-std::vector<std::string> kindsFor(const Launch& launch) {
+std::vector<std::string> kindsFor(const LaunchOnCard& launch) {
   std::vector<std::string> kinds;
   for (const Finding& finding : judgeLaunch(launch)) kinds.push_back(nameOf(finding.kind));
   return kinds;
 }
 
-Launch on(const char* card, uint64_t blocks, uint64_t threads, const KernelFacts& facts = {}) {
+LaunchOnCard on(const char* card, uint64_t blocks, uint64_t threads, const KernelFacts& facts = {}) {
   static std::map<std::string, Device> cards;
   return {{{blocks, 1, 1}, {threads, 1, 1}}, facts, &(cards[card] = findDevice(card, {}))};
 }
@@ -49,11 +49,11 @@ Launch on(const char* card, uint64_t blocks, uint64_t threads, const KernelFacts
 
 RC_GTEST_PROP(Rules, EveryFixClearsItsFindingAndBreaksNothingElse, ()) {
   for (int round = 0; round < 25; ++round) {
-    const Launch launch = anyLaunch();
+    const LaunchOnCard launch = anyLaunch();
     const Findings before = checkLaunch(launch, 13).findings;
     for (const Finding& finding : before) {
       for (const Fix& fix : finding.fixes) {
-        Launch repaired{fix.launch.value_or(launch.config), launch.facts, launch.device};
+        LaunchOnCard repaired{fix.launch.value_or(launch.config), launch.facts, launch.device};
         if (fix.maxRegisters != 0) repaired.facts.registers = fix.maxRegisters;
         for (const Finding& left : checkLaunch(repaired, 13).findings) {
           RC_ASSERT(left.kind != finding.kind);
@@ -66,7 +66,7 @@ RC_GTEST_PROP(Rules, EveryFixClearsItsFindingAndBreaksNothingElse, ()) {
 
 RC_GTEST_PROP(Rules, NoSizeUpTo2To63WrapsRoundToAValidLaunch, ()) {
   for (int round = 0; round < 25; ++round) {
-    const Launch launch = anyLaunch();
+    const LaunchOnCard launch = anyLaunch();
     const Limits& limits = launch.limits();
     const LaunchConfig& config = launch.config;
     const Check check = checkLaunch(launch, 13);
@@ -89,20 +89,20 @@ RC_GTEST_PROP(Rules, NoSizeUpTo2To63WrapsRoundToAValidLaunch, ()) {
 }
 
 TEST(Rules, EachMistakeAloneHasAFix) {
-  const std::vector<std::pair<std::string, std::function<void(Launch&)>>> mistakes{
-      {"zero-dim", [](Launch& l) { l.config.grid[1] = 0; }},
-      {"block-dim", [](Launch& l) { l.config.block = {1, 1, 65}; }},
-      {"block-threads", [](Launch& l) { l.config.block[1] = 2; }},
-      {"grid-dim", [](Launch& l) { l.config.grid[1] = 65536; }},
-      {"shared-limit", [](Launch& l) { l.config.shared = 232449; }},
-      {"shared-opt-in", [](Launch& l) { l.config.shared = 49153; }},
-      {"registers", [](Launch& l) { l.facts.registers = 65; }},
-      {"launch-bounds", [](Launch& l) { l.facts.maxThreads = 256; }},
-      {"required-block", [](Launch& l) { l.facts.requiredBlock = {32, 32, 1}; }},
-      {"cluster", [](Launch& l) { l.config.cluster = {7, 1, 1}; }},
-      {"cooperative", [](Launch& l) { l.config.cooperative = true; }}};
+  const std::vector<std::pair<std::string, std::function<void(LaunchOnCard&)>>> mistakes{
+      {"zero-dim", [](LaunchOnCard& l) { l.config.grid[1] = 0; }},
+      {"block-dim", [](LaunchOnCard& l) { l.config.block = {1, 1, 65}; }},
+      {"block-threads", [](LaunchOnCard& l) { l.config.block[1] = 2; }},
+      {"grid-dim", [](LaunchOnCard& l) { l.config.grid[1] = 65536; }},
+      {"shared-limit", [](LaunchOnCard& l) { l.config.shared = 232449; }},
+      {"shared-opt-in", [](LaunchOnCard& l) { l.config.shared = 49153; }},
+      {"registers", [](LaunchOnCard& l) { l.facts.registers = 65; }},
+      {"launch-bounds", [](LaunchOnCard& l) { l.facts.maxThreads = 256; }},
+      {"required-block", [](LaunchOnCard& l) { l.facts.requiredBlock = {32, 32, 1}; }},
+      {"cluster", [](LaunchOnCard& l) { l.config.cluster = {7, 1, 1}; }},
+      {"cooperative", [](LaunchOnCard& l) { l.config.cooperative = true; }}};
   for (const auto& [kind, make] : mistakes) {
-    Launch launch = on("H100 SXM", 528, 1024);
+    LaunchOnCard launch = on("H100 SXM", 528, 1024);
     make(launch);
     const Findings findings = checkLaunch(launch, 13).findings;
     ASSERT_EQ(findings.size(), 1U) << kind;
@@ -124,7 +124,7 @@ TEST(Rules, OldCardsFollowTheirOwnFormula) {
 }
 
 TEST(Rules, LocalMemorySharesTheCardWithTheBuffers) {
-  Launch launch = on("T4", 40, 32, {.localBytes = 200'000});
+  LaunchOnCard launch = on("T4", 40, 32, {.localBytes = 200'000});
   EXPECT_THAT(kindsFor(launch), Not(Contains("local-memory")));
   launch.allocatedBytes = uint64_t{8} << 30;
   EXPECT_THAT(kindsFor(launch), ElementsAre("local-memory"));

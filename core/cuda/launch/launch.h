@@ -11,7 +11,7 @@ namespace launchlab {
 
 /// One launch that a program made, apart from that program. What the kernel needs is enough to check it; to execute it
 /// takes its code, arguments and memory too, any of which may be unknown.
-struct CapturedLaunch {
+struct Launch {
   struct Allocation {
     /// What findings call it. A __device__ or __constant__ variable's is its symbol.
     std::string name;
@@ -36,8 +36,8 @@ struct CapturedLaunch {
   /// As the kernel found it.
   std::optional<Memory> memory;
 
-  [[nodiscard]] Launch on(const Device& device) const { return {config, facts, &device}; }
-  bool operator==(const CapturedLaunch&) const = default;
+  [[nodiscard]] LaunchOnCard on(const Device& device) const { return {config, facts, &device}; }
+  bool operator==(const Launch&) const = default;
 };
 
 }  // namespace launchlab
