@@ -41,13 +41,13 @@ PastedLaunch readLaunch(const FragmentLaunch& found) {
 }
 
 Result judge(const PastedLaunch& launch, const Device& device, int runtime) {
-  Result verdict = predictedResult(checkLaunch({*launch.config, {}, &device}, runtime), device);
-  for (CheckedLaunch& checked : verdict.launches) checked.kernel = launch.kernel;
-  for (Finding& finding : verdict.findings)
+  Result prediction = predictedResult(checkLaunch({*launch.config, {}, &device}, runtime), device);
+  for (CheckedLaunch& checked : prediction.launches) checked.kernel = launch.kernel;
+  for (Finding& finding : prediction.findings)
     for (Fix& fix : finding.fixes)
       for (const std::string_view use : {"kernel<<<", "kernel, cudaFunc"})
         if (const size_t at = fix.code.find(use); at != std::string::npos) fix.code.replace(at, 6, launch.kernel);
-  return verdict;
+  return prediction;
 }
 
 /// A cause that the pasted code really has comes before the merely possible ones.
@@ -60,7 +60,7 @@ void putEvidentCausesFirst(KnownError& error, const Explanation& found) {
       return true;
     }
     for (const PastedLaunch& launch : found.launches) {
-      if (!hasKind(launch.verdict.findings, kind)) continue;
+      if (!hasKind(launch.prediction.findings, kind)) continue;
       cause.evidence = fmt::format("The pasted launch of {} has this mistake.", launch.kernel);
       return true;
     }
@@ -106,7 +106,7 @@ Explanation explain(std::string_view pasted, const ExplainOptions& options) {
       return other.kernel == launch.kernel && other.config == launch.config && other.problem == launch.problem;
     };
     if (std::any_of(found.launches.begin(), found.launches.end(), isSame)) continue;
-    if (launch.config) launch.verdict = judge(launch, found.device, found.runtime);
+    if (launch.config) launch.prediction = judge(launch, found.device, found.runtime);
     found.launches.push_back(std::move(launch));
   }
   for (KnownError& error : found.errors) putEvidentCausesFirst(error, found);

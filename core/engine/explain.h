@@ -14,9 +14,9 @@ struct PastedLaunch {
   std::string problem;
   std::vector<std::string> unknownNames;
   /// Of the numbers alone, with a kernel that needs nothing.
-  Result verdict;
+  Result prediction;
 
-  [[nodiscard]] bool passes() const { return config && verdict.status == Status::Ok; }
+  [[nodiscard]] bool passes() const { return config && prediction.status == Status::Ok; }
   /// Puts its numbers into an experiment's launch.
   [[nodiscard]] Edits editsFor(int launch) const;
 };

@@ -16,7 +16,7 @@ namespace {
 std::string launchAsText(const PastedLaunch& launch, const Explanation& explanation) {
   const std::string heading = fmt::format("Launch of {}\n", launch.kernel);
   if (launch.config) {
-    std::string verdict = resultAsText(launch.verdict);
+    std::string verdict = resultAsText(launch.prediction);
     if (launch.passes()) verdict.replace(0, verdict.find('\n'), launchHeadline(launch, explanation) + ".");
     return heading + "Only its numbers are judged; the kernel's own registers and shared arrays are not counted.\n" +
            verdict;
@@ -76,7 +76,7 @@ Json toJson(const KnownError& error) {
 Json launchesAsJson(const Explanation& explanation) {
   Json list = Json::array();
   for (const PastedLaunch& launch : explanation.launches) {
-    Json check = launch.config ? Json::parse(resultAsJson(launch.verdict)) : Json(nullptr);
+    Json check = launch.config ? Json::parse(resultAsJson(launch.prediction)) : Json(nullptr);
     if (launch.passes()) check["message"] = launchHeadline(launch, explanation) + ".";
     list.push_back({{"kernel", launch.kernel},
                     {"unknown_names", launch.unknownNames},
@@ -103,12 +103,12 @@ Status statusOf(const Explanation& explanation) {
   if (hasError(explanation.findings)) return memoryVerdict(explanation).status;
   Status status = explanation.query.cards.empty() && !explanation.query.problems.empty() ? Status::Invalid : Status::Ok;
   for (const PastedLaunch& launch : explanation.launches)
-    status = std::min(status, launch.config ? launch.verdict.status : Status::Invalid);
+    status = std::min(status, launch.config ? launch.prediction.status : Status::Invalid);
   return status;
 }
 
 std::string launchHeadline(const PastedLaunch& launch, const Explanation& explanation) {
-  if (!launch.passes()) return headline(launch.verdict);
+  if (!launch.passes()) return headline(launch.prediction);
   return explanation.errors.empty() ? "These numbers are within the limits"
                                     : "These numbers do not explain the error: they are within the limits";
 }

@@ -67,7 +67,7 @@ void LiveCheck::predict(Document& document) {
   m_compiling = entry == nullptr && !m_program;
   if (m_compiling && !m_documents.isBeingTyped()) m_programs.compile(m_setup.device, request);
 
-  m_prediction = judgeCompiled(m_setup, *m_experiment, *m_plan, m_program.get());
+  m_prediction = predictCompiled(m_setup, *m_experiment, *m_plan, m_program.get());
   if (m_compiling || m_program) return;
   m_prediction.message = entry->problem;
   if (m_prediction.status == Status::Ok) m_prediction.status = Status::Unsupported;

@@ -107,7 +107,7 @@ void ExplanationView::showLaunch(const PastedLaunch& launch, const Explanation& 
   addRow(paragraph(launchHeadline(launch, found) + " on " + (card.starts_with("My ") ? "" : "the ") + card + ".",
                    LabelStyle::Plain, "Pasted verdict"),
          launch.passes() ? passed : Mark::Bad);
-  for (const Finding& finding : launch.verdict.findings)
+  for (const Finding& finding : launch.prediction.findings)
     if (finding.isError()) addRow(paragraph(finding.message));
   addRow(paragraph(m_isOpen(launch.kernel)
                        ? "The open experiment has a kernel of this name, and the controls will use it."

@@ -10,12 +10,12 @@ namespace {
 
 using Style = Series::Style;
 
-/// In the order of Verdict. A baseline can only be agreed with.
-QStringList verdictNames(const OutputReport& output) {
+/// In the order of ElementState. A baseline can only be agreed with.
+QStringList stateNames(const OutputReport& output) {
   return {"not checked", output.isIndependent ? "right" : "same", output.isIndependent ? "wrong" : "different",
           "never written"};
 }
-QList<QColor> verdictColors() { return {colors().line, colors().accent, colors().bad, colors().text}; }
+QList<QColor> stateColors() { return {colors().line, colors().accent, colors().bad, colors().text}; }
 
 QString elementName(const OutputReport& output, uint64_t index) {
   return qt(output.buffer + formatIndex(output.shape, index));
@@ -29,13 +29,14 @@ Chart valuesChart(const OutputReport& output) {
   Series wrong{"Wrong", Style::Dots, colors().bad};
   for (const ComparedElement& element : output.comparison.samples) {
     const auto index = static_cast<double>(element.index);
-    const QString got = element.verdict == Verdict::Unwritten ? "never written" : QString::number(element.got, 'g', 10);
+    const QString got =
+        element.state == ElementState::Unwritten ? "never written" : QString::number(element.got, 'g', 10);
     const QString note = QString("%1: %2\nexpected %3")
                              .arg(elementName(output, element.index) + qt(element.field), got)
                              .arg(element.want, 0, 'g', 10);
     if (std::isfinite(element.want)) expected.add(index, element.want, note);
-    if (element.verdict != Verdict::Unwritten && std::isfinite(element.got))
-      (element.verdict == Verdict::Right ? right : wrong).add(index, element.got, note);
+    if (element.state != ElementState::Unwritten && std::isfinite(element.got))
+      (element.state == ElementState::Right ? right : wrong).add(index, element.got, note);
   }
   const bool sampled = output.comparison.samples.size() < elementCount(output.shape);
   Chart chart{"Output against the reference",
@@ -44,37 +45,37 @@ Chart valuesChart(const OutputReport& output) {
               {expected, right, wrong}};
   const auto last = static_cast<double>(elementCount(output.shape) - 1);
   if (last > 999) chart.x.labels = {{0, "0"}, {std::floor(last / 2), commas(static_cast<uint64_t>(last / 2))}};
-  chart.legend = {{expected.color, "expected"}, {right.color, verdictNames(output)[1]}};
-  if (!wrong.x.isEmpty()) chart.legend << LegendEntry{wrong.color, verdictNames(output)[2]};
+  chart.legend = {{expected.color, "expected"}, {right.color, stateNames(output)[1]}};
+  if (!wrong.x.isEmpty()) chart.legend << LegendEntry{wrong.color, stateNames(output)[2]};
   return chart;
 }
 
-Chart verdictChart(const OutputReport& output) {
+Chart statesChart(const OutputReport& output) {
   const ElementLayout layout(output.shape);
-  const auto verdicts = std::make_shared<const VerdictMap>(output.comparison.map);
-  const QList<QColor> palette = verdictColors();
-  const auto colorOf = [&](Verdict verdict) { return palette[static_cast<int>(verdict)]; };
+  const auto states = std::make_shared<const ElementStates>(output.comparison.map);
+  const QList<QColor> palette = stateColors();
+  const auto colorOf = [&](ElementState state) { return palette[static_cast<int>(state)]; };
   Raster raster{.columns = layout.columns, .endRow = layout.rows * layout.slices};
-  raster.colorOf = [verdicts, count = layout.count, right = colorOf(Verdict::Right).rgb(),
-                    unchecked = colorOf(Verdict::Unchecked).rgb()](int64_t element) -> QRgb {
+  raster.colorOf = [states, count = layout.count, right = colorOf(ElementState::Right).rgb(),
+                    unchecked = colorOf(ElementState::Unchecked).rgb()](int64_t element) -> QRgb {
     if (element >= count) return 0;
-    return verdicts->unchecked.has(element) ? unchecked : right;
+    return states->unchecked.has(element) ? unchecked : right;
   };
-  raster.layers = {{{verdicts, &verdicts->wrong}, colorOf(Verdict::Wrong)},
-                   {{verdicts, &verdicts->unwritten}, colorOf(Verdict::Unwritten)}};
-  raster.describe = [named = OutputReport{.buffer = output.buffer, .shape = output.shape}, verdicts,
-                     names = verdictNames(output), count = layout.count](int64_t element) {
+  raster.layers = {{{states, &states->wrong}, colorOf(ElementState::Wrong)},
+                   {{states, &states->unwritten}, colorOf(ElementState::Unwritten)}};
+  raster.describe = [named = OutputReport{.buffer = output.buffer, .shape = output.shape}, states,
+                     names = stateNames(output), count = layout.count](int64_t element) {
     if (element >= count) return QString("past the end");
-    return elementName(named, element) + ": " + names[static_cast<int>(verdicts->at(element))];
+    return elementName(named, element) + ": " + names[static_cast<int>(states->at(element))];
   };
 
   Chart chart = rasterChart(raster, layout);
   chart.title = "Every element";
   chart.subject = qt(output.buffer + formatShape(output.shape));
   const Comparison& counts = output.comparison;
-  for (int verdict = 0; const uint64_t count : {counts.unchecked, counts.right, counts.wrong, counts.unwritten}) {
-    if (count != 0) chart.legend << LegendEntry{palette[verdict], verdictNames(output)[verdict]};
-    ++verdict;
+  for (int state = 0; const uint64_t count : {counts.unchecked, counts.right, counts.wrong, counts.unwritten}) {
+    if (count != 0) chart.legend << LegendEntry{palette[state], stateNames(output)[state]};
+    ++state;
   }
   chart.raster = std::move(raster);
   return chart;

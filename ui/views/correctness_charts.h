@@ -6,7 +6,7 @@
 namespace launchlab {
 
 Chart valuesChart(const OutputReport& output);
-Chart verdictChart(const OutputReport& output);
+Chart statesChart(const OutputReport& output);
 Chart errorsChart(const OutputReport& output);
 
 }  // namespace launchlab

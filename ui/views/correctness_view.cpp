@@ -68,7 +68,7 @@ QString CorrectnessView::redraw() {
   m_errors->setVisible(hasValues);
   m_grid->setColumnStretch(0, hasValues ? 1 : 0);
   m_values->setChart(valuesChart(output));
-  m_map->setChart(verdictChart(output));
+  m_map->setChart(statesChart(output));
   m_errors->setChart(errorsChart(output));
   listWorst(output);
   return {};
@@ -88,10 +88,11 @@ void CorrectnessView::listWorst(const OutputReport& output) {
   m_worst->clear();
   const Mark agrees = output.isIndependent ? Mark::Good : Mark::Same;
   for (const ComparedElement& element : output.comparison.worst) {
-    auto* row = new QTreeWidgetItem(
-        m_worst, {qt(formatIndex(output.shape, element.index) + element.field),
-                  element.verdict == Verdict::Unwritten ? "never written" : qt(element.gotText), qt(element.wantText)});
-    row->setIcon(0, markIcon(element.verdict == Verdict::Right ? agrees : Mark::Bad));
+    auto* row =
+        new QTreeWidgetItem(m_worst, {qt(formatIndex(output.shape, element.index) + element.field),
+                                      element.state == ElementState::Unwritten ? "never written" : qt(element.gotText),
+                                      qt(element.wantText)});
+    row->setIcon(0, markIcon(element.state == ElementState::Right ? agrees : Mark::Bad));
     for (const int column : {1, 2}) row->setToolTip(column, row->text(column));
   }
   if (output.comparison.worst.empty())

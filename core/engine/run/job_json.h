@@ -68,8 +68,8 @@ LAUNCHLAB_JSON(Spread, count, least, lowerQuartile, median, upperQuartile, most)
 LAUNCHLAB_JSON(Timing, spread, cache, launches, argumentBytes, throttled, gated)
 LAUNCHLAB_JSON(Transfer, bytes, microseconds)
 LAUNCHLAB_JSON(Tolerance, relative, absolute)
-LAUNCHLAB_JSON(ComparedElement, index, verdict, got, want, error, gotText, wantText, field)
-LAUNCHLAB_JSON(VerdictMap, wrong, unwritten, unchecked)
+LAUNCHLAB_JSON(ComparedElement, index, state, got, want, error, gotText, wantText, field)
+LAUNCHLAB_JSON(ElementStates, wrong, unwritten, unchecked)
 LAUNCHLAB_JSON(Comparison, right, wrong, unwritten, unchecked, firstWrong, firstUnwritten, lastUnwritten,
                unwrittenField, worst, samples, exact, notFinite, errorsByDecade, map, expectedAllNan)
 LAUNCHLAB_JSON(OutputReport, buffer, type, shape, tolerance, against, subset, comparison, failedOnRepeat, isIndependent,

@@ -46,7 +46,7 @@ class Unmasker {
     if (overwrites && after.right == 0)
       return isConstant(*expected.begin()->second) ? std::nullopt : std::optional(alone[0]);
     // One that leaves the start alone has a part of its own, such as a stencil's interior.
-    if (after.map.at(0) > Verdict::Right) return std::nullopt;
+    if (after.map.at(0) > ElementState::Right) return std::nullopt;
     if (overwrites) return alone[0];
     Isolation nobody = *pass;
     nobody.skipped.insert(launch.index);

@@ -168,7 +168,7 @@ Result SingleRun::estimate(Result predicted, Executor& executor, const Control& 
   return full && size == ProblemSize::Full ? std::move(*full) : estimateAt(size, m_options);
 }
 
-Result judgeCompiled(const Setup& setup, const Experiment& experiment, const Plan& plan, const Program* program) {
+Result predictCompiled(const Setup& setup, const Experiment& experiment, const Plan& plan, const Program* program) {
   Result result = judgeWithFixes(setup, experiment, plan, program);
   excusePredictedErrors(result, setup, experiment, program);
   return result;

@@ -40,6 +40,6 @@ Result runSetup(const Setup& setup, const ExperimentFile& asWritten, const RunOp
                 const Control& control);
 
 /// The check of an experiment whose program is at hand, or failed to compile. Null means not compiled yet.
-Result judgeCompiled(const Setup& setup, const Experiment& experiment, const Plan& plan, const Program* program);
+Result predictCompiled(const Setup& setup, const Experiment& experiment, const Plan& plan, const Program* program);
 
 }  // namespace launchlab

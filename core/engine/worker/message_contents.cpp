@@ -63,7 +63,7 @@ void requireSound(const OutputReport& output, const Plan& plan) {
   const Comparison& comparison = output.comparison;
   const uint64_t elements = elementCount(output.shape);
   const auto isElement = [&](const ComparedElement& element) {
-    return element.index < elements && element.verdict <= Verdict::Unwritten;
+    return element.index < elements && element.state <= ElementState::Unwritten;
   };
   const bool leavesSome = comparison.unwritten != 0 || !comparison.map.unwritten.empty();
   requireSound(std::max({comparison.right, comparison.wrong, comparison.unwritten, comparison.unchecked}) <= elements &&

@@ -21,7 +21,7 @@ bool isKnown(const Expected& expected, size_t number) {
 }
 
 bool isWorse(const ComparedElement& a, const ComparedElement& b) {
-  if ((a.verdict == Verdict::Right) != (b.verdict == Verdict::Right)) return b.verdict == Verdict::Right;
+  if ((a.state == ElementState::Right) != (b.state == ElementState::Right)) return b.state == ElementState::Right;
   return a.error != b.error ? a.error > b.error : a.index < b.index;
 }
 
@@ -32,12 +32,12 @@ void keepIfAmongWorst(std::vector<ComparedElement>& worst, const ComparedElement
 }
 
 void count(Comparison& tally, const ComparedElement& element) {
-  if (element.verdict == Verdict::Unwritten) {
+  if (element.state == ElementState::Unwritten) {
     if (tally.unwritten++ == 0) tally.firstUnwritten = element.index;
     tally.lastUnwritten = element.index;
   } else {
-    if (element.verdict == Verdict::Right) ++tally.right;
-    if (element.verdict == Verdict::Wrong && tally.wrong++ == 0) tally.firstWrong = element;
+    if (element.state == ElementState::Right) ++tally.right;
+    if (element.state == ElementState::Wrong && tally.wrong++ == 0) tally.firstWrong = element;
     if (element.error == 0) {
       ++tally.exact;
       return;
@@ -72,7 +72,7 @@ class Comparer {
  public:
   Comparer(const Evidence& evidence, Judge judge) : m_evidence(evidence), m_judge(std::move(judge)) {}
 
-  Comparison compareBand(VerdictMap& map, size_t begin, size_t end) const {
+  Comparison compareBand(ElementStates& map, size_t begin, size_t end) const {
     Comparison tally;
     if (isIdentical(begin, end)) {
       tally.right = tally.exact = end - begin;
@@ -80,9 +80,9 @@ class Comparer {
     }
     for (size_t i = begin; i < end; ++i) {
       const ComparedElement element = judge(i);
-      if (element.verdict == Verdict::Wrong) map.wrong.set(i);
-      if (element.verdict == Verdict::Unwritten) map.unwritten.set(i);
-      if (element.verdict == Verdict::Unchecked)
+      if (element.state == ElementState::Wrong) map.wrong.set(i);
+      if (element.state == ElementState::Unwritten) map.unwritten.set(i);
+      if (element.state == ElementState::Unchecked)
         map.unchecked.set(i);
       else
         count(tally, element);
@@ -93,9 +93,9 @@ class Comparer {
   [[nodiscard]] ComparedElement sampleOf(size_t begin, size_t end, bool seekFailure) const {
     ComparedElement sample = judge(begin);
     if (isIdentical(begin, seekFailure ? end : begin)) return sample;
-    const Verdict enough = seekFailure ? Verdict::Wrong : Verdict::Right;
-    for (size_t i = begin + 1; i < end && sample.verdict < enough; ++i)
-      if (ComparedElement next = judge(i); next.verdict > sample.verdict) sample = std::move(next);
+    const ElementState enough = seekFailure ? ElementState::Wrong : ElementState::Right;
+    for (size_t i = begin + 1; i < end && sample.state < enough; ++i)
+      if (ComparedElement next = judge(i); next.state > sample.state) sample = std::move(next);
     return sample;
   }
 
@@ -111,7 +111,7 @@ class Comparer {
     const JudgedElement found = m_judge(i);
     const size_t number = (i * m_evidence.got.type().fields.size()) + found.field;
     return {.index = i,
-            .verdict = found.verdict,
+            .state = found.state,
             .got = found.got,
             .want = isKnown(m_evidence.expected, number) ? found.want : NAN,
             .error = found.error,
@@ -151,7 +151,7 @@ bool holdsPoison(const Array& array, size_t widestField) {
 template <class Judge>
 Comparison compareAs(const Array& got, const Comparer<Judge>& comparer, size_t mostShown) {
   Comparison total;
-  VerdictMap& map = total.map;
+  ElementStates& map = total.map;
   map.wrong = map.unwritten = map.unchecked = BitSet::ofSize(got.size());
   std::vector<Comparison> bands(ceilDiv(got.size(), bandLength));
   parallelFor(got.size(), bandLength,
@@ -167,7 +167,7 @@ Comparison compareAs(const Array& got, const Comparer<Judge>& comparer, size_t m
   const size_t stretch = ceilDiv(got.size(), mostShown) | 1;
   for (size_t begin = 0; begin < got.size(); begin += stretch) {
     ComparedElement sample = comparer.sampleOf(begin, std::min(got.size(), begin + stretch), !total.passed());
-    if (sample.verdict != Verdict::Unchecked) total.samples.push_back(std::move(sample));
+    if (sample.state != ElementState::Unchecked) total.samples.push_back(std::move(sample));
   }
   return total;
 }

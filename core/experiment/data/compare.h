@@ -17,11 +17,11 @@ struct Tolerance {
 };
 
 /// From best to worst.
-enum class Verdict : uint8_t { Unchecked, Right, Wrong, Unwritten };
+enum class ElementState : uint8_t { Unchecked, Right, Wrong, Unwritten };
 
 struct ComparedElement {
   uint64_t index = 0;
-  Verdict verdict = Verdict::Right;
+  ElementState state = ElementState::Right;
   double got = 0;
   /// NaN also for an unwritten element that has no expected value.
   double want = 0;
@@ -34,16 +34,16 @@ struct ComparedElement {
   std::string field;
 };
 
-/// Every element's verdict. Those in none of the sets are right.
-struct VerdictMap {
+/// Every element's state. Those in none of the sets are right.
+struct ElementStates {
   BitSet wrong;
   BitSet unwritten;
   BitSet unchecked;
 
-  [[nodiscard]] Verdict at(uint64_t index) const {
-    if (wrong.has(index)) return Verdict::Wrong;
-    if (unwritten.has(index)) return Verdict::Unwritten;
-    return unchecked.has(index) ? Verdict::Unchecked : Verdict::Right;
+  [[nodiscard]] ElementState at(uint64_t index) const {
+    if (wrong.has(index)) return ElementState::Wrong;
+    if (unwritten.has(index)) return ElementState::Unwritten;
+    return unchecked.has(index) ? ElementState::Unchecked : ElementState::Right;
   }
 };
 
@@ -70,7 +70,7 @@ struct Comparison {
   uint64_t notFinite = 0;
   /// Entry i counts absolute errors from 10^(lowestDecade + i); the ends take everything beyond them.
   std::vector<uint64_t> errorsByDecade = std::vector<uint64_t>(decades);
-  VerdictMap map;
+  ElementStates map;
   bool expectedAllNan = false;
 
   [[nodiscard]] bool passed() const { return wrong == 0 && unwritten == 0; }

@@ -53,7 +53,7 @@ struct Evidence {
 };
 
 struct JudgedElement {
-  Verdict verdict = Verdict::Right;
+  ElementState state = ElementState::Right;
   /// Its position among the type's fields.
   size_t field = 0;
   double got = 0;
@@ -86,12 +86,12 @@ class FieldJudge {
       if (std::isnan(found.error)) found.error = HUGE_VAL;
     }
     const double allowed = m_tolerance.absolute + (m_tolerance.relative * std::abs(found.want));
-    if (found.error != 0 && !(std::isfinite(found.error) && found.error <= allowed)) found.verdict = Verdict::Wrong;
+    if (found.error != 0 && !(std::isfinite(found.error) && found.error <= allowed)) found.state = ElementState::Wrong;
     const uint8_t known = m_checked.empty() ? 1 : m_checked[(i * m_fields.size()) + m_position];
-    if (known == 0 || (known == Expected::unlessDifferent && found.verdict == Verdict::Wrong))
-      found.verdict = Verdict::Unchecked;
+    if (known == 0 || (known == Expected::unlessDifferent && found.state == ElementState::Wrong))
+      found.state = ElementState::Unchecked;
     if (m_poisoned && m_got.isPoison(i) && (m_secondRun ? m_secondRun->isPoison(i) : !m_want.isPoison(i)))
-      found.verdict = Verdict::Unwritten;
+      found.state = ElementState::Unwritten;
     return found;
   }
 
@@ -118,8 +118,8 @@ class RecordJudge {
     JudgedElement worst = m_fields[0](i);
     for (size_t position = 1; position < m_fields.size(); ++position) {
       const JudgedElement next = m_fields[position](i);
-      if (next.verdict != worst.verdict ? next.verdict > worst.verdict
-                                        : next.verdict != Verdict::Unwritten && next.error > worst.error)
+      if (next.state != worst.state ? next.state > worst.state
+                                    : next.state != ElementState::Unwritten && next.error > worst.error)
         worst = next;
     }
     return worst;
@@ -127,7 +127,7 @@ class RecordJudge {
 
   [[nodiscard]] bool isPartlyWritten(size_t i) const {
     return std::any_of(m_fields.begin(), m_fields.end(),
-                       [&](const auto& judge) { return judge(i).verdict != Verdict::Unwritten; });
+                       [&](const auto& judge) { return judge(i).state != ElementState::Unwritten; });
   }
 
  private:

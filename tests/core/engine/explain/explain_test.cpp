@@ -247,8 +247,8 @@ TEST(PastedText, AWholePostIsUsedInFull) {
       explained(readFile(dataPath("pasted/question.txt")) + readFile(dataPath("pasted/rtx3070.txt")));
   ASSERT_EQ(found.launches.size(), 1U);
   EXPECT_EQ(found.launches[0].config, (LaunchConfig{.grid = {30, 17, 1}, .block = {64, 64, 1}}));
-  EXPECT_EQ(found.launches[0].verdict.device->name, "My GeForce RTX 3070");
-  EXPECT_EQ(found.launches[0].verdict.cudaError, cuda_error::invalidConfiguration);
+  EXPECT_EQ(found.launches[0].prediction.device->name, "My GeForce RTX 3070");
+  EXPECT_EQ(found.launches[0].prediction.cudaError, cuda_error::invalidConfiguration);
   ASSERT_EQ(found.errors.size(), 1U);
   EXPECT_THAT(found.errors[0].causes[0].evidence, HasSubstr("blur has this mistake"));
   EXPECT_THAT(found.source, IsEmpty());

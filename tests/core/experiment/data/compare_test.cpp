@@ -65,9 +65,9 @@ RC_GTEST_PROP(Compare, CountsAndMapsEveryCheckedDifference, ()) {
   RC_ASSERT(result.right + result.wrong + result.unchecked == got.size());
   std::set<size_t> mapped;
   for (size_t index = 0; index < got.size(); ++index)
-    if (result.map.at(index) == Verdict::Wrong) mapped.insert(index);
+    if (result.map.at(index) == ElementState::Wrong) mapped.insert(index);
   RC_ASSERT(mapped == wrong);
-  RC_ASSERT(skipped == got.size() || result.map.at(skipped) == Verdict::Unchecked);
+  RC_ASSERT(skipped == got.size() || result.map.at(skipped) == ElementState::Unchecked);
 }
 
 TEST(Statistics, GivesMedianAndQuartiles) {
