@@ -56,7 +56,6 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
-find_library(UCHARDET_LIBRARY uchardet REQUIRED)
 find_library(SIMDJSON_LIBRARY simdjson REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 # Debian's CMake package for libzip demands its command-line tools too.

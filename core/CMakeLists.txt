@@ -7,7 +7,7 @@ function(launchlab_library name)
 endfunction()
 
 launchlab_library(base PUBLIC fmt::fmt Threads::Threads
-  PRIVATE ICU::uc ${UCHARDET_LIBRARY} ${SIMDJSON_LIBRARY} ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+  PRIVATE ICU::uc ${SIMDJSON_LIBRARY} ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
 launchlab_library(sim PUBLIC launchlab_base)
 launchlab_library(cuda PUBLIC launchlab_sim PRIVATE cuda_headers)
 launchlab_library(experiment PUBLIC launchlab_cuda PRIVATE tomlplusplus::tomlplusplus ${ZIP_LIBRARY} ${STB_LIBRARY})

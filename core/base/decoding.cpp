@@ -1,13 +1,11 @@
 #include "core/base/decoding.h"
 
-#include <simdjson.h>
-#include <uchardet/uchardet.h>
 #include <unicode/ucnv.h>
+#include <unicode/ucnv_cb.h>
 #include <unicode/utf8.h>
 
 #include <algorithm>
 #include <array>
-#include <memory>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -16,38 +14,33 @@ namespace launchlab {
 namespace {
 
 constexpr const char* utf8 = "UTF-8";
-/// It has a character for every byte.
-constexpr const char* western = "windows-1252";
 
-/// Null unless the bytes are Unicode. Detectors are not asked this, since they misread UTF-8 that has few accents.
-const char* unicodeFormOf(std::string_view bytes) {
+const char* encodingNamedBy(std::string_view bytes) {
   UErrorCode error = U_ZERO_ERROR;
   const std::string start(bytes.substr(0, 4));
-  if (const char* marked = ucnv_detectUnicodeSignature(start.data(), std::ssize(start), nullptr, &error)) return marked;
-  return simdjson::validate_utf8(bytes) ? utf8 : nullptr;
+  const char* marked = ucnv_detectUnicodeSignature(start.data(), std::ssize(start), nullptr, &error);
+  // UTF-7's mark is plain ASCII.
+  return marked != nullptr && start[0] != '+' ? marked : utf8;
 }
 
-std::string encodingOf(std::string_view bytes) {
-  if (const char* form = unicodeFormOf(bytes)) return form;
-  bytes.remove_prefix(std::ranges::find_if_not(bytes, isAscii) - bytes.begin());
-  const std::string sample = std::string(bytes.substr(0, bytes.find('\n', 1 << 14))) + '\n';
-  const std::unique_ptr<uchardet, decltype(&uchardet_delete)> detector(uchardet_new(), uchardet_delete);
-  // It wants more letters than one short comment has.
-  for (size_t seen = 0; seen < 1 << 14; seen += sample.size())
-    uchardet_handle_data(detector.get(), sample.data(), sample.size());
-  uchardet_data_end(detector.get());
-  // Among the Latin alphabets it chooses by language, and code is in none.
-  const std::string found = uchardet_get_charset(detector.get());
-  return isListed(found, "SHIFT_JIS EUC-JP GB18030 BIG5 UHC EUC-KR WINDOWS-1251 KOI8-R") ? found : western;
+void readStrayBytes(const void* western, UConverterToUnicodeArgs* to, const char* bytes, int32_t count,
+                    UConverterCallbackReason reason, UErrorCode* error) {
+  if (reason > UCNV_IRREGULAR) return;
+  *error = U_ZERO_ERROR;
+  std::array<UChar, 8> letters{};
+  ucnv_toUChars(static_cast<UConverter*>(const_cast<void*>(western)), letters.data(), letters.size(), bytes, count,
+                error);
+  ucnv_cbToUWriteUChars(to, letters.data(), count, 0, error);
 }
 
 std::string recoded(std::string_view bytes, const std::string& from, const std::string& to) {
-  if (from == to || bytes.empty()) return std::string(bytes);
   UErrorCode error = U_ZERO_ERROR;
+  const icu::LocalUConverterPointer western(ucnv_open("windows-1252", &error));
   const icu::LocalUConverterPointer reader(ucnv_open(from.c_str(), &error));
   const icu::LocalUConverterPointer writer(ucnv_open(to.c_str(), &error));
-  ucnv_setFromUCallBack(writer.getAlias(), UCNV_FROM_U_CALLBACK_ESCAPE, UCNV_ESCAPE_C, nullptr, nullptr, &error);
+  ucnv_setToUCallBack(reader.getAlias(), readStrayBytes, western.getAlias(), nullptr, nullptr, &error);
   std::string result;
+  result.reserve(bytes.size());
   std::array<char, 1 << 14> piece{};
   std::array<UChar, 1 << 10> pivot{};
   UChar* pivotStart = pivot.data();
@@ -66,42 +59,34 @@ std::string recoded(std::string_view bytes, const std::string& from, const std::
   return result;
 }
 
-std::string decoded(std::string_view bytes, const std::string& encoding) {
-  std::string text = recoded(bytes, encoding, utf8);
+}  // namespace
+
+std::string decodeText(std::string_view bytes) {
+  std::string text = recoded(bytes, encodingNamedBy(bytes), utf8);
   text.erase(0, text.size() - withoutByteOrderMark(text).size());
   return text;
 }
 
-}  // namespace
-
-std::string decodeText(std::string_view bytes) { return decoded(bytes, encodingOf(bytes)); }
-
-std::string decodeNumbers(std::string_view bytes) {
-  // Databases export UTF-16 without a mark. Every other byte of a number is then zero.
-  if (bytes.size() >= 4 && bytes.size() % 2 == 0)
-    for (const size_t high : {0, 1})
-      if (bytes[high] == 0 && bytes[high + 2] == 0 && bytes[1 - high] >= '\t' && bytes[3 - high] >= '\t')
-        return decoded(bytes, high == 0 ? "UTF-16BE" : "UTF-16LE");
-  const char* form = unicodeFormOf(bytes);
-  return decoded(bytes, form != nullptr ? form : western);
-}
-
-EditableText::EditableText(std::string_view bytes) : m_encoding(encodingOf(bytes)) {
+EditableText::EditableText(std::string_view bytes) : text(bytes), m_encoding(encodingNamedBy(bytes)) {
+  if (m_encoding == utf8) return;
   text = recoded(bytes, m_encoding, utf8);
+  // Saving must not change a damaged file either.
   if (encode(text) == bytes) return;
-  m_encoding = western;
-  text = recoded(bytes, m_encoding, utf8);
+  m_encoding = utf8;
+  text = bytes;
 }
 
-std::string EditableText::encode(std::string_view changed) const { return recoded(changed, utf8, m_encoding); }
+std::string EditableText::encode(std::string_view changed) const {
+  return m_encoding == utf8 ? std::string(changed) : recoded(changed, utf8, m_encoding);
+}
 
 Character firstCharacter(std::string_view text) {
   const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
   const auto size = static_cast<int32_t>(std::min<size_t>(text.size(), U8_MAX_LENGTH));
   int32_t length = 0;
   UChar32 code = 0;
-  U8_NEXT_OR_FFFD(bytes, length, size, code);
-  return {static_cast<char32_t>(code), static_cast<size_t>(length)};
+  U8_NEXT(bytes, length, size, code);
+  return code < 0 ? Character{U'\uFFFD', 1} : Character{static_cast<char32_t>(code), static_cast<size_t>(length)};
 }
 
 }  // namespace launchlab

@@ -7,19 +7,14 @@
 
 namespace launchlab {
 
-/// A file that someone wrote, without its byte-order mark.
+/// A file that someone wrote: UTF-8, or what its byte-order mark says, without the mark. Nothing is guessed and nothing
+/// is refused, since a byte that does not belong stands for its letter in Windows-1252.
 std::string decodeText(std::string_view bytes);
 
-/// The same for a table of numbers, which has too few letters to tell one older encoding from another. Any is read as
-/// Windows-1252, the only one with characters that belong in numbers.
-std::string decodeNumbers(std::string_view bytes);
-
-/// Text that goes back into its file. Every character that is left alone gets the bytes that it had.
+/// A file to change and write back. Its bytes are left as they are, unless its mark names a wider form than UTF-8.
 class EditableText {
  public:
   explicit EditableText(std::string_view bytes = {});
-
-  /// A character that the file's encoding lacks is written as C++ and TOML escape it: \u4E2D.
   [[nodiscard]] std::string encode(std::string_view changed) const;
 
   /// With its byte-order mark.
@@ -30,7 +25,7 @@ class EditableText {
 };
 
 struct Character {
-  /// U+FFFD for bytes that are not UTF-8.
+  /// U+FFFD for a byte that is not UTF-8.
   char32_t code = 0;
   size_t bytes = 0;
 };

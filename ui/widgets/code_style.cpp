@@ -4,6 +4,7 @@
 #include <Qsci/qscilexerproperties.h>
 #include <Qsci/qsciscintilla.h>
 
+#include "core/base/decoding.h"
 #include "ui/theme.h"
 
 namespace launchlab {
@@ -59,6 +60,11 @@ void styleEditor(QsciScintilla& editor, Language language, bool veilsComments) {
   for (const auto& [style, color] : highlights(language, theme)) lexer->setColor(color, style);
   if (veilsComments) veilComments(*lexer, language, theme.line);
   editor.setLexer(lexer);
+  // A byte that is not UTF-8 stays in the text, and shows as the letter that the compiler takes it for.
+  for (int byte = 0xA1; byte <= 0xFF; ++byte) {
+    const std::string stray(1, static_cast<char>(byte));
+    editor.SendScintilla(QsciScintilla::SCI_SETREPRESENTATION, stray.c_str(), decodeText(stray).c_str());
+  }
   editor.setMarginsFont(codeFont());
   editor.setMarginsBackgroundColor(theme.base);
   editor.setMarginsForegroundColor(theme.muted);

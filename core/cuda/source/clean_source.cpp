@@ -13,32 +13,47 @@ void replaceOddSpaces(std::string& text) {
   const std::string original = text;
   for (const Token& token : tokenize(original)) {
     if (token.kind == Token::Kind::String || token.kind == Token::Kind::Character) continue;
+    const size_t start = token.text.data() - original.data();
+    // The last two are the bytes of the wide space in GBK and in Shift-JIS.
     for (const std::string_view space :
-         {"\u00A0", "\u2002", "\u2003", "\u2009", "\u200B", "\u202F", "\u3000", "\uFEFF"})
-      for (size_t at = token.text.find(space); at != std::string_view::npos; at = token.text.find(space, at + 1))
-        text.replace(token.text.data() - original.data() + at, space.size(), space.size(), ' ');
+         {"\u00A0", "\u2002", "\u2003", "\u2009", "\u200B", "\u202F", "\u3000", "\uFEFF", "¡¡", "\xC2\x81@"})
+      for (size_t at = start; at < start + token.text.size(); ++at)
+        if (!isAscii(text[at]) && text.compare(at, space.size(), space) == 0)
+          text.replace(at, space.size(), space.size(), ' ');
   }
 }
 
-/// The second byte of a Shift-JIS or GBK character can be a backslash. Where the encoding was not recognised, a comment
-/// that ends with one would swallow the next line.
-void dropFalseContinuations(std::string& text) {
-  for (size_t at = text.find('\\', 1); at != notFound; at = text.find('\\', at + 1))
-    if (!isAscii(text[at - 1]) && (text[at + 1] == '\r' || text[at + 1] == '\n')) text[at] = ' ';
+/// Whether the string that is open at the start of this text ends on its line.
+bool closesOnItsLine(std::string_view rest) {
+  bool closes = false;
+  for (size_t at = 0; at < rest.size() && rest[at] != '\n'; at += rest[at] == '\\' ? 2 : 1)
+    if (rest[at] == '"') closes = !closes;
+  return closes;
+}
+
+/// The second byte of a Shift-JIS or GBK character can be a backslash. At the end of a comment it would swallow the
+/// next line, and at the end of a string its quote.
+void dropHalfCharacters(std::string& text) {
+  for (size_t at = text.rfind('\\'); at != notFound && at != 0; at = text.rfind('\\', at - 1)) {
+    const char next = text[at + 1];
+    if (isAscii(text[at - 1])) continue;
+    if (next == '\r' || next == '\n' ||
+        (next == '"' && !closesOnItsLine(std::string_view(text).substr(at + 2, 4096))) || !isAscii(next))
+      text[at] = ' ';
+  }
 }
 
 }  // namespace
 
 std::string cleanSource(std::string_view bytes) {
   std::string text = decodeText(bytes);
-  const bool wasUtf8 = bytes.ends_with(text);
+  const bool hasStrayBytes = !EditableText(bytes).text.ends_with(text);
   for (size_t at = 0; at < text.size(); ++at) {
-    // DOS ends a file with 1A, which Shift-JIS reads as 1C.
-    if (text[at] == '\0' || text[at] == '\x1A' || text[at] == '\x1C') text[at] = ' ';
+    if (text[at] == '\0' || text[at] == '\x1A') text[at] = ' ';
     if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
   }
   if (!std::ranges::all_of(text, isAscii)) replaceOddSpaces(text);
-  if (!wasUtf8) dropFalseContinuations(text);
+  if (hasStrayBytes) dropHalfCharacters(text);
   return text;
 }
 

@@ -27,6 +27,15 @@ bool looksBinary(std::string_view contents) {
                              [](unsigned char byte) { return byte < '\t' || (byte > '\r' && byte < 0x1A); });
 }
 
+/// Databases export UTF-16 without its mark. Every other byte of a number is then zero.
+std::string textOfTable(std::string_view bytes) {
+  for (const size_t high : {0, 1})
+    if (bytes.size() >= 4 && bytes.size() % 2 == 0 && bytes[high] == 0 && bytes[high + 2] == 0 &&
+        bytes[1 - high] >= '\t' && bytes[3 - high] >= '\t')
+      return decodeText(std::string(high == 0 ? "\xFE\xFF" : "\xFF\xFE").append(bytes));
+  return decodeText(bytes);
+}
+
 void refuseOtherFormats(std::string_view contents) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 9> formats{
       {{"\x1F\x8B", "compressed with gzip. Unpack it"},
@@ -193,7 +202,7 @@ Format formatOf(const std::string& name, std::string_view contents, const Destin
   if (hasExtension(lowerName, {".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".pbm", ".webp"}))
     throw InputError("it does not start as a PNG, JPEG, BMP, PGM or PPM image does. Save it as one of those.");
   if (hasExtension(lowerName, {".npy", ".npz"})) return Format::Npy;
-  if (!looksBinary(contents) || (isTextByName && !looksBinary(decodeNumbers(contents.substr(0, 4096)))))
+  if (!looksBinary(contents) || (isTextByName && !looksBinary(textOfTable(contents.substr(0, 4096)))))
     return Format::Text;
   if (isTextByName) throw InputError("it is not text. If it is raw binary, name it .bin.");
   return Format::Raw;
@@ -202,7 +211,7 @@ Format formatOf(const std::string& name, std::string_view contents, const Destin
 Array parse(const std::string& name, std::string_view contents, const Destination& destination, bool keepsType) {
   switch (formatOf(name, contents, destination)) {
     case Format::Raw: return parseRaw(contents, destination);
-    case Format::Text: return parseTextFile(decodeNumbers(contents), destination);
+    case Format::Text: return parseTextFile(textOfTable(contents), destination);
     case Format::Image: return parsePixels(contents, destination);
     case Format::Npy: break;
   }

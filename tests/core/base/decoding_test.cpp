@@ -8,15 +8,11 @@
 
 namespace launchlab::test {
 
-TEST(Decoding, ReadsOneShortCommentInEachEncoding) {
-  for (const auto& [comment, encoding] : {std::pair("µs", "UTF-8"),
-                                          {"élève à côté, 5 €", "CP1252"},
-                                          {"Таблица синусов", "CP1251"},
-                                          {"计算坐标", "GBK"},
-                                          {"度数表", "CP932"}}) {
-    const std::string text = "int x;  // " + std::string(comment) + "\r\nchar y = '\\n';\r\n";
-    EXPECT_EQ(decodeText(encodedAs(text, encoding)), text) << encoding;
-  }
+TEST(Decoding, AStrayByteIsItsWesternLetterWhateverSurroundsIt) {
+  EXPECT_EQ(decodeText(encodedAs("// élève à côté, 5 €", "CP1252")), "// élève à côté, 5 €");
+  EXPECT_EQ(decodeText("µs 中 \xB5s \xE2\x82"), "µs 中 µs â‚");
+  EXPECT_EQ(decodeText("+/v8 = 1"), "+/v8 = 1");
+  EXPECT_EQ(decodeText(""), "");
 }
 
 TEST(Decoding, AMarkSaysTheEncodingAndIsKeptOnlyForSaving) {
@@ -30,14 +26,9 @@ TEST(Decoding, AMarkSaysTheEncodingAndIsKeptOnlyForSaving) {
 TEST(Decoding, NumbersAreReadWholeHoweverLong) {
   std::string table = "Größe;durée\n";
   while (table.size() < 3 << 20) table += "1\u00A0234,5;–1’000\n";
-  for (const char* encoding : {"UTF-8", "CP1252", "UTF-16LE", "UTF-16BE"})
-    EXPECT_TRUE(decodeNumbers(encodedAs(table, encoding)) == table) << encoding;
-}
-
-TEST(Decoding, ACharacterThatTheEncodingLacksIsEscaped) {
-  const EditableText file("// caf\xE9\n");
-  EXPECT_EQ(file.encode(file.text + "\"é中😀\""), "// caf\xE9\n\"\xE9\\u4E2D\\U0001F600\"");
-  EXPECT_EQ(EditableText("// plain\n").encode("// 中\n"), "// 中\n");
+  for (const char* encoding : {"UTF-8", "CP1252"})
+    EXPECT_TRUE(decodeText(encodedAs(table, encoding)) == table) << encoding;
+  EXPECT_TRUE(decodeText(encodedAs("\uFEFF" + table, "UTF-16BE")) == table);
 }
 
 RC_GTEST_PROP(Decoding, AnEditKeepsEveryOtherByte, ()) {

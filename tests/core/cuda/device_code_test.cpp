@@ -6,8 +6,10 @@
 
 #include "core/base/decoding.h"
 #include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/cuda/source/clean_source.h"
 #include "core/cuda/source/options.h"
+#include "tests/support/encoded.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
 // After GoogleTest, which it builds on.
@@ -174,11 +176,12 @@ RC_GTEST_PROP(DeviceCode, LeavesDeviceCodeAsItIs, ()) {
 }
 
 TEST(Encoding, ReadsEachStudentsFileAndCanWriteItBack) {
-  for (const auto& [file, sample] : std::map<std::string, std::string>{{"constant_filter.cu", "Größe"},
-                                                                       {"gbk_transpose.cu", "矩阵转置"},
-                                                                       {"sjis_histogram.cu", "度数表\r\n"},
-                                                                       {"utf16_sine.cu", "// Таблица"},
-                                                                       {"old_forum_post.cu", "\n   int idx"}}) {
+  for (const auto& [file, sample] :
+       std::map<std::string, std::string>{{"constant_filter.cu", "Größe"},
+                                          {"gbk_transpose.cu", decodeText(encodedAs("矩阵转置", "GBK"))},
+                                          {"sjis_histogram.cu", "\u2022 \r\n"},
+                                          {"utf16_sine.cu", "// Таблица"},
+                                          {"old_forum_post.cu", "\n   int idx"}}) {
     const std::string bytes = readFile(dataPath("students/" + file));
     const EditableText editable(bytes);
     EXPECT_THAT(cleanSource(bytes), HasSubstr(sample)) << file;
@@ -193,6 +196,9 @@ TEST(Encoding, ReadsEachStudentsFileAndCanWriteItBack) {
 TEST(Encoding, ABackslashThatIsHalfOfACharacterContinuesNoLine) {
   EXPECT_THAT(cleanSource("// \xFC\\\r\nint x;"), testing::Not(HasSubstr("\\")));
   EXPECT_EQ(cleanSource("#define A 1\xA0\\\n  + 2"), "#define A 1  \\\n  + 2");
+  EXPECT_EQ(cleanSource(encodedAs("puts(\"能\"); puts(\"表示\");", "CP932")), "puts(\"” \"); puts(\"• Ž¦\");");
+  for (const char* encoding : {"CP932", "GBK"})
+    EXPECT_EQ(trimmed(cleanSource(encodedAs("\u3000int x;", encoding))), "int x;") << encoding;
   EXPECT_EQ(cleanSource("// 表\\\nstill a comment"), "// 表\\\nstill a comment");
 }
 

@@ -6,6 +6,7 @@
 #include "core/experiment/data/data_file.h"
 #include "core/experiment/data/fill.h"
 #include "core/experiment/data/npy.h"
+#include "tests/support/encoded.h"
 #include "tests/support/matchers.h"
 // After GoogleTest, which it builds on.
 #include <rapidcheck/gtest.h>
@@ -59,6 +60,8 @@ TEST(TextFile, EveryUsualDialectGivesTheSameTable) {
                              12),
                  {2}),
             Values({7, 8}));
+  for (const char* unmarked : {"UTF-16LE", "UTF-16BE"})
+    EXPECT_EQ(read(encodedAs("7\n\u22128", unmarked), {2}), Values({7, -8})) << unmarked;
   EXPECT_EQ(read("1.#INF -Infinity", {2}), Values({HUGE_VAL, -HUGE_VAL}));
   EXPECT_TRUE(std::isnan(read("1,#N/A", {2})[1]));
 }
