@@ -82,7 +82,7 @@ TEST_F(Soak, AThousandRunsWithStopsFaultsAndKilledWorkersLeaveNothingBehind) {
         ASSERT_EQ(status, mishap == Mishap::None ? Status::Ok : Status::Fault)
             << run << ui.bench().verdict.whole().message;
       }
-      ASSERT_LE(childProcesses().size(), 4U) << "one each to compile, run, check and trace";
+      ASSERT_LE(childProcesses().size(), 4U) << "one each to compile, run, check and replay";
     }
     ui.choose("Device", "detected");
     const Holdings last;

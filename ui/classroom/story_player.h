@@ -70,7 +70,7 @@ class StoryPlayer : public QObject {
   bool m_setEditsAside = false;
   QString m_problem;
   std::map<Document*, Touched> m_touched;
-  /// Each is done once the workbench is idle.
+  /// Each is done once nothing is being compiled or run.
   std::deque<std::function<void()>> m_pending;
 };
 

@@ -32,7 +32,6 @@ bool isWithin(const std::string& key, const KeyPath& path) { return (key + ".").
 }  // namespace
 
 void FormModel::update() {
-  if (m_documents.current() == nullptr) return;
   if (const std::string& text = m_documents.current()->file().text; std::exchange(m_text, text) != text) {
     try {
       m_root = readWritten(text);

@@ -18,7 +18,6 @@ FileKeeper::FileKeeper(Documents& documents, const LiveCheck& check) : m_documen
 }
 
 void FileKeeper::watch() {
-  if (m_documents.current() == nullptr) return;
   // A file that is replaced by renaming stops being watched, and its folder then tells of the new one.
   QStringList wanted;
   for (const std::string& path : m_documents.current()->paths()) wanted << qt(path) << QFileInfo(qt(path)).path();
@@ -45,7 +44,7 @@ bool FileKeeper::differsFromDisk(const Document& document) const {
 void FileKeeper::lookAtDisk() {
   if (const QStringList files = m_watcher.files(); !files.isEmpty()) m_watcher.removePaths(files);
   watch();
-  if (m_documents.current() != nullptr && differsFromDisk(*m_documents.current())) m_documents.reloadFromDisk();
+  if (differsFromDisk(*m_documents.current())) m_documents.reloadFromDisk();
 }
 
 void FileKeeper::startJournal() { m_journal.emplace(); }
