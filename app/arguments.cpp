@@ -52,7 +52,9 @@ void addRepeatable(CLI::App& command, const char* flag, std::vector<std::string>
 void addSetupFlags(CLI::App& command, Arguments& arguments) {
   const auto setPlace = [&](const std::string& place) {
     arguments.on =
-        std::map<std::string, RunOn>{{"auto", RunOn::Auto}, {"gpu", RunOn::Gpu}, {"sim", RunOn::Simulator}}.at(place);
+        std::map<std::string, engine::RunOn>{
+            {"auto", engine::RunOn::Auto}, {"gpu", engine::RunOn::Gpu}, {"sim", engine::RunOn::Simulator}}
+            .at(place);
   };
   command.add_option_function<std::string>("--on", setPlace, "Where to run")
       ->check(CLI::IsMember({"auto", "gpu", "sim"}));
@@ -155,7 +157,7 @@ void addWindowFlags(CLI::App& command, WindowFlags& window) {
   command.add_option("--step", window.step, "Set up this step of the story, counting from 1")
       ->type_name("N")
       ->check(CLI::Range(1, 10'000).description(""));
-  command.add_option("--view", window.view, "The view to show")->check(CLI::IsMember(viewKeywords()));
+  command.add_option("--view", window.view, "The view to show")->check(CLI::IsMember(experiment::viewKeywords()));
   command.add_option("--theme", window.theme, "Colours")->check(CLI::IsMember({"light", "dark"}));
   const auto parseSize = [&](const std::string& text) {
     const size_t cross = text.find('x');
@@ -202,7 +204,7 @@ void addFetchFlags(CLI::App& command, FetchFlags& fetch) {
 
 void addReportFlag(CLI::App& command, std::string& report, const char* help) {
   const auto parse = [&report](const std::string& path) {
-    requireReportFormat(path);
+    report::requireReportFormat(path);
     report = path;
   };
   command.add_option_function<std::string>("--report", parse, help)->type_name("FILE.html|FILE.txt");
@@ -279,9 +281,9 @@ std::optional<Arguments> parseArguments(const std::vector<std::string>& words) {
     throw InputError(fmt::format("{}. Add --help to see the flags.", error.what()));
   }
   if (own != words.end()) arguments.watch.command.insert(arguments.watch.command.end(), own + 1, words.end());
-  if (arguments.run.estimates && arguments.on == RunOn::Gpu)
+  if (arguments.run.estimates && arguments.on == engine::RunOn::Gpu)
     throw InputError("--estimate uses the simulator, so it cannot go with --on gpu.");
-  if (arguments.run.estimates) arguments.on = RunOn::Simulator;
+  if (arguments.run.estimates) arguments.on = engine::RunOn::Simulator;
   return arguments;
 }
 

@@ -120,7 +120,7 @@ struct Arguments {
   bool json = false;
   /// Where to save a report; empty for none.
   std::string report;
-  RunOn on = RunOn::Auto;
+  engine::RunOn on = engine::RunOn::Auto;
   std::string device;
   std::vector<std::string> remotes;
   /// 12 or 13; zero follows NVRTC.

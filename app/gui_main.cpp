@@ -55,39 +55,39 @@ void connectAsAsked(MainWindow& window, const std::vector<std::string>& names) {
   for (const std::string& name : names)
     while (hosts.isConnecting(name) && window.isVisible())
       QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
-  for (const RemoteHost& host : bench.machine.environment().hosts)
+  for (const cuda::RemoteHost& host : bench.machine.environment().hosts)
     if (!host.problem.empty() && std::count(names.begin(), names.end(), host.name) != 0)
       throw UnsupportedError(host.problem);
-  const std::vector<Device>& gpus = bench.machine.environment().driver.gpus;
+  const std::vector<cuda::Device>& gpus = bench.machine.environment().driver.gpus;
   const auto first = std::find_if(gpus.begin(), gpus.end(),
-                                  [&](const Device& gpu) { return gpu.host.empty() || gpu.host == names[0]; });
+                                  [&](const cuda::Device& gpu) { return gpu.host.empty() || gpu.host == names[0]; });
   if (first != gpus.end()) bench.machine.chooseDevice(*first);
 }
 
 void openAsAsked(MainWindow& window, Arguments arguments) {
   Workbench& bench = window.bench();
   if (arguments.runtime != 0) bench.machine.setRuntime(arguments.runtime);
-  const bool namesDevice = !arguments.device.empty() || arguments.on != RunOn::Auto;
+  const bool namesDevice = !arguments.device.empty() || arguments.on != engine::RunOn::Auto;
   const bool changesSetup = !arguments.parameters.empty() || changesLaunch(arguments.launch) || arguments.launch.index;
   if (arguments.experiment.empty() && !namesDevice && !changesSetup && !arguments.window.sweep) {
     window.resume();
   } else {
-    if (arguments.experiment.empty()) arguments.experiment = openingSample;
-    if (isTraceFile(arguments.experiment)) {
+    if (arguments.experiment.empty()) arguments.experiment = experiment::openingSample;
+    if (program::isTraceFile(arguments.experiment)) {
       openTrace(window, arguments.experiment);
       arguments.experiment = bench.documents.current()->file().path;
     } else if (isSweepFile(qt(arguments.experiment))) {
       bench.sweeper.open(arguments.experiment);
       arguments.experiment = bench.documents.current()->file().path;
-    } else if (isSourceFile(arguments.experiment)) {
+    } else if (experiment::isSourceFile(arguments.experiment)) {
       bench.drafter.open(arguments.experiment, draftOptionsFrom(arguments.draft));
       arguments.experiment = bench.documents.current()->origin();
     } else {
-      bench.documents.open(loadExperiment(arguments.experiment));
+      bench.documents.open(experiment::loadExperiment(arguments.experiment));
     }
     // A file with mistakes still opens, and shows them, unless flags need to read it.
     if (namesDevice || changesSetup) {
-      const Setup setup = setupFrom(arguments, bench.machine.environment());
+      const experiment::Setup setup = setupFrom(arguments, bench.machine.environment());
       if (namesDevice) bench.machine.chooseDevice(setup.device);
       bench.documents.edit(setup.edits, "the command line's changes");
       bench.selection.chooseLaunch(arguments.launch.index);
@@ -111,18 +111,18 @@ int finishUnattended(MainWindow& window, const Arguments& arguments, bool prints
   std::optional<OutputFile> report;
   if (!arguments.window.screenshot.empty())
     picture.emplace(arguments.window.screenshot, OutputKind::Png, window.inputs());
-  if (!arguments.report.empty()) report = reportFile(arguments.report, window.inputs());
+  if (!arguments.report.empty()) report = report::reportFile(arguments.report, window.inputs());
   startAsAsked(window.bench(), arguments.window);
   window.settle();
-  const Result result = window.bench().verdict.whole();
+  const engine::Result result = window.bench().verdict.whole();
   if (picture) saveAndTell(*picture, window.screenshot());
   if (const std::string& problem = window.bench().sweeper.problem(); !problem.empty()) throw InputError(problem);
   if (report) saveAndTell(*report, windowReportContents(window, report->path()));
-  if (printsResult || arguments.json || result.status == Status::Invalid) printResult(result, arguments.json);
+  if (printsResult || arguments.json || result.status == engine::Status::Invalid) printResult(result, arguments.json);
   if (printsResult)
     printRemark(fmt::format("A picture of the window is in {}.\n",
                             std::filesystem::absolute(arguments.window.screenshot).string()));
-  return result.status == Status::Invalid ? exitCodeOf(result.status) : 0;
+  return result.status == engine::Status::Invalid ? engine::exitCodeOf(result.status) : 0;
 }
 
 int runWindow(Arguments arguments, char** argv) {
@@ -136,10 +136,10 @@ int runWindow(Arguments arguments, char** argv) {
   const bool attended = !asksForFile && !noDisplay;
   if (noDisplay) {
     printRemark(fmt::format("There is no display, so launchlab runs {} and saves a picture of the window instead.\n",
-                            arguments.experiment.empty() ? openingSample : arguments.experiment));
+                            arguments.experiment.empty() ? experiment::openingSample : arguments.experiment));
     arguments.window.screenshot = fallbackPicture;
-    arguments.window.run =
-        !arguments.window.sweep && !isSweepFile(qt(arguments.experiment)) && !isTraceFile(arguments.experiment);
+    arguments.window.run = !arguments.window.sweep && !isSweepFile(qt(arguments.experiment)) &&
+                           !program::isTraceFile(arguments.experiment);
   }
   const WindowFlags& flags = arguments.window;
   QApplication::setDesktopFileName("launchlab");
@@ -177,6 +177,6 @@ int main(int argc, char** argv) {
     const std::optional<Arguments> arguments = parseArguments(words);
     return arguments ? exitCodeAfterOutput(runWindow(*arguments, argv)) : 0;
   } catch (const std::exception&) {
-    return printResult(resultOfException(), std::count(words.begin(), words.end(), "--json") != 0);
+    return printResult(engine::resultOfException(), std::count(words.begin(), words.end(), "--json") != 0);
   }
 }

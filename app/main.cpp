@@ -27,7 +27,7 @@ int dispatch(const std::vector<std::string>& words) {
     case Command::FetchCuda: fetchCudaCommand(arguments->fetch);
     case Command::Worker: break;
   }
-  serveAsWorker(sampleRegistry());
+  engine::serveAsWorker(sampleRegistry());
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ int main(int argc, char** argv) {
     return launchlab::exitCodeAfterOutput(launchlab::dispatch(words));
   } catch (const std::exception&) {
     return launchlab::printResult(
-        launchlab::resultOfException(),
+        launchlab::engine::resultOfException(),
         std::count(words.begin(), std::find(words.begin(), words.end(), "--"), "--json") != 0);
   }
 }

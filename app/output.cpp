@@ -30,7 +30,7 @@ void saveAndTell(OutputFile& file, std::string_view contents) {
 }
 
 int exitCodeAfterOutput(int exitCode) {
-  return exitCode == 0 && std::ferror(stdout) != 0 ? exitCodeOf(Status::Invalid) : exitCode;
+  return exitCode == 0 && std::ferror(stdout) != 0 ? engine::exitCodeOf(engine::Status::Invalid) : exitCode;
 }
 
 }  // namespace launchlab

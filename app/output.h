@@ -1,10 +1,9 @@
 #pragma once
 
 #include <string_view>
+#include "core/base/output_file.h"
 
 namespace launchlab {
-
-class OutputFile;
 
 /// From now on, passing `ulimit -f` fails a write rather than ending this program. Programs that it starts are not
 /// affected.

@@ -11,17 +11,18 @@ namespace launchlab {
 namespace {
 
 /// The file or sample that was named, or a draft when that is a source file.
-ExperimentFile experimentFrom(const Arguments& arguments) {
+experiment::ExperimentFile experimentFrom(const Arguments& arguments) {
   const DraftFlags& flags = arguments.draft;
-  if (isSourceFile(arguments.experiment)) return draftExperiment(arguments.experiment, draftOptionsFrom(flags)).file;
+  if (experiment::isSourceFile(arguments.experiment))
+    return experiment::draftExperiment(arguments.experiment, draftOptionsFrom(flags)).file;
   if (!flags.kernel.empty() || !flags.includeFolders.empty() || !flags.compilerOptions.empty())
     throw InputError(
         "--kernel, --include and --option go with a .cu file. An experiment has [[launch]] and [compiler].");
-  return loadExperiment(arguments.experiment);
+  return experiment::loadExperiment(arguments.experiment);
 }
 
-int chosenLaunch(const LaunchFlags& flags, const Setup& setup) {
-  const Experiment experiment = setup.experiment();
+int chosenLaunch(const LaunchFlags& flags, const experiment::Setup& setup) {
+  const experiment::Experiment experiment = setup.experiment();
   const auto count = static_cast<int>(experiment.launches.size());
   if (!flags.index) return count == 1 ? 0 : setup.plan(experiment).mainLaunch;
   if (*flags.index < 0 || *flags.index >= count)
@@ -36,22 +37,24 @@ Edits launchEdits(const LaunchFlags& flags, int index) {
   Edits edits;
   for (const auto& [key, size] : {std::pair{"grid", flags.grid}, {"block", flags.block}, {"cluster", flags.cluster}})
     if (size)
-      edits.push_back(
-          launchEdit(index, key, tomlAxes({tomlCount((*size)[0]), tomlCount((*size)[1]), tomlCount((*size)[2])})));
-  if (flags.shared) edits.push_back(launchEdit(index, "shared", tomlCount(*flags.shared)));
-  if (flags.carveout) edits.push_back(launchEdit(index, "carveout", std::to_string(*flags.carveout)));
-  if (flags.optIn) edits.push_back(launchEdit(index, "opt_in", "true"));
-  if (flags.nonPortableCluster) edits.push_back(launchEdit(index, "non_portable_cluster", "true"));
-  if (flags.cooperative) edits.push_back(launchEdit(index, "cooperative", "true"));
+      edits.push_back(experiment::launchEdit(
+          index, key,
+          experiment::tomlAxes({experiment::tomlCount((*size)[0]), experiment::tomlCount((*size)[1]),
+                                experiment::tomlCount((*size)[2])})));
+  if (flags.shared) edits.push_back(experiment::launchEdit(index, "shared", experiment::tomlCount(*flags.shared)));
+  if (flags.carveout) edits.push_back(experiment::launchEdit(index, "carveout", std::to_string(*flags.carveout)));
+  if (flags.optIn) edits.push_back(experiment::launchEdit(index, "opt_in", "true"));
+  if (flags.nonPortableCluster) edits.push_back(experiment::launchEdit(index, "non_portable_cluster", "true"));
+  if (flags.cooperative) edits.push_back(experiment::launchEdit(index, "cooperative", "true"));
   return edits;
 }
 
-int runtimeFrom(const Arguments& arguments, const Environment& environment) {
+int runtimeFrom(const Arguments& arguments, const cuda::Environment& environment) {
   if (arguments.runtime != 0) return arguments.runtime;
   return environment.nvrtcMajor != 0 ? environment.nvrtcMajor : 13;
 }
 
-DraftOptions draftOptionsFrom(const DraftFlags& flags) {
+experiment::DraftOptions draftOptionsFrom(const DraftFlags& flags) {
   return {
       flags.kernel, flags.output, {flags.includeFolders.begin(), flags.includeFolders.end()}, flags.compilerOptions};
 }
@@ -62,14 +65,14 @@ std::pair<std::string, std::string> nameAndValue(std::string_view flag, const st
   return {std::string(trimmed(assignment.substr(0, equals))), assignment.substr(equals + 1)};
 }
 
-Setup setupFrom(const Arguments& arguments, const Environment& environment) {
-  Setup setup{.file = experimentFrom(arguments)};
-  const Experiment experiment = setup.experiment();
-  setup.device = chooseDevice(environment.driver, arguments.on, arguments.device, experiment.device);
-  setup.runtime = runtimeFrom(arguments, environmentFor(environment, setup.device));
+experiment::Setup setupFrom(const Arguments& arguments, const cuda::Environment& environment) {
+  experiment::Setup setup{.file = experimentFrom(arguments)};
+  const experiment::Experiment experiment = setup.experiment();
+  setup.device = engine::chooseDevice(environment.driver, arguments.on, arguments.device, experiment.device);
+  setup.runtime = runtimeFrom(arguments, cuda::environmentFor(environment, setup.device));
   for (const std::string& assignment : arguments.parameters) {
     const auto [name, value] = nameAndValue("--set", assignment);
-    for (Edit& edit : parameterEdits(experiment, name, value)) setup.edits.push_back(std::move(edit));
+    for (Edit& edit : experiment::parameterEdits(experiment, name, value)) setup.edits.push_back(std::move(edit));
   }
   if (arguments.launch.index || changesLaunch(arguments.launch))
     for (Edit& edit : launchEdits(arguments.launch, chosenLaunch(arguments.launch, setup)))

@@ -7,14 +7,14 @@
 namespace launchlab {
 
 /// The experiment that the arguments name, with their changes as edits.
-Setup setupFrom(const Arguments& arguments, const Environment& environment);
+experiment::Setup setupFrom(const Arguments& arguments, const cuda::Environment& environment);
 
 Edits launchEdits(const LaunchFlags& flags, int index);
 inline bool changesLaunch(const LaunchFlags& flags) { return !launchEdits(flags, 0).empty(); }
 
-int runtimeFrom(const Arguments& arguments, const Environment& environment);
+int runtimeFrom(const Arguments& arguments, const cuda::Environment& environment);
 
-DraftOptions draftOptionsFrom(const DraftFlags& flags);
+experiment::DraftOptions draftOptionsFrom(const DraftFlags& flags);
 
 /// The two sides of a flag's NAME=VALUE.
 std::pair<std::string, std::string> nameAndValue(std::string_view flag, const std::string& assignment);

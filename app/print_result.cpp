@@ -8,14 +8,14 @@
 
 namespace launchlab {
 
-int printResult(const Result& result, bool asJson) {
+int printResult(const engine::Result& result, bool asJson) {
   if (asJson)
-    printOutput(resultAsJson(result));
-  else if (result.status <= Status::Unsupported && result.launches.empty() && result.findings.empty())
+    printOutput(report::resultAsJson(result));
+  else if (result.status <= engine::Status::Unsupported && result.launches.empty() && result.findings.empty())
     printRemark(fmt::format("launchlab: {}\n", result.message));
   else
-    printOutput(resultAsText(result));
-  return exitCodeOf(result.status);
+    printOutput(report::resultAsText(result));
+  return engine::exitCodeOf(result.status);
 }
 
 }  // namespace launchlab

@@ -5,6 +5,6 @@
 namespace launchlab {
 
 /// Returns the exit status. As text, a result with nothing but a complaint goes to standard error.
-int printResult(const Result& result, bool asJson);
+int printResult(const engine::Result& result, bool asJson);
 
 }  // namespace launchlab

@@ -30,40 +30,43 @@ std::map<std::string, std::string> pinnedValues(const Arguments& arguments) {
   return pinned;
 }
 
-void replaceAxes(const std::vector<std::string>& assignments, Setup& setup) {
+void replaceAxes(const std::vector<std::string>& assignments, experiment::Setup& setup) {
   setup.edits.push_back({{}, "sweep", ""});
   std::set<std::string> names;
   for (const std::string& assignment : assignments) {
     const auto [name, values] = nameAndValue("--over", assignment);
     if (!names.insert(name).second) throw InputError(fmt::format("--over {}: '{}' is swept twice.", assignment, name));
-    setup.edits.push_back(axisEdit(name, values));
+    setup.edits.push_back(engine::axisEdit(name, values));
   }
 }
 
 /// The table is written out afresh, since a key such as block.x can be spelt in several ways.
-void pinAxes(const std::map<std::string, std::string>& pinned, const SweepSpace& space, Setup& setup) {
-  const std::vector<SweepAxis>& axes = space.axes();
-  if (std::none_of(axes.begin(), axes.end(), [&](const SweepAxis& axis) { return pinned.contains(axis.name); })) return;
+void pinAxes(const std::map<std::string, std::string>& pinned, const engine::SweepSpace& space,
+             experiment::Setup& setup) {
+  const std::vector<engine::SweepAxis>& axes = space.axes();
+  if (std::none_of(axes.begin(), axes.end(), [&](const engine::SweepAxis& axis) { return pinned.contains(axis.name); }))
+    return;
   setup.edits.push_back({{}, "sweep", ""});
-  for (const SweepAxis& axis : axes) {
+  for (const engine::SweepAxis& axis : axes) {
     std::vector<std::string> values;
     values.reserve(axis.values.size());
-    for (const Scalar& value : axis.values) values.push_back(formatScalar(value));
-    setup.edits.push_back(axisEdit(axis.name, pinned.contains(axis.name) ? pinned.at(axis.name) : joined(values, ",")));
+    for (const experiment::Scalar& value : axis.values) values.push_back(experiment::formatScalar(value));
+    setup.edits.push_back(
+        engine::axisEdit(axis.name, pinned.contains(axis.name) ? pinned.at(axis.name) : joined(values, ",")));
   }
   std::vector<std::string> conditions = space.where();
-  for (std::string& condition : conditions) condition = tomlFormula(condition);
+  for (std::string& condition : conditions) condition = experiment::tomlFormula(condition);
   setup.edits.push_back({{"sweep"}, "where", "[" + joined(conditions, ", ") + "]"});
 }
 
 /// The launches that are the main one for some value of an axis.
-std::set<int> variantsIn(const SweepSpace& space, const Setup& setup) {
+std::set<int> variantsIn(const engine::SweepSpace& space, const experiment::Setup& setup) {
   std::set<int> launches;
-  for (const SweepAxis& axis : space.axes()) {
-    for (const Scalar& value : std::span(axis.values).first(std::min(axis.values.size(), mostVariants))) {
+  for (const engine::SweepAxis& axis : space.axes()) {
+    for (const experiment::Scalar& value : std::span(axis.values).first(std::min(axis.values.size(), mostVariants))) {
       try {
-        Setup point = setup;
-        for (Edit& edit : pointEdits(setup, {}, {axis}, {value})) point.edits.push_back(std::move(edit));
+        experiment::Setup point = setup;
+        for (Edit& edit : engine::pointEdits(setup, {}, {axis}, {value})) point.edits.push_back(std::move(edit));
         launches.insert(point.plan(point.experiment()).mainLaunch);
       } catch (const InputError&) {
         continue;  // the point's own row will say why
@@ -75,12 +78,12 @@ std::set<int> variantsIn(const SweepSpace& space, const Setup& setup) {
 
 }  // namespace
 
-void applySweepFlags(const Arguments& arguments, Setup& setup) {
+void applySweepFlags(const Arguments& arguments, experiment::Setup& setup) {
   const LaunchFlags& flags = arguments.launch;
   if (!arguments.sweep.axes.empty()) replaceAxes(arguments.sweep.axes, setup);
-  const Experiment experiment = setup.experiment();
+  const experiment::Experiment experiment = setup.experiment();
   if (experiment.sweep.axes.empty()) return;
-  const SweepSpace space(setup, flags.index);
+  const engine::SweepSpace space(setup, flags.index);
   if (!flags.index && experiment.launches.size() > 1 && changesLaunch(flags))
     for (const int launch : variantsIn(space, setup))
       for (Edit& edit : launchEdits(flags, launch)) setup.edits.push_back(std::move(edit));

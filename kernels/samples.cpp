@@ -12,13 +12,14 @@
 
 namespace launchlab {
 
-Registry sampleRegistry() {
+experiment::Registry sampleRegistry() {
   const auto frequentSets = [](size_t size) {
-    return
-        [size](DataContext& context, Expected& expected) { itemsets::referenceFrequentSets(context, expected, size); };
+    return [size](experiment::DataContext& context, experiment::Expected& expected) {
+      itemsets::referenceFrequentSets(context, expected, size);
+    };
   };
 
-  Registry registry;
+  experiment::Registry registry;
   registry.generators = {
       {"viterbi/sequences", viterbi::generateSequences},
       {"viterbi/match-emissions", viterbi::generateMatchEmissions},

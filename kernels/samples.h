@@ -5,6 +5,6 @@
 namespace launchlab {
 
 /// The generators and CPU references of the built-in samples.
-Registry sampleRegistry();
+experiment::Registry sampleRegistry();
 
 }  // namespace launchlab

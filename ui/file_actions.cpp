@@ -21,7 +21,7 @@ constexpr const char* sweepFilter = "Saved sweeps (*.json)";
 
 }  // namespace
 
-bool isSweepFile(const QString& path) { return isJsonName(path.toStdString()); }
+bool isSweepFile(const QString& path) { return engine::isJsonName(path.toStdString()); }
 
 void FileActions::open(QString pathOrName) {
   if (pathOrName.isEmpty())
@@ -30,14 +30,14 @@ void FileActions::open(QString pathOrName) {
         "Programs, experiments and saved results (*.cu *.cuh *.ptx *.cpp *.toml *.json);;All files (*)");
   if (pathOrName.isEmpty()) return;
   attempt(m_window, "It was not opened", [&] {
-    if (isTraceFile(pathOrName.toStdString()))
+    if (program::isTraceFile(pathOrName.toStdString()))
       openTrace(*m_window, pathOrName.toStdString());
     else if (isSweepFile(pathOrName))
       m_sweeper.open(pathOrName.toStdString());
-    else if (isSourceFile(pathOrName.toStdString()))
+    else if (experiment::isSourceFile(pathOrName.toStdString()))
       m_drafter.open(pathOrName.toStdString());
     else
-      m_documents.open(loadExperiment(pathOrName.toStdString()));
+      m_documents.open(experiment::loadExperiment(pathOrName.toStdString()));
   });
 }
 
@@ -67,11 +67,11 @@ bool FileActions::saveSweepNumbered(int number) {
   const std::string path = name.toStdString();
   bool saved = false;
   attempt(m_window, "It was not saved", [&] {
-    std::shared_ptr<const SweepResult> sweep;
-    saved = saveIfAgreed(m_window, {path, kindOfSweepFile(path), m_window->inputs()}, [&] {
+    std::shared_ptr<const engine::SweepResult> sweep;
+    saved = saveIfAgreed(m_window, {path, engine::kindOfSweepFile(path), m_window->inputs()}, [&] {
       // The sweep may have moved on while the dialogs were open.
       sweep = (m_sweeper.find(number) != nullptr ? *m_sweeper.find(number) : record).result;
-      return sweepFileContents(*sweep, path);
+      return engine::sweepFileContents(*sweep, path);
     });
     if (saved) m_sweeper.markSaved(*sweep);
   });
@@ -109,7 +109,7 @@ bool FileActions::saveOwnCopy() {
   if (dialog.exec() != QDialog::Accepted) return false;
   return attempt(m_window, "It was not saved", [&] {
     const std::filesystem::path folder = dialog.selectedFiles().at(0).toStdString();
-    const ExperimentFile copy = writeOwnCopy(*document, folder);
+    const experiment::ExperimentFile copy = writeOwnCopy(*document, folder);
     revert();  // the changes now live in the copy, and Undo still brings them back here
     m_documents.open(copy);
     m_documents.tell("Your copy is in " + qt(folder) + ".");
@@ -133,11 +133,11 @@ void FileActions::saveAs() {
   }
   attempt(m_window, "It was not saved", [&] {
     requireNotBuiltIn(copy);
-    const ExperimentFile file{copy, document->textForCopyAt(copy)};
+    const experiment::ExperimentFile file{copy, document->textForCopyAt(copy)};
     EditedFiles sources = document->modifiedFiles();
     sources.erase(document->file().path);
     // Another open experiment may be replaced, since that is kept and its document follows the disk.
-    const Paths inputs = inputsOf({.file = document->file(), .unsaved = document->unsavedSources()});
+    const Paths inputs = engine::inputsOf({.file = document->file(), .unsaved = document->unsavedSources()});
     if (!saveIfAgreed(m_window, {copy, OutputKind::Experiment, inputs}, [&] { return file.text; })) return;
     revert();  // the changes now live in the copy, and Undo still brings them back here
     m_documents.open(file);
@@ -157,7 +157,7 @@ bool FileActions::offerToSaveSweeps() {
   std::ranges::copy_if(m_sweeper.records(), std::back_inserter(unsaved), &SweepRecord::isUnsaved);
   for (; !unsaved.empty(); unsaved.pop_back()) {
     const SweepRecord& record = unsaved.back();
-    const bool isUnfinished = record.result->state != SweepState::Finished;
+    const bool isUnfinished = record.result->state != engine::SweepState::Finished;
     const QString question =
         QString("Save the %1sweep of %2 (%3), with its %4?")
             .arg(isUnfinished ? "unfinished " : "",
@@ -173,7 +173,7 @@ bool FileActions::offerToSaveSweeps() {
 bool FileActions::confirmClosing() {
   std::vector<Document*> discarded;
   for (Document* document : m_documents.all()) {
-    if (isRecordedExperiment(document->file().path)) continue;
+    if (program::isRecordedExperiment(document->file().path)) continue;
     // Moving a sample's controls is not work to be asked about.
     if (document->isSample() ? document->unsavedSources().empty() : !document->isModified()) continue;
     QStringList names;

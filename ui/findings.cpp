@@ -10,22 +10,22 @@ Mark markOf(Severity severity) {
   return severity == Severity::Warning ? Mark::Warning : Mark::Info;
 }
 
-Mark markOf(const Result& result) {
-  switch (toneOf(result)) {
-    case Tone::Right: return Mark::Good;
-    case Tone::Same: return Mark::Same;
-    case Tone::Neutral: return Mark::None;
-    case Tone::Pending: return Mark::Waiting;
-    case Tone::Unknown: return Mark::Info;
-    case Tone::Warning: return Mark::Warning;
-    case Tone::Bad: break;
+Mark markOf(const engine::Result& result) {
+  switch (report::toneOf(result)) {
+    case report::Tone::Right: return Mark::Good;
+    case report::Tone::Same: return Mark::Same;
+    case report::Tone::Neutral: return Mark::None;
+    case report::Tone::Pending: return Mark::Waiting;
+    case report::Tone::Unknown: return Mark::Info;
+    case report::Tone::Warning: return Mark::Warning;
+    case report::Tone::Bad: break;
   }
   return Mark::Bad;
 }
 
-Mark markOf(const OutputReport& output) {
+Mark markOf(const engine::OutputReport& output) {
   if (!output.comparison.passed()) return Mark::Bad;
-  if (!wasCompared(output)) return Mark::None;
+  if (!engine::wasCompared(output)) return Mark::None;
   return output.isIndependent ? Mark::Good : Mark::Same;
 }
 

@@ -7,8 +7,8 @@ namespace launchlab {
 
 Mark markOf(Severity severity);
 /// The green tick is for agreement with an independent reference alone.
-Mark markOf(const Result& result);
-Mark markOf(const OutputReport& output);
+Mark markOf(const engine::Result& result);
+Mark markOf(const engine::OutputReport& output);
 
 /// Leaves out a finding that only repeats another: an axis of the block that is over the very limit that its threads
 /// are over.

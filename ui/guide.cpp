@@ -10,8 +10,8 @@ namespace launchlab {
 namespace {
 
 bool isMeantToFail(const Document& document) {
-  for (const Sample& sample : builtInSamples())
-    for (const Scenario& scenario : sample.scenarios)
+  for (const experiment::Sample& sample : experiment::builtInSamples())
+    for (const experiment::Scenario& scenario : sample.scenarios)
       if (scenario.path == document.file().path) return !scenario.finding.empty() && !document.isModified();
   return false;
 }
@@ -43,8 +43,8 @@ void Guide::show(const QString& view) {
 
 void Guide::afterOpening() {
   if (m_bench.check.isCompiling() || !std::exchange(m_awaitsVerdict, false) || m_bench.runner.isRunning()) return;
-  const Result& verdict = m_bench.verdict.shown();
-  if (verdict.status != Status::Ok) return showWhatMatters();
+  const engine::Result& verdict = m_bench.verdict.shown();
+  if (verdict.status != engine::Status::Ok) return showWhatMatters();
   // Some samples' mistakes show only when they run. Other people's kernels wait to be asked.
   if (!verdict.runRequested && isMeantToFail(*m_bench.documents.current())) m_bench.runs.run();
 }
@@ -57,24 +57,24 @@ void Guide::afterARun() {
   showWhatMatters();
   // A replay of a hang is a long wait, so that is left to a click. What was never written is mapped already.
   const bool wantsReplay =
-      run != nullptr && lacksCause(m_bench.verdict.whole()) && run->result.status != Status::Timeout &&
-      !(run->result.origin == Origin::Simulator && hasKind(run->result.findings, FindingKind::UnwrittenOutput));
+      run != nullptr && engine::lacksCause(m_bench.verdict.whole()) && run->result.status != engine::Status::Timeout &&
+      !(run->result.origin == engine::Origin::Simulator && hasKind(run->result.findings, FindingKind::UnwrittenOutput));
   if (wantsReplay && std::exchange(m_runReplayed, run->number) != run->number) m_bench.runs.findCause();
 }
 
 void Guide::showWhatMatters() {
   const QString current = m_window.currentView();
-  const Result& result = m_bench.verdict.shown();
-  const bool failed = result.status > Status::Stopped && result.status < Status::Partial;
+  const engine::Result& result = m_bench.verdict.shown();
+  const bool failed = result.status > engine::Status::Stopped && result.status < engine::Status::Partial;
   const bool hasTimes = !result.execution.timings.empty();
   const bool isBeforeARun = current == "Limits" || current == "Grid" || current == "Host";
-  if (result.status == Status::Invalid)
+  if (result.status == engine::Status::Invalid)
     show("Source");
   else if (m_bench.verdict.hidesDiagnosis())
     show(viewForSymptoms(result, current));
   else if (failed && !result.findings.empty())
     m_bench.selection.chooseFinding(result.findings.front());
-  else if (isBeforeARun && (hasTimes || result.verified != Verified::None))
+  else if (isBeforeARun && (hasTimes || result.verified != engine::Verified::None))
     show(hasTimes ? "Timing" : "Correctness");
   else if (m_bench.runs.latest() == nullptr &&
            (current == "Correctness" || (current == "Timing" && m_bench.sweeper.shown() == nullptr)))

@@ -126,7 +126,7 @@ void MainWindow::resume() {
   const QSettings settings = storedSettings();
   QString last = m_bench.keeper.lastInterrupted();
   if (last.isEmpty() && m_remembers) last = settings.value("experiment").toString();
-  m_files.open(QFile::exists(last) ? last : openingSample);
+  m_files.open(QFile::exists(last) ? last : experiment::openingSample);
   Document* document = m_bench.documents.current();
   if (document == nullptr) return;
   if (document->isModified()) return showView("Source");  // recovered
@@ -136,7 +136,7 @@ void MainWindow::resume() {
     showView(settings.value("view").toString());
   }
   // The user's own kernel may be what made them close the window, so it waits for Run.
-  if (document->isSample() && m_bench.check.prediction().status == Status::Ok) m_bench.runs.run();
+  if (document->isSample() && m_bench.check.prediction().status == engine::Status::Ok) m_bench.runs.run();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
@@ -216,7 +216,7 @@ void MainWindow::updateTitle() {
   if (document == nullptr) return;
   if (m_story->isHidden()) return setWindowTitle("Trace – launchlab");
   if (m_bench.verdict.hidesDiagnosis()) return setWindowTitle("launchlab");
-  const std::optional<Experiment>& experiment = m_bench.check.experiment();
+  const std::optional<experiment::Experiment>& experiment = m_bench.check.experiment();
   const char* state = document->draftedFrom().empty() ? "" : " (draft)";
   setWindowTitle(qt(experiment ? experiment->title : document->file().path.filename().string()) +
                  (document->isModified() ? " (edited)" : state) + " – launchlab");
@@ -241,9 +241,9 @@ std::string MainWindow::screenshot() {
 Paths MainWindow::inputs() const {
   Paths all;
   for (const Document* document : m_bench.documents.all()) {
-    std::ranges::move(inputsOf({.file = document->file(), .unsaved = document->unsavedSources()}),
+    std::ranges::move(engine::inputsOf({.file = document->file(), .unsaved = document->unsavedSources()}),
                       std::back_inserter(all));
-    std::ranges::move(inputsOf({.file = document->saved()}), std::back_inserter(all));
+    std::ranges::move(engine::inputsOf({.file = document->saved()}), std::back_inserter(all));
   }
   return all;
 }

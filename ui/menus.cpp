@@ -76,7 +76,7 @@ void addRunMenu(MainWindow& window) {
   run->addAction("Add a GPU &host…", &window, [&] { showHostsDialog(bench.hosts, bench.machine, &window); });
   run->addSeparator();
   run->addAction("Time with a &cold cache", &window,
-                 [&](bool cold) { bench.runner.setCache(cold ? CacheState::Cold : CacheState::Warm); })
+                 [&](bool cold) { bench.runner.setCache(cold ? engine::CacheState::Cold : engine::CacheState::Warm); })
       ->setCheckable(true);
   auto* runtimes = new QActionGroup(run);
   for (const int major : {12, 13}) {

@@ -14,7 +14,7 @@
 namespace launchlab {
 namespace {
 
-void openInPlace(MainWindow& window, const ExperimentFile& file) {
+void openInPlace(MainWindow& window, const experiment::ExperimentFile& file) {
   window.guide().standAside(true);
   window.bench().documents.open(file);
   window.guide().standAside(false);
@@ -25,11 +25,11 @@ WatchView* traceViewOf(MainWindow& window) {
   QTabWidget& views = window.views();
   if (auto* view = dynamic_cast<WatchView*>(views.widget(views.count() - 1))) return view;
   auto* view = new WatchView(window.bench().subject(), window.bench().machine,
-                             {[&window](const ExperimentFile& file) { openInPlace(window, file); },
+                             {[&window](const experiment::ExperimentFile& file) { openInPlace(window, file); },
                               [&window](bool shown) { window.showExperiment(shown); }});
   views.addTab(view, "Trace");
   QObject::connect(&window.bench().documents, &Documents::opened, view, [&window, view] {
-    if (view->isVisible() && !isRecordedExperiment(window.bench().documents.current()->file().path))
+    if (view->isVisible() && !program::isRecordedExperiment(window.bench().documents.current()->file().path))
       window.showView("Limits");
   });
   QEvent refit(QEvent::FontChange);
@@ -40,12 +40,12 @@ WatchView* traceViewOf(MainWindow& window) {
 }  // namespace
 
 void openTrace(MainWindow& window, const std::string& path) {
-  Trace trace = loadTrace(path);
+  program::Trace trace = program::loadTrace(path);
   WatchView* view = traceViewOf(window);
   view->load(trace);
   // The other views need some experiment, and the chosen row may have no launch to give them.
   if (window.bench().documents.current() == nullptr) {
-    openInPlace(window, loadExperiment(openingSample));
+    openInPlace(window, experiment::loadExperiment(experiment::openingSample));
     view->load(std::move(trace));
   }
   window.showView("Trace");

@@ -12,7 +12,8 @@
 namespace launchlab {
 namespace {
 
-Result checkByHand(const Arguments& arguments, const Environment& environment, const Device& device) {
+engine::Result checkByHand(const Arguments& arguments, const cuda::Environment& environment,
+                           const cuda::Device& device) {
   const LaunchFlags& flags = arguments.launch;
   if (!arguments.parameters.empty() || flags.index) throw InputError("--set and --launch need an experiment.");
   const LaunchConfig config{.grid = flags.grid.value_or(Dim3{1, 1, 1}),
@@ -24,30 +25,30 @@ Result checkByHand(const Arguments& arguments, const Environment& environment, c
                             .cooperative = flags.cooperative,
                             .nonPortableCluster = flags.nonPortableCluster};
   const KernelFlags& kernel = arguments.kernel;
-  const KernelFacts facts{.registers = kernel.registers.value_or(0),
-                          .staticShared = kernel.staticShared.value_or(0),
-                          .maxThreads = kernel.launchBounds.value_or(0),
-                          .parameterBytes = kernel.parameterBytes.value_or(0)};
-  Check check = checkLaunch({config, facts, &device}, runtimeFrom(arguments, environment));
+  const cuda::KernelFacts facts{.registers = kernel.registers.value_or(0),
+                                .staticShared = kernel.staticShared.value_or(0),
+                                .maxThreads = kernel.launchBounds.value_or(0),
+                                .parameterBytes = kernel.parameterBytes.value_or(0)};
+  experiment::Check check = experiment::checkLaunch({config, facts, &device}, runtimeFrom(arguments, environment));
   if (!flags.grid)
     std::erase_if(check.findings, [](const Finding& finding) { return finding.kind == FindingKind::SmallGrid; });
-  return predictedResult(std::move(check), device);
+  return engine::predictedResult(std::move(check), device);
 }
 
 }  // namespace
 
 int checkCommand(const Arguments& arguments) {
-  if (isTraceFile(arguments.experiment))
+  if (program::isTraceFile(arguments.experiment))
     throw InputError(arguments.experiment + ": is a trace, not an experiment. 'launchlab watch --replay' shows it.");
-  Worker worker;
-  Environment environment = detectEnvironment(worker, true);
-  addHosts(environment, arguments.remotes, {});
-  requireHosts(environment);
+  engine::Worker worker;
+  cuda::Environment environment = engine::detectEnvironment(worker, true);
+  engine::addHosts(environment, arguments.remotes, {});
+  engine::requireHosts(environment);
   if (arguments.experiment.empty()) {
-    const Device device = chooseDevice(environment.driver, arguments.on, arguments.device, {});
-    environment = environmentFor(environment, device);
-    std::optional<Report> report;
-    if (!arguments.report.empty()) report = beginReport(environment, runtimeFrom(arguments, environment));
+    const cuda::Device device = engine::chooseDevice(environment.driver, arguments.on, arguments.device, {});
+    environment = cuda::environmentFor(environment, device);
+    std::optional<report::Report> report;
+    if (!arguments.report.empty()) report = report::beginReport(environment, runtimeFrom(arguments, environment));
     return reportAndPrint(checkByHand(arguments, environment, device), std::move(report), arguments);
   }
   const KernelFlags& kernel = arguments.kernel;
@@ -55,9 +56,9 @@ int checkCommand(const Arguments& arguments) {
     throw InputError(
         "--registers, --static-shared, --launch-bounds and --param-bytes describe a kernel by hand. "
         "With an experiment, the compiler supplies them.");
-  const Setup setup = setupFrom(arguments, environment);
-  std::optional<Report> report = beginReportIfAsked(arguments, environment, setup, worker);
-  return reportAndPrint(checkSetup(setup, worker, {}), std::move(report), arguments);
+  const experiment::Setup setup = setupFrom(arguments, environment);
+  std::optional<report::Report> report = beginReportIfAsked(arguments, environment, setup, worker);
+  return reportAndPrint(engine::checkSetup(setup, worker, {}), std::move(report), arguments);
 }
 
 }  // namespace launchlab

@@ -3,7 +3,6 @@
 #include "app/command_help.h"
 #include "app/commands/commands.h"
 #include "app/output.h"
-#include "core/base/text.h"
 #include "core/cuda/device/catalogue.h"
 #include "core/cuda/device/own_cards.h"
 #include "core/engine/worker/detect_environment.h"
@@ -16,25 +15,26 @@ namespace {
 /// Those that start with a colon are for the shell to list: files, folders or hosts.
 using Candidates = std::vector<std::string>;
 
-Candidates namesOf(const std::vector<Device>& devices) {
+Candidates namesOf(const std::vector<cuda::Device>& devices) {
   Candidates names;
-  for (const Device& device : devices) names.push_back(device.id());
+  for (const cuda::Device& device : devices) names.push_back(device.id());
   return names;
 }
 
-std::vector<Device> detectedGpus() {
-  Worker worker;
-  return detectEnvironment(worker, true).driver.gpus;
+std::vector<cuda::Device> detectedGpus() {
+  engine::Worker worker;
+  return engine::detectEnvironment(worker, true).driver.gpus;
 }
 
 Candidates valuesOf(const FlagHelp& flag) {
   const std::string name = flag.names.empty() ? flag.value : flag.names.back();
   Candidates values = flag.choices;
   if (name == "--device") {
-    for (const auto& devices : {detectedGpus(), loadOwnCards().devices(), catalogueCards(), catalogueArchitectures()})
+    for (const auto& devices :
+         {detectedGpus(), cuda::loadOwnCards().devices(), cuda::catalogueCards(), cuda::catalogueArchitectures()})
       std::ranges::copy(namesOf(devices), std::back_inserter(values));
   } else if (name == "--remove") {
-    values = namesOf(loadOwnCards().devices());
+    values = namesOf(cuda::loadOwnCards().devices());
   } else if (flag.value == "DIR") {
     values = {":folders"};
   } else if (flag.value == "HOST") {
@@ -43,8 +43,8 @@ Candidates valuesOf(const FlagHelp& flag) {
     values = {":files"};
   }
   if (name == "experiment")
-    for (const Sample& sample : builtInSamples())
-      for (const Scenario& scenario : sample.scenarios) values.push_back(scenario.name);
+    for (const experiment::Sample& sample : experiment::builtInSamples())
+      for (const experiment::Scenario& scenario : sample.scenarios) values.push_back(scenario.name);
   return values;
 }
 

@@ -18,25 +18,26 @@ namespace launchlab {
 namespace {
 
 int removeCard(const std::string& name, bool asJson) {
-  const std::string removed = removeOwnCard(name);
-  printOutput(asJson ? cardChangesAsJson({}, {}, removed) : fmt::format("Removed {}.\n", removed));
+  const std::string removed = cuda::removeOwnCard(name);
+  printOutput(asJson ? report::cardChangesAsJson({}, {}, removed) : fmt::format("Removed {}.\n", removed));
   return 0;
 }
 
 int addCards(const std::string& file, bool asJson) {
-  const DeviceQuery query = readDeviceQuery(tidied(file == "-" ? readStandardInput() : readFile(file, textLimit)));
+  const experiment::DeviceQuery query =
+      experiment::readDeviceQuery(experiment::tidied(file == "-" ? readStandardInput() : readFile(file, textLimit)));
   if (query.cards.empty())
     throw InputError(fmt::format(
         "{}: {}", file == "-" ? "standard input" : file,
         query.problems.empty() ? "no output of deviceQuery was found in it." : joined(query.problems, " ")));
   std::string text;
-  for (const OwnCard& card : query.cards) {
-    const std::string path = saveOwnCard(card);
+  for (const cuda::OwnCard& card : query.cards) {
+    const std::string path = cuda::saveOwnCard(card);
     text += fmt::format("Saved {} in {}. Choose it with --device.\n{}.\n{}\n", card.name, path,
-                        describeCard(card.device()), joined(card.notes(), "\n"));
+                        report::describeCard(card.device()), joined(card.notes(), "\n"));
   }
   for (const std::string& problem : query.problems) text += problem + "\n";
-  printOutput(asJson ? cardChangesAsJson(query.cards, query.problems, {}) : text);
+  printOutput(asJson ? report::cardChangesAsJson(query.cards, query.problems, {}) : text);
   return 0;
 }
 
@@ -45,10 +46,10 @@ int addCards(const std::string& file, bool asJson) {
 int devicesCommand(const Arguments& arguments) {
   if (arguments.paste.cardToRemove) return removeCard(*arguments.paste.cardToRemove, arguments.json);
   if (arguments.paste.cardsToAdd) return addCards(*arguments.paste.cardsToAdd, arguments.json);
-  Worker worker;
-  Environment environment = detectEnvironment(worker, false);
-  addHosts(environment, arguments.remotes, {});
-  printOutput(arguments.json ? devicesAsJson(environment) : devicesAsText(environment));
+  engine::Worker worker;
+  cuda::Environment environment = engine::detectEnvironment(worker, false);
+  engine::addHosts(environment, arguments.remotes, {});
+  printOutput(arguments.json ? report::devicesAsJson(environment) : report::devicesAsText(environment));
   return 0;
 }
 

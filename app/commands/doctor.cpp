@@ -35,7 +35,7 @@ std::string checkupsAsText(const std::vector<Checkup>& checkups, const std::stri
   return text + "\n" + verdict + "\n";
 }
 
-std::string checkupsAsJson(const std::vector<Checkup>& checkups, Status status, const std::string& verdict) {
+std::string checkupsAsJson(const std::vector<Checkup>& checkups, engine::Status status, const std::string& verdict) {
   Json checks = Json::array();
   for (const Checkup& checkup : checkups) {
     const bool ok = checkup.problem.empty();
@@ -50,7 +50,7 @@ std::string checkupsAsJson(const std::vector<Checkup>& checkups, Status status, 
                       {"cost", orNull(ok ? "" : checkup.cost)},
                       {"remedy", orNull(ok ? "" : checkup.remedy)}});
   }
-  return dumpByLines({{"format", 1}, {"status", nameOf(status)}, {"message", verdict}, {"checks", checks}});
+  return dumpByLines({{"format", 1}, {"status", engine::nameOf(status)}, {"message", verdict}, {"checks", checks}});
 }
 
 }  // namespace
@@ -63,12 +63,12 @@ int doctorCommand(const Arguments& arguments) {
     if (checkup.required && !checkup.problem.empty()) lacking.push_back(labelOf(checkup));
     hasGpu = hasGpu || (checkup.name == "gpu" && checkup.problem.empty());
   }
-  const Status status = lacking.empty() ? Status::Ok : Status::Unsupported;
+  const engine::Status status = lacking.empty() ? engine::Status::Ok : engine::Status::Unsupported;
   const std::string verdict = !lacking.empty() ? "Not ready. Mend these: " + joined(lacking, ", ") + "."
                               : hasGpu         ? "Ready: kernels run on a GPU or on the simulator."
                                                : "Ready: kernels run on the simulator.";
   printOutput(arguments.json ? checkupsAsJson(checkups, status, verdict) : checkupsAsText(checkups, verdict));
-  return exitCodeOf(status);
+  return engine::exitCodeOf(status);
 }
 
 }  // namespace launchlab

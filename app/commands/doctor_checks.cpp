@@ -49,16 +49,17 @@ __global__ void count(int* out) {
 }
 )";
 
-Setup probeSetup(const char* kernel) {
-  return {.file = {"/doctor.toml", probeExperiment}, .device = defaultCard(), .unsaved = {{"/doctor.cu", kernel}}};
+experiment::Setup probeSetup(const char* kernel) {
+  return {
+      .file = {"/doctor.toml", probeExperiment}, .device = cuda::defaultCard(), .unsaved = {{"/doctor.cu", kernel}}};
 }
 
 std::string firstLineOf(std::string_view text) { return std::string(trimmed(text.substr(0, text.find('\n')))); }
 
-std::string whyNot(const Result& result) {
-  if (result.status == Status::Ok) return {};
+std::string whyNot(const engine::Result& result) {
+  if (result.status == engine::Status::Ok) return {};
   if (!result.message.empty()) return firstLineOf(result.message);
-  return result.findings.empty() ? nameOf(result.status) : result.findings[0].message;
+  return result.findings.empty() ? engine::nameOf(result.status) : result.findings[0].message;
 }
 
 /// Both of its output streams. Empty when it says nothing for ten seconds.
@@ -77,10 +78,11 @@ std::string loadablePath(const std::string& library) {
   return handle != nullptr && dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0 ? map->l_name : "";
 }
 
-void addGpus(std::vector<Checkup>& checkups, const Environment& environment, const std::string& host, int nvrtcMajor) {
-  for (const Device& gpu : environment.driver.gpus) {
+void addGpus(std::vector<Checkup>& checkups, const cuda::Environment& environment, const std::string& host,
+             int nvrtcMajor) {
+  for (const cuda::Device& gpu : environment.driver.gpus) {
     if (gpu.host != host) continue;
-    const OldGpu old = tooOldForNvrtc(gpu, nvrtcMajor).value_or(OldGpu{});
+    const cuda::OldGpu old = cuda::tooOldForNvrtc(gpu, nvrtcMajor).value_or(cuda::OldGpu{});
     checkups.push_back({.name = "gpu",
                         .host = host,
                         .required = !old.remedy.empty(),
@@ -91,12 +93,12 @@ void addGpus(std::vector<Checkup>& checkups, const Environment& environment, con
   }
 }
 
-Checkup examineDriver(const GpuReport& driver) {
+Checkup examineDriver(const cuda::GpuReport& driver) {
   Checkup checkup{.name = "driver",
                   .path = loadablePath("libcuda.so.1"),
                   .problem = driver.problem,
                   .cost = "Kernels run here only on the simulator, so times are estimates, and watch sees nothing."};
-  if (driver.driverVersion != 0) checkup.detail = "supports " + formatCudaVersion(driver.driverVersion);
+  if (driver.driverVersion != 0) checkup.detail = "supports " + cuda::formatCudaVersion(driver.driverVersion);
   if (checkup.path.empty())
     checkup.remedy =
         "With an NVIDIA GPU: sudo apt install nvidia-driver (Debian's non-free), or sudo ubuntu-drivers install";
@@ -105,10 +107,10 @@ Checkup examineDriver(const GpuReport& driver) {
   return checkup;
 }
 
-Checkup examineHeaders(const Device& device, Executor& worker) {
-  Setup setup = probeSetup(kernelWithHeaders);
+Checkup examineHeaders(const cuda::Device& device, engine::Executor& worker) {
+  experiment::Setup setup = probeSetup(kernelWithHeaders);
   setup.device = device;
-  const std::string problem = whyNot(checkSetup(setup, worker, {}));
+  const std::string problem = whyNot(engine::checkSetup(setup, worker, {}));
   return {.name = "headers",
           .host = device.host,
           .required = true,
@@ -118,9 +120,10 @@ Checkup examineHeaders(const Device& device, Executor& worker) {
           .remedy = "launchlab fetch-cuda" + (device.host.empty() ? "" : ", on " + device.host)};
 }
 
-void addHost(std::vector<Checkup>& checkups, const Environment& environment, const RemoteHost& host, Executor& worker) {
+void addHost(std::vector<Checkup>& checkups, const cuda::Environment& environment, const cuda::RemoteHost& host,
+             engine::Executor& worker) {
   std::vector<std::string> facts;
-  if (host.driverVersion != 0) facts.push_back("driver supports " + formatCudaVersion(host.driverVersion));
+  if (host.driverVersion != 0) facts.push_back("driver supports " + cuda::formatCudaVersion(host.driverVersion));
   if (host.nvrtcMajor != 0) facts.push_back(fmt::format("NVRTC {}", host.nvrtcMajor));
   checkups.push_back({.name = "host",
                       .host = host.name,
@@ -129,12 +132,12 @@ void addHost(std::vector<Checkup>& checkups, const Environment& environment, con
                       .problem = host.problem,
                       .cost = "Nothing can be run there."});
   addGpus(checkups, environment, host.name, host.nvrtcMajor);
-  const auto gpu = std::ranges::find(environment.driver.gpus, host.name, &Device::host);
+  const auto gpu = std::ranges::find(environment.driver.gpus, host.name, &cuda::Device::host);
   if (host.problem.empty() && gpu != environment.driver.gpus.end()) checkups.push_back(examineHeaders(*gpu, worker));
 }
 
 /// NVRTC, its headers and the simulator, each of which needs the one before.
-void addCompiler(std::vector<Checkup>& checkups, const Environment& environment, Executor& worker) {
+void addCompiler(std::vector<Checkup>& checkups, const cuda::Environment& environment, engine::Executor& worker) {
   Checkup nvrtc{.name = "nvrtc",
                 .required = true,
                 .problem = environment.compilerProblem,
@@ -145,18 +148,18 @@ void addCompiler(std::vector<Checkup>& checkups, const Environment& environment,
       .name = "headers", .required = true, .problem = "Not tried, for want of NVRTC.", .cost = "No kernel compiles."};
   Checkup simulator{
       .name = "simulator", .required = true, .problem = headers.problem, .cost = "Nothing runs without a GPU."};
-  const std::optional<CudaInstall> install = findCudaInstall();
-  const std::string failure = install ? whyNot(checkSetup(probeSetup(plainKernel), worker, {})) : "";
+  const std::optional<cuda::CudaInstall> install = cuda::findCudaInstall();
+  const std::string failure = install ? whyNot(engine::checkSetup(probeSetup(plainKernel), worker, {})) : "";
   if (install) nvrtc.path = install->library;
   if (!failure.empty()) nvrtc.problem = failure;
   if (install && failure.empty()) {
-    const auto [major, minor] = Nvrtc(*install).version();
+    const auto [major, minor] = cuda::Nvrtc(*install).version();
     nvrtc.version = fmt::format("{}.{}", major, minor);
-    headers = examineHeaders(defaultCard(), worker);
+    headers = examineHeaders(cuda::defaultCard(), worker);
     headers.path = install->includeFolders.at(0);
     headers.remedy = nvrtc.remedy;
-    const Setup setup = probeSetup(headers.problem.empty() ? kernelWithHeaders : plainKernel);
-    simulator.problem = whyNot(runSetup(setup, setup.file, {.timed = false}, worker, {}));
+    const experiment::Setup setup = probeSetup(headers.problem.empty() ? kernelWithHeaders : plainKernel);
+    simulator.problem = whyNot(engine::runSetup(setup, setup.file, {.timed = false}, worker, {}));
     if (simulator.problem.empty()) simulator.detail = "ran a kernel and got the right result";
   }
   checkups.insert(checkups.end(), {nvrtc, headers, simulator});
@@ -166,7 +169,8 @@ Checkup examineNvcc() {
   Checkup checkup{.name = "nvcc",
                   .cost = "The few sources that NVRTC refuses, such as those that need Thrust, get no second try.",
                   .remedy = "Install NVIDIA's CUDA toolkit, or set LAUNCHLAB_NVCC to its nvcc"};
-  checkup.path = findNvcc(findCudaInstall().value_or(CudaInstall{.includeFolders = {"include"}})).value_or("");
+  checkup.path =
+      cuda::findNvcc(cuda::findCudaInstall().value_or(cuda::CudaInstall{.includeFolders = {"include"}})).value_or("");
   const std::string said = checkup.path.empty() ? "" : outputOf(checkup.path, "--version");
   if (const size_t at = said.find(", V"); at != notFound)
     checkup.version = firstLineOf(said.substr(at + 3));
@@ -185,7 +189,7 @@ Checkup examineCupti(int driverVersion) {
     checkup.remedy = "unset LAUNCHLAB_CUPTI";
     return checkup;
   }
-  std::vector<std::string> folders = cuptiFolders();
+  std::vector<std::string> folders = cuda::cuptiFolders();
   folders.emplace_back();  // the loader's own search
   for (int major = driverVersion == 0 ? 13 : driverVersion / 1000; major >= 12; --major)
     for (const std::string& folder : folders) {
@@ -240,9 +244,9 @@ Checkup examineSamples() {
                   .remedy = "Install launchlab again, and keep bin/, lib/ and share/ together"};
   try {
     size_t count = 0;
-    for (const Sample& sample : builtInSamples())
-      for (const Scenario& scenario : sample.scenarios) {
-        readFile(parseExperiment(loadExperiment(scenario.name)).source);
+    for (const experiment::Sample& sample : experiment::builtInSamples())
+      for (const experiment::Scenario& scenario : sample.scenarios) {
+        readFile(experiment::parseExperiment(experiment::loadExperiment(scenario.name)).source);
         ++count;
       }
     checkup.detail = fmt::format("{} experiments", count);
@@ -275,9 +279,9 @@ std::vector<Checkup> examineMachine(const std::vector<std::string>& remoteHosts)
   // Neither an earlier result nor nvcc may hide a fault in NVRTC or its headers.
   setenv("XDG_CACHE_HOME", "/dev/null", 1);
   setenv("LAUNCHLAB_NVCC", "off", 1);
-  Worker worker;
-  Environment environment = detectEnvironment(worker, false);
-  addHosts(environment, remoteHosts, {});
+  engine::Worker worker;
+  cuda::Environment environment = engine::detectEnvironment(worker, false);
+  engine::addHosts(environment, remoteHosts, {});
 
   std::vector<Checkup> checkups{
       {.name = "launchlab", .version = LAUNCHLAB_VERSION, .path = programDirectory() / "launchlab"},
@@ -290,10 +294,10 @@ std::vector<Checkup> examineMachine(const std::vector<std::string>& remoteHosts)
        examineTool("addr2line", "--version", "watch cannot give the line of a failed call.", "binutils"),
        examineWindow(), examineDisplay(),
        examineTool("ssh", "-V", "GPUs in other hosts cannot be used.", "openssh-client"), examineSamples(), cache});
-  for (const RemoteHost& host : environment.hosts) addHost(checkups, environment, host, worker);
+  for (const cuda::RemoteHost& host : environment.hosts) addHost(checkups, environment, host, worker);
   // A host compiles for its own GPUs, and for their simulation.
   if (environment.nvrtcMajor == 0 &&
-      std::ranges::any_of(environment.hosts, [](const RemoteHost& host) { return host.problem.empty(); }))
+      std::ranges::any_of(environment.hosts, [](const cuda::RemoteHost& host) { return host.problem.empty(); }))
     for (Checkup& checkup : checkups)
       if (checkup.host.empty() && isOneOf(checkup.name, {"nvrtc", "headers", "simulator"})) checkup.required = false;
   return checkups;

@@ -24,11 +24,11 @@ std::string textFrom(const std::vector<std::string>& words) {
              : joined(words, " ");
 }
 
-GivenValues givenValues(const std::vector<std::string>& assignments) {
-  GivenValues given;
+experiment::GivenValues givenValues(const std::vector<std::string>& assignments) {
+  experiment::GivenValues given;
   for (const std::string& assignment : assignments) {
     const auto [name, value] = nameAndValue("--set", assignment);
-    given[name] = parseGivenValue("--set " + name, value);
+    given[name] = engine::parseGivenValue("--set " + name, value);
   }
   return given;
 }
@@ -36,19 +36,20 @@ GivenValues givenValues(const std::vector<std::string>& assignments) {
 }  // namespace
 
 int explainCommand(const Arguments& arguments) {
-  const GivenValues given = givenValues(arguments.parameters);
+  const experiment::GivenValues given = givenValues(arguments.parameters);
   const std::string text = textFrom(arguments.paste.words);
-  Worker worker;
-  const Environment environment = detectEnvironment(worker, true);
-  const Explanation found =
-      explain(text, {.device = chooseDevice(environment.driver, RunOn::Auto, arguments.device, {}),
-                     .deviceIsChosen = !arguments.device.empty(),
-                     .runtime = runtimeFrom(arguments, environment),
-                     .runtimeIsChosen = arguments.runtime != 0,
-                     .given = given});
-  if (found.isEmpty()) throw InputError(fmt::format("Nothing in the text was recognised. Give {}.", whatCanBePasted));
-  printOutput(arguments.json ? explanationAsJson(found) : explanationAsText(found));
-  return exitCodeOf(statusOf(found));
+  engine::Worker worker;
+  const cuda::Environment environment = engine::detectEnvironment(worker, true);
+  const engine::Explanation found = engine::explain(
+      text, {.device = engine::chooseDevice(environment.driver, engine::RunOn::Auto, arguments.device, {}),
+             .deviceIsChosen = !arguments.device.empty(),
+             .runtime = runtimeFrom(arguments, environment),
+             .runtimeIsChosen = arguments.runtime != 0,
+             .given = given});
+  if (found.isEmpty())
+    throw InputError(fmt::format("Nothing in the text was recognised. Give {}.", engine::whatCanBePasted));
+  printOutput(arguments.json ? report::explanationAsJson(found) : report::explanationAsText(found));
+  return engine::exitCodeOf(report::statusOf(found));
 }
 
 }  // namespace launchlab

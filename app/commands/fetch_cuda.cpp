@@ -9,7 +9,8 @@
 namespace launchlab {
 
 void fetchCudaCommand(const FetchFlags& flags) {
-  const std::filesystem::path folder = flags.folder.empty() ? fetchedCudaFolder() : std::filesystem::path(flags.folder);
+  const std::filesystem::path folder =
+      flags.folder.empty() ? cuda::fetchedCudaFolder() : std::filesystem::path(flags.folder);
   if (folder.empty()) throw InputError("There is nowhere to keep CUDA: set HOME or XDG_DATA_HOME, or add --into DIR.");
   std::vector<std::string> command{resourceDirectory() / "scripts" / "fetch-cuda", "--into",
                                    std::filesystem::absolute(folder)};

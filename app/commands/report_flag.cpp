@@ -8,33 +8,33 @@
 
 namespace launchlab {
 
-std::optional<Report> beginReportIfAsked(const Arguments& arguments, const Environment& environment, const Setup& setup,
-                                         Executor& executor) {
+std::optional<report::Report> beginReportIfAsked(const Arguments& arguments, const cuda::Environment& environment,
+                                                 const experiment::Setup& setup, engine::Executor& executor) {
   if (arguments.report.empty()) return std::nullopt;
-  reportFile(arguments.report, inputsOf(setup));
-  Report report = beginReport(environment, setup);
+  report::reportFile(arguments.report, engine::inputsOf(setup));
+  report::Report report = report::beginReport(environment, setup);
   if (!report.experiment || report.experiment->recorded) return report;
   try {
-    const Sources sources = loadSources(*report.experiment);
-    report.sources = compiledPartOf(sources, nullptr);
+    const cuda::Sources sources = experiment::loadSources(*report.experiment);
+    report.sources = cuda::compiledPartOf(sources, nullptr);
     if (!report.plan) return report;
     const int architecture = setup.device.architecture;
     executor.aimAt(setup.device);
-    const Program program =
-        executor.compile(compileRequest(*report.experiment, *report.plan, sources, architecture), {});
+    const cuda::Program program =
+        executor.compile(experiment::compileRequest(*report.experiment, *report.plan, sources, architecture), {});
     report.compiler = program.compiler;
-    report.sources = compiledPartOf(sources, &program);
+    report.sources = cuda::compiledPartOf(sources, &program);
   } catch (const std::exception&) {
     return report;  // the check meets the same problem, and its result says so
   }
   return report;
 }
 
-int reportAndPrint(const Result& result, std::optional<Report> report, const Arguments& arguments) {
+int reportAndPrint(const engine::Result& result, std::optional<report::Report> report, const Arguments& arguments) {
   if (report) {
     report->result = result;
-    OutputFile file = reportFile(arguments.report, {});
-    saveAndTell(file, reportFileContents(*report, file.path()));
+    OutputFile file = report::reportFile(arguments.report, {});
+    saveAndTell(file, report::reportFileContents(*report, file.path()));
   }
   return printResult(result, arguments.json);
 }

@@ -8,10 +8,10 @@ namespace launchlab {
 
 /// Nothing without --report. It reads the source now, since that may be edited while a run goes on.
 /// Throws an InputError when the report may not be written where it was asked for.
-std::optional<Report> beginReportIfAsked(const Arguments& arguments, const Environment& environment, const Setup& setup,
-                                         Executor& executor);
+std::optional<report::Report> beginReportIfAsked(const Arguments& arguments, const cuda::Environment& environment,
+                                                 const experiment::Setup& setup, engine::Executor& executor);
 
 /// Saves the report, if there is one, and prints the result. Returns the exit status.
-int reportAndPrint(const Result& result, std::optional<Report> report, const Arguments& arguments);
+int reportAndPrint(const engine::Result& result, std::optional<report::Report> report, const Arguments& arguments);
 
 }  // namespace launchlab

@@ -12,29 +12,31 @@
 namespace launchlab {
 
 int runCommand(const Arguments& arguments) {
-  Worker worker;
-  Environment environment = detectEnvironment(worker, false);
-  addHosts(environment, arguments.remotes, {});
-  requireHosts(environment);
-  const Setup setup = setupFrom(arguments, environment);
-  environment = environmentFor(environment, setup.device);
-  if (setup.device.venue() == Venue::Gpu && !environment.compilerProblem.empty())
+  engine::Worker worker;
+  cuda::Environment environment = engine::detectEnvironment(worker, false);
+  engine::addHosts(environment, arguments.remotes, {});
+  engine::requireHosts(environment);
+  const experiment::Setup setup = setupFrom(arguments, environment);
+  environment = cuda::environmentFor(environment, setup.device);
+  if (setup.device.venue() == cuda::Venue::Gpu && !environment.compilerProblem.empty())
     throw UnsupportedError(environment.compilerProblem);
   const RunFlags& flags = arguments.run;
-  const RunOptions options{.cache = flags.coldCache ? CacheState::Cold : CacheState::Warm,
-                           .timed = !flags.untimed,
-                           .checks = !flags.unchecked,
-                           .partial = flags.partial,
-                           .keepOutputs = !flags.outputFolder.empty(),
-                           .timeoutSeconds = flags.timeoutSeconds,
-                           .mode = flags.estimates ? JobMode(EstimateOnly{}) : PlainRun{}};
-  std::optional<Report> report = beginReportIfAsked(arguments, environment, setup, worker);
+  const engine::RunOptions options{
+      .cache = flags.coldCache ? engine::CacheState::Cold : engine::CacheState::Warm,
+      .timed = !flags.untimed,
+      .checks = !flags.unchecked,
+      .partial = flags.partial,
+      .keepOutputs = !flags.outputFolder.empty(),
+      .timeoutSeconds = flags.timeoutSeconds,
+      .mode = flags.estimates ? engine::JobMode(engine::EstimateOnly{}) : engine::PlainRun{}};
+  std::optional<report::Report> report = beginReportIfAsked(arguments, environment, setup, worker);
   std::optional<SavedOutputs> outputs;
   if (options.keepOutputs) outputs.emplace(flags.outputFolder, setup, worker);
-  for (int run = 1; run < flags.runs; ++run) SingleRun(setup, setup.file, options).start(worker, {});
-  Result result = runSetup(setup, setup.file, options, worker, {});
+  for (int run = 1; run < flags.runs; ++run) engine::SingleRun(setup, setup.file, options).start(worker, {});
+  engine::Result result = engine::runSetup(setup, setup.file, options, worker, {});
 
-  if (flags.findsCause && lacksCause(result)) result = findCause(std::move(result), setup, setup.file, worker, {});
+  if (flags.findsCause && engine::lacksCause(result))
+    result = engine::findCause(std::move(result), setup, setup.file, worker, {});
   if (outputs) outputs->save(result.execution);
   return reportAndPrint(result, std::move(report), arguments);
 }

@@ -7,7 +7,8 @@
 namespace launchlab {
 
 int samplesCommand(const Arguments& arguments) {
-  printOutput(arguments.json ? samplesAsJson(builtInSamples()) : samplesAsText(builtInSamples()));
+  printOutput(arguments.json ? report::samplesAsJson(experiment::builtInSamples())
+                             : report::samplesAsText(experiment::builtInSamples()));
   return 0;
 }
 

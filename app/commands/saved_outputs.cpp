@@ -10,14 +10,15 @@
 namespace launchlab {
 namespace {
 
-std::set<std::string> buffersToSave(const Setup& setup, Executor& executor) {
+std::set<std::string> buffersToSave(const experiment::Setup& setup, engine::Executor& executor) {
   try {
-    const Experiment experiment = setup.experiment();
-    const Plan plan = setup.plan(experiment);
+    const experiment::Experiment experiment = setup.experiment();
+    const experiment::Plan plan = setup.plan(experiment);
     executor.aimAt(setup.device);
-    const Program program =
-        executor.compile(compileRequest(experiment, plan, loadSources(experiment), setup.device.architecture), {});
-    std::set<std::string> buffers = writtenBuffers(plan, program);
+    const cuda::Program program = executor.compile(
+        experiment::compileRequest(experiment, plan, experiment::loadSources(experiment), setup.device.architecture),
+        {});
+    std::set<std::string> buffers = engine::writtenBuffers(plan, program);
     buffers.merge(plan.comparedBuffers());
     return buffers;
   } catch (const std::exception&) {
@@ -27,8 +28,8 @@ std::set<std::string> buffersToSave(const Setup& setup, Executor& executor) {
 
 }  // namespace
 
-SavedOutputs::SavedOutputs(std::filesystem::path folder, const Setup& setup, Executor& executor)
-    : m_folder(std::move(folder)), m_inputs(inputsOf(setup)) {
+SavedOutputs::SavedOutputs(std::filesystem::path folder, const experiment::Setup& setup, engine::Executor& executor)
+    : m_folder(std::move(folder)), m_inputs(engine::inputsOf(setup)) {
   for (const std::string& buffer : buffersToSave(setup, executor)) std::ignore = fileFor(buffer);
 }
 
@@ -37,7 +38,7 @@ OutputFile SavedOutputs::fileFor(std::string buffer) const {
   return {m_folder / (buffer + ".npy"), OutputKind::Array, m_inputs};
 }
 
-void SavedOutputs::save(const Execution& execution) const {
+void SavedOutputs::save(const engine::Execution& execution) const {
   for (const auto& [buffer, contents] : execution.keptOutputs) {
     OutputFile file = fileFor(buffer);
     saveAndTell(file, contents);

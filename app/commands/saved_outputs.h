@@ -10,9 +10,9 @@ namespace launchlab {
 class SavedOutputs {
  public:
   /// Throws an InputError when a buffer that the run will save may not be written there.
-  SavedOutputs(std::filesystem::path folder, const Setup& setup, Executor& executor);
+  SavedOutputs(std::filesystem::path folder, const experiment::Setup& setup, engine::Executor& executor);
 
-  void save(const Execution& execution) const;
+  void save(const engine::Execution& execution) const;
 
  private:
   [[nodiscard]] OutputFile fileFor(std::string buffer) const;

@@ -10,10 +10,8 @@
 #include "app/sweep_gpu_flags.h"
 #include "app/sweep_overrides.h"
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/interrupt.h"
 #include "core/base/shell_word.h"
-#include "core/base/text.h"
 #include "core/cuda/device/host_environment.h"
 #include "core/engine/run/input_files.h"
 #include "core/engine/sweep/provenance.h"
@@ -28,45 +26,48 @@ namespace {
 
 namespace fs = std::filesystem;
 
-SweepRequest requestFromExperiment(const Arguments& arguments, const Environment& environment) {
-  SweepRequest request{.setup = setupFrom(arguments, environment), .environment = environment};
+engine::SweepRequest requestFromExperiment(const Arguments& arguments, const cuda::Environment& environment) {
+  engine::SweepRequest request{.setup = setupFrom(arguments, environment), .environment = environment};
   request.asWritten = request.setup.file;
   request.options.launch = arguments.launch.index;
-  request.options.cache = arguments.run.coldCache ? CacheState::Cold : CacheState::Warm;
+  request.options.cache = arguments.run.coldCache ? engine::CacheState::Cold : engine::CacheState::Warm;
   applySweepFlags(arguments, request.setup);
   return request;
 }
 
-SweepRequest requestFromSavedSweep(const Arguments& arguments, const Environment& environment, SweepResult saved) {
+engine::SweepRequest requestFromSavedSweep(const Arguments& arguments, const cuda::Environment& environment,
+                                           engine::SweepResult saved) {
   if (!arguments.parameters.empty() || !arguments.sweep.axes.empty() || changesLaunch(arguments.launch))
     throw InputError(arguments.experiment + ": a saved sweep resumes as it was. To change it, sweep its experiment.");
-  if (arguments.run.coldCache && saved.origin.cache != CacheState::Cold)
+  if (arguments.run.coldCache && saved.origin.cache != engine::CacheState::Cold)
     throw InputError(arguments.experiment + ": it was measured with a warm cache, and resumes as it was.");
-  SweepRequest request{.environment = environment, .earlier = std::move(saved)};
-  const SweepResult& earlier = *request.earlier;
-  request.asWritten = experimentNamedBy(earlier);
+  engine::SweepRequest request{.environment = environment, .earlier = std::move(saved)};
+  const engine::SweepResult& earlier = *request.earlier;
+  request.asWritten = engine::experimentNamedBy(earlier);
   request.setup.file = {request.asWritten.path, earlier.experimentText};
-  request.setup.device = chooseDevice(environment.driver, earlier.origin.estimated ? RunOn::Simulator : RunOn::Gpu,
-                                      arguments.device.empty() ? earlier.origin.device : arguments.device, {});
-  request.setup.runtime = runtimeFrom(arguments, environmentFor(environment, request.setup.device));
+  request.setup.device =
+      engine::chooseDevice(environment.driver, earlier.origin.estimated ? engine::RunOn::Simulator : engine::RunOn::Gpu,
+                           arguments.device.empty() ? earlier.origin.device : arguments.device, {});
+  request.setup.runtime = runtimeFrom(arguments, cuda::environmentFor(environment, request.setup.device));
   request.options.launch = earlier.launch;
   request.options.cache = earlier.origin.cache;
   return request;
 }
 
-SweepRequest requestFrom(Arguments arguments, const Environment& environment, std::optional<SweepResult> saved) {
-  const std::vector<Device> gpus = gpusFromFlags(arguments, environment, saved ? saved->origin.device : "");
+engine::SweepRequest requestFrom(Arguments arguments, const cuda::Environment& environment,
+                                 std::optional<engine::SweepResult> saved) {
+  const std::vector<cuda::Device> gpus = gpusFromFlags(arguments, environment, saved ? saved->origin.device : "");
   if (!gpus.empty()) arguments.device = gpus[0].id();
-  SweepRequest request = saved ? requestFromSavedSweep(arguments, environment, std::move(*saved))
-                               : requestFromExperiment(arguments, environment);
+  engine::SweepRequest request = saved ? requestFromSavedSweep(arguments, environment, std::move(*saved))
+                                       : requestFromExperiment(arguments, environment);
   if (!gpus.empty()) request.otherGpus.assign(gpus.begin() + 1, gpus.end());
   return request;
 }
 
 /// A saved sweep's own copy of the experiment may name other files than the experiment does by now.
-Paths inputsOfSweep(const SweepRequest& request) {
-  Paths inputs = inputsOf(request.setup);
-  std::ranges::move(inputsOf({.file = request.asWritten}), std::back_inserter(inputs));
+Paths inputsOfSweep(const engine::SweepRequest& request) {
+  Paths inputs = engine::inputsOf(request.setup);
+  std::ranges::move(engine::inputsOf({.file = request.asWritten}), std::back_inserter(inputs));
   return inputs;
 }
 
@@ -82,31 +83,31 @@ fs::path folderOfStandardOutput() {
 int sweepCommand(const Arguments& arguments) {
   const std::stop_token stop = stopOnInterrupt();
   const SweepFlags& flags = arguments.sweep;
-  Worker worker;
-  Environment environment = detectEnvironment(worker, arguments.on == RunOn::Simulator);
+  engine::Worker worker;
+  cuda::Environment environment = engine::detectEnvironment(worker, arguments.on == engine::RunOn::Simulator);
   try {
     addSweepHosts(arguments, environment, {.stop = stop});
-  } catch (const Interrupted&) {
+  } catch (const engine::Interrupted&) {
     throw UnsupportedError("The sweep was stopped while it connected to its hosts.");
   }
 
-  if (kindOfSweepFile(arguments.experiment) != OutputKind::Sweep)
+  if (engine::kindOfSweepFile(arguments.experiment) != OutputKind::Sweep)
     throw InputError(arguments.experiment +
                      ": an export cannot be resumed. Give the experiment, or the sweep's own .json.");
-  std::string resumed = isJsonName(arguments.experiment) ? arguments.experiment : "";
-  SweepRequest request =
-      requestFrom(arguments, environment, resumed.empty() ? std::nullopt : std::optional(openSweep(resumed)));
+  std::string resumed = engine::isJsonName(arguments.experiment) ? arguments.experiment : "";
+  engine::SweepRequest request =
+      requestFrom(arguments, environment, resumed.empty() ? std::nullopt : std::optional(engine::openSweep(resumed)));
   std::vector<std::string> names = flags.outputs;
   if (!resumed.empty() && journalAmong(names).empty()) names.push_back(resumed);
   const std::string journal = journalAmong(names);
   if (flags.resumes && journal.empty()) throw InputError("--resume needs the sweep's file, as --output FILE.json.");
   if (flags.resumes && resumed.empty() && fs::exists(journal)) {
     resumed = journal;
-    request.earlier = loadSweep(resumed);
+    request.earlier = engine::loadSweep(resumed);
   }
   SweepOutputs outputs(names, inputsOfSweep(request), resumed);
 
-  SweepOptions& options = request.options;
+  engine::SweepOptions& options = request.options;
   options.timeoutSeconds = flags.timeoutSeconds;
   options.budgetPoints = flags.budgetPoints;
   options.budgetSeconds = flags.budgetSeconds;
@@ -115,19 +116,20 @@ int sweepCommand(const Arguments& arguments) {
   options.verifyAll = flags.verifiesAll;
 
   const bool showsProgress = isatty(STDERR_FILENO) != 0;
-  const auto show = [&](const Progress& progress) {
+  const auto show = [&](const engine::Progress& progress) {
     if (showsProgress) printRemark(fmt::format("\r\033[K{}", progress.activity));
   };
-  const auto keep = [&](const SweepResult& sofar) { outputs.saveProgress(sofar); };
-  const SweepResult result = runSweep(request, worker, [] { return std::make_unique<Worker>(); }, {show, stop}, keep);
+  const auto keep = [&](const engine::SweepResult& sofar) { outputs.saveProgress(sofar); };
+  const engine::SweepResult result =
+      engine::runSweep(request, worker, [] { return std::make_unique<engine::Worker>(); }, {show, stop}, keep);
   show({});
 
   const bool saved = outputs.saveResult(result, request.setup.file.path);
-  printOutput(arguments.json ? sweepAsJson(result, folderOfStandardOutput()) : sweepAsText(result));
-  if (result.state == SweepState::Stopped && !outputs.resumable().empty())
+  printOutput(arguments.json ? engine::sweepAsJson(result, folderOfStandardOutput()) : report::sweepAsText(result));
+  if (result.state == engine::SweepState::Stopped && !outputs.resumable().empty())
     printRemark(fmt::format("To resume: launchlab sweep {}{}\n", asShellWord(outputs.resumable().string()),
                             gpuFlagsAsText(arguments)));
-  return exitCodeOf(saved ? sweepStatus(result) : Status::Invalid);
+  return engine::exitCodeOf(saved ? engine::sweepStatus(result) : engine::Status::Invalid);
 }
 
 }  // namespace launchlab

@@ -12,16 +12,16 @@ class SweepOutputs {
   SweepOutputs(const std::vector<std::string>& names, Paths inputs, const std::filesystem::path& resumed);
 
   /// Never throws, since the sweep is worth more than its journal.
-  void saveProgress(const SweepResult& sofar);
+  void saveProgress(const engine::SweepResult& sofar);
   /// False when a file could not be written. A sweep that was stopped, or that could not be saved as asked, goes to a
   /// new file named after `experiment`.
-  bool saveResult(const SweepResult& result, const std::filesystem::path& experiment);
+  bool saveResult(const engine::SweepResult& result, const std::filesystem::path& experiment);
   /// The file that the result can be resumed from; empty when there is none.
   [[nodiscard]] const std::filesystem::path& resumable() const { return m_resumable; }
 
  private:
-  bool saveTo(OutputFile& file, const SweepResult& result);
-  bool saveUnderNewName(const std::filesystem::path& beside, const SweepResult& result);
+  bool saveTo(OutputFile& file, const engine::SweepResult& result);
+  bool saveUnderNewName(const std::filesystem::path& beside, const engine::SweepResult& result);
 
   Paths m_inputs;
   std::vector<OutputFile> m_files;

@@ -7,7 +7,6 @@
 #include "core/base/error.h"
 #include "core/base/output_file.h"
 #include "core/base/shell_word.h"
-#include "core/engine/run/single_run.h"
 #include "core/engine/worker/detect_environment.h"
 #include "core/engine/worker/worker.h"
 #include "core/program/watch/judge_trace.h"
@@ -23,25 +22,26 @@ using namespace std::chrono_literals;
 /// Explains failures while the program goes on. It waits a moment, so that one that ends at once is told of only once.
 class Commentary {
  public:
-  explicit Commentary(RecordingReader& reader) : m_reader(reader) {}
+  explicit Commentary(program::RecordingReader& reader) : m_reader(reader) {}
 
   void catchUp() {
     const auto now = std::chrono::steady_clock::now();
     if (m_reader.news() == m_told) m_quietAt = now;
     if (now - m_quietAt < 1s) return;
     m_told = m_reader.news();
-    const Trace trace = m_reader.read(std::nullopt);
+    const program::Trace trace = m_reader.read(std::nullopt);
     if (!trace.problem.empty() && !std::exchange(m_toldProblem, true))
       printRemark(fmt::format("launchlab: The program runs unwatched. {}\n", trace.problem));
     for (; m_incidents < trace.incidents.size(); ++m_incidents) {
-      Incident incident = trace.incidents[m_incidents];
-      if (incident.sequel == Incident::Sequel::Unchecked) incident.sequel = {};  // it may yet check
-      printRemark(fmt::format("launchlab: {}", tracedFindingsAsText(trace, findingsOf(trace, incident))));
+      program::Incident incident = trace.incidents[m_incidents];
+      if (incident.sequel == program::Incident::Sequel::Unchecked) incident.sequel = {};  // it may yet check
+      printRemark(
+          fmt::format("launchlab: {}", report::tracedFindingsAsText(trace, program::findingsOf(trace, incident))));
     }
   }
 
  private:
-  RecordingReader& m_reader;
+  program::RecordingReader& m_reader;
   std::chrono::steady_clock::time_point m_quietAt = std::chrono::steady_clock::now();
   uint64_t m_told = 0;
   size_t m_incidents = 0;
@@ -58,8 +58,8 @@ Paths filesNamedIn(const std::vector<std::string>& command) {
 
 std::string whyNothingWasSeen() {
   try {
-    Worker worker;
-    const GpuReport driver = detectEnvironment(worker, true).driver;
+    engine::Worker worker;
+    const cuda::GpuReport driver = engine::detectEnvironment(worker, true).driver;
     if (driver.gpus.empty()) return "No CUDA call was seen, and there is no GPU here to make one on. " + driver.problem;
   } catch (const std::exception& error) {
     // A broken driver must not cost the report, or the program's exit status.
@@ -69,11 +69,11 @@ std::string whyNothingWasSeen() {
          "another host, hides it: put launchlab watch inside that.";
 }
 
-Trace watch(const Arguments& arguments, RecordingReader& reader, WatchedProgram& program) {
+program::Trace watch(const Arguments& arguments, program::RecordingReader& reader, program::WatchedProgram& program) {
   Commentary commentary(reader);
-  std::optional<WatchedProgram::Ending> ending;
+  std::optional<program::WatchedProgram::Ending> ending;
   while (!(ending = program.wait(200ms))) commentary.catchUp();
-  Trace trace = reader.read(ending->exitStatus);
+  program::Trace trace = reader.read(ending->exitStatus);
   trace.command = arguments.watch.command;
   trace.exitStatus = ending->exitStatus;
   trace.signal = ending->signal;
@@ -85,10 +85,10 @@ Trace watch(const Arguments& arguments, RecordingReader& reader, WatchedProgram&
 }
 
 int replay(const Arguments& arguments) {
-  const Trace trace = loadTrace(arguments.experiment);
-  const Result result = judgeTrace(trace);
-  printOutput(arguments.json ? traceReportAsJson(trace, result) : traceReportAsText(trace, result));
-  return exitCodeOf(result.status);
+  const program::Trace trace = program::loadTrace(arguments.experiment);
+  const engine::Result result = program::judgeTrace(trace);
+  printOutput(arguments.json ? report::traceReportAsJson(trace, result) : report::traceReportAsText(trace, result));
+  return engine::exitCodeOf(result.status);
 }
 
 }  // namespace
@@ -101,25 +101,25 @@ int watchCommand(const Arguments& arguments) {
   if (command.empty()) throw InputError("Name the program to watch, as in: launchlab watch -- ./program");
   std::optional<OutputFile> file;
   if (!output.empty()) file.emplace(output, OutputKind::Trace, filesNamedIn(command));
-  RecordingReader reader;
+  program::RecordingReader reader;
   // It lives to the end, so that a second Ctrl-C does not cost the report.
-  WatchedProgram program(command, reader.environment(), arguments.json);
-  const Trace trace = watch(arguments, reader, program);
+  program::WatchedProgram program(command, reader.environment(), arguments.json);
+  const program::Trace trace = watch(arguments, reader, program);
   auto exitStatus = static_cast<int>(trace.exitStatus);
   std::string saving;
   try {
-    if (file) saveAndTell(*file, traceAsText(trace));
+    if (file) saveAndTell(*file, program::traceAsText(trace));
     if (file && !arguments.json)
       saving = fmt::format("\nTo explore the trace: launchlab open {}\n", asShellWord(output));
   } catch (const InputError& error) {
     saving = fmt::format("launchlab: {}\n", error.what());
-    if (exitStatus == 0) exitStatus = exitCodeOf(Status::Invalid);
+    if (exitStatus == 0) exitStatus = engine::exitCodeOf(engine::Status::Invalid);
   }
-  const Result result = judgeTrace(trace);
+  const engine::Result result = program::judgeTrace(trace);
   if (arguments.json)
-    printOutput(traceReportAsJson(trace, result));
+    printOutput(report::traceReportAsJson(trace, result));
   else
-    printRemark("\nlaunchlab: " + traceReportAsText(trace, result));
+    printRemark("\nlaunchlab: " + report::traceReportAsText(trace, result));
   printRemark(saving);
   return exitStatus;
 }

@@ -42,7 +42,7 @@ std::vector<std::string> cuptiCandidates(const std::string& runtime, int driverM
   std::vector<std::string> folders;
   if (const std::string beside = runtime.substr(0, runtime.rfind('/') + 1); !beside.empty())
     folders = {beside, beside + "../../cuda_cupti/lib/", beside + "../extras/CUPTI/lib64/"};
-  const std::string listed = variable(recording::cuptiFoldersVariable);
+  const std::string listed = variable(program::recording::cuptiFoldersVariable);
   for (size_t start = 0, end = 0; start < listed.size(); start = end + 1) {
     end = std::min(listed.find(':', start), listed.size());
     folders.push_back(listed.substr(start, end - start) + "/");

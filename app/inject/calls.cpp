@@ -12,11 +12,11 @@
 
 namespace launchlab::inject {
 namespace {
-using namespace recording;
-using Type = Incident::Type;
-using Sequel = Incident::Sequel;
-using Place = Pointee::Place;
-using Direction = MemoryCopy::Direction;
+using namespace program::recording;
+using Type = program::Incident::Type;
+using Sequel = program::Incident::Sequel;
+using Place = program::Pointee::Place;
+using Direction = program::MemoryCopy::Direction;
 
 std::atomic<bool> listening = true;
 
@@ -88,9 +88,10 @@ class Heard {
     return stream == CU_STREAM_LEGACY ? 0 : reinterpret_cast<uintptr_t>(stream);
   }
 
-  [[nodiscard]] MemoryCopy transfer() const {
+  [[nodiscard]] program::MemoryCopy transfer() const {
     const auto& copy = as<cupti::Copy>();
-    MemoryCopy result{Direction::Unstated, copy.bytes, {.address = copy.destination}, {.address = copy.source}};
+    program::MemoryCopy result{
+        Direction::Unstated, copy.bytes, {.address = copy.destination}, {.address = copy.source}};
     const uint32_t kind = m_role == Role::RuntimeCopy ? as<cupti::RuntimeCopy>().kind : 0;
     if (m_role == Role::Upload || m_role == Role::RuntimeToSymbol || kind == 1) result.direction = Direction::Upload;
     if (m_role == Role::Download || m_role == Role::AsyncDownload || m_role == Role::RuntimeFromSymbol || kind == 2)
@@ -101,9 +102,9 @@ class Heard {
   }
 
   [[nodiscard]] Event failedCopy() const {
-    MemoryCopy copy = transfer();
+    program::MemoryCopy copy = transfer();
     copy.destination = describePointer(copy.destination.address);
-    copy.source = m_role == Role::RuntimeMemset ? Pointee{} : describePointer(copy.source.address);
+    copy.source = m_role == Role::RuntimeMemset ? program::Pointee{} : describePointer(copy.source.address);
     if (m_role == Role::RuntimeToSymbol) copy.destination = {Place::Variable};
     if (m_role == Role::RuntimeFromSymbol) copy.source = {Place::Variable};
     return {.type = Type::Copy, .transfer = copy};

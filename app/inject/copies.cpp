@@ -11,9 +11,9 @@
 
 namespace launchlab::inject {
 namespace {
-using namespace recording;
-using Place = Pointee::Place;
-using Direction = MemoryCopy::Direction;
+using namespace program::recording;
+using Place = program::Pointee::Place;
+using Direction = program::MemoryCopy::Direction;
 
 constexpr size_t mostAllocations = 65'536;
 /// Below this, ratios are chance.
@@ -29,7 +29,7 @@ struct Allocation {
 /// A copy that seems to lack a sizeof, until another moves the rest.
 struct Doubt {
   int32_t event;
-  MemoryCopy transfer;
+  program::MemoryCopy transfer;
   uint64_t wholeBytes;
 };
 
@@ -37,7 +37,7 @@ struct Books {
   std::map<uint64_t, Allocation> live;
   uint64_t heldBytes = 0;
   /// The latest, in a ring.
-  std::array<Pointee, 256> freed;
+  std::array<program::Pointee, 256> freed;
   size_t frees = 0;
   std::vector<Doubt> doubts;
 };
@@ -48,7 +48,7 @@ Books& books() {
   return *instance;
 }
 
-Pointee findLive(uint64_t address) {
+program::Pointee findLive(uint64_t address) {
   auto found = books().live.upper_bound(address);
   if (found == books().live.begin()) return {Place::Unknown, address};
   const auto& [start, allocation] = *--found;
@@ -64,13 +64,14 @@ uint64_t scaledToFit(uint64_t bytes, const Test& fits) {
 }
 
 /// Whether this is its allocation's first copy that way. It also settles doubts about earlier ones.
-bool noteUse(const MemoryCopy& transfer) {
-  const auto movesRest = [&](const Doubt& doubt, const Pointee& then, const Pointee& now, uint64_t wholeBytes) {
+bool noteUse(const program::MemoryCopy& transfer) {
+  const auto movesRest = [&](const Doubt& doubt, const program::Pointee& then, const program::Pointee& now,
+                             uint64_t wholeBytes) {
     return now.address < then.address + wholeBytes &&
            now.address + transfer.bytes > then.address + doubt.transfer.bytes;
   };
   std::erase_if(books().doubts, [&](const Doubt& doubt) {
-    const MemoryCopy& first = doubt.transfer;
+    const program::MemoryCopy& first = doubt.transfer;
     const bool settles = first.direction == Direction::Upload
                              ? movesRest(doubt, first.destination, transfer.destination, first.destination.room) ||
                                    movesRest(doubt, first.source, transfer.source, doubt.wholeBytes)
@@ -79,7 +80,7 @@ bool noteUse(const MemoryCopy& transfer) {
     if (settles) shared().events.rows[doubt.event].withdrawn = true;
     return settles;
   });
-  const Pointee& device = transfer.deviceSide();
+  const program::Pointee& device = transfer.deviceSide();
   if (device.place != Place::Device) return false;
   Allocation& allocation = books().live.at(device.address - device.offset);
   bool& used = transfer.direction == Direction::Download ? allocation.downloaded : allocation.uploaded;
@@ -87,7 +88,8 @@ bool noteUse(const MemoryCopy& transfer) {
 }
 
 /// The size that the copy would have with the sizeof that it seems to lack, or zero.
-uint64_t intendedBytes(const MemoryCopy& transfer, Pointee& host, uint64_t apparentBytes, std::string_view call) {
+uint64_t intendedBytes(const program::MemoryCopy& transfer, program::Pointee& host, uint64_t apparentBytes,
+                       std::string_view call) {
   // Python's libraries work sizes out themselves, and carve their arrays from pools.
   static const bool isPython = dlsym(RTLD_DEFAULT, "Py_IsInitialized") != nullptr;
   const uint64_t bytes = transfer.bytes;
@@ -108,8 +110,8 @@ uint64_t intendedBytes(const MemoryCopy& transfer, Pointee& host, uint64_t appar
 }
 
 /// Returns the overrun's event, if there is one.
-int32_t examine(MemoryCopy& transfer, bool isFirstUse, std::string_view call) {
-  Pointee& host = transfer.direction == Direction::Download ? transfer.destination : transfer.source;
+int32_t examine(program::MemoryCopy& transfer, bool isFirstUse, std::string_view call) {
+  program::Pointee& host = transfer.direction == Direction::Download ? transfer.destination : transfer.source;
   uint64_t apparentBytes = 0;
   if (host.place == Place::Unknown) {
     apparentBytes = apparentHeapBytes(host.address);
@@ -120,13 +122,13 @@ int32_t examine(MemoryCopy& transfer, bool isFirstUse, std::string_view call) {
         (apparentBytes != 0 && apparentBytes < transfer.bytes && cleared != copy)) {
       host = describePointer(host.address);
       if (host.isPageable() && host.room < transfer.bytes)
-        return recordEvent({.type = Incident::Type::Overrun, .transfer = transfer}, call);
+        return recordEvent({.type = program::Incident::Type::Overrun, .transfer = transfer}, call);
       cleared = copy;
     }
   }
   const uint64_t whole = isFirstUse ? intendedBytes(transfer, host, apparentBytes, call) : 0;
   if (whole == 0) return none;
-  const int32_t event = recordEvent({.type = Incident::Type::ShortCopy, .transfer = transfer}, call);
+  const int32_t event = recordEvent({.type = program::Incident::Type::ShortCopy, .transfer = transfer}, call);
   if (const Lock lock; event != none && books().doubts.size() < shared().events.rows.size())
     books().doubts.push_back({event, transfer, whole});
   return none;
@@ -164,7 +166,7 @@ uint64_t heldBytes() {
   return books().heldBytes;
 }
 
-Pointee describePointer(uint64_t address) {
+program::Pointee describePointer(uint64_t address) {
   if (const Lock lock; findLive(address).place != Place::Unknown) return findLive(address);
   // The driver also knows memory that was mapped, registered or shared, and answers zeros for the rest.
   unsigned type = 0;
@@ -177,16 +179,16 @@ Pointee describePointer(uint64_t address) {
       type != 0 && address - start < bytes)
     return {type == CU_MEMORYTYPE_HOST ? Place::Pinned : Place::Device, address, address - start,
             bytes - (address - start)};
-  const Pointee host = describeHostMemory(address);
+  const program::Pointee host = describeHostMemory(address);
   if (host.isPageable()) return host;
   const Lock lock;
-  for (const Pointee& freed : books().freed)
+  for (const program::Pointee& freed : books().freed)
     if (const uint64_t offset = address - freed.address; offset < freed.room)
       return {Place::Freed, address, offset, freed.room - offset};
   return host;
 }
 
-Flight* beginCopy(MemoryCopy transfer, std::string_view call) {
+Flight* beginCopy(program::MemoryCopy transfer, std::string_view call) {
   ++shared().copies;
   if (transfer.bytes == 0) return nullptr;
   bool isFirstUse = false;

@@ -6,7 +6,7 @@
 
 namespace launchlab::inject {
 namespace {
-using namespace recording;
+using namespace program::recording;
 
 struct Pending {
   /// Zero for an empty place.
@@ -54,7 +54,7 @@ bool isFault(int error) {
 }
 
 void recordFault(int error, std::string_view call) {
-  Event event{.type = Incident::Type::Fault, .error = error};
+  Event event{.type = program::Incident::Type::Fault, .error = error};
   {
     const Lock lock;
     if (fault != none) {

@@ -4,7 +4,6 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
@@ -117,8 +116,8 @@ bool isHeapSizeFor(uint64_t room, uint64_t bytes) {
   return room >= bytes && room - bytes < smallestBlock + (isMapping ? pageBytes() : 0);
 }
 
-Pointee describeHostMemory(uint64_t address) {
-  using Place = Pointee::Place;
+program::Pointee describeHostMemory(uint64_t address) {
+  using Place = program::Pointee::Place;
   const std::optional<Span> span = readableSpanAt(address);
   if (!span || span->end == 0) return {span ? Place::Nowhere : Place::Unknown, address};
   const uint64_t readable = span->end - address;

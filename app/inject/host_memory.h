@@ -15,6 +15,6 @@ uint64_t apparentHeapBytes(uint64_t address);
 bool isHeapSizeFor(uint64_t room, uint64_t bytes);
 
 /// Slow. It says `Heap` only for the start of a block that malloc really made.
-Pointee describeHostMemory(uint64_t address);
+program::Pointee describeHostMemory(uint64_t address);
 
 }  // namespace launchlab::inject

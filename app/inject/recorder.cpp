@@ -17,7 +17,7 @@
 
 namespace launchlab::inject {
 namespace {
-using namespace recording;
+using namespace program::recording;
 
 /// Rows and text that only failures may take, so that a full table does not hide them.
 constexpr uint32_t spareRows = 96;
@@ -230,8 +230,8 @@ int32_t recordEvent(Event event, std::string_view call) {
 
   const Lock lock;
   if (const int32_t index = countRepeat(event.key); index != none) return index;
-  const bool isGrave = event.type == Incident::Type::Fault || event.type == Incident::Type::Overrun;
-  const bool isDoubt = event.type == Incident::Type::ShortCopy;
+  const bool isGrave = event.type == program::Incident::Type::Fault || event.type == program::Incident::Type::Overrun;
+  const bool isDoubt = event.type == program::Incident::Type::ShortCopy;
   const uint32_t spare = isDoubt ? mapped->events.rows.size() / 2 : spareEvents;
   if (mapped->events.size + (isGrave ? 0 : spare) >= mapped->events.rows.size()) {
     if (!isDoubt) ++mapped->unlistedEvents;

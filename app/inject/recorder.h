@@ -10,7 +10,7 @@ namespace launchlab::inject {
 
 /// Maps the recording that launchlab made for this program. False when there is none.
 bool openRecording();
-recording::Recording& shared();
+program::recording::Recording& shared();
 
 /// Guards the recording, and this process's own tables. Never call the driver or the loader while holding it.
 class Lock {
@@ -36,10 +36,10 @@ void recordProblem(std::string_view problem);
 int32_t currentGpu();
 
 /// Counts a launch, and gives its place in the recording. Without a `function` the kernel's needs stay unknown.
-int32_t recordLaunch(CUfunction function, CUcontext context, const char* symbol, const recording::Shape& shape,
+int32_t recordLaunch(CUfunction function, CUcontext context, const char* symbol, const program::recording::Shape& shape,
                      int error);
 
 /// Adds the callers, and gives its place in the recording. A repeat from the same place is only counted.
-int32_t recordEvent(recording::Event event, std::string_view call);
+int32_t recordEvent(program::recording::Event event, std::string_view call);
 
 }  // namespace launchlab::inject

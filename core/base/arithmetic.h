@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <limits>
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 /// Sizes stick at this value instead of wrapping, so an absurd size still compares as too large.
 inline constexpr uint64_t saturated = std::numeric_limits<uint64_t>::max();
@@ -19,4 +19,4 @@ constexpr uint64_t ceilDiv(uint64_t a, uint64_t b) { return (a / b) + (a % b != 
 constexpr uint64_t roundUp(uint64_t a, uint64_t unit) { return saturatingMultiply(ceilDiv(a, unit), unit); }
 constexpr uint64_t roundDown(uint64_t a, uint64_t unit) { return a / unit * unit; }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -10,7 +10,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 namespace {
 
 constexpr const char* utf8 = "UTF-8";
@@ -89,4 +89,4 @@ Character firstCharacter(std::string_view text) {
   return code < 0 ? Character{U'\uFFFD', 1} : Character{static_cast<char32_t>(code), static_cast<size_t>(length)};
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -5,7 +5,7 @@
 
 // The one place where bytes become text, which is UTF-8 everywhere else.
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 /// A file that someone wrote: UTF-8, or what its byte-order mark says, without the mark. Nothing is guessed and nothing
 /// is refused, since a byte that does not belong stands for its letter in Windows-1252.
@@ -32,4 +32,4 @@ struct Character {
 /// Of a text that is not empty.
 Character firstCharacter(std::string_view text);
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -7,7 +7,7 @@
 #include <array>
 #include <cerrno>
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 Descriptor::~Descriptor() {
   if (m_number >= 0) close(m_number);
@@ -51,4 +51,4 @@ bool Descriptor::waitReadable(int milliseconds) const {
   return poll(&request, 1, milliseconds) > 0;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

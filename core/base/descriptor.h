@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 /// Owns a file descriptor.
 class Descriptor {
@@ -32,4 +32,4 @@ class Descriptor {
   int m_number;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -6,7 +6,7 @@
 
 #include "core/base/arithmetic.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 /// Wider than CUDA's dim3, so that a value far over a limit can be judged rather than wrapped.
 using Dim3 = std::array<uint64_t, 3>;
@@ -33,4 +33,4 @@ constexpr size_t axesUsed(const Dim3& size) {
   return size[1] != 1 ? 2 : 1;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

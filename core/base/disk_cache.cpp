@@ -4,7 +4,7 @@
 #include "core/base/files.h"
 #include "core/base/resource_limits.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 std::optional<std::string> readCacheEntry(const std::string& folder, std::string_view key) {
   try {
@@ -33,4 +33,4 @@ void writeCacheEntry(const std::string& folder, std::string_view key, std::strin
   }
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

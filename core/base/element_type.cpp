@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 const std::vector<std::string>& elementTypeNames() {
   static const std::vector<std::string> names{"int8",  "uint8",  "int16",   "uint16",  "int32",   "uint32",
@@ -19,4 +19,4 @@ std::optional<ElementType> elementTypeNamed(std::string_view name) {
   return static_cast<ElementType>(found - names.begin());
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

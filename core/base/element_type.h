@@ -10,7 +10,7 @@
 
 #include "core/base/half.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 enum class ElementType : uint8_t {
   Int8,
@@ -66,4 +66,4 @@ const std::vector<std::string>& elementTypeNames();
 const std::string& nameOf(ElementType type);
 std::optional<ElementType> elementTypeNamed(std::string_view name);
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 /// The user's arguments or files are at fault. The message names the file, the place and the cause.
 class InputError : public std::runtime_error {
@@ -23,4 +23,4 @@ class DeviceError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -17,7 +17,7 @@
 #include "core/base/resource_limits.h"
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 namespace fs = std::filesystem;
 
 namespace {
@@ -123,4 +123,4 @@ std::string canonicalName(const std::filesystem::path& path) {
   return failure ? path : canonical;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 /// Throws an InputError that names the file and the cause.
 std::string readFile(const std::filesystem::path& path);
@@ -34,4 +34,4 @@ std::string contentHash(std::string_view contents);
 /// One spelling for a file however it was reached, also when it does not exist.
 std::string canonicalName(const std::filesystem::path& path);
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

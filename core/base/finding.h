@@ -8,7 +8,7 @@
 #include "core/base/finding_kind.h"
 #include "core/base/launch_config.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 enum class Severity : uint8_t { Error, Warning, Advice };
 
@@ -76,4 +76,4 @@ inline bool hasKind(const Findings& findings, FindingKind kind) {
   return std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) { return finding.kind == kind; });
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

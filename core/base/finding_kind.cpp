@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 namespace {
 
 /// In the order of the enumeration, from the empty name of None.
@@ -31,4 +31,4 @@ FindingKind findingKindNamed(std::string_view name) {
   return found == names.end() ? FindingKind::None : static_cast<FindingKind>(found - names.begin());
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

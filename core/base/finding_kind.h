@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 // clang-format off
 /// docs/findings.md describes each, under the name that `nameOf` gives.
@@ -59,4 +59,4 @@ constexpr bool isHalt(FindingKind kind) { return kind >= FindingKind::Assert && 
 constexpr bool isRace(FindingKind kind) { return kind == FindingKind::SharedRace || kind == FindingKind::GlobalRace; }
 constexpr bool isOfOutput(FindingKind kind) { return kind >= FindingKind::Mismatch && kind <= FindingKind::ShortGrid; }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

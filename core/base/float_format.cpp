@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 uint64_t encode(bool negative, uint64_t magnitude, int exponent, FloatFormat format, Round round) {
   const uint64_t sign = negative ? format.sign() : 0;
@@ -37,4 +37,4 @@ uint64_t encode(double value, FloatFormat format, Round round) {
   return encode(std::signbit(value), leading | (bits & lowBits(52)), std::max(field, 1) - 1075, format, round);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstdint>
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 enum class Round : uint8_t { Nearest, Zero, Down, Up, Away };
 
@@ -44,4 +44,4 @@ uint64_t encode(bool negative, uint64_t magnitude, int exponent, FloatFormat for
 /// A NaN becomes the canonical one, except in f64.
 uint64_t encode(double value, FloatFormat format, Round round = Round::Nearest);
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -2,7 +2,7 @@
 
 #include "core/base/float_format.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 Half::Half(double value) : bits(encode(value, f16Format)) {}
 Half::operator double() const { return toDouble(bits, f16Format); }
@@ -12,4 +12,4 @@ BFloat16::operator double() const { return toDouble(bits, bf16Format); }
 
 uint16_t toBfloat16(double value) { return encode(value, bf16Format); }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

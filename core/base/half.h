@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 /// An IEEE binary16 value. Conversions round to nearest, ties to even.
 struct Half {
@@ -24,4 +24,4 @@ struct BFloat16 {
 
 uint16_t toBfloat16(double value);
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

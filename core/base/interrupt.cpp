@@ -7,7 +7,7 @@
 
 #include "core/base/stopwatch.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 std::stop_token stopOnInterrupt() {
   sigset_t signals;
@@ -27,4 +27,4 @@ std::stop_token stopOnInterrupt() {
   return source.get_token();
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

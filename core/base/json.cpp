@@ -1,6 +1,6 @@
 #include "core/base/json.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 namespace {
 
 /// The library follows nested lists, maps and strings by recursion and sets no limit. So this hands it no more bytes
@@ -39,4 +39,4 @@ Wire fromBinary(std::string_view bytes) {
   return Wire::from_cbor(GuardedBytes{bytes.data(), deepest}, GuardedBytes{bytes.data() + bytes.size()});
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

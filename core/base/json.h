@@ -13,7 +13,7 @@
 // How structs travel to a worker or into a cache. Heavy to compile: include it from .cpp files and their private
 // headers only.
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 template <class T, class = void>
 struct WireSerializer : nlohmann::adl_serializer<T> {};
@@ -67,9 +67,9 @@ std::string toBinary(const Wire& value);
 /// Safe for any bytes: throws a Wire::exception unless they are one whole value.
 Wire fromBinary(std::string_view bytes);
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base
 
-/// Lists a struct's members for both directions.
+/// Lists a struct's members for both directions. It stands in `launchlab` itself, whichever library has the struct.
 #define LAUNCHLAB_JSON(Type, ...) LAUNCHLAB_JSON_BY(LAUNCHLAB_PUT, LAUNCHLAB_GET, Type, __VA_ARGS__)
 #define LAUNCHLAB_PUT(member) json[#member] = value.member;
 #define LAUNCHLAB_GET(member) json.at(#member).get_to(value.member);
@@ -82,6 +82,9 @@ Wire fromBinary(std::string_view bytes);
 #define LAUNCHLAB_GET_IF_SET(member) \
   if (json.contains(#member)) LAUNCHLAB_GET(member)
 
-#define LAUNCHLAB_JSON_BY(put, get, Type, ...)                                                                       \
-  inline void to_json(Wire& json, const Type& value) { NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(put, __VA_ARGS__)) } \
-  inline void from_json(const Wire& json, Type& value) { NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(get, __VA_ARGS__)) }
+#define LAUNCHLAB_JSON_BY(put, get, Type, ...)                                                     \
+  template <>                                                                                      \
+  struct WireSerializer<Type> {                                                                    \
+    static void to_json(Wire& json, const Type& value) { NLOHMANN_JSON_PASTE(put, __VA_ARGS__) }   \
+    static void from_json(const Wire& json, Type& value) { NLOHMANN_JSON_PASTE(get, __VA_ARGS__) } \
+  };

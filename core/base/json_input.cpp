@@ -12,7 +12,7 @@
 #include "core/base/json_output.h"
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 namespace {
 
 namespace dom = simdjson::dom;
@@ -152,4 +152,4 @@ void JsonValue::fail(std::string_view cause) const {
   m_file->failAtValue(number, cause);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -12,7 +12,7 @@
 #include <variant>
 #include <vector>
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 /// A value in a JSON file. Its InputErrors name the file, the line and the column.
 class JsonValue {
@@ -78,4 +78,4 @@ class JsonValue {
   Element m_element;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

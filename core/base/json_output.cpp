@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 namespace {
 
 std::string indented(const Json& json, int indent) {
@@ -34,4 +34,4 @@ std::string dumpByLines(const Json& record, const LongList& longList) {
   return text;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -8,7 +8,7 @@
 
 // Heavy to compile: include it from .cpp files and their private headers only.
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 using Json = nlohmann::ordered_json;
 
@@ -32,4 +32,4 @@ struct LongList {
 /// The same for a record: a line for each of its members, and for each item of those that are lists.
 std::string dumpByLines(const Json& record, const LongList& longList = {});
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -4,11 +4,11 @@
 
 #include "core/base/units.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 std::string launchAsCode(const std::string& kernel, const LaunchConfig& config) {
   return fmt::format("{}<<<{}, {}{}>>>", kernel, dimAsCode(config.grid), dimAsCode(config.block),
                      config.shared != 0 ? fmt::format(", {}", config.shared) : "");
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -5,7 +5,7 @@
 
 #include "core/base/dim3.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 struct LaunchConfig {
   Dim3 grid{1, 1, 1};
@@ -25,4 +25,4 @@ struct LaunchConfig {
 /// "score<<<256, 200, 110082>>>"
 std::string launchAsCode(const std::string& kernel, const LaunchConfig& config);
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -11,7 +11,7 @@
 
 // How a GPU divides its memory. The simulator's counters, the estimate and the Memory view all go by these.
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 /// Global memory moves in sectors.
 inline constexpr int sectorBytes = 32;
@@ -56,4 +56,4 @@ void forEachBankPass(const std::array<Offset, warpSize>& offsets, uint32_t lanes
 /// Rounds down, also before an array's start.
 constexpr int64_t unitOf(int64_t offset, int64_t unit) { return (offset - (offset < 0 ? unit - 1 : 0)) / unit; }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -13,7 +13,7 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 namespace fs = std::filesystem;
 namespace {
 
@@ -159,4 +159,4 @@ fs::path pathFrom(const fs::path& folder, const fs::path& file) {
   return (withoutLinks(file.parent_path()) / file.filename()).lexically_proximate(from);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

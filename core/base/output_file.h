@@ -7,7 +7,7 @@
 
 #include "core/base/output_kind.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 using Paths = std::vector<std::filesystem::path>;
 
@@ -47,4 +47,4 @@ std::string withoutKeptEnding(std::string name);
 /// A path that leads from `folder` to `file`, also after a folder that holds both has been moved or copied.
 std::filesystem::path pathFrom(const std::filesystem::path& folder, const std::filesystem::path& file);
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -5,7 +5,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 namespace {
 
 /// Without blanks, since an editor or a JSON tool may have laid it out afresh.
@@ -75,4 +75,4 @@ bool isOfKind(const std::filesystem::path& file, OutputKind kind) {
   return false;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

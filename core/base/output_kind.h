@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string_view>
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 /// Everything that launchlab saves for the user.
 enum class OutputKind : uint8_t {
@@ -28,4 +28,4 @@ std::string_view describeKind(OutputKind kind);
 /// Judged by what the file holds. False when it cannot be read.
 bool isOfKind(const std::filesystem::path& file, OutputKind kind);
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -10,7 +10,7 @@
 
 #include "core/base/arithmetic.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 size_t coreCount() {
   cpu_set_t allowed;
@@ -41,4 +41,4 @@ void parallelFor(size_t count, size_t grain, const std::function<void(size_t, si
   if (failure) std::rethrow_exception(failure);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -17,7 +17,7 @@
 
 #include "core/base/error.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 namespace {
 
 std::vector<char*> argumentVector(const std::vector<std::string>& command) {
@@ -123,4 +123,4 @@ void becomeProgram(const std::vector<std::string>& command) {
   throw cannotStart(command[0], errno);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -10,7 +10,7 @@
 
 #include "core/base/descriptor.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 struct Spawn {
   /// NAME=VALUE, in place of those inherited.
@@ -53,4 +53,4 @@ class ChildProcess {
 /// Replaces this process. Returns only by throwing.
 [[noreturn]] void becomeProgram(const std::vector<std::string>& command);
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

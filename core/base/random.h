@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 /// SplitMix64: the same numbers on every machine, and any position is reachable in one step.
 class SplitMix64 {
@@ -27,4 +27,4 @@ class SplitMix64 {
   uint64_t m_state;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

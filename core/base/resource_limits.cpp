@@ -14,7 +14,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 namespace {
 
 std::string systemFile(const std::filesystem::path& path) {
@@ -98,4 +98,4 @@ void requireHostMemory(uint64_t bytes, std::string_view what) {
                                        formatBytes(room)));
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -7,7 +7,7 @@
 
 // docs/limits.md lists these with the others.
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 struct FileLimit {
   /// "an experiment"
@@ -35,4 +35,4 @@ uint64_t residentMemory();
 /// Throws an UnsupportedError that starts with `what`. Linux would grant the memory, and kill whoever touched it.
 void requireHostMemory(uint64_t bytes, std::string_view what);
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 SharedLibrary::SharedLibrary(const std::string& nameOrPath) : m_handle(dlopen(nameOrPath.c_str(), RTLD_LAZY)) {
   if (m_handle == nullptr) m_error = dlerror();
@@ -10,4 +10,4 @@ SharedLibrary::SharedLibrary(const std::string& nameOrPath) : m_handle(dlopen(na
 
 void* SharedLibrary::address(const char* name) const { return m_handle != nullptr ? dlsym(m_handle, name) : nullptr; }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 /// A library loaded at run time. It is never unloaded: NVIDIA's keep threads running.
 class SharedLibrary {
@@ -26,4 +26,4 @@ class SharedLibrary {
   std::string m_error;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 /// As one word of a shell's command, in quotes if it needs them.
 inline std::string asShellWord(std::string_view text) {
@@ -13,4 +13,4 @@ inline std::string asShellWord(std::string_view text) {
   return "'" + replacedAll(text, "'", "'\\''") + "'";
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

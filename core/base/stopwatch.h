@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 class Stopwatch {
  public:
@@ -14,4 +14,4 @@ class Stopwatch {
   Clock::time_point m_start = Clock::now();
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

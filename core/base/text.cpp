@@ -9,7 +9,7 @@
 #include <memory>
 #include <numeric>
 
-namespace launchlab {
+namespace launchlab::inline base {
 namespace {
 
 size_t editDistance(std::string_view a, std::string_view b) {
@@ -103,4 +103,4 @@ std::string demangle(std::string_view symbol) {
   return text ? text.get() : std::string(symbol);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

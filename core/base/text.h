@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 inline constexpr size_t notFound = std::string_view::npos;
 
@@ -56,4 +56,4 @@ std::vector<std::string> keysOf(const Map& map) {
   return keys;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -4,7 +4,7 @@
 
 #include <span>
 
-namespace launchlab {
+namespace launchlab::inline base {
 namespace {
 
 std::string threeDigits(double value, std::string_view unit) {
@@ -52,4 +52,4 @@ std::string dimAsCode(const Dim3& size) {
   return fmt::format("dim3({})", fmt::join(std::span(size).first(axesUsed(size)), ", "));
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

@@ -6,7 +6,7 @@
 
 #include "core/base/dim3.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 /// "110,082"
 std::string withCommas(uint64_t number);
@@ -21,4 +21,4 @@ std::string formatDim(const Dim3& size);
 /// "256" or "dim3(64, 32)"
 std::string dimAsCode(const Dim3& size);
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

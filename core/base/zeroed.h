@@ -8,7 +8,7 @@
 
 #include "core/base/arithmetic.h"
 
-namespace launchlab {
+namespace launchlab::inline base {
 
 /// Zeros that take no memory until they are touched.
 template <class T>
@@ -66,4 +66,4 @@ class Zeroed {
   std::unique_ptr<T, Free> m_items{nullptr, Free{true, 0}};
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::inline base

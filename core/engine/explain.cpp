@@ -13,15 +13,15 @@
 #include "core/experiment/fragment/pasted_memory.h"
 #include "core/experiment/fragment/pasted_text.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 constexpr size_t longestText = 1 << 20;
 
-PastedLaunch readLaunch(const FragmentLaunch& found) {
+PastedLaunch readLaunch(const experiment::FragmentLaunch& found) {
   PastedLaunch launch{.kernel = found.kernel.substr(0, found.kernel.find('<')), .unknownNames = found.unknownNames};
   std::optional<std::string> unknown;
-  const auto take = [&](const FragmentValue& value) {
+  const auto take = [&](const experiment::FragmentValue& value) {
     if (!value.value && !unknown) unknown = value.written;
     return value.value.value_or(0);
   };
@@ -40,9 +40,9 @@ PastedLaunch readLaunch(const FragmentLaunch& found) {
   return launch;
 }
 
-Result judge(const PastedLaunch& launch, const Device& device, int runtime) {
-  Result prediction = predictedResult(checkLaunch({*launch.config, {}, &device}, runtime), device);
-  for (CheckedLaunch& checked : prediction.launches) checked.kernel = launch.kernel;
+Result judge(const PastedLaunch& launch, const cuda::Device& device, int runtime) {
+  Result prediction = predictedResult(experiment::checkLaunch({*launch.config, {}, &device}, runtime), device);
+  for (experiment::CheckedLaunch& checked : prediction.launches) checked.kernel = launch.kernel;
   for (Finding& finding : prediction.findings)
     for (Fix& fix : finding.fixes)
       for (const std::string_view use : {"kernel<<<", "kernel, cudaFunc"})
@@ -51,8 +51,8 @@ Result judge(const PastedLaunch& launch, const Device& device, int runtime) {
 }
 
 /// A cause that the pasted code really has comes before the merely possible ones.
-void putEvidentCausesFirst(KnownError& error, const Explanation& found) {
-  std::stable_partition(error.causes.begin(), error.causes.end(), [&](Cause& cause) {
+void putEvidentCausesFirst(experiment::KnownError& error, const Explanation& found) {
+  std::stable_partition(error.causes.begin(), error.causes.end(), [&](experiment::Cause& cause) {
     const FindingKind kind = findingKindNamed(cause.finding);
     const auto shows = [&](const Finding& finding) { return finding.isError() && finding.kind == kind; };
     if (std::ranges::any_of(found.findings, shows)) {
@@ -72,35 +72,38 @@ void putEvidentCausesFirst(KnownError& error, const Explanation& found) {
 
 Edits PastedLaunch::editsFor(int launch) const {
   const auto axes = [](const Dim3& size) {
-    return tomlAxes({tomlCount(size[0]), tomlCount(size[1]), tomlCount(size[2])});
+    return experiment::tomlAxes(
+        {experiment::tomlCount(size[0]), experiment::tomlCount(size[1]), experiment::tomlCount(size[2])});
   };
-  return {launchEdit(launch, "grid", axes(config->grid)), launchEdit(launch, "block", axes(config->block)),
-          launchEdit(launch, "shared", tomlCount(config->shared)),
-          launchEdit(launch, "opt_in", config->optIn ? "true" : "false")};
+  return {experiment::launchEdit(launch, "grid", axes(config->grid)),
+          experiment::launchEdit(launch, "block", axes(config->block)),
+          experiment::launchEdit(launch, "shared", experiment::tomlCount(config->shared)),
+          experiment::launchEdit(launch, "opt_in", config->optIn ? "true" : "false")};
 }
 
 Explanation explain(std::string_view pasted, const ExplainOptions& options) {
   if (pasted.size() > longestText)
     throw InputError(fmt::format("The text is over {}. Paste only the part that matters.", formatBytes(longestText)));
-  const std::string text = tidied(pasted);
-  Explanation found{.query = readDeviceQuery(text), .device = options.device};
+  const std::string text = experiment::tidied(pasted);
+  Explanation found{.query = experiment::readDeviceQuery(text), .device = options.device};
   if (!options.deviceIsChosen && !found.query.cards.empty()) found.device = found.query.cards[0].device();
 
   int runtime = options.runtimeIsChosen ? options.runtime : 0;
   if (runtime == 0 && found.query.runtime != 0) runtime = std::clamp(found.query.runtime, 12, 13);
-  found.errors = errorsIn(text, runtime);
-  for (const KnownError& error : found.errors)
-    if (!options.runtimeIsChosen && error.name == cuda_error::invalidConfiguration) runtime = 12;
+  found.errors = experiment::errorsIn(text, runtime);
+  for (const experiment::KnownError& error : found.errors)
+    if (!options.runtimeIsChosen && error.name == cuda::cuda_error::invalidConfiguration) runtime = 12;
   found.runtime = runtime != 0 ? runtime : options.runtime;
 
-  const std::string code = codeIn(text);
-  const std::string python = contains(text, "<<<") ? "" : pythonLaunchesAsCpp(text, options.given);
-  if (python.empty() && holdsWholeKernel(code)) found.source = code;
-  const Fragment fragment = readFragment(python.empty() ? code : python, options.given);
-  found.findings = judgeMemoryCalls(fragment.memoryCalls, found.device);
-  found.memoryCalls = std::ranges::count_if(
-      fragment.memoryCalls, [](const MemoryCall& call) { return call.kind != MemoryCall::Kind::Argument; });
-  for (const FragmentLaunch& one : fragment.launches) {
+  const std::string code = experiment::codeIn(text);
+  const std::string python = contains(text, "<<<") ? "" : experiment::pythonLaunchesAsCpp(text, options.given);
+  if (python.empty() && experiment::holdsWholeKernel(code)) found.source = code;
+  const experiment::Fragment fragment = experiment::readFragment(python.empty() ? code : python, options.given);
+  found.findings = experiment::judgeMemoryCalls(fragment.memoryCalls, found.device);
+  found.memoryCalls = std::ranges::count_if(fragment.memoryCalls, [](const experiment::MemoryCall& call) {
+    return call.kind != experiment::MemoryCall::Kind::Argument;
+  });
+  for (const experiment::FragmentLaunch& one : fragment.launches) {
     PastedLaunch launch = readLaunch(one);
     const auto isSame = [&](const PastedLaunch& other) {
       return other.kernel == launch.kernel && other.config == launch.config && other.problem == launch.problem;
@@ -109,7 +112,7 @@ Explanation explain(std::string_view pasted, const ExplainOptions& options) {
     if (launch.config) launch.prediction = judge(launch, found.device, found.runtime);
     found.launches.push_back(std::move(launch));
   }
-  for (KnownError& error : found.errors) putEvidentCausesFirst(error, found);
+  for (experiment::KnownError& error : found.errors) putEvidentCausesFirst(error, found);
   return found;
 }
 
@@ -122,7 +125,7 @@ std::vector<int64_t> parseGivenValue(const std::string& name, std::string_view t
       throw fail("has a comma, which separates the axes of a dim3. Write a number without one.");
     std::optional<int64_t> number = parseNumber<int64_t>(trimmed(part));
     if (!number && !trimmed(part).empty() && part.size() < 100) {
-      const auto launches = readFragment(fmt::format("k<<<1, 1, ({})>>>();", part), {}).launches;
+      const auto launches = experiment::readFragment(fmt::format("k<<<1, 1, ({})>>>();", part), {}).launches;
       if (launches.size() == 1 && launches[0].shared.value) number = static_cast<int64_t>(*launches[0].shared.value);
     }
     if (!number || parts.size() > 3) throw fail("is not a whole number, or up to three with commas between them.");
@@ -131,4 +134,4 @@ std::vector<int64_t> parseGivenValue(const std::string& name, std::string_view t
   return numbers;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -5,7 +5,7 @@
 #include "core/experiment/fragment/error_causes.h"
 #include "core/experiment/fragment/python_launch.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 struct PastedLaunch {
   std::string kernel;
@@ -27,12 +27,12 @@ struct Explanation {
   /// How many allocations and copies were judged, and what is wrong with them or with a kernel's pointers.
   size_t memoryCalls = 0;
   Findings findings;
-  std::vector<KnownError> errors;
-  DeviceQuery query;
+  std::vector<experiment::KnownError> errors;
+  experiment::DeviceQuery query;
   /// The text as a .cu file, when it defines a kernel.
   std::string source;
   /// The card and the runtime that the launches were judged for.
-  Device device;
+  cuda::Device device;
   int runtime = 13;
 
   /// The text quotes an error or shows a mistake, so a launch that passes is no good news.
@@ -46,13 +46,13 @@ struct Explanation {
 };
 
 struct ExplainOptions {
-  Device device;
+  cuda::Device device;
   /// Otherwise a card in the text wins.
   bool deviceIsChosen = false;
   int runtime = 13;
   /// Otherwise the text's wins, and where it does not tell, the causes of every runtime are listed.
   bool runtimeIsChosen = false;
-  GivenValues given;
+  experiment::GivenValues given;
 };
 
 /// The experiment with an empty kernel, which holds a launch whose own kernel is not at hand.
@@ -68,4 +68,4 @@ Explanation explain(std::string_view pasted, const ExplainOptions& options);
 /// "1000", "1 << 20" or "32, 8". Throws an InputError.
 std::vector<int64_t> parseGivenValue(const std::string& name, std::string_view text);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -10,7 +10,7 @@
 #include "core/base/units.h"
 #include "core/experiment/data/fill.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 using Kind = Init::Kind;
@@ -103,4 +103,4 @@ void fillArray(Array& array, const Init& init, const std::string& name, const Ex
   for (size_t i = 0; i < init.values.size(); ++i) array.set(i, numberOf(init.values[i]));
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -4,7 +4,7 @@
 #include "core/experiment/plan.h"
 
 /// What an `init` means for a type and a shape. The InputErrors give the cause; the caller adds the place.
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// An integer, or a float such as 1e6 that is exactly one.
 std::optional<int64_t> wholeNumber(const Scalar& value);
@@ -28,4 +28,4 @@ std::vector<std::string> parametersOf(const Init& init);
 /// For the forms that need nothing from outside the experiment. `name` varies the random numbers.
 void fillArray(Array& array, const Init& init, const std::string& name, const Expression::Lookup& parameter);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

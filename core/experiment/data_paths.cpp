@@ -2,7 +2,7 @@
 
 #include "core/experiment/toml_access.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 Edits dataFileEdits(const ExperimentFile& file,
                     const std::function<std::string(const std::filesystem::path&)>& rename) {
@@ -33,4 +33,4 @@ Edits dataFileEdits(const ExperimentFile& file,
   return edits;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -10,7 +10,7 @@
 #include "core/experiment/toml_access.h"
 #include "core/experiment/written.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 size_t offsetOf(std::string_view text, toml::source_position position) {
@@ -161,4 +161,4 @@ std::string withEdits(std::string text, const Edits& edits) {
   return decoded.encode(text);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

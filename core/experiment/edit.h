@@ -7,7 +7,7 @@
 
 #include "core/base/finding.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// The removal of its line from [guessed], which every edit implies.
 Edit endOfGuess(const Edit& edit);
@@ -25,4 +25,4 @@ std::string tomlAxes(std::vector<std::string> formulas);
 /// The text with the edits made, and its comments, order and line ends kept.
 std::string withEdits(std::string text, const Edits& edits);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -12,7 +12,7 @@
 #include "core/experiment/read_sweep.h"
 #include "core/experiment/recorded.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 constexpr int64_t formatVersion = 1;
@@ -184,7 +184,7 @@ Experiment parseExperiment(const ExperimentFile& file, const Edits& edits) {
   }
   Experiment experiment = readExperiment(TomlField(root, file.path));
   experiment.folder = file.path.parent_path();
-  for (const std::string& folder : includeFoldersIn(experiment.compilerOptions))
+  for (const std::string& folder : cuda::includeFoldersIn(experiment.compilerOptions))
     experiment.includeFolders.push_back(experiment.folder / folder);
   return experiment;
 }
@@ -198,4 +198,4 @@ Edits parameterEdits(const Experiment& experiment, const std::string& name, cons
   return edits;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -7,7 +7,7 @@
 #include "core/experiment/expression.h"
 #include "core/experiment/plan.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// A number or an expression, and where it was written.
 struct Formula {
@@ -110,7 +110,7 @@ struct Experiment {
   std::filesystem::path folder;
   std::filesystem::path source;
   /// What its kernels need, in place of a source when their code is unknown. It can then be checked, but not run.
-  std::optional<KernelFacts> recorded;
+  std::optional<cuda::KernelFacts> recorded;
   std::filesystem::path story;
   std::string device;
   NamedFormulas params;
@@ -134,4 +134,4 @@ Experiment parseExperiment(const ExperimentFile& file, const Edits& edits = {});
 /// Sets a parameter so that it holds on either back end. `value` is a number or an expression.
 Edits parameterEdits(const Experiment& experiment, const std::string& name, const std::string& value);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

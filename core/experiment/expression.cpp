@@ -10,7 +10,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 constexpr size_t longestText = 2000;
@@ -268,4 +268,4 @@ std::optional<std::string> Expression::roundedUp() const {
                      trimmed(text.substr(root.position + 1)));
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// 64-bit integer arithmetic with C's precedence. Its InputErrors give the cause; the caller adds the place.
 class Expression {
@@ -46,4 +46,4 @@ class Expression {
   std::vector<Node> m_nodes;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

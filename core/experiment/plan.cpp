@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 Number numberOf(const Scalar& value) {
   return std::visit([](auto number) -> Number { return number; }, value);
@@ -60,4 +60,4 @@ uint64_t Plan::deviceBytes() const {
   return total;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

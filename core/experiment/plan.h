@@ -12,7 +12,7 @@
 #include "core/experiment/data/array.h"
 #include "core/experiment/data/file_options.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 using Scalar = std::variant<int64_t, double>;
 using Parameters = std::map<std::string, Scalar>;
@@ -170,4 +170,4 @@ struct Plan {
   [[nodiscard]] std::set<std::string> comparedBuffers() const;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -8,7 +8,7 @@
 #include "core/base/text.h"
 #include "core/experiment/read_init.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 BufferType readTypeName(const TomlField& field, const std::string& name) {
@@ -160,4 +160,4 @@ BufferSpec readBuffer(const std::string& name, const TomlField& table) {
   return spec;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

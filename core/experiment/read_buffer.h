@@ -2,7 +2,7 @@
 
 #include "core/experiment/toml_field.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// A type's name, or a struct's table of fields.
 BufferType readType(const TomlField& field);
@@ -13,4 +13,4 @@ SymbolPlan readSymbol(const TomlField& field, const NamedFormulas& params);
 /// Reads one [buffers.NAME] table.
 BufferSpec readBuffer(const std::string& name, const TomlField& table);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

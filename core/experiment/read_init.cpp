@@ -9,7 +9,7 @@
 #include "core/base/text.h"
 #include "core/experiment/contents.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 using Kind = Init::Kind;
@@ -160,4 +160,4 @@ Init readInit(const TomlField& field, const std::optional<BufferType>& type, con
   return init;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

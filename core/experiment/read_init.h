@@ -2,7 +2,7 @@
 
 #include "core/experiment/toml_field.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// Reads any form of `init`, and checks it against the type where that is known. `keywords` are the words that the
 /// key also takes, for a complaint to list.
@@ -11,4 +11,4 @@ Init readInit(const TomlField& field, const std::optional<BufferType>& type, con
 /// The words that `init` takes.
 const std::vector<std::string>& initKeywords();
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

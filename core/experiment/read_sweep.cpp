@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 bool isRange(const TomlField& field) {
@@ -53,4 +53,4 @@ SweepSpec readSweep(const TomlField& table) {
   return sweep;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

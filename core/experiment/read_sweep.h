@@ -2,9 +2,9 @@
 
 #include "core/experiment/toml_field.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// Reads the [sweep] table. It never throws: a mistake is kept as the problem.
 SweepSpec readSweep(const TomlField& table);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -8,7 +8,7 @@
 #include "core/base/text.h"
 #include "core/experiment/toml_field.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 std::string axesLine(const char* key, const Dim3& size) {
@@ -17,8 +17,8 @@ std::string axesLine(const char* key, const Dim3& size) {
 
 }  // namespace
 
-std::string recordedExperimentText(const Launch& launch, const std::string& card) {
-  const KernelFacts& facts = launch.facts;
+std::string recordedExperimentText(const cuda::Launch& launch, const std::string& card) {
+  const cuda::KernelFacts& facts = launch.facts;
   const LaunchConfig& config = launch.config;
   std::string text = fmt::format(
       "format = 1\ntitle = {}\ndevice = {}\n\n[recorded]\nregisters = {}\nstatic_shared = {}\nlaunch_bounds = {}\n",
@@ -37,7 +37,7 @@ std::string recordedExperimentText(const Launch& launch, const std::string& card
   return text + "args = []\n";
 }
 
-KernelFacts readRecorded(const TomlField& table) {
+cuda::KernelFacts readRecorded(const TomlField& table) {
   table.allowOnly(
       {"registers", "static_shared", "launch_bounds", "local_bytes", "cluster_x", "cluster_y", "cluster_z"});
   const auto number = [&](const char* key) -> uint64_t {
@@ -46,16 +46,16 @@ KernelFacts readRecorded(const TomlField& table) {
     if (!std::in_range<uint32_t>(value)) field->fail("expected a whole number from 0 to 4,294,967,295.");
     return value;
   };
-  KernelFacts facts{.registers = number("registers"),
-                    .staticShared = number("static_shared"),
-                    .maxThreads = number("launch_bounds"),
-                    .localBytes = number("local_bytes")};
+  cuda::KernelFacts facts{.registers = number("registers"),
+                          .staticShared = number("static_shared"),
+                          .maxThreads = number("launch_bounds"),
+                          .localBytes = number("local_bytes")};
   if (const Dim3 cluster{number("cluster_x"), number("cluster_y"), number("cluster_z")}; volume(cluster) != 0)
     facts.requiredCluster = cluster;
   return facts;
 }
 
-std::optional<KernelFacts> recordedInComments(const std::filesystem::path& source) {
+std::optional<cuda::KernelFacts> recordedInComments(const std::filesystem::path& source) {
   constexpr uintmax_t mostBytes = 512;
   std::error_code error;
   if (source.extension() != ".ptx" || std::filesystem::file_size(source, error) > mostBytes) return std::nullopt;
@@ -67,9 +67,9 @@ std::optional<KernelFacts> recordedInComments(const std::filesystem::path& sourc
   return readRecorded(TomlField(parseToml(table, source), source));
 }
 
-std::optional<Program> recordedProgram(const Experiment& experiment, const CompileRequest& request) {
+std::optional<cuda::Program> recordedProgram(const Experiment& experiment, const cuda::CompileRequest& request) {
   if (!experiment.recorded) return std::nullopt;
-  KernelFacts facts = *experiment.recorded;
+  cuda::KernelFacts facts = *experiment.recorded;
   // There is nothing to compile again, so a cap is taken at its word.
   constexpr std::string_view capOption = "--maxrregcount=";
   for (const std::string& option : request.options) {
@@ -79,9 +79,9 @@ std::optional<Program> recordedProgram(const Experiment& experiment, const Compi
     facts.registers = *cap;
     facts.registersEstimated = true;
   }
-  Program program{.architecture = request.architecture};
+  cuda::Program program{.architecture = request.architecture};
   for (const std::string& name : request.kernels) program.kernels[name] = {name, facts};
   return program;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -4,7 +4,7 @@
 
 #include "core/base/error.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 int64_t DataContext::param(const std::string& name, int64_t least, int64_t most) {
   const std::optional<int64_t> value = findParam(name);
@@ -14,4 +14,4 @@ int64_t DataContext::param(const std::string& name, int64_t least, int64_t most)
   return *value;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

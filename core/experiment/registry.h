@@ -8,7 +8,7 @@
 
 #include "core/experiment/data/expected.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// What a generator or reference may read. Its result is kept until something that it read changes.
 class DataContext {
@@ -41,4 +41,4 @@ struct Registry {
   std::map<std::string, std::function<void(DataContext&, Expected&)>> references;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -9,7 +9,7 @@
 #include "core/base/text.h"
 #include "core/experiment/toml_access.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 /// Replacements by their offset, each with the length that it replaces.
@@ -130,4 +130,4 @@ std::string withGuessesOfLaterLaunchesRenumbered(const std::string& text, size_t
   return spliced(text, splices);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

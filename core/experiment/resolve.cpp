@@ -9,7 +9,7 @@
 #include "core/experiment/contents.h"
 #include "core/experiment/scope.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 constexpr uint64_t mostDistinctIterations = 100'000;
@@ -142,7 +142,7 @@ std::vector<Step> resolveSteps(const LaunchSpec& spec, Scope& fileScope) {
   return steps;
 }
 
-Scope parameterScope(const Experiment& experiment, const Device& device, ProblemSize size) {
+Scope parameterScope(const Experiment& experiment, const cuda::Device& device, ProblemSize size) {
   Scope scope(device);
   scope.define(experiment.params);
   if (size == ProblemSize::Simulator) scope.define(experiment.simulatorParams);
@@ -194,12 +194,12 @@ Plan resolveIn(Scope& scope, const Experiment& experiment) {
 
 }  // namespace
 
-Plan resolve(const Experiment& experiment, const Device& device, ProblemSize size) {
+Plan resolve(const Experiment& experiment, const cuda::Device& device, ProblemSize size) {
   Scope scope = parameterScope(experiment, device, size);
   return resolveIn(scope, experiment);
 }
 
-Plan resolveBaseline(const Experiment& asWritten, const Plan& current, const Device& device, ProblemSize size) {
+Plan resolveBaseline(const Experiment& asWritten, const Plan& current, const cuda::Device& device, ProblemSize size) {
   Scope scope = parameterScope(asWritten, device, size);
   const std::set<std::string> problem = problemParameters(asWritten);
   // A float can only be an argument, so it belongs to the problem too.
@@ -230,4 +230,4 @@ std::set<std::string> problemParameters(const Experiment& experiment) {
   return withDependencies(experiment, names);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -1,16 +1,12 @@
 #include "core/experiment/restructure.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/experiment/edit.h"
 #include "core/experiment/rename.h"
 #include "core/experiment/toml_access.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 using Style = Written::Style;
@@ -162,4 +158,4 @@ std::string withChangesBetween(std::string text, const std::string& before, cons
   return decoded.encode(text);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -8,7 +8,7 @@
 #include "core/base/text.h"
 #include "core/experiment/toml_field.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 std::vector<Sample> readIndex() {
@@ -67,4 +67,4 @@ ExperimentFile loadExperiment(const std::string& pathOrName) {
                                didYouMean(pathOrName, names)));
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

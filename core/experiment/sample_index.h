@@ -5,7 +5,7 @@
 
 #include "core/experiment/experiment.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 struct Scenario {
   /// "shapelets/as-reported"
@@ -31,4 +31,4 @@ const std::vector<Sample>& builtInSamples();
 /// Takes a path or a scenario's name.
 ExperimentFile loadExperiment(const std::string& pathOrName);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

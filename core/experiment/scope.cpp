@@ -8,7 +8,7 @@
 #include "core/base/text.h"
 #include "core/experiment/contents.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 constexpr size_t longestChain = 100;
@@ -22,7 +22,7 @@ class PlacedError : public InputError {
 
 }  // namespace
 
-Scope::Scope(const Device& device) {
+Scope::Scope(const cuda::Device& device) {
   set("device.sms", static_cast<int64_t>(device.sms));
   set("device.threads_per_sm", static_cast<int64_t>(device.limits.threadsPerSm));
 }
@@ -110,4 +110,4 @@ std::set<std::string> withDependencies(const Experiment& experiment, std::vector
   return found;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

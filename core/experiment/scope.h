@@ -5,12 +5,12 @@
 #include "core/cuda/device/device.h"
 #include "core/experiment/experiment.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// Works out formulas that may refer to one another in any order.
 class Scope {
  public:
-  explicit Scope(const Device& device);
+  explicit Scope(const cuda::Device& device);
 
   /// The formula must outlive the scope. A later definition replaces an earlier one.
   void define(const std::string& name, const Formula& formula);
@@ -39,4 +39,4 @@ class Scope {
 /// `names` and every parameter that their formulas use, however indirectly.
 std::set<std::string> withDependencies(const Experiment& experiment, std::vector<std::string> names);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

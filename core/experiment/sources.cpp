@@ -13,7 +13,7 @@
 #include "core/cuda/source/computed_includes.h"
 #include "core/cuda/source/options.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 namespace fs = std::filesystem;
 
@@ -78,7 +78,7 @@ std::vector<std::string> placesOfFirstHeader(const Experiment& experiment, const
 
 std::vector<std::string> definitionsIn(const std::vector<std::string>& options) {
   try {
-    return translateOptions(separateOptions(options)).macros.definitions;
+    return cuda::translateOptions(cuda::separateOptions(options)).macros.definitions;
   } catch (const InputError&) {
     return {};  // compiling refuses the option, and says why
   }
@@ -97,7 +97,7 @@ class SourceLoader {
     if (depth > deepestInclude)
       throw InputError(fmt::format("{}: it is included {} headers deep, and the limit is {}.", file.string(), depth,
                                    deepestInclude));
-    const std::string contents = source::cleanSource(readSource(file, m_unsaved));
+    const std::string contents = cuda::source::cleanSource(readSource(file, m_unsaved));
     m_bytes += contents.size();
     if (m_bytes > sourceLimit.bytes)
       throw InputError(fmt::format("{}: with this file, the source and its headers have {}, and the limit is {}.",
@@ -144,11 +144,12 @@ class SourceLoader {
   std::map<std::string, std::string> takeHeaders() { return std::move(m_headers); }
 
  private:
-  [[nodiscard]] source::ComputedIncludes computedIncludes(const Experiment& experiment, const std::string& text) const {
-    source::ComputedIncludes includes;
+  [[nodiscard]] cuda::source::ComputedIncludes computedIncludes(const Experiment& experiment,
+                                                                const std::string& text) const {
+    cuda::source::ComputedIncludes includes;
     for (const std::string& definition : definitionsIn(experiment.compilerOptions)) includes.define(definition);
     for (const auto& [name, value] : experiment.defines)
-      includes.define(fmt::format("{} {}", name, source::ComputedIncludes::anyNumber));
+      includes.define(fmt::format("{} {}", name, cuda::source::ComputedIncludes::anyNumber));
     includes.read(experiment.source, text);
     for (const auto& [path, header] : m_headers) includes.read(path, header);
     return includes;
@@ -156,7 +157,7 @@ class SourceLoader {
 
   /// The name itself, or when a define is part of it, those of the files that have a number there.
   [[nodiscard]] std::set<std::string> namesLike(const std::string& name, const fs::path& includer) const {
-    const size_t number = name.find(source::ComputedIncludes::anyNumber);
+    const size_t number = name.find(cuda::source::ComputedIncludes::anyNumber);
     if (number == notFound) return {name};
     const size_t start = name.find_last_of("/\"<", number) + 1;
     const size_t end = std::min(name.find('/', number), name.size() - 1);
@@ -168,8 +169,8 @@ class SourceLoader {
       for (fs::directory_iterator entry(folder / name.substr(1, start - 1) / ".", error);
            entry != fs::directory_iterator(); entry.increment(error))
         if (const std::string part = entry->path().filename();
-            source::matchesWithNumbers(name.substr(start, end - start), part) &&
-            !contains(part, source::ComputedIncludes::anyNumber))
+            cuda::source::matchesWithNumbers(name.substr(start, end - start), part) &&
+            !contains(part, cuda::source::ComputedIncludes::anyNumber))
           names.merge(namesLike(name.substr(0, start) + part + name.substr(end), includer));
     return names;
   }
@@ -211,12 +212,12 @@ class SourceLoader {
 
 }  // namespace
 
-Sources loadSources(const Experiment& experiment, const UnsavedFiles& unsaved) {
+cuda::Sources loadSources(const Experiment& experiment, const UnsavedFiles& unsaved) {
   if (experiment.recorded) return {experiment.source};
   SourceLoader loader(experiment, unsaved);
   std::string text = loader.load(experiment.source);
-  for (const std::string& option : separateOptions(experiment.compilerOptions)) {
-    const std::string name = firstHeaderIn(option);
+  for (const std::string& option : cuda::separateOptions(experiment.compilerOptions)) {
+    const std::string name = cuda::firstHeaderIn(option);
     if (name.empty()) continue;
     const std::vector<std::string> places = placesOfFirstHeader(experiment, name);
     const auto found = std::ranges::find_if(places, [&](const std::string& path) { return loader.isFile(path); });
@@ -226,10 +227,11 @@ Sources loadSources(const Experiment& experiment, const UnsavedFiles& unsaved) {
   return {experiment.source, std::move(text), loader.takeHeaders()};
 }
 
-CompileRequest compileRequest(const Experiment& experiment, const Plan& plan, Sources sources, int architecture) {
-  CompileRequest request{std::move(sources), architecture, separateOptions(experiment.compilerOptions)};
+cuda::CompileRequest compileRequest(const Experiment& experiment, const Plan& plan, cuda::Sources sources,
+                                    int architecture) {
+  cuda::CompileRequest request{std::move(sources), architecture, cuda::separateOptions(experiment.compilerOptions)};
   for (std::string& option : request.options) {
-    const std::string name = firstHeaderIn(option);
+    const std::string name = cuda::firstHeaderIn(option);
     if (name.empty()) continue;
     const std::vector<std::string> places = placesOfFirstHeader(experiment, name);
     const auto found =
@@ -249,4 +251,4 @@ CompileRequest compileRequest(const Experiment& experiment, const Plan& plan, So
   return request;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -4,10 +4,11 @@
 #include "core/experiment/experiment.h"
 #include "core/experiment/unsaved_files.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
-Sources loadSources(const Experiment& experiment, const UnsavedFiles& unsaved = {});
+cuda::Sources loadSources(const Experiment& experiment, const UnsavedFiles& unsaved = {});
 
-CompileRequest compileRequest(const Experiment& experiment, const Plan& plan, Sources sources, int architecture);
+cuda::CompileRequest compileRequest(const Experiment& experiment, const Plan& plan, cuda::Sources sources,
+                                    int architecture);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -8,7 +8,7 @@
 #include "core/experiment/toml_field.h"
 #include "core/experiment/view_names.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 /// A line that opens or closes a block of code.
@@ -169,7 +169,7 @@ Story parseStory(std::string_view text, const std::filesystem::path& file) {
   return StoryReader(decodeText(text), file).read();
 }
 
-std::string withStep(ExperimentFile file, const StoryStep& step, const Device& device) {
+std::string withStep(ExperimentFile file, const StoryStep& step, const cuda::Device& device) {
   for (const StepSetting& parameter : step.parameters) {
     const Experiment experiment = parseExperiment(file);
     try {
@@ -190,4 +190,4 @@ std::string withStep(ExperimentFile file, const StoryStep& step, const Device& d
   return withEdits(file.text, edits);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -2,7 +2,7 @@
 
 #include "core/experiment/resolve.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// One key of a step's block.
 struct StepSetting {
@@ -55,6 +55,6 @@ struct Story {
 Story parseStory(std::string_view text, const std::filesystem::path& file);
 
 /// The experiment's text with the step's changes. Throws an InputError when they do not fit this experiment.
-std::string withStep(ExperimentFile file, const StoryStep& step, const Device& device);
+std::string withStep(ExperimentFile file, const StoryStep& step, const cuda::Device& device);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

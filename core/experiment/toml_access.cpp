@@ -8,7 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 bool containsAny(std::string_view text, std::initializer_list<std::string_view> parts) {
@@ -123,4 +123,4 @@ bool isWithinKey(const std::string& key, const std::string& outer) {
   return key == outer || key.starts_with(outer + ".");
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -7,7 +7,7 @@
 
 #include "core/base/decoding.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 EditableText decodeToml(std::string_view bytes);
 
@@ -25,4 +25,4 @@ size_t nextLine(std::string_view text, size_t at);
 /// Whether a dotted key is `outer` or inside it.
 bool isWithinKey(const std::string& key, const std::string& outer);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -8,7 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 /// For a key by the name that it has in CUDA or NumPy, which is seldom near in spelling.
@@ -140,4 +140,4 @@ Formula TomlField::formula(const std::string& expression) const {
   }
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -5,7 +5,7 @@
 #include "core/experiment/experiment.h"
 #include "core/experiment/toml_access.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// A value in a TOML file that knows its place, so that every complaint about it can say where.
 class TomlField {
@@ -46,4 +46,4 @@ class TomlField {
   std::string m_key;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -2,11 +2,11 @@
 
 #include "core/base/resource_limits.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 std::string readSource(const std::filesystem::path& path, const UnsavedFiles& unsaved) {
   const auto found = unsaved.find(canonicalName(path));
   return found != unsaved.end() ? found->second : readFile(path, sourceLimit);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

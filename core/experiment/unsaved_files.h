@@ -6,7 +6,7 @@
 
 #include "core/base/files.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// Source files as they stand in an editor, by canonical name. They take the place of those on disk.
 using UnsavedFiles = std::map<std::string, std::string>;
@@ -14,4 +14,4 @@ using UnsavedFiles = std::map<std::string, std::string>;
 /// Throws an InputError when the file is neither among `unsaved` nor readable.
 std::string readSource(const std::filesystem::path& path, const UnsavedFiles& unsaved);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

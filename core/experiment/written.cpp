@@ -6,7 +6,7 @@
 #include "core/experiment/edit.h"
 #include "core/experiment/toml_access.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 using Style = Written::Style;
@@ -124,4 +124,4 @@ std::string tomlKey(const std::string& key) {
   return bare ? key : tomlString(key);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// Keys and list positions from the top of a file: {"launch", "0", "args", "2"}.
 using KeyPath = std::vector<std::string>;
@@ -60,4 +60,4 @@ class TomlOffsets {
 /// In quotes if it needs them.
 std::string tomlKey(const std::string& key);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -9,12 +9,12 @@
 #include "core/sim/decode/loaded_module.h"
 #include "core/sim/ptx/module.h"
 
-namespace launchlab {
+namespace launchlab::report {
 namespace {
 
-void collectArrays(const ptx::Module& module, std::string_view symbol, SharedParts& arrays) {
+void collectArrays(const sim::ptx::Module& module, std::string_view symbol, SharedParts& arrays) {
   std::set<std::string_view> seen{symbol};
-  const auto add = [&](const ptx::Variable& variable) {
+  const auto add = [&](const sim::ptx::Variable& variable) {
     if (variable.space == "shared" && variable.bytes != 0)
       arrays.push_back({SharedPart::Kind::Static, sim::sourceNameOf(variable.name), variable.bytes});
   };
@@ -22,9 +22,9 @@ void collectArrays(const ptx::Module& module, std::string_view symbol, SharedPar
     const auto function = module.functions().find(waiting.back());
     waiting.pop_back();
     if (function == module.functions().end()) continue;
-    for (ptx::Cursor cursor(function->second.body); !cursor.done();) {
+    for (sim::ptx::Cursor cursor(function->second.body); !cursor.done();) {
       if (cursor.peek() == ".shared") {
-        const ptx::Variable declared = ptx::parseVariable(cursor);
+        const sim::ptx::Variable declared = sim::ptx::parseVariable(cursor);
         seen.insert(declared.name);
         add(declared);
         continue;
@@ -52,8 +52,8 @@ std::vector<std::string> termsOf(const std::string& formula) {
   return terms;
 }
 
-Scope scopeOf(const Plan& plan, const LaunchOnCard& launch) {
-  Scope scope(*launch.device);
+experiment::Scope scopeOf(const experiment::Plan& plan, const cuda::LaunchOnCard& launch) {
+  experiment::Scope scope(*launch.device);
   for (const auto& [name, value] : plan.parameters) scope.set(name, value);
   for (size_t axis = 0; axis < 3; ++axis) {
     scope.set(fmt::format("block.{}", axisNames[axis]), static_cast<int64_t>(launch.config.block[axis]));
@@ -67,26 +67,28 @@ Scope scopeOf(const Plan& plan, const LaunchOnCard& launch) {
 SharedParts staticSharedArrays(const std::string& ptx, const std::string& kernelSymbol) {
   SharedParts arrays;
   try {
-    collectArrays(ptx::Module(ptx), kernelSymbol, arrays);
+    collectArrays(sim::ptx::Module(ptx), kernelSymbol, arrays);
   } catch (const InputError&) {
     return {};  // the compiler's total is then shown without names
   }
   return arrays;
 }
 
-SharedParts dynamicSharedTerms(const Experiment& experiment, const Plan& plan, int index, const LaunchOnCard& launch) {
-  const Formula* formula = &experiment.launches.at(index).shared;
+SharedParts dynamicSharedTerms(const experiment::Experiment& experiment, const experiment::Plan& plan, int index,
+                               const cuda::LaunchOnCard& launch) {
+  const experiment::Formula* formula = &experiment.launches.at(index).shared;
   if (!formula->expression) return {{SharedPart::Kind::Dynamic, "dynamic", launch.config.shared}};
   SharedParts whole{{SharedPart::Kind::Dynamic, formula->text(), launch.config.shared}};
   if (const std::optional<std::string> name = formula->expression->soleName())
-    if (const Formula* named = findFormula(experiment.params, *name)) formula = named;
+    if (const experiment::Formula* named = experiment::findFormula(experiment.params, *name)) formula = named;
 
   SharedParts terms;
-  Scope scope = scopeOf(plan, launch);
+  experiment::Scope scope = scopeOf(plan, launch);
   try {
     for (const std::string& term : termsOf(formula->text())) {
       const std::string_view name = parseNumber<int64_t>(trimmed(term)) ? "constant" : trimmed(term);
-      terms.push_back({SharedPart::Kind::Dynamic, std::string(name), scope.size({.expression = Expression(term)})});
+      terms.push_back(
+          {SharedPart::Kind::Dynamic, std::string(name), scope.size({.expression = experiment::Expression(term)})});
     }
   } catch (const InputError&) {
     return whole;  // a term is negative, or depends on the iteration
@@ -94,7 +96,7 @@ SharedParts dynamicSharedTerms(const Experiment& experiment, const Plan& plan, i
   return terms.size() > 1 && totalBytes(terms) == launch.config.shared ? terms : whole;
 }
 
-SharedParts sharedPartsOf(const LaunchOnCard& launch, const SharedParts& arrays, const SharedParts& terms) {
+SharedParts sharedPartsOf(const cuda::LaunchOnCard& launch, const SharedParts& arrays, const SharedParts& terms) {
   const uint64_t compiled = launch.facts.staticShared;
   // The assembler may drop an array that the PTX still declares, and does not say which.
   SharedParts parts = totalBytes(arrays) <= compiled ? arrays : SharedParts{};
@@ -116,16 +118,16 @@ uint64_t totalBytes(const SharedParts& parts) {
   return total;
 }
 
-uint64_t registersOfBlock(const LaunchOnCard& launch) {
-  const Limits& limits = launch.limits();
-  const uint64_t each = registersOn(launch.facts, limits);
+uint64_t registersOfBlock(const cuda::LaunchOnCard& launch) {
+  const cuda::Limits& limits = launch.limits();
+  const uint64_t each = cuda::registersOn(launch.facts, limits);
   const uint64_t warps = ceilDiv(launch.threads(), warpSize);
   if (launch.device->architecture < 20)
     return roundUp(saturatingMultiply(roundUp(warps, limits.warpGranularity), warpSize * each), limits.registerUnit);
   // A block is refused when its fullest partition overflows, as if all were that full.
-  const bool refused = launch.threads() > threadsAllowedByRegisters(launch.facts, *launch.device);
-  const uint64_t partitions = refused ? registerPartitions(*launch.device) : 1;
+  const bool refused = launch.threads() > cuda::threadsAllowedByRegisters(launch.facts, *launch.device);
+  const uint64_t partitions = refused ? cuda::registerPartitions(*launch.device) : 1;
   return saturatingMultiply(roundUp(warpSize * each, limits.registerUnit), roundUp(warps, partitions));
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::report

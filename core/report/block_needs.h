@@ -3,7 +3,7 @@
 #include "core/cuda/launch/occupancy.h"
 #include "core/experiment/experiment.h"
 
-namespace launchlab {
+namespace launchlab::report {
 
 struct SharedPart {
   /// The last two are not counted against a block's limit, but take room on the SM.
@@ -20,14 +20,15 @@ using SharedParts = std::vector<SharedPart>;
 SharedParts staticSharedArrays(const std::string& ptx, const std::string& kernelSymbol);
 
 /// The terms of a launch's formula for dynamic shared memory where it is a sum, and otherwise the whole.
-SharedParts dynamicSharedTerms(const Experiment& experiment, const Plan& plan, int index, const LaunchOnCard& launch);
+SharedParts dynamicSharedTerms(const experiment::Experiment& experiment, const experiment::Plan& plan, int index,
+                               const cuda::LaunchOnCard& launch);
 
 /// All that one block takes of an SM's shared memory, with no empty parts.
-SharedParts sharedPartsOf(const LaunchOnCard& launch, const SharedParts& arrays, const SharedParts& terms);
+SharedParts sharedPartsOf(const cuda::LaunchOnCard& launch, const SharedParts& arrays, const SharedParts& terms);
 
 uint64_t totalBytes(const SharedParts& parts);
 
 /// The registers that one block is handed, after rounding.
-uint64_t registersOfBlock(const LaunchOnCard& launch);
+uint64_t registersOfBlock(const cuda::LaunchOnCard& launch);
 
-}  // namespace launchlab
+}  // namespace launchlab::report

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace launchlab {
+namespace launchlab::report {
 namespace {
 
 /// Zero when the grid is just the data's size, and larger the further it is from that.
@@ -22,7 +22,7 @@ double misfit(const Coverage& coverage) {
   return total + triviality + (0.01 * static_cast<int>(coverage.mapping));
 }
 
-Dim3 extentsOf(const Shape& shape) {
+Dim3 extentsOf(const experiment::Shape& shape) {
   Dim3 extents{1, 1, 1};
   for (size_t inner = 0; inner < shape.size(); ++inner) {
     uint64_t& extent = extents.at(std::min<size_t>(inner, 2));
@@ -39,7 +39,7 @@ const char* nameOf(Mapping mapping) {
   return names.at(static_cast<size_t>(mapping));
 }
 
-std::vector<Mapping> mappingsFor(const BufferPlan& buffer) {
+std::vector<Mapping> mappingsFor(const experiment::BufferPlan& buffer) {
   if (buffer.shape.size() < 2) return {Mapping::ThreadPerElement, Mapping::BlockPerElement};
   return {Mapping::ThreadPerElement, Mapping::ThreadPerRow, Mapping::BlockPerElement, Mapping::BlockPerRow};
 }
@@ -56,7 +56,7 @@ uint64_t Coverage::covered() const {
 
 uint64_t Coverage::overhang() const { return volume(reach()) == saturated ? saturated : volume(reach()) - covered(); }
 
-Coverage coverageOf(const BufferPlan& buffer, const LaunchConfig& config, Mapping mapping) {
+Coverage coverageOf(const experiment::BufferPlan& buffer, const LaunchConfig& config, Mapping mapping) {
   Coverage shaped{buffer.name, mapping, extentsOf(buffer.shape), config.block, config.grid};
   if (shaped.byBlocks()) shaped.perBlock = {1, 1, 1};
   if (shaped.byRows() && !buffer.shape.empty()) shaped.data = {buffer.shape.front(), 1, 1};
@@ -68,21 +68,22 @@ Coverage coverageOf(const BufferPlan& buffer, const LaunchConfig& config, Mappin
   return volume(config.grid) != 0 && misfit(flat) + 1 < misfit(shaped) ? flat : shaped;
 }
 
-Coverage likeliestCoverage(const BufferPlan& buffer, const LaunchConfig& config) {
+Coverage likeliestCoverage(const experiment::BufferPlan& buffer, const LaunchConfig& config) {
   Coverage best = coverageOf(buffer, config, Mapping::ThreadPerElement);
   for (const Mapping mapping : mappingsFor(buffer))
     if (Coverage other = coverageOf(buffer, config, mapping); misfit(other) < misfit(best)) best = std::move(other);
   return best;
 }
 
-std::optional<Coverage> likeliestCoverage(const Plan& plan, const LaunchPlan& launch, const LaunchConfig& config) {
+std::optional<Coverage> likeliestCoverage(const experiment::Plan& plan, const experiment::LaunchPlan& launch,
+                                          const LaunchConfig& config) {
   std::optional<Coverage> best;
   double least = 0;
   for (const std::string& name : launch.buffers()) {
-    const BufferPlan& buffer = *plan.findBuffer(name);
+    const experiment::BufferPlan& buffer = *plan.findBuffer(name);
     Coverage coverage = likeliestCoverage(buffer, config);
     // Threads usually follow the output.
-    const bool isOutput = buffer.expect.kind != Expect::Kind::Nothing || !buffer.init.hasContents();
+    const bool isOutput = buffer.expect.kind != experiment::Expect::Kind::Nothing || !buffer.init.hasContents();
     if (const double score = misfit(coverage) + (isOutput ? 0 : 0.1); !best || score < least) {
       least = score;
       best = std::move(coverage);
@@ -91,4 +92,4 @@ std::optional<Coverage> likeliestCoverage(const Plan& plan, const LaunchPlan& la
   return best;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::report

@@ -2,7 +2,7 @@
 
 #include "core/experiment/plan.h"
 
-namespace launchlab {
+namespace launchlab::report {
 
 /// What a kernel is assumed to give each piece of a buffer. A row is one index of the outermost axis.
 enum class Mapping : uint8_t { ThreadPerElement, ThreadPerRow, BlockPerElement, BlockPerRow };
@@ -10,7 +10,7 @@ enum class Mapping : uint8_t { ThreadPerElement, ThreadPerRow, BlockPerElement, 
 /// "a thread for each element"
 const char* nameOf(Mapping mapping);
 /// Rows are offered only where they differ from elements.
-std::vector<Mapping> mappingsFor(const BufferPlan& buffer);
+std::vector<Mapping> mappingsFor(const experiment::BufferPlan& buffer);
 
 /// A grid laid over a buffer. It rests on an assumed mapping, since only a run shows what the kernel does.
 struct Coverage {
@@ -32,10 +32,11 @@ struct Coverage {
   [[nodiscard]] uint64_t overhang() const;
 };
 
-Coverage coverageOf(const BufferPlan& buffer, const LaunchConfig& config, Mapping mapping);
+Coverage coverageOf(const experiment::BufferPlan& buffer, const LaunchConfig& config, Mapping mapping);
 
 /// The one that the launch's size fits best, among its own buffers. Nothing when it is given none.
-std::optional<Coverage> likeliestCoverage(const Plan& plan, const LaunchPlan& launch, const LaunchConfig& config);
-Coverage likeliestCoverage(const BufferPlan& buffer, const LaunchConfig& config);
+std::optional<Coverage> likeliestCoverage(const experiment::Plan& plan, const experiment::LaunchPlan& launch,
+                                          const LaunchConfig& config);
+Coverage likeliestCoverage(const experiment::BufferPlan& buffer, const LaunchConfig& config);
 
-}  // namespace launchlab
+}  // namespace launchlab::report

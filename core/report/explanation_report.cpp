@@ -10,10 +10,10 @@
 #include "core/report/text_report.h"
 #include "core/report/verdict.h"
 
-namespace launchlab {
+namespace launchlab::report {
 namespace {
 
-std::string launchAsText(const PastedLaunch& launch, const Explanation& explanation) {
+std::string launchAsText(const engine::PastedLaunch& launch, const engine::Explanation& explanation) {
   const std::string heading = fmt::format("Launch of {}\n", launch.kernel);
   if (launch.config) {
     std::string verdict = resultAsText(launch.prediction);
@@ -34,10 +34,10 @@ std::string memoryAsText(const Findings& findings) {
   return findings.empty() ? text + memoryShowsNoMistake + "\n" : text;
 }
 
-std::string errorAsText(const KnownError& error) {
+std::string errorAsText(const experiment::KnownError& error) {
   std::string text = error.heading() + "\n" + (error.note.empty() ? "" : error.note + "\n");
   if (error.causes.size() > 1) text += "Possible causes, most likely first:\n";
-  for (int number = 1; const Cause& cause : error.causes) {
+  for (int number = 1; const experiment::Cause& cause : error.causes) {
     text += fmt::format("\n{:>2}. {}{}\n", number++, cause.title,
                         cause.runtime != 0 ? " (" + cause.runtimeNote() + ")" : "");
     if (!cause.evidence.empty()) text += fmt::format("    {}\n", cause.evidence);
@@ -49,19 +49,19 @@ std::string errorAsText(const KnownError& error) {
   return text;
 }
 
-Json toJson(const OwnCard& card) {
+Json toJson(const cuda::OwnCard& card) {
   Json json{{"name", card.name}, {"compute_capability", card.device().capability()}};
   for (const auto& [key, value] : card.values) json[key] = value;
   json["notes"] = card.notes();
   return json;
 }
 
-Json toJson(const KnownError& error) {
+Json toJson(const experiment::KnownError& error) {
   Json json{{"name", orNull(error.name)},
             {"wording", error.wordings.empty() ? Json(nullptr) : Json(error.wordings[0])},
             {"note", orNull(error.note)},
             {"causes", Json::array()}};
-  for (const Cause& cause : error.causes)
+  for (const experiment::Cause& cause : error.causes)
     json["causes"].push_back({{"title", cause.title},
                               {"how_to_tell", cause.howToTell},
                               {"fix", cause.fix},
@@ -73,9 +73,9 @@ Json toJson(const KnownError& error) {
   return json;
 }
 
-Json launchesAsJson(const Explanation& explanation) {
+Json launchesAsJson(const engine::Explanation& explanation) {
   Json list = Json::array();
-  for (const PastedLaunch& launch : explanation.launches) {
+  for (const engine::PastedLaunch& launch : explanation.launches) {
     Json check = launch.config ? Json::parse(resultAsJson(launch.prediction)) : Json(nullptr);
     if (launch.passes()) check["message"] = launchHeadline(launch, explanation) + ".";
     list.push_back({{"kernel", launch.kernel},
@@ -86,8 +86,8 @@ Json launchesAsJson(const Explanation& explanation) {
   return list;
 }
 
-Result memoryVerdict(const Explanation& explanation) {
-  return predictedResult({.findings = explanation.findings}, explanation.device);
+engine::Result memoryVerdict(const engine::Explanation& explanation) {
+  return engine::predictedResult({.findings = explanation.findings}, explanation.device);
 }
 
 template <class Item>
@@ -99,37 +99,39 @@ Json listOf(const std::vector<Item>& items) {
 
 }  // namespace
 
-Status statusOf(const Explanation& explanation) {
+engine::Status statusOf(const engine::Explanation& explanation) {
   if (hasError(explanation.findings)) return memoryVerdict(explanation).status;
-  Status status = explanation.query.cards.empty() && !explanation.query.problems.empty() ? Status::Invalid : Status::Ok;
-  for (const PastedLaunch& launch : explanation.launches)
-    status = std::min(status, launch.config ? launch.prediction.status : Status::Invalid);
+  engine::Status status = explanation.query.cards.empty() && !explanation.query.problems.empty()
+                              ? engine::Status::Invalid
+                              : engine::Status::Ok;
+  for (const engine::PastedLaunch& launch : explanation.launches)
+    status = std::min(status, launch.config ? launch.prediction.status : engine::Status::Invalid);
   return status;
 }
 
-std::string launchHeadline(const PastedLaunch& launch, const Explanation& explanation) {
+std::string launchHeadline(const engine::PastedLaunch& launch, const engine::Explanation& explanation) {
   if (!launch.passes()) return headline(launch.prediction);
   return explanation.errors.empty() ? "These numbers are within the limits"
                                     : "These numbers do not explain the error: they are within the limits";
 }
 
-std::string describeCard(const Device& card) {
+std::string describeCard(const cuda::Device& card) {
   return fmt::format("Compute capability {}, {}, {}", card.capability(), counted(card.sms, "SM"),
                      formatBytes(card.memoryBytes));
 }
 
-std::string explanationAsText(const Explanation& explanation) {
+std::string explanationAsText(const engine::Explanation& explanation) {
   std::vector<std::string> parts;
   const auto addLaunches = [&](bool leading) {
-    for (const PastedLaunch& launch : explanation.launches)
+    for (const engine::PastedLaunch& launch : explanation.launches)
       if (explanation.leadsWith(launch) == leading) parts.push_back(launchAsText(launch, explanation));
   };
   if (!explanation.findings.empty()) parts.push_back(memoryAsText(explanation.findings));
   addLaunches(true);
-  for (const KnownError& error : explanation.errors) parts.push_back(errorAsText(error));
+  for (const experiment::KnownError& error : explanation.errors) parts.push_back(errorAsText(error));
   addLaunches(false);
   if (explanation.findings.empty() && explanation.memoryCalls != 0) parts.push_back(memoryAsText({}));
-  for (const OwnCard& card : explanation.query.cards)
+  for (const cuda::OwnCard& card : explanation.query.cards)
     parts.push_back(fmt::format("Card: {}\n{}.\n{}\nTo keep it, give the same text to 'launchlab devices --add'.\n",
                                 card.name, describeCard(card.device()), joined(card.notes(), "\n")));
   if (!explanation.query.problems.empty()) parts.push_back(joined(explanation.query.problems, "\n") + "\n");
@@ -138,9 +140,9 @@ std::string explanationAsText(const Explanation& explanation) {
   return printable(joined(parts, "\n"));
 }
 
-std::string explanationAsJson(const Explanation& explanation) {
+std::string explanationAsJson(const engine::Explanation& explanation) {
   return dump({{"format", 1},
-               {"status", nameOf(statusOf(explanation))},
+               {"status", engine::nameOf(statusOf(explanation))},
                {"findings", Json::parse(resultAsJson(memoryVerdict(explanation)))["findings"]},
                {"launches", launchesAsJson(explanation)},
                {"errors", listOf(explanation.errors)},
@@ -149,13 +151,13 @@ std::string explanationAsJson(const Explanation& explanation) {
                {"source", orNull(explanation.source)}});
 }
 
-std::string cardChangesAsJson(const std::vector<OwnCard>& added, const std::vector<std::string>& problems,
+std::string cardChangesAsJson(const std::vector<cuda::OwnCard>& added, const std::vector<std::string>& problems,
                               const std::string& removed) {
   return dump({{"format", 1},
-               {"status", nameOf(Status::Ok)},
+               {"status", engine::nameOf(engine::Status::Ok)},
                {"added", listOf(added)},
                {"card_problems", problems},
                {"removed", orNull(removed)}});
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::report

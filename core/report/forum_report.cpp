@@ -15,7 +15,7 @@
 #include "core/report/verdict.h"
 #include "core/report/wrapping.h"
 
-namespace launchlab {
+namespace launchlab::report {
 namespace {
 
 constexpr size_t mostFindings = 5;
@@ -54,8 +54,8 @@ class Post {
     for (const Finding& waived : findingsOnce(m_result.waived, m_result))
       m_text += fmt::format("- Waived: {} at {}\n", nameOf(waived.kind), prose(placeOf(waived)));
     if (m_report.sweep && m_report.sweepCaveat.empty())
-      m_text += fmt::format("- Sweep ({} times): {}\n", timingOf(m_report.sweep->origin),
-                            prose(sweepHeadline(*m_report.sweep)));
+      m_text += fmt::format("- Sweep ({} times): {}\n", engine::timingOf(m_report.sweep->origin),
+                            prose(engine::sweepHeadline(*m_report.sweep)));
     block("Message", m_result.message, "text", mostOutputLines);
     block(m_result.launches.size() == 1 ? "Launch" : "Launches", launches(), "cpp");
     block("Findings", findings(), "text");
@@ -78,11 +78,11 @@ class Post {
   }
 
   /// Those that findings name, and the main one, come before the rest.
-  [[nodiscard]] std::vector<const CheckedLaunch*> launchesByInterest() const {
-    std::vector<const CheckedLaunch*> all;
+  [[nodiscard]] std::vector<const experiment::CheckedLaunch*> launchesByInterest() const {
+    std::vector<const experiment::CheckedLaunch*> all;
     all.reserve(m_result.launches.size());
-    for (const CheckedLaunch& launch : m_result.launches) all.push_back(&launch);
-    std::ranges::stable_sort(all, {}, [&](const CheckedLaunch* launch) {
+    for (const experiment::CheckedLaunch& launch : m_result.launches) all.push_back(&launch);
+    std::ranges::stable_sort(all, {}, [&](const experiment::CheckedLaunch* launch) {
       const auto blames = [&](const Finding& finding) { return finding.isError() && finding.launch == launch->index; };
       return std::pair(std::ranges::none_of(m_result.findings, blames),
                        !m_report.plan || m_report.plan->mainLaunch != launch->index);
@@ -92,12 +92,12 @@ class Post {
   }
 
   [[nodiscard]] std::string launches() const {
-    std::vector<const CheckedLaunch*> shown = launchesByInterest();
+    std::vector<const experiment::CheckedLaunch*> shown = launchesByInterest();
     if (shown.empty()) return {};
-    std::ranges::sort(shown, {}, &CheckedLaunch::index);
+    std::ranges::sort(shown, {}, &experiment::CheckedLaunch::index);
     std::vector<std::string> parts;
     if (const std::string list = buffers(); !list.empty()) parts.push_back(list);
-    for (const CheckedLaunch* launch : shown) {
+    for (const experiment::CheckedLaunch* launch : shown) {
       parts.push_back(codeOfLaunch(*launch, m_report) + '\n');
       for (const auto& [name, value] : factsOfLaunch(*launch, m_result))
         parts.back() += fmt::format("// {}: {}\n", name, value);
@@ -109,10 +109,11 @@ class Post {
 
   [[nodiscard]] std::string buffers() const {
     if (!m_report.plan) return {};
-    const std::vector<BufferPlan>& all = m_report.plan->buffers;
+    const std::vector<experiment::BufferPlan>& all = m_report.plan->buffers;
     std::string text;
-    for (const BufferPlan& buffer : std::span(all).first(std::min(mostBuffers, all.size())))
-      text += fmt::format("// {}: {} {}\n", buffer.name, nameOf(buffer.type), formatShape(buffer.shape));
+    for (const experiment::BufferPlan& buffer : std::span(all).first(std::min(mostBuffers, all.size())))
+      text += fmt::format("// {}: {} {}\n", buffer.name, experiment::nameOf(buffer.type),
+                          experiment::formatShape(buffer.shape));
     return all.size() > mostBuffers ? text + "// " + andMore(all.size(), mostBuffers, "buffer") : text;
   }
 
@@ -135,10 +136,10 @@ class Post {
   /// The whole source if that is short, and otherwise as many of the launched kernels as fit.
   [[nodiscard]] std::string kernels() const {
     if (!m_report.sources) return {};
-    const Sources& sources = *m_report.sources;
+    const cuda::Sources& sources = *m_report.sources;
     if (sources.headers.empty() && lineCount(sources.text) <= mostKernelLines) return sources.text;
     std::string text;
-    for (const CheckedLaunch* launch : launchesByInterest()) {
+    for (const experiment::CheckedLaunch* launch : launchesByInterest()) {
       std::string_view definition = definitionOfKernel(launch->kernel, sources.text);
       for (const auto& [path, header] : sources.headers)
         if (definition.empty()) definition = definitionOfKernel(launch->kernel, header);
@@ -151,7 +152,7 @@ class Post {
   }
 
   const Report& m_report;
-  const Result& m_result;
+  const engine::Result& m_result;
   PathShortener m_shorten;
   std::string m_text;
 };
@@ -160,4 +161,4 @@ class Post {
 
 std::string reportForForum(const Report& report) { return Post(report).write(); }
 
-}  // namespace launchlab
+}  // namespace launchlab::report

@@ -5,9 +5,8 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/cuda/launch/cuda_error.h"
-#include "core/cuda/launch/rules.h"
 
-namespace launchlab {
+namespace launchlab::report {
 namespace {
 
 using Kind = HostStep::Kind;
@@ -22,17 +21,17 @@ std::string listed(std::vector<std::string> names) {
   return joined(names, ", ");
 }
 
-std::vector<HostStep> stepsOf(const Plan& plan) {
+std::vector<HostStep> stepsOf(const experiment::Plan& plan) {
   std::vector<std::string> uploads;
   std::vector<std::string> downloads;
   uint64_t allocations = 0;
   uint64_t allocated = 0;
-  for (const BufferPlan& buffer : plan.buffers) {
+  for (const experiment::BufferPlan& buffer : plan.buffers) {
     if (buffer.neverOnDevice) continue;
     ++allocations;
     allocated = saturatingAdd(allocated, buffer.bytes());
     if (buffer.init.hasContents()) uploads.push_back(buffer.name);
-    if (buffer.expect.kind != Expect::Kind::Nothing) downloads.push_back(buffer.name);
+    if (buffer.expect.kind != experiment::Expect::Kind::Nothing) downloads.push_back(buffer.name);
   }
   for (const auto& symbol : plan.symbols) uploads.push_back(symbol.first);
 
@@ -40,7 +39,7 @@ std::vector<HostStep> stepsOf(const Plan& plan) {
       {Kind::Allocate, "Allocate",
        fmt::format("cudaMalloc: {} in {}", formatBytes(allocated), counted(allocations, "buffer"))},
       {Kind::Upload, "Upload", "cudaMemcpy to the device: " + (uploads.empty() ? "nothing" : listed(uploads))}};
-  for (const LaunchPlan& launch : plan.launches)
+  for (const experiment::LaunchPlan& launch : plan.launches)
     steps.push_back({Kind::Launch, launch.kernel,
                      launchAsCode(launch.kernel, launch.config()) +
                          (launch.count() > 1 ? ", " + counted(launch.count(), "time") : ""),
@@ -55,7 +54,8 @@ std::vector<HostStep> stepsOf(const Plan& plan) {
 /// Finds where among the steps a finding's mistake is made, and where it surfaces.
 class Locator {
  public:
-  Locator(const Plan& plan, const Result& result, const std::vector<HostStep>& steps, const Finding& finding)
+  Locator(const experiment::Plan& plan, const engine::Result& result, const std::vector<HostStep>& steps,
+          const Finding& finding)
       : m_plan(plan), m_result(result), m_steps(steps), m_finding(finding) {}
 
   [[nodiscard]] HostMistake locate() const {
@@ -78,10 +78,10 @@ class Locator {
   }
 
   /// The finding's own, or else the last that is given its buffer.
-  [[nodiscard]] const LaunchPlan& launch() const {
-    if (const LaunchPlan* own = m_plan.findLaunch(m_finding.launch.value_or(-1))) return *own;
-    const LaunchPlan* last = &m_plan.launches.back();
-    for (const LaunchPlan& other : m_plan.launches)
+  [[nodiscard]] const experiment::LaunchPlan& launch() const {
+    if (const experiment::LaunchPlan* own = m_plan.findLaunch(m_finding.launch.value_or(-1))) return *own;
+    const experiment::LaunchPlan* last = &m_plan.launches.back();
+    for (const experiment::LaunchPlan& other : m_plan.launches)
       if (const auto given = other.buffers(); std::count(given.begin(), given.end(), m_finding.buffer) != 0)
         last = &other;
     return *last;
@@ -89,10 +89,12 @@ class Locator {
   [[nodiscard]] size_t atLaunch() const { return at(Kind::Launch) + (&launch() - m_plan.launches.data()); }
 
   [[nodiscard]] std::string error() const {
-    const bool isAnswered = m_result.cudaError && m_result.cudaError != cuda_error::success;
+    const bool isAnswered = m_result.cudaError && m_result.cudaError != cuda::cuda_error::success;
     return m_finding.cudaError.empty() && isAnswered ? *m_result.cudaError : m_finding.cudaError;
   }
-  [[nodiscard]] std::string quoted() const { return error().empty() ? "an error" : '"' + errorWording(error()) + '"'; }
+  [[nodiscard]] std::string quoted() const {
+    return error().empty() ? "an error" : '"' + cuda::errorWording(error()) + '"';
+  }
 
   [[nodiscard]] HostMistake reported(size_t made, size_t surfaces, std::string what, std::string report) const {
     return {made, surfaces, Telling::Reported, error(), std::move(what), std::move(report)};
@@ -106,7 +108,7 @@ class Locator {
       return reported(allocate, allocate, "The buffers do not fit in the card's free memory.",
                       fmt::format("cudaMalloc returns {} at once.", quoted()));
     if (m_finding.kind == FindingKind::CopyPointer) {
-      const BufferPlan* buffer = m_plan.findBuffer(m_finding.buffer);
+      const experiment::BufferPlan* buffer = m_plan.findBuffer(m_finding.buffer);
       const bool isUploaded = buffer == nullptr || buffer->init.hasContents();
       return reported(allocate, isUploaded ? upload : at(Kind::Download),
                       fmt::format("The device pointer for {} is declared as a host array.", name),
@@ -132,7 +134,7 @@ class Locator {
 
   [[nodiscard]] HostMistake refusedLaunch() const {
     const std::string& kernel = launch().kernel;
-    if (!m_finding.isError() && m_result.origin == Origin::Gpu)
+    if (!m_finding.isError() && m_result.origin == engine::Origin::Gpu)
       return {.madeAt = atLaunch(),
               .what = fmt::format("The launch of {} breaks a rule that launchlab knows.", kernel),
               .report = "This GPU accepted it all the same."};
@@ -164,7 +166,7 @@ class Locator {
       mistake.error.clear();
       mistake.report = "The next synchronise or copy waits with no error, unless a display's watchdog ends the kernel.";
     } else if (m_finding.kind == FindingKind::OutOfBounds &&
-               (m_result.origin == Origin::Simulator || error().empty())) {
+               (m_result.origin == engine::Origin::Simulator || error().empty())) {
       mistake.telling = Telling::MaybeReported;
       mistake.error = "cudaErrorIllegalAddress";
       mistake.what = fmt::format("{} goes out of bounds.", kernel);
@@ -176,10 +178,10 @@ class Locator {
   }
 
   [[nodiscard]] HostMistake hostPointer() const {
-    const auto first = std::ranges::find_if(m_plan.launches, [&](const LaunchPlan& other) {
+    const auto first = std::ranges::find_if(m_plan.launches, [&](const experiment::LaunchPlan& other) {
       return std::ranges::count(other.buffers(), m_finding.buffer) != 0;
     });
-    const LaunchPlan& given = first != m_plan.launches.end() ? *first : launch();
+    const experiment::LaunchPlan& given = first != m_plan.launches.end() ? *first : launch();
     return {.madeAt = at(Kind::Launch) + (&given - m_plan.launches.data()),
             .surfacesAt = at(Kind::Synchronise),
             .telling = Telling::MaybeReported,
@@ -211,8 +213,8 @@ class Locator {
                           : "CUDA does not check this, so no call reports it."};
   }
 
-  const Plan& m_plan;
-  const Result& m_result;
+  const experiment::Plan& m_plan;
+  const engine::Result& m_result;
   const std::vector<HostStep>& m_steps;
   const Finding& m_finding;
 };
@@ -225,7 +227,7 @@ void answer(HostStep& step, Outcome outcome, std::string words) {
 void answerAfter(std::vector<HostStep>& steps, const HostMistake& mistake, size_t surfaces) {
   const bool isCertain = mistake.telling != Telling::MaybeReported;
   const auto fail = [&](HostStep& step) {
-    const std::string words = mistake.error.empty() ? "an error" : errorWording(mistake.error);
+    const std::string words = mistake.error.empty() ? "an error" : cuda::errorWording(mistake.error);
     answer(step, isCertain ? Outcome::Fails : Outcome::MayFail, isCertain ? words : "may fail");
   };
   HostStep& made = steps[mistake.madeAt];
@@ -260,7 +262,7 @@ bool isProgramsMistake(const Finding& finding) {
                                  FindingKind::NanReference, FindingKind::Guessed});
 }
 
-HostSteps hostStepsOf(const Plan& plan, const Result& result, const Finding* finding) {
+HostSteps hostStepsOf(const experiment::Plan& plan, const engine::Result& result, const Finding* finding) {
   HostSteps host{stepsOf(plan)};
   if (finding != nullptr && isProgramsMistake(*finding))
     host.mistake = Locator(plan, result, host.steps, *finding).locate();
@@ -275,24 +277,25 @@ HostSteps hostStepsOf(const Plan& plan, const Result& result, const Finding* fin
     HostMistake mistake = Locator(plan, result, host.steps, other).locate();
     if (mistake.surfacesAt && (!first || rank(mistake) < rank(*first))) first = std::move(mistake);
   }
-  const bool isKnown = result.origin != Origin::Prediction || result.status == Status::Rejected;
+  const bool isKnown = result.origin != engine::Origin::Prediction || result.status == engine::Status::Rejected;
   for (HostStep& step : host.steps)
     if (!isKnown && step.kind > Kind::Check)
       answer(step, Outcome::Unknown, "not run yet");
     else
       step.answer = step.kind == Kind::Launch ? "launches" : "success";
   // A refusal stops only its own launch, so there can be several.
-  for (const CheckedLaunch& launch : result.launches)
+  for (const experiment::CheckedLaunch& launch : result.launches)
     for (HostStep& step : host.steps)
-      if (step.launch == launch.index && launch.cudaError != cuda_error::success && result.status == Status::Rejected)
+      if (step.launch == launch.index && launch.cudaError != cuda::cuda_error::success &&
+          result.status == engine::Status::Rejected)
         answer(step, Outcome::Fails, "never runs");
   if (first && first->surfacesAt) {
     // CUDA gives one error for a launch that breaks several rules.
-    if (first->telling == Telling::Reported && result.cudaError && result.cudaError != cuda_error::success)
+    if (first->telling == Telling::Reported && result.cudaError && result.cudaError != cuda::cuda_error::success)
       first->error = *result.cudaError;
     answerAfter(host.steps, *first, *first->surfacesAt);
   }
   return host;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::report

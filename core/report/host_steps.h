@@ -2,7 +2,7 @@
 
 #include "core/engine/run/result.h"
 
-namespace launchlab {
+namespace launchlab::report {
 
 /// One thing that a host program does.
 struct HostStep {
@@ -44,6 +44,6 @@ bool isProgramsMistake(const Finding& finding);
 
 /// The steps of a program that carries out the plan, with `finding` marked unless it is null. Their answers follow
 /// all of the result's findings.
-HostSteps hostStepsOf(const Plan& plan, const Result& result, const Finding* finding);
+HostSteps hostStepsOf(const experiment::Plan& plan, const engine::Result& result, const Finding* finding);
 
-}  // namespace launchlab
+}  // namespace launchlab::report

@@ -10,7 +10,7 @@
 #include "core/report/sweep_report.h"
 #include "core/report/verdict.h"
 
-namespace launchlab {
+namespace launchlab::report {
 namespace {
 
 constexpr int linesOfContext = 3;
@@ -67,19 +67,20 @@ const char* styleOf(Tone tone) {
   return tone == Tone::Warning || tone == Tone::Unknown ? "warning" : "advice";
 }
 
-std::string describeInit(const Init& init) {
+std::string describeInit(const experiment::Init& init) {
   switch (init.kind) {
-    case Init::Kind::Zeros: return "zeros";
-    case Init::Kind::Iota: return "0, 1, 2, …";
-    case Init::Kind::Constant: return "all " + formatScalar(init.low);
-    case Init::Kind::Random:
+    case experiment::Init::Kind::Zeros: return "zeros";
+    case experiment::Init::Kind::Iota: return "0, 1, 2, …";
+    case experiment::Init::Kind::Constant: return "all " + experiment::formatScalar(init.low);
+    case experiment::Init::Kind::Random:
       if (init.low == init.high) return "random";
-      return fmt::format("random, {} to {}", formatScalar(init.low), formatScalar(init.high));
-    case Init::Kind::None: return "not initialised";
-    case Init::Kind::Previous: return "what the previous run left";
-    case Init::Kind::List: return "a list of " + counted(init.values.size(), "number");
-    case Init::Kind::Each: return init.scale ? fmt::format("({}) × {}", init.source, *init.scale) : init.source;
-    case Init::Kind::Fields: return "field by field";
+      return fmt::format("random, {} to {}", experiment::formatScalar(init.low), experiment::formatScalar(init.high));
+    case experiment::Init::Kind::None: return "not initialised";
+    case experiment::Init::Kind::Previous: return "what the previous run left";
+    case experiment::Init::Kind::List: return "a list of " + counted(init.values.size(), "number");
+    case experiment::Init::Kind::Each:
+      return init.scale ? fmt::format("({}) × {}", init.source, *init.scale) : init.source;
+    case experiment::Init::Kind::Fields: return "field by field";
     default: return init.source;
   }
 }
@@ -199,8 +200,8 @@ class Page {
     element("h2", "Verification");
     element("p", summary);
     std::vector<Row> rows;
-    for (const OutputReport& output : m_result.execution.outputs) {
-      const Comparison& counts = output.comparison;
+    for (const engine::OutputReport& output : m_result.execution.outputs) {
+      const experiment::Comparison& counts = output.comparison;
       const auto [relative, absolute] = std::pair{output.tolerance.relative, output.tolerance.absolute};
       rows.push_back({output.buffer, output.against,
                       relative == 0 && absolute == 0 ? "exact" : fmt::format("rtol {}, atol {}", relative, absolute),
@@ -225,16 +226,16 @@ class Page {
           escaped(picture.caption), htmlEscaped(picture.png));
   }
 
-  void configuration(const Plan& plan) {
+  void configuration(const experiment::Plan& plan) {
     if (plan.parameters.empty() && plan.buffers.empty()) return;
     element("h2", "Parameters and buffers");
     std::vector<Row> rows;
-    for (const auto& [name, value] : plan.parameters) rows.push_back({name, formatScalar(value)});
+    for (const auto& [name, value] : plan.parameters) rows.push_back({name, experiment::formatScalar(value)});
     table({"Parameter", "Value"}, rows);
     rows.clear();
-    for (const BufferPlan& buffer : plan.buffers)
-      rows.push_back({buffer.name, nameOf(buffer.type), formatShape(buffer.shape), formatBytes(buffer.bytes()),
-                      describeInit(buffer.init)});
+    for (const experiment::BufferPlan& buffer : plan.buffers)
+      rows.push_back({buffer.name, experiment::nameOf(buffer.type), experiment::formatShape(buffer.shape),
+                      formatBytes(buffer.bytes()), describeInit(buffer.init)});
     table({"Buffer", "Type", "Shape", "Size", "Starts as"}, rows);
   }
 
@@ -259,7 +260,7 @@ class Page {
   }
 
   const Report& m_report;
-  const Result& m_result;
+  const engine::Result& m_result;
   PathShortener m_shorten;
   std::string m_html;
 };
@@ -268,4 +269,4 @@ class Page {
 
 std::string reportAsHtml(const Report& report) { return Page(report).write(); }
 
-}  // namespace launchlab
+}  // namespace launchlab::report

@@ -5,7 +5,7 @@
 #include "core/cuda/device/own_cards.h"
 #include "core/report/verdict.h"
 
-namespace launchlab {
+namespace launchlab::report {
 namespace {
 
 constexpr int formatVersion = 1;
@@ -50,8 +50,8 @@ Json toJson(const Finding& finding) {
   return json;
 }
 
-Json toJson(const CheckedLaunch& launch, const Result& result) {
-  const Execution& execution = result.execution;
+Json toJson(const experiment::CheckedLaunch& launch, const engine::Result& result) {
+  const engine::Execution& execution = result.execution;
   Json json{{"index", launch.index}, {"kernel", launch.kernel}};
   json.update(toJson(launch.config));
   json.update({{"registers", launch.facts.registers},
@@ -63,12 +63,12 @@ Json toJson(const CheckedLaunch& launch, const Result& result) {
                {"limited_by", launch.occupancy.limitedBy()},
                {"waves", launch.occupancy.waves}});
   if (const auto found = execution.timings.find(launch.index); found != execution.timings.end()) {
-    const Timing& timing = found->second;
+    const engine::Timing& timing = found->second;
     json.update({{"time_us", timing.spread.median},
                  {"timing", "measured"},
                  {"time_quartiles_us", {timing.spread.lowerQuartile, timing.spread.upperQuartile}},
                  {"samples", timing.spread.count},
-                 {"cache", timing.cache == CacheState::Warm ? "warm" : "cold"},
+                 {"cache", timing.cache == engine::CacheState::Warm ? "warm" : "cold"},
                  {"repeat", timing.launches},
                  {"throttled", timing.throttled},
                  {"gated", timing.gated}});
@@ -77,35 +77,35 @@ Json toJson(const CheckedLaunch& launch, const Result& result) {
     json.update({{"time_us", found->second.microseconds},
                  {"timing", "estimated"},
                  {"bottleneck", found->second.bottleneck},
-                 {"estimated_size", result.estimatedSize == ProblemSize::Full ? "full" : "simulator"},
+                 {"estimated_size", result.estimatedSize == experiment::ProblemSize::Full ? "full" : "simulator"},
                  {"repeat", found->second.launches}});
   return json;
 }
 
-Json toJson(const OutputReport& output) {
-  const Comparison& comparison = output.comparison;
+Json toJson(const engine::OutputReport& output) {
+  const experiment::Comparison& comparison = output.comparison;
   return {{"buffer", output.buffer},          {"against", output.against}, {"subset", orNull(output.subset)},
           {"right", comparison.right},        {"wrong", comparison.wrong}, {"unwritten", comparison.unwritten},
           {"unchecked", comparison.unchecked}};
 }
 
-void addRun(Json& json, const Result& result) {
-  const Execution& execution = result.execution;
-  json["verified"] = nameOf(result.verified);
-  json["reference"] = nameOf(result.reference);
-  if (result.origin == Origin::Prediction) return;
+void addRun(Json& json, const engine::Result& result) {
+  const engine::Execution& execution = result.execution;
+  json["verified"] = engine::nameOf(result.verified);
+  json["reference"] = engine::nameOf(result.reference);
+  if (result.origin == engine::Origin::Prediction) return;
   json["baseline"] = orNull(result.baseline);
   json["size"] = result.smallerSize.empty() ? "full" : "simulator";
-  json["checks"] = nameOf(result.checks);
+  json["checks"] = engine::nameOf(result.checks);
   json["checks_note"] = orNull(result.checksNote);
   json["waived"] = Json::array();
   for (const Finding& finding : result.waived) json["waived"].push_back(toJson(finding));
   json["outputs"] = Json::array();
-  for (const OutputReport& output : execution.outputs) json["outputs"].push_back(toJson(output));
+  for (const engine::OutputReport& output : execution.outputs) json["outputs"].push_back(toJson(output));
   json["printed"] = execution.printed;
-  if (result.origin == Origin::Simulator) {
+  if (result.origin == engine::Origin::Simulator) {
     json["lines"] = Json::array();
-    for (const LineCost& cost : execution.observed.lineCosts)
+    for (const sim::LineCost& cost : execution.observed.lineCosts)
       json["lines"].push_back({{"file", cost.file},
                                {"line", cost.line},
                                {"instructions", cost.instructions},
@@ -122,8 +122,8 @@ void addRun(Json& json, const Result& result) {
   json["download_us"] = execution.download.microseconds;
 }
 
-Json toJson(const Device& device) {
-  const Limits& limits = device.limits;
+Json toJson(const cuda::Device& device) {
+  const cuda::Limits& limits = device.limits;
   return {{"id", device.id()},
           {"name", device.name},
           {"detected", device.detected()},
@@ -143,9 +143,9 @@ Json toJson(const Device& device) {
 
 }  // namespace
 
-std::string resultAsJson(const Result& result) {
+std::string resultAsJson(const engine::Result& result) {
   Json json{{"format", formatVersion},
-            {"status", nameOf(result.status)},
+            {"status", engine::nameOf(result.status)},
             {"message", result.message.empty() ? headline(result) + "." : result.message},
             {"cuda_error", orNull(result.cudaError)},
             {"device", result.device ? Json(result.device->name) : Json(nullptr)},
@@ -153,28 +153,28 @@ std::string resultAsJson(const Result& result) {
             {"findings", Json::array()},
             {"launches", Json::array()}};
   for (const Finding& finding : result.findings) json["findings"].push_back(toJson(finding));
-  for (const CheckedLaunch& launch : result.launches) json["launches"].push_back(toJson(launch, result));
+  for (const experiment::CheckedLaunch& launch : result.launches) json["launches"].push_back(toJson(launch, result));
   if (result.runRequested) addRun(json, result);
   return dump(json);
 }
 
-std::string devicesAsJson(const Environment& environment) {
+std::string devicesAsJson(const cuda::Environment& environment) {
   Json json{{"format", formatVersion},
             {"driver_problem", orNull(environment.driver.problem)},
             {"compiler_problem", orNull(environment.compilerProblem)},
             {"devices", Json::array()}};
-  for (const auto* devices : {&environment.driver.gpus, &catalogueCards()})
-    for (const Device& device : *devices) json["devices"].push_back(toJson(device));
+  for (const auto* devices : {&environment.driver.gpus, &cuda::catalogueCards()})
+    for (const cuda::Device& device : *devices) json["devices"].push_back(toJson(device));
   for (Json& device : json["devices"]) device["own"] = false;
-  const OwnCards own = loadOwnCards();
-  for (const OwnCard& card : own.cards) {
+  const cuda::OwnCards own = cuda::loadOwnCards();
+  for (const cuda::OwnCard& card : own.cards) {
     Json& device = json["devices"].emplace_back(toJson(card.device()));
     device["own"] = true;
     device["notes"] = card.notes();
   }
   json["card_problems"] = own.problems;
   json["hosts"] = Json::array();
-  for (const RemoteHost& host : environment.hosts)
+  for (const cuda::RemoteHost& host : environment.hosts)
     json["hosts"].push_back({{"name", host.name},
                              {"driver_version", host.driverVersion},
                              {"nvrtc_major", host.nvrtcMajor},
@@ -182,10 +182,10 @@ std::string devicesAsJson(const Environment& environment) {
   return dump(json);
 }
 
-std::string samplesAsJson(const std::vector<Sample>& samples) {
+std::string samplesAsJson(const std::vector<experiment::Sample>& samples) {
   Json json{{"format", formatVersion}, {"samples", Json::array()}};
-  for (const Sample& sample : samples)
-    for (const Scenario& scenario : sample.scenarios)
+  for (const experiment::Sample& sample : samples)
+    for (const experiment::Scenario& scenario : sample.scenarios)
       json["samples"].push_back({{"name", scenario.name},
                                  {"title", sample.title + ": " + scenario.label},
                                  {"finding", orNull(scenario.finding)},
@@ -193,4 +193,4 @@ std::string samplesAsJson(const std::vector<Sample>& samples) {
   return dump(json);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::report

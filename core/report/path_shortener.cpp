@@ -5,7 +5,7 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::report {
 namespace {
 
 bool isInFileName(char letter) { return isNameLetter(letter) || !isAscii(letter) || letter == '-' || letter == '.'; }
@@ -76,4 +76,4 @@ std::string PathShortener::operator()(std::string_view text) const {
   return shortened;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::report

@@ -2,7 +2,7 @@
 
 #include "core/report/report.h"
 
-namespace launchlab {
+namespace launchlab::report {
 
 /// Makes the paths in a text relative to a report's own folders, and writes a home folder as "~".
 class PathShortener {
@@ -17,4 +17,4 @@ class PathShortener {
   std::vector<std::pair<std::string, std::string>> m_prefixes;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::report

@@ -5,7 +5,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 
-namespace launchlab {
+namespace launchlab::report {
 namespace {
 
 /// The simulator's findings name a thread, an element and a count, which differ from launch to launch for one mistake.
@@ -26,9 +26,9 @@ struct Repeats {
 
 }  // namespace
 
-std::vector<SameLaunches> groupedLaunches(const Result& result) {
+std::vector<SameLaunches> groupedLaunches(const engine::Result& result) {
   std::vector<SameLaunches> groups;
-  for (const CheckedLaunch& launch : result.launches) {
+  for (const experiment::CheckedLaunch& launch : result.launches) {
     const auto same = std::ranges::find_if(groups, [&](const SameLaunches& group) {
       return group[0]->config == launch.config && group[0]->kernel == launch.kernel;
     });
@@ -37,9 +37,9 @@ std::vector<SameLaunches> groupedLaunches(const Result& result) {
   return groups;
 }
 
-Findings findingsOnce(const Findings& findings, const Result& result) {
+Findings findingsOnce(const Findings& findings, const engine::Result& result) {
   std::map<int, std::string> kernels;
-  for (const CheckedLaunch& launch : result.launches) kernels[launch.index] = launch.kernel;
+  for (const experiment::CheckedLaunch& launch : result.launches) kernels[launch.index] = launch.kernel;
   Findings distinct;
   std::map<std::string, Repeats> seen;
   for (const Finding& finding : findings) {
@@ -61,4 +61,4 @@ Findings findingsOnce(const Findings& findings, const Result& result) {
   return distinct;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::report

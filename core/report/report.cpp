@@ -6,21 +6,21 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::report {
 
-Report beginReport(const Environment& environment, int runtime) {
+Report beginReport(const cuda::Environment& environment, int runtime) {
   return {.title = "A launch described by hand",
           .date = fmt::format("{:%Y-%m-%d %H:%M} UTC", fmt::gmtime(std::time(nullptr))),
           .driver = environment.driver,
           .runtime = runtime};
 }
 
-Report beginReport(const Environment& environment, const Setup& setup) {
-  Report report = beginReport(environmentFor(environment, setup.device), setup.runtime);
+Report beginReport(const cuda::Environment& environment, const experiment::Setup& setup) {
+  Report report = beginReport(cuda::environmentFor(environment, setup.device), setup.runtime);
   report.title = setup.file.path.filename();
   report.file = setup.file;
   try {
-    if (!setup.edits.empty()) report.file.text = withEdits(setup.file.text, setup.edits);
+    if (!setup.edits.empty()) report.file.text = experiment::withEdits(setup.file.text, setup.edits);
     report.experiment = setup.experiment();
     if (!trimmed(report.experiment->title).empty()) report.title = report.experiment->title;
     report.plan = setup.plan(*report.experiment);
@@ -51,4 +51,4 @@ std::string reportFileContents(const Report& report, const std::filesystem::path
   return requireReportFormat(path) == ReportFormat::Html ? reportAsHtml(report) : reportForForum(report);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::report

@@ -7,7 +7,7 @@
 #include "core/engine/sweep/sweep_result.h"
 #include "core/experiment/check/setup.h"
 
-namespace launchlab {
+namespace launchlab::report {
 
 struct Picture {
   std::string caption;
@@ -20,34 +20,34 @@ struct Report {
   std::string title;
   /// "2026-01-31 12:00 UTC"
   std::string date;
-  Result result;
+  engine::Result result;
   /// Whole sentences that qualify the verdict, or say what is missing.
   std::vector<std::string> notes;
 
-  GpuReport driver;
+  cuda::GpuReport driver;
   /// Whose error names it gives: 12 or 13.
   int runtime = 13;
   /// "NVRTC 13.0"; empty when nothing was compiled.
   std::string compiler;
 
   /// With every change made. Empty for a kernel that was described by hand.
-  ExperimentFile file;
+  experiment::ExperimentFile file;
   /// Each is absent when a mistake keeps it from being worked out.
-  std::optional<Experiment> experiment;
-  std::optional<Plan> plan;
-  std::optional<Sources> sources;
+  std::optional<experiment::Experiment> experiment;
+  std::optional<experiment::Plan> plan;
+  std::optional<cuda::Sources> sources;
 
   /// Null when there is none.
-  std::shared_ptr<const SweepResult> sweep;
+  std::shared_ptr<const engine::SweepResult> sweep;
   /// Why the sweep does not apply to the experiment as it stands; empty when it does.
   std::string sweepCaveat;
   std::vector<Picture> pictures;
 };
 
 /// A report, dated now, that still lacks its result.
-Report beginReport(const Environment& environment, int runtime);
+Report beginReport(const cuda::Environment& environment, int runtime);
 /// Likewise, with as much of the experiment as can be worked out, apart from its sources.
-Report beginReport(const Environment& environment, const Setup& setup);
+Report beginReport(const cuda::Environment& environment, const experiment::Setup& setup);
 
 enum class ReportFormat : uint8_t { Html, Forum };
 /// By the name's ending; nothing when that is neither's.
@@ -64,4 +64,4 @@ std::string reportForForum(const Report& report);
 OutputFile reportFile(const std::filesystem::path& path, Paths inputs);
 std::string reportFileContents(const Report& report, const std::filesystem::path& path);
 
-}  // namespace launchlab
+}  // namespace launchlab::report

@@ -5,7 +5,7 @@
 #include "core/base/decoding.h"
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::report {
 namespace {
 
 bool isPrintable(char32_t code) {
@@ -65,4 +65,4 @@ std::string fenced(std::string_view bytes, std::string_view language) {
   return fence + std::string(language) + '\n' + text + fence + '\n';
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::report

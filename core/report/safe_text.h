@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace launchlab {
+namespace launchlab::report {
 
 /// Valid UTF-8 whose only control characters are tab and line feed. Anything else becomes U+FFFD, or a line feed.
 std::string printable(std::string_view bytes);
@@ -15,4 +15,4 @@ std::string markdownEscaped(std::string_view bytes);
 /// A Markdown code block whose fence is longer than any run of backticks in it.
 std::string fenced(std::string_view bytes, std::string_view language);
 
-}  // namespace launchlab
+}  // namespace launchlab::report

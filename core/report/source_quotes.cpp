@@ -2,10 +2,10 @@
 
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::report {
 namespace {
 
-const std::string* textOf(const std::string& file, const Sources& sources) {
+const std::string* textOf(const std::string& file, const cuda::Sources& sources) {
   if (file == sources.path) return &sources.text;
   if (const auto header = sources.headers.find(file); header != sources.headers.end()) return &header->second;
   return std::filesystem::path(sources.path).filename() == file ? &sources.text : nullptr;
@@ -41,7 +41,7 @@ size_t startOfLine(std::string_view source, size_t at) { return at == 0 ? 0 : so
 
 }  // namespace
 
-std::vector<QuotedLine> linesAround(const Finding& finding, const std::optional<Sources>& sources, int reach) {
+std::vector<QuotedLine> linesAround(const Finding& finding, const std::optional<cuda::Sources>& sources, int reach) {
   const std::string* text = sources && finding.line > 0 ? textOf(finding.file, *sources) : nullptr;
   if (text == nullptr) return {};
   std::vector<std::string_view> all = split(*text, '\n');
@@ -73,4 +73,4 @@ std::string_view definitionOfKernel(std::string_view kernel, std::string_view so
   return {};
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::report

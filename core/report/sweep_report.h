@@ -3,9 +3,9 @@
 // The headline and describePoint are there, since a saved sweep holds them too.
 #include "core/engine/sweep/summary.h"
 
-namespace launchlab {
+namespace launchlab::report {
 
 /// What `sweep` prints: the headline, the fastest points, the failures and the best launch as code.
-std::string sweepAsText(const SweepResult& sweep);
+std::string sweepAsText(const engine::SweepResult& sweep);
 
-}  // namespace launchlab
+}  // namespace launchlab::report

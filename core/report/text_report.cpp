@@ -10,14 +10,14 @@
 #include "core/report/repeats.h"
 #include "core/report/verdict.h"
 
-namespace launchlab {
+namespace launchlab::report {
 namespace {
 
 /// One launch's time in full, or the range of several launches' times.
-std::string timesAsText(const SameLaunches& launches, const Result& result) {
-  std::vector<const Timing*> timings;
-  std::vector<const Estimate*> estimates;
-  for (const CheckedLaunch* launch : launches) {
+std::string timesAsText(const SameLaunches& launches, const engine::Result& result) {
+  std::vector<const engine::Timing*> timings;
+  std::vector<const engine::Estimate*> estimates;
+  for (const experiment::CheckedLaunch* launch : launches) {
     if (const auto found = result.execution.timings.find(launch->index); found != result.execution.timings.end())
       timings.push_back(&found->second);
     if (const auto found = result.execution.estimates.find(launch->index); found != result.execution.estimates.end())
@@ -28,19 +28,20 @@ std::string timesAsText(const SameLaunches& launches, const Result& result) {
   };
   std::string text;
   if (!timings.empty()) {
-    const auto [least, most] = std::ranges::minmax(timings, {}, [](const Timing* one) { return one->spread.median; });
+    const auto [least, most] =
+        std::ranges::minmax(timings, {}, [](const engine::Timing* one) { return one->spread.median; });
     text += fmt::format("  measured {}{}\n", from(least->spread.median, most->spread.median), describeTiming(*most));
   }
   if (!estimates.empty()) {
-    const auto [least, most] = std::ranges::minmax(estimates, {}, &Estimate::microseconds);
+    const auto [least, most] = std::ranges::minmax(estimates, {}, &engine::Estimate::microseconds);
     text += fmt::format("  about {}{}\n", from(least->microseconds, most->microseconds),
                         describeEstimate(*most, result.estimatedSize));
   }
   return text;
 }
 
-std::string launchesAsText(const SameLaunches& launches, const Result& result) {
-  const CheckedLaunch& launch = *launches[0];
+std::string launchesAsText(const SameLaunches& launches, const engine::Result& result) {
+  const experiment::CheckedLaunch& launch = *launches[0];
   std::string text = launchAsCode(launch.kernel, launch.config);
   if (launches.size() > 1) text += fmt::format(", {} times. Each:", withCommas(launches.size()));
   text += "\n  ";
@@ -50,22 +51,22 @@ std::string launchesAsText(const SameLaunches& launches, const Result& result) {
   return text + describeOccupancy(launch) + "\n" + timesAsText(launches, result);
 }
 
-std::string findingAsText(const Finding& finding, const Result& result) {
+std::string findingAsText(const Finding& finding, const engine::Result& result) {
   const std::string where = whereItHappened(finding, result);
   return fmt::format("{} [{}]{}: {}\n{}", nameOf(finding.severity), nameOf(finding.kind),
                      where.empty() ? "" : " " + where, finding.message, fixesAsText(finding));
 }
 
-std::string deviceAsText(const std::string& label, const Device& device) {
+std::string deviceAsText(const std::string& label, const cuda::Device& device) {
   return fmt::format("  {:<36} {:>5} {:>4} {:>9} {:>8} {:>14}\n", label, device.capability(), device.sms,
                      formatBytes(device.memoryBytes), withCommas(device.limits.threadsPerBlock),
                      withCommas(device.limits.sharedPerBlockOptIn));
 }
 
-const char* whatWasDone(const Result& result) {
-  if (result.origin != Origin::Prediction) return "Run on";
+const char* whatWasDone(const engine::Result& result) {
+  if (result.origin != engine::Origin::Prediction) return "Run on";
   const bool wasCutShort =
-      result.runRequested && (result.status == Status::Unsupported || result.status == Status::Stopped);
+      result.runRequested && (result.status == engine::Status::Unsupported || result.status == engine::Status::Stopped);
   return wasCutShort ? "No kernel ran to its end; judged against" : "Nothing was run; judged against";
 }
 
@@ -81,14 +82,15 @@ std::string fixesAsText(const Finding& finding) {
   return text;
 }
 
-std::string resultAsText(const Result& result) {
-  std::string text = fmt::format("{}: {}", nameOf(result.status), headline(result));
-  if (result.cudaError && *result.cudaError != cuda_error::success) text += fmt::format(" ({})", *result.cudaError);
+std::string resultAsText(const engine::Result& result) {
+  std::string text = fmt::format("{}: {}", engine::nameOf(result.status), headline(result));
+  if (result.cudaError && *result.cudaError != cuda::cuda_error::success)
+    text += fmt::format(" ({})", *result.cudaError);
   text += ".\n";
   if (!result.message.empty()) text += result.message + "\n";
   if (result.device)
     text += fmt::format("{} the {} ({}).\n", whatWasDone(result), result.device->name,
-                        result.device->venue() == Venue::Gpu ? result.device->id() : "simulated");
+                        result.device->venue() == cuda::Venue::Gpu ? result.device->id() : "simulated");
   if (const std::string summary = verificationSummary(result); !summary.empty()) text += summary + "\n";
   if (!result.launches.empty()) text += "\n";
   for (const SameLaunches& launches : groupedLaunches(result)) text += launchesAsText(launches, result);
@@ -101,35 +103,35 @@ std::string resultAsText(const Result& result) {
   return text.ends_with('\n') ? text : text + "\n";
 }
 
-std::string devicesAsText(const Environment& environment) {
+std::string devicesAsText(const cuda::Environment& environment) {
   const auto heading = [](std::string_view title) {
     return fmt::format("{:<38} {:>5} {:>4} {:>9} {:>8} {:>14}\n", title, "CC", "SMs", "Memory", "Threads",
                        "Shared/block");
   };
   std::string text = environment.driver.gpus.empty() ? environment.driver.problem + "\n" : heading("Detected");
-  for (const Device& gpu : environment.driver.gpus) text += deviceAsText(gpu.id() + "  " + gpu.name, gpu);
+  for (const cuda::Device& gpu : environment.driver.gpus) text += deviceAsText(gpu.id() + "  " + gpu.name, gpu);
   if (!environment.compilerProblem.empty())
     text += (environment.hosts.empty() ? "" : "On this machine: ") + environment.compilerProblem + "\n";
-  for (const RemoteHost& host : environment.hosts)
+  for (const cuda::RemoteHost& host : environment.hosts)
     if (!host.problem.empty()) text += host.problem + "\n";
-  const OwnCards own = loadOwnCards();
+  const cuda::OwnCards own = cuda::loadOwnCards();
   if (!own.cards.empty() || !own.problems.empty()) text += "\n" + heading("Your cards");
-  for (const Device& card : own.devices()) text += deviceAsText(card.name, card);
+  for (const cuda::Device& card : own.devices()) text += deviceAsText(card.name, card);
   for (const std::string& problem : own.problems) text += problem + "\n";
   text += "\n" + heading("Catalogue");
-  for (const Device& card : catalogueCards()) text += deviceAsText(card.name, card);
+  for (const cuda::Device& card : cuda::catalogueCards()) text += deviceAsText(card.name, card);
   return text + fmt::format("\n--device takes a name, enough of its words, or an architecture from {} to {}.\n",
-                            catalogueArchitectures().front().name, catalogueArchitectures().back().name);
+                            cuda::catalogueArchitectures().front().name, cuda::catalogueArchitectures().back().name);
 }
 
-std::string samplesAsText(const std::vector<Sample>& samples) {
+std::string samplesAsText(const std::vector<experiment::Sample>& samples) {
   std::string text;
-  for (const Sample& sample : samples) {
+  for (const experiment::Sample& sample : samples) {
     text += fmt::format("{}{}: {}\n", text.empty() ? "" : "\n", sample.title, sample.summary);
-    for (const Scenario& scenario : sample.scenarios)
+    for (const experiment::Scenario& scenario : sample.scenarios)
       text += fmt::format("  {:<28} {}\n", scenario.name, scenario.finding.empty() ? "works" : scenario.finding);
   }
   return text;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::report

@@ -4,13 +4,13 @@
 #include "core/engine/run/result.h"
 #include "core/experiment/sample_index.h"
 
-namespace launchlab {
+namespace launchlab::report {
 
 /// Indented, to stand under the finding.
 std::string fixesAsText(const Finding& finding);
 
-std::string resultAsText(const Result& result);
-std::string devicesAsText(const Environment& environment);
-std::string samplesAsText(const std::vector<Sample>& samples);
+std::string resultAsText(const engine::Result& result);
+std::string devicesAsText(const cuda::Environment& environment);
+std::string samplesAsText(const std::vector<experiment::Sample>& samples);
 
-}  // namespace launchlab
+}  // namespace launchlab::report

@@ -15,7 +15,7 @@
 #include "core/report/text_report.h"
 #include "core/report/verdict.h"
 
-namespace launchlab {
+namespace launchlab::report {
 namespace {
 
 constexpr size_t mostRows = 25;
@@ -32,7 +32,7 @@ std::string compactDim(const Dim3& size) {
 }
 
 /// Refused first, and then the most frequent.
-std::vector<size_t> rowsToShow(const Trace& trace) {
+std::vector<size_t> rowsToShow(const program::Trace& trace) {
   std::vector<size_t> order(trace.launches.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater{}, [&](size_t index) {
@@ -57,13 +57,13 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows, size_t nu
   return text;
 }
 
-std::string launchTable(const Trace& trace, const Result& result) {
+std::string launchTable(const program::Trace& trace, const engine::Result& result) {
   std::vector<std::vector<std::string>> rows{
       {"Count", "Grid", "Block", "Shared", "Registers", "Occupancy", "Notes", "Kernel"}};
   Findings advice;
   size_t advised = 0;
   for (const size_t index : rowsToShow(trace)) {
-    const TracedLaunch& launch = trace.launches[index];
+    const program::TracedLaunch& launch = trace.launches[index];
     std::vector<std::string> notes;
     if (trace.gpus.size() > 1) notes.push_back(fmt::format("GPU {}", launch.gpu));
     const size_t adviceBefore = advice.size();
@@ -78,7 +78,7 @@ std::string launchTable(const Trace& trace, const Result& result) {
          withCommas(trace.launchAt(index).sharedBytes()),
          launch.facts.registers != 0 ? std::to_string(launch.facts.registers) : "?",
          launch.error.empty() ? fmt::format("{:.0f}%", result.launches[index].occupancy.fraction * 100) : "refused",
-         joined(notes, ", "), shortKernelName(launch.kernel)});
+         joined(notes, ", "), program::shortKernelName(launch.kernel)});
   }
   std::string text = aligned(rows, 6);
   if (trace.launches.size() > mostRows)
@@ -89,7 +89,7 @@ std::string launchTable(const Trace& trace, const Result& result) {
 
 }  // namespace
 
-std::string summaryOf(const Trace& trace) {
+std::string summaryOf(const program::Trace& trace) {
   std::string text = trace.command.empty() ? "The program" : trace.command.front();
   if (trace.signal != 0)
     text += fmt::format(" was ended by signal {} ({})", trace.signal, strsignal(static_cast<int>(trace.signal)));
@@ -97,18 +97,18 @@ std::string summaryOf(const Trace& trace) {
     text += fmt::format(" exited with status {}", trace.exitStatus);
   if (trace.processes == 0) return text + ".";
   uint64_t launches = trace.unlistedLaunches;
-  for (const TracedLaunch& launch : trace.launches) launches += launch.count;
+  for (const program::TracedLaunch& launch : trace.launches) launches += launch.count;
   text += fmt::format(" after {}, {} and {}", countedAs(launches, "launch", "launches"),
                       countedAs(trace.copies, "copy", "copies"), counted(trace.allocations, "allocation"));
   if (trace.processes > 1) text += fmt::format(" in {} processes", trace.processes);
   std::vector<std::string> cards;
   cards.reserve(trace.gpus.size());
-  for (const Device& gpu : trace.gpus)
+  for (const cuda::Device& gpu : trace.gpus)
     cards.push_back(trace.gpus.size() > 1 ? fmt::format("{} (GPU {})", gpu.name, cards.size()) : gpu.name);
   return text + (cards.empty() ? "." : fmt::format(" on the {}.", joined(cards, " and the ")));
 }
 
-std::vector<std::string> caveatsOf(const Trace& trace) {
+std::vector<std::string> caveatsOf(const program::Trace& trace) {
   std::vector<std::string> caveats;
   if (trace.processes != 0 && !trace.problem.empty()) caveats.push_back("A process was not watched. " + trace.problem);
   if (trace.graphLaunches != 0)
@@ -123,23 +123,23 @@ std::vector<std::string> caveatsOf(const Trace& trace) {
   return caveats;
 }
 
-std::string tracedFindingsAsText(const Trace& trace, const Findings& findings) {
+std::string tracedFindingsAsText(const program::Trace& trace, const Findings& findings) {
   std::string text;
   for (const Finding& finding : findings) {
     text += fmt::format("{} [{}]", nameOf(finding.severity), nameOf(finding.kind));
     if (finding.line) text += " " + placeOf(finding);
     if (finding.launch) {
-      const TracedLaunch& launch = trace.launches[*finding.launch];
-      text += " " + launchAsCode(shortKernelName(launch.kernel), launch.config);
+      const program::TracedLaunch& launch = trace.launches[*finding.launch];
+      text += " " + launchAsCode(program::shortKernelName(launch.kernel), launch.config);
     }
     text += ": " + finding.message + "\n" + fixesAsText(finding);
   }
   return printable(text);  // a trace can come from anyone, and must not steer the terminal
 }
 
-std::string traceReportAsText(const Trace& trace, const Result& result) {
-  std::string text = fmt::format("{}: {}", nameOf(result.status), result.message);
-  if (result.cudaError && *result.cudaError != cuda_error::success && !contains(text, *result.cudaError))
+std::string traceReportAsText(const program::Trace& trace, const engine::Result& result) {
+  std::string text = fmt::format("{}: {}", engine::nameOf(result.status), result.message);
+  if (result.cudaError && *result.cudaError != cuda::cuda_error::success && !contains(text, *result.cudaError))
     text += fmt::format(" CUDA's first error was {}.", *result.cudaError);
   text += "\n" + summaryOf(trace) + "\n";
   for (const std::string& caveat : caveatsOf(trace)) text += caveat + "\n";
@@ -150,7 +150,7 @@ std::string traceReportAsText(const Trace& trace, const Result& result) {
   return printable(text);
 }
 
-std::string traceReportAsJson(const Trace& trace, const Result& result) {
+std::string traceReportAsJson(const program::Trace& trace, const engine::Result& result) {
   Json json = Json::parse(resultAsJson(result));
   for (size_t index = 0; index < trace.launches.size(); ++index)
     json["launches"][index].update({{"count", trace.launches[index].count},
@@ -169,4 +169,4 @@ std::string traceReportAsJson(const Trace& trace, const Result& result) {
   return dump(json);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::report

@@ -5,7 +5,7 @@
 #include "core/base/decoding.h"
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::report {
 
 size_t widthOf(std::string_view text) {
   size_t width = 0;
@@ -37,4 +37,4 @@ std::string wrapped(std::string_view text, size_t indent, size_t hanging) {
   return lines + line + '\n';
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::report

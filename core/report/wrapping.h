@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace launchlab {
+namespace launchlab::report {
 
 inline constexpr size_t pageWidth = 100;
 
@@ -13,4 +13,4 @@ size_t widthOf(std::string_view text);
 /// Whole lines that fit the page. It keeps "a = 1" and "12 µs" whole. Lines after the first have `hanging` more spaces.
 std::string wrapped(std::string_view text, size_t indent = 0, size_t hanging = 0);
 
-}  // namespace launchlab
+}  // namespace launchlab::report

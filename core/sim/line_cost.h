@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-namespace launchlab {
+namespace launchlab::sim {
 
 /// What the simulator counted on one line of source.
 struct LineCost {
@@ -19,4 +19,4 @@ struct LineCost {
   uint64_t bankConflicts = 0;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::sim

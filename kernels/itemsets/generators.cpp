@@ -19,7 +19,7 @@ void fillBasket(Basket& basket, size_t size, double items, SplitMix64& random) {
 
 }  // namespace
 
-void generateTransactions(DataContext& context, Array& array) {
+void generateTransactions(experiment::DataContext& context, experiment::Array& array) {
   const size_t transactionCount = context.param("transaction_count");
   const auto items = static_cast<double>(context.param("items", rowLength, INT16_MAX));
   const auto rows = array.as<int16_t>(transactionCount * rowLength);

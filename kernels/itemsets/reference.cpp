@@ -25,7 +25,7 @@ struct Level {
   std::map<Itemset, int32_t> frequent;  ///< With their support.
 };
 
-Occurrences findOccurrences(DataContext& context) {
+Occurrences findOccurrences(experiment::DataContext& context) {
   const auto rows = context.input("transactions").as<int16_t>(context.param("transaction_count") * rowLength);
   Occurrences occurrences(context.param("items", 1, INT16_MAX));
   for (size_t i = 0; i < rows.size(); ++i) {
@@ -71,13 +71,13 @@ std::vector<Itemset> nextCandidates(const Level& level) {
 }
 
 /// The kernels cut a list short when its buffer is full, which would otherwise look like their mistake.
-void requireRoom(DataContext& context, const std::string& capacity, size_t needed) {
+void requireRoom(experiment::DataContext& context, const std::string& capacity, size_t needed) {
   if (needed > static_cast<size_t>(context.param(capacity)))
     throw InputError(
         fmt::format("it needs '{}' to be at least {}, or a higher 'threshold'.", capacity, withCommas(needed)));
 }
 
-std::array<Level, largestSet> apriori(DataContext& context) {
+std::array<Level, largestSet> apriori(experiment::DataContext& context) {
   const int64_t threshold = context.param("threshold");
   const Occurrences occurrences = findOccurrences(context);
   std::vector<Itemset> candidates(occurrences.size());
@@ -101,13 +101,13 @@ std::array<Level, largestSet> apriori(DataContext& context) {
   return levels;
 }
 
-auto sharedLevels(DataContext& context) {
+auto sharedLevels(experiment::DataContext& context) {
   return context.shared("itemsets/levels", [&] { return apriori(context); });
 }
 
 }  // namespace
 
-void referenceFrequentSets(DataContext& context, Expected& expected, size_t size) {
+void referenceFrequentSets(experiment::DataContext& context, experiment::Expected& expected, size_t size) {
   const auto levels = sharedLevels(context);
   auto rows = expected.values.as<int32_t>(context.param("max_frequent") * resultColumns);
   for (const auto& [set, support] : levels->at(size - 1).frequent) {
@@ -117,7 +117,7 @@ void referenceFrequentSets(DataContext& context, Expected& expected, size_t size
   }
 }
 
-void referenceCounts(DataContext& context, Expected& expected) {
+void referenceCounts(experiment::DataContext& context, experiment::Expected& expected) {
   const auto levels = sharedLevels(context);
   const auto counts = expected.values.as<int32_t>(largestSet * 2);
   for (size_t i = 0; const Level& level : *levels) {

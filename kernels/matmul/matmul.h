@@ -5,6 +5,6 @@
 namespace launchlab::matmul {
 
 /// Reads the parameter n and the buffers a and b. Sums in doubles.
-void referenceProduct(DataContext& context, Expected& expected);
+void referenceProduct(experiment::DataContext& context, experiment::Expected& expected);
 
 }  // namespace launchlab::matmul

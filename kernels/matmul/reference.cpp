@@ -25,9 +25,9 @@ void multiplyRows(std::span<const float> a, std::span<const float> b, std::span<
 
 }  // namespace
 
-void referenceProduct(DataContext& context, Expected& expected) {
+void referenceProduct(experiment::DataContext& context, experiment::Expected& expected) {
   const size_t n = context.param("n");
-  const size_t elements = elementCount({n, n});
+  const size_t elements = experiment::elementCount({n, n});
   const auto a = context.input("a").as<float>(elements);
   const auto b = context.input("b").as<float>(elements);
   const auto c = expected.values.as<float>(elements);

@@ -4,7 +4,7 @@
 
 namespace launchlab::reduction {
 
-void referenceTotal(DataContext& context, Expected& expected) {
+void referenceTotal(experiment::DataContext& context, experiment::Expected& expected) {
   const auto values = context.input("values").as<int32_t>(context.param("n"));
   expected.values.as<int32_t>(1)[0] = static_cast<int32_t>(std::accumulate(values.begin(), values.end(), int64_t{0}));
 }

@@ -60,13 +60,13 @@ void drawBeat(int subclass, SplitMix64 random, std::span<float> beat) {
 
 }  // namespace
 
-void generateLabels(DataContext& context, Array& array) {
+void generateLabels(experiment::DataContext& context, experiment::Array& array) {
   const auto labels = array.as<uint16_t>(context.param("series_count"));
   const std::vector<uint16_t> reported = reportedLabels();
   for (size_t i = 0; i < labels.size(); ++i) labels[i] = reported[i % reported.size()];
 }
 
-void generateSeries(DataContext& context, Array& array) {
+void generateSeries(experiment::DataContext& context, experiment::Array& array) {
   const int64_t seriesCount = context.param("series_count");
   const size_t rows = std::max(context.param("candidates", 1, seriesCount), context.param("compared", 1, seriesCount));
   const size_t samples = context.param("samples");

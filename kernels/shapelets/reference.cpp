@@ -72,7 +72,7 @@ struct Distances {
   std::vector<std::vector<double>> rows;  ///< One for each chosen shapelet.
 };
 
-Distances measureDistances(DataContext& context) {
+Distances measureDistances(experiment::DataContext& context) {
   const int64_t seriesCount = context.param("series_count");
   const size_t candidates = context.param("candidates", 1, seriesCount);
   const size_t compared = context.param("compared", 4, seriesCount);
@@ -109,7 +109,7 @@ Distances measureDistances(DataContext& context) {
   return distances;
 }
 
-void referenceF(DataContext& context, Expected& expected, int (*groupOf)(int subclass)) {
+void referenceF(experiment::DataContext& context, experiment::Expected& expected, int (*groupOf)(int subclass)) {
   const auto distances = context.shared("shapelets/distances", [&] { return measureDistances(context); });
   const auto results = expected.values.as<double>(distances->candidates * distances->samples);
   std::vector<int> groups = distances->subclasses;
@@ -131,11 +131,11 @@ void referenceF(DataContext& context, Expected& expected, int (*groupOf)(int sub
 
 }  // namespace
 
-void referenceClassF(DataContext& context, Expected& expected) {
+void referenceClassF(experiment::DataContext& context, experiment::Expected& expected) {
   referenceF(context, expected, [](int subclass) { return classOfSubclass[subclass]; });
 }
 
-void referenceSubclassF(DataContext& context, Expected& expected) {
+void referenceSubclassF(experiment::DataContext& context, experiment::Expected& expected) {
   referenceF(context, expected, [](int subclass) { return subclass; });
 }
 

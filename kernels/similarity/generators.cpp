@@ -42,7 +42,7 @@ void writeTerms(const Ids& ids, std::span<double> table, SplitMix64& random) {
 
 }  // namespace
 
-void generateQuery(DataContext& context, Array& array) {
+void generateQuery(experiment::DataContext& context, experiment::Array& array) {
   const size_t queryTerms = context.param("query_terms", 1, mostTerms);
   SplitMix64 random;
   Ids ids;
@@ -50,7 +50,7 @@ void generateQuery(DataContext& context, Array& array) {
   writeTerms(ids, array.as<double>(RowCount * queryTerms), random);
 }
 
-void generateDocuments(DataContext& context, Array& array) {
+void generateDocuments(experiment::DataContext& context, experiment::Array& array) {
   const size_t documentCount = context.param("document_count");
   const size_t terms = context.param("terms", 1, mostTerms);
   const size_t queryTerms = context.param("query_terms", 1, static_cast<int64_t>(terms));

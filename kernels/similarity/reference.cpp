@@ -30,7 +30,7 @@ double ratioOrZero(double numerator, double denominator) { return denominator ==
 
 }  // namespace
 
-void referenceScores(DataContext& context, Expected& expected) {
+void referenceScores(experiment::DataContext& context, experiment::Expected& expected) {
   const size_t documentCount = context.param("document_count");
   const size_t tableSize = RowCount * context.param("terms");
   const auto documents = context.input("documents").as<double>(documentCount * tableSize);

@@ -9,11 +9,11 @@ namespace launchlab::similarity {
 /// The rows of a document or query, which has a column for each term.
 enum Row : uint8_t { Id, Frequency, Idf, Boost, RowCount };
 
-void generateQuery(DataContext& context, Array& array);
+void generateQuery(experiment::DataContext& context, experiment::Array& array);
 /// Document 0 has every term of the buffer query, and document 1 has none.
-void generateDocuments(DataContext& context, Array& array);
+void generateDocuments(experiment::DataContext& context, experiment::Array& array);
 
 /// Cosine and Jaccard for each document. Reads the buffers documents and query.
-void referenceScores(DataContext& context, Expected& expected);
+void referenceScores(experiment::DataContext& context, experiment::Expected& expected);
 
 }  // namespace launchlab::similarity

@@ -3,10 +3,10 @@
 
 namespace launchlab::transpose {
 
-void referenceTransposed(DataContext& context, Expected& expected) {
+void referenceTransposed(experiment::DataContext& context, experiment::Expected& expected) {
   const size_t width = context.param("width");
   const size_t height = context.param("height");
-  const size_t elements = elementCount({height, width});
+  const size_t elements = experiment::elementCount({height, width});
   const auto in = context.input("in").as<float>(elements);
   const auto out = expected.values.as<float>(elements);
   parallelFor(height, 16, [&](size_t begin, size_t end) {

@@ -5,6 +5,6 @@
 namespace launchlab::transpose {
 
 /// Reads the parameters width and height and the buffer in.
-void referenceTransposed(DataContext& context, Expected& expected);
+void referenceTransposed(experiment::DataContext& context, experiment::Expected& expected);
 
 }  // namespace launchlab::transpose

@@ -5,7 +5,7 @@
 
 namespace launchlab::vector_add {
 
-void referenceSum(DataContext& context, Expected& expected) {
+void referenceSum(experiment::DataContext& context, experiment::Expected& expected) {
   const size_t n = context.param("n");
   std::ranges::transform(context.input("a").as<float>(n), context.input("b").as<float>(n),
                          expected.values.as<float>(n).begin(), std::plus());

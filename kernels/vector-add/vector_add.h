@@ -5,6 +5,6 @@
 namespace launchlab::vector_add {
 
 /// Reads the parameter n and the buffers a and b.
-void referenceSum(DataContext& context, Expected& expected);
+void referenceSum(experiment::DataContext& context, experiment::Expected& expected);
 
 }  // namespace launchlab::vector_add

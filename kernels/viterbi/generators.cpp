@@ -62,7 +62,7 @@ void embed(const std::vector<uint8_t>& domain, std::span<uint8_t> room, SplitMix
 
 }  // namespace
 
-void generateMatchEmissions(DataContext& context, Array& array) {
+void generateMatchEmissions(experiment::DataContext& context, experiment::Array& array) {
   const size_t nodes = context.param("nodes");
   const auto emissions = array.as<int32_t>(residueCodes * (nodes + 1));
   const std::vector<uint8_t> consensus = consensusOf(nodes);
@@ -73,7 +73,7 @@ void generateMatchEmissions(DataContext& context, Array& array) {
       emissions[(residue * (nodes + 1)) + k] = residue == consensus[k - 1] ? favoured : other;
 }
 
-void generateTransitions(DataContext& context, Array& array) {
+void generateTransitions(experiment::DataContext& context, experiment::Array& array) {
   const size_t nodes = context.param("nodes");
   const auto transitions = array.as<int32_t>(TransitionCount * (nodes + 1));
   const auto fill = [&](Transition kind, double probability) {
@@ -92,7 +92,7 @@ void generateTransitions(DataContext& context, Array& array) {
   fill(End, 1);
 }
 
-void generateSequences(DataContext& context, Array& array) {
+void generateSequences(experiment::DataContext& context, experiment::Array& array) {
   const size_t sequences = context.param("sequences");
   const size_t length = context.param("length");
   const auto residues = array.as<uint8_t>(sequences * length);

@@ -76,7 +76,7 @@ int32_t scoreSequence(const Model& model, std::span<const uint8_t> sequence) {
 
 }  // namespace
 
-void referenceScores(DataContext& context, Expected& expected) {
+void referenceScores(experiment::DataContext& context, experiment::Expected& expected) {
   const size_t nodes = context.param("nodes");
   const size_t sequences = context.param("sequences");
   const size_t length = context.param("length");

@@ -18,11 +18,11 @@ size_t densityAt(double squaredRadius) {
 
 }  // namespace
 
-void generatePhantom(DataContext& context, Array& array) {
+void generatePhantom(experiment::DataContext& context, experiment::Array& array) {
   const size_t width = context.param("width");
   const size_t height = context.param("height");
   const size_t depth = context.param("depth");
-  const auto voxels = array.as<float>(elementCount({depth, height, width}));
+  const auto voxels = array.as<float>(experiment::elementCount({depth, height, width}));
   std::vector<double> alongRow(width);
   for (size_t x = 0; x < width; ++x) alongRow[x] = squaredOffset(x, width);
 

@@ -5,11 +5,11 @@
 
 namespace launchlab::volume_sample {
 
-void referenceSmoothed(DataContext& context, Expected& expected) {
+void referenceSmoothed(experiment::DataContext& context, experiment::Expected& expected) {
   const int64_t width = context.param("width");
   const int64_t height = context.param("height");
   const int64_t depth = context.param("depth");
-  const size_t voxels = elementCount({uint64_t(depth), uint64_t(height), uint64_t(width)});
+  const size_t voxels = experiment::elementCount({uint64_t(depth), uint64_t(height), uint64_t(width)});
   const auto in = context.input("volume").as<float>(voxels);
   const auto out = expected.values.as<float>(voxels);
 

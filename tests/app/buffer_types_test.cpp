@@ -8,6 +8,7 @@
 #include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
+using namespace experiment;
 namespace {
 using nlohmann::json;
 

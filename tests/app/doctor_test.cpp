@@ -6,6 +6,7 @@
 #include "tests/support/environment.h"
 
 namespace launchlab::test {
+using namespace cuda;
 namespace {
 using nlohmann::json;
 using testing::HasSubstr;

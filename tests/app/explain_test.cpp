@@ -9,6 +9,7 @@
 #include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
+using namespace experiment;
 using nlohmann::json;
 namespace {
 

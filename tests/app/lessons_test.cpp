@@ -7,6 +7,7 @@
 #include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
+using namespace experiment;
 using nlohmann::json;
 namespace {
 

@@ -6,6 +6,7 @@
 
 // All that format 1 can say in an experiment or a story. tests/data/released holds the same, as 7302e3f read it.
 namespace launchlab::test::released {
+using namespace experiment;
 using Json = nlohmann::json;
 
 inline Json fieldsOf(const Scalar& value) { return formatScalar(value); }

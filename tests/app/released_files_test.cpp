@@ -14,6 +14,10 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
+using namespace engine;
+using namespace program;
 
 class ReleasedFiles : public testing::Test {
  protected:

@@ -11,6 +11,7 @@
 #include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
+using namespace engine;
 using nlohmann::json;
 
 namespace {

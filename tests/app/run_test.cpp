@@ -6,6 +6,7 @@
 #include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
+using namespace experiment;
 using nlohmann::json;
 
 /// Each test runs against the fake driver, and against a real GPU where there is one.

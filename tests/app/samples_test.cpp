@@ -9,6 +9,9 @@
 #include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
+using namespace engine;
 using nlohmann::json;
 namespace {
 

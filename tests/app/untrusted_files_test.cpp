@@ -5,6 +5,8 @@
 #include "tests/app/limits_fixture.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
 namespace {
 
 /// Whatever a file says, nothing may appear at `marker`.

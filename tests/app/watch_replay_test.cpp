@@ -13,6 +13,9 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace engine;
+using namespace program;
+using namespace report;
 namespace {
 
 struct Mistake {

@@ -21,6 +21,9 @@
 #include "ui/views/view.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
+using namespace engine;
 namespace {
 
 /// Reports the median as the time, and the worst beside it.

@@ -8,6 +8,7 @@
 #include "tests/support/environment.h"
 
 namespace launchlab::test {
+using namespace engine;
 namespace {
 
 /// 100,000 points over five axes, with every member of a measurement at full precision.

@@ -4,6 +4,7 @@
 #include "tests/fuzz/targets.h"
 
 namespace launchlab::fuzz {
+using namespace experiment;
 
 void data(std::string_view input) {
   if (input.size() < 2) return;

@@ -6,6 +6,8 @@
 #include "tests/fuzz/targets.h"
 
 namespace launchlab::fuzz {
+using namespace cuda;
+using namespace experiment;
 
 void experiment(std::string_view input) {
   const std::string text(input);

@@ -7,12 +7,14 @@
 #include "tests/fuzz/targets.h"
 
 namespace launchlab::fuzz {
+using namespace experiment;
 namespace {
 
 void strip(const std::string& text) {
   const std::map<std::string, std::string> headers{{"self.h", text}};
-  const launchlab::source::Unit unit = launchlab::source::preprocess("a.cu", text, headers, {{"N 16"}, {"N"}});
-  launchlab::source::DeviceCode code(unit);
+  const launchlab::cuda::source::Unit unit =
+      launchlab::cuda::source::preprocess("a.cu", text, headers, {{"N 16"}, {"N"}});
+  launchlab::cuda::source::DeviceCode code(unit);
   code.select(code.kernelNames(), true);
   if (!code.declarations().empty()) code.giveUp(text.size() % code.declarations().size());
   code.select({"main"}, false);
@@ -23,7 +25,7 @@ void strip(const std::string& text) {
 }  // namespace
 
 void source(std::string_view input) {
-  accepts([&] { strip(launchlab::source::cleanSource(input)); });
+  accepts([&] { strip(launchlab::cuda::source::cleanSource(input)); });
   if (input.size() < 500) accepts([&] { readFragment(input, {}); });
 
   const std::string path = input.starts_with(".version") ? "/nonexistent/a.ptx" : "/nonexistent/a.cu";

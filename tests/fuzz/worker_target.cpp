@@ -13,6 +13,10 @@
 #include "tests/fuzz/targets.h"
 
 namespace launchlab::fuzz {
+using namespace cuda;
+using namespace experiment;
+using namespace engine;
+using namespace report;
 namespace {
 
 enum class Subject : uint8_t { Gpus, Program, Execution, Simulation, Job, Progress };

@@ -10,6 +10,7 @@
 #include "kernels/samples.h"
 
 namespace launchlab {
+using namespace experiment;
 
 /// Parameters and buffers for calling the samples' generators and references without an experiment.
 class SampleData : public DataContext {

@@ -57,7 +57,7 @@ T argument(void** parameters, int position) {
 
 /// It knows no tolerance, which leaves more to the host.
 void countSameElements(void** parameters) {
-  const auto job = argument<launchlab::DeviceComparison>(parameters, 0);
+  const auto job = argument<launchlab::engine::DeviceComparison>(parameters, 0);
   const size_t size = launchlab::sizeOf(job.type);
   for (size_t i = 0; i < job.count && job.checked == 0; ++i)
     if (std::memcmp(reinterpret_cast<char*>(job.got) + (i * size * job.stride),

@@ -5,6 +5,8 @@
 #include "tests/support/environment.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace engine;
 namespace {
 
 const std::string originalLibraryPath = environmentVariable("LD_LIBRARY_PATH");

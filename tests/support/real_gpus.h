@@ -3,6 +3,7 @@
 #include "core/cuda/device/environment.h"
 
 namespace launchlab::test {
+using namespace cuda;
 
 /// The machine's own GPUs, whatever a test has put in their way.
 const GpuReport& realGpus();

@@ -16,6 +16,7 @@
 #include "core/cuda/compile/cuda_install.h"
 
 namespace launchlab::test {
+using namespace cuda;
 namespace fs = std::filesystem;
 namespace {
 

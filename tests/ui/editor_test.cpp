@@ -6,6 +6,7 @@
 #include "ui/model/sweeper.h"
 
 namespace launchlab::test {
+using namespace engine;
 
 TEST_F(Editing, AHalfTypedEditIsMarkedAndDisturbsNothing) {
   start();

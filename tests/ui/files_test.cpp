@@ -8,6 +8,7 @@
 #include "tests/support/window_driver.h"
 
 namespace launchlab::test {
+using namespace experiment;
 
 class Files : public testing::Test {
  protected:

@@ -7,6 +7,7 @@
 #include "tests/ui/editor_fixture.h"
 
 namespace launchlab::test {
+using namespace engine;
 
 class Form : public Editing {
  protected:

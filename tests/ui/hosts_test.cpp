@@ -9,6 +9,8 @@
 #include "tests/support/window_driver.h"
 
 namespace launchlab::test {
+using namespace experiment;
+using namespace engine;
 
 /// A laptop with neither a GPU nor a compiler, and a host named box that has both.
 class HostsInTheWindow : public testing::Test {

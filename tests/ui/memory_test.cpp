@@ -10,6 +10,7 @@
 #include "ui/theme.h"
 
 namespace launchlab::test {
+using namespace engine;
 
 class MemoryViewTest : public testing::Test {
  protected:

@@ -6,6 +6,7 @@
 #include "tests/ui/editor_fixture.h"
 
 namespace launchlab::test {
+using namespace engine;
 
 class OwnProgram : public Editing {
  protected:

@@ -13,6 +13,8 @@
 #include "tests/support/window_driver.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace engine;
 namespace {
 
 class Pasting : public testing::Test {

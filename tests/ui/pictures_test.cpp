@@ -14,6 +14,10 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
+using namespace engine;
+using namespace report;
 namespace {
 
 constexpr const char* gridPicture = "Picture of the grid";

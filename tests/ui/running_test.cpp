@@ -9,6 +9,7 @@
 #include "ui/plots/plot.h"
 
 namespace launchlab::test {
+using namespace experiment;
 
 /// Each test runs against the fake driver, and against a real GPU where there is one.
 class Running : public testing::TestWithParam<std::string> {

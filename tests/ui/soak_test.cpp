@@ -11,6 +11,7 @@
 #include "tests/support/window_driver.h"
 
 namespace launchlab::test {
+using namespace engine;
 namespace {
 
 /// Ended ones that were never waited for count too.

@@ -15,6 +15,8 @@
 #include "ui/model/sweeper.h"
 
 namespace launchlab::test {
+using namespace experiment;
+using namespace engine;
 
 class Stories : public testing::Test {
  protected:

@@ -9,6 +9,8 @@
 #include "tests/ui/sweep_fixture.h"
 
 namespace launchlab::test {
+using namespace experiment;
+using namespace engine;
 
 class SweepFiles : public Sweeping {
  protected:

@@ -9,6 +9,7 @@
 #include "ui/plots/plot.h"
 
 namespace launchlab::test {
+using namespace engine;
 
 /// A window on the fake driver, where a larger block is always faster.
 class Sweeping : public testing::Test {

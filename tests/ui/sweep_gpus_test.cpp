@@ -9,6 +9,7 @@
 #include "tests/ui/sweep_fixture.h"
 
 namespace launchlab::test {
+using namespace engine;
 
 class SweepingOverGpus : public Sweeping {
  protected:

@@ -4,6 +4,7 @@
 #include "ui/model/sweep_edits.h"
 
 namespace launchlab::test {
+using namespace experiment;
 
 class SweepSettings : public Sweeping {
  protected:

@@ -8,6 +8,7 @@
 #include "ui/views/sweep/sweep_table_model.h"
 
 namespace launchlab::test {
+using namespace engine;
 
 TEST_F(Sweeping, OneClickSweepsBlockShapesAndPlotsThem) {
   ui.open(dataPath("toy/scale.toml"));

@@ -5,6 +5,7 @@
 #include "ui/theme.h"
 
 namespace launchlab::test {
+using namespace engine;
 namespace {
 
 class Verdicts : public Editing {

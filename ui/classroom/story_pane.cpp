@@ -105,7 +105,7 @@ QString StoryPane::markdown() const {
   if (!m_player.hasStory()) return "This experiment has no story. To add one, write story = \"notes.md\" in its file.";
   if (isCovered()) return "## What is going on?\n\nThe story would give it away, so it waits for **Reveal**.";
   if (m_player.stepCount() == 0 || m_whole->isChecked()) return qt(m_player.story().text);
-  const StoryStep& step = m_player.story().steps[m_player.position()];
+  const experiment::StoryStep& step = m_player.story().steps[m_player.position()];
   return qt("## " + step.title + "\n\n" + step.text);
 }
 

@@ -14,7 +14,7 @@ namespace {
 
 /// Blames a failure on the story's line.
 template <class Action>
-auto following(const StepSetting& setting, const Action& action) {
+auto following(const experiment::StepSetting& setting, const Action& action) {
   try {
     return action();
   } catch (const std::runtime_error& error) {
@@ -37,7 +37,7 @@ StoryPlayer::StoryPlayer(MainWindow& window) : m_window(window), m_bench(window.
 void StoryPlayer::followExperiment() {
   if (m_opening) return;
   abandon();
-  const std::optional<Experiment>& experiment = m_bench.documents.current()->savedExperiment();
+  const std::optional<experiment::Experiment>& experiment = m_bench.documents.current()->savedExperiment();
   m_file = experiment ? experiment->story : std::filesystem::path{};
   read();
   m_position = static_cast<int>(m_story.firstStepUsing(m_bench.documents.current()->file().path).value_or(0));
@@ -49,7 +49,7 @@ void StoryPlayer::read() {
   m_story = {};
   m_problem.clear();
   try {
-    if (hasStory()) m_story = parseStory(readFile(m_file, textLimit), m_file);
+    if (hasStory()) m_story = experiment::parseStory(readFile(m_file, textLimit), m_file);
   } catch (const InputError& error) {
     m_problem = error.what();
   }
@@ -94,21 +94,22 @@ void StoryPlayer::goTo(int step) {
 
 void StoryPlayer::applyFrom(size_t first) {
   const std::span steps = std::span(m_story.steps).subspan(first, m_position - first + 1);
-  if (const std::optional<StepSetting>& experiment = steps[0].experiment) {
-    const ExperimentFile file{experiment->value,
-                              following(*experiment, [&] { return readFile(experiment->value, experimentLimit); })};
+  if (const std::optional<experiment::StepSetting>& experiment = steps[0].experiment) {
+    const experiment::ExperimentFile file{
+        experiment->value, following(*experiment, [&] { return readFile(experiment->value, experimentLimit); })};
     const QScopedValueRollback opening(m_opening, true);
     m_bench.documents.open(file);
   }
   const bool startsAfresh = steps[0].experiment || first == 0;
-  ExperimentFile file = startsAfresh ? m_bench.documents.current()->saved() : m_bench.documents.current()->file();
-  Device device = m_bench.machine.device();
-  for (const StoryStep& step : steps) {
+  experiment::ExperimentFile file =
+      startsAfresh ? m_bench.documents.current()->saved() : m_bench.documents.current()->file();
+  cuda::Device device = m_bench.machine.device();
+  for (const experiment::StoryStep& step : steps) {
     if (step.device)
       device = following(*step.device, [&] {
-        return chooseDevice(m_bench.machine.environment().driver, RunOn::Auto, step.device->value, {});
+        return engine::chooseDevice(m_bench.machine.environment().driver, engine::RunOn::Auto, step.device->value, {});
       });
-    file.text = withStep(file, step, device);
+    file.text = experiment::withStep(file, step, device);
   }
   if (device != m_bench.machine.device()) m_bench.machine.tryDevice(device);
   changeText(std::move(file.text), startsAfresh);
@@ -147,19 +148,19 @@ void StoryPlayer::switchDiagnosis(std::optional<bool> hidden) {
 }
 
 void StoryPlayer::scheduleWork() {
-  const StoryStep& step = m_story.steps[m_position];
+  const experiment::StoryStep& step = m_story.steps[m_position];
   // The step may talk about an earlier one's run, which was never made if that step was skipped.
   bool needsRun = false;
   bool needsSweep = false;
   std::optional<int> launch;
   for (size_t i = m_story.startOf(m_position); std::cmp_less_equal(i, m_position); ++i) {
-    const StoryStep& earlier = m_story.steps[i];
+    const experiment::StoryStep& earlier = m_story.steps[i];
     needsRun = earlier.run || (needsRun && !earlier.changesSetup());
     needsSweep = earlier.sweep || (needsSweep && !earlier.changesSetup());
     if (earlier.launch) launch = earlier.launch;
   }
   const RunRecord* run = m_bench.runs.latest();
-  const bool hasRun = run != nullptr && !m_bench.check.isStale(*run) && run->result.status != Status::Stopped;
+  const bool hasRun = run != nullptr && !m_bench.check.isStale(*run) && run->result.status != engine::Status::Stopped;
   if (step.run || (needsRun && !hasRun)) m_pending.emplace_back([this] { m_bench.runs.run(); });
   const Sweeper& sweeper = m_bench.sweeper;
   const bool hasSweep = sweeper.shown() != nullptr && sweeper.canLoad() && sweeper.whatChanged().empty();
@@ -176,7 +177,7 @@ void StoryPlayer::proceed() {
   }
 }
 
-void StoryPlayer::finish(const StoryStep& step, std::optional<int> launch) {
+void StoryPlayer::finish(const experiment::StoryStep& step, std::optional<int> launch) {
   const bool choosesView = !step.view.empty() || !step.array.empty() || step.sweep;
   Guide& guide = m_window.guide();
   guide.standAside(choosesView);

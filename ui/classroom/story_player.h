@@ -17,7 +17,7 @@ class StoryPlayer : public QObject {
  public:
   explicit StoryPlayer(MainWindow& window);
 
-  [[nodiscard]] const Story& story() const { return m_story; }
+  [[nodiscard]] const experiment::Story& story() const { return m_story; }
   [[nodiscard]] bool hasStory() const { return !m_file.empty(); }
   [[nodiscard]] int stepCount() const { return static_cast<int>(m_story.steps.size()); }
   [[nodiscard]] int position() const { return m_position; }
@@ -55,13 +55,13 @@ class StoryPlayer : public QObject {
   void switchDiagnosis(std::optional<bool> hidden);
   void scheduleWork();
   void proceed();
-  void finish(const StoryStep& step, std::optional<int> launch);
+  void finish(const experiment::StoryStep& step, std::optional<int> launch);
   void abandon();
 
   MainWindow& m_window;
   Workbench& m_bench;
   std::filesystem::path m_file;
-  Story m_story;
+  experiment::Story m_story;
   int m_position = 0;
   bool m_applied = false;
   bool m_opening = false;

@@ -59,8 +59,8 @@ const WayOfFilling& about(Way way) {
   return ways.at(way);
 }
 
-Way wayOf(const Written& value, bool isExpected) {
-  using Kind = Written::Kind;
+Way wayOf(const experiment::Written& value, bool isExpected) {
+  using Kind = experiment::Written::Kind;
   if (!value.exists()) return isExpected ? Way::Unchecked : Way::Zeros;
   if (value.kind == Kind::Literal) return Way::Constant;
   if (value.kind == Kind::List) return Way::List;
@@ -68,13 +68,13 @@ Way wayOf(const Written& value, bool isExpected) {
   if (value["each"].exists()) return Way::Each;
   if (value.kind == Kind::Table) return value["file"].exists() ? Way::File : Way::Other;
   for (const Way way : {Way::Baseline, Way::Zeros, Way::Iota, Way::Random, Way::None, Way::Previous})
-    if (tomlString(value.text) == about(way).toml) return way;
+    if (experiment::tomlString(value.text) == about(way).toml) return way;
   return value.text.starts_with("generator:") || value.text.starts_with("reference:") ? Way::BuiltIn : Way::File;
 }
 
 class ContentsRows : public QWidget {
  public:
-  ContentsRows(FormPage& page, const QString& name, KeyPath path)
+  ContentsRows(FormPage& page, const QString& name, experiment::KeyPath path)
       : m_model(page.model()),
         m_path(std::move(path)),
         m_isExpected(m_path.size() == 3 && m_path[2] == "expect"),
@@ -103,19 +103,20 @@ class ContentsRows : public QWidget {
   }
 
  private:
-  [[nodiscard]] const Written& value() const { return m_model.at(m_path); }
+  [[nodiscard]] const experiment::Written& value() const { return m_model.at(m_path); }
   [[nodiscard]] Way way() const {
     const bool namesParameter = m_path[0] == "symbols" && m_model.root()["params"][value().text].exists();
     return namesParameter ? Way::Each : wayOf(value(), m_isExpected);
   }
 
-  [[nodiscard]] const BufferPlan* buffer() const {
+  [[nodiscard]] const experiment::BufferPlan* buffer() const {
     return m_path[0] == "buffers" && m_model.plan() != nullptr ? m_model.plan()->findBuffer(m_path[1]) : nullptr;
   }
 
   /// What "random" alone means.
   [[nodiscard]] std::string usualRange() const {
-    const std::optional<BufferType> type = bufferTypeNamed(m_model.at({m_path[0], m_path[1], "type"}).text);
+    const std::optional<experiment::BufferType> type =
+        experiment::bufferTypeNamed(m_model.at({m_path[0], m_path[1], "type"}).text);
     return type && !isFloat(type->number()) ? "0, 100" : "0, 1";
   }
 
@@ -129,37 +130,37 @@ class ContentsRows : public QWidget {
   [[nodiscard]] std::string extra() const {
     if (way() != Way::File) return value()[about(way()).extraKey].text;
     std::vector<std::string> options;
-    for (const Written& option : value().children)
+    for (const experiment::Written& option : value().children)
       if (option.key != "file") options.push_back(option.key + " = " + option.toml);
     return joined(options, ", ");
   }
 
   [[nodiscard]] std::string withDetail(const std::string& text, const std::string& typed) const {
     const Way now = way();
-    if (now == Way::Random && value().kind == Written::Kind::Text)
-      return withValue(text, m_path, "{ random = " + tomlNumbers(typed) + " }");
-    if (now == Way::Random) return withValue(text, m_path / "random", tomlNumbers(typed));
-    if (now == Way::Each && value().kind == Written::Kind::Text)
-      return withValue(text, m_path, "{ each = " + tomlString(typed) + " }");
+    if (now == Way::Random && value().kind == experiment::Written::Kind::Text)
+      return experiment::withValue(text, m_path, "{ random = " + tomlNumbers(typed) + " }");
+    if (now == Way::Random) return experiment::withValue(text, m_path / "random", tomlNumbers(typed));
+    if (now == Way::Each && value().kind == experiment::Written::Kind::Text)
+      return experiment::withValue(text, m_path, "{ each = " + experiment::tomlString(typed) + " }");
     for (const char* key : {"each", "file"})
-      if (value()[key].exists()) return withValue(text, m_path / key, tomlString(typed));
-    if (now == Way::List) return withValue(text, m_path, tomlNumbers(typed));
+      if (value()[key].exists()) return experiment::withValue(text, m_path / key, experiment::tomlString(typed));
+    if (now == Way::List) return experiment::withValue(text, m_path, tomlNumbers(typed));
     if (now == Way::Constant && !tomlNumber(typed)) throw InputError("'" + typed + "' is not a number.");
     std::string toml = now == Way::Constant ? *tomlNumber(typed) : typed;
     // A file's name must not be taken for a keyword.
-    if (now == Way::File) toml = tomlString(contains(typed, ".") ? typed : "./" + typed);
-    if (now == Way::BuiltIn) toml = tomlString(typed);
-    return withValue(text, m_path, toml);
+    if (now == Way::File) toml = experiment::tomlString(contains(typed, ".") ? typed : "./" + typed);
+    if (now == Way::BuiltIn) toml = experiment::tomlString(typed);
+    return experiment::withValue(text, m_path, toml);
   }
 
   [[nodiscard]] std::string withExtra(std::string text, const std::string& typed) const {
     if (way() == Way::File) {
-      const std::string file = tomlString(detail());
-      return withValue(text, m_path, typed.empty() ? file : "{ file = " + file + ", " + typed + " }");
+      const std::string file = experiment::tomlString(detail());
+      return experiment::withValue(text, m_path, typed.empty() ? file : "{ file = " + file + ", " + typed + " }");
     }
     if (!typed.empty() && !tomlNumber(typed)) throw InputError("Not a number.");
-    if (value().kind == Written::Kind::Text) text = withDetail(text, detail());
-    return withValue(text, m_path / about(way()).extraKey, tomlNumber(typed).value_or(""));
+    if (value().kind == experiment::Written::Kind::Text) text = withDetail(text, detail());
+    return experiment::withValue(text, m_path / about(way()).extraKey, tomlNumber(typed).value_or(""));
   }
 
   void choose(Way chosen) {
@@ -169,7 +170,7 @@ class ContentsRows : public QWidget {
     if (toml.empty()) toml = about(chosen).toml;
     m_model.change(
         "change " + describeKey(m_model.root(), m_path).toLower(),
-        [&](const std::string& text) { return withValue(text, m_path, toml); }, true);
+        [&](const std::string& text) { return experiment::withValue(text, m_path, toml); }, true);
   }
 
   void browse() {
@@ -197,8 +198,8 @@ class ContentsRows : public QWidget {
                                 (now == Way::Other && !contains(value().toml, "generator:"));
     std::string subject;
     if (isWorthShowing && buffer() != nullptr) {
-      subject = value().toml + buffer()->type.name + formatShape(buffer()->shape);
-      for (const auto& [name, number] : m_model.plan()->parameters) subject += " " + formatScalar(number);
+      subject = value().toml + buffer()->type.name + experiment::formatShape(buffer()->shape);
+      for (const auto& [name, number] : m_model.plan()->parameters) subject += " " + experiment::formatScalar(number);
     }
     if (std::exchange(m_previewed, subject) == subject) return;
     m_preview.clear();
@@ -231,7 +232,7 @@ class ContentsRows : public QWidget {
   }
 
   FormModel& m_model;
-  KeyPath m_path;
+  experiment::KeyPath m_path;
   bool m_isExpected;
   QComboBox* m_chooser;
   FormNote* m_note;
@@ -248,7 +249,7 @@ class ContentsRows : public QWidget {
 
 }  // namespace
 
-void addContents(FormPage& page, const QString& name, const KeyPath& path) {
+void addContents(FormPage& page, const QString& name, const experiment::KeyPath& path) {
   page.addRow(path[0] == "symbols" ? "Starts as" : name, new ContentsRows(page, name, path));
 }
 

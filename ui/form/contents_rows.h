@@ -5,6 +5,6 @@
 namespace launchlab {
 
 /// The rows that choose what a buffer or symbol starts with, or with "expect" as its key what it should end with.
-void addContents(FormPage& page, const QString& name, const KeyPath& path);
+void addContents(FormPage& page, const QString& name, const experiment::KeyPath& path);
 
 }  // namespace launchlab

@@ -20,7 +20,7 @@ namespace {
 
 class ExperimentForm : public QDialog {
  public:
-  ExperimentForm(const Subject& subject, QWidget* parent, const KeyPath& key)
+  ExperimentForm(const Subject& subject, QWidget* parent, const experiment::KeyPath& key)
       : QDialog(parent), m_documents(subject.documents), m_check(subject.check), m_verdict(subject.verdict) {
     setWindowTitle("Buffers and arguments");
     setAccessibleName(windowTitle());
@@ -29,7 +29,7 @@ class ExperimentForm : public QDialog {
     m_model.update();
     m_path = firstPage(key);
     connect(m_list, &QListWidget::currentRowChanged, this, [this](int row) {
-      if (row >= 0) goTo(KeyPath(m_pages.at(row)), {});
+      if (row >= 0) goTo(experiment::KeyPath(m_pages.at(row)), {});
     });
     connect(&m_verdict, &CurrentVerdict::changed, this, &ExperimentForm::refresh);
     refresh();
@@ -69,26 +69,26 @@ class ExperimentForm : public QDialog {
     setLayout(makeColumn({{body, 1}, makeRow({m_icon, {m_status, 1}, m_undo, m_redo, m_close})}));
   }
 
-  [[nodiscard]] std::vector<KeyPath> pages() const {
+  [[nodiscard]] std::vector<experiment::KeyPath> pages() const {
     if (!m_model.root().exists()) return {};
-    std::vector<KeyPath> all{{"params"}};
+    std::vector<experiment::KeyPath> all{{"params"}};
     for (const char* table : {"buffers", "launch"})
-      for (const Written& entry : m_model.root()[table].children)
-        if (entry.kind == Written::Kind::Table) all.push_back({table, entry.key});
+      for (const experiment::Written& entry : m_model.root()[table].children)
+        if (entry.kind == experiment::Written::Kind::Table) all.push_back({table, entry.key});
     for (const char* table : {"symbols", "defines", "compiler"}) all.push_back({table});
     return all;
   }
 
-  [[nodiscard]] KeyPath firstPage(const KeyPath& key) const {
-    const std::vector<KeyPath> all = pages();
-    for (const KeyPath& page : all)
+  [[nodiscard]] experiment::KeyPath firstPage(const experiment::KeyPath& key) const {
+    const std::vector<experiment::KeyPath> all = pages();
+    for (const experiment::KeyPath& page : all)
       if (page.size() <= key.size() && std::equal(page.begin(), page.end(), key.begin())) return page;
-    for (const KeyPath& page : all)
+    for (const experiment::KeyPath& page : all)
       if (!m_model.problemAt(page).isEmpty()) return page;
-    return all.empty() ? KeyPath{} : all[all[1].size() > 1 ? 1 : 0];
+    return all.empty() ? experiment::KeyPath{} : all[all[1].size() > 1 ? 1 : 0];
   }
 
-  [[nodiscard]] QString titleOf(const KeyPath& page) const {
+  [[nodiscard]] QString titleOf(const experiment::KeyPath& page) const {
     if (page[0] == "buffers") return "Buffer " + qt(page[1]);
     if (page[0] == "launch")
       return QString("Launch %1: %2").arg(qt(page[1]).toInt() + 1).arg(qt(m_model.at(page)["kernel"].text));
@@ -103,7 +103,7 @@ class ExperimentForm : public QDialog {
     m_pages = pages();
     // A page that was renamed keeps its place, and one that was removed gives way to its neighbour.
     if (std::count(m_pages.begin(), m_pages.end(), m_path) == 0)
-      m_path = m_pages.empty() ? KeyPath{} : m_pages[std::min(before, std::ssize(m_pages) - 1)];
+      m_path = m_pages.empty() ? experiment::KeyPath{} : m_pages[std::min(before, std::ssize(m_pages) - 1)];
     while (m_list->count() > std::ssize(m_pages)) delete m_list->takeItem(m_list->count() - 1);
     QPixmap blank(fontMetrics().height(), fontMetrics().height());
     blank.fill(Qt::transparent);
@@ -129,15 +129,15 @@ class ExperimentForm : public QDialog {
   void refresh() {
     m_model.update();
     listPages();
-    const Result& verdict = m_verdict.shown();
+    const engine::Result& verdict = m_verdict.shown();
     if (const QString problem = m_model.problemAt({}); !problem.isEmpty())
       say(Mark::Bad, problem);
-    else if (m_check.isCompiling() && verdict.status == Status::Ok)
+    else if (m_check.isCompiling() && verdict.status == engine::Status::Ok)
       say(Mark::Waiting, "Waiting for the compiler…");
     else if (m_verdict.hidesDiagnosis())
       say(Mark::Info, "Changes apply as you type.");
     else
-      say(markOf(verdict), qt(headline(verdict)) + ". Changes apply as you type.");
+      say(markOf(verdict), qt(report::headline(verdict)) + ". Changes apply as you type.");
     m_undo->setEnabled(m_documents.history().canUndo());
     m_redo->setEnabled(m_documents.history().canRedo());
     for (QPushButton* adder : m_adders) adder->setEnabled(!m_pages.empty());
@@ -150,7 +150,7 @@ class ExperimentForm : public QDialog {
 
   [[nodiscard]] std::string outline() const { return m_path.empty() ? "none" : outlineOfPage(m_model, m_path); }
 
-  void goTo(const KeyPath& page, const QString& field) {
+  void goTo(const experiment::KeyPath& page, const QString& field) {
     if (m_page != nullptr) m_page->finishTyping();
     m_path = page;
     m_fieldWanted = field;
@@ -220,8 +220,8 @@ class ExperimentForm : public QDialog {
   QPushButton* m_redo = makeFormButton("Redo", {}, [this] { m_documents.history().redo(); });
   QPushButton* m_close = makeFormButton("Done", {}, [this] { accept(); });
   FormPage* m_page = nullptr;
-  std::vector<KeyPath> m_pages;
-  KeyPath m_path;
+  std::vector<experiment::KeyPath> m_pages;
+  experiment::KeyPath m_path;
   std::string m_outline;
   QString m_fieldWanted;
   decltype(FormModel::unapplied) m_warnedOf;

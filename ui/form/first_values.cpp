@@ -6,11 +6,12 @@
 
 namespace launchlab {
 
-QString firstValues(const Plan& whole, BufferPlan buffer, bool isExpected, bool needsWholeShape) {
+QString firstValues(const experiment::Plan& whole, experiment::BufferPlan buffer, bool isExpected,
+                    bool needsWholeShape) {
   constexpr uint64_t mostShown = 8;
   constexpr uint64_t mostRead = 8 << 20;
-  const bool hasMore = elementCount(buffer.shape) * buffer.type.fields.size() > mostShown;
-  if (!needsWholeShape) buffer.shape = {std::min(elementCount(buffer.shape), mostShown)};
+  const bool hasMore = experiment::elementCount(buffer.shape) * buffer.type.fields.size() > mostShown;
+  if (!needsWholeShape) buffer.shape = {std::min(experiment::elementCount(buffer.shape), mostShown)};
   const std::string& file = isExpected ? buffer.expect.source : buffer.init.source;
   std::error_code missing;
   if (buffer.bytes() > mostRead || (std::filesystem::file_size(file, missing) > mostRead && !missing))
@@ -19,16 +20,16 @@ QString firstValues(const Plan& whole, BufferPlan buffer, bool isExpected, bool 
     buffer.init = {};
   else
     buffer.expect = {};
-  Plan plan;
+  experiment::Plan plan;
   plan.parameters = whole.parameters;
   plan.buffers = {buffer};
-  DataFiles known;
-  DataFiles files;
-  readDataFiles(plan, known, files);
-  const Registry nothingBuiltIn;
-  HostData data(nothingBuiltIn);
+  engine::DataFiles known;
+  engine::DataFiles files;
+  engine::readDataFiles(plan, known, files);
+  const experiment::Registry nothingBuiltIn;
+  engine::HostData data(nothingBuiltIn);
   data.use(plan, files);
-  const Array values = isExpected ? data.expected(buffer)->values : *data.contents(buffer);
+  const experiment::Array values = isExpected ? data.expected(buffer)->values : *data.contents(buffer);
   QStringList first;
   for (size_t i = 0; i < std::min<size_t>(values.numbers(), mostShown); ++i)
     first << QString::number(static_cast<double>(values.at(i)), 'g', 7);

@@ -31,15 +31,15 @@ void FormNote::say(Mark mark, const QString& words) {
   setVisible(!words.isEmpty());
 }
 
-void FormNote::describe(const KeyPath& path, const QString& remark) {
+void FormNote::describe(const experiment::KeyPath& path, const QString& remark) {
   if (const QString problem = m_model.problemAt(path); !problem.isEmpty()) return say(Mark::Bad, problem);
-  const Written* guess = m_model.guessAt(path);
+  const experiment::Written* guess = m_model.guessAt(path);
   if (guess == nullptr) return say(Mark::None, remark);
   m_guess = guess->key;
   say(Mark::Warning, "Guessed: " + qt(guess->text));
 }
 
-FormField::FormField(FormModel& model, KeyPath page, Binding binding)
+FormField::FormField(FormModel& model, experiment::KeyPath page, Binding binding)
     : m_model(model), m_page(std::move(page)), m_binding(std::move(binding)) {
   if (!m_binding.read) m_binding.read = [this] { return typedForm(m_binding.path, m_model.at(m_binding.path)); };
   QWidget* editor = nullptr;
@@ -81,10 +81,10 @@ TextChange FormField::change() const {
   return [this, typing = m_line->text().trimmed().toStdString()](const std::string& text) {
     if (typing.empty() && m_binding.required) throw InputError("This cannot be left empty.");
     if (m_binding.write) return m_binding.write(text, typing);
-    const KeyPath& path = m_binding.path;
-    const std::string changed = withValue(text, path, tomlOfTyped(path, typing));
+    const experiment::KeyPath& path = m_binding.path;
+    const std::string changed = experiment::withValue(text, path, tomlOfTyped(path, typing));
     // As among the controls, a parameter's new value holds on the simulator too.
-    return path[0] == "params" ? withValue(changed, {"simulator", path[1]}, "") : changed;
+    return path[0] == "params" ? experiment::withValue(changed, {"simulator", path[1]}, "") : changed;
   };
 }
 

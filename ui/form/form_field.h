@@ -15,7 +15,7 @@ class FormNote : public QWidget {
   FormNote(const FormModel& model, const QString& name);
 
   void say(Mark mark, const QString& words);
-  void describe(const KeyPath& path, const QString& remark = {});
+  void describe(const experiment::KeyPath& path, const QString& remark = {});
 
  private:
   const FormModel& m_model;
@@ -31,7 +31,7 @@ struct Binding {
 
   QString name;
   /// Whose mistakes and guesses it shows. Without `read` and `write`, it is also the key that it edits.
-  KeyPath path;
+  experiment::KeyPath path;
   QString hint;
   /// Offered in a list. Anything else can still be typed.
   QStringList choices;
@@ -49,7 +49,7 @@ struct Binding {
 class FormField : public QWidget {
  public:
   /// `page` tells it from other fields of that name.
-  FormField(FormModel& model, KeyPath page, Binding binding);
+  FormField(FormModel& model, experiment::KeyPath page, Binding binding);
 
   void refresh();
   /// As if it had been typed.
@@ -70,7 +70,7 @@ class FormField : public QWidget {
   void object(const QString& objection);
 
   FormModel& m_model;
-  KeyPath m_page;
+  experiment::KeyPath m_page;
   Binding m_binding;
   QLineEdit* m_line = nullptr;
   QBoxLayout* m_row = makeRow({}, 5);

@@ -4,7 +4,6 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/experiment/restructure.h"
 #include "ui/text.h"
 
 namespace launchlab {
@@ -27,14 +26,16 @@ Complaint readComplaint(const std::string& message, const std::filesystem::path&
   return {match.captured(1).replace('[', '.').remove(']').toStdString(), cause};
 }
 
-bool isWithin(const std::string& key, const KeyPath& path) { return (key + ".").starts_with(joined(path, ".") + "."); }
+bool isWithin(const std::string& key, const experiment::KeyPath& path) {
+  return (key + ".").starts_with(joined(path, ".") + ".");
+}
 
 }  // namespace
 
 void FormModel::update() {
   if (const std::string& text = m_documents.current()->file().text; std::exchange(m_text, text) != text) {
     try {
-      m_root = readWritten(text);
+      m_root = experiment::readWritten(text);
     } catch (const InputError&) {
       m_root = {};
     }
@@ -43,15 +44,15 @@ void FormModel::update() {
 }
 
 void FormModel::listKernels() {
-  Experiment experiment;
+  experiment::Experiment experiment;
   experiment.source = folder() / m_root["source"].text;
-  for (const Written& item : at({"compiler", "include"}).items())
+  for (const experiment::Written& item : at({"compiler", "include"}).items())
     experiment.includeFolders.push_back(folder() / item.text);
   const Document& document = *m_documents.current();
   const std::pair listedFor(experiment.source.string() + at({"compiler", "include"}).toml, document.sourceTexts());
   if (std::exchange(m_listedFor, listedFor) == listedFor) return;
   try {
-    m_kernels = launchlab::listKernels(experiment, document.unsavedSources());
+    m_kernels = experiment::listKernels(experiment, document.unsavedSources());
   } catch (const InputError&) {
     m_kernels.clear();
   }
@@ -59,47 +60,49 @@ void FormModel::listKernels() {
 
 std::filesystem::path FormModel::folder() const { return m_documents.current()->file().path.parent_path(); }
 
-const Plan* FormModel::plan() const { return m_check.plan() && !m_check.isOutOfDate() ? &*m_check.plan() : nullptr; }
+const experiment::Plan* FormModel::plan() const {
+  return m_check.plan() && !m_check.isOutOfDate() ? &*m_check.plan() : nullptr;
+}
 
-const LaunchPlan* FormModel::planOf(const KeyPath& launch) const {
+const experiment::LaunchPlan* FormModel::planOf(const experiment::KeyPath& launch) const {
   return plan() != nullptr ? plan()->findLaunch(parseNumber<int>(launch.at(1)).value_or(-1)) : nullptr;
 }
 
-const ListedKernel* FormModel::kernelOf(const KeyPath& launch) const {
+const experiment::ListedKernel* FormModel::kernelOf(const experiment::KeyPath& launch) const {
   const std::string& written = planOf(launch) != nullptr ? planOf(launch)->kernel : at(launch)["kernel"].text;
   const std::string name(trimmed(written.substr(0, written.find('<'))));
-  for (const ListedKernel& kernel : m_kernels)
+  for (const experiment::ListedKernel& kernel : m_kernels)
     if (kernel.name == name) return &kernel;
   return nullptr;
 }
 
-std::optional<std::vector<std::string>> FormModel::parametersOf(const KeyPath& launch) const {
-  const ListedKernel* listed = kernelOf(launch);
+std::optional<std::vector<std::string>> FormModel::parametersOf(const experiment::KeyPath& launch) const {
+  const experiment::ListedKernel* listed = kernelOf(launch);
   return listed != nullptr ? std::optional(listed->parameters) : std::nullopt;
 }
 
-bool FormModel::takesStruct(const KeyPath& argument) const {
-  const LaunchPlan* launch = planOf(argument);
+bool FormModel::takesStruct(const experiment::KeyPath& argument) const {
+  const experiment::LaunchPlan* launch = planOf(argument);
   const auto& program = m_check.program();
   if (launch != nullptr && program && program->kernels.contains(launch->kernel)) {
-    const std::vector<KernelParameter>& parameters = program->kernels.at(launch->kernel).parameters;
+    const std::vector<cuda::KernelParameter>& parameters = program->kernels.at(launch->kernel).parameters;
     if (const size_t position = parseNumber<size_t>(argument.back()).value_or(0); position < parameters.size())
-      return parameters[position].kind == KernelParameter::Kind::Record;
+      return parameters[position].kind == cuda::KernelParameter::Kind::Record;
   }
   return false;
 }
 
-QString FormModel::problemAt(const KeyPath& path) const {
-  const Result& prediction = m_check.prediction();
-  if (prediction.status != Status::Invalid) return {};
+QString FormModel::problemAt(const experiment::KeyPath& path) const {
+  const engine::Result& prediction = m_check.prediction();
+  if (prediction.status != engine::Status::Invalid) return {};
   const Complaint complaint = readComplaint(prediction.message, m_documents.current()->file().path);
   if (path.empty() && !complaint.key.empty())
     return describeKey(m_root, pathOfKey(complaint.key)) + ": " + complaint.cause;
   return path.empty() || isWithin(complaint.key, path) ? complaint.cause : QString();
 }
 
-const Written* FormModel::guessAt(const KeyPath& path) const {
-  for (const Written& guess : m_root["guessed"].children)
+const experiment::Written* FormModel::guessAt(const experiment::KeyPath& path) const {
+  for (const experiment::Written& guess : m_root["guessed"].children)
     if (isWithin(guess.key, path)) return &guess;
   return nullptr;
 }
@@ -115,10 +118,11 @@ QString FormModel::change(const QString& label, const TextChange& change, bool m
 }
 
 QString FormModel::objectionTo(const TextChange& change, bool mustRun) const {
-  const ExperimentFile& file = m_documents.current()->file();
+  const experiment::ExperimentFile& file = m_documents.current()->file();
   try {
     const std::string text = change(file.text);
-    if (mustRun && plan() != nullptr) resolve(parseExperiment({file.path, text}), m_check.setup().device);
+    if (mustRun && plan() != nullptr)
+      experiment::resolve(experiment::parseExperiment({file.path, text}), m_check.setup().device);
     return {};
   } catch (const InputError& error) {
     return readComplaint(error.what(), file.path).cause;
@@ -131,12 +135,12 @@ void FormModel::accept(const std::vector<std::string>& guessedKeys) const {
   m_documents.edit(edits, edits.size() == 1 ? "accept a guess" : "accept the guesses");
 }
 
-KeyPath pathOfKey(const std::string& dotted) {
+experiment::KeyPath pathOfKey(const std::string& dotted) {
   const std::vector<std::string_view> parts = split(dotted, '.');
   return {parts.begin(), parts.end()};
 }
 
-QString describeKey(const Written& root, const KeyPath& path) {
+QString describeKey(const experiment::Written& root, const experiment::KeyPath& path) {
   static const std::map<std::string, QString> words{{"init", "Contents"},
                                                     {"expect", "Expected output"},
                                                     {"shape", "Shape"},

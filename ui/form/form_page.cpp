@@ -10,7 +10,7 @@
 
 namespace launchlab {
 
-FormPage::FormPage(FormModel& model, KeyPath path, GoTo goTo)
+FormPage::FormPage(FormModel& model, experiment::KeyPath path, GoTo goTo)
     : m_model(model), m_path(std::move(path)), m_goTo(std::move(goTo)), m_grid(new QGridLayout) {
   setLayout(makeColumn({m_grid, spring()}));
   m_grid->setColumnStretch(1, 1);
@@ -67,33 +67,36 @@ void FormPage::addChoice(const QString& name, const std::string& key,
   for (const auto& [words, toml] : choices) chooser->addItem(words);
   addRow(name, chooser);
   connect(chooser, &QComboBox::activated, this, [=, this](int row) {
-    m_model.change("change " + name.toLower(),
-                   [&](const std::string& text) { return withValue(text, m_path / key, choices[row].second); });
+    m_model.change("change " + name.toLower(), [&](const std::string& text) {
+      return experiment::withValue(text, m_path / key, choices[row].second);
+    });
   });
   onRefresh([=, this] {
-    const Written& value = m_model.at(m_path / key);
+    const experiment::Written& value = m_model.at(m_path / key);
     int shown = value.exists() ? -1 : 0;
     for (int row = 0; row < chooser->count(); ++row)
-      if (choices[row].second == value.text || choices[row].second == tomlString(value.text)) shown = row;
+      if (choices[row].second == value.text || choices[row].second == experiment::tomlString(value.text)) shown = row;
     chooser->setCurrentIndex(shown);
   });
 }
 
-FormField* FormPage::makeNameField(const QString& name, const KeyPath& entry) {
-  return makeField({.name = name,
-                    .applies = Binding::Applies::WhenFinished,
-                    .showsGuess = false,
-                    .read = [entry] { return entry[1]; },
-                    .write = [entry](const std::string& text,
-                                     const std::string& typed) { return withRenamed(text, entry, typed); }});
+FormField* FormPage::makeNameField(const QString& name, const experiment::KeyPath& entry) {
+  return makeField(
+      {.name = name,
+       .applies = Binding::Applies::WhenFinished,
+       .showsGuess = false,
+       .read = [entry] { return entry[1]; },
+       .write = [entry](const std::string& text,
+                        const std::string& typed) { return experiment::withRenamed(text, entry, typed); }});
 }
 
-QPushButton* FormPage::makeRemover(const QString& text, const QString& name, const KeyPath& path) {
+QPushButton* FormPage::makeRemover(const QString& text, const QString& name, const experiment::KeyPath& path) {
   return makeFormButton(text, name, [this, path] {
     m_model.change("remove " + describeKey(m_model.root(), path).toLower(), [&](std::string changed) {
       if (path[0] == "params")
-        for (const char* table : {"simulator", "baseline", "sweep"}) changed = withValue(changed, {table, path[1]}, "");
-      return withValue(changed, path, "");
+        for (const char* table : {"simulator", "baseline", "sweep"})
+          changed = experiment::withValue(changed, {table, path[1]}, "");
+      return experiment::withValue(changed, path, "");
     });
   });
 }
@@ -101,7 +104,8 @@ QPushButton* FormPage::makeRemover(const QString& text, const QString& name, con
 void FormPage::addAdder(const QString& noun, const std::string& stem, const std::string& toml) {
   const auto add = [=, this] {
     const std::string name = freeName(m_model.root(), m_path[0], stem);
-    m_model.change("add a " + noun, [&](const std::string& text) { return withValue(text, m_path / name, toml); });
+    m_model.change("add a " + noun,
+                   [&](const std::string& text) { return experiment::withValue(text, m_path / name, toml); });
     m_goTo(m_path, "Name of " + qt(name));
   };
   m_grid->addWidget(makeFormButton("Add a " + noun, {}, add), m_grid->rowCount(), 0, 1, 2, Qt::AlignLeft);

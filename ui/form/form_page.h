@@ -11,20 +11,20 @@ namespace launchlab {
 class FormPage : public QWidget {
  public:
   /// `goTo` asks for another page, or for this one under a new name, with a field to start in.
-  using GoTo = std::function<void(const KeyPath& page, const QString& field)>;
-  FormPage(FormModel& model, KeyPath path, GoTo goTo);
+  using GoTo = std::function<void(const experiment::KeyPath& page, const QString& field)>;
+  FormPage(FormModel& model, experiment::KeyPath path, GoTo goTo);
 
   void refresh();
   void finishTyping();
 
   [[nodiscard]] FormModel& model() const { return m_model; }
-  [[nodiscard]] const KeyPath& path() const { return m_path; }
+  [[nodiscard]] const experiment::KeyPath& path() const { return m_path; }
   void onRefresh(std::function<void()> action) { m_refreshers.push_back(std::move(action)); }
 
   /// These leave it to the caller to place what they make.
   FormField* makeField(Binding binding);
-  FormField* makeNameField(const QString& name, const KeyPath& entry);
-  QPushButton* makeRemover(const QString& text, const QString& name, const KeyPath& path);
+  FormField* makeNameField(const QString& name, const experiment::KeyPath& entry);
+  QPushButton* makeRemover(const QString& text, const QString& name, const experiment::KeyPath& path);
 
   void addGap();
   void addHeading(const QString& title, const QString& explanation = {}, QWidget* beside = nullptr);
@@ -41,7 +41,7 @@ class FormPage : public QWidget {
 
  private:
   FormModel& m_model;
-  KeyPath m_path;
+  experiment::KeyPath m_path;
   GoTo m_goTo;
   QGridLayout* m_grid;
   std::vector<FormField*> m_fields;

@@ -8,13 +8,14 @@ namespace launchlab {
 bool isPointer(const std::string& parameter);
 
 /// The stem, or that with the first number that makes it a new name in the table.
-std::string freeName(const Written& root, const std::string& table, const std::string& stem);
+std::string freeName(const experiment::Written& root, const std::string& table, const std::string& stem);
 /// Gives the launch an argument for each parameter, keeping those that it has and matching the rest by name.
-std::string withArgumentsFor(std::string text, const KeyPath& launch, const std::vector<std::string>& parameters);
+std::string withArgumentsFor(std::string text, const experiment::KeyPath& launch,
+                             const std::vector<std::string>& parameters);
 
 /// Each returns the new entry's key. The buffer has the shape of the last one.
-KeyPath addNewBuffer(const FormModel& model);
+experiment::KeyPath addNewBuffer(const FormModel& model);
 /// Of a kernel that has no launch yet, if there is one.
-KeyPath addNewLaunch(const FormModel& model);
+experiment::KeyPath addNewLaunch(const FormModel& model);
 
 }  // namespace launchlab

@@ -12,23 +12,24 @@
 namespace launchlab {
 namespace {
 
-QStringList namesIn(const Written& table) {
+QStringList namesIn(const experiment::Written& table) {
   QStringList names;
-  for (const Written& entry : table.children) names << qt(entry.key);
+  for (const experiment::Written& entry : table.children) names << qt(entry.key);
   return names;
 }
 
 void addNamedValues(FormPage& page, const QString& noun, const QString& explanation) {
   const bool areParameters = page.path()[0] == "params";
   page.addHeading(areParameters ? "Parameters" : "Defines", explanation);
-  for (const Written& entry : page.model().at(page.path()).children) {
-    const KeyPath path = page.path() / entry.key;
+  for (const experiment::Written& entry : page.model().at(page.path()).children) {
+    const experiment::KeyPath path = page.path() / entry.key;
     const auto remark = [&page, path, areParameters]() -> QString {
-      const Written& small = page.model().at({"simulator", path[1]});
+      const experiment::Written& small = page.model().at({"simulator", path[1]});
       if (areParameters && small.exists()) return "The simulator uses " + qt(small.text) + ".";
-      const Plan* plan = page.model().plan();
-      if (plan == nullptr || page.model().at(path).kind != Written::Kind::Text) return {};
-      return "= " + qt(areParameters ? formatScalar(plan->parameters.at(path[1])) : plan->defines.at(path[1]));
+      const experiment::Plan* plan = page.model().plan();
+      if (plan == nullptr || page.model().at(path).kind != experiment::Written::Kind::Text) return {};
+      return "= " +
+             qt(areParameters ? experiment::formatScalar(plan->parameters.at(path[1])) : plan->defines.at(path[1]));
     };
     FormField* name = page.makeNameField("Name of " + qt(entry.key), path);
     name->setFixedWidth(page.fontMetrics().height() * 10);
@@ -59,15 +60,15 @@ void addBuffer(FormPage& page) {
   page.addHeading("Buffer " + qt(page.path()[1]), {}, page.makeRemover("Remove this buffer", {}, page.path()));
   page.addRow("Name", page.makeNameField("Name", page.path()));
   QStringList types;
-  for (const std::string& type : bufferTypeNames()) types << qt(type);
+  for (const std::string& type : experiment::bufferTypeNames()) types << qt(type);
   page.addField({.name = "Type", .path = page.path() / "type", .choices = types, .required = true, .remark = [] {
                    return "For a struct, list its fields:  pos: float32[3], id: int32";
                  }});
   const auto size = [&page]() -> QString {
-    const BufferPlan* buffer =
+    const experiment::BufferPlan* buffer =
         page.model().plan() != nullptr ? page.model().plan()->findBuffer(page.path()[1]) : nullptr;
     if (buffer == nullptr) return {};
-    return qt(counted(elementCount(buffer->shape), "element") + ", " + formatBytes(buffer->bytes())) +
+    return qt(counted(experiment::elementCount(buffer->shape), "element") + ", " + formatBytes(buffer->bytes())) +
            (buffer->shape.size() == 1 ? ". For a matrix, write  rows, columns" : "");
   };
   page.addField({.name = "Shape", .path = page.path() / "shape", .hint = "n", .required = true, .remark = size});
@@ -88,14 +89,14 @@ void addBuffer(FormPage& page) {
 }
 
 void addArguments(FormPage& page) {
-  const KeyPath args = page.path() / "args";
+  const experiment::KeyPath args = page.path() / "args";
   const std::optional<std::vector<std::string>> known = page.model().parametersOf(page.path());
   const std::vector<std::string> parameters = known.value_or(std::vector<std::string>{});
   const size_t rows = std::max(parameters.size(), page.model().at(args).items().size());
   QPushButton* match = makeFormButton(known ? "Match the kernel's parameters" : "Add an argument", {}, [=, &page] {
     page.model().change("match the arguments", [&](const std::string& text) {
       return known ? withArgumentsFor(text, page.path(), parameters)
-                   : withValue(text, args / std::to_string(rows), "0");
+                   : experiment::withValue(text, args / std::to_string(rows), "0");
     });
   });
   page.addHeading("Arguments",
@@ -107,17 +108,17 @@ void addArguments(FormPage& page) {
       [=, &page] { match->setVisible(!known || page.model().at(args).items().size() != parameters.size()); });
 
   for (size_t i = 0; i < rows; ++i) {
-    const KeyPath path = args / std::to_string(i);
+    const experiment::KeyPath path = args / std::to_string(i);
     const bool isDeclared = i < parameters.size();
     const bool takesBuffer = isDeclared && isPointer(parameters[i]);
     const auto read = [&page, path, args, i] {
-      const std::vector<Written> given = page.model().at(args).items();
+      const std::vector<experiment::Written> given = page.model().at(args).items();
       return i < given.size() ? typedForm(path, given[i]) : "";
     };
     const auto write = [=, &page](std::string text, const std::string& typed) {
       if (page.model().at(args).items().size() < i)
         text = withArgumentsFor(text, page.path(), {parameters.begin(), parameters.begin() + i});
-      return withValue(text, path, tomlOfTyped(path, typed, page.model().takesStruct(path)));
+      return experiment::withValue(text, path, tomlOfTyped(path, typed, page.model().takesStruct(path)));
     };
     FormField* field = page.makeField({.name = QString("Argument %1").arg(i + 1),
                                        .path = path,
@@ -140,9 +141,9 @@ void addLaunch(FormPage& page) {
   page.onRefresh([&page, remove] { remove->setEnabled(page.model().root()["launch"].children.size() > 1); });
   page.addHeading(QString("Launch %1").arg(qt(page.path()[1]).toInt() + 1), {}, remove);
   QStringList kernels;
-  for (const ListedKernel& kernel : page.model().kernels()) kernels << qt(kernel.name);
+  for (const experiment::ListedKernel& kernel : page.model().kernels()) kernels << qt(kernel.name);
   const auto place = [&page]() -> QString {
-    const ListedKernel* kernel = page.model().kernelOf(page.path());
+    const experiment::ListedKernel* kernel = page.model().kernelOf(page.path());
     return kernel == nullptr ? ""
                              : qt(std::filesystem::path(kernel->file).filename()) + ", line " + commas(kernel->line);
   };
@@ -164,12 +165,12 @@ void addSymbols(FormPage& page) {
   page.addHeading("Symbols",
                   "__constant__ and __device__ variables to fill before the first launch, as "
                   "cudaMemcpyToSymbol does. Give each the name that it has in the source.");
-  for (const Written& entry : page.model().at(page.path()).children) {
+  for (const experiment::Written& entry : page.model().at(page.path()).children) {
     FormField* name = page.makeNameField("Name of " + qt(entry.key), page.path() / entry.key);
     name->addBeside(page.makeRemover("Remove", "Remove " + qt(entry.key), page.path() / entry.key));
     page.addGap();
     page.addRow("Variable", name);
-    const KeyPath symbol = page.path() / entry.key;
+    const experiment::KeyPath symbol = page.path() / entry.key;
     addContents(page, qt(entry.key) + " starts as", entry["init"].exists() ? symbol / "init" : symbol);
   }
   page.addAdder("symbol", "variable", "\"zeros\"");
@@ -192,7 +193,7 @@ void addCompiler(FormPage& page) {
 
 }  // namespace
 
-FormPage* makeFormPage(FormModel& model, const KeyPath& path, FormPage::GoTo goTo) {
+FormPage* makeFormPage(FormModel& model, const experiment::KeyPath& path, FormPage::GoTo goTo) {
   auto* page = new FormPage(model, path, std::move(goTo));
   const std::string& table = path[0];
   if (table == "params")
@@ -210,7 +211,7 @@ FormPage* makeFormPage(FormModel& model, const KeyPath& path, FormPage::GoTo goT
   return page;
 }
 
-std::string outlineOfPage(const FormModel& model, const KeyPath& path) {
+std::string outlineOfPage(const FormModel& model, const experiment::KeyPath& path) {
   std::string rows = joined(path, ".") + ":";
   if (path.size() == 1 && path[0] != "compiler") rows += namesIn(model.at(path)).join(',').toStdString();
   if (path[0] != "launch") return rows;

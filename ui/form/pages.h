@@ -5,9 +5,9 @@
 namespace launchlab {
 
 /// The page for {"params"}, {"buffers", "x"}, {"launch", "0"}, {"symbols"}, {"defines"} or {"compiler"}.
-FormPage* makeFormPage(FormModel& model, const KeyPath& path, FormPage::GoTo goTo);
+FormPage* makeFormPage(FormModel& model, const experiment::KeyPath& path, FormPage::GoTo goTo);
 
 /// A page is made again when this differs, since its rows or their choices would.
-std::string outlineOfPage(const FormModel& model, const KeyPath& path);
+std::string outlineOfPage(const FormModel& model, const experiment::KeyPath& path);
 
 }  // namespace launchlab

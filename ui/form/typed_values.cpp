@@ -11,7 +11,7 @@
 namespace launchlab {
 namespace {
 
-using Kind = Written::Kind;
+using Kind = experiment::Written::Kind;
 
 /// At the commas that no bracket encloses.
 std::vector<std::string> partsOf(std::string_view typed) {
@@ -40,7 +40,7 @@ std::string tomlScalar(const std::string& typed) {
   static const QRegularExpression thousands(R"(^\d{1,3}(,\d{3})+$)");
   if (qt(typed).contains(thousands)) return tomlScalar(qt(typed).remove(',').toStdString());
   if (typed == "true" || typed == "false") return typed;
-  return tomlNumber(typed).value_or(tomlString(typed));
+  return tomlNumber(typed).value_or(experiment::tomlString(typed));
 }
 
 std::string tomlList(std::string_view typed) {
@@ -54,13 +54,14 @@ std::string tomlList(std::string_view typed) {
 }
 
 std::string tomlType(std::string_view typed) {
-  if (!contains(typed, ":")) return tomlString(typed);
+  if (!contains(typed, ":")) return experiment::tomlString(typed);
   std::vector<std::string> fields = partsOf(withoutBrackets(typed));
   for (std::string& field : fields) {
     const size_t colon = field.find(':');
     if (colon == std::string::npos) throw InputError("Write each field as name: type.");
     const std::string type(trimmed(field.substr(colon + 1)));
-    field = tomlKey(std::string(trimmed(field.substr(0, colon)))) + " = " + tomlNumber(type).value_or(tomlType(type));
+    field = experiment::tomlKey(std::string(trimmed(field.substr(0, colon)))) + " = " +
+            tomlNumber(type).value_or(tomlType(type));
   }
   return "{ " + joined(fields, ", ") + " }";
 }
@@ -68,30 +69,32 @@ std::string tomlType(std::string_view typed) {
 std::string tomlStrings(const QStringList& texts) {
   std::vector<std::string> quoted;
   for (const QString& text : texts)
-    if (!text.trimmed().isEmpty()) quoted.push_back(tomlString(text.trimmed().toStdString()));
+    if (!text.trimmed().isEmpty()) quoted.push_back(experiment::tomlString(text.trimmed().toStdString()));
   return "[" + joined(quoted, ", ") + "]";
 }
 
-std::string plainly(const Written& value, bool bracketed) {
+std::string plainly(const experiment::Written& value, bool bracketed) {
   if (value.kind != Kind::List && value.kind != Kind::Table) return value.text;
   std::vector<std::string> parts;
   parts.reserve(value.children.size());
-  for (const Written& child : value.children)
+  for (const experiment::Written& child : value.children)
     parts.push_back((value.kind == Kind::Table ? child.key + ": " : "") + plainly(child, true));
   return bracketed ? "{" + joined(parts, ", ") + "}" : joined(parts, ", ");
 }
 
-bool isArgument(const KeyPath& path) { return path.size() == 4 && path[2] == "args"; }
+bool isArgument(const experiment::KeyPath& path) { return path.size() == 4 && path[2] == "args"; }
 /// Parameters and defines can have any name.
-std::string roleOf(const KeyPath& path) { return path[0] == "params" || path[0] == "defines" ? "" : path.back(); }
+std::string roleOf(const experiment::KeyPath& path) {
+  return path[0] == "params" || path[0] == "defines" ? "" : path.back();
+}
 
 }  // namespace
 
-std::string typedForm(const KeyPath& path, const Written& value) {
+std::string typedForm(const experiment::KeyPath& path, const experiment::Written& value) {
   const std::string role = roleOf(path);
   if (role != "include" && role != "options") return plainly(value, isArgument(path));
   std::vector<std::string> parts;
-  for (const Written& item : value.items()) {
+  for (const experiment::Written& item : value.items()) {
     const bool needsQuotes = role == "options" && item.text.find_first_of(" \"") != std::string::npos;
     parts.push_back(needsQuotes ? '"' + qt(item.text).replace("\"", "\"\"\"").toStdString() + '"' : item.text);
   }
@@ -104,7 +107,7 @@ std::optional<std::string> tomlNumber(std::string_view typed) {
   const bool looksReal =
       typed.find_first_of(".eE") != std::string_view::npos || typed.ends_with("inf") || typed == "nan";
   const auto real = looksReal ? parseNumber<double>(typed) : std::nullopt;
-  return real ? std::optional(formatScalar(*real)) : std::nullopt;
+  return real ? std::optional(experiment::formatScalar(*real)) : std::nullopt;
 }
 
 std::string tomlNumbers(const std::string& typed) {
@@ -118,10 +121,10 @@ std::string tomlNumbers(const std::string& typed) {
   return "[" + joined(numbers, ", ") + "]";
 }
 
-std::string tomlOfTyped(const KeyPath& path, const std::string& typed, bool isStruct) {
+std::string tomlOfTyped(const experiment::KeyPath& path, const std::string& typed, bool isStruct) {
   const std::string role = roleOf(path);
   if (typed.empty()) return {};
-  if (role == "kernel") return tomlString(typed);
+  if (role == "kernel") return experiment::tomlString(typed);
   if (role == "type") return tomlType(typed);
   if (role == "include") return tomlStrings(qt(typed).split(';'));
   if (role == "options") return tomlStrings(QProcess::splitCommand(qt(typed)));

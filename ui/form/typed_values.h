@@ -7,9 +7,9 @@
 namespace launchlab {
 
 /// A value as a person types it: no quotes, commas between dimensions, braces around a struct's fields.
-std::string typedForm(const KeyPath& path, const Written& value);
+std::string typedForm(const experiment::KeyPath& path, const experiment::Written& value);
 /// The other way. Throws an InputError when the typing is ambiguous.
-std::string tomlOfTyped(const KeyPath& path, const std::string& typed, bool isStruct = false);
+std::string tomlOfTyped(const experiment::KeyPath& path, const std::string& typed, bool isStruct = false);
 /// Nothing unless it is a number, as C or TOML writes one.
 std::optional<std::string> tomlNumber(std::string_view typed);
 

@@ -9,8 +9,8 @@ CurrentVerdict::CurrentVerdict(const LiveCheck& check, const Runs& runs) : m_che
   connect(&runs, &Runs::changed, this, &CurrentVerdict::update);
 }
 
-const Result& CurrentVerdict::whole() const {
-  const Result* result = m_runs.standingResult();
+const engine::Result& CurrentVerdict::whole() const {
+  const engine::Result* result = m_runs.standingResult();
   return result != nullptr ? *result : m_check.prediction();
 }
 

@@ -12,9 +12,9 @@ class CurrentVerdict : public QObject {
   CurrentVerdict(const LiveCheck& check, const Runs& runs);
 
   /// With its diagnosis, whether or not that is hidden.
-  [[nodiscard]] const Result& whole() const;
+  [[nodiscard]] const engine::Result& whole() const;
   /// Only its symptoms while the diagnosis is hidden.
-  [[nodiscard]] const Result& shown() const { return m_hidesDiagnosis ? m_symptoms : whole(); }
+  [[nodiscard]] const engine::Result& shown() const { return m_hidesDiagnosis ? m_symptoms : whole(); }
   /// While a class is guessing, nothing in the window may give the cause away.
   [[nodiscard]] bool hidesDiagnosis() const { return m_hidesDiagnosis; }
   void hideDiagnosis(bool hidden);
@@ -31,7 +31,7 @@ class CurrentVerdict : public QObject {
   const LiveCheck& m_check;
   const Runs& m_runs;
   bool m_hidesDiagnosis = false;
-  Result m_symptoms;
+  engine::Result m_symptoms;
 };
 
 }  // namespace launchlab

@@ -35,7 +35,7 @@ void requireNotBuiltIn(const std::filesystem::path& path) {
   if (isBuiltIn(path)) throw InputError(path.string() + ": is among the built-in samples. Choose another place.");
 }
 
-Edits sourcePathEdits(const Experiment& experiment,
+Edits sourcePathEdits(const experiment::Experiment& experiment,
                       const std::function<std::string(const std::filesystem::path&)>& place) {
   Edits edits;
   if (!experiment.source.empty()) edits.push_back({{}, "source", place(experiment.source)});
@@ -78,7 +78,7 @@ class Document::Change : public QUndoCommand {
   bool m_continues;
 };
 
-Document::Document(const ExperimentFile& file) : m_file(file), m_saved(file) {
+Document::Document(const experiment::ExperimentFile& file) : m_file(file), m_saved(file) {
   m_history.setUndoLimit(500);  // each step holds whole texts
   m_files[file.path].text = file.text;
   setSaved(file.path, file.text);
@@ -124,8 +124,8 @@ void Document::revert() {
   setTexts(texts, "revert");
 }
 
-void Document::useSources(const Sources& sources) {
-  m_sourcePaths = headerFilesOf(sources);
+void Document::useSources(const cuda::Sources& sources) {
+  m_sourcePaths = cuda::headerFilesOf(sources);
   std::erase(m_sourcePaths, canonicalName(sources.path));
   if (!sources.path.empty()) m_sourcePaths.insert(m_sourcePaths.begin(), canonicalName(sources.path));
   std::erase(m_sourcePaths, m_file.path.string());
@@ -151,15 +151,15 @@ EditedFiles Document::modifiedFiles() const {
   return modified;
 }
 
-UnsavedFiles Document::unsavedSources() const {
-  UnsavedFiles unsaved;
+experiment::UnsavedFiles Document::unsavedSources() const {
+  experiment::UnsavedFiles unsaved;
   for (const auto& [path, source] : m_files)
     if (source.isModified() && path != m_file.path) unsaved[path] = source.text;
   return unsaved;
 }
 
-UnsavedFiles Document::sourceTexts() const {
-  UnsavedFiles texts;
+experiment::UnsavedFiles Document::sourceTexts() const {
+  experiment::UnsavedFiles texts;
   for (const std::string& path : paths())
     if (path != m_file.path) texts[path] = editedFile(path).text;
   return texts;
@@ -171,7 +171,7 @@ void Document::setSaved(const std::string& path, const std::string& text) {
   if (path != m_file.path) return;
   m_saved.text = text;
   try {
-    m_savedExperiment = parseExperiment(m_saved);
+    m_savedExperiment = experiment::parseExperiment(m_saved);
   } catch (const InputError&) {
     m_savedExperiment.reset();
   }
@@ -234,13 +234,13 @@ void Document::save() {
 
 std::string Document::textForCopyAt(const std::filesystem::path& path) const {
   const auto moved = [&](const std::filesystem::path& target) {
-    return tomlString(pathFrom(path.parent_path(), target).string());
+    return experiment::tomlString(pathFrom(path.parent_path(), target).string());
   };
-  const Experiment experiment = parseExperiment(m_file);
+  const experiment::Experiment experiment = experiment::parseExperiment(m_file);
   Edits edits = sourcePathEdits(experiment, moved);
   if (!experiment.story.empty()) edits.push_back({{}, "story", moved(experiment.story)});
-  for (Edit& edit : dataFileEdits(m_file, moved)) edits.push_back(std::move(edit));
-  return withEdits(m_file.text, edits);
+  for (Edit& edit : experiment::dataFileEdits(m_file, moved)) edits.push_back(std::move(edit));
+  return experiment::withEdits(m_file.text, edits);
 }
 
 }  // namespace launchlab

@@ -15,7 +15,7 @@ bool isBuiltIn(const std::filesystem::path& path);
 void requireNotBuiltIn(const std::filesystem::path& path);
 
 /// Rewrites the experiment's source and include folders. `place` gives each path's new TOML.
-Edits sourcePathEdits(const Experiment& experiment,
+Edits sourcePathEdits(const experiment::Experiment& experiment,
                       const std::function<std::string(const std::filesystem::path&)>& place);
 
 /// One file being edited. Its texts are bytes, as on disk.
@@ -37,13 +37,13 @@ class Document {
  public:
   enum class Keep : uint8_t { Mine, Theirs, Both };
 
-  explicit Document(const ExperimentFile& file);
+  explicit Document(const experiment::ExperimentFile& file);
 
-  [[nodiscard]] const ExperimentFile& file() const { return m_file; }
+  [[nodiscard]] const experiment::ExperimentFile& file() const { return m_file; }
   /// As it was opened or last saved.
-  [[nodiscard]] const ExperimentFile& saved() const { return m_saved; }
+  [[nodiscard]] const experiment::ExperimentFile& saved() const { return m_saved; }
   /// Nothing when that text is not a valid experiment.
-  [[nodiscard]] const std::optional<Experiment>& savedExperiment() const { return m_savedExperiment; }
+  [[nodiscard]] const std::optional<experiment::Experiment>& savedExperiment() const { return m_savedExperiment; }
   /// In any of its files.
   [[nodiscard]] bool isModified() const;
   /// Built-in samples are never written to.
@@ -72,14 +72,14 @@ class Document {
   void revert();
 
   /// Makes these the source files, and reads those that are new.
-  void useSources(const Sources& sources);
+  void useSources(const cuda::Sources& sources);
   /// The source, its headers, any other that has edits, and last the experiment.
   [[nodiscard]] std::vector<std::string> paths() const;
   [[nodiscard]] const EditedFile& editedFile(const std::string& path) const { return m_files.at(path); }
   [[nodiscard]] EditedFiles modifiedFiles() const;
-  [[nodiscard]] UnsavedFiles unsavedSources() const;
+  [[nodiscard]] experiment::UnsavedFiles unsavedSources() const;
   /// Every file but the experiment, edited or not.
-  [[nodiscard]] UnsavedFiles sourceTexts() const;
+  [[nodiscard]] experiment::UnsavedFiles sourceTexts() const;
 
   /// Takes in what other programs changed, merging it with any edits. The texts before stay in the history.
   void followDisk();
@@ -105,9 +105,9 @@ class Document {
   EditedFiles m_files;
   std::vector<std::string> m_sourcePaths;
   /// The experiment as edited, in the form that the core takes.
-  ExperimentFile m_file;
-  ExperimentFile m_saved;
-  std::optional<Experiment> m_savedExperiment;
+  experiment::ExperimentFile m_file;
+  experiment::ExperimentFile m_saved;
+  std::optional<experiment::Experiment> m_savedExperiment;
   std::filesystem::path m_draftedFrom;
   QString m_notice;
   QElapsedTimer m_sinceTyped;

@@ -6,8 +6,9 @@ namespace launchlab {
 
 Documents::Documents() { connect(&m_history, &QUndoGroup::indexChanged, this, &Documents::announce); }
 
-void Documents::open(const ExperimentFile& file) {
-  const ExperimentFile located{std::filesystem::weakly_canonical(std::filesystem::absolute(file.path)), file.text};
+void Documents::open(const experiment::ExperimentFile& file) {
+  const experiment::ExperimentFile located{std::filesystem::weakly_canonical(std::filesystem::absolute(file.path)),
+                                           file.text};
   std::unique_ptr<Document>& document = m_documents[located.path];
   m_current = nullptr;
   if (!document) {
@@ -32,7 +33,7 @@ std::vector<Document*> Documents::all() const {
 
 void Documents::edit(const Edits& edits, const QString& label, bool merges) {
   try {
-    m_current->setText(withEdits(m_current->file().text, edits), label, merges);
+    m_current->setText(experiment::withEdits(m_current->file().text, edits), label, merges);
   } catch (const InputError&) {
     emit changed();  // the text is not TOML, so the control that asked goes back to what it showed
   }

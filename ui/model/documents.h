@@ -16,7 +16,7 @@ class Documents : public QObject {
   ~Documents() override { m_history.disconnect(); }
 
   /// An experiment that was open before keeps its edits.
-  void open(const ExperimentFile& file);
+  void open(const experiment::ExperimentFile& file);
   /// Null before the first is opened.
   [[nodiscard]] Document* current() const { return m_current; }
   [[nodiscard]] std::vector<Document*> all() const;

@@ -14,7 +14,7 @@ namespace {
 /// The experiment may have mistakes, and still be this program's.
 bool namesSource(const fs::path& experiment, const fs::path& program) {
   try {
-    const std::string source = readWritten(readFile(experiment))["source"].text;
+    const std::string source = experiment::readWritten(readFile(experiment))["source"].text;
     return canonicalName(experiment.parent_path() / source) == program;
   } catch (const InputError&) {
     return false;
@@ -36,7 +36,7 @@ fs::path experimentFor(const fs::path& program, const std::vector<Document*>& op
   }
 }
 
-bool makesLaunches(const UnsavedFiles& sources) {
+bool makesLaunches(const experiment::UnsavedFiles& sources) {
   static const QRegularExpression chevrons(R"(<<\s*<)");
   return std::any_of(sources.begin(), sources.end(),
                      [](const auto& source) { return qt(source.second).contains(chevrons); });
@@ -52,13 +52,13 @@ Drafter::Drafter(Documents& documents, const LiveCheck& check) : m_documents(doc
   connect(&check, &LiveCheck::checked, this, &Drafter::noticeChanges);
 }
 
-void Drafter::open(const fs::path& program, DraftOptions options) {
+void Drafter::open(const fs::path& program, experiment::DraftOptions options) {
   const fs::path source = canonicalName(program);
   options.output = experimentFor(source, m_documents.all());
   std::error_code ignored;
   const bool isSaved = fs::exists(options.output, ignored);
   const bool hasWishes = !options.kernel.empty() || !options.includeFolders.empty() || !options.compilerOptions.empty();
-  const std::string text = isSaved && !hasWishes ? "" : draftExperiment(source, options).file.text;
+  const std::string text = isSaved && !hasWishes ? "" : experiment::draftExperiment(source, options).file.text;
   m_documents.open({options.output, isSaved ? readFile(options.output) : text});
 
   Document& document = *m_documents.current();
@@ -78,19 +78,19 @@ void Drafter::open(const fs::path& program, DraftOptions options) {
   m_documents.announce();
 }
 
-std::string Drafter::draft(DraftOptions options, UnsavedFiles sources) const {
+std::string Drafter::draft(experiment::DraftOptions options, experiment::UnsavedFiles sources) const {
   const Document& document = *m_documents.current();
   const fs::path& path = document.file().path;
   options.output = path;
   options.unsaved = std::move(sources);
   const fs::path source = document.draftedFrom().empty()
-                              ? path.parent_path() / readWritten(document.file().text)["source"].text
+                              ? path.parent_path() / experiment::readWritten(document.file().text)["source"].text
                               : document.draftedFrom();
-  return draftExperiment(source, options).file.text;
+  return experiment::draftExperiment(source, options).file.text;
 }
 
-DraftOptions Drafter::optionsInUse() const {
-  const std::optional<Experiment>& experiment = m_check.experiment();
+experiment::DraftOptions Drafter::optionsInUse() const {
+  const std::optional<experiment::Experiment>& experiment = m_check.experiment();
   if (!experiment) return {};
   return {.includeFolders = experiment->includeFolders, .compilerOptions = experiment->compilerOptions};
 }
@@ -100,7 +100,7 @@ void Drafter::draftFor(const std::string& kernel) {
   Followed& followed = m_followed[&document];
   followed.offersAfresh = false;
   try {
-    DraftOptions options = optionsInUse();
+    experiment::DraftOptions options = optionsInUse();
     options.kernel = kernel;
     const std::string text = draft(options, document.unsavedSources());
     if (!isUntouchedDraft(document) && text != document.file().text)
@@ -137,15 +137,16 @@ void Drafter::readSource() {
   Document& document = *m_documents.current();
   if (document.isSample()) return;
   Followed& followed = m_followed[&document];
-  const UnsavedFiles before = std::exchange(followed.sources, document.sourceTexts());
+  const experiment::UnsavedFiles before = std::exchange(followed.sources, document.sourceTexts());
   followed.latest.clear();
   if (followed.basis.text.empty() && (before.empty() || !makesLaunches(followed.sources))) return;
   try {
     if (followed.basis.text.empty()) {
-      DraftOptions options = optionsInUse();
-      const Written launches = readWritten(document.file().text)["launch"];
+      experiment::DraftOptions options = optionsInUse();
+      const experiment::Written launches = experiment::readWritten(document.file().text)["launch"];
       const std::string kernel = launches["0"]["kernel"].text;
-      if (launches.children.size() == 1 && readWritten(draft(options, before))["launch"].children.size() > 1)
+      if (launches.children.size() == 1 &&
+          experiment::readWritten(draft(options, before))["launch"].children.size() > 1)
         options.kernel = kernel.substr(0, kernel.find('<'));
       followed.basis = {options, draft(options, before)};
     }
@@ -162,11 +163,11 @@ void Drafter::readSource() {
 }
 
 std::string Drafter::textReadAgain(const Followed& followed) const {
-  const ExperimentFile& file = m_documents.current()->file();
+  const experiment::ExperimentFile& file = m_documents.current()->file();
   if (followed.latest.empty() || followed.latest == followed.basis.text) return file.text;
   try {
-    const std::string text = withChangesBetween(file.text, followed.basis.text, followed.latest);
-    if (text != file.text) resolve(parseExperiment({file.path, text}), m_check.setup().device);
+    const std::string text = experiment::withChangesBetween(file.text, followed.basis.text, followed.latest);
+    if (text != file.text) experiment::resolve(experiment::parseExperiment({file.path, text}), m_check.setup().device);
     return text;
   } catch (const InputError&) {
     return followed.latest;  // the user's edits do not go with the new launch

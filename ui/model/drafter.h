@@ -14,7 +14,7 @@ class Drafter : public QObject {
   Drafter(Documents& documents, const LiveCheck& check);
 
   /// Opens the program's saved experiment if it has one, and otherwise a draft. Throws an InputError.
-  void open(const std::filesystem::path& program, DraftOptions options = {});
+  void open(const std::filesystem::path& program, experiment::DraftOptions options = {});
   /// Replaces the open experiment, as one step in its history. An empty name takes the whole program.
   void draftFor(const std::string& kernel);
 
@@ -25,13 +25,13 @@ class Drafter : public QObject {
  private:
   /// A reading of the source.
   struct Reading {
-    DraftOptions options;
+    experiment::DraftOptions options;
     std::string text;
   };
 
   struct Followed {
     /// The source and its headers, when they were last read.
-    UnsavedFiles sources;
+    experiment::UnsavedFiles sources;
     /// What the experiment was made from, and what the source says now. Empty until they are needed.
     Reading basis;
     std::string latest;
@@ -42,8 +42,8 @@ class Drafter : public QObject {
 
   void noticeChanges();
   void readSource();
-  [[nodiscard]] std::string draft(DraftOptions options, UnsavedFiles sources) const;
-  [[nodiscard]] DraftOptions optionsInUse() const;
+  [[nodiscard]] std::string draft(experiment::DraftOptions options, experiment::UnsavedFiles sources) const;
+  [[nodiscard]] experiment::DraftOptions optionsInUse() const;
   [[nodiscard]] std::string textReadAgain(const Followed& followed) const;
 
   Documents& m_documents;

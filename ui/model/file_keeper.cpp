@@ -38,7 +38,7 @@ bool FileKeeper::differsFromDisk(const Document& document) const {
   } catch (const InputError&) {
     return true;
   }
-  return m_check.prediction().status == Status::Invalid;  // a missing file may have come
+  return m_check.prediction().status == engine::Status::Invalid;  // a missing file may have come
 }
 
 void FileKeeper::lookAtDisk() {

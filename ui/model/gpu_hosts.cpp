@@ -12,11 +12,11 @@ namespace {
 
 QSettings storedHosts() { return QSettings("launchlab", "hosts"); }
 
-Environment askOneHost(const std::string& name, const Control& control) {
-  Environment found;
+cuda::Environment askOneHost(const std::string& name, const engine::Control& control) {
+  cuda::Environment found;
   try {
-    addHosts(found, {name}, control);
-  } catch (const Interrupted&) {
+    engine::addHosts(found, {name}, control);
+  } catch (const engine::Interrupted&) {
     found.hosts = {{.name = name, .problem = "Connecting to " + name + " was cancelled."}};
   } catch (const std::exception& error) {
     found.hosts = {{.name = name, .problem = error.what()}};
@@ -29,10 +29,10 @@ Environment askOneHost(const std::string& name, const Control& control) {
 void GpuHosts::restore() {
   m_stores = true;
   for (const QString& name : storedHosts().value("names").toStringList()) {
-    start(name.toStdString(), [this](Host& /*host*/, const Device& gpu) {
+    start(name.toStdString(), [this](Host& /*host*/, const cuda::Device& gpu) {
       // It takes the place only of the card that stands in when there is no GPU.
-      const std::optional<Experiment>& experiment = m_check.experiment();
-      if (m_machine.device() == defaultCard() && (!experiment || experiment->device.empty()))
+      const std::optional<experiment::Experiment>& experiment = m_check.experiment();
+      if (m_machine.device() == cuda::defaultCard() && (!experiment || experiment->device.empty()))
         m_machine.chooseDevice(gpu);
     });
     find(name.toStdString())->isRemembered = true;
@@ -40,8 +40,8 @@ void GpuHosts::restore() {
 }
 
 void GpuHosts::add(const std::string& name) {
-  requireHostName(name);
-  start(name, [this](Host& host, const Device& gpu) {
+  engine::requireHostName(name);
+  start(name, [this](Host& host, const cuda::Device& gpu) {
     host.isRemembered = true;
     store();
     m_machine.chooseDevice(gpu);
@@ -49,27 +49,28 @@ void GpuHosts::add(const std::string& name) {
 }
 
 void GpuHosts::connectTo(const std::string& name) {
-  requireHostName(name);
+  engine::requireHostName(name);
   start(name, {});
 }
 
-void GpuHosts::start(const std::string& name, std::function<void(Host&, const Device&)> then) {
+void GpuHosts::start(const std::string& name, std::function<void(Host&, const cuda::Device&)> then) {
   Host& host = find(name) != nullptr ? *find(name) : m_hosts.emplace_back(name);
   host.isConnecting = true;
   host.problem.clear();
   // An earlier attempt goes with its queue, and so does its answer.
   host.queue = std::make_unique<WorkQueue>();
-  host.queue->start([this, &host, name, then = std::move(then)](Executor& /*executor*/, const Control& control) {
-    return [this, &host, then, found = askOneHost(name, control)] {
-      host.isConnecting = false;
-      host.problem = found.hosts[0].problem;
-      Environment environment = m_machine.environment();
-      mergeHosts(environment, found);
-      m_machine.setEnvironment(environment);
-      if (then && host.problem.empty()) then(host, found.driver.gpus[0]);
-      emit changed();
-    };
-  });
+  host.queue->start(
+      [this, &host, name, then = std::move(then)](engine::Executor& /*executor*/, const engine::Control& control) {
+        return [this, &host, then, found = askOneHost(name, control)] {
+          host.isConnecting = false;
+          host.problem = found.hosts[0].problem;
+          cuda::Environment environment = m_machine.environment();
+          engine::mergeHosts(environment, found);
+          m_machine.setEnvironment(environment);
+          if (then && host.problem.empty()) then(host, found.driver.gpus[0]);
+          emit changed();
+        };
+      });
   emit changed();
 }
 
@@ -78,8 +79,8 @@ void GpuHosts::cancel(const std::string& name) {
 }
 
 void GpuHosts::remove(const std::string& name) {
-  Environment environment = m_machine.environment();
-  removeHost(environment, name);
+  cuda::Environment environment = m_machine.environment();
+  engine::removeHost(environment, name);
   m_hosts.remove_if([&](const Host& host) { return host.name == name; });
   store();
   m_machine.setEnvironment(environment);

@@ -39,7 +39,7 @@ class GpuHosts : public QObject {
 
  private:
   /// `then` is given the host's first GPU, if it can be used.
-  void start(const std::string& name, std::function<void(Host&, const Device&)> then);
+  void start(const std::string& name, std::function<void(Host&, const cuda::Device&)> then);
   Host* find(const std::string& name);
   void store() const;
 

@@ -6,17 +6,17 @@
 
 namespace launchlab {
 
-std::optional<Finding> locatedInMemory(const Finding& finding, const Result& result) {
+std::optional<Finding> locatedInMemory(const Finding& finding, const engine::Result& result) {
   if (finding.buffer.empty()) return std::nullopt;
   if ((finding.thread && finding.index) || finding.kind == FindingKind::None)
     return finding;  // a story names only an array
   // A GPU's outputs may be of another size than the one that the Memory view simulates.
-  if (result.origin != Origin::Simulator ||
+  if (result.origin != engine::Origin::Simulator ||
       !isOneOf(finding.kind, {FindingKind::UnwrittenOutput, FindingKind::Mismatch}))
     return std::nullopt;
-  for (const OutputReport& output : result.execution.outputs) {
+  for (const engine::OutputReport& output : result.execution.outputs) {
     if (output.buffer != finding.buffer) continue;
-    const Comparison& comparison = output.comparison;
+    const experiment::Comparison& comparison = output.comparison;
     Finding located = finding;
     located.index = finding.kind == FindingKind::Mismatch && comparison.firstWrong ? comparison.firstWrong->index
                                                                                    : comparison.firstUnwritten;
@@ -25,7 +25,7 @@ std::optional<Finding> locatedInMemory(const Finding& finding, const Result& res
   return std::nullopt;
 }
 
-QString viewForFinding(const Finding& finding, const Result& result) {
+QString viewForFinding(const Finding& finding, const engine::Result& result) {
   if (isOfHostMemory(finding.kind)) return "Host";
   if (finding.kind == FindingKind::Mismatch) return "Correctness";
   if (locatedInMemory(finding, result)) return "Memory";
@@ -44,11 +44,11 @@ QString viewForFinding(const Finding& finding, const Result& result) {
              : "Host";
 }
 
-std::optional<int> launchOfFinding(const Finding& finding, const Plan& plan) {
+std::optional<int> launchOfFinding(const Finding& finding, const experiment::Plan& plan) {
   if (finding.launch || !isOneOf(finding.kind, {FindingKind::UnwrittenOutput, FindingKind::Mismatch}))
     return finding.launch;
   std::optional<int> last;
-  for (const LaunchPlan& launch : plan.launches) {
+  for (const experiment::LaunchPlan& launch : plan.launches) {
     const std::vector<std::string> buffers = launch.buffers();
     if (std::count(buffers.begin(), buffers.end(), finding.buffer) != 0) last = launch.index;
   }

@@ -15,19 +15,19 @@ class LiveCheck : public QObject {
   LiveCheck(Documents& documents, const Machine& machine);
 
   /// What was checked.
-  [[nodiscard]] const Setup& setup() const { return m_setup; }
+  [[nodiscard]] const experiment::Setup& setup() const { return m_setup; }
   /// The last that could be worked out, so that the controls stay usable through a bad edit.
-  [[nodiscard]] const std::optional<Experiment>& experiment() const { return m_experiment; }
-  [[nodiscard]] const std::optional<Plan>& plan() const { return m_plan; }
+  [[nodiscard]] const std::optional<experiment::Experiment>& experiment() const { return m_experiment; }
+  [[nodiscard]] const std::optional<experiment::Plan>& plan() const { return m_plan; }
   /// Those two are older than the text, which has a mistake.
   [[nodiscard]] bool isOutOfDate() const { return m_outOfDate; }
-  [[nodiscard]] const std::optional<Sources>& sources() const { return m_sources; }
+  [[nodiscard]] const std::optional<cuda::Sources>& sources() const { return m_sources; }
   /// Null until compiled.
-  [[nodiscard]] const std::shared_ptr<const Program>& program() const { return m_program; }
+  [[nodiscard]] const std::shared_ptr<const cuda::Program>& program() const { return m_program; }
   [[nodiscard]] bool isCompiling() const { return m_compiling; }
   [[nodiscard]] bool isBusy() const { return m_compiling || m_fixesOnTrial; }
   /// What a run would give, as far as that is known without one. Whatever is wrong with the files ends up here.
-  [[nodiscard]] const Result& prediction() const { return m_prediction; }
+  [[nodiscard]] const engine::Result& prediction() const { return m_prediction; }
 
   /// Picks up changes on disk. False when there is no valid experiment to run.
   bool prepareToRun();
@@ -48,14 +48,14 @@ class LiveCheck : public QObject {
 
   Documents& m_documents;
   const Machine& m_machine;
-  Setup m_setup;
-  std::optional<Experiment> m_experiment;
-  std::optional<Plan> m_plan;
+  experiment::Setup m_setup;
+  std::optional<experiment::Experiment> m_experiment;
+  std::optional<experiment::Plan> m_plan;
   bool m_outOfDate = false;
-  std::optional<Sources> m_sources;
-  std::shared_ptr<const Program> m_program;
+  std::optional<cuda::Sources> m_sources;
+  std::shared_ptr<const cuda::Program> m_program;
   bool m_compiling = false;
-  Result m_prediction;
+  engine::Result m_prediction;
   /// The prediction's number, and that of the one whose fixes are on trial.
   int m_predictions = 0;
   std::optional<int> m_fixesOnTrial;

@@ -15,17 +15,17 @@ class Machine : public QObject {
 
   /// Looks for GPUs, and then calls `then`.
   void detect(std::function<void()> then);
-  [[nodiscard]] const Environment& environment() const { return m_environment; }
+  [[nodiscard]] const cuda::Environment& environment() const { return m_environment; }
   /// Takes in the GPUs of other hosts, as they come and go.
-  void setEnvironment(const Environment& environment);
+  void setEnvironment(const cuda::Environment& environment);
 
-  [[nodiscard]] const Device& device() const { return m_device; }
+  [[nodiscard]] const cuda::Device& device() const { return m_device; }
   /// The one that is used when none is named.
-  [[nodiscard]] Device usualDevice() const;
+  [[nodiscard]] cuda::Device usualDevice() const;
   /// The choice also holds for later experiments, unless they name a card.
-  void chooseDevice(const Device& device);
+  void chooseDevice(const cuda::Device& device);
   /// Until an experiment is next opened.
-  void tryDevice(const Device& device);
+  void tryDevice(const cuda::Device& device);
   /// Takes the card that an experiment names, or else the chosen one. Its opening announces that.
   void prepareFor(const Document& document);
 
@@ -39,12 +39,12 @@ class Machine : public QObject {
   void changed();
 
  private:
-  void moveTo(const Device& device);
+  void moveTo(const cuda::Device& device);
 
   Runner& m_runner;
-  Environment m_environment;
-  Device m_chosen = defaultCard();
-  Device m_device = defaultCard();
+  cuda::Environment m_environment;
+  cuda::Device m_chosen = cuda::defaultCard();
+  cuda::Device m_device = cuda::defaultCard();
   int m_runtime = 13;
 };
 

@@ -2,7 +2,6 @@
 
 #include "core/base/error.h"
 #include "core/base/files.h"
-#include "core/base/text.h"
 #include "core/cuda/compile/source_files.h"
 #include "core/experiment/sample_index.h"
 #include "core/experiment/sources.h"
@@ -26,11 +25,12 @@ fs::path commonFolder(const std::vector<std::string>& paths) {
 
 /// A story's steps open the sample's other scenarios, so those come too.
 void addOtherScenarios(const fs::path& root, std::map<fs::path, std::string>& files) {
-  for (const Sample& sample : builtInSamples()) {
-    for (const Scenario& scenario : sample.scenarios) {
+  for (const experiment::Sample& sample : experiment::builtInSamples()) {
+    for (const experiment::Scenario& scenario : sample.scenarios) {
       if (scenario.path.parent_path() != root) continue;
-      const Sources sources = loadSources(parseExperiment(loadExperiment(scenario.path)));
-      std::vector<std::string> paths = headerFilesOf(sources);
+      const cuda::Sources sources =
+          experiment::loadSources(experiment::parseExperiment(experiment::loadExperiment(scenario.path)));
+      std::vector<std::string> paths = cuda::headerFilesOf(sources);
       paths.insert(paths.end(), {canonicalName(sources.path), scenario.path});
       for (const fs::path path : paths)
         if (isWithin(path, root)) files.try_emplace(path.lexically_relative(root), readFile(path));
@@ -43,27 +43,27 @@ std::string textAmongCopies(const Document& document, const fs::path& copy, cons
                             std::map<fs::path, std::string>& files) {
   const auto place = [&](const fs::path& original) {
     const fs::path path = canonicalName(original);
-    return tomlString((isWithin(path, root) ? path.lexically_relative(root) : path).string());
+    return experiment::tomlString((isWithin(path, root) ? path.lexically_relative(root) : path).string());
   };
-  const Experiment experiment = parseExperiment(document.file());
+  const experiment::Experiment experiment = experiment::parseExperiment(document.file());
   Edits edits = sourcePathEdits(experiment, place);
   if (std::error_code ignored; fs::is_regular_file(experiment.story, ignored)) {
     files[experiment.story.filename()] = readFile(experiment.story);
-    edits.push_back({{}, "story", tomlString(experiment.story.filename().string())});
+    edits.push_back({{}, "story", experiment::tomlString(experiment.story.filename().string())});
   }
-  return withEdits(document.textForCopyAt(copy), edits);
+  return experiment::withEdits(document.textForCopyAt(copy), edits);
 }
 
 }  // namespace
 
 bool needsOwnCopy(const Document& document) {
-  const UnsavedFiles unsaved = document.unsavedSources();
+  const experiment::UnsavedFiles unsaved = document.unsavedSources();
   return isBuiltIn(document.file().path) ||
          std::any_of(unsaved.begin(), unsaved.end(), [](const auto& file) { return isBuiltIn(file.first); });
 }
 
-ExperimentFile writeOwnCopy(const Document& document, const fs::path& folder) {
-  ExperimentFile copy{folder / document.file().path.filename(), document.file().text};
+experiment::ExperimentFile writeOwnCopy(const Document& document, const fs::path& folder) {
+  experiment::ExperimentFile copy{folder / document.file().path.filename(), document.file().text};
   requireNotBuiltIn(copy.path);
   if (std::error_code ignored;
       fs::exists(folder, ignored) && !(fs::is_directory(folder, ignored) && fs::is_empty(folder, ignored)))

@@ -9,6 +9,6 @@ bool needsOwnCopy(const Document& document);
 
 /// Writes the experiment, its source, headers and story, as edited, into a new or empty folder. Returns the
 /// experiment. Throws an InputError.
-ExperimentFile writeOwnCopy(const Document& document, const std::filesystem::path& folder);
+experiment::ExperimentFile writeOwnCopy(const Document& document, const std::filesystem::path& folder);
 
 }  // namespace launchlab

@@ -8,13 +8,14 @@ namespace {
 constexpr size_t mostProgramsKept = 32;
 
 /// Never throws: whatever went wrong is in the entry.
-ProgramStore::Entry compiled(ProgramStore::Entry entry, Executor& executor, const Control& control) {
+ProgramStore::Entry compiled(ProgramStore::Entry entry, engine::Executor& executor, const engine::Control& control) {
   try {
     executor.aimAt(entry.place);
-    entry.program = std::make_shared<Program>(executor.compile(entry.request, control));
+    entry.program = std::make_shared<cuda::Program>(executor.compile(entry.request, control));
   } catch (const std::exception&) {
-    const Result failure = resultOfException();
-    if (failure.status == Status::Invalid) entry.program = std::make_shared<Program>(Program{failure.message});
+    const engine::Result failure = engine::resultOfException();
+    if (failure.status == engine::Status::Invalid)
+      entry.program = std::make_shared<cuda::Program>(cuda::Program{failure.message});
     entry.problem = failure.message;
   }
   return entry;
@@ -25,25 +26,25 @@ bool isForSameRequest(const ProgramStore::Entry& a, const ProgramStore::Entry& b
 }
 
 /// Here, every card of one architecture shares a program.
-ProgramStore::Entry entryFor(const Device& device, const CompileRequest& request) {
-  return {device.host.empty() ? Device{} : device, request};
+ProgramStore::Entry entryFor(const cuda::Device& device, const cuda::CompileRequest& request) {
+  return {device.host.empty() ? cuda::Device{} : device, request};
 }
 
 }  // namespace
 
-const ProgramStore::Entry* ProgramStore::find(const Device& device, const CompileRequest& request) const {
+const ProgramStore::Entry* ProgramStore::find(const cuda::Device& device, const cuda::CompileRequest& request) const {
   const Entry wanted = entryFor(device, request);
   for (const Entry& entry : m_entries)
     if (isForSameRequest(entry, wanted)) return &entry;
   return nullptr;
 }
 
-void ProgramStore::compile(const Device& device, const CompileRequest& request) {
+void ProgramStore::compile(const cuda::Device& device, const cuda::CompileRequest& request) {
   const Entry wanted = entryFor(device, request);
   Compiler& compiler = device.host.empty() ? m_local : m_remote;
   if (compiler.awaited && isForSameRequest(*compiler.awaited, wanted)) return;
   compiler.awaited = wanted;
-  compiler.queue.start([this, &compiler, wanted](Executor& executor, const Control& control) {
+  compiler.queue.start([this, &compiler, wanted](engine::Executor& executor, const engine::Control& control) {
     return [this, &compiler, entry = compiled(wanted, executor, control)] {
       if (compiler.awaited && isForSameRequest(*compiler.awaited, entry)) compiler.awaited.reset();
       m_entries.push_front(entry);

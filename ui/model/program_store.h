@@ -11,19 +11,19 @@ class ProgramStore {
  public:
   struct Entry {
     /// A device on the host whose compiler made it; one with no name stands for this machine.
-    Device place;
-    CompileRequest request;
+    cuda::Device place;
+    cuda::CompileRequest request;
     /// Null when no compiler could be reached, and `problem` then says so.
-    std::shared_ptr<const Program> program;
+    std::shared_ptr<const cuda::Program> program;
     std::string problem;
   };
 
   explicit ProgramStore(std::function<void()> onCompiled) : m_onCompiled(std::move(onCompiled)) {}
 
   /// Null until it has been compiled. Valid until control returns to the event loop.
-  [[nodiscard]] const Entry* find(const Device& device, const CompileRequest& request) const;
+  [[nodiscard]] const Entry* find(const cuda::Device& device, const cuda::CompileRequest& request) const;
   /// In the background, unless that is already under way.
-  void compile(const Device& device, const CompileRequest& request);
+  void compile(const cuda::Device& device, const cuda::CompileRequest& request);
   /// Lets what a lost connection left uncompiled be tried again. False when there was nothing.
   bool forgetRemoteFailures();
 

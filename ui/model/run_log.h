@@ -9,23 +9,23 @@ namespace launchlab {
 
 struct RunRecord {
   int number = 0;
-  Setup setup;
-  Sources sources;
+  experiment::Setup setup;
+  cuda::Sources sources;
   std::string title;
   /// What its times are for. An estimate may be for a larger size than the one that ran.
-  Plan timedPlan;
-  Result result;
+  experiment::Plan timedPlan;
+  engine::Result result;
   bool pinned = false;
   /// The experiment as it was saved then, which its baseline came from.
   std::string savedText;
 
   /// Null when that launch was not timed.
-  [[nodiscard]] const Timing* timingOf(int launch) const {
+  [[nodiscard]] const engine::Timing* timingOf(int launch) const {
     const auto found = result.execution.timings.find(launch);
     return found != result.execution.timings.end() ? &found->second : nullptr;
   }
   /// Null when that launch was not estimated.
-  [[nodiscard]] const Estimate* estimateOf(int launch) const {
+  [[nodiscard]] const engine::Estimate* estimateOf(int launch) const {
     const auto found = result.execution.estimates.find(launch);
     return found != result.execution.estimates.end() ? &found->second : nullptr;
   }

@@ -10,15 +10,15 @@ void Runner::setActivity(const std::string& activity) {
   emit activityChanged();
 }
 
-void Runner::detect(std::function<void(const Environment&)> then) {
+void Runner::detect(std::function<void(const cuda::Environment&)> then) {
   m_detecting = true;
   setActivity("Looking for GPUs");
-  m_queue.start([this, then = std::move(then)](Executor& executor, const Control& control) {
-    Environment found;
+  m_queue.start([this, then = std::move(then)](engine::Executor& executor, const engine::Control& control) {
+    cuda::Environment found;
     try {
-      found = detectEnvironment(executor, true, control);
+      found = engine::detectEnvironment(executor, true, control);
     } catch (const std::exception&) {
-      found.driver.problem = resultOfException().message;
+      found.driver.problem = engine::resultOfException().message;
     }
     return [this, found, then] {
       m_detecting = false;
@@ -30,7 +30,7 @@ void Runner::detect(std::function<void(const Environment&)> then) {
 void Runner::start(WorkQueue::Task task) {
   m_running = true;
   m_activity = "Starting";
-  m_queue.start([this, task = std::move(task)](Executor& executor, const Control& control) {
+  m_queue.start([this, task = std::move(task)](engine::Executor& executor, const engine::Control& control) {
     return [this, answer = task(executor, control)] {
       m_running = false;
       answer();

@@ -10,7 +10,7 @@ class Runner : public QObject {
 
  public:
   /// Looks for GPUs. That is done here so that the first run finds its worker started.
-  void detect(std::function<void(const Environment&)> then);
+  void detect(std::function<void(const cuda::Environment&)> then);
   void start(WorkQueue::Task task);
   void stop() { m_queue.stop(); }
   /// For a task that has news before it ends.
@@ -20,8 +20,8 @@ class Runner : public QObject {
   [[nodiscard]] bool isIdle() const { return !m_running && !m_detecting; }
   [[nodiscard]] const std::string& activity() const { return m_activity; }
   /// What runs and sweeps are timed with.
-  [[nodiscard]] CacheState cache() const { return m_cache; }
-  void setCache(CacheState cache) { m_cache = cache; }
+  [[nodiscard]] engine::CacheState cache() const { return m_cache; }
+  void setCache(engine::CacheState cache) { m_cache = cache; }
 
  signals:
   /// Work has begun, or has ended and its answer is in.
@@ -34,8 +34,8 @@ class Runner : public QObject {
   bool m_detecting = false;
   bool m_running = false;
   std::string m_activity;
-  CacheState m_cache = CacheState::Warm;
-  WorkQueue m_queue{[this](const Progress& progress) { setActivity(progress.activity); }};
+  engine::CacheState m_cache = engine::CacheState::Warm;
+  WorkQueue m_queue{[this](const engine::Progress& progress) { setActivity(progress.activity); }};
 };
 
 }  // namespace launchlab

@@ -7,9 +7,9 @@
 namespace launchlab {
 namespace {
 
-Plan estimatedPlan(const RunRecord& run) {
+experiment::Plan estimatedPlan(const RunRecord& run) {
   try {
-    return resolve(run.setup.experiment(), run.setup.device, run.result.estimatedSize);
+    return experiment::resolve(run.setup.experiment(), run.setup.device, run.result.estimatedSize);
   } catch (const InputError&) {
     return run.timedPlan;
   }
@@ -27,46 +27,49 @@ Runs::Runs(const Documents& documents, LiveCheck& check, Runner& runner)
 void Runs::giveWay() {
   m_checks.stop();
   // What kept the last run from its end, such as a host that was down, may have passed.
-  if (latest() == nullptr || latest()->result.status != Status::Unsupported) return;
+  if (latest() == nullptr || latest()->result.status != engine::Status::Unsupported) return;
   m_superseded = latest()->number;
   emit changed();
 }
 
-void Runs::runWith(const RunOptions& options) {
+void Runs::runWith(const engine::RunOptions& options) {
   if (!m_runner.isIdle() || !m_check.prepareToRun()) return;
-  const Setup& setup = m_check.setup();
-  const auto run = std::make_shared<SingleRun>(setup, trustedFile(*m_documents.current(), setup.file), options);
-  start([run](Executor& executor, const Control& control) { return run->start(executor, control); }, run);
+  const experiment::Setup& setup = m_check.setup();
+  const auto run = std::make_shared<engine::SingleRun>(setup, trustedFile(*m_documents.current(), setup.file), options);
+  start([run](engine::Executor& executor, const engine::Control& control) { return run->start(executor, control); },
+        run);
 }
 
 void Runs::findCause() {
-  if (m_runner.isRunning() || standingResult() == nullptr || !lacksCause(*standingResult())) return;
-  const Setup& setup = m_check.setup();
+  if (m_runner.isRunning() || standingResult() == nullptr || !engine::lacksCause(*standingResult())) return;
+  const experiment::Setup& setup = m_check.setup();
   start([result = *standingResult(), setup, asWritten = trustedFile(*m_documents.current(), setup.file)](
-            Executor& executor,
-            const Control& control) { return launchlab::findCause(result, setup, asWritten, executor, control); },
+            engine::Executor& executor,
+            const engine::Control& control) { return engine::findCause(result, setup, asWritten, executor, control); },
         nullptr);
 }
 
-void Runs::start(std::function<Result(Executor&, const Control&)> work, const std::shared_ptr<SingleRun>& run) {
+void Runs::start(std::function<engine::Result(engine::Executor&, const engine::Control&)> work,
+                 const std::shared_ptr<engine::SingleRun>& run) {
   RunRecord record = m_check.newRecord();
   if (!run) record.number = latest()->number;
-  m_runner.start([this, record, run, work = std::move(work)](Executor& executor, const Control& control) {
-    RunRecord done = record;
-    done.result = work(executor, control);
-    if (!done.result.execution.estimates.empty()) done.timedPlan = estimatedPlan(done);
-    return [this, done, run] {
-      m_log.add(done);
-      if (run && done.result.checks == Checks::Pending) checkInBackground(run, m_log.records().back());
-      emit changed();
-      emit finished();
-    };
-  });
+  m_runner.start(
+      [this, record, run, work = std::move(work)](engine::Executor& executor, const engine::Control& control) {
+        RunRecord done = record;
+        done.result = work(executor, control);
+        if (!done.result.execution.estimates.empty()) done.timedPlan = estimatedPlan(done);
+        return [this, done, run] {
+          m_log.add(done);
+          if (run && done.result.checks == engine::Checks::Pending) checkInBackground(run, m_log.records().back());
+          emit changed();
+          emit finished();
+        };
+      });
 }
 
-void Runs::checkInBackground(const std::shared_ptr<SingleRun>& run, RunRecord record) {
+void Runs::checkInBackground(const std::shared_ptr<engine::SingleRun>& run, RunRecord record) {
   m_beingChecked = record.number;
-  m_checks.start([this, run, record = std::move(record)](Executor& executor, const Control& control) {
+  m_checks.start([this, run, record = std::move(record)](engine::Executor& executor, const engine::Control& control) {
     RunRecord checked = record;
     checked.result = run->finish(record.result, executor, control);
     return [this, checked] {
@@ -74,12 +77,12 @@ void Runs::checkInBackground(const std::shared_ptr<SingleRun>& run, RunRecord re
       m_log.add(checked);
       emit changed();
       const bool isLatest = latest() != nullptr && latest()->number == checked.number;
-      if (checked.result.status != Status::Ok && !m_runner.isRunning() && isLatest) emit finished();
+      if (checked.result.status != engine::Status::Ok && !m_runner.isRunning() && isLatest) emit finished();
     };
   });
 }
 
-const Result* Runs::standingResult() const {
+const engine::Result* Runs::standingResult() const {
   const RunRecord* run = latest();
   return run != nullptr && !m_check.isStale(*run) && run->number != m_superseded ? &run->result : nullptr;
 }

@@ -24,7 +24,7 @@ class Runs : public QObject {
   /// Of the open experiment; null when it has not been run.
   [[nodiscard]] const RunRecord* latest() const { return m_log.latestOf(m_check.setup().file.path); }
   /// The latest run's result; null when there is none, or it no longer applies.
-  [[nodiscard]] const Result* standingResult() const;
+  [[nodiscard]] const engine::Result* standingResult() const;
   void setPinned(int run, bool pinned);
   void forgetEarlier();
 
@@ -34,10 +34,11 @@ class Runs : public QObject {
   void finished();
 
  private:
-  void runWith(const RunOptions& options);
+  void runWith(const engine::RunOptions& options);
   /// Records what `work` gives as a run, or as a better account of the latest when there is no `run`.
-  void start(std::function<Result(Executor&, const Control&)> work, const std::shared_ptr<SingleRun>& run);
-  void checkInBackground(const std::shared_ptr<SingleRun>& run, RunRecord record);
+  void start(std::function<engine::Result(engine::Executor&, const engine::Control&)> work,
+             const std::shared_ptr<engine::SingleRun>& run);
+  void checkInBackground(const std::shared_ptr<engine::SingleRun>& run, RunRecord record);
   void giveWay();
 
   const Documents& m_documents;

@@ -7,13 +7,13 @@ namespace launchlab {
 Selection::Selection(const Documents& documents, const LiveCheck& check) : m_check(check) {
   connect(&documents, &Documents::opening, this, [this] { m_launchIndex = -1; });
   connect(&check, &LiveCheck::checked, this, [this] {
-    const std::optional<Plan>& plan = m_check.plan();
+    const std::optional<experiment::Plan>& plan = m_check.plan();
     if (plan && plan->findLaunch(m_launchIndex) == nullptr) m_launchIndex = plan->mainLaunch;
   });
 }
 
-const CheckedLaunch* Selection::launch() const {
-  for (const CheckedLaunch& launch : m_check.prediction().launches)
+const experiment::CheckedLaunch* Selection::launch() const {
+  for (const experiment::CheckedLaunch& launch : m_check.prediction().launches)
     if (launch.index == m_launchIndex) return &launch;
   return nullptr;
 }

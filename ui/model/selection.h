@@ -14,7 +14,7 @@ class Selection : public QObject {
   /// A check that leaves no such launch moves it to the main one.
   [[nodiscard]] int launchIndex() const { return m_launchIndex; }
   /// Null when the experiment is invalid.
-  [[nodiscard]] const CheckedLaunch* launch() const;
+  [[nodiscard]] const experiment::CheckedLaunch* launch() const;
   /// Does nothing unless the plan has such a launch.
   void chooseLaunch(std::optional<int> index);
   /// Has the views go to its launch, line and element. `view` comes forward, or else the one that shows its cause.

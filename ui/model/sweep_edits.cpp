@@ -14,8 +14,8 @@ namespace {
 /// An edit that removes each key of [sweep], by the axis's name. `block.x` may be one key or two.
 std::map<std::string, Edit> removals(const std::string& text) {
   std::map<std::string, Edit> edits;
-  toml::table root = parseToml(text, "the experiment");
-  const toml::table* table = findTable(root, {"sweep"});
+  toml::table root = experiment::parseToml(text, "the experiment");
+  const toml::table* table = experiment::findTable(root, {"sweep"});
   if (table == nullptr) return edits;
   for (const auto& [key, node] : *table) {
     const std::string name(key.str());
@@ -31,16 +31,16 @@ std::map<std::string, Edit> removals(const std::string& text) {
 Edit whereEdit(const std::vector<std::string>& conditions) {
   std::vector<std::string> quoted;
   quoted.reserve(conditions.size());
-  for (const std::string& condition : conditions) quoted.push_back(tomlString(condition));
+  for (const std::string& condition : conditions) quoted.push_back(experiment::tomlString(condition));
   return {{"sweep"}, "where", quoted.empty() ? "" : "[" + joined(quoted, ", ") + "]"};
 }
 
 /// Those that the sweep made, whatever the [sweep] table says by now. Only default block shapes have any.
-Edits commonEditsFor(Setup setup, const SweepResult& sweep) {
+Edits commonEditsFor(experiment::Setup setup, const engine::SweepResult& sweep) {
   try {
-    setup.file.text = withEdits(setup.file.text, sweepTableEdits(setup.file.text, {}, {}));
-    const Edits edits = SweepSpace(setup, sweep.launch).commonEdits();
-    return withEdits(sweep.experimentText, edits) == sweep.experimentText ? edits : Edits{};
+    setup.file.text = experiment::withEdits(setup.file.text, sweepTableEdits(setup.file.text, {}, {}));
+    const Edits edits = engine::SweepSpace(setup, sweep.launch).commonEdits();
+    return experiment::withEdits(sweep.experimentText, edits) == sweep.experimentText ? edits : Edits{};
   } catch (const InputError&) {
     return {};  // it has no default shapes, so they were not what was swept
   }
@@ -48,16 +48,18 @@ Edits commonEditsFor(Setup setup, const SweepResult& sweep) {
 
 }  // namespace
 
-std::string typedValues(const std::vector<Scalar>& values) {
+std::string typedValues(const std::vector<experiment::Scalar>& values) {
   constexpr size_t mostListed = 12;
   const auto whole = [&](size_t index) { return std::get<int64_t>(values[index]); };
-  const auto isCount = [](const Scalar& value) { return value.index() == 0 && std::get<int64_t>(value) >= 0; };
+  const auto isCount = [](const experiment::Scalar& value) {
+    return value.index() == 0 && std::get<int64_t>(value) >= 0;
+  };
   bool even = values.size() > mostListed && std::all_of(values.begin(), values.end(), isCount) && whole(1) > whole(0);
   for (size_t i = 2; even && i < values.size(); ++i) even = whole(i) - whole(i - 1) == whole(1) - whole(0);
   if (even) return fmt::format("{}..{}:{}", whole(0), whole(values.size() - 1), whole(1) - whole(0));
   std::vector<std::string> parts;
   parts.reserve(values.size());
-  for (const Scalar& value : values) parts.push_back(formatScalar(value));
+  for (const experiment::Scalar& value : values) parts.push_back(experiment::formatScalar(value));
   return joined(parts, ", ");
 }
 
@@ -74,7 +76,7 @@ Edits sweepTableEdits(const std::string& text, const SweepTable& shown, const Sw
       throw InputError(fmt::format("{} is chosen twice.", axis.name));
     const auto written = unwanted.extract(axis.name);
     if (written && std::count(shown.axes.begin(), shown.axes.end(), axis) != 0) continue;
-    const std::string value = axisEdit(axis.name, axis.values).value;
+    const std::string value = engine::axisEdit(axis.name, axis.values).value;
     edits.push_back(written ? Edit{written.mapped().table, written.mapped().key, value}
                             : Edit{{"sweep"}, axis.name, value});
   }
@@ -83,17 +85,19 @@ Edits sweepTableEdits(const std::string& text, const SweepTable& shown, const Sw
   return edits;
 }
 
-std::string textAtPoint(Setup setup, const SweepResult& sweep, const std::vector<Scalar>& values) {
-  setup.file.text = withEdits(setup.file.text, commonEditsFor(setup, sweep));
-  return withEdits(setup.file.text, pointEdits(setup, sweep.launch, sweep.axes, values));
+std::string textAtPoint(experiment::Setup setup, const engine::SweepResult& sweep,
+                        const std::vector<experiment::Scalar>& values) {
+  setup.file.text = experiment::withEdits(setup.file.text, commonEditsFor(setup, sweep));
+  return experiment::withEdits(setup.file.text, engine::pointEdits(setup, sweep.launch, sweep.axes, values));
 }
 
-bool stillDescribes(const SweepResult& sweep, const Setup& setup) {
+bool stillDescribes(const engine::SweepResult& sweep, const experiment::Setup& setup) {
   if (sweep.points.empty() || setup.file.text == sweep.experimentText) return true;
   const auto settingsOf = [&](const std::string& text) {
-    Setup probe = setup;
+    experiment::Setup probe = setup;
     probe.file.text = text;
-    toml::table root = parseToml(textAtPoint(probe, sweep, sweep.points[sweep.best.value_or(0)].values), {});
+    toml::table root =
+        experiment::parseToml(textAtPoint(probe, sweep, sweep.points[sweep.best.value_or(0)].values), {});
     root.erase("sweep");
     return root;
   };

@@ -12,19 +12,19 @@ namespace launchlab {
 namespace fs = std::filesystem;
 namespace {
 
-std::optional<ExperimentFile> experimentOf(const SweepResult& sweep) {
+std::optional<experiment::ExperimentFile> experimentOf(const engine::SweepResult& sweep) {
   if (std::error_code ignored; fs::is_other(sweep.experiment, ignored)) return std::nullopt;
   try {
-    return loadExperiment(sweep.experiment);
+    return experiment::loadExperiment(sweep.experiment);
   } catch (const InputError&) {
     return std::nullopt;
   }
 }
 
-bool hasSource(const SweepResult& sweep, const LiveCheck& check) {
+bool hasSource(const engine::SweepResult& sweep, const LiveCheck& check) {
   try {
     return check.sources() && check.plan() &&
-           sourceHashOf(*check.sources(), *check.plan(), check.setup().unsaved) == sweep.origin.sourceHash;
+           engine::sourceHashOf(*check.sources(), *check.plan(), check.setup().unsaved) == sweep.origin.sourceHash;
   } catch (const InputError&) {
     return false;
   }
@@ -76,38 +76,42 @@ void Sweeper::keep(SweepRecord record) {
   m_records.push_back(std::move(record));
 }
 
-Setup Sweeper::setup() const {
-  Setup setup = m_check.setup();
+experiment::Setup Sweeper::setup() const {
+  experiment::Setup setup = m_check.setup();
   if (const auto loaded = m_loaded.find(setup.file.text); loaded != m_loaded.end())
     setup.file.text = loaded->second.textBefore;
   return setup;
 }
 
 std::optional<int> Sweeper::launch() const {
-  const std::optional<Plan>& plan = m_check.plan();
+  const std::optional<experiment::Plan>& plan = m_check.plan();
   return plan && plan->mainLaunch != m_selection.launchIndex() ? std::optional(m_selection.launchIndex())
                                                                : std::nullopt;
 }
 
-std::vector<Device> Sweeper::otherGpus() const { return othersOfItsModel(m_machine.device(), m_machine.environment()); }
+std::vector<cuda::Device> Sweeper::otherGpus() const {
+  return engine::othersOfItsModel(m_machine.device(), m_machine.environment());
+}
 
 void Sweeper::start() {
   if (!canStart() || !m_check.prepareToRun()) return;
   run({.setup = setup(), .options = {.launch = launch(), .cache = m_runner.cache()}}, ++m_count);
 }
 
-bool Sweeper::canResume() const { return canLoad() && canStart() && shown()->result->state != SweepState::Finished; }
+bool Sweeper::canResume() const {
+  return canLoad() && canStart() && shown()->result->state != engine::SweepState::Finished;
+}
 
 void Sweeper::resume() {
   if (!canResume() || !m_check.prepareToRun()) return;
-  const SweepResult& earlier = *shown()->result;
-  Setup before = m_check.setup();
+  const engine::SweepResult& earlier = *shown()->result;
+  experiment::Setup before = m_check.setup();
   before.file.text = earlier.experimentText;
   run({.setup = before, .options = {.launch = earlier.launch, .cache = earlier.origin.cache}, .earlier = earlier},
       m_shown);
 }
 
-void Sweeper::run(SweepRequest request, int number) {
+void Sweeper::run(engine::SweepRequest request, int number) {
   request.asWritten = trustedFile(*m_documents.current(), request.setup.file);
   request.environment = m_machine.environment();
   if (m_usesAllGpus) request.otherGpus = otherGpus();
@@ -124,11 +128,11 @@ void Sweeper::run(SweepRequest request, int number) {
   m_sweeping = true;
   m_problem.clear();
   // The task may outlive this object, so only what it hands back uses `this`.
-  m_runner.start([this, &runner = m_runner, request = std::move(request), record, shownBefore](Executor& executor,
-                                                                                               const Control& control) {
-    const auto publish = [&](SweepResult result) {
+  m_runner.start([this, &runner = m_runner, request = std::move(request), record, shownBefore](
+                     engine::Executor& executor, const engine::Control& control) {
+    const auto publish = [&](engine::SweepResult result) {
       SweepRecord latest = record;
-      latest.result = std::make_shared<SweepResult>(std::move(result));
+      latest.result = std::make_shared<engine::SweepResult>(std::move(result));
       runner.post([this, latest] {
         keep(latest);
         emit changed();
@@ -136,9 +140,9 @@ void Sweeper::run(SweepRequest request, int number) {
     };
     std::string problem;
     try {
-      publish(runSweep(request, executor, [] { return std::make_unique<Worker>(); }, control, publish));
+      publish(engine::runSweep(request, executor, [] { return std::make_unique<engine::Worker>(); }, control, publish));
     } catch (const std::exception&) {
-      problem = "The sweep did not run. " + resultOfException().message;
+      problem = "The sweep did not run. " + engine::resultOfException().message;
     }
     return [this, problem, shownBefore, experiment = record.experiment] {
       m_sweeping = false;
@@ -152,7 +156,7 @@ void Sweeper::run(SweepRequest request, int number) {
 
 std::optional<double> Sweeper::progress() const {
   if (live() == nullptr) return std::nullopt;
-  const SweepResult& sweep = *live()->result;
+  const engine::SweepResult& sweep = *live()->result;
   const auto share = [](auto done, auto all) {
     return all > 0 ? static_cast<double>(done) / static_cast<double>(all) : 0.0;
   };
@@ -162,13 +166,13 @@ std::optional<double> Sweeper::progress() const {
 }
 
 int Sweeper::read(const fs::path& file) {
-  const auto result = std::make_shared<SweepResult>(openSweep(file));
+  const auto result = std::make_shared<engine::SweepResult>(engine::openSweep(file));
   const fs::path located = fs::weakly_canonical(fs::absolute(file));
   std::erase_if(m_records, [&](const SweepRecord& record) {
     return record.file == located && &record != live() && !record.isUnsaved() &&
            record.result->points.size() <= result->points.size();
   });
-  const std::optional<ExperimentFile> experiment = experimentOf(*result);
+  const std::optional<experiment::ExperimentFile> experiment = experimentOf(*result);
   keep({++m_count, sweepFileLabel(located, result->experiment), result,
         experiment ? fs::weakly_canonical(fs::absolute(experiment->path)) : "", located, false, true});
   return m_count;
@@ -177,8 +181,9 @@ int Sweeper::read(const fs::path& file) {
 void Sweeper::open(const fs::path& file) {
   const int number = read(file);
   const fs::path experiment = find(number)->experiment;
-  if (!experiment.empty() && experiment != m_check.setup().file.path) m_documents.open(loadExperiment(experiment));
-  if (m_documents.current() == nullptr) m_documents.open(loadExperiment(openingSample));
+  if (!experiment.empty() && experiment != m_check.setup().file.path)
+    m_documents.open(experiment::loadExperiment(experiment));
+  if (m_documents.current() == nullptr) m_documents.open(experiment::loadExperiment(experiment::openingSample));
   show(number);
 }
 
@@ -201,7 +206,7 @@ void Sweeper::show(int number) {
   emit cameForward();
 }
 
-void Sweeper::markSaved(const SweepResult& result) {
+void Sweeper::markSaved(const engine::SweepResult& result) {
   for (SweepRecord& record : m_records) record.saved = record.saved || record.result.get() == &result;
 }
 
@@ -221,7 +226,7 @@ std::vector<fs::path> Sweeper::filesBeside() const {
        entry.increment(failed)) {
     const std::string name = entry->path().filename();
     if (name.starts_with(start) && name.substr(start.size()).ends_with(".json") &&
-        kindOfSweepFile(name) == OutputKind::Sweep)
+        engine::kindOfSweepFile(name) == OutputKind::Sweep)
       files.push_back(entry->path());
   }
   std::sort(files.begin(), files.end());
@@ -232,10 +237,10 @@ bool Sweeper::canLoad() const {
   return shown() != nullptr && m_documents.current() != nullptr && shown()->experiment == m_check.setup().file.path;
 }
 
-void Sweeper::load(const std::vector<Scalar>& values) {
+void Sweeper::load(const std::vector<experiment::Scalar>& values) {
   if (!canLoad()) return emit changed();
-  const SweepResult& sweep = *shown()->result;
-  const Setup before = setup();
+  const engine::SweepResult& sweep = *shown()->result;
+  const experiment::Setup before = setup();
   m_problem.clear();
   try {
     const std::string text = textAtPoint(before, sweep, values);
@@ -251,7 +256,7 @@ void Sweeper::load(const std::vector<Scalar>& values) {
 std::optional<size_t> Sweeper::loadedPoint() const {
   const auto loaded = m_loaded.find(m_check.setup().file.text);
   if (!canLoad() || loaded == m_loaded.end() || loaded->second.sweep != m_shown) return std::nullopt;
-  const std::vector<SweepPoint>& points = shown()->result->points;
+  const std::vector<engine::SweepPoint>& points = shown()->result->points;
   for (size_t i = 0; i < points.size(); ++i)
     if (points[i].values == loaded->second.values) return i;
   return std::nullopt;
@@ -259,14 +264,15 @@ std::optional<size_t> Sweeper::loadedPoint() const {
 
 std::string Sweeper::whatChanged() const {
   if (!canLoad()) return {};
-  const SweepResult& sweep = *shown()->result;
+  const engine::SweepResult& sweep = *shown()->result;
   if (m_sourceCheck.sweep != m_shown || m_sourceCheck.sources != m_check.sources())
     m_sourceCheck = {m_shown, m_check.sources(), hasSource(sweep, m_check)};
   if (!m_sourceCheck.matches) return "the data or the source has";
   // A saved sweep is often of another card on purpose, and says which.
   if (shown()->file.empty() && sweep.origin.device != m_machine.device().name) return "the card has";
   // Save makes what was saved the baseline. Points that all agreed with the old one agree with that too.
-  const bool anyDiffers = std::ranges::count(sweep.points, Status::WrongResult, &SweepPoint::status) != 0;
+  const bool anyDiffers =
+      std::ranges::count(sweep.points, engine::Status::WrongResult, &engine::SweepPoint::status) != 0;
   if (shown()->file.empty() && !sweep.baseline.empty() && anyDiffers &&
       (shown()->unsaved != m_check.setup().unsaved || shown()->savedText != m_documents.current()->saved().text))
     return "the baseline has";

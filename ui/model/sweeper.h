@@ -12,7 +12,7 @@ struct SweepRecord {
   /// "Sweep 2", or its file's name.
   std::string label;
   /// Never null.
-  std::shared_ptr<const SweepResult> result;
+  std::shared_ptr<const engine::SweepResult> result;
   /// The open experiment that it belongs to; empty when that was not found.
   std::filesystem::path experiment;
   /// Empty unless it was read from a file.
@@ -23,7 +23,7 @@ struct SweepRecord {
   bool saved = false;
   /// What its baseline came from, for one that was made here.
   std::string savedText;
-  UnsavedFiles unsaved;
+  experiment::UnsavedFiles unsaved;
 
   [[nodiscard]] bool isUnsaved() const { return !saved && !result->points.empty(); }
 };
@@ -58,12 +58,12 @@ class Sweeper : public QObject {
   void setBudget(const Budget& budget) { m_budget = budget; }
 
   /// The other GPUs of the chosen one's model, and whether sweeps are shared with them.
-  [[nodiscard]] std::vector<Device> otherGpus() const;
+  [[nodiscard]] std::vector<cuda::Device> otherGpus() const;
   [[nodiscard]] bool usesAllGpus() const { return m_usesAllGpus; }
   void setUsesAllGpus(bool all) { m_usesAllGpus = all; }
 
   /// What the next sweep starts from: the experiment as it was before any point was loaded.
-  [[nodiscard]] Setup setup() const;
+  [[nodiscard]] experiment::Setup setup() const;
   /// Nothing for the main launch, which may differ from point to point.
   [[nodiscard]] std::optional<int> launch() const;
 
@@ -73,7 +73,7 @@ class Sweeper : public QObject {
   void overlay(const std::filesystem::path& file);
   void setOverlaid(int number, bool overlaid);
   void show(int number);
-  void markSaved(const SweepResult& result);
+  void markSaved(const engine::SweepResult& result);
   /// Oldest first.
   [[nodiscard]] const std::deque<SweepRecord>& records() const { return m_records; }
   /// Both are null when there is none.
@@ -86,7 +86,7 @@ class Sweeper : public QObject {
   /// False when the sweep shown belongs to another experiment than the open one.
   [[nodiscard]] bool canLoad() const;
   /// Puts a point of the sweep shown into the controls, as one undoable edit.
-  void load(const std::vector<Scalar>& values);
+  void load(const std::vector<experiment::Scalar>& values);
   /// The point of the sweep shown that the controls hold, if it was loaded from there.
   [[nodiscard]] std::optional<size_t> loadedPoint() const;
   /// What has changed since the sweep shown, as in "the card has"; empty when it still applies.
@@ -101,16 +101,16 @@ class Sweeper : public QObject {
   struct LoadedPoint {
     std::string textBefore;
     int sweep = 0;
-    std::vector<Scalar> values;
+    std::vector<experiment::Scalar> values;
   };
 
   struct SourceCheck {
     int sweep = 0;
-    std::optional<Sources> sources;
+    std::optional<cuda::Sources> sources;
     bool matches = false;
   };
 
-  void run(SweepRequest request, int number);
+  void run(engine::SweepRequest request, int number);
   void keep(SweepRecord record);
   int read(const std::filesystem::path& file);
   void followExperiment();

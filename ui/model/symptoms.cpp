@@ -4,17 +4,17 @@
 
 namespace launchlab {
 
-Result symptomsOf(Result result) {
+engine::Result symptomsOf(engine::Result result) {
   // A mistake in the file, or a compiler's error, is no puzzle.
-  if (result.status == Status::Invalid) return result;
+  if (result.status == engine::Status::Invalid) return result;
   result.findings.clear();
   result.waived.clear();
   result.execution.observed = {.leftOut = result.execution.observed.leftOut};
   for (auto& [launch, estimate] : result.execution.estimates) estimate.bottleneck = "something to guess";
-  if (result.status > Status::Stopped) result.message.clear();
-  const bool isUnseen =
-      result.status == Status::Hazard || (result.status == Status::WrongResult && result.origin == Origin::Prediction);
-  if (isUnseen) result.status = Status::Ok;
+  if (result.status > engine::Status::Stopped) result.message.clear();
+  const bool isUnseen = result.status == engine::Status::Hazard ||
+                        (result.status == engine::Status::WrongResult && result.origin == engine::Origin::Prediction);
+  if (isUnseen) result.status = engine::Status::Ok;
   return result;
 }
 
@@ -27,11 +27,11 @@ RunLog symptomsOf(const RunLog& runs) {
   return RunLog(std::move(records));
 }
 
-SweepResult symptomsOf(SweepResult sweep) {
+engine::SweepResult symptomsOf(engine::SweepResult sweep) {
   sweep.title = "name hidden";
-  for (SweepPoint& point : sweep.points) {
-    if (point.status == Status::Invalid) continue;
-    if (point.status == Status::Hazard) point.status = Status::Ok;
+  for (engine::SweepPoint& point : sweep.points) {
+    if (point.status == engine::Status::Invalid) continue;
+    if (point.status == engine::Status::Hazard) point.status = engine::Status::Ok;
     point.kind = point.reason = point.bottleneck = "";
     point.registers = 0;
     point.occupancy = 0;
@@ -39,14 +39,15 @@ SweepResult symptomsOf(SweepResult sweep) {
   return sweep;
 }
 
-std::string symptomHeadline(const Result& symptoms) {
-  const bool isSilent = symptoms.status == Status::Fault && symptoms.origin == Origin::Simulator && !symptoms.cudaError;
-  return isSilent ? "CUDA may report no error, but this run cannot be trusted" : headline(symptoms);
+std::string symptomHeadline(const engine::Result& symptoms) {
+  const bool isSilent =
+      symptoms.status == engine::Status::Fault && symptoms.origin == engine::Origin::Simulator && !symptoms.cudaError;
+  return isSilent ? "CUDA may report no error, but this run cannot be trusted" : report::headline(symptoms);
 }
 
-QString viewForSymptoms(const Result& symptoms, const QString& current) {
-  if (symptoms.status == Status::WrongResult) return "Correctness";
-  const bool ran = symptoms.status == Status::Ok && symptoms.origin != Origin::Prediction;
+QString viewForSymptoms(const engine::Result& symptoms, const QString& current) {
+  if (symptoms.status == engine::Status::WrongResult) return "Correctness";
+  const bool ran = symptoms.status == engine::Status::Ok && symptoms.origin != engine::Origin::Prediction;
   return ran && (current == "Timing" || current == "Correctness") ? current : "Source";
 }
 

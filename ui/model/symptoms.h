@@ -9,17 +9,17 @@
 namespace launchlab {
 
 /// What a programmer without launchlab would know of a result: CUDA's answer, the output and the time.
-Result symptomsOf(Result result);
+engine::Result symptomsOf(engine::Result result);
 
 /// The same for every run, and without the names of their scenarios.
 RunLog symptomsOf(const RunLog& runs);
 /// A sweep's times, with nothing that explains them.
-SweepResult symptomsOf(SweepResult sweep);
+engine::SweepResult symptomsOf(engine::SweepResult sweep);
 
 /// As headline(), but never saying what only the simulator can see.
-std::string symptomHeadline(const Result& symptoms);
+std::string symptomHeadline(const engine::Result& symptoms);
 
 /// A view that shows something of the result without explaining it; `current` when that one does.
-QString viewForSymptoms(const Result& symptoms, const QString& current);
+QString viewForSymptoms(const engine::Result& symptoms, const QString& current);
 
 }  // namespace launchlab

@@ -10,9 +10,9 @@ namespace launchlab {
 class WorkQueue {
  public:
   /// Runs in the background, must not throw, and returns what to do with its answer on the window's thread.
-  using Task = std::function<std::function<void()>(Executor&, const Control&)>;
+  using Task = std::function<std::function<void()>(engine::Executor&, const engine::Control&)>;
 
-  explicit WorkQueue(ProgressSink report = {});
+  explicit WorkQueue(engine::ProgressSink report = {});
   ~WorkQueue();
 
   void start(Task task);
@@ -24,8 +24,8 @@ class WorkQueue {
   }
 
  private:
-  ProgressSink m_report;
-  Worker m_worker;
+  engine::ProgressSink m_report;
+  engine::Worker m_worker;
   std::stop_source m_stopLatest;
   std::stop_source m_closing;
   /// Lives on the window's thread, and takes undelivered answers with it.

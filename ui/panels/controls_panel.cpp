@@ -29,7 +29,7 @@ ControlsPanel::ControlsPanel(const Subject& subject) : m_subject(subject) {
   connectExtent(m_grid, Extent::Grid, "change the grid");
   connectExtent(m_cluster, Extent::Cluster, "change the cluster");
   connect(m_shared, &SettingRow::edited, this, [this](const std::vector<std::string>& formulas, bool merges) {
-    edit("shared", tomlFormula(formulas[0]), "change shared memory", merges);
+    edit("shared", experiment::tomlFormula(formulas[0]), "change shared memory", merges);
   });
   connectSwitch(m_optIn, "opt_in");
   connectSwitch(m_cooperative, "cooperative");
@@ -90,7 +90,7 @@ QWidget* ControlsPanel::makeRareSettings() {
 }
 
 void ControlsPanel::edit(const char* key, const std::string& toml, const QString& label, bool merges) {
-  m_subject.documents.edit({launchEdit(m_subject.selection.launchIndex(), key, toml)}, label, merges);
+  m_subject.documents.edit({experiment::launchEdit(m_subject.selection.launchIndex(), key, toml)}, label, merges);
 }
 
 void ControlsPanel::connectExtent(SettingRow* row, Extent extent, const QString& label) {
@@ -105,7 +105,7 @@ void ControlsPanel::connectSwitch(QCheckBox* box, const char* key) {
 }
 
 void ControlsPanel::refresh() {
-  const std::optional<Plan>& plan = m_subject.check.plan();
+  const std::optional<experiment::Plan>& plan = m_subject.check.plan();
   widget()->setEnabled(plan.has_value());
   refreshChooser();
   if (m_subject.check.isOutOfDate())
@@ -119,12 +119,12 @@ void ControlsPanel::refresh() {
 }
 
 void ControlsPanel::refreshChooser() {
-  const std::optional<Plan>& plan = m_subject.check.plan();
+  const std::optional<experiment::Plan>& plan = m_subject.check.plan();
   m_chooser->setVisible(plan && plan->launches.size() > 1);
   if (m_chooser->isHidden()) return;
   m_chooser->clear();
   const Findings& findings = m_subject.verdict.shown().findings;
-  for (const LaunchPlan& launch : plan->launches) {
+  for (const experiment::LaunchPlan& launch : plan->launches) {
     const bool fails = std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
       return finding.isError() && finding.launch == launch.index;
     });
@@ -137,12 +137,12 @@ void ControlsPanel::refreshChooser() {
   m_chooser->setCurrentIndex(m_chooser->findData(m_subject.selection.launchIndex()));
 }
 
-void ControlsPanel::refreshSettings(const LaunchPlan& launch) {
+void ControlsPanel::refreshSettings(const experiment::LaunchPlan& launch) {
   const LaunchConfig& config = launch.config();
-  const LaunchSpec& spec = *specOf(m_subject.check.experiment(), launch.index);
-  const LaunchSpec* saved = specOf(m_subject.documents.current()->savedExperiment(), launch.index);
-  const LaunchSpec& asWritten = saved != nullptr ? *saved : spec;
-  const Limits& limits = m_subject.check.setup().device.limits;
+  const experiment::LaunchSpec& spec = *specOf(m_subject.check.experiment(), launch.index);
+  const experiment::LaunchSpec* saved = specOf(m_subject.documents.current()->savedExperiment(), launch.index);
+  const experiment::LaunchSpec& asWritten = saved != nullptr ? *saved : spec;
+  const cuda::Limits& limits = m_subject.check.setup().device.limits;
 
   // Always two lines, so that the controls stay put as the numbers grow.
   const QString code = qt(launchAsCode(launch.kernel, config));
@@ -154,7 +154,7 @@ void ControlsPanel::refreshSettings(const LaunchPlan& launch) {
   m_shared->setScale({1024, 0, limits.sharedPerBlockOptIn * 9 / 8});
   m_block->display(config.block, spec.block, formulasOf(asWritten, Extent::Block));
   m_grid->display(config.grid, spec.grid, formulasOf(asWritten, Extent::Grid));
-  m_cluster->display(config.cluster.value_or(Dim3{1, 1, 1}), spec.cluster.value_or(unitAxes()),
+  m_cluster->display(config.cluster.value_or(Dim3{1, 1, 1}), spec.cluster.value_or(experiment::unitAxes()),
                      formulasOf(asWritten, Extent::Cluster));
   m_shared->display({&config.shared, 1}, {&spec.shared, 1}, {asWritten.shared.text()});
   m_optIn->setChecked(config.optIn);

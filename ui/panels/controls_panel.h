@@ -27,7 +27,7 @@ class ControlsPanel : public QScrollArea {
   void connectSwitch(QCheckBox* box, const char* key);
   void refresh();
   void refreshChooser();
-  void refreshSettings(const LaunchPlan& launch);
+  void refreshSettings(const experiment::LaunchPlan& launch);
 
   Subject m_subject;
   QGridLayout* m_layout = new QGridLayout;

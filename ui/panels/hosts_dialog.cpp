@@ -74,7 +74,7 @@ class HostsDialog : public QDialog {
     if (host.isConnecting) return "Connecting…";
     if (!host.problem.empty()) return qt(host.problem);
     QStringList gpus;
-    for (const Device& gpu : m_machine.environment().driver.gpus)
+    for (const cuda::Device& gpu : m_machine.environment().driver.gpus)
       if (gpu.host == host.name) gpus << qt(gpu.id() + "  " + gpu.name + ", " + formatBytes(gpu.memoryBytes));
     return gpus.join('\n');
   }

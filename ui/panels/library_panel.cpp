@@ -31,10 +31,10 @@ LibraryPanel::LibraryPanel(const Documents& documents, const CurrentVerdict& ver
   setObjectName(backstage);
   m_tree->setHeaderHidden(true);
   m_tree->setExpandsOnDoubleClick(false);
-  for (const Sample& sample : builtInSamples()) {
+  for (const experiment::Sample& sample : experiment::builtInSamples()) {
     auto* group = new QTreeWidgetItem(m_tree, {qt(sample.title)});
     group->setData(0, summaryRole, plainToolTip(qt(sample.summary)));
-    for (const Scenario& scenario : sample.scenarios) {
+    for (const experiment::Scenario& scenario : sample.scenarios) {
       auto* item = new QTreeWidgetItem(group);
       item->setData(0, labelRole, qt(scenario.label));
       item->setData(0, pathRole, qt(scenario.path));
@@ -89,7 +89,8 @@ void LibraryPanel::choose(QTreeWidgetItem* item) {
 
 void LibraryPanel::followDocument() {
   const QString path = m_followed = qt(m_documents.current()->origin());
-  if (!m_documents.current()->isSample() && QFileInfo::exists(path) && !isRecordedExperiment(path.toStdString()))
+  if (!m_documents.current()->isSample() && QFileInfo::exists(path) &&
+      !program::isRecordedExperiment(path.toStdString()))
     addUserFile(path);
   m_tree->setCurrentItem(nullptr);  // an error's sample is not in the list
   for (QTreeWidgetItemIterator item(m_tree); *item != nullptr; ++item) {

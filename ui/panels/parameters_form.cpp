@@ -16,8 +16,8 @@ QWidget* makeGuessMark(const Subject& subject, const QString& name, std::functio
   QWidget* mark = named(name + " is guessed", layOut(new QWidget, makeRow({icon, {new QLabel("guess"), 1}}, 3)));
   const auto refresh = [&check = subject.check, mark, icon, key = std::move(key)] {
     std::optional<QString> reason;
-    if (const std::optional<Experiment>& experiment = check.experiment())
-      for (const Guess& guess : experiment->guesses)
+    if (const std::optional<experiment::Experiment>& experiment = check.experiment())
+      for (const experiment::Guess& guess : experiment->guesses)
         if (guess.key == key()) reason = qt(guess.reason);
     if (reason) showMark(icon, Mark::Warning);
     mark->setToolTip(proseMarkup(reason.value_or("")));
@@ -39,7 +39,8 @@ ParametersForm::ParametersForm(const Subject& subject) : m_subject(subject), m_f
 }
 
 void ParametersForm::refresh() {
-  const NamedFormulas params = m_subject.check.experiment() ? m_subject.check.experiment()->params : NamedFormulas{};
+  const experiment::NamedFormulas params =
+      m_subject.check.experiment() ? m_subject.check.experiment()->params : experiment::NamedFormulas{};
   if (keysOf(params) != m_names) {
     m_names = keysOf(params);
     m_fields.clear();
@@ -60,12 +61,13 @@ void ParametersForm::refresh() {
 void ParametersForm::change(const std::string& name, const std::string& formula) {
   std::string value = formula;
   if (formula == "auto") {
-    const std::optional<Experiment>& saved = m_subject.documents.current()->savedExperiment();
-    const Formula* asWritten = saved ? findFormula(saved->params, name) : nullptr;
+    const std::optional<experiment::Experiment>& saved = m_subject.documents.current()->savedExperiment();
+    const experiment::Formula* asWritten = saved ? experiment::findFormula(saved->params, name) : nullptr;
     if (asWritten == nullptr) return;
     value = asWritten->text();
   }
-  m_subject.documents.edit(parameterEdits(*m_subject.check.experiment(), name, value), "change " + qt(name), true);
+  m_subject.documents.edit(experiment::parameterEdits(*m_subject.check.experiment(), name, value), "change " + qt(name),
+                           true);
 }
 
 }  // namespace launchlab

@@ -39,7 +39,7 @@ class ProgramPane : public QScrollArea {
   void refresh() {
     const Document* document = m_subject.documents.current();
     if (document == nullptr) return;
-    const std::optional<Experiment>& saved = document->savedExperiment();
+    const std::optional<experiment::Experiment>& saved = document->savedExperiment();
     const bool isWanted = !document->isSample() && (!saved || saved->story.empty());
     m_story->setVisible(!isWanted);
     setVisible(isWanted);
@@ -50,9 +50,9 @@ class ProgramPane : public QScrollArea {
   }
 
   void showGuesses() {
-    const std::vector<Written>& guesses = m_model.root()["guessed"].children;
+    const std::vector<experiment::Written>& guesses = m_model.root()["guessed"].children;
     std::string shown = m_subject.documents.current()->file().path.string() + (isDarkTheme() ? " dark " : " light ");
-    for (const Written& guess : guesses) shown += guess.key + guess.toml;
+    for (const experiment::Written& guess : guesses) shown += guess.key + guess.toml;
     if (std::exchange(m_guessesShown, shown) == shown) {
       for (FormField* field : m_fields) field->refresh();
       return;
@@ -66,16 +66,16 @@ class ProgramPane : public QScrollArea {
     QBoxLayout* heading = makeRow({showMark(new QLabel, Mark::Warning), {named("Guesses", title), 1}});
     std::vector<std::string> keys;
     keys.reserve(guesses.size());
-    for (const Written& guess : guesses) keys.push_back(guess.key);
+    for (const experiment::Written& guess : guesses) keys.push_back(guess.key);
     if (keys.size() > 1) heading->addWidget(makeFormButton("Accept all", {}, [this, keys] { m_model.accept(keys); }));
     addCells(m_guesses, {heading, makeNarrowLabel("Correct or accept each.", LabelStyle::Muted)});
-    for (const Written& guess : guesses) addGuess(guess);
+    for (const experiment::Written& guess : guesses) addGuess(guess);
     m_guesses->addSpacing(6);
     if (hadFocus && !m_fields.empty()) m_fields.front()->setFocus(Qt::TabFocusReason);
   }
 
-  void addGuess(const Written& guess) {
-    const KeyPath path = pathOfKey(guess.key);
+  void addGuess(const experiment::Written& guess) {
+    const experiment::KeyPath path = pathOfKey(guess.key);
     const QString name = describeKey(m_model.root(), path);
     QLabel* reason = named("Reason: " + name, makeNarrowLabel({}, LabelStyle::Plain));
     setProse(*reason, qt(guess.text));
@@ -102,24 +102,26 @@ class ProgramPane : public QScrollArea {
 
   void showKernels() {
     std::set<std::string> launched;
-    for (const Written& launch : m_model.root()["launch"].children)
-      if (const ListedKernel* kernel = m_model.kernelOf({"launch", launch.key})) launched.insert(kernel->name);
+    for (const experiment::Written& launch : m_model.root()["launch"].children)
+      if (const experiment::ListedKernel* kernel = m_model.kernelOf({"launch", launch.key}))
+        launched.insert(kernel->name);
     const std::string source = std::filesystem::path(m_model.root()["source"].text).filename();
     std::string shown =
         m_subject.documents.current()->file().path.string() + source + (isDarkTheme() ? " dark " : " light ");
-    for (const ListedKernel& kernel : m_model.kernels())
+    for (const experiment::ListedKernel& kernel : m_model.kernels())
       shown += kernel.name + joined(kernel.parameters, ",") + std::to_string(kernel.line) +
                (launched.contains(kernel.name) ? "+" : "-");
     if (std::exchange(m_kernelsShown, shown) == shown) return;
     clearLayout(m_kernels);
-    if (isRecordedExperiment(m_subject.documents.current()->file().path))
+    if (program::isRecordedExperiment(m_subject.documents.current()->file().path))
       m_kernels->addWidget(
           makeNarrowLabel("A trace has what each kernel needed, but not its code. To run a kernel, open its source.",
                           LabelStyle::Muted));
     if (m_model.kernels().empty()) return;
     m_kernels->addWidget(makeNarrowLabel("Kernels in " + qt(source), LabelStyle::Bold));
     const bool hasChoice = m_model.kernels().size() > 1;
-    for (const ListedKernel& kernel : m_model.kernels()) addKernel(kernel, launched.contains(kernel.name), hasChoice);
+    for (const experiment::ListedKernel& kernel : m_model.kernels())
+      addKernel(kernel, launched.contains(kernel.name), hasChoice);
     if (!hasChoice) return;
     addCells(m_kernels, {spacing(4), makeDrafter("Draft for the whole program", {}, "")});
   }
@@ -131,7 +133,7 @@ class ProgramPane : public QScrollArea {
     return button;
   }
 
-  void addKernel(const ListedKernel& kernel, bool isLaunched, bool hasChoice) {
+  void addKernel(const experiment::ListedKernel& kernel, bool isLaunched, bool hasChoice) {
     const QString name = qt(kernel.name);
     QLabel* signature = makeNarrowLabel(name + "(" + qt(joined(kernel.parameters, ", ")) + ")", LabelStyle::Code);
     signature->setAccessibleName("Signature of " + name);

@@ -16,7 +16,7 @@ Reading amountOf(uint64_t value, uint64_t limit, const QString& unit) {
 
 class Reader {
  public:
-  Reader(const LiveCheck& check, const CheckedLaunch& checked)
+  Reader(const LiveCheck& check, const experiment::CheckedLaunch& checked)
       : m_check(check), m_checked(checked), m_launch{checked.config, checked.facts, &check.setup().device} {}
 
   /// The amounts that the programmer asked for, with no word of limits.
@@ -64,10 +64,10 @@ class Reader {
   }
 
   [[nodiscard]] Reading registers() const {
-    const KernelFacts& facts = m_launch.facts;
+    const cuda::KernelFacts& facts = m_launch.facts;
     if (facts.registers == 0) return unknown();
-    const uint64_t allowed = threadsAllowedByRegisters(facts, *m_launch.device);
-    const uint64_t used = registersOfBlock(m_launch);
+    const uint64_t allowed = cuda::threadsAllowedByRegisters(facts, *m_launch.device);
+    const uint64_t used = report::registersOfBlock(m_launch);
     Reading reading = amountOf(used, m_launch.limits().registersPerBlock, "");
     reading.text = QString("%1%2 each, %3")
                        .arg(facts.registersEstimated ? "about " : "")
@@ -85,7 +85,7 @@ class Reader {
 
   [[nodiscard]] Reading occupancy() const {
     if (!m_check.program()) return unknown();
-    const Occupancy& occupancy = m_checked.occupancy;
+    const cuda::Occupancy& occupancy = m_checked.occupancy;
     if (occupancy.blocksPerSm == 0) return {Mark::None, "no block fits"};
     const QString limit =
         occupancy.fraction < 1 ? ", set by " + qt(occupancy.limitedBy().front()).remove(" memory") : " of warp slots";
@@ -94,7 +94,7 @@ class Reader {
                     .arg(m_launch.facts.registersEstimated ? "about " : "")
                     .arg(occupancy.fraction * 100, 0, 'f', 0) +
                 limit,
-            occupancy.fraction, 1, qt(describeOccupancy(m_checked))};
+            occupancy.fraction, 1, qt(report::describeOccupancy(m_checked))};
   }
 
   [[nodiscard]] Reading memory() const {
@@ -142,8 +142,8 @@ class Reader {
   }
 
   const LiveCheck& m_check;
-  const CheckedLaunch& m_checked;
-  LaunchOnCard m_launch;
+  const experiment::CheckedLaunch& m_checked;
+  cuda::LaunchOnCard m_launch;
 };
 
 }  // namespace

@@ -39,7 +39,7 @@ RunBar::RunBar(Workbench& bench) : m_bench(bench) {
   connect(&bench.sweeper, &Sweeper::changed, this, &RunBar::refresh);
   connect(m_stop, &QAction::triggered, &bench.runner, &Runner::stop);
   connect(m_chooser, &QComboBox::activated, this, [this](size_t row) {
-    if (row < m_devices.size()) return m_bench.machine.chooseDevice(Device(m_devices[row]));
+    if (row < m_devices.size()) return m_bench.machine.chooseDevice(cuda::Device(m_devices[row]));
     listDevices();
     showHostsDialog(m_bench.hosts, m_bench.machine, window());
   });
@@ -69,15 +69,15 @@ QAction* RunBar::addButton(const QString& text, const QList<QKeySequence>& keys)
 }
 
 void RunBar::listDevices() {
-  std::vector<Device> devices = m_bench.machine.environment().driver.gpus;
-  for (const Device& card : loadOwnCards().devices()) devices.push_back(card);
-  devices.insert(devices.end(), catalogueCards().rbegin(), catalogueCards().rend());
+  std::vector<cuda::Device> devices = m_bench.machine.environment().driver.gpus;
+  for (const cuda::Device& card : cuda::loadOwnCards().devices()) devices.push_back(card);
+  devices.insert(devices.end(), cuda::catalogueCards().rbegin(), cuda::catalogueCards().rend());
   if (std::count(devices.begin(), devices.end(), m_bench.machine.device()) == 0)
     devices.push_back(m_bench.machine.device());
   if (devices != m_devices) {
     m_devices = std::move(devices);
     m_chooser->clear();
-    for (const Device& device : m_devices)
+    for (const cuda::Device& device : m_devices)
       m_chooser->addItem(qt(device.name) + (!device.detected()    ? ""
                                             : device.host.empty() ? ", detected"
                                                                   : ", " + qt(device.id())));
@@ -89,20 +89,20 @@ void RunBar::listDevices() {
 }
 
 QString RunBar::note() const {
-  const Device& device = m_bench.machine.device();
-  const Environment environment = environmentFor(m_bench.machine.environment(), device);
+  const cuda::Device& device = m_bench.machine.device();
+  const cuda::Environment environment = cuda::environmentFor(m_bench.machine.environment(), device);
   if (m_bench.runner.isRunning() || m_bench.documents.current() == nullptr) return qt(m_bench.runner.activity()) + "…";
   if (!m_card->isVisible()) return "This is the record of a watched program.";
-  if (isRecordedExperiment(m_bench.documents.current()->file().path))
+  if (program::isRecordedExperiment(m_bench.documents.current()->file().path))
     return "This launch was recorded from a watched program. It is checked against this card, and not run.";
   if (!environment.compilerProblem.empty()) return qt(environment.compilerProblem);
-  if (const OwnCards own = loadOwnCards(); !own.problems.empty()) return qt(own.problems[0]);
+  if (const cuda::OwnCards own = cuda::loadOwnCards(); !own.problems.empty()) return qt(own.problems[0]);
   if (device.detected())
     return QString("Compute capability %1, %2 SMs, %3")
         .arg(qt(device.capability()))
         .arg(device.sms)
         .arg(qt(formatBytes(device.memoryBytes)));
-  const std::optional<Experiment>& experiment = m_bench.check.experiment();
+  const std::optional<experiment::Experiment>& experiment = m_bench.check.experiment();
   const bool shrunk = experiment && !experiment->simulatorParams.empty();
   QString why = environment.driver.gpus.empty() ? qt(environment.driver.problem) : "";
   for (const GpuHosts::Host& host : m_bench.hosts.all()) {

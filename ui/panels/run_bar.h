@@ -32,7 +32,7 @@ class RunBar : public QToolBar {
 
   Workbench& m_bench;
   QComboBox* m_chooser = makeChooser("Device");
-  std::vector<Device> m_devices;
+  std::vector<cuda::Device> m_devices;
   QAction* m_card;
   QAction* m_run;
   QAction* m_sweep;

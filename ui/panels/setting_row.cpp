@@ -48,7 +48,7 @@ void SettingRow::change(size_t axis, const std::string& formula) {
   emit edited(formulas, true);
 }
 
-void SettingRow::display(std::span<const uint64_t> values, std::span<const Formula> formulas,
+void SettingRow::display(std::span<const uint64_t> values, std::span<const experiment::Formula> formulas,
                          std::vector<std::string> asWritten) {
   m_asWritten = std::move(asWritten);
   m_formulas.clear();

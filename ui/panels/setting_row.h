@@ -30,7 +30,8 @@ class SettingRow : public QWidget {
   SettingRow(const QString& name, size_t axes, bool withSlider = true);
 
   /// `asWritten` are the formulas that `auto` restores.
-  void display(std::span<const uint64_t> values, std::span<const Formula> formulas, std::vector<std::string> asWritten);
+  void display(std::span<const uint64_t> values, std::span<const experiment::Formula> formulas,
+               std::vector<std::string> asWritten);
   void setScale(const SliderScale& scale);
   void addBesideFields(QWidget* widget) { m_line->insertWidget(m_line->count() - 1, widget); }
 

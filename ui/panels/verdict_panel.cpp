@@ -46,24 +46,24 @@ void VerdictPanel::setPresenting(bool presenting) {
   refresh();
 }
 
-QString VerdictPanel::explanation(const Result& result) const {
+QString VerdictPanel::explanation(const engine::Result& result) const {
   QStringList sentences;
-  if (result.cudaError && *result.cudaError != cuda_error::success) {
-    const bool disagrees = result.origin != Origin::Prediction && result.status == Status::Rejected &&
+  if (result.cudaError && *result.cudaError != cuda::cuda_error::success) {
+    const bool disagrees = result.origin != engine::Origin::Prediction && result.status == engine::Status::Rejected &&
                            result.predictedError != result.cudaError;
     sentences << QString("CUDA %1 calls this %2%3.")
                      .arg(m_check.setup().runtime)
                      .arg(qt(*result.cudaError),
                           disagrees ? "; the prediction was " + qt(result.predictedError.value_or("a crash")) : "");
   }
-  sentences << qt(result.message) << qt(verificationSummary(result));
+  sentences << qt(result.message) << qt(report::verificationSummary(result));
   if (const auto timing = result.execution.timings.find(m_selection.launchIndex());
       timing != result.execution.timings.end())
-    sentences << "Measured " + qt(describeTiming(timing->second)) + ".";
+    sentences << "Measured " + qt(report::describeTiming(timing->second)) + ".";
   if (const auto estimate = result.execution.estimates.find(m_selection.launchIndex());
       estimate != result.execution.estimates.end())
-    sentences << "About " + qt(describeEstimate(estimate->second, result.estimatedSize)) + ".";
-  if (result.origin == Origin::Prediction && result.status > Status::Stopped) {
+    sentences << "About " + qt(report::describeEstimate(estimate->second, result.estimatedSize)) + ".";
+  if (result.origin == engine::Origin::Prediction && result.status > engine::Status::Stopped) {
     const RunRecord* run = m_runs.latest();
     if (m_check.experiment() && m_check.experiment()->recorded)
       sentences << "This is a prediction, from what the watched kernel needed.";
@@ -74,7 +74,7 @@ QString VerdictPanel::explanation(const Result& result) const {
       sentences << "This is a prediction; the run is under way.";
     else
       sentences << (run != nullptr ? "This is a prediction; the last run is stale. Press Run to try it."
-                    : result.status != Status::Ok
+                    : result.status != engine::Status::Ok
                         ? "This is a prediction. Press Run to try it."
                         : "This is a prediction, about the launch alone. Press Run to try it and check the output.");
   }
@@ -85,15 +85,15 @@ QString VerdictPanel::explanation(const Result& result) const {
 
 void VerdictPanel::refresh() {
   if (m_documents.current() == nullptr) return;
-  const Result& result = m_verdict.shown();
-  const bool undecided = m_check.isCompiling() && result.status == Status::Ok && !result.runRequested;
+  const engine::Result& result = m_verdict.shown();
+  const bool undecided = m_check.isCompiling() && result.status == engine::Status::Ok && !result.runRequested;
   m_icon->setPixmap(markIcon(undecided ? Mark::Waiting : markOf(result)).pixmap(fontMetrics().height() * 3 / 2));
   m_headline->setText(undecided ? "Waiting for the compiler…"
-                                : qt(m_verdict.hidesDiagnosis() ? symptomHeadline(result) : headline(result)));
+                                : qt(m_verdict.hidesDiagnosis() ? symptomHeadline(result) : report::headline(result)));
   if (const auto& program = m_check.program(); program && !program->failure.empty())
     m_headline->setText("The kernel does not compile");
   m_explanation->setText(undecided && !m_verdict.hidesDiagnosis() ? "No limit is broken so far." : explanation(result));
-  const bool findingSaysIt = result.status > Status::Stopped && hasError(result.findings);
+  const bool findingSaysIt = result.status > engine::Status::Stopped && hasError(result.findings);
   m_explanation->setVisible(!findingSaysIt || !m_presenting);
 
   clearLayout(m_findings);
@@ -107,9 +107,9 @@ void VerdictPanel::refresh() {
   Findings findings = withoutRepeats(result.findings);
   std::erase_if(findings,
                 [&](const Finding& finding) { return isElsewhere(finding) && finding.severity == Severity::Advice; });
-  for (const Finding& finding : findingsOnce(findings, result))
+  for (const Finding& finding : report::findingsOnce(findings, result))
     if (shown++ < mostFindingsShown) addFinding(finding, isElsewhere(finding));
-  for (Finding waived : findingsOnce(result.waived, result)) {
+  for (Finding waived : report::findingsOnce(result.waived, result)) {
     waived.severity = Severity::Advice;
     waived.message.insert(0, "(waived) ");
     if (shown++ < mostFindingsShown) addFinding(waived, isElsewhere(waived));
@@ -118,13 +118,13 @@ void VerdictPanel::refresh() {
     m_findings->addWidget(makeLabel(QString("and %1 more").arg(shown - mostFindingsShown), LabelStyle::Muted));
 }
 
-void VerdictPanel::addNextStep(const Result& result) {
+void VerdictPanel::addNextStep(const engine::Result& result) {
   if (m_verdict.hidesDiagnosis()) {
     QPushButton* reveal = makeButton("Reveal", "Show the diagnosis (F9)", [this] { m_verdict.hideDiagnosis(false); });
     return m_findings->addWidget(reveal, 0, Qt::AlignLeft);
   }
-  const bool gaveUp = result.status == Status::Stopped && !m_check.setup().device.detected();
-  if (m_runner.isRunning() || (!gaveUp && !lacksCause(result))) return;
+  const bool gaveUp = result.status == engine::Status::Stopped && !m_check.setup().device.detected();
+  if (m_runner.isRunning() || (!gaveUp && !engine::lacksCause(result))) return;
   QPushButton* button =
       makeButton(gaveUp ? "Simulate a spread of the blocks" : "Find the cause",
                  gaveUp ? "Quick, but it cannot verify the output" : "Replay it on the simulator, with every check");
@@ -133,7 +133,7 @@ void VerdictPanel::addNextStep(const Result& result) {
 }
 
 void VerdictPanel::addFinding(const Finding& finding, bool nameTheKernel) {
-  QString place = qt(placeOf(finding));
+  QString place = qt(report::placeOf(finding));
   if (place.isEmpty() && nameTheKernel) place = "In " + qt(m_check.plan()->findLaunch(*finding.launch)->kernel);
   QLabel* message = named(qt(nameOf(finding.kind)), selectable(makeLabel()));
   setProse(*message, (place.isEmpty() ? "" : place + ": ") + qt(finding.message));

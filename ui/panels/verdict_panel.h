@@ -19,12 +19,12 @@ class VerdictPanel : public QScrollArea {
 
  private:
   void refresh();
-  void addNextStep(const Result& result);
+  void addNextStep(const engine::Result& result);
   void addFinding(const Finding& finding, bool nameTheKernel);
   [[nodiscard]] QLayout* makeFixes(const std::vector<Fix>& fixes);
   /// Buttons that go to a finding's line and its element, or else to the view that shows it.
   [[nodiscard]] QLayout* makeLinks(const Finding& finding);
-  [[nodiscard]] QString explanation(const Result& result) const;
+  [[nodiscard]] QString explanation(const engine::Result& result) const;
 
   Documents& m_documents;
   const LiveCheck& m_check;

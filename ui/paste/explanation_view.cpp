@@ -28,21 +28,21 @@ ExplanationView::ExplanationView(Actions actions, std::function<bool(const std::
   m_rows->setContentsMargins(8, 0, 8, 0);
 }
 
-void ExplanationView::display(const Explanation& found, const std::string& complaint) {
+void ExplanationView::display(const engine::Explanation& found, const std::string& complaint) {
   clearLayout(m_rows);
   if (!complaint.empty()) addRow(paragraph(complaint, LabelStyle::Plain, "Complaint"), Mark::Bad);
-  const OwnCards own = loadOwnCards();
+  const cuda::OwnCards own = cuda::loadOwnCards();
   if (!found.findings.empty()) showMemory(found.findings);
   if (!found.source.empty()) {
     addHeading("A whole kernel", Button{"Save and open…", "the kernel", m_actions.saveKernel});
     addRow(paragraph("Save it as a .cu file to check and run the kernel itself.", LabelStyle::Muted));
   }
-  for (const PastedLaunch& launch : found.launches)
+  for (const engine::PastedLaunch& launch : found.launches)
     if (found.leadsWith(launch)) showLaunch(launch, found);
-  for (const OwnCard& card : found.query.cards) showCard(card, own);
+  for (const cuda::OwnCard& card : found.query.cards) showCard(card, own);
   for (const std::string& problem : found.query.problems) addRow(paragraph(problem), Mark::Warning);
-  for (const KnownError& error : found.errors) showError(error);
-  for (const PastedLaunch& launch : found.launches)
+  for (const experiment::KnownError& error : found.errors) showError(error);
+  for (const engine::PastedLaunch& launch : found.launches)
     if (!found.leadsWith(launch)) showLaunch(launch, found);
   if (found.findings.empty() && found.memoryCalls != 0) showMemory({});
   if (found.isEmpty()) {
@@ -82,7 +82,7 @@ void ExplanationView::addHeading(const QString& text, const std::optional<Button
 
 void ExplanationView::showMemory(const Findings& findings) {
   addHeading("Allocations and copies");
-  if (findings.empty()) addRow(paragraph(memoryShowsNoMistake, LabelStyle::Plain, "Pasted memory"), Mark::Info);
+  if (findings.empty()) addRow(paragraph(report::memoryShowsNoMistake, LabelStyle::Plain, "Pasted memory"), Mark::Info);
   for (const Finding& finding : findings) {
     addRow(paragraph(finding.message, LabelStyle::Plain, "Pasted " + qt(nameOf(finding.kind))),
            markOf(finding.severity));
@@ -93,7 +93,7 @@ void ExplanationView::showMemory(const Findings& findings) {
   }
 }
 
-void ExplanationView::showLaunch(const PastedLaunch& launch, const Explanation& found) {
+void ExplanationView::showLaunch(const engine::PastedLaunch& launch, const engine::Explanation& found) {
   const QString heading = "Launch of " + qt(launch.kernel);
   if (!launch.config) {
     addHeading(heading);
@@ -104,9 +104,10 @@ void ExplanationView::showLaunch(const PastedLaunch& launch, const Explanation& 
   addRow(paragraph(launchAsCode(launch.kernel, *launch.config), LabelStyle::Code, "Pasted launch"));
   const std::string& card = found.device.name;
   const Mark passed = found.showsTrouble() ? Mark::Info : Mark::Good;
-  addRow(paragraph(launchHeadline(launch, found) + " on " + (card.starts_with("My ") ? "" : "the ") + card + ".",
-                   LabelStyle::Plain, "Pasted verdict"),
-         launch.passes() ? passed : Mark::Bad);
+  addRow(
+      paragraph(report::launchHeadline(launch, found) + " on " + (card.starts_with("My ") ? "" : "the ") + card + ".",
+                LabelStyle::Plain, "Pasted verdict"),
+      launch.passes() ? passed : Mark::Bad);
   for (const Finding& finding : launch.prediction.findings)
     if (finding.isError()) addRow(paragraph(finding.message));
   addRow(paragraph(m_isOpen(launch.kernel)
@@ -116,14 +117,14 @@ void ExplanationView::showLaunch(const PastedLaunch& launch, const Explanation& 
                    LabelStyle::Muted, "Pasted kernel"));
 }
 
-void ExplanationView::showError(const KnownError& error) {
+void ExplanationView::showError(const experiment::KnownError& error) {
   addHeading(qt(error.heading()));
   if (!error.note.empty()) addRow(paragraph(error.note));
   if (error.causes.empty() || !error.causes[0].sample.empty())
     addRow(paragraph(std::string(error.causes.size() > 1 ? "The likeliest causes come first. " : "") +
                          "To find yours, open your .cu file here, or run: launchlab watch -- ./program",
                      LabelStyle::Muted));
-  for (int number = 1; const Cause& cause : error.causes) {
+  for (int number = 1; const experiment::Cause& cause : error.causes) {
     m_rows->addSpacing(6);
     std::optional<Button> button;
     if (!cause.sample.empty())
@@ -138,24 +139,24 @@ void ExplanationView::showError(const KnownError& error) {
   }
 }
 
-void ExplanationView::showCard(const OwnCard& card, const OwnCards& own) {
-  const auto kept =
-      std::find_if(own.cards.begin(), own.cards.end(), [&](const OwnCard& other) { return other.name == card.name; });
+void ExplanationView::showCard(const cuda::OwnCard& card, const cuda::OwnCards& own) {
+  const auto kept = std::find_if(own.cards.begin(), own.cards.end(),
+                                 [&](const cuda::OwnCard& other) { return other.name == card.name; });
   const auto keep = [this, card] { m_actions.keepCard(card); };
   const bool isKept = kept != own.cards.end() && *kept == card;
   const Button button{kept == own.cards.end() ? "Keep this card" : "Replace your card", qt(card.name), keep};
   addHeading("Card: " + qt(card.name), isKept ? std::nullopt : std::optional(button));
-  addRow(paragraph(describeCard(card.device()) + (isKept ? ". It is in the list of cards." : "."), LabelStyle::Plain,
-                   "Pasted card"),
+  addRow(paragraph(report::describeCard(card.device()) + (isKept ? ". It is in the list of cards." : "."),
+                   LabelStyle::Plain, "Pasted card"),
          isKept ? Mark::Good : Mark::None);
   for (const std::string& note : card.notes()) addRow(paragraph(note, LabelStyle::Muted));
 }
 
-void ExplanationView::showOwnCards(const OwnCards& own) {
+void ExplanationView::showOwnCards(const cuda::OwnCards& own) {
   if (own.cards.empty() && own.problems.empty()) return;
   addHeading("Your cards");
-  for (const OwnCard& card : own.cards)
-    addRow(paragraph(card.name + ". " + describeCard(card.device()) + "."), Mark::None,
+  for (const cuda::OwnCard& card : own.cards)
+    addRow(paragraph(card.name + ". " + report::describeCard(card.device()) + "."), Mark::None,
            Button{"Remove", qt(card.name), [this, card] { m_actions.removeCard(card); }});
   for (const std::string& problem : own.problems)
     addRow(paragraph(problem, LabelStyle::Plain, "Card problem"), Mark::Warning);

@@ -15,18 +15,18 @@ class ExplanationView : public QScrollArea {
  public:
   /// An InputError from one of these is shown in a message box.
   struct Actions {
-    std::function<void(const PastedLaunch&)> fillControls;
-    std::function<void(const Cause&)> openSample;
+    std::function<void(const engine::PastedLaunch&)> fillControls;
+    std::function<void(const experiment::Cause&)> openSample;
     std::function<void()> saveKernel;
-    std::function<void(const OwnCard&)> keepCard;
-    std::function<void(const OwnCard&)> removeCard;
+    std::function<void(const cuda::OwnCard&)> keepCard;
+    std::function<void(const cuda::OwnCard&)> removeCard;
   };
 
   /// `isOpen` tells whether the open experiment has a kernel of that name.
   ExplanationView(Actions actions, std::function<bool(const std::string& kernel)> isOpen);
 
   /// A `complaint` about the text or an answer comes first.
-  void display(const Explanation& found, const std::string& complaint);
+  void display(const engine::Explanation& found, const std::string& complaint);
 
  private:
   struct Button {
@@ -37,10 +37,10 @@ class ExplanationView : public QScrollArea {
   };
 
   void showMemory(const Findings& findings);
-  void showLaunch(const PastedLaunch& launch, const Explanation& found);
-  void showError(const KnownError& error);
-  void showCard(const OwnCard& card, const OwnCards& own);
-  void showOwnCards(const OwnCards& own);
+  void showLaunch(const engine::PastedLaunch& launch, const engine::Explanation& found);
+  void showError(const experiment::KnownError& error);
+  void showCard(const cuda::OwnCard& card, const cuda::OwnCards& own);
+  void showOwnCards(const cuda::OwnCards& own);
   void addHeading(const QString& text, const std::optional<Button>& button = {});
   void addRow(QLabel* label, Mark mark = Mark::None, const std::optional<Button>& button = {});
 

@@ -15,7 +15,7 @@
 namespace launchlab {
 namespace {
 
-QString summaryOf(const Explanation& found) {
+QString summaryOf(const engine::Explanation& found) {
   QStringList parts;
   if (const size_t count = found.launches.size())
     parts << (count == 1 ? "1 launch" : QString("%1 launches").arg(count));
@@ -32,7 +32,7 @@ QString summaryOf(const Explanation& found) {
 std::optional<int> launchOf(const Workbench& bench, const std::string& kernel) {
   if (!bench.check.plan()) return std::nullopt;
   std::optional<int> found;
-  for (const LaunchPlan& launch : bench.check.plan()->launches)
+  for (const experiment::LaunchPlan& launch : bench.check.plan()->launches)
     if (launch.kernel.substr(0, launch.kernel.find('<')) == kernel.substr(0, kernel.find('<')) &&
         (!found || launch.index == bench.selection.launchIndex()))
       found = launch.index;
@@ -48,7 +48,7 @@ PasteDialog::PasteDialog(MainWindow& window)
         return launchOf(window.bench(), kernel).has_value();
       })) {
   setWindowTitle("Paste a fragment");
-  m_text->setPlaceholderText(QString("Paste %1.").arg(whatCanBePasted));
+  m_text->setPlaceholderText(QString("Paste %1.").arg(engine::whatCanBePasted));
   m_text->setTabChangesFocus(true);
   m_summary->setMinimumWidth(1);
   scrollOver(m_questions, m_names);
@@ -94,9 +94,9 @@ void PasteDialog::openWith(const QString& text) {
     m_names->itemAt(1, QFormLayout::FieldRole)->widget()->setFocus();
 }
 
-ExplainOptions PasteDialog::options() const {
+engine::ExplainOptions PasteDialog::options() const {
   const Workbench& bench = m_window.bench();
-  const std::optional<Experiment>& experiment = bench.check.experiment();
+  const std::optional<experiment::Experiment>& experiment = bench.check.experiment();
   // A sample's old card has nothing to do with the user's launch.
   const bool isSamples = experiment && !experiment->device.empty() && bench.documents.current()->isSample() &&
                          !bench.machine.device().name.starts_with("My ");
@@ -111,8 +111,8 @@ void PasteDialog::readText() {
   refresh();
 }
 
-void PasteDialog::askFor(const std::vector<PastedLaunch>& launches) {
-  for (const PastedLaunch& launch : launches) {
+void PasteDialog::askFor(const std::vector<engine::PastedLaunch>& launches) {
+  for (const engine::PastedLaunch& launch : launches) {
     for (const std::string& name : launch.unknownNames) {
       if (m_fields.contains(name)) continue;
       if (m_fields.empty()) m_names->addRow(makeLabel("What are these in your program?", LabelStyle::Bold));
@@ -129,15 +129,15 @@ void PasteDialog::askFor(const std::vector<PastedLaunch>& launches) {
 
 void PasteDialog::refresh() {
   const std::string text = m_text->toPlainText().toStdString();
-  ExplainOptions asked = options();
+  engine::ExplainOptions asked = options();
   m_found = {};
   std::string complaint;
   try {
-    m_found = explain(text, asked);
+    m_found = engine::explain(text, asked);
     askFor(m_found.launches);
     for (const auto& [name, field] : m_fields)
-      if (!field->text().isEmpty()) asked.given[name] = parseGivenValue(name, field->text().toStdString());
-    if (!asked.given.empty()) m_found = explain(text, asked);
+      if (!field->text().isEmpty()) asked.given[name] = engine::parseGivenValue(name, field->text().toStdString());
+    if (!asked.given.empty()) m_found = engine::explain(text, asked);
     askFor(m_found.launches);
   } catch (const InputError& error) {
     complaint = error.what();
@@ -147,17 +147,17 @@ void PasteDialog::refresh() {
   m_view->display(m_found, complaint);
 }
 
-void PasteDialog::fillControls(const PastedLaunch& launch) {
+void PasteDialog::fillControls(const engine::PastedLaunch& launch) {
   Workbench& bench = m_window.bench();
   const std::optional<int> own = launchOf(bench, launch.kernel);
   Edits edits = launch.editsFor(own.value_or(0));
   if (own) {
     bench.selection.chooseLaunch(*own);
   } else {
-    bench.documents.open(loadExperiment(emptyExperiment));
-    edits.push_back({{}, "title", tomlString("Your launch of " + launch.kernel + ", on an empty kernel")});
+    bench.documents.open(experiment::loadExperiment(engine::emptyExperiment));
+    edits.push_back({{}, "title", experiment::tomlString("Your launch of " + launch.kernel + ", on an empty kernel")});
     for (const char* key : {"cluster", "non_portable_cluster", "cooperative", "carveout"})
-      edits.push_back(launchEdit(0, key, ""));
+      edits.push_back(experiment::launchEdit(0, key, ""));
   }
   bench.machine.tryDevice(m_found.device);
   bench.machine.setRuntime(m_found.runtime);
@@ -165,11 +165,11 @@ void PasteDialog::fillControls(const PastedLaunch& launch) {
   accept();
 }
 
-void PasteDialog::openSample(const Cause& cause) {
+void PasteDialog::openSample(const experiment::Cause& cause) {
   Workbench& bench = m_window.bench();
   accept();
   if (cause.runtime != 0) bench.machine.setRuntime(cause.runtime);
-  bench.documents.open(loadExperiment(cause.sample));
+  bench.documents.open(experiment::loadExperiment(cause.sample));
   m_window.files().revert();  // a fix that was tried earlier would hide the mistake; Undo brings it back
   if (cause.needsRun) bench.runs.run();
 }
@@ -184,15 +184,15 @@ void PasteDialog::saveKernel() {
   m_window.files().open(path);
 }
 
-void PasteDialog::keepCard(const OwnCard& card) {
-  saveOwnCard(card);
+void PasteDialog::keepCard(const cuda::OwnCard& card) {
+  cuda::saveOwnCard(card);
   m_window.bench().machine.chooseDevice(card.device());
   refresh();
 }
 
-void PasteDialog::removeCard(const OwnCard& card) {
+void PasteDialog::removeCard(const cuda::OwnCard& card) {
   Workbench& bench = m_window.bench();
-  removeOwnCard(card.name);
+  cuda::removeOwnCard(card.name);
   if (bench.machine.device().name == card.name) bench.machine.chooseDevice(bench.machine.usualDevice());
   m_window.runBar().refresh();
   refresh();

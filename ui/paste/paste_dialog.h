@@ -24,15 +24,15 @@ class PasteDialog : public QDialog {
  private:
   void readText();
   void refresh();
-  [[nodiscard]] ExplainOptions options() const;
-  void askFor(const std::vector<PastedLaunch>& launches);
+  [[nodiscard]] engine::ExplainOptions options() const;
+  void askFor(const std::vector<engine::PastedLaunch>& launches);
 
   ExplanationView::Actions viewActions();
-  void fillControls(const PastedLaunch& launch);
-  void openSample(const Cause& cause);
+  void fillControls(const engine::PastedLaunch& launch);
+  void openSample(const experiment::Cause& cause);
   void saveKernel();
-  void keepCard(const OwnCard& card);
-  void removeCard(const OwnCard& card);
+  void keepCard(const cuda::OwnCard& card);
+  void removeCard(const cuda::OwnCard& card);
 
   MainWindow& m_window;
   QPlainTextEdit* m_text = named("Fragment", new QPlainTextEdit);
@@ -44,7 +44,7 @@ class PasteDialog : public QDialog {
   std::map<std::string, QLineEdit*> m_fields;
   /// What was typed for each name, which outlives its field.
   std::map<std::string, QString> m_answers;
-  Explanation m_found;
+  engine::Explanation m_found;
 };
 
 }  // namespace launchlab

@@ -11,7 +11,7 @@
 namespace launchlab {
 namespace {
 
-constexpr auto flagsPerWord = static_cast<int64_t>(BitSet::flagsPerRead);
+constexpr auto flagsPerWord = static_cast<int64_t>(experiment::BitSet::flagsPerRead);
 constexpr double smallestRuledCell = 7;
 
 /// The cells under one pixel, along one axis.
@@ -87,13 +87,14 @@ QImage imageOf(const Raster& raster, const std::vector<Span>& across, const std:
 
 }  // namespace
 
-ElementLayout::ElementLayout(const Shape& shape) : count(static_cast<int64_t>(elementCount(shape))) {
-  Shape extents = shape;
+ElementLayout::ElementLayout(const experiment::Shape& shape)
+    : count(static_cast<int64_t>(experiment::elementCount(shape))) {
+  experiment::Shape extents = shape;
   std::erase(extents, 1);
   isWrapped = extents.size() < 2 || count == 0;
   if (isWrapped) {
     // Wider than high, as a plot is, and a warp wide unless there are only a few.
-    const uint64_t least = std::clamp<uint64_t>(std::bit_ceil(elementCount(shape) + 1), 8, warpSize);
+    const uint64_t least = std::clamp<uint64_t>(std::bit_ceil(experiment::elementCount(shape) + 1), 8, warpSize);
     columns = static_cast<int64_t>(std::max(least, std::bit_ceil(static_cast<uint64_t>(std::sqrt(2 * count)))));
     rows = std::max<int64_t>(1, (count + columns - 1) / columns);
     return;

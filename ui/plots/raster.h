@@ -15,7 +15,7 @@ namespace launchlab {
 
 /// How an array's elements are laid out as cells. One of a single dimension is wrapped into rows.
 struct ElementLayout {
-  explicit ElementLayout(const Shape& shape);
+  explicit ElementLayout(const experiment::Shape& shape);
 
   int64_t count = 0;
   int64_t columns = 1;
@@ -29,7 +29,7 @@ struct ElementLayout {
 struct Raster {
   /// A pixel takes the colour if any of its cells has the flag, so that one element among millions still shows.
   struct Layer {
-    std::shared_ptr<const BitSet> flags;
+    std::shared_ptr<const experiment::BitSet> flags;
     QColor color;
     /// The element of flag 0, which starts a row.
     int64_t origin = 0;

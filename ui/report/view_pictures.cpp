@@ -193,13 +193,13 @@ std::string pngOf(View& view) {
   return png.data().toBase64().toStdString();
 }
 
-void addPicture(View& view, std::string caption, Report& report) {
+void addPicture(View& view, std::string caption, report::Report& report) {
   if (!noticeOf(view, "Hint").isEmpty()) return;
   if (!noticeOf(view, "Stale").isEmpty()) caption += " (stale: it shows earlier settings than this report's)";
   report.pictures.push_back({std::move(caption), pngOf(view)});
 }
 
-void addBothSides(TimingView& view, Report& report) {
+void addBothSides(TimingView& view, report::Report& report) {
   using Side = TimingView::Side;
   const Side shown = view.side();
   for (const Side side : {Side::Sweep, Side::Runs}) {
@@ -211,15 +211,15 @@ void addBothSides(TimingView& view, Report& report) {
 }
 
 /// The view that shows the cause of a failure, or else the times.
-QString leadingView(const Report& report) {
-  const Result& result = report.result;
+QString leadingView(const report::Report& report) {
+  const engine::Result& result = report.result;
   if (hasError(result.findings)) return viewForFinding(result.findings.front(), result);
   return "Timing";
 }
 
 }  // namespace
 
-void addViewPictures(MainWindow& window, Report& report) {
+void addViewPictures(MainWindow& window, report::Report& report) {
   std::vector<NamedView> views = picturedViews(window);
   const QString leading = leadingView(report);
   std::ranges::stable_partition(views, [&](const NamedView& each) { return each.name == leading; });

@@ -24,7 +24,7 @@ namespace {
 constexpr int millisecondsBeforeProgress = 400;
 constexpr int millisecondsOfNotice = 5000;
 
-void addSweep(const Sweeper& sweeper, Report& report) {
+void addSweep(const Sweeper& sweeper, report::Report& report) {
   if (sweeper.shown() == nullptr) return;
   report.sweep = sweeper.shown()->result;
   if (!sweeper.canLoad())
@@ -33,11 +33,11 @@ void addSweep(const Sweeper& sweeper, Report& report) {
     report.sweepCaveat = "Stale: " + changed + " changed since this sweep.";
 }
 
-Report reportOf(const Workbench& bench) {
-  Report report = beginReport(bench.machine.environment(), bench.check.setup());
+report::Report reportOf(const Workbench& bench) {
+  report::Report report = report::beginReport(bench.machine.environment(), bench.check.setup());
   report.result = bench.verdict.shown();
   if (bench.check.sources() && !bench.check.experiment()->recorded)
-    report.sources = compiledPartOf(*bench.check.sources(), bench.check.program().get());
+    report.sources = cuda::compiledPartOf(*bench.check.sources(), bench.check.program().get());
   if (bench.check.program()) report.compiler = bench.check.program()->compiler;
   if (const RunRecord* run = bench.runs.latest(); run != nullptr && bench.check.isStale(*run))
     report.notes.emplace_back(
@@ -70,14 +70,14 @@ void waitFor(MainWindow& window, const std::function<bool()>& isWorking) {
   }
 }
 
-Report finishedReport(MainWindow& window, ReportFormat format) {
+report::Report finishedReport(MainWindow& window, report::ReportFormat format) {
   const Workbench& bench = window.bench();
-  const bool hasPictures = format == ReportFormat::Html;
+  const bool hasPictures = format == report::ReportFormat::Html;
   waitFor(window, [&] {
     if (bench.check.isCompiling() || bench.runs.isChecking()) return true;
     return hasPictures && window.memoryView().requestReplay();
   });
-  Report report = reportOf(bench);
+  report::Report report = reportOf(bench);
   if (hasPictures) addViewPictures(window, report);
   return report;
 }
@@ -105,19 +105,20 @@ void askToExport(MainWindow& window) {
   QString filter = filters[0];
   const QString typed = askWhereToSave(&window, "Export a report", suggestion + ".html", filters, {}, &filter);
   if (typed.isEmpty()) return;
-  const QString name = reportFormatOf(typed.toStdString()) ? typed : typed + (filter == filters[1] ? ".txt" : ".html");
+  const QString name =
+      report::reportFormatOf(typed.toStdString()) ? typed : typed + (filter == filters[1] ? ".txt" : ".html");
   const std::string file = name.toStdString();
   bool saved = false;
   attempt(&window, "The report was not saved", [&] {
-    saved =
-        saveIfAgreed(&window, reportFile(file, window.inputs()), [&] { return windowReportContents(window, file); });
+    saved = saveIfAgreed(&window, report::reportFile(file, window.inputs()),
+                         [&] { return windowReportContents(window, file); });
   });
   if (saved)
     showNotice(window, "Saved as " + QFileInfo(name).fileName() + ", in " + QFileInfo(name).absolutePath() + ".");
 }
 
 void copyForForum(MainWindow& window) {
-  const QString text = qt(reportForForum(finishedReport(window, ReportFormat::Forum)));
+  const QString text = qt(report::reportForForum(finishedReport(window, report::ReportFormat::Forum)));
   QApplication::clipboard()->setText(text);
   showNotice(window, "Copied a report of " + qt(counted(text.count('\n'), "line")) + ". Paste it into your post.");
 }
@@ -146,7 +147,7 @@ void addReportActions(MainWindow& window, QMenu& menu) {
 }
 
 std::string windowReportContents(MainWindow& window, const std::filesystem::path& path) {
-  return reportFileContents(finishedReport(window, requireReportFormat(path)), path);
+  return report::reportFileContents(finishedReport(window, report::requireReportFormat(path)), path);
 }
 
 }  // namespace launchlab

@@ -11,59 +11,59 @@ namespace {
 using Style = Series::Style;
 
 /// In the order of ElementState. A baseline can only be agreed with.
-QStringList stateNames(const OutputReport& output) {
+QStringList stateNames(const engine::OutputReport& output) {
   return {"not checked", output.isIndependent ? "right" : "same", output.isIndependent ? "wrong" : "different",
           "never written"};
 }
 QList<QColor> stateColors() { return {colors().line, colors().accent, colors().bad, colors().text}; }
 
-QString elementName(const OutputReport& output, uint64_t index) {
-  return qt(output.buffer + formatIndex(output.shape, index));
+QString elementName(const engine::OutputReport& output, uint64_t index) {
+  return qt(output.buffer + experiment::formatIndex(output.shape, index));
 }
 
 }  // namespace
 
-Chart valuesChart(const OutputReport& output) {
+Chart valuesChart(const engine::OutputReport& output) {
   Series expected{"Expected", Style::Line, blend(colors().muted, colors().base, 0.45)};
   Series right{"Right", Style::Dots, colors().accent};
   Series wrong{"Wrong", Style::Dots, colors().bad};
-  for (const ComparedElement& element : output.comparison.samples) {
+  for (const experiment::ComparedElement& element : output.comparison.samples) {
     const auto index = static_cast<double>(element.index);
     const QString got =
-        element.state == ElementState::Unwritten ? "never written" : QString::number(element.got, 'g', 10);
+        element.state == experiment::ElementState::Unwritten ? "never written" : QString::number(element.got, 'g', 10);
     const QString note = QString("%1: %2\nexpected %3")
                              .arg(elementName(output, element.index) + qt(element.field), got)
                              .arg(element.want, 0, 'g', 10);
     if (std::isfinite(element.want)) expected.add(index, element.want, note);
-    if (element.state != ElementState::Unwritten && std::isfinite(element.got))
-      (element.state == ElementState::Right ? right : wrong).add(index, element.got, note);
+    if (element.state != experiment::ElementState::Unwritten && std::isfinite(element.got))
+      (element.state == experiment::ElementState::Right ? right : wrong).add(index, element.got, note);
   }
-  const bool sampled = output.comparison.samples.size() < elementCount(output.shape);
+  const bool sampled = output.comparison.samples.size() < experiment::elementCount(output.shape);
   Chart chart{"Output against the reference",
               {sampled ? "Element (a sample of them)" : "Element", {}, {}, false, true},
               {"Value"},
               {expected, right, wrong}};
-  const auto last = static_cast<double>(elementCount(output.shape) - 1);
+  const auto last = static_cast<double>(experiment::elementCount(output.shape) - 1);
   if (last > 999) chart.x.labels = {{0, "0"}, {std::floor(last / 2), commas(static_cast<uint64_t>(last / 2))}};
   chart.legend = {{expected.color, "expected"}, {right.color, stateNames(output)[1]}};
   if (!wrong.x.isEmpty()) chart.legend << LegendEntry{wrong.color, stateNames(output)[2]};
   return chart;
 }
 
-Chart statesChart(const OutputReport& output) {
+Chart statesChart(const engine::OutputReport& output) {
   const ElementLayout layout(output.shape);
-  const auto states = std::make_shared<const ElementStates>(output.comparison.map);
+  const auto states = std::make_shared<const experiment::ElementStates>(output.comparison.map);
   const QList<QColor> palette = stateColors();
-  const auto colorOf = [&](ElementState state) { return palette[static_cast<int>(state)]; };
+  const auto colorOf = [&](experiment::ElementState state) { return palette[static_cast<int>(state)]; };
   Raster raster{.columns = layout.columns, .endRow = layout.rows * layout.slices};
-  raster.colorOf = [states, count = layout.count, right = colorOf(ElementState::Right).rgb(),
-                    unchecked = colorOf(ElementState::Unchecked).rgb()](int64_t element) -> QRgb {
+  raster.colorOf = [states, count = layout.count, right = colorOf(experiment::ElementState::Right).rgb(),
+                    unchecked = colorOf(experiment::ElementState::Unchecked).rgb()](int64_t element) -> QRgb {
     if (element >= count) return 0;
     return states->unchecked.has(element) ? unchecked : right;
   };
-  raster.layers = {{{states, &states->wrong}, colorOf(ElementState::Wrong)},
-                   {{states, &states->unwritten}, colorOf(ElementState::Unwritten)}};
-  raster.describe = [named = OutputReport{.buffer = output.buffer, .shape = output.shape}, states,
+  raster.layers = {{{states, &states->wrong}, colorOf(experiment::ElementState::Wrong)},
+                   {{states, &states->unwritten}, colorOf(experiment::ElementState::Unwritten)}};
+  raster.describe = [named = engine::OutputReport{.buffer = output.buffer, .shape = output.shape}, states,
                      names = stateNames(output), count = layout.count](int64_t element) {
     if (element >= count) return QString("past the end");
     return elementName(named, element) + ": " + names[static_cast<int>(states->at(element))];
@@ -71,8 +71,8 @@ Chart statesChart(const OutputReport& output) {
 
   Chart chart = rasterChart(raster, layout);
   chart.title = "Every element";
-  chart.subject = qt(output.buffer + formatShape(output.shape));
-  const Comparison& counts = output.comparison;
+  chart.subject = qt(output.buffer + experiment::formatShape(output.shape));
+  const experiment::Comparison& counts = output.comparison;
   for (int state = 0; const uint64_t count : {counts.unchecked, counts.right, counts.wrong, counts.unwritten}) {
     if (count != 0) chart.legend << LegendEntry{palette[state], stateNames(output)[state]};
     ++state;
@@ -81,8 +81,8 @@ Chart statesChart(const OutputReport& output) {
   return chart;
 }
 
-Chart errorsChart(const OutputReport& output) {
-  const Comparison& comparison = output.comparison;
+Chart errorsChart(const engine::OutputReport& output) {
+  const experiment::Comparison& comparison = output.comparison;
   Chart chart{"Size of the errors", {"Absolute error"}, {"Elements"}};
   Series bars{"Elements", Style::Columns, comparison.wrong != 0 ? colors().bad : colors().accent};
   Series exact{"Exact", Style::Columns, colors().accent};
@@ -98,7 +98,7 @@ Chart errorsChart(const OutputReport& output) {
   const auto occurs = [](uint64_t count) { return count != 0; };
   const auto end = std::find_if(decades.rbegin(), decades.rend(), occurs).base();
   for (auto decade = std::find_if(decades.begin(), end, occurs); decade < end; ++decade)
-    add(bars, QString("1e%1").arg(Comparison::lowestDecade + (decade - decades.begin())), *decade);
+    add(bars, QString("1e%1").arg(experiment::Comparison::lowestDecade + (decade - decades.begin())), *decade);
   if (comparison.notFinite != 0) add(bars, "NaN", comparison.notFinite);
 
   for (qsizetype i = 0; i < labels.size(); i += 1 + (labels.size() / 6))

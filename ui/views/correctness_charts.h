@@ -5,8 +5,8 @@
 
 namespace launchlab {
 
-Chart valuesChart(const OutputReport& output);
-Chart statesChart(const OutputReport& output);
-Chart errorsChart(const OutputReport& output);
+Chart valuesChart(const engine::OutputReport& output);
+Chart statesChart(const engine::OutputReport& output);
+Chart errorsChart(const engine::OutputReport& output);
 
 }  // namespace launchlab

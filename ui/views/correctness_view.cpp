@@ -11,17 +11,17 @@
 namespace launchlab {
 namespace {
 
-QString summaryOf(const OutputReport& output, const Result& result) {
-  const Comparison& counts = output.comparison;
+QString summaryOf(const engine::OutputReport& output, const engine::Result& result) {
+  const experiment::Comparison& counts = output.comparison;
   QStringList parts{commas(counts.right) + (output.isIndependent ? " right" : " the same")};
   for (const auto& [count, words] : {std::pair{counts.wrong, output.isIndependent ? " wrong" : " different"},
                                      {counts.unwritten, " never written"},
                                      {counts.unchecked, " not checked"}})
     if (count != 0) parts << commas(count) + words;
   if (counts.right + counts.wrong == 0) return parts.mid(1).join(", ");
-  const Tolerance& tolerance = output.tolerance;
+  const experiment::Tolerance& tolerance = output.tolerance;
   const bool exact = tolerance.relative == 0 && tolerance.absolute == 0;
-  return parts.join(", ") + (output.isIndependent ? "" : "; against " + qt(referenceOf(output, result))) +
+  return parts.join(", ") + (output.isIndependent ? "" : "; against " + qt(engine::referenceOf(output, result))) +
          (exact ? "; compared exactly" : QString("; rtol %1, atol %2").arg(tolerance.relative).arg(tolerance.absolute));
 }
 
@@ -49,19 +49,19 @@ CorrectnessView::CorrectnessView(const Subject& subject, const Runs& runs) : Vie
 QString CorrectnessView::redraw() {
   const RunRecord* run = m_runs.latest();
   if (run == nullptr) return "Press Run to compare the kernel's output with what it should be.";
-  const std::vector<OutputReport>& outputs = run->result.execution.outputs;
+  const std::vector<engine::OutputReport>& outputs = run->result.execution.outputs;
   if (outputs.empty()) {
-    const QString why = qt(verificationSummary(run->result));
+    const QString why = qt(report::verificationSummary(run->result));
     return why.isEmpty() ? "The last run gave no output. See why below, then run again." : why;
   }
   if (m_check.isStale(*run)) setStaleNotice(staleRunNotice);
   // The checks that follow a run can take outputs out of it.
   if (std::exchange(m_runShown, run->number) != run->number || m_outputs->count() != std::ssize(outputs))
     listOutputs(outputs);
-  const OutputReport& output = outputs.at(m_outputs->currentIndex());
-  if (elementCount(output.shape) == 0) return "'" + qt(output.buffer) + "' has no elements.";
-  if (outputs.size() == 1 && output.comparison.unchecked == elementCount(output.shape))
-    return qt(verificationSummary(run->result));
+  const engine::OutputReport& output = outputs.at(m_outputs->currentIndex());
+  if (experiment::elementCount(output.shape) == 0) return "'" + qt(output.buffer) + "' has no elements.";
+  if (outputs.size() == 1 && output.comparison.unchecked == experiment::elementCount(output.shape))
+    return qt(report::verificationSummary(run->result));
   m_summary->setText(summaryOf(output, run->result));
   const bool hasValues = output.comparison.right + output.comparison.wrong != 0;
   m_values->setVisible(hasValues);
@@ -74,25 +74,25 @@ QString CorrectnessView::redraw() {
   return {};
 }
 
-void CorrectnessView::listOutputs(const std::vector<OutputReport>& outputs) {
+void CorrectnessView::listOutputs(const std::vector<engine::OutputReport>& outputs) {
   const QString before = m_outputs->currentText();
   m_outputs->clear();
-  for (const OutputReport& output : outputs) m_outputs->addItem(markIcon(markOf(output)), qt(output.buffer));
+  for (const engine::OutputReport& output : outputs) m_outputs->addItem(markIcon(markOf(output)), qt(output.buffer));
   m_outputs->setCurrentText(before);
   const auto failed = std::find_if(outputs.begin(), outputs.end(),
-                                   [](const OutputReport& output) { return !output.comparison.passed(); });
+                                   [](const engine::OutputReport& output) { return !output.comparison.passed(); });
   if (failed != outputs.end()) m_outputs->setCurrentIndex(static_cast<int>(failed - outputs.begin()));
 }
 
-void CorrectnessView::listWorst(const OutputReport& output) {
+void CorrectnessView::listWorst(const engine::OutputReport& output) {
   m_worst->clear();
   const Mark agrees = output.isIndependent ? Mark::Good : Mark::Same;
-  for (const ComparedElement& element : output.comparison.worst) {
-    auto* row =
-        new QTreeWidgetItem(m_worst, {qt(formatIndex(output.shape, element.index) + element.field),
-                                      element.state == ElementState::Unwritten ? "never written" : qt(element.gotText),
-                                      qt(element.wantText)});
-    row->setIcon(0, markIcon(element.state == ElementState::Right ? agrees : Mark::Bad));
+  for (const experiment::ComparedElement& element : output.comparison.worst) {
+    auto* row = new QTreeWidgetItem(
+        m_worst, {qt(experiment::formatIndex(output.shape, element.index) + element.field),
+                  element.state == experiment::ElementState::Unwritten ? "never written" : qt(element.gotText),
+                  qt(element.wantText)});
+    row->setIcon(0, markIcon(element.state == experiment::ElementState::Right ? agrees : Mark::Bad));
     for (const int column : {1, 2}) row->setToolTip(column, row->text(column));
   }
   if (output.comparison.worst.empty())

@@ -15,8 +15,8 @@ class CorrectnessView : public View {
 
  private:
   QString redraw() override;
-  void listOutputs(const std::vector<OutputReport>& outputs);
-  void listWorst(const OutputReport& output);
+  void listOutputs(const std::vector<engine::OutputReport>& outputs);
+  void listWorst(const engine::OutputReport& output);
 
   const Runs& m_runs;
   QComboBox* m_outputs = makeChooser("Output");

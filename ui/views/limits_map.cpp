@@ -38,15 +38,15 @@ QList<QColor> mapPalette() {
   return palette;
 }
 
-std::optional<Finding> firstError(const LaunchOnCard& launch) {
-  for (Finding& finding : brokenRules(launch))
+std::optional<Finding> firstError(const cuda::LaunchOnCard& launch) {
+  for (Finding& finding : cuda::brokenRules(launch))
     if (finding.isError()) return std::move(finding);
   return std::nullopt;
 }
 
-int colorIndexOf(const LaunchOnCard& launch) {
+int colorIndexOf(const cuda::LaunchOnCard& launch) {
   const std::optional<Finding> error = firstError(launch);
-  if (!error) return static_cast<int>(std::lround(occupancyOf(launch).fraction * (occupancyShades - 1)));
+  if (!error) return static_cast<int>(std::lround(cuda::occupancyOf(launch).fraction * (occupancyShades - 1)));
   const auto found = std::find_if(refusals().begin(), refusals().end(), [&](const Refusal& refusal) {
     return refusal.kinds.empty() || std::count(refusal.kinds.begin(), refusal.kinds.end(), error->kind) != 0;
   });
@@ -57,7 +57,7 @@ int colorIndexOf(const LaunchOnCard& launch) {
 
 QStringList settingNames() { return {"Block x", "Block y", "Block z", "Grid x", "Grid y", "Grid z", "Shared memory"}; }
 
-std::pair<Setting, Setting> tellingSettings(const LaunchOnCard& launch) {
+std::pair<Setting, Setting> tellingSettings(const cuda::LaunchOnCard& launch) {
   const LaunchConfig& config = launch.config;
   if (launch.sharedBytes() > launch.limits().sharedPerBlock) return {Setting::BlockX, Setting::Shared};
   for (uint8_t axis = 0; axis < 3; ++axis)
@@ -67,10 +67,10 @@ std::pair<Setting, Setting> tellingSettings(const LaunchOnCard& launch) {
   return {Setting::BlockX, config.block[1] > 1 ? Setting::BlockY : Setting::Shared};
 }
 
-SettingScale::SettingScale(Setting setting, const LaunchOnCard& launch, int cellsWanted) : m_setting(setting) {
+SettingScale::SettingScale(Setting setting, const cuda::LaunchOnCard& launch, int cellsWanted) : m_setting(setting) {
   LaunchConfig config = launch.config;
   const uint64_t current = std::min(in(config), uint64_t{1} << 40);
-  const Limits& limits = launch.limits();
+  const cuda::Limits& limits = launch.limits();
   if (isGrid()) {
     m_count = std::bit_width(std::max(current, limits.grid[static_cast<size_t>(setting) - 3])) + 3;
     return;
@@ -114,9 +114,9 @@ uint64_t& SettingScale::in(LaunchConfig& config) const {
   return isGrid() ? config.grid[index - 3] : config.block[index];
 }
 
-Chart limitsChart(const LaunchOnCard& launch, const SettingScale& across, const SettingScale& up) {
+Chart limitsChart(const cuda::LaunchOnCard& launch, const SettingScale& across, const SettingScale& up) {
   const auto launchAt = [launch, across, up, device = *launch.device](int column, int row) {
-    LaunchOnCard there{launch.config, launch.facts, &device};
+    cuda::LaunchOnCard there{launch.config, launch.facts, &device};
     across.in(there.config) = across.valueAt(column);
     up.in(there.config) = up.valueAt(row);
     return there;
@@ -127,10 +127,11 @@ Chart limitsChart(const LaunchOnCard& launch, const SettingScale& across, const 
   for (int row = 0; row < map.rows; ++row)
     for (int column = 0; column < map.columns; ++column) map.cells << colorIndexOf(launchAt(column, row));
   map.describe = [launchAt](int column, int row) {
-    const LaunchOnCard there = launchAt(column, row);
+    const cuda::LaunchOnCard there = launchAt(column, row);
     const std::optional<Finding> error = firstError(there);
     return qt(launchAsCode("", there.config)) + "\n" +
-           (error ? qt(error->message) : QString("%1% occupancy").arg(occupancyOf(there).fraction * 100, 0, 'f', 0));
+           (error ? qt(error->message)
+                  : QString("%1% occupancy").arg(cuda::occupancyOf(there).fraction * 100, 0, 'f', 0));
   };
 
   Chart chart{.x = across.axis(), .y = up.axis()};

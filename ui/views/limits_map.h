@@ -10,12 +10,12 @@ enum class Setting : uint8_t { BlockX, BlockY, BlockZ, GridX, GridY, GridZ, Shar
 QStringList settingNames();
 
 /// The two that best show why this launch fails, or else block x and shared memory.
-std::pair<Setting, Setting> tellingSettings(const LaunchOnCard& launch);
+std::pair<Setting, Setting> tellingSettings(const cuda::LaunchOnCard& launch);
 
 /// The values of one setting that a map's cells stand for.
 class SettingScale {
  public:
-  SettingScale(Setting setting, const LaunchOnCard& launch, int cellsWanted);
+  SettingScale(Setting setting, const cuda::LaunchOnCard& launch, int cellsWanted);
 
   [[nodiscard]] int count() const { return m_count; }
   [[nodiscard]] uint64_t valueAt(int cell) const;
@@ -33,6 +33,6 @@ class SettingScale {
 };
 
 /// Every combination of two settings, coloured by occupancy or by the rule that it breaks.
-Chart limitsChart(const LaunchOnCard& launch, const SettingScale& across, const SettingScale& up);
+Chart limitsChart(const cuda::LaunchOnCard& launch, const SettingScale& across, const SettingScale& up);
 
 }  // namespace launchlab

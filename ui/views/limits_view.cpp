@@ -12,7 +12,7 @@
 namespace launchlab {
 namespace {
 
-QString shortName(const Device& card) {
+QString shortName(const cuda::Device& card) {
   static const QRegularExpression filler(
       R"(GeForce |Tesla |Jetson | Developer Kit| Generation| Edition| GPU$| \(.*\))");
   return qt(card.name).remove(filler);
@@ -33,14 +33,15 @@ LimitsView::LimitsView(const Subject& subject, Machine& machine) : View(subject)
   m_cards->setResizeMode(QListView::Adjust);
   m_cards->setFrameShape(QFrame::NoFrame);
   m_cards->setSelectionMode(QAbstractItemView::NoSelection);
-  for (const Device& card : catalogueCards()) m_cards->addItem(shortName(card));
+  for (const cuda::Device& card : cuda::catalogueCards()) m_cards->addItem(shortName(card));
   QLabel* advice = makeLabel("The ring is this launch. Click to move it.", LabelStyle::Muted);
   addCells(content(),
            {makeRow({m_up, new QLabel("against"), m_across, {advice, 1}}), {m_plot, 1}, m_cardsTitle, m_cards});
   content()->setSpacing(3);
 
-  connect(m_cards, &QListWidget::itemActivated, this,
-          [this, &machine](QListWidgetItem* item) { machine.chooseDevice(catalogueCards().at(m_cards->row(item))); });
+  connect(m_cards, &QListWidget::itemActivated, this, [this, &machine](QListWidgetItem* item) {
+    machine.chooseDevice(cuda::catalogueCards().at(m_cards->row(item)));
+  });
   connect(m_plot, &Plot::cellClicked, this, &LimitsView::moveTo);
   connect(&m_documents, &Documents::opened, this, [this] { m_axesSettled = false; });
   redrawOn(m_check, &LiveCheck::checked);
@@ -48,9 +49,9 @@ LimitsView::LimitsView(const Subject& subject, Machine& machine) : View(subject)
 }
 
 QString LimitsView::redraw() {
-  const CheckedLaunch* checked = m_selection.launch();
+  const experiment::CheckedLaunch* checked = m_selection.launch();
   if (checked == nullptr) return "Mend the problem below to see which launches work.";
-  const LaunchOnCard launch{checked->config, checked->facts, &m_check.setup().device};
+  const cuda::LaunchOnCard launch{checked->config, checked->facts, &m_check.setup().device};
   if (!m_axesSettled) {
     const auto [across, up] = tellingSettings(launch);
     m_across->setCurrentIndex(static_cast<int>(across));
@@ -65,18 +66,18 @@ QString LimitsView::redraw() {
   return {};
 }
 
-void LimitsView::listCards(const CheckedLaunch& launch) {
+void LimitsView::listCards(const experiment::CheckedLaunch& launch) {
   m_cards->setIconSize({fontMetrics().height() - 2, fontMetrics().height() - 2});
   int accepting = 0;
   const QIcon yes = markIcon(Mark::Good);
   const QIcon no = markIcon(Mark::Bad);
-  for (int row = 0; const Device& card : catalogueCards()) {
-    KernelFacts facts = launch.facts;
+  for (int row = 0; const cuda::Device& card : cuda::catalogueCards()) {
+    cuda::KernelFacts facts = launch.facts;
     facts.registersEstimated = facts.registersEstimated || card.architecture != m_check.setup().device.architecture;
-    Findings findings = brokenRules({launch.config, facts, &card});
-    for (Finding& finding : hostFindings(*m_check.plan(), card))
+    Findings findings = cuda::brokenRules({launch.config, facts, &card});
+    for (Finding& finding : experiment::hostFindings(*m_check.plan(), card))
       if (finding.kind == FindingKind::DeviceMemory) findings.push_back(std::move(finding));
-    sortBySeverity(findings);
+    experiment::sortBySeverity(findings);
     QListWidgetItem* item = m_cards->item(row++);
     item->setIcon(findings.empty() ? yes : (hasError(findings) ? no : markIcon(Mark::Warning)));
     const QString answer = findings.empty() ? "It accepts this launch." : qt(findings[0].message);
@@ -96,14 +97,14 @@ void LimitsView::listCards(const CheckedLaunch& launch) {
 }
 
 void LimitsView::moveTo(int column, int row) {
-  const LaunchSpec* spec = specOf(m_check.experiment(), m_selection.launchIndex());
+  const experiment::LaunchSpec* spec = specOf(m_check.experiment(), m_selection.launchIndex());
   if (spec == nullptr || m_selection.launch() == nullptr) return;
   m_axesSettled = true;
   const LaunchConfig before = m_selection.launch()->config;
   LaunchConfig after = before;
   m_scales[0].in(after) = m_scales[0].valueAt(column);
   m_scales[1].in(after) = m_scales[1].valueAt(row);
-  m_documents.edit(editsBetween(*spec, m_selection.launchIndex(), before, after), "move on the map");
+  m_documents.edit(experiment::editsBetween(*spec, m_selection.launchIndex(), before, after), "move on the map");
 }
 
 }  // namespace launchlab

@@ -16,7 +16,7 @@ class LimitsView : public View {
 
  private:
   QString redraw() override;
-  void listCards(const CheckedLaunch& launch);
+  void listCards(const experiment::CheckedLaunch& launch);
   void moveTo(int column, int row);
 
   QComboBox* m_across = makeChooser("Map across", settingNames());

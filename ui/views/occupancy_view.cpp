@@ -15,19 +15,19 @@ struct Resource {
   uint64_t step;
   uint64_t most;
   /// Sets the amount, and returns it in the axis's unit.
-  std::function<double(LaunchOnCard&, uint64_t)> set;
+  std::function<double(cuda::LaunchOnCard&, uint64_t)> set;
 };
 
-Chart curve(const LaunchOnCard& launch, const Resource& resource) {
+Chart curve(const cuda::LaunchOnCard& launch, const Resource& resource) {
   Series line{"Occupancy", Style::Steps, colors().accent};
   double last = 0;
   for (uint64_t amount = resource.step; amount <= resource.most; amount += resource.step) {
-    LaunchOnCard changed = launch;
+    cuda::LaunchOnCard changed = launch;
     last = resource.set(changed, amount);
-    line.add(last, occupancyOf(changed).fraction * 100);
+    line.add(last, cuda::occupancyOf(changed).fraction * 100);
   }
   const Series here{
-      "This launch", Style::Here, colors().text, {resource.current}, {occupancyOf(launch).fraction * 100}};
+      "This launch", Style::Here, colors().text, {resource.current}, {cuda::occupancyOf(launch).fraction * 100}};
   const double reach = std::max(last, resource.current);
   Chart chart{.x = {resource.title, std::pair(-0.04 * reach, 1.04 * reach)},
               .y = {"Occupancy (%)", std::pair(-6, 108)},
@@ -37,7 +37,7 @@ Chart curve(const LaunchOnCard& launch, const Resource& resource) {
   return chart;
 }
 
-Chart resourcesChart(const Occupancy& occupancy) {
+Chart resourcesChart(const cuda::Occupancy& occupancy) {
   Chart chart{"What limits it",
               {"Blocks per SM that it allows", std::pair(0.0, occupancy.byBlockSlots * 1.05), {}, false, true},
               {.range = std::pair(-0.6, 3.6), .reversed = true}};
@@ -57,7 +57,7 @@ Chart resourcesChart(const Occupancy& occupancy) {
   return chart;
 }
 
-Chart wavesChart(const LaunchOnCard& launch, const Occupancy& occupancy) {
+Chart wavesChart(const cuda::LaunchOnCard& launch, const cuda::Occupancy& occupancy) {
   constexpr uint64_t mostDrawn = 24;
   Chart chart{"Waves: none, since no block fits",
               {"Wave", {}, {}, false, true},
@@ -95,28 +95,28 @@ OccupancyView::OccupancyView(const Subject& subject)
 }
 
 QString OccupancyView::redraw() {
-  const CheckedLaunch* checked = m_selection.launch();
+  const experiment::CheckedLaunch* checked = m_selection.launch();
   if (checked == nullptr) return "Mend the problem below to see the occupancy.";
   if (m_check.isCompiling()) return "Waiting for the compiler, which knows the kernel's registers…";
-  const LaunchOnCard launch{checked->config, checked->facts, &m_check.setup().device};
-  const Limits& limits = launch.limits();
+  const cuda::LaunchOnCard launch{checked->config, checked->facts, &m_check.setup().device};
+  const cuda::Limits& limits = launch.limits();
   m_summary->setText(QString("%1 of an SM's %2 warp slots are filled: %3.")
                          .arg(checked->occupancy.warpsPerSm)
                          .arg(limits.threadsPerSm / warpSize)
-                         .arg(qt(describeOccupancy(*checked))));
+                         .arg(qt(report::describeOccupancy(*checked))));
 
   m_plots[0]->setChart(curve(launch, {"Threads per block", static_cast<double>(launch.threads()), warpSize,
-                                      limits.threadsPerBlock, [](LaunchOnCard& changed, uint64_t threads) {
+                                      limits.threadsPerBlock, [](cuda::LaunchOnCard& changed, uint64_t threads) {
                                         changed.config.block = {threads, 1, 1};
                                         return threads;
                                       }}));
   m_plots[1]->setChart(curve(launch, {"Dynamic shared (KiB)", launch.config.shared / 1024.0, 512,
-                                      launch.sharedAllowed(), [](LaunchOnCard& changed, uint64_t bytes) {
+                                      launch.sharedAllowed(), [](cuda::LaunchOnCard& changed, uint64_t bytes) {
                                         changed.config.shared = bytes;
                                         return bytes / 1024.0;
                                       }}));
   m_plots[2]->setChart(curve(launch, {"Registers per thread", static_cast<double>(launch.facts.registers), 1,
-                                      limits.registersPerThread, [](LaunchOnCard& changed, uint64_t registers) {
+                                      limits.registersPerThread, [](cuda::LaunchOnCard& changed, uint64_t registers) {
                                         changed.facts.registers = registers;
                                         return registers;
                                       }}));

@@ -13,10 +13,10 @@ QString summaryOf(const std::vector<TimedRun>& runs) {
   const TimedRun& latest = runs.back();
   std::vector<double> times;
   for (const TimedRun& run : runs)
-    if (run.conditions() == latest.conditions() && run.record->result.status == Status::Ok)
+    if (run.conditions() == latest.conditions() && run.record->result.status == engine::Status::Ok)
       times.push_back(run.microseconds());
   QString summary = (latest.timing != nullptr ? "Latest " : "Estimated ") + qt(formatTime(latest.microseconds()));
-  if (times.size() > (latest.record->result.status == Status::Ok ? 1 : 0))
+  if (times.size() > (latest.record->result.status == engine::Status::Ok ? 1 : 0))
     summary += ", best " + qt(formatTime(*std::min_element(times.begin(), times.end())));
   return summary;
 }

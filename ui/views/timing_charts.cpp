@@ -38,19 +38,19 @@ Chart rowsChart(const QString& title, const QString& axis, const QList<std::pair
 
 /// Nothing when that launch was neither timed nor estimated.
 std::optional<TimedRun> timeOf(const RunRecord& record, int launch) {
-  const Timing* timing = record.timingOf(launch);
-  const Estimate* estimate = timing == nullptr ? record.estimateOf(launch) : nullptr;
+  const engine::Timing* timing = record.timingOf(launch);
+  const engine::Estimate* estimate = timing == nullptr ? record.estimateOf(launch) : nullptr;
   if ((timing == nullptr && estimate == nullptr) || record.timedPlan.findLaunch(launch) == nullptr) return std::nullopt;
   return TimedRun{&record, timing, estimate};
 }
 
 QString noteFor(const TimedRun& run, int launch) {
-  const LaunchPlan& planned = *run.record->timedPlan.findLaunch(launch);
+  const experiment::LaunchPlan& planned = *run.record->timedPlan.findLaunch(launch);
   const QString code = qt(launchAsCode(planned.kernel, planned.config()));
   const QString name = QString("Run %1").arg(run.record->number);
   if (run.timing != nullptr)
     return QString("%1 on the %2\n%3\n%4")
-        .arg(name, qt(run.record->setup.device.name), code, qt(describeTiming(*run.timing)));
+        .arg(name, qt(run.record->setup.device.name), code, qt(report::describeTiming(*run.timing)));
   return QString("%1, estimated for the %2\n%3\nAbout %4, limited by %5")
       .arg(name, run.conditions(), code, qt(formatTime(run.microseconds())), qt(run.estimate->bottleneck));
 }
@@ -63,8 +63,8 @@ void addRuns(Chart& chart, const std::vector<TimedRun>& runs, const QString& con
   Series wrong{"Wrong output", Style::Crosses, colors().bad};
   for (const TimedRun& run : runs) {
     if (run.conditions() != conditions) continue;
-    const Status status = run.record->result.status;
-    Series& series = status == Status::Ok || status == Status::Partial ? right : wrong;
+    const engine::Status status = run.record->result.status;
+    Series& series = status == engine::Status::Ok || status == engine::Status::Partial ? right : wrong;
     series.add(run.valueOf(chart.x.title), run.microseconds() / unit, noteFor(run, launch));
     if (!measured) continue;
     series.low << run.timing->spread.lowerQuartile / unit;
@@ -86,7 +86,7 @@ void addRuns(Chart& chart, const std::vector<TimedRun>& runs, const QString& con
 
 void addPinned(Chart& chart, const RunRecord& record, double unit, int launch) {
   // Another experiment may have no such launch, and its last then stands in.
-  for (const LaunchPlan& other : record.timedPlan.launches | std::views::reverse)
+  for (const experiment::LaunchPlan& other : record.timedPlan.launches | std::views::reverse)
     if (!timeOf(record, launch)) launch = other.index;
   const std::optional<TimedRun> run = timeOf(record, launch);
   if (!run) return;
@@ -104,7 +104,7 @@ void addPinned(Chart& chart, const RunRecord& record, double unit, int launch) {
 
 QString TimedRun::conditions() const {
   if (timing != nullptr) return {};
-  const bool small = record->result.estimatedSize == ProblemSize::Simulator;
+  const bool small = record->result.estimatedSize == experiment::ProblemSize::Simulator;
   return qt(record->setup.device.name) + (small ? " at the simulator's small size" : " at full size");
 }
 
@@ -123,7 +123,7 @@ std::vector<TimedRun> timedRuns(const RunLog& log, const std::filesystem::path& 
       run.settings.emplace_back(name, static_cast<double>(value));
     };
     // Causes come before what follows from them: a parameter may set the block, and the block the grid.
-    for (const auto& [name, value] : record.timedPlan.parameters) add(qt(name), numberOf(value));
+    for (const auto& [name, value] : record.timedPlan.parameters) add(qt(name), experiment::numberOf(value));
     const LaunchConfig& config = record.timedPlan.findLaunch(launch)->config();
     add(threadsPerBlock, volume(config.block));
     add("Block x (threads)", config.block[0]);
@@ -172,7 +172,7 @@ Chart historyChart(const std::vector<TimedRun>& runs, const QString& setting, co
 }
 
 Chart stepsChart(const RunRecord& run) {
-  const Execution& execution = run.result.execution;
+  const engine::Execution& execution = run.result.execution;
   double kernels = 0;
   for (const auto& [launch, timing] : execution.timings)
     kernels += timing.spread.median * static_cast<double>(timing.launches);

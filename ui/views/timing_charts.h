@@ -9,8 +9,8 @@ namespace launchlab {
 struct TimedRun {
   const RunRecord* record;
   /// Exactly one of these is set.
-  const Timing* timing;
-  const Estimate* estimate;
+  const engine::Timing* timing;
+  const engine::Estimate* estimate;
   QList<std::pair<QString, double>> settings;
 
   [[nodiscard]] double valueOf(const QString& setting) const;

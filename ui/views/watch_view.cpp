@@ -45,15 +45,15 @@ WatchView::WatchView(const Subject& subject, Machine& machine, Host host)
   connect(&m_documents, &Documents::opened, this, &WatchView::followOpening);
 }
 
-void WatchView::load(Trace trace) {
+void WatchView::load(program::Trace trace) {
   m_table->setCurrentItem(nullptr);
   m_table->clear();
   m_rows.clear();
   m_trace = std::move(trace);
-  m_result = judgeTrace(m_trace);
+  m_result = program::judgeTrace(m_trace);
   m_headline->setText(qt(m_result.message));
-  QString summary = qt(summaryOf(m_trace));
-  for (const std::string& caveat : caveatsOf(m_trace)) summary += " " + qt(caveat);
+  QString summary = qt(report::summaryOf(m_trace));
+  for (const std::string& caveat : report::caveatsOf(m_trace)) summary += " " + qt(caveat);
   m_summary->setText(summary);
   listRows();
   const auto firstError = std::ranges::find_if(m_rows, [](const Row& row) { return hasError(row.findings); });
@@ -71,7 +71,8 @@ void WatchView::load(Trace trace) {
 void WatchView::listRows() {
   std::vector<bool> isListed(m_trace.launches.size());
   for (size_t index = 0; index < m_trace.incidents.size(); ++index) {
-    Row row{index, m_trace.incidents[index].launch, withoutRepeats(findingsOf(m_trace, m_trace.incidents[index]))};
+    Row row{index, m_trace.incidents[index].launch,
+            withoutRepeats(program::findingsOf(m_trace, m_trace.incidents[index]))};
     if (row.launch) isListed[*row.launch] = true;
     if (const std::optional<int> blamed = row.findings.front().launch) row.launch = *blamed;
     addRow(std::move(row));
@@ -85,12 +86,12 @@ void WatchView::listRows() {
 
 void WatchView::addRow(Row row) {
   auto* item = new QTreeWidgetItem;
-  const Incident* incident = row.incident ? &m_trace.incidents[*row.incident] : nullptr;
+  const program::Incident* incident = row.incident ? &m_trace.incidents[*row.incident] : nullptr;
   if (incident != nullptr && !incident->launch) {
     item->setText(Call, qt(incident->call));
   } else {
-    const TracedLaunch& launch = m_trace.launches[*row.launch];
-    item->setText(Call, qt(shortKernelName(launch.kernel)));
+    const program::TracedLaunch& launch = m_trace.launches[*row.launch];
+    item->setText(Call, qt(program::shortKernelName(launch.kernel)));
     item->setToolTip(Call, plainToolTip(qt(launch.kernel)));
     item->setText(Grid, qt(formatDim(launch.config.grid)));
     item->setText(Block, qt(formatDim(launch.config.block)));
@@ -118,7 +119,7 @@ void WatchView::loadChosenLaunch() {
   QString problem;
   try {
     if (row != nullptr && row->launch) {
-      m_host.open(experimentOfLaunch(m_trace, *row->launch));
+      m_host.open(program::experimentOfLaunch(m_trace, *row->launch));
       m_documents.current()->revert();
       if (!m_ownRuntime) m_ownRuntime = m_machine.runtime();
       m_machine.setRuntime(m_trace.runtime());
@@ -133,7 +134,7 @@ void WatchView::loadChosenLaunch() {
 }
 
 void WatchView::followOpening() {
-  if (isRecordedExperiment(m_documents.current()->file().path)) return;
+  if (program::isRecordedExperiment(m_documents.current()->file().path)) return;
   if (m_ownRuntime) m_machine.setRuntime(*std::exchange(m_ownRuntime, std::nullopt));
   m_table->setCurrentItem(nullptr);
 }
@@ -161,7 +162,7 @@ QString WatchView::redraw() {
 }
 
 void WatchView::addFinding(const Finding& finding) {
-  const QString place = finding.line ? qt(placeOf(finding)) + ": " : "";
+  const QString place = finding.line ? qt(report::placeOf(finding)) + ": " : "";
   QBoxLayout* words =
       makeColumn({named("Watched " + qt(nameOf(finding.kind)), selectable(makeLabel(place + qt(finding.message))))}, 2);
   for (const Fix& fix : finding.fixes) {

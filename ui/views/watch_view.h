@@ -13,7 +13,7 @@ class WatchView : public View {
  public:
   struct Host {
     /// Opens an experiment, and leaves this view in front.
-    std::function<void(const ExperimentFile&)> open;
+    std::function<void(const experiment::ExperimentFile&)> open;
     /// The controls and the verdict are put away while the chosen row has no launch, since they are about another.
     std::function<void(bool)> showControls;
   };
@@ -21,7 +21,7 @@ class WatchView : public View {
   WatchView(const Subject& subject, Machine& machine, Host host);
 
   /// Starts on its gravest row.
-  void load(Trace trace);
+  void load(program::Trace trace);
 
  protected:
   QString redraw() override;
@@ -45,8 +45,8 @@ class WatchView : public View {
 
   Machine& m_machine;
   Host m_host;
-  Trace m_trace;
-  Result m_result;
+  program::Trace m_trace;
+  engine::Result m_result;
   std::vector<Row> m_rows;
   /// The window's own, while a trace's stands in for it.
   std::optional<int> m_ownRuntime;

@@ -25,7 +25,7 @@ ValueField::ValueField(const QString& name) {
     const QScopedValueRollback typing(m_typing, true);
     const auto real = std::holds_alternative<double>(m_value) ? parseNumber<double>(typed.toStdString()) : std::nullopt;
     if (real)
-      emit entered(formatScalar(*real));
+      emit entered(experiment::formatScalar(*real));
     else if (const auto integer = typedInteger(typed))
       emit entered(std::to_string(*integer));
   });
@@ -36,11 +36,11 @@ ValueField::ValueField(const QString& name) {
     // What was typed stays in sight until the experiment accepts it.
     setModified(false);
     if (!formula.empty()) emit entered(formula);
-    if (text().isEmpty() || typedInteger(text()) == numberOf(m_value)) showValue();
+    if (text().isEmpty() || typedInteger(text()) == experiment::numberOf(m_value)) showValue();
   });
 }
 
-void ValueField::display(const Scalar& value, const Formula& formula) {
+void ValueField::display(const experiment::Scalar& value, const experiment::Formula& formula) {
   setToolTip(plainToolTip(accessibleName() + (formula.literal ? "" : " = " + qt(formula.text()))));
   if (font().italic() == formula.literal.has_value()) {
     QFont style;
@@ -55,7 +55,7 @@ void ValueField::display(const Scalar& value, const Formula& formula) {
 void ValueField::showValue() {
   const auto* integer = std::get_if<int64_t>(&m_value);
   const QString shown =
-      integer != nullptr && *integer >= 0 && !hasFocus() ? commas(*integer) : qt(formatScalar(m_value));
+      integer != nullptr && *integer >= 0 && !hasFocus() ? commas(*integer) : qt(experiment::formatScalar(m_value));
   if (shown != text()) setText(shown);
   setModified(false);
 }

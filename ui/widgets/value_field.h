@@ -14,7 +14,7 @@ class ValueField : public QLineEdit {
  public:
   explicit ValueField(const QString& name);
 
-  void display(const Scalar& value, const Formula& formula);
+  void display(const experiment::Scalar& value, const experiment::Formula& formula);
   [[nodiscard]] QSize minimumSizeHint() const override;
   [[nodiscard]] QSize sizeHint() const override { return minimumSizeHint(); }
 
@@ -29,7 +29,7 @@ class ValueField : public QLineEdit {
  private:
   void showValue();
 
-  Scalar m_value;
+  experiment::Scalar m_value;
   bool m_typing = false;
 };
 

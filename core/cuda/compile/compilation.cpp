@@ -16,7 +16,7 @@
 #include "core/cuda/compile/source_files.h"
 #include "core/cuda/compile/stand_ins.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 namespace fs = std::filesystem;
 using source::Declaration;
@@ -263,4 +263,4 @@ Compiled compileSources(const CompileRequest& request, const CudaInstall& instal
   return Compilation(request, install, nvrtc).run(nvcc);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

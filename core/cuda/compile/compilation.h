@@ -3,7 +3,7 @@
 #include "core/cuda/compile/nvrtc.h"
 #include "core/cuda/compile/program.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 struct Compiled {
   Program program;
@@ -16,4 +16,4 @@ struct Compiled {
 Compiled compileSources(const CompileRequest& request, const CudaInstall& install, const Nvrtc& nvrtc,
                         const std::optional<std::filesystem::path>& nvcc);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -10,7 +10,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 
 constexpr double usualCompileSeconds = 120;
@@ -49,4 +49,4 @@ CompileClock::CompileClock(const std::string& file) {
 
 void CompileClock::onOverrun(std::function<void(const std::string&)> giveUp) { overrunHandler() = std::move(giveUp); }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -4,7 +4,7 @@
 #include <string>
 #include <thread>
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// Holds a compile to its limits on time and memory for as long as it lives.
 class CompileClock {
@@ -19,4 +19,4 @@ class CompileClock {
   std::jthread m_watcher;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/cuda/compile/compiler_log.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 
 struct Specimen {
@@ -76,4 +76,4 @@ std::vector<CompileError> errorsIn(const NvrtcOutput& output, const Nvrtc& nvrtc
   return errors;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

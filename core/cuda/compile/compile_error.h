@@ -6,7 +6,7 @@
 #include "core/cuda/compile/nvrtc.h"
 #include "core/cuda/compile/program.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 struct CompileError : Diagnostic {
   enum class Kind : uint8_t {
@@ -30,4 +30,4 @@ struct CompileError : Diagnostic {
 /// each kind, once, and an error has the kind of the mistake that it words alike.
 std::vector<CompileError> errorsIn(const NvrtcOutput& output, const Nvrtc& nvrtc);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -10,7 +10,7 @@
 #include "core/cuda/compile/probes.h"
 #include "core/cuda/compile/program_json.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 
 /// Raise it when a Program's members, or how they are worked out, change.
@@ -47,4 +47,4 @@ Program compileProgram(const CompileRequest& request) {
   return std::move(compiled.program);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 
 std::optional<uint64_t> numberBefore(std::string_view text, std::string_view words) {
@@ -54,4 +54,4 @@ KernelFacts parseResourceUse(std::string_view log, std::string_view symbol) {
           .localBytes = numberBefore(report, " bytes cumulative stack size").value_or(frame)};
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

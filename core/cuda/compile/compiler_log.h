@@ -4,7 +4,7 @@
 
 #include "core/cuda/compile/program.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// The errors and warnings in NVRTC's log. Those from ptxas have no file or line.
 std::vector<Diagnostic> parseDiagnostics(std::string_view log);
@@ -12,4 +12,4 @@ std::vector<Diagnostic> parseDiagnostics(std::string_view log);
 /// Registers, shared memory, barriers and spills of one kernel, from ptxas's -v output.
 KernelFacts parseResourceUse(std::string_view log, std::string_view symbol);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

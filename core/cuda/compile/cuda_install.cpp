@@ -4,7 +4,7 @@
 
 #include "core/base/files.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 namespace fs = std::filesystem;
 
@@ -73,4 +73,4 @@ std::string missingNvrtcAdvice() {
                      : "Set LAUNCHLAB_CUDA to a CUDA 12 or 13 toolkit, or unset it and run 'launchlab fetch-cuda'.");
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// Where NVRTC and CUDA's headers are.
 struct CudaInstall {
@@ -28,4 +28,4 @@ std::vector<std::string> cuptiFolders();
 /// What to tell someone who has none.
 std::string missingNvrtcAdvice();
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

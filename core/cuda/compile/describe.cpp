@@ -11,7 +11,7 @@
 #include "core/cuda/compile/signature.h"
 #include "core/cuda/source/lexer.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 
 constexpr std::string_view nameExpressionFile = "__nv_name_map";
@@ -71,8 +71,8 @@ std::string explainFailure(const CompileRequest& request, const Program& program
       path, error->message);
 }
 
-Kernel describeKernel(const ptx::Function& function, std::string_view declaration, KernelFacts facts) {
-  for (const ptx::Variable& parameter : function.parameters)
+Kernel describeKernel(const sim::ptx::Function& function, std::string_view declaration, KernelFacts facts) {
+  for (const sim::ptx::Variable& parameter : function.parameters)
     facts.parameterBytes = saturatingAdd(roundUp(facts.parameterBytes, parameter.alignment), parameter.bytes);
   if (const auto bound = function.requiredBlock ? function.requiredBlock : function.largestBlock)
     facts.maxThreads = volume(*bound);
@@ -92,52 +92,52 @@ void addPointeeSizes(Kernel& kernel, std::string_view probe) {
     kernel.parameters[i].pointeeBytes = parseNumber<uint64_t>(trimmed(sizes[i])).value_or(0);
 }
 
-std::vector<const ptx::Variable*> variablesMentioned(const ptx::Module& module, const ptx::Function& function,
-                                                     std::string_view space) {
-  std::map<std::string_view, const ptx::Variable*> mentioned;
-  for (const ptx::Token& token : function.body)
+std::vector<const sim::ptx::Variable*> variablesMentioned(const sim::ptx::Module& module,
+                                                          const sim::ptx::Function& function, std::string_view space) {
+  std::map<std::string_view, const sim::ptx::Variable*> mentioned;
+  for (const sim::ptx::Token& token : function.body)
     if (const auto found = module.variables().find(token.text);
         found != module.variables().end() && found->second.space == space)
       mentioned[token.text] = &found->second;
-  std::vector<const ptx::Variable*> variables;
+  std::vector<const sim::ptx::Variable*> variables;
   variables.reserve(mentioned.size());
   for (const auto& [name, variable] : mentioned) variables.push_back(variable);
   return variables;
 }
 
-std::vector<DeviceVariable> mutableVariables(const ptx::Module& module) {
-  std::set<const ptx::Variable*> seen;
+std::vector<DeviceVariable> mutableVariables(const sim::ptx::Module& module) {
+  std::set<const sim::ptx::Variable*> seen;
   std::vector<DeviceVariable> variables;
   for (const auto& [name, function] : module.functions())
-    for (const ptx::Variable* variable : variablesMentioned(module, function, "global"))
+    for (const sim::ptx::Variable* variable : variablesMentioned(module, function, "global"))
       if (!variable->name.starts_with('$') && seen.insert(variable).second)  // $ marks a string literal
         variables.push_back({std::string(variable->name), variable->bytes});
   return variables;
 }
 
-DeviceVariable describeVariable(const ptx::Module& module, const std::string& name, const std::string& symbol) {
+DeviceVariable describeVariable(const sim::ptx::Module& module, const std::string& name, const std::string& symbol) {
   const auto found = module.variables().find(symbol);
   if (found == module.variables().end())
     throw InputError(fmt::format("'{}' in [symbols] is not a __device__ or __constant__ variable.", name));
   return {symbol, found->second.bytes};
 }
 
-uint64_t bytesDeclared(const ptx::Module& module, const ptx::Function& function, std::string_view directive) {
+uint64_t bytesDeclared(const sim::ptx::Module& module, const sim::ptx::Function& function, std::string_view directive) {
   uint64_t bytes = 0;
-  const auto place = [&](const ptx::Variable& variable) {
+  const auto place = [&](const sim::ptx::Variable& variable) {
     bytes = saturatingAdd(roundUp(bytes, variable.alignment), variable.bytes);
   };
-  for (const ptx::Variable* variable : variablesMentioned(module, function, directive.substr(1))) place(*variable);
-  for (ptx::Cursor cursor(function.body); !cursor.done();) {
+  for (const sim::ptx::Variable* variable : variablesMentioned(module, function, directive.substr(1))) place(*variable);
+  for (sim::ptx::Cursor cursor(function.body); !cursor.done();) {
     if (cursor.peek() == directive)
-      place(ptx::parseVariable(cursor));
+      place(sim::ptx::parseVariable(cursor));
     else
       cursor.next();
   }
   return bytes;
 }
 
-KernelFacts factsInPtx(const ptx::Module& module, const ptx::Function& function) {
+KernelFacts factsInPtx(const sim::ptx::Module& module, const sim::ptx::Function& function) {
   KernelFacts facts{.staticShared = bytesDeclared(module, function, ".shared"),
                     .localBytes = bytesDeclared(module, function, ".local")};
   if (const std::optional<CodeTarget> target = parseCodeTarget(module.target()))
@@ -163,7 +163,7 @@ Program describeCompiled(const CompileRequest& request, NvrtcOutput output, int 
   };
   program.setsStackLimit = setsStackLimit(request.sources.text);
   for (const auto& [path, text] : request.sources.headers) program.setsStackLimit |= setsStackLimit(text);
-  const ptx::Module module(program.ptx);
+  const sim::ptx::Module module(program.ptx);
   const auto typeIn = [&](const std::string& expression) {
     const std::string probe = demangle(output.lowered[expression]);
     const size_t open = probe.find('<');
@@ -190,7 +190,7 @@ Program describePtx(const CompileRequest& request) {
   Program program{.sourceFiles = {request.sources.path}, .ptx = request.sources.text};
   try {
     if (!request.records.empty()) throw InputError("a struct can be passed by value only to a kernel in a .cu file.");
-    const ptx::Module module(program.ptx);
+    const sim::ptx::Module module(program.ptx);
     std::vector<std::string> known;
     for (const auto& [symbol, function] : module.functions()) {
       if (!function.isKernel) continue;
@@ -209,4 +209,4 @@ Program describePtx(const CompileRequest& request) {
   return program;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -3,7 +3,7 @@
 #include "core/cuda/compile/nvrtc.h"
 #include "core/cuda/compile/program.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// Turns the compiler's output into facts about each kernel, or into a failure that says where and why.
 Program describeCompiled(const CompileRequest& request, NvrtcOutput output, int target,
@@ -12,4 +12,4 @@ Program describeCompiled(const CompileRequest& request, NvrtcOutput output, int 
 /// The same for a .ptx source, whose register count only the driver will know.
 Program describePtx(const CompileRequest& request);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "core/cuda/compile/probes.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 using source::Declaration;
 
@@ -87,4 +87,4 @@ bool mayNeedNvcc(const CompileError& error, const source::Unit& unit, const sour
          contains(error.message, "\"cuda::std::");
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

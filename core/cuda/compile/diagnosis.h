@@ -3,7 +3,7 @@
 #include "core/cuda/compile/compile_error.h"
 #include "core/cuda/source/device_code.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// What to add to the compiler's error when the cause lies in what was blanked or skipped. Empty, or starts with ". ".
 std::string causeOf(const CompileError& error, const source::Unit& unit, const source::DeviceCode& code,
@@ -12,4 +12,4 @@ std::string causeOf(const CompileError& error, const source::Unit& unit, const s
 /// Whether the error could come from a library that nvcc has and NVRTC lacks, and is not a plain mistake.
 bool mayNeedNvcc(const CompileError& error, const source::Unit& unit, const source::DeviceCode& code);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

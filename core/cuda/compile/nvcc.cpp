@@ -8,7 +8,7 @@
 #include "core/cuda/compile/scratch_folder.h"
 #include "core/cuda/source/device_code.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 namespace fs = std::filesystem;
 
@@ -108,4 +108,4 @@ NvrtcOutput compileWithNvcc(const fs::path& nvcc, const NvccJob& job) {
   return output;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

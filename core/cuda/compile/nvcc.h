@@ -3,7 +3,7 @@
 #include "core/cuda/compile/nvrtc.h"
 #include "core/cuda/source/options.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// The one that $LAUNCHLAB_NVCC names, or else this toolkit's, or else one on the PATH. "off" names none.
 std::optional<std::filesystem::path> findNvcc(const CudaInstall& install);
@@ -22,4 +22,4 @@ struct NvccJob {
 /// Gives what NVRTC would. It builds no host code.
 NvrtcOutput compileWithNvcc(const std::filesystem::path& nvcc, const NvccJob& job);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -11,7 +11,7 @@
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define NVRTC(function) m_library.find<decltype(function)>(#function)
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 
 std::string fetch(nvrtcProgram program, nvrtcResult (*getSize)(nvrtcProgram, size_t*),
@@ -93,4 +93,4 @@ NvrtcOutput Nvrtc::compile(const Sources& sources, std::vector<std::string> opti
   return output;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

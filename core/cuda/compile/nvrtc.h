@@ -8,7 +8,7 @@
 #include "core/cuda/compile/cuda_install.h"
 #include "core/cuda/compile/request.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 struct NvrtcOutput {
   bool compiled = false;
@@ -45,4 +45,4 @@ class Nvrtc {
   std::vector<std::string> m_standardOptions;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

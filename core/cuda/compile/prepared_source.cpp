@@ -9,7 +9,7 @@
 #include "core/cuda/compile/probes.h"
 #include "core/cuda/compile/stand_ins.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 namespace fs = std::filesystem;
 
@@ -155,4 +155,4 @@ void PreparedSource::select(bool onlyWhatIsNamed) {
 
 std::string PreparedSource::standIns() const { return standInsFor(m_code, m_named, m_missing); }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

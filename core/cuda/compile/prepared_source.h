@@ -4,7 +4,7 @@
 #include "core/cuda/source/device_code.h"
 #include "core/cuda/source/options.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// A request's source as the compiler will read it, and the texts that can be made from it. It views the request.
 class PreparedSource {
@@ -63,4 +63,4 @@ class PreparedSource {
   std::vector<std::string> m_missing;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/cuda/compile/signature.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 
 constexpr std::string_view recordPacker =
@@ -81,4 +81,4 @@ std::string packerName(const RecordArgument& record) {
                      record.fields);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -4,7 +4,7 @@
 
 #include "core/cuda/compile/request.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// Code appended to the user's source so that the compiler tells us types and layouts. Errors in it carry this name.
 inline constexpr std::string_view probeFile = "launchlab-probes";
@@ -32,4 +32,4 @@ struct PackedField {
   int32_t refused = 0;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

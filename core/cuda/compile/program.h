@@ -9,7 +9,7 @@
 #include "core/base/element_type.h"
 #include "core/cuda/source/code_target.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// What a kernel needs from a launch. Zero means none, or not known.
 struct KernelFacts {
@@ -98,4 +98,4 @@ struct Program {
   bool setsStackLimit = false;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// A source file and the user's own headers, read once. #include lines name them by path; see headerFilesOf.
 struct Sources {
@@ -37,4 +37,4 @@ struct CompileRequest {
   bool operator==(const CompileRequest&) const = default;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -5,7 +5,7 @@
 
 #include "core/base/files.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 namespace fs = std::filesystem;
 
@@ -45,4 +45,4 @@ bool ScratchFolder::run(const std::vector<std::string>& command, std::string& lo
   return answer[0] == 'y';
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -7,7 +7,7 @@
 
 #include "core/base/process.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// A temporary folder to run a tool in. Neither the folder nor the tool outlives this process, even when it is killed,
 /// as a worker is by Stop and by the limits on compiling.
@@ -29,4 +29,4 @@ class ScratchFolder {
   std::optional<ChildProcess> m_remover;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

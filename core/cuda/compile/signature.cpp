@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
-#include <memory>
 
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 
 /// The items of the last parenthesised list.
@@ -33,13 +32,13 @@ std::string_view withoutQualifiers(std::string_view type) {
   return type;
 }
 
-ElementType elementTypeInPtx(const ptx::Variable& parameter) {
+ElementType elementTypeInPtx(const sim::ptx::Variable& parameter) {
   // PTX does not say whether an integer is signed.
   const std::string name = fmt::format("{}{}", parameter.type.starts_with('f') ? "float" : "int", parameter.bytes * 8);
   return elementTypeNamed(name).value_or(ElementType::Int64);
 }
 
-KernelParameter describe(const ptx::Variable& parameter, std::string_view written) {
+KernelParameter describe(const sim::ptx::Variable& parameter, std::string_view written) {
   using Kind = KernelParameter::Kind;
   KernelParameter result{.typeName = std::string(written.empty() ? parameter.type : written), .bytes = parameter.bytes};
   const std::string_view type = withoutQualifiers(written);
@@ -78,7 +77,7 @@ std::optional<ElementType> elementTypeOfCType(std::string_view type) {
   return found != known.end() ? std::optional(found->second) : std::nullopt;
 }
 
-std::vector<KernelParameter> describeParameters(const ptx::Function& kernel, std::string_view declaration) {
+std::vector<KernelParameter> describeParameters(const sim::ptx::Function& kernel, std::string_view declaration) {
   std::vector<std::string_view> types = parameterTypes(declaration);
   if (types.size() != kernel.parameters.size()) types.assign(kernel.parameters.size(), {});
   std::vector<KernelParameter> parameters;
@@ -109,4 +108,4 @@ std::string formatSignature(const std::string& name, const Kernel& kernel) {
   return fmt::format("{}({})", name.ends_with(')') ? name.substr(0, name.find('(')) : name, joined(types, ", "));
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -5,13 +5,13 @@
 #include "core/cuda/compile/program.h"
 #include "core/sim/ptx/module.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// The element type of "float", "unsigned int const" or "double [4][4]"; nothing for other types.
 std::optional<ElementType> elementTypeOfCType(std::string_view type);
 
 /// `declaration` is demangled text that ends with the parameter list. Without one, PTX's own types serve.
-std::vector<KernelParameter> describeParameters(const ptx::Function& kernel, std::string_view declaration);
+std::vector<KernelParameter> describeParameters(const sim::ptx::Function& kernel, std::string_view declaration);
 
 /// Where the parameters of "add(float*, int)" start; npos for a plain name.
 size_t parameterListOf(std::string_view declaration);
@@ -22,4 +22,4 @@ std::string kernelNameOf(std::string_view declaration);
 /// "saxpy(float*, float const*, int)"
 std::string formatSignature(const std::string& name, const Kernel& kernel);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -5,7 +5,7 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 
 std::string withRelativeIncludes(std::string text, const std::string& path, const std::vector<std::string>& headers) {
@@ -35,4 +35,4 @@ Sources compiledPartOf(const Sources& sources, const Program* program) {
   return part;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

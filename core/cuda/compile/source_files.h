@@ -3,7 +3,7 @@
 #include "core/cuda/compile/program.h"
 #include "core/cuda/compile/request.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// The headers that are files. The others are spellings that a macro gives, and only include one of these.
 std::vector<std::string> headerFilesOf(const Sources& sources);
@@ -12,4 +12,4 @@ std::vector<std::string> headerFilesOf(const Sources& sources);
 /// null. Their #include lines have relative paths again.
 Sources compiledPartOf(const Sources& sources, const Program* program);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 
 constexpr std::string_view allStandIns =
@@ -115,4 +115,4 @@ bool isDeviceHeader(std::string_view name) {
                        "cub/warp/ cub/thread/ curand_kernel.h cuComplex.h math_constants.h thrust/functional.h");
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

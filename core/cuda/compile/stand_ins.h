@@ -2,7 +2,7 @@
 
 #include "core/cuda/source/device_code.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// The name under which the compiler reads the stand-ins.
 inline constexpr std::string_view standInFile = "launchlab-stand-ins";
@@ -17,4 +17,4 @@ bool isHostHeader(std::string_view name);
 /// One of CUDA's headers that is known to work in NVRTC.
 bool isDeviceHeader(std::string_view name);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

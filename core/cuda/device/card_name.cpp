@@ -6,7 +6,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 
 /// Any card's name may have these, or lack them.
@@ -77,4 +77,4 @@ NameMatch matchCardName(std::string_view asked, std::string_view card) {
   return spellWith(comparableName(asked), words, tries);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

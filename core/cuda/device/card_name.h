@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// "RTX-4090" and "rtx 4090" are one name.
 std::string comparableName(std::string_view name);
@@ -15,4 +15,4 @@ enum class NameMatch : uint8_t { None, Part, Whole };
 /// count. A word that makes a model another, such as Ti or Laptop, must be among them.
 NameMatch matchCardName(std::string_view asked, std::string_view card);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -10,7 +10,7 @@
 #include "core/cuda/device/own_cards.h"
 #include "core/cuda/device/rates.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 
 constexpr std::string_view architecturesCsv =
@@ -260,4 +260,4 @@ bool isSameModel(const Device& a, const Device& b) {
   return first.empty() || second.empty() || std::ranges::find_first_of(first, second) != first.end();
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -6,7 +6,7 @@
 
 #include "core/cuda/device/device.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// Oldest first.
 const std::vector<Device>& catalogueCards();
@@ -25,4 +25,4 @@ Device findDevice(std::string_view name, std::span<const Device> detected);
 
 bool isSameModel(const Device& a, const Device& b);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

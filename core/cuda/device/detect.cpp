@@ -6,7 +6,7 @@
 #include "core/cuda/device/catalogue.h"
 #include "core/cuda/device/driver.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 Device deviceFromAttributes(std::string name, uint64_t memoryBytes, const std::function<int(int)>& read) {
   const auto attribute = [&](CUdevice_attribute which) -> uint64_t { return read(which); };
@@ -82,4 +82,4 @@ GpuReport detectGpus() {
   return report;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

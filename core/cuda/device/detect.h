@@ -4,7 +4,7 @@
 
 #include "core/cuda/device/environment.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// Starts the driver in this process, which takes a fraction of a second.
 GpuReport detectGpus();
@@ -12,4 +12,4 @@ GpuReport detectGpus();
 /// Needs no driver. `read` gives the value of a CUdevice_attribute, or zero.
 Device deviceFromAttributes(std::string name, uint64_t memoryBytes, const std::function<int(int)>& read);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -4,7 +4,7 @@
 
 #include "core/base/dim3.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// What a compute capability allows. Sizes are in bytes.
 struct Limits {
@@ -64,4 +64,4 @@ struct Device {
   bool operator==(const Device&) const = default;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

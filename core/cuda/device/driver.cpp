@@ -8,7 +8,7 @@
 
 #define LAUNCHLAB_QUOTE(symbol) #symbol
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 
 constexpr int oldestVersion = 12000;
@@ -57,4 +57,4 @@ void require(CUresult status) {
   if (status != CUDA_SUCCESS) throw DeviceError(errorName(driver(), status));
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -2,7 +2,7 @@
 
 #include <cuda.h>
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 // cuda.h renames many of these to their versioned symbols, and the names are expanded here in the same way.
 // clang-format off
@@ -31,4 +31,4 @@ const Driver& driver();
 /// Throws a DeviceError unless the call succeeded.
 void require(CUresult status);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -5,7 +5,7 @@
 
 #include "core/cuda/device/device.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// What the driver found.
 struct GpuReport {
@@ -35,4 +35,4 @@ struct Environment {
   std::vector<RemoteHost> hosts;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

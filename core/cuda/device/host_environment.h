@@ -2,7 +2,7 @@
 
 #include "core/cuda/device/environment.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// The environment with the driver and the compiler of the machine that the device is in.
 inline Environment environmentFor(Environment environment, const Device& device) {
@@ -16,4 +16,4 @@ inline Environment environmentFor(Environment environment, const Device& device)
   return environment;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

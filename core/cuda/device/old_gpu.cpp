@@ -4,7 +4,7 @@
 
 #include "core/base/files.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 std::string OldGpu::message() const {
   return remedy.empty()
@@ -25,4 +25,4 @@ std::optional<OldGpu> tooOldForNvrtc(const Device& gpu, int nvrtcMajor) {
   return old;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

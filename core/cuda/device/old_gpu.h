@@ -5,7 +5,7 @@
 
 #include "core/cuda/device/device.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 struct OldGpu {
   std::string problem;
@@ -18,4 +18,4 @@ struct OldGpu {
 /// Nothing when the NVRTC of this major version can compile for the GPU, or there is none.
 std::optional<OldGpu> tooOldForNvrtc(const Device& gpu, int nvrtcMajor);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

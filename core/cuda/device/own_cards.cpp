@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "core/base/error.h"
 #include "core/base/files.h"
@@ -13,7 +12,7 @@
 #include "core/base/text.h"
 #include "core/cuda/device/catalogue.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace fs = std::filesystem;
 namespace {
 
@@ -220,4 +219,4 @@ std::string removeOwnCard(std::string_view name) {
   return names[0];
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

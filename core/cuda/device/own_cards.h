@@ -8,7 +8,7 @@
 #include "core/cuda/device/card_name.h"
 #include "core/cuda/device/device.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// A card as its owner described it. What is not among `values` comes from the catalogue each time it is used.
 struct OwnCard {
@@ -49,4 +49,4 @@ std::string removeOwnCard(std::string_view name);
 /// Those that `name` could mean: the one with just that name, or else all that it is a part of, with or without "my".
 std::vector<Device> ownCardsNamed(std::string_view name);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

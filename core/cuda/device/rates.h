@@ -2,7 +2,7 @@
 
 #include "core/cuda/device/device.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// How fast a card works. Throughputs are for one SM and one clock, and latencies are in clocks.
 struct Rates {
@@ -34,4 +34,4 @@ struct Rates {
 /// From the catalogue. What the device does not say of itself is taken from the nearest card, scaled by its SMs.
 Rates ratesOf(const Device& device);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -4,7 +4,7 @@
 
 #include "core/base/units.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 Findings adviceFor(const LaunchOnCard& launch) {
   Findings advice;
@@ -42,4 +42,4 @@ Findings adviceFor(const LaunchOnCard& launch) {
   return advice;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

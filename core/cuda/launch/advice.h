@@ -3,9 +3,9 @@
 #include "core/base/finding.h"
 #include "core/cuda/launch/occupancy.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// What makes a valid launch slower than it need be.
 Findings adviceFor(const LaunchOnCard& launch);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

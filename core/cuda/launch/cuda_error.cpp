@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 std::string runtimeErrorFor(std::string_view driverError) {
   static const std::map<std::string_view, std::string_view> irregular{
@@ -45,4 +45,4 @@ std::string errorWording(std::string_view runtimeError) {
   return std::string(found != wordings.end() ? found->second : runtimeError);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

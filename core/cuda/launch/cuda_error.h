@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// Errors go by the runtime's names, which are the ones that users know.
 namespace cuda_error {
@@ -25,4 +25,4 @@ std::string runtimeErrorFor(std::string_view driverError);
 /// What cudaGetErrorString says, such as "invalid argument"; the name itself for a rare error.
 std::string errorWording(std::string_view runtimeError);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

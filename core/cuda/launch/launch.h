@@ -7,7 +7,7 @@
 
 #include "core/cuda/launch/occupancy.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// One launch that a program made, apart from that program. What the kernel needs is enough to check it; to execute it
 /// takes its code, arguments and memory too, any of which may be unknown.
@@ -40,4 +40,4 @@ struct Launch {
   bool operator==(const Launch&) const = default;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

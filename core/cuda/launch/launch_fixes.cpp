@@ -8,7 +8,7 @@
 #include "core/cuda/launch/advice.h"
 #include "core/cuda/launch/rules.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 
 /// Gives up z first and x last, because x usually runs along memory.
@@ -204,4 +204,4 @@ bool clears(FindingKind kind, const Findings& before, const Findings& after) {
   });
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -7,7 +7,7 @@
 
 #include "core/cuda/launch/registers.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 
 uint64_t blocksByRegisters(uint64_t registers, uint64_t warps, const Device& device) {
@@ -135,4 +135,4 @@ uint64_t threadsAllowed(const KernelFacts& facts, const Device& device) {
   return std::min(threadsAllowedByRegisters(facts, device), facts.maxThreads != 0 ? facts.maxThreads : saturated);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

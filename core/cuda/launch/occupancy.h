@@ -7,7 +7,7 @@
 #include "core/cuda/compile/program.h"
 #include "core/cuda/device/device.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// All that the rules and the estimate see of a launch, and the card that they judge it against.
 struct LaunchOnCard {
@@ -60,4 +60,4 @@ uint64_t threadsAllowedByRegisters(const KernelFacts& facts, const Device& devic
 /// The largest block that the card, the registers and the launch bounds all allow.
 uint64_t threadsAllowed(const KernelFacts& facts, const Device& device);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

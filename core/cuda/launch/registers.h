@@ -4,7 +4,7 @@
 
 #include "core/cuda/launch/occupancy.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// For each thread. A compiler for this card would spill rather than pass its limit, so an estimate stops there.
 inline uint64_t registersOn(const KernelFacts& facts, const Limits& limits) {
@@ -16,4 +16,4 @@ inline uint64_t registerPartitions(const Device& device) {
   return device.architecture == 60 ? 4 : device.limits.warpGranularity;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -6,7 +6,7 @@
 #include "core/base/units.h"
 #include "core/cuda/launch/cuda_error.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 
 constexpr uint64_t largestNonPortableCluster = 16;
@@ -273,4 +273,4 @@ std::optional<Dim3> clusterOf(const LaunchOnCard& launch) {
   return given ? launch.config.cluster : launch.facts.requiredCluster;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

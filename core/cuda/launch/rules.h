@@ -3,7 +3,7 @@
 #include "core/base/finding.h"
 #include "core/cuda/launch/occupancy.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// Every rule that the launch breaks, causes first, without fixes. `runtime` is 12 or 13, which name errors
 /// differently.
@@ -18,4 +18,4 @@ uint64_t clusterBlocksAllowed(const LaunchOnCard& launch);
 /// Given with the launch, or else compiled into the kernel.
 std::optional<Dim3> clusterOf(const LaunchOnCard& launch);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

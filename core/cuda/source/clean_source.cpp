@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/cuda/source/lexer.h"
 
-namespace launchlab::source {
+namespace launchlab::cuda::source {
 namespace {
 
 void replaceOddSpaces(std::string& text) {
@@ -57,4 +57,4 @@ std::string cleanSource(std::string_view bytes) {
   return text;
 }
 
-}  // namespace launchlab::source
+}  // namespace launchlab::cuda::source

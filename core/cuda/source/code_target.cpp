@@ -5,7 +5,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 
 /// Of a list such as `arch=compute_80,code=[sm_80,"compute_80"]`.
@@ -74,4 +74,4 @@ std::optional<CodeTarget> targetFor(const CodeTargets& targets, int card) {
   return best;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// What one copy of a program's device code was built for.
 struct CodeTarget {
@@ -38,4 +38,4 @@ CodeTargets targetsOfOptions(std::string_view arch, std::string_view code, const
 /// The one that the driver takes for this card.
 std::optional<CodeTarget> targetFor(const CodeTargets& targets, int card);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

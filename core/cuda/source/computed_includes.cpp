@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab::source {
+namespace launchlab::cuda::source {
 
 void ComputedIncludes::define(const std::string& definition) {
   add(tokenize(m_texts.emplace_back("define " + definition)));
@@ -91,4 +91,4 @@ bool matchesWithNumbers(std::string_view pattern, std::string_view text) {
   return end > at && matchesWithNumbers(pattern.substr(at + ComputedIncludes::anyNumber.size()), text.substr(end));
 }
 
-}  // namespace launchlab::source
+}  // namespace launchlab::cuda::source

@@ -7,7 +7,7 @@
 
 #include "core/cuda/source/macro_expander.h"
 
-namespace launchlab::source {
+namespace launchlab::cuda::source {
 
 /// Finds what `#include MACRO` can name, whichever branches are taken, since those depend on the card and the defines.
 class ComputedIncludes {
@@ -37,4 +37,4 @@ class ComputedIncludes {
 /// Whether `text` is `pattern` with a number in place of each anyNumber.
 bool matchesWithNumbers(std::string_view pattern, std::string_view text);
 
-}  // namespace launchlab::source
+}  // namespace launchlab::cuda::source

@@ -3,7 +3,7 @@
 #include "core/cuda/source/operators.h"
 #include "core/cuda/source/preprocessor.h"
 
-namespace launchlab::source {
+namespace launchlab::cuda::source {
 namespace {
 
 class Condition {
@@ -68,4 +68,4 @@ bool isTrue(const Words& condition) {
   return condition.size() <= longest && Condition(condition).value() != 0;
 }
 
-}  // namespace launchlab::source
+}  // namespace launchlab::cuda::source

@@ -6,7 +6,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab::source {
+namespace launchlab::cuda::source {
 namespace {
 using Kind = Declaration::Kind;
 
@@ -337,4 +337,4 @@ class Splitter {
 
 Outline outline(const Unit& unit) { return Splitter(unit).all(); }
 
-}  // namespace launchlab::source
+}  // namespace launchlab::cuda::source

@@ -2,7 +2,7 @@
 
 #include "core/cuda/source/preprocessor.h"
 
-namespace launchlab::source {
+namespace launchlab::cuda::source {
 
 inline constexpr size_t nowhere = std::string_view::npos;
 
@@ -42,4 +42,4 @@ struct Outline {
 /// Needs no knowledge of types, and finds its way again after most mistakes.
 Outline outline(const Unit& unit);
 
-}  // namespace launchlab::source
+}  // namespace launchlab::cuda::source

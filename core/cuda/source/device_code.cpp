@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace launchlab::source {
+namespace launchlab::cuda::source {
 namespace {
 using Kind = Declaration::Kind;
 
@@ -273,4 +273,4 @@ std::vector<std::string> textsWithout(const Unit& unit, const std::vector<Place>
   return texts;
 }
 
-}  // namespace launchlab::source
+}  // namespace launchlab::cuda::source

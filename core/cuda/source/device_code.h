@@ -2,7 +2,7 @@
 
 #include "core/cuda/source/declarations.h"
 
-namespace launchlab::source {
+namespace launchlab::cuda::source {
 
 /// Takes the place of `virtual` in a host member that is blanked, so that its class keeps its layout.
 inline constexpr std::string_view virtualSlot = "_LLSLOT";
@@ -62,4 +62,4 @@ class DeviceCode {
 /// The text of each file, without just these directives.
 std::vector<std::string> textsWithout(const Unit& unit, const std::vector<Place>& directives);
 
-}  // namespace launchlab::source
+}  // namespace launchlab::cuda::source

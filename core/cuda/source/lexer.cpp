@@ -6,7 +6,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab::source {
+namespace launchlab::cuda::source {
 namespace {
 
 bool isInIdentifier(char letter) { return isNameLetter(letter) || letter == '$' || !isAscii(letter); }
@@ -138,4 +138,4 @@ Tokens tokensOfDirective(const Token& directive) {
   return Lexer(directive.text.substr(1), directive.line, false).all();
 }
 
-}  // namespace launchlab::source
+}  // namespace launchlab::cuda::source

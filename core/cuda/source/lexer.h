@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace launchlab::source {
+namespace launchlab::cuda::source {
 
 struct Token {
   /// A Directive is a whole preprocessor line, from its '#', with its continuations and comments.
@@ -25,4 +25,4 @@ Tokens tokenize(std::string_view text, int firstLine = 1);
 /// What follows a directive's '#'.
 Tokens tokensOfDirective(const Token& directive);
 
-}  // namespace launchlab::source
+}  // namespace launchlab::cuda::source

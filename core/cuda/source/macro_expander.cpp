@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace launchlab::source {
+namespace launchlab::cuda::source {
 namespace {
 
 constexpr int deepestArgument = 64;
@@ -150,4 +150,4 @@ Words MacroExpander::substitute(const Macro& macro, const std::vector<Words>& ar
   return result;
 }
 
-}  // namespace launchlab::source
+}  // namespace launchlab::cuda::source

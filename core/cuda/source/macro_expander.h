@@ -2,7 +2,7 @@
 
 #include "core/cuda/source/preprocessor.h"
 
-namespace launchlab::source {
+namespace launchlab::cuda::source {
 
 /// The macros that are defined so far, and their expansion. It views the tokens that it is given.
 class MacroExpander {
@@ -51,4 +51,4 @@ std::string spellJoined(const Words& words);
 /// The tokens from one on, as words that belong to no file.
 Words wordsOf(const Tokens& tokens, size_t from);
 
-}  // namespace launchlab::source
+}  // namespace launchlab::cuda::source

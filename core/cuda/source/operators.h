@@ -4,7 +4,7 @@
 #include <map>
 #include <string_view>
 
-namespace launchlab::source {
+namespace launchlab::cuda::source {
 
 /// How tightly a binary operator of C binds, from 1 for "||" to 10 for "*". Zero for anything else.
 inline int precedenceOf(std::string_view symbol) {
@@ -34,4 +34,4 @@ inline int64_t applyOperator(std::string_view symbol, int64_t a, int64_t b) {
   return a == b ? symbol.ends_with('=') : symbol.starts_with(a < b ? '<' : '>');
 }
 
-}  // namespace launchlab::source
+}  // namespace launchlab::cuda::source

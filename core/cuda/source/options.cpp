@@ -7,7 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 namespace {
 
 // Names are listed without their dashes.
@@ -189,4 +189,4 @@ CompilerOptions translateOptions(const std::vector<std::string>& options) {
   return result;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

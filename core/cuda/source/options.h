@@ -6,7 +6,7 @@
 #include "core/cuda/source/code_target.h"
 #include "core/cuda/source/preprocessor.h"
 
-namespace launchlab {
+namespace launchlab::cuda {
 
 /// One option an item, each with its value: "-O3 -I", "dir" gives "-O3", "--include-path=dir". A -D becomes
 /// --define-macro, since a request's -D is from [defines] and wins over the source.
@@ -35,4 +35,4 @@ struct CompilerOptions {
 /// since opening somebody's experiment must not write files or run commands.
 CompilerOptions translateOptions(const std::vector<std::string>& options);
 
-}  // namespace launchlab
+}  // namespace launchlab::cuda

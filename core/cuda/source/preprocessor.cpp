@@ -4,7 +4,7 @@
 
 #include "core/cuda/source/macro_expander.h"
 
-namespace launchlab::source {
+namespace launchlab::cuda::source {
 namespace {
 
 constexpr int deepestInclude = 200;
@@ -186,4 +186,4 @@ std::string spell(const Words& words) {
   return text;
 }
 
-}  // namespace launchlab::source
+}  // namespace launchlab::cuda::source

@@ -7,7 +7,7 @@
 
 #include "core/cuda/source/lexer.h"
 
-namespace launchlab::source {
+namespace launchlab::cuda::source {
 
 struct File {
   std::string path;
@@ -89,4 +89,4 @@ bool isTrue(const Words& condition);
 /// Words as text that reads as the same words.
 std::string spell(const Words& words);
 
-}  // namespace launchlab::source
+}  // namespace launchlab::cuda::source

@@ -6,7 +6,7 @@
 
 #include "core/engine/estimate/block_timer.h"
 
-namespace launchlab::estimate {
+namespace launchlab::engine::estimate {
 namespace {
 
 constexpr uint64_t mostBlocks = 256;
@@ -31,8 +31,8 @@ uint64_t blockAtTurn(uint64_t turn, uint64_t blocks) {
 
 class BlockSampler {
  public:
-  BlockSampler(SimulatedBackend& simulator, const LoweredKernel& kernel, const KernelCall& launch, const Rates& rates,
-               const SamplingRules& rules)
+  BlockSampler(SimulatedBackend& simulator, const LoweredKernel& kernel, const KernelCall& launch,
+               const cuda::Rates& rates, const SamplingRules& rules)
       : m_simulator(simulator),
         m_kernel(kernel),
         m_bound(launch),
@@ -123,8 +123,8 @@ class BlockSampler {
   SimulatedBackend& m_simulator;
   const LoweredKernel& m_kernel;
   const KernelCall& m_bound;
-  LaunchOnCard m_launch;
-  const Rates& m_rates;
+  cuda::LaunchOnCard m_launch;
+  const cuda::Rates& m_rates;
   SamplingRules m_rules;
   GridSample m_sample;
   MemoryModel m_memory;
@@ -142,8 +142,8 @@ bool meets(const std::set<uint64_t>& a, const std::set<uint64_t>& b) {
 }
 
 GridSample sampleBlocks(SimulatedBackend& simulator, const LoweredKernel& kernel, const KernelCall& launch,
-                        const Rates& rates, const SamplingRules& rules) {
+                        const cuda::Rates& rates, const SamplingRules& rules) {
   return BlockSampler(simulator, kernel, launch, rates, rules).sample();
 }
 
-}  // namespace launchlab::estimate
+}  // namespace launchlab::engine::estimate

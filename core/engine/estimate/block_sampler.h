@@ -3,7 +3,7 @@
 #include "core/engine/estimate/memory_model.h"
 #include "core/engine/simulation/simulated_backend.h"
 
-namespace launchlab::estimate {
+namespace launchlab::engine::estimate {
 
 /// What a grid's blocks are like, judging by a few.
 struct GridSample {
@@ -41,6 +41,6 @@ bool meets(const std::set<uint64_t>& a, const std::set<uint64_t>& b);
 
 /// Simulates the first block, the last, and as many in between as they seem to need.
 GridSample sampleBlocks(SimulatedBackend& simulator, const LoweredKernel& kernel, const KernelCall& launch,
-                        const Rates& rates, const SamplingRules& rules);
+                        const cuda::Rates& rates, const SamplingRules& rules);
 
-}  // namespace launchlab::estimate
+}  // namespace launchlab::engine::estimate

@@ -5,13 +5,13 @@
 
 #include "core/engine/estimate/constants.h"
 
-namespace launchlab::estimate {
+namespace launchlab::engine::estimate {
 
 double overlapped(double a, double b, double power) {
   return std::pow(std::pow(a, power) + std::pow(b, power), 1 / power);
 }
 
-double busyTime(std::span<const double, pipeCount> pipes, double warps, const Rates& rates) {
+double busyTime(std::span<const double, pipeCount> pipes, double warps, const cuda::Rates& rates) {
   // A warp stays with one scheduler, so the fifth of four takes as long as the eighth.
   const double each = warps / rates.schedulers;
   const double imbalance = each > 1 ? std::ceil(each) / each : 1;
@@ -19,8 +19,8 @@ double busyTime(std::span<const double, pipeCount> pipes, double warps, const Ra
   return overlapped(arithmetic, std::max(pipes[LoadStore], pipes[Port]), constants::pipeOverlap);
 }
 
-BlockTimer::BlockTimer(const LoweredKernel& kernel, const LaunchOnCard& launch, const Rates& rates, MemoryModel& memory,
-                       bool maySkip, uint64_t mostInstructions)
+BlockTimer::BlockTimer(const LoweredKernel& kernel, const cuda::LaunchOnCard& launch, const cuda::Rates& rates,
+                       MemoryModel& memory, bool maySkip, uint64_t mostInstructions)
     : m_kernel(kernel),
       m_rates(rates),
       m_memory(memory),
@@ -120,4 +120,4 @@ Tally BlockTimer::finish() {
   return total;
 }
 
-}  // namespace launchlab::estimate
+}  // namespace launchlab::engine::estimate

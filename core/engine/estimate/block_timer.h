@@ -3,7 +3,7 @@
 #include "core/engine/estimate/loop_skipper.h"
 #include "core/engine/estimate/memory_model.h"
 
-namespace launchlab::estimate {
+namespace launchlab::engine::estimate {
 
 /// Thrown to stop a block that has run more instructions than it was allowed.
 struct OutOfWork {};
@@ -14,8 +14,8 @@ struct OutOfWork {};
 /// are, because ptxas moves loads up; a warp still issues one instruction at a time, and stops at each branch.
 class BlockTimer final : public sim::Listener {
  public:
-  BlockTimer(const LoweredKernel& kernel, const LaunchOnCard& launch, const Rates& rates, MemoryModel& memory,
-             bool maySkip, uint64_t mostInstructions);
+  BlockTimer(const LoweredKernel& kernel, const cuda::LaunchOnCard& launch, const cuda::Rates& rates,
+             MemoryModel& memory, bool maySkip, uint64_t mostInstructions);
 
   void beforeInstruction(sim::Warp& warp, uint32_t pc, sim::Mask lanes) override;
 
@@ -44,7 +44,7 @@ class BlockTimer final : public sim::Listener {
   void endPhase(bool isLast);
 
   const LoweredKernel& m_kernel;
-  const Rates& m_rates;
+  const cuda::Rates& m_rates;
   MemoryModel& m_memory;
   LoopSkipper m_loops;
   std::vector<Timeline> m_warps;
@@ -57,8 +57,8 @@ class BlockTimer final : public sim::Listener {
 };
 
 /// How long pipes that are busy for these times take together.
-double busyTime(std::span<const double, pipeCount> pipes, double warps, const Rates& rates);
+double busyTime(std::span<const double, pipeCount> pipes, double warps, const cuda::Rates& rates);
 /// Of two times that overlap imperfectly.
 double overlapped(double a, double b, double power);
 
-}  // namespace launchlab::estimate
+}  // namespace launchlab::engine::estimate

@@ -1,7 +1,7 @@
 #pragma once
 
 /// What the model takes to be the same on every card. README.md in this folder says where each comes from.
-namespace launchlab::estimate::constants {
+namespace launchlab::engine::estimate::constants {
 
 // Clocks.
 /// From a comparison to the branch that uses it, and from there to the next instruction.
@@ -56,4 +56,4 @@ inline constexpr double phaseOverlap = 4;
 inline constexpr double latencyOverlap = 2.5;
 inline constexpr double latencyOverlapWithBarriers = 2;
 
-}  // namespace launchlab::estimate::constants
+}  // namespace launchlab::engine::estimate::constants

@@ -6,7 +6,7 @@
 #include "core/sim/decode/paths.h"
 #include "core/sim/instructions/families.h"
 
-namespace launchlab::estimate {
+namespace launchlab::engine::estimate {
 namespace {
 
 using sim::Flow;
@@ -165,4 +165,4 @@ void markSteeringLoads(LoweredKernel& kernel) {
   }
 }
 
-}  // namespace launchlab::estimate
+}  // namespace launchlab::engine::estimate

@@ -8,7 +8,7 @@
 #include "core/engine/estimate/time_model.h"
 #include "core/engine/run/staged_run.h"
 
-namespace launchlab::estimate {
+namespace launchlab::engine::estimate {
 namespace {
 
 // All limits are in simulated instructions, so that the answer is the same on every machine.
@@ -24,7 +24,7 @@ constexpr uint64_t noRegion = UINT64_MAX;
 
 struct Task {
   const Job& job;
-  const Program& program;
+  const cuda::Program& program;
   HostData& data;
   const InputImages& images;
   const ProgressSink& report;
@@ -48,7 +48,7 @@ class Attempt {
         m_plan(task.job.subject.plan),
         m_isQuick(std::get<EstimateOnly>(task.job.options.mode).quickly),
         m_care(care),
-        m_rates(ratesOf(task.job.device)),
+        m_rates(cuda::ratesOf(task.job.device)),
         m_device(task.job, task.images, task.report),
         m_run(m_device, m_plan, task.program, [](const Progress&) {}) {}
 
@@ -83,25 +83,25 @@ class Attempt {
   }
   uint64_t regionOf(const std::string& buffer) { return regionAt(m_run.addressOf(buffer)); }
 
-  std::set<uint64_t> writableRegions(const LaunchPlan& launch) {
+  std::set<uint64_t> writableRegions(const experiment::LaunchPlan& launch) {
     std::set<uint64_t> regions;
-    const std::vector<KernelParameter>& parameters = m_task.program.kernels.at(launch.kernel).parameters;
-    const auto add = [&](const Argument& argument) {
-      if (argument.kind == Argument::Kind::Buffer) regions.insert(regionOf(argument.buffer));
+    const std::vector<cuda::KernelParameter>& parameters = m_task.program.kernels.at(launch.kernel).parameters;
+    const auto add = [&](const experiment::Argument& argument) {
+      if (argument.kind == experiment::Argument::Kind::Buffer) regions.insert(regionOf(argument.buffer));
     };
-    for (const Step& step : launch.steps) {
+    for (const experiment::Step& step : launch.steps) {
       for (size_t i = 0; i < step.arguments.size(); ++i) {
         if (parameters[i].mayWrite) add(step.arguments[i]);
         std::for_each(step.arguments[i].fields.begin(), step.arguments[i].fields.end(), add);
       }
     }
-    for (const DeviceVariable& variable : m_task.program.mutableVariables)
+    for (const cuda::DeviceVariable& variable : m_task.program.mutableVariables)
       if (const auto address = m_device.findVariable(variable.symbol)) regions.insert(regionAt(*address));
     regions.erase(noRegion);
     return regions;
   }
 
-  void clearBuffers(const LaunchPlan& launch) {
+  void clearBuffers(const experiment::LaunchPlan& launch) {
     for (const std::string& name : launch.clear) {
       m_device.fill(m_run.addressOf(name), m_plan.findBuffer(name)->bytes(), 0);
       m_partial.erase(regionOf(name));
@@ -117,14 +117,15 @@ class Attempt {
     return false;
   }
 
-  Next fail(const LaunchPlan& launch, DeviceFailure::Stage stage, const std::string& error, Findings findings) {
+  Next fail(const experiment::LaunchPlan& launch, DeviceFailure::Stage stage, const std::string& error,
+            Findings findings) {
     m_execution = {.printed = m_device.takePrinted(), .observed = {std::move(findings)}};
     if (!error.empty()) m_execution.failure = {stage, error, launch.index};
     return Next::ReportFault;
   }
 
   Next estimateLaunch(size_t position) {
-    const LaunchPlan& launch = m_plan.launches[position];
+    const experiment::LaunchPlan& launch = m_plan.launches[position];
     m_task.report({.activity = "Estimating " + launch.kernel, .launch = launch.index});
     try {
       for (const KernelCall& bound : m_run.boundSteps(position)) m_device.requireValid(bound);
@@ -157,7 +158,7 @@ class Attempt {
   [[nodiscard]] double affordable() const { return m_isQuick ? mostQuickWork : mostCarefulWork; }
 
   Next runInFull(size_t position) {
-    const LaunchPlan& launch = m_plan.launches[position];
+    const experiment::LaunchPlan& launch = m_plan.launches[position];
     try {
       for (size_t step = 0; step < launch.steps.size(); ++step) {
         for (uint64_t repeat = 0; repeat < launch.steps[step].repeat; ++repeat) {
@@ -176,7 +177,7 @@ class Attempt {
 
   /// Each step that is sampled stands for a run of its neighbours, and one launch for all its repeats.
   Next sampleSteps(size_t position, const std::set<uint64_t>& writable) {
-    const LaunchPlan& launch = m_plan.launches[position];
+    const experiment::LaunchPlan& launch = m_plan.launches[position];
     const size_t runs = std::min(launch.steps.size(), mostStepsSampled);
     Estimate estimate{.launches = 0};
     std::map<std::string, double> timeByBottleneck;
@@ -221,7 +222,7 @@ class Attempt {
   }
 
   Next judge(size_t position, GridSample& sample) {
-    const LaunchPlan& launch = m_plan.launches[position];
+    const experiment::LaunchPlan& launch = m_plan.launches[position];
     m_sampledWork += sample.work;
     if (meets(sample.touched.steering, m_partialFromOthers)) {
       if (m_wholeWork <= affordable() && !std::exchange(m_care.completesInputs, true)) return Next::TryAgain;
@@ -255,7 +256,7 @@ class Attempt {
       m_partial.insert(touched.written.begin(), touched.written.end());
   }
 
-  void warnOfGuess(const LaunchPlan& launch, std::string_view reason) {
+  void warnOfGuess(const experiment::LaunchPlan& launch, std::string_view reason) {
     if (std::exchange(m_hasGuessed, true)) return;
     m_execution.observed.findings.push_back(
         {.kind = FindingKind::RoughEstimate,
@@ -266,10 +267,10 @@ class Attempt {
   }
 
   const Task& m_task;
-  const Plan& m_plan;
+  const experiment::Plan& m_plan;
   bool m_isQuick;
   Care& m_care;
-  Rates m_rates;
+  cuda::Rates m_rates;
   SamplingDevice m_device;
   StagedRun m_run;
   std::map<std::string, LoweredKernel> m_kernels;
@@ -287,19 +288,19 @@ class Attempt {
 };
 
 }  // namespace
-}  // namespace launchlab::estimate
+}  // namespace launchlab::engine::estimate
 
-namespace launchlab {
+namespace launchlab::engine {
 
-Execution Estimator::estimate(const Job& job, const Program& program, const ProgressSink& report) {
-  const Plan& plan = job.subject.plan;
+Execution Estimator::estimate(const Job& job, const cuda::Program& program, const ProgressSink& report) {
+  const experiment::Plan& plan = job.subject.plan;
   uint64_t bytesToMake = 0;
-  for (const BufferPlan& buffer : plan.buffers)
+  for (const experiment::BufferPlan& buffer : plan.buffers)
     if (needsMaking(buffer)) bytesToMake = saturatingAdd(bytesToMake, buffer.bytes());
   if (std::get<EstimateOnly>(job.options.mode).quickly && bytesToMake > estimate::mostBytesMadeQuickly) return {};
 
-  std::vector<std::shared_ptr<const Array>> inputs;
-  for (const BufferPlan& buffer : plan.buffers) {
+  std::vector<std::shared_ptr<const experiment::Array>> inputs;
+  for (const experiment::BufferPlan& buffer : plan.buffers) {
     if (!needsMaking(buffer)) continue;
     report({fmt::format("Preparing '{}'", buffer.name)});
     inputs.push_back(m_data.contents(buffer));
@@ -311,4 +312,4 @@ Execution Estimator::estimate(const Job& job, const Program& program, const Prog
     if (std::optional<Execution> execution = estimate::Attempt(task, care).run()) return std::move(*execution);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

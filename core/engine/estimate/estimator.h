@@ -3,7 +3,7 @@
 #include "core/engine/estimate/sampling_device.h"
 #include "core/engine/run/host_data.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Estimates kernel times from a few simulated blocks. It keeps staged data between jobs.
 class Estimator {
@@ -11,11 +11,11 @@ class Estimator {
   explicit Estimator(HostData& data) : m_data(data) {}
 
   /// `data` must already be in use for the job's plan.
-  Execution estimate(const Job& job, const Program& program, const ProgressSink& report);
+  Execution estimate(const Job& job, const cuda::Program& program, const ProgressSink& report);
 
  private:
   HostData& m_data;
   estimate::InputImages m_images;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -3,7 +3,7 @@
 
 #include "core/engine/estimate/lowered_kernel.h"
 
-namespace launchlab::estimate {
+namespace launchlab::engine::estimate {
 namespace {
 
 using sim::Instruction;
@@ -183,4 +183,4 @@ class Folder {
 
 void foldInstructions(LoweredKernel& kernel) { Folder(kernel).fold(); }
 
-}  // namespace launchlab::estimate
+}  // namespace launchlab::engine::estimate

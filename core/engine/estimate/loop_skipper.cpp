@@ -1,6 +1,6 @@
 #include "core/engine/estimate/loop_skipper.h"
 
-namespace launchlab::estimate {
+namespace launchlab::engine::estimate {
 namespace {
 
 using sim::forEachLane;
@@ -161,4 +161,4 @@ void LoopSkipper::endWait(sim::Warp& warp, const Loop& loop, uint32_t poll, Visi
   m_hasEndedAWait = true;
 }
 
-}  // namespace launchlab::estimate
+}  // namespace launchlab::engine::estimate

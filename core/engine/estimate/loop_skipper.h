@@ -3,7 +3,7 @@
 #include "core/engine/estimate/lowered_kernel.h"
 #include "core/sim/machine.h"
 
-namespace launchlab::estimate {
+namespace launchlab::engine::estimate {
 
 /// Gets one block through its long loops quickly.
 ///
@@ -69,4 +69,4 @@ class LoopSkipper {
   bool m_hasEndedAWait = false;
 };
 
-}  // namespace launchlab::estimate
+}  // namespace launchlab::engine::estimate

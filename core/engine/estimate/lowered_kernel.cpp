@@ -7,7 +7,7 @@
 #include "core/sim/decode/decoder.h"
 #include "core/sim/instructions/families.h"
 
-namespace launchlab::estimate {
+namespace launchlab::engine::estimate {
 namespace {
 
 bool isFloatType(std::string_view type) { return type.starts_with('f') || type.starts_with("bf") || type == "tf32"; }
@@ -15,7 +15,7 @@ bool isFloatType(std::string_view type) { return type.starts_with('f') || type.s
 /// Prices one statement.
 class Pricer {
  public:
-  Pricer(const ptx::Statement& statement, const Rates& rates)
+  Pricer(const sim::ptx::Statement& statement, const cuda::Rates& rates)
       : m_statement(statement), m_opcode(statement.opcode), m_types(statement.types()), m_rates(rates) {
     if (m_types.empty()) m_types.emplace_back("b32");
   }
@@ -37,7 +37,7 @@ class Pricer {
     if (m_opcode == "cvt") return conversion();
     Operation operation = isFloatType(m_types.back()) ? floating() : integer();
     operation.isFloat = isFloatType(m_types.back());
-    operation.bytes = ptx::typeBytes(m_types.back());
+    operation.bytes = sim::ptx::typeBytes(m_types.back());
     return operation;
   }
 
@@ -70,7 +70,7 @@ class Pricer {
     if (m_statement.has("param")) return {.form = Form::Other, .isFloat = isFloatType(m_types.back())};
     const bool atomic = m_opcode == "atom" || m_opcode == "red";
     operation.role = m_opcode == "st" ? Role::Store : Role::Load;
-    operation.bytes = ptx::typeBytes(m_types.back());
+    operation.bytes = sim::ptx::typeBytes(m_types.back());
     if (atomic)
       operation.role = Role::Atomic;
     else
@@ -81,16 +81,16 @@ class Pricer {
     operation.isStrong = atomic || !m_statement.oneOf({"volatile", "relaxed", "acquire", "release"}).empty();
     operation.isReadOnly = m_statement.has("nc") || m_statement.has("const");
     operation.isCombinable = atomic && !operation.isFloat && m_statement.oneOf({"cas", "exch", "inc", "dec"}).empty();
-    const ptx::Operand& value = m_statement.operands.back();
+    const sim::ptx::Operand& value = m_statement.operands.back();
     operation.addsOne = operation.isCombinable && m_statement.has("add") && operation.bytes == 4 &&
-                        value.kind == ptx::Operand::Kind::Integer && value.bits == 1 && m_rates.architecture >= 80;
+                        value.kind == sim::ptx::Operand::Kind::Integer && value.bits == 1 && m_rates.architecture >= 80;
     return operation;
   }
 
   [[nodiscard]] Operation matrix() const {
     const bool isSmall = m_statement.has("m8n8k4");
     const double depth = m_statement.has("m16n16k8") ? 8 : 16;
-    const auto width = static_cast<double>(std::max<uint64_t>(ptx::typeBytes(m_types.back()), 1));
+    const auto width = static_cast<double>(std::max<uint64_t>(sim::ptx::typeBytes(m_types.back()), 1));
     if (m_statement.has("mma")) {
       // Wider elements make a shallower product, so every shape takes about as long.
       const double busy = (m_statement.has("s32") ? 2048 : 4096) / std::max(m_rates.tensorFmas, m_rates.fp32Lanes);
@@ -111,7 +111,7 @@ class Pricer {
     const std::string_view to = m_types.front();
     const std::string_view from = m_types.back();
     if (!isFloatType(to) && !isFloatType(from)) return {.form = Form::Copy};
-    const bool isNarrow = ptx::typeBytes(to) < 8 && ptx::typeBytes(from) < 8;
+    const bool isNarrow = sim::ptx::typeBytes(to) < 8 && sim::ptx::typeBytes(from) < 8;
     const bool isPlain = isNarrow && isFloatType(to) && (isFloatType(from) ? to != from : m_rates.architecture >= 86);
     Operation operation = on(isPlain ? Integer : Special, 1);
     if (!isNarrow && m_rates.fp64Lanes < m_rates.specialLanes) operation = on(Float64, 1);
@@ -137,10 +137,10 @@ class Pricer {
   }
 
   [[nodiscard]] Operation integer() const {
-    const double words = ptx::typeBytes(m_types.back()) == 8 ? 2 : 1;
+    const double words = sim::ptx::typeBytes(m_types.back()) == 8 ? 2 : 1;
     if (m_types.back() == "pred") return on(Integer, 1, Form::PredicateLogic);
     if (isOneOf(m_opcode, {"div", "rem"})) {
-      if (m_statement.operands.back().kind != ptx::Operand::Kind::Name) return on(Integer, 4 * words);
+      if (m_statement.operands.back().kind != sim::ptx::Operand::Kind::Name) return on(Integer, 4 * words);
       return on(Special, 3, Form::Other, words == 2 ? 60 : 16);
     }
     if (isOneOf(m_opcode, {"popc", "clz", "brev", "bfind"})) return on(Special, words);
@@ -161,10 +161,10 @@ class Pricer {
     return on(Integer, words, m_opcode == "setp" && m_statement.operands.size() == 3 ? Form::Compare : Form::Other);
   }
 
-  const ptx::Statement& m_statement;
+  const sim::ptx::Statement& m_statement;
   std::string_view m_opcode;
   std::vector<std::string_view> m_types;
-  const Rates& m_rates;
+  const cuda::Rates& m_rates;
 };
 
 /// The decoder adds instructions of its own around a statement's, to widen operands and the like. They cost nothing.
@@ -177,8 +177,8 @@ bool isStatementsOwn(const sim::Instruction& instruction, const Operation& opera
 
 }  // namespace
 
-LoweredKernel::LoweredKernel(sim::LoadedModule& module, const std::string& symbol, const Rates& rates) {
-  sim::decodeKernel(module, symbol, code, [&](const ptx::Statement& statement, uint32_t first) {
+LoweredKernel::LoweredKernel(sim::LoadedModule& module, const std::string& symbol, const cuda::Rates& rates) {
+  sim::decodeKernel(module, symbol, code, [&](const sim::ptx::Statement& statement, uint32_t first) {
     const Operation operation = Pricer(statement, rates).price();
     operations.resize(code.instructions.size());
     for (size_t pc = first; pc < operations.size(); ++pc)
@@ -197,4 +197,4 @@ LoweredKernel::LoweredKernel(sim::LoadedModule& module, const std::string& symbo
   markSteeringLoads(*this);
 }
 
-}  // namespace launchlab::estimate
+}  // namespace launchlab::engine::estimate

@@ -5,7 +5,7 @@
 #include "core/sim/code.h"
 #include "core/sim/decode/loaded_module.h"
 
-namespace launchlab::estimate {
+namespace launchlab::engine::estimate {
 
 enum class Role : uint8_t {
   Compute,
@@ -91,7 +91,7 @@ struct Loop {
 
 /// A decoded kernel, with a guess at what ptxas makes of each instruction.
 struct LoweredKernel {
-  LoweredKernel(sim::LoadedModule& module, const std::string& symbol, const Rates& rates);
+  LoweredKernel(sim::LoadedModule& module, const std::string& symbol, const cuda::Rates& rates);
   LoweredKernel(const LoweredKernel&) = delete;
   LoweredKernel& operator=(const LoweredKernel&) = delete;
 
@@ -110,4 +110,4 @@ void foldInstructions(LoweredKernel& kernel);
 void findLoops(LoweredKernel& kernel);
 void markSteeringLoads(LoweredKernel& kernel);
 
-}  // namespace launchlab::estimate
+}  // namespace launchlab::engine::estimate

@@ -7,7 +7,7 @@
 #include "core/engine/estimate/constants.h"
 #include "core/sim/place.h"
 
-namespace launchlab::estimate {
+namespace launchlab::engine::estimate {
 namespace {
 
 namespace address = sim::address;
@@ -51,13 +51,13 @@ size_t matrixRows(sim::Warp& warp, const sim::Instruction& instruction, std::spa
 
 }  // namespace
 
-MemoryModel::MemoryModel(const LaunchOnCard& launch, const Rates& rates, Touched& touched)
+MemoryModel::MemoryModel(const cuda::LaunchOnCard& launch, const cuda::Rates& rates, Touched& touched)
     : m_rates(rates),
       m_touched(touched),
       m_missLatency{rates.l2Latency, std::max(rates.l2Latency, rates.memoryNanoseconds * rates.clockMhz / 1000)},
       m_clocksPerPass(lineBytes / rates.sharedBytesPerClock) {
   const double blocksPerSm = std::max(std::ceil(static_cast<double>(volume(launch.config.grid)) / rates.sms), 1.0);
-  const double resident = std::clamp(static_cast<double>(occupancyOf(launch).blocksPerSm), 1.0, blocksPerSm);
+  const double resident = std::clamp(static_cast<double>(cuda::occupancyOf(launch).blocksPerSm), 1.0, blocksPerSm);
   m_sharesAnSm = blocksPerSm > 2;
   m_hasSeveralWaves = blocksPerSm > 1.5 * resident;
   m_warpsPerSm = resident * static_cast<double>(ceilDiv(launch.threads(), sim::laneCount));
@@ -286,4 +286,4 @@ double MemoryModel::hottestAtomicShare() const {
   return all > 0 ? hottest / all : 0;
 }
 
-}  // namespace launchlab::estimate
+}  // namespace launchlab::engine::estimate

@@ -8,7 +8,7 @@
 #include "core/engine/estimate/lowered_kernel.h"
 #include "core/sim/machine.h"
 
-namespace launchlab::estimate {
+namespace launchlab::engine::estimate {
 
 /// The allocations that a launch's sampled blocks used, by their number in the simulator's memory.
 struct Touched {
@@ -21,7 +21,7 @@ struct Touched {
 /// Counts what each access costs in shared memory, L1 and L2. It lasts for all the sampled blocks of a launch.
 class MemoryModel {
  public:
-  MemoryModel(const LaunchOnCard& launch, const Rates& rates, Touched& touched);
+  MemoryModel(const cuda::LaunchOnCard& launch, const cuda::Rates& rates, Touched& touched);
 
   void beginBlock() { ++m_block; }
   /// Adds to `tally`, and returns when the data arrives.
@@ -82,7 +82,7 @@ class MemoryModel {
   static void writeLine(Line& line, unsigned sectors, size_t bytes, const Access& access);
   void countAtomics(std::span<const uint64_t> inOneLine, const Access& access);
 
-  const Rates& m_rates;
+  const cuda::Rates& m_rates;
   Touched& m_touched;
   Time m_missLatency;
   double m_clocksPerPass;
@@ -104,4 +104,4 @@ class MemoryModel {
   uint64_t m_linesLookedUp = 0;
 };
 
-}  // namespace launchlab::estimate
+}  // namespace launchlab::engine::estimate

@@ -6,7 +6,7 @@
 
 #include "core/base/resource_limits.h"
 
-namespace launchlab::estimate {
+namespace launchlab::engine::estimate {
 namespace {
 
 constexpr size_t smallestImage = 256 << 10;
@@ -18,9 +18,9 @@ RunOptions withoutChecks(RunOptions options) {
 
 }  // namespace
 
-void InputImages::keepOnly(const std::vector<std::shared_ptr<const Array>>& arrays) {
+void InputImages::keepOnly(const std::vector<std::shared_ptr<const experiment::Array>>& arrays) {
   std::erase_if(m_files, [&](const auto& file) { return std::count(arrays.begin(), arrays.end(), file.first) == 0; });
-  for (const std::shared_ptr<const Array>& array : arrays) {
+  for (const std::shared_ptr<const experiment::Array>& array : arrays) {
     const std::span<const char> bytes = array->bytes();
     if (bytes.size() < smallestImage || m_files.contains(array)) continue;
     requireHostMemory(bytes.size(), "The estimate's copy of an input");
@@ -47,4 +47,4 @@ double SamplingDevice::upload(Address to, std::span<const char> bytes, bool pinn
   return 0;
 }
 
-}  // namespace launchlab::estimate
+}  // namespace launchlab::engine::estimate

@@ -4,18 +4,18 @@
 #include "core/engine/simulation/simulated_backend.h"
 #include "core/experiment/data/array.h"
 
-namespace launchlab::estimate {
+namespace launchlab::engine::estimate {
 
 /// Large inputs, each in a file in memory. A private mapping of one is a copy that costs only the pages it touches.
 class InputImages {
  public:
   /// Makes those that are missing, and drops all others.
-  void keepOnly(const std::vector<std::shared_ptr<const Array>>& arrays);
+  void keepOnly(const std::vector<std::shared_ptr<const experiment::Array>>& arrays);
   /// The file that holds exactly these bytes; null when there is none.
   [[nodiscard]] const Descriptor* find(std::span<const char> bytes) const;
 
  private:
-  std::map<std::shared_ptr<const Array>, Descriptor> m_files;
+  std::map<std::shared_ptr<const experiment::Array>, Descriptor> m_files;
 };
 
 /// A simulator whose buffers cost nothing until they are used. What was never written reads as zero.
@@ -30,4 +30,4 @@ class SamplingDevice final : public SimulatedBackend {
   const InputImages& m_images;
 };
 
-}  // namespace launchlab::estimate
+}  // namespace launchlab::engine::estimate

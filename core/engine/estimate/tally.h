@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace launchlab::estimate {
+namespace launchlab::engine::estimate {
 
 /// Clocks, told twice: [0] if whatever misses L1 is found in L2, and [1] if it comes from memory. Which is nearer the
 /// truth is known only once the whole grid's working set is.
@@ -86,4 +86,4 @@ struct Tally {
   }
 };
 
-}  // namespace launchlab::estimate
+}  // namespace launchlab::engine::estimate

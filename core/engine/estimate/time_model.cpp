@@ -6,7 +6,7 @@
 #include "core/engine/estimate/block_timer.h"
 #include "core/engine/estimate/constants.h"
 
-namespace launchlab::estimate {
+namespace launchlab::engine::estimate {
 namespace {
 
 using namespace constants;
@@ -17,7 +17,8 @@ struct Traffic {
 };
 
 /// Between L2 and memory, for the whole grid.
-Traffic memoryTraffic(const GridSample& sample, double blocks, double waves, const Rates& rates, CacheState cache) {
+Traffic memoryTraffic(const GridSample& sample, double blocks, double waves, const cuda::Rates& rates,
+                      CacheState cache) {
   const Tally& block = sample.mean;
   Traffic once;
   double workingSet = 0;
@@ -73,10 +74,11 @@ const char* nameOfBusiestPipe(const Tally& block) {
 
 }  // namespace
 
-LaunchTime timeOf(const GridSample& sample, const LaunchOnCard& launch, const Rates& rates, CacheState cache) {
+LaunchTime timeOf(const GridSample& sample, const cuda::LaunchOnCard& launch, const cuda::Rates& rates,
+                  CacheState cache) {
   const Tally& block = sample.mean;
   const auto blocks = static_cast<double>(volume(launch.config.grid));
-  const double resident = std::max(static_cast<double>(occupancyOf(launch).blocksPerSm), 1.0);
+  const double resident = std::max(static_cast<double>(cuda::occupancyOf(launch).blocksPerSm), 1.0);
   const double wave = resident * rates.sms;
   const double waves = std::ceil(blocks / wave);
   const Traffic traffic = memoryTraffic(sample, blocks, waves, rates, cache);
@@ -133,4 +135,4 @@ LaunchTime timeOf(const GridSample& sample, const LaunchOnCard& launch, const Ra
   return {launchMicroseconds + (clocks / rates.clockMhz), worst->second};
 }
 
-}  // namespace launchlab::estimate
+}  // namespace launchlab::engine::estimate

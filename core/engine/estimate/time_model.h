@@ -2,7 +2,7 @@
 
 #include "core/engine/estimate/block_sampler.h"
 
-namespace launchlab::estimate {
+namespace launchlab::engine::estimate {
 
 struct LaunchTime {
   double microseconds = 0;
@@ -10,6 +10,7 @@ struct LaunchTime {
 };
 
 /// Spreads a grid of such blocks over the card, wave by wave.
-LaunchTime timeOf(const GridSample& sample, const LaunchOnCard& launch, const Rates& rates, CacheState cache);
+LaunchTime timeOf(const GridSample& sample, const cuda::LaunchOnCard& launch, const cuda::Rates& rates,
+                  CacheState cache);
 
-}  // namespace launchlab::estimate
+}  // namespace launchlab::engine::estimate

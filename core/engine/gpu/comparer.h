@@ -4,12 +4,12 @@
 #include "core/cuda/device/driver.h"
 #include "core/engine/run/backend.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Compares outputs where they are. It needs the device's context to be current.
 class GpuComparer {
  public:
-  GpuComparer(const Device& device, const Program& compare);
+  GpuComparer(const cuda::Device& device, const cuda::Program& compare);
   GpuComparer(const GpuComparer&) = delete;
   GpuComparer& operator=(const GpuComparer&) = delete;
   ~GpuComparer();
@@ -23,4 +23,4 @@ class GpuComparer {
   CUdeviceptr m_tally = 0;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -15,7 +15,7 @@
 #include "core/engine/gpu/own_kernels.h"
 #include "core/engine/gpu/timer.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// A value that does not fit is as far over every limit as the largest that does.
@@ -23,13 +23,13 @@ unsigned narrowed(uint64_t value) { return std::min<uint64_t>(value, UINT32_MAX)
 
 class GpuBackend final : public Backend {
  public:
-  explicit GpuBackend(const Device& device) : m_device(device) {
+  explicit GpuBackend(const cuda::Device& device) : m_device(device) {
     CUdevice handle = 0;
     CUcontext context = nullptr;
     try {
-      require(m_api.cuDeviceGet(&handle, device.ordinal));
-      require(m_api.cuDevicePrimaryCtxRetain(&context, handle));
-      require(m_api.cuCtxSetCurrent(context));
+      cuda::require(m_api.cuDeviceGet(&handle, device.ordinal));
+      cuda::require(m_api.cuDevicePrimaryCtxRetain(&context, handle));
+      cuda::require(m_api.cuCtxSetCurrent(context));
     } catch (const DeviceError& error) {
       throw UnsupportedError(
           fmt::format("The {} cannot be used now ({}). Check with nvidia-smi whether another program holds it.",
@@ -37,13 +37,13 @@ class GpuBackend final : public Backend {
     }
   }
 
-  void load(const Program& program) override {
+  void load(const cuda::Program& program) override {
     const bool hasState = !program.mutableVariables.empty() || !program.variables.empty();
     const std::string& image = program.cubin.empty() ? program.ptx : program.cubin;
     if (m_module != nullptr && !hasState && image == m_statelessImage) return;
     if (!program.cubin.empty()) requireSuitableNvrtc();
     if (m_module != nullptr) m_api.cuModuleUnload(std::exchange(m_module, nullptr));
-    std::optional<CompileClock> clock;  // the driver compiles PTX
+    std::optional<cuda::CompileClock> clock;  // the driver compiles PTX
     if (program.cubin.empty() && !program.sourceFiles.empty()) clock.emplace(program.sourceFiles[0]);
     m_module = loadModule(program);
     m_statelessImage = hasState ? "" : image;
@@ -57,8 +57,8 @@ class GpuBackend final : public Backend {
 
   Address allocate(const std::string& /*name*/, uint64_t bytes) override {
     CUdeviceptr address = 0;
-    require(m_api.cuMemAlloc(&address,
-                             std::min(bytes, uint64_t{1} << 46)));  // the driver's rounding would wrap larger ones
+    cuda::require(m_api.cuMemAlloc(
+        &address, std::min(bytes, uint64_t{1} << 46)));  // the driver's rounding would wrap larger ones
     return address;
   }
 
@@ -67,30 +67,30 @@ class GpuBackend final : public Backend {
   double upload(Address to, std::span<const char> bytes, bool pinned) override {
     if (bytes.empty()) return 0;
     void* staging = nullptr;
-    if (pinned) require(m_api.cuMemHostAlloc(&staging, bytes.size(), 0));
+    if (pinned) cuda::require(m_api.cuMemHostAlloc(&staging, bytes.size(), 0));
     const std::unique_ptr<void, decltype(m_api.cuMemFreeHost)> owner(staging, m_api.cuMemFreeHost);
     if (pinned) std::memcpy(staging, bytes.data(), bytes.size());
     synchronize();
     const Stopwatch watch;
-    require(m_api.cuMemcpyHtoD(to, pinned ? staging : bytes.data(), bytes.size()));
+    cuda::require(m_api.cuMemcpyHtoD(to, pinned ? staging : bytes.data(), bytes.size()));
     synchronize();
     return watch.microseconds();
   }
 
   void download(std::span<char> bytes, Address from) override {
-    if (!bytes.empty()) require(m_api.cuMemcpyDtoH(bytes.data(), from, bytes.size()));
+    if (!bytes.empty()) cuda::require(m_api.cuMemcpyDtoH(bytes.data(), from, bytes.size()));
   }
 
-  void copy(Address to, Address from, uint64_t bytes) override { require(m_api.cuMemcpyDtoD(to, from, bytes)); }
+  void copy(Address to, Address from, uint64_t bytes) override { cuda::require(m_api.cuMemcpyDtoD(to, from, bytes)); }
 
   void fill(Address to, uint64_t bytes, uint32_t word) override {
-    if (bytes >= 4) require(m_api.cuMemsetD32(to, word, bytes / 4));
+    if (bytes >= 4) cuda::require(m_api.cuMemsetD32(to, word, bytes / 4));
     upload(to + roundDown(bytes, 4), {reinterpret_cast<const char*>(&word), bytes % 4}, false);
   }
 
   void launch(const KernelCall& launch) override { enqueue(prepare(launch), launch); }
 
-  void synchronize() override { require(m_api.cuStreamSynchronize(nullptr)); }
+  void synchronize() override { cuda::require(m_api.cuStreamSynchronize(nullptr)); }
 
   TimeSample time(const KernelCall& launch, CacheState cache) override {
     if (!m_timer) {
@@ -111,17 +111,17 @@ class GpuBackend final : public Backend {
  private:
   /// The driver would only call the code invalid.
   void requireSuitableNvrtc() const {
-    static const int major = findCudaInstall().value_or(CudaInstall{}).major;
-    if (const auto old = tooOldForNvrtc(m_device, major)) throw UnsupportedError(old->message());
+    static const int major = cuda::findCudaInstall().value_or(cuda::CudaInstall{}).major;
+    if (const auto old = cuda::tooOldForNvrtc(m_device, major)) throw UnsupportedError(old->message());
   }
 
   /// Attributes stay with a function, so each launch sets them afresh.
   CUfunction prepare(const KernelCall& launch) {
     const LaunchConfig& config = launch.config;
     CUfunction function = nullptr;
-    require(m_api.cuModuleGetFunction(&function, m_module, launch.symbol.c_str()));
+    cuda::require(m_api.cuModuleGetFunction(&function, m_module, launch.symbol.c_str()));
     int staticShared = 0;
-    require(m_api.cuFuncGetAttribute(&staticShared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function));
+    cuda::require(m_api.cuFuncGetAttribute(&staticShared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function));
     const uint64_t allowed =
         config.optIn ? std::min<uint64_t>(config.shared, INT32_MAX) : m_device.limits.sharedPerBlock - staticShared;
     // Like most programs, go on to the launch even if opting in is refused.
@@ -159,15 +159,15 @@ class GpuBackend final : public Backend {
     std::vector<void*> parameters;
     parameters.reserve(launch.parameters.size());
     for (const std::string& bytes : launch.parameters) parameters.push_back(const_cast<char*>(bytes.data()));
-    require(m_api.cuLaunchKernelEx(&request, function, parameters.data(), nullptr));
+    cuda::require(m_api.cuLaunchKernelEx(&request, function, parameters.data(), nullptr));
   }
 
-  const Driver& m_api = driver();
-  Device m_device;
+  const cuda::Driver& m_api = cuda::driver();
+  cuda::Device m_device;
   OutputCapture m_printed;
   /// They compile while the context starts.
-  std::shared_future<Program> m_gate = std::async(std::launch::async, compileGate, m_device.architecture);
-  std::shared_future<Program> m_compare = std::async(std::launch::async, compileCompare, m_device.architecture);
+  std::shared_future<cuda::Program> m_gate = std::async(std::launch::async, compileGate, m_device.architecture);
+  std::shared_future<cuda::Program> m_compare = std::async(std::launch::async, compileCompare, m_device.architecture);
   CUmodule m_module = nullptr;
   /// What is loaded, when loading it again would change nothing.
   std::string m_statelessImage;
@@ -177,6 +177,6 @@ class GpuBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> makeGpuBackend(const Device& device) { return std::make_unique<GpuBackend>(device); }
+std::unique_ptr<Backend> makeGpuBackend(const cuda::Device& device) { return std::make_unique<GpuBackend>(device); }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

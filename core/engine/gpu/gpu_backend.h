@@ -5,9 +5,9 @@
 #include "core/cuda/device/device.h"
 #include "core/engine/run/backend.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Runs on a detected GPU through the driver API. One may exist at a time, on the thread that made it.
-std::unique_ptr<Backend> makeGpuBackend(const Device& device);
+std::unique_ptr<Backend> makeGpuBackend(const cuda::Device& device);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

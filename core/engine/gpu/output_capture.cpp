@@ -8,7 +8,7 @@
 #include <csignal>
 #include <cstdio>
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 constexpr off_t mostCaptured = 1 << 20;
@@ -42,4 +42,4 @@ std::string OutputCapture::take() {
   return text;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

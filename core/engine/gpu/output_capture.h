@@ -4,7 +4,7 @@
 
 #include "core/base/descriptor.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// The driver prints kernels' printf and assertions on this process's standard output and error. This keeps them.
 class OutputCapture {
@@ -23,4 +23,4 @@ class OutputCapture {
   Descriptor m_oldError;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

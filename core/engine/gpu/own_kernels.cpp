@@ -2,7 +2,7 @@
 
 #include "core/cuda/compile/compiler.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 constexpr std::string_view gateSource =
@@ -12,16 +12,17 @@ constexpr std::string_view compareSource =
 #include "compare.cu.inc"
     ;
 
-Program compileOwn(const std::string& file, std::string_view source, const char* kernel, int architecture) {
-  return compileProgram({.sources = {file, std::string(source)}, .architecture = architecture, .kernels = {kernel}});
+cuda::Program compileOwn(const std::string& file, std::string_view source, const char* kernel, int architecture) {
+  return cuda::compileProgram(
+      {.sources = {file, std::string(source)}, .architecture = architecture, .kernels = {kernel}});
 }
 
 }  // namespace
 
-Program compileGate(int architecture) { return compileOwn("gate.cu", gateSource, gateKernel, architecture); }
+cuda::Program compileGate(int architecture) { return compileOwn("gate.cu", gateSource, gateKernel, architecture); }
 
-Program compileCompare(int architecture) {
+cuda::Program compileCompare(int architecture) {
   return compileOwn("compare.cu", compareSource, compareKernel, architecture);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

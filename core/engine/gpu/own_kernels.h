@@ -2,7 +2,7 @@
 
 #include "core/cuda/compile/program.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 inline constexpr const char* gateKernel = "launchlab_gate";
 inline constexpr const char* compareKernel = "launchlab_compare";
@@ -13,7 +13,7 @@ struct ComparisonTally {
   uint64_t unchecked = 0;
 };
 
-Program compileGate(int architecture);
-Program compileCompare(int architecture);
+cuda::Program compileGate(int architecture);
+cuda::Program compileCompare(int architecture);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -6,15 +6,15 @@
 #include "core/cuda/device/driver.h"
 #include "core/engine/run/backend.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Loads a cubin, or the PTX where the cubin is for another architecture.
-CUmodule loadModule(const Program& program);
+CUmodule loadModule(const cuda::Program& program);
 
 /// Times one launch with events, behind a gate kernel. It needs the device's context to be current.
 class GpuTimer {
  public:
-  GpuTimer(const Device& device, const Program& gate);
+  GpuTimer(const cuda::Device& device, const cuda::Program& gate);
   GpuTimer(const GpuTimer&) = delete;
   GpuTimer& operator=(const GpuTimer&) = delete;
   ~GpuTimer();
@@ -28,7 +28,7 @@ class GpuTimer {
   void flushCache();
   void closeGate();
 
-  Device m_device;
+  cuda::Device m_device;
   CUmodule m_module = nullptr;
   CUfunction m_gate = nullptr;
   GateState* m_state = nullptr;
@@ -38,4 +38,4 @@ class GpuTimer {
   int m_timesGivenUp = 0;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

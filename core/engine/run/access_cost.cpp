@@ -7,12 +7,13 @@
 
 #include "core/base/units.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 bool isOutside(const WarpAccess& access, size_t lane, const LoggedArray& array) {
   const int64_t offset = access.offsets[lane];
-  return offset < 0 || static_cast<uint64_t>(offset) + access.bytes > elementCount(array.shape) * array.elementBytes;
+  return offset < 0 ||
+         static_cast<uint64_t>(offset) + access.bytes > experiment::elementCount(array.shape) * array.elementBytes;
 }
 
 std::string describeGlobal(const WarpAccess& access, const std::string& lanes) {
@@ -78,4 +79,4 @@ std::string describeAccess(const WarpAccess& access, const LoggedArray& array) {
   return fmt::format("{0}, with a {1}-way bank conflict: {1} turns instead of one.", lanes, degree);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -6,7 +6,7 @@
 #include "core/base/memory_units.h"
 #include "core/engine/run/access_log.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// The sectors of global memory that an access moves, each with a bit for every byte of it that is used.
 std::map<int64_t, uint32_t> sectorsOf(const WarpAccess& access);
@@ -23,4 +23,4 @@ bool isFaulty(const WarpAccess& access, size_t lane, const LoggedArray& array);
 /// "32 lanes, and no bank conflict."
 std::string describeAccess(const WarpAccess& access, const LoggedArray& array);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -9,7 +9,7 @@
 #include "core/experiment/data/array.h"
 #include "core/experiment/data/bit_set.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Which launch, array and thread to follow through a simulated run.
 struct AccessQuery {
@@ -29,7 +29,7 @@ struct LoggedArray {
   std::string name;
   Space space = Space::Global;
   uint32_t elementBytes = 1;
-  Shape shape;
+  experiment::Shape shape;
 };
 
 struct SourceLine {
@@ -75,8 +75,8 @@ struct AccessLog {
   TouchMap writers;
   TouchMap readers;
   /// By this launch or anything before it.
-  BitSet neverWritten;
-  BitSet readUndefined;
+  experiment::BitSet neverWritten;
+  experiment::BitSet readUndefined;
   /// The first few thousand indices, in order.
   std::vector<Overrun> overruns;
 
@@ -92,4 +92,4 @@ struct AccessLog {
   }
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

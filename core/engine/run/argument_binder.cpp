@@ -7,57 +7,59 @@
 #include "core/cuda/launch/occupancy.h"
 #include "core/experiment/check/arguments.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 std::string bytesOf(Address address) { return {reinterpret_cast<const char*>(&address), sizeof address}; }
 
 }  // namespace
 
-Address ArgumentBinder::addressOf(const Argument& argument) const {
-  if (argument.kind == Argument::Kind::Null) return 0;
+Address ArgumentBinder::addressOf(const experiment::Argument& argument) const {
+  if (argument.kind == experiment::Argument::Kind::Null) return 0;
   const auto elements = static_cast<uint64_t>(std::get<int64_t>(argument.value));
-  return m_addresses.at(argument.buffer) + (elements * sizeOf(m_plan.findBuffer(argument.buffer)->type));
+  return m_addresses.at(argument.buffer) + (elements * experiment::sizeOf(m_plan.findBuffer(argument.buffer)->type));
 }
 
-std::string ArgumentBinder::packRecord(const LaunchPlan& launch, size_t position, const Argument& argument) const {
-  using Kind = PackedField::Kind;
-  std::vector<PackedField> fields;
-  for (const Argument& field : argument.fields) {
-    const auto number = static_cast<double>(numberOf(field.value));
-    if (field.kind != Argument::Kind::Value)
+std::string ArgumentBinder::packRecord(const experiment::LaunchPlan& launch, size_t position,
+                                       const experiment::Argument& argument) const {
+  using Kind = cuda::PackedField::Kind;
+  std::vector<cuda::PackedField> fields;
+  for (const experiment::Argument& field : argument.fields) {
+    const auto number = static_cast<double>(experiment::numberOf(field.value));
+    if (field.kind != experiment::Argument::Kind::Value)
       fields.push_back({.bits = static_cast<int64_t>(addressOf(field)), .kind = Kind::Pointer});
     else if (const auto* integer = std::get_if<int64_t>(&field.value))
       fields.push_back({*integer, number, Kind::Integer});
     else
       fields.push_back({0, number, Kind::Real});
   }
-  const std::span<char> fieldBytes(reinterpret_cast<char*>(fields.data()), fields.size() * sizeof(PackedField));
+  const std::span<char> fieldBytes(reinterpret_cast<char*>(fields.data()), fields.size() * sizeof(cuda::PackedField));
   std::string record(m_program.kernels.at(launch.kernel).parameters[position].bytes, '\0');
   const Address scratch = m_allocate(fieldBytes.size() + record.size());
   const Address packed = scratch + fieldBytes.size();
   m_backend.upload(scratch, fieldBytes, false);
-  m_backend.launch({packerName({launch.kernel, position, fields.size()}), {}, {bytesOf(scratch), bytesOf(packed)}});
+  m_backend.launch(
+      {cuda::packerName({launch.kernel, position, fields.size()}), {}, {bytesOf(scratch), bytesOf(packed)}});
   m_backend.synchronize();
   m_backend.download(fieldBytes, scratch);
   m_backend.download(record, packed);
   for (size_t i = 0; i < fields.size(); ++i)
     if (fields[i].refused != 0)
-      throw InputError(
-          fmt::format("{}.args[{}]: field {} of the struct cannot hold {}.", launch.place, position, i,
-                      fields[i].kind == Kind::Pointer ? "a pointer" : formatScalar(argument.fields[i].value)));
+      throw InputError(fmt::format(
+          "{}.args[{}]: field {} of the struct cannot hold {}.", launch.place, position, i,
+          fields[i].kind == Kind::Pointer ? "a pointer" : experiment::formatScalar(argument.fields[i].value)));
   return record;
 }
 
-KernelCall ArgumentBinder::bind(const LaunchPlan& launch, const Step& step) const {
-  const Kernel& kernel = m_program.kernels.at(launch.kernel);
-  KernelCall bound{kernel.symbol, inBlocks(step.config, kernel.facts), {}, launch.index};
+KernelCall ArgumentBinder::bind(const experiment::LaunchPlan& launch, const experiment::Step& step) const {
+  const cuda::Kernel& kernel = m_program.kernels.at(launch.kernel);
+  KernelCall bound{kernel.symbol, cuda::inBlocks(step.config, kernel.facts), {}, launch.index};
   if (bound.config != step.config) bound.asWritten = step.config;
   for (size_t i = 0; i < step.arguments.size(); ++i) {
-    const Argument& argument = step.arguments[i];
-    if (argument.kind == Argument::Kind::Value)
-      bound.parameters.push_back(encodeScalar(argument.value, kernel.parameters[i]));
-    else if (argument.kind == Argument::Kind::Fields)
+    const experiment::Argument& argument = step.arguments[i];
+    if (argument.kind == experiment::Argument::Kind::Value)
+      bound.parameters.push_back(experiment::encodeScalar(argument.value, kernel.parameters[i]));
+    else if (argument.kind == experiment::Argument::Kind::Fields)
       bound.parameters.push_back(packRecord(launch, i, argument));
     else
       bound.parameters.push_back(bytesOf(addressOf(argument)));
@@ -65,4 +67,4 @@ KernelCall ArgumentBinder::bind(const LaunchPlan& launch, const Step& step) cons
   return bound;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

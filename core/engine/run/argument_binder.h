@@ -5,7 +5,7 @@
 #include "core/engine/run/backend.h"
 #include "core/experiment/plan.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Turns a launch's arguments into the bytes that its kernel takes. The program must be loaded, because a struct is
 /// built by a generated kernel.
@@ -15,21 +15,22 @@ class ArgumentBinder {
   using Allocate = std::function<Address(uint64_t bytes)>;
 
   /// `addresses` has each buffer's, by name.
-  ArgumentBinder(Backend& backend, const Plan& plan, const Program& program,
+  ArgumentBinder(Backend& backend, const experiment::Plan& plan, const cuda::Program& program,
                  const std::map<std::string, Address>& addresses, Allocate allocate)
       : m_backend(backend), m_plan(plan), m_program(program), m_addresses(addresses), m_allocate(std::move(allocate)) {}
 
-  [[nodiscard]] KernelCall bind(const LaunchPlan& launch, const Step& step) const;
+  [[nodiscard]] KernelCall bind(const experiment::LaunchPlan& launch, const experiment::Step& step) const;
 
  private:
-  [[nodiscard]] Address addressOf(const Argument& argument) const;
-  [[nodiscard]] std::string packRecord(const LaunchPlan& launch, size_t position, const Argument& argument) const;
+  [[nodiscard]] Address addressOf(const experiment::Argument& argument) const;
+  [[nodiscard]] std::string packRecord(const experiment::LaunchPlan& launch, size_t position,
+                                       const experiment::Argument& argument) const;
 
   Backend& m_backend;
-  const Plan& m_plan;
-  const Program& m_program;
+  const experiment::Plan& m_plan;
+  const cuda::Program& m_program;
   const std::map<std::string, Address>& m_addresses;
   Allocate m_allocate;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -8,7 +8,7 @@
 #include "core/cuda/compile/program.h"
 #include "core/sim/line_cost.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 using Address = uint64_t;
 
@@ -27,7 +27,7 @@ struct KernelCall {
 /// What a back end saw inside the kernels. A GPU sees nothing, and has only what its outputs show.
 struct Observations {
   Findings findings;
-  std::vector<LineCost> lineCosts;
+  std::vector<sim::LineCost> lineCosts;
   /// What a partial run did not simulate; empty when everything ran.
   std::string leftOut;
   /// The blocks that were simulated to their end, and those of every launch and repeat that was asked for.
@@ -67,7 +67,7 @@ class Backend {
   virtual ~Backend() = default;
 
   /// Replaces any earlier program, so device variables start afresh.
-  virtual void load(const Program& program) = 0;
+  virtual void load(const cuda::Program& program) = 0;
   /// Nothing when the compiler removed it.
   virtual std::optional<Address> findVariable(const std::string& symbol) = 0;
 
@@ -101,4 +101,4 @@ class Backend {
   virtual Observations takeObservations(const std::set<std::string>& /*comparedBuffers*/) { return {}; }
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

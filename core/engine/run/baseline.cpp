@@ -11,7 +11,7 @@
 #include "core/experiment/check/host_rules.h"
 #include "core/experiment/sources.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 std::string withoutLineNumbers(std::string_view ptx) {
@@ -23,40 +23,43 @@ std::string withoutLineNumbers(std::string_view ptx) {
   return kept;
 }
 
-std::optional<Sources> savedSources(const Experiment& asWritten) {
+std::optional<cuda::Sources> savedSources(const experiment::Experiment& asWritten) {
   try {
-    return loadSources(asWritten);
+    return experiment::loadSources(asWritten);
   } catch (const InputError&) {
     return std::nullopt;
   }
 }
 
-bool differs(const LaunchPlan& launch, const Plan& written) {
-  const LaunchPlan* before = written.findLaunch(launch.index);
+bool differs(const experiment::LaunchPlan& launch, const experiment::Plan& written) {
+  const experiment::LaunchPlan* before = written.findLaunch(launch.index);
   return before == nullptr || before->kernel != launch.kernel || before->steps != launch.steps;
 }
 
 }  // namespace
 
-const Experiment& Baselines::asWritten() {
+const experiment::Experiment& Baselines::asWritten() {
   const std::lock_guard lock(m_parsing);
-  if (!m_asWritten) m_asWritten = parseExperiment(m_file);
+  if (!m_asWritten) m_asWritten = experiment::parseExperiment(m_file);
   return *m_asWritten;
 }
 
-Variant Baselines::variantOf(const Choice& choice, const Plan& subject, ProblemSize size) const {
-  Variant variant{.plan = resolveBaseline(choice.experiment, subject, m_setup.device, size)};
-  variant.request = compileRequest(choice.experiment, variant.plan, choice.sources, m_setup.device.architecture);
+Variant Baselines::variantOf(const Choice& choice, const experiment::Plan& subject,
+                             experiment::ProblemSize size) const {
+  Variant variant{.plan = experiment::resolveBaseline(choice.experiment, subject, m_setup.device, size)};
+  variant.request =
+      experiment::compileRequest(choice.experiment, variant.plan, choice.sources, m_setup.device.architecture);
   return variant;
 }
 
 std::optional<Variant> Baselines::compiled(const Choice& choice, Executor& executor, const Control& control) const {
   try {
-    const Plan subject = resolve(m_setup.experiment(), m_setup.device, ProblemSize::Simulator);
-    Variant variant = variantOf(choice, subject, ProblemSize::Simulator);
-    const Program& program = variant.program.emplace(executor.compile(variant.request, control));
+    const experiment::Plan subject =
+        experiment::resolve(m_setup.experiment(), m_setup.device, experiment::ProblemSize::Simulator);
+    Variant variant = variantOf(choice, subject, experiment::ProblemSize::Simulator);
+    const cuda::Program& program = variant.program.emplace(executor.compile(variant.request, control));
     if (program.failure.empty() &&
-        !hasError(checkPlan(variant.plan, &program, m_setup.device, m_setup.runtime).findings))
+        !hasError(experiment::checkPlan(variant.plan, &program, m_setup.device, m_setup.runtime).findings))
       return variant;
   } catch (const InputError&) {
     return std::nullopt;
@@ -75,7 +78,7 @@ Findings Baselines::errorsIn(Variant variant, SpotEffort effort, Executor& execu
 Baselines::Choice Baselines::choose(Executor& executor, const Control& control) {
   Choice edited{asWritten(), m_current};
   if (m_setup.unsaved.empty()) return edited;
-  const std::optional<Sources> saved = savedSources(edited.experiment);
+  const std::optional<cuda::Sources> saved = savedSources(edited.experiment);
   if (saved == m_current) return edited;
   const std::optional<Variant> after = compiled(edited, executor, control);
   if (saved) {
@@ -92,35 +95,37 @@ Baselines::Choice Baselines::choose(Executor& executor, const Control& control) 
   return edited;
 }
 
-std::string Baselines::nameOf(const Plan& plan) const {
+std::string Baselines::nameOf(const experiment::Plan& plan) const {
   if (m_choice->origin == Origin::Saved) return "the saved source";
   std::vector<std::string> values;
   for (const auto& [name, formula] : m_choice->experiment.baselineParams)
-    values.push_back(name + " = " + formatScalar(plan.parameters.at(name)));
-  const LaunchPlan& launch = *plan.findLaunch(plan.mainLaunch);
+    values.push_back(name + " = " + experiment::formatScalar(plan.parameters.at(name)));
+  const experiment::LaunchPlan& launch = *plan.findLaunch(plan.mainLaunch);
   return fmt::format("the baseline ({})", values.empty() ? launchAsCode(launch.kernel, launch.config()) + " as written"
                                                          : joined(values, ", "));
 }
 
 std::optional<Baseline> Baselines::of(const Candidate& candidate, Executor& executor, const Control& control) {
   const Variant& subject = candidate.toRun();
-  if (std::ranges::none_of(subject.plan.buffers, &Expect::isBaseline, &BufferPlan::expect)) return std::nullopt;
+  if (std::ranges::none_of(subject.plan.buffers, &experiment::Expect::isBaseline, &experiment::BufferPlan::expect))
+    return std::nullopt;
   {
     const std::lock_guard lock(m_choosing);
     if (!m_choice) m_choice = choose(executor, control);
   }
   Baseline baseline{variantOf(*m_choice, subject.plan, candidate.size())};
-  const Plan& plan = baseline.variant.plan;
-  const std::optional<Plan> full =
-      candidate.smaller ? std::optional(variantOf(*m_choice, candidate.full.plan, ProblemSize::Full).plan)
+  const experiment::Plan& plan = baseline.variant.plan;
+  const std::optional<experiment::Plan> full =
+      candidate.smaller ? std::optional(variantOf(*m_choice, candidate.full.plan, experiment::ProblemSize::Full).plan)
                         : std::nullopt;
   baseline.name = nameOf(full ? *full : plan);
   baseline.key = "baseline";
-  for (const auto& [name, value] : plan.parameters) baseline.key += fmt::format(" {}={}", name, formatScalar(value));
+  for (const auto& [name, value] : plan.parameters)
+    baseline.key += fmt::format(" {}={}", name, experiment::formatScalar(value));
   baseline.isTheCandidate = sameWork(baseline.variant, subject);
-  const auto leavesWorkUndone = [&](const Experiment& experiment, const Plan& itsPlan) {
-    return hasKind(hostFindings(itsPlan, m_setup.device), FindingKind::CopySize) ||
-           !gridsRoundedDown(experiment, itsPlan, subject.program.value(), m_setup.device).empty();
+  const auto leavesWorkUndone = [&](const experiment::Experiment& experiment, const experiment::Plan& itsPlan) {
+    return hasKind(experiment::hostFindings(itsPlan, m_setup.device), FindingKind::CopySize) ||
+           !experiment::gridsRoundedDown(experiment, itsPlan, subject.program.value(), m_setup.device).empty();
   };
   // One that has the same fault must still do no less than the baseline.
   baseline.isMended =
@@ -134,9 +139,10 @@ std::optional<Baseline> Baselines::of(const Candidate& candidate, Executor& exec
   return baseline;
 }
 
-std::optional<Plan> Baselines::planAsWritten(const Plan& subject, ProblemSize size) {
+std::optional<experiment::Plan> Baselines::planAsWritten(const experiment::Plan& subject,
+                                                         experiment::ProblemSize size) {
   try {
-    return resolveBaseline(asWritten(), subject, m_setup.device, size);
+    return experiment::resolveBaseline(asWritten(), subject, m_setup.device, size);
   } catch (const InputError&) {
     return std::nullopt;  // the edits may be what makes it usable
   }
@@ -144,8 +150,9 @@ std::optional<Plan> Baselines::planAsWritten(const Plan& subject, ProblemSize si
 
 std::vector<int> Baselines::launchesUnderTest(const Candidate& candidate) {
   constexpr size_t mostTested = 4;
-  const Plan& plan = candidate.toRun().plan;
-  const std::optional<Plan> written = plan.launches.size() > 1 ? planAsWritten(plan, candidate.size()) : std::nullopt;
+  const experiment::Plan& plan = candidate.toRun().plan;
+  const std::optional<experiment::Plan> written =
+      plan.launches.size() > 1 ? planAsWritten(plan, candidate.size()) : std::nullopt;
   std::vector<int> tested;
   for (auto launch = plan.launches.rbegin(); written && launch != plan.launches.rend() && tested.size() < mostTested;
        ++launch) {
@@ -159,14 +166,15 @@ std::vector<int> Baselines::launchesUnderTest(const Candidate& candidate) {
 
 bool Baselines::pinsAGrid(const Candidate& candidate) {
   if (!candidate.smaller) return false;
-  const std::optional<Plan> full = planAsWritten(candidate.full.plan, ProblemSize::Full);
-  const std::optional<Plan> smaller = planAsWritten(candidate.smaller->plan, ProblemSize::Simulator);
+  const std::optional<experiment::Plan> full = planAsWritten(candidate.full.plan, experiment::ProblemSize::Full);
+  const std::optional<experiment::Plan> smaller =
+      planAsWritten(candidate.smaller->plan, experiment::ProblemSize::Simulator);
   if (!full || !smaller) return false;
-  return std::ranges::any_of(candidate.full.plan.launches, [&](const LaunchPlan& launch) {
-    const LaunchPlan* large = full->findLaunch(launch.index);
-    const LaunchPlan* small = smaller->findLaunch(launch.index);
-    if (readsGridSize(candidate.full.program.value(), launch.kernel)) return false;
-    const Axes& grid = candidate.experiment->launches[launch.index].grid;
+  return std::ranges::any_of(candidate.full.plan.launches, [&](const experiment::LaunchPlan& launch) {
+    const experiment::LaunchPlan* large = full->findLaunch(launch.index);
+    const experiment::LaunchPlan* small = smaller->findLaunch(launch.index);
+    if (experiment::readsGridSize(candidate.full.program.value(), launch.kernel)) return false;
+    const experiment::Axes& grid = candidate.experiment->launches[launch.index].grid;
     for (size_t axis = 0; large != nullptr && small != nullptr && axis < 3; ++axis)
       if (grid[axis].names().empty() && large->config().grid[axis] != small->config().grid[axis]) return true;
     return false;
@@ -197,7 +205,7 @@ std::string Baselines::firstFlaw() const {
   return m_firstFlaw;
 }
 
-void Baselines::explain(const Baseline& baseline, const Plan& plan, Findings& findings) const {
+void Baselines::explain(const Baseline& baseline, const experiment::Plan& plan, Findings& findings) const {
   if (baseline.isMended)
     findings.push_back({FindingKind::Baseline, Severity::Advice,
                         "As written, the experiment has a short grid or upload, so this was not compared with it."});
@@ -218,4 +226,4 @@ std::string flawOfBaseline(const Findings& findings) {
                      error->line ? fmt::format(", line {}", *error->line) : "");
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -5,7 +5,7 @@
 #include "core/engine/run/candidate.h"
 #include "core/engine/run/spot_check.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// What `expect = "baseline"` means for one candidate.
 struct Baseline {
@@ -30,7 +30,8 @@ struct Baseline {
 class Baselines {
  public:
   /// All must outlive it. `current` has the unsaved edits.
-  Baselines(const Setup& setup, const ExperimentFile& asWritten, const Sources& current, DataFileCache& dataFiles)
+  Baselines(const experiment::Setup& setup, const experiment::ExperimentFile& asWritten, const cuda::Sources& current,
+            DataFileCache& dataFiles)
       : m_setup(setup), m_file(asWritten), m_current(current), m_dataFiles(dataFiles) {}
 
   /// Nothing when no buffer expects one. The candidate must be compiled.
@@ -49,32 +50,33 @@ class Baselines {
   [[nodiscard]] std::string firstFlaw() const;
 
   /// Says which source an edited kernel was compared with, where that matters.
-  void explain(const Baseline& baseline, const Plan& plan, Findings& findings) const;
-  const Experiment& asWritten();
+  void explain(const Baseline& baseline, const experiment::Plan& plan, Findings& findings) const;
+  const experiment::Experiment& asWritten();
 
  private:
   enum class Origin : uint8_t { Unedited, Saved, EditedAsSavedIsFaulty };
   struct Choice {
-    Experiment experiment;
-    Sources sources;
+    experiment::Experiment experiment;
+    cuda::Sources sources;
     Origin origin = Origin::Unedited;
   };
 
   Choice choose(Executor& executor, const Control& control);
-  [[nodiscard]] Variant variantOf(const Choice& choice, const Plan& subject, ProblemSize size) const;
+  [[nodiscard]] Variant variantOf(const Choice& choice, const experiment::Plan& subject,
+                                  experiment::ProblemSize size) const;
   /// At the simulator's size. Nothing when it does not compile or cannot be launched.
   std::optional<Variant> compiled(const Choice& choice, Executor& executor, const Control& control) const;
   Findings errorsIn(Variant variant, SpotEffort effort, Executor& executor, const Control& control);
-  [[nodiscard]] std::string nameOf(const Plan& plan) const;
-  std::optional<Plan> planAsWritten(const Plan& subject, ProblemSize size);
+  [[nodiscard]] std::string nameOf(const experiment::Plan& plan) const;
+  std::optional<experiment::Plan> planAsWritten(const experiment::Plan& subject, experiment::ProblemSize size);
 
-  const Setup& m_setup;
-  const ExperimentFile& m_file;
-  const Sources& m_current;
+  const experiment::Setup& m_setup;
+  const experiment::ExperimentFile& m_file;
+  const cuda::Sources& m_current;
   DataFileCache& m_dataFiles;
 
   std::mutex m_parsing;
-  std::optional<Experiment> m_asWritten;
+  std::optional<experiment::Experiment> m_asWritten;
   std::mutex m_choosing;
   std::optional<Choice> m_choice;
   std::mutex m_simulating;
@@ -87,4 +89,4 @@ class Baselines {
 /// Why a baseline whose run gave these findings cannot be trusted; empty when it can.
 std::string flawOfBaseline(const Findings& findings);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

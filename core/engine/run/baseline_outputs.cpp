@@ -16,7 +16,7 @@
 #include "core/experiment/data/fill.h"
 #include "core/experiment/data/magnitude.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// Inputs are nudged by this much less than the tolerance, which keeps a kernel on the same branches.
@@ -25,14 +25,14 @@ constexpr double nudgeDivisor = 16;
 constexpr double noiseMargin = 2 * nudgeDivisor;
 
 /// Only long sums lose much to their order, and an output of those is far smaller than an input.
-bool isASummary(const BufferPlan& output, const Plan& plan) {
-  return std::ranges::any_of(plan.buffers, [&](const BufferPlan& input) {
-    return needsMaking(input) && elementCount(input.shape) / 16 >= elementCount(output.shape);
+bool isASummary(const experiment::BufferPlan& output, const experiment::Plan& plan) {
+  return std::ranges::any_of(plan.buffers, [&](const experiment::BufferPlan& input) {
+    return needsMaking(input) && experiment::elementCount(input.shape) / 16 >= experiment::elementCount(output.shape);
   });
 }
 
 /// An output of few elements is few samples of the noise.
-uint32_t trialsFor(const BufferPlan& buffer) { return elementCount(buffer.shape) < 32 ? 4 : 1; }
+uint32_t trialsFor(const experiment::BufferPlan& buffer) { return experiment::elementCount(buffer.shape) < 32 ? 4 : 1; }
 
 ProgressSink inBaseline(const ProgressSink& report) {
   return [&report](Progress progress) {
@@ -42,17 +42,17 @@ ProgressSink inBaseline(const ProgressSink& report) {
   };
 }
 
-Array contentsNow(StagedRun& run, const BufferPlan& buffer) {
+experiment::Array contentsNow(StagedRun& run, const experiment::BufferPlan& buffer) {
   Transfer ignored;
   return run.download(buffer, ignored);
 }
 
 /// Calls `visit` with the index, offset and size of each number, and what the second poison leaves there.
 template <class Visit>
-void forEachNumber(const Array& array, const Visit& visit) {
-  const BufferType& type = array.type();
-  for (size_t position = 0; const Field& field : type.fields) {
-    const uint64_t poison = poisonBits(type, field, true);
+void forEachNumber(const experiment::Array& array, const Visit& visit) {
+  const experiment::BufferType& type = array.type();
+  for (size_t position = 0; const experiment::Field& field : type.fields) {
+    const uint64_t poison = experiment::poisonBits(type, field, true);
     for (size_t i = 0, count = array.size(); i < count; ++i)
       visit((i * type.fields.size()) + position, (i * type.bytes) + field.offset, sizeOf(field.type), poison);
     ++position;
@@ -60,23 +60,24 @@ void forEachNumber(const Array& array, const Visit& visit) {
 }
 
 /// Sets the run back to its start, with other inputs. Returns the largest root of an input's sum of squares.
-double nudgeInputs(const Plan& plan, StagedRun& run, HostData& data, double share, uint32_t seed) {
+double nudgeInputs(const experiment::Plan& plan, StagedRun& run, HostData& data, double share, uint32_t seed) {
   run.restoreInputs();
   run.poisonOutputs(false);
   double largest = 0;
-  for (const BufferPlan& buffer : plan.buffers) {
+  for (const experiment::BufferPlan& buffer : plan.buffers) {
     if (!needsMaking(buffer) || buffer.copyBytes != buffer.bytes()) continue;
-    Array input = *data.contents(buffer);
-    largest = std::max(largest, rootSumOfSquares(input));
-    nudgeFloats(input, share, seed);
+    experiment::Array input = *data.contents(buffer);
+    largest = std::max(largest, experiment::rootSumOfSquares(input));
+    experiment::nudgeFloats(input, share, seed);
     run.overwrite(buffer, input);
   }
   return largest;
 }
 
 /// Empty unless the output is one value throughout, as inputs that nobody set would make it.
-std::string unsetInputsBehind(const Expected& expected, const Plan& plan, const Program& program) {
-  if (expected.values.size() == 0 || !isConstant(expected)) return {};
+std::string unsetInputsBehind(const experiment::Expected& expected, const experiment::Plan& plan,
+                              const cuda::Program& program) {
+  if (expected.values.size() == 0 || !experiment::isConstant(expected)) return {};
   const BufferUse use(plan, program);
   const bool isZero = std::ranges::all_of(expected.values.bytes(), [](char byte) { return byte == 0; });
   if (use.unsetInputs().empty()) return isZero ? joined(use.blankAccumulators(), ", ") : "";
@@ -88,9 +89,9 @@ std::string unsetInputsBehind(const Expected& expected, const Plan& plan, const 
 void BaselineOutputs::follow(const Job& job, const Bench& bench, Execution& execution) {
   std::string key = toBinary({*job.baseline, job.device, job.options.checks});
   for (const auto& [path, file] : job.dataFiles) key += file.hash;
-  std::vector<std::shared_ptr<const Array>> inputs;
-  for (const BufferPlan& buffer : job.baseline->plan.buffers)
-    if (buffer.init.kind == Init::Kind::Generator) inputs.push_back(m_data.contents(buffer));
+  std::vector<std::shared_ptr<const experiment::Array>> inputs;
+  for (const experiment::BufferPlan& buffer : job.baseline->plan.buffers)
+    if (buffer.init.kind == experiment::Init::Kind::Generator) inputs.push_back(m_data.contents(buffer));
   if (key == m_key && inputs == m_inputs) return;
   m_key.clear();
   m_inputs = std::move(inputs);
@@ -103,8 +104,9 @@ void BaselineOutputs::follow(const Job& job, const Bench& bench, Execution& exec
   try {
     collect(job, run, bench, execution);
   } catch (const DeviceError& error) {
-    execution.baselineProblem = fmt::format("it fails with \"{}\"", errorWording(runtimeErrorFor(error.what())));
-    execution.contextLost = job.venue == Venue::Gpu && run.failure(error).stage == DeviceFailure::Stage::Kernel;
+    execution.baselineProblem =
+        fmt::format("it fails with \"{}\"", cuda::errorWording(cuda::runtimeErrorFor(error.what())));
+    execution.contextLost = job.venue == cuda::Venue::Gpu && run.failure(error).stage == DeviceFailure::Stage::Kernel;
   }
   bench.backend.takeObservations({});
   bench.backend.takePrinted();
@@ -115,30 +117,30 @@ void BaselineOutputs::follow(const Job& job, const Bench& bench, Execution& exec
 }
 
 void BaselineOutputs::collect(const Job& job, StagedRun& run, const Bench& bench, Execution& execution) {
-  const Plan& plan = job.baseline->plan;
+  const experiment::Plan& plan = job.baseline->plan;
   const ProgressSink report = inBaseline(bench.report);
   run.stage(m_data, {});
   run.launchAll();
   report({"Downloading"});
   Observations seen = bench.backend.takeObservations(plan.comparedBuffers());
-  takeWaived(seen.findings, plan.waivers);
+  experiment::takeWaived(seen.findings, plan.waivers);
   if (!hasError(seen.findings) && seen.leftOut.empty()) seen.findings = shortGrids(plan, run, m_data);
   execution.baselineProblem = flawOfBaseline(seen.findings);
   if (execution.baselineProblem.empty() && !seen.leftOut.empty())
     execution.baselineProblem = "it takes too long to simulate whole";
   if (!execution.baselineProblem.empty()) return;
 
-  for (const BufferPlan& buffer : plan.buffers) {
-    if (buffer.expect.kind != Expect::Kind::Baseline) continue;
-    Expected expected = whereWritten(contentsNow(run, buffer));
+  for (const experiment::BufferPlan& buffer : plan.buffers) {
+    if (buffer.expect.kind != experiment::Expect::Kind::Baseline) continue;
+    experiment::Expected expected = experiment::whereWritten(contentsNow(run, buffer));
     expected.unsetInputs = unsetInputsBehind(expected, plan, m_program);
-    m_outputs[buffer.name] = std::make_shared<Expected>(std::move(expected));
+    m_outputs[buffer.name] = std::make_shared<experiment::Expected>(std::move(expected));
   }
 }
 
 bool BaselineOutputs::lookCloser(const Job& job, const Bench& bench, Execution& execution) {
   if (m_outputs.empty() || std::exchange(m_lookedCloser, true)) return false;
-  const Plan& plan = job.baseline->plan;
+  const experiment::Plan& plan = job.baseline->plan;
   StagedRun run(bench.backend, plan, m_program, inBaseline(bench.report), bench.resident);
   bool changed = false;
   try {
@@ -148,7 +150,7 @@ bool BaselineOutputs::lookCloser(const Job& job, const Bench& bench, Execution& 
     changed = measureNoise(plan, run) || changed;
   } catch (const DeviceError& error) {
     // Altered data can make a sound kernel fault, which says nothing about either of them.
-    execution.contextLost = job.venue == Venue::Gpu && run.failure(error).stage == DeviceFailure::Stage::Kernel;
+    execution.contextLost = job.venue == cuda::Venue::Gpu && run.failure(error).stage == DeviceFailure::Stage::Kernel;
   }
   bench.report({"Verifying"});
   bench.backend.takeObservations({});
@@ -157,12 +159,12 @@ bool BaselineOutputs::lookCloser(const Job& job, const Bench& bench, Execution& 
 }
 
 /// A number that ends as it began may have been written all the same. It was not if poison survives in its place.
-bool BaselineOutputs::findUntouched(const Plan& plan, StagedRun& run) {
+bool BaselineOutputs::findUntouched(const experiment::Plan& plan, StagedRun& run) {
   std::map<std::string, std::vector<bool>> suspects;
   for (const auto& [name, kept] : m_outputs) {
-    const BufferPlan& buffer = *plan.findBuffer(name);
-    const Expected& expected = *kept;
-    Array start = contentsNow(run, buffer);
+    const experiment::BufferPlan& buffer = *plan.findBuffer(name);
+    const experiment::Expected& expected = *kept;
+    experiment::Array start = contentsNow(run, buffer);
     std::vector<bool> marked(start.numbers());
     forEachNumber(start, [&](size_t number, size_t at, size_t bytes, uint64_t poison) {
       marked[number] = (expected.checked.empty() || expected.checked[number] != 0) &&
@@ -179,27 +181,27 @@ bool BaselineOutputs::findUntouched(const Plan& plan, StagedRun& run) {
   bool changed = false;
   for (const auto& [name, marks] : suspects) {
     const std::vector<bool>& marked = marks;
-    const Array after = contentsNow(run, *plan.findBuffer(name));
-    const uint8_t flag = run.isPoisoned(name) ? 0 : Expected::unlessDifferent;
-    Expected expected = *m_outputs.at(name);
+    const experiment::Array after = contentsNow(run, *plan.findBuffer(name));
+    const uint8_t flag = run.isPoisoned(name) ? 0 : experiment::Expected::unlessDifferent;
+    experiment::Expected expected = *m_outputs.at(name);
     forEachNumber(after, [&](size_t number, size_t at, size_t bytes, uint64_t poison) {
       if (!marked[number] || std::memcmp(&after.bytes()[at], &poison, bytes) != 0) return;
       if (expected.checked.empty()) expected.checked.resize(after.numbers(), 1);
       expected.checked[number] = flag;
-      expected.subset = Expected::whereTheBaselineWrote;
+      expected.subset = experiment::Expected::whereTheBaselineWrote;
       changed = true;
     });
-    m_outputs[name] = std::make_shared<Expected>(std::move(expected));
+    m_outputs[name] = std::make_shared<experiment::Expected>(std::move(expected));
   }
   return changed;
 }
 
 /// A sum that cancels is far smaller than its rounding errors. How far it moves with its inputs shows its true scale.
-bool BaselineOutputs::measureNoise(const Plan& plan, StagedRun& run) {
-  std::map<const BufferPlan*, double> noise;
+bool BaselineOutputs::measureNoise(const experiment::Plan& plan, StagedRun& run) {
+  std::map<const experiment::BufferPlan*, double> noise;
   double rtol = HUGE_VAL;
   uint32_t trials = 0;
-  for (const BufferPlan& buffer : plan.buffers) {
+  for (const experiment::BufferPlan& buffer : plan.buffers) {
     if (!buffer.expect.atolFollowsData || buffer.expect.rtol == 0 || !m_outputs.contains(buffer.name) ||
         !isASummary(buffer, plan))
       continue;
@@ -214,15 +216,16 @@ bool BaselineOutputs::measureNoise(const Plan& plan, StagedRun& run) {
     if (run.isCutShort()) return false;
     // A kernel that branches on its data can move by any amount, which is not rounding.
     for (auto& [buffer, most] : noise)
-      most = std::clamp(noiseMargin * typicalDifference(contentsNow(run, *buffer), m_outputs.at(buffer->name)->values),
-                        most, std::max(most, buffer->expect.rtol * largestInput));
+      most = std::clamp(
+          noiseMargin * experiment::typicalDifference(contentsNow(run, *buffer), m_outputs.at(buffer->name)->values),
+          most, std::max(most, buffer->expect.rtol * largestInput));
   }
   for (const auto& [buffer, most] : noise) {
-    Expected expected = *m_outputs.at(buffer->name);
+    experiment::Expected expected = *m_outputs.at(buffer->name);
     expected.noise = most;
-    m_outputs[buffer->name] = std::make_shared<Expected>(std::move(expected));
+    m_outputs[buffer->name] = std::make_shared<experiment::Expected>(std::move(expected));
   }
   return trials != 0;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -3,7 +3,7 @@
 #include "core/engine/run/bench.h"
 #include "core/engine/run/verifier.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Runs a job's baseline, and keeps what it gave for the next job that has the same one.
 class BaselineOutputs {
@@ -20,16 +20,16 @@ class BaselineOutputs {
 
  private:
   void collect(const Job& job, StagedRun& run, const Bench& bench, Execution& execution);
-  bool findUntouched(const Plan& plan, StagedRun& run);
-  bool measureNoise(const Plan& plan, StagedRun& run);
+  bool findUntouched(const experiment::Plan& plan, StagedRun& run);
+  bool measureNoise(const experiment::Plan& plan, StagedRun& run);
 
   HostData& m_data;
   std::string m_key;
   /// The generated data that the baseline was given, which follows the subject's parameters.
-  std::vector<std::shared_ptr<const Array>> m_inputs;
-  Program m_program;
+  std::vector<std::shared_ptr<const experiment::Array>> m_inputs;
+  cuda::Program m_program;
   ExpectedOutputs m_outputs;
   bool m_lookedCloser = false;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -3,7 +3,7 @@
 #include "core/engine/run/job.h"
 #include "core/engine/run/resident_memory.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// What one job runs on.
 struct Bench {
@@ -13,4 +13,4 @@ struct Bench {
   ResidentMemory* resident;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -6,7 +6,7 @@
 #include "core/engine/run/isolation.h"
 #include "core/experiment/check/grid_coverage.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// The most threads that a covering grid may have for each element of the largest buffer.
@@ -20,15 +20,15 @@ Dim3 gridFor(const LaunchConfig& config, uint64_t size) {
 }
 
 /// The largest whole number among the arguments that a larger grid of a sensible size would cover; zero when none is.
-uint64_t uncoveredSize(const Plan& plan, const LaunchPlan& launch) {
+uint64_t uncoveredSize(const experiment::Plan& plan, const experiment::LaunchPlan& launch) {
   const LaunchConfig& config = launch.config();
   uint64_t elements = 0;
   for (const std::string& name : launch.buffers())
-    elements = std::max(elements, elementCount(plan.findBuffer(name)->shape));
+    elements = std::max(elements, experiment::elementCount(plan.findBuffer(name)->shape));
   uint64_t largest = 0;
-  for (const Argument& argument : launch.steps.front().arguments) {
+  for (const experiment::Argument& argument : launch.steps.front().arguments) {
     const auto* number = std::get_if<int64_t>(&argument.value);
-    if (argument.kind != Argument::Kind::Value || number == nullptr || *number < 1 ||
+    if (argument.kind != experiment::Argument::Kind::Value || number == nullptr || *number < 1 ||
         std::cmp_greater(*number, elements))
       continue;
     const Dim3 grid = gridFor(config, *number);
@@ -41,12 +41,12 @@ uint64_t uncoveredSize(const Plan& plan, const LaunchPlan& launch) {
 
 /// The plan up to its main launch, without the copies of that which nothing else needs. Nothing when a different launch
 /// shares an output with it, since that one may do the rest.
-std::optional<Plan> aloneInItsWork(const Variant& variant) {
-  Plan plan = variant.plan;
-  const LaunchPlan main = *plan.findLaunch(plan.mainLaunch);
+std::optional<experiment::Plan> aloneInItsWork(const Variant& variant) {
+  experiment::Plan plan = variant.plan;
+  const experiment::LaunchPlan main = *plan.findLaunch(plan.mainLaunch);
   if (plan.launches.size() > 1) {
     const BufferUse use(plan, variant.program.value());
-    const auto continuesIt = [&](const LaunchPlan& other) {
+    const auto continuesIt = [&](const experiment::LaunchPlan& other) {
       return !isSameCall(other, main) && (other.index > main.index || other.kernel == main.kernel) &&
              std::ranges::any_of(main.buffers(), [&](const std::string& name) {
                return use.of(main, name).writes && use.of(other, name).writes;
@@ -54,25 +54,28 @@ std::optional<Plan> aloneInItsWork(const Variant& variant) {
     };
     if (std::ranges::any_of(plan.launches, continuesIt)) return std::nullopt;
     const std::optional<Isolation> pass = withoutTwins(plan, use, main);
-    std::erase_if(plan.launches, [&](const LaunchPlan& other) {
+    std::erase_if(plan.launches, [&](const experiment::LaunchPlan& other) {
       return other.index > main.index || (pass && pass->skipped.contains(other.index));
     });
   }
   plan.launches.back().steps[0].repeat = 1;
-  for (BufferPlan& buffer : plan.buffers) buffer.expect = {};
+  for (experiment::BufferPlan& buffer : plan.buffers) buffer.expect = {};
   return plan;
 }
 
 /// Whether the main launch has fewer threads along an axis than a number that it is given.
 bool mayHaveAShortGrid(const Candidate& candidate) {
   const Variant& variant = candidate.toRun();
-  const LaunchPlan& launch = *variant.plan.findLaunch(variant.plan.mainLaunch);
-  const auto isOfItsGrid = [&](const Guess& guess) {
+  const experiment::LaunchPlan& launch = *variant.plan.findLaunch(variant.plan.mainLaunch);
+  const auto isOfItsGrid = [&](const experiment::Guess& guess) {
     return guess.key == "launch." + std::to_string(launch.index) + ".grid";
   };
-  const auto remembers = [](const BufferPlan& buffer) { return buffer.init.kind == Init::Kind::Previous; };
+  const auto remembers = [](const experiment::BufferPlan& buffer) {
+    return buffer.init.kind == experiment::Init::Kind::Previous;
+  };
   return launch.steps.size() == 1 && !launch.config().cooperative && !launch.config().cluster &&
-         uncoveredSize(variant.plan, launch) != 0 && !readsGridSize(variant.program.value(), launch.kernel) &&
+         uncoveredSize(variant.plan, launch) != 0 &&
+         !experiment::readsGridSize(variant.program.value(), launch.kernel) &&
          std::ranges::none_of(candidate.experiment->guesses, isOfItsGrid) &&
          std::ranges::none_of(variant.plan.buffers, remembers);
 }
@@ -81,9 +84,10 @@ bool mayHaveAShortGrid(const Candidate& candidate) {
 
 std::optional<ShortGrid> probeCoverage(Pipeline& pipeline, const Candidate& candidate, double timeoutSeconds,
                                        Executor& executor, const Control& control) {
-  std::optional<Plan> plan = mayHaveAShortGrid(candidate) ? aloneInItsWork(candidate.toRun()) : std::nullopt;
+  std::optional<experiment::Plan> plan =
+      mayHaveAShortGrid(candidate) ? aloneInItsWork(candidate.toRun()) : std::nullopt;
   if (!plan) return std::nullopt;
-  const LaunchPlan launch = plan->launches.back();
+  const experiment::LaunchPlan launch = plan->launches.back();
   const uint64_t size = uncoveredSize(*plan, launch);
   Candidate trial{
       candidate.edits, candidate.experiment, {candidate.toRun().request, std::move(*plan), candidate.toRun().program}};
@@ -110,4 +114,4 @@ std::optional<ShortGrid> probeCoverage(Pipeline& pipeline, const Candidate& cand
   return ShortGrid{launch.index, covering, size, std::ranges::mismatch(*asItIs, *more).in1->first};
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -2,7 +2,7 @@
 
 #include "core/engine/run/pipeline.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// A grid that is shown to be too small: with this one the kernel does more, stays in bounds, and then stops by itself.
 struct ShortGrid {
@@ -18,4 +18,4 @@ struct ShortGrid {
 std::optional<ShortGrid> probeCoverage(Pipeline& pipeline, const Candidate& candidate, double timeoutSeconds,
                                        Executor& executor, const Control& control);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

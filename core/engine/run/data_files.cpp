@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "core/experiment/contents.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// For a file that is missing, as one often is by the case of a letter.
@@ -22,21 +22,21 @@ std::string nearestFile(const std::filesystem::path& path) {
 
 }  // namespace
 
-std::vector<std::pair<std::string, std::string>> dataFilesOf(const Plan& plan) {
+std::vector<std::pair<std::string, std::string>> dataFilesOf(const experiment::Plan& plan) {
   std::vector<std::pair<std::string, std::string>> files;
-  const auto add = [&](const Init& init, const std::string& place) {
-    for (const Init* part : partsOf(init))
-      if (part->kind == Init::Kind::File) files.emplace_back(part->source, place);
+  const auto add = [&](const experiment::Init& init, const std::string& place) {
+    for (const experiment::Init* part : experiment::partsOf(init))
+      if (part->kind == experiment::Init::Kind::File) files.emplace_back(part->source, place);
   };
   for (const auto& [name, symbol] : plan.symbols) add(symbol.init, symbol.place);
-  for (const BufferPlan& buffer : plan.buffers) {
+  for (const experiment::BufferPlan& buffer : plan.buffers) {
     add(buffer.init, buffer.place);
     add(buffer.expect.values, buffer.place);
   }
   return files;
 }
 
-void readDataFiles(const Plan& plan, DataFiles& known, DataFiles& files) {
+void readDataFiles(const experiment::Plan& plan, DataFiles& known, DataFiles& files) {
   for (const auto& [path, place] : dataFilesOf(plan)) {
     try {
       if (!known.contains(path)) {
@@ -50,4 +50,4 @@ void readDataFiles(const Plan& plan, DataFiles& known, DataFiles& files) {
   }
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

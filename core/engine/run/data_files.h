@@ -6,7 +6,7 @@
 
 #include "core/experiment/plan.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 struct DataFile {
   std::string hash;
@@ -18,9 +18,9 @@ struct DataFile {
 using DataFiles = std::map<std::string, DataFile>;
 
 /// Each file that the plan names, and the place in the experiment that names it.
-std::vector<std::pair<std::string, std::string>> dataFilesOf(const Plan& plan);
+std::vector<std::pair<std::string, std::string>> dataFilesOf(const experiment::Plan& plan);
 
 /// Adds the files that the plan names, taking from `known` those that were read before and adding the rest to it.
-void readDataFiles(const Plan& plan, DataFiles& known, DataFiles& files);
+void readDataFiles(const experiment::Plan& plan, DataFiles& known, DataFiles& files);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

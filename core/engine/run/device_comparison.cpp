@@ -3,7 +3,7 @@
 #include "core/experiment/data/fill.h"
 #include "core/experiment/data/judge.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// Each costs a launch.
@@ -12,16 +12,18 @@ constexpr uint64_t mostFieldsComparedOnDevice = 64;
 }  // namespace
 
 std::optional<uint64_t> compareOnDevice(Backend& backend, ResidentMemory& resident, const OutputOnDevice& output,
-                                        const std::shared_ptr<const Expected>& expected) {
-  const BufferPlan& buffer = output.buffer;
+                                        const std::shared_ptr<const experiment::Expected>& expected) {
+  const experiment::BufferPlan& buffer = output.buffer;
   const std::vector<uint8_t>& checked = expected->checked;
-  const BufferType& type = buffer.type;
-  const uint64_t count = elementCount(buffer.shape);
+  const experiment::BufferType& type = buffer.type;
+  const uint64_t count = experiment::elementCount(buffer.shape);
   const Address want = resident.copyOf(expected, expected->values.bytes());
   const Address flags = resident.copyOf(expected, {reinterpret_cast<const char*>(checked.data()), checked.size()});
   if (want == 0 || (flags == 0 && !checked.empty())) return std::nullopt;
-  const auto countIn = [&](const Field& field, const Tolerance& tolerance, uint64_t numbers, uint32_t stride) {
-    const uint64_t poison = poisonBits(type, field, output.hasSecondPoison) << (64 - (8 * sizeOf(field.type)));
+  const auto countIn = [&](const experiment::Field& field, const experiment::Tolerance& tolerance, uint64_t numbers,
+                           uint32_t stride) {
+    const uint64_t poison = experiment::poisonBits(type, field, output.hasSecondPoison)
+                            << (64 - (8 * sizeOf(field.type)));
     return backend.countIfAllPass({.got = output.address + field.offset,
                                    .want = want + field.offset,
                                    .checked = flags,
@@ -40,10 +42,11 @@ std::optional<uint64_t> compareOnDevice(Backend& backend, ResidentMemory& reside
     return *passed / fields;
   }
   if (!checked.empty() || fields > mostFieldsComparedOnDevice) return std::nullopt;
-  for (size_t position = 0; const Field& field : type.fields)
-    if (!countIn(field, toleranceFor(type, position++, output.tolerance), count, type.bytes / sizeOf(field.type)))
+  for (size_t position = 0; const experiment::Field& field : type.fields)
+    if (!countIn(field, experiment::toleranceFor(type, position++, output.tolerance), count,
+                 type.bytes / sizeOf(field.type)))
       return std::nullopt;
   return count;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -5,18 +5,18 @@
 #include "core/experiment/data/expected.h"
 #include "core/experiment/plan.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 struct OutputOnDevice {
-  const BufferPlan& buffer;
+  const experiment::BufferPlan& buffer;
   Address address = 0;
   bool isPoisoned = false;
   bool hasSecondPoison = false;
-  Tolerance tolerance;
+  experiment::Tolerance tolerance;
 };
 
 /// How many elements were checked, when the device sees every one of them pass. Otherwise the host must look.
 std::optional<uint64_t> compareOnDevice(Backend& backend, ResidentMemory& resident, const OutputOnDevice& output,
-                                        const std::shared_ptr<const Expected>& expected);
+                                        const std::shared_ptr<const experiment::Expected>& expected);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

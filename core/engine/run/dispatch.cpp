@@ -8,7 +8,7 @@
 #include "core/cuda/launch/cuda_error.h"
 #include "core/engine/run/interpret.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 [[noreturn]] void refuseToLoad(const Job& job, const std::string& driverError) {
@@ -18,7 +18,7 @@ namespace {
   throw UnsupportedError(
       fmt::format("The driver cannot load the compiled kernel on the {} ({}). Update the driver, or run "
                   "'launchlab fetch-cuda' to get an NVRTC that suits it.",
-                  job.device.name, runtimeErrorFor(driverError)));
+                  job.device.name, cuda::runtimeErrorFor(driverError)));
 }
 
 void noteTimeout(Result& result, const Progress& during, double seconds) {
@@ -54,7 +54,7 @@ Execution executeDespiteBaseline(Job& job, Executor& executor, const Control& co
 }  // namespace
 
 bool sameWork(const Variant& a, const Variant& b) {
-  const auto sameLaunch = [](const LaunchPlan& x, const LaunchPlan& y) {
+  const auto sameLaunch = [](const experiment::LaunchPlan& x, const experiment::LaunchPlan& y) {
     return x.kernel == y.kernel && x.steps == y.steps;
   };
   return a.request == b.request && std::equal(a.plan.launches.begin(), a.plan.launches.end(), b.plan.launches.begin(),
@@ -80,4 +80,4 @@ void dispatch(Job& job, Result& result, Executor& executor, const Control& contr
   }
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -5,7 +5,7 @@
 #include "core/engine/run/executor.h"
 #include "core/engine/run/result.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Whether the device would be asked for the same work.
 bool sameWork(const Variant& a, const Variant& b);
@@ -25,4 +25,4 @@ class DataFileCache {
 /// baseline that fails; a stop is still an Interrupted. A baseline that ends the worker is taken out of the job.
 void dispatch(Job& job, Result& result, Executor& executor, const Control& control);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// What a launch would take on a card, worked out from a few simulated blocks. It is never a measurement.
 struct Estimate {
@@ -22,4 +22,4 @@ struct Estimate {
 /// By launch index.
 using Estimates = std::map<int, Estimate>;
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -5,7 +5,7 @@
 #include "core/cuda/device/environment.h"
 #include "core/engine/run/job.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 struct Control {
   ProgressSink report;
@@ -24,14 +24,14 @@ class Executor {
  public:
   virtual ~Executor() = default;
   /// Later calls are for this device, wherever it is.
-  virtual void aimAt(const Device& /*device*/) {}
-  virtual GpuReport detect(const Control& control) = 0;
+  virtual void aimAt(const cuda::Device& /*device*/) {}
+  virtual cuda::GpuReport detect(const Control& control) = 0;
 
-  virtual Program compile(const CompileRequest& request, const Control& control) = 0;
+  virtual cuda::Program compile(const cuda::CompileRequest& request, const Control& control) = 0;
   /// Starts the device and makes the job's data, which can be done while its program is still being compiled.
   /// It also frees what earlier trials left on the device.
   virtual void prepare(const Job& job, const Control& control) = 0;
   virtual Execution execute(const Job& job, const Control& control) = 0;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -5,7 +5,7 @@
 #include "core/base/text.h"
 #include "core/experiment/edit.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 constexpr double replaySeconds = 10;
@@ -16,13 +16,14 @@ Findings causesIn(const Result& result) {
   return causes;
 }
 
-Result replay(const Setup& setup, const ExperimentFile& asWritten, Executor& executor, const Control& control) {
+Result replay(const experiment::Setup& setup, const experiment::ExperimentFile& asWritten, Executor& executor,
+              const Control& control) {
   return runSetup(setup, asWritten, {.timed = false, .timeoutSeconds = replaySeconds}, executor, control);
 }
 
-Edit debugBuild(const Experiment& experiment) {
-  std::vector<std::string> options{tomlString("-G")};
-  for (const std::string& option : experiment.compilerOptions) options.push_back(tomlString(option));
+Edit debugBuild(const experiment::Experiment& experiment) {
+  std::vector<std::string> options{experiment::tomlString("-G")};
+  for (const std::string& option : experiment.compilerOptions) options.push_back(experiment::tomlString(option));
   return {{"compiler"}, "options", "[" + joined(options, ", ") + "]"};
 }
 
@@ -34,11 +35,11 @@ bool lacksCause(const Result& result) {
   return failed && result.origin != Origin::Prediction && result.message.empty() && causesIn(result).empty();
 }
 
-Result findCause(Result result, const Setup& setup, const ExperimentFile& asWritten, Executor& executor,
-                 const Control& control) {
-  Setup simulated = setup;
+Result findCause(Result result, const experiment::Setup& setup, const experiment::ExperimentFile& asWritten,
+                 Executor& executor, const Control& control) {
+  experiment::Setup simulated = setup;
   simulated.device.ordinal = -1;
-  const Experiment experiment = setup.experiment();
+  const experiment::Experiment experiment = setup.experiment();
   Result replayed = result.origin == Origin::Simulator ? result : replay(simulated, asWritten, executor, control);
   std::string how = replayed.smallerSize.empty() ? "" : " on a smaller problem";
   if (causesIn(replayed).empty() && replayed.status > Status::Stopped && result.status == Status::WrongResult) {
@@ -62,4 +63,4 @@ Result findCause(Result result, const Setup& setup, const ExperimentFile& asWrit
   return result;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

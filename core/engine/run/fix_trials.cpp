@@ -11,20 +11,21 @@
 #include "core/experiment/check/grid_coverage.h"
 #include "core/experiment/edit.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// Each costs a simulation, and the first findings are the ones that are acted on.
 constexpr int mostFindingsTried = 3;
 
 /// What the kernel is told about the amount of work: its whole numbers, and their products.
-std::set<uint64_t> sizesGivenTo(const LaunchPlan& launch) {
+std::set<uint64_t> sizesGivenTo(const experiment::LaunchPlan& launch) {
   std::vector<uint64_t> numbers;
-  const auto add = [&](const Argument& argument) {
+  const auto add = [&](const experiment::Argument& argument) {
     const auto* number = std::get_if<int64_t>(&argument.value);
-    if (argument.kind == Argument::Kind::Value && number != nullptr && *number > 1) numbers.push_back(*number);
+    if (argument.kind == experiment::Argument::Kind::Value && number != nullptr && *number > 1)
+      numbers.push_back(*number);
   };
-  for (const Argument& argument : launch.steps.front().arguments) {
+  for (const experiment::Argument& argument : launch.steps.front().arguments) {
     add(argument);
     std::ranges::for_each(argument.fields, add);
   }
@@ -39,7 +40,7 @@ std::set<uint64_t> sizesGivenTo(const LaunchPlan& launch) {
 
 /// The size that a launch falls short of; nothing when it has a thread for each of what it is given, as with spare
 /// room.
-std::optional<uint64_t> sizeBeyond(const LaunchPlan& launch, uint64_t threads, uint64_t elements) {
+std::optional<uint64_t> sizeBeyond(const experiment::LaunchPlan& launch, uint64_t threads, uint64_t elements) {
   const std::set<uint64_t> sizes = sizesGivenTo(launch);
   if (sizes.contains(elements) && !sizes.contains(threads)) return elements;
   const auto size = sizes.lower_bound(threads);
@@ -58,7 +59,8 @@ const OutputReport* outputNamed(const Result& result, const std::string& buffer)
 void blameTheGrid(Finding& unwritten, Result& result) {
   unwritten.severity = Severity::Error;
   unwritten.message.erase(unwritten.message.find(" That may be meant"));
-  Comparison& counts = std::ranges::find(result.execution.outputs, unwritten.buffer, &OutputReport::buffer)->comparison;
+  experiment::Comparison& counts =
+      std::ranges::find(result.execution.outputs, unwritten.buffer, &OutputReport::buffer)->comparison;
   counts.unwritten = counts.map.unwritten.count();
   counts.unchecked -= counts.unwritten;
   result.status = std::min(result.status, Status::WrongResult);
@@ -66,36 +68,36 @@ void blameTheGrid(Finding& unwritten, Result& result) {
 }
 
 /// More blocks along an axis repeat the same work unless the kernel asks which block it is in.
-bool addsIdleBlocks(const Fix& fix, const LaunchPlan& launch, const Program& program) {
+bool addsIdleBlocks(const Fix& fix, const experiment::LaunchPlan& launch, const cuda::Program& program) {
   for (size_t axis = 0; fix.launch && axis < 3; ++axis)
     if (fix.launch->grid[axis] > std::max<uint64_t>(launch.config().grid[axis], 1) &&
-        readsRegister(program, launch.kernel, "%tid") &&
-        !readsRegister(program, launch.kernel, fmt::format("%ctaid.{}", axisNames[axis])))
+        experiment::readsRegister(program, launch.kernel, "%tid") &&
+        !experiment::readsRegister(program, launch.kernel, fmt::format("%ctaid.{}", axisNames[axis])))
       return true;
   return false;
 }
 
 void dropIdleBlocks(Finding& finding, const Variant& variant) {
-  const LaunchPlan* launch = variant.plan.findLaunch(finding.launch.value_or(-1));
+  const experiment::LaunchPlan* launch = variant.plan.findLaunch(finding.launch.value_or(-1));
   const auto isIdle = [&](const Fix& fix) { return addsIdleBlocks(fix, *launch, variant.program.value()); };
   if (launch != nullptr && std::erase_if(finding.fixes, isIdle) != 0)
     finding.message += " More blocks would repeat the same work, because the kernel's index lacks blockIdx.";
 }
 
 /// For a kernel that works in a single block.
-Fix coveringBlock(const LaunchPlan& launch, uint64_t elements) {
+Fix coveringBlock(const experiment::LaunchPlan& launch, uint64_t elements) {
   LaunchConfig config = launch.config();
   config.block[0] = elements;
   return {.label = fmt::format("Use a block of {}", withCommas(elements)),
           .code = launchAsCode(launch.kernel, config) + "(...);",
-          .edits = {launchEdit(launch.index, "block", std::to_string(elements))},
+          .edits = {experiment::launchEdit(launch.index, "block", std::to_string(elements))},
           .launch = config};
 }
 
 }  // namespace
 
 bool FixTrials::mayLeaveWorkUndone(const Result& result) const {
-  const Plan& plan = m_candidate.toRun().plan;
+  const experiment::Plan& plan = m_candidate.toRun().plan;
   if (result.origin == Origin::Prediction || result.status != Status::Ok || result.isKnownRight() ||
       hasKind(result.findings, FindingKind::ShortGrid))
     return false;
@@ -111,8 +113,8 @@ void FixTrials::reviewCoverage(Result& result) {
   const std::optional<ShortGrid> found =
       probeCoverage(m_pipeline, m_candidate, m_options.timeoutSeconds, m_executor, m_control);
   if (!found) return;
-  const Plan& plan = m_candidate.toRun().plan;
-  const LaunchPlan& launch = *plan.findLaunch(found->launch);
+  const experiment::Plan& plan = m_candidate.toRun().plan;
+  const experiment::LaunchPlan& launch = *plan.findLaunch(found->launch);
   const std::string evidence = fmt::format(
       "The grid of {} is too small: with {} blocks in place of {} it does more work on '{}', stays in bounds, and "
       "needs no more.",
@@ -163,7 +165,7 @@ void FixTrials::review(Result& result) {
   });
 }
 
-std::optional<Candidate> FixTrials::launchable(const Fix& fix, ProblemSize size) {
+std::optional<Candidate> FixTrials::launchable(const Fix& fix, experiment::ProblemSize size) {
   try {
     Candidate fixed = m_pipeline.prepare(fix.edits, size);
     Pipeline::compile(fixed, m_executor, m_control);
@@ -191,7 +193,8 @@ void FixTrials::dropOverrunningFixes(Finding& finding) {
   // Whether a size divides evenly is a matter of the full one.
   const bool roundsUp = isOneOf(finding.kind, {FindingKind::GridRoundedDown, FindingKind::ZeroDim});
   std::erase_if(finding.fixes, [&](const Fix& fix) {
-    const std::optional<Candidate> fixed = launchable(fix, roundsUp ? ProblemSize::Full : ProblemSize::Simulator);
+    const std::optional<Candidate> fixed =
+        launchable(fix, roundsUp ? experiment::ProblemSize::Full : experiment::ProblemSize::Simulator);
     const std::optional<Finding> overrun = fixed ? overrunIn(*fixed) : std::nullopt;
     if (overrun && withheld.empty())
       withheld = fmt::format(" \"{}\" is no fix by itself: the kernel then goes out of bounds{}.", fix.label,
@@ -202,20 +205,20 @@ void FixTrials::dropOverrunningFixes(Finding& finding) {
 }
 
 /// As a formula, so that it holds at any size and for any block.
-Fix FixTrials::coveringGrid(const LaunchPlan& launch, uint64_t elements, const std::string& buffer) const {
-  const Experiment& experiment = *m_candidate.experiment;
+Fix FixTrials::coveringGrid(const experiment::LaunchPlan& launch, uint64_t elements, const std::string& buffer) const {
+  const experiment::Experiment& experiment = *m_candidate.experiment;
   std::vector<std::string> factors;
-  for (const BufferSpec& spec : experiment.buffers)
+  for (const experiment::BufferSpec& spec : experiment.buffers)
     if (spec.fixed.name == buffer)
-      for (const Formula& extent : spec.shape) factors.push_back("(" + extent.text() + ")");
-  const std::vector<Argument>& arguments = launch.steps.front().arguments;
+      for (const experiment::Formula& extent : spec.shape) factors.push_back("(" + extent.text() + ")");
+  const std::vector<experiment::Argument>& arguments = launch.steps.front().arguments;
   for (size_t i = 0; i < arguments.size(); ++i)
-    if (arguments[i].kind == Argument::Kind::Value && numberOf(arguments[i].value) == elements)
+    if (arguments[i].kind == experiment::Argument::Kind::Value && experiment::numberOf(arguments[i].value) == elements)
       factors = {experiment.launches[launch.index].arguments[i].value.text()};
   const std::string grid = fmt::format("ceil_div({}, block.x)", joined(factors, " * "));
-  Fix fix{.edits = {launchEdit(launch.index, "grid", tomlString(grid))}};
-  const Plan full = m_pipeline.prepare(fix.edits, ProblemSize::Full).full.plan;
-  if (const LaunchPlan* fixed = full.findLaunch(launch.index)) fix.launch = fixed->config();
+  Fix fix{.edits = {experiment::launchEdit(launch.index, "grid", experiment::tomlString(grid))}};
+  const experiment::Plan full = m_pipeline.prepare(fix.edits, experiment::ProblemSize::Full).full.plan;
+  if (const experiment::LaunchPlan* fixed = full.findLaunch(launch.index)) fix.launch = fixed->config();
   const LaunchConfig& config = fix.launch ? *fix.launch : launch.config();
   fix.label = fmt::format("Use a grid of {}", withCommas(config.grid[0]));
   fix.code = launchAsCode(launch.kernel, config) + "(...);";
@@ -241,10 +244,10 @@ void FixTrials::reviewShortGrid(Finding& finding) {
 
 void FixTrials::reviewUnwritten(Finding& finding, Result& result) {
   const OutputReport* output = outputNamed(result, finding.buffer);
-  const LaunchPlan* launch =
+  const experiment::LaunchPlan* launch =
       output != nullptr ? launchWithAThreadForEachWritten(*output, m_candidate.toRun().plan) : nullptr;
   if (launch == nullptr || output->comparison.firstUnwritten == 0) return;
-  const uint64_t elements = elementCount(output->shape);
+  const uint64_t elements = experiment::elementCount(output->shape);
   const uint64_t unwritten = output->comparison.map.unwritten.count();
   const uint64_t threads = elements - unwritten;
   const std::optional<uint64_t> size = finding.isError() ? elements : sizeBeyond(*launch, threads, elements);
@@ -252,7 +255,7 @@ void FixTrials::reviewUnwritten(Finding& finding, Result& result) {
 
   if (isOneDimensional(launch->config())) {
     if (output->comparison.firstUnwritten != threads) return;
-    const bool hasBlocks = readsRegister(m_candidate.toRun().program.value(), launch->kernel, "%ctaid");
+    const bool hasBlocks = experiment::readsRegister(m_candidate.toRun().program.value(), launch->kernel, "%ctaid");
     const Fix fix = hasBlocks ? coveringGrid(*launch, *size, finding.buffer) : coveringBlock(*launch, *size);
     const Outcome outcome = tryOut(fix, [&](const Result& fixed) {
       const OutputReport* after = outputNamed(fixed, finding.buffer);
@@ -270,4 +273,4 @@ void FixTrials::reviewUnwritten(Finding& finding, Result& result) {
   finding.message += asksIfGridIsTooSmall(*launch, *output);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -2,7 +2,7 @@
 
 #include "core/engine/run/pipeline.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Tries a run's fixes on the simulator, so that one is offered only if it changes the outcome and stays in bounds.
 class FixTrials {
@@ -22,8 +22,9 @@ class FixTrials {
   [[nodiscard]] bool mayLeaveWorkUndone(const Result& result) const;
   void reviewCoverage(Result& result);
   void reviewShortGrid(Finding& finding);
-  [[nodiscard]] Fix coveringGrid(const LaunchPlan& launch, uint64_t elements, const std::string& buffer) const;
-  std::optional<Candidate> launchable(const Fix& fix, ProblemSize size);
+  [[nodiscard]] Fix coveringGrid(const experiment::LaunchPlan& launch, uint64_t elements,
+                                 const std::string& buffer) const;
+  std::optional<Candidate> launchable(const Fix& fix, experiment::ProblemSize size);
   std::optional<Finding> overrunIn(const Candidate& fixed);
   /// `stillFails` judges a run with the fix.
   Outcome tryOut(const Fix& fix, const std::function<bool(const Result&)>& stillFails);
@@ -35,4 +36,4 @@ class FixTrials {
   const Control& m_control;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/experiment/check/guesses.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// Each costs a simulation.
@@ -14,13 +14,13 @@ constexpr size_t mostAlternativesRun = 12;
 
 /// Another value that the program may have had, in place of a guess.
 struct Alternative {
-  Guess guess;
+  experiment::Guess guess;
   Edits edits;
 };
 
 /// "launch.0.grid" is {"launch", "0", "grid"}, and "params.n" is {"params", "n", ""}.
 struct GuessKey {
-  explicit GuessKey(const Guess& guess) {
+  explicit GuessKey(const experiment::Guess& guess) {
     std::vector<std::string_view> path = split(guess.key, '.');
     path.resize(3);
     table = path[0];
@@ -57,7 +57,7 @@ bool launchGuessExplains(const Finding& finding, const GuessKey& key) {
   return isOneOf(key.part, {"args", "kernel"}) && finding.kind != FindingKind::SharedRace;
 }
 
-bool guessExplains(const Finding& finding, const Guess& guess) {
+bool guessExplains(const Finding& finding, const experiment::Guess& guess) {
   const GuessKey key(guess);
   if (key.table == "simulator") return false;
   if (key.table == "launch") return launchGuessExplains(finding, key);
@@ -68,23 +68,24 @@ bool guessExplains(const Finding& finding, const Guess& guess) {
   return !isPredicted(finding) && (!finding.thread || isHalt(finding.kind));
 }
 
-std::vector<Alternative> otherParameterValues(const Experiment& experiment, const Plan& plan) {
+std::vector<Alternative> otherParameterValues(const experiment::Experiment& experiment, const experiment::Plan& plan) {
   std::vector<Alternative> alternatives;
-  for (const Guess& guess : experiment.guesses) {
+  for (const experiment::Guess& guess : experiment.guesses) {
     const GuessKey key(guess);
     const auto found = plan.parameters.find(key.name);
     if (key.table != "params" || found == plan.parameters.end() || !std::holds_alternative<int64_t>(found->second))
       continue;
     const int64_t value = std::get<int64_t>(found->second);
     for (const int64_t other : value < 32 ? std::vector<int64_t>{value + 1, 1} : std::vector<int64_t>{32, 256, 1024})
-      if (other != value) alternatives.push_back({guess, parameterEdits(experiment, key.name, std::to_string(other))});
+      if (other != value)
+        alternatives.push_back({guess, experiment::parameterEdits(experiment, key.name, std::to_string(other))});
   }
   return alternatives;
 }
 
-std::vector<Alternative> otherLaunchesAndData(const Experiment& experiment) {
+std::vector<Alternative> otherLaunchesAndData(const experiment::Experiment& experiment) {
   std::vector<Alternative> alternatives;
-  for (const Guess& guess : experiment.guesses) {
+  for (const experiment::Guess& guess : experiment.guesses) {
     const GuessKey key(guess);
     const auto offer = [&](const char* part, const char* value) {
       alternatives.push_back(
@@ -92,7 +93,7 @@ std::vector<Alternative> otherLaunchesAndData(const Experiment& experiment) {
     };
     if (key.table == "launch" && key.part == "grid") offer("grid", "1");
     if (key.table == "launch" && key.part == "block") offer("block", "32");
-    const auto isFilled = [&](const BufferSpec& spec) {
+    const auto isFilled = [&](const experiment::BufferSpec& spec) {
       return spec.fixed.name == key.name && spec.fixed.init.hasContents();
     };
     if (key.table == "buffers" && key.part != "type" && std::ranges::any_of(experiment.buffers, isFilled))
@@ -108,36 +109,39 @@ bool hasTheSame(const Findings& findings, const Finding& error) {
   });
 }
 
-void excuse(Finding& error, const Guess& guess, const Experiment& experiment, Result& result) {
+void excuse(Finding& error, const experiment::Guess& guess, const experiment::Experiment& experiment, Result& result) {
   error.severity = Severity::Warning;
   error.message += fmt::format(" This may come from launchlab's guess ({}), and not from your program.",
-                               describeGuess(guess, experiment));
+                               experiment::describeGuess(guess, experiment));
   result.restsOnGuess = true;
 }
 
 /// Excuses each error that `applies` to and that is not among `others`.
 template <class Applies>
-void excuseIfGone(Result& result, const Findings& others, const Guess& guess, const Experiment& experiment,
-                  const Applies& applies) {
+void excuseIfGone(Result& result, const Findings& others, const experiment::Guess& guess,
+                  const experiment::Experiment& experiment, const Applies& applies) {
   for (Finding& error : result.findings)
     if (error.isError() && applies(error) && !hasTheSame(others, error)) excuse(error, guess, experiment, result);
 }
 
-void excusePredictions(Result& result, const Setup& setup, const Experiment& experiment, const Program* program) {
+void excusePredictions(Result& result, const experiment::Setup& setup, const experiment::Experiment& experiment,
+                       const cuda::Program* program) {
   const auto isOpen = [](const Finding& finding) { return finding.isError() && isPredicted(finding); };
   for (Finding& error : result.findings)
     if (const auto guess = isOpen(error) ? guessBehind(error, experiment) : std::nullopt)
       excuse(error, *guess, experiment, result);
   if (std::ranges::none_of(result.findings, isOpen)) return;
   for (const Alternative& alternative : otherParameterValues(experiment, setup.plan(experiment))) {
-    Setup other = setup;
+    experiment::Setup other = setup;
     other.edits.insert(other.edits.end(), alternative.edits.begin(), alternative.edits.end());
     try {
-      const Plan plan = other.plan(other.experiment());
-      const auto isCompiled = [&](const LaunchPlan& launch) { return program->kernels.contains(launch.kernel); };
+      const experiment::Plan plan = other.plan(other.experiment());
+      const auto isCompiled = [&](const experiment::LaunchPlan& launch) {
+        return program->kernels.contains(launch.kernel);
+      };
       if (program != nullptr && !std::ranges::all_of(plan.launches, isCompiled)) continue;
-      excuseIfGone(result, checkPlan(plan, program, setup.device, setup.runtime).findings, alternative.guess,
-                   experiment, isPredicted);
+      excuseIfGone(result, experiment::checkPlan(plan, program, setup.device, setup.runtime).findings,
+                   alternative.guess, experiment, isPredicted);
     } catch (const InputError&) {
       continue;  // the program cannot have had that value
     }
@@ -149,10 +153,10 @@ void settleStatus(Result& result) {
   result.status = Status::Partial;
   for (const Finding& finding : result.findings) result.status = std::min(result.status, statusOf(finding));
   result.restsOnGuess = result.status == Status::Partial;
-  sortBySeverity(result.findings);
+  experiment::sortBySeverity(result.findings);
 }
 
-bool mayBeExcused(const Result& result, const Experiment& experiment) {
+bool mayBeExcused(const Result& result, const experiment::Experiment& experiment) {
   return !experiment.guesses.empty() && result.status > Status::Stopped && hasError(result.findings);
 }
 
@@ -166,9 +170,9 @@ class RunReview {
       if (const auto guess = isOpen(error) ? guessBehind(error, experiment()) : std::nullopt)
         excuse(error, *guess, experiment(), m_result);
     // The kernel itself may know the full size, which only its use of global memory can show.
-    const auto smaller = std::ranges::find_if(experiment().guesses, isOfSimulatorSize);
+    const auto smaller = std::ranges::find_if(experiment().guesses, experiment::isOfSimulatorSize);
     if (m_candidate.smaller && smaller != experiment().guesses.end())
-      tryInstead({*smaller}, ProblemSize::Full, [](const Finding& error) {
+      tryInstead({*smaller}, experiment::ProblemSize::Full, [](const Finding& error) {
         return error.thread && isOneOf(error.kind, {FindingKind::OutOfBounds, FindingKind::Assert,
                                                     FindingKind::DeviceFault, FindingKind::Timeout});
       });
@@ -193,21 +197,21 @@ class RunReview {
       if (!error.isError() || isPredicted(error)) continue;
       if (m_result.restsOnGuess)
         error.severity = Severity::Warning;
-      else if (const std::optional<Guess> guess = guessBehindEffect(error))
+      else if (const std::optional<experiment::Guess> guess = guessBehindEffect(error))
         excuse(error, *guess, experiment(), m_result);
     }
   }
 
  private:
-  [[nodiscard]] const Experiment& experiment() const { return *m_candidate.experiment; }
+  [[nodiscard]] const experiment::Experiment& experiment() const { return *m_candidate.experiment; }
   static bool isOpen(const Finding& finding) { return finding.isError() && finding.thread; }
 
-  std::optional<Guess> guessBehindEffect(const Finding& error) {
-    const BufferPlan* buffer = m_candidate.toRun().plan.findBuffer(error.buffer);
+  std::optional<experiment::Guess> guessBehindEffect(const Finding& error) {
+    const experiment::BufferPlan* buffer = m_candidate.toRun().plan.findBuffer(error.buffer);
     if (!isAboutOutput(error) || buffer == nullptr || buffer->expect.isIndependent())
       return guessBehind(error, experiment());
     // Both launches had the same data, but a baseline whose launch was made up is no authority.
-    for (const Guess& guess : m_pipeline.baselines().asWritten().guesses)
+    for (const experiment::Guess& guess : m_pipeline.baselines().asWritten().guesses)
       if (const GuessKey key(guess);
           (key.table == "launch" && isOneOf(key.part, {"grid", "block", "shared"})) ||
           (error.kind == FindingKind::UnwrittenOutput && key.name == error.buffer && key.part == "shape"))
@@ -223,7 +227,7 @@ class RunReview {
   }
 
   template <class Applies>
-  void tryInstead(const Alternative& alternative, ProblemSize size, const Applies& applies) {
+  void tryInstead(const Alternative& alternative, experiment::ProblemSize size, const Applies& applies) {
     if (std::ranges::none_of(m_result.findings,
                              [&](const Finding& error) { return error.isError() && applies(error); }))
       return;
@@ -260,13 +264,14 @@ class RunReview {
 
 }  // namespace
 
-std::optional<Guess> guessBehind(const Finding& finding, const Experiment& experiment) {
-  const auto found =
-      std::ranges::find_if(experiment.guesses, [&](const Guess& guess) { return guessExplains(finding, guess); });
+std::optional<experiment::Guess> guessBehind(const Finding& finding, const experiment::Experiment& experiment) {
+  const auto found = std::ranges::find_if(
+      experiment.guesses, [&](const experiment::Guess& guess) { return guessExplains(finding, guess); });
   return found != experiment.guesses.end() ? std::optional(*found) : std::nullopt;
 }
 
-void excusePredictedErrors(Result& result, const Setup& setup, const Experiment& experiment, const Program* program) {
+void excusePredictedErrors(Result& result, const experiment::Setup& setup, const experiment::Experiment& experiment,
+                           const cuda::Program* program) {
   if (!mayBeExcused(result, experiment)) return;
   excusePredictions(result, setup, experiment, program);
   settleStatus(result);
@@ -275,7 +280,7 @@ void excusePredictedErrors(Result& result, const Setup& setup, const Experiment&
 void excuseErrorsOfARun(Result& result, Pipeline& pipeline, const Candidate& candidate, Executor& executor,
                         const Control& control) {
   if (!mayBeExcused(result, *candidate.experiment) && !mayBeExcused(result, pipeline.baselines().asWritten())) return;
-  Setup setup = pipeline.setup();
+  experiment::Setup setup = pipeline.setup();
   setup.edits.insert(setup.edits.end(), candidate.edits.begin(), candidate.edits.end());
   excusePredictions(result, setup, *candidate.experiment, &candidate.full.program.value());
   RunReview review(result, pipeline, candidate, executor, control);
@@ -284,4 +289,4 @@ void excuseErrorsOfARun(Result& result, Pipeline& pipeline, const Candidate& can
   settleStatus(result);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

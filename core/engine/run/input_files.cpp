@@ -5,28 +5,29 @@
 #include "core/experiment/contents.h"
 #include "core/experiment/sources.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
-Paths inputsOf(const Setup& setup) {
+Paths inputsOf(const experiment::Setup& setup) {
   Paths inputs{setup.file.path};
-  const auto addData = [&](const Init& init) {
-    for (const Init* part : partsOf(init))
-      if (part->kind == Init::Kind::File) inputs.emplace_back(part->source);
+  const auto addData = [&](const experiment::Init& init) {
+    for (const experiment::Init* part : experiment::partsOf(init))
+      if (part->kind == experiment::Init::Kind::File) inputs.emplace_back(part->source);
   };
   try {
-    const Experiment experiment = setup.experiment();
+    const experiment::Experiment experiment = setup.experiment();
     inputs.push_back(experiment.source);
     if (!experiment.story.empty()) inputs.push_back(experiment.story);
     for (const auto& [name, symbol] : experiment.symbols) addData(symbol.init);
-    for (const BufferSpec& buffer : experiment.buffers) {
+    for (const experiment::BufferSpec& buffer : experiment.buffers) {
       addData(buffer.fixed.init);
       addData(buffer.fixed.expect.values);
     }
-    for (const std::string& path : headerFilesOf(loadSources(experiment, setup.unsaved))) inputs.emplace_back(path);
+    for (const std::string& path : cuda::headerFilesOf(experiment::loadSources(experiment, setup.unsaved)))
+      inputs.emplace_back(path);
   } catch (const InputError&) {
     return inputs;  // the work meets the same mistake, and reports it
   }
   return inputs;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -3,9 +3,9 @@
 #include "core/base/output_file.h"
 #include "core/experiment/check/setup.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// The experiment, and its source, headers, story and data files, as far as its mistakes let them be known.
-Paths inputsOf(const Setup& setup);
+Paths inputsOf(const experiment::Setup& setup);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

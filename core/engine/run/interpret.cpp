@@ -4,14 +4,13 @@
 
 #include <utility>
 
-#include "core/base/arithmetic.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/cuda/launch/cuda_error.h"
 #include "core/engine/run/short_grid.h"
 #include "core/experiment/check/waivers.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 using Stage = DeviceFailure::Stage;
@@ -31,11 +30,11 @@ void describeAssertion(Finding& finding, std::string_view printed) {
   }
 }
 
-Finding faultFinding(const DeviceFailure& failure, const std::string& error, const Plan& plan,
+Finding faultFinding(const DeviceFailure& failure, const std::string& error, const experiment::Plan& plan,
                      std::string_view printed) {
   const std::string& kernel = plan.findLaunch(failure.launch.value())->kernel;
   Finding finding{.kind = FindingKind::DeviceFault,
-                  .message = fmt::format("{} faulted: {}.", kernel, errorWording(error)),
+                  .message = fmt::format("{} faulted: {}.", kernel, cuda::errorWording(error)),
                   .cudaError = error,
                   .launch = failure.launch};
   // An address far enough out can land among those of shared or local memory.
@@ -61,14 +60,14 @@ Finding faultFinding(const DeviceFailure& failure, const std::string& error, con
 
 Finding unforeseenRefusal(const DeviceFailure& failure, const std::string& error) {
   Finding finding{.kind = FindingKind::Refused, .cudaError = error, .launch = failure.launch, .buffer = failure.buffer};
-  if (error == cuda_error::memoryAllocation) {
+  if (error == cuda::cuda_error::memoryAllocation) {
     finding.kind = FindingKind::DeviceMemory;
     finding.message = fmt::format("The GPU had no room for {}. The driver and other programs use some of its memory.",
                                   failure.buffer.empty() ? "the kernel's stack" : "'" + failure.buffer + "'");
   } else {
     finding.message =
         fmt::format("The GPU refused {} with \"{}\", and no rule that launchlab knows says why.",
-                    failure.launch ? "the launch" : "the copy of '" + failure.buffer + "'", errorWording(error));
+                    failure.launch ? "the launch" : "the copy of '" + failure.buffer + "'", cuda::errorWording(error));
   }
   return finding;
 }
@@ -82,11 +81,12 @@ Finding constantReference(const OutputReport& output) {
           .buffer = output.buffer};
 }
 
-void addOutputFindings(Findings& findings, const OutputReport& output, const Result& result, const Plan& plan) {
-  const Comparison& comparison = output.comparison;
-  const std::string checked =
-      withCommas(elementCount(output.shape) - comparison.unchecked) + (comparison.unchecked != 0 ? " checked" : "");
-  const auto element = [&](uint64_t index) { return output.buffer + formatIndex(output.shape, index); };
+void addOutputFindings(Findings& findings, const OutputReport& output, const Result& result,
+                       const experiment::Plan& plan) {
+  const experiment::Comparison& comparison = output.comparison;
+  const std::string checked = withCommas(experiment::elementCount(output.shape) - comparison.unchecked) +
+                              (comparison.unchecked != 0 ? " checked" : "");
+  const auto element = [&](uint64_t index) { return output.buffer + experiment::formatIndex(output.shape, index); };
   std::string remark =
       output.failedOnRepeat ? " The first pass was right and a repeat was not, which suggests a race." : "";
   if (output.launchAlone)
@@ -102,8 +102,8 @@ void addOutputFindings(Findings& findings, const OutputReport& output, const Res
   };
   const auto neverWritten = [&](uint64_t count) {
     return fmt::format("{} of the {} elements of '{}' were never written, from {} to {}.", withCommas(count),
-                       withCommas(elementCount(output.shape)), output.buffer, element(comparison.firstUnwritten),
-                       element(comparison.lastUnwritten));
+                       withCommas(experiment::elementCount(output.shape)), output.buffer,
+                       element(comparison.firstUnwritten), element(comparison.lastUnwritten));
   };
   if (comparison.unwritten != 0) {
     add(FindingKind::UnwrittenOutput, Severity::Error, comparison.unwritten,
@@ -111,7 +111,7 @@ void addOutputFindings(Findings& findings, const OutputReport& output, const Res
                                                   ? ""
                                                   : fmt::format(" Of the first, other fields were written, but not {}.",
                                                                 comparison.unwrittenField.substr(1))));
-    if (const LaunchPlan* launch = launchWithAThreadForEachWritten(output, plan))
+    if (const experiment::LaunchPlan* launch = launchWithAThreadForEachWritten(output, plan))
       findings.back().message += asksIfGridIsTooSmall(*launch, output);
   }
   if (comparison.unwritten == 0 && !comparison.map.unwritten.empty()) {
@@ -131,11 +131,11 @@ void addOutputFindings(Findings& findings, const OutputReport& output, const Res
                     "nothing. Use inputs that do not cancel, or give atol a number.",
                     output.buffer));
   if (comparison.expectedAllNan)
-    add(FindingKind::NanReference, Severity::Warning, elementCount(output.shape),
+    add(FindingKind::NanReference, Severity::Warning, experiment::elementCount(output.shape),
         fmt::format("Every expected element of '{}' is NaN, so matching it proves little.", output.buffer));
 }
 
-void weighComparisons(Result& result, const Plan& plan) {
+void weighComparisons(Result& result, const experiment::Plan& plan) {
   size_t whole = 0;
   result.reference = Reference::None;
   for (const OutputReport& output : result.execution.outputs) {
@@ -149,15 +149,15 @@ void weighComparisons(Result& result, const Plan& plan) {
 }
 
 std::string realError(const Execution& execution, const std::optional<std::string>& predicted) {
-  if (!execution.failure) return cuda_error::success;
-  const std::string error = runtimeErrorFor(execution.failure->driverError);
+  if (!execution.failure) return cuda::cuda_error::success;
+  const std::string error = cuda::runtimeErrorFor(execution.failure->driverError);
   // Runtime 12 renames the driver's answer when the launch's shape is at fault.
-  const bool renamed = execution.failure->stage == Stage::Launch && error == cuda_error::invalidValue &&
-                       predicted == cuda_error::invalidConfiguration;
+  const bool renamed = execution.failure->stage == Stage::Launch && error == cuda::cuda_error::invalidValue &&
+                       predicted == cuda::cuda_error::invalidConfiguration;
   return renamed ? *predicted : error;
 }
 
-void takeGpusAnswer(Result& result, const Execution& execution, const Plan& plan) {
+void takeGpusAnswer(Result& result, const Execution& execution, const experiment::Plan& plan) {
   const std::string error = realError(execution, result.predictedError);
   const bool refusalPredicted = result.status == Status::Rejected;
   const bool faulted = execution.failure && execution.failure->stage == Stage::Kernel;
@@ -182,8 +182,8 @@ void takeGpusAnswer(Result& result, const Execution& execution, const Plan& plan
          fmt::format("launchlab predicted {}, but the GPU answered {}.", result.predictedError.value(), error)});
 }
 
-void takeObservedFindings(Result& result, Execution& execution, const Plan& plan) {
-  result.waived = takeWaived(execution.observed.findings, plan.waivers);
+void takeObservedFindings(Result& result, Execution& execution, const experiment::Plan& plan) {
+  result.waived = experiment::takeWaived(execution.observed.findings, plan.waivers);
   for (Finding& finding : std::exchange(execution.observed.findings, {})) {
     if (finding.kind == FindingKind::ShortGrid && hasKind(result.findings, FindingKind::GridRoundedDown)) continue;
     result.status = std::min(result.status, statusOf(finding));
@@ -191,7 +191,7 @@ void takeObservedFindings(Result& result, Execution& execution, const Plan& plan
   }
 }
 
-void takeSimulatorsAnswer(Result& result, Execution& execution, const Plan& plan) {
+void takeSimulatorsAnswer(Result& result, Execution& execution, const experiment::Plan& plan) {
   result.origin = Origin::Simulator;
   result.message = execution.observed.leftOut;
   if (!result.message.empty()) result.status = Status::Partial;
@@ -222,7 +222,7 @@ Finding unusableBaseline(const std::string& problem) {
 }  // namespace
 
 bool wasCompared(const OutputReport& output) {
-  const Comparison& comparison = output.comparison;
+  const experiment::Comparison& comparison = output.comparison;
   if (comparison.passed() && (!output.unsetInputs.empty() || output.isMostlyNoise)) return false;
   return comparison.unchecked == 0 || comparison.right + comparison.wrong != 0;
 }
@@ -231,8 +231,8 @@ std::string referenceOf(const OutputReport& output, const Result& result) {
   return output.isIndependent || result.baseline.empty() ? output.against : result.baseline;
 }
 
-void interpret(Result& result, Execution execution, const Plan& plan) {
-  if (result.device->venue() == Venue::Gpu) {
+void interpret(Result& result, Execution execution, const experiment::Plan& plan) {
+  if (result.device->venue() == cuda::Venue::Gpu) {
     takeGpusAnswer(result, execution, plan);
     takeObservedFindings(result, execution, plan);
   } else {
@@ -244,7 +244,7 @@ void interpret(Result& result, Execution execution, const Plan& plan) {
     if (!output.comparison.passed()) result.status = std::min(result.status, Status::WrongResult);
   }
   if (!execution.baselineProblem.empty()) findings.push_back(unusableBaseline(execution.baselineProblem));
-  sortBySeverity(findings);
+  experiment::sortBySeverity(findings);
   // A short copy is only a warning, but it is the cause of the wrong output that follows it.
   if (result.status == Status::WrongResult)
     std::stable_partition(findings.begin(), findings.end(),
@@ -260,10 +260,10 @@ void noteUnusableBaseline(Result& result, const std::string& flaw) {
                          unusableBaseline(flaw));
 }
 
-void withdrawBaseline(Result& result, const Plan& plan, const std::string& flaw) {
+void withdrawBaseline(Result& result, const experiment::Plan& plan, const std::string& flaw) {
   std::erase_if(result.execution.outputs, [](const OutputReport& output) { return !output.isIndependent; });
   noteUnusableBaseline(result, flaw);
   weighComparisons(result, plan);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

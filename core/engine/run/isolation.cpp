@@ -5,10 +5,11 @@
 
 #include "core/experiment/check/grid_coverage.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
-bool feeds(const BufferUse& use, const LaunchPlan& writer, const LaunchPlan& reader, const std::string& except = {}) {
+bool feeds(const BufferUse& use, const experiment::LaunchPlan& writer, const experiment::LaunchPlan& reader,
+           const std::string& except = {}) {
   return std::ranges::any_of(writer.buffers(), [&](const std::string& buffer) {
     return buffer != except && use.of(writer, buffer).writes && use.of(reader, buffer).reads;
   });
@@ -16,41 +17,44 @@ bool feeds(const BufferUse& use, const LaunchPlan& writer, const LaunchPlan& rea
 
 }  // namespace
 
-bool isSameCall(const LaunchPlan& a, const LaunchPlan& b) {
-  return a.kernel == b.kernel && std::ranges::equal(a.steps, b.steps, {}, &Step::arguments, &Step::arguments);
+bool isSameCall(const experiment::LaunchPlan& a, const experiment::LaunchPlan& b) {
+  return a.kernel == b.kernel &&
+         std::ranges::equal(a.steps, b.steps, {}, &experiment::Step::arguments, &experiment::Step::arguments);
 }
 
-std::optional<Isolation> withoutTwins(const Plan& plan, const BufferUse& use, const LaunchPlan& launch) {
+std::optional<Isolation> withoutTwins(const experiment::Plan& plan, const BufferUse& use,
+                                      const experiment::LaunchPlan& launch) {
   Isolation pass{launch.index};
-  const LaunchPlan* widest = nullptr;
+  const experiment::LaunchPlan* widest = nullptr;
   bool isNeeded = false;
-  for (const LaunchPlan& other : std::views::reverse(plan.launches)) {
+  for (const experiment::LaunchPlan& other : std::views::reverse(plan.launches)) {
     if (other.index == launch.index) continue;
     if (!isSameCall(other, launch)) {
       isNeeded = isNeeded || (other.index < launch.index && feeds(use, launch, other));
       continue;
     }
-    if (other.config() != launch.config() && (widest == nullptr || threadsInAll(other) > threadsInAll(*widest)))
+    if (other.config() != launch.config() &&
+        (widest == nullptr || experiment::threadsInAll(other) > experiment::threadsInAll(*widest)))
       widest = &other;
     if (!isNeeded) {
       pass.skipped.insert(other.index);
       continue;
     }
     for (const std::string& buffer : launch.buffers())
-      if (const ptx::MemoryUse own = use.of(launch, buffer); own.writes && !own.reads) pass.cleared.insert(buffer);
+      if (const sim::ptx::MemoryUse own = use.of(launch, buffer); own.writes && !own.reads) pass.cleared.insert(buffer);
   }
   if (widest == nullptr) return std::nullopt;
   pass.configuredAs = widest->index;
   return pass;
 }
 
-std::optional<Isolation> withoutRivals(const Plan& plan, const BufferUse& use, const LaunchPlan& launch,
-                                       const BufferPlan& buffer) {
-  const ptx::MemoryUse own = use.of(launch, buffer.name);
+std::optional<Isolation> withoutRivals(const experiment::Plan& plan, const BufferUse& use,
+                                       const experiment::LaunchPlan& launch, const experiment::BufferPlan& buffer) {
+  const sim::ptx::MemoryUse own = use.of(launch, buffer.name);
   if (!own.writes || launch.steps.size() != 1) return std::nullopt;
   Isolation pass{launch.index};
   bool hasRival = false;
-  for (const LaunchPlan& other : plan.launches) {
+  for (const experiment::LaunchPlan& other : plan.launches) {
     const bool writes = other.index != launch.index && use.of(other, buffer.name).writes;
     if (other.index > launch.index) {
       if (writes) return std::nullopt;
@@ -66,4 +70,4 @@ std::optional<Isolation> withoutRivals(const Plan& plan, const BufferUse& use, c
   return hasRival ? std::optional(pass) : std::nullopt;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -14,7 +14,7 @@
 #include "core/experiment/plan.h"
 #include "core/experiment/sources.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Runs the launches, verifies their outputs and times them.
 struct PlainRun {};
@@ -61,18 +61,18 @@ struct RunOptions {
 };
 
 struct Variant {
-  CompileRequest request;
-  Plan plan;
+  cuda::CompileRequest request;
+  experiment::Plan plan;
   /// Saves compiling the request again.
-  std::optional<Program> program;
+  std::optional<cuda::Program> program;
 };
 
 /// One run, with the contents of everything it needs, so that it can be sent to another process.
 struct Job {
   /// Runs with one identity share what `init = "previous"` remembers.
   std::string identity;
-  Device device;
-  Venue venue = device.venue();
+  cuda::Device device;
+  cuda::Venue venue = device.venue();
   Variant subject;
   /// Absent when no buffer expects it, or when it is the subject itself.
   std::optional<Variant> baseline;
@@ -93,7 +93,7 @@ using ProgressSink = std::function<void(const Progress&)>;
 
 struct Timing {
   /// For one launch, in microseconds.
-  Spread spread;
+  experiment::Spread spread;
   CacheState cache = CacheState::Warm;
   /// How often it is launched in a run.
   uint64_t launches = 1;
@@ -110,13 +110,13 @@ struct Transfer {
 
 struct OutputReport {
   std::string buffer;
-  BufferType type;
-  Shape shape;
-  Tolerance tolerance;
+  experiment::BufferType type;
+  experiment::Shape shape;
+  experiment::Tolerance tolerance;
   /// "the CPU reference", "the baseline" or a file's name.
   std::string against;
   std::string subset;
-  Comparison comparison;
+  experiment::Comparison comparison;
   /// The first pass was right and a timed repeat was not.
   bool failedOnRepeat = false;
   /// The expected values do not come from the kernel itself.
@@ -158,4 +158,4 @@ struct Execution {
   bool contextLost = false;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

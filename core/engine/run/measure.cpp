@@ -2,9 +2,9 @@
 
 #include "core/base/stopwatch.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
-bool timedEnough(const Spread& totals, double seconds) {
+bool timedEnough(const experiment::Spread& totals, double seconds) {
   // A click should be answered in about a tenth of a second; slow kernels trade samples for time.
   if (totals.count >= 15 && seconds >= 0.01 && totals.relativeWidth() < 0.01) return true;
   if (totals.count >= 7 && seconds >= 0.06) return true;
@@ -12,7 +12,7 @@ bool timedEnough(const Spread& totals, double seconds) {
   return totals.count >= 500 || seconds >= 2;
 }
 
-bool trialTimedEnough(const Trial& trial, const Spread& totals, double seconds) {
+bool trialTimedEnough(const Trial& trial, const experiment::Spread& totals, double seconds) {
   if (trial.samples != 0) return totals.count >= trial.samples;
   // Noise only ever adds time, so a point is judged by its quickest sample. One short sample may be all noise.
   const double behind = trial.best > 0 ? totals.least / trial.best : 0;
@@ -22,7 +22,7 @@ bool trialTimedEnough(const Trial& trial, const Spread& totals, double seconds) 
 }
 
 std::vector<Timing> measure(const std::function<std::vector<TimeSample>()>& pass, const std::vector<uint64_t>& counts,
-                            const std::function<bool(const Spread&, double)>& enough) {
+                            const std::function<bool(const experiment::Spread&, double)>& enough) {
   std::vector<std::vector<TimeSample>> passes;
   std::vector<double> totals;
   const Stopwatch watch;
@@ -31,7 +31,7 @@ std::vector<Timing> measure(const std::function<std::vector<TimeSample>()>& pass
     totals.push_back(0);
     for (size_t launch = 0; launch < counts.size(); ++launch)
       totals.back() += passes.back()[launch].microseconds * static_cast<double>(counts[launch]);
-  } while (!enough(spreadOf(totals), watch.seconds()));
+  } while (!enough(experiment::spreadOf(totals), watch.seconds()));
 
   std::vector<Timing> timings(passes[0].size());
   for (size_t launch = 0; launch < timings.size(); ++launch) {
@@ -43,9 +43,9 @@ std::vector<Timing> measure(const std::function<std::vector<TimeSample>()>& pass
       timing.gated = timing.gated && samples[launch].gated;
     }
     timing.throttled = steady.empty();
-    timing.spread = spreadOf(timing.throttled ? throttled : steady);
+    timing.spread = experiment::spreadOf(timing.throttled ? throttled : steady);
   }
   return timings;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -8,16 +8,16 @@
 #include "core/experiment/recorded.h"
 #include "core/experiment/sources.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 std::string describeSmallerSize(const Candidate& candidate) {
   if (!candidate.smaller) return {};
   std::vector<std::string> values;
   for (const auto& [name, formula] : candidate.experiment->simulatorParams)
-    if (const Scalar& value = candidate.smaller->plan.parameters.at(name);
+    if (const experiment::Scalar& value = candidate.smaller->plan.parameters.at(name);
         value != candidate.full.plan.parameters.at(name))
-      values.push_back(name + " = " + formatScalar(value));
+      values.push_back(name + " = " + experiment::formatScalar(value));
   return joined(values, ", ");
 }
 
@@ -37,28 +37,28 @@ Checks checksOf(const Result& result, const RunOptions& options) {
 
 }  // namespace
 
-Pipeline::Pipeline(Setup setup, ExperimentFile asWritten)
+Pipeline::Pipeline(experiment::Setup setup, experiment::ExperimentFile asWritten)
     : m_setup(std::move(setup)),
       m_asWritten(std::move(asWritten)),
-      m_experiment(std::make_shared<Experiment>(m_setup.experiment())),
-      m_sources(loadSources(*m_experiment, m_setup.unsaved)) {}
+      m_experiment(std::make_shared<experiment::Experiment>(m_setup.experiment())),
+      m_sources(experiment::loadSources(*m_experiment, m_setup.unsaved)) {}
 
-Variant Pipeline::variantAt(const Experiment& experiment, ProblemSize size) const {
-  Variant variant{.plan = resolve(experiment, m_setup.device, size)};
-  variant.request = compileRequest(experiment, variant.plan, m_sources, m_setup.device.architecture);
-  variant.program = recordedProgram(experiment, variant.request);
+Variant Pipeline::variantAt(const experiment::Experiment& experiment, experiment::ProblemSize size) const {
+  Variant variant{.plan = experiment::resolve(experiment, m_setup.device, size)};
+  variant.request = experiment::compileRequest(experiment, variant.plan, m_sources, m_setup.device.architecture);
+  variant.program = experiment::recordedProgram(experiment, variant.request);
   return variant;
 }
 
-Candidate Pipeline::prepare(Edits edits, ProblemSize size) const {
+Candidate Pipeline::prepare(Edits edits, experiment::ProblemSize size) const {
   Candidate candidate{std::move(edits), m_experiment};
   if (!candidate.edits.empty()) {
     Edits all = m_setup.edits;
     all.insert(all.end(), candidate.edits.begin(), candidate.edits.end());
-    candidate.experiment = std::make_shared<Experiment>(parseExperiment(m_setup.file, all));
+    candidate.experiment = std::make_shared<experiment::Experiment>(experiment::parseExperiment(m_setup.file, all));
   }
-  candidate.full = variantAt(*candidate.experiment, ProblemSize::Full);
-  if (size == ProblemSize::Full || candidate.experiment->simulatorParams.empty()) return candidate;
+  candidate.full = variantAt(*candidate.experiment, experiment::ProblemSize::Full);
+  if (size == experiment::ProblemSize::Full || candidate.experiment->simulatorParams.empty()) return candidate;
   candidate.smaller = variantAt(*candidate.experiment, size);
   if (candidate.smaller->plan.parameters == candidate.full.plan.parameters) candidate.smaller.reset();
   return candidate;
@@ -72,22 +72,24 @@ void Pipeline::compile(Candidate& candidate, Executor& executor, const Control& 
 }
 
 Result Pipeline::predict(const Candidate& candidate) const {
-  const Program* program = candidate.full.program ? &*candidate.full.program : nullptr;
+  const cuda::Program* program = candidate.full.program ? &*candidate.full.program : nullptr;
   if (program != nullptr && !program->failure.empty()) return resultOfFailedCompile(*program, m_setup.device);
-  return predictedResult(checkPlan(candidate.full.plan, program, m_setup.device, m_setup.runtime), m_setup.device);
+  return predictedResult(experiment::checkPlan(candidate.full.plan, program, m_setup.device, m_setup.runtime),
+                         m_setup.device);
 }
 
 std::string Pipeline::whySmallerMisleads(const Candidate& candidate) {
   if (!candidate.smaller) return {};
-  const Program& program = candidate.smaller->program.value();
+  const cuda::Program& program = candidate.smaller->program.value();
   if (!program.failure.empty() ||
-      hasError(checkPlan(candidate.smaller->plan, &program, m_setup.device, m_setup.runtime).findings))
+      hasError(experiment::checkPlan(candidate.smaller->plan, &program, m_setup.device, m_setup.runtime).findings))
     return "it cannot be launched at the [simulator] size.";
   if (m_baselines.pinsAGrid(candidate)) return "its grid is fixed, and does not follow the [simulator] size.";
   return {};
 }
 
-Candidate Pipeline::atSize(const Candidate& candidate, ProblemSize size, Executor& executor, const Control& control) {
+Candidate Pipeline::atSize(const Candidate& candidate, experiment::ProblemSize size, Executor& executor,
+                           const Control& control) {
   Candidate sized = prepare(candidate.edits, size);
   sized.full.program = candidate.full.program;
   compile(sized, executor, control);
@@ -95,21 +97,23 @@ Candidate Pipeline::atSize(const Candidate& candidate, ProblemSize size, Executo
   return sized;
 }
 
-Job Pipeline::jobFor(const Variant& subject, const Device& device, const RunOptions& options) {
+Job Pipeline::jobFor(const Variant& subject, const cuda::Device& device, const RunOptions& options) {
   Job job{.identity = m_setup.file.path, .device = device, .subject = subject, .options = options};
   m_dataFiles.attachTo(job);
   return job;
 }
 
-void Pipeline::warmUp(const Candidate& candidate, const Device& device, Executor& executor, const Control& control) {
+void Pipeline::warmUp(const Candidate& candidate, const cuda::Device& device, Executor& executor,
+                      const Control& control) {
   executor.prepare(jobFor(candidate.toRun(), device, {}), control);
 }
 
-std::optional<Baseline> Pipeline::execute(const Candidate& candidate, const Device& device, const RunOptions& options,
-                                          Result& result, Executor& executor, const Control& control) {
+std::optional<Baseline> Pipeline::execute(const Candidate& candidate, const cuda::Device& device,
+                                          const RunOptions& options, Result& result, Executor& executor,
+                                          const Control& control) {
   Job job = jobFor(candidate.toRun(), device, options);
-  const bool looksOnly =
-      options.is<EstimateOnly>() || (job.venue == Venue::Simulator && (options.partial || options.is<AccessQuery>()));
+  const bool looksOnly = options.is<EstimateOnly>() ||
+                         (job.venue == cuda::Venue::Simulator && (options.partial || options.is<AccessQuery>()));
   std::optional<Baseline> baseline;
   if (result.status == Status::Ok && !looksOnly) {
     baseline = m_baselines.of(candidate, executor, control);
@@ -130,7 +134,7 @@ std::optional<Baseline> Pipeline::execute(const Candidate& candidate, const Devi
   if (isCompared && !result.execution.baselineProblem.empty())
     m_baselines.condemn(*baseline, result.execution.baselineProblem);
   // A GPU lets small overruns and races pass, so a baseline that it ran is looked into before it convicts.
-  if (job.baseline && job.venue == Venue::Gpu && options.checks && differsFromBaseline(result)) {
+  if (job.baseline && job.venue == cuda::Venue::Gpu && options.checks && differsFromBaseline(result)) {
     baseline->flaw = m_baselines.simulatedFlaw(*baseline, executor, control);
     if (!baseline->flaw.empty()) {
       m_baselines.condemn(*baseline, baseline->flaw);
@@ -148,14 +152,14 @@ std::optional<Baseline> Pipeline::execute(const Candidate& candidate, const Devi
 
 SpotCheck Pipeline::spotCheck(const Candidate& candidate, SpotEffort effort, Executor& executor,
                               const Control& control) {
-  return launchlab::spotCheck(jobFor(candidate.toRun(), m_setup.device, {}), effort, executor, control);
+  return engine::spotCheck(jobFor(candidate.toRun(), m_setup.device, {}), effort, executor, control);
 }
 
 SpotCheck Pipeline::checkBesideGpu(const Candidate& candidate, SpotEffort effort, Executor& executor,
                                    const Control& control) {
   SpotCheck check = spotCheck(candidate, effort, executor, control);
   if (check.checks != Checks::None) return check;
-  const Candidate smaller = atSize(candidate, ProblemSize::Simulator, executor, control);
+  const Candidate smaller = atSize(candidate, experiment::ProblemSize::Simulator, executor, control);
   if (!smaller.smaller) return check;
   SpotCheck instead = spotCheck(smaller, effort, executor, control);
   if (instead.checks == Checks::None) return check;
@@ -164,4 +168,4 @@ SpotCheck Pipeline::checkBesideGpu(const Candidate& candidate, SpotEffort effort
   return instead;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -3,24 +3,24 @@
 #include "core/engine/run/baseline.h"
 #include "core/engine/run/spot_check.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// The steps from an experiment to a verdict, for a run, a sweep's points and the window alike. It holds what the
 /// candidates of one experiment share, and any thread may call it. Its steps throw as an executor does.
 class Pipeline {
  public:
   /// `asWritten` is the file whose outputs `expect = "baseline"` means.
-  Pipeline(Setup setup, ExperimentFile asWritten);
+  Pipeline(experiment::Setup setup, experiment::ExperimentFile asWritten);
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
 
-  [[nodiscard]] const Setup& setup() const { return m_setup; }
-  [[nodiscard]] const Experiment& experiment() const { return *m_experiment; }
-  [[nodiscard]] const Sources& sources() const { return m_sources; }
+  [[nodiscard]] const experiment::Setup& setup() const { return m_setup; }
+  [[nodiscard]] const experiment::Experiment& experiment() const { return *m_experiment; }
+  [[nodiscard]] const cuda::Sources& sources() const { return m_sources; }
   Baselines& baselines() { return m_baselines; }
 
   /// Works out the setup with further edits, to be run at this size.
-  [[nodiscard]] Candidate prepare(Edits edits, ProblemSize size) const;
+  [[nodiscard]] Candidate prepare(Edits edits, experiment::ProblemSize size) const;
   /// Gives each of its sizes that lacks one a program.
   static void compile(Candidate& candidate, Executor& executor, const Control& control);
   /// The launch check of the full size, by the rules alone until it is compiled.
@@ -29,13 +29,14 @@ class Pipeline {
   std::string whySmallerMisleads(const Candidate& candidate);
 
   /// The candidate compiled, to be run at this size, or at the full one where the smaller would mislead.
-  Candidate atSize(const Candidate& candidate, ProblemSize size, Executor& executor, const Control& control);
+  Candidate atSize(const Candidate& candidate, experiment::ProblemSize size, Executor& executor,
+                   const Control& control);
 
   /// Starts the device and makes the candidate's data.
-  void warmUp(const Candidate& candidate, const Device& device, Executor& executor, const Control& control);
+  void warmUp(const Candidate& candidate, const cuda::Device& device, Executor& executor, const Control& control);
   /// Runs a compiled candidate on a device of the setup's model, and turns its prediction into what happened.
   /// It returns the baseline that was chosen, if one was expected.
-  std::optional<Baseline> execute(const Candidate& candidate, const Device& device, const RunOptions& options,
+  std::optional<Baseline> execute(const Candidate& candidate, const cuda::Device& device, const RunOptions& options,
                                   Result& result, Executor& executor, const Control& control);
   /// What the simulator's checks find in a spread of a compiled candidate's blocks.
   SpotCheck spotCheck(const Candidate& candidate, SpotEffort effort, Executor& executor, const Control& control);
@@ -44,15 +45,15 @@ class Pipeline {
   SpotCheck checkBesideGpu(const Candidate& candidate, SpotEffort effort, Executor& executor, const Control& control);
 
  private:
-  [[nodiscard]] Variant variantAt(const Experiment& experiment, ProblemSize size) const;
-  Job jobFor(const Variant& subject, const Device& device, const RunOptions& options);
+  [[nodiscard]] Variant variantAt(const experiment::Experiment& experiment, experiment::ProblemSize size) const;
+  Job jobFor(const Variant& subject, const cuda::Device& device, const RunOptions& options);
 
-  Setup m_setup;
-  ExperimentFile m_asWritten;
-  std::shared_ptr<const Experiment> m_experiment;
-  Sources m_sources;
+  experiment::Setup m_setup;
+  experiment::ExperimentFile m_asWritten;
+  std::shared_ptr<const experiment::Experiment> m_experiment;
+  cuda::Sources m_sources;
   DataFileCache m_dataFiles;
   Baselines m_baselines{m_setup, m_asWritten, m_sources, m_dataFiles};
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -7,18 +7,20 @@
 #include "core/base/error.h"
 #include "core/cuda/device/catalogue.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
-Device chooseDevice(const GpuReport& driver, RunOn on, const std::string& named, const std::string& preferred) {
-  const std::vector<Device>& gpus = driver.gpus;
+cuda::Device chooseDevice(const cuda::GpuReport& driver, RunOn on, const std::string& named,
+                          const std::string& preferred) {
+  const std::vector<cuda::Device>& gpus = driver.gpus;
   if (on == RunOn::Gpu && gpus.empty()) throw UnsupportedError(driver.problem);
   const std::string& name = named.empty() && on != RunOn::Gpu ? preferred : named;
-  Device device = name.empty() ? (gpus.empty() ? defaultCard() : gpus[0]) : findDevice(name, gpus);
+  cuda::Device device = name.empty() ? (gpus.empty() ? cuda::defaultCard() : gpus[0]) : cuda::findDevice(name, gpus);
   if (on == RunOn::Simulator) {
     device.ordinal = -1;
     return device;
   }
-  const auto twin = std::find_if(gpus.begin(), gpus.end(), [&](const Device& gpu) { return isSameModel(gpu, device); });
+  const auto twin =
+      std::find_if(gpus.begin(), gpus.end(), [&](const cuda::Device& gpu) { return cuda::isSameModel(gpu, device); });
   if (!device.detected() && twin != gpus.end()) return *twin;
   if (!device.detected() && on == RunOn::Gpu)
     throw InputError(fmt::format("--on gpu needs a detected GPU, and the {} is a catalogue card. gpu0 is the {}.",
@@ -26,4 +28,4 @@ Device chooseDevice(const GpuReport& driver, RunOn on, const std::string& named,
   return device;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -6,7 +6,7 @@
 
 #include "core/experiment/recorded.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// Where the back end has each allocation, until this is destroyed.
@@ -20,7 +20,7 @@ class PlacedMemory {
       if (!place.allocation->isVariable) m_backend.release(place.address);
   }
 
-  void upload(Launch::Allocation& allocation) {
+  void upload(cuda::Launch::Allocation& allocation) {
     if (allocation.contents.empty()) return;
     const std::optional<Address> address = allocation.isVariable
                                                ? m_backend.findVariable(allocation.name)
@@ -49,7 +49,7 @@ class PlacedMemory {
 
  private:
   struct Place {
-    Launch::Allocation* allocation;
+    cuda::Launch::Allocation* allocation;
     Address address;
   };
 
@@ -60,14 +60,14 @@ class PlacedMemory {
 
 }  // namespace
 
-Launch::Memory replayLaunch(const Launch& launch, Backend& backend) {
-  if (!launch.code || !launch.arguments || !launch.memory) throw UnsupportedError(nothingToRun);
+cuda::Launch::Memory replayLaunch(const cuda::Launch& launch, Backend& backend) {
+  if (!launch.code || !launch.arguments || !launch.memory) throw UnsupportedError(experiment::nothingToRun);
   backend.load(*launch.code);
-  Launch::Memory memory = *launch.memory;
+  cuda::Launch::Memory memory = *launch.memory;
   PlacedMemory placed(backend);
-  for (Launch::Allocation& allocation : memory) placed.upload(allocation);
+  for (cuda::Launch::Allocation& allocation : memory) placed.upload(allocation);
 
-  KernelCall call{launch.code->kernels.at(launch.kernel).symbol, inBlocks(launch.config, launch.facts),
+  KernelCall call{launch.code->kernels.at(launch.kernel).symbol, cuda::inBlocks(launch.config, launch.facts),
                   *launch.arguments, 0};
   if (call.config != launch.config) call.asWritten = launch.config;
   for (std::string& argument : call.parameters) placed.movePointersIn(argument);
@@ -77,4 +77,4 @@ Launch::Memory replayLaunch(const Launch& launch, Backend& backend) {
   return memory;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

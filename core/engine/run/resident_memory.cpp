@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace launchlab {
+namespace launchlab::engine {
 
 Address ResidentMemory::allocateAnew(const std::string& name, uint64_t bytes) {
   try {
@@ -70,4 +70,4 @@ void ResidentMemory::clear() {
   releaseIdle();
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -5,7 +5,7 @@
 
 #include "core/engine/run/backend.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Device memory that outlives a run, so that the next one need neither allocate nor upload.
 class ResidentMemory {
@@ -44,4 +44,4 @@ class ResidentMemory {
   std::list<Allocation> m_allocations;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -3,9 +3,8 @@
 #include <array>
 
 #include "core/base/error.h"
-#include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 const char* nameOf(Status status) {
   constexpr std::array names{"invalid", "unsupported",  "stopped", "rejected", "fault",
@@ -44,7 +43,7 @@ Status statusOf(const Finding& finding) {
   return finding.cudaError.empty() ? Status::Fault : Status::Rejected;
 }
 
-Result predictedResult(Check check, const Device& device) {
+Result predictedResult(experiment::Check check, const cuda::Device& device) {
   Result result{.device = device,
                 .findings = std::move(check.findings),
                 .launches = std::move(check.launches),
@@ -56,11 +55,11 @@ Result predictedResult(Check check, const Device& device) {
   return result;
 }
 
-Result resultOfFailedCompile(const Program& program, const Device& device) {
+Result resultOfFailedCompile(const cuda::Program& program, const cuda::Device& device) {
   return {.status = Status::Invalid,
           .message = program.failure,
           .device = device,
-          .findings = findingsOfFailedCompile(program)};
+          .findings = experiment::findingsOfFailedCompile(program)};
 }
 
 Result resultOfException() {
@@ -77,4 +76,4 @@ Result resultOfException() {
   }
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

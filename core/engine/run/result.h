@@ -4,7 +4,7 @@
 #include "core/experiment/check/check.h"
 #include "core/experiment/resolve.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// In order of precedence.
 enum class Status : uint8_t {
@@ -42,9 +42,9 @@ struct Result {
   /// Why it is invalid, unsupported or stopped.
   std::string message;
   Origin origin = Origin::Prediction;
-  std::optional<Device> device;
+  std::optional<cuda::Device> device;
   Findings findings;
-  std::vector<CheckedLaunch> launches;
+  std::vector<experiment::CheckedLaunch> launches;
   /// Nothing where it cannot be told.
   std::optional<std::string> cudaError;
   std::optional<std::string> predictedError;
@@ -53,7 +53,7 @@ struct Result {
   Verified verified = Verified::None;
   Execution execution;
   /// The size that the execution's estimates are for, which may be larger than the one that ran.
-  ProblemSize estimatedSize = ProblemSize::Full;
+  experiment::ProblemSize estimatedSize = experiment::ProblemSize::Full;
   Reference reference = Reference::None;
   /// The baseline that was chosen, whether or not it could be used: "the saved source".
   std::string baseline;
@@ -75,11 +75,11 @@ struct Result {
 Status statusOf(const Finding& finding);
 
 /// The verdict of a check alone.
-Result predictedResult(Check check, const Device& device);
+Result predictedResult(experiment::Check check, const cuda::Device& device);
 
-Result resultOfFailedCompile(const Program& program, const Device& device);
+Result resultOfFailedCompile(const cuda::Program& program, const cuda::Device& device);
 
 /// The result for the exception being handled. Call it only inside a catch block.
 Result resultOfException();
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -10,20 +10,20 @@
 #include "core/experiment/check/arguments.h"
 #include "core/experiment/data/npy.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
-void describeLaunch(Timing& timing, const Plan& plan, const LaunchPlan& launch) {
+void describeLaunch(Timing& timing, const experiment::Plan& plan, const experiment::LaunchPlan& launch) {
   timing.launches = launch.count();
   for (const std::string& name : launch.buffers()) timing.argumentBytes += plan.findBuffer(name)->bytes();
 }
 
 void timeLaunches(const Job& job, StagedRun& run, const ProgressSink& report, Execution& execution) {
-  const Plan& plan = job.subject.plan;
+  const experiment::Plan& plan = job.subject.plan;
   const Trial* trial = std::get_if<Trial>(&job.options.mode);
   std::vector<uint64_t> counts;
   counts.reserve(plan.launches.size());
-  for (const LaunchPlan& launch : plan.launches) counts.push_back(launch.count());
+  for (const experiment::LaunchPlan& launch : plan.launches) counts.push_back(launch.count());
   std::vector<Timing> timings = measure(
       [&] {
         report({"Timing", true});
@@ -31,7 +31,7 @@ void timeLaunches(const Job& job, StagedRun& run, const ProgressSink& report, Ex
         return run.timeAll(job.options.cache);
       },
       counts,
-      [&](const Spread& totals, double seconds) {
+      [&](const experiment::Spread& totals, double seconds) {
         return trial ? trialTimedEnough(*trial, totals, seconds) : timedEnough(totals, seconds);
       });
   for (size_t i = 0; i < timings.size(); ++i) {
@@ -41,18 +41,18 @@ void timeLaunches(const Job& job, StagedRun& run, const ProgressSink& report, Ex
   }
 }
 
-void unmask(const Job& job, const Program& program, StagedRun& run, const ExpectedOutputs& expected,
+void unmask(const Job& job, const cuda::Program& program, StagedRun& run, const ExpectedOutputs& expected,
             const ProgressSink& report, Execution& execution) {
   try {
     for (OutputReport& alone : findMaskedOutputs(job, program, run, expected, report))
       *std::ranges::find(execution.outputs, alone.buffer, &OutputReport::buffer) = std::move(alone);
   } catch (const DeviceError&) {
     // A sound kernel may fault when launches before it are left out.
-    execution.contextLost = job.venue == Venue::Gpu;
+    execution.contextLost = job.venue == cuda::Venue::Gpu;
   }
 }
 
-bool suits(const Expected& expected, const BufferPlan& buffer) {
+bool suits(const experiment::Expected& expected, const experiment::BufferPlan& buffer) {
   return expected.values.shape() == buffer.shape && expected.values.type() == buffer.type;
 }
 
@@ -60,16 +60,16 @@ bool failsAgainstBaseline(const OutputReport& output) { return !output.isIndepen
 
 }  // namespace
 
-Program programOf(const Variant& variant) {
-  Program program = variant.program ? *variant.program : compileProgram(variant.request);
+cuda::Program programOf(const Variant& variant) {
+  cuda::Program program = variant.program ? *variant.program : cuda::compileProgram(variant.request);
   if (!program.failure.empty()) throw InputError(program.failure);
-  for (const LaunchPlan& launch : variant.plan.launches)
-    checkArguments(variant.plan, launch, program.kernels.at(launch.kernel));
+  for (const experiment::LaunchPlan& launch : variant.plan.launches)
+    experiment::checkArguments(variant.plan, launch, program.kernels.at(launch.kernel));
   return program;
 }
 
 Execution observeLaunches(const Job& job, HostData& data, Backend& backend, const ProgressSink& report) {
-  const Program program = programOf(job.subject);
+  const cuda::Program program = programOf(job.subject);
   StagedRun run(backend, job.subject.plan, program, report);
   Execution execution;
   try {
@@ -86,7 +86,7 @@ Execution Runner::execute(const Job& job, Backend& backend, const ProgressSink& 
   // One point of a sweep must not see what another left.
   if (std::exchange(m_identity, job.identity) != job.identity || job.options.is<Trial>()) m_leftovers.clear();
   report({"Compiling"});
-  const Program program = programOf(job.subject);
+  const cuda::Program program = programOf(job.subject);
   const Bench bench{backend, report, resident};
   m_nextLeftovers = m_leftovers;
   Execution execution = attempt(job, program, bench);
@@ -102,7 +102,7 @@ Execution Runner::execute(const Job& job, Backend& backend, const ProgressSink& 
   return execution;
 }
 
-Execution Runner::attempt(const Job& job, const Program& program, const Bench& bench) {
+Execution Runner::attempt(const Job& job, const cuda::Program& program, const Bench& bench) {
   Execution execution;
   if (job.baseline) m_baseline.follow(job, bench, execution);
   if (execution.contextLost) return execution;
@@ -113,7 +113,7 @@ Execution Runner::attempt(const Job& job, const Program& program, const Bench& b
     m_data.forgetUnused();
   } catch (const DeviceError& error) {
     execution.failure = run.failure(error);
-    execution.contextLost = job.venue == Venue::Gpu && execution.failure->stage == DeviceFailure::Stage::Kernel;
+    execution.contextLost = job.venue == cuda::Venue::Gpu && execution.failure->stage == DeviceFailure::Stage::Kernel;
     execution.observed = bench.backend.takeObservations({});
     execution.printed += bench.backend.takePrinted();
   }
@@ -122,9 +122,9 @@ Execution Runner::attempt(const Job& job, const Program& program, const Bench& b
 
 ExpectedOutputs Runner::expectedOutputs(const Job& job, const ProgressSink& report, Execution& execution) {
   ExpectedOutputs outputs;
-  for (const BufferPlan& buffer : job.subject.plan.buffers) {
-    if (buffer.expect.kind == Expect::Kind::Nothing) continue;
-    if (buffer.expect.kind != Expect::Kind::Baseline) {
+  for (const experiment::BufferPlan& buffer : job.subject.plan.buffers) {
+    if (buffer.expect.kind == experiment::Expect::Kind::Nothing) continue;
+    if (buffer.expect.kind != experiment::Expect::Kind::Baseline) {
       report({fmt::format("Working out what '{}' should hold", buffer.name)});
       outputs[buffer.name] = m_data.expected(buffer);
     } else if (const auto found = m_baseline.outputs().find(buffer.name);
@@ -135,25 +135,26 @@ ExpectedOutputs Runner::expectedOutputs(const Job& job, const ProgressSink& repo
         execution.baselineProblem = fmt::format("its '{}' has another shape", buffer.name);
     } else if (!buffer.init.hasContents()) {
       // With nothing to compare it with, an output can still be seen to be unwritten.
-      outputs[buffer.name] =
-          m_data.shared(fmt::format("blank {} {}", nameOf(buffer.type), formatShape(buffer.shape)), [&] {
-            return Expected{Array(buffer.type, buffer.shape),
-                            std::vector<uint8_t>(elementCount(buffer.shape) * buffer.type.fields.size())};
+      outputs[buffer.name] = m_data.shared(
+          fmt::format("blank {} {}", experiment::nameOf(buffer.type), experiment::formatShape(buffer.shape)), [&] {
+            return experiment::Expected{
+                experiment::Array(buffer.type, buffer.shape),
+                std::vector<uint8_t>(experiment::elementCount(buffer.shape) * buffer.type.fields.size())};
           });
     }
   }
   return outputs;
 }
 
-void Runner::runSubject(const Job& job, const Program& program, StagedRun& run, const Bench& bench,
+void Runner::runSubject(const Job& job, const cuda::Program& program, StagedRun& run, const Bench& bench,
                         Execution& execution) {
   Backend& backend = bench.backend;
   const ProgressSink& report = bench.report;
-  const Plan& plan = job.subject.plan;
+  const experiment::Plan& plan = job.subject.plan;
   execution.upload = run.stage(m_data, m_leftovers);
-  const bool isTimed = job.options.timed && job.venue == Venue::Gpu;
-  const bool hasReference =
-      job.baseline || std::ranges::any_of(plan.buffers, &Expect::isIndependent, &BufferPlan::expect);
+  const bool isTimed = job.options.timed && job.venue == cuda::Venue::Gpu;
+  const bool hasReference = job.baseline || std::ranges::any_of(plan.buffers, &experiment::Expect::isIndependent,
+                                                                &experiment::BufferPlan::expect);
   const bool mayBeMasked = hasReference && plan.launches.size() > 1;
   if (isTimed || mayBeMasked || mayVerifyTwice(plan, run)) run.rememberInputs();
   run.launchAll();
@@ -163,11 +164,13 @@ void Runner::runSubject(const Job& job, const Program& program, StagedRun& run, 
   if (!execution.observed.leftOut.empty()) return;
 
   report({"Downloading"});
-  for (const BufferPlan& buffer : plan.buffers) {
+  for (const experiment::BufferPlan& buffer : plan.buffers) {
     Transfer ignored;
-    if (buffer.init.kind == Init::Kind::Previous) m_nextLeftovers[buffer.name] = run.download(buffer, ignored);
-    if (job.options.keepOutputs && (run.mayBeWritten(buffer.name) || buffer.expect.kind != Expect::Kind::Nothing))
-      execution.keptOutputs[buffer.name] = toNpy(run.download(buffer, ignored));
+    if (buffer.init.kind == experiment::Init::Kind::Previous)
+      m_nextLeftovers[buffer.name] = run.download(buffer, ignored);
+    if (job.options.keepOutputs &&
+        (run.mayBeWritten(buffer.name) || buffer.expect.kind != experiment::Expect::Kind::Nothing))
+      execution.keptOutputs[buffer.name] = experiment::toNpy(run.download(buffer, ignored));
   }
   if (!job.options.is<Trial>())
     for (Finding& finding : shortGrids(plan, run, m_data)) execution.observed.findings.push_back(std::move(finding));
@@ -198,4 +201,4 @@ void Runner::runSubject(const Job& job, const Program& program, StagedRun& run, 
   backend.takePrinted();  // repeats print the same again
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

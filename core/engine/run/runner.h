@@ -2,10 +2,10 @@
 
 #include "core/engine/run/baseline_outputs.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// The variant's own program, or else a newly compiled one. Throws an InputError unless it suits the launches.
-Program programOf(const Variant& variant);
+cuda::Program programOf(const Variant& variant);
 
 /// Makes the job's launches once, for what the back end sees in them. Nothing is compared or kept.
 Execution observeLaunches(const Job& job, HostData& data, Backend& backend, const ProgressSink& report);
@@ -19,8 +19,9 @@ class Runner {
   Execution execute(const Job& job, Backend& backend, const ProgressSink& report, ResidentMemory* resident = nullptr);
 
  private:
-  Execution attempt(const Job& job, const Program& program, const Bench& bench);
-  void runSubject(const Job& job, const Program& program, StagedRun& run, const Bench& bench, Execution& execution);
+  Execution attempt(const Job& job, const cuda::Program& program, const Bench& bench);
+  void runSubject(const Job& job, const cuda::Program& program, StagedRun& run, const Bench& bench,
+                  Execution& execution);
   ExpectedOutputs expectedOutputs(const Job& job, const ProgressSink& report, Execution& execution);
 
   HostData& m_data;
@@ -31,4 +32,4 @@ class Runner {
   BaselineOutputs m_baseline;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

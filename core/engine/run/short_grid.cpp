@@ -7,32 +7,32 @@
 #include "core/base/arithmetic.h"
 #include "core/base/units.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
-uint64_t threadsOf(const LaunchPlan& launch) {
+uint64_t threadsOf(const experiment::LaunchPlan& launch) {
   return saturatingMultiply(launch.config().grid[0], launch.config().block[0]);
 }
 
-bool mayFallShort(const LaunchPlan& launch, const BufferPlan& buffer) {
-  const uint64_t elements = elementCount(buffer.shape);
-  const std::vector<Argument>& arguments = launch.steps.front().arguments;
-  const auto isWholeBuffer = [&](const Argument& argument) {
-    return argument.buffer == buffer.name && numberOf(argument.value) == 0;
+bool mayFallShort(const experiment::LaunchPlan& launch, const experiment::BufferPlan& buffer) {
+  const uint64_t elements = experiment::elementCount(buffer.shape);
+  const std::vector<experiment::Argument>& arguments = launch.steps.front().arguments;
+  const auto isWholeBuffer = [&](const experiment::Argument& argument) {
+    return argument.buffer == buffer.name && experiment::numberOf(argument.value) == 0;
   };
-  const auto isItsSize = [&](const Argument& argument) {
-    return argument.kind == Argument::Kind::Value && numberOf(argument.value) == elements;
+  const auto isItsSize = [&](const experiment::Argument& argument) {
+    return argument.kind == experiment::Argument::Kind::Value && experiment::numberOf(argument.value) == elements;
   };
   return axesUsed(launch.config().grid) == 1 && axesUsed(launch.config().block) == 1 && threadsOf(launch) < elements &&
          std::ranges::any_of(arguments, isWholeBuffer) && std::ranges::any_of(arguments, isItsSize);
 }
 
 /// One more than the index of the last element that differs. Without `before`, they all began as zero.
-uint64_t endOfChanges(const Array* before, const Array& after) {
+uint64_t endOfChanges(const experiment::Array* before, const experiment::Array& after) {
   const std::span<const char> bytes = after.bytes();
   size_t end = bytes.size();
   while (end > 0 && bytes[end - 1] == (before != nullptr ? before->bytes()[end - 1] : 0)) --end;
-  return ceilDiv(end, sizeOf(after.type()));
+  return ceilDiv(end, experiment::sizeOf(after.type()));
 }
 
 /// The last few threads may have left their elements as they were. Folding an array in half is meant to stop there.
@@ -43,13 +43,13 @@ bool endsWithTheGrid(uint64_t changed, uint64_t threads, uint64_t elements) {
 
 }  // namespace
 
-Findings shortGrids(const Plan& plan, StagedRun& run, HostData& data) {
+Findings shortGrids(const experiment::Plan& plan, StagedRun& run, HostData& data) {
   Findings findings;
-  for (const BufferPlan& buffer : plan.buffers) {
-    if (buffer.expect.kind != Expect::Kind::Baseline || !buffer.init.hasContents()) continue;
-    const uint64_t elements = elementCount(buffer.shape);
+  for (const experiment::BufferPlan& buffer : plan.buffers) {
+    if (buffer.expect.kind != experiment::Expect::Kind::Baseline || !buffer.init.hasContents()) continue;
+    const uint64_t elements = experiment::elementCount(buffer.shape);
     std::optional<uint64_t> changed;
-    for (const LaunchPlan& launch : plan.launches) {
+    for (const experiment::LaunchPlan& launch : plan.launches) {
       const auto isOfThisLaunch = [&](const Finding& finding) { return finding.launch == launch.index; };
       if (!mayFallShort(launch, buffer) || std::ranges::any_of(findings, isOfThisLaunch)) continue;
       Transfer ignored;
@@ -63,7 +63,7 @@ Findings shortGrids(const Plan& plan, StagedRun& run, HostData& data) {
            .severity = Severity::Warning,
            .message = fmt::format("{} has {} for {}, and nothing changed from {}{} on. Is its grid too small?",
                                   launch.kernel, counted(threads, "thread"), counted(elements, "element"), buffer.name,
-                                  formatIndex(buffer.shape, threads)),
+                                  experiment::formatIndex(buffer.shape, threads)),
            .value = threads,
            .limit = elements,
            .launch = launch.index,
@@ -73,4 +73,4 @@ Findings shortGrids(const Plan& plan, StagedRun& run, HostData& data) {
   return findings;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -11,14 +11,14 @@
 #include "core/experiment/check/grid_coverage.h"
 #include "core/experiment/recorded.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// For the full size on the simulator, where a smaller one was meant to run and nobody set a limit.
 constexpr double secondsAtTheFullSize = 10;
 
 template <class Steps>
-Result guarded(Result result, const Device& device, const Steps& steps) {
+Result guarded(Result result, const cuda::Device& device, const Steps& steps) {
   std::optional<Result> failure;
   try {
     steps(result);
@@ -36,16 +36,17 @@ Result guarded(Result result, const Device& device, const Steps& steps) {
   return result;
 }
 
-Result judgeWithFixes(const Setup& setup, const Experiment& experiment, const Plan& plan, const Program* program) {
+Result judgeWithFixes(const experiment::Setup& setup, const experiment::Experiment& experiment,
+                      const experiment::Plan& plan, const cuda::Program* program) {
   if (program != nullptr && !program->failure.empty()) return resultOfFailedCompile(*program, setup.device);
-  return predictedResult(checkExperiment(setup, experiment, plan, program), setup.device);
+  return predictedResult(experiment::checkExperiment(setup, experiment, plan, program), setup.device);
 }
 
 }  // namespace
 
 void SingleRun::judge(Result& result, Executor& executor, const Control& control) {
-  m_candidate = m_pipeline.emplace(m_setup, m_asWritten).prepare({}, ProblemSize::Full);
-  const Experiment& experiment = *m_candidate.experiment;
+  m_candidate = m_pipeline.emplace(m_setup, m_asWritten).prepare({}, experiment::ProblemSize::Full);
+  const experiment::Experiment& experiment = *m_candidate.experiment;
   executor.aimAt(m_setup.device);
   try {
     Pipeline::compile(m_candidate, executor, control);
@@ -61,7 +62,7 @@ void SingleRun::judge(Result& result, Executor& executor, const Control& control
 Result SingleRun::check(Executor& executor, const Control& control) {
   return guarded({}, m_setup.device, [&](Result& result) {
     judge(result, executor, control);
-    const std::optional<Program>& program = m_candidate.full.program;
+    const std::optional<cuda::Program>& program = m_candidate.full.program;
     if (program && result.status != Status::Invalid && !m_candidate.experiment->recorded)
       FixTrials(*m_pipeline, m_candidate, m_options, executor, control).review(result);
     excusePredictedErrors(result, m_setup, *m_candidate.experiment, program ? &*program : nullptr);
@@ -71,7 +72,7 @@ Result SingleRun::check(Executor& executor, const Control& control) {
 Result SingleRun::start(Executor& executor, const Control& control) {
   Result outcome = guarded({}, m_setup.device, [&](Result& result) {
     judge(result, executor, control);
-    if (m_candidate.experiment->recorded) throw UnsupportedError(nothingToRun);
+    if (m_candidate.experiment->recorded) throw UnsupportedError(experiment::nothingToRun);
     if (result.status == Status::Invalid || !result.message.empty()) return;
     const Result predicted = result;
     run(result, executor, control);
@@ -111,7 +112,7 @@ Result SingleRun::finish(Result result, Executor& executor, const Control& contr
 }
 
 void SingleRun::run(Result& result, Executor& executor, const Control& control) {
-  const bool simulated = m_setup.device.venue() == Venue::Simulator;
+  const bool simulated = m_setup.device.venue() == cuda::Venue::Simulator;
   if (hasKind(result.findings, FindingKind::HostOverrun) || hasKind(result.findings, FindingKind::HostPointer)) return;
   if (simulated && result.status != Status::Ok) return;  // the simulator's limits are the check's
   RunOptions options = m_options;
@@ -123,13 +124,14 @@ void SingleRun::run(Result& result, Executor& executor, const Control& control) 
     return;
   }
   if (simulated) {
-    Candidate smaller = m_pipeline->prepare({}, ProblemSize::Simulator);
+    Candidate smaller = m_pipeline->prepare({}, experiment::ProblemSize::Simulator);
     smaller.full = m_candidate.full;
     Pipeline::compile(smaller, executor, control);
     // Only the full size can show that a grid is too small for it, and such a grid has little work.
     const bool prefersFull =
         !m_pipeline->whySmallerMisleads(smaller).empty() ||
-        (smaller.smaller && coversOnlyTheSmaller(smaller.full.plan, smaller.smaller->plan, *smaller.full.program) &&
+        (smaller.smaller &&
+         experiment::coversOnlyTheSmaller(smaller.full.plan, smaller.smaller->plan, *smaller.full.program) &&
          m_pipeline->spotCheck(m_candidate, SpotEffort::Thorough, executor, control).checks == Checks::All);
     if (!prefersFull)
       m_candidate = std::move(smaller);
@@ -152,7 +154,7 @@ void SingleRun::review(Result& result, Executor& executor, const Control& contro
 }
 
 Result SingleRun::estimate(Result predicted, Executor& executor, const Control& control) {
-  const auto estimateAt = [&](ProblemSize size, RunOptions options) {
+  const auto estimateAt = [&](experiment::ProblemSize size, RunOptions options) {
     const Candidate sized = m_pipeline->atSize(m_candidate, size, executor, control);
     Result result = predicted;
     result.estimatedSize = sized.size();
@@ -161,27 +163,29 @@ Result SingleRun::estimate(Result predicted, Executor& executor, const Control& 
     return result;
   };
   std::optional<Result> full;
-  const ProblemSize size = sizeToEstimateAt(*m_candidate.experiment, m_options, [&](const RunOptions& quickly) {
-    full = estimateAt(ProblemSize::Full, quickly);
-    return !full->execution.estimates.empty();
-  });
-  return full && size == ProblemSize::Full ? std::move(*full) : estimateAt(size, m_options);
+  const experiment::ProblemSize size =
+      sizeToEstimateAt(*m_candidate.experiment, m_options, [&](const RunOptions& quickly) {
+        full = estimateAt(experiment::ProblemSize::Full, quickly);
+        return !full->execution.estimates.empty();
+      });
+  return full && size == experiment::ProblemSize::Full ? std::move(*full) : estimateAt(size, m_options);
 }
 
-Result predictCompiled(const Setup& setup, const Experiment& experiment, const Plan& plan, const Program* program) {
+Result predictCompiled(const experiment::Setup& setup, const experiment::Experiment& experiment,
+                       const experiment::Plan& plan, const cuda::Program* program) {
   Result result = judgeWithFixes(setup, experiment, plan, program);
   excusePredictedErrors(result, setup, experiment, program);
   return result;
 }
 
-Result checkSetup(const Setup& setup, Executor& executor, const Control& control) {
+Result checkSetup(const experiment::Setup& setup, Executor& executor, const Control& control) {
   return SingleRun(setup, setup.file, {}).check(executor, control);
 }
 
-Result runSetup(const Setup& setup, const ExperimentFile& asWritten, const RunOptions& options, Executor& executor,
-                const Control& control) {
+Result runSetup(const experiment::Setup& setup, const experiment::ExperimentFile& asWritten, const RunOptions& options,
+                Executor& executor, const Control& control) {
   SingleRun run(setup, asWritten, options);
   return run.finish(run.start(executor, control), executor, control);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

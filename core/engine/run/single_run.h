@@ -2,13 +2,13 @@
 
 #include "core/engine/run/pipeline.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// One setup taken through the pipeline, with fixes and an estimate. It never throws: a problem is the result's status.
 class SingleRun {
  public:
   /// `asWritten` is the file whose outputs `expect = "baseline"` means.
-  SingleRun(Setup setup, ExperimentFile asWritten, RunOptions options)
+  SingleRun(experiment::Setup setup, experiment::ExperimentFile asWritten, RunOptions options)
       : m_setup(std::move(setup)), m_asWritten(std::move(asWritten)), m_options(std::move(options)) {}
 
   /// Resolves, compiles and checks. Only fixes are simulated.
@@ -25,21 +25,22 @@ class SingleRun {
   void checkBesideGpu(Result& result, Executor& executor, const Control& control);
   Result estimate(Result predicted, Executor& executor, const Control& control);
 
-  Setup m_setup;
-  ExperimentFile m_asWritten;
+  experiment::Setup m_setup;
+  experiment::ExperimentFile m_asWritten;
   RunOptions m_options;
   std::optional<Pipeline> m_pipeline;
   Candidate m_candidate;
   std::optional<Baseline> m_baseline;
 };
 
-Result checkSetup(const Setup& setup, Executor& executor, const Control& control);
+Result checkSetup(const experiment::Setup& setup, Executor& executor, const Control& control);
 
 /// A run from start to finish.
-Result runSetup(const Setup& setup, const ExperimentFile& asWritten, const RunOptions& options, Executor& executor,
-                const Control& control);
+Result runSetup(const experiment::Setup& setup, const experiment::ExperimentFile& asWritten, const RunOptions& options,
+                Executor& executor, const Control& control);
 
 /// The check of an experiment whose program is at hand, or failed to compile. Null means not compiled yet.
-Result predictCompiled(const Setup& setup, const Experiment& experiment, const Plan& plan, const Program* program);
+Result predictCompiled(const experiment::Setup& setup, const experiment::Experiment& experiment,
+                       const experiment::Plan& plan, const cuda::Program* program);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

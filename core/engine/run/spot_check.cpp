@@ -1,29 +1,28 @@
 #include "core/engine/run/spot_check.h"
 
-#include "core/base/text.h"
 #include "core/engine/run/host_data.h"
 #include "core/experiment/check/waivers.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 namespace {
 
 /// Making and copying large inputs takes longer than a glance, and floats seldom decide where a thread goes.
-bool abridgeFloats(Plan& plan) {
+bool abridgeFloats(experiment::Plan& plan) {
   constexpr uint64_t bytesKept = 1 << 20;
   bool any = false;
-  for (BufferPlan& buffer : plan.buffers) {
+  for (experiment::BufferPlan& buffer : plan.buffers) {
     if (buffer.copyBytes != buffer.bytes() || buffer.bytes() <= 4 * bytesKept || !needsMaking(buffer) ||
-        !std::ranges::all_of(buffer.type.fields, isFloat, &Field::type))
+        !std::ranges::all_of(buffer.type.fields, isFloat, &experiment::Field::type))
       continue;
-    buffer.copyBytes = roundUp(bytesKept, sizeOf(buffer.type));
+    buffer.copyBytes = roundUp(bytesKept, experiment::sizeOf(buffer.type));
     any = buffer.zeroFirst = true;
   }
   return any;
 }
 
 SpotCheck simulateSpread(Job job, SpotEffort effort, Executor& executor, const Control& control) {
-  job.venue = Venue::Simulator;
+  job.venue = cuda::Venue::Simulator;
   // The seconds only stop a machine that is far slower than usual.
   const auto [instructions, seconds] =
       std::array{std::pair{500'000U, 2.0}, std::pair{2'000'000U, 3.0}, std::pair{20'000'000U, 10.0}}.at(
@@ -37,7 +36,7 @@ SpotCheck simulateSpread(Job job, SpotEffort effort, Executor& executor, const C
     const bool isWhole = seen.leftOut.empty() && !execution.failure;
     SpotCheck check{isWhole ? Checks::All : Checks::Spread, seen.leftOut};
     if (seen.blocksRun == 0 && !seen.leftOut.empty()) check.note = "There was time for only the start of one block.";
-    check.waived = takeWaived(seen.findings, job.subject.plan.waivers);
+    check.waived = experiment::takeWaived(seen.findings, job.subject.plan.waivers);
     check.findings = std::move(seen.findings);
     return check;
   } catch (const Interrupted&) {
@@ -72,7 +71,7 @@ void takeSpotCheck(Result& result, SpotCheck check) {
     return true;
   });
   result.findings.insert(result.findings.begin(), check.findings.begin(), check.findings.end());
-  sortBySeverity(result.findings);
+  experiment::sortBySeverity(result.findings);
   // A short copy is only a warning, but it is the cause of what the kernel then reads.
   if (hasError(result.findings))
     std::ranges::stable_partition(result.findings,
@@ -82,4 +81,4 @@ void takeSpotCheck(Result& result, SpotCheck check) {
   result.waived = std::move(check.waived);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -2,7 +2,7 @@
 
 #include "core/engine/run/dispatch.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// What the simulator's checks found in a spread of a run's blocks.
 struct SpotCheck {
@@ -22,4 +22,4 @@ SpotCheck spotCheck(Job job, SpotEffort effort, Executor& executor, const Contro
 /// Adds what it found to the result of the same launches on a GPU.
 void takeSpotCheck(Result& result, SpotCheck check);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -12,22 +12,22 @@
 #include "core/engine/run/written_buffers.h"
 #include "core/experiment/data/fill.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// Contents that depend on the index alone need be made no further than they are copied.
-BufferPlan partThatIsCopied(BufferPlan buffer) {
-  const Init::Kind kind = buffer.init.kind;
-  const bool followsIndex = kind == Init::Kind::Random || kind == Init::Kind::Iota || kind == Init::Kind::Constant ||
-                            kind == Init::Kind::Each;
+experiment::BufferPlan partThatIsCopied(experiment::BufferPlan buffer) {
+  const experiment::Init::Kind kind = buffer.init.kind;
+  const bool followsIndex = kind == experiment::Init::Kind::Random || kind == experiment::Init::Kind::Iota ||
+                            kind == experiment::Init::Kind::Constant || kind == experiment::Init::Kind::Each;
   if (followsIndex && buffer.copyBytes < buffer.bytes())
-    buffer.shape = {ceilDiv(buffer.copyBytes, sizeOf(buffer.type))};
+    buffer.shape = {ceilDiv(buffer.copyBytes, experiment::sizeOf(buffer.type))};
   return buffer;
 }
 
 }  // namespace
 
-StagedRun::StagedRun(Backend& backend, const Plan& plan, const Program& program, ProgressSink report,
+StagedRun::StagedRun(Backend& backend, const experiment::Plan& plan, const cuda::Program& program, ProgressSink report,
                      ResidentMemory* resident)
     : m_backend(backend), m_plan(plan), m_program(program), m_report(std::move(report)), m_resident(resident) {
   if (resident != nullptr) resident->beginRun();
@@ -55,19 +55,19 @@ Address StagedRun::allocate(const std::string& name, uint64_t bytes) {
 Transfer StagedRun::stage(HostData& data, const Leftovers& leftovers) {
   enter(Stage::Load);
   m_backend.load(m_program);
-  for (const BufferPlan& buffer : m_plan.buffers) {
+  for (const experiment::BufferPlan& buffer : m_plan.buffers) {
     enter(Stage::Allocate, buffer.name);
     m_addresses[buffer.name] = allocate(buffer.name, buffer.bytes());
     if (!buffer.type.isNumber() && buffer.bytes() != 0)
       m_backend.setElementSize(m_addresses[buffer.name], buffer.type.bytes);
   }
   Transfer total;
-  for (const BufferPlan& buffer : m_plan.buffers) {
+  for (const experiment::BufferPlan& buffer : m_plan.buffers) {
     m_report({fmt::format("Preparing '{}'", buffer.name)});
     enter(Stage::Copy, buffer.name);
     const Address address = m_addresses[buffer.name];
     const auto left = leftovers.find(buffer.name);
-    const bool isPlainZeros = buffer.init.kind == Init::Kind::Zeros && buffer.copyBytes == buffer.bytes();
+    const bool isPlainZeros = buffer.init.kind == experiment::Init::Kind::Zeros && buffer.copyBytes == buffer.bytes();
     if (buffer.hostArrayAsPointer) {
       const Zeroed<char> mistaken(buffer.bytes());
       m_backend.upload(reinterpret_cast<Address>(&mistaken[0]), {&Zeroed<char>(buffer.bytes())[0], buffer.bytes()},
@@ -78,7 +78,7 @@ Transfer StagedRun::stage(HostData& data, const Leftovers& leftovers) {
     } else if (buffer.init.hasContents()) {
       const Transfer transfer = upload(buffer, data.contents(partThatIsCopied(buffer)));
       total = {total.bytes + transfer.bytes, total.microseconds + transfer.microseconds};
-    } else if (buffer.init.kind == Init::Kind::Previous && left != leftovers.end() &&
+    } else if (buffer.init.kind == experiment::Init::Kind::Previous && left != leftovers.end() &&
                left->second.bytes().size() == buffer.bytes()) {
       m_backend.upload(address, left->second.bytes(), false);
     } else {
@@ -89,14 +89,15 @@ Transfer StagedRun::stage(HostData& data, const Leftovers& leftovers) {
   uploadSymbols(data);
   const ArgumentBinder binder(m_backend, m_plan, m_program, m_addresses,
                               [this](uint64_t bytes) { return allocate("a struct argument", bytes); });
-  for (const LaunchPlan& launch : m_plan.launches) {
+  for (const experiment::LaunchPlan& launch : m_plan.launches) {
     m_bound.emplace_back();
-    for (const Step& step : launch.steps) m_bound.back().push_back(binder.bind(launch, step));
+    for (const experiment::Step& step : launch.steps) m_bound.back().push_back(binder.bind(launch, step));
   }
   return total;
 }
 
-Transfer StagedRun::upload(const BufferPlan& buffer, const std::shared_ptr<const Array>& array) {
+Transfer StagedRun::upload(const experiment::BufferPlan& buffer,
+                           const std::shared_ptr<const experiment::Array>& array) {
   std::span<const char> contents = array->bytes();
   const Address address = m_addresses[buffer.name];
   if (buffer.copyBytes > contents.size()) {
@@ -108,21 +109,21 @@ Transfer StagedRun::upload(const BufferPlan& buffer, const std::shared_ptr<const
     if (buffer.zeroFirst)
       m_backend.fill(address, buffer.bytes(), 0);
     else
-      m_backend.poison(address, buffer.bytes(), poisonWord(buffer.type));
+      m_backend.poison(address, buffer.bytes(), experiment::poisonWord(buffer.type));
     contents = contents.first(buffer.copyBytes);
   }
   if (const Address copy = m_resident != nullptr ? m_resident->copyOf(array, contents) : 0; copy != 0) {
     m_backend.copy(address, copy, contents.size());
     return {};
   }
-  return {contents.size(), m_backend.upload(address, contents, buffer.host == HostMemory::Pinned)};
+  return {contents.size(), m_backend.upload(address, contents, buffer.host == experiment::HostMemory::Pinned)};
 }
 
 void StagedRun::uploadSymbols(HostData& data) {
   for (const auto& [name, symbol] : m_plan.symbols) {
     enter(Stage::Copy, name);
-    const DeviceVariable& variable = m_program.variables.at(name);
-    const Array contents = data.symbolContents(name, symbol, variable);
+    const cuda::DeviceVariable& variable = m_program.variables.at(name);
+    const experiment::Array contents = data.symbolContents(name, symbol, variable);
     if (contents.bytes().size() > variable.bytes)
       throw InputError(fmt::format("{}: it holds {}, but '{}' has room for {}.", symbol.init.source,
                                    counted(contents.bytes().size(), "byte"), name, withCommas(variable.bytes)));
@@ -132,8 +133,8 @@ void StagedRun::uploadSymbols(HostData& data) {
 }
 
 void StagedRun::poison(const std::string& buffer) {
-  const BufferPlan& plan = *m_plan.findBuffer(buffer);
-  m_backend.poison(m_addresses[buffer], plan.bytes(), poisonWord(plan.type, m_hasSecondPoison));
+  const experiment::BufferPlan& plan = *m_plan.findBuffer(buffer);
+  m_backend.poison(m_addresses[buffer], plan.bytes(), experiment::poisonWord(plan.type, m_hasSecondPoison));
 }
 
 void StagedRun::poisonOutputs(bool secondWord) {
@@ -157,9 +158,9 @@ void StagedRun::remember(Address address, uint64_t bytes) {
 
 void StagedRun::rememberInputs() {
   enter(Stage::Copy);
-  for (const BufferPlan& buffer : m_plan.buffers)
+  for (const experiment::BufferPlan& buffer : m_plan.buffers)
     if (mayBeWritten(buffer.name) && !isPoisoned(buffer.name)) remember(m_addresses[buffer.name], buffer.bytes());
-  for (const DeviceVariable& variable : m_program.mutableVariables)
+  for (const cuda::DeviceVariable& variable : m_program.mutableVariables)
     if (const auto address = m_backend.findVariable(variable.symbol)) remember(*address, variable.bytes);
 }
 
@@ -174,7 +175,7 @@ void StagedRun::restoreInputs() {
 }
 
 void StagedRun::forEachLaunch(size_t position, const std::function<void(const KernelCall&)>& run) {
-  const LaunchPlan& launch = m_plan.launches[position];
+  const experiment::LaunchPlan& launch = m_plan.launches[position];
   for (size_t step = 0; step < launch.steps.size(); ++step) {
     for (uint64_t repeat = 0; repeat < launch.steps[step].repeat; ++repeat) {
       for (const std::string& name : launch.clear)
@@ -186,12 +187,12 @@ void StagedRun::forEachLaunch(size_t position, const std::function<void(const Ke
 }
 
 void StagedRun::launchAll() {
-  for (const LaunchPlan& launch : m_plan.launches) {
+  for (const experiment::LaunchPlan& launch : m_plan.launches) {
     const bool isIsolated = m_isolation && launch.index == m_isolation->launch;
     if (isIsolated)
       for (const std::string& name : m_isolation->cleared) poison(name);
     if (m_isolation && m_isolation->skipped.contains(launch.index)) continue;
-    const LaunchPlan* configured =
+    const experiment::LaunchPlan* configured =
         isIsolated ? m_plan.findLaunch(m_isolation->configuredAs.value_or(launch.index)) : &launch;
     m_report({"Running " + launch.kernel, true, launch.index});
     forEachLaunch(configured - m_plan.launches.data(), [&](const KernelCall& bound) {
@@ -211,7 +212,7 @@ void StagedRun::launchAgain(bool withSecondPoison) {
 
 std::vector<TimeSample> StagedRun::timeAll(CacheState cache) {
   std::vector<TimeSample> means;
-  for (const LaunchPlan& launch : m_plan.launches) {
+  for (const experiment::LaunchPlan& launch : m_plan.launches) {
     enter(Stage::Kernel, {}, launch.index);
     TimeSample sum;
     double launches = 0;
@@ -225,9 +226,9 @@ std::vector<TimeSample> StagedRun::timeAll(CacheState cache) {
   return means;
 }
 
-std::optional<uint64_t> StagedRun::countIfAllPass(const BufferPlan& buffer,
-                                                  const std::shared_ptr<const Expected>& expected,
-                                                  const Tolerance& tolerance) {
+std::optional<uint64_t> StagedRun::countIfAllPass(const experiment::BufferPlan& buffer,
+                                                  const std::shared_ptr<const experiment::Expected>& expected,
+                                                  const experiment::Tolerance& tolerance) {
   if (m_resident == nullptr) return std::nullopt;
   enter(Stage::Copy, buffer.name);
   return compareOnDevice(m_backend, *m_resident,
@@ -235,18 +236,18 @@ std::optional<uint64_t> StagedRun::countIfAllPass(const BufferPlan& buffer,
                          expected);
 }
 
-void StagedRun::overwrite(const BufferPlan& buffer, const Array& contents) {
+void StagedRun::overwrite(const experiment::BufferPlan& buffer, const experiment::Array& contents) {
   enter(Stage::Copy, buffer.name);
   m_backend.upload(m_addresses[buffer.name], contents.bytes(), false);
 }
 
-Array StagedRun::download(const BufferPlan& buffer, Transfer& tally) {
+experiment::Array StagedRun::download(const experiment::BufferPlan& buffer, Transfer& tally) {
   enter(Stage::Copy, buffer.name);
-  Array contents(buffer.type, buffer.shape);
+  experiment::Array contents(buffer.type, buffer.shape);
   const Stopwatch watch;
   m_backend.download(contents.bytes(), m_addresses[buffer.name]);
   tally = {tally.bytes + buffer.bytes(), tally.microseconds + watch.microseconds()};
   return contents;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -7,16 +7,16 @@
 #include "core/engine/run/job.h"
 #include "core/engine/run/resident_memory.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// What `init = "previous"` buffers held at the end of the last run, by name.
-using Leftovers = std::map<std::string, Array>;
+using Leftovers = std::map<std::string, experiment::Array>;
 
 /// One plan set up on a back end: the steps of a CUDA program, which can be repeated. Frees its memory when destroyed.
 class StagedRun {
  public:
   /// With `resident`, its memory comes from there and stays there.
-  StagedRun(Backend& backend, const Plan& plan, const Program& program, ProgressSink report,
+  StagedRun(Backend& backend, const experiment::Plan& plan, const cuda::Program& program, ProgressSink report,
             ResidentMemory* resident = nullptr);
   StagedRun(const StagedRun&) = delete;
   StagedRun& operator=(const StagedRun&) = delete;
@@ -39,12 +39,13 @@ class StagedRun {
   [[nodiscard]] bool isCutShort() const { return m_backend.isCutShort(); }
   /// One sample for each launch: the mean over its repeats.
   std::vector<TimeSample> timeAll(CacheState cache);
-  Array download(const BufferPlan& buffer, Transfer& tally);
+  experiment::Array download(const experiment::BufferPlan& buffer, Transfer& tally);
   /// Replaces what a buffer holds now.
-  void overwrite(const BufferPlan& buffer, const Array& contents);
+  void overwrite(const experiment::BufferPlan& buffer, const experiment::Array& contents);
   /// Compares on the device, which needs resident memory. Nothing unless every element is seen to pass.
-  std::optional<uint64_t> countIfAllPass(const BufferPlan& buffer, const std::shared_ptr<const Expected>& expected,
-                                         const Tolerance& tolerance);
+  std::optional<uint64_t> countIfAllPass(const experiment::BufferPlan& buffer,
+                                         const std::shared_ptr<const experiment::Expected>& expected,
+                                         const experiment::Tolerance& tolerance);
 
   /// For the launch at this position in the plan, one for each step.
   [[nodiscard]] const std::vector<KernelCall>& boundSteps(size_t position) const { return m_bound.at(position); }
@@ -69,15 +70,15 @@ class StagedRun {
 
   void enter(Stage stage, std::string buffer = {}, std::optional<int> launch = {});
   Address allocate(const std::string& name, uint64_t bytes);
-  Transfer upload(const BufferPlan& buffer, const std::shared_ptr<const Array>& array);
+  Transfer upload(const experiment::BufferPlan& buffer, const std::shared_ptr<const experiment::Array>& array);
   void uploadSymbols(HostData& data);
   void remember(Address address, uint64_t bytes);
   void poison(const std::string& buffer);
   void forEachLaunch(size_t position, const std::function<void(const KernelCall&)>& run);
 
   Backend& m_backend;
-  const Plan& m_plan;
-  const Program& m_program;
+  const experiment::Plan& m_plan;
+  const cuda::Program& m_program;
   ProgressSink m_report;
   ResidentMemory* m_resident;
   DeviceFailure m_doing;
@@ -92,4 +93,4 @@ class StagedRun {
   std::vector<std::vector<KernelCall>> m_bound;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstring>
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 constexpr size_t groupSize = 8;
@@ -62,4 +62,4 @@ Touch TouchMap::at(uint64_t index) const {
   return read<Touch>(irregular, (uint64_t{group.first.who} * groupSize) + (index % groupSize));
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

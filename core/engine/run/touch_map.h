@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// The first thread that read an element, or the first that wrote it.
 struct [[gnu::packed]] Touch {
@@ -35,4 +35,4 @@ struct TouchMap {
   [[nodiscard]] Touch at(uint64_t index) const;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -3,9 +3,9 @@
 #include "core/cuda/compile/program.h"
 #include "core/experiment/plan.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Those that a launch clears, or passes as anything but a pointer to const.
-std::set<std::string> writtenBuffers(const Plan& plan, const Program& program);
+std::set<std::string> writtenBuffers(const experiment::Plan& plan, const cuda::Program& program);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

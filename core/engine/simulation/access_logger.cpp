@@ -5,7 +5,7 @@
 #include "core/engine/run/staged_run.h"
 #include "core/engine/simulation/simulated_backend.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 using ArraySpace = LoggedArray::Space;
@@ -27,7 +27,7 @@ void remember(Touch& first, const Touch& now) {
 /// A simulator that listens to one of its launches: to every access to the query's array, and of the query's warp.
 class AccessLogger final : public SimulatedBackend, private sim::Listener {
  public:
-  AccessLogger(const Job& job, const Plan& plan, const ProgressSink& report)
+  AccessLogger(const Job& job, const experiment::Plan& plan, const ProgressSink& report)
       : SimulatedBackend(job.device, job.options, report),
         m_query(std::get<AccessQuery>(job.options.mode)),
         m_plan(plan) {}
@@ -38,7 +38,7 @@ class AccessLogger final : public SimulatedBackend, private sim::Listener {
     for (const std::vector<Touch>* touches : {&m_readers, &m_writers}) {
       for (uint64_t index = 0; index < touches->size(); ++index) {
         if ((*touches)[index].wasUndefined == 0) continue;
-        if (m_log->readUndefined.empty()) m_log->readUndefined = BitSet::ofSize(touches->size());
+        if (m_log->readUndefined.empty()) m_log->readUndefined = experiment::BitSet::ofSize(touches->size());
         m_log->readUndefined.set(index);
       }
     }
@@ -104,11 +104,11 @@ class AccessLogger final : public SimulatedBackend, private sim::Listener {
     if (region != nullptr) space = region->isShared ? ArraySpace::Shared : ArraySpace::Global;
     // A buffer and a shared array may have one name.
     std::string name = sim::arrayName(region);
-    const BufferPlan* buffer = m_plan.findBuffer(name);
+    const experiment::BufferPlan* buffer = m_plan.findBuffer(name);
     if (buffer != nullptr && space == ArraySpace::Shared) name.insert(0, "shared ");
     if (m_log->findArray(name) == nullptr) {
       if (buffer != nullptr && space == ArraySpace::Global)
-        arrays.push_back({name, space, static_cast<uint32_t>(sizeOf(buffer->type)), buffer->shape});
+        arrays.push_back({name, space, static_cast<uint32_t>(experiment::sizeOf(buffer->type)), buffer->shape});
       else
         arrays.push_back({name, space, elementBytes, {bytes / elementBytes}});
     }
@@ -125,7 +125,7 @@ class AccessLogger final : public SimulatedBackend, private sim::Listener {
   }
 
   void noteInMap(const sim::Warp& warp, unsigned lane, const sim::AccessEvent& event, const LoggedArray& array) {
-    const auto count = static_cast<int64_t>(elementCount(array.shape));
+    const auto count = static_cast<int64_t>(experiment::elementCount(array.shape));
     std::vector<Touch>& touches = event.writes ? m_writers : m_readers;
     // At worst, packing them takes as much again.
     if (touches.empty()) requireHostMemory(2 * sizeof(Touch) * count, "The picture of an array");
@@ -148,20 +148,20 @@ class AccessLogger final : public SimulatedBackend, private sim::Listener {
     m_log->isCutShort = wasCut;
     const LoggedArray* array = m_log->findArray(m_query.array);
     if (array == nullptr) return;
-    const uint64_t count = elementCount(array->shape);
+    const uint64_t count = experiment::elementCount(array->shape);
     m_log->neverWritten = {};
     if (wasCut || (m_mappedGlobal != nullptr && m_mappedGlobal->undefinedBytes == 0)) return;
     for (uint64_t index = 0; index < count; ++index) {
       const bool isBlank = m_mappedGlobal != nullptr
                                ? m_mappedGlobal->stateAt(index * array->elementBytes) == sim::neverWritten
                                : m_writers.empty() || !m_writers[index];
-      if (isBlank && m_log->neverWritten.empty()) m_log->neverWritten = BitSet::ofSize(count);
+      if (isBlank && m_log->neverWritten.empty()) m_log->neverWritten = experiment::BitSet::ofSize(count);
       if (isBlank) m_log->neverWritten.set(index);
     }
   }
 
   AccessQuery m_query;
-  const Plan& m_plan;
+  const experiment::Plan& m_plan;
   std::optional<AccessLog> m_log;
   const sim::Region* m_mappedGlobal = nullptr;
   std::map<const sim::Region*, uint32_t> m_indices;
@@ -173,10 +173,10 @@ class AccessLogger final : public SimulatedBackend, private sim::Listener {
 
 }  // namespace
 
-Execution logAccesses(const Job& job, const Program& program, HostData& data, const ProgressSink& report) {
-  Plan plan = job.subject.plan;
+Execution logAccesses(const Job& job, const cuda::Program& program, HostData& data, const ProgressSink& report) {
+  experiment::Plan plan = job.subject.plan;
   const int last = std::get<AccessQuery>(job.options.mode).launch;
-  std::erase_if(plan.launches, [&](const LaunchPlan& launch) { return launch.index > last; });
+  std::erase_if(plan.launches, [&](const experiment::LaunchPlan& launch) { return launch.index > last; });
   AccessLogger logger(job, plan, report);
 
   Execution execution;
@@ -195,4 +195,4 @@ Execution logAccesses(const Job& job, const Program& program, HostData& data, co
   return execution;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -6,7 +6,7 @@
 #include "core/base/units.h"
 #include "core/cuda/launch/rules.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 constexpr uint64_t blocksInAPartialRun = 16;
@@ -23,7 +23,7 @@ Address pointerIn(const std::string& parameter) {
 
 }  // namespace
 
-SimulatedBackend::SimulatedBackend(Device device, RunOptions options, ProgressSink report,
+SimulatedBackend::SimulatedBackend(cuda::Device device, RunOptions options, ProgressSink report,
                                    std::optional<SpotBudget> spot)
     : m_options(std::move(options)),
       m_spot(spot),
@@ -31,7 +31,7 @@ SimulatedBackend::SimulatedBackend(Device device, RunOptions options, ProgressSi
       m_report(std::move(report)),
       m_gpu(m_device.sms, m_options.checks) {}
 
-void SimulatedBackend::load(const Program& program) {
+void SimulatedBackend::load(const cuda::Program& program) {
   m_kernels.clear();
   m_costs.clear();
   m_fault.clear();
@@ -136,7 +136,7 @@ void SimulatedBackend::markIncomplete(const KernelCall& launch) {
   for (const std::string& parameter : launch.parameters) given.insert(memory().near(pointerIn(parameter)));
   // Memory that the kernel is not handed is still in its reach through a struct, or as a variable.
   const bool reachesAll = takesAStruct(launch);
-  for (const DeviceVariable& variable : m_mutableVariables)
+  for (const cuda::DeviceVariable& variable : m_mutableVariables)
     given.insert(memory().near(findVariable(variable.symbol).value_or(0)));
   for (sim::Region& region : memory().regions()) {
     if (region.readOnly || region.onlyRead || !(reachesAll || given.contains(&region))) continue;
@@ -146,7 +146,7 @@ void SimulatedBackend::markIncomplete(const KernelCall& launch) {
 }
 
 void SimulatedBackend::requireValid(const KernelCall& launch) {
-  if (hasError(brokenRules(judged(launch)))) throw DeviceError("CUDA_ERROR_INVALID_VALUE");
+  if (hasError(cuda::brokenRules(judged(launch)))) throw DeviceError("CUDA_ERROR_INVALID_VALUE");
 }
 
 sim::LaunchRequest SimulatedBackend::requestFor(const KernelCall& launch) {
@@ -154,7 +154,7 @@ sim::LaunchRequest SimulatedBackend::requestFor(const KernelCall& launch) {
   return {.config = launch.config,
           .parameters = launch.parameters,
           .number = launch.index,
-          .blocksResident = std::max<uint64_t>(occupancyOf(judged(launch)).blocksPerWave, 1),
+          .blocksResident = std::max<uint64_t>(cuda::occupancyOf(judged(launch)).blocksPerWave, 1),
           .stackLimit = m_stackLimit,
           .onlyRead = onlyRead(launch)};
 }
@@ -183,17 +183,17 @@ Observations SimulatedBackend::takeObservations(const std::set<std::string>& com
 }
 
 bool SimulatedBackend::takesAStruct(const KernelCall& launch) {
-  return std::ranges::count(m_kernels[launch.symbol].parameters, KernelParameter::Kind::Record,
-                            &KernelParameter::kind) != 0;
+  return std::ranges::count(m_kernels[launch.symbol].parameters, cuda::KernelParameter::Kind::Record,
+                            &cuda::KernelParameter::kind) != 0;
 }
 
 std::set<Address> SimulatedBackend::onlyRead(const KernelCall& launch) {
   if (takesAStruct(launch)) return {};
   std::set<Address> read;
   std::set<Address> written;
-  for (size_t i = 0; const KernelParameter& parameter : m_kernels[launch.symbol].parameters) {
+  for (size_t i = 0; const cuda::KernelParameter& parameter : m_kernels[launch.symbol].parameters) {
     const sim::Region* region = memory().near(pointerIn(launch.parameters.at(i++)));
-    if (parameter.kind == KernelParameter::Kind::Pointer && region != nullptr)
+    if (parameter.kind == cuda::KernelParameter::Kind::Pointer && region != nullptr)
       (parameter.mayWrite ? written : read).insert(region->address);
   }
   for (const Address address : written) read.erase(address);
@@ -201,23 +201,23 @@ std::set<Address> SimulatedBackend::onlyRead(const KernelCall& launch) {
 }
 
 void SimulatedBackend::addCosts(const sim::Machine& machine) {
-  const std::vector<LineCost>& costs = machine.costs;
+  const std::vector<sim::LineCost>& costs = machine.costs;
   for (size_t site = 1; site < costs.size(); ++site) {
     if (costs[site].instructions == 0) continue;
     const auto& [file, line] = machine.code.sites[site];
-    LineCost& total = m_costs.try_emplace({file, line}, LineCost{file, line}).first->second;
-    for (const auto count : {&LineCost::instructions, &LineCost::lanes, &LineCost::sectors, &LineCost::idealSectors,
-                             &LineCost::bankConflicts})
+    sim::LineCost& total = m_costs.try_emplace({file, line}, sim::LineCost{file, line}).first->second;
+    for (const auto count : {&sim::LineCost::instructions, &sim::LineCost::lanes, &sim::LineCost::sectors,
+                             &sim::LineCost::idealSectors, &sim::LineCost::bankConflicts})
       total.*count += costs[site].*count;
   }
 }
 
-std::unique_ptr<Backend> makeSimulator(const Device& device, const RunOptions& options, ProgressSink report) {
+std::unique_ptr<Backend> makeSimulator(const cuda::Device& device, const RunOptions& options, ProgressSink report) {
   return std::make_unique<SimulatedBackend>(device, options, std::move(report));
 }
 
-std::unique_ptr<Backend> makeSpotChecker(const Device& device, SpotBudget budget, ProgressSink report) {
+std::unique_ptr<Backend> makeSpotChecker(const cuda::Device& device, SpotBudget budget, ProgressSink report) {
   return std::make_unique<SimulatedBackend>(device, RunOptions{}, std::move(report), budget);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

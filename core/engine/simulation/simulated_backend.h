@@ -4,15 +4,15 @@
 #include "core/engine/simulation/simulator.h"
 #include "core/sim/virtual_gpu.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Puts a card's launch rules, and a timeout or a spot check's budget, on the virtual GPU. The estimate and the access
 /// log build on it, and everything else uses makeSimulator.
 class SimulatedBackend : public Backend {
  public:
-  SimulatedBackend(Device device, RunOptions options, ProgressSink report, std::optional<SpotBudget> spot = {});
+  SimulatedBackend(cuda::Device device, RunOptions options, ProgressSink report, std::optional<SpotBudget> spot = {});
 
-  void load(const Program& program) override;
+  void load(const cuda::Program& program) override;
   std::optional<Address> findVariable(const std::string& symbol) override { return m_module->addressOf(symbol); }
   Address allocate(const std::string& name, uint64_t bytes) override { return memory().allocate(name, bytes).address; }
   void setElementSize(Address allocation, uint64_t bytes) override { memory().near(allocation)->elementBytes = bytes; }
@@ -29,7 +29,9 @@ class SimulatedBackend : public Backend {
   std::string takePrinted() override { return m_gpu.takePrinted(); }
   Observations takeObservations(const std::set<std::string>& comparedBuffers) override;
 
-  LaunchOnCard judged(const KernelCall& launch) { return {launch.config, m_kernels[launch.symbol].facts, &m_device}; }
+  cuda::LaunchOnCard judged(const KernelCall& launch) {
+    return {launch.config, m_kernels[launch.symbol].facts, &m_device};
+  }
   /// Throws a DeviceError when the card would refuse it.
   void requireValid(const KernelCall& launch);
   /// For all its blocks, with no budget. It starts the timeout.
@@ -55,13 +57,13 @@ class SimulatedBackend : public Backend {
 
   RunOptions m_options;
   std::optional<SpotBudget> m_spot;
-  Device m_device;
+  cuda::Device m_device;
   ProgressSink m_report;
   sim::VirtualGpu m_gpu;
   sim::LoadedModule* m_module = nullptr;
-  std::map<std::string, Kernel> m_kernels;
-  std::vector<DeviceVariable> m_mutableVariables;
-  std::map<std::pair<std::string, int>, LineCost> m_costs;
+  std::map<std::string, cuda::Kernel> m_kernels;
+  std::vector<cuda::DeviceVariable> m_mutableVariables;
+  std::map<std::pair<std::string, int>, sim::LineCost> m_costs;
   std::string m_fault;
   /// Since observations were last taken.
   Observations m_seen;
@@ -77,4 +79,4 @@ class SimulatedBackend : public Backend {
   Stopwatch m_sinceReport;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 const std::vector<std::string>& launchSettings() {
@@ -14,9 +14,9 @@ const std::vector<std::string>& launchSettings() {
 
 }  // namespace
 
-std::vector<std::string> sweepableNames(const Experiment& experiment) {
+std::vector<std::string> sweepableNames(const experiment::Experiment& experiment) {
   std::vector<std::string> names = launchSettings();
-  for (const NamedFormulas* table : {&experiment.params, &experiment.defines})
+  for (const experiment::NamedFormulas* table : {&experiment.params, &experiment.defines})
     for (const auto& [name, formula] : *table)
       if (std::count(names.begin(), names.end(), name) == 0) names.push_back(name);
   return names;
@@ -24,13 +24,14 @@ std::vector<std::string> sweepableNames(const Experiment& experiment) {
 
 bool isLaunchSetting(const std::string& name) { return std::ranges::count(launchSettings(), name) != 0; }
 
-bool isOwnName(const Experiment& experiment, const std::string& name) {
-  return findFormula(experiment.params, name) != nullptr || findFormula(experiment.defines, name) != nullptr;
+bool isOwnName(const experiment::Experiment& experiment, const std::string& name) {
+  return experiment::findFormula(experiment.params, name) != nullptr ||
+         experiment::findFormula(experiment.defines, name) != nullptr;
 }
 
-std::string fullName(const Experiment& experiment, const std::string& name) {
+std::string fullName(const experiment::Experiment& experiment, const std::string& name) {
   const bool isExtent = name == "block" || name == "grid" || name == "cluster";
   return isExtent && !isOwnName(experiment, name) ? name + ".x" : name;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -11,7 +11,7 @@
 #include "core/engine/sweep/sweep_gpus.h"
 #include "core/engine/worker/lost.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 constexpr size_t mostCompilers = 64;
@@ -23,7 +23,7 @@ class CompileHosts::Compiler final : public Executor {
  public:
   Compiler(CompileHosts& hosts, size_t number) : m_hosts(hosts), m_number(number), m_worker(hosts.m_makeExecutor()) {}
 
-  Program compile(const CompileRequest& request, const Control& control) override {
+  cuda::Program compile(const cuda::CompileRequest& request, const Control& control) override {
     for (int killed = 0;;) {
       try {
         return compileAt(m_hosts.seat(m_number), request, control);
@@ -36,23 +36,23 @@ class CompileHosts::Compiler final : public Executor {
     }
   }
 
-  GpuReport detect(const Control& control) override { return m_worker->detect(control); }
+  cuda::GpuReport detect(const Control& control) override { return m_worker->detect(control); }
   void prepare(const Job& job, const Control& control) override { m_worker->prepare(job, control); }
   Execution execute(const Job& job, const Control& control) override { return m_worker->execute(job, control); }
 
  private:
-  Program compileAt(const Device& gpu, const CompileRequest& request, const Control& control) {
+  cuda::Program compileAt(const cuda::Device& gpu, const cuda::CompileRequest& request, const Control& control) {
     if (m_host == gpu.host) return m_worker->compile(request, control);
     m_host = gpu.host;
     m_worker->aimAt(gpu);
-    Program program;
+    cuda::Program program;
     m_hosts.m_gate.pass(gpu.host, control, [&] { program = m_worker->compile(request, control); });
     return program;
   }
 
   /// Whether a new worker answers on the host.
   bool restarts(const Control& control) {
-    const CompileRequest nothing{.sources = {.path = "empty.ptx"}};
+    const cuda::CompileRequest nothing{.sources = {.path = "empty.ptx"}};
     for (int attempt = 0; attempt < mostRestarts && !m_hosts.isGivenUp(*m_host); ++attempt) {
       try {
         m_hosts.m_gate.pass(*m_host, control, [&] { m_worker->compile(nothing, control); });
@@ -72,11 +72,11 @@ class CompileHosts::Compiler final : public Executor {
   std::optional<std::string> m_host;
 };
 
-CompileHosts::CompileHosts(const std::vector<Device>& gpus, const Environment& environment,
+CompileHosts::CompileHosts(const std::vector<cuda::Device>& gpus, const cuda::Environment& environment,
                            ExecutorFactory makeExecutor)
     : m_makeExecutor(std::move(makeExecutor)) {
   std::vector<Seat> hosts;
-  for (const Device& gpu : gpus)
+  for (const cuda::Device& gpu : gpus)
     if (std::ranges::none_of(hosts, [&](const Seat& host) { return host.gpu.host == gpu.host; }))
       hosts.push_back({gpu, hostOf(gpu, environment).nvrtcMajor});
   const size_t cores = coreCount();
@@ -85,9 +85,9 @@ CompileHosts::CompileHosts(const std::vector<Device>& gpus, const Environment& e
       if (round < (host.gpu.host.empty() ? cores : compilersOnARemoteHost)) m_seats.push_back(host);
 }
 
-std::vector<Device> CompileHosts::openSeats() const {
+std::vector<cuda::Device> CompileHosts::openSeats() const {
   const auto oldest = std::ranges::min_element(m_seats, {}, &Seat::nvrtcMajor);
-  std::vector<Device> open;
+  std::vector<cuda::Device> open;
   for (const Seat& seat : m_seats)
     if (seat.nvrtcMajor == oldest->nvrtcMajor && open.size() < mostCompilers) open.push_back(seat.gpu);
   return open;
@@ -98,9 +98,9 @@ size_t CompileHosts::seats() const {
   return openSeats().size();
 }
 
-Device CompileHosts::seat(size_t number) const {
+cuda::Device CompileHosts::seat(size_t number) const {
   const std::lock_guard lock(m_mutex);
-  const std::vector<Device> open = openSeats();
+  const std::vector<cuda::Device> open = openSeats();
   if (open.empty()) throw NoWorkerLeft(m_lastLoss);
   return open[number % open.size()];
 }
@@ -121,4 +121,4 @@ std::unique_ptr<Executor> CompileHosts::makeCompiler() {
   return std::make_unique<Compiler>(*this, m_compilers++);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

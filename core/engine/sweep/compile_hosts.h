@@ -3,13 +3,14 @@
 #include "core/engine/sweep/connection_gate.h"
 #include "core/engine/sweep/sweep.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Where a measured sweep compiles: on the machines that its GPUs are in. Of those, it takes the ones with the oldest
 /// NVRTC, whose programs every driver among them can load.
 class CompileHosts {
  public:
-  CompileHosts(const std::vector<Device>& gpus, const Environment& environment, ExecutorFactory makeExecutor);
+  CompileHosts(const std::vector<cuda::Device>& gpus, const cuda::Environment& environment,
+               ExecutorFactory makeExecutor);
 
   /// How many compilers the hosts have room for.
   [[nodiscard]] size_t seats() const;
@@ -20,12 +21,12 @@ class CompileHosts {
  private:
   class Compiler;
   struct Seat {
-    Device gpu;
+    cuda::Device gpu;
     int nvrtcMajor = 0;
   };
 
-  [[nodiscard]] std::vector<Device> openSeats() const;
-  [[nodiscard]] Device seat(size_t number) const;
+  [[nodiscard]] std::vector<cuda::Device> openSeats() const;
+  [[nodiscard]] cuda::Device seat(size_t number) const;
   [[nodiscard]] bool isGivenUp(const std::string& host) const;
   void giveUp(const std::string& host, const std::string& cause);
 
@@ -37,4 +38,4 @@ class CompileHosts {
   std::string m_lastLoss;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -1,6 +1,6 @@
 #include "core/engine/sweep/connection_gate.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 void ConnectionGate::pass(const std::string& host, const Control& control, const std::function<void()>& connect) {
   constexpr int mostAtOnce = 4;
@@ -25,4 +25,4 @@ void ConnectionGate::pass(const std::string& host, const Control& control, const
   leave();
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

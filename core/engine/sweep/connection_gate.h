@@ -7,7 +7,7 @@
 
 #include "core/engine/run/executor.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Lets a few workers at a time connect to a host. By default sshd drops connections once ten are logging in, and a
 /// sweep has two gates: one for its GPUs and one for its compilers.
@@ -22,4 +22,4 @@ class ConnectionGate {
   std::map<std::string, int> m_connecting;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "core/experiment/edit.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 std::set<uint64_t> sizesFor(size_t axis, size_t axes, bool setsSeveralAxes) {
@@ -21,12 +21,12 @@ std::set<uint64_t> sizesFor(size_t axis, size_t axes, bool setsSeveralAxes) {
 }
 
 /// Some buffer has about an element for each thread, and none a row or an element for each block.
-bool hasAThreadPerElement(const Plan& plan, const LaunchConfig& config) {
+bool hasAThreadPerElement(const experiment::Plan& plan, const LaunchConfig& config) {
   const uint64_t blocks = volume(config.grid);
   const uint64_t threads = saturatingMultiply(blocks, volume(config.block));
   bool found = false;
-  for (const BufferPlan& buffer : plan.buffers) {
-    const uint64_t elements = elementCount(buffer.shape);
+  for (const experiment::BufferPlan& buffer : plan.buffers) {
+    const uint64_t elements = experiment::elementCount(buffer.shape);
     if (blocks > 1 && (elements == blocks || std::count(buffer.shape.begin(), buffer.shape.end(), blocks) != 0))
       return false;
     found = found || (elements <= threads && elements > threads / 2);
@@ -34,8 +34,8 @@ bool hasAThreadPerElement(const Plan& plan, const LaunchConfig& config) {
   return found;
 }
 
-bool followsBlock(const Axes& grid) {
-  for (const Formula& formula : grid)
+bool followsBlock(const experiment::Axes& grid) {
+  for (const experiment::Formula& formula : grid)
     for (const std::string& name : formula.names())
       if (name.starts_with("block.")) return true;
   return false;
@@ -43,19 +43,21 @@ bool followsBlock(const Axes& grid) {
 
 }  // namespace
 
-DefaultSweep defaultSweep(const Experiment& experiment, const Plan& plan, int launch, const Device& device) {
-  const LaunchSpec& spec = experiment.launches.at(launch);
+DefaultSweep defaultSweep(const experiment::Experiment& experiment, const experiment::Plan& plan, int launch,
+                          const cuda::Device& device) {
+  const experiment::LaunchSpec& spec = experiment.launches.at(launch);
   const LaunchConfig& config = plan.findLaunch(launch)->config();
   const size_t axes = axesUsed(config.block);
-  const std::set<std::string> problem = problemParameters(experiment);
+  const std::set<std::string> problem = experiment::problemParameters(experiment);
 
   std::vector<std::string> names;
   std::vector<std::string> grid{spec.grid[0].text(), spec.grid[1].text(), spec.grid[2].text()};
   bool gridMustFollow = false;
   for (size_t axis = 0; axis < axes; ++axis) {
-    const std::optional<Expression>& size = spec.block[axis].expression;
+    const std::optional<experiment::Expression>& size = spec.block[axis].expression;
     const std::string parameter = size ? size->soleName().value_or("") : "";
-    const bool isTunable = findFormula(experiment.params, parameter) != nullptr && !problem.contains(parameter);
+    const bool isTunable =
+        experiment::findFormula(experiment.params, parameter) != nullptr && !problem.contains(parameter);
     names.push_back(isTunable ? parameter : fmt::format("block.{}", axisNames[axis]));
     if (isTunable) continue;
     grid[axis] = fmt::format("ceil_div(({}) * {}, {})", grid[axis], config.block[axis], names.back());
@@ -63,21 +65,22 @@ DefaultSweep defaultSweep(const Experiment& experiment, const Plan& plan, int la
   }
 
   DefaultSweep sweep{{.where = experiment.sweep.where}};
-  if (gridMustFollow) sweep.edits.push_back(launchEdit(launch, "grid", tomlAxes(grid)));
+  if (gridMustFollow) sweep.edits.push_back(experiment::launchEdit(launch, "grid", experiment::tomlAxes(grid)));
   for (size_t axis = 0; axis < axes; ++axis) {
     const auto earlier = names.begin() + static_cast<std::ptrdiff_t>(axis);
     if (std::find(names.begin(), earlier, names[axis]) != earlier) continue;
     std::set<uint64_t> sizes = sizesFor(axis, axes, std::count(names.begin(), names.end(), names[axis]) > 1);
     if (config.block[axis] != 0) sizes.insert(config.block[axis]);
-    AxisSpec& added = sweep.spec.axes.emplace_back(AxisSpec{names[axis], spec.place});
+    experiment::AxisSpec& added = sweep.spec.axes.emplace_back(experiment::AxisSpec{names[axis], spec.place});
     for (const uint64_t size : sizes)
-      if (size <= device.limits.block[axis]) added.values.push_back(constantFormula(static_cast<int64_t>(size)));
+      if (size <= device.limits.block[axis])
+        added.values.push_back(experiment::constantFormula(static_cast<int64_t>(size)));
   }
   if (sweep.spec.axes.size() > 1)
     sweep.spec.where.push_back({spec.place, std::nullopt,
-                                Expression(fmt::format("{0} >= {1} && {0} <= {2}", joined(names, " * "), warpSize,
-                                                       device.limits.threadsPerBlock))});
+                                experiment::Expression(fmt::format("{0} >= {1} && {0} <= {2}", joined(names, " * "),
+                                                                   warpSize, device.limits.threadsPerBlock))});
   return sweep;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

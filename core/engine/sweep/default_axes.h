@@ -2,15 +2,16 @@
 
 #include "core/experiment/check/setup.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 struct DefaultSweep {
-  SweepSpec spec;
+  experiment::SweepSpec spec;
   /// Make a grid that was sized for one block follow it.
   Edits edits;
 };
 
 /// Sensible block shapes for a launch, through the parameters that set its block where it has them.
-DefaultSweep defaultSweep(const Experiment& experiment, const Plan& plan, int launch, const Device& device);
+DefaultSweep defaultSweep(const experiment::Experiment& experiment, const experiment::Plan& plan, int launch,
+                          const cuda::Device& device);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -7,13 +7,14 @@
 #include "core/engine/sweep/axis_names.h"
 #include "core/experiment/edit.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
-Edits settingEdits(const LaunchSpec& spec, int launch, const std::map<std::string, std::string>& settings) {
+Edits settingEdits(const experiment::LaunchSpec& spec, int launch, const std::map<std::string, std::string>& settings) {
   Edits edits;
-  for (const auto& [key, axes] :
-       {std::pair{"block", spec.block}, {"grid", spec.grid}, {"cluster", spec.cluster.value_or(unitAxes())}}) {
+  for (const auto& [key, axes] : {std::pair{"block", spec.block},
+                                  {"grid", spec.grid},
+                                  {"cluster", spec.cluster.value_or(experiment::unitAxes())}}) {
     std::vector<std::string> formulas;
     bool isSwept = false;
     for (size_t axis = 0; axis < 3; ++axis) {
@@ -21,15 +22,15 @@ Edits settingEdits(const LaunchSpec& spec, int launch, const std::map<std::strin
       formulas.push_back(found != settings.end() ? found->second : axes[axis].text());
       isSwept = isSwept || found != settings.end();
     }
-    if (isSwept) edits.push_back(launchEdit(launch, key, tomlAxes(formulas)));
+    if (isSwept) edits.push_back(experiment::launchEdit(launch, key, experiment::tomlAxes(formulas)));
   }
   for (const auto& [name, value] : settings) {
     if (name == "max_registers")
       edits.push_back({{"compiler"}, name, value});
     else if (name == "opt_in" || name == "cooperative")
-      edits.push_back(launchEdit(launch, name, value != "0" ? "true" : "false"));
+      edits.push_back(experiment::launchEdit(launch, name, value != "0" ? "true" : "false"));
     else if (!contains(name, "."))
-      edits.push_back(launchEdit(launch, name, value));
+      edits.push_back(experiment::launchEdit(launch, name, value));
   }
   return edits;
 }
@@ -39,7 +40,7 @@ std::string tomlValue(std::string_view typed) {
   if (text.empty()) throw InputError("a value is missing.");
   if (text == "true" || text == "false") return text;
   const auto real = text.find_first_of(".eE") != std::string::npos ? parseNumber<double>(text) : std::nullopt;
-  return real ? formatScalar(*real) : tomlFormula(Expression(text).text());
+  return real ? experiment::formatScalar(*real) : experiment::tomlFormula(experiment::Expression(text).text());
 }
 
 /// Commas inside a call such as min(a, b) do not separate values.
@@ -59,30 +60,31 @@ std::string tomlList(std::string_view typed) {
 
 }  // namespace
 
-Edits pointEdits(const Setup& setup, std::optional<int> launch, const std::vector<SweepAxis>& axes,
-                 const std::vector<Scalar>& values) {
+Edits pointEdits(const experiment::Setup& setup, std::optional<int> launch, const std::vector<SweepAxis>& axes,
+                 const std::vector<experiment::Scalar>& values) {
   return pointEdits(setup, setup.experiment(), launch, axes, values);
 }
 
-Edits pointEdits(const Setup& setup, const Experiment& experiment, std::optional<int> launch,
-                 const std::vector<SweepAxis>& axes, const std::vector<Scalar>& values) {
+Edits pointEdits(const experiment::Setup& setup, const experiment::Experiment& experiment, std::optional<int> launch,
+                 const std::vector<SweepAxis>& axes, const std::vector<experiment::Scalar>& values) {
   Edits edits;
   std::map<std::string, std::string> settings;
   for (size_t axis = 0; axis < axes.size(); ++axis) {
     const std::string name = fullName(experiment, axes[axis].name);
-    const std::string value = formatScalar(values.at(axis));
-    if (findFormula(experiment.defines, name) != nullptr && findFormula(experiment.params, name) == nullptr)
+    const std::string value = experiment::formatScalar(values.at(axis));
+    if (experiment::findFormula(experiment.defines, name) != nullptr &&
+        experiment::findFormula(experiment.params, name) == nullptr)
       edits.push_back({{"defines"}, name, value});
     else if (!isOwnName(experiment, name) && isLaunchSetting(name))
       settings[name] = value;
     else
-      for (Edit& edit : parameterEdits(experiment, name, value)) edits.push_back(std::move(edit));
+      for (Edit& edit : experiment::parameterEdits(experiment, name, value)) edits.push_back(std::move(edit));
   }
   if (settings.empty()) return edits;
 
   if (!launch && experiment.launches.size() > 1) {
     // A swept parameter may choose among variants, and so decide which launch is the main one.
-    Setup chosen = setup;
+    experiment::Setup chosen = setup;
     chosen.edits.insert(chosen.edits.end(), edits.begin(), edits.end());
     launch = chosen.plan(edits.empty() ? experiment : chosen.experiment()).mainLaunch;
   }
@@ -111,4 +113,4 @@ Edit axisEdit(const std::string& name, std::string_view typedValues) {
   }
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -1,6 +1,6 @@
 #include "core/engine/sweep/executor_pool.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 ExecutorPool::~ExecutorPool() {
   // The queue goes first, or an interrupted thread would start a worker for its next task.
@@ -37,4 +37,4 @@ void ExecutorPool::serve(const std::stop_token& closing) {
   }
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -7,7 +7,7 @@
 
 #include "core/engine/sweep/sweep.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Threads that each own an executor, and take tasks in order.
 /// Destroying it interrupts the tasks that are running, and drops the rest.
@@ -45,4 +45,4 @@ class ExecutorPool {
   std::vector<std::jthread> m_threads;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

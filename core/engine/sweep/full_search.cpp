@@ -2,7 +2,7 @@
 
 #include "core/engine/sweep/search.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 class FullSearch final : public Search {
@@ -34,4 +34,4 @@ std::unique_ptr<Search> makeFullSearch(uint64_t combinations, PointFilter allows
   return std::make_unique<FullSearch>(combinations, std::move(allows));
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

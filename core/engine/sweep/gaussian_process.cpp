@@ -5,7 +5,7 @@
 #include <numbers>
 #include <numeric>
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// Stands for timing noise and for the steps that no smooth function follows. It also keeps the factor well formed.
@@ -74,4 +74,4 @@ std::vector<double> GaussianProcess::project(const Position& scaledPosition) con
   return row;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Predicts a function, how sure that is, and where the function fails, from a few dozen positions. Its values should
 /// have a mean of 0 and a variance of 1. The kernel is Matérn 5/2.
@@ -44,4 +44,4 @@ class GaussianProcess {
   std::vector<double> m_whitenedFailures;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

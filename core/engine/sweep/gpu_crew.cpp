@@ -11,7 +11,7 @@
 #include "core/engine/sweep/summary.h"
 #include "core/engine/worker/lost.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// For a worker that always starts and never finishes a point. It leaves room for a run of points that kill any worker.
@@ -27,10 +27,10 @@ PointOutcome killerOfWorkers(const PreparedPoint& point, const std::string& last
 
 }  // namespace
 
-GpuCrew::GpuCrew(const std::vector<Device>& gpus, Executor& executor, const ExecutorFactory& makeExecutor,
+GpuCrew::GpuCrew(const std::vector<cuda::Device>& gpus, Executor& executor, const ExecutorFactory& makeExecutor,
                  PointRunner& runner, Ledger& ledger)
     : m_runner(runner), m_ledger(ledger), m_namesGpus(gpus.size() > 1 || !gpusOf(ledger.result()).empty()) {
-  for (const Device& gpu : gpus) {
+  for (const cuda::Device& gpu : gpus) {
     Station& station = m_stations.emplace_back(Station{gpu, &executor});
     if (m_stations.size() > 1) {
       station.owned = makeExecutor();
@@ -228,4 +228,4 @@ std::vector<GpuCrew::Timed> GpuCrew::stopSharing() {
   return std::exchange(m_timed, {});
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

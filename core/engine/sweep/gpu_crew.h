@@ -6,7 +6,7 @@
 #include "core/engine/sweep/connection_gate.h"
 #include "core/engine/sweep/ledger.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// A sweep's GPUs, each with one worker. A worker that is lost is started again or given up, and its point is tried
 /// again. Only the sweep's thread may call it, and any call may throw a NoWorkerLeft.
@@ -18,8 +18,8 @@ class GpuCrew {
   };
 
   /// The first GPU uses `executor`.
-  GpuCrew(const std::vector<Device>& gpus, Executor& executor, const ExecutorFactory& makeExecutor, PointRunner& runner,
-          Ledger& ledger);
+  GpuCrew(const std::vector<cuda::Device>& gpus, Executor& executor, const ExecutorFactory& makeExecutor,
+          PointRunner& runner, Ledger& ledger);
   GpuCrew(const GpuCrew&) = delete;
   GpuCrew& operator=(const GpuCrew&) = delete;
   ~GpuCrew() { endThreads(); }
@@ -44,7 +44,7 @@ class GpuCrew {
 
  private:
   struct Station {
-    Device gpu;
+    cuda::Device gpu;
     Executor* executor = nullptr;
     std::unique_ptr<Executor> owned;
     /// Since it last finished a point.
@@ -94,4 +94,4 @@ class GpuCrew {
   std::vector<std::jthread> m_threads;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -3,16 +3,16 @@
 #include "core/engine/run/single_run.h"
 #include "core/engine/sweep/summary.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
-void excuseFailuresOfGuesses(Ledger& ledger, PointRunner& runner, const ExperimentFile& asWritten, Executor& executor,
-                             const SweepOptions& options) {
+void excuseFailuresOfGuesses(Ledger& ledger, PointRunner& runner, const experiment::ExperimentFile& asWritten,
+                             Executor& executor, const SweepOptions& options) {
   if (runner.pipeline().experiment().guesses.empty()) return;
   SweepResult& sweep = ledger.result();
   for (const FailureGroup& group : failuresOf(sweep)) {
     if (exitCodeOf(group.status) != exitCodeOf(Status::Fault)) continue;
     ledger.report("Looking into the guesses");
-    Setup setup = runner.pipeline().setup();
+    experiment::Setup setup = runner.pipeline().setup();
     for (Edit& edit : runner.editsAt(sweep.points[group.example].values)) setup.edits.push_back(std::move(edit));
     const RunOptions once{.timed = false, .checks = options.checks, .timeoutSeconds = options.timeoutSeconds};
     if (!runSetup(setup, asWritten, once, executor, ledger.quietControl()).restsOnGuess) continue;
@@ -24,4 +24,4 @@ void excuseFailuresOfGuesses(Ledger& ledger, PointRunner& runner, const Experime
   }
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -11,7 +11,7 @@
 #include "core/engine/sweep/lattice.h"
 #include "core/engine/sweep/search.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// Until this many times are known, points are random.
@@ -235,4 +235,4 @@ std::unique_ptr<Search> makeGuidedSearch(const std::vector<SweepAxis>& axes, Poi
   return std::make_unique<GuidedSearch>(axes, std::move(allows), seed);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

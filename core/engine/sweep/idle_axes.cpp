@@ -2,22 +2,22 @@
 
 #include <fmt/ranges.h>
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
-void describeArguments(std::string& text, const std::vector<Argument>& arguments) {
-  for (const Argument& argument : arguments) {
-    text += argument.buffer + formatScalar(argument.value) + ",";
+void describeArguments(std::string& text, const std::vector<experiment::Argument>& arguments) {
+  for (const experiment::Argument& argument : arguments) {
+    text += argument.buffer + experiment::formatScalar(argument.value) + ",";
     describeArguments(text, argument.fields);
   }
 }
 
 bool isIdle(const SweepResult& sweep, const std::vector<size_t>& work, size_t axis) {
-  std::map<std::vector<Scalar>, size_t> byOtherValues;
+  std::map<std::vector<experiment::Scalar>, size_t> byOtherValues;
   bool wasVaried = false;
   for (size_t index = 0; index < work.size(); ++index) {
     if (work[index] == 0) continue;
-    std::vector<Scalar> others = sweep.points[index].values;
+    std::vector<experiment::Scalar> others = sweep.points[index].values;
     others[axis] = {};
     const auto [earlier, isNew] = byOtherValues.try_emplace(std::move(others), work[index]);
     if (earlier->second != work[index]) return false;
@@ -28,14 +28,14 @@ bool isIdle(const SweepResult& sweep, const std::vector<size_t>& work, size_t ax
 
 }  // namespace
 
-size_t fingerprintOfWork(const Plan& plan, const Program* program) {
+size_t fingerprintOfWork(const experiment::Plan& plan, const cuda::Program* program) {
   std::string text = program != nullptr ? std::to_string(std::hash<std::string>{}(program->ptx)) : "";
-  for (const BufferPlan& buffer : plan.buffers)
-    text += fmt::format("{} {} {};", buffer.shape, buffer.copyBytes, formatScalar(buffer.init.low));
-  for (const LaunchPlan& launch : plan.launches) {
+  for (const experiment::BufferPlan& buffer : plan.buffers)
+    text += fmt::format("{} {} {};", buffer.shape, buffer.copyBytes, experiment::formatScalar(buffer.init.low));
+  for (const experiment::LaunchPlan& launch : plan.launches) {
     text += launch.kernel;
     if (program != nullptr) text += std::to_string(program->kernels.at(launch.kernel).facts.registers);
-    for (const Step& step : launch.steps) {
+    for (const experiment::Step& step : launch.steps) {
       const LaunchConfig& config = step.config;
       text +=
           fmt::format("{} {} {} {} {} {} {} {};", config.grid, config.block, config.shared, config.optIn,
@@ -53,4 +53,4 @@ std::vector<std::string> idleAxes(const SweepResult& sweep, const std::vector<si
   return names;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

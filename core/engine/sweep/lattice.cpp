@@ -5,17 +5,17 @@
 #include <cmath>
 #include <numeric>
 
-namespace launchlab {
+namespace launchlab::engine {
 
 Lattice::Lattice(const std::vector<SweepAxis>& axes) {
   for (size_t axis = axes.size(); axis-- > 0;) {
-    const std::vector<Scalar>& values = axes[axis].values;
+    const std::vector<experiment::Scalar>& values = axes[axis].values;
     if (values.size() > 1) m_axes.push_back(layOut(values, m_size));
     m_size = saturatingMultiply(m_size, values.size());
   }
 }
 
-Lattice::Axis Lattice::layOut(const std::vector<Scalar>& values, uint64_t stride) {
+Lattice::Axis Lattice::layOut(const std::vector<experiment::Scalar>& values, uint64_t stride) {
   const size_t count = values.size();
   const auto valueAt = [&](size_t index) {
     const double value = std::visit([](auto number) { return static_cast<double>(number); }, values[index]);
@@ -84,4 +84,4 @@ uint64_t Shuffle::permuted(uint64_t number) const {
   return (left << m_halfBits) | right;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

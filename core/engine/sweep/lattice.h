@@ -3,7 +3,7 @@
 #include "core/base/random.h"
 #include "core/engine/sweep/sweep_result.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// The geometry of a sweep's points: where each lies, and which are near it.
 class Lattice {
@@ -30,7 +30,7 @@ class Lattice {
     [[nodiscard]] size_t indexOf(uint64_t point) const { return point / stride % ranks.size(); }
   };
 
-  static Axis layOut(const std::vector<Scalar>& values, uint64_t stride);
+  static Axis layOut(const std::vector<experiment::Scalar>& values, uint64_t stride);
 
   std::vector<Axis> m_axes;
   uint64_t m_size = 1;
@@ -52,4 +52,4 @@ class Shuffle {
   uint64_t m_given = 0;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

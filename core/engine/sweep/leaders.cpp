@@ -4,7 +4,7 @@
 
 #include "core/engine/sweep/summary.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 struct Field {
@@ -38,7 +38,7 @@ bool race(Ledger& ledger, PointRunner& runner, ExecutorPool& pool, GpuCrew& crew
   for (const size_t index : ledger.ranking()) {
     const bool isClose = *points[index].microseconds <= (ledger.bestTime() * field.within) + 0.5;
     if (leaders.size() == field.most || (leaders.size() >= 2 && !isClose)) break;
-    leaders.push_back({index, runner.prepare(points[index].values, ProblemSize::Full, pool)});
+    leaders.push_back({index, runner.prepare(points[index].values, experiment::ProblemSize::Full, pool)});
   }
   for (const Leader& leader : leaders) ledger.await(leader.point.program, activity);
 
@@ -60,7 +60,7 @@ bool race(Ledger& ledger, PointRunner& runner, ExecutorPool& pool, GpuCrew& crew
   for (Leader& leader : leaders) {
     SweepPoint& row = leader.latest.row;
     if (row.status != Status::Ok) continue;
-    const Spread spread = spreadOf(leader.times);
+    const experiment::Spread spread = experiment::spreadOf(leader.times);
     row.microseconds = spread.median;
     row.lowerQuartile = spread.lowerQuartile;
     row.upperQuartile = spread.upperQuartile;
@@ -103,4 +103,4 @@ void retimeLeaders(Ledger& ledger, PointRunner& runner, ExecutorPool& pool, GpuC
   }
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

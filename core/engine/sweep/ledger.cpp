@@ -7,7 +7,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 Ledger::Ledger(SweepResult start, const Control& control, SweepObserver observer)
     : m_result(std::move(start)),
@@ -109,4 +109,4 @@ SweepResult Ledger::finish(SweepState state) {
   return std::move(m_result);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

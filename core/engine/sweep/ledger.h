@@ -5,7 +5,7 @@
 #include "core/base/stopwatch.h"
 #include "core/engine/sweep/point_runner.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// A sweep's result as it grows. It keeps the best point true, and tells the observer now and then.
 class Ledger {
@@ -76,4 +76,4 @@ class Ledger {
   std::map<size_t, std::string> m_baselinePoints;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

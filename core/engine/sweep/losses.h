@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Work that has killed this many workers, each of which could be started again, is to blame.
 inline constexpr int mostWorkersKilled = 3;
@@ -15,4 +15,4 @@ class NoWorkerLeft : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

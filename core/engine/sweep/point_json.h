@@ -3,7 +3,7 @@
 #include "core/base/json_output.h"
 #include "core/engine/sweep/sweep_result.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// The members of a saved point that are left out when they are empty, zero or false.
 void forOptionalMembers(auto& point, const auto& member) {
@@ -25,4 +25,4 @@ void forOptionalMembers(auto& point, const auto& member) {
 /// An object with a value for each axis.
 Json valuesAsJson(const SweepResult& sweep, const SweepPoint& point);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -6,7 +6,7 @@
 
 #include "core/base/units.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// Far enough to find more compilations where many points in a row share one.
@@ -46,7 +46,7 @@ std::string PointLoop::activity() const {
   return fmt::format("{} on {}{} GPUs", text, remaining < gpus() ? fmt::format("{} of ", remaining) : "", gpus());
 }
 
-void PointLoop::prepareAhead(Search& search, ProblemSize size) {
+void PointLoop::prepareAhead(Search& search, experiment::ProblemSize size) {
   for (size_t prepared = 0; prepared < mostPreparedAtOnce && !m_exhausted && wantsMoreAhead(); ++prepared) {
     const std::optional<uint64_t> number = search.propose();
     m_exhausted = !number;
@@ -106,7 +106,7 @@ void PointLoop::tryNext(Search& search) {
     enter(search, next.number, outcomeOf(next));
 }
 
-bool PointLoop::tryAll(Search& search, ProblemSize size) {
+bool PointLoop::tryAll(Search& search, experiment::ProblemSize size) {
   while (true) {
     prepareAhead(search, size);
     if (m_pending.empty()) return m_exhausted;
@@ -116,7 +116,7 @@ bool PointLoop::tryAll(Search& search, ProblemSize size) {
   }
 }
 
-bool PointLoop::run(Search& search, ProblemSize size) {
+bool PointLoop::run(Search& search, experiment::ProblemSize size) {
   const SweepResult& result = m_ledger.result();
   for (const SweepPoint& point : result.points)
     search.record(m_space.numberOf(point.values).value(), point.microseconds);
@@ -135,4 +135,4 @@ bool PointLoop::run(Search& search, ProblemSize size) {
   return triedAll || result.points.size() == result.pointsInSpace;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -4,7 +4,7 @@
 #include "core/engine/sweep/search.h"
 #include "core/engine/sweep/space.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Takes points from a search, prepares them ahead, has them timed or estimated, and enters them in the ledger.
 class PointLoop {
@@ -15,7 +15,7 @@ class PointLoop {
       : m_space(space), m_options(options), m_runner(runner), m_ledger(ledger), m_pool(pool), m_crew(crew) {}
 
   /// False when the budget ran out first.
-  bool run(Search& search, ProblemSize size);
+  bool run(Search& search, experiment::ProblemSize size);
 
  private:
   struct Pending {
@@ -29,12 +29,12 @@ class PointLoop {
   [[nodiscard]] bool wantsMoreAhead() const;
   [[nodiscard]] bool isOutOfTime() const;
   [[nodiscard]] std::string activity() const;
-  void prepareAhead(Search& search, ProblemSize size);
+  void prepareAhead(Search& search, experiment::ProblemSize size);
   void warmUpOnce();
   PointOutcome outcomeOf(const Pending& pending);
   void enter(Search& search, uint64_t number, const PointOutcome& outcome);
   void tryNext(Search& search);
-  bool tryAll(Search& search, ProblemSize size);
+  bool tryAll(Search& search, experiment::ProblemSize size);
 
   const SweepSpace& m_space;
   const SweepOptions& m_options;
@@ -48,4 +48,4 @@ class PointLoop {
   bool m_exhausted = false;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -16,7 +16,7 @@
 #include "core/experiment/check/grid_coverage.h"
 #include "core/experiment/recorded.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 constexpr size_t mostProgramsKept = 1024;
@@ -34,7 +34,8 @@ auto despiteLosses(const Work& work) {
 }
 
 void noteLaunch(SweepPoint& row, const Result& result, int index) {
-  const CheckedLaunch& launch = *std::ranges::find(result.launches, index, &CheckedLaunch::index);
+  const experiment::CheckedLaunch& launch =
+      *std::ranges::find(result.launches, index, &experiment::CheckedLaunch::index);
   row.kernel = launch.kernel;
   row.grid = launch.config.grid;
   row.block = launch.config.block;
@@ -63,13 +64,16 @@ void noteTimes(PointOutcome& outcome, const Execution& execution) {
 }
 
 /// A point that does less than its work is quick, and must not win by that.
-void failIfShort(Result& result, const Candidate& candidate, const Device& device) {
-  const Plan& plan = candidate.full.plan;
-  const auto isTheFirstCall = [&](const LaunchPlan& launch) { return isSameCall(launch, plan.launches.front()); };
+void failIfShort(Result& result, const Candidate& candidate, const cuda::Device& device) {
+  const experiment::Plan& plan = candidate.full.plan;
+  const auto isTheFirstCall = [&](const experiment::LaunchPlan& launch) {
+    return isSameCall(launch, plan.launches.front());
+  };
   if (result.isKnownRight() && !candidate.smaller) return;
   // Another kernel may see to the remainder.
   if (std::ranges::all_of(plan.launches, isTheFirstCall))
-    for (Finding& finding : gridsRoundedDown(*candidate.experiment, plan, candidate.full.program.value(), device))
+    for (Finding& finding :
+         experiment::gridsRoundedDown(*candidate.experiment, plan, candidate.full.program.value(), device))
       if (finding.launch == plan.mainLaunch) result.findings.push_back(std::move(finding));
   for (Finding& finding : result.findings) {
     if (!isOneOf(finding.kind, {FindingKind::ShortGrid, FindingKind::GridRoundedDown})) continue;
@@ -100,15 +104,15 @@ Candidate PreparedPoint::compiled() const {
   return whole;
 }
 
-PointRunner::PointRunner(const SweepRequest& request, Setup setup, std::vector<SweepAxis> axes)
+PointRunner::PointRunner(const SweepRequest& request, experiment::Setup setup, std::vector<SweepAxis> axes)
     : m_pipeline(std::move(setup), request.asWritten), m_options(request.options), m_axes(std::move(axes)) {
   m_pipeline.baselines().asWritten();  // a mistake in it is the sweep's, and not each point's
-  if (m_pipeline.experiment().recorded) throw UnsupportedError(nothingToRun);
+  if (m_pipeline.experiment().recorded) throw UnsupportedError(experiment::nothingToRun);
 }
 
-std::shared_future<Program> PointRunner::compile(const CompileRequest& request, ExecutorPool& pool) {
+std::shared_future<cuda::Program> PointRunner::compile(const cuda::CompileRequest& request, ExecutorPool& pool) {
   std::string key = fmt::format("{} {}", request.options, request.kernels);
-  for (const RecordArgument& record : request.records)
+  for (const cuda::RecordArgument& record : request.records)
     key += fmt::format(" {} {} {}", record.kernel, record.position, record.fields);
   if (const auto found = m_programs.find(key); found != m_programs.end()) return found->second;
   if (m_programs.size() == mostProgramsKept) {
@@ -116,20 +120,21 @@ std::shared_future<Program> PointRunner::compile(const CompileRequest& request, 
     m_oldestPrograms.pop_front();
   }
   m_oldestPrograms.push_back(key);
-  return m_programs[key] = pool.submit<Program>([request](Executor& executor, const Control& control) {
+  return m_programs[key] = pool.submit<cuda::Program>([request](Executor& executor, const Control& control) {
     return despiteLosses([&] { return executor.compile(request, control); });
   });
 }
 
-Edits PointRunner::editsAt(const std::vector<Scalar>& values) const {
+Edits PointRunner::editsAt(const std::vector<experiment::Scalar>& values) const {
   return pointEdits(m_pipeline.setup(), m_pipeline.experiment(), m_options.launch, m_axes, values);
 }
 
-int PointRunner::sweptLaunch(const Plan& plan) const {
+int PointRunner::sweptLaunch(const experiment::Plan& plan) const {
   return m_options.launch && plan.findLaunch(*m_options.launch) != nullptr ? *m_options.launch : plan.mainLaunch;
 }
 
-PreparedPoint PointRunner::prepare(const std::vector<Scalar>& values, ProblemSize size, ExecutorPool& pool) {
+PreparedPoint PointRunner::prepare(const std::vector<experiment::Scalar>& values, experiment::ProblemSize size,
+                                   ExecutorPool& pool) {
   PreparedPoint point{{values}};
   try {
     const Candidate& candidate = point.candidate = m_pipeline.prepare(editsAt(values), size);
@@ -148,7 +153,7 @@ PreparedPoint PointRunner::prepare(const std::vector<Scalar>& values, ProblemSiz
   return point;
 }
 
-Result PointRunner::execute(const Device& device, const PreparedPoint& point, const RunOptions& options,
+Result PointRunner::execute(const cuda::Device& device, const PreparedPoint& point, const RunOptions& options,
                             Executor& executor, const Control& control, PointOutcome& outcome) {
   const Candidate candidate = point.compiled();
   Result result = m_pipeline.predict(candidate);
@@ -193,7 +198,7 @@ std::shared_future<PointOutcome> PointRunner::runIn(ExecutorPool& pool, Prepared
       });
 }
 
-PointOutcome PointRunner::runOn(const Device& device, const PreparedPoint& point, RunOptions options,
+PointOutcome PointRunner::runOn(const cuda::Device& device, const PreparedPoint& point, RunOptions options,
                                 Executor& executor, const Control& control) {
   PointOutcome outcome{point.row};
   if (!point.program.valid()) {
@@ -222,10 +227,10 @@ PointOutcome PointRunner::runOn(const Device& device, const PreparedPoint& point
   if (!std::isfinite(outcome.row.microseconds.value_or(0))) outcome.row.microseconds.reset();
   outcome.row.verified = result.verified;
   if (outcome.isBaseline)
-    outcome.row.verified =
-        std::ranges::any_of(point.candidate.full.plan.buffers, &Expect::isIndependent, &BufferPlan::expect)
-            ? Verified::Subset
-            : Verified::None;
+    outcome.row.verified = std::ranges::any_of(point.candidate.full.plan.buffers, &experiment::Expect::isIndependent,
+                                               &experiment::BufferPlan::expect)
+                               ? Verified::Subset
+                               : Verified::None;
   outcome.waived = std::move(result.waived);
   for (const Finding& finding : result.findings)
     if (isOneOf(finding.kind, {FindingKind::ConstantReference, FindingKind::NoisyReference}))
@@ -238,4 +243,4 @@ std::string PointRunner::compiler() const {
   return m_compiler;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

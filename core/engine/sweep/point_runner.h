@@ -3,7 +3,7 @@
 #include "core/engine/run/pipeline.h"
 #include "core/engine/sweep/executor_pool.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// A point that is worked out, and whose programs are on their way.
 struct PreparedPoint {
@@ -11,8 +11,8 @@ struct PreparedPoint {
   Candidate candidate;
   int launch = 0;
   /// Not valid when the row is settled already, as for a launch that no kernel could make.
-  std::shared_future<Program> program;
-  std::shared_future<Program> smallerProgram;
+  std::shared_future<cuda::Program> program;
+  std::shared_future<cuda::Program> smallerProgram;
 
   /// It waits for the programs.
   [[nodiscard]] Candidate compiled() const;
@@ -41,37 +41,38 @@ void noteFailure(SweepPoint& row, const Result& result);
 /// Takes points of a sweep through the pipeline, from their values to their rows. What goes wrong goes into the row.
 class PointRunner {
  public:
-  PointRunner(const SweepRequest& request, Setup setup, std::vector<SweepAxis> axes);
+  PointRunner(const SweepRequest& request, experiment::Setup setup, std::vector<SweepAxis> axes);
 
   /// For the sweep's own thread. Points with the same defines and kernels share one compilation in the pool.
-  PreparedPoint prepare(const std::vector<Scalar>& values, ProblemSize size, ExecutorPool& pool);
+  PreparedPoint prepare(const std::vector<experiment::Scalar>& values, experiment::ProblemSize size,
+                        ExecutorPool& pool);
   /// For any thread. It waits for the program, tries again after a lost worker, and throws only when it is stopped.
   PointOutcome run(const PreparedPoint& point, const RunOptions& options, Executor& executor, const Control& control);
   std::shared_future<PointOutcome> runIn(ExecutorPool& pool, PreparedPoint point, RunOptions options);
   /// One try, on any GPU of the setup's model. It also throws a WorkerLost or a NoWorkerLeft, which say nothing of the
   /// point.
-  PointOutcome runOn(const Device& device, const PreparedPoint& point, RunOptions options, Executor& executor,
+  PointOutcome runOn(const cuda::Device& device, const PreparedPoint& point, RunOptions options, Executor& executor,
                      const Control& control);
 
-  [[nodiscard]] Edits editsAt(const std::vector<Scalar>& values) const;
-  [[nodiscard]] int sweptLaunch(const Plan& plan) const;
+  [[nodiscard]] Edits editsAt(const std::vector<experiment::Scalar>& values) const;
+  [[nodiscard]] int sweptLaunch(const experiment::Plan& plan) const;
   Pipeline& pipeline() { return m_pipeline; }
   /// Empty until there is one.
   [[nodiscard]] std::string compiler() const;
 
  private:
-  std::shared_future<Program> compile(const CompileRequest& request, ExecutorPool& pool);
-  Result execute(const Device& device, const PreparedPoint& point, const RunOptions& options, Executor& executor,
+  std::shared_future<cuda::Program> compile(const cuda::CompileRequest& request, ExecutorPool& pool);
+  Result execute(const cuda::Device& device, const PreparedPoint& point, const RunOptions& options, Executor& executor,
                  const Control& control, PointOutcome& outcome);
 
   Pipeline m_pipeline;
   SweepOptions m_options;
   std::vector<SweepAxis> m_axes;
-  std::map<std::string, std::shared_future<Program>> m_programs;
+  std::map<std::string, std::shared_future<cuda::Program>> m_programs;
   std::deque<std::string> m_oldestPrograms;
 
   mutable std::mutex m_mutex;
   std::string m_compiler;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

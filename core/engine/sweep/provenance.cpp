@@ -13,7 +13,7 @@
 #include "core/experiment/edit.h"
 #include "core/experiment/sample_index.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 namespace fs = std::filesystem;
@@ -24,13 +24,13 @@ constexpr uint64_t mostPointsCounted = 100'000;
 
 std::string nameOrPath(const fs::path& experiment) {
   std::error_code ignored;
-  for (const Sample& sample : builtInSamples())
-    for (const Scenario& scenario : sample.scenarios)
+  for (const experiment::Sample& sample : experiment::builtInSamples())
+    for (const experiment::Scenario& scenario : sample.scenarios)
       if (fs::equivalent(scenario.path, experiment, ignored)) return scenario.name;
   return fs::path(canonicalName(fs::absolute(experiment).parent_path())) / experiment.filename();
 }
 
-uint64_t countPoints(const SweepSpace& space, const Setup& setup, const SweepOptions& options) {
+uint64_t countPoints(const SweepSpace& space, const experiment::Setup& setup, const SweepOptions& options) {
   const std::string file = setup.file.path;
   if (space.combinations() > mostPointsTriedWhole && options.budgetPoints == 0 && options.budgetSeconds == 0)
     throw InputError(
@@ -47,7 +47,7 @@ uint64_t countPoints(const SweepSpace& space, const Setup& setup, const SweepOpt
 /// Where the source lies changes no time, and its contents are compared by their hash.
 bool isSameExperiment(const std::string& first, const std::string& second) {
   const Edits anywhere{{{}, "source", "''"}};
-  return first == second || withEdits(first, anywhere) == withEdits(second, anywhere);
+  return first == second || experiment::withEdits(first, anywhere) == experiment::withEdits(second, anywhere);
 }
 
 /// Empty when the earlier times hold now.
@@ -70,7 +70,7 @@ bool isPlaceOf(const SweepResult& sweep, const fs::path& experiment) {
   std::error_code ignored;
   if (fs::exists(experiment, ignored)) return fs::is_regular_file(experiment, ignored);
   try {
-    const fs::path source = parseExperiment({experiment, sweep.experimentText}).source;
+    const fs::path source = experiment::parseExperiment({experiment, sweep.experimentText}).source;
     return source.string().starts_with(experiment.parent_path().string()) && fs::exists(source, ignored);
   } catch (const InputError&) {
     return false;
@@ -109,27 +109,29 @@ std::string locateExperiment(const SweepResult& sweep, const fs::path& folder) {
 }  // namespace
 
 // The loaded sources name their headers by path, so the files themselves are hashed.
-std::string sourceHashOf(const Sources& sources, const Plan& plan, const UnsavedFiles& unsaved) {
+std::string sourceHashOf(const cuda::Sources& sources, const experiment::Plan& plan,
+                         const experiment::UnsavedFiles& unsaved) {
   std::multiset<std::string> others;
-  for (const std::string& path : headerFilesOf(sources)) others.insert(contentHash(readSource(path, unsaved)));
+  for (const std::string& path : cuda::headerFilesOf(sources))
+    others.insert(contentHash(experiment::readSource(path, unsaved)));
   DataFiles known;
   DataFiles data;
   readDataFiles(plan, known, data);
   for (const auto& [path, file] : data) others.insert(file.hash);
-  return contentHash(readSource(sources.path, unsaved) + joined({others.begin(), others.end()}, ""));
+  return contentHash(experiment::readSource(sources.path, unsaved) + joined({others.begin(), others.end()}, ""));
 }
 
-SweepResult startingResult(const SweepRequest& request, const Setup& setup, const SweepSpace& space,
-                           const Sources& sources) {
-  const Experiment experiment = setup.experiment();
+SweepResult startingResult(const SweepRequest& request, const experiment::Setup& setup, const SweepSpace& space,
+                           const cuda::Sources& sources) {
+  const experiment::Experiment experiment = setup.experiment();
   const int driver = hostOf(setup.device, request.environment).driverVersion;
-  const bool measured = setup.device.venue() == Venue::Gpu;
+  const bool measured = setup.device.venue() == cuda::Venue::Gpu;
   // GCC 12 destroys a nested aggregate twice when a later initialiser throws.
   const uint64_t points = countPoints(space, setup, request.options);
   const std::string sourceHash = sourceHashOf(sources, setup.plan(experiment), setup.unsaved);
   SweepResult result{.title = experiment.title,
                      .experiment = nameOrPath(setup.file.path),
-                     .experimentText = withEdits(setup.file.text, setup.edits),
+                     .experimentText = experiment::withEdits(setup.file.text, setup.edits),
                      .launch = request.options.launch,
                      .origin = {.device = setup.device.name,
                                 .driver = measured ? driverText(driver) : "",
@@ -139,7 +141,8 @@ SweepResult startingResult(const SweepRequest& request, const Setup& setup, cons
                      .date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
                      .axes = space.axes(),
                      .pointsInSpace = points};
-  if (const std::optional<Finding> guessed = guessWarning(experiment)) result.warnings.push_back(guessed->message);
+  if (const std::optional<Finding> guessed = experiment::guessWarning(experiment))
+    result.warnings.push_back(guessed->message);
   if (!request.earlier) return result;
 
   const SweepResult& earlier = *request.earlier;
@@ -159,13 +162,13 @@ SweepResult openSweep(const fs::path& file) {
   return sweep;
 }
 
-ExperimentFile experimentNamedBy(const SweepResult& sweep) {
+experiment::ExperimentFile experimentNamedBy(const SweepResult& sweep) {
   std::error_code ignored;
   if (sweep.experiment.ends_with(".toml") && !fs::exists(sweep.experiment, ignored)) {
-    ExperimentFile copy{sweep.experiment, sweep.experimentText};
-    if (fs::exists(parseExperiment(copy).source, ignored)) return copy;
+    experiment::ExperimentFile copy{sweep.experiment, sweep.experimentText};
+    if (fs::exists(experiment::parseExperiment(copy).source, ignored)) return copy;
   }
-  return loadExperiment(sweep.experiment);
+  return experiment::loadExperiment(sweep.experiment);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

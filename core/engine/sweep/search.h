@@ -8,7 +8,7 @@
 
 #include "core/engine/sweep/sweep_result.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Chooses which points to try. A point's number counts through the axes' values, last axis fastest.
 class Search {
@@ -31,4 +31,4 @@ std::unique_ptr<Search> makeFullSearch(uint64_t combinations, PointFilter allows
 /// Beyond 2^24 combinations, it can end before it finds points that the filter makes rarer than one in that many.
 std::unique_ptr<Search> makeGuidedSearch(const std::vector<SweepAxis>& axes, PointFilter allows, uint64_t seed);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -9,7 +9,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// Of equally common ones, the first in precedence.
@@ -121,8 +121,8 @@ std::string describeTimedLaunches(const SweepResult& sweep) {
 std::string describePoint(const std::vector<SweepAxis>& axes, const SweepPoint& point) {
   std::vector<std::string> parts;
   for (size_t axis = 0; axis < std::min(axes.size(), point.values.size()); ++axis)
-    parts.push_back(fmt::format("{} = {}", axes[axis].name, formatScalar(point.values[axis])));
+    parts.push_back(fmt::format("{} = {}", axes[axis].name, experiment::formatScalar(point.values[axis])));
   return parts.empty() ? "the experiment as it stands" : joined(parts, ", ");
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -4,7 +4,7 @@
 
 #include "core/engine/sweep/sweep_result.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// "running", "stopped", "out-of-budget" or "finished"
 const char* nameOf(SweepState state);
@@ -40,4 +40,4 @@ std::string describeTimedLaunches(const SweepResult& sweep);
 /// "block.x = 64, tile = 4"
 std::string describePoint(const std::vector<SweepAxis>& axes, const SweepPoint& point);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -23,14 +23,14 @@
 #include "core/engine/sweep/winner_checks.h"
 #include "core/experiment/check/launch_code.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 constexpr size_t mostProbes = 256;
 /// Each holds its own copy of the buffers.
 constexpr size_t mostSimulators = 8;
 
-Setup withCommonEdits(Setup setup, const SweepSpace& space) {
+experiment::Setup withCommonEdits(experiment::Setup setup, const SweepSpace& space) {
   setup.edits.insert(setup.edits.end(), space.commonEdits().begin(), space.commonEdits().end());
   return setup;
 }
@@ -99,7 +99,9 @@ class Sweep {
 
  private:
   [[nodiscard]] bool measures() const { return !m_gpus.gpus.empty(); }
-  ProblemSize size() { return m_ledger.result().origin.simulatorSize ? ProblemSize::Simulator : ProblemSize::Full; }
+  experiment::ProblemSize size() {
+    return m_ledger.result().origin.simulatorSize ? experiment::ProblemSize::Simulator : experiment::ProblemSize::Full;
+  }
   [[nodiscard]] bool hasBudget() const { return m_options.budgetPoints != 0 || m_options.budgetSeconds > 0; }
 
   [[nodiscard]] std::unique_ptr<Executor> makeSimulator(const ExecutorFactory& makeExecutor) const {
@@ -123,8 +125,8 @@ class Sweep {
     for (size_t probe = 0; probe < mostProbes; ++probe) {
       const std::optional<uint64_t> number = order->propose();
       if (!number) break;
-      const auto answer =
-          m_runner.runIn(m_pool, m_runner.prepare(m_space.valuesOf(*number), ProblemSize::Full, m_pool), options);
+      const auto answer = m_runner.runIn(
+          m_pool, m_runner.prepare(m_space.valuesOf(*number), experiment::ProblemSize::Full, m_pool), options);
       m_ledger.await(answer, "Trying the full size");
       const PointOutcome& outcome = answer.get();
       if (outcome.launched && (outcome.row.status == Status::Ok || outcome.row.status == Status::Unsupported))
@@ -135,13 +137,13 @@ class Sweep {
 
   void chooseSize() {
     SweepResult& result = m_ledger.result();
-    const Experiment experiment = m_setup.experiment();
+    const experiment::Experiment experiment = m_setup.experiment();
     if (!measures() && result.points.empty())
       result.origin.simulatorSize =
           sizeToEstimateAt(experiment, {.timeoutSeconds = m_options.timeoutSeconds}, [this](const RunOptions& quickly) {
             return estimatesInFull(quickly);
-          }) == ProblemSize::Simulator;
-    result.parameters = resolve(experiment, m_setup.device, size()).parameters;
+          }) == experiment::ProblemSize::Simulator;
+    result.parameters = experiment::resolve(experiment, m_setup.device, size()).parameters;
     for (const SweepAxis& axis : m_space.axes()) result.parameters.erase(axis.name);
   }
 
@@ -151,11 +153,11 @@ class Sweep {
     const std::optional<size_t> first = sweep.best;
     while (sweep.best) {
       const SweepPoint& row = sweep.points[*sweep.best];
-      const PreparedPoint best = m_runner.prepare(row.values, ProblemSize::Full, m_pool);
-      const auto isShownWhole = [](const BufferPlan& buffer) {
+      const PreparedPoint best = m_runner.prepare(row.values, experiment::ProblemSize::Full, m_pool);
+      const auto isShownWhole = [](const experiment::BufferPlan& buffer) {
         return buffer.expect.isIndependent() || (buffer.expect.isBaseline() && !buffer.init.hasContents());
       };
-      const Plan& plan = best.candidate.full.plan;
+      const experiment::Plan& plan = best.candidate.full.plan;
       if (row.verified == Verified::Full && std::ranges::any_of(plan.buffers, isShownWhole) &&
           (plan.launches.size() == 1 || sweep.baseline.empty()))
         break;
@@ -188,11 +190,12 @@ class Sweep {
 
   void describeBest(SweepResult& result) {
     try {
-      const Plan plan = m_runner.pipeline()
-                            .prepare(m_runner.editsAt(result.points[*result.best].values), ProblemSize::Full)
-                            .full.plan;
-      result.bestCode = launchAsProgram(plan, m_runner.sweptLaunch(plan));
-      for (const LaunchPlan& launch : plan.launches)
+      const experiment::Plan plan =
+          m_runner.pipeline()
+              .prepare(m_runner.editsAt(result.points[*result.best].values), experiment::ProblemSize::Full)
+              .full.plan;
+      result.bestCode = experiment::launchAsProgram(plan, m_runner.sweptLaunch(plan));
+      for (const experiment::LaunchPlan& launch : plan.launches)
         result.timedLaunches.push_back({static_cast<uint64_t>(launch.index), launch.kernel, launch.count()});
     } catch (const InputError&) {
       return;  // only a saved sweep that was edited by hand has a time for such a point
@@ -203,9 +206,10 @@ class Sweep {
     if (const std::string problem = m_runner.pipeline().baselines().firstFlaw(); !problem.empty())
       return fmt::format("the baseline cannot be used, because {}. Set [baseline] to a configuration that works.",
                          problem);
-    const Experiment experiment = m_setup.experiment();
-    if (std::all_of(experiment.buffers.begin(), experiment.buffers.end(),
-                    [](const BufferSpec& buffer) { return buffer.fixed.expect.kind == Expect::Kind::Nothing; }))
+    const experiment::Experiment experiment = m_setup.experiment();
+    if (std::all_of(experiment.buffers.begin(), experiment.buffers.end(), [](const experiment::BufferSpec& buffer) {
+          return buffer.fixed.expect.kind == experiment::Expect::Kind::Nothing;
+        }))
       return "no buffer has 'expect'. Add expect = \"baseline\" to each output.";
     if (!measures() && state == SweepState::Stopped) return "the sweep was stopped first.";
     if (m_shortfalls.contains(point)) return m_shortfalls.at(point);
@@ -219,7 +223,7 @@ class Sweep {
     if (!m_space.commonEdits().empty())
       result.warnings.emplace_back(
           "The grid was made to follow the block, so that the number of threads stays the same.");
-    const std::set<std::string> problem = problemParameters(m_setup.experiment());
+    const std::set<std::string> problem = experiment::problemParameters(m_setup.experiment());
     for (const SweepAxis& axis : result.axes)
       if (problem.contains(axis.name) && axis.values.size() > 1)
         result.warnings.push_back(
@@ -251,7 +255,7 @@ class Sweep {
   Executor& m_executor;
   SweepOptions m_options;
   SweepSpace m_space;
-  Setup m_setup;
+  experiment::Setup m_setup;
   PointRunner m_runner;
   Ledger m_ledger;
   SweepGpus m_gpus;
@@ -271,4 +275,4 @@ SweepResult runSweep(const SweepRequest& request, Executor& executor, const Exec
   return Sweep(request, executor, makeExecutor, control, observer).run();
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

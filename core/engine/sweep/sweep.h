@@ -6,7 +6,7 @@
 #include "core/engine/sweep/sweep_result.h"
 #include "core/experiment/check/setup.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 struct SweepOptions {
   std::optional<int> launch;
@@ -25,15 +25,15 @@ struct SweepOptions {
 
 struct SweepRequest {
   /// A detected GPU is measured, and any other card estimated.
-  Setup setup;
+  experiment::Setup setup;
   /// The file whose outputs `expect = "baseline"` means.
-  ExperimentFile asWritten;
+  experiment::ExperimentFile asWritten;
   SweepOptions options;
-  Environment environment;
+  cuda::Environment environment;
   /// An unfinished sweep of the same experiment, whose points need not be tried again.
   std::optional<SweepResult> earlier;
   /// Further GPUs of the setup's model, which share the points.
-  std::vector<Device> otherGpus;
+  std::vector<cuda::Device> otherGpus;
 };
 
 /// Makes another place to compile or simulate in. It is called from several threads.
@@ -47,4 +47,4 @@ using SweepObserver = std::function<void(const SweepResult&)>;
 SweepResult runSweep(const SweepRequest& request, Executor& executor, const ExecutorFactory& makeExecutor,
                      const Control& control, const SweepObserver& observer = {});
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

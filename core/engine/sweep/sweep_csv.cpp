@@ -9,7 +9,7 @@
 #include "core/engine/sweep/summary.h"
 #include "core/engine/sweep/sweep_export.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 struct Row {
@@ -79,11 +79,11 @@ std::string sweepAsCsv(const SweepResult& sweep) {
   std::string text = header(sweep.axes, shown);
   for (size_t index = 0; index < sweep.points.size(); ++index) {
     const Row row{sweep.origin, sweep.points[index], sweep.best == index};
-    for (const Scalar& value : row.point.values) text.append(formatScalar(value)) += ',';
+    for (const experiment::Scalar& value : row.point.values) text.append(experiment::formatScalar(value)) += ',';
     for (const Column& column : shown) text.append(column.cell(row)) += ',';
     text.back() = '\n';
   }
   return text;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

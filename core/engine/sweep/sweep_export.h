@@ -2,7 +2,7 @@
 
 #include "core/engine/sweep/sweep_result.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// A column for each swept name, then status, time_us and the rest.
 std::string sweepAsCsv(const SweepResult& sweep);
@@ -10,4 +10,4 @@ std::string sweepAsCsv(const SweepResult& sweep);
 /// The T4 autotuning results format, version 1.0.0: github.com/odgaard/TuningSchema.
 std::string sweepAsT4(const SweepResult& sweep);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

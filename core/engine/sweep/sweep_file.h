@@ -5,7 +5,7 @@
 #include "core/base/output_kind.h"
 #include "core/engine/sweep/sweep_result.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// The newest "format" that this release writes and reads.
 inline constexpr uint64_t sweepFormat = 1;
@@ -27,4 +27,4 @@ bool isJsonName(const std::filesystem::path& path);
 /// As the kind of file that the name says.
 std::string sweepFileContents(const SweepResult& sweep, const std::filesystem::path& path);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
 #include <set>
 
@@ -11,14 +10,14 @@
 #include "core/cuda/device/catalogue.h"
 #include "core/cuda/device/host_environment.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// Empty when the hosts agree.
-std::string differenceOfHosts(const std::vector<Device>& gpus, const Environment& environment) {
+std::string differenceOfHosts(const std::vector<cuda::Device>& gpus, const cuda::Environment& environment) {
   std::map<std::string, std::set<std::string>> hostsByTools;
-  for (const Device& gpu : gpus) {
-    const RemoteHost host = hostOf(gpu, environment);
+  for (const cuda::Device& gpu : gpus) {
+    const cuda::RemoteHost host = hostOf(gpu, environment);
     hostsByTools[fmt::format("driver {} and NVRTC {}", driverText(host.driverVersion), host.nvrtcMajor)].insert(
         host.name.empty() ? "this machine" : host.name);
   }
@@ -34,31 +33,31 @@ std::string differenceOfHosts(const std::vector<Device>& gpus, const Environment
 
 std::string driverText(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
-RemoteHost hostOf(const Device& gpu, const Environment& environment) {
-  const Environment there = environmentFor(environment, gpu);
+cuda::RemoteHost hostOf(const cuda::Device& gpu, const cuda::Environment& environment) {
+  const cuda::Environment there = cuda::environmentFor(environment, gpu);
   return {gpu.host, there.driver.driverVersion, there.nvrtcMajor, there.compilerProblem};
 }
 
-bool canShareASweep(const Device& a, const Device& b) {
-  return a.detected() && b.detected() && a.name == b.name && isSameModel(a, b);
+bool canShareASweep(const cuda::Device& a, const cuda::Device& b) {
+  return a.detected() && b.detected() && a.name == b.name && cuda::isSameModel(a, b);
 }
 
-std::vector<Device> othersOfItsModel(const Device& gpu, const Environment& environment) {
-  std::vector<Device> others;
-  for (const Device& other : environment.driver.gpus)
+std::vector<cuda::Device> othersOfItsModel(const cuda::Device& gpu, const cuda::Environment& environment) {
+  std::vector<cuda::Device> others;
+  for (const cuda::Device& other : environment.driver.gpus)
     if (other.id() != gpu.id() && canShareASweep(other, gpu)) others.push_back(other);
   return others;
 }
 
 SweepGpus usableGpus(const SweepRequest& request) {
-  const Device& first = request.setup.device;
-  if (first.venue() == Venue::Simulator) return {};
-  std::vector<Device> asked{first};
+  const cuda::Device& first = request.setup.device;
+  if (first.venue() == cuda::Venue::Simulator) return {};
+  std::vector<cuda::Device> asked{first};
   asked.insert(asked.end(), request.otherGpus.begin(), request.otherGpus.end());
 
   SweepGpus usable;
   std::map<std::string, std::vector<std::string>> leftOut;
-  for (const Device& gpu : asked) {
+  for (const cuda::Device& gpu : asked) {
     if (!canShareASweep(gpu, first))
       leftOut[fmt::format("Times on the {} cannot be compared with those on the {}.", gpu.name, first.name)].push_back(
           gpu.id());
@@ -76,4 +75,4 @@ SweepGpus usableGpus(const SweepRequest& request) {
   return usable;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

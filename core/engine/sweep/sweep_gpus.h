@@ -2,12 +2,12 @@
 
 #include "core/engine/sweep/sweep.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// The GPUs that a sweep runs on, and what the user should know about them.
 struct SweepGpus {
   /// Empty for an estimate.
-  std::vector<Device> gpus;
+  std::vector<cuda::Device> gpus;
   std::vector<std::string> warnings;
 };
 
@@ -16,14 +16,14 @@ struct SweepGpus {
 SweepGpus usableGpus(const SweepRequest& request);
 
 /// The driver and compiler of the machine that a GPU is in, which may be this one.
-RemoteHost hostOf(const Device& gpu, const Environment& environment);
+cuda::RemoteHost hostOf(const cuda::Device& gpu, const cuda::Environment& environment);
 
 /// Whether they are of one model. Its name tells apart cards that differ only in their clocks.
-bool canShareASweep(const Device& a, const Device& b);
+bool canShareASweep(const cuda::Device& a, const cuda::Device& b);
 /// The other detected GPUs that could share a sweep with this one.
-std::vector<Device> othersOfItsModel(const Device& gpu, const Environment& environment);
+std::vector<cuda::Device> othersOfItsModel(const cuda::Device& gpu, const cuda::Environment& environment);
 
 /// "13.0" for 13000.
 std::string driverText(int version);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -12,7 +12,7 @@
 #include "core/engine/sweep/summary.h"
 #include "core/engine/sweep/sweep_file.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 template <class Enum>
@@ -32,7 +32,7 @@ bool readChoice(const JsonValue& json, std::string_view no, std::string_view yes
 
 /// Tells 1 from 1.0, and orders even a NaN.
 using ValueKey = std::pair<size_t, uint64_t>;
-ValueKey keyOf(const Scalar& value) {
+ValueKey keyOf(const experiment::Scalar& value) {
   return {value.index(), std::visit([](auto number) { return std::bit_cast<uint64_t>(number); }, value)};
 }
 
@@ -40,7 +40,7 @@ ValueKey keyOf(const Scalar& value) {
 std::vector<std::vector<ValueKey>> readAxes(const JsonValue& list, std::vector<SweepAxis>& axes) {
   std::vector<std::vector<ValueKey>> allKeys;
   for (const JsonValue& json : list.items()) {
-    SweepAxis axis{json.at("name").as<std::string>(), json.at("values").as<std::vector<Scalar>>()};
+    SweepAxis axis{json.at("name").as<std::string>(), json.at("values").as<std::vector<experiment::Scalar>>()};
     if (std::ranges::find(axes, axis.name, &SweepAxis::name) != axes.end())
       json.at("name").fail(fmt::format("there are two axes named '{}'.", axis.name));
     std::vector<ValueKey>& keys = allKeys.emplace_back(axis.values.size());
@@ -69,7 +69,8 @@ SweepPoint readPoint(const JsonValue& json, const std::vector<SweepAxis>& axes,
     if (!value) json.fail(fmt::format("this point has no value for '{}'.", name));
     value->read(point.values.emplace_back());
     if (!std::ranges::binary_search(keys[axis], keyOf(point.values[axis])))
-      value->fail(fmt::format("{} is not one of the values of the axis '{}'.", formatScalar(point.values[axis]), name));
+      value->fail(fmt::format("{} is not one of the values of the axis '{}'.",
+                              experiment::formatScalar(point.values[axis]), name));
   }
   // So that nothing can rank a failed point.
   if (point.status == Status::Ok) json.read("time_us", point.microseconds);
@@ -175,4 +176,4 @@ SweepResult parseSweep(const std::string& fileName, std::string_view text) {
   return readSweep(file);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -6,13 +6,13 @@
 
 #include "core/engine/run/result.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 struct SweepAxis {
   /// A parameter, a define, or a setting of the launch such as "block.x".
   std::string name;
   /// Distinct, in the order written.
-  std::vector<Scalar> values;
+  std::vector<experiment::Scalar> values;
 
   bool operator==(const SweepAxis&) const = default;
 };
@@ -20,7 +20,7 @@ struct SweepAxis {
 /// One configuration that was judged, and run if it could be.
 struct SweepPoint {
   /// One for each axis.
-  std::vector<Scalar> values;
+  std::vector<experiment::Scalar> values;
   Status status = Status::Ok;
   /// Unless it is ok: the kind of its first finding, if it has one, and the reason in words.
   std::string kind;
@@ -92,7 +92,7 @@ struct SweepResult {
   /// When it began, in UTC: "2026-01-31T12:00:00Z".
   std::string date;
   /// The problem's size: the parameters that are not swept.
-  Parameters parameters;
+  experiment::Parameters parameters;
 
   std::vector<SweepAxis> axes;
   /// How many points there are to try. In a space too large to count, those that `where` drops are included.
@@ -117,4 +117,4 @@ struct SweepResult {
   bool operator==(const SweepResult&) const = default;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -6,13 +6,12 @@
 #include "core/engine/sweep/summary.h"
 #include "core/engine/sweep/sweep_export.h"
 #include "core/engine/sweep/sweep_file.h"
-#include "core/experiment/unsaved_files.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// What JSON has no number for is the text "inf", "-inf" or "nan".
-Json scalarAsJson(const Scalar& value) {
+Json scalarAsJson(const experiment::Scalar& value) {
   if (const auto* whole = std::get_if<int64_t>(&value)) return *whole;
   const double real = std::get<double>(value);
   if (std::isinf(real)) return real > 0 ? "inf" : "-inf";
@@ -85,7 +84,7 @@ std::string sweepAsJson(const SweepResult& sweep, const std::filesystem::path& f
   for (const auto& [name, value] : sweep.parameters) json["parameters"][name] = scalarAsJson(value);
   for (const SweepAxis& axis : sweep.axes) {
     Json values = Json::array();
-    for (const Scalar& value : axis.values) values.push_back(scalarAsJson(value));
+    for (const experiment::Scalar& value : axis.values) values.push_back(scalarAsJson(value));
     json["axes"].push_back({{"name", axis.name}, {"values", std::move(values)}});
   }
   if (sweep.best) {
@@ -115,4 +114,4 @@ std::string sweepFileContents(const SweepResult& sweep, const std::filesystem::p
   return sweepAsJson(sweep, std::filesystem::path(canonicalName(path)).parent_path());
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -2,7 +2,7 @@
 #include "core/engine/sweep/summary.h"
 #include "core/engine/sweep/sweep_export.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 const char* invalidityOf(Status status) {
@@ -52,4 +52,4 @@ std::string sweepAsT4(const SweepResult& sweep) {
                      {"results", sweep.points.size(), [&](size_t i) { return resultOfPoint(sweep, sweep.points[i]); }});
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -1,6 +1,6 @@
 #include "core/engine/sweep/verify_estimated.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 constexpr double verifyingSeconds = 2;
@@ -59,17 +59,18 @@ void record(Ledger& ledger, size_t index, PointOutcome outcome) {
 EstimatesVerified verifyEstimatedPoints(Ledger& ledger, PointRunner& runner, ExecutorPool& pool,
                                         const SweepOptions& options) {
   const SweepResult& result = ledger.result();
-  const ProblemSize size = result.origin.simulatorSize ? ProblemSize::Simulator : ProblemSize::Full;
+  const experiment::ProblemSize size =
+      result.origin.simulatorSize ? experiment::ProblemSize::Simulator : experiment::ProblemSize::Full;
   const double patience = options.timeoutSeconds > 0 ? options.timeoutSeconds : SweepOptions{}.timeoutSeconds;
   EstimatesVerified verified;
   std::map<size_t, std::string>& shortfalls = verified.shortfalls;
   std::deque<std::pair<size_t, std::shared_future<Verification>>> running;
 
   const auto start = [&](size_t index) {
-    const std::vector<Scalar>& values = result.points[index].values;
-    Attempts attempts{runner.prepare(values, size, pool), runner.prepare(values, ProblemSize::Simulator, pool),
-                      options.timeoutSeconds};
-    if (size == ProblemSize::Simulator || !attempts.smaller->candidate.smaller) attempts.smaller.reset();
+    const std::vector<experiment::Scalar>& values = result.points[index].values;
+    Attempts attempts{runner.prepare(values, size, pool),
+                      runner.prepare(values, experiment::ProblemSize::Simulator, pool), options.timeoutSeconds};
+    if (size == experiment::ProblemSize::Simulator || !attempts.smaller->candidate.smaller) attempts.smaller.reset();
     // A resumed point's work is not known, so it is estimated again.
     double work = ledger.warpInstructionsOf(index);
     if (work == 0) {
@@ -106,7 +107,8 @@ EstimatesVerified verifyEstimatedPoints(Ledger& ledger, PointRunner& runner, Exe
     if (!ledger.await(answer, "Verifying on the simulator", onePassed ? deadline : HUGE_VAL)) break;
     const Verification& verification = answer.get();
     record(ledger, index, verification.outcome);
-    if (verification.outcome.row.status == Status::Ok && verification.shortfall.empty() && size == ProblemSize::Full)
+    if (verification.outcome.row.status == Status::Ok && verification.shortfall.empty() &&
+        size == experiment::ProblemSize::Full)
       verified.simulatedWhole.insert(index);
     if (!verification.shortfall.empty()) shortfalls[index] = verification.shortfall;
     onePassed = onePassed || !failed(verification.outcome);
@@ -114,4 +116,4 @@ EstimatesVerified verifyEstimatedPoints(Ledger& ledger, PointRunner& runner, Exe
   return verified;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -2,7 +2,7 @@
 
 #include "core/engine/sweep/ledger.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 struct EstimatesVerified {
   /// Why points were not verified at the size that was estimated.
@@ -15,4 +15,4 @@ struct EstimatesVerified {
 EstimatesVerified verifyEstimatedPoints(Ledger& ledger, PointRunner& runner, ExecutorPool& pool,
                                         const SweepOptions& options);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -2,7 +2,7 @@
 
 #include "core/base/parallel.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 constexpr const char* checkingActivity = "Checking the best point on the simulator";
@@ -37,7 +37,7 @@ WinnerChecks::WinnerChecks(Ledger& ledger, PointRunner& runner, ExecutorPool& co
                                 std::min(coreCount(), mostCheckers)),
              [makeExecutor, device = runner.pipeline().setup().device] {
                std::unique_ptr<Executor> executor = makeExecutor();
-               Device simulated = device;
+               cuda::Device simulated = device;
                simulated.ordinal = -1;
                executor->aimAt(simulated);
                return executor;
@@ -47,8 +47,10 @@ void WinnerChecks::begin() {
   Pipeline& pipeline = m_runner.pipeline();
   m_baselineFlaw = m_pool.submit<std::string>([&pipeline](Executor& executor, const Control& control) {
     return unlessItFails<std::string>([&]() -> std::string {
-      Candidate candidate = pipeline.prepare({}, ProblemSize::Full);
-      if (std::ranges::none_of(candidate.full.plan.buffers, &Expect::isBaseline, &BufferPlan::expect)) return {};
+      Candidate candidate = pipeline.prepare({}, experiment::ProblemSize::Full);
+      if (std::ranges::none_of(candidate.full.plan.buffers, &experiment::Expect::isBaseline,
+                               &experiment::BufferPlan::expect))
+        return {};
       Pipeline::compile(candidate, executor, control);
       return pipeline.baselines().simulatedFlaw(pipeline.baselines().of(candidate, executor, control).value(), executor,
                                                 control);
@@ -57,7 +59,7 @@ void WinnerChecks::begin() {
   for (size_t checker = 1; checker < m_pool.size(); ++checker)
     m_pool.submit<bool>([&pipeline](Executor& executor, const Control& control) {
       return unlessItFails<bool>([&] {
-        Device simulated = pipeline.setup().device;
+        cuda::Device simulated = pipeline.setup().device;
         simulated.ordinal = -1;
         executor.prepare({.device = simulated}, control);
         return true;
@@ -69,7 +71,7 @@ const std::shared_future<SpotCheck>& WinnerChecks::checkOf(size_t point) {
   std::shared_future<SpotCheck>& check = m_checks[point];
   if (check.valid()) return check;
   const PreparedPoint prepared =
-      m_runner.prepare(m_ledger.result().points[point].values, ProblemSize::Full, m_compilers);
+      m_runner.prepare(m_ledger.result().points[point].values, experiment::ProblemSize::Full, m_compilers);
   return check = m_pool.submit<SpotCheck>(
              [&pipeline = m_runner.pipeline(), prepared](Executor& executor, const Control& control) {
                return unlessItFails<SpotCheck>(
@@ -111,8 +113,8 @@ void WinnerChecks::judgeBaseline() {
   m_runner.pipeline().baselines().noteFlaw(flaw);
   const bool hasOtherReference =
       std::ranges::any_of(m_runner.pipeline().experiment().buffers,
-                          [](const BufferSpec& buffer) { return buffer.fixed.expect.isIndependent(); });
+                          [](const experiment::BufferSpec& buffer) { return buffer.fixed.expect.isIndependent(); });
   m_ledger.withdrawBaseline(hasOtherReference ? Verified::Subset : Verified::None);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -2,7 +2,7 @@
 
 #include "core/engine/sweep/ledger.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Spot checks a sweep's baseline, and its best point before that is named, on this machine's idle cores.
 class WinnerChecks {
@@ -30,4 +30,4 @@ class WinnerChecks {
   ExecutorPool m_pool;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -13,7 +13,7 @@
 #include "core/engine/worker/release.h"
 #include "core/engine/worker/route.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 constexpr int stopPollMilliseconds = 10;
@@ -147,4 +147,4 @@ Message Connection::ask(Message request, const Control& control, double timeoutS
   }
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -6,7 +6,7 @@
 #include "core/engine/run/executor.h"
 #include "core/engine/worker/protocol.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// One worker process, here or on another host, that has said hello. After any exception it is of no more use.
 class Connection {
@@ -34,4 +34,4 @@ class Connection {
   std::unique_ptr<ChildProcess> m_process;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -8,7 +8,7 @@
 #include "core/engine/run/job_json.h"
 #include "core/engine/worker/protocol.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// Changes whenever the set of visible GPUs may have.
@@ -28,22 +28,22 @@ std::string machineState() {
 
 }  // namespace
 
-Environment detectEnvironment(Executor& executor, bool allowCached, const Control& control) {
+cuda::Environment detectEnvironment(Executor& executor, bool allowCached, const Control& control) {
   const std::string state = machineState();
   if (const auto cached = allowCached ? readCacheEntry("gpus", state) : std::nullopt)
     return environmentWith(fromBinary(*cached));
-  const GpuReport driver = executor.detect(control);
+  const cuda::GpuReport driver = executor.detect(control);
   // Finding no driver is quick, and may be mended at any moment.
   if (!driver.gpus.empty()) writeCacheEntry("gpus", state, toBinary(driver));
   return environmentWith(driver);
 }
 
-Environment environmentWith(const GpuReport& driver) {
-  Environment environment{driver};
-  const std::optional<CudaInstall> install = findCudaInstall();
+cuda::Environment environmentWith(const cuda::GpuReport& driver) {
+  cuda::Environment environment{driver};
+  const std::optional<cuda::CudaInstall> install = cuda::findCudaInstall();
   const int driverMajor = environment.driver.driverVersion / 1000;
   environment.nvrtcMajor = install ? install->major : 0;
-  if (!install) environment.compilerProblem = missingNvrtcAdvice();
+  if (!install) environment.compilerProblem = cuda::missingNvrtcAdvice();
   if (install && !environment.driver.gpus.empty() && install->major > driverMajor)
     environment.compilerProblem = fmt::format(
         "The driver supports CUDA {0}, so it cannot run what NVRTC {1} compiles. Update it to 580 or newer, or run "
@@ -52,4 +52,4 @@ Environment environmentWith(const GpuReport& driver) {
   return environment;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -2,12 +2,12 @@
 
 #include "core/engine/run/executor.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// The GPUs and the compiler. With `allowCached`, an answer from since the last boot saves starting the driver.
-Environment detectEnvironment(Executor& executor, bool allowCached, const Control& control = {});
+cuda::Environment detectEnvironment(Executor& executor, bool allowCached, const Control& control = {});
 
 /// Adds this machine's compiler.
-Environment environmentWith(const GpuReport& driver);
+cuda::Environment environmentWith(const cuda::GpuReport& driver);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -12,17 +12,17 @@
 #include "core/engine/worker/route.h"
 #include "core/engine/worker/worker.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// An environment that holds this host alone.
-Environment askHost(const std::string& name, const std::stop_token& stop) {
-  Environment found{.hosts = {{.name = name}}};
-  RemoteHost& host = found.hosts[0];
+cuda::Environment askHost(const std::string& name, const std::stop_token& stop) {
+  cuda::Environment found{.hosts = {{.name = name}}};
+  cuda::RemoteHost& host = found.hosts[0];
   try {
-    const Environment there = Worker().describeHost(name, {.stop = stop});
+    const cuda::Environment there = Worker().describeHost(name, {.stop = stop});
     found.driver.gpus = there.driver.gpus;
-    for (Device& gpu : found.driver.gpus) gpu.host = name;
+    for (cuda::Device& gpu : found.driver.gpus) gpu.host = name;
     host.driverVersion = there.driver.driverVersion;
     host.nvrtcMajor = there.nvrtcMajor;
     if (there.driver.gpus.empty())
@@ -37,34 +37,34 @@ Environment askHost(const std::string& name, const std::stop_token& stop) {
 
 }  // namespace
 
-void addHosts(Environment& environment, const std::vector<std::string>& names, const Control& control) {
+void addHosts(cuda::Environment& environment, const std::vector<std::string>& names, const Control& control) {
   if (names.empty()) return;
   for (const std::string& name : names) requireHostName(name);
   if (control.report) control.report({"Connecting to " + joined(names, ", ")});
-  std::vector<std::future<Environment>> answers;
+  std::vector<std::future<cuda::Environment>> answers;
   for (auto name = names.begin(); name != names.end(); ++name)
     if (std::find(names.begin(), name, *name) == name)
       answers.push_back(std::async(std::launch::async, askHost, *name, control.stop));
-  for (std::future<Environment>& answer : answers) mergeHosts(environment, answer.get());
+  for (std::future<cuda::Environment>& answer : answers) mergeHosts(environment, answer.get());
 }
 
-void mergeHosts(Environment& environment, const Environment& others) {
-  for (const RemoteHost& host : others.hosts) {
+void mergeHosts(cuda::Environment& environment, const cuda::Environment& others) {
+  for (const cuda::RemoteHost& host : others.hosts) {
     removeHost(environment, host.name);
     environment.hosts.push_back(host);
-    for (const Device& gpu : others.driver.gpus)
+    for (const cuda::Device& gpu : others.driver.gpus)
       if (gpu.host == host.name) environment.driver.gpus.push_back(gpu);
   }
 }
 
-void removeHost(Environment& environment, const std::string& name) {
-  std::erase_if(environment.hosts, [&](const RemoteHost& host) { return host.name == name; });
-  std::erase_if(environment.driver.gpus, [&](const Device& gpu) { return gpu.host == name; });
+void removeHost(cuda::Environment& environment, const std::string& name) {
+  std::erase_if(environment.hosts, [&](const cuda::RemoteHost& host) { return host.name == name; });
+  std::erase_if(environment.driver.gpus, [&](const cuda::Device& gpu) { return gpu.host == name; });
 }
 
-void requireHosts(const Environment& environment) {
+void requireHosts(const cuda::Environment& environment) {
   std::vector<std::string> problems;
-  for (const RemoteHost& host : environment.hosts)
+  for (const cuda::RemoteHost& host : environment.hosts)
     if (!host.problem.empty()) problems.push_back(host.problem);
   if (!problems.empty()) throw UnsupportedError(joined(problems, "\n"));
 }
@@ -80,4 +80,4 @@ std::vector<std::string> slurmHosts() {
   return hosts;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

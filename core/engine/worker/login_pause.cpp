@@ -4,7 +4,7 @@
 #include <condition_variable>
 #include <mutex>
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 constexpr std::chrono::milliseconds shortestPause{500};
@@ -24,4 +24,4 @@ void LoginPause::wait(const Control& control) const {
   if (control.stop.stop_requested()) throw Interrupted(false, {"Connecting"});
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -4,7 +4,7 @@
 
 #include "core/engine/run/executor.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Spaces out the logins to a host whose worker keeps being lost. That gives a network time to come back, and sshd
 /// may lock out a client that fails many times in a few seconds.
@@ -24,4 +24,4 @@ class LoginPause {
   std::chrono::steady_clock::time_point m_lostAt;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

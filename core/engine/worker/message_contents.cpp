@@ -9,7 +9,7 @@
 #include "core/base/memory_units.h"
 #include "core/engine/run/job_json.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 void requireSound(bool isSound, std::string_view part) {
@@ -29,8 +29,8 @@ bool isAmount(double value) { return std::isfinite(value) && value >= 0; }
 bool isElementType(const std::optional<ElementType>& type) { return type <= ElementType::BFloat16; }
 
 /// The ceilings are far above any card, and low enough for the rules to multiply them and count through them.
-void requireSound(const Device& gpu) {
-  const Limits& limits = gpu.limits;
+void requireSound(const cuda::Device& gpu) {
+  const cuda::Limits& limits = gpu.limits;
   const auto within = [](uint64_t least, uint64_t most, std::initializer_list<uint64_t> values) {
     return std::ranges::all_of(values, [&](uint64_t value) { return value >= least && value <= most; });
   };
@@ -48,22 +48,22 @@ void requireSound(const Device& gpu) {
                "a GPU's limits");
 }
 
-void requireSound(const Kernel& kernel) {
-  const KernelFacts& facts = kernel.facts;
+void requireSound(const cuda::Kernel& kernel) {
+  const cuda::KernelFacts& facts = kernel.facts;
   requireSound(facts.registers <= 1 << 16 && facts.barriers <= 1 << 16, "a kernel's needs");
-  for (const KernelParameter& parameter : kernel.parameters)
-    requireSound(parameter.kind <= KernelParameter::Kind::Record && isElementType(parameter.element),
+  for (const cuda::KernelParameter& parameter : kernel.parameters)
+    requireSound(parameter.kind <= cuda::KernelParameter::Kind::Record && isElementType(parameter.element),
                  "a kernel's parameter");
 }
 
-void requireSound(const OutputReport& output, const Plan& plan) {
-  const BufferPlan* buffer = plan.findBuffer(output.buffer);
+void requireSound(const OutputReport& output, const experiment::Plan& plan) {
+  const experiment::BufferPlan* buffer = plan.findBuffer(output.buffer);
   requireSound(buffer != nullptr && buffer->type == output.type && buffer->shape == output.shape, "an output's buffer");
   requireSound(!output.launchAlone || plan.findLaunch(*output.launchAlone) != nullptr, "an output's launch");
-  const Comparison& comparison = output.comparison;
-  const uint64_t elements = elementCount(output.shape);
-  const auto isElement = [&](const ComparedElement& element) {
-    return element.index < elements && element.state <= ElementState::Unwritten;
+  const experiment::Comparison& comparison = output.comparison;
+  const uint64_t elements = experiment::elementCount(output.shape);
+  const auto isElement = [&](const experiment::ComparedElement& element) {
+    return element.index < elements && element.state <= experiment::ElementState::Unwritten;
   };
   const bool leavesSome = comparison.unwritten != 0 || !comparison.map.unwritten.empty();
   requireSound(std::max({comparison.right, comparison.wrong, comparison.unwritten, comparison.unchecked}) <= elements &&
@@ -71,7 +71,7 @@ void requireSound(const OutputReport& output, const Plan& plan) {
                    (!comparison.firstWrong || isElement(*comparison.firstWrong)) &&
                    std::ranges::all_of(comparison.worst, isElement) &&
                    std::ranges::all_of(comparison.samples, isElement) &&
-                   comparison.errorsByDecade.size() == Comparison::decades,
+                   comparison.errorsByDecade.size() == experiment::Comparison::decades,
                "an output's comparison");
 }
 
@@ -89,13 +89,13 @@ void requireSoundLaunches(const Execution& execution, const Job& job) {
     return !index || job.subject.plan.findLaunch(*index) != nullptr;
   };
   if (const std::optional<DeviceFailure>& failure = execution.failure) {
-    const bool faulted = failure->stage == DeviceFailure::Stage::Kernel && job.venue == Venue::Gpu;
+    const bool faulted = failure->stage == DeviceFailure::Stage::Kernel && job.venue == cuda::Venue::Gpu;
     requireSound(
         failure->stage <= DeviceFailure::Stage::Kernel && isLaunch(failure->launch) && (failure->launch || !faulted),
         "a failure");
   }
   for (const auto& [index, timing] : execution.timings) {
-    const Spread& spread = timing.spread;
+    const experiment::Spread& spread = timing.spread;
     const std::array times{spread.least, spread.lowerQuartile, spread.median, spread.upperQuartile, spread.most};
     requireSound(isLaunch(index) && timing.cache <= CacheState::Cold &&
                      std::ranges::all_of(times, [](double time) { return std::isfinite(time); }),
@@ -109,14 +109,14 @@ void requireSoundLaunches(const Execution& execution, const Job& job) {
 
 }  // namespace
 
-Environment environmentIn(const Message& answer) {
-  auto environment = valueAs<Environment>(answer.body);
-  for (const Device& gpu : environment.driver.gpus) requireSound(gpu);
+cuda::Environment environmentIn(const Message& answer) {
+  auto environment = valueAs<cuda::Environment>(answer.body);
+  for (const cuda::Device& gpu : environment.driver.gpus) requireSound(gpu);
   return environment;
 }
 
-Program programIn(const Message& answer, const CompileRequest& request) {
-  auto program = valueAs<Program>(answer.body);
+cuda::Program programIn(const Message& answer, const cuda::CompileRequest& request) {
+  auto program = valueAs<cuda::Program>(answer.body);
   for (const auto& [name, kernel] : program.kernels) requireSound(kernel);
   for (const auto& [name, variable] : program.variables) requireSound(isElementType(variable.element), "a variable");
   if (!program.failure.empty()) return program;
@@ -144,4 +144,4 @@ Progress progressIn(const Message& message) { return valueAs<Progress>(message.b
 std::string textIn(const Message& message) { return valueAs<std::string>(message.body); }
 Job jobIn(const Message& request) { return valueAs<Job>(request.body); }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -7,7 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 constexpr size_t mostNodes = 1024;
@@ -63,4 +63,4 @@ std::vector<std::string> expandNodeList(std::string_view list) {
   return nodes;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Spells out a list of Slurm's, such as "login,gpu[08-10,12]". Throws an InputError for anything else.
 std::vector<std::string> expandNodeList(std::string_view list);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -5,7 +5,7 @@
 #include "core/base/error.h"
 #include "core/engine/run/job.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 constexpr uint32_t magicWord = 0x62616C6C;
@@ -73,4 +73,4 @@ std::optional<Message> receive(const Descriptor& channel) {
   return message;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -3,7 +3,7 @@
 #include "core/base/descriptor.h"
 #include "core/base/json.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Raise it with any change to the messages, or to the types in job_json.h.
 inline constexpr int protocolVersion = 11;
@@ -46,4 +46,4 @@ bool send(const Descriptor& channel, const Message& message);
 /// Nothing when the other side has gone. Throws an UnsupportedError when what arrives is not a frame.
 std::optional<Message> receive(const Descriptor& channel);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

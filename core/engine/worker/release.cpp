@@ -1,7 +1,7 @@
 #include "core/engine/worker/release.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 const char* releaseNumber() { return LAUNCHLAB_VERSION; }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -1,8 +1,8 @@
 #pragma once
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Such as "0.1.0".
 const char* releaseNumber();
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

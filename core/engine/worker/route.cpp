@@ -11,7 +11,7 @@
 #include "core/base/shell_word.h"
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 constexpr std::string_view noProgramThere = "launchlab was not found";
@@ -121,4 +121,4 @@ std::string quoteErrors(const std::string& host, std::string_view errors) {
   return fmt::format("\n{} said: {}", host.starts_with(slurmPrefix) ? "srun" : "ssh", joined(lines, "\n  "));
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Hosts named so are reached through srun, and all others through ssh.
 inline constexpr std::string_view slurmPrefix = "slurm:";
@@ -21,4 +21,4 @@ std::string explainFailedStart(const std::string& host, std::string_view ending,
 /// A further line that quotes the end of `errors`; nothing when there are none.
 std::string quoteErrors(const std::string& host, std::string_view errors);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

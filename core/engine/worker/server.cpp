@@ -22,7 +22,7 @@
 #include "core/engine/worker/protocol.h"
 #include "core/engine/worker/release.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// A kernel may never return, so only another thread can notice that the parent has gone.
@@ -35,14 +35,14 @@ void exitWhenClosed(int input) {
 
 class Server {
  public:
-  explicit Server(const Registry& registry) : m_data(registry) {
+  explicit Server(const experiment::Registry& registry) : m_data(registry) {
     // Whatever else prints to standard output must stay off the channel.
     dup2(STDERR_FILENO, STDOUT_FILENO);
   }
 
   void serve() {
     std::thread(exitWhenClosed, m_input.get()).detach();
-    CompileClock::onOverrun([this](const std::string& message) {
+    cuda::CompileClock::onOverrun([this](const std::string& message) {
       send(m_output, {MessageType::GaveUp, message});
       _exit(0);
     });
@@ -61,8 +61,8 @@ class Server {
   }
 
   Message answer(Message& request) {
-    if (request.type == MessageType::Detect) return {MessageType::Answer, environmentWith(detectGpus())};
-    if (request.type == MessageType::Compile) return {MessageType::Answer, compileProgram(request.body)};
+    if (request.type == MessageType::Detect) return {MessageType::Answer, environmentWith(cuda::detectGpus())};
+    if (request.type == MessageType::Compile) return {MessageType::Answer, cuda::compileProgram(request.body)};
 
     Job job = jobIn(request);
     request.body = nullptr;  // it is several times the size of the job
@@ -92,7 +92,7 @@ class Server {
       return observeLaunches(job, m_data,
                              *makeSpotChecker(job.device, {spot->warpInstructions, job.options.timeoutSeconds}, report),
                              report);
-    if (job.venue == Venue::Simulator)
+    if (job.venue == cuda::Venue::Simulator)
       return m_runner.execute(job, *makeSimulator(job.device, job.options, report), report);
     startGpu(job.device, report);
     if (!job.options.is<Trial>()) m_resident->clear();
@@ -110,7 +110,7 @@ class Server {
     }
   }
 
-  void startGpu(const Device& device, const ProgressSink& report) {
+  void startGpu(const cuda::Device& device, const ProgressSink& report) {
     if (m_backend && m_device == device) return;
     report({"Starting the GPU"});
     m_resident.reset();
@@ -123,10 +123,10 @@ class Server {
   void prepare(const Job& job, const ProgressSink& report) {
     // A mistake in the data is left in the future, for the run to meet again and report.
     const std::future<void> made = std::async(std::launch::async, [&] {
-      for (const BufferPlan& buffer : job.subject.plan.buffers)
+      for (const experiment::BufferPlan& buffer : job.subject.plan.buffers)
         if (needsMaking(buffer)) m_data.contents(buffer);
     });
-    if (job.venue == Venue::Gpu) {
+    if (job.venue == cuda::Venue::Gpu) {
       startGpu(job.device, report);
       m_resident->clear();
     }
@@ -139,17 +139,17 @@ class Server {
   HostData m_data;
   Runner m_runner{m_data};
   Estimator m_estimator{m_data};
-  Device m_device;
+  cuda::Device m_device;
   std::unique_ptr<Backend> m_backend;
   std::optional<ResidentMemory> m_resident;
 };
 
 }  // namespace
 
-void serveAsWorker(const Registry& registry) {
+void serveAsWorker(const experiment::Registry& registry) {
   Server server(registry);
   server.serve();
   _exit(0);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -2,9 +2,9 @@
 
 #include "core/experiment/registry.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 /// Answers requests on standard input and output, and ends the process as soon as they close.
-[[noreturn]] void serveAsWorker(const Registry& registry);
+[[noreturn]] void serveAsWorker(const experiment::Registry& registry);
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

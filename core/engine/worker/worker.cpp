@@ -9,11 +9,11 @@
 #include "core/engine/worker/message_contents.h"
 #include "core/engine/worker/route.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 namespace {
 
 /// Simulations stay on this machine.
-std::string hostThatRuns(const Job& job) { return job.venue == Venue::Gpu ? job.device.host : ""; }
+std::string hostThatRuns(const Job& job) { return job.venue == cuda::Venue::Gpu ? job.device.host : ""; }
 
 }  // namespace
 
@@ -78,18 +78,18 @@ Worker::Link& Worker::linkTo(const std::string& host) {
   return *link;
 }
 
-void Worker::aimAt(const Device& device) {
+void Worker::aimAt(const cuda::Device& device) {
   // Without a compiler here, a remote GPU's kernels can still be simulated from what its host compiles.
-  m_compilesOn = device.detected() || (!device.host.empty() && !findCudaInstall()) ? device.host : "";
+  m_compilesOn = device.detected() || (!device.host.empty() && !cuda::findCudaInstall()) ? device.host : "";
 }
 
-Environment Worker::describeHost(const std::string& host, const Control& control) {
+cuda::Environment Worker::describeHost(const std::string& host, const Control& control) {
   return environmentIn(linkTo(host).ask([](Connection&) { return Message{MessageType::Detect}; }, control));
 }
 
-GpuReport Worker::detect(const Control& control) { return describeHost({}, control).driver; }
+cuda::GpuReport Worker::detect(const Control& control) { return describeHost({}, control).driver; }
 
-Program Worker::compile(const CompileRequest& request, const Control& control) {
+cuda::Program Worker::compile(const cuda::CompileRequest& request, const Control& control) {
   const auto asMessage = [&](Connection&) { return Message{MessageType::Compile, request}; };
   return programIn(linkTo(m_compilesOn).ask(asMessage, control), request);
 }
@@ -109,7 +109,7 @@ Message Worker::sendJob(MessageType type, Job job, const Control& control) {
     return Message{type, job};
   };
   // The simulator keeps its own time, so that it can say where the threads are.
-  return linkTo(host).ask(asMessage, control, job.venue == Venue::Gpu ? job.options.timeoutSeconds : 0);
+  return linkTo(host).ask(asMessage, control, job.venue == cuda::Venue::Gpu ? job.options.timeoutSeconds : 0);
 }
 
 void Worker::prepare(const Job& job, const Control& control) { sendJob(MessageType::Prepare, job, control); }
@@ -120,4 +120,4 @@ Execution Worker::execute(const Job& job, const Control& control) {
   return execution;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -4,7 +4,7 @@
 
 #include "core/engine/run/executor.h"
 
-namespace launchlab {
+namespace launchlab::engine {
 
 struct Message;
 enum class MessageType : uint8_t;
@@ -19,12 +19,12 @@ class Worker final : public Executor {
   ~Worker() override;
 
   /// Chooses where to compile. A job runs where its own device is.
-  void aimAt(const Device& device) override;
+  void aimAt(const cuda::Device& device) override;
   /// Always of this machine.
-  GpuReport detect(const Control& control) override;
+  cuda::GpuReport detect(const Control& control) override;
   /// As that host sees itself.
-  Environment describeHost(const std::string& host, const Control& control);
-  Program compile(const CompileRequest& request, const Control& control) override;
+  cuda::Environment describeHost(const std::string& host, const Control& control);
+  cuda::Program compile(const cuda::CompileRequest& request, const Control& control) override;
   void prepare(const Job& job, const Control& control) override;
   Execution execute(const Job& job, const Control& control) override;
 
@@ -40,4 +40,4 @@ class Worker final : public Executor {
   std::string m_compilesOn;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::engine

@@ -6,7 +6,7 @@
 #include "core/base/units.h"
 #include "core/experiment/edit.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 bool isAllocatedShort(const BufferPlan& buffer) {
@@ -45,4 +45,4 @@ std::optional<Fix> allocationFix(const std::string& buffer, const Setup& setup, 
   return std::nullopt;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -8,12 +8,12 @@
 #include "core/base/units.h"
 #include "core/cuda/compile/signature.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 /// Empty when the argument suits the parameter.
-std::string mismatch(const Argument& argument, const KernelParameter& parameter) {
-  using Kind = KernelParameter::Kind;
+std::string mismatch(const Argument& argument, const cuda::KernelParameter& parameter) {
+  using Kind = cuda::KernelParameter::Kind;
   if (parameter.kind == Kind::Record) return argument.kind == Argument::Kind::Fields ? "" : "give its fields as a list";
   if (argument.kind == Argument::Kind::Fields) return "a list is only for a struct";
   if (argument.kind != Argument::Kind::Value) {
@@ -27,7 +27,7 @@ std::string mismatch(const Argument& argument, const KernelParameter& parameter)
 }
 
 /// For a complaint: each type is followed by its parameter's name.
-Kernel withNames(Kernel kernel, const std::vector<std::string>& names) {
+cuda::Kernel withNames(cuda::Kernel kernel, const std::vector<std::string>& names) {
   for (size_t i = 0; i < std::min(names.size(), kernel.parameters.size()); ++i)
     if (!names[i].empty()) kernel.parameters[i].typeName += " " + names[i];
   return kernel;
@@ -41,7 +41,7 @@ bool readsAsAnotherType(ElementType buffer, ElementType pointee) {
 }
 
 /// Empty when the kernel may well mean to see the buffer so.
-std::string typeWarning(const BufferPlan& buffer, const KernelParameter& parameter) {
+std::string typeWarning(const BufferPlan& buffer, const cuda::KernelParameter& parameter) {
   const BufferType& type = buffer.type;
   std::optional<BufferType> pointee = parameter.element;
   if (!pointee) pointee = bufferTypeNamed(parameter.typeName.substr(0, parameter.typeName.find_first_of(" *")));
@@ -58,23 +58,23 @@ std::string typeWarning(const BufferPlan& buffer, const KernelParameter& paramet
 
 }  // namespace
 
-Findings checkArguments(const Plan& plan, const LaunchPlan& launch, const Kernel& kernel,
+Findings checkArguments(const Plan& plan, const LaunchPlan& launch, const cuda::Kernel& kernel,
                         const std::vector<std::string>& names) {
-  const Kernel shown = withNames(kernel, names);
+  const cuda::Kernel shown = withNames(kernel, names);
   const std::vector<Argument>& first = launch.steps.front().arguments;
   if (first.size() != kernel.parameters.size())
     throw InputError(fmt::format("{}.args: it has {}, but {} takes {}.", launch.place,
-                                 counted(first.size(), "argument"), formatSignature(launch.kernel, shown),
+                                 counted(first.size(), "argument"), cuda::formatSignature(launch.kernel, shown),
                                  kernel.parameters.size()));
   Findings warnings;
   for (size_t i = 0; i < first.size(); ++i) {
-    const KernelParameter& parameter = kernel.parameters[i];
+    const cuda::KernelParameter& parameter = kernel.parameters[i];
     for (const Step& step : launch.steps)
       if (const std::string cause = mismatch(step.arguments[i], parameter); !cause.empty())
         throw InputError(fmt::format("{}.args[{}]: this parameter of {} is '{}': {}.", launch.place, i,
-                                     formatSignature(launch.kernel, shown), shown.parameters[i].typeName, cause));
+                                     cuda::formatSignature(launch.kernel, shown), shown.parameters[i].typeName, cause));
     const BufferPlan* buffer = plan.findBuffer(first[i].buffer);
-    if (buffer == nullptr || parameter.kind != KernelParameter::Kind::Pointer) continue;
+    if (buffer == nullptr || parameter.kind != cuda::KernelParameter::Kind::Pointer) continue;
     if (const std::string message = typeWarning(*buffer, parameter); !message.empty())
       warnings.push_back({.kind = FindingKind::ArgumentType,
                           .severity = Severity::Warning,
@@ -85,13 +85,13 @@ Findings checkArguments(const Plan& plan, const LaunchPlan& launch, const Kernel
   return warnings;
 }
 
-std::string encodeScalar(const Scalar& value, const KernelParameter& parameter) {
+std::string encodeScalar(const Scalar& value, const cuda::KernelParameter& parameter) {
   Number number = numberOf(value);
   if (parameter.typeName == "bool") number = number != 0 ? 1 : 0;
-  if (parameter.kind == KernelParameter::Kind::Bfloat16) number = toBfloat16(static_cast<double>(number));
+  if (parameter.kind == cuda::KernelParameter::Kind::Bfloat16) number = toBfloat16(static_cast<double>(number));
   Array cell(parameter.element.value_or(ElementType::UInt16), {1});
   cell.set(0, number);
   return {cell.bytes().begin(), cell.bytes().end()};
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -7,22 +7,24 @@
 #include "core/experiment/check/arguments.h"
 #include "core/experiment/check/host_rules.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
-void addLaunch(Check& check, int index, const std::string& kernel, LaunchOnCard launch, int runtime,
+void addLaunch(Check& check, int index, const std::string& kernel, cuda::LaunchOnCard launch, int runtime,
                const std::string& prefix = {}) {
-  launch.config = inBlocks(launch.config, launch.facts);
-  Findings findings = judgeLaunch(launch, runtime);
-  check.launches.push_back({index, kernel, launch.config, launch.facts, occupancyOf(launch), launchError(findings)});
-  if (check.cudaError == cuda_error::success) check.cudaError = check.launches.back().cudaError;
+  launch.config = cuda::inBlocks(launch.config, launch.facts);
+  Findings findings = cuda::judgeLaunch(launch, runtime);
+  check.launches.push_back(
+      {index, kernel, launch.config, launch.facts, cuda::occupancyOf(launch), cuda::launchError(findings)});
+  if (check.cudaError == cuda::cuda_error::success) check.cudaError = check.launches.back().cudaError;
   for (Finding& finding : findings) {
     finding.launch = index;
     finding.message.insert(0, prefix);
     // Those would count blocks where the program counts clusters.
-    if (!launch.facts.gridCountsClusters) finding.fixes = launchFixes(launch, kernel, finding.kind);
-    std::erase_if(finding.fixes,
-                  [&](const Fix& fix) { return fix.launch && inBlocks(*fix.launch, launch.facts) != fix.launch; });
+    if (!launch.facts.gridCountsClusters) finding.fixes = cuda::launchFixes(launch, kernel, finding.kind);
+    std::erase_if(finding.fixes, [&](const Fix& fix) {
+      return fix.launch && cuda::inBlocks(*fix.launch, launch.facts) != fix.launch;
+    });
     const auto saysTheSame = [&](const Finding& other) {
       return other.message == finding.message && check.findLaunch(other.launch.value_or(index))->kernel == kernel;
     };
@@ -32,12 +34,12 @@ void addLaunch(Check& check, int index, const std::string& kernel, LaunchOnCard 
   }
 }
 
-const Step& firstFailingStep(const LaunchPlan& launch, const KernelFacts& facts, const Device& device) {
+const Step& firstFailingStep(const LaunchPlan& launch, const cuda::KernelFacts& facts, const cuda::Device& device) {
   const LaunchConfig* judged = nullptr;
   for (const Step& step : launch.steps) {
     if (judged != nullptr && *judged == step.config) continue;
     judged = &step.config;
-    if (hasError(brokenRules({inBlocks(step.config, facts), facts, &device}))) return step;
+    if (hasError(cuda::brokenRules({cuda::inBlocks(step.config, facts), facts, &device}))) return step;
   }
   return launch.steps.front();
 }
@@ -50,17 +52,17 @@ const CheckedLaunch* Check::findLaunch(int index) const {
   return nullptr;
 }
 
-Check checkPlan(const Plan& plan, const Program* program, const Device& device, int runtime) {
-  Check check{.findings = hostFindings(plan, device), .cudaError = cuda_error::success};
+Check checkPlan(const Plan& plan, const cuda::Program* program, const cuda::Device& device, int runtime) {
+  Check check{.findings = hostFindings(plan, device), .cudaError = cuda::cuda_error::success};
   const auto first =
       std::find_if(check.findings.begin(), check.findings.end(), [](const Finding& f) { return f.isError(); });
   if (first != check.findings.end())
     check.cudaError = first->cudaError.empty() ? std::nullopt : std::optional(first->cudaError);
 
   for (const LaunchPlan& launch : plan.launches) {
-    KernelFacts facts;
+    cuda::KernelFacts facts;
     if (program != nullptr) {
-      const Kernel& kernel = program->kernels.at(launch.kernel);
+      const cuda::Kernel& kernel = program->kernels.at(launch.kernel);
       facts = kernel.facts;
       for (Finding& warning : checkArguments(plan, launch, kernel)) check.findings.push_back(std::move(warning));
     }
@@ -72,16 +74,16 @@ Check checkPlan(const Plan& plan, const Program* program, const Device& device, 
   return check;
 }
 
-Check checkLaunch(const LaunchOnCard& launch, int runtime) {
-  Check check{.cudaError = cuda_error::success};
+Check checkLaunch(const cuda::LaunchOnCard& launch, int runtime) {
+  Check check{.cudaError = cuda::cuda_error::success};
   addLaunch(check, 0, "kernel", launch, runtime);
   sortBySeverity(check.findings);
   return check;
 }
 
-Findings findingsOfFailedCompile(const Program& program) {
+Findings findingsOfFailedCompile(const cuda::Program& program) {
   Findings findings;
-  for (const Diagnostic& diagnostic : program.diagnostics) {
+  for (const cuda::Diagnostic& diagnostic : program.diagnostics) {
     Finding finding{.message = diagnostic.message, .file = diagnostic.file};
     if (diagnostic.line != 0) finding.line = diagnostic.line;
     if (contains(diagnostic.message, "too much shared data")) {
@@ -101,4 +103,4 @@ void sortBySeverity(Findings& findings) {
                    [](const Finding& a, const Finding& b) { return a.severity < b.severity; });
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

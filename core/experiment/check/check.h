@@ -4,15 +4,15 @@
 #include "core/cuda/launch/occupancy.h"
 #include "core/experiment/plan.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 struct CheckedLaunch {
   int index = 0;
   std::string kernel;
   /// Of its first failing iteration, or else its first.
   LaunchConfig config;
-  KernelFacts facts;
-  Occupancy occupancy;
+  cuda::KernelFacts facts;
+  cuda::Occupancy occupancy;
   std::string cudaError;
 };
 
@@ -29,14 +29,14 @@ struct Check {
 
 /// Without a program, only the rules that need nothing from the compiler can break.
 /// Throws an InputError when the arguments do not suit a kernel.
-Check checkPlan(const Plan& plan, const Program* program, const Device& device, int runtime);
+Check checkPlan(const Plan& plan, const cuda::Program* program, const cuda::Device& device, int runtime);
 
 /// For a kernel that is described by hand.
-Check checkLaunch(const LaunchOnCard& launch, int runtime);
+Check checkLaunch(const cuda::LaunchOnCard& launch, int runtime);
 
 /// Findings for the limits that the compiler itself enforces, from a program that did not compile.
-Findings findingsOfFailedCompile(const Program& program);
+Findings findingsOfFailedCompile(const cuda::Program& program);
 
 void sortBySeverity(Findings& findings);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

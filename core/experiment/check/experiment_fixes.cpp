@@ -14,7 +14,7 @@
 #include "core/experiment/edit.h"
 #include "core/experiment/scope.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 std::vector<std::string> textsOf(const Axes& axes) { return {axes[0].text(), axes[1].text(), axes[2].text()}; }
@@ -50,14 +50,14 @@ std::vector<ListedKernel> kernelsInSource(const Setup& setup, const Experiment& 
 /// The compiler knows only the parameters' types. Reading the source for their names is slow, so it waits for a
 /// complaint.
 Check checkNamingParameters(const Setup& setup, const Experiment& experiment, const Plan& plan,
-                            const Program* program) {
+                            const cuda::Program* program) {
   try {
     return checkPlan(plan, program, setup.device, setup.runtime);
   } catch (const InputError&) {
     if (program == nullptr) throw;
     const std::vector<ListedKernel> listed = kernelsInSource(setup, experiment);
     for (const LaunchPlan& launch : plan.launches) {
-      const Kernel& kernel = program->kernels.at(launch.kernel);
+      const cuda::Kernel& kernel = program->kernels.at(launch.kernel);
       checkArguments(plan, launch, kernel, parameterNames(listed, launch.kernel, kernel.parameters.size()));
     }
     throw;
@@ -101,12 +101,12 @@ class FixFinder {
     if (m_launch == nullptr) return hostFindings(plan, m_setup.device);
     const LaunchPlan* launch = plan.findLaunch(m_launch->index);
     if (launch == nullptr) return {m_finding};
-    KernelFacts facts = m_launch->facts;
+    cuda::KernelFacts facts = m_launch->facts;
     if (plan.maxRegisters != 0 && facts.maxThreads == 0) facts.registers = std::min(facts.registers, plan.maxRegisters);
     Findings findings;
     for (size_t i = 0; i < launch->steps.size(); ++i)
       if (i == 0 || launch->steps[i].config != launch->steps[i - 1].config)
-        for (Finding& finding : judgeLaunch({launch->steps[i].config, facts, &m_setup.device}))
+        for (Finding& finding : cuda::judgeLaunch({launch->steps[i].config, facts, &m_setup.device}))
           findings.push_back(std::move(finding));
     return findings;
   }
@@ -115,7 +115,7 @@ class FixFinder {
   [[nodiscard]] std::optional<Plan> tryOut(const Experiment& changed) const {
     try {
       Plan plan = m_setup.plan(changed);
-      if (!clears(m_finding.kind, m_before, judge(plan))) return std::nullopt;
+      if (!cuda::clears(m_finding.kind, m_before, judge(plan))) return std::nullopt;
       // Recompiling changes the kernel's needs, and then only rules about the launch's shape can be vouched for.
       const bool recompiles = m_launch != nullptr && (plan.defines != m_plan.defines ||
                                                       plan.findLaunch(m_launch->index)->kernel != m_launch->kernel);
@@ -266,7 +266,8 @@ Edits editsBetween(const LaunchSpec& spec, int index, const LaunchConfig& before
   return edits;
 }
 
-Check checkExperiment(const Setup& setup, const Experiment& experiment, const Plan& plan, const Program* program) {
+Check checkExperiment(const Setup& setup, const Experiment& experiment, const Plan& plan,
+                      const cuda::Program* program) {
   Check check = checkNamingParameters(setup, experiment, plan, program);
   for (Finding& finding : check.findings) {
     if (finding.kind == FindingKind::CopySize)
@@ -287,4 +288,4 @@ Check checkExperiment(const Setup& setup, const Experiment& experiment, const Pl
   return check;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -6,12 +6,12 @@
 #include "core/base/units.h"
 #include "core/experiment/edit.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 /// False for a division that is exact, beside a buffer that is a little larger, as with a halo.
 bool leavesARemainder(Experiment experiment, const Plan& plan, const LaunchPlan& launch, size_t axis,
-                      const std::string& roundedUp, const Device& device) {
+                      const std::string& roundedUp, const cuda::Device& device) {
   for (auto& [name, formula] : experiment.params)
     if (plan.parameters.contains(name)) formula = {formula.place, plan.parameters.at(name)};
   experiment.launches[launch.index].grid[axis] = {.expression = Expression(roundedUp)};
@@ -20,7 +20,7 @@ bool leavesARemainder(Experiment experiment, const Plan& plan, const LaunchPlan&
 
 }  // namespace
 
-bool readsRegister(const Program& program, const std::string& kernel, std::string_view special) {
+bool readsRegister(const cuda::Program& program, const std::string& kernel, std::string_view special) {
   const std::string_view ptx = program.ptx;
   const auto known = program.kernels.find(kernel);
   for (size_t use = ptx.find(special); use != notFound; use = ptx.find(special, use + 1)) {
@@ -34,7 +34,7 @@ bool readsRegister(const Program& program, const std::string& kernel, std::strin
   return false;
 }
 
-bool coversOnlyTheSmaller(const Plan& full, const Plan& smaller, const Program& program) {
+bool coversOnlyTheSmaller(const Plan& full, const Plan& smaller, const cuda::Program& program) {
   return std::ranges::any_of(full.launches, [&](const LaunchPlan& launch) {
     const LaunchPlan* small = smaller.findLaunch(launch.index);
     if (small == nullptr || readsGridSize(program, launch.kernel)) return false;
@@ -45,8 +45,8 @@ bool coversOnlyTheSmaller(const Plan& full, const Plan& smaller, const Program& 
   });
 }
 
-Findings gridsRoundedDown(const Experiment& experiment, const Plan& plan, const Program& program,
-                          const Device& device) {
+Findings gridsRoundedDown(const Experiment& experiment, const Plan& plan, const cuda::Program& program,
+                          const cuda::Device& device) {
   Findings findings;
   for (const LaunchPlan& launch : plan.launches) {
     if (readsGridSize(program, launch.kernel)) continue;
@@ -90,4 +90,4 @@ Findings gridsRoundedDown(const Experiment& experiment, const Plan& plan, const 
   return findings;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

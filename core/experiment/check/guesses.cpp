@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 std::string describeGuess(const Guess& guess, const Experiment& experiment) {
   const std::vector<std::string_view> path = split(guess.key, '.');
@@ -49,4 +49,4 @@ std::optional<Finding> guessWarning(const Experiment& experiment) {
                  .value = count};
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

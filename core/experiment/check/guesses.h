@@ -3,7 +3,7 @@
 #include "core/base/finding.h"
 #include "core/experiment/resolve.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// "n", "the grid of launch 1", "the contents of x"
 std::string describeGuess(const Guess& guess, const Experiment& experiment);
@@ -14,4 +14,4 @@ std::optional<Finding> guessWarning(const Experiment& experiment);
 /// A smaller size that launchlab chose says nothing about the program, and a result names its size anyway.
 inline bool isOfSimulatorSize(const Guess& guess) { return guess.key.starts_with("simulator."); }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

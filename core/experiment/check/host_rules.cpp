@@ -5,14 +5,14 @@
 #include "core/base/units.h"
 #include "core/cuda/launch/cuda_error.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 Edit bufferEdit(const BufferPlan& buffer, const char* key, std::string value = {}) {
   return {{"buffers", buffer.name}, key, std::move(value)};
 }
 
-Finding deviceMemory(const Plan& plan, const Device& device) {
+Finding deviceMemory(const Plan& plan, const cuda::Device& device) {
   const auto largest = std::max_element(plan.buffers.begin(), plan.buffers.end(),
                                         [](const BufferPlan& a, const BufferPlan& b) { return a.bytes() < b.bytes(); });
   return {.kind = FindingKind::DeviceMemory,
@@ -21,7 +21,7 @@ Finding deviceMemory(const Plan& plan, const Device& device) {
                                  formatBytes(largest->bytes())),
           .value = plan.deviceBytes(),
           .limit = device.memoryBytes,
-          .cudaError = cuda_error::memoryAllocation,
+          .cudaError = cuda::cuda_error::memoryAllocation,
           .buffer = largest->name};
 }
 
@@ -32,7 +32,7 @@ Finding copyPointer(const BufferPlan& buffer) {
           fmt::format("The device pointer for '{}' is really a host array. cudaMalloc succeeds, writing into the "
                       "array's first bytes, and the copy is then given the array's host address.",
                       buffer.name),
-      .cudaError = cuda_error::invalidValue,
+      .cudaError = cuda::cuda_error::invalidValue,
       .fixes = {{fmt::format("Make '{}' a real pointer", buffer.name),
                  fmt::format("T* d_{0};  // not T d_{0}[...]\ncudaMalloc(&d_{0}, {1});", buffer.name, buffer.bytes()),
                  {bufferEdit(buffer, "pointer", "\"device\"")}}},
@@ -61,7 +61,7 @@ Finding copySize(const BufferPlan& buffer) {
                   .buffer = buffer.name};
   if (buffer.copyBytes > buffer.bytes()) {
     finding.message += ".";
-    finding.cudaError = cuda_error::invalidValue;
+    finding.cudaError = cuda::cuda_error::invalidValue;
   } else {
     finding.severity = Severity::Warning;
     finding.message += buffer.zeroFirst ? "; the rest stays zero, and CUDA says nothing."
@@ -101,7 +101,7 @@ Finding hostOverrun(const BufferPlan& buffer) {
 
 }  // namespace
 
-Findings hostFindings(const Plan& plan, const Device& device) {
+Findings hostFindings(const Plan& plan, const cuda::Device& device) {
   Findings findings;
   if (device.memoryBytes != 0 && plan.deviceBytes() > device.memoryBytes)
     findings.push_back(deviceMemory(plan, device));
@@ -121,4 +121,4 @@ Findings hostFindings(const Plan& plan, const Device& device) {
   return findings;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

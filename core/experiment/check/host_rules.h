@@ -4,9 +4,9 @@
 #include "core/cuda/device/device.h"
 #include "core/experiment/plan.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// Mistakes in allocating and uploading, in the order that a program would meet them.
-Findings hostFindings(const Plan& plan, const Device& device);
+Findings hostFindings(const Plan& plan, const cuda::Device& device);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -5,7 +5,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 std::string argumentsAsCode(const std::vector<Argument>& arguments) {
@@ -59,4 +59,4 @@ std::string launchAsProgram(const Plan& plan, int launch) {
   return code + fmt::format("{}({});", launchAsCode(chosen.kernel, config), arguments);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

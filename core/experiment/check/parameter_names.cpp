@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 std::string declaredName(std::string_view declaration) {
   declaration = trimmed(declaration.substr(0, declaration.find_first_of("[=")));
@@ -30,4 +30,4 @@ std::vector<std::string> parameterNames(const std::vector<ListedKernel>& kernels
   return names;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

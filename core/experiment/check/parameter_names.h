@@ -2,7 +2,7 @@
 
 #include "core/experiment/draft/draft.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// "x" for "const float* x". Empty when the parameter has no name, or none that stands at its end.
 std::string declaredName(std::string_view declaration);
@@ -11,4 +11,4 @@ std::string declaredName(std::string_view declaration);
 std::vector<std::string> parameterNames(const std::vector<ListedKernel>& kernels, std::string_view kernel,
                                         size_t count);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -3,13 +3,13 @@
 #include "core/experiment/resolve.h"
 #include "core/experiment/unsaved_files.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// An experiment, the changes made to it, and the card that it is meant for.
 struct Setup {
   ExperimentFile file;
   Edits edits;
-  Device device;
+  cuda::Device device;
   /// Whose error names to give: 12 or 13.
   int runtime = 13;
   UnsavedFiles unsaved;
@@ -19,4 +19,4 @@ struct Setup {
   [[nodiscard]] Plan plan(const Experiment& parsed) const { return resolve(parsed, device); }
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <utility>
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 Findings takeWaived(Findings& findings, const std::vector<Waiver>& waivers) {
   Findings waived;
@@ -18,4 +18,4 @@ Findings takeWaived(Findings& findings, const std::vector<Waiver>& waivers) {
   return waived;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -11,7 +11,7 @@
 #include "core/base/resource_limits.h"
 #include "core/base/units.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 uint64_t elementCount(const Shape& shape) {
   uint64_t count = 1;
@@ -109,4 +109,4 @@ void Array::require(ElementType type, size_t count) const {
                                  nameOf(type), withCommas(size()), nameOf(m_type)));
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -6,7 +6,7 @@
 
 #include "core/experiment/data/buffer_type.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// Outermost axis first, as in C.
 using Shape = std::vector<uint64_t>;
@@ -72,4 +72,4 @@ class Array {
 /// The shortest text that reads back as the same value of `type`.
 std::string formatElement(Number value, ElementType type);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

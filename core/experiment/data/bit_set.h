@@ -5,7 +5,7 @@
 #include <cstring>
 #include <string>
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// A flag for each element of an array. One that is empty has none set.
 struct BitSet {
@@ -35,4 +35,4 @@ struct BitSet {
   }
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -9,7 +9,7 @@
 #include "core/base/error.h"
 #include "core/experiment/data/array.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 constexpr uint64_t mostFields = 1 << 16;
@@ -125,4 +125,4 @@ BufferType structOf(const std::vector<Member>& members, uint32_t alignment) {
   return type;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

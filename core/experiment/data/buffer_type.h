@@ -4,7 +4,7 @@
 
 #include "core/base/element_type.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// One number within an element.
 struct Field {
@@ -56,4 +56,4 @@ struct Member {
 /// Throws an InputError when it is empty or too large. An alignment of zero means the members' own.
 BufferType structOf(const std::vector<Member>& members, uint32_t alignment = 0);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -9,7 +9,7 @@
 #include "core/base/parallel.h"
 #include "core/experiment/data/judge.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 /// A multiple of eight, so that threads never share a byte of the map.
@@ -222,4 +222,4 @@ Comparison compare(const Array& got, const Expected& expected, const Tolerance& 
   return comparison;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

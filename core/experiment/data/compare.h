@@ -7,7 +7,7 @@
 #include "core/experiment/data/bit_set.h"
 #include "core/experiment/data/expected.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 struct Tolerance {
   double relative = 0;
@@ -93,4 +93,4 @@ Expected whereWritten(Array values);
 Comparison compare(const Array& got, const Expected& expected, const Tolerance& tolerance, Poisoning poisoning = {},
                    size_t mostShown = Comparison::mostSamples);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -15,7 +15,7 @@
 #include "core/experiment/data/npz.h"
 #include "core/experiment/data/text_file.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 bool hasExtension(const std::string& lowerName, std::initializer_list<std::string_view> extensions) {
@@ -241,4 +241,4 @@ Array parseStartOfArray(const std::string& name, std::string_view contents, cons
   }
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

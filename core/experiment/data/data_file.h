@@ -7,7 +7,7 @@
 #include "core/experiment/data/array.h"
 #include "core/experiment/data/file_options.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// Reads .npy, .npz, images, raw binary (.bin, .raw) or numbers as text, and converts them to `type`.
 /// Without a type, a .npy keeps its own and other files give bytes. With a shape, the file must hold that many values.
@@ -19,4 +19,4 @@ Array parseDataFile(const std::string& name, std::string_view contents, const st
 Array parseStartOfArray(const std::string& name, std::string_view contents, const std::optional<BufferType>& type,
                         uint64_t room, const FileOptions& options);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -5,7 +5,7 @@
 
 #include "core/experiment/data/array.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// What an output should hold.
 struct Expected {
@@ -24,4 +24,4 @@ struct Expected {
   static constexpr const char* whereTheBaselineWrote = "only the elements that the baseline wrote";
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

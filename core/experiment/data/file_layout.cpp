@@ -9,7 +9,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 Shape withoutOnes(Shape shape) {
@@ -121,4 +121,4 @@ std::vector<size_t> chooseColumns(const std::vector<std::string>& names, const D
   return {};
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -4,7 +4,7 @@
 #include "core/experiment/data/file_options.h"
 
 /// How the values in a file line up with a buffer. The InputErrors do not name the file.
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// What a file is read for.
 struct Destination {
@@ -30,4 +30,4 @@ uint64_t fortranPosition(const Shape& shape, uint64_t index);
 /// fields. Empty when neither applies. A column with no name has an empty one.
 std::vector<size_t> chooseColumns(const std::vector<std::string>& names, const Destination& destination);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

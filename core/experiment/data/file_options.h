@@ -6,7 +6,7 @@
 
 #include "core/base/element_type.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// Settles what a data file leaves open. Whatever is not set is worked out from the file.
 struct FileOptions {
@@ -28,4 +28,4 @@ struct FileOptions {
   bool operator==(const FileOptions&) const = default;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

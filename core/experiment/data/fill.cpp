@@ -11,7 +11,7 @@
 #include "core/base/parallel.h"
 #include "core/base/random.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 /// `ruleFor(zero, field)` gives the function from an index to that field's value.
@@ -114,4 +114,4 @@ uint64_t poisonBits(const BufferType& type, const Field& field, bool second) {
   return bits & (UINT64_MAX >> (64 - (8 * sizeOf(field.type))));
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

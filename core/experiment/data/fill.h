@@ -6,7 +6,7 @@
 #include "core/experiment/data/array.h"
 
 /// Each of these fills every field and leaves the padding. An index counts numbers, in memory order.
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// The value must fit the array's type.
 void fillConstant(Array& array, Number value);
@@ -28,4 +28,4 @@ uint32_t poisonWord(const BufferType& type, bool second = false);
 /// What that leaves in one field of every element, in the low bytes.
 uint64_t poisonBits(const BufferType& type, const Field& field, bool second = false);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

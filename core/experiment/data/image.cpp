@@ -14,7 +14,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 constexpr uint64_t mostPixels = uint64_t{1} << 28;
@@ -201,4 +201,4 @@ std::vector<std::string> channelNames(uint64_t channels) {
   return names;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -2,7 +2,7 @@
 
 #include "core/experiment/data/file_layout.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// PNG, JPEG, BMP, PGM or PPM, by its first bytes.
 bool isImage(std::string_view contents);
@@ -15,4 +15,4 @@ Array parseImage(std::string_view contents, const Destination& destination);
 /// Of two or more: "r", "g", "b" and so on.
 std::vector<std::string> channelNames(uint64_t channels);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

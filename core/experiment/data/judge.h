@@ -9,7 +9,7 @@
 #include "core/experiment/data/fill.h"
 
 /// The rule by which one element passes. core/engine/gpu/compare.cu follows it too.
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// Beside floats, integer fields are identifiers and counts, and must be exact.
 inline Tolerance toleranceFor(const BufferType& type, size_t position, const Tolerance& tolerance) {
@@ -134,4 +134,4 @@ class RecordJudge {
   std::vector<std::function<JudgedElement(size_t)>> m_fields;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

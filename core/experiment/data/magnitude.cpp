@@ -10,7 +10,7 @@
 #include "core/base/parallel.h"
 #include "core/base/random.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 /// An odd stride does not land on the same column of every row.
@@ -89,4 +89,4 @@ bool isConstant(const Expected& expected) {
   return true;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -3,7 +3,7 @@
 #include "core/experiment/data/expected.h"
 
 /// How large data is, for tolerances that follow it. Each looks at a few thousand elements, evenly spread.
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// The median magnitude of one field's known values that are finite and not zero; zero when there are none.
 double typicalMagnitude(const Expected& expected, size_t field);
@@ -20,4 +20,4 @@ void nudgeFloats(Array& array, double share, uint32_t seed);
 /// Whether every known element has the same value.
 bool isConstant(const Expected& expected);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

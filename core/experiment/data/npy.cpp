@@ -11,7 +11,7 @@
 #include "core/base/units.h"
 #include "core/experiment/data/file_layout.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
@@ -242,4 +242,4 @@ std::string toNpy(const Array& array) {
   return contents;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -5,7 +5,7 @@
 
 #include "core/experiment/data/array.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 bool isNpy(std::string_view contents);
 /// Any version, byte order and axis order. The InputError does not name the file.
@@ -14,4 +14,4 @@ Array parseNpy(std::string_view contents);
 std::pair<BufferType, Shape> previewNpy(std::string_view start, uint64_t bytes);
 std::string toNpy(const Array& array);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

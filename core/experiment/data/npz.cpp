@@ -12,7 +12,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
@@ -87,4 +87,4 @@ std::string npyInZip(std::string_view zip, const std::string& wanted, const Prev
   return contents;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

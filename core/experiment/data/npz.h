@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 bool isZip(std::string_view contents);
 
@@ -15,4 +15,4 @@ using Preview = std::function<void(std::string_view start, uint64_t bytes)>;
 /// The InputError does not name the file.
 std::string npyInZip(std::string_view zip, const std::string& wanted, const Preview& preview);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

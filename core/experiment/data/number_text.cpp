@@ -6,7 +6,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 constexpr std::string_view digits = "0123456789";
@@ -85,4 +85,4 @@ bool mayGroupThousands(std::string_view text) {
   return withoutGrouping(text.substr(text.find_first_of("+-") == 0 ? 1 : 0)).has_value();
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -6,7 +6,7 @@
 
 #include "core/experiment/data/array.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// A number as spreadsheets, C, Fortran, R and Python print it: "1.234,5", "−3", "1.0D+03", "1.#INF", "0x1F", "TRUE".
 /// `decimal` is '.' or ','; the other one, a space or an apostrophe may separate groups of three digits.
@@ -16,4 +16,4 @@ std::optional<Number> parseWrittenNumber(std::string_view text, char decimal, El
 /// "12.500", which is twelve thousand five hundred in much of Europe.
 bool mayGroupThousands(std::string_view text);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 Spread spreadOf(std::vector<double> samples) {
   if (samples.empty()) return {};
@@ -16,4 +16,4 @@ Spread spreadOf(std::vector<double> samples) {
   return {samples.size(), samples.front(), quantile(0.25), quantile(0.5), quantile(0.75), samples.back()};
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

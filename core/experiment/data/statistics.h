@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 struct Spread {
   size_t count = 0;
@@ -19,4 +19,4 @@ struct Spread {
 
 Spread spreadOf(std::vector<double> samples);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

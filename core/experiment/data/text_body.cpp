@@ -11,7 +11,7 @@
 #include "core/base/units.h"
 #include "core/experiment/data/number_text.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 bool hasNumber(const Row& row) { return std::ranges::any_of(row.cells, &Cell::isNumber); }
@@ -277,4 +277,4 @@ Columns TableBody::dataColumns(Rows rows, bool withBlank) const {
   return columns;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

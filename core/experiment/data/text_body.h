@@ -5,7 +5,7 @@
 #include "core/experiment/data/file_layout.h"
 #include "core/experiment/data/text_table.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// From 0, in order.
 using Columns = std::vector<size_t>;
@@ -73,4 +73,4 @@ bool hasFraction(const Row* row);
 bool countsUp(const std::vector<std::string_view>& texts);
 bool isRowNumbers(Rows rows, size_t column);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

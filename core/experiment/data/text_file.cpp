@@ -12,7 +12,7 @@
 #include "core/experiment/data/number_text.h"
 #include "core/experiment/data/text_reading.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 constexpr std::string_view anySeparator = " \t,;|";
@@ -272,4 +272,4 @@ Array parseTextFile(std::string_view text, const Destination& destination) {
   return toArray(chooseReading(lines, destination), destination);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

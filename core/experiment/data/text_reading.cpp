@@ -8,7 +8,7 @@
 #include "core/base/units.h"
 #include "core/experiment/data/text_body.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 /// The cells that one reading takes.
@@ -234,4 +234,4 @@ TextReading readTable(const TextLines& lines, const Dialect& dialect, const Dest
   return TableReader(lines, dialect, destination).read();
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -3,7 +3,7 @@
 #include "core/experiment/data/file_layout.h"
 #include "core/experiment/data/text_table.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 struct PlacedCell {
   std::string_view text;
@@ -37,4 +37,4 @@ struct TextReading {
 /// there.
 TextReading readTable(const TextLines& lines, const Dialect& dialect, const Destination& destination);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -9,7 +9,7 @@
 #include "core/base/text.h"
 #include "core/experiment/data/number_text.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 /// A '#' also starts what Excel and Microsoft's C print for a value that is no number.
@@ -147,4 +147,4 @@ Row splitRow(const TextLine& line, const Dialect& dialect) {
   return row;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

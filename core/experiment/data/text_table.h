@@ -7,7 +7,7 @@
 #include <vector>
 
 /// Cuts a text file into cells. Everything here points into the text.
-namespace launchlab {
+namespace launchlab::experiment {
 
 struct TextLine {
   /// Without its comment.
@@ -62,4 +62,4 @@ struct Row {
 /// A run of spaces counts once, and not at all beside another separator.
 Row splitRow(const TextLine& line, const Dialect& dialect);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -13,14 +13,14 @@
 #include "core/experiment/draft/write_experiment.h"
 #include "core/experiment/sources.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 namespace fs = std::filesystem;
 using namespace draft;
 
 Preprocessed wordsOf(const Experiment& experiment, const UnsavedFiles& unsaved) {
-  Sources sources = loadSources(experiment, unsaved);
+  cuda::Sources sources = loadSources(experiment, unsaved);
   try {
     if (lowerCase(sources.path).ends_with(".ptx")) sources.text = prototypesOfPtx(sources.text);
   } catch (const InputError& error) {
@@ -152,4 +152,4 @@ DraftedExperiment draftExperiment(const fs::path& source, const DraftOptions& op
   return draft;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -7,7 +7,7 @@
 #include "core/experiment/experiment.h"
 #include "core/experiment/unsaved_files.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 struct DraftOptions {
   /// Empty takes every launch that the program makes, or else the file's first kernel.
@@ -45,4 +45,4 @@ std::vector<ListedKernel> listKernels(const Experiment& experiment, const Unsave
 /// Throws an InputError when the file cannot be read, or has no such kernel.
 DraftedExperiment draftExperiment(const std::filesystem::path& source, const DraftOptions& options = {});
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

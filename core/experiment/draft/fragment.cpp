@@ -7,7 +7,7 @@
 #include "core/experiment/draft/recording.h"
 #include "core/experiment/sources.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 using namespace draft;
@@ -63,4 +63,4 @@ Fragment readFragment(std::string_view code, const GivenValues& given) {
   return found;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -10,7 +10,7 @@
 
 #include "core/experiment/draft/memory_call.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// Values for names that a fragment does not define: one number, or the axes of a dim3.
 using GivenValues = std::map<std::string, std::vector<int64_t>>;
@@ -39,4 +39,4 @@ struct Fragment {
 /// Reads a few lines of host code, with or without functions around them.
 Fragment readFragment(std::string_view code, const GivenValues& given);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -201,4 +201,4 @@ KernelHabits habitsOf(const Unit& unit, const Function& kernel) {
   return habits;
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -4,7 +4,7 @@
 
 #include "core/experiment/draft/syntax.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 
 /// What a kernel's text suggests about how it is meant to be launched. None of it is certain.
 struct KernelHabits {
@@ -39,4 +39,4 @@ std::string parameterName(const Function& kernel, size_t position);
 
 KernelHabits habitsOf(const Unit& unit, const Function& kernel);
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

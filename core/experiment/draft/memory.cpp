@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 Value withName(Value value, const std::string& name, const Term& replacement) {
@@ -145,4 +145,4 @@ bool Contents::storeAcross(const std::vector<Loop>& loops, const Term& condition
   return pattern->isNumber() || pattern->isRandom;
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

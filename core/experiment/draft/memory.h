@@ -4,7 +4,7 @@
 
 #include "core/experiment/draft/value.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 
 /// A counted loop that is followed once for all its rounds. Its index runs from zero.
 struct Loop {
@@ -75,4 +75,4 @@ struct Place {
   std::string name;
 };
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -7,7 +7,7 @@
 #include <string>
 
 /// What a pasted fragment does with memory, as far as its text shows.
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// Bytes, which may rest on names that the fragment leaves out.
 struct FragmentSize {
@@ -55,4 +55,4 @@ struct MemoryCall {
   bool operator==(const MemoryCall&) const = default;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

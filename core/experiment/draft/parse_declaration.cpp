@@ -3,7 +3,7 @@
 
 #include "core/experiment/draft/parser.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 
 using Kind = Node::Kind;
 
@@ -228,7 +228,7 @@ void Parser::parseDeclarations() {
   while (!done()) {
     size_t ahead = 1;
     while (sees("namespace") && (word(ahead).isName() || sees("::", ahead))) ++ahead;
-    if (sees("extern") && word(1).kind == source::Token::Kind::String) ahead = 2;
+    if (sees("extern") && word(1).kind == cuda::source::Token::Kind::String) ahead = 2;
     if ((sees("namespace") || sees("extern")) && sees("{", ahead)) {
       outerScopes.push_back(m_scope);
       for (size_t i = 1; i < ahead; ++i)
@@ -253,4 +253,4 @@ std::unique_ptr<Unit> parseUnit(Preprocessed text, bool asStatements) {
   return unit;
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

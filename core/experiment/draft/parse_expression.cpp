@@ -3,7 +3,7 @@
 #include "core/cuda/source/operators.h"
 #include "core/experiment/draft/parser.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 using Kind = Node::Kind;
@@ -45,7 +45,7 @@ Node Parser::expression() {
 
 std::string Parser::binaryOperator() const {
   const std::string& text = word().text;
-  if (m_inAngles && text == ">" && !(sees(">", 1) && word(2).kind == source::Token::Kind::Number)) return {};
+  if (m_inAngles && text == ">" && !(sees(">", 1) && word(2).kind == cuda::source::Token::Kind::Number)) return {};
   if ((text == "<" || text == ">") && !word(1).afterSpace && word(1).text.starts_with(text)) return text + word(1).text;
   return text;
 }
@@ -71,10 +71,11 @@ Node Parser::binary(int weakest) {
   Nesting nesting(*this);
   const size_t first = m_at;
   Node left = unary();
-  for (std::string symbol = binaryOperator(); source::precedenceOf(symbol) >= weakest; symbol = binaryOperator()) {
+  for (std::string symbol = binaryOperator(); cuda::source::precedenceOf(symbol) >= weakest;
+       symbol = binaryOperator()) {
     nesting.deepen();
     m_at += wordsIn(symbol);
-    Node right = binary(source::precedenceOf(symbol) + 1);
+    Node right = binary(cuda::source::precedenceOf(symbol) + 1);
     left = node(Kind::Binary, first, symbol, partsOf(std::move(left), std::move(right)));
   }
   return left;
@@ -187,7 +188,7 @@ Node Parser::named() {
 }
 
 Node Parser::primary() {
-  using Token = source::Token::Kind;
+  using Token = cuda::source::Token::Kind;
   const size_t first = m_at;
   if (word().kind == Token::Number || word().kind == Token::Character) {
     const std::string text = next().text;
@@ -231,4 +232,4 @@ Node Parser::lambda() {
   return result;
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -1,6 +1,6 @@
 #include "core/experiment/draft/parser.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 
 using Kind = Node::Kind;
 
@@ -141,4 +141,4 @@ Node Parser::control() {
   return node(Kind::Return, first, keyword, std::move(parts));
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

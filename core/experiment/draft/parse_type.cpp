@@ -3,7 +3,7 @@
 #include "core/experiment/draft/parser.h"
 #include "core/experiment/draft/type.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 using Kind = Node::Kind;
@@ -42,7 +42,7 @@ bool Parser::skipSpecifier(TypeName& type) {
                       "struct",     "class",      "enum",         "union",        "__global__",       "__device__",
                       "__host__",   "__shared__", "__constant__", "__managed__",  "__inline__",       "__forceinline__",
                       "__restrict", "restrict",   "__restrict__", "__noinline__", "__grid_constant__"})) {
-    if (next().text == "extern" && word().kind == source::Token::Kind::String) next();
+    if (next().text == "extern" && word().kind == cuda::source::Token::Kind::String) next();
   } else {
     return false;
   }
@@ -127,4 +127,4 @@ std::vector<Node> Parser::templateArguments() {
   return arguments;
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -5,7 +5,7 @@
 #include "core/base/text.h"
 #include "core/experiment/draft/syntax.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 
 /// Recursive descent that tries one reading, and backs out of it by throwing. Its parts are in the parse_*.cpp files.
 class Parser {
@@ -112,4 +112,4 @@ class Parser::Nesting {
   int m_outer;
 };
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

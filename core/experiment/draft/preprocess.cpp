@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include "core/cuda/source/options.h"
-#include "core/experiment/sources.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 
 std::string Preprocessed::spelling(size_t first, size_t last) const {
   constexpr size_t longest = 90;
@@ -27,21 +26,21 @@ std::string Preprocessed::placeOf(size_t word) const {
   return fmt::format("{}:{}", std::filesystem::path(files[found.file]).filename().string(), found.line);
 }
 
-Preprocessed preprocess(const Sources& sources, const std::vector<std::string>& options) {
-  source::Macros macros = translateOptions(separateOptions(options)).macros;
+Preprocessed preprocess(const cuda::Sources& sources, const std::vector<std::string>& options) {
+  cuda::source::Macros macros = cuda::translateOptions(cuda::separateOptions(options)).macros;
   macros.bracketsNumbers = true;
   for (const char* definition : {"__CUDACC__ 1", "__NVCC__ 1", "__cplusplus 201703", "__linux__ 1", "__GNUC__ 12",
                                  "CUDART_VERSION 13000", "CUDA_VERSION 13000", "__CUDACC_VER_MAJOR__ 13"})
     macros.definitions.emplace_back(definition);
-  const source::Unit unit = source::preprocess(sources.path, sources.text, sources.headers, macros);
+  const cuda::source::Unit unit = cuda::source::preprocess(sources.path, sources.text, sources.headers, macros);
 
   Preprocessed result{.fixedMacros = unit.rigidMacros};
   for (const std::string& definition : macros.definitions)
     result.fixedMacros.insert(definition.substr(0, definition.find(' ')));
-  for (const source::File& file : unit.files) result.files.push_back(file.path);
+  for (const cuda::source::File& file : unit.files) result.files.push_back(file.path);
   std::string_view inside;
-  for (const source::Word* before = nullptr; const source::Word& word : unit.words) {
-    const source::Token& token = unit.files[word.file].tokens[word.first];
+  for (const cuda::source::Word* before = nullptr; const cuda::source::Word& word : unit.words) {
+    const cuda::source::Token& token = unit.files[word.file].tokens[word.first];
     const bool sameUse = before != nullptr && before->file == word.file && before->first == word.first;
     const bool spaced =
         sameUse ? before->text.end() != word.text.begin() && word != ")" && *before != "(" : token.afterSpace;
@@ -55,4 +54,4 @@ Preprocessed preprocess(const Sources& sources, const std::vector<std::string>& 
   return result;
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

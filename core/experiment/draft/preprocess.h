@@ -4,16 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "core/cuda/compile/request.h"
 #include "core/cuda/source/lexer.h"
 
-namespace launchlab {
-struct Sources;
-}
-
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 
 struct Word {
-  source::Token::Kind kind = source::Token::Kind::Punctuation;
+  cuda::source::Token::Kind kind = cuda::source::Token::Kind::Punctuation;
   std::string text;
   int line = 0;
   size_t file = 0;
@@ -21,7 +18,7 @@ struct Word {
   /// Set on the parentheses that hold a macro such as N, which stands for one whole number.
   std::string macro;
 
-  [[nodiscard]] bool isName() const { return kind == source::Token::Kind::Name; }
+  [[nodiscard]] bool isName() const { return kind == cuda::source::Token::Kind::Name; }
 };
 
 /// A program's tokens as the host compiler would see them, without the system's headers.
@@ -38,6 +35,6 @@ struct Preprocessed {
 };
 
 /// `options` are the compiler's, of which -D is read.
-Preprocessed preprocess(const Sources& sources, const std::vector<std::string>& options);
+Preprocessed preprocess(const cuda::Sources& sources, const std::vector<std::string>& options);
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

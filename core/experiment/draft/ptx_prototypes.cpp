@@ -9,30 +9,30 @@
 #include "core/experiment/draft/type.h"
 #include "core/sim/ptx/module.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 std::string typeInC(std::string_view ptxType) {
   static const std::map<std::string_view, std::string> floats{{"f16", "half"}, {"f32", "float"}, {"f64", "double"}};
   if (const auto found = floats.find(ptxType); found != floats.end()) return found->second;
-  return fmt::format("int{}_t", std::clamp<uint64_t>(ptx::typeBytes(ptxType), 1, 8) * 8);
+  return fmt::format("int{}_t", std::clamp<uint64_t>(sim::ptx::typeBytes(ptxType), 1, 8) * 8);
 }
 
-bool mentions(const ptx::Function& kernel, std::string_view part) {
+bool mentions(const sim::ptx::Function& kernel, std::string_view part) {
   return std::any_of(kernel.body.begin(), kernel.body.end(), [&](auto& token) { return contains(token.text, part); });
 }
 
 /// Where a name does not spell out the types, what the kernel loads and stores is the only clue.
-std::string likeliestElement(const ptx::Function& kernel) {
+std::string likeliestElement(const sim::ptx::Function& kernel) {
   if (mentions(kernel, ".f64")) return "double";
   if (mentions(kernel, ".f32")) return "float";
-  for (const ptx::Token& token : kernel.body)
+  for (const sim::ptx::Token& token : kernel.body)
     if (token.text.starts_with("st.global")) return typeInC(token.text.substr(token.text.rfind('.') + 1));
   return "int";
 }
 
-bool isUsedAsAddress(const ptx::Function& kernel, std::string_view parameter) {
-  const ptx::Tokens& body = kernel.body;
+bool isUsedAsAddress(const sim::ptx::Function& kernel, std::string_view parameter) {
+  const sim::ptx::Tokens& body = kernel.body;
   for (size_t load = 3; load < body.size(); ++load) {
     if (body[load].text != parameter) continue;
     for (size_t at = load; at + 3 < body.size(); ++at)
@@ -41,16 +41,16 @@ bool isUsedAsAddress(const ptx::Function& kernel, std::string_view parameter) {
   return !mentions(kernel, "cvta");
 }
 
-std::string prototype(const ptx::Function& kernel) {
+std::string prototype(const sim::ptx::Function& kernel) {
   const std::string declaration = demangle(kernel.name);
   std::string name = declaration.substr(0, declaration.find('('));
   if (name.find_first_of("<: ") != std::string::npos || name.empty()) name = kernel.name;
   std::vector<std::string> parameters;
   std::vector<std::string> sizes;
   std::vector<std::string> arrays;
-  const std::vector<KernelParameter> described = describeParameters(kernel, declaration);
+  const std::vector<cuda::KernelParameter> described = cuda::describeParameters(kernel, declaration);
   for (size_t i = 0; i < described.size(); ++i) {
-    const ptx::Variable& variable = kernel.parameters[i];
+    const sim::ptx::Variable& variable = kernel.parameters[i];
     std::string type = described[i].typeName;
     if (type == variable.type)
       type = variable.bytes == 8 && variable.type != "f64" && isUsedAsAddress(kernel, variable.name)
@@ -78,7 +78,7 @@ std::string prototype(const ptx::Function& kernel) {
 }  // namespace
 
 std::string prototypesOfPtx(const std::string& ptx) {
-  const ptx::Module module(ptx);
+  const sim::ptx::Module module(ptx);
   std::vector<std::string> lines(std::count(ptx.begin(), ptx.end(), '\n') + 1);
   for (const auto& [name, function] : module.functions()) {
     const size_t at = std::min(ptx.find(name, ptx.find(".entry")), ptx.size());
@@ -88,4 +88,4 @@ std::string prototypesOfPtx(const std::string& ptx) {
   return joined(lines, "\n");
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

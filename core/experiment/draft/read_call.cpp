@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/experiment/draft/reader.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 using Kind = Node::Kind;
@@ -204,4 +204,4 @@ Reader::Operand Reader::call(const Node& node) {
               found != nullptr ? invoke(*found, function, arguments, nullptr) : callLibrary(node, name, arguments)};
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 using Space = Block::Space;
@@ -129,4 +129,4 @@ Reader::Operand Reader::callContainer(const std::string& method, const Operand& 
   return {};
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/experiment/draft/reader.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 using Kind = Node::Kind;
@@ -139,4 +139,4 @@ void Reader::construct(const Place& place, const Operands& arguments, bool brace
       store(member(type.fields[i]), i < arguments.size() ? valueOf(arguments[i]) : integer(1));
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/experiment/draft/reader.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 using Kind = Node::Kind;
@@ -224,4 +224,4 @@ Reader::Operand Reader::evaluate(const Node& node) {
   return result;
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

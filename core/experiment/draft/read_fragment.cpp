@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/experiment/draft/reader.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 using Kind = Node::Kind;
@@ -87,4 +87,4 @@ void Reader::forgetWhatBranchesSet(const Node& node) {
   if (anyPart(node, [](const Node& part) { return part.text == "cudaSetDevice"; })) noteDevice({});
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

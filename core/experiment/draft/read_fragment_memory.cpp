@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/experiment/draft/reader.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 constexpr size_t mostMemoryCalls = 500;
@@ -137,4 +137,4 @@ void Reader::noteKernelArguments(const Node& launch) {
   }
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

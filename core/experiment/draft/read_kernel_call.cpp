@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "core/experiment/draft/reader.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 constexpr const char* noLaunch = "No launch of this kernel was found, so this comes from its text alone.";
@@ -124,7 +124,10 @@ class Reader::LaunchBuilder {
     for (size_t at = m_launch.kernel->first; at + 2 < m_launch.kernel->body.last && !name.empty(); ++at) {
       if (words[at].macro != name) continue;
       Preprocessed text{.files = {""}};
-      text.words = {{source::Token::Kind::Name, "int"}, {source::Token::Kind::Name, "value"}, {.text = "="}, words[at]};
+      text.words = {{cuda::source::Token::Kind::Name, "int"},
+                    {cuda::source::Token::Kind::Name, "value"},
+                    {.text = "="},
+                    words[at]};
       for (++at; at < words.size() && text.words.emplace_back(words[at]).macro.empty();) ++at;
       text.words.push_back({.text = ";"});
       const std::unique_ptr<Unit> alone = parseUnit(std::move(text));
@@ -305,4 +308,4 @@ void Reader::completeLaunch(FoundLaunch launch, const Callable& target, const Op
   m_recording.launches.push_back(std::move(launch));
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/experiment/draft/reader.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 /// Of one of CUDA's own structs. It has no name, so reading it makes no guess.
@@ -163,4 +163,4 @@ bool Reader::callLauncher(const Node& node, const std::string& name, const Opera
   return true;
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -1,12 +1,10 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/experiment/draft/reader.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 using Space = Block::Space;
@@ -206,4 +204,4 @@ Value Reader::callLibrary(const Node& node, const std::string& name, const Opera
   return isRuntime ? integer(0) : Value{};
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -5,7 +5,7 @@
 #include "core/base/text.h"
 #include "core/experiment/draft/reader.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 using Kind = Node::Kind;
@@ -213,4 +213,4 @@ Reader::Flow Reader::loop(const Node& node) {
   return m_pace == Pace::Stepping || reaches(node.parts[3], false) ? stepThrough(node, rounds) : dataLoop(node, rounds);
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

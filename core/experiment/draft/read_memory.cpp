@@ -1,6 +1,6 @@
 #include "core/experiment/draft/reader.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 
 Block& Reader::allocate(const std::string& name, Block::Space space, const Term& bytes, TypePointer element) {
   spend(5);
@@ -156,4 +156,4 @@ void Reader::copy(const Value& to, const Value& from, const Term& bytes) {
   target.contents = std::move(incoming);
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/experiment/draft/reader.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 /// A value that is likely to work for a number with this name.
@@ -78,4 +78,4 @@ Term Reader::integerOf(const Value& value, const std::string& name) {
                whole.text.empty() ? "Its value was not found in the program." : "It comes from " + whole.text + ".");
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -2,7 +2,7 @@
 
 #include "core/experiment/draft/reader.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 constexpr int64_t stepsForOneRecursion = 100'000;
@@ -49,4 +49,4 @@ void Reader::forgetChangesSince(int64_t step, size_t blocks, const std::string& 
   }
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -1,9 +1,8 @@
-#include <algorithm>
 #include <utility>
 
 #include "core/experiment/draft/reader.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 using Kind = Node::Kind;
@@ -172,4 +171,4 @@ Reader::Flow Reader::executeSwitch(const Node& node) {
   return flow == Flow::Break ? Flow::Next : flow;
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/experiment/draft/reader.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 using Kind = Node::Kind;
@@ -83,4 +83,4 @@ TypePointer Reader::resolve(const TypeName& written) {
   return written.pointsToArray ? pointerTo(type) : type;
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

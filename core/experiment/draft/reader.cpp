@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 using Kind = Node::Kind;
@@ -72,4 +72,4 @@ std::string Reader::quote(const Node& node) const {
   return fmt::format("`{}` at {}", m_unit.text.spelling(node.first, node.last), m_unit.text.placeOf(node.first));
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -3,7 +3,7 @@
 #include "core/experiment/draft/kernel_habits.h"
 #include "core/experiment/draft/recording.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 
 /// The abstract interpreter behind readProgram. Its parts are in the read_*.cpp files.
 class Reader {
@@ -261,4 +261,4 @@ inline constexpr int64_t clusterAttribute = 4;
 /// What a recent card has for a member of cudaDeviceProp, or a cudaDevAttr name.
 std::optional<int64_t> usualProperty(const std::string& name);
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -6,7 +6,7 @@
 #include "core/experiment/draft/memory.h"
 #include "core/experiment/draft/syntax.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 
 struct Parameter {
   std::string name;
@@ -111,4 +111,4 @@ struct ReadingOptions {
 /// Follows host code on paper: it works out constants and formulas, and executes nothing.
 Recording readProgram(const Unit& unit, const ReadingOptions& options);
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 
 bool anyPart(const Node& node, const std::function<bool(const Node&)>& matches) {
   return matches(node) ||
@@ -27,4 +27,4 @@ std::set<std::string> assignedNames(const Node& body) {
 
 std::string lastName(const std::string& name) { return name.substr(name.rfind(':') + 1); }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

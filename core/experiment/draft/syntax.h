@@ -7,7 +7,7 @@
 
 #include "core/experiment/draft/preprocess.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 
 struct Function;
 struct Node;
@@ -132,4 +132,4 @@ std::set<std::string> assignedNames(const Node& body);
 /// "vector" for "std::vector"
 std::string lastName(const std::string& name);
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -6,7 +6,7 @@
 
 #include "core/cuda/source/operators.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 
 struct Term::Node {
   std::string symbol;
@@ -30,9 +30,9 @@ int64_t evaluate(const std::string& symbol, const std::vector<Term>& operands) {
   if (symbol == "min") return std::min(a, b);
   if (symbol == "max") return std::max(a, b);
   if (symbol == "?:") return a != 0 ? b : operands[2].value();
-  if (symbol != "ceil_div") return source::applyOperator(symbol, a, b);
-  const bool roundsUp = source::applyOperator("%", a, b) != 0 && (a < 0) == (b < 0);
-  return source::applyOperator("/", a, b) + static_cast<int64_t>(roundsUp);
+  if (symbol != "ceil_div") return cuda::source::applyOperator(symbol, a, b);
+  const bool roundsUp = cuda::source::applyOperator("%", a, b) != 0 && (a < 0) == (b < 0);
+  return cuda::source::applyOperator("/", a, b) + static_cast<int64_t>(roundsUp);
 }
 
 bool is(const Term& term, int64_t number) { return term.isPlain() && term.value() == number; }
@@ -73,7 +73,7 @@ std::optional<Term> Term::simplified(const std::string& symbol, const std::vecto
   const Term& a = operands[0];
   const Term& b = operands[1];
   if (symbol == "?:" && a.isPlain()) return operands[a.value() != 0 ? 1 : 2];
-  if (symbol == "&&" && is(a, 1) && b.precedence() <= source::precedenceOf("<")) return b;
+  if (symbol == "&&" && is(a, 1) && b.precedence() <= cuda::source::precedenceOf("<")) return b;
   if (symbol == "*" && (is(a, 0) || is(b, 0))) return Term(0);
   if ((symbol == "*" && is(a, 1)) || (symbol == "+" && is(a, 0))) return b;
   if (is(b, 1) && (symbol == "*" || symbol == "/" || symbol == "ceil_div")) return a;
@@ -119,7 +119,7 @@ const Term& Term::operand(size_t position) const { return m_node->operands.at(po
 
 int Term::precedence() const {
   if (symbol() == "?:") return 0;
-  const int level = source::precedenceOf(symbol());
+  const int level = cuda::source::precedenceOf(symbol());
   return level == 0 ? tightest : level;
 }
 
@@ -188,4 +188,4 @@ std::vector<Term> Term::factors() const {
   return all;
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

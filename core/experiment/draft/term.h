@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 
 /// An integer together with the formula that gave it, so that a draft's sizes follow its parameters.
 class Term {
@@ -63,4 +63,4 @@ inline Term operator*(const Term& a, const Term& b) { return Term::apply("*", {a
 inline Term operator/(const Term& a, const Term& b) { return Term::apply("/", {a, b}); }
 inline Term operator%(const Term& a, const Term& b) { return Term::apply("%", {a, b}); }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -6,7 +6,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 using Values = std::map<std::string, int64_t>;
@@ -271,4 +271,4 @@ std::map<std::string, int64_t> simulatorSizes(const Recording& recording, std::s
   return leavesASizeBehind(recording, sizes) ? Values() : sizes;
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -2,7 +2,7 @@
 
 #include "core/experiment/draft/recording.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 
 /// In elements, outermost axis first.
 std::vector<Term> shapeOf(const Buffer& buffer);
@@ -19,4 +19,4 @@ std::map<std::string, int64_t> secondGuesses(const Recording& recording);
 /// refusal. `pinned` cannot change.
 std::map<std::string, int64_t> simulatorSizes(const Recording& recording, std::set<std::string> pinned);
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -5,7 +5,7 @@
 
 #include "core/base/arithmetic.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 using Table = std::map<std::string, TypePointer>;
@@ -162,4 +162,4 @@ std::vector<Field> leavesOf(const TypePointer& type) {
   return leaves;
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -2,7 +2,7 @@
 
 #include "core/experiment/draft/term.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 
 struct Type;
 using TypePointer = std::shared_ptr<const Type>;
@@ -47,4 +47,4 @@ TypePointer innermost(TypePointer type);
 /// Its numbers and pointers, in order, with their offsets. It stops after a few thousand.
 std::vector<Field> leavesOf(const TypePointer& type);
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -6,7 +6,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 bool isWhole(double number) { return std::abs(number) < 9e15 && number == std::floor(number); }
@@ -273,4 +273,4 @@ std::optional<Value> callMathematics(std::string name, const std::vector<Value>&
   return Value{.kind = Value::Kind::Range, .type = type, .low = oscillates ? -1 : low, .high = oscillates ? 1 : high};
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -2,7 +2,7 @@
 
 #include "core/experiment/draft/type.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 
 struct Block;
 
@@ -53,4 +53,4 @@ Value asRange(const Value& value);
 /// Nothing when `name` is not a function of <cmath>.
 std::optional<Value> callMathematics(std::string name, const std::vector<Value>& arguments);
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

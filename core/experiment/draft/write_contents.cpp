@@ -9,7 +9,7 @@
 #include "core/base/text.h"
 #include "core/experiment/edit.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 constexpr int64_t longestList = 4096;
@@ -213,4 +213,4 @@ WrittenContents writeContents(const Contents& contents, const TypePointer& eleme
   return ContentsWriter(element, count, spell).write(contents);
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -2,7 +2,7 @@
 
 #include "core/experiment/draft/memory.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 
 /// An `init` value, as TOML.
 struct WrittenContents {
@@ -25,4 +25,4 @@ std::string writeType(const TypePointer& element);
 /// As TOML: an integer unless its type is a float.
 std::string writeNumber(double number, const Type& type);
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

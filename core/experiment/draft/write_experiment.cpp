@@ -9,7 +9,7 @@
 #include "core/experiment/draft/write_contents.h"
 #include "core/experiment/edit.h"
 
-namespace launchlab::draft {
+namespace launchlab::experiment::draft {
 namespace {
 
 using Space = Block::Space;
@@ -264,4 +264,4 @@ std::string writeExperiment(Recording recording) {
   return ExperimentWriter(recording).write();
 }
 
-}  // namespace launchlab::draft
+}  // namespace launchlab::experiment::draft

@@ -8,7 +8,7 @@
 #include "core/base/text.h"
 #include "core/experiment/fragment/pasted_text.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 using Labels = std::initializer_list<std::string_view>;
@@ -184,7 +184,7 @@ std::string nameAt(std::string_view text, std::string_view lower) {
 }
 
 void addCard(DeviceQuery& query, const std::string& name, std::string_view text) {
-  OwnCard card{.architecture = architectureIn(text)};
+  cuda::OwnCard card{.architecture = architectureIn(text)};
   const auto values = valuesIn(text);
   const std::string called = name.empty() ? "The device" : "\"" + name + "\"";
   if (card.architecture < 0) return query.problems.push_back(called + " has a compute capability that no GPU has.");
@@ -195,15 +195,15 @@ void addCard(DeviceQuery& query, const std::string& name, std::string_view text)
           called + " cannot become a card without its line \"CUDA Capability Major/Minor version number\".");
     return;
   }
-  card.name = "My " + (comparableName(name).empty() ? fmt::format("sm_{} card", card.architecture) : name);
+  card.name = "My " + (cuda::comparableName(name).empty() ? fmt::format("sm_{} card", card.architecture) : name);
   for (const auto& [key, value] : values) {
-    if (value && isPlausible(key, *value))
+    if (value && cuda::isPlausible(key, *value))
       card.values[key] = *value;
     else if (value)
       query.problems.push_back(fmt::format("{}: no GPU has {} for {}, so it was left out.", card.name, *value, key));
   }
   // The memory of twin cards differs a little when one drives a display, and a paste may stop within the last.
-  const auto isTwin = [&](const OwnCard& other) {
+  const auto isTwin = [&](const cuda::OwnCard& other) {
     const auto agrees = [&](const auto& entry) {
       const auto theirs = other.values.find(entry.first);
       if (theirs == other.values.end()) return false;
@@ -215,7 +215,7 @@ void addCard(DeviceQuery& query, const std::string& name, std::string_view text)
   };
   if (std::any_of(query.cards.begin(), query.cards.end(), isTwin)) return;
   if (std::any_of(query.cards.begin(), query.cards.end(),
-                  [&](const OwnCard& other) { return other.name == card.name; }))
+                  [&](const cuda::OwnCard& other) { return other.name == card.name; }))
     card.name += fmt::format(" ({})", query.cards.size() + 1);
   query.cards.push_back(std::move(card));
 }
@@ -245,4 +245,4 @@ DeviceQuery readDeviceQuery(std::string_view text) {
   return query;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -2,11 +2,11 @@
 
 #include "core/cuda/device/own_cards.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 struct DeviceQuery {
   /// Identical devices count once.
-  std::vector<OwnCard> cards;
+  std::vector<cuda::OwnCard> cards;
   /// Why a device gave no card, or a value was left out.
   std::vector<std::string> problems;
   /// The major version of the runtime that printed it; zero when it does not say.
@@ -16,4 +16,4 @@ struct DeviceQuery {
 /// Finds the output of NVIDIA's deviceQuery, of any version, anywhere in tidied text.
 DeviceQuery readDeviceQuery(std::string_view text);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

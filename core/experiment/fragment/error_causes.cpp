@@ -10,7 +10,7 @@
 #include "core/experiment/fragment/pasted_text.h"
 #include "core/experiment/toml_field.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 std::string textOf(const TomlField& table, const std::string& key) {
@@ -82,7 +82,7 @@ std::map<std::string, size_t> errorNamesIn(std::string_view text) {
     const std::string lower = lowerCase(word);
     // Programs name their own checking macros alike.
     if (word.size() < 80 && !contains(lower, "check")) {
-      if (word.starts_with("CUDA_ERROR_") && word.size() > 11) names.emplace(runtimeErrorFor(word), at);
+      if (word.starts_with("CUDA_ERROR_") && word.size() > 11) names.emplace(cuda::runtimeErrorFor(word), at);
       if (word.starts_with("cudaError") && word.size() > 11) names.emplace(word, at);
     }
     at = end;
@@ -194,4 +194,4 @@ std::vector<KnownError> errorsIn(std::string_view text, int runtime) {
   return errors;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

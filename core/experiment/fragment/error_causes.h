@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 struct Cause {
   std::string title;
@@ -51,4 +51,4 @@ const std::vector<KnownError>& knownErrors();
 /// Those that tidied text mentions, in its order, with the causes that this runtime has. Zero means any runtime.
 std::vector<KnownError> errorsIn(std::string_view text, int runtime);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

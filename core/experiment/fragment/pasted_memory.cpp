@@ -7,7 +7,7 @@
 #include "core/cuda/launch/cuda_error.h"
 #include "core/experiment/check/check.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 using CallKind = MemoryCall::Kind;
@@ -41,7 +41,7 @@ const char* verbOf(const MemoryCall& call) { return call.kind == CallKind::Set ?
 
 class MemoryJudge {
  public:
-  MemoryJudge(const std::vector<MemoryCall>& calls, const Device& device) : m_calls(calls), m_device(device) {}
+  MemoryJudge(const std::vector<MemoryCall>& calls, const cuda::Device& device) : m_calls(calls), m_device(device) {}
 
   Findings judge() {
     for (const MemoryCall& call : m_calls) {
@@ -69,7 +69,7 @@ class MemoryJudge {
            .message = fmt::format("'{}' is a host array, not a pointer. {} succeeds, writing into its first bytes, "
                                   "and copies and kernels are then given the array's host address.",
                                   array, call.name),
-           .cudaError = cuda_error::invalidValue,
+           .cudaError = cuda::cuda_error::invalidValue,
            .fixes = {{fmt::format("Make '{}' a real pointer", array),
                       fmt::format("T* {0};  // not T {0}[...]\n{1}(&{0}, {2});", array, call.name,
                                   call.bytes ? call.bytes->formula : "bytes")}},
@@ -87,7 +87,7 @@ class MemoryJudge {
                                 m_device.name, formatBytes(m_device.memoryBytes)),
          .value = total,
          .limit = m_device.memoryBytes,
-         .cudaError = cuda_error::memoryAllocation});
+         .cudaError = cuda::cuda_error::memoryAllocation});
   }
 
   void judgeArgument(const MemoryCall& call) {
@@ -115,7 +115,7 @@ class MemoryJudge {
            .message = fmt::format("{} says {}, but its {} '{}' is on the device. The destination comes first.",
                                   call.name, uploads ? "cudaMemcpyHostToDevice" : "cudaMemcpyDeviceToHost",
                                   uploads ? "source" : "destination", host.written),
-           .cudaError = cuda_error::invalidValue,
+           .cudaError = cuda::cuda_error::invalidValue,
            .fixes = {{fmt::format("Swap the pointers, or say {}",
                                   uploads ? "cudaMemcpyDeviceToHost" : "cudaMemcpyHostToDevice")}},
            .buffer = host.array});
@@ -126,7 +126,7 @@ class MemoryJudge {
     add({.kind = FindingKind::CopyPointer,
          .message = fmt::format("{} is given '{}' as a device pointer, but that is {}.", call.name, wrong.written,
                                 wrong.pointsToPointer ? "the host address of the pointer itself" : "host memory"),
-         .cudaError = cuda_error::invalidValue,
+         .cudaError = cuda::cuda_error::invalidValue,
          .fixes = {{wrong.pointsToPointer ? "Leave out the &" : "Use a pointer from cudaMalloc"}},
          .buffer = wrong.array});
     return false;
@@ -153,7 +153,7 @@ class MemoryJudge {
                                side.written, bytesAsText(*side.room)),
         .value = knownBytes(*call.bytes),
         .limit = knownBytes(*side.room),
-        .cudaError = side.isPageable() ? "" : cuda_error::invalidValue,
+        .cudaError = side.isPageable() ? "" : cuda::cuda_error::invalidValue,
         .fixes = {{side.pointsToPointer ? "Leave out the &"
                                         : fmt::format("Make '{}' larger, or the count smaller", side.array)}},
         .buffer = side.array};
@@ -196,15 +196,15 @@ class MemoryJudge {
   }
 
   const std::vector<MemoryCall>& m_calls;
-  const Device& m_device;
+  const cuda::Device& m_device;
   Findings m_findings;
   std::set<std::string> m_told;
 };
 
 }  // namespace
 
-Findings judgeMemoryCalls(const std::vector<MemoryCall>& calls, const Device& device) {
+Findings judgeMemoryCalls(const std::vector<MemoryCall>& calls, const cuda::Device& device) {
   return MemoryJudge(calls, device).judge();
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -4,9 +4,9 @@
 #include "core/cuda/device/device.h"
 #include "core/experiment/draft/memory_call.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// Only what holds whatever the fragment leaves out. Errors come first, and each finding once.
-Findings judgeMemoryCalls(const std::vector<MemoryCall>& calls, const Device& device);
+Findings judgeMemoryCalls(const std::vector<MemoryCall>& calls, const cuda::Device& device);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

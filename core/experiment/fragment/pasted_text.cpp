@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "core/cuda/source/lexer.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
 std::string withoutColours(std::string_view text) {
@@ -38,12 +38,12 @@ std::string_view firstWord(std::string_view line) {
 }
 
 /// "n = 5", "const int n = 5", "block.x = 16" or "dim3 block(16, 16)", as people write them in a question.
-bool isLooseStatement(const source::Tokens& tokens) {
+bool isLooseStatement(const cuda::source::Tokens& tokens) {
   if (tokens.size() > 2 && tokens[0] == "dim3") return true;
   const auto equals = std::find(tokens.begin(), tokens.end(), "=");
-  const auto isName = [](const source::Token& token) { return token.kind == source::Token::Kind::Name; };
-  const auto isWords = [&](const source::Token& a, const source::Token& b) {
-    return (isName(a) || a.kind == source::Token::Kind::Number) && isName(b);
+  const auto isName = [](const cuda::source::Token& token) { return token.kind == cuda::source::Token::Kind::Name; };
+  const auto isWords = [&](const cuda::source::Token& a, const cuda::source::Token& b) {
+    return (isName(a) || a.kind == cuda::source::Token::Kind::Number) && isName(b);
   };
   return equals != tokens.end() && equals != tokens.begin() && equals - tokens.begin() <= 4 &&
          std::all_of(tokens.begin(), equals, [&](const auto& token) { return isName(token) || token == "."; }) &&
@@ -98,7 +98,7 @@ class CodeFinder {
     if (const size_t open = counted.substr(0, counted.find("//")).rfind("/*"); open != notFound || contains(code, "*/"))
       m_inComment = open != notFound && counted.find("*/", open) == notFound;
     if (isDirective) return code;
-    for (const source::Token& token : source::tokenize(counted)) {
+    for (const cuda::source::Token& token : cuda::source::tokenize(counted)) {
       if (token == "{" || token == "}") m_braces = std::max(0, m_braces + (token == "{" ? 1 : -1));
       if (token == "(" || token == ")") m_parentheses = std::max(0, m_parentheses + (token == "(" ? 1 : -1));
     }
@@ -113,14 +113,14 @@ class CodeFinder {
     const std::string_view text = trimmed(line);
     if (text == "..." || text == "....") return "// ...";
     if (m_inComment || m_continued || m_inLaunch || m_braces > 0 || m_parentheses > 0) return std::string(line);
-    const source::Tokens tokens = source::tokenize(text);
+    const cuda::source::Tokens tokens = cuda::source::tokenize(text);
     if (tokens.empty() || startsCode(text)) return std::string(line);
     if (const size_t open = text.find("<<<"); open < text.find("//"))
       return next.starts_with('(') ? std::string(line) : mendedLaunch(text);
-    const source::Token& last = tokens.back();
+    const cuda::source::Token& last = tokens.back();
     if (last == ";" || last == "{" || last == "}" || next.starts_with('{')) return std::string(line);
     if (tokens.size() == 1 && next.starts_with("<<<")) return std::string(line);
-    const bool continues = last.kind == source::Token::Kind::Punctuation && contains(",(=+-*/", last.text);
+    const bool continues = last.kind == cuda::source::Token::Kind::Punctuation && contains(",(=+-*/", last.text);
     if (continues && (isLooseStatement(tokens) || (tokens.size() > 1 && tokens[1] == "("))) return std::string(line);
     const bool isCall = text.starts_with("cudaM") && tokens.size() > 2 && tokens[1] == "(" && last == ")";
     if (!isLooseStatement(tokens) && !isCall) return "// " + std::string(text) + (text.ends_with('\\') ? "." : "");
@@ -183,7 +183,7 @@ std::string codeIn(std::string_view text) {
 bool holdsWholeKernel(std::string_view code) {
   bool inKernel = false;
   int depth = 0;
-  for (const source::Token& token : source::tokenize(code)) {
+  for (const cuda::source::Token& token : cuda::source::tokenize(code)) {
     if (token == "__global__") inKernel = true;
     if (!inKernel) continue;
     if (token == ";" && depth == 0) inKernel = false;
@@ -194,4 +194,4 @@ bool holdsWholeKernel(std::string_view code) {
   return false;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace launchlab {
+namespace launchlab::experiment {
 
 /// Undoes what terminals, forums and mail do to text: UTF-16, line ends, colours, HTML escapes, curly quotes, code
 /// fences and quoting. Launches come out spelt "<<<" and ">>>".
@@ -18,4 +18,4 @@ std::string codeIn(std::string_view text);
 /// Whether the code defines a __global__ function, from its name to its last brace.
 bool holdsWholeKernel(std::string_view code);
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

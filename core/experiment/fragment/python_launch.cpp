@@ -7,12 +7,11 @@
 
 #include "core/base/text.h"
 #include "core/cuda/source/lexer.h"
-#include "core/experiment/fragment/pasted_text.h"
 
-namespace launchlab {
+namespace launchlab::experiment {
 namespace {
 
-using source::Token;
+using cuda::source::Token;
 using Span = std::span<const Token>;
 /// C++ expressions: one for a number, and more for a tuple. Empty when it cannot be translated.
 using Value = std::vector<std::string>;
@@ -286,9 +285,9 @@ std::string pythonLaunchesAsCpp(std::string_view text, const GivenValues& given)
   Translator translator(given);
   std::string code;
   for (const std::string& statement : statementsOf(text))
-    if (const source::Tokens tokens = source::tokenize(statement); tokens.size() <= longestStatement)
+    if (const cuda::source::Tokens tokens = cuda::source::tokenize(statement); tokens.size() <= longestStatement)
       code += translator.statement(tokens);
   return contains(code, "<<<") ? code : "";
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::experiment

@@ -10,7 +10,7 @@
 #include "core/base/text.h"
 #include "core/cuda/compile/signature.h"
 
-namespace launchlab {
+namespace launchlab::program {
 namespace {
 
 /// Frameworks' libraries are huge, and hold none of the user's lines.
@@ -33,14 +33,14 @@ std::string askAddr2line(const std::string& module, const std::vector<std::strin
   }
 }
 
-SourceLine firstOwnLine(std::string_view answer, const std::string& kernel) {
+engine::SourceLine firstOwnLine(std::string_view answer, const std::string& kernel) {
   const std::vector<std::string_view> lines = split(answer, '\n');
   for (size_t i = 0; i + 1 < lines.size(); i += 2) {
     const std::string_view place = lines[i + 1].substr(0, lines[i + 1].find(" (discriminator"));
     const std::string_view file = place.substr(0, place.rfind(':'));
     const int line = parseNumber<int>(place.substr(place.rfind(':') + 1)).value_or(0);
     // nvcc makes a host function of each kernel's name, which leads through stubs to CUDA's headers.
-    const std::string function = kernelNameOf(lines[i]);
+    const std::string function = cuda::kernelNameOf(lines[i]);
     const bool isKernel = !kernel.empty() && (function == kernel || kernel.ends_with("::" + function));
     const bool isCudas = contains(function, "__device_stub") || contains(file, ".stub.c") ||
                          (contains(file, "/include/") && (contains(file, "cuda") || file.starts_with("/usr/")));
@@ -51,7 +51,7 @@ SourceLine firstOwnLine(std::string_view answer, const std::string& kernel) {
 
 }  // namespace
 
-const SourceLine& CallSites::find(const std::string& callers, const std::string& kernel) {
+const engine::SourceLine& CallSites::find(const std::string& callers, const std::string& kernel) {
   const auto [entry, isNew] = m_known.try_emplace(callers);
   if (!isNew) return entry->second;
   std::vector<std::pair<std::string, std::vector<std::string>>> runs;
@@ -67,4 +67,4 @@ const SourceLine& CallSites::find(const std::string& callers, const std::string&
   return entry->second;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::program

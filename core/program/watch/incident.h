@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace launchlab {
+namespace launchlab::program {
 
 /// What a pointer pointed to.
 struct Pointee {
@@ -68,4 +68,4 @@ struct Incident {
   bool operator==(const Incident&) const = default;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::program

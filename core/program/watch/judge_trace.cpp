@@ -10,19 +10,19 @@
 #include "core/cuda/launch/rules.h"
 #include "core/program/watch/memory_findings.h"
 
-namespace launchlab {
+namespace launchlab::program {
 namespace {
 using Type = Incident::Type;
 
 Findings refusedLaunch(const Trace& trace, size_t index) {
   const TracedLaunch& traced = trace.launches[index];
-  const LaunchOnCard launch = trace.launchAt(index);
+  const cuda::LaunchOnCard launch = trace.launchAt(index);
   const std::string kernel = shortKernelName(traced.kernel);
-  Findings findings = brokenRules(launch, trace.runtime());
+  Findings findings = cuda::brokenRules(launch, trace.runtime());
   // A launch that the runtime stopped tells nothing of the kernel, which may well have opted in.
-  if (traced.facts.registers == 0 && traced.error != cuda_error::invalidValue)
+  if (traced.facts.registers == 0 && traced.error != cuda::cuda_error::invalidValue)
     std::erase_if(findings, [](const Finding& finding) { return finding.kind == FindingKind::SharedOptIn; });
-  for (Finding& finding : findings) finding.fixes = launchFixes(launch, kernel, finding.kind);
+  for (Finding& finding : findings) finding.fixes = cuda::launchFixes(launch, kernel, finding.kind);
 
   // The rules know only whether a kernel opted in, while a program chooses by how much.
   const uint64_t shared = traced.config.shared;
@@ -44,7 +44,7 @@ Findings refusedLaunch(const Trace& trace, size_t index) {
 }
 
 Findings refusedOptIn(const Trace& trace, const Incident& incident) {
-  if (!incident.gpu || incident.error != cuda_error::invalidValue) return {};
+  if (!incident.gpu || incident.error != cuda::cuda_error::invalidValue) return {};
   const uint64_t limit = trace.gpus[*incident.gpu].limits.sharedPerBlockOptIn;
   return {{.kind = FindingKind::SharedLimit,
            .message = fmt::format("{} opts in to {} of shared memory per block; this card's limit is {}, less the "
@@ -73,7 +73,7 @@ Finding fault(const Trace& trace, const Incident& incident) {
 
   Finding finding{.kind = kind,
                   .message = fmt::format("A kernel faulted: \"{}\". {} only reports it, as every later call does.",
-                                         errorWording(incident.error), incident.call)};
+                                         cuda::errorWording(incident.error), incident.call)};
   if (names.size() == 1 && !incident.hasOtherSuspects) {
     finding.launch = static_cast<int>(incident.suspects[0]);
     finding.message += fmt::format(" The only launch since the last good synchronisation was {}.", names[0]);
@@ -124,7 +124,7 @@ std::string headlineOf(const Incident& incident, const Trace& trace) {
   if (incident.type == Type::Overrun)
     return incident.sequel == Incident::Sequel::Died ? "The program crashed in a copy, with no CUDA error."
                                                      : "A copy overran a host array, with no CUDA error.";
-  const std::string wording = errorWording(incident.error);
+  const std::string wording = cuda::errorWording(incident.error);
   if (incident.type == Type::Fault) return fmt::format("A kernel faulted on the GPU: \"{}\".", wording);
   if (!incident.launch) return fmt::format("CUDA refused {} with \"{}\".", incident.call, wording);
   return fmt::format("CUDA refused a launch of {} with \"{}\".",
@@ -134,7 +134,7 @@ std::string headlineOf(const Incident& incident, const Trace& trace) {
 }  // namespace
 
 int Trace::runtime() const {
-  if (std::ranges::count(launches, cuda_error::invalidConfiguration, &TracedLaunch::error) != 0) return 12;
+  if (std::ranges::count(launches, cuda::cuda_error::invalidConfiguration, &TracedLaunch::error) != 0) return 12;
   return (runtimeMajor != 0 ? runtimeMajor : driverVersion / 1000) == 12 ? 12 : 13;
 }
 
@@ -173,48 +173,50 @@ Findings findingsOf(const Trace& trace, const Incident& incident) {
   return findings;
 }
 
-Result judgeTrace(const Trace& trace) {
-  Result result{.message = "No CUDA call failed.", .origin = Origin::Gpu, .cudaError = cuda_error::success};
+engine::Result judgeTrace(const Trace& trace) {
+  engine::Result result{
+      .message = "No CUDA call failed.", .origin = engine::Origin::Gpu, .cudaError = cuda::cuda_error::success};
   if (!trace.gpus.empty()) result.device = trace.gpus.front();
   for (const Incident& incident : trace.incidents) {
     if (&incident != &trace.incidents.back() && isRetriedBy(incident, *(&incident + 1))) continue;
     const Findings findings = findingsOf(trace, incident);
     result.findings.insert(result.findings.end(), findings.begin(), findings.end());
     if (!hasError(findings)) {
-      if (result.status == Status::Ok && !incident.error.empty())
+      if (result.status == engine::Status::Ok && !incident.error.empty())
         result.message = "A CUDA call failed, which the program may have expected.";
       continue;
     }
-    if (result.status == Status::Ok) {
+    if (result.status == engine::Status::Ok) {
       result.message = headlineOf(incident, trace);
       if (incident.gpu) result.device = trace.gpus[*incident.gpu];
     }
     const bool isFault = incident.type == Type::Fault || incident.type == Type::Overrun;
-    result.status = std::min(result.status, isFault ? Status::Fault : Status::Rejected);
-    if (!incident.error.empty() && result.cudaError.value_or(cuda_error::success) == cuda_error::success)
+    result.status = std::min(result.status, isFault ? engine::Status::Fault : engine::Status::Rejected);
+    if (!incident.error.empty() && result.cudaError.value_or(cuda::cuda_error::success) == cuda::cuda_error::success)
       result.cudaError = incident.error;
-    else if (result.cudaError == cuda_error::success)
+    else if (result.cudaError == cuda::cuda_error::success)
       result.cudaError.reset();
   }
 
   for (size_t index = 0; index < trace.launches.size(); ++index) {
     const TracedLaunch& traced = trace.launches[index];
-    const LaunchOnCard launch = trace.launchAt(index);
-    result.launches.push_back({static_cast<int>(index), traced.kernel, traced.config, traced.facts, occupancyOf(launch),
-                               traced.error.empty() ? cuda_error::success : traced.error});
-    for (Finding& advice : traced.error.empty() ? adviceFor(launch) : Findings{}) {
+    const cuda::LaunchOnCard launch = trace.launchAt(index);
+    result.launches.push_back({static_cast<int>(index), traced.kernel, traced.config, traced.facts,
+                               cuda::occupancyOf(launch),
+                               traced.error.empty() ? cuda::cuda_error::success : traced.error});
+    for (Finding& advice : traced.error.empty() ? cuda::adviceFor(launch) : Findings{}) {
       advice.launch = static_cast<int>(index);
-      advice.fixes = launchFixes(launch, shortKernelName(traced.kernel), advice.kind);
+      advice.fixes = cuda::launchFixes(launch, shortKernelName(traced.kernel), advice.kind);
       result.findings.push_back(std::move(advice));
     }
   }
-  sortBySeverity(result.findings);
+  experiment::sortBySeverity(result.findings);
   if (trace.processes == 0 && trace.incidents.empty()) {
-    result.status = Status::Unsupported;
+    result.status = engine::Status::Unsupported;
     result.message = trace.problem;
     result.cudaError.reset();
   }
   return result;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::program

@@ -3,7 +3,7 @@
 #include "core/engine/run/result.h"
 #include "core/program/watch/trace.h"
 
-namespace launchlab {
+namespace launchlab::program {
 
 /// With long template arguments left out: "at::native::reduce_kernel<...>".
 std::string shortKernelName(std::string_view kernel);
@@ -12,6 +12,6 @@ std::string shortKernelName(std::string_view kernel);
 Findings findingsOf(const Trace& trace, const Incident& incident);
 
 /// Errors, then warnings, then advice. A launch's index is its place in the trace.
-Result judgeTrace(const Trace& trace);
+engine::Result judgeTrace(const Trace& trace);
 
-}  // namespace launchlab
+}  // namespace launchlab::program

@@ -6,7 +6,7 @@
 #include "core/base/units.h"
 #include "core/cuda/launch/cuda_error.h"
 
-namespace launchlab {
+namespace launchlab::program {
 namespace {
 using Place = Pointee::Place;
 using Direction = MemoryCopy::Direction;
@@ -97,7 +97,7 @@ std::optional<Finding> tooLong(const Incident& incident, const Pointee& pointee,
 }
 
 std::optional<Finding> refusedCopy(const Incident& incident) {
-  if (incident.error != cuda_error::invalidValue) return std::nullopt;
+  if (incident.error != cuda::cuda_error::invalidValue) return std::nullopt;
   const auto& [direction, bytes, destination, source] = incident.transfer;
   const Pointee& host = incident.transfer.hostSide();
   const Pointee& device = incident.transfer.deviceSide();
@@ -211,7 +211,7 @@ Finding deviceMemory(const Trace& trace, const Incident& incident) {
 
 std::optional<Finding> refusedFree(const Incident& incident) {
   const Pointee& pointee = incident.transfer.destination;
-  if (incident.error != cuda_error::invalidValue || contains(incident.call, "Host")) return std::nullopt;
+  if (incident.error != cuda::cuda_error::invalidValue || contains(incident.call, "Host")) return std::nullopt;
   if (pointee.place == Place::Pinned)
     return Finding{.kind = FindingKind::CopyPointer,
                    .message = incident.call + " is given pinned host memory.",
@@ -237,4 +237,4 @@ std::optional<Finding> memoryFinding(const Trace& trace, const Incident& inciden
   }
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::program

@@ -3,9 +3,9 @@
 #include "core/base/finding.h"
 #include "core/program/watch/trace.h"
 
-namespace launchlab {
+namespace launchlab::program {
 
 /// The cause of an incident with a copy, an allocation or a free. Nothing when no rule explains it.
 std::optional<Finding> memoryFinding(const Trace& trace, const Incident& incident);
 
-}  // namespace launchlab
+}  // namespace launchlab::program

@@ -5,19 +5,19 @@
 #include "core/experiment/recorded.h"
 #include "core/program/watch/judge_trace.h"
 
-namespace launchlab {
+namespace launchlab::program {
 namespace {
 
 constexpr const char* folderName = "watched-launches";
 
 }  // namespace
 
-ExperimentFile experimentOfLaunch(const Trace& trace, size_t index) {
+experiment::ExperimentFile experimentOfLaunch(const Trace& trace, size_t index) {
   TracedLaunch launch = trace.launches.at(index);
   launch.kernel = shortKernelName(launch.kernel);
   const std::string text =
-      recordedExperimentText(launch, nearestArchitecture(trace.gpus[launch.gpu].architecture).name);
-  ExperimentFile file{cacheDirectory() / folderName / contentHash(text) / "launch.toml", text};
+      experiment::recordedExperimentText(launch, cuda::nearestArchitecture(trace.gpus[launch.gpu].architecture).name);
+  experiment::ExperimentFile file{cacheDirectory() / folderName / contentHash(text) / "launch.toml", text};
   writeFileAtomically(file.path, text);
   return file;
 }
@@ -26,4 +26,4 @@ bool isRecordedExperiment(const std::filesystem::path& path) {
   return path.parent_path().parent_path().filename() == folderName;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::program

@@ -3,12 +3,12 @@
 #include "core/experiment/experiment.h"
 #include "core/program/watch/trace.h"
 
-namespace launchlab {
+namespace launchlab::program {
 
 /// One of a trace's launches as an experiment that can be checked, though not run. Its file is put in the cache.
-ExperimentFile experimentOfLaunch(const Trace& trace, size_t index);
+experiment::ExperimentFile experimentOfLaunch(const Trace& trace, size_t index);
 
 /// Whether it is such a file, which is not the user's to keep or save.
 bool isRecordedExperiment(const std::filesystem::path& path);
 
-}  // namespace launchlab
+}  // namespace launchlab::program

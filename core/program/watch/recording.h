@@ -10,7 +10,7 @@
 
 // The memory that a watched program shares with launchlab. It starts as zeros and never grows. It is not a stored
 // format: both sides come from one build.
-namespace launchlab::recording {
+namespace launchlab::program::recording {
 
 inline constexpr const char* pathVariable = "LAUNCHLAB_RECORDING";
 /// Where to look for CUPTI, separated by colons.
@@ -135,4 +135,4 @@ struct Recording {
   Table<char, 2U << 20U> texts;
 };
 
-}  // namespace launchlab::recording
+}  // namespace launchlab::program::recording

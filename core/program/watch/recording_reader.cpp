@@ -21,7 +21,7 @@
 #include "core/cuda/launch/cuda_error.h"
 #include "core/program/watch/recording.h"
 
-namespace launchlab {
+namespace launchlab::program {
 namespace {
 namespace fs = std::filesystem;
 using recording::Recording;
@@ -50,9 +50,9 @@ std::optional<uint64_t> indexInto(size_t size, int32_t index) {
 /// The runtime and the driver number their errors alike, but the runtime has more.
 std::string errorNameOf(int number, const std::string& driverName) {
   static const std::map<int, const char*> names{{0, ""},
-                                                {1, cuda_error::invalidValue},
+                                                {1, cuda::cuda_error::invalidValue},
                                                 {3, "cudaErrorInitializationError"},
-                                                {9, cuda_error::invalidConfiguration},
+                                                {9, cuda::cuda_error::invalidConfiguration},
                                                 {12, "cudaErrorInvalidPitchValue"},
                                                 {13, "cudaErrorInvalidSymbol"},
                                                 {21, "cudaErrorInvalidMemcpyDirection"},
@@ -61,16 +61,16 @@ std::string errorNameOf(int number, const std::string& driverName) {
                                                 {52, "cudaErrorMissingConfiguration"},
                                                 {98, "cudaErrorInvalidDeviceFunction"},
                                                 {201, "cudaErrorDeviceUninitialized"},
-                                                {701, cuda_error::outOfResources}};
+                                                {701, cuda::cuda_error::outOfResources}};
   if (const auto found = names.find(number); found != names.end()) return found->second;
-  return driverName.empty() ? fmt::format("CUDA error {}", number) : runtimeErrorFor(driverName);
+  return driverName.empty() ? fmt::format("CUDA error {}", number) : cuda::runtimeErrorFor(driverName);
 }
 
 Dim3 widened(const auto& size) {
   return {static_cast<uint32_t>(size[0]), static_cast<uint32_t>(size[1]), static_cast<uint32_t>(size[2])};
 }
 
-TracedLaunch describeLaunch(const recording::LaunchRow& row, const recording::Kernel& kernel, const Device& gpu) {
+TracedLaunch describeLaunch(const recording::LaunchRow& row, const recording::Kernel& kernel, const cuda::Device& gpu) {
   TracedLaunch launch{{.config = {.grid = widened(row.shape.grid),
                                   .block = widened(row.shape.block),
                                   .shared = row.shape.shared,
@@ -89,7 +89,7 @@ TracedLaunch describeLaunch(const recording::LaunchRow& row, const recording::Ke
   launch.config.nonPortableCluster =
       kernel.nonPortableCluster != 0 || (row.error == 0 && clusterBlocks > gpu.limits.clusterBlocks);
   // The driver gives one limit, for registers and launch bounds together.
-  if (std::cmp_less(kernel.maxThreads, threadsAllowedByRegisters(launch.facts, gpu)))
+  if (std::cmp_less(kernel.maxThreads, cuda::threadsAllowedByRegisters(launch.facts, gpu)))
     launch.facts.maxThreads = static_cast<uint32_t>(kernel.maxThreads);
   if (kernel.dynamicSharedLimit >= 0) launch.dynamicSharedLimit = kernel.dynamicSharedLimit;
   const bool wasAllowed = row.error == 0 || launch.dynamicSharedLimit >= launch.config.shared;
@@ -168,7 +168,7 @@ std::vector<std::string> RecordingReader::environment() const {
   return {
       "CUDA_INJECTION64_PATH=" + library.string(),
       fmt::format("{}=/proc/{}/fd/{}", recording::pathVariable, fs::read_symlink("/proc/self").string(), m_file.get()),
-      fmt::format("{}={}", recording::cuptiFoldersVariable, joined(cuptiFolders(), ":"))};
+      fmt::format("{}={}", recording::cuptiFoldersVariable, joined(cuda::cuptiFolders(), ":"))};
 }
 
 uint64_t RecordingReader::news() const { return uint64_t{m_shared->events.size} + m_shared->problem.size; }
@@ -189,12 +189,12 @@ Trace RecordingReader::read(std::optional<int> exitStatus) {
               .unlistedLaunches = shared.unlistedLaunches,
               .unlistedIncidents = shared.unlistedEvents};
   for (const recording::Gpu& gpu : rowsOf(shared.gpus))
-    trace.gpus.push_back(deviceFromAttributes(textOf(gpu.name), gpu.memoryBytes, [&](int which) {
+    trace.gpus.push_back(cuda::deviceFromAttributes(textOf(gpu.name), gpu.memoryBytes, [&](int which) {
       return indexInto(gpu.attributes.size(), which) ? gpu.attributes[which] : 0;
     }));
 
   std::vector<std::string> names;
-  for (const recording::Kernel& kernel : kernels) names.push_back(kernelNameOf(textOf(shared, kernel.symbol)));
+  for (const recording::Kernel& kernel : kernels) names.push_back(cuda::kernelNameOf(textOf(shared, kernel.symbol)));
   std::vector<std::optional<uint64_t>> listedAs;
   for (const recording::LaunchRow& row : launches) {
     listedAs.emplace_back();
@@ -231,7 +231,7 @@ Trace RecordingReader::read(std::optional<int> exitStatus) {
     if (incident.launch) trace.launches[*incident.launch].error = incident.error;
     // A blocking launch reports its own kernel's fault.
     const auto launched = incident.suspects.empty() ? incident.launch : incident.suspects.front();
-    const SourceLine& site =
+    const engine::SourceLine& site =
         m_sites.find(textOf(shared, event.callers), launched ? trace.launches[*launched].kernel : "");
     incident.file = site.file;
     incident.line = site.line;
@@ -242,4 +242,4 @@ Trace RecordingReader::read(std::optional<int> exitStatus) {
   return trace;
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::program

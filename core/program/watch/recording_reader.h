@@ -4,7 +4,7 @@
 #include "core/program/watch/call_sites.h"
 #include "core/program/watch/trace.h"
 
-namespace launchlab {
+namespace launchlab::program {
 
 namespace recording {
 struct Recording;
@@ -34,4 +34,4 @@ class RecordingReader {
   CallSites m_sites;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::program

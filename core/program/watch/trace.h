@@ -3,10 +3,10 @@
 #include "core/cuda/launch/launch.h"
 #include "core/program/watch/incident.h"
 
-namespace launchlab {
+namespace launchlab::program {
 
 /// One kernel with one configuration, however often it was launched. Its code, arguments and memory are unknown.
-struct TracedLaunch : Launch {
+struct TracedLaunch : cuda::Launch {
   /// A place in the trace's list.
   uint64_t gpu = 0;
   /// The kernel's cudaFuncAttributeMaxDynamicSharedMemorySize, when it was refused.
@@ -39,14 +39,16 @@ struct Trace {
   /// Counted after the tables were full.
   uint64_t unlistedLaunches = 0;
   uint64_t unlistedIncidents = 0;
-  std::vector<Device> gpus;
+  std::vector<cuda::Device> gpus;
   /// Both in order of first appearance.
   std::vector<TracedLaunch> launches;
   std::vector<Incident> incidents;
 
   /// Whose error names to give: 12 or 13.
   [[nodiscard]] int runtime() const;
-  [[nodiscard]] LaunchOnCard launchAt(size_t index) const { return launches[index].on(gpus[launches[index].gpu]); }
+  [[nodiscard]] cuda::LaunchOnCard launchAt(size_t index) const {
+    return launches[index].on(gpus[launches[index].gpu]);
+  }
 
   bool operator==(const Trace&) const = default;
 };
@@ -60,4 +62,4 @@ Trace loadTrace(const std::string& path);
 /// By its contents, also when they are cut short. False for a file that cannot be read.
 bool isTraceFile(const std::string& path);
 
-}  // namespace launchlab
+}  // namespace launchlab::program

@@ -12,7 +12,7 @@
 #include "core/base/resource_limits.h"
 #include "core/program/watch/trace.h"
 
-namespace launchlab {
+namespace launchlab::program {
 namespace {
 
 constexpr uint64_t formatVersion = 1;
@@ -36,7 +36,7 @@ Names namesOf(MemoryCopy::Direction /*tag*/) { return directionNames; }
 Names namesOf(Incident::Type /*tag*/) { return typeNames; }
 Names namesOf(Incident::Sequel /*tag*/) { return sequelNames; }
 
-void forFields(Device& gpu, const auto& field) {
+void forFields(cuda::Device& gpu, const auto& field) {
   field("name", gpu.name);
   field("architecture", gpu.architecture);
   field("family", gpu.family);
@@ -45,7 +45,7 @@ void forFields(Device& gpu, const auto& field) {
   field("l2_bytes", gpu.l2Bytes);
   field("bandwidth_gb_per_second", gpu.bandwidthGbPerSecond);
   field("clock_mhz", gpu.clockMhz);
-  Limits& limits = gpu.limits;
+  cuda::Limits& limits = gpu.limits;
   field("max_threads_per_block", limits.threadsPerBlock);
   field("max_block", limits.block);
   field("max_grid", limits.grid);
@@ -159,8 +159,8 @@ Json asJson(T& value) {
 }
 
 /// What the rules would divide by, or overflow on.
-std::string_view flawOf(const Device& gpu) {
-  const Limits& limits = gpu.limits;
+std::string_view flawOf(const cuda::Device& gpu) {
+  const cuda::Limits& limits = gpu.limits;
   for (const uint64_t limit :
        {gpu.sms, limits.threadsPerBlock, limits.threadsPerSm, limits.blocksPerSm, limits.registersPerSm,
         limits.registersPerBlock, limits.registersPerThread, limits.registerUnit, limits.warpGranularity,
@@ -252,4 +252,4 @@ bool isTraceFile(const std::string& path) {
   return std::filesystem::is_regular_file(path, ignored) && isOfKind(path, OutputKind::Trace);
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::program

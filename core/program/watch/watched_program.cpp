@@ -10,7 +10,7 @@
 #include "core/base/process.h"
 #include "core/base/text.h"
 
-namespace launchlab {
+namespace launchlab::program {
 namespace {
 
 std::string whyNotStarted(const std::string& program, int cause) {
@@ -60,4 +60,4 @@ std::optional<WatchedProgram::Ending> WatchedProgram::wait(std::chrono::millisec
   return Ending{WEXITSTATUS(status), 0};
 }
 
-}  // namespace launchlab
+}  // namespace launchlab::program

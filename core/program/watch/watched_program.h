@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace launchlab {
+namespace launchlab::program {
 
 /// The user's program, with this process's input and output. While it runs, signals meant to end this process are
 /// passed on to it instead. Make it before starting any thread.
@@ -34,4 +34,4 @@ class WatchedProgram {
   int m_pid = -1;
 };
 
-}  // namespace launchlab
+}  // namespace launchlab::program

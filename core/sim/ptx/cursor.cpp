@@ -6,7 +6,7 @@
 
 #include "core/base/error.h"
 
-namespace launchlab::ptx {
+namespace launchlab::sim::ptx {
 
 std::optional<uint64_t> parseInteger(std::string_view word) {
   if (word.ends_with('U')) word.remove_suffix(1);
@@ -71,4 +71,4 @@ void Cursor::fail(std::string_view wanted) const {
   throw InputError(fmt::format("PTX line {}: expected {}, not '{}'.", line(), wanted, peek().substr(0, 40)));
 }
 
-}  // namespace launchlab::ptx
+}  // namespace launchlab::sim::ptx

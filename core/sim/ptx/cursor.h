@@ -7,7 +7,7 @@
 
 #include "core/sim/ptx/lexer.h"
 
-namespace launchlab::ptx {
+namespace launchlab::sim::ptx {
 
 using Tokens = std::span<const Token>;
 
@@ -44,4 +44,4 @@ class Cursor {
   int m_lastLine = 0;
 };
 
-}  // namespace launchlab::ptx
+}  // namespace launchlab::sim::ptx

@@ -5,7 +5,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab::ptx {
+namespace launchlab::sim::ptx {
 namespace {
 
 bool isWordLetter(char letter) { return isNameLetter(letter) || letter == '$' || letter == '%' || letter == '.'; }
@@ -54,4 +54,4 @@ std::vector<Token> tokenize(std::string_view text) {
   return tokens;
 }
 
-}  // namespace launchlab::ptx
+}  // namespace launchlab::sim::ptx

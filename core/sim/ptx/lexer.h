@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-namespace launchlab::ptx {
+namespace launchlab::sim::ptx {
 
 /// A word (with its dots: "ld.global.f32", "%tid.x", "1.5e-3"), a string in its quotes, or one other character.
 struct Token {
@@ -14,4 +14,4 @@ struct Token {
 /// The tokens point into `text`.
 std::vector<Token> tokenize(std::string_view text);
 
-}  // namespace launchlab::ptx
+}  // namespace launchlab::sim::ptx

@@ -5,7 +5,7 @@
 #include "core/base/text.h"
 #include "core/sim/ptx/statement.h"
 
-namespace launchlab::ptx {
+namespace launchlab::sim::ptx {
 namespace {
 
 /// Which names' values flow into which, in any order, and which of them are used as addresses.
@@ -89,4 +89,4 @@ std::map<std::string_view, MemoryUse> memoryUses(const Module& module, const Fun
   return uses;
 }
 
-}  // namespace launchlab::ptx
+}  // namespace launchlab::sim::ptx

@@ -2,7 +2,7 @@
 
 #include "core/sim/ptx/module.h"
 
-namespace launchlab::ptx {
+namespace launchlab::sim::ptx {
 
 struct MemoryUse {
   bool reads = false;
@@ -13,4 +13,4 @@ struct MemoryUse {
 /// side of more: an address that is stored or passed on counts as both read and written.
 std::map<std::string_view, MemoryUse> memoryUses(const Module& module, const Function& function);
 
-}  // namespace launchlab::ptx
+}  // namespace launchlab::sim::ptx

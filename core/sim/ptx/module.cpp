@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 
-namespace launchlab::ptx {
+namespace launchlab::sim::ptx {
 namespace {
 
 std::vector<Variable> parseParameters(Cursor& cursor) {
@@ -120,4 +120,4 @@ void Module::parseDirective(Cursor& cursor) {
   }
 }
 
-}  // namespace launchlab::ptx
+}  // namespace launchlab::sim::ptx

@@ -5,7 +5,7 @@
 #include "core/base/dim3.h"
 #include "core/sim/ptx/cursor.h"
 
-namespace launchlab::ptx {
+namespace launchlab::sim::ptx {
 
 struct Variable {
   std::string_view name;
@@ -69,4 +69,4 @@ Variable parseVariable(Cursor& cursor);
 /// The size of a type such as "f32" or "bf16x2"; zero for other words.
 uint64_t typeBytes(std::string_view type);
 
-}  // namespace launchlab::ptx
+}  // namespace launchlab::sim::ptx

@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/sim/ptx/module.h"
 
-namespace launchlab::ptx {
+namespace launchlab::sim::ptx {
 namespace {
 
 using Kind = Operand::Kind;
@@ -98,4 +98,4 @@ Statement parseStatement(Cursor& cursor) {
   return statement;
 }
 
-}  // namespace launchlab::ptx
+}  // namespace launchlab::sim::ptx

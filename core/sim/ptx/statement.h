@@ -4,7 +4,7 @@
 
 #include "core/sim/ptx/cursor.h"
 
-namespace launchlab::ptx {
+namespace launchlab::sim::ptx {
 
 struct Operand {
   enum class Kind : uint8_t { Name, Integer, Float32, Float64, List };
@@ -39,4 +39,4 @@ struct Statement {
 Statement parseStatement(Cursor& cursor);
 Operand parseOperand(Cursor& cursor);
 
-}  // namespace launchlab::ptx
+}  // namespace launchlab::sim::ptx

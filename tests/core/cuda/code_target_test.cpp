@@ -4,6 +4,7 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace cuda;
 namespace {
 
 std::vector<int> cardsThatRun(const std::string& options) {

@@ -3,6 +3,7 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace cuda;
 
 TEST(CompileError, HasItsKindAndNameHoweverThisNvrtcWordsIt) {
   using Kind = CompileError::Kind;

@@ -16,6 +16,7 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace cuda;
 namespace {
 using namespace source;
 using testing::ElementsAre;

@@ -5,6 +5,8 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
 namespace {
 
 /// One experiment, in the ways that TOML lets people write it.

@@ -3,6 +3,8 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
 namespace {
 
 const std::string example = R"toml(format = 1

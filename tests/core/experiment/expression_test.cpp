@@ -7,6 +7,7 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace experiment;
 namespace {
 
 int64_t valueOf(const std::string& text) {

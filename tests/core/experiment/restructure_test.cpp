@@ -9,6 +9,8 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
 namespace {
 
 /// One experiment, in the ways that TOML lets people write it. Every comment starts "# kept".

@@ -10,6 +10,8 @@
 #include "tests/support/environment.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
 namespace {
 
 using testing::HasSubstr;

@@ -11,6 +11,10 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
+using namespace engine;
+using namespace program;
 namespace {
 
 /// With no executor, so nothing can be compiled.

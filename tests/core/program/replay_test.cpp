@@ -10,6 +10,9 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace engine;
+using namespace program;
 
 class ReplayedLaunch : public testing::Test {
  protected:

@@ -4,6 +4,7 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace program;
 
 TEST(TraceFile, KeepsEverythingAndSkipsKeysItDoesNotKnow) {
   for (const std::filesystem::path& file : traceFiles()) {

@@ -6,6 +6,10 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
+using namespace engine;
+using namespace report;
 namespace {
 
 /// Two launches, of which only the first is given the output.

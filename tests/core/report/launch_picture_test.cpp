@@ -7,6 +7,9 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
+using namespace report;
 namespace {
 
 std::vector<std::string> listOf(const SharedParts& parts) {

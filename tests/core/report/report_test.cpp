@@ -12,6 +12,10 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
+using namespace engine;
+using namespace report;
 namespace {
 
 std::string anyHostileText() {

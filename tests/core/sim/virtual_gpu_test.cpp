@@ -52,7 +52,7 @@ auto outcomeOf(const std::function<void(sim::KernelRun&)>& drive) {
   const auto run = bench.start(bench.load(eventfulBody), out, bench.allocate("flags", 2), 64, 3);
   drive(*run);
   std::vector<uint64_t> counts{run->blocksDone(), run->machine().instructionsRun};
-  for (const LineCost& cost : run->machine().costs)
+  for (const sim::LineCost& cost : run->machine().costs)
     counts.insert(counts.end(), {cost.instructions, cost.lanes, cost.sectors, cost.bankConflicts});
   return std::tuple(bench.messages(), bench.wordsAt(out, 192), counts);
 }

@@ -11,7 +11,7 @@ namespace {
 /// Two axes of a coverage, stretched over an area.
 class Plane {
  public:
-  Plane(Drawing& drawing, const QRectF& area, const Coverage& coverage, size_t down)
+  Plane(Drawing& drawing, const QRectF& area, const report::Coverage& coverage, size_t down)
       : m_drawing(drawing), m_area(area), m_coverage(coverage), m_axes{0, down} {}
 
   void draw(const QColor& uncovered) {
@@ -111,11 +111,11 @@ class Plane {
 
   Drawing& m_drawing;
   QRectF m_area;
-  const Coverage& m_coverage;
+  const report::Coverage& m_coverage;
   std::array<size_t, 2> m_axes;
 };
 
-std::vector<Swatch> legendOf(const Drawing& drawing, const Coverage& coverage, const QColor& uncovered) {
+std::vector<Swatch> legendOf(const Drawing& drawing, const report::Coverage& coverage, const QColor& uncovered) {
   const char* item = coverage.byRows() ? "row" : "element";
   std::vector<Swatch> swatches;
   if (coverage.covered() != 0)
@@ -152,7 +152,7 @@ std::optional<AxisFault> faultOf(const GridScene& scene) {
 }
 
 /// The third axis, which the plane leaves out.
-QString depthNote(const Coverage& coverage, size_t hidden) {
+QString depthNote(const report::Coverage& coverage, size_t hidden) {
   if (coverage.data[hidden] == 1 && coverage.reach()[hidden] == 1) return {};
   return QString("Along %1 the grid reaches %2 of %3. ")
       .arg(QChar(axisNames.at(hidden)), commas(coverage.reach()[hidden]), commas(coverage.data[hidden]));
@@ -172,7 +172,7 @@ void drawBlocksOverData(Drawing& drawing, const QRectF& area, const GridScene& s
     return;
   }
 
-  const Coverage& coverage = *scene.coverage;
+  const report::Coverage& coverage = *scene.coverage;
   const QColor uncovered = volume(coverage.reach()) == 0 ? drawing.palette().bad : drawing.palette().warning;
   const bool showsDepth = coverage.data[1] == 1 && coverage.reach()[1] == 1;
   const size_t down = showsDepth ? 2 : 1;

@@ -9,18 +9,18 @@ namespace launchlab {
 
 /// All that the Grid view draws.
 struct GridScene {
-  Device device;
+  cuda::Device device;
   LaunchConfig config;
-  KernelFacts facts;
+  cuda::KernelFacts facts;
   /// This launch's broken rules, causes first.
   Findings broken;
-  std::optional<Coverage> coverage;
-  SharedParts shared;
+  std::optional<report::Coverage> coverage;
+  report::SharedParts shared;
   /// As the experiment writes them; empty for a plain number.
   std::array<std::string, 3> gridFormulas;
   std::array<std::string, 3> blockFormulas;
 
-  [[nodiscard]] LaunchOnCard launch() const { return {config, facts, &device}; }
+  [[nodiscard]] cuda::LaunchOnCard launch() const { return {config, facts, &device}; }
   /// The first of these kinds; null when none is broken.
   [[nodiscard]] const Finding* find(std::initializer_list<FindingKind> kinds) const;
 };

@@ -16,8 +16,8 @@ class GridView : public View {
  private:
   QString redraw() override;
   /// Follows the choosers, and fills them when the launch is another.
-  std::optional<Coverage> chosenCoverage(const Plan& plan, const CheckedLaunch& launch);
-  const SharedParts& staticArrays(const std::string& kernel);
+  std::optional<report::Coverage> chosenCoverage(const experiment::Plan& plan, const experiment::CheckedLaunch& launch);
+  const report::SharedParts& staticArrays(const std::string& kernel);
 
   QWidget* m_choosers = new QWidget;
   QComboBox* m_buffers = makeNarrowChooser("Buffer under the grid", 4, "The buffer that the blocks are laid over");
@@ -28,9 +28,9 @@ class GridView : public View {
   /// The choosers' launch. The guess is kept while the controls move, so that the picture holds still.
   std::string m_filledFor;
   std::string m_buffer;
-  std::optional<Mapping> m_mapping;
-  std::shared_ptr<const Program> m_program;
-  std::map<std::string, SharedParts> m_arrays;
+  std::optional<report::Mapping> m_mapping;
+  std::shared_ptr<const cuda::Program> m_program;
+  std::map<std::string, report::SharedParts> m_arrays;
 };
 
 }  // namespace launchlab

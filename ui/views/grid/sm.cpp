@@ -6,7 +6,7 @@
 namespace launchlab {
 namespace {
 
-using Kind = SharedPart::Kind;
+using Kind = report::SharedPart::Kind;
 
 /// One of the things that an SM shares out among its blocks.
 struct Resource {
@@ -20,17 +20,18 @@ struct Resource {
   std::optional<uint64_t> brokenLimit;
 };
 
-std::vector<Resource> resourcesOf(const GridScene& scene, const Occupancy& occupancy) {
-  const Limits& limits = scene.device.limits;
+std::vector<Resource> resourcesOf(const GridScene& scene, const cuda::Occupancy& occupancy) {
+  const cuda::Limits& limits = scene.device.limits;
   const auto limitIf = [](bool broken, uint64_t limit) { return broken ? std::optional(limit) : std::nullopt; };
-  const uint64_t registers = registersOfBlock(scene.launch());
+  const uint64_t registers = report::registersOfBlock(scene.launch());
   const Finding* shared = scene.find({FindingKind::SharedLimit, FindingKind::SharedOptIn});
   return {{"Threads", "threads", roundUp(scene.launch().threads(), warpSize), limits.threadsPerSm, occupancy.byThreads,
            limitIf(scene.find({FindingKind::BlockThreads}) != nullptr, limits.threadsPerBlock)},
           {"Registers", "registers", registers, limits.registersPerSm, occupancy.byRegisters,
            limitIf(registers > limits.registersPerBlock, limits.registersPerBlock)},
-          {"Shared", "bytes of shared memory", shared != nullptr ? shared->value.value_or(0) : totalBytes(scene.shared),
-           limits.sharedPerSm, occupancy.byShared, shared != nullptr ? shared->limit : std::nullopt}};
+          {"Shared", "bytes of shared memory",
+           shared != nullptr ? shared->value.value_or(0) : report::totalBytes(scene.shared), limits.sharedPerSm,
+           occupancy.byShared, shared != nullptr ? shared->limit : std::nullopt}};
 }
 
 QString amountOf(const Resource& resource, uint64_t resident) {
@@ -63,7 +64,7 @@ void drawResource(Drawing& drawing, const QRectF& band, const Resource& resource
 double drawPacking(Drawing& drawing, const GridScene& scene) {
   const double line = drawing.line();
   const double width = drawing.room().width();
-  const Occupancy occupancy = occupancyOf(scene.launch());
+  const cuda::Occupancy occupancy = cuda::occupancyOf(scene.launch());
   const uint64_t resident = occupancy.blocksPerSm;
   const QString title =
       resident == 0 ? "One SM cannot take this block"
@@ -95,16 +96,17 @@ double drawPacking(Drawing& drawing, const GridScene& scene) {
 }
 
 /// Keeps the legend short by folding the smallest arrays or terms together.
-SharedParts folded(SharedParts parts) {
+report::SharedParts folded(report::SharedParts parts) {
   constexpr ptrdiff_t mostOfAKind = 5;
   for (const Kind kind : {Kind::Static, Kind::Dynamic}) {
-    const auto isOfKind = [&](const SharedPart& part) { return part.kind == kind; };
+    const auto isOfKind = [&](const report::SharedPart& part) { return part.kind == kind; };
     const auto first = std::find_if(parts.begin(), parts.end(), isOfKind);
     const auto last = std::find_if_not(first, parts.end(), isOfKind);
     if (last - first <= mostOfAKind + 1) continue;
-    std::stable_sort(first, last, [](const SharedPart& a, const SharedPart& b) { return a.bytes > b.bytes; });
-    const SharedParts rest(first + mostOfAKind, last);
-    first[mostOfAKind] = {kind, std::to_string(rest.size()) + " others", totalBytes(rest)};
+    std::stable_sort(first, last,
+                     [](const report::SharedPart& a, const report::SharedPart& b) { return a.bytes > b.bytes; });
+    const report::SharedParts rest(first + mostOfAKind, last);
+    first[mostOfAKind] = {kind, std::to_string(rest.size()) + " others", report::totalBytes(rest)};
     parts.erase(first + mostOfAKind + 1, last);
   }
   return parts;
@@ -119,12 +121,13 @@ QString explanationOf(Kind kind) {
   }
 }
 
-std::vector<Swatch> drawParts(Drawing& drawing, const Ruler& ruler, const SharedParts& parts, double labelsEnd) {
+std::vector<Swatch> drawParts(Drawing& drawing, const Ruler& ruler, const report::SharedParts& parts,
+                              double labelsEnd) {
   const Colors& palette = drawing.palette();
   const std::array hues{palette.accent, palette.good, palette.purple};
   std::vector<Swatch> swatches;
   double start = 0;
-  for (const SharedPart& part : parts) {
+  for (const report::SharedPart& part : parts) {
     const QRectF box = ruler.span(start, start + real(part.bytes));
     const size_t number = swatches.size();
     const double paleness = number / hues.size() % 2 == 0 ? 0.5 : 0.75;
@@ -146,13 +149,14 @@ std::vector<Swatch> drawParts(Drawing& drawing, const Ruler& ruler, const Shared
 void drawSharedMemory(Drawing& drawing, double top, const GridScene& scene) {
   const double line = drawing.line();
   const double width = drawing.room().width();
-  const LaunchOnCard launch = scene.launch();
+  const cuda::LaunchOnCard launch = scene.launch();
   const Finding* broken = scene.find({FindingKind::SharedLimit, FindingKind::SharedOptIn});
   const uint64_t asked = broken != nullptr ? broken->value.value_or(0) : launch.sharedBytes();
   const uint64_t limit = broken != nullptr ? broken->limit.value_or(0) : launch.sharedAllowed();
   const bool needsOptIn = broken != nullptr && broken->kind == FindingKind::SharedOptIn;
   if (asked == 0) {
-    const QString reserve = QString("; the system reserves %1 bytes for it").arg(commas(totalBytes(scene.shared)));
+    const QString reserve =
+        QString("; the system reserves %1 bytes for it").arg(commas(report::totalBytes(scene.shared)));
     drawing.write({0, top}, width, "A block asks for no shared memory" + (scene.shared.empty() ? "" : reserve),
                   drawing.muted());
     return;
@@ -164,7 +168,7 @@ void drawSharedMemory(Drawing& drawing, double top, const GridScene& scene) {
   double y = drawing.write({0, top}, width, title, drawing.heading(broken != nullptr ? Mark::Bad : Mark::None));
 
   const QRectF band(0, y + (line * (broken != nullptr ? 1.3 : 0.2)), width, line * (broken != nullptr ? 2 : 1.4));
-  const Ruler ruler(band, real(totalBytes(scene.shared)));
+  const Ruler ruler(band, real(report::totalBytes(scene.shared)));
   const QRectF excess = ruler.excess(real(limit), real(asked));
   std::vector<Swatch> swatches =
       drawParts(drawing, ruler, folded(scene.shared), broken != nullptr ? excess.left() : width);

@@ -28,7 +28,7 @@ ThreadLimit brokenLimit(const GridScene& scene) {
   if (finding->kind == FindingKind::LaunchBounds)
     return {limit, "bound " + commas(limit), threads + "; the kernel's __launch_bounds__ allow " + commas(limit),
             Mark::Bad};
-  const uint64_t allowed = threadsAllowedByRegisters(scene.facts, scene.device);
+  const uint64_t allowed = cuda::threadsAllowedByRegisters(scene.facts, scene.device);
   return {
       allowed, "registers run out at " + commas(allowed),
       QString("%1 at %2%3 registers each; there are enough for %4")

@@ -7,7 +7,7 @@ namespace {
 
 QString bytes(uint64_t count) { return qt(counted(count, "byte")); }
 
-QString nameOf(const BufferPlan& buffer) { return "'" + qt(buffer.name) + "'"; }
+QString nameOf(const experiment::BufferPlan& buffer) { return "'" + qt(buffer.name) + "'"; }
 
 /// Rows of bars that share a scale, each with its name on the left.
 class Bars {
@@ -51,14 +51,14 @@ class Bars {
   double m_most;
 };
 
-QString hostWords(const BufferPlan& buffer) {
+QString hostWords(const experiment::BufferPlan& buffer) {
   constexpr std::array places{" on the heap", ", pinned", " on the stack"};
   if (buffer.hostCapacity() < buffer.hostBytes)
     return bytes(buffer.hostBytes) + " declared on the stack, where " + commas(buffer.hostCapacity()) + " fit";
   return bytes(buffer.hostCapacity()) + places.at(static_cast<size_t>(buffer.host));
 }
 
-void drawWrongPointer(Drawing& drawing, const BufferPlan& buffer) {
+void drawWrongPointer(Drawing& drawing, const experiment::BufferPlan& buffer) {
   const Colors& palette = drawing.palette();
   const double line = drawing.line();
   const double top = drawing.title("The copy is given a host array, not the device's buffer", Mark::Bad);
@@ -80,7 +80,7 @@ void drawWrongPointer(Drawing& drawing, const BufferPlan& buffer) {
   drawing.outline(device.span(0, real(buffer.bytes())), QPen(palette.muted, 1, Qt::DashLine));
 }
 
-void drawHostOnly(Drawing& drawing, const BufferPlan& buffer) {
+void drawHostOnly(Drawing& drawing, const experiment::BufferPlan& buffer) {
   const Colors& palette = drawing.palette();
   const double top = drawing.title(nameOf(buffer) + " never reaches the device", Mark::Bad);
   Bars bars(drawing, top + (drawing.line() * 0.4), buffer.hostCapacity());
@@ -89,9 +89,9 @@ void drawHostOnly(Drawing& drawing, const BufferPlan& buffer) {
   bars.add("Device buffer", 0, saturated, palette.purple, "none");
 }
 
-void drawWithoutUpload(Drawing& drawing, const BufferPlan& buffer) {
+void drawWithoutUpload(Drawing& drawing, const experiment::BufferPlan& buffer) {
   const Colors& palette = drawing.palette();
-  const bool isOutput = buffer.expect.kind != Expect::Kind::Nothing;
+  const bool isOutput = buffer.expect.kind != experiment::Expect::Kind::Nothing;
   const double top = drawing.title(nameOf(buffer) + (isOutput ? " is only downloaded" : " stays on the device"));
   Bars bars(drawing, top + (drawing.line() * 0.4), buffer.bytes());
   const uint64_t copied = isOutput ? buffer.bytes() : 0;
@@ -107,7 +107,7 @@ struct CopyFault {
   QString limitName;
 };
 
-std::optional<CopyFault> faultOf(const BufferPlan& buffer) {
+std::optional<CopyFault> faultOf(const experiment::BufferPlan& buffer) {
   const uint64_t copied = buffer.copyBytes;
   if (copied > buffer.bytes())
     return CopyFault{QString("The copy is %1 longer than the device's buffer").arg(bytes(copied - buffer.bytes())),
@@ -119,7 +119,7 @@ std::optional<CopyFault> faultOf(const BufferPlan& buffer) {
                      buffer.hostCapacity(), isStack ? "the stack ends at 8 MiB" : "the host's array ends"};
   }
   if (copied == buffer.bytes()) return std::nullopt;
-  const bool countsElements = copied == elementCount(buffer.shape);
+  const bool countsElements = copied == experiment::elementCount(buffer.shape);
   return CopyFault{QString("Only %1 of %2 are copied%3")
                        .arg(commas(copied), bytes(buffer.bytes()), countsElements ? ": one for each element" : ""),
                    copied, "the copy ends"};
@@ -127,7 +127,7 @@ std::optional<CopyFault> faultOf(const BufferPlan& buffer) {
 
 }  // namespace
 
-void drawCopy(Drawing& drawing, const BufferPlan& buffer) {
+void drawCopy(Drawing& drawing, const experiment::BufferPlan& buffer) {
   if (buffer.neverOnDevice) return drawHostOnly(drawing, buffer);
   if (buffer.hostArrayAsPointer) return drawWrongPointer(drawing, buffer);
   if (!buffer.init.hasContents()) return drawWithoutUpload(drawing, buffer);
@@ -169,11 +169,11 @@ void drawCopy(Drawing& drawing, const BufferPlan& buffer) {
   if (copied > buffer.bytes() || !buffer.overrunsHost()) drawLimit(drawing, device.band, excess.left(), {});
 }
 
-void drawAllocations(Drawing& drawing, const std::vector<BufferPlan>& buffers, uint64_t memoryBytes) {
+void drawAllocations(Drawing& drawing, const std::vector<experiment::BufferPlan>& buffers, uint64_t memoryBytes) {
   const double line = drawing.line();
   const double width = drawing.room().width();
   uint64_t total = 0;
-  for (const BufferPlan& buffer : buffers) total = saturatingAdd(total, buffer.bytes());
+  for (const experiment::BufferPlan& buffer : buffers) total = saturatingAdd(total, buffer.bytes());
   const bool overflows = total > memoryBytes;
   const QString headline =
       QString("The buffers take %1; the card has %2%3")
@@ -183,7 +183,7 @@ void drawAllocations(Drawing& drawing, const std::vector<BufferPlan>& buffers, u
   const double limit = overflows ? ruler.limitAt(real(memoryBytes), real(total)) : width;
   drawing.fill(ruler.band, drawing.palette().line);
   double start = 0;
-  for (const BufferPlan& buffer : buffers) {
+  for (const experiment::BufferPlan& buffer : buffers) {
     const QRectF box = ruler.span(start, start + real(buffer.bytes()));
     drawing.fill(box, drawing.tint(drawing.palette().purple));
     drawing.outline(box, QPen(drawing.palette().base));

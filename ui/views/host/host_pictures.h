@@ -6,10 +6,10 @@
 namespace launchlab {
 
 /// Each draws from the top of the drawing, across its width.
-void drawStrip(Drawing& drawing, const HostSteps& host);
+void drawStrip(Drawing& drawing, const report::HostSteps& host);
 /// The host's array, the copy and the device's buffer, to one scale.
-void drawCopy(Drawing& drawing, const BufferPlan& buffer);
+void drawCopy(Drawing& drawing, const experiment::BufferPlan& buffer);
 /// All the buffers against the card's memory.
-void drawAllocations(Drawing& drawing, const std::vector<BufferPlan>& buffers, uint64_t memoryBytes);
+void drawAllocations(Drawing& drawing, const std::vector<experiment::BufferPlan>& buffers, uint64_t memoryBytes);
 
 }  // namespace launchlab

@@ -7,10 +7,10 @@ namespace launchlab {
 namespace {
 
 struct HostScene {
-  HostSteps host;
-  std::optional<BufferPlan> buffer;
+  report::HostSteps host;
+  std::optional<experiment::BufferPlan> buffer;
   /// Filled only when they do not fit.
-  std::vector<BufferPlan> allocations;
+  std::vector<experiment::BufferPlan> allocations;
   uint64_t memoryBytes = 0;
   bool copyIsTheCause = false;
 };
@@ -51,10 +51,10 @@ HostView::HostView(const Subject& subject) : View(subject) {
   redrawOn(m_selection, &Selection::launchChosen);
 }
 
-const Finding* HostView::findingToShow(const Result& result) const {
+const Finding* HostView::findingToShow(const engine::Result& result) const {
   const Finding* first = nullptr;
   for (const Finding& finding : result.findings) {
-    if (!isProgramsMistake(finding)) continue;
+    if (!report::isProgramsMistake(finding)) continue;
     if (m_finding && std::tie(finding.kind, finding.buffer, finding.launch) ==
                          std::tie(m_finding->kind, m_finding->buffer, m_finding->launch))
       return &finding;
@@ -63,29 +63,31 @@ const Finding* HostView::findingToShow(const Result& result) const {
   return first;
 }
 
-const BufferPlan* HostView::chosenBuffer(const Plan& plan, const Finding* finding) {
+const experiment::BufferPlan* HostView::chosenBuffer(const experiment::Plan& plan, const Finding* finding) {
   m_chooser->setVisible(!plan.buffers.empty());
   if (plan.buffers.empty()) return nullptr;
   if (finding != nullptr && plan.findBuffer(finding->buffer) != nullptr && finding->buffer != m_named)
     m_buffer = m_named = finding->buffer;
   if (plan.findBuffer(m_buffer) == nullptr) m_buffer = plan.buffers.front().name;
   Choices choices;
-  for (const BufferPlan& buffer : plan.buffers)
-    choices.emplace_back(qt(buffer.name + " " + formatShape(buffer.shape) + ", " + formatBytes(buffer.bytes())),
-                         qt(buffer.name));
+  for (const experiment::BufferPlan& buffer : plan.buffers)
+    choices.emplace_back(
+        qt(buffer.name + " " + experiment::formatShape(buffer.shape) + ", " + formatBytes(buffer.bytes())),
+        qt(buffer.name));
   offer(m_buffers, choices, qt(m_buffer));
   return plan.findBuffer(m_buffer);
 }
 
 QString HostView::redraw() {
-  if (!m_check.plan() || m_check.prediction().status == Status::Invalid)
+  if (!m_check.plan() || m_check.prediction().status == engine::Status::Invalid)
     return "Mend the mistake named below, and the host's steps are drawn here.";
-  const Plan& plan = *m_check.plan();
+  const experiment::Plan& plan = *m_check.plan();
   // A run that was stopped or could not start says nothing about the program.
-  const Result& result = m_verdict.shown().status > Status::Stopped ? m_verdict.shown() : m_check.prediction();
+  const engine::Result& result =
+      m_verdict.shown().status > engine::Status::Stopped ? m_verdict.shown() : m_check.prediction();
   const Finding* finding = findingToShow(result);
-  HostScene scene{hostStepsOf(plan, result, finding)};
-  if (const BufferPlan* buffer = chosenBuffer(plan, finding)) scene.buffer = *buffer;
+  HostScene scene{report::hostStepsOf(plan, result, finding)};
+  if (const experiment::BufferPlan* buffer = chosenBuffer(plan, finding)) scene.buffer = *buffer;
   const FindingKind kind = finding != nullptr ? finding->kind : FindingKind::None;
   scene.copyIsTheCause = isOfHostMemory(kind) && kind != FindingKind::DeviceMemory;
   if (kind == FindingKind::DeviceMemory) {

@@ -14,9 +14,9 @@ class HostView : public View {
  private:
   QString redraw() override;
   /// The chosen one while the verdict still has it, and otherwise the first. Null when the program has no mistake.
-  [[nodiscard]] const Finding* findingToShow(const Result& result) const;
+  [[nodiscard]] const Finding* findingToShow(const engine::Result& result) const;
   /// Null when the plan has none.
-  const BufferPlan* chosenBuffer(const Plan& plan, const Finding* finding);
+  const experiment::BufferPlan* chosenBuffer(const experiment::Plan& plan, const Finding* finding);
 
   QWidget* m_chooser = new QWidget;
   QComboBox* m_buffers =

@@ -4,11 +4,11 @@
 namespace launchlab {
 namespace {
 
-using Kind = HostStep::Kind;
-using Outcome = HostStep::Outcome;
+using Kind = report::HostStep::Kind;
+using Outcome = report::HostStep::Outcome;
 
 struct Chip {
-  HostStep step;
+  report::HostStep step;
   bool isMistake = false;
   bool surfaces = false;
   /// How many launches it stands for.
@@ -17,7 +17,7 @@ struct Chip {
 };
 
 /// In a long plan, neighbouring launches that have nothing to do with the mistake share a chip.
-std::vector<Chip> chipsOf(const HostSteps& host) {
+std::vector<Chip> chipsOf(const report::HostSteps& host) {
   constexpr size_t mostSteps = 17;
   constexpr size_t mostListed = 12;
   std::vector<Chip> chips;
@@ -38,19 +38,19 @@ std::vector<Chip> chipsOf(const HostSteps& host) {
   return chips;
 }
 
-QString flagOf(Telling telling) {
+QString flagOf(report::Telling telling) {
   switch (telling) {
-    case Telling::Reported: return "CUDA reports it here";
-    case Telling::MaybeReported: return "CUDA may report it here";
-    case Telling::Crash: return "The program dies here";
-    case Telling::Hang: return "The program hangs here";
+    case report::Telling::Reported: return "CUDA reports it here";
+    case report::Telling::MaybeReported: return "CUDA may report it here";
+    case report::Telling::Crash: return "The program dies here";
+    case report::Telling::Hang: return "The program hangs here";
     default: return "CUDA never reports it";
   }
 }
 
 void drawChip(Drawing& drawing, const QRectF& box, const Chip& chip) {
   const Colors& palette = drawing.palette();
-  const HostStep& step = chip.step;
+  const report::HostStep& step = chip.step;
   const double line = drawing.line();
   const bool isIdle = step.outcome == Outcome::NotReached || step.outcome == Outcome::Unknown;
   const bool fails = step.outcome == Outcome::Fails;
@@ -73,7 +73,7 @@ void drawChip(Drawing& drawing, const QRectF& box, const Chip& chip) {
 }
 
 /// Returns the y below it.
-double drawRow(Drawing& drawing, double top, const std::vector<Chip>& row, const HostSteps& host, double gap) {
+double drawRow(Drawing& drawing, double top, const std::vector<Chip>& row, const report::HostSteps& host, double gap) {
   const double line = drawing.line();
   const double width = drawing.room().width();
   const Ink flag = drawing.heading(Mark::Bad);
@@ -113,7 +113,7 @@ double drawRow(Drawing& drawing, double top, const std::vector<Chip>& row, const
 
 }  // namespace
 
-void drawStrip(Drawing& drawing, const HostSteps& host) {
+void drawStrip(Drawing& drawing, const report::HostSteps& host) {
   const double line = drawing.line();
   const double width = drawing.room().width();
   const double gap = line * 0.9;
@@ -135,7 +135,8 @@ void drawStrip(Drawing& drawing, const HostSteps& host) {
   y = drawRow(drawing, y, row, host, gap);
   if (!host.mistake) return;
   if (!host.mistake->surfacesAt)
-    y = drawing.write({0, y}, width, flagOf(Telling::Never), {drawing.palette().text, true, 1.2}, Qt::AlignRight);
+    y = drawing.write({0, y}, width, flagOf(report::Telling::Never), {drawing.palette().text, true, 1.2},
+                      Qt::AlignRight);
   drawing.write({0, y}, width, qt(host.mistake->what + " " + host.mistake->report), drawing.plain());
 }
 

@@ -9,16 +9,17 @@ namespace launchlab {
 namespace {
 
 /// The first and last element of one lane's access.
-std::pair<int64_t, int64_t> reachOf(const AccessLog& log, const WarpAccess& access, size_t lane) {
+std::pair<int64_t, int64_t> reachOf(const engine::AccessLog& log, const engine::WarpAccess& access, size_t lane) {
   const int64_t width = log.arrays.at(access.array).elementBytes;
   return {unitOf(access.offsets[lane], width), unitOf(access.offsets[lane] + access.bytes - 1, width)};
 }
 
-uint64_t costOf(const WarpAccess& access, const LoggedArray& array) {
-  return array.space == LoggedArray::Space::Shared ? conflictDegree(access) : sectorsOf(access).size();
+uint64_t costOf(const engine::WarpAccess& access, const engine::LoggedArray& array) {
+  return array.space == engine::LoggedArray::Space::Shared ? engine::conflictDegree(access)
+                                                           : engine::sectorsOf(access).size();
 }
 
-QString verbOf(const WarpAccess& access) {
+QString verbOf(const engine::WarpAccess& access) {
   if (access.isAtomic) return "updates";
   return access.writes ? "writes" : "reads";
 }
@@ -30,7 +31,7 @@ AccessPanel::AccessPanel() {
   connect(m_accesses, &QComboBox::activated, this, &AccessPanel::showPicked);
 }
 
-void AccessPanel::display(const std::shared_ptr<const AccessLog>& log, const AccessQuery& query,
+void AccessPanel::display(const std::shared_ptr<const engine::AccessLog>& log, const engine::AccessQuery& query,
                           std::optional<int64_t> element, std::optional<int> line) {
   if (log && log == m_log && query == m_query && element == m_element) return;
   m_log = log;
@@ -41,9 +42,9 @@ void AccessPanel::display(const std::shared_ptr<const AccessLog>& log, const Acc
   int picked = 0;
   std::pair<int, uint64_t> bestFit;
   for (size_t number = 0; log && number < log->accesses.size(); ++number) {
-    const WarpAccess& access = log->accesses[number];
+    const engine::WarpAccess& access = log->accesses[number];
     if (!access.isActive(lane)) continue;
-    const LoggedArray& array = log->arrays.at(access.array);
+    const engine::LoggedArray& array = log->arrays.at(access.array);
     const auto [first, last] = reachOf(*log, access, lane);
     const int itsLine = log->lines.at(access.line).line;
     const int nearness = 1 + (element >= first && element <= last ? 2 : 0) + (line == itsLine ? 1 : 0);
@@ -63,19 +64,19 @@ void AccessPanel::showPicked() {
     m_cost->setText(m_log ? "This thread reads and writes nothing." : "Following this thread…");
     return m_picture->display({}, {}, 0);
   }
-  const WarpAccess& access = m_log->accesses.at(m_accesses->currentData().value<size_t>());
-  const LoggedArray& array = m_log->arrays.at(access.array);
+  const engine::WarpAccess& access = m_log->accesses.at(m_accesses->currentData().value<size_t>());
+  const engine::LoggedArray& array = m_log->arrays.at(access.array);
   m_accesses->setToolTip(m_log->hasEveryAccess
                              ? "The chosen thread's loads and stores, in order"
                              : "The chosen thread's loads and stores, without a long loop's later rounds");
-  m_cost->setText(QString("Warp %1: %2").arg(m_query.thread / warpSize).arg(qt(describeAccess(access, array))));
+  m_cost->setText(QString("Warp %1: %2").arg(m_query.thread / warpSize).arg(qt(engine::describeAccess(access, array))));
   m_picture->display(access, array, m_query.thread % warpSize);
 }
 
-std::vector<int64_t> elementsOfThread(const AccessLog& log, const AccessQuery& query, bool writes) {
+std::vector<int64_t> elementsOfThread(const engine::AccessLog& log, const engine::AccessQuery& query, bool writes) {
   const size_t lane = query.thread % warpSize;
   std::set<int64_t> elements;
-  for (const WarpAccess& access : log.accesses) {
+  for (const engine::WarpAccess& access : log.accesses) {
     if (!access.isActive(lane) || access.writes != writes || log.arrays.at(access.array).name != query.array) continue;
     for (auto [element, last] = reachOf(log, access, lane); element <= last; ++element) elements.insert(element);
   }

@@ -14,14 +14,14 @@ class AccessPanel : public QWidget {
 
   /// A null log is still being made. It picks the access to `element` of the query's array, if there is one,
   /// and otherwise its costliest.
-  void display(const std::shared_ptr<const AccessLog>& log, const AccessQuery& query, std::optional<int64_t> element,
-               std::optional<int> line);
+  void display(const std::shared_ptr<const engine::AccessLog>& log, const engine::AccessQuery& query,
+               std::optional<int64_t> element, std::optional<int> line);
 
  private:
   void showPicked();
 
-  std::shared_ptr<const AccessLog> m_log;
-  AccessQuery m_query;
+  std::shared_ptr<const engine::AccessLog> m_log;
+  engine::AccessQuery m_query;
   std::optional<int64_t> m_element;
   QComboBox* m_accesses = makeNarrowChooser("Access", 22);
   QLabel* m_cost = named("Access verdict", makeLabel());
@@ -29,6 +29,6 @@ class AccessPanel : public QWidget {
 };
 
 /// The elements of the query's array that its thread reads, or writes, in order.
-std::vector<int64_t> elementsOfThread(const AccessLog& log, const AccessQuery& query, bool writes);
+std::vector<int64_t> elementsOfThread(const engine::AccessLog& log, const engine::AccessQuery& query, bool writes);
 
 }  // namespace launchlab

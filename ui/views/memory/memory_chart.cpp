@@ -22,13 +22,14 @@ QString coordinatesText(const Dim3& place, const Dim3& size) {
   return "(" + parts.join(", ") + ")";
 }
 
-const Overrun* findOverrun(const AccessLog& log, int64_t element) {
-  const auto found = std::lower_bound(log.overruns.begin(), log.overruns.end(), element,
-                                      [](const Overrun& overrun, int64_t index) { return overrun.index < index; });
+const engine::Overrun* findOverrun(const engine::AccessLog& log, int64_t element) {
+  const auto found =
+      std::lower_bound(log.overruns.begin(), log.overruns.end(), element,
+                       [](const engine::Overrun& overrun, int64_t index) { return overrun.index < index; });
   return found != log.overruns.end() && found->index == element ? &*found : nullptr;
 }
 
-QString describeTouch(const AccessLog& log, const Touch& touch, const QString& verb) {
+QString describeTouch(const engine::AccessLog& log, const engine::Touch& touch, const QString& verb) {
   const uint64_t threads = volume(log.block);
   const int line = touch.line < log.lines.size() ? log.lines[touch.line].line : 0;
   return QString("%1 by %2 (warp %3)%4%5")
@@ -38,16 +39,16 @@ QString describeTouch(const AccessLog& log, const Touch& touch, const QString& v
       .arg(line != 0 ? QString(" on line %1").arg(line) : "", touch.othersToo != 0 ? ", and by others after it" : "");
 }
 
-QString describeElement(const AccessLog& log, const LoggedArray& array, int64_t element) {
+QString describeElement(const engine::AccessLog& log, const engine::LoggedArray& array, int64_t element) {
   QStringList lines{nameOfElement(array, element)};
-  if (element < 0 || element >= static_cast<int64_t>(elementCount(array.shape))) {
+  if (element < 0 || element >= static_cast<int64_t>(experiment::elementCount(array.shape))) {
     lines[0] += element < 0 ? ", before the start" : ", past the end";
-    if (const Overrun* overrun = findOverrun(log, element))
+    if (const engine::Overrun* overrun = findOverrun(log, element))
       lines << describeTouch(log, overrun->touch, overrun->writes ? "written" : "read");
     return lines.join('\n');
   }
-  if (const Touch writer = log.writers.at(element)) lines << describeTouch(log, writer, "written");
-  if (const Touch reader = log.readers.at(element)) lines << describeTouch(log, reader, "read");
+  if (const engine::Touch writer = log.writers.at(element)) lines << describeTouch(log, writer, "written");
+  if (const engine::Touch reader = log.readers.at(element)) lines << describeTouch(log, reader, "read");
   if (log.neverWritten.has(element)) lines << "never written";
   if (log.readUndefined.has(element)) lines << "read before anything had written it";
   if (lines.size() == 1) lines << "not touched by this launch";
@@ -75,24 +76,25 @@ std::function<QRgb(int64_t)> colouringOf(const MemoryPicture& picture) {
     ramp[step] = blend(blend(colors().accent, colors().good, static_cast<double>(step) / rampLength), colors().base,
                        0.85 - (0.55 * static_cast<double>(step) / rampLength))
                      .rgb();
-  return [log = picture.log, writes = picture.showsWrites, colouring = picture.colouring, ramp, tints = tints(),
-          untouched = untouchedColor().rgb(), count = static_cast<int64_t>(elementCount(picture.array.shape)),
-          threads = static_cast<uint32_t>(volume(picture.log->block))](int64_t element) -> QRgb {
-    if (element < 0 || element >= count) return 0;
-    const Touch touch = (writes ? log->writers : log->readers).at(element);
-    if (!touch) return untouched;
-    const uint32_t block = (touch.who - 1) / threads;
-    const uint32_t thread = (touch.who - 1) % threads;
-    if (colouring == MemoryPicture::Colouring::Thread) return ramp[thread * rampLength / threads];
-    return tints[(colouring == MemoryPicture::Colouring::Block ? block : (block * 3) + (thread / warpSize)) %
-                 tintCount];
-  };
+  return
+      [log = picture.log, writes = picture.showsWrites, colouring = picture.colouring, ramp, tints = tints(),
+       untouched = untouchedColor().rgb(), count = static_cast<int64_t>(experiment::elementCount(picture.array.shape)),
+       threads = static_cast<uint32_t>(volume(picture.log->block))](int64_t element) -> QRgb {
+        if (element < 0 || element >= count) return 0;
+        const engine::Touch touch = (writes ? log->writers : log->readers).at(element);
+        if (!touch) return untouched;
+        const uint32_t block = (touch.who - 1) / threads;
+        const uint32_t thread = (touch.who - 1) % threads;
+        if (colouring == MemoryPicture::Colouring::Thread) return ramp[thread * rampLength / threads];
+        return tints[(colouring == MemoryPicture::Colouring::Block ? block : (block * 3) + (thread / warpSize)) %
+                     tintCount];
+      };
 }
 
 /// Overruns are drawn beside the array as far as they do not dwarf it.
 void makeRoomForOverruns(Raster& raster, const MemoryPicture& picture, const ElementLayout& layout) {
   const int64_t reach = std::max<int64_t>(layout.rows * 4, 64);
-  for (const Overrun& overrun : picture.log->overruns) {
+  for (const engine::Overrun& overrun : picture.log->overruns) {
     const auto row = static_cast<int64_t>(raster.placeOf(overrun.index).y());
     if (overrun.index < 0 && picture.slice == 0 && row >= -reach) raster.firstRow = std::min(raster.firstRow, row - 1);
     if (overrun.index > 0 && picture.slice == layout.slices - 1 && row < layout.rows + reach)
@@ -103,20 +105,20 @@ void makeRoomForOverruns(Raster& raster, const MemoryPicture& picture, const Ele
 Raster::Layer layerOf(const Raster& raster, const std::vector<int64_t>& elements, const QColor& color) {
   const int64_t first = raster.elementAt(0, raster.firstRow);
   const int64_t end = raster.elementAt(0, raster.endRow);
-  const auto flags = std::make_shared<BitSet>();
+  const auto flags = std::make_shared<experiment::BitSet>();
   for (const int64_t element : elements) {
     if (element < first || element >= end) continue;
-    if (flags->empty()) *flags = BitSet::ofSize(end - first);
+    if (flags->empty()) *flags = experiment::BitSet::ofSize(end - first);
     flags->set(element - first);
   }
   return {flags, color, first};
 }
 
 void addLayers(Chart& chart, Raster& raster, const MemoryPicture& picture) {
-  const std::shared_ptr<const AccessLog>& log = picture.log;
+  const std::shared_ptr<const engine::AccessLog>& log = picture.log;
   std::vector<int64_t> overruns;
   overruns.reserve(log->overruns.size());
-  for (const Overrun& overrun : log->overruns) overruns.push_back(overrun.index);
+  for (const engine::Overrun& overrun : log->overruns) overruns.push_back(overrun.index);
   const auto add = [&](const Raster::Layer& layer, const QString& meaning) {
     if (layer.flags->empty()) return;
     raster.layers << layer;
@@ -131,7 +133,7 @@ void addLayers(Chart& chart, Raster& raster, const MemoryPicture& picture) {
   add(layerOf(raster, overruns, colors().bad), "out of bounds");
 }
 
-QString partyOf(const AccessLog& log, const Dim3& block, const Dim3& thread, std::optional<int> line) {
+QString partyOf(const engine::AccessLog& log, const Dim3& block, const Dim3& thread, std::optional<int> line) {
   return nameOfThread(log, numberAt(block, log.grid), numberAt(thread, log.block)) +
          (line ? QString(", line %1").arg(*line) : "");
 }
@@ -168,25 +170,25 @@ void addCallouts(Chart& chart, const Raster& raster, const MemoryPicture& pictur
 
 }  // namespace
 
-Touch MemoryPicture::touchAt(int64_t element) const {
-  if (const Overrun* overrun = findOverrun(*log, element)) return overrun->touch;
-  return element < 0 ? Touch{} : (showsWrites ? log->writers : log->readers).at(element);
+engine::Touch MemoryPicture::touchAt(int64_t element) const {
+  if (const engine::Overrun* overrun = findOverrun(*log, element)) return overrun->touch;
+  return element < 0 ? engine::Touch{} : (showsWrites ? log->writers : log->readers).at(element);
 }
 
-QString nameOfThread(const AccessLog& log, uint64_t block, uint64_t thread) {
+QString nameOfThread(const engine::AccessLog& log, uint64_t block, uint64_t thread) {
   return QString("thread %1 of block %2")
       .arg(coordinatesText(coordinatesOf(thread, log.block), log.block),
            coordinatesText(coordinatesOf(block, log.grid), log.grid));
 }
 
-QString nameOfElement(const LoggedArray& array, int64_t element) {
-  const bool isInside = element >= 0 && element < static_cast<int64_t>(elementCount(array.shape));
-  return qt(array.name) + (isInside ? qt(formatIndex(array.shape, element)) : QString("[%1]").arg(element));
+QString nameOfElement(const engine::LoggedArray& array, int64_t element) {
+  const bool isInside = element >= 0 && element < static_cast<int64_t>(experiment::elementCount(array.shape));
+  return qt(array.name) + (isInside ? qt(experiment::formatIndex(array.shape, element)) : QString("[%1]").arg(element));
 }
 
-ElementLayout layoutOf(const LoggedArray& array) {
+ElementLayout layoutOf(const engine::LoggedArray& array) {
   ElementLayout layout(array.shape);
-  if (array.space == LoggedArray::Space::Shared && array.elementBytes == bankBytes &&
+  if (array.space == engine::LoggedArray::Space::Shared && array.elementBytes == bankBytes &&
       layout.count <= mostInRowsOfBanks && layout.columns > bankCount) {
     layout.columns = bankCount;
     layout.rows = (layout.count + bankCount - 1) / bankCount;
@@ -204,12 +206,12 @@ Chart memoryChart(const MemoryPicture& picture) {
     return describeElement(*log, array, element);
   };
   raster.label = [picture, threads = volume(picture.log->block)](int64_t element) {
-    const Touch touch = picture.touchAt(element);
+    const engine::Touch touch = picture.touchAt(element);
     return touch ? QString::number(touch.thread() % threads) : QString();
   };
   makeRoomForOverruns(raster, picture, layout);
 
-  const bool isShared = picture.array.space == LoggedArray::Space::Shared;
+  const bool isShared = picture.array.space == engine::LoggedArray::Space::Shared;
   const bool showsBanks = isShared && layout.columns == bankCount && picture.array.elementBytes == bankBytes;
   Chart chart = rasterChart(raster, layout);
   if (showsBanks) chart.x.title = "Bank";

@@ -10,8 +10,8 @@ namespace launchlab {
 struct MemoryPicture {
   enum class Colouring : uint8_t { Block, Warp, Thread };
 
-  std::shared_ptr<const AccessLog> log;
-  LoggedArray array;
+  std::shared_ptr<const engine::AccessLog> log;
+  engine::LoggedArray array;
   bool showsWrites = true;
   Colouring colouring = Colouring::Block;
   int64_t slice = 0;
@@ -21,17 +21,17 @@ struct MemoryPicture {
   std::optional<Finding> finding;
 
   /// Who is drawn at an element, which may be outside the array.
-  [[nodiscard]] Touch touchAt(int64_t element) const;
+  [[nodiscard]] engine::Touch touchAt(int64_t element) const;
 };
 
 /// A small shared array has a column for each bank.
-ElementLayout layoutOf(const LoggedArray& array);
+ElementLayout layoutOf(const engine::LoggedArray& array);
 
 Chart memoryChart(const MemoryPicture& picture);
 
 /// "thread (3, 1) of block 7"
-QString nameOfThread(const AccessLog& log, uint64_t block, uint64_t thread);
+QString nameOfThread(const engine::AccessLog& log, uint64_t block, uint64_t thread);
 /// "tile[2][5]", or "out[1000]" past its end.
-QString nameOfElement(const LoggedArray& array, int64_t element);
+QString nameOfElement(const engine::LoggedArray& array, int64_t element);
 
 }  // namespace launchlab

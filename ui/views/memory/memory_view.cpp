@@ -34,7 +34,7 @@ bool isSamePlace(const Finding& a, const Finding& b) {
 }
 
 /// An output is likelier to be of interest than an input.
-std::string likeliestArray(const Plan& plan, int launch) {
+std::string likeliestArray(const experiment::Plan& plan, int launch) {
   const std::vector<std::string> buffers = plan.findLaunch(launch)->buffers();
   for (const std::string& name : buffers)
     if (plan.comparedBuffers().contains(name)) return name;
@@ -125,10 +125,10 @@ void MemoryView::follow(const Finding& finding) {
   m_zoomsNext = true;
 }
 
-void MemoryView::followTheFirstFinding(const CheckedLaunch& launch) {
+void MemoryView::followTheFirstFinding(const experiment::CheckedLaunch& launch) {
   const Replay* map = m_replay.mapOf(launch.index);
   std::vector<Finding> candidates;
-  for (const Result* result : {map != nullptr ? &map->run.result : nullptr, &m_verdict.shown()})
+  for (const engine::Result* result : {map != nullptr ? &map->run.result : nullptr, &m_verdict.shown()})
     for (const Finding& finding : result != nullptr ? result->findings : Findings{})
       if (const auto located = locatedInMemory(finding, *result);
           located && located->launch.value_or(launch.index) == launch.index)
@@ -142,7 +142,7 @@ void MemoryView::followTheFirstFinding(const CheckedLaunch& launch) {
 }
 
 void MemoryView::chooseElement(int64_t element) {
-  const Touch touch = m_picture.log ? m_picture.touchAt(element) : Touch{};
+  const engine::Touch touch = m_picture.log ? m_picture.touchAt(element) : engine::Touch{};
   if (!touch) return;
   m_query.block = touch.thread() / volume(m_picture.log->block);
   m_query.thread = touch.thread() % volume(m_picture.log->block);
@@ -164,7 +164,7 @@ void MemoryView::followChange() {
 bool MemoryView::requestReplay() {
   m_replay.withdraw();
   if (!hasLaunch() || m_check.isCompiling() || m_verdict.hidesDiagnosis()) return false;
-  const CheckedLaunch* launch = m_selection.launch();
+  const experiment::CheckedLaunch* launch = m_selection.launch();
   if (m_query.launch != launch->index) {
     m_query = {launch->index, likeliestArray(*m_check.plan(), launch->index)};
     m_picture = {.colouring = m_picture.colouring};
@@ -174,7 +174,7 @@ bool MemoryView::requestReplay() {
   followTheFirstFinding(*launch);
 
   if (m_replay.hasMapFor(m_query) && m_replay.map()->log) {
-    const AccessLog& log = *m_replay.map()->log;
+    const engine::AccessLog& log = *m_replay.map()->log;
     if (log.arrays.empty()) return false;
     if (log.findArray(m_query.array) == nullptr) m_query.array = log.arrays.front().name;
     m_query.block = std::min(m_query.block, volume(log.grid) - 1);
@@ -193,18 +193,18 @@ QString MemoryView::redraw() {
   }
   if (!map->log) {
     m_picture.log.reset();
-    return "No thread of this launch runs, so there is nothing to map. " + qt(headline(map->run.result)) + ". " +
-           qt(map->run.result.message);
+    return "No thread of this launch runs, so there is nothing to map. " + qt(report::headline(map->run.result)) +
+           ". " + qt(map->run.result.message);
   }
   if (map->log->arrays.empty()) return "This launch reads and writes no array.";
   showMap(*map, *map->log->findArray(m_query.array));
   return {};
 }
 
-void MemoryView::showControls(const AccessLog& log) {
+void MemoryView::showControls(const engine::AccessLog& log) {
   m_arrays->clear();
-  for (const LoggedArray& array : log.arrays) {
-    const bool isShared = array.space == LoggedArray::Space::Shared && !qt(array.name).contains("shared");
+  for (const engine::LoggedArray& array : log.arrays) {
+    const bool isShared = array.space == engine::LoggedArray::Space::Shared && !qt(array.name).contains("shared");
     m_arrays->addItem(qt(array.name) + (isShared ? " (shared)" : ""), qt(array.name));
   }
   m_arrays->setCurrentIndex(m_arrays->findData(qt(m_query.array)));
@@ -219,16 +219,16 @@ void MemoryView::showControls(const AccessLog& log) {
   const Replay* map = m_replay.map();
   const bool isSmaller = map != nullptr && !map->run.result.smallerSize.empty();
   m_status->setText(QString("%1 %2, simulated%3%4. Chosen: %5.")
-                        .arg(qt(m_picture.array.name), qt(formatShape(m_picture.array.shape)),
+                        .arg(qt(m_picture.array.name), qt(experiment::formatShape(m_picture.array.shape)),
                              isSmaller ? " at a smaller size" : "", log.isCutShort ? " until the time ran out" : "",
                              nameOfThread(log, m_query.block, m_query.thread)));
 }
 
-void MemoryView::showMap(const Replay& map, const LoggedArray& array) {
-  const AccessLog& log = *map.log;
+void MemoryView::showMap(const Replay& map, const engine::LoggedArray& array) {
+  const engine::AccessLog& log = *map.log;
   if (array.name != m_picture.array.name || array.space != m_picture.array.space) {
     // One block in one colour would say nothing.
-    const bool isOneBlock = array.space != LoggedArray::Space::Global || volume(log.grid) == 1;
+    const bool isOneBlock = array.space != engine::LoggedArray::Space::Global || volume(log.grid) == 1;
     m_picture.colouring = isOneBlock ? MemoryPicture::Colouring::Warp : MemoryPicture::Colouring::Block;
   }
   m_picture.log = map.log;
@@ -241,13 +241,13 @@ void MemoryView::showMap(const Replay& map, const LoggedArray& array) {
   m_picture.slice = std::clamp<int64_t>(m_picture.slice, 0, layout.slices - 1);
 
   const Replay* warp = m_replay.warpOf(m_query);
-  const std::shared_ptr<const AccessLog> accesses = warp != nullptr ? warp->log : nullptr;
+  const std::shared_ptr<const engine::AccessLog> accesses = warp != nullptr ? warp->log : nullptr;
   m_picture.chosenElements =
       accesses ? elementsOfThread(*accesses, m_query, m_picture.showsWrites) : std::vector<int64_t>{};
   MemoryPicture shown = m_picture;
   if (!showsFinding) shown.finding.reset();
   Chart chart = memoryChart(shown);
-  chart.subject = qt(m_documents.current()->file().path.string() + array.name + formatShape(array.shape));
+  chart.subject = qt(m_documents.current()->file().path.string() + array.name + experiment::formatShape(array.shape));
   m_map->setChart(std::move(chart));
   m_accesses->display(accesses, m_query, m_element, showsFinding ? m_picture.finding->line : std::nullopt);
   showControls(log);

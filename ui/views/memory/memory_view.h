@@ -30,14 +30,14 @@ class MemoryView : public View {
   [[nodiscard]] bool hasLaunch() const { return m_selection.launch() != nullptr && !m_check.isOutOfDate(); }
   /// Chooses the array, thread and element that a finding names.
   void follow(const Finding& finding);
-  void followTheFirstFinding(const CheckedLaunch& launch);
+  void followTheFirstFinding(const experiment::CheckedLaunch& launch);
   void chooseElement(int64_t element);
-  void showControls(const AccessLog& log);
-  void showMap(const Replay& map, const LoggedArray& array);
+  void showControls(const engine::AccessLog& log);
+  void showMap(const Replay& map, const engine::LoggedArray& array);
   void zoomToFinding();
 
   MemoryReplay& m_replay;
-  AccessQuery m_query;
+  engine::AccessQuery m_query;
   MemoryPicture m_picture;
   std::optional<int64_t> m_element;
   /// Until the user chooses, the view goes to what is wrong.

@@ -26,7 +26,8 @@ WarpPicture::WarpPicture() {
   showTips(this, [this](QPoint point) { return tipAt(point); });
 }
 
-void WarpPicture::display(std::optional<WarpAccess> access, const LoggedArray& array, size_t chosenLane) {
+void WarpPicture::display(std::optional<engine::WarpAccess> access, const engine::LoggedArray& array,
+                          size_t chosenLane) {
   m_access = access;
   m_array = array;
   m_chosenLane = chosenLane;
@@ -47,14 +48,14 @@ QRectF WarpPicture::boxOfLane(size_t lane) const {
   return {row.left() + (static_cast<double>(lane) * wide), row.top(), wide - 1, row.height()};
 }
 
-QColor WarpPicture::colorOfLane(const WarpAccess& access, size_t lane) const {
+QColor WarpPicture::colorOfLane(const engine::WarpAccess& access, size_t lane) const {
   if (!access.isActive(lane)) return colors().line;
-  return isFaulty(access, lane, m_array) ? colors().bad : colors().accent;
+  return engine::isFaulty(access, lane, m_array) ? colors().bad : colors().accent;
 }
 
-WarpPicture::Landing WarpPicture::paintSectors(QPainter& painter, const WarpAccess& access) const {
+WarpPicture::Landing WarpPicture::paintSectors(QPainter& painter, const engine::WarpAccess& access) const {
   constexpr double gap = 0.35;
-  const std::map<int64_t, uint32_t> sectors = sectorsOf(access);
+  const std::map<int64_t, uint32_t> sectors = engine::sectorsOf(access);
   std::map<int64_t, double> starts;
   double length = 0;
   for (const auto& [sector, used] : sectors) {
@@ -82,9 +83,9 @@ WarpPicture::Landing WarpPicture::paintSectors(QPainter& painter, const WarpAcce
   };
 }
 
-WarpPicture::Landing WarpPicture::paintBanks(QPainter& painter, const WarpAccess& access) const {
-  const auto words = wordsByBank(access);
-  const bool conflicts = conflictDegree(access) > 1;
+WarpPicture::Landing WarpPicture::paintBanks(QPainter& painter, const engine::WarpAccess& access) const {
+  const auto words = engine::wordsByBank(access);
+  const bool conflicts = engine::conflictDegree(access) > 1;
   for (size_t bank = 0; bank < words.size(); ++bank) {
     const QRectF box = boxOfLane(bank).translated(0, rowAt(bottomLine).top() - rowAt(0).top());
     const size_t count = words[bank].size();
@@ -96,9 +97,9 @@ WarpPicture::Landing WarpPicture::paintBanks(QPainter& painter, const WarpAccess
 }
 
 void WarpPicture::paintEvent(QPaintEvent* /*event*/) {
-  if (!m_access || m_array.space == LoggedArray::Space::Local) return;
-  const WarpAccess access = *m_access;
-  const bool isShared = m_array.space == LoggedArray::Space::Shared;
+  if (!m_access || m_array.space == engine::LoggedArray::Space::Local) return;
+  const engine::WarpAccess access = *m_access;
+  const bool isShared = m_array.space == engine::LoggedArray::Space::Shared;
   QPainter painter(this);
   painter.setPen(colors().muted);
   painter.drawText(rowAt(0).translated(-rowAt(0).left(), 0), Qt::AlignVCenter, "Lanes");
@@ -128,7 +129,7 @@ QString WarpPicture::tipAt(QPoint point) const {
     const QString element = nameOfElement(m_array, unitOf(m_access->offsets[lane], m_array.elementBytes));
     return QString("Lane %1: %2").arg(lane).arg(m_access->isActive(lane) ? element : "takes no part");
   }
-  if (m_array.space == LoggedArray::Space::Shared)
+  if (m_array.space == engine::LoggedArray::Space::Shared)
     return "A number counts the different words that one bank must serve.";
   return "Memory moves whole sectors of 32 bytes. Blue bytes are used, and yellow ones are moved for nothing.";
 }

@@ -11,7 +11,7 @@ class WarpPicture : public QWidget {
  public:
   WarpPicture();
 
-  void display(std::optional<WarpAccess> access, const LoggedArray& array, size_t chosenLane);
+  void display(std::optional<engine::WarpAccess> access, const engine::LoggedArray& array, size_t chosenLane);
   [[nodiscard]] QSize minimumSizeHint() const override;
   [[nodiscard]] QSize sizeHint() const override { return minimumSizeHint(); }
 
@@ -24,13 +24,13 @@ class WarpPicture : public QWidget {
   [[nodiscard]] QString tipAt(QPoint point) const;
   [[nodiscard]] QRectF rowAt(int line) const;
   [[nodiscard]] QRectF boxOfLane(size_t lane) const;
-  [[nodiscard]] QColor colorOfLane(const WarpAccess& access, size_t lane) const;
+  [[nodiscard]] QColor colorOfLane(const engine::WarpAccess& access, size_t lane) const;
   /// Each returns where in its row an offset is drawn.
-  Landing paintSectors(QPainter& painter, const WarpAccess& access) const;
-  Landing paintBanks(QPainter& painter, const WarpAccess& access) const;
+  Landing paintSectors(QPainter& painter, const engine::WarpAccess& access) const;
+  Landing paintBanks(QPainter& painter, const engine::WarpAccess& access) const;
 
-  std::optional<WarpAccess> m_access;
-  LoggedArray m_array;
+  std::optional<engine::WarpAccess> m_access;
+  engine::LoggedArray m_array;
   size_t m_chosenLane = 0;
 };
 

@@ -17,7 +17,7 @@ namespace {
 constexpr double uncoalescedFrom = 1.5;
 constexpr double idleBelowLanes = 24;
 
-std::string_view textIn(const Sources& sources, const std::string& path) {
+std::string_view textIn(const cuda::Sources& sources, const std::string& path) {
   if (canonicalName(sources.path) == path) return sources.text;
   const auto header = sources.headers.find(path);
   return header != sources.headers.end() ? std::string_view(header->second) : std::string_view();
@@ -27,7 +27,7 @@ double ratio(uint64_t part, uint64_t whole) {
   return static_cast<double>(part) / static_cast<double>(std::max<uint64_t>(whole, 1));
 }
 
-LineBar barFor(const LineCost& cost, uint64_t allInstructions) {
+LineBar barFor(const sim::LineCost& cost, uint64_t allInstructions) {
   LineBar bar{.share = ratio(cost.instructions, allInstructions)};
   QStringList sentences{QString("%1% of the instructions that the simulator ran (%2, counted once a warp).")
                             .arg(bar.share * 100, 0, 'f', 1)
@@ -75,19 +75,19 @@ void SourceMarks::followCompiler() {
 
 void SourceMarks::count(std::function<void()> then) {
   m_counting = true;
-  m_queue.start(
-      [this, asked = m_check.newRecord(), then = std::move(then)](Executor& executor, const Control& control) {
-        return [this, then, counted = replayed(asked, {.partial = true}, executor, control)] {
-          m_counted = counted;
-          m_counting = false;
-          then();
-        };
-      });
+  m_queue.start([this, asked = m_check.newRecord(), then = std::move(then)](engine::Executor& executor,
+                                                                            const engine::Control& control) {
+    return [this, then, counted = replayed(asked, {.partial = true}, executor, control)] {
+      m_counted = counted;
+      m_counting = false;
+      then();
+    };
+  });
 }
 
 QString SourceMarks::countingProblem() const {
   if (!m_counted || m_check.isStale(*m_counted) || !m_counted->result.execution.observed.lineCosts.empty()) return {};
-  return "Nothing was counted: " + qt(headline(m_counted->result)) + ". " + qt(m_counted->result.message);
+  return "Nothing was counted: " + qt(report::headline(m_counted->result)) + ". " + qt(m_counted->result.message);
 }
 
 const RunRecord* SourceMarks::countedRun() const {
@@ -119,7 +119,8 @@ void SourceMarks::addFindings(FileMarks& marks, const std::string& path) const {
   for (const Finding& finding : m_verdict.shown().findings) add(finding, nullptr);
   const RunRecord* run = m_runs.latest();
   if (run == nullptr || run->sources == m_check.sources() || m_verdict.hidesDiagnosis()) return;
-  const LineMap moved(textIn(run->sources, path), source::cleanSource(m_documents.current()->editedFile(path).text));
+  const LineMap moved(textIn(run->sources, path),
+                      cuda::source::cleanSource(m_documents.current()->editedFile(path).text));
   for (const Finding& finding : run->result.findings)
     if (finding.thread) add(finding, &moved);
 }
@@ -128,9 +129,9 @@ void SourceMarks::addDiagnostics(FileMarks& marks, const std::string& path) cons
   if (!m_program || m_program->diagnostics.empty()) return;
   const std::string& text = m_documents.current()->editedFile(path).text;
   const bool stale = m_compiled != m_check.sources();
-  const LineMap moved(textIn(m_compiled, path), source::cleanSource(text));
+  const LineMap moved(textIn(m_compiled, path), cuda::source::cleanSource(text));
   const int lastLine = static_cast<int>(std::count(text.begin(), text.end(), '\n')) + 1;
-  for (const Diagnostic& diagnostic : m_program->diagnostics) {
+  for (const cuda::Diagnostic& diagnostic : m_program->diagnostics) {
     const int line = stale ? moved(diagnostic.line) : std::min(diagnostic.line, lastLine);
     if (line != 0 && canonicalName(diagnostic.file) == path)
       marks.notes << LineNote{line, diagnostic.isError ? Mark::Bad : Mark::Warning, qt(diagnostic.message), {}, stale};
@@ -140,12 +141,13 @@ void SourceMarks::addDiagnostics(FileMarks& marks, const std::string& path) cons
 void SourceMarks::addCosts(FileMarks& marks, const std::string& path) const {
   const RunRecord* run = countedRun();
   if (run == nullptr) return;
-  const std::vector<LineCost>& costs = run->result.execution.observed.lineCosts;
+  const std::vector<sim::LineCost>& costs = run->result.execution.observed.lineCosts;
   uint64_t allInstructions = 0;
-  for (const LineCost& cost : costs) allInstructions += cost.instructions;
-  const LineMap moved(textIn(run->sources, path), source::cleanSource(m_documents.current()->editedFile(path).text));
+  for (const sim::LineCost& cost : costs) allInstructions += cost.instructions;
+  const LineMap moved(textIn(run->sources, path),
+                      cuda::source::cleanSource(m_documents.current()->editedFile(path).text));
   std::map<std::string, bool> isThisFile;
-  for (const LineCost& cost : costs) {
+  for (const sim::LineCost& cost : costs) {
     if (!isThisFile.contains(cost.file)) isThisFile[cost.file] = canonicalName(cost.file) == path;
     if (!isThisFile[cost.file] || cost.instructions == 0 || moved(cost.line) == 0) continue;
     LineBar& bar = marks.bars.emplace_back(barFor(cost, allInstructions));

@@ -40,8 +40,8 @@ class SourceMarks {
   const CurrentVerdict& m_verdict;
   const Runs& m_runs;
   const Document* m_compiledFor = nullptr;
-  std::shared_ptr<const Program> m_program;
-  Sources m_compiled;
+  std::shared_ptr<const cuda::Program> m_program;
+  cuda::Sources m_compiled;
   std::optional<RunRecord> m_counted;
   bool m_counting = false;
   WorkQueue m_queue;

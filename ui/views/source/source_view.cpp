@@ -135,7 +135,7 @@ void SourceView::updateStatus() {
   sentences << (counting ? "Counting on the simulator…" : cost);
   m_status->setText(sentences.join(' ').trimmed());
   m_count->setVisible((counted == nullptr || stale) && !m_verdict.hidesDiagnosis());
-  m_count->setEnabled(!counting && m_check.prediction().status == Status::Ok);
+  m_count->setEnabled(!counting && m_check.prediction().status == engine::Status::Ok);
   m_save->setToolTip(m_document->isSample() ? "Put your copy of the sample in a folder of your own"
                                             : "Write every changed file (Ctrl+S)");
   m_save->setEnabled(m_document->isModified() || !m_document->draftedFrom().empty());

@@ -8,7 +8,7 @@ namespace launchlab {
 namespace {
 
 using Style = Series::Style;
-using Placer = std::function<double(const SweepPoint&)>;
+using Placer = std::function<double(const engine::SweepPoint&)>;
 
 /// A line through more points than this hides them, and is slow to draw.
 constexpr qsizetype mostJoined = 300;
@@ -35,7 +35,7 @@ Chart emptyChart(const SweepScene& scene, Axis across) {
   double most = 0;
   for (const SweepRecord& layer : scene.layers) {
     const double unit = scene.unitOf(*layer.result);
-    for (const SweepPoint& point : layer.result->points) {
+    for (const engine::SweepPoint& point : layer.result->points) {
       if (!point.microseconds) continue;
       least = std::min(least, *point.microseconds / unit);
       most = std::max(most, *point.microseconds / unit);
@@ -58,9 +58,9 @@ double failureHeight(const Axis& time) { return time.range->second * (time.logar
 
 void addMarks(Chart& chart, const SweepScene& scene, Series failed, const Placer& place) {
   failed.timeless = true;
-  const SweepResult& sweep = scene.sweep();
+  const engine::SweepResult& sweep = scene.sweep();
   const auto mark = [&](Series& series, size_t index) {
-    const SweepPoint& point = sweep.points[index];
+    const engine::SweepPoint& point = sweep.points[index];
     series.addId(place(point), point.microseconds ? *point.microseconds / scene.unitOf(sweep) : failureHeight(chart.y),
                  index);
   };
@@ -79,7 +79,7 @@ void addMarks(Chart& chart, const SweepScene& scene, Series failed, const Placer
 }
 
 void addCurve(Chart& chart, const SweepScene& scene, size_t layer, size_t axis) {
-  const SweepResult& sweep = *scene.layers[layer].result;
+  const engine::SweepResult& sweep = *scene.layers[layer].result;
   const double unit = scene.unitOf(sweep);
   std::vector<std::vector<size_t>> atStep(chart.x.steps.size());
   for (size_t i = 0; i < sweep.points.size(); ++i)
@@ -104,7 +104,7 @@ void addCurve(Chart& chart, const SweepScene& scene, size_t layer, size_t axis) 
     line.style = sweep.origin.estimated ? Style::Dashed : Style::Line;
     chart.series << line;
     for (qsizetype i = 0; i < times.x.size() && !sweep.origin.estimated; ++i) {
-      const SweepPoint& point = sweep.points[times.ids[i]];
+      const engine::SweepPoint& point = sweep.points[times.ids[i]];
       times.low << (point.samples > 1 ? point.lowerQuartile / unit : times.y[i]);
       times.high << (point.samples > 1 ? point.upperQuartile / unit : times.y[i]);
     }
@@ -123,7 +123,7 @@ Chart sweepCurve(const SweepScene& scene, const std::string& axis) {
     else
       chart.legend << LegendEntry{layerColor(layer), qt(scene.layers[layer].label + " did not sweep " + axis), "–"};
   }
-  const SweepResult& sweep = scene.sweep();
+  const engine::SweepResult& sweep = scene.sweep();
   const size_t index = axisIndex(sweep, axis).value();
   std::map<qsizetype, std::vector<size_t>> failures;
   for (size_t i = 0; i < sweep.points.size(); ++i)
@@ -139,20 +139,20 @@ Chart sweepCurve(const SweepScene& scene, const std::string& axis) {
     return note(point) + "\n" + commas(hidden.at(point)) + " more failed here; the table lists them.";
   };
   addMarks(chart, scene, failed,
-           [&](const SweepPoint& point) { return static_cast<double>(stepOf(chart.x, point.values[index])); });
+           [&](const engine::SweepPoint& point) { return static_cast<double>(stepOf(chart.x, point.values[index])); });
   return chart;
 }
 
 Chart sweepOccupancy(const SweepScene& scene) {
   Chart chart = emptyChart(scene, {"Occupancy (%)", std::pair(-4.0, 104.0)});
-  const Placer place = [](const SweepPoint& point) { return point.occupancy * 100; };
+  const Placer place = [](const engine::SweepPoint& point) { return point.occupancy * 100; };
   Series failed = seriesOf(scene, 0, "Failed", Style::Crosses, colors().bad);
   for (size_t layer = 0; layer < scene.layers.size(); ++layer) {
-    const SweepResult& sweep = *scene.layers[layer].result;
+    const engine::SweepResult& sweep = *scene.layers[layer].result;
     const double unit = scene.unitOf(sweep);
     Series times = timesOf(scene, layer);
     for (size_t i = 0; i < sweep.points.size(); ++i) {
-      const SweepPoint& point = sweep.points[i];
+      const engine::SweepPoint& point = sweep.points[i];
       if (point.microseconds)
         times.addId(place(point), *point.microseconds / unit, i);
       else if (layer == 0)

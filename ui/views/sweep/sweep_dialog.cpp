@@ -23,7 +23,7 @@ namespace {
 
 enum class Limit : uint8_t { None, Seconds, Points };
 
-QString countText(const SweepSpace& space) {
+QString countText(const engine::SweepSpace& space) {
   constexpr uint64_t mostCounted = 20'000;
   const uint64_t all = space.combinations();
   if (space.where().empty()) return qt(counted(all, "point"));
@@ -67,9 +67,9 @@ class SweepDialog : public QDialog {
 
   void readTable() {
     try {
-      m_names = sweepableNames(m_setup.experiment());
-      const SweepSpace space(m_setup, m_sweeper.launch());
-      for (const SweepAxis& axis : space.axes()) m_shown.axes.push_back({axis.name, typedValues(axis.values)});
+      m_names = engine::sweepableNames(m_setup.experiment());
+      const engine::SweepSpace space(m_setup, m_sweeper.launch());
+      for (const engine::SweepAxis& axis : space.axes()) m_shown.axes.push_back({axis.name, typedValues(axis.values)});
       m_shown.where = space.where();
       m_commonEdits = space.commonEdits();
     } catch (const InputError&) {
@@ -91,12 +91,12 @@ class SweepDialog : public QDialog {
   }
 
   void offerAllGpus(QBoxLayout* column) {
-    const std::vector<Device> others = m_sweeper.otherGpus();
+    const std::vector<cuda::Device> others = m_sweeper.otherGpus();
     if (others.empty()) return;
     m_allGpus = named("Use all GPUs", new QCheckBox(QString("Use all %1 GPUs of this model").arg(others.size() + 1)));
     m_allGpus->setChecked(m_sweeper.usesAllGpus());
     QStringList ids{qt(m_setup.device.id())};
-    for (const Device& gpu : others) ids << qt(gpu.id());
+    for (const cuda::Device& gpu : others) ids << qt(gpu.id());
     m_allGpus->setToolTip(
         plainToolTip(ids.join(", ") + " share the points. The leaders are timed again on one of them."));
     addCells(column, {spacing(8), m_allGpus});
@@ -164,7 +164,8 @@ class SweepDialog : public QDialog {
     // Default block shapes that are now written out still need the grid to follow them.
     const bool keepsShapes = std::ranges::find_first_of(table.axes, m_shown.axes, {}, &TypedAxis::name,
                                                         &TypedAxis::name) != table.axes.end();
-    return withEdits(withEdits(text, keepsShapes ? m_commonEdits : Edits{}), sweepTableEdits(text, m_shown, table));
+    return experiment::withEdits(experiment::withEdits(text, keepsShapes ? m_commonEdits : Edits{}),
+                                 sweepTableEdits(text, m_shown, table));
   }
 
   void recount() {
@@ -172,10 +173,10 @@ class SweepDialog : public QDialog {
     try {
       for (const TypedAxis& axis : wanted().axes)
         if (axis.values.empty()) throw InputError("Type the values for " + axis.name + ".");
-      Setup setup = m_setup;
+      experiment::Setup setup = m_setup;
       setup.file.text = edited(setup.file.text);
       m_count->setText((m_axes.empty() ? "With no axis it sweeps sensible block shapes: " : "") +
-                       countText(SweepSpace(setup, m_sweeper.launch())));
+                       countText(engine::SweepSpace(setup, m_sweeper.launch())));
     } catch (const InputError& error) {
       valid = false;
       m_count->setText("⚠ " + qt(error.what()));
@@ -199,7 +200,7 @@ class SweepDialog : public QDialog {
 
   Documents& m_documents;
   Sweeper& m_sweeper;
-  Setup m_setup = m_sweeper.setup();
+  experiment::Setup m_setup = m_sweeper.setup();
   std::vector<std::string> m_names;
   SweepTable m_shown;
   Edits m_commonEdits;

@@ -69,13 +69,13 @@ class MapBuilder {
 
  private:
   /// Nothing for a point of another sweep that is off this map.
-  [[nodiscard]] std::optional<size_t> cellOf(const SweepResult& sweep, size_t point) const {
+  [[nodiscard]] std::optional<size_t> cellOf(const engine::SweepResult& sweep, size_t point) const {
     const auto place = [&](const Axis& axis, const std::string& name, double step) -> std::optional<size_t> {
       const auto index = axisIndex(sweep, name);
       if (!index) return std::nullopt;
-      const Scalar& value = sweep.points[point].values[*index];
+      const experiment::Scalar& value = sweep.points[point].values[*index];
       const qsizetype at = stepOf(axis, value);
-      if (axis.steps[at] != static_cast<double>(numberOf(value))) return std::nullopt;
+      if (axis.steps[at] != static_cast<double>(experiment::numberOf(value))) return std::nullopt;
       return at / static_cast<qsizetype>(step);
     };
     const auto column = place(m_chart.x, m_across, m_map.stepX);
@@ -83,7 +83,7 @@ class MapBuilder {
     return column && row ? std::optional((*row * m_map.columns) + *column) : std::nullopt;
   }
 
-  [[nodiscard]] PointsByCell cellsOf(const SweepResult& sweep) const {
+  [[nodiscard]] PointsByCell cellsOf(const engine::SweepResult& sweep) const {
     PointsByCell cells(static_cast<size_t>(m_map.columns) * m_map.rows);
     for (size_t i = 0; i < sweep.points.size(); ++i)
       if (const auto cell = cellOf(sweep, i); cell && (!cells[*cell] || beats(sweep, i, *cells[*cell])))
@@ -97,7 +97,7 @@ class MapBuilder {
   }
 
   void shade() {
-    const SweepResult& sweep = m_scene.sweep();
+    const engine::SweepResult& sweep = m_scene.sweep();
     double least = std::numeric_limits<double>::max();
     double most = 0;
     for (const auto& point : m_cells[0]) {
@@ -137,7 +137,7 @@ class MapBuilder {
 
   void addMarks() {
     constexpr int mostCrossed = 2000;
-    const SweepResult& sweep = m_scene.sweep();
+    const engine::SweepResult& sweep = m_scene.sweep();
     Series failed{"Failed", Style::Crosses, colors().bad};
     Series ties{"Ties", Style::Best, Qt::white};
     Series best{"Best", Style::Best, 0xE69F00};
@@ -167,7 +167,7 @@ class MapBuilder {
     if (m_map.cells.contains(untriedShade)) legend << LegendEntry{colors().muted, "not tried", "□"};
     if (m_scene.loaded) legend << LegendEntry{colors().text, "in the controls", "◯"};
     for (size_t layer = 1; layer < m_scene.layers.size(); ++layer) {
-      const SweepResult& other = *m_scene.layers[layer].result;
+      const engine::SweepResult& other = *m_scene.layers[layer].result;
       Series theirs{qt(m_scene.layers[layer].label), Style::Best, layerColor(layer)};
       if (other.best) mark(theirs, cellOf(other, *other.best), true);
       legend << LegendEntry{theirs.color,

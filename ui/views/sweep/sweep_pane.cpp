@@ -73,7 +73,7 @@ void SweepPane::enable(Presentation presentation, bool enabled) {
 
 void SweepPane::offerAxes(const SweepRecord& record) {
   QStringList names;
-  for (const SweepAxis& axis : record.result->axes) names << qt(axis.name);
+  for (const engine::SweepAxis& axis : record.result->axes) names << qt(axis.name);
   if (std::exchange(m_axes, names) != names) {
     for (QComboBox* chooser : {m_across, m_up}) {
       chooser->clear();
@@ -99,7 +99,7 @@ void SweepPane::drawPlot(const SweepScene& scene, Presentation presentation) {
 }
 
 void SweepPane::describe(const SweepScene& scene) {
-  const SweepResult& sweep = scene.sweep();
+  const engine::SweepResult& sweep = scene.sweep();
   m_summary->setText(sweepSummary(sweep));
   showCode(qt(sweep.bestCode));
   const bool holdsBest = scene.loaded == sweep.best || !m_sweeper.canLoad();
@@ -110,7 +110,7 @@ void SweepPane::describe(const SweepScene& scene) {
     origins << qt(layer.label) + ": " + originText(*layer.result, false) + " " + differenceText(*layer.result, sweep);
   m_origin->setText(origins.join('\n'));
   QStringList details{qt(sweep.title), qt(sweep.date), "Source " + qt(sweep.origin.sourceHash)};
-  for (const auto& [name, value] : sweep.parameters) details << qt(name + " = " + formatScalar(value));
+  for (const auto& [name, value] : sweep.parameters) details << qt(name + " = " + experiment::formatScalar(value));
   m_origin->setToolTip(plainToolTip(details.join('\n')));
 
   QStringList warnings{qt(m_sweeper.problem())};
@@ -139,7 +139,8 @@ QString SweepPane::redraw() {
   scene.layers.insert(scene.layers.begin(), *record);
   const bool hidden = m_verdict.hidesDiagnosis();
   if (hidden)
-    for (SweepRecord& layer : scene.layers) layer.result = std::make_shared<SweepResult>(symptomsOf(*layer.result));
+    for (SweepRecord& layer : scene.layers)
+      layer.result = std::make_shared<engine::SweepResult>(symptomsOf(*layer.result));
   m_drawn = scene.layers[0].result;
   offerAxes(*record);
   enable(Presentation::Occupancy, !hidden);

@@ -54,7 +54,7 @@ class SweepPane : public TimingPane {
   SweepTableView* m_table;
   CompareBar* m_compare;
   /// What the point numbers on screen refer to. The sweep may since have grown.
-  std::shared_ptr<const SweepResult> m_drawn;
+  std::shared_ptr<const engine::SweepResult> m_drawn;
   QStringList m_axes;
   std::vector<std::optional<size_t>> m_cellPoints;
   /// The sweep whose best point's code was asked for.

@@ -6,7 +6,7 @@
 namespace launchlab {
 namespace {
 
-double bestTime(const SweepResult& sweep) {
+double bestTime(const engine::SweepResult& sweep) {
   return sweep.best ? sweep.points[*sweep.best].microseconds.value_or(0) : 0;
 }
 
@@ -18,7 +18,7 @@ bool wantsMilliseconds(const std::vector<SweepRecord>& layers) {
 
 }  // namespace
 
-double SweepScene::unitOf(const SweepResult& layer) const {
+double SweepScene::unitOf(const engine::SweepResult& layer) const {
   if (relative) return bestTime(layer) > 0 ? bestTime(layer) : 1;
   return wantsMilliseconds(layers) ? 1e3 : 1;
 }
@@ -40,7 +40,7 @@ QColor layerColor(size_t layer) {
   return layer == 0 ? palette.accent : overlays[(layer - 1) % overlays.size()];
 }
 
-std::optional<size_t> axisIndex(const SweepResult& sweep, const std::string& name) {
+std::optional<size_t> axisIndex(const engine::SweepResult& sweep, const std::string& name) {
   for (size_t i = 0; i < sweep.axes.size(); ++i)
     if (sweep.axes[i].name == name) return i;
   return std::nullopt;
@@ -53,7 +53,8 @@ Axis steppedAxis(std::span<const SweepRecord> layers, const std::string& name) {
   if (name == "shared") axis.title += " (bytes)";
   for (const SweepRecord& layer : layers)
     if (const auto index = axisIndex(*layer.result, name))
-      for (const Scalar& value : layer.result->axes[*index].values) axis.steps << static_cast<double>(numberOf(value));
+      for (const experiment::Scalar& value : layer.result->axes[*index].values)
+        axis.steps << static_cast<double>(experiment::numberOf(value));
   std::sort(axis.steps.begin(), axis.steps.end());
   axis.steps.erase(std::unique(axis.steps.begin(), axis.steps.end()), axis.steps.end());
   if (axis.steps.isEmpty()) axis.steps << 0;
@@ -61,12 +62,12 @@ Axis steppedAxis(std::span<const SweepRecord> layers, const std::string& name) {
   return axis;
 }
 
-qsizetype stepOf(const Axis& axis, const Scalar& value) {
-  return std::lower_bound(axis.steps.begin(), axis.steps.end() - 1, static_cast<double>(numberOf(value))) -
+qsizetype stepOf(const Axis& axis, const experiment::Scalar& value) {
+  return std::lower_bound(axis.steps.begin(), axis.steps.end() - 1, static_cast<double>(experiment::numberOf(value))) -
          axis.steps.begin();
 }
 
-bool beats(const SweepResult& sweep, size_t point, size_t other) {
+bool beats(const engine::SweepResult& sweep, size_t point, size_t other) {
   if (sweep.best == point || sweep.best == other) return sweep.best == point;
   const std::optional<double>& time = sweep.points[point].microseconds;
   const std::optional<double>& otherTime = sweep.points[other].microseconds;

@@ -16,9 +16,9 @@ struct SweepScene {
   /// Each time as a multiple of its own sweep's best.
   bool relative = false;
 
-  [[nodiscard]] const SweepResult& sweep() const { return *layers.front().result; }
+  [[nodiscard]] const engine::SweepResult& sweep() const { return *layers.front().result; }
   /// What to divide a layer's microseconds by.
-  [[nodiscard]] double unitOf(const SweepResult& layer) const;
+  [[nodiscard]] double unitOf(const engine::SweepResult& layer) const;
   /// The axis for times from `least` to `most` units.
   [[nodiscard]] Axis timeAxis(double least, double most) const;
 };
@@ -26,13 +26,13 @@ struct SweepScene {
 QColor layerColor(size_t layer);
 
 /// Nothing when the sweep has no such axis.
-std::optional<size_t> axisIndex(const SweepResult& sweep, const std::string& name);
+std::optional<size_t> axisIndex(const engine::SweepResult& sweep, const std::string& name);
 
 /// One axis's values in all of `layers`, ascending, as evenly spaced steps.
 Axis steppedAxis(std::span<const SweepRecord> layers, const std::string& name);
-qsizetype stepOf(const Axis& axis, const Scalar& value);
+qsizetype stepOf(const Axis& axis, const experiment::Scalar& value);
 
 /// Whether `point` should stand for a group of points instead of `other`: any time beats none.
-bool beats(const SweepResult& sweep, size_t point, size_t other);
+bool beats(const engine::SweepResult& sweep, size_t point, size_t other);
 
 }  // namespace launchlab

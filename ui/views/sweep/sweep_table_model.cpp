@@ -14,15 +14,15 @@ namespace launchlab {
 namespace {
 
 /// The other sweep's time at each point. It has none unless it swept the same axes.
-std::vector<std::optional<double>> timesAtPointsOf(const SweepResult& sweep, const SweepResult& other) {
+std::vector<std::optional<double>> timesAtPointsOf(const engine::SweepResult& sweep, const engine::SweepResult& other) {
   std::vector<std::optional<double>> times(sweep.points.size());
   std::vector<size_t> theirAxes;
-  for (const SweepAxis& axis : sweep.axes)
+  for (const engine::SweepAxis& axis : sweep.axes)
     if (const auto index = axisIndex(other, axis.name)) theirAxes.push_back(*index);
   if (theirAxes.size() != sweep.axes.size() || theirAxes.size() != other.axes.size()) return times;
-  std::map<std::vector<Scalar>, std::optional<double>> theirs;
-  std::vector<Scalar> values(theirAxes.size());
-  for (const SweepPoint& point : other.points) {
+  std::map<std::vector<experiment::Scalar>, std::optional<double>> theirs;
+  std::vector<experiment::Scalar> values(theirAxes.size());
+  for (const engine::SweepPoint& point : other.points) {
     for (size_t axis = 0; axis < values.size(); ++axis) values[axis] = point.values[theirAxes[axis]];
     theirs[values] = point.microseconds;
   }
@@ -31,14 +31,14 @@ std::vector<std::optional<double>> timesAtPointsOf(const SweepResult& sweep, con
   return times;
 }
 
-Mark markOf(const SweepResult& sweep, const SweepPoint& point) {
+Mark markOf(const engine::SweepResult& sweep, const engine::SweepPoint& point) {
   if (!point.microseconds) return Mark::Bad;
-  if (point.verified == Verified::None) return Mark::None;
+  if (point.verified == engine::Verified::None) return Mark::None;
   return sweep.baseline.empty() ? Mark::Good : Mark::Same;
 }
 
 /// Where a point is now. A sweep usually only adds points, but need not keep their order.
-size_t follow(const SweepResult& before, size_t point, const SweepResult& after) {
+size_t follow(const engine::SweepResult& before, size_t point, const engine::SweepResult& after) {
   if (point >= before.points.size() || before.points[point].values == after.points[point].values) return point;
   for (size_t i = 0; i < after.points.size(); ++i)
     if (after.points[i].values == before.points[point].values) return i;
@@ -57,7 +57,7 @@ void SweepTableModel::adopt(std::vector<SweepRecord> layers) {
     if (layer > 0) m_otherTimes.push_back(timesAtPointsOf(sweep(), *m_layers[layer].result));
   }
   m_columns.insert(m_columns.end(), {{Field::Outcome}, {Field::Occupancy}, {Field::Registers}});
-  m_gpus = keysOf(gpusOf(sweep()));
+  m_gpus = keysOf(engine::gpusOf(sweep()));
   if (!m_gpus.empty()) m_columns.push_back({Field::Gpu});
 }
 
@@ -66,7 +66,7 @@ void SweepTableModel::setLayers(std::vector<SweepRecord> layers) {
   const size_t rows = layers.front().result->points.size();
   const bool grows = std::ranges::equal(layers, m_layers, {}, &SweepRecord::number, &SweepRecord::number) &&
                      layers.front().result->axes == sweep().axes && rows >= m_order.size() &&
-                     gpusOf(*layers.front().result).empty() == m_gpus.empty();
+                     engine::gpusOf(*layers.front().result).empty() == m_gpus.empty();
   if (!grows) {
     beginResetModel();
     adopt(std::move(layers));
@@ -74,7 +74,7 @@ void SweepTableModel::setLayers(std::vector<SweepRecord> layers) {
     arrange();
     return endResetModel();
   }
-  const std::shared_ptr<const SweepResult> before = m_layers.front().result;
+  const std::shared_ptr<const engine::SweepResult> before = m_layers.front().result;
   adopt(std::move(layers));
   if (rows > m_order.size()) {
     beginInsertRows({}, rowCount(), static_cast<int>(rows) - 1);
@@ -98,7 +98,7 @@ void SweepTableModel::arrange() {
   std::stable_sort(m_order.begin(), m_order.end(), [&](size_t a, size_t b) { return keys[a] < keys[b]; });
 }
 
-void SweepTableModel::rearrange(const SweepResult& before) {
+void SweepTableModel::rearrange(const engine::SweepResult& before) {
   emit layoutAboutToBeChanged({}, VerticalSortHint);
   const std::vector<size_t> orderBefore = m_order;
   arrange();
@@ -139,9 +139,9 @@ int SweepTableModel::columnCount(const QModelIndex& parent) const {
 }
 
 std::optional<double> SweepTableModel::numberAt(size_t point, const Column& column) const {
-  const SweepPoint& tried = sweep().points[point];
+  const engine::SweepPoint& tried = sweep().points[point];
   switch (column.field) {
-    case Field::Axis: return static_cast<double>(numberOf(tried.values[column.index]));
+    case Field::Axis: return static_cast<double>(experiment::numberOf(tried.values[column.index]));
     case Field::Time: return column.index == 0 ? tried.microseconds : m_otherTimes[column.index - 1][point];
     case Field::Occupancy: return tried.occupancy > 0 ? std::optional(tried.occupancy) : std::nullopt;
     case Field::Registers: return tried.registers > 0 ? std::optional<double>(tried.registers) : std::nullopt;
@@ -159,7 +159,7 @@ QString SweepTableModel::textAt(size_t point, const Column& column) const {
   const std::optional<double> number = numberAt(point, column);
   if (!number) return "–";
   switch (column.field) {
-    case Field::Axis: return qt(formatScalar(sweep().points[point].values[column.index]));
+    case Field::Axis: return qt(experiment::formatScalar(sweep().points[point].values[column.index]));
     case Field::Time: return timeText(*number, m_layers[column.index].result->origin.estimated);
     case Field::Occupancy: return QString::number(qRound(*number * 100)) + "%";
     case Field::Registers: return QString::number(*number);

@@ -35,14 +35,14 @@ class SweepTableModel : public QAbstractTableModel {
     size_t index = 0;
   };
 
-  [[nodiscard]] const SweepResult& sweep() const { return *m_layers.front().result; }
+  [[nodiscard]] const engine::SweepResult& sweep() const { return *m_layers.front().result; }
   /// Nothing where the cell has no number; such rows come last.
   [[nodiscard]] std::optional<double> numberAt(size_t point, const Column& column) const;
   [[nodiscard]] QString textAt(size_t point, const Column& column) const;
   void adopt(std::vector<SweepRecord> layers);
   void arrange();
   /// Keeps persistent indices on their points, which `before` numbered as the rows do now.
-  void rearrange(const SweepResult& before);
+  void rearrange(const engine::SweepResult& before);
 
   std::vector<SweepRecord> m_layers;
   std::vector<Column> m_columns;

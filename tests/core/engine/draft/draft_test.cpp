@@ -14,6 +14,9 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
+using namespace engine;
 namespace {
 
 struct Drafted {

@@ -7,6 +7,7 @@
 #include "tests/core/engine/estimate/estimated.h"
 
 namespace launchlab::test {
+using namespace cuda;
 
 using nlohmann::json;
 

@@ -12,6 +12,9 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
+using namespace engine;
 namespace {
 
 Explanation explained(const std::string& text, const GivenValues& given = {}) {

@@ -4,6 +4,8 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace engine;
 namespace {
 
 /// "error copy-size d". UP and DOWN stand for the directions.

@@ -12,6 +12,9 @@
 #include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
+using namespace engine;
 namespace {
 
 constexpr size_t count = 700;

@@ -8,6 +8,9 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
+using namespace engine;
 namespace {
 
 /// Three blocks of 64 threads, and buffers of 180 integers.

@@ -6,6 +6,8 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace engine;
 
 TEST(Catalogue, JoinsEveryCardToItsArchitecture) {
   EXPECT_EQ(catalogueCards().size(), 160U);

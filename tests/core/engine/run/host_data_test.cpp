@@ -3,6 +3,8 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace experiment;
+using namespace engine;
 
 TEST(HostData, RemakesOnlyWhatAChangeTouches) {
   int generated = 0;

@@ -3,6 +3,8 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace experiment;
+using namespace engine;
 
 TEST(Measure, StopsEarlyOnlyWhenSteadyOrSlow) {
   const Spread steady{20, 99, 99.9, 100, 100.1, 101};

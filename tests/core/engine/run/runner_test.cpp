@@ -8,6 +8,9 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
+using namespace engine;
 namespace {
 
 /// Has room for the experiment's own buffers only.

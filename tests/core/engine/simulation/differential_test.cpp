@@ -13,6 +13,7 @@
 #include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
+using namespace experiment;
 namespace {
 
 using Answers = std::span<const uint64_t>;

@@ -5,6 +5,7 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace engine;
 
 RC_GTEST_PROP(Traffic, TheCountersAgreeWithTheMemoryView, ()) {
   WarpAccess access{.bytes = *rc::gen::element(1U, 2U, 4U, 8U, 16U)};
@@ -17,7 +18,7 @@ RC_GTEST_PROP(Traffic, TheCountersAgreeWithTheMemoryView, ()) {
   const auto costIn = [&](bool shared) {
     sim::Region region("a", 0, shared);
     footprint.region = &region;
-    LineCost cost;
+    sim::LineCost cost;
     sim::countTraffic(cost, footprint, access.activeLanes, access.bytes);
     footprint.region = nullptr;
     return cost;

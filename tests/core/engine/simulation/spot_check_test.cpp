@@ -9,6 +9,8 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace engine;
 
 RC_GTEST_PROP(BlockOrder, GivesEveryBlockOnceWheneverItSpreads, ()) {
   const auto side = [](uint64_t most) { return *rc::gen::resize(100, rc::gen::inRange<uint64_t>(1, most)); };

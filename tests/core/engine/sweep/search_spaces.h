@@ -11,6 +11,8 @@
 #include "core/engine/sweep/search.h"
 
 namespace launchlab::test {
+using namespace experiment;
+using namespace engine;
 
 /// A space whose times are known.
 struct KnownSpace {

@@ -9,6 +9,8 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace experiment;
+using namespace engine;
 namespace {
 
 bool anyPoint(uint64_t /*point*/) { return true; }

@@ -18,6 +18,9 @@
 #include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
+using namespace engine;
 namespace {
 
 constexpr uint64_t scriptedPoints = 24;

@@ -8,11 +8,14 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
+using namespace engine;
 namespace {
 
 constexpr const char* oneLaunch = "[[launch]]\nkernel = 'k'\nblock = 256\ngrid = 'ceil_div(n, block.x)'\n";
 
-launchlab::Setup setupOf(const std::string& sweep, const std::string& launches = oneLaunch) {
+launchlab::experiment::Setup setupOf(const std::string& sweep, const std::string& launches = oneLaunch) {
   return {.file = {"e.toml", "format = 1\nsource = 'k.cu'\n" + sweep +
                                  "\n[params]\nn = 4096\ntile = 16\nversion = 1\n[defines]\nUNROLL = 4\n"
                                  "[buffers.v]\ntype = 'int32'\nshape = 'n'\ninit = 'iota'\n" +
@@ -22,7 +25,7 @@ launchlab::Setup setupOf(const std::string& sweep, const std::string& launches =
 
 std::vector<Scalar> integers(std::initializer_list<int64_t> values) { return {values.begin(), values.end()}; }
 
-Plan planAt(launchlab::Setup setup, uint64_t number) {
+Plan planAt(launchlab::experiment::Setup setup, uint64_t number) {
   const SweepSpace space(setup, {});
   setup.edits = space.commonEdits();
   for (const Edit& edit : pointEdits(setup, {}, space.axes(), space.valuesOf(number))) setup.edits.push_back(edit);
@@ -110,7 +113,7 @@ TEST(SweepSpace, WithNoTableAGridSizedForOneBlockFollowsTheOthers) {
 
 TEST(SweepSpace, TypedValuesBecomeAxes) {
   const auto valuesOf = [](const char* typed) {
-    launchlab::Setup setup = setupOf("[sweep] # old\nn = [1,\n 2]\n[sweep.block]\nx = [1]");
+    launchlab::experiment::Setup setup = setupOf("[sweep] # old\nn = [1,\n 2]\n[sweep.block]\nx = [1]");
     setup.file.text = withEdits(setup.file.text, {{{}, "sweep", ""}, axisEdit("tile", typed)});
     const SweepSpace space(setup, {});
     return space.axes().size() == 1 ? space.axes()[0].values : std::vector<Scalar>{};

@@ -10,6 +10,8 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace engine;
 
 TEST(NodeList, IsSpeltOutAsSlurmDoes) {
   EXPECT_THAT(expandNodeList("login,gpu[08-10,12]"), ElementsAre("login", "gpu08", "gpu09", "gpu10", "gpu12"));

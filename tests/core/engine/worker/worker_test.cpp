@@ -14,6 +14,7 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace engine;
 namespace {
 
 std::string failureOf(const std::vector<std::string>& command) {

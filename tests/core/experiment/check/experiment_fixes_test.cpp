@@ -8,6 +8,8 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
 namespace {
 
 Findings findingsOf(const std::string& text) {

@@ -3,6 +3,7 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace experiment;
 
 TEST(ParameterNames, AreTheLastWordUnlessThatIsPartOfTheType) {
   for (const char* named : {"int x", "const float *__restrict__ x", "T&x", "float x[][4]", "int x = 3", "a::B<2> x"})

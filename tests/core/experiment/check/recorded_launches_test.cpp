@@ -6,6 +6,8 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
 
 TEST(RecordedLaunches, AllGetTheErrorAndOccupancyThatAnH100Gave) {
   const std::string csv = readFile(dataPath("h100/launches.csv"));

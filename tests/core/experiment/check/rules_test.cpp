@@ -6,6 +6,8 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
 namespace {
 
 /// Mostly ordinary, often at a limit, sometimes as large as 2^63.

@@ -11,6 +11,8 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
 namespace {
 
 Program compiled(const std::string& source, const std::string& kernel, int architecture = 90) {
@@ -102,7 +104,7 @@ RC_GTEST_PROP(Ptx, DamagedTextParsesOrGivesItsLine, ()) {
   text.erase(*place, *rc::gen::inRange<size_t>(0, 400));
   text.insert(std::min(*place, text.size()),
               *rc::gen::element<std::string>("{", "}", "(", "\"", "/*", ".entry", "[", ""));
-  const std::string complaint = complaintOf([&] { const ptx::Module module(text); });
+  const std::string complaint = complaintOf([&] { const sim::ptx::Module module(text); });
   RC_ASSERT(complaint.starts_with("PTX line ") || complaint == "(nothing was thrown)");
 }
 

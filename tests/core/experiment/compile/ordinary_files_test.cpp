@@ -9,6 +9,8 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
 namespace {
 using testing::Not;
 using testing::StartsWith;

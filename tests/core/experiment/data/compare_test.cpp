@@ -10,6 +10,7 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace experiment;
 namespace {
 
 template <class T>

@@ -7,6 +7,7 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace experiment;
 namespace {
 
 std::vector<double> valuesOf(const Array& array) {

@@ -12,6 +12,7 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace experiment;
 namespace {
 
 using Values = std::vector<double>;

@@ -5,6 +5,7 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace experiment;
 namespace {
 
 using Pixels = std::vector<double>;

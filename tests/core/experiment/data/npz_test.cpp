@@ -5,6 +5,7 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace experiment;
 namespace {
 
 std::string archive(const std::string& name) { return readFile(dataPath("npz/" + name + ".npz")); }

@@ -11,6 +11,8 @@
 #include <rapidcheck/gtest.h>
 
 namespace launchlab::test {
+using namespace cuda;
+using namespace experiment;
 namespace {
 
 std::string modern() { return readFile(dataPath("pasted/rtx3070.txt")); }

@@ -3,6 +3,8 @@
 #include "core/engine/sweep/sweep_result.h"
 
 namespace launchlab::test {
+using namespace experiment;
+using namespace engine;
 
 /// What tests/data/sweeps/format-1.json holds.
 inline SweepResult exampleSweep() {

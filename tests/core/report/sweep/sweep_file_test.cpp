@@ -15,6 +15,9 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace experiment;
+using namespace engine;
+using namespace report;
 namespace {
 
 using Json = nlohmann::ordered_json;

@@ -5,6 +5,8 @@
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
+using namespace engine;
+using namespace report;
 namespace {
 
 SweepResult withOnlyFailures(SweepState state) {
