@@ -9,6 +9,8 @@
 
 namespace launchlab {
 
+using experiment::operator/;
+
 /// From an experiment's text to its next. Throws an InputError when it cannot be done.
 using TextChange = std::function<std::string(const std::string&)>;
 
