@@ -9,7 +9,7 @@
 #include "app/parser.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/experiment/view_names.h"
+#include "core/experiment/story.h"
 #include "core/report/report.h"
 
 namespace launchlab {

@@ -4,7 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/cuda/device/host_environment.h"
+#include "core/cuda/device/environment.h"
 #include "core/experiment/sample_index.h"
 
 namespace launchlab {

@@ -1,12 +1,9 @@
 #include "kernels/samples.h"
 
 #include "kernels/itemsets/itemsets.h"
-#include "kernels/matmul/matmul.h"
-#include "kernels/reduction/reduction.h"
 #include "kernels/shapelets/shapelets.h"
 #include "kernels/similarity/similarity.h"
-#include "kernels/transpose/transpose.h"
-#include "kernels/vector-add/vector_add.h"
+#include "kernels/textbook.h"
 #include "kernels/viterbi/viterbi.h"
 #include "kernels/volume/volume.h"
 
@@ -41,10 +38,10 @@ experiment::Registry sampleRegistry() {
       {"itemsets/pairs", frequentSets(2)},
       {"itemsets/triples", frequentSets(3)},
       {"itemsets/counts", itemsets::referenceCounts},
-      {"vector-add/sum", vector_add::referenceSum},
-      {"transpose/transposed", transpose::referenceTransposed},
-      {"reduction/total", reduction::referenceTotal},
-      {"matmul/product", matmul::referenceProduct},
+      {"vector-add/sum", textbook::referenceSum},
+      {"transpose/transposed", textbook::referenceTransposed},
+      {"reduction/total", textbook::referenceTotal},
+      {"matmul/product", textbook::referenceProduct},
   };
   return registry;
 }

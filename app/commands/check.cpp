@@ -2,7 +2,7 @@
 #include "app/commands/report_flag.h"
 #include "app/overrides.h"
 #include "core/base/error.h"
-#include "core/cuda/device/host_environment.h"
+#include "core/cuda/device/environment.h"
 #include "core/engine/run/single_run.h"
 #include "core/engine/worker/detect_environment.h"
 #include "core/engine/worker/hosts.h"

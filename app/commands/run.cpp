@@ -3,7 +3,7 @@
 #include "app/commands/saved_outputs.h"
 #include "app/overrides.h"
 #include "core/base/error.h"
-#include "core/cuda/device/host_environment.h"
+#include "core/cuda/device/environment.h"
 #include "core/engine/run/find_cause.h"
 #include "core/engine/worker/detect_environment.h"
 #include "core/engine/worker/hosts.h"

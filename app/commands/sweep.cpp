@@ -12,7 +12,7 @@
 #include "core/base/error.h"
 #include "core/base/interrupt.h"
 #include "core/base/shell_word.h"
-#include "core/cuda/device/host_environment.h"
+#include "core/cuda/device/environment.h"
 #include "core/engine/run/input_files.h"
 #include "core/engine/sweep/provenance.h"
 #include "core/engine/sweep/summary.h"

@@ -4,12 +4,10 @@
 
 #include <algorithm>
 
-#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/cuda/source/options.h"
 #include "core/experiment/read_buffer.h"
-#include "core/experiment/read_sweep.h"
 #include "core/experiment/recorded.h"
 
 namespace launchlab::experiment {
@@ -30,18 +28,16 @@ void applyEdit(toml::table& root, const Edit& edit) {
   table->insert_or_assign(edit.key, *parsed.get("value"));
 }
 
-NamedFormulas readFormulas(const std::optional<TomlField>& table) {
+NamedFormulas readFormulas(const TomlField& root, const std::string& table) {
   NamedFormulas formulas;
-  if (table)
-    for (const auto& [name, field] : table->entries()) formulas.emplace_back(name, field.formula());
+  for (const auto& [name, field] : root.entriesOf(table)) formulas.emplace_back(name, field.formula());
   return formulas;
 }
 
-NamedFormulas readParameterValues(const std::optional<TomlField>& table, const NamedFormulas& params) {
-  if (table)
-    for (const auto& [name, field] : table->entries())
-      if (findFormula(params, name) == nullptr) field.fail("it is not in [params]." + didYouMean(name, keysOf(params)));
-  return readFormulas(table);
+NamedFormulas readParameterValues(const TomlField& root, const std::string& table, const NamedFormulas& params) {
+  for (const auto& [name, field] : root.entriesOf(table))
+    if (findFormula(params, name) == nullptr) field.fail("it is not in [params]." + didYouMean(name, keysOf(params)));
+  return readFormulas(root, table);
 }
 
 Axes readAxes(const TomlField& field) {
@@ -91,19 +87,15 @@ LaunchSpec readLaunch(const TomlField& table, const std::vector<std::string>& bu
   if (const auto field = table.find("when")) launch.when = field->formula();
   if (const auto field = table.find("repeat")) launch.repeat = field->formula();
   if (const auto field = table.find("main")) launch.main = field->flag();
-  if (const auto field = table.find("args"))
-    for (const TomlField& item : field->items()) launch.arguments.push_back(readArgument(item, buffers));
-  if (const auto field = table.find("clear"))
-    for (const TomlField& item : field->items()) launch.clear.push_back(buffers[item.oneOf(buffers)]);
+  for (const TomlField& item : table.itemsOf("args")) launch.arguments.push_back(readArgument(item, buffers));
+  for (const TomlField& item : table.itemsOf("clear")) launch.clear.push_back(buffers[item.oneOf(buffers)]);
   return launch;
 }
 
 void readCompiler(const TomlField& table, Experiment& experiment) {
   table.allowOnly({"include", "options", "max_registers"});
-  if (const auto field = table.find("include"))
-    for (const TomlField& item : field->items()) experiment.includeFolders.push_back(item.path());
-  if (const auto field = table.find("options"))
-    for (const TomlField& item : field->items()) experiment.compilerOptions.push_back(item.text());
+  for (const TomlField& item : table.itemsOf("include")) experiment.includeFolders.push_back(item.path());
+  for (const TomlField& item : table.itemsOf("options")) experiment.compilerOptions.push_back(item.text());
   if (const auto field = table.find("max_registers")) experiment.maxRegisters = field->formula();
 }
 
@@ -118,6 +110,53 @@ Waiver readWaiver(const TomlField& table) {
   if (const auto field = table.find("file")) waiver.file = field->path().filename();
   if (const auto field = table.find("reason")) waiver.reason = field->text();
   return waiver;
+}
+
+bool isRange(const TomlField& field) {
+  return field.node().is_table() &&
+         (field.find("from") || field.find("to") || field.find("step") || field.find("times"));
+}
+
+RangeSpec readRange(const TomlField& table) {
+  table.allowOnly({"from", "to", "step", "times"});
+  if (table.find("step") && table.find("times")) table.fail("give 'step' or 'times', not both.");
+  RangeSpec range{table.require("from").formula(), table.require("to").formula(), constantFormula(1),
+                  table.find("times").has_value()};
+  if (const auto step = table.find(range.multiplies ? "times" : "step")) range.step = step->formula();
+  return range;
+}
+
+void readAxis(const std::string& name, const TomlField& field, std::vector<AxisSpec>& axes) {
+  if (isRange(field)) {
+    const RangeSpec range = readRange(field);
+    axes.push_back({name, field.place(), {}, range});
+  } else if (field.node().is_table()) {
+    // Without quotes, block.x is the key x of a table named block.
+    for (const auto& [part, inner] : field.entries()) readAxis(std::string(name).append(".").append(part), inner, axes);
+  } else {
+    axes.push_back({name, field.place()});
+    for (const TomlField& item : field.items()) {
+      if (item.node().is_array()) item.fail("expected a number. To sweep shapes, list block.x and block.y apart.");
+      axes.back().values.push_back(item.formula());
+    }
+    if (axes.back().values.empty()) field.fail("the list is empty.");
+  }
+}
+
+/// It never throws: a mistake is kept as the problem.
+SweepSpec readSweep(const TomlField& table) {
+  SweepSpec sweep;
+  try {
+    for (const auto& [name, field] : table.entries()) {
+      if (name != "where")
+        readAxis(name, field, sweep.axes);
+      else
+        for (const TomlField& condition : field.items()) sweep.where.push_back(condition.formula());
+    }
+  } catch (const InputError& error) {
+    sweep.problem = error.what();
+  }
+  return sweep;
 }
 
 Experiment readExperiment(const TomlField& root) {
@@ -138,25 +177,21 @@ Experiment readExperiment(const TomlField& root) {
   experiment.title = root.find("title") ? root.require("title").text() : experiment.source.filename().string();
   if (const auto field = root.find("story")) experiment.story = field->path();
   if (const auto field = root.find("device")) experiment.device = field->text();
-  experiment.params = readFormulas(root.find("params"));
-  experiment.simulatorParams = readParameterValues(root.find("simulator"), experiment.params);
-  experiment.baselineParams = readParameterValues(root.find("baseline"), experiment.params);
-  experiment.defines = readFormulas(root.find("defines"));
+  experiment.params = readFormulas(root, "params");
+  experiment.simulatorParams = readParameterValues(root, "simulator", experiment.params);
+  experiment.baselineParams = readParameterValues(root, "baseline", experiment.params);
+  experiment.defines = readFormulas(root, "defines");
   if (const auto table = root.find("compiler")) readCompiler(*table, experiment);
   if (const auto table = root.find("sweep")) experiment.sweep = readSweep(*table);
-  if (const auto table = root.find("guessed"))
-    for (const auto& [key, field] : table->entries()) experiment.guesses.push_back({key, field.text()});
-  if (const auto tables = root.find("waive"))
-    for (const TomlField& table : tables->items()) experiment.waivers.push_back(readWaiver(table));
-  if (const auto table = root.find("symbols"))
-    for (const auto& [name, field] : table->entries()) experiment.symbols[name] = readSymbol(field, experiment.params);
+  for (const auto& [key, field] : root.entriesOf("guessed")) experiment.guesses.push_back({key, field.text()});
+  for (const TomlField& table : root.itemsOf("waive")) experiment.waivers.push_back(readWaiver(table));
+  for (const auto& [name, field] : root.entriesOf("symbols"))
+    experiment.symbols[name] = readSymbol(field, experiment.params);
 
   std::vector<std::string> buffers;
-  if (const auto table = root.find("buffers")) {
-    for (const auto& [name, field] : table->entries()) {
-      experiment.buffers.push_back(readBuffer(name, field));
-      buffers.push_back(name);
-    }
+  for (const auto& [name, field] : root.entriesOf("buffers")) {
+    experiment.buffers.push_back(readBuffer(name, field));
+    buffers.push_back(name);
   }
   const TomlField launches = root.require("launch");
   if (!launches.node().is_array_of_tables()) launches.fail("write each launch under [[launch]], with double brackets.");

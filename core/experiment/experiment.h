@@ -2,12 +2,23 @@
 
 #include <filesystem>
 
+#include "core/base/error.h"
 #include "core/cuda/compile/program.h"
 #include "core/experiment/edit.h"
 #include "core/experiment/expression.h"
 #include "core/experiment/plan.h"
 
 namespace launchlab::experiment {
+
+/// Does `work`, whose InputErrors give only the cause, and puts the place before them.
+template <class Work>
+auto withPlace(const std::string& place, const Work& work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    throw InputError(place + ": " + error.what());
+  }
+}
 
 /// A number or an expression, and where it was written.
 struct Formula {

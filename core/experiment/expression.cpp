@@ -68,8 +68,7 @@ constexpr std::array<Operator, 21> operators{{
 }};
 
 const Operator& operatorFor(std::string_view symbol) {
-  return *std::find_if(operators.begin(), operators.end(),
-                       [&](const Operator& known) { return known.symbol == symbol; });
+  return *std::ranges::find(operators, symbol, &Operator::symbol);
 }
 
 /// 1024, and as C and Python write it: 0x400, 1024u, 1'024, 1_024, 1e6.
@@ -130,6 +129,8 @@ class Expression::Parser {
     return m_nodes.size() - 1;
   }
 
+  size_t constant(int64_t number) { return add({Kind::Literal, {}, number}); }
+
   size_t operation(std::string_view symbol, std::vector<size_t> operands, size_t position = 0) {
     return add({Kind::Operation, std::string(symbol), 0, std::move(operands), position});
   }
@@ -149,8 +150,8 @@ class Expression::Parser {
   size_t binary(int weakest) {
     size_t left = unary();
     while (true) {
-      const auto* next = std::find_if(operators.begin(), operators.end(),
-                                      [&](const Operator& known) { return rest().starts_with(known.symbol); });
+      const auto* next =
+          std::ranges::find_if(operators, [&](const Operator& known) { return rest().starts_with(known.symbol); });
       if (next == operators.end() || next->precedence < weakest) return left;
       const size_t position = m_at;
       m_at += next->symbol.size();
@@ -172,9 +173,9 @@ class Expression::Parser {
 
   size_t unary() {
     if (accept("+")) return unary();
-    if (accept("-")) return operation("negate", {unary()});
-    if (accept("!")) return operation("!", {unary()});
-    if (accept("~")) return operation("~", {unary()});
+    if (accept("-")) return operation("-", {constant(0), unary()});
+    if (accept("!")) return operation("==", {constant(0), unary()});
+    if (accept("~")) return operation("^", {constant(-1), unary()});
     if (!accept("(")) return primary();
     const size_t inner = conditional();
     expect(")");
@@ -221,9 +222,6 @@ int64_t Expression::evaluate(const Node& node, const Lookup& lookup) const {
   if (node.kind == Kind::Name) return lookup(node.symbol);
   const auto operand = [&](size_t i) { return evaluate(m_nodes[node.operands[i]], lookup); };
   const int64_t first = operand(0);
-  if (node.symbol == "negate") return narrowed(-__int128_t{first});
-  if (node.symbol == "!") return first == 0;
-  if (node.symbol == "~") return ~first;
   if (node.symbol == "?") return operand(first != 0 ? 1 : 2);
   if (node.symbol == "&&") return first != 0 && operand(1) != 0;
   if (node.symbol == "||") return first != 0 || operand(1) != 0;
@@ -238,9 +236,6 @@ Expression::Function Expression::compile(const Node& node, const std::string& va
   if (node.kind == Kind::Name && node.symbol == variable) return [](Int i) { return i; };
   if (node.kind != Kind::Operation) return [value = evaluate(node, lookup)](Int) { return value; };
   const auto operand = [&](size_t i) { return compile(m_nodes[node.operands[i]], variable, lookup); };
-  if (node.symbol == "negate") return [a = operand(0)](Int i) { return narrowed(-__int128_t{a(i)}); };
-  if (node.symbol == "!") return [a = operand(0)](Int i) { return a(i) == 0; };
-  if (node.symbol == "~") return [a = operand(0)](Int i) { return ~a(i); };
   if (node.symbol == "?")
     return [a = operand(0), b = operand(1), c = operand(2)](Int i) { return a(i) != 0 ? b(i) : c(i); };
   if (node.symbol == "&&") return [a = operand(0), b = operand(1)](Int i) { return a(i) != 0 && b(i) != 0; };

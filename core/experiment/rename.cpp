@@ -92,7 +92,7 @@ void moveGuesses(const std::string& text, const Written& root, const std::string
 
 void requireFreeName(const Written& root, const std::string& table, const std::string& name) {
   const auto suits = [&](char letter) { return isNameLetter(letter) || (letter == ':' && table == "symbols"); };
-  if (name.empty() || isDigit(name[0]) || !std::all_of(name.begin(), name.end(), suits))
+  if (name.empty() || isDigit(name[0]) || !std::ranges::all_of(name, suits))
     throw InputError("A name has letters, digits and _, and does not start with a digit.");
   const bool isInFormulas = table == "params" || table == "buffers";
   for (const char* word : {"null", "iteration", "ceil_div", "min", "max", "where", "true", "false"})

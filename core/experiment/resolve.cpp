@@ -31,15 +31,6 @@ void resolveInit(Init& init, const Plan& plan, Scope& scope) {
   }
 }
 
-template <class Work>
-void withPlace(const std::string& place, const Work& work) {
-  try {
-    work();
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", place, error.what()));
-  }
-}
-
 BufferPlan resolveBuffer(const BufferSpec& spec, const Plan& plan, Scope& scope) {
   BufferPlan buffer = spec.fixed;
   for (const Formula& extent : spec.shape) buffer.shape.push_back(scope.size(extent));
@@ -60,11 +51,8 @@ std::string resolveKernelName(const LaunchSpec& spec, Scope& scope) {
     const size_t close = name.find('}', open);
     if (close == std::string::npos) throw InputError(fmt::format("{}.kernel: '{{' is never closed.", spec.place));
     Formula formula{spec.place + ".kernel"};
-    try {
-      formula.expression = Expression(name.substr(open + 1, close - open - 1));
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: in \"{}\": {}", formula.place, spec.kernel, error.what()));
-    }
+    withPlace(fmt::format("{}: in \"{}\"", formula.place, spec.kernel),
+              [&] { formula.expression = Expression(name.substr(open + 1, close - open - 1)); });
     name.replace(open, close - open + 1, std::to_string(scope.integer(formula)));
   }
   return name;
@@ -109,13 +97,13 @@ bool usesIteration(const Formula& formula) {
 }
 
 bool usesIteration(const ArgumentSpec& argument) {
-  return usesIteration(argument.value) || std::any_of(argument.fields.begin(), argument.fields.end(),
-                                                      [](const ArgumentSpec& field) { return usesIteration(field); });
+  return usesIteration(argument.value) ||
+         std::ranges::any_of(argument.fields, [](const ArgumentSpec& field) { return usesIteration(field); });
 }
 
 bool usesIteration(const LaunchSpec& spec) {
   const auto any = [](const auto& items) {
-    return std::any_of(items.begin(), items.end(), [](const auto& item) { return usesIteration(item); });
+    return std::ranges::any_of(items, [](const auto& item) { return usesIteration(item); });
   };
   return any(spec.grid) || any(spec.block) || (spec.cluster && any(*spec.cluster)) || any(spec.arguments) ||
          usesIteration(spec.shared) || usesIteration(spec.when) || usesIteration(spec.optIn) ||

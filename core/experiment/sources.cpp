@@ -67,13 +67,15 @@ bool holdsSystemHeaders(const fs::path& folder) {
          fs::exists(folder / "stdc-predef.h", ignored) || fs::exists(folder / "cuda/std/version", ignored);
 }
 
-/// Where a header that -include names may be, in order.
-std::vector<std::string> placesOfFirstHeader(const Experiment& experiment, const std::string& name) {
-  std::vector<std::string> places{canonicalName(experiment.folder / name),
-                                  canonicalName(experiment.source.parent_path() / name)};
-  for (const fs::path& folder : experiment.includeFolders)
-    if (!holdsSystemHeaders(folder)) places.push_back(canonicalName(folder / name));
-  return places;
+/// The first place that has the header which an -include option names. Empty for any other option.
+std::string locateFirstHeader(const Experiment& experiment, const std::string& option, const auto& isThere) {
+  const std::string name = cuda::firstHeaderIn(option);
+  if (name.empty()) return {};
+  std::vector<fs::path> folders{experiment.folder, experiment.source.parent_path()};
+  std::ranges::remove_copy_if(experiment.includeFolders, std::back_inserter(folders), holdsSystemHeaders);
+  for (const fs::path& folder : folders)
+    if (std::string path = canonicalName(folder / name); isThere(path)) return path;
+  return {};
 }
 
 std::vector<std::string> definitionsIn(const std::vector<std::string>& options) {
@@ -212,17 +214,18 @@ class SourceLoader {
 
 }  // namespace
 
+std::string readSource(const fs::path& path, const UnsavedFiles& unsaved) {
+  const auto found = unsaved.find(canonicalName(path));
+  return found != unsaved.end() ? found->second : readFile(path, sourceLimit);
+}
+
 cuda::Sources loadSources(const Experiment& experiment, const UnsavedFiles& unsaved) {
   if (experiment.recorded) return {experiment.source};
   SourceLoader loader(experiment, unsaved);
   std::string text = loader.load(experiment.source);
-  for (const std::string& option : cuda::separateOptions(experiment.compilerOptions)) {
-    const std::string name = cuda::firstHeaderIn(option);
-    if (name.empty()) continue;
-    const std::vector<std::string> places = placesOfFirstHeader(experiment, name);
-    const auto found = std::ranges::find_if(places, [&](const std::string& path) { return loader.isFile(path); });
-    if (found != places.end()) loader.addHeader(*found);
-  }
+  const auto isFile = [&](const std::string& path) { return loader.isFile(path); };
+  for (const std::string& option : cuda::separateOptions(experiment.compilerOptions))
+    if (const std::string path = locateFirstHeader(experiment, option, isFile); !path.empty()) loader.addHeader(path);
   loader.addIndirectHeaders(experiment, text);
   return {experiment.source, std::move(text), loader.takeHeaders()};
 }
@@ -230,14 +233,10 @@ cuda::Sources loadSources(const Experiment& experiment, const UnsavedFiles& unsa
 cuda::CompileRequest compileRequest(const Experiment& experiment, const Plan& plan, cuda::Sources sources,
                                     int architecture) {
   cuda::CompileRequest request{std::move(sources), architecture, cuda::separateOptions(experiment.compilerOptions)};
-  for (std::string& option : request.options) {
-    const std::string name = cuda::firstHeaderIn(option);
-    if (name.empty()) continue;
-    const std::vector<std::string> places = placesOfFirstHeader(experiment, name);
-    const auto found =
-        std::ranges::find_if(places, [&](const std::string& path) { return request.sources.headers.contains(path); });
-    if (found != places.end()) option = "--pre-include=" + *found;
-  }
+  const auto isLoaded = [&](const std::string& path) { return request.sources.headers.contains(path); };
+  for (std::string& option : request.options)
+    if (const std::string path = locateFirstHeader(experiment, option, isLoaded); !path.empty())
+      option = "--pre-include=" + path;
   for (const auto& [name, value] : plan.defines) request.options.push_back(fmt::format("-D{}={}", name, value));
   if (plan.maxRegisters != 0) request.options.push_back(fmt::format("--maxrregcount={}", plan.maxRegisters));
   for (const auto& [name, file] : plan.symbols) request.variables.insert(name);

@@ -6,7 +6,6 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/experiment/toml_field.h"
-#include "core/experiment/view_names.h"
 
 namespace launchlab::experiment {
 namespace {
@@ -54,9 +53,8 @@ void readBlock(const std::string& toml, const std::filesystem::path& file, Story
                   "sweep", "hide_diagnosis"});
   if (const auto field = root.find("experiment")) step.experiment = {"experiment", field->path(), field->place()};
   if (const auto field = root.find("device")) step.device = {"device", field->text(), field->place()};
-  if (const auto field = root.find("set"))
-    for (const auto& [name, value] : field->entries())
-      step.parameters.push_back({name, value.formula().text(), value.place()});
+  for (const auto& [name, value] : root.entriesOf("set"))
+    step.parameters.push_back({name, value.formula().text(), value.place()});
   if (const auto field = root.find("launch")) {
     const std::optional<int64_t> index = field->node().value_exact<int64_t>();
     if (!index || *index < 0 || *index > INT32_MAX) field->fail("expected a launch's number, counting from 0.");
@@ -172,11 +170,8 @@ Story parseStory(std::string_view text, const std::filesystem::path& file) {
 std::string withStep(ExperimentFile file, const StoryStep& step, const cuda::Device& device) {
   for (const StepSetting& parameter : step.parameters) {
     const Experiment experiment = parseExperiment(file);
-    try {
-      file.text = withEdits(file.text, parameterEdits(experiment, parameter.key, parameter.value));
-    } catch (const InputError& error) {
-      parameter.fail(error.what());
-    }
+    withPlace(parameter.place,
+              [&] { file.text = withEdits(file.text, parameterEdits(experiment, parameter.key, parameter.value)); });
   }
   if (!step.launch && step.launchSettings.empty()) return file.text;
   const Experiment experiment = parseExperiment(file);

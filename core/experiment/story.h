@@ -1,8 +1,16 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "core/experiment/resolve.h"
 
 namespace launchlab::experiment {
+
+/// The window's views, as a story's step and --view name them.
+inline std::vector<std::string> viewKeywords() {
+  return {"limits", "grid", "occupancy", "host", "timing", "correctness", "memory", "source"};
+}
 
 /// One key of a step's block.
 struct StepSetting {

@@ -48,8 +48,7 @@ TomlField TomlField::child(const toml::node& node, std::string_view key) const {
 std::vector<std::pair<std::string, TomlField>> TomlField::entries() const {
   std::vector<const toml::key*> keys;
   for (const auto& entry : table()) keys.push_back(&entry.first);
-  std::stable_sort(keys.begin(), keys.end(),
-                   [](const toml::key* a, const toml::key* b) { return a->source().begin < b->source().begin; });
+  std::ranges::stable_sort(keys, std::less(), [](const toml::key* key) { return key->source().begin; });
   std::vector<std::pair<std::string, TomlField>> found;
   found.reserve(keys.size());
   for (const toml::key* key : keys) found.emplace_back(key->str(), child(*table().get(*key), *key));
@@ -81,6 +80,14 @@ std::vector<TomlField> TomlField::items() const {
   for (const toml::node& item : *m_node->as_array())
     found.emplace_back(item, *m_file, fmt::format("{}[{}]", m_key, found.size()));
   return found;
+}
+
+std::vector<TomlField> TomlField::itemsOf(const std::string& key) const {
+  return table().contains(key) ? require(key).items() : std::vector<TomlField>();
+}
+
+std::vector<std::pair<std::string, TomlField>> TomlField::entriesOf(const std::string& key) const {
+  return table().contains(key) ? require(key).entries() : std::vector<std::pair<std::string, TomlField>>();
 }
 
 std::string TomlField::text() const {
@@ -133,11 +140,8 @@ Formula TomlField::formula() const {
 }
 
 Formula TomlField::formula(const std::string& expression) const {
-  try {
-    return {place(), std::nullopt, Expression(expression)};
-  } catch (const InputError& error) {
-    fail(fmt::format("in \"{}\": {}", expression.substr(0, 200), error.what()));
-  }
+  const std::string where = fmt::format("{}: in \"{}\"", place(), expression.substr(0, 200));
+  return {place(), std::nullopt, withPlace(where, [&] { return Expression(expression); })};
 }
 
 }  // namespace launchlab::experiment

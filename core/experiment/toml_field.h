@@ -27,6 +27,9 @@ class TomlField {
   /// A list's items; any other value counts as a list of one.
   [[nodiscard]] std::vector<TomlField> items() const;
 
+  /// Those of the value at `key`, and none when it is missing.
+  [[nodiscard]] std::vector<TomlField> itemsOf(const std::string& key) const;
+  [[nodiscard]] std::vector<std::pair<std::string, TomlField>> entriesOf(const std::string& key) const;
   [[nodiscard]] std::string text() const;
   /// Relative to the file's folder.
   [[nodiscard]] std::filesystem::path path() const;

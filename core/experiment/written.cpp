@@ -43,8 +43,7 @@ class Reader {
       value.end = std::max(value.end, value.children.back().end);
       sharesHeader = sharesHeader || value.children.back().begin == value.begin;
     }
-    std::stable_sort(value.children.begin(), value.children.end(),
-                     [](const Written& a, const Written& b) { return a.keyBegin < b.keyBegin; });
+    std::ranges::stable_sort(value.children, {}, &Written::keyBegin);
     if (m_text[value.begin] == '{')
       value.end = m_text.find('}', value.end) + 1;  // some toml++ versions end its region one character late
     else
@@ -119,8 +118,8 @@ size_t TomlOffsets::of(uint32_t line, uint32_t column) {
 }
 
 std::string tomlKey(const std::string& key) {
-  const bool bare = !key.empty() && std::all_of(key.begin(), key.end(),
-                                                [](char letter) { return isNameLetter(letter) || letter == '-'; });
+  const bool bare =
+      !key.empty() && std::ranges::all_of(key, [](char letter) { return isNameLetter(letter) || letter == '-'; });
   return bare ? key : tomlString(key);
 }
 

@@ -4,7 +4,6 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/cuda/launch/registers.h"
 #include "core/experiment/scope.h"
 #include "core/sim/decode/loaded_module.h"
 #include "core/sim/ptx/module.h"

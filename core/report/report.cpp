@@ -1,5 +1,4 @@
 #include "core/report/report.h"
-#include "core/cuda/device/host_environment.h"
 
 #include <fmt/chrono.h>
 

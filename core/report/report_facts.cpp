@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/cuda/device/cuda_version.h"
+#include "core/cuda/device/environment.h"
 #include "core/cuda/launch/cuda_error.h"
 #include "core/experiment/check/launch_code.h"
 #include "core/report/verdict.h"

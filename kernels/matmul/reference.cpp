@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "core/base/parallel.h"
-#include "kernels/matmul/matmul.h"
 #include "kernels/sampling.h"
+#include "kernels/textbook.h"
 
-namespace launchlab::matmul {
+namespace launchlab::textbook {
 namespace {
 
 constexpr double secondsPerMultiplyAdd = 0.5e-9;
@@ -43,4 +43,4 @@ void referenceProduct(experiment::DataContext& context, experiment::Expected& ex
   for (const size_t row : subset.indices) std::ranges::fill(std::span(expected.checked).subspan(row * n, n), 1);
 }
 
-}  // namespace launchlab::matmul
+}  // namespace launchlab::textbook

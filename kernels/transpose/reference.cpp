@@ -1,7 +1,7 @@
 #include "core/base/parallel.h"
-#include "kernels/transpose/transpose.h"
+#include "kernels/textbook.h"
 
-namespace launchlab::transpose {
+namespace launchlab::textbook {
 
 void referenceTransposed(experiment::DataContext& context, experiment::Expected& expected) {
   const size_t width = context.param("width");
@@ -15,4 +15,4 @@ void referenceTransposed(experiment::DataContext& context, experiment::Expected&
   });
 }
 
-}  // namespace launchlab::transpose
+}  // namespace launchlab::textbook

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <functional>
 
-#include "kernels/vector-add/vector_add.h"
+#include "kernels/textbook.h"
 
-namespace launchlab::vector_add {
+namespace launchlab::textbook {
 
 void referenceSum(experiment::DataContext& context, experiment::Expected& expected) {
   const size_t n = context.param("n");
@@ -11,4 +11,4 @@ void referenceSum(experiment::DataContext& context, experiment::Expected& expect
                          expected.values.as<float>(n).begin(), std::plus());
 }
 
-}  // namespace launchlab::vector_add
+}  // namespace launchlab::textbook

@@ -1,7 +1,7 @@
 #include "ui/model/machine.h"
 
 #include "core/base/error.h"
-#include "core/cuda/device/host_environment.h"
+#include "core/cuda/device/environment.h"
 #include "core/engine/run/placement.h"
 #include "core/engine/worker/hosts.h"
 

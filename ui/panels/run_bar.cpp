@@ -4,7 +4,7 @@
 #include <QToolButton>
 
 #include "core/cuda/device/catalogue.h"
-#include "core/cuda/device/host_environment.h"
+#include "core/cuda/device/environment.h"
 #include "core/cuda/device/own_cards.h"
 #include "core/program/watch/recorded_experiment.h"
 #include "ui/panels/hosts_dialog.h"

@@ -12,7 +12,6 @@
 #include "core/cuda/compile/nvcc.h"
 #include "core/cuda/compile/prepared_source.h"
 #include "core/cuda/compile/probes.h"
-#include "core/cuda/compile/signature.h"
 #include "core/cuda/compile/source_files.h"
 #include "core/cuda/compile/stand_ins.h"
 
@@ -26,11 +25,6 @@ std::string quotedFunction(std::string_view message) {
   if (!contains(message, "'")) return {};
   message.remove_prefix(message.find('\'') + 1);
   return demangle(message.substr(0, message.find('\'')));
-}
-
-std::string withoutQuotes(std::string text) {
-  std::ranges::replace(text, '"', ' ');
-  return text;
 }
 
 /// `nearest` is NVRTC's target for the card.
@@ -122,7 +116,8 @@ class Compilation {
   /// The error that cannot be got round: one in a named kernel, or in something that was given up and is needed.
   [[nodiscard]] std::optional<CompileError> fatalAmong(const std::vector<CompileError>& errors) const {
     for (const CompileError& error : errors) {
-      const std::string message = error.file.empty() ? quotedFunction(error.message) : withoutQuotes(error.message);
+      const std::string message =
+          error.file.empty() ? quotedFunction(error.message) : replacedAll(error.message, "\"", " ");
       if (error.file.empty() || !error.unknownName.empty())
         for (const source::Token& token : source::tokenize(message))
           if (const auto found = m_givenUp.find(token.text); found != m_givenUp.end()) return found->second;

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "core/cuda/device/device.h"
+
 namespace launchlab::cuda {
 
 /// Where NVRTC and CUDA's headers are.
@@ -27,5 +29,16 @@ std::vector<std::string> cuptiFolders();
 
 /// What to tell someone who has none.
 std::string missingNvrtcAdvice();
+
+struct OldGpu {
+  std::string problem;
+  /// A command; empty when no NVRTC that launchlab takes would do.
+  std::string remedy;
+
+  [[nodiscard]] std::string message() const;
+};
+
+/// Nothing when the NVRTC of this major version can compile for the GPU, or there is none.
+std::optional<OldGpu> tooOldForNvrtc(const Device& gpu, int nvrtcMajor);
 
 }  // namespace launchlab::cuda

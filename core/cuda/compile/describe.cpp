@@ -43,8 +43,7 @@ std::vector<std::string> wordsOfDeviceDeclarations(std::string_view text) {
 
 std::string explainFailure(const CompileRequest& request, const Program& program,
                            const std::vector<std::string>& known) {
-  const auto error = std::find_if(program.diagnostics.begin(), program.diagnostics.end(),
-                                  [](const Diagnostic& diagnostic) { return diagnostic.isError; });
+  const auto error = std::ranges::find_if(program.diagnostics, &Diagnostic::isError);
   const std::string& path = request.sources.path;
   if (error == program.diagnostics.end()) return fmt::format("{}: {}", path, trimmed(program.log));
   if (error->file.empty()) return fmt::format("{}: {}", path, error->message);
@@ -92,24 +91,20 @@ void addPointeeSizes(Kernel& kernel, std::string_view probe) {
     kernel.parameters[i].pointeeBytes = parseNumber<uint64_t>(trimmed(sizes[i])).value_or(0);
 }
 
-std::vector<const sim::ptx::Variable*> variablesMentioned(const sim::ptx::Module& module,
-                                                          const sim::ptx::Function& function, std::string_view space) {
+auto variablesMentioned(const sim::ptx::Module& module, const sim::ptx::Function& function, std::string_view space) {
   std::map<std::string_view, const sim::ptx::Variable*> mentioned;
   for (const sim::ptx::Token& token : function.body)
     if (const auto found = module.variables().find(token.text);
         found != module.variables().end() && found->second.space == space)
       mentioned[token.text] = &found->second;
-  std::vector<const sim::ptx::Variable*> variables;
-  variables.reserve(mentioned.size());
-  for (const auto& [name, variable] : mentioned) variables.push_back(variable);
-  return variables;
+  return mentioned;
 }
 
 std::vector<DeviceVariable> mutableVariables(const sim::ptx::Module& module) {
   std::set<const sim::ptx::Variable*> seen;
   std::vector<DeviceVariable> variables;
   for (const auto& [name, function] : module.functions())
-    for (const sim::ptx::Variable* variable : variablesMentioned(module, function, "global"))
+    for (const auto& [symbol, variable] : variablesMentioned(module, function, "global"))
       if (!variable->name.starts_with('$') && seen.insert(variable).second)  // $ marks a string literal
         variables.push_back({std::string(variable->name), variable->bytes});
   return variables;
@@ -127,7 +122,7 @@ uint64_t bytesDeclared(const sim::ptx::Module& module, const sim::ptx::Function&
   const auto place = [&](const sim::ptx::Variable& variable) {
     bytes = saturatingAdd(roundUp(bytes, variable.alignment), variable.bytes);
   };
-  for (const sim::ptx::Variable* variable : variablesMentioned(module, function, directive.substr(1))) place(*variable);
+  for (const auto& [symbol, variable] : variablesMentioned(module, function, directive.substr(1))) place(*variable);
   for (sim::ptx::Cursor cursor(function.body); !cursor.done();) {
     if (cursor.peek() == directive)
       place(sim::ptx::parseVariable(cursor));
@@ -158,9 +153,7 @@ Program describeCompiled(const CompileRequest& request, NvrtcOutput output, int 
     program.failure = explainFailure(request, program, kernelsWritten);
     return program;
   }
-  const auto setsStackLimit = [](const std::string& text) {
-    return text.find("cudaLimitStackSize") != std::string::npos;
-  };
+  const auto setsStackLimit = [](std::string_view text) { return contains(text, "cudaLimitStackSize"); };
   program.setsStackLimit = setsStackLimit(request.sources.text);
   for (const auto& [path, text] : request.sources.headers) program.setsStackLimit |= setsStackLimit(text);
   const sim::ptx::Module module(program.ptx);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/cuda/compile/compile_error.h"
+#include "core/cuda/compile/compiler_log.h"
 #include "core/cuda/source/device_code.h"
 
 namespace launchlab::cuda {

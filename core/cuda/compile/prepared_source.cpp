@@ -129,9 +129,7 @@ Sources PreparedSource::deviceSources() const {
   for (const source::Include& include : m_skipped) unwanted.push_back(include.place);
   std::vector<std::string> texts = m_code.texts(unwanted);
   // Programs test __NVCC__, but defining it would mislead CUDA's headers. This one is defined, and is as long.
-  for (std::string& text : texts)
-    for (size_t at = text.find("__NVCC__"); at != std::string::npos; at = text.find("__NVCC__", at))
-      text.replace(at, std::string_view("__NVCC__").size(), "__LP64__");
+  for (std::string& text : texts) text = replacedAll(text, "__NVCC__", "__LP64__");
   return sourcesFrom(std::move(texts));
 }
 

@@ -1,8 +1,9 @@
 #include "core/cuda/compile/signature.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <cstdlib>
+#include <ranges>
 
 #include "core/base/text.h"
 
@@ -102,10 +103,8 @@ std::string kernelNameOf(std::string_view declaration) {
 }
 
 std::string formatSignature(const std::string& name, const Kernel& kernel) {
-  std::vector<std::string> types;
-  types.reserve(kernel.parameters.size());
-  for (const KernelParameter& parameter : kernel.parameters) types.push_back(parameter.typeName);
-  return fmt::format("{}({})", name.ends_with(')') ? name.substr(0, name.find('(')) : name, joined(types, ", "));
+  const auto types = std::views::transform(kernel.parameters, &KernelParameter::typeName);
+  return fmt::format("{}({})", name.ends_with(')') ? name.substr(0, name.find('(')) : name, fmt::join(types, ", "));
 }
 
 }  // namespace launchlab::cuda

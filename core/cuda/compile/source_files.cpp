@@ -12,8 +12,7 @@ std::string withRelativeIncludes(std::string text, const std::string& path, cons
   const std::filesystem::path folder = std::filesystem::path(canonicalName(path)).parent_path();
   for (const std::string& header : headers) {
     const std::string relative = std::filesystem::path(header).lexically_proximate(folder);
-    for (size_t at = 0; (at = text.find('"' + header + '"', at)) != notFound;)
-      text.replace(++at, header.size(), relative);
+    text = replacedAll(text, '"' + header + '"', '"' + relative + '"');
   }
   return text;
 }

@@ -60,11 +60,9 @@ std::set<std::string, std::less<>> mentionsIn(const source::DeviceCode& code, co
   return mentions;
 }
 
-std::string withName(std::string text, std::string_view name) {
+std::string withName(std::string_view text, std::string_view name) {
   name = name.substr(name.rfind(':') + 1);
-  name = name.substr(0, name.find('('));
-  for (size_t at = text.find('$'); at != std::string::npos; at = text.find('$', at)) text.replace(at, 1, name);
-  return text;
+  return replacedAll(text, "$", name.substr(0, name.find('(')));
 }
 
 bool startsWithAny(std::string_view name, std::string_view prefixes) {

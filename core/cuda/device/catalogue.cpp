@@ -8,7 +8,6 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/cuda/device/own_cards.h"
-#include "core/cuda/device/rates.h"
 
 namespace launchlab::cuda {
 namespace {
@@ -153,12 +152,6 @@ std::vector<const Device*> cardsMatching(std::string_view asked, NameMatch match
   return cards;
 }
 
-const Device* gpuMatching(std::string_view asked, std::span<const Device> detected, NameMatch match) {
-  for (const Device& gpu : detected)
-    if (matchCardName(asked, gpu.name) == match) return &gpu;
-  return nullptr;
-}
-
 }  // namespace
 
 const std::vector<Device>& catalogueCards() {
@@ -210,7 +203,8 @@ Device findDevice(std::string_view name, std::span<const Device> detected) {
 
   std::vector<const Device*> cards;
   for (const NameMatch match : {NameMatch::Whole, NameMatch::Part}) {
-    if (const Device* gpu = gpuMatching(name, detected, match)) return *gpu;
+    for (const Device& gpu : detected)
+      if (matchCardName(name, gpu.name) == match) return gpu;
     cards = cardsMatching(name, match);
     if (!cards.empty()) break;
   }

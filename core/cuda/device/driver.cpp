@@ -4,7 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/shared_library.h"
-#include "core/cuda/device/cuda_version.h"
+#include "core/cuda/device/environment.h"
 
 #define LAUNCHLAB_QUOTE(symbol) #symbol
 

@@ -35,4 +35,21 @@ struct Environment {
   std::vector<RemoteHost> hosts;
 };
 
+/// "CUDA 13.0" for 13000.
+inline std::string formatCudaVersion(int version) {
+  return "CUDA " + std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
+/// The environment with the driver and the compiler of the machine that the device is in.
+inline Environment environmentFor(Environment environment, const Device& device) {
+  for (const RemoteHost& host : environment.hosts) {
+    if (host.name != device.host) continue;
+    if (device.detected()) environment.driver.driverVersion = host.driverVersion;
+    if (!device.detected() && environment.nvrtcMajor != 0) break;  // it is compiled and simulated here
+    environment.nvrtcMajor = host.nvrtcMajor;
+    environment.compilerProblem = host.problem;
+  }
+  return environment;
+}
+
 }  // namespace launchlab::cuda

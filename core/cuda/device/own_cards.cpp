@@ -54,7 +54,7 @@ constexpr auto keys = std::to_array<Key>({
 });
 
 const Key* findKey(std::string_view name) {
-  const auto* found = std::find_if(keys.begin(), keys.end(), [&](const Key& key) { return key.name == name; });
+  const auto* found = std::ranges::find_if(keys, [&](const Key& key) { return key.name == name; });
   return found != keys.end() ? found : nullptr;
 }
 
@@ -177,8 +177,7 @@ OwnCards loadOwnCards() {
       own.problems.push_back(fmt::format("{} This card is left out: add it again, or delete the file.", error.what()));
     }
   }
-  std::stable_sort(own.cards.begin(), own.cards.end(),
-                   [](const OwnCard& a, const OwnCard& b) { return a.name < b.name; });
+  std::ranges::stable_sort(own.cards, {}, &OwnCard::name);
   return own;
 }
 

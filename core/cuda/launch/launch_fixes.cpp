@@ -199,7 +199,7 @@ Findings judgeLaunch(const LaunchOnCard& launch, int runtime) {
 }
 
 bool clears(FindingKind kind, const Findings& before, const Findings& after) {
-  return std::none_of(after.begin(), after.end(), [&](const Finding& finding) {
+  return std::ranges::none_of(after, [&](const Finding& finding) {
     return finding.kind == kind || (finding.isError() && !hasKind(before, finding.kind));
   });
 }

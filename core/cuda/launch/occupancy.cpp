@@ -2,10 +2,7 @@
 
 #include <cuda_occupancy.h>
 
-#include <algorithm>
 #include <climits>
-
-#include "core/cuda/launch/registers.h"
 
 namespace launchlab::cuda {
 namespace {

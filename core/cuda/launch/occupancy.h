@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -59,5 +60,15 @@ uint64_t threadsAllowedByRegisters(const KernelFacts& facts, const Device& devic
 
 /// The largest block that the card, the registers and the launch bounds all allow.
 uint64_t threadsAllowed(const KernelFacts& facts, const Device& device);
+
+/// For each thread. A compiler for this card would spill rather than pass its limit, so an estimate stops there.
+inline uint64_t registersOn(const KernelFacts& facts, const Limits& limits) {
+  return facts.registersEstimated ? std::min(facts.registers, limits.registersPerThread) : facts.registers;
+}
+
+/// A block must fit every card of its major, so 6.0 is held to its siblings' four partitions.
+inline uint64_t registerPartitions(const Device& device) {
+  return device.architecture == 60 ? 4 : device.limits.warpGranularity;
+}
 
 }  // namespace launchlab::cuda

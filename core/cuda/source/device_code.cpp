@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/text.h"
+
 namespace launchlab::cuda::source {
 namespace {
 using Kind = Declaration::Kind;
@@ -16,9 +18,8 @@ void blank(std::string& text, const File& file, size_t token) {
 
 /// Those that are about the statement or function that follows.
 bool goesWithNextToken(const Token& pragma) {
-  static const std::set<std::string_view> lasting{"once", "pack", "push_macro", "pop_macro"};
   const std::string_view name = tokensOfDirective(pragma)[1].text;
-  return !lasting.contains(name) && !name.starts_with("nv_diag");
+  return !isOneOf(name, {"once", "pack", "push_macro", "pop_macro"}) && !name.starts_with("nv_diag");
 }
 
 /// What becomes of one file's tokens. A header may be read twice, and then a token stays if either reading needs it.

@@ -118,7 +118,7 @@ class Lexer {
     static constexpr auto longer =
         std::to_array<std::string_view>({"...", "::", "->", "++", "--", "&&", "||", "==", "!=", "<=",
                                          ">=",  "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "##"});
-    const auto* found = std::find_if(longer.begin(), longer.end(), [&](std::string_view word) { return sees(word); });
+    const auto* found = std::ranges::find_if(longer, [&](std::string_view word) { return sees(word); });
     m_at += found == longer.end() ? 1 : found->size();
     return Token::Kind::Punctuation;
   }

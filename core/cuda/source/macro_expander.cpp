@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/text.h"
+
 namespace launchlab::cuda::source {
 namespace {
 
@@ -112,11 +114,7 @@ bool MacroExpander::takeArguments(const Macro& macro, Words& pending, Word& use,
 }
 
 Word MacroExpander::quoted(const Words& words) {
-  std::string text = "\"";
-  for (const char letter : spellJoined(words)) {
-    if (letter == '"' || letter == '\\') text += '\\';
-    text += letter;
-  }
+  const std::string text = '"' + replacedAll(replacedAll(spellJoined(words), "\\", "\\\\"), "\"", "\\\"");
   m_budget -= std::ssize(text);
   return {m_spellings.emplace_back(text + '"'), Token::Kind::String};
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/cuda/device/rates.h"
+#include "core/cuda/device/catalogue.h"
 #include "core/engine/estimate/tally.h"
 #include "core/sim/code.h"
 #include "core/sim/decode/loaded_module.h"

@@ -9,7 +9,6 @@
 #include "core/base/stopwatch.h"
 #include "core/cuda/compile/compile_clock.h"
 #include "core/cuda/compile/cuda_install.h"
-#include "core/cuda/device/old_gpu.h"
 #include "core/engine/gpu/comparer.h"
 #include "core/engine/gpu/output_capture.h"
 #include "core/engine/gpu/own_kernels.h"

@@ -12,7 +12,7 @@
 #include "core/engine/run/job_json.h"
 #include "core/engine/run/runner.h"
 #include "core/engine/run/short_grid.h"
-#include "core/experiment/check/waivers.h"
+#include "core/experiment/check/check.h"
 #include "core/experiment/data/fill.h"
 #include "core/experiment/data/magnitude.h"
 

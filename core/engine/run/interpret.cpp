@@ -8,7 +8,7 @@
 #include "core/base/units.h"
 #include "core/cuda/launch/cuda_error.h"
 #include "core/engine/run/short_grid.h"
-#include "core/experiment/check/waivers.h"
+#include "core/experiment/check/check.h"
 
 namespace launchlab::engine {
 namespace {

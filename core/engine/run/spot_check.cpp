@@ -1,7 +1,7 @@
 #include "core/engine/run/spot_check.h"
 
 #include "core/engine/run/host_data.h"
-#include "core/experiment/check/waivers.h"
+#include "core/experiment/check/check.h"
 
 namespace launchlab::engine {
 

@@ -8,7 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/cuda/device/catalogue.h"
-#include "core/cuda/device/host_environment.h"
+#include "core/cuda/device/environment.h"
 
 namespace launchlab::engine {
 namespace {

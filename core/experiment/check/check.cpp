@@ -1,5 +1,8 @@
 #include "core/experiment/check/check.h"
 
+#include <filesystem>
+#include <utility>
+
 #include "core/base/text.h"
 #include "core/cuda/launch/cuda_error.h"
 #include "core/cuda/launch/launch_fixes.h"
@@ -54,8 +57,7 @@ const CheckedLaunch* Check::findLaunch(int index) const {
 
 Check checkPlan(const Plan& plan, const cuda::Program* program, const cuda::Device& device, int runtime) {
   Check check{.findings = hostFindings(plan, device), .cudaError = cuda::cuda_error::success};
-  const auto first =
-      std::find_if(check.findings.begin(), check.findings.end(), [](const Finding& f) { return f.isError(); });
+  const auto first = std::ranges::find_if(check.findings, &Finding::isError);
   if (first != check.findings.end())
     check.cudaError = first->cudaError.empty() ? std::nullopt : std::optional(first->cudaError);
 
@@ -98,9 +100,19 @@ Findings findingsOfFailedCompile(const cuda::Program& program) {
   return findings;
 }
 
-void sortBySeverity(Findings& findings) {
-  std::stable_sort(findings.begin(), findings.end(),
-                   [](const Finding& a, const Finding& b) { return a.severity < b.severity; });
+void sortBySeverity(Findings& findings) { std::ranges::stable_sort(findings, {}, &Finding::severity); }
+
+Findings takeWaived(Findings& findings, const std::vector<Waiver>& waivers) {
+  Findings waived;
+  for (Finding& finding : std::exchange(findings, {})) {
+    const auto waiver = std::ranges::find_if(waivers, [&](const Waiver& named) {
+      return named.kind == finding.kind && (finding.line == named.line || finding.otherLine == named.line) &&
+             (named.file.empty() || std::filesystem::path(finding.file).filename() == named.file);
+    });
+    if (waiver != waivers.end() && !waiver->reason.empty()) finding.message += " Waived: " + waiver->reason;
+    (waiver != waivers.end() ? waived : findings).push_back(std::move(finding));
+  }
+  return waived;
 }
 
 }  // namespace launchlab::experiment

@@ -39,4 +39,7 @@ Findings findingsOfFailedCompile(const cuda::Program& program);
 
 void sortBySeverity(Findings& findings);
 
+/// Removes the findings that a waiver names, by either of their lines, and returns them with its reason added.
+Findings takeWaived(Findings& findings, const std::vector<Waiver>& waivers);
+
 }  // namespace launchlab::experiment

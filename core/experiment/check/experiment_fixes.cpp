@@ -5,7 +5,6 @@
 #include "core/base/error.h"
 #include "core/base/units.h"
 #include "core/cuda/launch/launch_fixes.h"
-#include "core/experiment/check/allocation_fix.h"
 #include "core/experiment/check/arguments.h"
 #include "core/experiment/check/grid_coverage.h"
 #include "core/experiment/check/guesses.h"
@@ -27,7 +26,7 @@ std::vector<std::string> namesIn(const Axes& axes) {
 }
 
 bool mentionsBlock(const std::vector<std::string>& names) {
-  return std::any_of(names.begin(), names.end(), [](const std::string& name) { return name.starts_with("block."); });
+  return std::ranges::any_of(names, [](const std::string& name) { return name.starts_with("block."); });
 }
 
 /// Axes that keep their value keep their formula.
@@ -61,6 +60,46 @@ Check checkNamingParameters(const Setup& setup, const Experiment& experiment, co
       checkArguments(plan, launch, kernel, parameterNames(listed, launch.kernel, kernel.parameters.size()));
     }
     throw;
+  }
+}
+
+Experiment withFix(const Setup& setup, const Fix& fix) {
+  Edits edits = setup.edits;
+  edits.insert(edits.end(), fix.edits.begin(), fix.edits.end());
+  return parseExperiment(setup.file, edits);
+}
+
+bool isAllocatedShort(const BufferPlan& buffer) {
+  return buffer.init.hasContents() && buffer.shape.size() == 1 && buffer.copyBytes > buffer.bytes() &&
+         buffer.copyBytes <= buffer.hostCapacity() && buffer.copyBytes % sizeOf(buffer.type) == 0;
+}
+
+/// As a formula, so that it goes on following the parameters.
+std::string elementsIn(const Formula& bytes, const BufferPlan& buffer) {
+  if (bytes.literal) return std::to_string(buffer.copyBytes / sizeOf(buffer.type));
+  return fmt::format("({}) / {}", bytes.text(), sizeOf(buffer.type));
+}
+
+/// Grows each buffer that is shorter than an upload which the host's array can supply, as after a cudaMalloc without
+/// its sizeof. Nothing unless that mends the buffer named.
+std::optional<Fix> allocationFix(const std::string& buffer, const Setup& setup, const Experiment& experiment,
+                                 const Plan& plan) {
+  const BufferPlan& named = *plan.findBuffer(buffer);
+  if (!isAllocatedShort(named)) return std::nullopt;
+  Fix fix{fmt::format("Allocate {}", counted(named.copyBytes, "byte")),
+          fmt::format("cudaMalloc(&d_{0}, {1} * sizeof(*d_{0}));", buffer, named.copyBytes / sizeOf(named.type))};
+  for (const BufferSpec& spec : experiment.buffers)
+    if (const BufferPlan& other = *plan.findBuffer(spec.fixed.name); spec.copyBytes && isAllocatedShort(other))
+      fix.edits.push_back(
+          {{"buffers", other.name}, "shape", "[" + tomlFormula(elementsIn(*spec.copyBytes, other)) + "]"});
+  if (fix.edits.size() > 1) fix.label = "Allocate as much as each upload copies";
+
+  try {
+    const Plan grown = setup.plan(withFix(setup, fix));
+    const BufferPlan& mended = *grown.findBuffer(buffer);
+    return mended.bytes() == mended.copyBytes ? std::optional(fix) : std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;  // as when its contents are a list of the old length
   }
 }
 
@@ -127,13 +166,11 @@ class FixFinder {
   }
 
   void offer(Fix fix) {
-    Edits edits = m_setup.edits;
-    edits.insert(edits.end(), fix.edits.begin(), fix.edits.end());
-    const std::optional<Plan> plan = tryOut(parseExperiment(m_setup.file, edits));
+    const std::optional<Plan> plan = tryOut(withFix(m_setup, fix));
     if (!plan) return;
     if (m_launch != nullptr && fix.maxRegisters == 0) {
       const LaunchConfig& config = plan->findLaunch(m_launch->index)->config();
-      if (std::any_of(m_fixes.begin(), m_fixes.end(), [&](const Fix& other) { return other.launch == config; })) return;
+      if (std::ranges::any_of(m_fixes, [&](const Fix& other) { return other.launch == config; })) return;
       if (fix.launch != config) fix.code = launchAsCode(plan->findLaunch(m_launch->index)->kernel, config) + "(...);";
       fix.launch = config;
     }
@@ -159,7 +196,7 @@ class FixFinder {
     // A grid that follows the block needs no help, and one written as plain numbers was probably meant to cover the
     // data.
     if (mentionsBlock(gridNames) && m_finding.kind != FindingKind::ZeroDim) std::erase_if(fixes, growsGrid);
-    if (gridNames.empty()) std::stable_partition(fixes.begin(), fixes.end(), growsGrid);
+    if (gridNames.empty()) std::ranges::stable_partition(fixes, growsGrid);
     const bool mayGrowGrid = std::ranges::any_of(fixes, growsGrid);
     const std::string builtIn = blockParameterInKernel();
     for (Fix& fix : fixes) {

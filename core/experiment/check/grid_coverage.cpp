@@ -66,9 +66,8 @@ Findings gridsRoundedDown(const Experiment& experiment, const Plan& plan, const 
       const std::optional<std::string> better =
           written[axis].expression ? written[axis].expression->roundedUp() : std::nullopt;
       const bool isPadded = texts[axis].find_first_of("+-") != std::string::npos;
-      const auto size = std::find_if(sizes.begin(), sizes.end(), [&](uint64_t candidate) {
-        return candidate > threads && candidate - threads < config.block[axis];
-      });
+      const auto size = std::ranges::find_if(
+          sizes, [&](uint64_t candidate) { return candidate > threads && candidate - threads < config.block[axis]; });
       if (!better || isPadded || threads == 0 || size == sizes.end() ||
           !leavesARemainder(experiment, plan, launch, axis, *better, device))
         continue;

@@ -13,8 +13,7 @@ Edit bufferEdit(const BufferPlan& buffer, const char* key, std::string value = {
 }
 
 Finding deviceMemory(const Plan& plan, const cuda::Device& device) {
-  const auto largest = std::max_element(plan.buffers.begin(), plan.buffers.end(),
-                                        [](const BufferPlan& a, const BufferPlan& b) { return a.bytes() < b.bytes(); });
+  const auto largest = std::ranges::max_element(plan.buffers, {}, &BufferPlan::bytes);
   return {.kind = FindingKind::DeviceMemory,
           .message = fmt::format("The buffers take {}; this card has {}. The largest is '{}', with {}.",
                                  formatBytes(plan.deviceBytes()), formatBytes(device.memoryBytes), largest->name,

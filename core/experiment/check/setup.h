@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/experiment/resolve.h"
-#include "core/experiment/unsaved_files.h"
+#include "core/experiment/sources.h"
 
 namespace launchlab::experiment {
 

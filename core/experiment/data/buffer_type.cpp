@@ -79,7 +79,7 @@ BufferType::BufferType(ElementType number)
 
 bool BufferType::isUniform() const {
   return fields.size() * sizeOf(number()) == bytes &&
-         std::all_of(fields.begin(), fields.end(), [&](const Field& field) { return field.type == number(); });
+         std::ranges::all_of(fields, [&](const Field& field) { return field.type == number(); });
 }
 
 const std::vector<std::string>& bufferTypeNames() {

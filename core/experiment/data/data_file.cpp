@@ -188,34 +188,23 @@ Array parsePixels(std::string_view contents, const Destination& destination) {
   return convert(std::move(pixels), destination);
 }
 
-enum class Format : uint8_t { Npy, Image, Raw, Text };
-
-Format formatOf(const std::string& name, std::string_view contents, const Destination& destination) {
+/// In whichever format its start or its name shows.
+Array parse(const std::string& name, std::string_view contents, const Destination& destination, bool keepsType) {
   const std::string lowerName = lowerCase(name);
-  if (isNpy(contents)) return Format::Npy;
+  if (isNpy(contents)) return parseStored(contents, destination, keepsType);
   if (hasExtension(lowerName, {".bin", ".raw"}) || destination.options.stored || destination.options.bigEndian)
-    return Format::Raw;
+    return parseRaw(contents, destination);
   const bool isTextByName = hasExtension(lowerName, {".csv", ".tsv", ".txt"}) || contents.starts_with("\xFF\xFE");
-  if (isZip(contents)) return Format::Npy;
-  if (!isTextByName && isImage(contents)) return Format::Image;
+  if (isZip(contents)) return parseStored(contents, destination, keepsType);
+  if (!isTextByName && isImage(contents)) return parsePixels(contents, destination);
   refuseOtherFormats(contents);
   if (hasExtension(lowerName, {".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".pbm", ".webp"}))
     throw InputError("it does not start as a PNG, JPEG, BMP, PGM or PPM image does. Save it as one of those.");
-  if (hasExtension(lowerName, {".npy", ".npz"})) return Format::Npy;
+  if (hasExtension(lowerName, {".npy", ".npz"})) return parseStored(contents, destination, keepsType);
   if (!looksBinary(contents) || (isTextByName && !looksBinary(textOfTable(contents.substr(0, 4096)))))
-    return Format::Text;
+    return parseTextFile(textOfTable(contents), destination);
   if (isTextByName) throw InputError("it is not text. If it is raw binary, name it .bin.");
-  return Format::Raw;
-}
-
-Array parse(const std::string& name, std::string_view contents, const Destination& destination, bool keepsType) {
-  switch (formatOf(name, contents, destination)) {
-    case Format::Raw: return parseRaw(contents, destination);
-    case Format::Text: return parseTextFile(textOfTable(contents), destination);
-    case Format::Image: return parsePixels(contents, destination);
-    case Format::Npy: break;
-  }
-  return parseStored(contents, destination, keepsType);
+  return parseRaw(contents, destination);
 }
 
 }  // namespace

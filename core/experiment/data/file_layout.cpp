@@ -28,7 +28,7 @@ std::optional<size_t> findName(const std::vector<std::string>& names, std::strin
   auto found = std::find(names.begin(), names.end(), wanted);
   const std::string key = comparable(wanted);
   if (found == names.end() && !key.empty())
-    found = std::find_if(names.begin(), names.end(), [&](const std::string& name) { return comparable(name) == key; });
+    found = std::ranges::find_if(names, [&](const std::string& name) { return comparable(name) == key; });
   return found != names.end() ? std::optional<size_t>(found - names.begin()) : std::nullopt;
 }
 

@@ -98,8 +98,7 @@ void fillRandom(Array& array, Number low, const std::function<Number(const Field
 
 uint32_t poisonWord(const BufferType& type, bool second) {
   const auto has = [&](ElementType number) {
-    return std::any_of(type.fields.begin(), type.fields.end(),
-                       [&](const Field& field) { return field.type == number; });
+    return std::ranges::any_of(type.fields, [&](const Field& field) { return field.type == number; });
   };
   // The widest float decides. Its word repeats at least as often as the struct does, so every element looks the same.
   if (has(ElementType::Float64)) return second ? 0x7FF55A5A : 0x7FF5A5A5;

@@ -126,8 +126,7 @@ class RecordJudge {
   }
 
   [[nodiscard]] bool isPartlyWritten(size_t i) const {
-    return std::any_of(m_fields.begin(), m_fields.end(),
-                       [&](const auto& judge) { return judge(i).state != ElementState::Unwritten; });
+    return std::ranges::any_of(m_fields, [&](const auto& judge) { return judge(i).state != ElementState::Unwritten; });
   }
 
  private:

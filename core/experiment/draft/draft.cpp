@@ -1,6 +1,6 @@
 #include "core/experiment/draft/draft.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ranges>
@@ -11,7 +11,6 @@
 #include "core/experiment/draft/ptx_prototypes.h"
 #include "core/experiment/draft/tidy.h"
 #include "core/experiment/draft/write_experiment.h"
-#include "core/experiment/sources.h"
 
 namespace launchlab::experiment {
 namespace {
@@ -21,11 +20,8 @@ using namespace draft;
 
 Preprocessed wordsOf(const Experiment& experiment, const UnsavedFiles& unsaved) {
   cuda::Sources sources = loadSources(experiment, unsaved);
-  try {
-    if (lowerCase(sources.path).ends_with(".ptx")) sources.text = prototypesOfPtx(sources.text);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", sources.path, error.what()));
-  }
+  if (lowerCase(sources.path).ends_with(".ptx"))
+    withPlace(sources.path, [&] { sources.text = prototypesOfPtx(sources.text); });
   return preprocess(sources, experiment.compilerOptions);
 }
 
@@ -44,8 +40,7 @@ std::vector<ListedKernel> listOf(const Unit& unit, const std::vector<FoundLaunch
         list.emplace_back(ListedKernel{kernel->scope + kernel->name, {}, unit.text.files[name.file], name.line});
     for (const Node& parameter : kernel->parameters)
       listed.parameters.push_back(unit.text.spelling(parameter.first, parameter.last));
-    listed.drafted =
-        std::any_of(launches.begin(), launches.end(), [&](const FoundLaunch& l) { return l.kernel == kernel; });
+    listed.drafted = std::ranges::count(launches, kernel, &FoundLaunch::kernel) != 0;
   }
   return list;
 }
@@ -77,8 +72,7 @@ std::vector<ReadingOptions> waysToRead(const Unit& unit, const Function* kernel)
   // Callers usually come after what they call, and know more.
   for (const Function& function : std::views::reverse(unit.functions))
     if (!function.isOnDevice && !function.name.empty()) entries.push_back(&function);
-  std::stable_partition(entries.begin(), entries.end(),
-                        [](auto* f) { return f->name == "main" || f->name == "_tmain"; });
+  std::ranges::stable_partition(entries, [](auto* f) { return f->name == "main" || f->name == "_tmain"; });
   entries.resize(std::min(entries.size(), mostEntries));
   std::vector<ReadingOptions> ways;
   for (const Function* entry : entries)
@@ -109,15 +103,13 @@ std::string tomlPath(const fs::path& path, const fs::path& experiment) {
 }
 
 std::string compilerTable(const DraftOptions& options, const fs::path& output) {
-  std::vector<std::string> folders;
-  std::vector<std::string> flags;
-  folders.reserve(options.includeFolders.size());
-  flags.reserve(options.compilerOptions.size());
-  for (const fs::path& folder : options.includeFolders) folders.push_back(tomlPath(folder, output));
-  for (const std::string& option : options.compilerOptions) flags.push_back(tomlString(option));
-  if (folders.empty() && flags.empty()) return {};
-  return "\n[compiler]\n" + (folders.empty() ? "" : "include = [" + joined(folders, ", ") + "]\n") +
-         (flags.empty() ? "" : "options = [" + joined(flags, ", ") + "]\n");
+  const auto line = [](const char* key, const auto& items, const auto& asToml) {
+    return items.empty() ? "" : fmt::format("{} = [{}]\n", key, fmt::join(std::views::transform(items, asToml), ", "));
+  };
+  const auto asPath = [&](const fs::path& folder) { return tomlPath(folder, output); };
+  const std::string lines =
+      line("include", options.includeFolders, asPath) + line("options", options.compilerOptions, tomlString);
+  return lines.empty() ? "" : "\n[compiler]\n" + lines;
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/experiment/experiment.h"
-#include "core/experiment/unsaved_files.h"
+#include "core/experiment/sources.h"
 
 namespace launchlab::experiment {
 

@@ -5,7 +5,6 @@
 
 #include "core/base/text.h"
 #include "core/experiment/draft/recording.h"
-#include "core/experiment/sources.h"
 
 namespace launchlab::experiment {
 namespace {
@@ -43,7 +42,7 @@ Fragment readFragment(std::string_view code, const GivenValues& given) {
   std::vector<const Function*> entries{nullptr};
   for (const Function& function : std::views::reverse(unit->functions))
     if (!function.isOnDevice && entries.size() < mostEntries) entries.push_back(&function);
-  std::stable_partition(entries.begin(), entries.end(), [](auto* f) { return f == nullptr || f->name == "main"; });
+  std::ranges::stable_partition(entries, [](auto* f) { return f == nullptr || f->name == "main"; });
   Fragment found;
   bool hasReadMain = false;
   for (const Function* entry : entries) {

@@ -192,7 +192,7 @@ KernelHabits habitsOf(const Unit& unit, const Function& kernel) {
     const size_t condition = body.endOf(at + 2) + 1;
     const size_t step = body.endOf(condition) + 1;
     const auto all = body.withDefinitions(body.between(step, std::min(body.endOf(step), body.size())));
-    const bool strides = std::any_of(all.begin(), all.end(), [](const Words& words) {
+    const bool strides = std::ranges::any_of(all, [](const Words& words) {
       return hasRun(words, {"gridDim"}) || hasRun(words, {"/="}) || hasRun(words, {"*="}) || hasRun(words, {">", ">="});
     });
     for (size_t word = condition; word < step && !strides; ++word)

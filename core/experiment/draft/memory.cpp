@@ -15,7 +15,7 @@ bool mentionsOnly(const Term& term, const std::vector<Loop>& loops, const std::s
   std::set<std::string> written;
   std::set<std::string> hidden;
   term.collectNames(written, hidden);
-  return std::none_of(loops.begin(), loops.end(), [&](const Loop& loop) {
+  return std::ranges::none_of(loops, [&](const Loop& loop) {
     const std::string& name = loop.index.name();
     return hidden.contains(name) || (written.contains(name) && !allowed.contains(name));
   });

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <utility>
 
 #include "core/experiment/draft/parser.h"
@@ -79,7 +78,7 @@ std::vector<Node> Parser::parameters() {
 std::vector<Node> Parser::templateParameters() {
   std::vector<Node> all;
   expect("<");
-  const bool outer = std::exchange(m_inAngles, true);
+  const Setting angles(m_inAngles, true);
   while (!accept(">")) {
     if (!all.empty()) expect(",");
     if (!accept("class") && !accept("typename")) {
@@ -92,7 +91,6 @@ std::vector<Node> Parser::templateParameters() {
     if (accept("=")) parameter.parts.push_back({.kind = Kind::Type, .type = declarator(baseType(), false).type});
     all.push_back(std::move(parameter));
   }
-  m_inAngles = outer;
   return all;
 }
 
@@ -112,7 +110,7 @@ void Parser::enumerators() {
 bool Parser::definesType(TypeName& type, const std::vector<Node>& templated) {
   if (!isOneOf(word().text, {"struct", "class", "union", "enum"})) return false;
   return attempt([&] {
-    const Nesting nesting(*this);
+    const Setting depth(m_depth, deeper());
     const bool isEnumeration = next().text == "enum";
     Record record{m_scope, templated};
     if ((sees("__align__") || sees("alignas")) && sees("(", 1)) {

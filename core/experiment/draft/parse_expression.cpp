@@ -31,15 +31,11 @@ std::string unescaped(std::string_view literal) {
 }  // namespace
 
 Node Parser::expression() {
-  Nesting nesting(*this);
+  const Setting depth(m_depth, deeper());
   const size_t first = m_at;
-  const bool outer = std::exchange(m_inAngles, false);
+  const Setting angles(m_inAngles, false);
   Node left = assignment();
-  for (; accept(","); nesting.deepen()) {
-    Node right = assignment();
-    left = node(Kind::Binary, first, ",", partsOf(std::move(left), std::move(right)));
-  }
-  m_inAngles = outer;
+  for (; accept(","); m_depth = deeper()) left = node(Kind::Binary, first, ",", partsOf(std::move(left), assignment()));
   return left;
 }
 
@@ -51,29 +47,27 @@ std::string Parser::binaryOperator() const {
 }
 
 Node Parser::assignment() {
-  const Nesting nesting(*this);
+  const Setting depth(m_depth, deeper());
   const size_t first = m_at;
   Node left = binary(1);
   if (accept("?")) {
     Node chosen = expression();
     expect(":");
-    Node otherwise = assignment();
-    return node(Kind::Conditional, first, {}, partsOf(std::move(left), std::move(chosen), std::move(otherwise)));
+    return node(Kind::Conditional, first, {}, partsOf(std::move(left), std::move(chosen), assignment()));
   }
   const std::string symbol = binaryOperator();
   if (!isOneOf(symbol, {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="})) return left;
   m_at += wordsIn(symbol);
-  Node right = assignment();
-  return node(Kind::Assign, first, symbol.substr(0, symbol.size() - 1), partsOf(std::move(left), std::move(right)));
+  return node(Kind::Assign, first, symbol.substr(0, symbol.size() - 1), partsOf(std::move(left), assignment()));
 }
 
 Node Parser::binary(int weakest) {
-  Nesting nesting(*this);
+  const Setting depth(m_depth, deeper());
   const size_t first = m_at;
   Node left = unary();
   for (std::string symbol = binaryOperator(); cuda::source::precedenceOf(symbol) >= weakest;
        symbol = binaryOperator()) {
-    nesting.deepen();
+    m_depth = deeper();
     m_at += wordsIn(symbol);
     Node right = binary(cuda::source::precedenceOf(symbol) + 1);
     left = node(Kind::Binary, first, symbol, partsOf(std::move(left), std::move(right)));
@@ -82,13 +76,12 @@ Node Parser::binary(int weakest) {
 }
 
 Node Parser::unary() {
-  const Nesting nesting(*this);
+  const Setting depth(m_depth, deeper());
   const size_t first = m_at;
   if (isOneOf(word().text, {"-", "+", "!", "~", "*", "&", "++", "--", "delete"})) {
     const std::string symbol = next().text;
     if (symbol == "delete" && sees("[")) skipGroup();
-    Node operand = unary();
-    return node(Kind::Unary, first, symbol, partsOf(std::move(operand)));
+    return node(Kind::Unary, first, symbol, partsOf(unary()));
   }
   if (accept("new")) {
     if (sees("(")) skipGroup();
@@ -109,15 +102,13 @@ Node Parser::unary() {
     }
     m_at = open;
   }
-  if (!measures) return postfix();
-  Node operand = unary();
-  return node(Kind::SizeOf, first, {}, partsOf(std::move(operand)));
+  return measures ? node(Kind::SizeOf, first, {}, partsOf(unary())) : postfix();
 }
 
 Node Parser::list(std::string_view close) {
   const size_t first = m_at;
   const std::string open = next().text;
-  const bool outer = std::exchange(m_inAngles, close == ">");
+  const Setting angles(m_inAngles, close == ">");
   std::vector<Node> items;
   while (!sees(close)) {
     std::string designator;
@@ -129,7 +120,6 @@ Node Parser::list(std::string_view close) {
     if (!accept(",")) break;
   }
   expect(close);
-  m_inAngles = outer;
   return node(Kind::List, first, open, std::move(items));
 }
 
@@ -146,9 +136,9 @@ Node Parser::launch(Node kernel) {
 }
 
 Node Parser::postfix() {
-  Nesting nesting(*this);
+  const Setting depth(m_depth, deeper());
   const size_t first = m_at;
-  for (Node left = primary();; nesting.deepen()) {
+  for (Node left = primary();; m_depth = deeper()) {
     if (seesLaunch()) {
       left = launch(std::move(left));
     } else if (sees("(") || (sees("{") && left.kind == Kind::Name && !m_variables.contains(left.text))) {
@@ -162,11 +152,9 @@ Node Parser::postfix() {
     } else if (sees(".") || sees("->")) {
       if (next().text == "->") left = node(Kind::Unary, first, "*", partsOf(std::move(left)));
       accept("template");
-      const std::string name = named().text;
-      left = node(Kind::Member, first, name, partsOf(std::move(left)));
+      left = node(Kind::Member, first, named().text, partsOf(std::move(left)));
     } else if (sees("++") || sees("--")) {
-      const std::string symbol = next().text;
-      left = node(Kind::Postfix, first, symbol, partsOf(std::move(left)));
+      left = node(Kind::Postfix, first, next().text, partsOf(std::move(left)));
     } else {
       return left;
     }
@@ -190,10 +178,7 @@ Node Parser::named() {
 Node Parser::primary() {
   using Token = cuda::source::Token::Kind;
   const size_t first = m_at;
-  if (word().kind == Token::Number || word().kind == Token::Character) {
-    const std::string text = next().text;
-    return node(Kind::Number, first, text);
-  }
+  if (word().kind == Token::Number || word().kind == Token::Character) return node(Kind::Number, first, next().text);
   if (word().kind == Token::String) {
     std::string text;
     while (word().kind == Token::String) text += unescaped(next().text);
@@ -224,9 +209,8 @@ Node Parser::lambda() {
   for (TypeName ignored; skipSpecifier(ignored);) continue;
   if (sees("(")) function.parameters = parameters();
   while (!sees("{") && !sees(";")) next();
-  const bool outer = std::exchange(m_inAngles, false);
+  const Setting angles(m_inAngles, false);
   function.body = block();
-  m_inAngles = outer;
   Node result = node(Kind::Lambda, function.at);
   result.lambda = &m_unit.functions.emplace_back(std::move(function));
   return result;

@@ -28,6 +28,12 @@ void Parser::expect(std::string_view text) {
   if (!accept(text)) throw Mismatch{};
 }
 
+int Parser::deeper() const {
+  constexpr int deepest = 200;
+  if (m_depth >= deepest) throw Mismatch{};
+  return m_depth + 1;
+}
+
 void Parser::skipGroup() {
   const std::string open = word().text;
   const char* close = open == "(" ? ")" : (open == "[" ? "]" : "}");
@@ -67,7 +73,7 @@ Node Parser::block() {
 Node Parser::statement() {
   Node result;
   const bool parsed = attempt([&] {
-    const Nesting nesting(*this);
+    const Setting depth(m_depth, deeper());
     if (accept(";")) return true;
     result = control();
     if (result.kind != Kind::Nothing) return true;

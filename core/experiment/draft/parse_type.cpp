@@ -111,9 +111,9 @@ std::optional<TypeName> Parser::typeBefore(std::initializer_list<std::string_vie
 }
 
 std::vector<Node> Parser::templateArguments() {
-  const Nesting nesting(*this);
+  const Setting depth(m_depth, deeper());
   expect("<");
-  const bool outer = std::exchange(m_inAngles, true);
+  const Setting angles(m_inAngles, true);
   std::vector<Node> arguments;
   while (!accept(">")) {
     if (!arguments.empty()) expect(",");
@@ -123,7 +123,6 @@ std::vector<Node> Parser::templateArguments() {
     else
       arguments.push_back(assignment());
   }
-  m_inAngles = outer;
   return arguments;
 }
 

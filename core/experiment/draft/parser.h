@@ -15,7 +15,6 @@ class Parser {
 
  private:
   struct Mismatch {};
-  class Nesting;
 
   [[nodiscard]] const Word& word(size_t ahead = 0) const;
   [[nodiscard]] bool sees(std::string_view text, size_t ahead = 0) const { return word(ahead).text == text; }
@@ -27,19 +26,20 @@ class Parser {
   /// From an opening bracket to past its partner.
   void skipGroup();
   void skipStatement();
+  /// The next value of m_depth. A chain such as a + b + c is as deep as it is long.
+  [[nodiscard]] int deeper() const;
   [[nodiscard]] Node node(Node::Kind kind, size_t first, std::string text = {}, std::vector<Node> parts = {}) const;
 
   /// Runs `read`, and goes back to where it began if that fails.
   template <class Read>
   bool attempt(const Read& read) {
     const size_t before = m_at;
-    const bool inAngles = m_inAngles;
     try {
       if (read()) return true;
+      m_at = before;
     } catch (const Mismatch&) {
-      m_inAngles = inAngles;
+      m_at = before;
     }
-    m_at = before;
     return false;
   }
 
@@ -91,25 +91,6 @@ class Parser {
   std::string m_owner;
   std::set<std::string> m_types;
   std::set<std::string> m_variables;
-};
-
-class Parser::Nesting {
- public:
-  explicit Nesting(Parser& parser) : m_parser(parser), m_outer(parser.m_depth) { deepen(); }
-  Nesting(const Nesting&) = delete;
-  Nesting& operator=(const Nesting&) = delete;
-  ~Nesting() { m_parser.m_depth = m_outer; }
-
-  /// A chain such as a + b + c is as deep as it is long.
-  void deepen() {
-    constexpr int deepest = 200;
-    if (m_parser.m_depth >= deepest) throw Mismatch{};
-    ++m_parser.m_depth;
-  }
-
- private:
-  Parser& m_parser;
-  int m_outer;
 };
 
 }  // namespace launchlab::experiment::draft

@@ -19,7 +19,7 @@ std::string typeInC(std::string_view ptxType) {
 }
 
 bool mentions(const sim::ptx::Function& kernel, std::string_view part) {
-  return std::any_of(kernel.body.begin(), kernel.body.end(), [&](auto& token) { return contains(token.text, part); });
+  return std::ranges::any_of(kernel.body, [&](auto& token) { return contains(token.text, part); });
 }
 
 /// Where a name does not spell out the types, what the kernel loads and stores is the only clue.

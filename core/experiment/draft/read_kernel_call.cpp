@@ -242,8 +242,7 @@ size_t Reader::bufferFor(Block& block, const TypePointer& pointee, FoundLaunch& 
     const auto isVersion = [&](const Buffer& buffer) { return buffer.memory.name == block.name; };
     if (block.contents.isZero(block.bytes.value()))
       launch.clears.insert(*block.buffer);
-    else if (block.contents.summary().isNumeric() &&
-             std::count_if(buffers.begin(), buffers.end(), isVersion) < mostVersions)
+    else if (block.contents.summary().isNumeric() && std::ranges::count_if(buffers, isVersion) < mostVersions)
       block.buffer.reset();
     else if (old.doubt.empty())
       old.doubt = "The program changes it again before " + launch.written + ", and this does not.";
@@ -300,7 +299,7 @@ void Reader::completeLaunch(FoundLaunch launch, const Callable& target, const Op
   builder.configuration(gridDoubt);
   for (auto& [name, variable] : m_globals.variables) {
     if (variable.block->space != Block::Space::Symbol || !std::exchange(variable.block->changed, false)) continue;
-    if (std::none_of(m_recording.symbols.begin(), m_recording.symbols.end(), [&](auto& s) { return s.name == name; }))
+    if (std::ranges::none_of(m_recording.symbols, [&](auto& s) { return s.name == name; }))
       m_recording.symbols.push_back({name, innermost(variable.type), *variable.block});
     else
       launch.doubts["kernel"] = "The program changes " + name + " again before this launch, and this does not.";

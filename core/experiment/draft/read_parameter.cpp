@@ -13,7 +13,7 @@ namespace {
 int64_t usualValue(const std::string& name) {
   const std::string lower = lowerCase(name);
   const auto has = [&](std::initializer_list<const char*> parts) {
-    return std::any_of(parts.begin(), parts.end(), [&](const char* part) { return contains(lower, part); });
+    return std::ranges::any_of(parts, [&](const char* part) { return contains(lower, part); });
   };
   if (has({"offset", "start", "begin", "device", "verbose", "debug"})) return 0;
   if (has({"argc", "seed", "mode", "flag", "stride", "radius", "shift", "pad"})) return 1;

@@ -71,10 +71,7 @@ Reader::Flow Reader::execute(const Node& node) {
     case Kind::If: return branch(node);
     case Kind::Switch: return executeSwitch(node);
     case Kind::Return:
-      if (!node.parts.empty()) {
-        const Value result = valueOf(node.parts[0]);
-        m_frame->result = result;
-      }
+      if (!node.parts.empty()) m_frame->result = valueOf(node.parts[0]);
       return Flow::Return;
     case Kind::Break: return Flow::Break;
     case Kind::Continue: return Flow::Continue;

@@ -59,7 +59,7 @@ Recording Reader::read() {
 Recording readProgram(const Unit& unit, const ReadingOptions& options) { return Reader(unit, options).read(); }
 
 const Parameter* Recording::findParameter(const std::string& name) const {
-  const auto found = std::find_if(parameters.begin(), parameters.end(), [&](auto& p) { return p.name == name; });
+  const auto found = std::ranges::find_if(parameters, [&](auto& p) { return p.name == name; });
   return found == parameters.end() ? nullptr : &*found;
 }
 

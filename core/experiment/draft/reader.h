@@ -57,22 +57,6 @@ class Reader {
     std::function<void(const Term&)> enter;
   };
 
-  /// Gives a member a value for as long as it lives.
-  template <class T>
-  class Setting {
-   public:
-    Setting(T& target, std::type_identity_t<T> value) : m_target(target), m_old(std::move(target)) {
-      target = std::move(value);
-    }
-    Setting(const Setting&) = delete;
-    Setting& operator=(const Setting&) = delete;
-    ~Setting() { m_target = std::move(m_old); }
-
-   private:
-    T& m_target;
-    T m_old;
-  };
-
   /// Bounds the recursion. An expression or a statement counts as one.
   static constexpr int deepestReading = 600;
   static constexpr int depthOfACall = 20;

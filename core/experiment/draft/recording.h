@@ -69,17 +69,11 @@ struct FoundLaunch {
   std::map<std::string, std::string> doubts;
 };
 
-struct Symbol {
-  std::string name;
-  TypePointer element;
-  Block memory;
-};
-
 /// What a program does with its GPU, as far as reading it can tell.
 struct Recording {
   std::vector<Parameter> parameters;
   std::vector<Buffer> buffers;
-  std::vector<Symbol> symbols;
+  std::vector<Buffer> symbols;
   std::vector<FoundLaunch> launches;
   /// Only for a fragment.
   std::vector<MemoryCall> memoryCalls;

@@ -5,8 +5,7 @@
 namespace launchlab::experiment::draft {
 
 bool anyPart(const Node& node, const std::function<bool(const Node&)>& matches) {
-  return matches(node) ||
-         std::any_of(node.parts.begin(), node.parts.end(), [&](const Node& part) { return anyPart(part, matches); });
+  return matches(node) || std::ranges::any_of(node.parts, [&](const Node& part) { return anyPart(part, matches); });
 }
 
 std::set<std::string> assignedNames(const Node& body) {

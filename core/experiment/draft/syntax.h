@@ -4,6 +4,8 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <type_traits>
+#include <utility>
 
 #include "core/experiment/draft/preprocess.h"
 
@@ -131,5 +133,21 @@ std::set<std::string> assignedNames(const Node& body);
 
 /// "vector" for "std::vector"
 std::string lastName(const std::string& name);
+
+/// Gives a member a value for as long as it lives.
+template <class T>
+class Setting {
+ public:
+  Setting(T& target, std::type_identity_t<T> value) : m_target(target), m_old(std::move(target)) {
+    target = std::move(value);
+  }
+  Setting(const Setting&) = delete;
+  Setting& operator=(const Setting&) = delete;
+  ~Setting() { m_target = std::move(m_old); }
+
+ private:
+  T& m_target;
+  T m_old;
+};
 
 }  // namespace launchlab::experiment::draft

@@ -91,7 +91,7 @@ std::optional<Term> Term::simplified(const std::string& symbol, const std::vecto
 
 Term Term::apply(const std::string& symbol, std::vector<Term> operands) {
   Term term(evaluate(symbol, operands));
-  if (std::all_of(operands.begin(), operands.end(), std::mem_fn(&Term::isPlain))) return term;
+  if (std::ranges::all_of(operands, std::mem_fn(&Term::isPlain))) return term;
   if (std::optional<Term> simpler = simplified(symbol, operands)) return *simpler;
   Node node{.symbol = symbol};
   for (const Term& operand : operands) {

@@ -179,8 +179,7 @@ bool mayBeRefused(const Recording& recording) {
          memory.host->space == Block::Space::Stack))
       return true;
   }
-  return bytes > 4e9 ||
-         std::any_of(recording.launches.begin(), recording.launches.end(), [](const FoundLaunch& launch) {
+  return bytes > 4e9 || std::ranges::any_of(recording.launches, [](const FoundLaunch& launch) {
            return std::max(launch.grid[1].value(), launch.grid[2].value()) > 65535 ||
                   launch.grid[0].value() > INT32_MAX || launch.cooperative;
          });
@@ -192,8 +191,7 @@ std::vector<Term> shapeOf(const Buffer& buffer) {
   if (!buffer.guessedShape.empty()) return buffer.guessedShape;
   const Term count = buffer.memory.bytes.dividedBy(buffer.element->bytes.value());
   std::vector<Term> shape = count.factors();
-  if (shape.size() > 3 || std::any_of(shape.begin(), shape.end(), [](auto& term) { return term.name().empty(); }))
-    return {count};
+  if (shape.size() > 3 || std::ranges::any_of(shape, [](auto& term) { return term.name().empty(); })) return {count};
   // Programs write width * height, but rows come first.
   const std::string first = lowerCase(shape[0].name());
   if (contains(first, "wid") || contains(first, "col") || first == "w" || first.ends_with('x'))
@@ -253,8 +251,7 @@ std::map<std::string, int64_t> simulatorSizes(const Recording& recording, std::s
     if (names.contains(parameter.name) && !pinned.contains(parameter.name) && !parameter.isFixed)
       sizes[parameter.name] = parameter.value;
   const auto repeats = [&](const std::string& name) {
-    return std::any_of(recording.launches.begin(), recording.launches.end(),
-                       [&](auto& l) { return l.repeat.name() == name; });
+    return std::ranges::any_of(recording.launches, [&](auto& l) { return l.repeat.name() == name; });
   };
   for (bool shrank = true; shrank && workOf(recording, sizes) >= patience / 4;) {
     shrank = false;

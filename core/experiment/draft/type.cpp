@@ -99,7 +99,7 @@ void addLeaves(const Field& field, std::vector<Field>& leaves) {
 }  // namespace
 
 const Field* Type::findField(const std::string& wanted) const {
-  const auto found = std::find_if(fields.begin(), fields.end(), [&](const Field& f) { return f.name == wanted; });
+  const auto found = std::ranges::find_if(fields, [&](const Field& f) { return f.name == wanted; });
   return found == fields.end() ? nullptr : &*found;
 }
 

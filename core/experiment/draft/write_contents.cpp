@@ -79,8 +79,7 @@ class ContentsWriter {
 
   [[nodiscard]] WrittenContents whole(const Value& value, int64_t step) const {
     if (!value.isNumeric()) {
-      const bool holdsPointers =
-          std::any_of(m_leaves.begin(), m_leaves.end(), [](auto& leaf) { return leaf.type->inner; });
+      const bool holdsPointers = std::ranges::any_of(m_leaves, [](auto& leaf) { return leaf.type->inner != nullptr; });
       if (holdsPointers) return {"\"zeros\"", "It holds pointers, which an experiment cannot set."};
       return {m_narrowest->name == "bool" ? "{ random = [0, 2] }" : "\"random\"",
               value.text.empty() ? "What fills it was not found." : "It is filled from " + value.text + "."};
@@ -91,9 +90,9 @@ class ContentsWriter {
     value.term.collectNames(written, hidden);
     const auto isLoop = [](const std::string& name) { return name[0] == '#'; };
     if (value.kind == Value::Kind::Range || value.divisor.varies() || !m_isUniform ||
-        step != m_narrowest->bytes.value() || hidden.contains(positionName) ||
-        std::any_of(written.begin(), written.end(), isLoop) || std::any_of(hidden.begin(), hidden.end(), isLoop) ||
-        (value.isReal() && m_narrowest->kind != Type::Kind::Real) || value.divisor.value() == 0)
+        step != m_narrowest->bytes.value() || hidden.contains(positionName) || std::ranges::any_of(written, isLoop) ||
+        std::ranges::any_of(hidden, isLoop) || (value.isReal() && m_narrowest->kind != Type::Kind::Real) ||
+        value.divisor.value() == 0)
       return random(asRange(value));
     const double scale = value.scale / static_cast<double>(value.divisor.value());
     if (scale == 1 && value.term.name() == positionName && m_narrowest->bytes.value() > 2) return {"\"iota\""};
@@ -171,8 +170,7 @@ std::string fieldType(const TypePointer& type) {
 void addFields(const TypePointer& record, const std::string& prefix, std::vector<std::string>& fields) {
   for (const Field& field : record->fields) {
     const std::vector<Field> leaves = leavesOf(field.type);
-    const bool isUniform =
-        std::all_of(leaves.begin(), leaves.end(), [&](auto& leaf) { return leaf.type == leaves[0].type; });
+    const bool isUniform = std::ranges::all_of(leaves, [&](auto& leaf) { return leaf.type == leaves[0].type; });
     if (isUniform && !leaves.empty()) {
       fields.push_back(fmt::format("{}{} = \"{}\"", prefix, field.name, fieldType(field.type)));
     } else if (field.type->kind == Type::Kind::Record) {

@@ -42,7 +42,7 @@ class ExperimentWriter {
     std::string body;
     for (const Buffer& buffer : m_recording.buffers) body += bufferTable(buffer);
     if (!m_recording.symbols.empty()) body += "\n[symbols]\n";
-    for (const Symbol& symbol : m_recording.symbols) body += symbolLine(symbol);
+    for (const Buffer& symbol : m_recording.symbols) body += symbolLine(symbol);
     for (size_t i = 0; i < m_recording.launches.size(); ++i) body += launchTable(m_recording.launches[i], i);
     const std::string head = parameterTables();
     if (m_guesses.empty()) return head + body;
@@ -55,7 +55,7 @@ class ExperimentWriter {
 
   void doubt(const std::string& key, const std::string& reason) {
     const auto isKey = [&](const auto& guess) { return guess.first == key; };
-    if (!reason.empty() && std::none_of(m_guesses.begin(), m_guesses.end(), isKey)) m_guesses.emplace_back(key, reason);
+    if (!reason.empty() && std::ranges::none_of(m_guesses, isKey)) m_guesses.emplace_back(key, reason);
   }
 
   /// The formula, noting the parameters that it uses. `key` is blamed for guesses that it does not show.
@@ -143,20 +143,19 @@ class ExperimentWriter {
                                     writeType(buffer.element), joined(shape, ", "), init);
     if (!isMadeUp) table += hostLines(memory, key);
     const bool isSeen = buffer.isDownloaded || memory.space != Space::Device || isMadeUp;
-    const bool noneIsSeen =
-        std::none_of(m_recording.buffers.begin(), m_recording.buffers.end(), [](auto& b) { return b.isDownloaded; });
+    const bool noneIsSeen = std::ranges::none_of(m_recording.buffers, [](auto& b) { return b.isDownloaded; });
     if (!buffer.isWritten || !(isSeen || noneIsSeen) || buffer.element->name.starts_with("curand")) return table;
     table += "expect = \"baseline\"\n";
     const auto isHalf = [](const Field& leaf) {
       return leaf.type->kind == Type::Kind::Real && leaf.type->bytes.value() == 2;
     };
     // Another launch may add in another order.
-    if (std::any_of(leaves.begin(), leaves.end(), [](auto& leaf) { return leaf.type->kind == Type::Kind::Real; }))
+    if (std::ranges::any_of(leaves, [](auto& leaf) { return leaf.type->kind == Type::Kind::Real; }))
       table += fmt::format("rtol = {}\natol = \"auto\"\n", std::ranges::any_of(leaves, isHalf) ? "1e-2" : "1e-4");
     return table;
   }
 
-  std::string symbolLine(const Symbol& symbol) {
+  std::string symbolLine(const Buffer& symbol) {
     const Block& memory = symbol.memory;
     const Term bytes = memory.host != nullptr ? Term::apply("min", {memory.copied, memory.bytes}) : memory.bytes;
     const std::string init =

@@ -190,7 +190,7 @@ void addCard(DeviceQuery& query, const std::string& name, std::string_view text)
   if (card.architecture < 0) return query.problems.push_back(called + " has a compute capability that no GPU has.");
   if (card.architecture == 0) {
     if (contains(text, "cuda driver version /") ||
-        std::any_of(values.begin(), values.end(), [](const auto& entry) { return entry.second.has_value(); }))
+        std::ranges::any_of(values, [](const auto& entry) { return entry.second.has_value(); }))
       query.problems.push_back(
           called + " cannot become a card without its line \"CUDA Capability Major/Minor version number\".");
     return;
@@ -211,11 +211,10 @@ void addCard(DeviceQuery& query, const std::string& name, std::string_view text)
       return more - less <= more / 20;
     };
     return other.name.starts_with(card.name) && other.architecture == card.architecture &&
-           std::all_of(card.values.begin(), card.values.end(), agrees);
+           std::ranges::all_of(card.values, agrees);
   };
-  if (std::any_of(query.cards.begin(), query.cards.end(), isTwin)) return;
-  if (std::any_of(query.cards.begin(), query.cards.end(),
-                  [&](const cuda::OwnCard& other) { return other.name == card.name; }))
+  if (std::ranges::any_of(query.cards, isTwin)) return;
+  if (std::ranges::any_of(query.cards, [&](const cuda::OwnCard& other) { return other.name == card.name; }))
     card.name += fmt::format(" ({})", query.cards.size() + 1);
   query.cards.push_back(std::move(card));
 }

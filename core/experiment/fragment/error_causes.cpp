@@ -18,14 +18,9 @@ std::string textOf(const TomlField& table, const std::string& key) {
   return field ? field->text() : "";
 }
 
-std::vector<TomlField> itemsOf(const TomlField& table, const std::string& key) {
-  const auto field = table.find(key);
-  return field ? field->items() : std::vector<TomlField>{};
-}
-
 std::vector<std::string> textsOf(const TomlField& table, const std::string& key) {
   std::vector<std::string> texts;
-  for (const TomlField& item : itemsOf(table, key)) texts.push_back(item.text());
+  for (const TomlField& item : table.itemsOf(key)) texts.push_back(item.text());
   return texts;
 }
 
@@ -52,7 +47,7 @@ std::vector<KnownError> readTable() {
                      .wordings = textsOf(entry, "wordings"),
                      .unless = textsOf(entry, "unless"),
                      .note = textOf(entry, "note")};
-    for (const TomlField& code : itemsOf(entry, "codes"))
+    for (const TomlField& code : entry.itemsOf("codes"))
       error.codes.push_back(static_cast<int>(std::get<int64_t>(code.number())));
     for (const std::string& reference : textsOf(entry, "causes")) {
       const std::vector<std::string_view> parts = split(reference, '@');
@@ -116,7 +111,7 @@ size_t findWording(std::string_view lower, const KnownError& error) {
   size_t first = notFound;
   for (const std::string& wording : error.wordings) first = std::min(first, findWords(lower, lowerCase(wording)));
   const auto isThere = [&](const std::string& words) { return contains(lower, words); };
-  return std::any_of(error.unless.begin(), error.unless.end(), isThere) ? notFound : first;
+  return std::ranges::any_of(error.unless, isThere) ? notFound : first;
 }
 
 void narrowCauses(KnownError& error, std::string_view lower, int runtime) {
@@ -124,13 +119,12 @@ void narrowCauses(KnownError& error, std::string_view lower, int runtime) {
     return runtime != 0 && cause.runtime != 0 && cause.runtime != runtime;
   };
   // An error that this runtime never gives shows that the program had another.
-  if (!std::all_of(error.causes.begin(), error.causes.end(), isOthers)) std::erase_if(error.causes, isOthers);
+  if (!std::ranges::all_of(error.causes, isOthers)) std::erase_if(error.causes, isOthers);
   for (Cause& cause : error.causes)
     for (const std::string& clue : cause.clues)
       if (cause.evidence.empty() && contains(lower, lowerCase(clue)))
         cause.evidence = fmt::format("The text mentions \"{}\".", clue);
-  std::stable_partition(error.causes.begin(), error.causes.end(),
-                        [](const Cause& cause) { return !cause.evidence.empty(); });
+  std::ranges::stable_partition(error.causes, [](const Cause& cause) { return !cause.evidence.empty(); });
 }
 
 KnownError unlistedError(const std::string& name) {
@@ -175,10 +169,9 @@ std::vector<KnownError> errorsIn(std::string_view text, int runtime) {
     for (const auto& [name, at] : names) found.emplace(at, unlistedError(name));
   // Numbers have changed between releases, so they count only when nothing else is said.
   for (const auto& [code, at] : found.empty() ? errorCodesIn(lower) : std::map<int, size_t>{}) {
-    const auto known =
-        std::find_if(knownErrors().begin(), knownErrors().end(), [wanted = code](const KnownError& error) {
-          return std::count(error.codes.begin(), error.codes.end(), wanted) != 0;
-        });
+    const auto known = std::ranges::find_if(knownErrors(), [wanted = code](const KnownError& error) {
+      return std::count(error.codes.begin(), error.codes.end(), wanted) != 0;
+    });
     if (code == 0) continue;
     KnownError& error =
         found.emplace(at, known != knownErrors().end() ? *known : unlistedError(fmt::format("CUDA error {}", code)))

@@ -85,7 +85,7 @@ bool endsOperand(const Token& token) { return token.kind != Token::Kind::Punctua
 std::string asName(Span tokens) {
   std::vector<std::string> words;
   for (const Token& token : tokens)
-    if (std::all_of(token.text.begin(), token.text.end(), isNameLetter)) words.emplace_back(token.text);
+    if (std::ranges::all_of(token.text, isNameLetter)) words.emplace_back(token.text);
   return joined(words, "_");
 }
 

@@ -1,4 +1,4 @@
-#include "core/cuda/compile/compile_error.h"
+#include "core/cuda/compile/compiler_log.h"
 
 #include "tests/support/matchers.h"
 

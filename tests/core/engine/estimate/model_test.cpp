@@ -3,7 +3,6 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/cuda/device/catalogue.h"
-#include "core/cuda/device/rates.h"
 #include "tests/core/engine/estimate/estimated.h"
 
 namespace launchlab::test {

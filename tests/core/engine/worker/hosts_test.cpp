@@ -4,7 +4,7 @@
 #include <rapidcheck/gtest.h>
 
 #include "core/base/files.h"
-#include "core/cuda/device/host_environment.h"
+#include "core/cuda/device/environment.h"
 #include "core/engine/worker/node_list.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
