@@ -1,7 +1,6 @@
 # What both programs need to read arguments and print results.
-add_library(launchlab_arguments STATIC arguments.cpp command_help.cpp output.cpp overrides.cpp print_result.cpp)
+add_library(launchlab_arguments STATIC arguments.cpp command_help.cpp output.cpp overrides.cpp)
 target_link_libraries(launchlab_arguments PUBLIC launchlab_report PRIVATE CLI11::CLI11)
-target_compile_definitions(launchlab_arguments PUBLIC LAUNCHLAB_VERSION="${PROJECT_VERSION}")
 
 file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
 add_executable(launchlab main.cpp sweep_gpu_flags.cpp sweep_overrides.cpp ${commands})

@@ -51,10 +51,8 @@ void addRepeatable(CLI::App& command, const char* flag, std::vector<std::string>
 
 void addSetupFlags(CLI::App& command, Arguments& arguments) {
   const auto setPlace = [&](const std::string& place) {
-    arguments.on =
-        std::map<std::string, engine::RunOn>{
-            {"auto", engine::RunOn::Auto}, {"gpu", engine::RunOn::Gpu}, {"sim", engine::RunOn::Simulator}}
-            .at(place);
+    using enum engine::RunOn;
+    arguments.on = std::map<std::string, engine::RunOn>{{"auto", Auto}, {"gpu", Gpu}, {"sim", Simulator}}.at(place);
   };
   command.add_option_function<std::string>("--on", setPlace, "Where to run")
       ->check(CLI::IsMember({"auto", "gpu", "sim"}));

@@ -5,7 +5,6 @@
 
 #include "app/output.h"
 #include "app/overrides.h"
-#include "app/print_result.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/experiment/sample_index.h"

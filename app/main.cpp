@@ -2,7 +2,7 @@
 
 #include "app/commands/commands.h"
 #include "app/output.h"
-#include "core/engine/worker/server.h"
+#include "core/engine/worker/worker.h"
 #include "kernels/samples.h"
 
 namespace launchlab {

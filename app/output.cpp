@@ -7,8 +7,8 @@
 #include <cstdio>
 #include <cstring>
 
-#include "core/base/output_file.h"
-#include "core/engine/run/result.h"
+#include "core/report/json_report.h"
+#include "core/report/text_report.h"
 
 namespace launchlab {
 
@@ -23,6 +23,16 @@ void printOutput(std::string_view text) {
 }
 
 void printRemark(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+int printResult(const engine::Result& result, bool asJson) {
+  if (asJson)
+    printOutput(report::resultAsJson(result));
+  else if (result.status <= engine::Status::Unsupported && result.launches.empty() && result.findings.empty())
+    printRemark(fmt::format("launchlab: {}\n", result.message));
+  else
+    printOutput(report::resultAsText(result));
+  return engine::exitCodeOf(result.status);
+}
 
 void saveAndTell(OutputFile& file, std::string_view contents) {
   if (const std::filesystem::path kept = file.write(contents); !kept.empty())

@@ -36,11 +36,7 @@ int chosenLaunch(const LaunchFlags& flags, const experiment::Setup& setup) {
 Edits launchEdits(const LaunchFlags& flags, int index) {
   Edits edits;
   for (const auto& [key, size] : {std::pair{"grid", flags.grid}, {"block", flags.block}, {"cluster", flags.cluster}})
-    if (size)
-      edits.push_back(experiment::launchEdit(
-          index, key,
-          experiment::tomlAxes({experiment::tomlCount((*size)[0]), experiment::tomlCount((*size)[1]),
-                                experiment::tomlCount((*size)[2])})));
+    if (size) edits.push_back(experiment::launchEdit(index, key, experiment::tomlDim(*size)));
   if (flags.shared) edits.push_back(experiment::launchEdit(index, "shared", experiment::tomlCount(*flags.shared)));
   if (flags.carveout) edits.push_back(experiment::launchEdit(index, "carveout", std::to_string(*flags.carveout)));
   if (flags.optIn) edits.push_back(experiment::launchEdit(index, "opt_in", "true"));
@@ -72,11 +68,10 @@ experiment::Setup setupFrom(const Arguments& arguments, const cuda::Environment&
   setup.runtime = runtimeFrom(arguments, cuda::environmentFor(environment, setup.device));
   for (const std::string& assignment : arguments.parameters) {
     const auto [name, value] = nameAndValue("--set", assignment);
-    for (Edit& edit : experiment::parameterEdits(experiment, name, value)) setup.edits.push_back(std::move(edit));
+    setup = setup.with(experiment::parameterEdits(experiment, name, value));
   }
   if (arguments.launch.index || changesLaunch(arguments.launch))
-    for (Edit& edit : launchEdits(arguments.launch, chosenLaunch(arguments.launch, setup)))
-      setup.edits.push_back(std::move(edit));
+    setup = setup.with(launchEdits(arguments.launch, chosenLaunch(arguments.launch, setup)));
   return setup;
 }
 

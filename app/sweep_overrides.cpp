@@ -44,8 +44,7 @@ void replaceAxes(const std::vector<std::string>& assignments, experiment::Setup&
 void pinAxes(const std::map<std::string, std::string>& pinned, const engine::SweepSpace& space,
              experiment::Setup& setup) {
   const std::vector<engine::SweepAxis>& axes = space.axes();
-  if (std::none_of(axes.begin(), axes.end(), [&](const engine::SweepAxis& axis) { return pinned.contains(axis.name); }))
-    return;
+  if (std::ranges::none_of(axes, [&](const engine::SweepAxis& axis) { return pinned.contains(axis.name); })) return;
   setup.edits.push_back({{}, "sweep", ""});
   for (const engine::SweepAxis& axis : axes) {
     std::vector<std::string> values;
@@ -60,13 +59,13 @@ void pinAxes(const std::map<std::string, std::string>& pinned, const engine::Swe
 }
 
 /// The launches that are the main one for some value of an axis.
-std::set<int> variantsIn(const engine::SweepSpace& space, const experiment::Setup& setup) {
+std::set<int> variantsIn(const engine::SweepSpace& space, const experiment::Setup& setup,
+                         const experiment::Experiment& experiment) {
   std::set<int> launches;
   for (const engine::SweepAxis& axis : space.axes()) {
     for (const experiment::Scalar& value : std::span(axis.values).first(std::min(axis.values.size(), mostVariants))) {
       try {
-        experiment::Setup point = setup;
-        for (Edit& edit : engine::pointEdits(setup, {}, {axis}, {value})) point.edits.push_back(std::move(edit));
+        const experiment::Setup point = setup.with(engine::pointEdits(setup, experiment, {}, {axis}, {value}));
         launches.insert(point.plan(point.experiment()).mainLaunch);
       } catch (const InputError&) {
         continue;  // the point's own row will say why
@@ -85,8 +84,7 @@ void applySweepFlags(const Arguments& arguments, experiment::Setup& setup) {
   if (experiment.sweep.axes.empty()) return;
   const engine::SweepSpace space(setup, flags.index);
   if (!flags.index && experiment.launches.size() > 1 && changesLaunch(flags))
-    for (const int launch : variantsIn(space, setup))
-      for (Edit& edit : launchEdits(flags, launch)) setup.edits.push_back(std::move(edit));
+    for (const int launch : variantsIn(space, setup, experiment)) setup = setup.with(launchEdits(flags, launch));
   if (arguments.sweep.axes.empty()) pinAxes(pinnedValues(arguments), space, setup);
 }
 

@@ -24,5 +24,4 @@ file(GLOB_RECURSE simulator CONFIGURE_DEPENDS sim/*.cpp engine/estimate/*.cpp)
 list(FILTER simulator EXCLUDE REGEX /sim/ptx/)
 set_source_files_properties(${simulator} PROPERTIES COMPILE_OPTIONS "-O3;-fno-strict-aliasing;-fno-math-errno;-fno-trapping-math")
 
-set_source_files_properties(report/report_facts.cpp engine/worker/release.cpp
-  PROPERTIES COMPILE_DEFINITIONS LAUNCHLAB_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(launchlab_engine PUBLIC LAUNCHLAB_VERSION="${PROJECT_VERSION}")

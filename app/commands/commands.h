@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/arguments.h"
-#include "app/print_result.h"
+#include "app/output.h"
 
 namespace launchlab {
 
@@ -25,5 +25,8 @@ int printManPage();
 
 /// Becomes launchlab-gui, so that this program needs no Qt.
 [[noreturn]] void openCommand(const std::vector<std::string>& words);
+
+/// Pasted text. On a terminal, it first says how to end the text.
+std::string readStandardInput();
 
 }  // namespace launchlab

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "app/commands/commands.h"
-#include "app/commands/standard_input.h"
 #include "app/output.h"
 #include "core/base/error.h"
 #include "core/base/resource_limits.h"

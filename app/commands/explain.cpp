@@ -1,7 +1,9 @@
 #include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
 
 #include "app/commands/commands.h"
-#include "app/commands/standard_input.h"
 #include "app/output.h"
 #include "app/overrides.h"
 #include "core/base/error.h"
@@ -34,6 +36,14 @@ experiment::GivenValues givenValues(const std::vector<std::string>& assignments)
 }
 
 }  // namespace
+
+std::string readStandardInput() {
+  if (isatty(STDIN_FILENO) != 0) printRemark("Paste the text, and then press Ctrl+D on a line of its own.\n");
+  // A little more than can be explained, so that an endless pipe gets that complaint.
+  std::string text(2 << 20, '\0');
+  text.resize(std::fread(text.data(), 1, text.size(), stdin));
+  return text;
+}
 
 int explainCommand(const Arguments& arguments) {
   const experiment::GivenValues given = givenValues(arguments.parameters);

@@ -1,7 +1,6 @@
 #include "app/commands/report_flag.h"
 
 #include "app/output.h"
-#include "app/print_result.h"
 #include "core/cuda/compile/source_files.h"
 #include "core/engine/run/input_files.h"
 #include "core/experiment/sources.h"

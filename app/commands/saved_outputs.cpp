@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "app/output.h"
+#include "core/engine/run/buffer_use.h"
 #include "core/engine/run/input_files.h"
-#include "core/engine/run/written_buffers.h"
 #include "core/experiment/sources.h"
 
 namespace launchlab {

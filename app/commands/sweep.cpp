@@ -19,7 +19,7 @@
 #include "core/engine/sweep/sweep_file.h"
 #include "core/engine/worker/detect_environment.h"
 #include "core/engine/worker/worker.h"
-#include "core/report/sweep_report.h"
+#include "core/report/text_report.h"
 
 namespace launchlab {
 namespace {

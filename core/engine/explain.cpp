@@ -71,12 +71,8 @@ void putEvidentCausesFirst(experiment::KnownError& error, const Explanation& fou
 }  // namespace
 
 Edits PastedLaunch::editsFor(int launch) const {
-  const auto axes = [](const Dim3& size) {
-    return experiment::tomlAxes(
-        {experiment::tomlCount(size[0]), experiment::tomlCount(size[1]), experiment::tomlCount(size[2])});
-  };
-  return {experiment::launchEdit(launch, "grid", axes(config->grid)),
-          experiment::launchEdit(launch, "block", axes(config->block)),
+  return {experiment::launchEdit(launch, "grid", experiment::tomlDim(config->grid)),
+          experiment::launchEdit(launch, "block", experiment::tomlDim(config->block)),
           experiment::launchEdit(launch, "shared", experiment::tomlCount(config->shared)),
           experiment::launchEdit(launch, "opt_in", config->optIn ? "true" : "false")};
 }

@@ -150,6 +150,8 @@ std::string tomlAxes(std::vector<std::string> formulas) {
   return formulas.size() == 1 ? formulas[0] : "[" + joined(formulas, ", ") + "]";
 }
 
+std::string tomlDim(const Dim3& size) { return tomlAxes({tomlCount(size[0]), tomlCount(size[1]), tomlCount(size[2])}); }
+
 std::string withEdits(std::string text, const Edits& edits) {
   if (edits.empty()) return text;
   const EditableText decoded = decodeToml(text);

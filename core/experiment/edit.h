@@ -21,6 +21,7 @@ std::string tomlCount(uint64_t value);
 std::string tomlFormula(std::string_view formula);
 /// The value of `block`, `grid` or `cluster`, without trailing ones.
 std::string tomlAxes(std::vector<std::string> formulas);
+std::string tomlDim(const Dim3& size);
 
 /// The text with the edits made, and its comments, order and line ends kept.
 std::string withEdits(std::string text, const Edits& edits);

@@ -11,9 +11,7 @@
 namespace launchlab::experiment {
 namespace {
 
-std::string axesLine(const char* key, const Dim3& size) {
-  return fmt::format("{} = {}\n", key, tomlAxes({tomlCount(size[0]), tomlCount(size[1]), tomlCount(size[2])}));
-}
+std::string axesLine(const char* key, const Dim3& size) { return fmt::format("{} = {}\n", key, tomlDim(size)); }
 
 }  // namespace
 

@@ -73,8 +73,7 @@ class Locator {
 
  private:
   [[nodiscard]] size_t at(Kind kind) const {
-    return std::find_if(m_steps.begin(), m_steps.end(), [&](const HostStep& step) { return step.kind == kind; }) -
-           m_steps.begin();
+    return std::ranges::find(m_steps, kind, &HostStep::kind) - m_steps.begin();
   }
 
   /// The finding's own, or else the last that is given its buffer.
@@ -82,8 +81,7 @@ class Locator {
     if (const experiment::LaunchPlan* own = m_plan.findLaunch(m_finding.launch.value_or(-1))) return *own;
     const experiment::LaunchPlan* last = &m_plan.launches.back();
     for (const experiment::LaunchPlan& other : m_plan.launches)
-      if (const auto given = other.buffers(); std::count(given.begin(), given.end(), m_finding.buffer) != 0)
-        last = &other;
+      if (std::ranges::count(other.buffers(), m_finding.buffer) != 0) last = &other;
     return *last;
   }
   [[nodiscard]] size_t atLaunch() const { return at(Kind::Launch) + (&launch() - m_plan.launches.data()); }

@@ -7,7 +7,7 @@
 #include "core/report/report_facts.h"
 #include "core/report/safe_text.h"
 #include "core/report/source_quotes.h"
-#include "core/report/sweep_report.h"
+#include "core/report/text_report.h"
 #include "core/report/verdict.h"
 
 namespace launchlab::report {

@@ -1,4 +1,4 @@
-#include "core/report/sweep_report.h"
+#include "core/report/text_report.h"
 
 #include <fmt/core.h>
 

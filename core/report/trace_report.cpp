@@ -1,6 +1,6 @@
 #include "core/report/trace_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <numeric>
@@ -26,9 +26,7 @@ std::string countedAs(uint64_t number, std::string_view one, std::string_view ma
 }
 
 std::string compactDim(const Dim3& size) {
-  std::string text = std::to_string(size[0]);
-  for (size_t axis = 1; axis < axesUsed(size); ++axis) text += "x" + std::to_string(size[axis]);
-  return text;
+  return fmt::to_string(fmt::join(size.begin(), size.begin() + axesUsed(size), "x"));
 }
 
 /// Refused first, and then the most frequent.

@@ -11,9 +11,8 @@ namespace launchlab::report {
 namespace {
 
 std::string refusedStep(const engine::Result& result) {
-  const auto first = std::find_if(result.findings.begin(), result.findings.end(), [](const Finding& finding) {
-    return finding.isError() && !finding.cudaError.empty();
-  });
+  const auto first = std::ranges::find_if(
+      result.findings, [](const Finding& finding) { return finding.isError() && !finding.cudaError.empty(); });
   if (first == result.findings.end() || first->buffer.empty()) return "launch";
   return first->kind == FindingKind::DeviceMemory ? "allocation" : "upload";
 }

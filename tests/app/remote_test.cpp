@@ -6,7 +6,6 @@
 #include "core/base/files.h"
 #include "core/base/stopwatch.h"
 #include "core/engine/worker/protocol.h"
-#include "core/engine/worker/release.h"
 #include "tests/app/remote_fixture.h"
 #include "tests/support/real_gpus.h"
 
@@ -185,7 +184,8 @@ TEST_F(Remote, AHostThatLacksSomethingSaysWhat) {
 }
 
 TEST_F(Remote, AnotherVersionIsNamedBesideThisOne) {
-  const std::string ours = fmt::format("this is launchlab {} and speaks protocol {}", releaseNumber(), protocolVersion);
+  const std::string ours =
+      fmt::format("this is launchlab {} and speaks protocol {}", LAUNCHLAB_VERSION, protocolVersion);
   server().addHost("box", sayingHello({{"protocol", 99}, {"release", "4.2.0"}}));
   EXPECT_THAT(problemOf("box"), AllOf(HasSubstr("on box is launchlab 4.2.0 and speaks protocol 99"), HasSubstr(ours)));
   server().addHost("box", sayingHello(7));

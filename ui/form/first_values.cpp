@@ -3,6 +3,7 @@
 #include <QStringList>
 
 #include "core/engine/run/host_data.h"
+#include "core/engine/run/input_files.h"
 
 namespace launchlab {
 
@@ -23,9 +24,7 @@ QString firstValues(const experiment::Plan& whole, experiment::BufferPlan buffer
   experiment::Plan plan;
   plan.parameters = whole.parameters;
   plan.buffers = {buffer};
-  engine::DataFiles known;
-  engine::DataFiles files;
-  engine::readDataFiles(plan, known, files);
+  const engine::DataFiles files = engine::readDataFiles(plan);
   const experiment::Registry nothingBuiltIn;
   engine::HostData data(nothingBuiltIn);
   data.use(plan, files);

@@ -88,7 +88,8 @@ Edits sweepTableEdits(const std::string& text, const SweepTable& shown, const Sw
 std::string textAtPoint(experiment::Setup setup, const engine::SweepResult& sweep,
                         const std::vector<experiment::Scalar>& values) {
   setup.file.text = experiment::withEdits(setup.file.text, commonEditsFor(setup, sweep));
-  return experiment::withEdits(setup.file.text, engine::pointEdits(setup, sweep.launch, sweep.axes, values));
+  return experiment::withEdits(setup.file.text,
+                               engine::pointEdits(setup, setup.experiment(), sweep.launch, sweep.axes, values));
 }
 
 bool stillDescribes(const engine::SweepResult& sweep, const experiment::Setup& setup) {

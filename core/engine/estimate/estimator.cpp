@@ -204,9 +204,8 @@ class Attempt {
       timeByBottleneck[time.bottleneck] += time.microseconds * weight;
     }
     estimate.microseconds /= static_cast<double>(std::max<uint64_t>(estimate.launches, 1));
-    estimate.bottleneck = std::max_element(timeByBottleneck.begin(), timeByBottleneck.end(), [](auto& a, auto& b) {
-                            return a.second < b.second;
-                          })->first;
+    estimate.bottleneck =
+        std::ranges::max_element(timeByBottleneck, {}, [](auto& entry) { return entry.second; })->first;
     m_execution.estimates[launch.index] = std::move(estimate);
     return Next::GoOn;
   }

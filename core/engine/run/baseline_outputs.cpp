@@ -42,11 +42,6 @@ ProgressSink inBaseline(const ProgressSink& report) {
   };
 }
 
-experiment::Array contentsNow(StagedRun& run, const experiment::BufferPlan& buffer) {
-  Transfer ignored;
-  return run.download(buffer, ignored);
-}
-
 /// Calls `visit` with the index, offset and size of each number, and what the second poison leaves there.
 template <class Visit>
 void forEachNumber(const experiment::Array& array, const Visit& visit) {
@@ -132,7 +127,7 @@ void BaselineOutputs::collect(const Job& job, StagedRun& run, const Bench& bench
 
   for (const experiment::BufferPlan& buffer : plan.buffers) {
     if (buffer.expect.kind != experiment::Expect::Kind::Baseline) continue;
-    experiment::Expected expected = experiment::whereWritten(contentsNow(run, buffer));
+    experiment::Expected expected = experiment::whereWritten(run.download(buffer));
     expected.unsetInputs = unsetInputsBehind(expected, plan, m_program);
     m_outputs[buffer.name] = std::make_shared<experiment::Expected>(std::move(expected));
   }
@@ -164,7 +159,7 @@ bool BaselineOutputs::findUntouched(const experiment::Plan& plan, StagedRun& run
   for (const auto& [name, kept] : m_outputs) {
     const experiment::BufferPlan& buffer = *plan.findBuffer(name);
     const experiment::Expected& expected = *kept;
-    experiment::Array start = contentsNow(run, buffer);
+    experiment::Array start = run.download(buffer);
     std::vector<bool> marked(start.numbers());
     forEachNumber(start, [&](size_t number, size_t at, size_t bytes, uint64_t poison) {
       marked[number] = (expected.checked.empty() || expected.checked[number] != 0) &&
@@ -181,7 +176,7 @@ bool BaselineOutputs::findUntouched(const experiment::Plan& plan, StagedRun& run
   bool changed = false;
   for (const auto& [name, marks] : suspects) {
     const std::vector<bool>& marked = marks;
-    const experiment::Array after = contentsNow(run, *plan.findBuffer(name));
+    const experiment::Array after = run.download(*plan.findBuffer(name));
     const uint8_t flag = run.isPoisoned(name) ? 0 : experiment::Expected::unlessDifferent;
     experiment::Expected expected = *m_outputs.at(name);
     forEachNumber(after, [&](size_t number, size_t at, size_t bytes, uint64_t poison) {
@@ -217,8 +212,8 @@ bool BaselineOutputs::measureNoise(const experiment::Plan& plan, StagedRun& run)
     // A kernel that branches on its data can move by any amount, which is not rounding.
     for (auto& [buffer, most] : noise)
       most = std::clamp(
-          noiseMargin * experiment::typicalDifference(contentsNow(run, *buffer), m_outputs.at(buffer->name)->values),
-          most, std::max(most, buffer->expect.rtol * largestInput));
+          noiseMargin * experiment::typicalDifference(run.download(*buffer), m_outputs.at(buffer->name)->values), most,
+          std::max(most, buffer->expect.rtol * largestInput));
   }
   for (const auto& [buffer, most] : noise) {
     experiment::Expected expected = *m_outputs.at(buffer->name);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/engine/run/bench.h"
 #include "core/engine/run/verifier.h"
 
 namespace launchlab::engine {

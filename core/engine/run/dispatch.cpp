@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/cuda/launch/cuda_error.h"
+#include "core/engine/run/input_files.h"
 #include "core/engine/run/interpret.h"
 
 namespace launchlab::engine {
@@ -57,14 +58,17 @@ bool sameWork(const Variant& a, const Variant& b) {
   const auto sameLaunch = [](const experiment::LaunchPlan& x, const experiment::LaunchPlan& y) {
     return x.kernel == y.kernel && x.steps == y.steps;
   };
-  return a.request == b.request && std::equal(a.plan.launches.begin(), a.plan.launches.end(), b.plan.launches.begin(),
-                                              b.plan.launches.end(), sameLaunch);
+  return a.request == b.request && std::ranges::equal(a.plan.launches, b.plan.launches, sameLaunch);
 }
 
 void DataFileCache::attachTo(Job& job) {
   const std::lock_guard lock(m_mutex);
-  readDataFiles(job.subject.plan, m_known, job.dataFiles);
-  if (job.baseline) readDataFiles(job.baseline->plan, m_known, job.dataFiles);
+  const auto attach = [&](const Variant& variant) {
+    job.dataFiles.merge(readDataFiles(variant.plan, m_known));
+    m_known.insert(job.dataFiles.begin(), job.dataFiles.end());
+  };
+  attach(job.subject);
+  if (job.baseline) attach(*job.baseline);
 }
 
 void dispatch(Job& job, Result& result, Executor& executor, const Control& control) {

@@ -2,6 +2,7 @@
 
 #include <stop_token>
 
+#include "core/base/error.h"
 #include "core/cuda/device/environment.h"
 #include "core/engine/run/job.h"
 
@@ -17,6 +18,11 @@ struct Interrupted : std::exception {
   Interrupted(bool outranTimeout, Progress last) : timedOut(outranTimeout), during(std::move(last)) {}
   bool timedOut;
   Progress during;
+};
+
+/// A worker could not be started, or its process or connection ended unexpectedly. The next call tries again.
+struct WorkerLost : UnsupportedError {
+  using UnsupportedError::UnsupportedError;
 };
 
 /// Where compiling and running happen. Its calls block, and may throw InputError, UnsupportedError or Interrupted.

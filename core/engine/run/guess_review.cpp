@@ -32,7 +32,6 @@ struct GuessKey {
   std::string part;
 };
 
-bool isAboutOutput(const Finding& finding) { return isOfOutput(finding.kind); }
 bool isPredicted(const Finding& finding) {
   return !finding.thread && statusOf(finding) <= Status::Fault && !isFault(finding.kind);
 }
@@ -132,8 +131,7 @@ void excusePredictions(Result& result, const experiment::Setup& setup, const exp
       excuse(error, *guess, experiment, result);
   if (std::ranges::none_of(result.findings, isOpen)) return;
   for (const Alternative& alternative : otherParameterValues(experiment, setup.plan(experiment))) {
-    experiment::Setup other = setup;
-    other.edits.insert(other.edits.end(), alternative.edits.begin(), alternative.edits.end());
+    const experiment::Setup other = setup.with(alternative.edits);
     try {
       const experiment::Plan plan = other.plan(other.experiment());
       const auto isCompiled = [&](const experiment::LaunchPlan& launch) {
@@ -191,8 +189,7 @@ class RunReview {
 
   /// They go with their cause, where the simulator has seen one.
   void excuseEffects() {
-    const auto isCause = [](const Finding& finding) { return finding.isError() && finding.thread; };
-    if (std::ranges::any_of(m_result.findings, isCause)) return;
+    if (std::ranges::any_of(m_result.findings, isOpen)) return;
     for (Finding& error : m_result.findings) {
       if (!error.isError() || isPredicted(error)) continue;
       if (m_result.restsOnGuess)
@@ -208,7 +205,7 @@ class RunReview {
 
   std::optional<experiment::Guess> guessBehindEffect(const Finding& error) {
     const experiment::BufferPlan* buffer = m_candidate.toRun().plan.findBuffer(error.buffer);
-    if (!isAboutOutput(error) || buffer == nullptr || buffer->expect.isIndependent())
+    if (!isOfOutput(error.kind) || buffer == nullptr || buffer->expect.isIndependent())
       return guessBehind(error, experiment());
     // Both launches had the same data, but a baseline whose launch was made up is no authority.
     for (const experiment::Guess& guess : m_pipeline.baselines().asWritten().guesses)
@@ -280,9 +277,8 @@ void excusePredictedErrors(Result& result, const experiment::Setup& setup, const
 void excuseErrorsOfARun(Result& result, Pipeline& pipeline, const Candidate& candidate, Executor& executor,
                         const Control& control) {
   if (!mayBeExcused(result, *candidate.experiment) && !mayBeExcused(result, pipeline.baselines().asWritten())) return;
-  experiment::Setup setup = pipeline.setup();
-  setup.edits.insert(setup.edits.end(), candidate.edits.begin(), candidate.edits.end());
-  excusePredictions(result, setup, *candidate.experiment, &candidate.full.program.value());
+  excusePredictions(result, pipeline.setup().with(candidate.edits), *candidate.experiment,
+                    &candidate.full.program.value());
   RunReview review(result, pipeline, candidate, executor, control);
   review.excuseWhatThreadsDid();
   review.excuseEffects();

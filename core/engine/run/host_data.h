@@ -1,8 +1,6 @@
 #pragma once
 
-#include "core/cuda/compile/program.h"
-#include "core/engine/run/data_files.h"
-#include "core/experiment/plan.h"
+#include "core/engine/run/job.h"
 #include "core/experiment/registry.h"
 
 namespace launchlab::engine {

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <variant>
 
 #include "core/base/finding.h"
 #include "core/cuda/device/device.h"
 #include "core/engine/run/access_log.h"
 #include "core/engine/run/backend.h"
-#include "core/engine/run/data_files.h"
-#include "core/engine/run/estimate.h"
 #include "core/experiment/data/compare.h"
 #include "core/experiment/data/statistics.h"
 #include "core/experiment/plan.h"
@@ -67,6 +66,15 @@ struct Variant {
   std::optional<cuda::Program> program;
 };
 
+struct DataFile {
+  std::string hash;
+  /// Null only on the way to a worker that already has it.
+  std::shared_ptr<const std::string> contents;
+};
+
+/// By path.
+using DataFiles = std::map<std::string, DataFile>;
+
 /// One run, with the contents of everything it needs, so that it can be sent to another process.
 struct Job {
   /// Runs with one identity share what `init = "previous"` remembers.
@@ -103,6 +111,19 @@ struct Timing {
   bool gated = true;
 };
 
+/// What a launch would take on a card, worked out from a few simulated blocks. It is never a measurement.
+struct Estimate {
+  /// For one launch: the mean over its repeats.
+  double microseconds = 0;
+  /// "memory bandwidth", "bank conflicts", "latency", …
+  std::string bottleneck;
+  /// How often it is launched in a run.
+  uint64_t launches = 1;
+  uint64_t blocksSimulated = 0;
+  /// Of the whole grid and all its repeats, which tells how long simulating all of it would take.
+  double warpInstructions = 0;
+};
+
 struct Transfer {
   uint64_t bytes = 0;
   double microseconds = 0;
@@ -127,6 +148,8 @@ struct OutputReport {
   std::string unsetInputs;
   /// Or that it agrees only within a noise that is about as large as the values.
   bool isMostlyNoise = false;
+
+  [[nodiscard]] bool failsAgainstBaseline() const { return !isIndependent && !comparison.passed(); }
 };
 
 /// A call that the device refused, or a kernel that faulted.
@@ -144,9 +167,9 @@ struct Execution {
   /// Why there is no baseline to compare with.
   std::string baselineProblem;
   std::vector<OutputReport> outputs;
-  /// By launch index.
+  /// Both by launch index.
   std::map<int, Timing> timings;
-  Estimates estimates;
+  std::map<int, Estimate> estimates;
   Transfer upload;
   Transfer download;
   std::string printed;

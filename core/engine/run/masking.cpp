@@ -62,8 +62,7 @@ class Unmasker {
     m_run.setIsolation(pass);
     m_run.launchAgain();
     m_report({"Verifying"});
-    Transfer ignored;
-    std::vector<OutputReport> reports = Verifier(m_plan, m_run, expected, m_report).verifyFirstPass(ignored);
+    std::vector<OutputReport> reports = Verifier(m_plan, m_run, expected, m_report).verifyFirstPass();
     for (OutputReport& report : reports) report.launchAlone = pass.launch;
     return m_run.isCutShort() ? std::vector<OutputReport>{} : reports;
   }

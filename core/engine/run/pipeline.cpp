@@ -21,12 +21,6 @@ std::string describeSmallerSize(const Candidate& candidate) {
   return joined(values, ", ");
 }
 
-bool differsFromBaseline(const Result& result) {
-  return std::ranges::any_of(result.execution.outputs, [](const OutputReport& output) {
-    return !output.isIndependent && !output.comparison.passed();
-  });
-}
-
 Checks checksOf(const Result& result, const RunOptions& options) {
   if (!options.checks) return Checks::Off;
   if (result.origin != Origin::Simulator) return Checks::None;
@@ -134,7 +128,8 @@ std::optional<Baseline> Pipeline::execute(const Candidate& candidate, const cuda
   if (isCompared && !result.execution.baselineProblem.empty())
     m_baselines.condemn(*baseline, result.execution.baselineProblem);
   // A GPU lets small overruns and races pass, so a baseline that it ran is looked into before it convicts.
-  if (job.baseline && job.venue == cuda::Venue::Gpu && options.checks && differsFromBaseline(result)) {
+  if (job.baseline && job.venue == cuda::Venue::Gpu && options.checks &&
+      std::ranges::any_of(result.execution.outputs, &OutputReport::failsAgainstBaseline)) {
     baseline->flaw = m_baselines.simulatedFlaw(*baseline, executor, control);
     if (!baseline->flaw.empty()) {
       m_baselines.condemn(*baseline, baseline->flaw);

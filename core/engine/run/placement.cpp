@@ -19,8 +19,7 @@ cuda::Device chooseDevice(const cuda::GpuReport& driver, RunOn on, const std::st
     device.ordinal = -1;
     return device;
   }
-  const auto twin =
-      std::find_if(gpus.begin(), gpus.end(), [&](const cuda::Device& gpu) { return cuda::isSameModel(gpu, device); });
+  const auto twin = std::ranges::find_if(gpus, [&](const cuda::Device& gpu) { return cuda::isSameModel(gpu, device); });
   if (!device.detected() && twin != gpus.end()) return *twin;
   if (!device.detected() && on == RunOn::Gpu)
     throw InputError(fmt::format("--on gpu needs a detected GPU, and the {} is a catalogue card. gpu0 is the {}.",

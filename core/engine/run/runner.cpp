@@ -13,18 +13,13 @@
 namespace launchlab::engine {
 namespace {
 
-void describeLaunch(Timing& timing, const experiment::Plan& plan, const experiment::LaunchPlan& launch) {
-  timing.launches = launch.count();
-  for (const std::string& name : launch.buffers()) timing.argumentBytes += plan.findBuffer(name)->bytes();
-}
-
 void timeLaunches(const Job& job, StagedRun& run, const ProgressSink& report, Execution& execution) {
   const experiment::Plan& plan = job.subject.plan;
   const Trial* trial = std::get_if<Trial>(&job.options.mode);
   std::vector<uint64_t> counts;
   counts.reserve(plan.launches.size());
   for (const experiment::LaunchPlan& launch : plan.launches) counts.push_back(launch.count());
-  std::vector<Timing> timings = measure(
+  const std::vector<Timing> timings = measure(
       [&] {
         report({"Timing", true});
         run.restoreInputs();
@@ -34,10 +29,11 @@ void timeLaunches(const Job& job, StagedRun& run, const ProgressSink& report, Ex
       [&](const experiment::Spread& totals, double seconds) {
         return trial ? trialTimedEnough(*trial, totals, seconds) : timedEnough(totals, seconds);
       });
-  for (size_t i = 0; i < timings.size(); ++i) {
-    timings[i].cache = job.options.cache;
-    describeLaunch(timings[i], plan, plan.launches[i]);
-    execution.timings[plan.launches[i].index] = timings[i];
+  for (size_t i = 0; const experiment::LaunchPlan& launch : plan.launches) {
+    Timing& timing = execution.timings[launch.index] = timings[i++];
+    timing.cache = job.options.cache;
+    timing.launches = launch.count();
+    for (const std::string& name : launch.buffers()) timing.argumentBytes += plan.findBuffer(name)->bytes();
   }
 }
 
@@ -55,8 +51,6 @@ void unmask(const Job& job, const cuda::Program& program, StagedRun& run, const 
 bool suits(const experiment::Expected& expected, const experiment::BufferPlan& buffer) {
   return expected.values.shape() == buffer.shape && expected.values.type() == buffer.type;
 }
-
-bool failsAgainstBaseline(const OutputReport& output) { return !output.isIndependent && !output.comparison.passed(); }
 
 }  // namespace
 
@@ -95,7 +89,7 @@ Execution Runner::execute(const Job& job, Backend& backend, const ProgressSink& 
     execution = attempt(job, program, bench);
   }
   const bool isSound = !execution.failure && !hasError(execution.observed.findings);
-  if (job.baseline && isSound && std::ranges::any_of(execution.outputs, failsAgainstBaseline) &&
+  if (job.baseline && isSound && std::ranges::any_of(execution.outputs, &OutputReport::failsAgainstBaseline) &&
       m_baseline.lookCloser(job, bench, execution))
     execution = attempt(job, program, bench);
   m_leftovers = std::exchange(m_nextLeftovers, {});
@@ -165,19 +159,17 @@ void Runner::runSubject(const Job& job, const cuda::Program& program, StagedRun&
 
   report({"Downloading"});
   for (const experiment::BufferPlan& buffer : plan.buffers) {
-    Transfer ignored;
-    if (buffer.init.kind == experiment::Init::Kind::Previous)
-      m_nextLeftovers[buffer.name] = run.download(buffer, ignored);
+    if (buffer.init.kind == experiment::Init::Kind::Previous) m_nextLeftovers[buffer.name] = run.download(buffer);
     if (job.options.keepOutputs &&
         (run.mayBeWritten(buffer.name) || buffer.expect.kind != experiment::Expect::Kind::Nothing))
-      execution.keptOutputs[buffer.name] = experiment::toNpy(run.download(buffer, ignored));
+      execution.keptOutputs[buffer.name] = experiment::toNpy(run.download(buffer));
   }
   if (!job.options.is<Trial>())
     for (Finding& finding : shortGrids(plan, run, m_data)) execution.observed.findings.push_back(std::move(finding));
   const ExpectedOutputs expected = expectedOutputs(job, report, execution);
   Verifier verifier(plan, run, expected, report);
   report({"Verifying"});
-  execution.outputs = verifier.verifyFirstPass(execution.download);
+  execution.outputs = verifier.verifyFirstPass(&execution.download);
 
   const bool isOutOfTheRace = job.options.is<Trial>() && !allPassed(execution.outputs);
   if (isTimed && !isOutOfTheRace) {

@@ -6,6 +6,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/units.h"
+#include "core/experiment/check/grid_coverage.h"
 
 namespace launchlab::engine {
 namespace {
@@ -52,10 +53,8 @@ Findings shortGrids(const experiment::Plan& plan, StagedRun& run, HostData& data
     for (const experiment::LaunchPlan& launch : plan.launches) {
       const auto isOfThisLaunch = [&](const Finding& finding) { return finding.launch == launch.index; };
       if (!mayFallShort(launch, buffer) || std::ranges::any_of(findings, isOfThisLaunch)) continue;
-      Transfer ignored;
       if (!changed)
-        changed =
-            endOfChanges(needsMaking(buffer) ? data.contents(buffer).get() : nullptr, run.download(buffer, ignored));
+        changed = endOfChanges(needsMaking(buffer) ? data.contents(buffer).get() : nullptr, run.download(buffer));
       const uint64_t threads = threadsOf(launch);
       if (!endsWithTheGrid(*changed, threads, elements)) continue;
       findings.push_back(
@@ -71,6 +70,21 @@ Findings shortGrids(const experiment::Plan& plan, StagedRun& run, HostData& data
     }
   }
   return findings;
+}
+
+const experiment::LaunchPlan* launchWithAThreadForEachWritten(const OutputReport& output,
+                                                              const experiment::Plan& plan) {
+  const uint64_t written = experiment::elementCount(output.shape) - output.comparison.map.unwritten.count();
+  const auto found = std::ranges::find_if(plan.launches, [&](const experiment::LaunchPlan& launch) {
+    return experiment::threadsInAll(launch) == written && output.launchAlone.value_or(launch.index) == launch.index;
+  });
+  return found != plan.launches.end() ? &*found : nullptr;
+}
+
+std::string asksIfGridIsTooSmall(const experiment::LaunchPlan& launch, const OutputReport& output) {
+  return fmt::format(" {} has {} for {}: is its grid too small?", launch.kernel,
+                     counted(experiment::threadsInAll(launch), "thread"),
+                     counted(experiment::elementCount(output.shape), "element"));
 }
 
 }  // namespace launchlab::engine

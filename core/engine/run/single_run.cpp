@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "core/base/error.h"
-#include "core/engine/run/estimate_size.h"
 #include "core/engine/run/fix_trials.h"
 #include "core/engine/run/guess_review.h"
 #include "core/engine/run/interpret.h"

@@ -8,12 +8,14 @@
 #include "core/base/units.h"
 #include "core/base/zeroed.h"
 #include "core/engine/run/argument_binder.h"
-#include "core/engine/run/device_comparison.h"
-#include "core/engine/run/written_buffers.h"
 #include "core/experiment/data/fill.h"
+#include "core/experiment/data/judge.h"
 
 namespace launchlab::engine {
 namespace {
+
+/// Each costs a launch.
+constexpr uint64_t mostFieldsComparedOnDevice = 64;
 
 /// Contents that depend on the index alone need be made no further than they are copied.
 experiment::BufferPlan partThatIsCopied(experiment::BufferPlan buffer) {
@@ -231,9 +233,37 @@ std::optional<uint64_t> StagedRun::countIfAllPass(const experiment::BufferPlan& 
                                                   const experiment::Tolerance& tolerance) {
   if (m_resident == nullptr) return std::nullopt;
   enter(Stage::Copy, buffer.name);
-  return compareOnDevice(m_backend, *m_resident,
-                         {buffer, addressOf(buffer.name), isPoisoned(buffer.name), m_hasSecondPoison, tolerance},
-                         expected);
+  const std::vector<uint8_t>& checked = expected->checked;
+  const experiment::BufferType& type = buffer.type;
+  const uint64_t count = experiment::elementCount(buffer.shape);
+  const Address want = m_resident->copyOf(expected, expected->values.bytes());
+  const Address flags = m_resident->copyOf(expected, {reinterpret_cast<const char*>(checked.data()), checked.size()});
+  if (want == 0 || (flags == 0 && !checked.empty())) return std::nullopt;
+  const auto countIn = [&](const experiment::Field& field, const experiment::Tolerance& allowed, uint64_t numbers,
+                           uint32_t stride) {
+    const uint64_t poison = experiment::poisonBits(type, field, m_hasSecondPoison) << (64 - (8 * sizeOf(field.type)));
+    return m_backend.countIfAllPass({.got = addressOf(buffer.name) + field.offset,
+                                     .want = want + field.offset,
+                                     .checked = flags,
+                                     .count = numbers,
+                                     .poison = isPoisoned(buffer.name) ? poison : 0,
+                                     .relative = allowed.relative,
+                                     .absolute = allowed.absolute,
+                                     .stride = stride,
+                                     .type = field.type});
+  };
+  const uint64_t fields = type.fields.size();
+  if (type.isUniform()) {
+    const std::optional<uint64_t> passed = countIn(type.fields[0], tolerance, count * fields, 1);
+    // Where only some of the fields were checked, the host counts the elements.
+    if (!passed || (fields != 1 && *passed != 0 && *passed != count * fields)) return std::nullopt;
+    return *passed / fields;
+  }
+  if (!checked.empty() || fields > mostFieldsComparedOnDevice) return std::nullopt;
+  for (size_t position = 0; const experiment::Field& field : type.fields)
+    if (!countIn(field, experiment::toleranceFor(type, position++, tolerance), count, type.bytes / sizeOf(field.type)))
+      return std::nullopt;
+  return count;
 }
 
 void StagedRun::overwrite(const experiment::BufferPlan& buffer, const experiment::Array& contents) {
@@ -241,12 +271,12 @@ void StagedRun::overwrite(const experiment::BufferPlan& buffer, const experiment
   m_backend.upload(m_addresses[buffer.name], contents.bytes(), false);
 }
 
-experiment::Array StagedRun::download(const experiment::BufferPlan& buffer, Transfer& tally) {
+experiment::Array StagedRun::download(const experiment::BufferPlan& buffer, Transfer* tally) {
   enter(Stage::Copy, buffer.name);
   experiment::Array contents(buffer.type, buffer.shape);
   const Stopwatch watch;
   m_backend.download(contents.bytes(), m_addresses[buffer.name]);
-  tally = {tally.bytes + buffer.bytes(), tally.microseconds + watch.microseconds()};
+  if (tally != nullptr) *tally = {tally->bytes + buffer.bytes(), tally->microseconds + watch.microseconds()};
   return contents;
 }
 

@@ -12,6 +12,14 @@ namespace launchlab::engine {
 /// What `init = "previous"` buffers held at the end of the last run, by name.
 using Leftovers = std::map<std::string, experiment::Array>;
 
+/// What one job runs on.
+struct Bench {
+  Backend& backend;
+  const ProgressSink& report;
+  /// Null unless it is a trial on a GPU.
+  ResidentMemory* resident;
+};
+
 /// One plan set up on a back end: the steps of a CUDA program, which can be repeated. Frees its memory when destroyed.
 class StagedRun {
  public:
@@ -39,7 +47,7 @@ class StagedRun {
   [[nodiscard]] bool isCutShort() const { return m_backend.isCutShort(); }
   /// One sample for each launch: the mean over its repeats.
   std::vector<TimeSample> timeAll(CacheState cache);
-  experiment::Array download(const experiment::BufferPlan& buffer, Transfer& tally);
+  experiment::Array download(const experiment::BufferPlan& buffer, Transfer* tally = nullptr);
   /// Replaces what a buffer holds now.
   void overwrite(const experiment::BufferPlan& buffer, const experiment::Array& contents);
   /// Compares on the device, which needs resident memory. Nothing unless every element is seen to pass.

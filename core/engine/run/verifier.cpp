@@ -59,7 +59,7 @@ void excuseUnwritten(experiment::Comparison& comparison, const experiment::Expec
 
 }  // namespace
 
-std::vector<OutputReport> Verifier::verifyFirstPass(Transfer& download) {
+std::vector<OutputReport> Verifier::verifyFirstPass(Transfer* download) {
   if (auto passed = passOnDevice()) return std::move(*passed);
   const Arrays first = downloadAll(download);
   const bool ambiguous = std::any_of(first.begin(), first.end(), [&](const auto& output) {
@@ -68,17 +68,15 @@ std::vector<OutputReport> Verifier::verifyFirstPass(Transfer& download) {
   if (!ambiguous) return compareAll(first, {});
   m_run.launchAgain(true);
   m_report({"Verifying"});  // or the rest would count towards the kernels' timeout
-  Transfer ignored;
-  return compareAll(first, downloadAll(ignored));
+  return compareAll(first, downloadAll());
 }
 
 std::vector<OutputReport> Verifier::verifyRepeat() {
   if (auto passed = passOnDevice()) return std::move(*passed);
-  Transfer ignored;
-  return compareAll(downloadAll(ignored), {});
+  return compareAll(downloadAll(), {});
 }
 
-Verifier::Arrays Verifier::downloadAll(Transfer& tally) {
+Verifier::Arrays Verifier::downloadAll(Transfer* tally) {
   Arrays outputs;
   for (const auto& [name, expected] : m_expected) outputs[name] = m_run.download(*m_plan.findBuffer(name), tally);
   return outputs;
@@ -136,8 +134,7 @@ bool mayVerifyTwice(const experiment::Plan& plan, const StagedRun& run) {
 }
 
 bool allPassed(const std::vector<OutputReport>& outputs) {
-  return std::all_of(outputs.begin(), outputs.end(),
-                     [](const OutputReport& output) { return output.comparison.passed(); });
+  return std::ranges::all_of(outputs, [](const OutputReport& output) { return output.comparison.passed(); });
 }
 
 }  // namespace launchlab::engine

@@ -15,13 +15,13 @@ class Verifier {
       : m_plan(plan), m_run(run), m_expected(std::move(expected)), m_report(std::move(report)) {}
 
   /// May run the launches again, to tell a narrow element that equals the poison from one that was never written.
-  std::vector<OutputReport> verifyFirstPass(Transfer& download);
+  std::vector<OutputReport> verifyFirstPass(Transfer* download = nullptr);
   std::vector<OutputReport> verifyRepeat();
 
  private:
   using Arrays = std::map<std::string, experiment::Array>;
 
-  Arrays downloadAll(Transfer& tally);
+  Arrays downloadAll(Transfer* tally = nullptr);
   [[nodiscard]] OutputReport reportOn(const experiment::BufferPlan& buffer) const;
   [[nodiscard]] std::vector<OutputReport> compareAll(const Arrays& outputs, const Arrays& secondRun) const;
   std::optional<std::vector<OutputReport>> passOnDevice();

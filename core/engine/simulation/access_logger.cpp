@@ -1,8 +1,6 @@
-#include "core/engine/simulation/access_logger.h"
-
 #include "core/base/memory_units.h"
 #include "core/base/resource_limits.h"
-#include "core/engine/run/staged_run.h"
+#include "core/engine/run/runner.h"
 #include "core/engine/simulation/simulated_backend.h"
 
 namespace launchlab::engine {
@@ -27,10 +25,10 @@ void remember(Touch& first, const Touch& now) {
 /// A simulator that listens to one of its launches: to every access to the query's array, and of the query's warp.
 class AccessLogger final : public SimulatedBackend, private sim::Listener {
  public:
-  AccessLogger(const Job& job, const experiment::Plan& plan, const ProgressSink& report)
+  AccessLogger(const Job& job, const ProgressSink& report)
       : SimulatedBackend(job.device, job.options, report),
         m_query(std::get<AccessQuery>(job.options.mode)),
-        m_plan(plan) {}
+        m_plan(job.subject.plan) {}
 
   /// Nothing when the launch was never reached.
   std::optional<AccessLog> take() {
@@ -173,26 +171,19 @@ class AccessLogger final : public SimulatedBackend, private sim::Listener {
 
 }  // namespace
 
-Execution logAccesses(const Job& job, const cuda::Program& program, HostData& data, const ProgressSink& report) {
-  experiment::Plan plan = job.subject.plan;
+Execution logAccesses(Job job, HostData& data, const ProgressSink& report) {
+  job.subject.program = programOf(job.subject);
   const int last = std::get<AccessQuery>(job.options.mode).launch;
-  std::erase_if(plan.launches, [&](const experiment::LaunchPlan& launch) { return launch.index > last; });
-  AccessLogger logger(job, plan, report);
-
-  Execution execution;
-  StagedRun run(logger, plan, program, report);
+  std::erase_if(job.subject.plan.launches, [&](const experiment::LaunchPlan& launch) { return launch.index > last; });
+  AccessLogger logger(job, report);
   try {
-    run.stage(data, {});
-    run.launchAll();
-  } catch (const DeviceError& error) {
-    execution.failure = run.failure(error);
+    Execution execution = observeLaunches(job, data, logger, report);
+    execution.accessLog = logger.take();
+    data.forgetUnused();
+    return execution;
   } catch (const Answered&) {
     return {.accessLog = logger.take()};
   }
-  execution.observed = logger.takeObservations(plan.comparedBuffers());
-  execution.accessLog = logger.take();
-  data.forgetUnused();
-  return execution;
 }
 
 }  // namespace launchlab::engine

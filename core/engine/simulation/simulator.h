@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/engine/run/job.h"
+#include "core/engine/run/host_data.h"
 
 namespace launchlab::engine {
 
@@ -20,5 +20,8 @@ struct SpotBudget {
 /// blocks. What a cut launch may have written is unknown until the host writes it again: a later launch is checked only
 /// until such a value decides a branch or an address.
 std::unique_ptr<Backend> makeSpotChecker(const cuda::Device& device, SpotBudget budget, ProgressSink report);
+
+/// Simulates a job as far as the launch of its access query, and answers that. Nothing is verified.
+Execution logAccesses(Job job, HostData& data, const ProgressSink& report);
 
 }  // namespace launchlab::engine

@@ -7,9 +7,8 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/engine/sweep/losses.h"
+#include "core/engine/sweep/executor_pool.h"
 #include "core/engine/sweep/sweep_gpus.h"
-#include "core/engine/worker/lost.h"
 
 namespace launchlab::engine {
 namespace {

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/engine/sweep/axis_names.h"
 #include "core/experiment/edit.h"
 
 namespace launchlab::engine {
@@ -58,11 +59,31 @@ std::string tomlList(std::string_view typed) {
   return "[" + joined(values, ", ") + "]";
 }
 
+const std::vector<std::string>& launchSettings() {
+  static const std::vector<std::string> names{"block.x",   "block.y",   "block.z",     "grid.x",       "grid.y",
+                                              "grid.z",    "shared",    "opt_in",      "carveout",     "cluster.x",
+                                              "cluster.y", "cluster.z", "cooperative", "max_registers"};
+  return names;
+}
+
 }  // namespace
 
-Edits pointEdits(const experiment::Setup& setup, std::optional<int> launch, const std::vector<SweepAxis>& axes,
-                 const std::vector<experiment::Scalar>& values) {
-  return pointEdits(setup, setup.experiment(), launch, axes, values);
+std::vector<std::string> sweepableNames(const experiment::Experiment& experiment) {
+  std::vector<std::string> names = launchSettings();
+  for (const experiment::NamedFormulas* table : {&experiment.params, &experiment.defines})
+    for (const auto& [name, formula] : *table)
+      if (std::count(names.begin(), names.end(), name) == 0) names.push_back(name);
+  return names;
+}
+
+bool isOwnName(const experiment::Experiment& experiment, const std::string& name) {
+  return experiment::findFormula(experiment.params, name) != nullptr ||
+         experiment::findFormula(experiment.defines, name) != nullptr;
+}
+
+std::string fullName(const experiment::Experiment& experiment, const std::string& name) {
+  const bool isExtent = name == "block" || name == "grid" || name == "cluster";
+  return isExtent && !isOwnName(experiment, name) ? name + ".x" : name;
 }
 
 Edits pointEdits(const experiment::Setup& setup, const experiment::Experiment& experiment, std::optional<int> launch,
@@ -75,7 +96,7 @@ Edits pointEdits(const experiment::Setup& setup, const experiment::Experiment& e
     if (experiment::findFormula(experiment.defines, name) != nullptr &&
         experiment::findFormula(experiment.params, name) == nullptr)
       edits.push_back({{"defines"}, name, value});
-    else if (!isOwnName(experiment, name) && isLaunchSetting(name))
+    else if (!isOwnName(experiment, name) && std::ranges::count(launchSettings(), name) != 0)
       settings[name] = value;
     else
       for (Edit& edit : experiment::parameterEdits(experiment, name, value)) edits.push_back(std::move(edit));
@@ -84,8 +105,7 @@ Edits pointEdits(const experiment::Setup& setup, const experiment::Experiment& e
 
   if (!launch && experiment.launches.size() > 1) {
     // A swept parameter may choose among variants, and so decide which launch is the main one.
-    experiment::Setup chosen = setup;
-    chosen.edits.insert(chosen.edits.end(), edits.begin(), edits.end());
+    const experiment::Setup chosen = setup.with(edits);
     launch = chosen.plan(edits.empty() ? experiment : chosen.experiment()).mainLaunch;
   }
   const int index = launch.value_or(0);

@@ -5,10 +5,15 @@
 
 namespace launchlab::engine {
 
-/// The edits, beyond the setup's own, that turn it into one point. Throws an InputError.
-Edits pointEdits(const experiment::Setup& setup, std::optional<int> launch, const std::vector<SweepAxis>& axes,
-                 const std::vector<experiment::Scalar>& values);
-/// The same for a caller with many points, which has parsed the setup's experiment once.
+/// What an axis can be named: the launch's settings, then the parameters and defines.
+std::vector<std::string> sweepableNames(const experiment::Experiment& experiment);
+
+/// Whether it is a parameter or a define, which hides a launch setting of that name.
+bool isOwnName(const experiment::Experiment& experiment, const std::string& name);
+/// "block" stands for "block.x", unless the experiment has a parameter of that name.
+std::string fullName(const experiment::Experiment& experiment, const std::string& name);
+
+/// The edits, beyond the setup's own, that turn it into one point. `experiment` is the setup's. Throws an InputError.
 Edits pointEdits(const experiment::Setup& setup, const experiment::Experiment& experiment, std::optional<int> launch,
                  const std::vector<SweepAxis>& axes, const std::vector<experiment::Scalar>& values);
 

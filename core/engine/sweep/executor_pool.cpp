@@ -37,4 +37,13 @@ void ExecutorPool::serve(const std::stop_token& closing) {
   }
 }
 
+ExecutorFactory simulatorsOf(cuda::Device device, const ExecutorFactory& makeExecutor) {
+  device.ordinal = -1;
+  return [device, makeExecutor] {
+    std::unique_ptr<Executor> executor = makeExecutor();
+    executor->aimAt(device);
+    return executor;
+  };
+}
+
 }  // namespace launchlab::engine

@@ -3,11 +3,23 @@
 #include <condition_variable>
 #include <deque>
 #include <future>
+#include <stdexcept>
 #include <thread>
 
 #include "core/engine/sweep/sweep.h"
 
 namespace launchlab::engine {
+
+/// Work that has killed this many workers, each of which could be started again, is to blame.
+inline constexpr int mostWorkersKilled = 3;
+/// How often a lost worker is started again, without success, before it is given up.
+inline constexpr int mostRestarts = 3;
+
+/// The sweep cannot go on, through no fault of a point.
+class NoWorkerLeft : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 /// Threads that each own an executor, and take tasks in order.
 /// Destroying it interrupts the tasks that are running, and drops the rest.
@@ -44,5 +56,8 @@ class ExecutorPool {
   size_t m_idle = 0;
   std::vector<std::jthread> m_threads;
 };
+
+/// Makes executors that simulate this device, even if it is a detected one.
+ExecutorFactory simulatorsOf(cuda::Device device, const ExecutorFactory& makeExecutor);
 
 }  // namespace launchlab::engine

@@ -7,9 +7,7 @@
 #include <utility>
 
 #include "core/base/error.h"
-#include "core/engine/sweep/losses.h"
 #include "core/engine/sweep/summary.h"
-#include "core/engine/worker/lost.h"
 
 namespace launchlab::engine {
 namespace {

@@ -24,8 +24,7 @@ std::vector<size_t> Ledger::ranking() const {
   std::vector<size_t> order;
   for (size_t index = 0; index < points.size(); ++index)
     if (points[index].status == Status::Ok && points[index].microseconds) order.push_back(index);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](size_t a, size_t b) { return points[a].microseconds < points[b].microseconds; });
+  std::ranges::stable_sort(order, {}, [&](size_t index) { return *points[index].microseconds; });
   return order;
 }
 
@@ -79,11 +78,6 @@ void Ledger::noteWaived(const Findings& waived) {
   for (const Finding& finding : waived)
     warn(fmt::format("The experiment waives the finding {} on line {}.", nameOf(finding.kind),
                      finding.line.value_or(0)));
-}
-
-double Ledger::warpInstructionsOf(size_t index) const {
-  const auto found = m_warpInstructions.find(index);
-  return found != m_warpInstructions.end() ? found->second : 0;
 }
 
 void Ledger::report(const std::string& activity) {

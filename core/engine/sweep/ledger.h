@@ -37,7 +37,9 @@ class Ledger {
   /// For each point: see fingerprintOfWork.
   [[nodiscard]] const std::vector<size_t>& work() const { return m_work; }
   /// What simulating the whole of an estimated point would take; zero where that is not known.
-  [[nodiscard]] double warpInstructionsOf(size_t index) const;
+  [[nodiscard]] double warpInstructionsOf(size_t index) const {
+    return m_warpInstructions.contains(index) ? m_warpInstructions.at(index) : 0;
+  }
 
   /// Says what is going on, unless that was said a moment ago. Throws an Interrupted after a stop.
   void report(const std::string& activity);

@@ -11,8 +11,6 @@
 #include "core/engine/run/isolation.h"
 #include "core/engine/sweep/edits.h"
 #include "core/engine/sweep/idle_axes.h"
-#include "core/engine/sweep/losses.h"
-#include "core/engine/worker/lost.h"
 #include "core/experiment/check/grid_coverage.h"
 #include "core/experiment/recorded.h"
 

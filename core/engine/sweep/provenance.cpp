@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/cuda/compile/source_files.h"
+#include "core/engine/run/input_files.h"
 #include "core/engine/sweep/sweep_file.h"
 #include "core/engine/sweep/sweep_gpus.h"
 #include "core/experiment/check/guesses.h"
@@ -114,10 +115,7 @@ std::string sourceHashOf(const cuda::Sources& sources, const experiment::Plan& p
   std::multiset<std::string> others;
   for (const std::string& path : cuda::headerFilesOf(sources))
     others.insert(contentHash(experiment::readSource(path, unsaved)));
-  DataFiles known;
-  DataFiles data;
-  readDataFiles(plan, known, data);
-  for (const auto& [path, file] : data) others.insert(file.hash);
+  for (const auto& [path, file] : readDataFiles(plan)) others.insert(file.hash);
   return contentHash(experiment::readSource(sources.path, unsaved) + joined({others.begin(), others.end()}, ""));
 }
 

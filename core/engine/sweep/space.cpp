@@ -8,8 +8,8 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/engine/sweep/axis_names.h"
 #include "core/engine/sweep/default_axes.h"
+#include "core/engine/sweep/edits.h"
 #include "core/experiment/scope.h"
 
 namespace launchlab::engine {

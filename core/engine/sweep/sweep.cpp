@@ -8,12 +8,10 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
-#include "core/engine/run/estimate_size.h"
+#include "core/engine/run/single_run.h"
 #include "core/engine/sweep/compile_hosts.h"
-#include "core/engine/sweep/guessed_failures.h"
 #include "core/engine/sweep/idle_axes.h"
 #include "core/engine/sweep/leaders.h"
-#include "core/engine/sweep/losses.h"
 #include "core/engine/sweep/point_loop.h"
 #include "core/engine/sweep/provenance.h"
 #include "core/engine/sweep/search.h"
@@ -29,11 +27,6 @@ namespace {
 constexpr size_t mostProbes = 256;
 /// Each holds its own copy of the buffers.
 constexpr size_t mostSimulators = 8;
-
-experiment::Setup withCommonEdits(experiment::Setup setup, const SweepSpace& space) {
-  setup.edits.insert(setup.edits.end(), space.commonEdits().begin(), space.commonEdits().end());
-  return setup;
-}
 
 /// Several GPUs finish points in any order, and this is the order in which one would have.
 void sortRows(SweepResult& result, const SweepSpace& space) {
@@ -57,13 +50,14 @@ class Sweep {
         m_executor(executor),
         m_options(request.options),
         m_space(request.setup, m_options.launch),
-        m_setup(withCommonEdits(request.setup, m_space)),
+        m_setup(request.setup.with(m_space.commonEdits())),
         m_runner(request, m_setup, m_space.axes()),
         m_ledger(startingResult(request, m_setup, m_space, m_runner.pipeline().sources()), control, observer),
         m_gpus(usableGpus(request)),
         m_compilers(m_gpus.gpus, request.environment, makeExecutor),
-        m_pool(measures() ? m_compilers.seats() : std::min(coreCount(), mostSimulators),
-               [this, makeExecutor] { return measures() ? m_compilers.makeCompiler() : makeSimulator(makeExecutor); }) {
+        m_pool(
+            measures() ? m_compilers.seats() : std::min(coreCount(), mostSimulators),
+            measures() ? [this] { return m_compilers.makeCompiler(); } : simulatorsOf(m_setup.device, makeExecutor)) {
     const std::string& problem = request.environment.compilerProblem;
     const bool compilesOnItsHost = !m_setup.device.host.empty() && request.environment.nvrtcMajor == 0;
     if (!measures() && !problem.empty() && !compilesOnItsHost &&
@@ -85,8 +79,7 @@ class Sweep {
         settleMeasuredWinner();
       else
         settleEstimatedWinner();
-      if (!m_ledger.result().best)
-        excuseFailuresOfGuesses(m_ledger, m_runner, m_request.asWritten, m_executor, m_options);
+      if (!m_ledger.result().best) excuseFailuresOfGuesses();
       state = triedAll ? SweepState::Finished : SweepState::OutOfBudget;
     } catch (const Interrupted&) {
       state = SweepState::Stopped;
@@ -99,16 +92,8 @@ class Sweep {
 
  private:
   [[nodiscard]] bool measures() const { return !m_gpus.gpus.empty(); }
-  experiment::ProblemSize size() {
-    return m_ledger.result().origin.simulatorSize ? experiment::ProblemSize::Simulator : experiment::ProblemSize::Full;
-  }
+  experiment::ProblemSize size() { return m_ledger.result().origin.size(); }
   [[nodiscard]] bool hasBudget() const { return m_options.budgetPoints != 0 || m_options.budgetSeconds > 0; }
-
-  [[nodiscard]] std::unique_ptr<Executor> makeSimulator(const ExecutorFactory& makeExecutor) const {
-    std::unique_ptr<Executor> executor = makeExecutor();
-    executor->aimAt(m_setup.device);
-    return executor;
-  }
 
   std::unique_ptr<Search> makeSearch(uint64_t seed) {
     const PointFilter filter = [this, stop = m_ledger.quietControl().stop](uint64_t number) {
@@ -137,7 +122,7 @@ class Sweep {
 
   void chooseSize() {
     SweepResult& result = m_ledger.result();
-    const experiment::Experiment experiment = m_setup.experiment();
+    const experiment::Experiment& experiment = m_runner.pipeline().experiment();
     if (!measures() && result.points.empty())
       result.origin.simulatorSize =
           sizeToEstimateAt(experiment, {.timeoutSeconds = m_options.timeoutSeconds}, [this](const RunOptions& quickly) {
@@ -188,6 +173,25 @@ class Sweep {
       m_checks->settle();
   }
 
+  /// With no best point: runs an example of each kind of failure, and where its error rests on a guess, makes all the
+  /// points of that kind partial.
+  void excuseFailuresOfGuesses() {
+    if (m_runner.pipeline().experiment().guesses.empty()) return;
+    SweepResult& sweep = m_ledger.result();
+    for (const FailureGroup& group : failuresOf(sweep)) {
+      if (exitCodeOf(group.status) != exitCodeOf(Status::Fault)) continue;
+      m_ledger.report("Looking into the guesses");
+      const experiment::Setup setup = m_setup.with(m_runner.editsAt(sweep.points[group.example].values));
+      const RunOptions once{.timed = false, .checks = m_options.checks, .timeoutSeconds = m_options.timeoutSeconds};
+      if (!runSetup(setup, m_request.asWritten, once, m_executor, m_ledger.quietControl()).restsOnGuess) continue;
+      for (SweepPoint& point : sweep.points) {
+        if (point.status != group.status || point.kind != group.kind) continue;
+        point.status = Status::Partial;
+        point.reason += " This may come from launchlab's guesses, and not from your program.";
+      }
+    }
+  }
+
   void describeBest(SweepResult& result) {
     try {
       const experiment::Plan plan =
@@ -206,8 +210,7 @@ class Sweep {
     if (const std::string problem = m_runner.pipeline().baselines().firstFlaw(); !problem.empty())
       return fmt::format("the baseline cannot be used, because {}. Set [baseline] to a configuration that works.",
                          problem);
-    const experiment::Experiment experiment = m_setup.experiment();
-    if (std::all_of(experiment.buffers.begin(), experiment.buffers.end(), [](const experiment::BufferSpec& buffer) {
+    if (std::ranges::all_of(m_runner.pipeline().experiment().buffers, [](const experiment::BufferSpec& buffer) {
           return buffer.fixed.expect.kind == experiment::Expect::Kind::Nothing;
         }))
       return "no buffer has 'expect'. Add expect = \"baseline\" to each output.";

@@ -7,7 +7,7 @@
 #include "core/base/csv.h"
 #include "core/base/text.h"
 #include "core/engine/sweep/summary.h"
-#include "core/engine/sweep/sweep_export.h"
+#include "core/engine/sweep/sweep_file.h"
 
 namespace launchlab::engine {
 namespace {

@@ -18,6 +18,12 @@ std::string sweepAsJson(const SweepResult& sweep, const std::filesystem::path& f
 SweepResult loadSweep(const std::filesystem::path& path);
 SweepResult parseSweep(const std::string& fileName, std::string_view text);
 
+/// A column for each swept name, then status, time_us and the rest.
+std::string sweepAsCsv(const SweepResult& sweep);
+
+/// The T4 autotuning results format, version 1.0.0: github.com/odgaard/TuningSchema.
+std::string sweepAsT4(const SweepResult& sweep);
+
 /// By the name's ending: .csv, .t4.json (the T4 autotuning format), or else launchlab's own JSON, which alone can be
 /// opened again or resumed.
 OutputKind kindOfSweepFile(const std::filesystem::path& path);

@@ -66,6 +66,9 @@ struct SweepOrigin {
   /// The times are for the [simulator] size rather than the full one.
   bool simulatorSize = false;
 
+  [[nodiscard]] experiment::ProblemSize size() const {
+    return simulatorSize ? experiment::ProblemSize::Simulator : experiment::ProblemSize::Full;
+  }
   bool operator==(const SweepOrigin&) const = default;
 };
 

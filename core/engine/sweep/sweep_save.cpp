@@ -4,7 +4,6 @@
 #include "core/base/text.h"
 #include "core/engine/sweep/point_json.h"
 #include "core/engine/sweep/summary.h"
-#include "core/engine/sweep/sweep_export.h"
 #include "core/engine/sweep/sweep_file.h"
 
 namespace launchlab::engine {

@@ -59,8 +59,7 @@ void record(Ledger& ledger, size_t index, PointOutcome outcome) {
 EstimatesVerified verifyEstimatedPoints(Ledger& ledger, PointRunner& runner, ExecutorPool& pool,
                                         const SweepOptions& options) {
   const SweepResult& result = ledger.result();
-  const experiment::ProblemSize size =
-      result.origin.simulatorSize ? experiment::ProblemSize::Simulator : experiment::ProblemSize::Full;
+  const experiment::ProblemSize size = result.origin.size();
   const double patience = options.timeoutSeconds > 0 ? options.timeoutSeconds : SweepOptions{}.timeoutSeconds;
   EstimatesVerified verified;
   std::map<size_t, std::string>& shortfalls = verified.shortfalls;

@@ -35,13 +35,7 @@ WinnerChecks::WinnerChecks(Ledger& ledger, PointRunner& runner, ExecutorPool& co
       m_compilers(compilers),
       m_pool(std::clamp<size_t>(dataOfAllCheckers / bytesOfData(runner.pipeline()), 1,
                                 std::min(coreCount(), mostCheckers)),
-             [makeExecutor, device = runner.pipeline().setup().device] {
-               std::unique_ptr<Executor> executor = makeExecutor();
-               cuda::Device simulated = device;
-               simulated.ordinal = -1;
-               executor->aimAt(simulated);
-               return executor;
-             }) {}
+             simulatorsOf(runner.pipeline().setup().device, makeExecutor)) {}
 
 void WinnerChecks::begin() {
   Pipeline& pipeline = m_runner.pipeline();

@@ -8,9 +8,7 @@
 
 #include "core/base/stopwatch.h"
 #include "core/engine/run/job_json.h"
-#include "core/engine/worker/lost.h"
 #include "core/engine/worker/message_contents.h"
-#include "core/engine/worker/release.h"
 #include "core/engine/worker/route.h"
 
 namespace launchlab::engine {
@@ -89,7 +87,7 @@ void Connection::requireSameProtocol(const Wire& hello) const {
       "launchlab in both places.",
       m_host.empty() ? "The worker" : "The worker on " + m_host,
       release.is_string() ? "launchlab " + release.get<std::string>() : "an older launchlab",
-      protocol.is_number() ? protocol.dump() : "unknown", releaseNumber(), protocolVersion));
+      protocol.is_number() ? protocol.dump() : "unknown", LAUNCHLAB_VERSION, protocolVersion));
 }
 
 void Connection::throwNotStarted() {

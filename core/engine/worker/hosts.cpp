@@ -8,7 +8,6 @@
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/engine/worker/node_list.h"
 #include "core/engine/worker/route.h"
 #include "core/engine/worker/worker.h"
 

@@ -16,6 +16,9 @@ void removeHost(cuda::Environment& environment, const std::string& name);
 /// Throws an UnsupportedError with the problem of every host that has one.
 void requireHosts(const cuda::Environment& environment);
 
+/// Spells out a list of Slurm's, such as "login,gpu[08-10,12]". Throws an InputError for anything else.
+std::vector<std::string> expandNodeList(std::string_view list);
+
 /// The nodes of the Slurm allocation that this runs in, named like "slurm:node3". Throws an InputError outside one.
 std::vector<std::string> slurmHosts();
 

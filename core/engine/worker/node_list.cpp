@@ -1,4 +1,4 @@
-#include "core/engine/worker/node_list.h"
+#include "core/engine/worker/hosts.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "core/engine/worker/server.h"
+#include "core/engine/worker/worker.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -15,12 +15,10 @@
 #include "core/engine/run/job_json.h"
 #include "core/engine/run/result.h"
 #include "core/engine/run/runner.h"
-#include "core/engine/simulation/access_logger.h"
 #include "core/engine/simulation/simulator.h"
 #include "core/engine/worker/detect_environment.h"
 #include "core/engine/worker/message_contents.h"
 #include "core/engine/worker/protocol.h"
-#include "core/engine/worker/release.h"
 
 namespace launchlab::engine {
 namespace {
@@ -46,7 +44,7 @@ class Server {
       send(m_output, {MessageType::GaveUp, message});
       _exit(0);
     });
-    send(m_output, {MessageType::Hello, {{"protocol", protocolVersion}, {"release", releaseNumber()}}});
+    send(m_output, {MessageType::Hello, {{"protocol", protocolVersion}, {"release", LAUNCHLAB_VERSION}}});
     while (std::optional<Message> request = receive(m_input)) send(m_output, reply(*request));
   }
 
@@ -87,7 +85,7 @@ class Server {
 
   Execution execute(const Job& job, const ProgressSink& report) {
     if (job.options.is<EstimateOnly>()) return m_estimator.estimate(job, programOf(job.subject), report);
-    if (job.options.is<AccessQuery>()) return logAccesses(job, programOf(job.subject), m_data, report);
+    if (job.options.is<AccessQuery>()) return logAccesses(job, m_data, report);
     if (const auto* spot = std::get_if<ChecksOnly>(&job.options.mode))
       return observeLaunches(job, m_data,
                              *makeSpotChecker(job.device, {spot->warpInstructions, job.options.timeoutSeconds}, report),

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/engine/run/executor.h"
+#include "core/experiment/registry.h"
 
 namespace launchlab::engine {
 
@@ -39,5 +40,8 @@ class Worker final : public Executor {
   std::map<std::string, std::unique_ptr<Link>> m_links;
   std::string m_compilesOn;
 };
+
+/// Answers requests on standard input and output, and ends the process as soon as they close.
+[[noreturn]] void serveAsWorker(const experiment::Registry& registry);
 
 }  // namespace launchlab::engine

@@ -14,6 +14,12 @@ struct Setup {
   int runtime = 13;
   UnsavedFiles unsaved;
 
+  /// The same, with further edits after its own.
+  [[nodiscard]] Setup with(const Edits& more) const {
+    Setup changed = *this;
+    changed.edits.insert(changed.edits.end(), more.begin(), more.end());
+    return changed;
+  }
   [[nodiscard]] Experiment experiment() const { return parseExperiment(file, edits); }
   /// At the full size, which is the one that is judged.
   [[nodiscard]] Plan plan(const Experiment& parsed) const { return resolve(parsed, device); }

@@ -8,7 +8,6 @@
 #include "core/cuda/launch/cuda_error.h"
 #include "core/cuda/launch/launch_fixes.h"
 #include "core/cuda/launch/rules.h"
-#include "core/program/watch/memory_findings.h"
 
 namespace launchlab::program {
 namespace {
@@ -148,10 +147,7 @@ std::string shortKernelName(std::string_view kernel) {
     if (depth == 0) name += letter;
     if (letter == '<' && depth++ == 0) name += "...";
   }
-  constexpr std::string_view anonymous = "(anonymous namespace)::";
-  for (size_t at = name.find(anonymous); at != std::string::npos; at = name.find(anonymous))
-    name.erase(at, anonymous.size());
-  return name;
+  return replacedAll(name, "(anonymous namespace)::", "");
 }
 
 Findings findingsOf(const Trace& trace, const Incident& incident) {

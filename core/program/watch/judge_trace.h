@@ -8,6 +8,9 @@ namespace launchlab::program {
 /// With long template arguments left out: "at::native::reduce_kernel<...>".
 std::string shortKernelName(std::string_view kernel);
 
+/// The cause of an incident with a copy, an allocation or a free. Nothing when no rule explains it.
+std::optional<Finding> memoryFinding(const Trace& trace, const Incident& incident);
+
 /// Its cause, with fixes, and then whether the program knew.
 Findings findingsOf(const Trace& trace, const Incident& incident);
 

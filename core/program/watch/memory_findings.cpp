@@ -1,4 +1,4 @@
-#include "core/program/watch/memory_findings.h"
+#include "core/program/watch/judge_trace.h"
 
 #include <fmt/core.h>
 

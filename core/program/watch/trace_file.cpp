@@ -21,16 +21,12 @@ constexpr std::string_view kindOfFile = "launchlab-trace";
 // These names are stored: add to them, but never rename or remove.
 
 using Names = std::span<const std::string_view>;
-template <class... Words>
-constexpr auto listOf(Words... words) {
-  return std::array{std::string_view(words)...};
-}
-constexpr auto placeNames =
-    listOf("unknown", "device", "freed", "variable", "managed", "pinned", "heap", "stack", "host", "nowhere");
-constexpr auto directionNames = listOf("unstated", "upload", "download", "on-device");
-constexpr auto typeNames =
-    listOf("call", "launch", "opt-in", "allocation", "free", "copy", "overrun", "short-copy", "fault");
-constexpr auto sequelNames = listOf("none", "unchecked", "recovered", "died");
+constexpr auto placeNames = std::to_array<std::string_view>(
+    {"unknown", "device", "freed", "variable", "managed", "pinned", "heap", "stack", "host", "nowhere"});
+constexpr auto directionNames = std::to_array<std::string_view>({"unstated", "upload", "download", "on-device"});
+constexpr auto typeNames = std::to_array<std::string_view>(
+    {"call", "launch", "opt-in", "allocation", "free", "copy", "overrun", "short-copy", "fault"});
+constexpr auto sequelNames = std::to_array<std::string_view>({"none", "unchecked", "recovered", "died"});
 Names namesOf(Pointee::Place /*tag*/) { return placeNames; }
 Names namesOf(MemoryCopy::Direction /*tag*/) { return directionNames; }
 Names namesOf(Incident::Type /*tag*/) { return typeNames; }

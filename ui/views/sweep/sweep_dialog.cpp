@@ -9,7 +9,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/engine/sweep/axis_names.h"
+#include "core/engine/sweep/edits.h"
 #include "core/engine/sweep/space.h"
 #include "ui/model/sweep_edits.h"
 #include "ui/model/sweeper.h"

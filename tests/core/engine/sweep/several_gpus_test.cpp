@@ -10,7 +10,6 @@
 #include "core/engine/sweep/summary.h"
 #include "core/engine/sweep/sweep.h"
 #include "core/engine/worker/detect_environment.h"
-#include "core/engine/worker/lost.h"
 #include "core/engine/worker/worker.h"
 #include "core/experiment/sample_index.h"
 #include "tests/support/environment.h"

@@ -28,7 +28,8 @@ std::vector<Scalar> integers(std::initializer_list<int64_t> values) { return {va
 Plan planAt(launchlab::experiment::Setup setup, uint64_t number) {
   const SweepSpace space(setup, {});
   setup.edits = space.commonEdits();
-  for (const Edit& edit : pointEdits(setup, {}, space.axes(), space.valuesOf(number))) setup.edits.push_back(edit);
+  for (const Edit& edit : pointEdits(setup, setup.experiment(), {}, space.axes(), space.valuesOf(number)))
+    setup.edits.push_back(edit);
   return setup.plan(parseExperiment({"e.toml", withEdits(setup.file.text, setup.edits)}));
 }
 

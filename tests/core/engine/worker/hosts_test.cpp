@@ -5,7 +5,6 @@
 
 #include "core/base/files.h"
 #include "core/cuda/device/environment.h"
-#include "core/engine/worker/node_list.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
 

@@ -8,7 +8,6 @@
 #include "core/base/stopwatch.h"
 #include "core/engine/run/job_json.h"
 #include "core/engine/worker/login_pause.h"
-#include "core/engine/worker/lost.h"
 #include "core/engine/worker/message_contents.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"

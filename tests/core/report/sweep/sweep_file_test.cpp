@@ -8,7 +8,6 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/engine/sweep/sweep_export.h"
 #include "core/report/json_report.h"
 #include "tests/core/report/sweep/example_sweep.h"
 #include "tests/support/environment.h"

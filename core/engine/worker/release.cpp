@@ -1,7 +1,0 @@
-#include "core/engine/worker/release.h"
-
-namespace launchlab::engine {
-
-const char* releaseNumber() { return LAUNCHLAB_VERSION; }
-
-}  // namespace launchlab::engine
