@@ -87,13 +87,14 @@ EditableText decodeToml(std::string_view bytes) {
 }
 
 toml::table parseToml(std::string_view text, const std::string& file) {
-  const std::string utf8 = decodeToml(text).text;
+  // Marked, so that a damaged wide file is refused here, and no edit is spliced into it.
+  const std::string utf8 = decodeText(std::string("\uFEFF").append(withoutByteOrderMark(decodeToml(text).text)));
   requireShortKeys(utf8, file);
   try {
     return toml::parse(utf8, file);
   } catch (const toml::parse_error& error) {
     const toml::source_position place = error.source().begin;
-    const std::vector<std::string_view> lines = split(withoutByteOrderMark(utf8), '\n');
+    const std::vector<std::string_view> lines = split(utf8, '\n');
     const std::string_view line = place.line - 1 < lines.size() ? lines[place.line - 1] : "";
     const bool isRepeatedKey = contains(error.description(), "redefine") && contains(line, "=");
     const std::string advice = isRepeatedKey ? "" : adviceOn(line);

@@ -15,14 +15,22 @@ namespace {
 using address::arenaEnd;
 using address::arenaStart;
 
-constexpr uint64_t widestReach = uint64_t{1} << 39;
-constexpr size_t regionsOfWidestReach = 32;
 constexpr uint64_t largestRegion = uint64_t{1} << 40;
 constexpr uint64_t pageBytes = 4096;
 constexpr size_t mostReleasedNamed = 256;
 constexpr double secondsPerLook = 0.02;
+/// Other workers draw on the same free memory.
+constexpr uint64_t bytesPerLook = 64 << 20;
 constexpr uint64_t mostKeptFree = 512 << 20;
 constexpr const char* sizeAdvice = "Give it a smaller size in [simulator], or with --set.";
+
+/// How far from a region an address still counts as its own. The first 256 hold any 32-bit index of a float4. Each
+/// doubling after that takes 1 TiB more of the arena, which so has room for millions.
+uint64_t reachAmong(size_t regions) {
+  constexpr uint64_t widest = uint64_t{1} << 39;
+  if (regions < 32) return widest;
+  return regions < 256 ? uint64_t{1} << 36 : widest / std::bit_floor(regions);
+}
 
 template <class Extent>
 bool reaches(const Extent& extent, uint64_t address) {
@@ -43,10 +51,9 @@ GlobalMemory::~GlobalMemory() {
 }
 
 Region& GlobalMemory::allocate(std::string name, uint64_t bytes) {
-  // After the first few, each doubling of the regions takes 2 TiB more of the arena, which so has room for millions.
-  const size_t count = m_regions.size();
-  const uint64_t gap = count < regionsOfWidestReach ? widestReach : 2 * widestReach / std::bit_floor(count);
-  const uint64_t reach = std::max(gap, 2 * std::bit_ceil(std::min(bytes, largestRegion)));
+  const uint64_t reach = std::max(reachAmong(m_regions.size()), 2 * std::bit_ceil(std::min(bytes, largestRegion)));
+  // Uneven gaps keep a wrapped index out of a neighbour, and a freed pointer out of a successor.
+  if (m_made >= 32) m_next += roundUp(((m_made * 0x9E3779B97F4A7C15) >> 24) % (reach / 8), pageBytes);
   const std::optional<uint64_t> address = bytes <= largestRegion ? findRoom(reach) : std::nullopt;
   if (!address)
     throw UnsupportedError(
@@ -107,13 +114,15 @@ bool GlobalMemory::release(uint64_t address) noexcept {
   const auto node = m_regions.extract(address);
   if (node.empty()) return false;
   m_hits = {};
-  m_released.push_front({std::move(node.mapped().name), address, node.mapped().reach});
+  m_released.push_front({std::move(node.mapped().name), address, node.mapped().reach, node.mapped().bytes});
   if (m_released.size() > mostReleasedNamed) m_released.pop_back();
   return true;
 }
 
 Region* GlobalMemory::search(uint64_t address) {
   const auto next = m_regions.upper_bound(address);
+  if (next != m_regions.begin() && std::prev(next)->second.holds(address, 1)) return &std::prev(next)->second;
+  if (std::ranges::any_of(m_released, [&](const Released& it) { return it.held(address); })) return nullptr;
   Region* after = next != m_regions.end() && reaches(next->second, address) ? &next->second : nullptr;
   if (next == m_regions.begin()) return after;
   Region& before = std::prev(next)->second;
@@ -128,7 +137,9 @@ Region* GlobalMemory::whole(uint64_t address, uint64_t bytes) {
 }
 
 const std::string* GlobalMemory::releasedNear(uint64_t address) const {
-  const auto found = std::ranges::find_if(m_released, [&](const Released& it) { return reaches(it, address); });
+  auto found = std::ranges::find_if(m_released, [&](const Released& it) { return it.held(address); });
+  if (found == m_released.end())
+    found = std::ranges::find_if(m_released, [&](const Released& it) { return reaches(it, address); });
   return found != m_released.end() ? &found->name : nullptr;
 }
 
@@ -165,7 +176,10 @@ void GlobalMemory::read(std::span<char> to, uint64_t from) {
 }
 
 void GlobalMemory::write(uint64_t to, std::span<const char> from) {
-  if (!from.empty()) std::memmove(commit(to, from.size(), defined), from.data(), from.size());
+  if (from.empty()) return;
+  char* data = commit(to, from.size(), defined);
+  for (uint64_t at = 0; at < from.size(); at += bytesPerLook, requireHeadroom())
+    std::memmove(data + at, &from[at], std::min(from.size() - at, bytesPerLook));
 }
 
 void GlobalMemory::copy(uint64_t to, uint64_t from, uint64_t bytes) {
@@ -183,7 +197,9 @@ void GlobalMemory::fill(uint64_t to, uint64_t bytes, uint32_t word, Definedness 
     return region->markAll(state);
   }
   char* data = commit(to, bytes, state);
-  for (uint64_t i = 0; i + sizeof word <= bytes; i += sizeof word) std::memcpy(data + i, &word, sizeof word);
+  for (uint64_t at = 0; at < bytes; at += bytesPerLook, requireHeadroom())
+    for (uint64_t i = at, end = std::min(bytes, at + bytesPerLook); i + sizeof word <= end; i += sizeof word)
+      std::memcpy(data + i, &word, sizeof word);
   std::memcpy(data + roundDown(bytes, sizeof word), &word, bytes % sizeof word);
 }
 

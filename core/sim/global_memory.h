@@ -57,6 +57,9 @@ class GlobalMemory {
     std::string name;
     uint64_t address;
     uint64_t reach;
+    uint64_t bytes;
+
+    [[nodiscard]] bool held(uint64_t place) const { return place - address < bytes; }
   };
 
   Region* search(uint64_t address);

@@ -26,9 +26,14 @@ source::Words wordsOnLine(source::Words words, const source::Unit& unit, const D
   return words;
 }
 
+/// The compiler cites the line of the kernel's name, which may be the one before the chevrons.
 bool isAtALaunch(const Diagnostic& error, const source::Unit& unit, const source::DeviceCode& code) {
-  const source::Words words = wordsOnLine(code.keptWords(), unit, error);
-  return !std::ranges::search_n(words, 3, std::string_view("<"), {}, &source::Word::text).empty();
+  const source::Words words = code.keptWords();
+  for (size_t at = 1; at + 2 < words.size(); ++at)
+    if (words[at] == "<" && words[at + 1] == "<" && words[at + 2] == "<" && words[at - 1] != "operator" &&
+        !wordsOnLine({words[at - 1], words[at]}, unit, error).empty())
+      return true;
+  return false;
 }
 
 std::string blankedDeclaration(std::string_view name, const source::Unit& unit, const source::DeviceCode& code) {

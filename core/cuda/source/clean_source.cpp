@@ -31,15 +31,14 @@ bool closesOnItsLine(std::string_view rest) {
   return closes;
 }
 
-/// The second byte of a Shift-JIS or GBK character can be a backslash. At the end of a comment it would swallow the
-/// next line, and at the end of a string its quote.
+/// The second byte of a Shift-JIS or GBK character can be a backslash, which would swallow the next line, a quote or a
+/// letter. So after such a byte only the commonest escapes are taken for escapes.
 void dropHalfCharacters(std::string& text) {
   for (size_t at = text.rfind('\\'); at != notFound && at != 0; at = text.rfind('\\', at - 1)) {
-    const char next = text[at + 1];
     if (isAscii(text[at - 1])) continue;
-    if (next == '\r' || next == '\n' ||
-        (next == '"' && !closesOnItsLine(std::string_view(text).substr(at + 2, 4096))) || !isAscii(next))
-      text[at] = ' ';
+    const char next = text[at + 1];
+    const bool isQuote = next == '"' && closesOnItsLine(std::string_view(text).substr(at + 2, 4096));
+    if (!isQuote && next != 'n' && next != 't' && next != 'r') text[at] = ' ';
   }
 }
 

@@ -22,6 +22,11 @@ bool abridgeFloats(experiment::Plan& plan) {
 }
 
 SpotCheck simulateSpread(Job job, SpotEffort effort, Executor& executor, const Control& control) {
+  constexpr uint64_t mostBytesMade = uint64_t{2} << 30;
+  uint64_t bytesMade = 0;
+  for (const experiment::BufferPlan& buffer : job.subject.plan.buffers)
+    if (needsMaking(buffer)) bytesMade = saturatingAdd(bytesMade, buffer.copyBytes);
+  if (bytesMade > mostBytesMade) return {.note = "Its inputs pass 2 GiB, and making them again would take too long."};
   job.venue = cuda::Venue::Simulator;
   // The seconds only stop a machine that is far slower than usual.
   const auto [instructions, seconds] =

@@ -198,6 +198,7 @@ TEST(Encoding, ABackslashThatIsHalfOfACharacterContinuesNoLine) {
   EXPECT_THAT(cleanSource("// \xFC\\\r\nint x;"), testing::Not(HasSubstr("\\")));
   EXPECT_EQ(cleanSource("#define A 1\xA0\\\n  + 2"), "#define A 1  \\\n  + 2");
   EXPECT_EQ(cleanSource(encodedAs("puts(\"能\"); puts(\"表示\");", "CP932")), "puts(\"” \"); puts(\"• Ž¦\");");
+  EXPECT_EQ(cleanSource(encodedAs("\"表x 表0 能\\n\"", "CP932")), "\"• x • 0 ” \\n\"");
   for (const char* encoding : {"CP932", "GBK"})
     EXPECT_EQ(trimmed(cleanSource(encodedAs("\u3000int x;", encoding))), "int x;") << encoding;
   EXPECT_EQ(cleanSource("// 表\\\nstill a comment"), "// 表\\\nstill a comment");

@@ -46,6 +46,31 @@ TEST_F(Memory, NamesAFreedArray) {
   EXPECT_THROW(wordsAt(freed), DeviceError);
 }
 
+TEST_F(Memory, AFreedArrayIsNotMistakenForOneMadeLongAfter) {
+  sim::LoadedModule& module = load(storeAtAnOffset);
+  const uint64_t freed = allocate("scratch", 4);
+  gpu.memory().release(freed);
+  for (int later = 0; later < 200; ++later) {
+    const uint64_t other = allocate("other", 1024);
+    ASSERT_THAT(run(module, freed), ElementsAre(HasSubstr("'scratch', which has been freed"))) << later;
+    ASSERT_THAT(run(module, other), IsEmpty()) << later;
+    gpu.memory().release(other);
+  }
+}
+
+TEST_F(Memory, AnIndexThatWrapsMeetsNoOtherArray) {
+  sim::LoadedModule& module = load(storeAtAnOffset);
+  std::vector<uint64_t> arrays(600);
+  for (size_t i = 0; i < arrays.size(); ++i) arrays[i] = allocate("a" + std::to_string(i), 32);
+  for (size_t i = 0; i < arrays.size(); ++i)
+    for (const uint64_t elementBytes : {1, 2, 4, 8, 16}) {
+      ASSERT_THAT(run(module, arrays[i], elementBytes << 32), testing::SizeIs(1)) << i;
+      if (i >= 256) continue;
+      ASSERT_THAT(run(module, arrays[i], (elementBytes << 32) - 16),
+                  ElementsAre(HasSubstr("a" + std::to_string(i) + "[")));
+    }
+}
+
 TEST_F(Memory, HasRoomForManyArraysThatStayApart) {
   sim::LoadedModule& module = load(storeAtAnOffset);
   std::vector<uint64_t> arrays(20'000);

@@ -153,6 +153,13 @@ TEST_F(OrdinaryFile, FailuresNameTheirCause) {
   EXPECT_THAT(compiled("texture<int, 1> t;" + use + "tex1Dfetch(t, 0); }").failure, HasSubstr("texture or surface"));
   EXPECT_THAT(compiled("__global__ void c() {}" + use + "1; c<<<1, 1>>>(); }").failure,
               HasSubstr("dynamic parallelism"));
+  EXPECT_THAT(compiled("__global__ void c() {}" + use + "1;\nc\n<<<1, 1>>>\n(); }").failure,
+              HasSubstr("dynamic parallelism"));
+  EXPECT_THAT(compiled("template <class T> struct V; template <class T> __device__ int operator<<(V<T>&, int);\n"
+                       "template <class T> struct V { friend __device__ int operator<<<T>(V<T>&, int); foo x; };" +
+                       use + "sizeof(V<int>); }")
+                  .failure,
+              AllOf(HasSubstr("foo"), Not(HasSubstr("dynamic parallelism"))));
   const std::string nested = "namespace a { template <int> __global__ void reduce() {} }";
   for (const std::string name : {"reduce<1>", "a::reduse<1>", "b::reduce<1>"})
     EXPECT_THAT(compiled(nested, name).failure, HasSubstr("Did you mean 'a::reduce'?")) << name;
