@@ -20,8 +20,15 @@ install(PROGRAMS scripts/fetch-cuda DESTINATION ${share}/scripts)
 install(FILES scripts/lib/common.sh scripts/lib/cuda.sh scripts/lib/packages.sh DESTINATION ${share}/scripts/lib)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts ${PROJECT_BINARY_DIR}/${share}/scripts SYMBOLIC)
 
-install(FILES README.md LICENSE DESTINATION share/doc/launchlab)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/launchlab)
 install(DIRECTORY docs DESTINATION share/doc/launchlab)
+# The manual links to the notes that stand beside the code and data.
+file(GLOB_RECURSE notes RELATIVE ${PROJECT_SOURCE_DIR}
+  core/README.md kernels/README.md resources/README.md scripts/README.md tests/README.md)
+foreach(note ${notes})
+  cmake_path(GET note PARENT_PATH folder)
+  install(FILES ${note} DESTINATION share/doc/launchlab/${folder})
+endforeach()
 install(FILES ${PROJECT_BINARY_DIR}/launchlab.1 DESTINATION share/man/man1)
 install(FILES ${resources}/shell/launchlab.bash DESTINATION share/bash-completion/completions RENAME launchlab)
 install(FILES ${resources}/shell/launchlab.zsh DESTINATION share/zsh/site-functions RENAME _launchlab)

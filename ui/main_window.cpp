@@ -73,7 +73,8 @@ MainWindow::MainWindow()
   m_results = new QSplitter(Qt::Vertical, m_columns);
   m_results->addWidget(m_views);
   m_results->addWidget(
-      layOut(new QWidget, makeColumn({new NoticeBar(m_bench.documents, m_bench.drafter), {m_verdictPanel, 1}}, 0)));
+      layOut(new QWidget,
+             makeColumn({new NoticeBar(m_bench.documents, m_bench.check, m_bench.drafter), {m_verdictPanel, 1}}, 0)));
   m_results->setSizes({480, 170});
   m_results->setChildrenCollapsible(false);
   m_columns->setStretchFactor(2, 1);

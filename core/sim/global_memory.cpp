@@ -52,8 +52,6 @@ GlobalMemory::~GlobalMemory() {
 
 Region& GlobalMemory::allocate(std::string name, uint64_t bytes) {
   const uint64_t reach = std::max(reachAmong(m_regions.size()), 2 * std::bit_ceil(std::min(bytes, largestRegion)));
-  // Uneven gaps keep a wrapped index out of a neighbour, and a freed pointer out of a successor.
-  if (m_made >= 32) m_next += roundUp(((m_made * 0x9E3779B97F4A7C15) >> 24) % (reach / 8), pageBytes);
   const std::optional<uint64_t> address = bytes <= largestRegion ? findRoom(reach) : std::nullopt;
   if (!address)
     throw UnsupportedError(
@@ -64,6 +62,8 @@ Region& GlobalMemory::allocate(std::string name, uint64_t bytes) {
 /// It goes round the arena, so that a released address stays unused for as long as it can.
 std::optional<uint64_t> GlobalMemory::findRoom(uint64_t reach) {
   for (int lap = 0; lap < 2; ++lap, m_next = arenaStart) {
+    // Uneven gaps keep a wrapped index out of a neighbour, and a freed pointer out of a successor.
+    if (m_made >= 32) m_next += roundUp(((m_made * 0x9E3779B97F4A7C15) >> 24) % (reach / 8), pageBytes);
     while (m_next + (2 * reach) <= arenaEnd) {
       const uint64_t start = m_next;
       const uint64_t end = start + (2 * reach);

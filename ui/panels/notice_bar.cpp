@@ -5,7 +5,8 @@
 
 namespace launchlab {
 
-NoticeBar::NoticeBar(Documents& documents, Drafter& drafter) : m_documents(documents), m_drafter(drafter) {
+NoticeBar::NoticeBar(Documents& documents, const LiveCheck& check, Drafter& drafter)
+    : m_documents(documents), m_drafter(drafter) {
   setAutoFillBackground(true);
   setBackgroundRole(QPalette::Highlight);
   const auto choice = [this](const QString& name, const QString& tip, Document::Keep keep) {
@@ -31,7 +32,8 @@ NoticeBar::NoticeBar(Documents& documents, Drafter& drafter) : m_documents(docum
     m_documents.current()->setNotice({});
     m_drafter.acceptOffer();
   });
-  connect(&documents, &Documents::changed, this, &NoticeBar::refresh);
+  // A check follows every change of a document or the card, and either can end an offer.
+  connect(&check, &LiveCheck::checked, this, &NoticeBar::refresh);
 }
 
 void NoticeBar::refresh() {

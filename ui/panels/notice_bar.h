@@ -9,7 +9,7 @@ namespace launchlab {
 /// Says what happened to the files without the user, and offers both versions of one that was changed twice.
 class NoticeBar : public QWidget {
  public:
-  NoticeBar(Documents& documents, Drafter& drafter);
+  NoticeBar(Documents& documents, const LiveCheck& check, Drafter& drafter);
 
  private:
   void refresh();

@@ -75,7 +75,7 @@ report::Report finishedReport(MainWindow& window, report::ReportFormat format) {
   const bool hasPictures = format == report::ReportFormat::Html;
   waitFor(window, [&] {
     if (bench.check.isCompiling() || bench.runs.isChecking()) return true;
-    return hasPictures && window.memoryView().requestReplay();
+    return hasPictures && (bench.replay.isBusy() || window.memoryView().requestReplay());
   });
   report::Report report = reportOf(bench);
   if (hasPictures) addViewPictures(window, report);

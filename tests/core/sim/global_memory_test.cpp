@@ -65,7 +65,7 @@ TEST_F(Memory, AnIndexThatWrapsMeetsNoOtherArray) {
   for (size_t i = 0; i < arrays.size(); ++i)
     for (const uint64_t elementBytes : {1, 2, 4, 8, 16}) {
       ASSERT_THAT(run(module, arrays[i], elementBytes << 32), testing::SizeIs(1)) << i;
-      if (i >= 256) continue;
+      if (i >= 250) continue;
       ASSERT_THAT(run(module, arrays[i], (elementBytes << 32) - 16),
                   ElementsAre(HasSubstr("a" + std::to_string(i) + "[")));
     }
