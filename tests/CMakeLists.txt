@@ -47,13 +47,20 @@ function(launchlab_tests name)
   gtest_discover_tests(launchlab-${name}-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 endfunction()
 
-# A library's tests link all of it and nothing above it, so a call up the layers fails to link.
-foreach(library base sim cuda experiment engine program report)
-  launchlab_tests(${library} FOLDERS core/${library} LINK test_main launchlab_${library})
+# A library's tests link all of it and nothing above it, so a call up the layers fails to link. It is named only where
+# the support does not bring it, since a whole archive can be linked only once.
+function(launchlab_library_tests library)
+  launchlab_tests(${library} FOLDERS core/${library} LINK test_main ${ARGN})
   set_target_properties(launchlab-${library}-tests PROPERTIES LINK_LIBRARY_OVERRIDE_launchlab_${library} WHOLE_ARCHIVE)
-endforeach()
-target_link_libraries(launchlab-experiment-tests PRIVATE tomlplusplus::tomlplusplus)
-target_link_libraries(launchlab-engine-tests PRIVATE worker_support)
+endfunction()
+
+launchlab_library_tests(base)
+launchlab_library_tests(sim launchlab_sim)
+launchlab_library_tests(cuda launchlab_cuda)
+launchlab_library_tests(experiment launchlab_experiment tomlplusplus::tomlplusplus)
+launchlab_library_tests(engine worker_support)
+launchlab_library_tests(program launchlab_program)
+launchlab_library_tests(report launchlab_report)
 launchlab_tests(samples FOLDERS kernels LINK test_main launchlab_samples)
 launchlab_tests(app FOLDERS app fuzz LINK test_main worker_support launchlab_report tomlplusplus::tomlplusplus)
 
