@@ -37,6 +37,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-subobject-linkage) # it takes the sources in a folder's unit for headers
 endif()
 
+# For code that takes a third less time to compile so, and whose speed nobody would notice.
+set(LAUNCHLAB_RARELY_RUN $<$<CONFIG:Release>:-O1>)
+
 if(LAUNCHLAB_SANITIZE)
   add_compile_options(-fsanitize=${LAUNCHLAB_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${LAUNCHLAB_SANITIZE})

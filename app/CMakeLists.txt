@@ -1,10 +1,13 @@
 # What both programs need to read arguments and print results.
 add_library(launchlab_arguments STATIC arguments.cpp command_help.cpp output.cpp overrides.cpp)
 target_link_libraries(launchlab_arguments PUBLIC launchlab_report PRIVATE CLI11::CLI11)
+target_compile_options(launchlab_arguments PRIVATE ${LAUNCHLAB_RARELY_RUN})
+launchlab_compile_by_folder(launchlab_arguments app/)
 
 file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
 add_executable(launchlab main.cpp sweep_gpu_flags.cpp sweep_overrides.cpp ${commands})
-launchlab_compile_by_folder(launchlab)
+launchlab_compile_by_folder(launchlab app/)
+target_compile_options(launchlab PRIVATE ${LAUNCHLAB_RARELY_RUN})
 target_link_libraries(launchlab PRIVATE launchlab_arguments launchlab_samples)
 add_custom_command(TARGET launchlab POST_BUILD COMMAND launchlab --man-page > ${PROJECT_BINARY_DIR}/launchlab.1)
 

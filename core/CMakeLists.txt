@@ -3,7 +3,6 @@ function(launchlab_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(launchlab_${name} STATIC ${sources})
   target_link_libraries(launchlab_${name} ${ARGN} PRIVATE nlohmann_json::nlohmann_json)
-  launchlab_compile_by_folder(launchlab_${name})
 endfunction()
 
 launchlab_library(base PUBLIC fmt::fmt Threads::Threads
@@ -19,9 +18,24 @@ target_include_directories(launchlab_base PUBLIC ${PROJECT_SOURCE_DIR})
 launchlab_embed(launchlab_cuda cuda/*.cu ${PROJECT_SOURCE_DIR}/resources/devices/*.csv)
 launchlab_embed(launchlab_engine engine/*.cu)
 
+launchlab_compile_by_folder(launchlab_base)
+launchlab_compile_by_folder(launchlab_sim "sim/(decode|ptx)/")
+launchlab_compile_by_folder(launchlab_cuda cuda/)
+launchlab_compile_by_folder(launchlab_experiment "experiment/(data|draft|fragment)/" experiment/)
+launchlab_compile_by_folder(launchlab_engine "engine/(estimate|simulation|gpu)/" engine/worker/ engine/)
+launchlab_compile_by_folder(launchlab_program)
+launchlab_compile_by_folder(launchlab_report)
+
 # The simulator's loops over lanes must vectorise, and a register is read as whatever type an instruction names.
-file(GLOB_RECURSE simulator CONFIGURE_DEPENDS sim/*.cpp engine/estimate/*.cpp)
-list(FILTER simulator EXCLUDE REGEX /sim/ptx/)
-set_source_files_properties(${simulator} PROPERTIES COMPILE_OPTIONS "-O3;-fno-strict-aliasing;-fno-math-errno;-fno-trapping-math")
+target_compile_options(launchlab_sim PRIVATE -O3 -fno-math-errno -fno-trapping-math)
+foreach(library sim engine)
+  target_compile_options(launchlab_${library} PRIVATE -fno-strict-aliasing)
+endforeach()
+# A large unit would use up the compiler's budget for inlining, which the handlers of instructions depend on.
+file(GLOB handlers CONFIGURE_DEPENDS sim/instructions/*.cpp)
+set_source_files_properties(${handlers} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+foreach(library program report)
+  target_compile_options(launchlab_${library} PRIVATE ${LAUNCHLAB_RARELY_RUN})
+endforeach()
 
 target_compile_definitions(launchlab_engine PUBLIC LAUNCHLAB_VERSION="${PROJECT_VERSION}")

@@ -61,12 +61,12 @@ Region& GlobalMemory::allocate(std::string name, uint64_t bytes) {
 
 /// It goes round the arena, so that a released address stays unused for as long as it can.
 std::optional<uint64_t> GlobalMemory::findRoom(uint64_t reach) {
+  // Uneven gaps keep a wrapped index out of a neighbour, and a freed pointer out of a successor.
+  const uint64_t gap = m_made < 32 ? 0 : roundUp(((m_made * 0x9E3779B97F4A7C15) >> 24) % (reach / 8), pageBytes);
   for (int lap = 0; lap < 2; ++lap, m_next = arenaStart) {
-    // Uneven gaps keep a wrapped index out of a neighbour, and a freed pointer out of a successor.
-    if (m_made >= 32) m_next += roundUp(((m_made * 0x9E3779B97F4A7C15) >> 24) % (reach / 8), pageBytes);
-    while (m_next + (2 * reach) <= arenaEnd) {
+    while (m_next + gap + (2 * reach) <= arenaEnd) {
       const uint64_t start = m_next;
-      const uint64_t end = start + (2 * reach);
+      const uint64_t end = start + gap + (2 * reach);
       const auto avoid = [&](const Region& other) {
         if (other.address + other.reach > start && other.address < end + other.reach)
           m_next = std::max(m_next, roundUp(other.address + other.reach, pageBytes));

@@ -9,7 +9,7 @@ namespace {
 
 using Style = Series::Style;
 
-struct Resource {
+struct VariedResource {
   QString title;
   double current;
   uint64_t step;
@@ -18,7 +18,7 @@ struct Resource {
   std::function<double(cuda::LaunchOnCard&, uint64_t)> set;
 };
 
-Chart curve(const cuda::LaunchOnCard& launch, const Resource& resource) {
+Chart curve(const cuda::LaunchOnCard& launch, const VariedResource& resource) {
   Series line{"Occupancy", Style::Steps, colors().accent};
   double last = 0;
   for (uint64_t amount = resource.step; amount <= resource.most; amount += resource.step) {

@@ -155,9 +155,9 @@ Chart historyChart(const std::vector<TimedRun>& runs, const QString& setting, co
   kinds.removeDuplicates();
   Chart chart{.x = {setting, std::pair(least - margin, most + margin), {}, false, most - least >= 1},
               .y = {(kinds.contains("") ? "Kernel time (" : "Estimated kernel time (") + unitName + ")"}};
-  const std::array shades{colors().accent, colors().good, colors().warning, colors().muted};
+  const std::array runColours{colors().accent, colors().good, colors().warning, colors().muted};
   for (qsizetype kind = 0; kind < kinds.size(); ++kind)
-    addRuns(chart, sorted, kinds[kind], shades[kind % shades.size()], unit, launch);
+    addRuns(chart, sorted, kinds[kind], runColours[kind % runColours.size()], unit, launch);
   for (const RunRecord& record : log.records())
     if (record.pinned) addPinned(chart, record, unit, launch);
   chart.series << Series{"Latest", Style::Halo, colors().text};

@@ -9,7 +9,7 @@
 namespace launchlab::experiment {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
+constexpr std::string_view decimalDigits = "0123456789";
 
 std::optional<Number> parsePlain(std::string_view text, ElementType type) {
   if (type == ElementType::Float64) return parseNumber<double>(text);
@@ -41,7 +41,7 @@ std::optional<Number> parseWord(std::string_view word) {
 
 /// Nothing unless one mark separates groups of exactly three digits.
 std::optional<std::string> withoutGrouping(std::string_view whole) {
-  const size_t first = whole.find_first_not_of(digits);
+  const size_t first = whole.find_first_not_of(decimalDigits);
   if (first == std::string_view::npos) return std::string(whole);
   if (first == 0 || first > 3 || whole[0] == '0' || (whole.size() - first) % 4 != 0) return std::nullopt;
   std::string plain(whole.substr(0, first));
@@ -49,7 +49,7 @@ std::optional<std::string> withoutGrouping(std::string_view whole) {
     if (whole[at] != whole[first]) return std::nullopt;
     plain += whole.substr(at + 1, 3);
   }
-  return plain.find_first_not_of(digits) == std::string::npos ? std::optional(plain) : std::nullopt;
+  return plain.find_first_not_of(decimalDigits) == std::string::npos ? std::optional(plain) : std::nullopt;
 }
 
 std::optional<Number> parseMagnitude(std::string_view text, char decimal, ElementType type) {
@@ -60,7 +60,8 @@ std::optional<Number> parseMagnitude(std::string_view text, char decimal, Elemen
   const std::optional<std::string> whole = withoutGrouping(text.substr(0, end));
   std::string rest(text.substr(end));
   // A comma with no digit on one side of it separates two numbers.
-  if (!whole || (rest.starts_with(',') && (whole->empty() || rest.find_first_of(digits) != 1))) return std::nullopt;
+  if (!whole || (rest.starts_with(',') && (whole->empty() || rest.find_first_of(decimalDigits) != 1)))
+    return std::nullopt;
   if (rest.starts_with(decimal)) rest[0] = '.';
   if (whole->empty() && !rest.starts_with('.')) return std::nullopt;
   if (rest.size() > 1 && rest.ends_with('f')) rest.pop_back();

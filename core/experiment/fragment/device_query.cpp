@@ -14,9 +14,9 @@ namespace {
 using Labels = std::initializer_list<std::string_view>;
 
 /// Reads on from a label, in lower-case text on one line.
-class Reader {
+class CardReader {
  public:
-  explicit Reader(std::string_view text) : m_rest(text) {}
+  explicit CardReader(std::string_view text) : m_rest(text) {}
 
   /// Passes over what may stand between a label and its value.
   void skipMarks() { m_rest.remove_prefix(std::min(m_rest.find_first_not_of(" :=|*("), m_rest.size())); }
@@ -52,7 +52,7 @@ class Reader {
   /// A number with a unit; one whose unit was cut off may have lost digits too.
   std::optional<uint64_t> measure(std::initializer_list<std::pair<std::string_view, double>> units) {
     for (const auto& [unit, size] : units) {
-      Reader attempt = *this;
+      CardReader attempt = *this;
       const std::optional<double> value = unit.starts_with('g') ? attempt.decimal() : attempt.wholeAsReal();
       if (!value || !attempt.accept(unit)) continue;
       *this = attempt;
@@ -86,7 +86,7 @@ class Reader {
 
  private:
   std::optional<double> wholeAsReal() {
-    Reader attempt = *this;
+    CardReader attempt = *this;
     const std::optional<uint64_t> value = attempt.whole();
     if (!value || attempt.m_rest.starts_with('.')) return decimal();
     *this = attempt;
@@ -103,15 +103,15 @@ class Reader {
 };
 
 /// What follows the first of the labels that the text has; nothing follows when it has none.
-Reader after(std::string_view text, Labels labels) {
+CardReader after(std::string_view text, Labels labels) {
   for (const std::string_view label : labels)
-    if (const size_t at = text.find(label); at != notFound) return Reader(text.substr(at + label.size()));
-  return Reader({});
+    if (const size_t at = text.find(label); at != notFound) return CardReader(text.substr(at + label.size()));
+  return CardReader({});
 }
 
 /// Zero when it is not given, and -1 when it is no GPU's.
 int architectureIn(std::string_view text) {
-  Reader both = after(text, {"major/minor version number", "major / minor version number"});
+  CardReader both = after(text, {"major/minor version number", "major / minor version number"});
   constexpr uint64_t missing = UINT64_MAX;
   uint64_t major = both.whole("").value_or(missing);
   uint64_t minor = both.accept(".") || both.accept(",") ? both.whole("").value_or(missing) : missing;
@@ -125,10 +125,10 @@ int architectureIn(std::string_view text) {
 
 std::optional<uint64_t> multiprocessorsIn(std::string_view text) {
   if (const size_t close = text.find(") multiprocessors"); close != notFound)
-    if (const size_t open = text.rfind('(', close); open != notFound) return Reader(text.substr(open)).whole("");
-  Reader count = after(text, {"number of multiprocessors", "multiprocessors x cores/mp = cores"});
+    if (const size_t open = text.rfind('(', close); open != notFound) return CardReader(text.substr(open)).whole("");
+  CardReader count = after(text, {"number of multiprocessors", "multiprocessors x cores/mp = cores"});
   const std::optional<uint64_t> value = count.whole("");
-  Reader next = count;
+  CardReader next = count;
   return count.accept("mp") || next.accept("number") || next.accept("total") ? value : std::nullopt;
 }
 
@@ -142,7 +142,7 @@ std::map<std::string, std::optional<uint64_t>> valuesIn(std::string_view text) {
       {"registers_per_block", after(text, {"registers available per block"}).whole()},
       {"shared_per_block", after(text, {"amount of shared memory per block"}).bytes()},
       {"shared_per_sm", after(text, {"shared memory per multiprocessor"}).bytes()}};
-  Reader clock = after(text, {"gpu max clock rate", "gpu clock rate", "gpu clock speed"});
+  CardReader clock = after(text, {"gpu max clock rate", "gpu clock rate", "gpu clock speed"});
   values["clock_mhz"] = clock.megahertz();
   if (!values["clock_mhz"] && !contains(text, "memory clock rate"))
     values["clock_mhz"] = after(text, {"clock rate"}).megahertz();
@@ -154,7 +154,7 @@ std::map<std::string, std::optional<uint64_t>> valuesIn(std::string_view text) {
   addAxes("max_block_", {"size of a thread block", "size of a block", "each dimension of a block"});
   addAxes("max_grid_", {"size of a grid", "each dimension of a grid"});
 
-  if (Reader answer = after(text, {"supports cooperative kernel launch"}); answer.accept("yes"))
+  if (CardReader answer = after(text, {"supports cooperative kernel launch"}); answer.accept("yes"))
     values["cooperative_launch"] = 1;
   else if (answer.accept("no"))
     values["cooperative_launch"] = 0;
@@ -237,7 +237,7 @@ DeviceQuery readDeviceQuery(std::string_view text) {
   }
   addCard(query, name, lower.substr(start));
 
-  Reader versions = after(lower, {"driver version / runtime version"});
+  CardReader versions = after(lower, {"driver version / runtime version"});
   if (!versions.decimal() || !versions.accept("/")) versions = after(lower, {"cuda runtime version"});
   const std::optional<uint64_t> major = versions.whole("");
   if (major && *major < 100 && versions.accept(".")) query.runtime = static_cast<int>(*major);

@@ -4,7 +4,6 @@
 namespace launchlab {
 namespace {
 
-using Kind = report::HostStep::Kind;
 using Outcome = report::HostStep::Outcome;
 
 struct Chip {
@@ -24,7 +23,9 @@ std::vector<Chip> chipsOf(const report::HostSteps& host) {
   for (size_t at = 0; at < host.steps.size(); ++at) {
     const Chip chip{host.steps[at], host.mistake && host.mistake->madeAt == at,
                     host.mistake && host.mistake->surfacesAt == at};
-    const auto isPlain = [](const Chip& each) { return each.step.kind == Kind::Launch && !each.isMistake; };
+    const auto isPlain = [](const Chip& each) {
+      return each.step.kind == report::HostStep::Kind::Launch && !each.isMistake;
+    };
     if (host.steps.size() <= mostSteps || !isPlain(chip) || !isPlain(chips.back()) ||
         chips.back().step.answer != chip.step.answer) {
       chips.push_back(chip);
@@ -86,7 +87,8 @@ double drawRow(Drawing& drawing, double top, const std::vector<Chip>& row, const
   for (const Chip& chip : row)
     high = std::max(high, drawing.heightOf(qt(chip.step.answer), drawing.plain(), chip.width + extra - 4));
   const bool hasMistake = std::any_of(row.begin(), row.end(), [](const Chip& chip) { return chip.isMistake; });
-  const bool isOnlyRow = row.front().step.kind == Kind::Allocate && row.back().step.kind == Kind::Download;
+  const bool isOnlyRow = row.front().step.kind == report::HostStep::Kind::Allocate &&
+                         row.back().step.kind == report::HostStep::Kind::Download;
   QRectF box(0, top + (hasMistake ? flagHigh + arrowHigh + 3 : 0), 0, high + (line * (isOnlyRow ? 2 : 1.4)));
   double bottom = box.bottom();
   for (const Chip& chip : row) {
