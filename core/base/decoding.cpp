@@ -1,5 +1,6 @@
 #include "core/base/decoding.h"
 
+#include <fmt/core.h>
 #include <unicode/ucnv.h>
 #include <unicode/ucnv_cb.h>
 #include <unicode/utf8.h>
@@ -49,7 +50,7 @@ std::string recoded(std::string_view bytes, const std::string& from, const std::
   for (const char* at = bytes.data(); at != bytes.end() || error == U_BUFFER_OVERFLOW_ERROR;) {
     if (error == U_BUFFER_OVERFLOW_ERROR) error = U_ZERO_ERROR;
     if (U_FAILURE(error))
-      throw UnsupportedError("ICU cannot convert " + from + " to " + to + ": " + u_errorName(error));
+      throw UnsupportedError(fmt::format("ICU cannot convert {} to {}: {}", from, to, u_errorName(error)));
     const char* limit = at + std::min<ptrdiff_t>(bytes.end() - at, 1 << 20);
     char* filled = piece.data();
     ucnv_convertEx(writer.getAlias(), reader.getAlias(), &filled, piece.end(), &at, limit, pivot.data(), &pivotStart,
@@ -85,7 +86,7 @@ Character firstCharacter(std::string_view text) {
   const auto size = static_cast<int32_t>(std::min<size_t>(text.size(), U8_MAX_LENGTH));
   int32_t length = 0;
   UChar32 code = 0;
-  U8_NEXT(bytes, length, size, code);
+  U8_NEXT(bytes, length, size, code);  // NOLINT(bugprone-inc-dec-in-conditions): within ICU's macro
   return code < 0 ? Character{U'\uFFFD', 1} : Character{static_cast<char32_t>(code), static_cast<size_t>(length)};
 }
 

@@ -36,7 +36,7 @@ std::string toBinary(const Wire& value) {
 Wire fromBinary(std::string_view bytes) {
   constexpr ptrdiff_t mostStack = 512 << 10;
   const void* deepest = static_cast<const char*>(__builtin_frame_address(0)) - mostStack;
-  return Wire::from_cbor(GuardedBytes{bytes.data(), deepest}, GuardedBytes{bytes.data() + bytes.size()});
+  return Wire::from_cbor(GuardedBytes{bytes.begin(), deepest}, GuardedBytes{bytes.end()});
 }
 
 }  // namespace launchlab::inline base

@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/cuda/source/clean_source.h"
 
 namespace launchlab::experiment {
 namespace {
@@ -87,8 +88,9 @@ EditableText decodeToml(std::string_view bytes) {
 }
 
 toml::table parseToml(std::string_view text, const std::string& file) {
+  const std::string bytes = cuda::source::withoutHalfCharacters(decodeToml(text).text);
   // Marked, so that a damaged wide file is refused here, and no edit is spliced into it.
-  const std::string utf8 = decodeText(std::string("\uFEFF").append(withoutByteOrderMark(decodeToml(text).text)));
+  const std::string utf8 = decodeText(std::string("\uFEFF").append(withoutByteOrderMark(bytes)));
   requireShortKeys(utf8, file);
   try {
     return toml::parse(utf8, file);

@@ -4,6 +4,7 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "tests/support/command.h"
+#include "tests/support/encoded.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
 #include "tests/support/real_gpus.h"
@@ -147,6 +148,15 @@ TEST_P(SweepCommand, ABudgetSearchesAHugeSpaceAndResumingAddsNewPoints) {
   const std::string before = readFile(file("s.json"));
   EXPECT_THAT(sweep(dataPath("toy/scale.toml"), flags)["message"], HasSubstr("the experiment has changed"));
   EXPECT_EQ(readFile(file("s.json")), before);
+}
+
+TEST_P(SweepCommand, OneOfAUtf16ExperimentResumes) {
+  folder().write("toy.cu", readFile(dataPath("toy/toy.cu")));
+  folder().write("one.txt", readFile(dataPath("toy/one.txt")));
+  const std::string wide =
+      folder().write("wide.toml", encodedAs("\uFEFF" + readFile(dataPath("toy/scale.toml")), "UTF-16LE"));
+  sweep(wide, {"--over", "block=32..64", "--budget-points", "2", "--output", file("s.json")});
+  EXPECT_EQ(distinctPoints(sweep(file("s.json"), {"--budget-points", "2"})).size(), 4);
 }
 
 TEST_P(SweepCommand, CtrlCKeepsWhatWasMeasuredAndItResumes) {

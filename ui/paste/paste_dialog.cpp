@@ -152,7 +152,7 @@ void PasteDialog::fillControls(const engine::PastedLaunch& launch) {
   const std::optional<int> own = launchOf(bench, launch.kernel);
   Edits edits = launch.editsFor(own.value_or(0));
   if (own) {
-    bench.selection.chooseLaunch(*own);
+    bench.selection.chooseLaunch(own);
   } else {
     bench.documents.open(experiment::loadExperiment(engine::emptyExperiment));
     edits.push_back({{}, "title", experiment::tomlString("Your launch of " + launch.kernel + ", on an empty kernel")});

@@ -61,7 +61,7 @@ void styleEditor(QsciScintilla& editor, Language language, bool veilsComments) {
   if (veilsComments) veilComments(*lexer, language, theme.line);
   editor.setLexer(lexer);
   // A byte that is not UTF-8 stays in the text, and shows as the letter that the compiler takes it for.
-  for (int byte = 0xA1; byte <= 0xFF; ++byte) {
+  for (int byte = 0x80; byte <= 0xFF; ++byte) {
     const std::string stray(1, static_cast<char>(byte));
     editor.SendScintilla(QsciScintilla::SCI_SETREPRESENTATION, stray.c_str(), decodeText(stray).c_str());
   }

@@ -19,7 +19,8 @@ void writeSources(const NvccJob& job, const fs::path& folder) {
   std::map<std::string, std::string> copies;
   for (const auto& [path, text] : job.sources.headers) copies[path] = fmt::format("header{}.h", copies.size());
   const auto copyOf = [&](const std::string& path, std::string text) {
-    for (const auto& [original, copy] : copies) text = replacedAll(text, '"' + original + '"', '"' + copy + '"');
+    for (const auto& [original, copy] : copies)
+      text = replacedAll(text, fmt::format("\"{}\"", original), fmt::format("\"{}\"", copy));
     return fmt::format("#line 1 \"{}\"\n{}\n", path, text);
   };
   for (const auto& [path, text] : job.sources.headers) writeFileAtomically(folder / copies[path], copyOf(path, text));

@@ -1,5 +1,7 @@
 #include "core/cuda/compile/source_files.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/base/files.h"
@@ -12,7 +14,7 @@ std::string withRelativeIncludes(std::string text, const std::string& path, cons
   const std::filesystem::path folder = std::filesystem::path(canonicalName(path)).parent_path();
   for (const std::string& header : headers) {
     const std::string relative = std::filesystem::path(header).lexically_proximate(folder);
-    text = replacedAll(text, '"' + header + '"', '"' + relative + '"');
+    text = replacedAll(text, fmt::format("\"{}\"", header), fmt::format("\"{}\"", relative));
   }
   return text;
 }

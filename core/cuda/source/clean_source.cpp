@@ -31,28 +31,38 @@ bool closesOnItsLine(std::string_view rest) {
   return closes;
 }
 
-/// The second byte of a Shift-JIS or GBK character can be a backslash, which would swallow the next line, a quote or a
-/// letter. So after such a byte only the commonest escapes are taken for escapes.
-void dropHalfCharacters(std::string& text) {
-  for (size_t at = text.rfind('\\'); at != notFound && at != 0; at = text.rfind('\\', at - 1)) {
-    if (isAscii(text[at - 1])) continue;
-    const char next = text[at + 1];
-    const bool isQuote = next == '"' && closesOnItsLine(std::string_view(text).substr(at + 2, 4096));
-    if (!isQuote && next != 'n' && next != 't' && next != 'r') text[at] = ' ';
-  }
+/// For a backslash after a byte that is not UTF-8. In Latin-1 it starts an escape, but in Shift-JIS and GBK it can be
+/// the second half of a character. A Latin letter's escapes are all kept.
+bool isHalfOfACharacter(std::string_view bytes, size_t at) {
+  const std::string_view rest = bytes.substr(at + 1, 4096);
+  const std::string_view before = bytes.substr(0, at).substr(at - std::min<size_t>(at, 4096));
+  if (rest.empty() || !isAscii(rest[0])) return true;
+  if (rest[0] == '\r' || rest[0] == '\n') return contains(before.substr(before.rfind('\n') + 1), "//");
+  if (rest[0] == '"') return !closesOnItsLine(rest.substr(1));
+  const bool followsALetter = static_cast<unsigned char>(bytes[at - 1]) >= 0xA0;
+  return !followsALetter && rest[0] != 'n' && rest[0] != 't' && rest[0] != 'r';
 }
 
 }  // namespace
 
+std::string withoutHalfCharacters(std::string bytes) {
+  for (size_t at = 0; at + 1 < bytes.size();) {
+    const Character character =
+        isAscii(bytes[at]) ? Character{0, 1} : firstCharacter(std::string_view(bytes).substr(at));
+    const bool isStray = character.code == U'\uFFFD' && character.bytes == 1;
+    if (isStray && bytes[at + 1] == '\\' && isHalfOfACharacter(bytes, at + 1)) bytes[at + 1] = ' ';
+    at += isStray && !isAscii(bytes[at + 1]) ? 2 : character.bytes;
+  }
+  return bytes;
+}
+
 std::string cleanSource(std::string_view bytes) {
-  std::string text = decodeText(bytes);
-  const bool hasStrayBytes = !EditableText(bytes).text.ends_with(text);
+  std::string text = decodeText(withoutHalfCharacters(EditableText(bytes).text));
   for (size_t at = 0; at < text.size(); ++at) {
     if (text[at] == '\0' || text[at] == '\x1A') text[at] = ' ';
     if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
   }
   if (!std::ranges::all_of(text, isAscii)) replaceOddSpaces(text);
-  if (hasStrayBytes) dropHalfCharacters(text);
   return text;
 }
 

@@ -9,4 +9,8 @@ namespace launchlab::cuda::source {
 /// page or a word processor puts between tokens.
 std::string cleanSource(std::string_view bytes);
 
+/// Blanks each backslash that is only the second byte of a Shift-JIS or GBK character, and would swallow the next line,
+/// a quote or a letter.
+std::string withoutHalfCharacters(std::string bytes);
+
 }  // namespace launchlab::cuda::source

@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 
+#include "core/base/decoding.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
@@ -86,7 +87,8 @@ std::optional<fs::path> copyNear(const SweepResult& sweep, const fs::path& folde
     std::error_code ignored;
     if (!fs::is_regular_file(place, ignored)) return false;
     const std::string text = readFile(place);
-    return text == sweep.experimentText || !fs::is_regular_file(named, ignored) || text == readFile(named);
+    return decodeText(text) == decodeText(sweep.experimentText) || !fs::is_regular_file(named, ignored) ||
+           text == readFile(named);
   };
   for (const fs::path& start : {folder, folder.parent_path()})
     for (fs::path above = named.parent_path(); above.has_relative_path(); above = above.parent_path())
@@ -129,7 +131,7 @@ SweepResult startingResult(const SweepRequest& request, const experiment::Setup&
   const std::string sourceHash = sourceHashOf(sources, setup.plan(experiment), setup.unsaved);
   SweepResult result{.title = experiment.title,
                      .experiment = nameOrPath(setup.file.path),
-                     .experimentText = experiment::withEdits(setup.file.text, setup.edits),
+                     .experimentText = decodeText(experiment::withEdits(setup.file.text, setup.edits)),
                      .launch = request.options.launch,
                      .origin = {.device = setup.device.name,
                                 .driver = measured ? driverText(driver) : "",

@@ -186,7 +186,13 @@ void read(const JsonValue& in, T& value) {
     for (const JsonValue& item : in.items()) read(item, value.emplace_back());
   } else if constexpr (Record<T>) {
     forFields(value, [&](std::string_view key, auto& member) {
-      if (const std::optional<JsonValue> found = in.find(key)) read(*found, member);
+      if constexpr (List<std::remove_cvref_t<decltype(member)>>) {
+        // A null list of failures must not pass for an empty one.
+        for (const auto& [name, found] : in.members())
+          if (name == key) read(found, member);
+      } else if (const std::optional<JsonValue> found = in.find(key)) {
+        read(*found, member);
+      }
     });
     if constexpr (requires { flawOf(value); })
       if (const std::string_view flaw = flawOf(value); !flaw.empty()) in.fail(flaw);

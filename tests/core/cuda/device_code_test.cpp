@@ -199,6 +199,11 @@ TEST(Encoding, ABackslashThatIsHalfOfACharacterContinuesNoLine) {
   EXPECT_EQ(cleanSource("#define A 1\xA0\\\n  + 2"), "#define A 1  \\\n  + 2");
   EXPECT_EQ(cleanSource(encodedAs("puts(\"能\"); puts(\"表示\");", "CP932")), "puts(\"” \"); puts(\"• Ž¦\");");
   EXPECT_EQ(cleanSource(encodedAs("\"表x 表0 能\\n\"", "CP932")), "\"• x • 0 ” \\n\"");
+  for (const char* latin : {R"("é\0abc é\033 é\x41 é\\" "…\n")", R"(#include "café\x.h")", "\"é\\\nmore\""})
+    EXPECT_EQ(cleanSource(encodedAs(latin, "CP1252")), latin);
+  EXPECT_EQ(cleanSource("\"é\\0\" // \xE9"), "\"é\\0\" // é");
+  EXPECT_THAT(cleanSource(encodedAs(R"("加法\\")", "GBK")), testing::EndsWith(R"(\\")"));
+  EXPECT_THAT(cleanSource(encodedAs("// 能\n\u3000int x;", "CP932")), testing::EndsWith(" \n   int x;"));
   for (const char* encoding : {"CP932", "GBK"})
     EXPECT_EQ(trimmed(cleanSource(encodedAs("\u3000int x;", encoding))), "int x;") << encoding;
   EXPECT_EQ(cleanSource("// 表\\\nstill a comment"), "// 表\\\nstill a comment");

@@ -126,6 +126,11 @@ TEST(Restructure, AFileKeepsItsEncoding) {
             "e\n[params]\nm = 5\n");
 }
 
+TEST(Restructure, ACharacterThatEndsInABackslashByteIsNoEscape) {
+  const std::string title = "title = \"\x95\x5C\x8E\xA6\"\n[params]\n";
+  EXPECT_EQ(withValue(title + "n = 4\n", {"params", "n"}, "5"), title + "n = 5\n");
+}
+
 TEST(Restructure, GuessesFollowTheirLaunch) {
   EXPECT_EQ(withValue("[[launch]]\ngrid = 1\n\n# two\n[[launch]]\ngrid = 2\n"
                       "[guessed]\n\"launch.0.grid\" = 'a'\n\"launch.1.grid\" = 'b'\n",

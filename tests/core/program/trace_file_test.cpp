@@ -23,6 +23,7 @@ TEST(TraceFile, ABadOneIsRefusedWithItsPlaceAndCause) {
   EXPECT_THAT(complaintAfter("launchlab-trace", "other"), HasSubstr("t.json: is not a trace"));
   EXPECT_THAT(complaintAfter(R"("launch": 0)", R"("launch": 5)"), HasSubstr("incidents[0].launch is 5"));
   EXPECT_THAT(complaintAfter(R"("sms": 132)", R"("sms": 0)"), testing::ContainsRegex("t.json:[0-9]+:.*card's limits"));
+  EXPECT_THAT(complaintAfter(R"("incidents": [)", R"("incidents": null, "other": [)"), HasSubstr("expected a list"));
   EXPECT_THAT(complaintOf([&] { parseTrace("t.json", good.substr(0, 300)); }),
               testing::ContainsRegex("t.json:[0-9]+:"));
 }

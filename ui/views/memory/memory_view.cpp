@@ -193,6 +193,7 @@ QString MemoryView::redraw() {
   }
   if (!map->log) {
     m_picture.log.reset();
+    if (map->run.result.status == engine::Status::Unsupported) return "There is no map. " + qt(map->run.result.message);
     return "No thread of this launch runs, so there is nothing to map. " + qt(report::headline(map->run.result)) +
            ". " + qt(map->run.result.message);
   }
