@@ -1,6 +1,7 @@
 #include "core/experiment/draft/preprocess.h"
 
 #include <fmt/core.h>
+#include <filesystem>
 
 #include "core/cuda/source/options.h"
 
