@@ -6,6 +6,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/experiment/edit.h"
+#include "core/experiment/plan.h"
 #include "ui/text.h"
 
 namespace launchlab {
