@@ -1,5 +1,7 @@
 #include <malloc.h>
 #include <unistd.h>
+#include <QCoreApplication>
+#include <QEvent>
 
 #include <QElapsedTimer>
 #include <csignal>

@@ -11,14 +11,7 @@ namespace {
 
 std::span<uint32_t> distinct(Offsets& room, const Offsets& offsets, Mask lanes) {
   size_t count = 0;
-  if (lanes == allLanes) {
-    room = offsets;
-    // The rows of a narrow block often repeat each other, and one row needs no sorting.
-    count = laneCount;
-    while (count > 1 && std::equal(room.data(), &room[count / 2], &room[count / 2])) count /= 2;
-  } else {
-    forEachLane(lanes, [&](unsigned lane) { room[count++] = offsets[lane]; });
-  }
+  forEachLane(lanes, [&](unsigned lane) { room[count++] = offsets[lane]; });
   const std::span<uint32_t> values(room.data(), count);
   if (!std::is_sorted(values.begin(), values.end())) std::sort(values.begin(), values.end());
   return {values.begin(), std::unique(values.begin(), values.end())};
