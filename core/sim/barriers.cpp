@@ -17,6 +17,7 @@ struct Waiter {
 
 std::vector<Waiter> waitersAt(Block& block, uint32_t barrier) {
   std::vector<Waiter> waiters;
+  waiters.reserve(block.warps.size());
   for (Warp& warp : block.warps) {
     for (Group& group : warp.groups) {
       if (group.state != Group::State::AtBarrier) continue;
@@ -30,7 +31,7 @@ std::vector<Waiter> waitersAt(Block& block, uint32_t barrier) {
 
 uint32_t threadsOf(const std::vector<Waiter>& waiters) {
   uint32_t threads = 0;
-  for (const Waiter& waiter : waiters) threads += std::popcount(waiter.group->lanes);
+  for (const Waiter& waiter : waiters) threads += countOf(waiter.group->lanes);
   return threads;
 }
 

@@ -14,6 +14,9 @@ inline constexpr unsigned laneCount = 32;
 using Mask = uint32_t;
 inline constexpr Mask allLanes = ~Mask{0};
 
+/// Baseline x86-64 has no instruction for this, and warps are mostly full.
+constexpr unsigned countOf(Mask lanes) { return lanes == allLanes ? laneCount : std::popcount(lanes); }
+
 template <class Visit>
 void forEachLane(Mask lanes, const Visit& visit) {
   if (lanes == allLanes) {

@@ -56,16 +56,17 @@ class WarpRunner {
       if (other.state == State::Ready) meeting = std::min(meeting, other.pc);
     const bool counts = m_machine.checks;
     const bool isWatched = m_isWatched;
+    const unsigned width = countOf(lanes);
     do {
-      if (!isWatched && m_warp.undefinedLanes.empty())
-        pc = counts ? runStraight<true>(pc, meeting, lanes) : runStraight<false>(pc, meeting, lanes);
+      if (!isWatched && isStraight(m_code[pc]) && m_warp.undefinedLanes.empty())
+        pc = counts ? runStraight<true>(pc, meeting, lanes, width) : runStraight<false>(pc, meeting, lanes, width);
       if (pc == meeting) break;
       if (isWatched && pausesBefore(pc, lanes)) return;
       const Instruction& instruction = m_code[pc];
       const Mask active =
           instruction.guard == 0 ? lanes : lanes & (m_registers.predicate(instruction.guard) ^ instruction.guardFlip);
       ++m_machine.instructionsRun;
-      if (counts) count(instruction, lanes);
+      if (counts) count(m_costs[instruction.site], width);
       if (!m_warp.undefinedLanes.empty()) followUndefined(instruction, lanes, active);
       if (active == 0) {
         ++pc;
@@ -95,26 +96,29 @@ class WarpRunner {
     return false;
   }
 
+  static bool isStraight(const Instruction& instruction) {
+    return instruction.guard == 0 && instruction.flow == Flow::Next;
+  }
+
   /// The hot loop: instructions with no guard, no jump and no undefined value about.
   template <bool Counts>
-  [[gnu::noinline]] uint32_t runStraight(uint32_t pc, uint32_t meeting, Mask lanes) {
+  [[gnu::noinline]] uint32_t runStraight(uint32_t pc, uint32_t meeting, Mask lanes, unsigned width) {
     Warp& warp = m_warp;
+    LineCost* costs = m_costs;
     const Registers registers = m_registers;
     const uint32_t first = pc;
-    for (const Instruction* next = m_code + pc; pc != meeting && next->guard == 0 && next->flow == Flow::Next;
-         ++next, ++pc) {
+    for (const Instruction* next = m_code + pc; pc != meeting && isStraight(*next); ++next, ++pc) {
       if (Counts && !warp.undefinedLanes.empty()) break;
-      if (Counts) count(*next, lanes);
+      if (Counts) count(costs[next->site], width);
       next->run(registers, *next, lanes, warp);
     }
     m_machine.instructionsRun += pc - first;
     return pc;
   }
 
-  void count(const Instruction& instruction, Mask lanes) {
-    LineCost& cost = m_machine.costs[instruction.site];
+  static void count(LineCost& cost, unsigned width) {
     ++cost.instructions;
-    cost.lanes += lanes == allLanes ? laneCount : std::popcount(lanes);
+    cost.lanes += width;
   }
 
   void followUndefined(const Instruction& instruction, Mask lanes, Mask active) {
@@ -167,7 +171,7 @@ class WarpRunner {
 
   void end(Mask lanes) {
     m_warp.alive &= ~lanes;
-    m_warp.block->threadsAlive -= std::popcount(lanes);
+    m_warp.block->threadsAlive -= countOf(lanes);
     m_machine.progressed = true;
     if (m_warp.alive != 0) return;
     m_listeners.tellAccesses(m_warp);
@@ -178,7 +182,7 @@ class WarpRunner {
     const Instruction& instruction = m_code[pc];
     const unsigned first = std::countr_zero(lanes);
     const uint32_t barrier = m_registers.lanes<uint32_t>(instruction.in[0])[first] % barrierCount;
-    m_warp.block->arrived[barrier] += std::popcount(lanes);
+    m_warp.block->arrived[barrier] += countOf(lanes);
     m_warp.arrived[barrier] |= lanes;
     if ((instruction.flags & ArriveOnly) != 0) m_warp.clock.arrivals[barrier] = tick(m_machine);
     m_warp.block->awaited[barrier] = m_registers.lanes<uint32_t>(instruction.in[1])[first];
@@ -191,6 +195,7 @@ class WarpRunner {
   const Instruction* m_code;
   Registers m_registers;
   Listeners& m_listeners;
+  LineCost* m_costs = m_machine.costs.data();
   /// It goes an instruction at a time, and not through the hot loop.
   bool m_isWatched =
       m_machine.pause || m_machine.until || m_listeners.any(Topic::Instructions) || m_listeners.any(Topic::Accesses);

@@ -1,6 +1,7 @@
 #include "core/cuda/source/clean_source.h"
 
 #include <algorithm>
+#include <cctype>
 
 #include "core/base/decoding.h"
 #include "core/base/text.h"
@@ -32,15 +33,18 @@ bool closesOnItsLine(std::string_view rest) {
 }
 
 /// For a backslash after a byte that is not UTF-8. In Latin-1 it starts an escape, but in Shift-JIS and GBK it can be
-/// the second half of a character. A Latin letter's escapes are all kept.
+/// the second half of a character. What is a valid escape stays one, as it does for nvcc.
 bool isHalfOfACharacter(std::string_view bytes, size_t at) {
   const std::string_view rest = bytes.substr(at + 1, 4096);
   const std::string_view before = bytes.substr(0, at).substr(at - std::min<size_t>(at, 4096));
   if (rest.empty() || !isAscii(rest[0])) return true;
   if (rest[0] == '\r' || rest[0] == '\n') return contains(before.substr(before.rfind('\n') + 1), "//");
   if (rest[0] == '"') return !closesOnItsLine(rest.substr(1));
-  const bool followsALetter = static_cast<unsigned char>(bytes[at - 1]) >= 0xA0;
-  return !followsALetter && rest[0] != 'n' && rest[0] != 't' && rest[0] != 'r';
+  if (static_cast<unsigned char>(bytes[at - 1]) >= 0xA0) return false;
+  const char second = rest.size() > 1 ? rest[1] : ' ';
+  if (rest[0] == '\\') return (second == 'n' || second == '"') && closesOnItsLine(rest);
+  if (rest[0] == 'x' || rest[0] == 'u') return std::isxdigit(static_cast<unsigned char>(second)) == 0;
+  return !contains("01234567abefnrtv'?", rest.substr(0, 1));
 }
 
 }  // namespace

@@ -112,14 +112,35 @@ void forEachWord(Warp& warp, Region& region, const Access& access, uint64_t offs
   for (uint64_t index = offset / 4; index <= (offset + access.bytes - 1) / 4; ++index) visit(word, index);
 }
 
+/// For plain reads of words that nothing had written since the horizon.
+void rememberWordReads(const Warp& warp, Region& region, const Access& access, const Offsets& offsets, Mask lanes,
+                       Time time, uint32_t shift = 0) {
+  noteReading(region, time);
+  const PastAccess record = recordOf(warp, access, 0, 0, time);
+  const Time since = horizon(warp, region);
+  const std::array reads{&region.shadow.reads[0][0], &region.shadow.reads[1][0]};
+  for (uint32_t within = 0; within < access.bytes / 4; ++within) {
+    forEachLane(lanes, [&](unsigned lane) {
+      const uint32_t word = ((offsets[lane] + shift) / 4) + within;
+      const bool superseded = reads[0][word].time() < since || isOrderedBefore(reads[0][word], warp, lane);
+      reads[superseded ? 0 : 1][word] = {record.thread + lane, record.details};
+    });
+  }
+}
+
 void replayDeferredReads(const Warp& writer, Region& region) {
   Shadow& shadow = region.shadow;
   for (const DeferredRead& read : shadow.deferredReads) {
     if (read.time < writer.block->clock.barrier) break;  // they all share one stretch between barriers
+    const Access access{.pc = read.pc, .bytes = read.bytes};
+    const Offsets& offsets = shadow.deferredOffsets[read.offsets];
+    if (isPlainWords(access)) {
+      rememberWordReads(*read.warp, region, access, offsets, read.lanes, read.time, read.shift);
+      continue;
+    }
     noteReading(region, read.time);
     forEachLane(read.lanes, [&](unsigned lane) {
-      forEachWord(*read.warp, region, {.pc = read.pc, .bytes = read.bytes},
-                  shadow.deferredOffsets[read.offsets][lane] + read.shift, lane, read.time, nullptr,
+      forEachWord(*read.warp, region, access, offsets[lane] + read.shift, lane, read.time, nullptr,
                   [&](const WordAccess& word, uint64_t index) { word.remember(shadow.reads, index); });
     });
   }
@@ -137,21 +158,6 @@ void deferRead(Warp& warp, Footprint& footprint, const Access& access, Mask lane
   footprint.deferredAs = shadow.deferredOffsets.size();
   shadow.deferredOffsets.push_back(footprint.offsets);
   deferShiftedRead(warp, footprint, access, lanes, 0);
-}
-
-/// For words that nothing has written since the horizon.
-void rememberWordReads(Warp& warp, Region& region, const Access& access, const Offsets& offsets, Mask lanes) {
-  noteReading(region, warp.machine->clock);
-  const PastAccess record = recordOf(warp, access, 0, 0, warp.machine->clock);
-  const Time since = horizon(warp, region);
-  const std::array reads{&region.shadow.reads[0][0], &region.shadow.reads[1][0]};
-  for (uint32_t within = 0; within < access.bytes / 4; ++within) {
-    forEachLane(lanes, [&](unsigned lane) {
-      const uint32_t word = (offsets[lane] / 4) + within;
-      const bool superseded = reads[0][word].time() < since || isOrderedBefore(reads[0][word], warp, lane);
-      reads[superseded ? 0 : 1][word] = {record.thread + lane, record.details};
-    });
-  }
 }
 
 bool areUnwritten(const Shadow& shadow, const Access& access, const Offsets& offsets, Mask lanes, Time since) {
@@ -203,7 +209,7 @@ void checkReads(Warp& warp, Footprint& footprint, const Access& access, Mask lan
     deferRead(warp, footprint, access, lanes);
     if (!isQuiet) footprint.deferredAs.reset();  // a shifted read may still meet a write
   } else if (cannotRaceYet && isPlainWords(access)) {
-    rememberWordReads(warp, region, access, offsets, lanes);
+    rememberWordReads(warp, region, access, offsets, lanes, warp.machine->clock);
   } else {
     forEachLane(lanes, [&](unsigned lane) { checkRead(warp, region, access, offsets[lane], lane); });
   }

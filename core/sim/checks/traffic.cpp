@@ -24,10 +24,12 @@ void countTraffic(LineCost& cost, const Footprint& footprint, Mask lanes, uint32
   if (footprint.region->isShared)
     return forEachBankPass(offsets, lanes, bytes, [&](unsigned turns) { cost.bankConflicts += turns - 1; });
   Offsets room;
+  constexpr Mask firstOfEachEight = 0x01010101;
+  if (footprint.pattern == Footprint::Pattern::Same) lanes = firstOfEachEight;
   const bool wholeSectors = lanes == allLanes && bytes == 4 && footprint.pattern == Footprint::Pattern::Consecutive &&
                             (offsets[0] | offsets[8] | offsets[16] | offsets[24]) % sectorBytes == 0;
   if (wholeSectors) {
-    const size_t sectors = distinct(room, offsets, 0x01010101).size();
+    const size_t sectors = distinct(room, offsets, firstOfEachEight).size();
     cost.sectors += sectors;
     cost.idealSectors += sectors;
     return;

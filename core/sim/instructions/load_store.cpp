@@ -112,6 +112,18 @@ void gather(LaneOf<T>* lanes, const char* data, const Footprint& footprint, Mask
   }
 }
 
+template <class T>
+void scatter(char* data, const LaneOf<T>* lanes, const Footprint& footprint, Mask active) {
+  if (sizeof(T) != 4 || active != allLanes || footprint.pattern != Pattern::Consecutive) {
+    forEachLane(active, [&](unsigned lane) {
+      *reinterpret_cast<T*>(data + footprint.offsets[lane]) = static_cast<T>(lanes[lane]);
+    });
+    return;
+  }
+  for (unsigned first = 0; first < laneCount; first += 8)
+    *reinterpret_cast<Octet*>(data + footprint.offsets[first]) = *reinterpret_cast<const Octet*>(lanes + first);
+}
+
 template <class T, Space Where>
 void load(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
   const Access access = accessOf<T>(instruction, instruction.out.size());
@@ -206,9 +218,7 @@ void store(Registers registers, const Instruction& instruction, Mask active, War
   const Mask suspects = checks ? noteLoneWrites(warp, region, access, footprint.offsets, active) : 0;
   for (size_t i = 0; i < elements; ++i) {
     const LaneOf<T>* lanes = registers.lanes<LaneOf<T>>(instruction.in[i + 1]);
-    forEachLane(active & ~suspects, [&](unsigned lane) {
-      reinterpret_cast<T*>(data + footprint.offsets[lane])[i] = static_cast<T>(lanes[lane]);
-    });
+    scatter<T>(data + (i * sizeof(T)), lanes, footprint, active & ~suspects);
   }
   forEachLane(suspects, [&](unsigned lane) {
     const auto values = valuesOf<T>(registers, instruction, lane);

@@ -198,8 +198,9 @@ TEST(Encoding, ABackslashThatIsHalfOfACharacterContinuesNoLine) {
   EXPECT_THAT(cleanSource("// \xFC\\\r\nint x;"), testing::Not(HasSubstr("\\")));
   EXPECT_EQ(cleanSource("#define A 1\xA0\\\n  + 2"), "#define A 1  \\\n  + 2");
   EXPECT_EQ(cleanSource(encodedAs("puts(\"能\"); puts(\"表示\");", "CP932")), "puts(\"” \"); puts(\"• Ž¦\");");
-  EXPECT_EQ(cleanSource(encodedAs("\"表x 表0 能\\n\"", "CP932")), "\"• x • 0 ” \\n\"");
-  for (const char* latin : {R"("é\0abc é\033 é\x41 é\\" "…\n")", R"(#include "café\x.h")", "\"é\\\nmore\""})
+  EXPECT_EQ(cleanSource(encodedAs("\"表x 表9 能\\n\"", "CP932")), "\"• x • 9 ” \\n\"");
+  for (const char* latin : {R"("é\0abc é\033 é\x41 é\\" "…\n")", R"(#include "café\x.h")", "\"é\\\nmore\"",
+                            R"("”\0abc –\033 …\x41 ’\' —\\path" "…\\")"})
     EXPECT_EQ(cleanSource(encodedAs(latin, "CP1252")), latin);
   EXPECT_EQ(cleanSource("\"é\\0\" // \xE9"), "\"é\\0\" // é");
   EXPECT_THAT(cleanSource(encodedAs(R"("加法\\")", "GBK")), testing::EndsWith(R"(\\")"));
