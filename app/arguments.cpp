@@ -9,6 +9,7 @@
 #include "app/parser.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/experiment/draft/draft.h"
 #include "core/experiment/story.h"
 #include "core/report/report.h"
 
@@ -177,8 +178,16 @@ void addDraftFlags(CLI::App& command, DraftFlags& draft) {
                 "Of a source file: a compiler option, as in --option=-DN=64; repeatable");
 }
 
+void addProgramFlags(CLI::App& command, ProgramFlags& program) {
+  command.add_option("sources", program.moreSources, "A program's further sources; its arguments follow --")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  CLI::Option* trust = command.add_flag("--trust", program.trusted, "Build and run a program without confinement");
+  command.add_flag("--draft", program.drafts, "Read a program's host code instead of running it")->excludes(trust);
+}
+
 void addNewFlags(CLI::App& command, Arguments& arguments) {
   command.add_option("source", arguments.experiment, "A .cu or .ptx file")->required();
+  addProgramFlags(command, arguments.program);
   command.add_option("--output", arguments.draft.output, "Where to write it (default: beside the source)")
       ->type_name("FILE.toml");
   addDraftFlags(command, arguments.draft);
@@ -221,6 +230,7 @@ void addCommands(CLI::App& app, Arguments& arguments) {
           ->required(command == Command::Run || command == Command::Sweep);
       addSetupFlags(*subcommand, arguments);
       addDraftFlags(*subcommand, arguments.draft);
+      if (command != Command::Check) addProgramFlags(*subcommand, arguments.program);
     }
     if (command == Command::Open || command == Command::Devices || command == Command::Check ||
         command == Command::Run || command == Command::Sweep || command == Command::Doctor)
@@ -246,6 +256,14 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   add("worker", Command::Worker, "Serve another launchlab over standard input and output").group("");
 }
 
+/// A program's words are its own: CLI11 would read lists and commands in them. Until a source is named, "--" only ends
+/// the flags.
+std::vector<std::string>::const_iterator startOfProgramWords(const std::vector<std::string>& words) {
+  const auto dashes = std::ranges::find(words, "--");
+  const auto isSource = [](const std::string& word) { return experiment::isSourceFile(word); };
+  return !words.empty() && (words[0] == "watch" || std::any_of(words.begin(), dashes, isSource)) ? dashes : words.end();
+}
+
 }  // namespace
 
 void defineParser(CLI::App& app, Arguments& arguments) {
@@ -266,8 +284,7 @@ std::optional<Arguments> parseArguments(const std::vector<std::string>& words) {
   if (!words.empty() && !words[0].starts_with('-') && std::count(commands.begin(), commands.end(), words[0]) == 0)
     throw InputError(fmt::format("'{}' is not a command.{} 'launchlab --help' lists them.", words[0],
                                  didYouMean(words[0], commands)));
-  // A watched program's words are its own: CLI11 would read lists and commands in them.
-  const auto own = !words.empty() && words[0] == "watch" ? std::find(words.begin(), words.end(), "--") : words.end();
+  const auto own = startOfProgramWords(words);
   try {
     app.parse(std::vector<std::string>(std::make_reverse_iterator(own), words.rend()));
   } catch (const CLI::Success& request) {
@@ -278,7 +295,10 @@ std::optional<Arguments> parseArguments(const std::vector<std::string>& words) {
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{}. Add --help to see the flags.", error.what()));
   }
-  if (own != words.end()) arguments.watch.command.insert(arguments.watch.command.end(), own + 1, words.end());
+  if (own != words.end()) {
+    auto& target = arguments.command == Command::Watch ? arguments.watch.command : arguments.program.arguments;
+    target.insert(target.end(), own + 1, words.end());
+  }
   if (arguments.run.estimates && arguments.on == engine::RunOn::Gpu)
     throw InputError("--estimate uses the simulator, so it cannot go with --on gpu.");
   if (arguments.run.estimates) arguments.on = engine::RunOn::Simulator;

@@ -80,6 +80,20 @@ struct DraftFlags {
   std::vector<std::string> compilerOptions;
 };
 
+/// For a source file that has `main`.
+struct ProgramFlags {
+  std::vector<std::string> moreSources;
+  /// The words after "--".
+  std::vector<std::string> arguments;
+  bool trusted = false;
+  /// Read its host code, and run none of it.
+  bool drafts = false;
+  /// Each source is a program of its own.
+  bool each = false;
+  std::string table;
+  std::string expectedOutput;
+};
+
 struct WatchFlags {
   std::string output;
   /// The program and its arguments.
@@ -132,6 +146,7 @@ struct Arguments {
   RunFlags run;
   SweepFlags sweep;
   DraftFlags draft;
+  ProgramFlags program;
   WatchFlags watch;
   PasteFlags paste;
   FetchFlags fetch;

@@ -1,6 +1,7 @@
 # A folder here is a library, which may use only the libraries that it names.
 function(launchlab_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX /core/program/runtime/)
   add_library(launchlab_${name} STATIC ${sources})
   target_link_libraries(launchlab_${name} ${ARGN} PRIVATE nlohmann_json::nlohmann_json)
 endfunction()

@@ -24,6 +24,17 @@ struct Edit {
 };
 using Edits = std::vector<Edit>;
 
+/// Replaces the first `before` that starts on this line of the user's source. It may span lines.
+struct SourceEdit {
+  std::string file;
+  int line = 0;
+  std::string before;
+  std::string after;
+
+  bool operator==(const SourceEdit&) const = default;
+};
+using SourceEdits = std::vector<SourceEdit>;
+
 struct Fix {
   std::string label;
   /// The same change in the user's own program.
@@ -33,6 +44,8 @@ struct Fix {
   /// The launch and the register cap after the fix, where it changes them.
   std::optional<LaunchConfig> launch;
   uint64_t maxRegisters = 0;
+  /// Makes the change in a whole program's source, where that can be done with certainty.
+  SourceEdits sourceEdits;
 };
 
 struct Finding {

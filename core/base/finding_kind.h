@@ -15,6 +15,9 @@ enum class FindingKind : uint8_t {
   SharedLimit, SharedOptIn, Registers, ParamSize, LocalMemory,
   // The host's steps.
   DeviceMemory, CopyPointer, HostPointer, CopySize, HostOverrun, UncheckedError, Refused,
+  // Seen by running a whole program.
+  DevicePointer, UseAfterFree, MissingWait, StreamRace, LostPrintf, SharedSize, MemsetValue, Pitch, Leak, RemovedCall,
+  ProgramFailed, Crash, ProgramLimit,
   // Known without a run.
   ArgumentType, GridRoundedDown, Guessed, PartialWarp, SmallGrid, TailWave, Spills,
   // Inside a kernel.

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/cuda/launch/launch.h"
+#include "core/engine/run/job.h"
+
+namespace launchlab::program {
+
+/// One of the program's calls of CUDA, however often it was repeated from that place with those sizes.
+struct Step {
+  enum class Kind : uint8_t { Allocate, Free, Upload, Download, Copy, Fill, Launch, Wait, Library, Other };
+
+  Kind kind = Kind::Other;
+  /// "cudaMemcpyAsync"
+  std::string call;
+  /// In the user's own code; empty without debug information.
+  engine::SourceLine place;
+  uint64_t count = 1;
+  uint64_t bytes = 0;
+  /// The device's side of it, as findings call it.
+  std::string buffer;
+  /// Numbered as they were made, from 1. Zero is the default stream.
+  uint64_t stream = 0;
+  /// Its place among the record's launches.
+  std::optional<int> launch;
+  /// What CUDA answered; empty for success.
+  std::string error;
+};
+
+/// One kernel with one configuration from one place. Its code, arguments and memory are those of its first failing
+/// time, or else its first, and are there only where they were kept.
+struct ProgramLaunch : cuda::Launch {
+  engine::SourceLine place;
+  uint64_t count = 1;
+  /// Empty when it was accepted.
+  std::string error;
+  std::optional<engine::Estimate> estimate;
+  std::optional<engine::Timing> timing;
+};
+
+/// What a program asked of its device, and what came of it.
+struct DeviceRecord {
+  /// Both in order of first appearance.
+  std::vector<Step> steps;
+  std::vector<ProgramLaunch> launches;
+  /// Counted after the list was full.
+  uint64_t unlistedSteps = 0;
+  /// Its findings are the host's, the launch rules' and the kernels', with causes first. `leftOut` says what the time
+  /// budget did not reach.
+  engine::Observations observed;
+  /// The first error that the program was given, or would have been had it asked.
+  std::string firstError;
+  /// The function or instruction that launchlab lacks, as a sentence. The program was ended there.
+  std::string unsupported;
+  /// The program read event times, and they were estimates.
+  bool readEstimatedTimes = false;
+  /// Launches that were not simulated again, because they repeated one with the same inputs.
+  uint64_t launchesReused = 0;
+  /// Those that started CUDA.
+  uint64_t processes = 0;
+};
+
+}  // namespace launchlab::program
