@@ -43,6 +43,8 @@ std::string_view describeKind(OutputKind kind) {
     case OutputKind::Png: return "a PNG picture";
     case OutputKind::Pdf: return "a PDF";
     case OutputKind::PlotTable: return "a plot's table";
+    case OutputKind::ProgramTable: return "a table of programs";
+    case OutputKind::ProgramFile: return "a program's file";
   }
   return {};
 }
@@ -71,6 +73,8 @@ bool isOfKind(const std::filesystem::path& file, OutputKind kind) {
     case OutputKind::Png: return text.starts_with("\x89PNG");
     case OutputKind::Pdf: return text.starts_with("%PDF");
     case OutputKind::PlotTable: return firstLine.starts_with("series,") && firstLine.ends_with(",low,high,note");
+    case OutputKind::ProgramTable: return firstLine.starts_with("file,status,cause,line,");
+    case OutputKind::ProgramFile: return true;
   }
   return false;
 }

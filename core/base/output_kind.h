@@ -19,7 +19,9 @@ enum class OutputKind : uint8_t {
   Trace,
   Png,
   Pdf,
-  PlotTable
+  PlotTable,
+  ProgramTable,
+  ProgramFile
 };
 
 /// "a saved sweep"

@@ -21,6 +21,8 @@ struct ProgramRequest {
   /// See SimulationSettings.
   std::optional<int> launchToKeep;
   std::function<void(std::string_view)> onOutput;
+  /// What it should print. Line endings, and blanks at the ends of lines and of the text, do not count.
+  std::optional<std::string> expectedOutput;
 };
 
 struct WrittenFile {
@@ -41,11 +43,18 @@ struct ProgramRun {
   DeviceRecord record;
   std::vector<WrittenFile> files;
   bool wasConfined = false;
+  /// Nothing unless an output was expected and it ran to its end.
+  std::optional<bool> outputMatches;
   /// Owns the folder of `files`.
   std::shared_ptr<const void> scratch;
 };
 
 /// Builds it and runs it. Whatever goes wrong, a request to stop included, is in the result.
 ProgramRun runProgram(const ProgramRequest& request, const engine::Control& control);
+
+/// Whether the run has told nothing of the program's kernels, because it did not build or launched none.
+bool needsDraft(const ProgramRun& run);
+/// Adds what a run of the program's draft found, and says that the host code was only read.
+void takeDraft(ProgramRun& run, engine::Result drafted);
 
 }  // namespace launchlab::program

@@ -59,7 +59,10 @@ class Post {
     block("Message", m_result.message, "text", mostOutputLines);
     block(m_result.launches.size() == 1 ? "Launch" : "Launches", launches(), "cpp");
     block("Findings", findings(), "text");
-    block("What the kernels printed", m_result.execution.printed, "text", mostOutputLines);
+    if (m_result.program)
+      block("What the program printed", m_result.program->output, "text", mostOutputLines);
+    else
+      block("What the kernels printed", m_result.execution.printed, "text", mostOutputLines);
     block("Kernel", kernels(), "cpp");
     return std::move(m_text);
   }

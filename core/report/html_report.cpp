@@ -105,7 +105,10 @@ class Page {
       element("p", fmt::format("{} at {}: {}", nameOf(each.kind), placeOf(each), each.message));
     launches();
     verification();
-    if (!m_result.execution.printed.empty()) {
+    if (m_result.program && !m_result.program->output.empty()) {
+      element("h2", "What the program printed");
+      element("pre", m_result.program->output);
+    } else if (!m_result.execution.printed.empty()) {
       element("h2", "What the kernels printed");
       element("pre", m_result.execution.printed);
     }

@@ -122,6 +122,7 @@ std::string describeComparison(const engine::Result& result) {
 }  // namespace
 
 std::string headline(const engine::Result& result) {
+  if (result.program) return result.program->headline;
   if (result.status < engine::Status::Rejected) return plainHeadline(result);
   std::vector<std::string> qualifiers;
   if (!result.smallerSize.empty()) qualifiers.emplace_back("at a smaller size");
@@ -139,11 +140,13 @@ Tone toneOf(const engine::Result& result) {
   if (result.status != engine::Status::Ok) return Tone::Bad;
   if (!result.findings.empty() && result.findings[0].severity == Severity::Warning) return Tone::Warning;
   if (result.checks == engine::Checks::Pending) return Tone::Pending;
+  if (result.program && result.program->passedItsCheck) return Tone::Right;
   if (result.reference == engine::Reference::None) return Tone::Neutral;
   return result.reference == engine::Reference::Independent ? Tone::Right : Tone::Same;
 }
 
 std::string verificationSummary(const engine::Result& result) {
+  if (result.program) return std::string(trimmed(result.program->summary + " " + describeChecks(result)));
   if (result.origin == engine::Origin::Prediction || result.status < engine::Status::Rejected) return {};
   std::vector<std::string> sentences{describeComparison(result), describeChecks(result)};
   if (!result.smallerSize.empty())

@@ -37,9 +37,13 @@ Status statusOf(const Finding& finding) {
   const FindingKind kind = finding.kind;
   if (!finding.isError()) return Status::Ok;
   if (kind == FindingKind::Timeout) return Status::Timeout;
-  if (isFault(kind)) return Status::Fault;
-  if (isOfOutput(kind)) return Status::WrongResult;
-  if (finding.thread) return Status::Hazard;
+  using enum FindingKind;
+  if (kind == RemovedCall) return Status::Invalid;
+  if (isFault(kind) || isOneOf(kind, {HostPointer, SharedSize})) return Status::Fault;
+  if (kind == UseAfterFree && finding.thread) return Status::Fault;
+  if (isOfOutput(kind) || kind == ProgramFailed) return Status::WrongResult;
+  if (finding.thread || isOneOf(kind, {MissingWait, StreamRace, LostPrintf, MemsetValue})) return Status::Hazard;
+  if (finding.cudaError.empty() && isOneOf(kind, {CopySize, Pitch, UninitializedRead})) return Status::Hazard;
   return finding.cudaError.empty() ? Status::Fault : Status::Rejected;
 }
 

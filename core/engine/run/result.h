@@ -36,6 +36,18 @@ const char* nameOf(Checks checks);
 /// Where a verdict came from.
 enum class Origin : uint8_t { Prediction, Gpu, Simulator };
 
+/// What is said of a whole program that was built and run.
+struct ProgramVerdict {
+  /// A sentence without its full stop.
+  std::string headline;
+  /// How it ended and what was checked, in sentences.
+  std::string summary;
+  /// Its standard output, and then its standard error.
+  std::string output;
+  /// It said that its results are right, or printed what was expected.
+  bool passedItsCheck = false;
+};
+
 /// The one record behind the window, the terminal and JSON.
 struct Result {
   Status status = Status::Ok;
@@ -67,6 +79,7 @@ struct Result {
   bool restsOnGuess = false;
   /// The output is wrong because a larger grid writes more of it, whatever it was compared with.
   bool gridFallsShort = false;
+  std::optional<ProgramVerdict> program;
 
   [[nodiscard]] bool isKnownRight() const { return verified == Verified::Full && reference == Reference::Independent; }
 };

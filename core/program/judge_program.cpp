@@ -1,0 +1,183 @@
+#include "core/program/judge_program.h"
+
+#include <fmt/core.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/cuda/launch/cuda_error.h"
+#include "core/program/own_verdict.h"
+
+namespace launchlab::program {
+namespace {
+using engine::Status;
+
+bool gaveWork(const DeviceRecord& record) {
+  return !record.launches.empty() || std::ranges::count(record.steps, Step::Kind::Library, &Step::kind) != 0;
+}
+
+std::string afterItsLastWords(const Ending& ending) {
+  const std::string line = lastLineOf(trimmed(ending.errorOutput).empty() ? ending.output : ending.errorOutput);
+  return line.empty() ? "" : fmt::format(", after printing \"{}\"", line);
+}
+
+std::optional<Finding> findingOfSignal(const ProgramRun& run) {
+  const Ending& ending = *run.ending;
+  if (std::optional<Finding> assertion =
+          ending.signal == SIGABRT ? failedAssertion(ending.errorOutput) : std::nullopt) {
+    if (!gaveWork(run.record)) assertion->kind = FindingKind::Crash;
+    return assertion;
+  }
+  const Findings& known = run.record.observed.findings;
+  if (hasKind(known, FindingKind::Crash)) return std::nullopt;
+  return Finding{.kind = FindingKind::Crash,
+                 .message = fmt::format("The program crashed with signal {} ({}){}.", ending.signal,
+                                        strsignal(ending.signal), afterItsLastWords(ending))};
+}
+
+/// What the way that it ended, by itself, says against it.
+std::optional<Finding> findingOfEnding(const ProgramRun& run, const std::optional<StatedVerdict>& stated) {
+  const Ending& ending = *run.ending;
+  if (ending.signal != 0) return findingOfSignal(run);
+  if (!gaveWork(run.record)) return std::nullopt;
+  if (ending.exitStatus != 0)
+    return Finding{.kind = FindingKind::ProgramFailed,
+                   .message = fmt::format("The program failed: it exited with status {}{}.", ending.exitStatus,
+                                          afterItsLastWords(ending))};
+  if (!stated || stated->passed) return std::nullopt;
+  // An earlier line may be about a version that is meant to fail.
+  return Finding{.kind = FindingKind::ProgramFailed,
+                 .severity = stated->isLast ? Severity::Error : Severity::Warning,
+                 .message = fmt::format("The program printed \"{}\", although it exited with status 0.", stated->line)};
+}
+
+void addLaunches(engine::Result& result, const DeviceRecord& record, const cuda::Device& device) {
+  for (const ProgramLaunch& launch : record.launches) {
+    const auto index = static_cast<int>(result.launches.size());
+    result.launches.push_back({index, launch.kernel, launch.config, launch.facts, cuda::occupancyOf(launch.on(device)),
+                               launch.error.empty() ? cuda::cuda_error::success : launch.error});
+    if (launch.estimate) (result.execution.estimates[index] = *launch.estimate).launches = launch.count;
+    if (launch.timing) result.execution.timings[index] = *launch.timing;
+  }
+}
+
+/// The status of a run in which nothing was found, and why it is not `ok`.
+std::pair<Status, std::string> reachOf(const ProgramRun& run) {
+  const Ending& ending = *run.ending;
+  if (ending.limit == Ending::Limit::Stopped) return {Status::Stopped, {}};
+  if (!run.record.unsupported.empty()) return {Status::Unsupported, run.record.unsupported};
+  if (!run.record.observed.leftOut.empty()) return {Status::Partial, {}};
+  if (ending.limit == Ending::Limit::Time) return {Status::Timeout, {}};
+  if (ending.limit != Ending::Limit::None) return {Status::Fault, {}};
+  return {ending.exitStatus != 0 && !gaveWork(run.record) ? Status::Partial : Status::Ok, {}};
+}
+
+std::string headlineOfFault(const engine::Result& result, const Ending& ending) {
+  if (ending.limit != Ending::Limit::None && result.findings[0].kind == FindingKind::ProgramLimit)
+    return "The program was ended at a limit";
+  const auto cause = std::ranges::find(result.findings, Status::Fault, engine::statusOf);
+  if (cause != result.findings.end() && (cause->thread || cause->launch)) {
+    if (!cause->cudaError.empty()) return fmt::format("A kernel faulted: \"{}\"", cuda::errorWording(cause->cudaError));
+    if (ending.signal == 0) return "A kernel has a fault, which a GPU may not notice";
+  }
+  return ending.signal != 0 ? "The program crashed" : "The program has a fault, which may not crash it";
+}
+
+std::string headlineOfRun(const engine::Result& result, const ProgramRun& run, bool passed) {
+  switch (result.status) {
+    case Status::Invalid:
+    case Status::Unsupported: return "The program needs something that launchlab lacks";
+    case Status::Stopped: return "Stopped";
+    case Status::Rejected: {
+      const Finding& cause = *std::ranges::find(result.findings, Status::Rejected, engine::statusOf);
+      return fmt::format("CUDA refused {} with \"{}\"", isLaunchRule(cause.kind) ? "a launch" : "a call",
+                         cuda::errorWording(cause.cudaError));
+    }
+    case Status::Fault: return headlineOfFault(result, *run.ending);
+    case Status::Timeout: return "The program did not finish";
+    case Status::WrongResult:
+      return hasKind(result.findings, FindingKind::ProgramFailed) ? "The program ran, and says that it failed"
+                                                                  : "The program ran, but printed something else";
+    case Status::Hazard: return "The program has a bug, even if its output can come out right";
+    case Status::Partial:
+      return gaveWork(run.record) ? "What was simulated showed no error, but the program did not reach its end"
+                                  : "The program ended before it launched a kernel";
+    case Status::Ok: break;
+  }
+  if (!gaveWork(run.record)) return "The program ran to its end, and launched no kernel";
+  const char* where = result.origin == engine::Origin::Gpu ? "the GPU" : "the simulator";
+  if (run.outputMatches.value_or(false))
+    return fmt::format("The program ran on {}, and printed what was expected", where);
+  return fmt::format("The program ran on {}, and {}", where, passed ? "says that it passed" : "exited with status 0");
+}
+
+std::string summaryOfRun(const ProgramRun& run) {
+  const DeviceRecord& record = run.record;
+  const Ending& ending = *run.ending;
+  uint64_t launches = 0;
+  for (const ProgramLaunch& launch : record.launches) launches += launch.count;
+  const std::string after = fmt::format("after {} launch{}", withCommas(launches), launches == 1 ? "" : "es");
+  std::vector<std::string> sentences;
+  if (!endedByItself(run))
+    sentences.push_back(fmt::format("launchlab ended it {}.", after));
+  else if (ending.signal != 0)
+    sentences.push_back(fmt::format("Signal {} ended it {}.", ending.signal, after));
+  else
+    sentences.push_back(fmt::format("It exited with status {} {}.", ending.exitStatus, after));
+  if (!record.observed.leftOut.empty()) sentences.push_back(record.observed.leftOut);
+  if (record.launchesReused != 0)
+    sentences.push_back(fmt::format("{} of them repeated an earlier one exactly, and took its results.",
+                                    withCommas(record.launchesReused)));
+  if (record.readEstimatedTimes) sentences.emplace_back("The event times that it read are estimates.");
+  if (record.unlistedSteps != 0)
+    sentences.push_back(fmt::format("The list of steps leaves out {}.", counted(record.unlistedSteps, "call")));
+  return joined(sentences, " ");
+}
+
+}  // namespace
+
+bool endedByItself(const ProgramRun& run) {
+  return run.ending && run.ending->limit == Ending::Limit::None && run.record.unsupported.empty() &&
+         run.record.observed.leftOut.empty();
+}
+
+engine::Result judgeProgram(const ProgramRun& run, const cuda::Device& device, bool checks,
+                            const std::optional<Finding>& outputDifference) {
+  const DeviceRecord& record = run.record;
+  const Ending& ending = *run.ending;
+  const bool onGpu = device.venue() == cuda::Venue::Gpu;
+  engine::Result result{.origin = onGpu ? engine::Origin::Gpu : engine::Origin::Simulator,
+                        .device = device,
+                        .findings = record.observed.findings,
+                        .cudaError = record.firstError.empty() ? cuda::cuda_error::success : record.firstError,
+                        .runRequested = true};
+  result.execution.observed = record.observed;
+  result.checks = record.observed.leftOut.empty() ? engine::Checks::All : engine::Checks::Spread;
+  result.checksNote = record.observed.leftOut;
+  if (onGpu || !checks) result.checks = checks ? engine::Checks::None : engine::Checks::Off;
+  addLaunches(result, record, device);
+
+  const std::optional<StatedVerdict> stated = statedVerdict(ending.output);
+  if (const auto own = endedByItself(run) ? findingOfEnding(run, stated) : std::nullopt)
+    result.findings.push_back(*own);
+  if (outputDifference) result.findings.push_back(*outputDifference);
+  const auto [reach, message] = reachOf(run);
+  result.message = message;
+  for (const Finding& finding : result.findings) result.status = std::min(result.status, engine::statusOf(finding));
+  // An error that was found stands, whatever ended the run afterwards.
+  if (result.status == Status::Ok || (reach != Status::Unsupported && reach < result.status)) result.status = reach;
+  if (reach == Status::Timeout || reach == Status::Fault)
+    result.findings.push_back({.kind = FindingKind::ProgramLimit, .message = ending.limitMessage});
+  result.findings.insert(result.findings.end(), run.build.findings.begin(), run.build.findings.end());
+  experiment::sortBySeverity(result.findings);
+  if (!onGpu && record.firstError.empty() && hasKind(result.findings, FindingKind::OutOfBounds))
+    result.cudaError.reset();
+
+  const bool passed = result.status == Status::Ok && run.outputMatches.value_or(stated && stated->passed);
+  result.program = {headlineOfRun(result, run, passed), summaryOfRun(run), ending.output + ending.errorOutput, passed};
+  return result;
+}
+
+}  // namespace launchlab::program
