@@ -1,6 +1,7 @@
 #include "app/overrides.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -53,6 +54,24 @@ int runtimeFrom(const Arguments& arguments, const cuda::Environment& environment
 experiment::DraftOptions draftOptionsFrom(const DraftFlags& flags) {
   return {
       flags.kernel, flags.output, {flags.includeFolders.begin(), flags.includeFolders.end()}, flags.compilerOptions};
+}
+
+program::ProgramSources programSourcesFrom(const Arguments& arguments) {
+  const DraftFlags& flags = arguments.draft;
+  program::ProgramSources sources{
+      {arguments.experiment}, {flags.includeFolders.begin(), flags.includeFolders.end()}, flags.compilerOptions};
+  sources.files.insert(sources.files.end(), arguments.program.moreSources.begin(), arguments.program.moreSources.end());
+  return sources;
+}
+
+program::ProgramRequest programRequestFrom(const Arguments& arguments, const cuda::Environment& environment) {
+  return {.sources = programSourcesFrom(arguments),
+          .arguments = arguments.program.arguments,
+          .input = {.descriptor = STDIN_FILENO},
+          .device = engine::chooseDevice(environment.driver, arguments.on, arguments.device, {}),
+          .trusted = arguments.program.trusted,
+          .checks = !arguments.run.unchecked,
+          .timeoutSeconds = arguments.run.timeoutSeconds};
 }
 
 std::pair<std::string, std::string> nameAndValue(std::string_view flag, const std::string& assignment) {

@@ -3,11 +3,16 @@
 #include "app/arguments.h"
 #include "core/experiment/check/setup.h"
 #include "core/experiment/draft/draft.h"
+#include "core/program/program_run.h"
 
 namespace launchlab {
 
 /// The experiment that the arguments name, with their changes as edits.
 experiment::Setup setupFrom(const Arguments& arguments, const cuda::Environment& environment);
+
+program::ProgramSources programSourcesFrom(const Arguments& arguments);
+/// The whole program that the arguments name, with this process's standard input.
+program::ProgramRequest programRequestFrom(const Arguments& arguments, const cuda::Environment& environment);
 
 Edits launchEdits(const LaunchFlags& flags, int index);
 inline bool changesLaunch(const LaunchFlags& flags) { return !launchEdits(flags, 0).empty(); }
