@@ -26,4 +26,4 @@ target_compile_options(launchlab-inject PRIVATE -fno-sanitize=all)
 target_link_options(launchlab-inject PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc
   LINKER:--gc-sections,-z,nodelete,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map)
 set_target_properties(launchlab-inject PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/launchlab)
-add_dependencies(launchlab launchlab-inject)
+add_dependencies(launchlab launchlab-inject launchlab-runtime)

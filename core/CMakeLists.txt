@@ -40,3 +40,5 @@ foreach(library program report)
 endforeach()
 
 target_compile_definitions(launchlab_engine PUBLIC LAUNCHLAB_VERSION="${PROJECT_VERSION}")
+
+add_subdirectory(program/runtime)

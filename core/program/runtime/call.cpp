@@ -1,0 +1,3 @@
+#include "core/program/runtime/call.h"
+
+#include "core/program/runtime/context.h"

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/program/runtime/source/site.h"
+#include "core/sim/listener.h"
+
+namespace launchlab::runtime {
+
+/// Memory that work reads or writes: for a kernel, all that it may; for anything else, all that it does.
+struct Use {
+  uint64_t address = 0;
+  uint64_t bytes = 0;
+  bool reads = false;
+  bool writes = false;
+  /// With more than one, `bytes` is of each row, and they start `pitch` apart.
+  uint64_t rows = 1;
+  uint64_t pitch = 0;
+};
+
+/// One run of a piece of work.
+struct Running {
+  /// When it is not null, a kernel must really be simulated, with this subscribed to Topic::Accesses.
+  sim::Listener* listener = nullptr;
+
+  /// The rest is for the work to fill in. What it would take on the card.
+  double microseconds = 0;
+  /// A kernel's fault. It sticks, and no more work runs.
+  cudaError_t fault = cudaSuccess;
+  /// For the program's standard output, and its standard error.
+  std::string printed;
+  std::string printedErrors;
+};
+
+/// Something for a stream to do. It may be copied and run many times, by a graph.
+struct Work {
+  enum class Kind : uint8_t { Kernel, Copy, Fill, Library, HostFunction, Marker };
+
+  Kind kind = Kind::Marker;
+  /// As the subject of a sentence: "the kernel scale", "cudaMemcpyAsync".
+  std::string label;
+  const Site* site = nullptr;
+  /// Its place among the record's launches.
+  std::optional<int> launch;
+  std::vector<Use> uses;
+  /// Called as late as CUDA allows, on any thread, with the context's lock held but for a host function. It may throw
+  /// an UnsupportedError.
+  std::function<void(Running&)> run;
+  /// What a graph's node tells of it: cudaKernelNodeParams's owner, a Copy, a Fill or cudaHostNodeParams.
+  std::shared_ptr<const void> description;
+};
+
+}  // namespace launchlab::runtime
