@@ -26,6 +26,13 @@ set_target_properties(fake_cupti PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LIBRAR
 set_target_properties(fake_program PROPERTIES
   OUTPUT_NAME program BUILD_RPATH_USE_ORIGIN ON RUNTIME_OUTPUT_DIRECTORY ${fake_cupti_folder})
 
+# Does one thing that confinement allows or forbids. A sanitizer's own needs would blur which.
+add_executable(confined_program support/confined_program.cpp)
+target_link_libraries(confined_program PRIVATE Threads::Threads)
+target_compile_options(confined_program PRIVATE -fno-sanitize=all -O0)
+target_link_options(confined_program PRIVATE -fno-sanitize=all)
+set_target_properties(confined_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/share/launchlab)
+
 add_library(test_support STATIC support/command.cpp support/environment.cpp)
 target_link_libraries(test_support PUBLIC launchlab_base nlohmann_json::nlohmann_json GTest::gmock rapidcheck)
 
@@ -61,6 +68,7 @@ launchlab_library_tests(experiment launchlab_experiment tomlplusplus::tomlpluspl
 launchlab_library_tests(engine worker_support)
 launchlab_library_tests(program launchlab_program)
 add_dependencies(launchlab-program-tests launchlab-runtime)
+add_dependencies(launchlab-program-tests confined_program)
 launchlab_library_tests(report launchlab_report)
 launchlab_tests(samples FOLDERS kernels LINK test_main launchlab_samples)
 launchlab_tests(app FOLDERS app fuzz LINK test_main worker_support launchlab_report tomlplusplus::tomlplusplus)

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace launchlab::program {
@@ -17,7 +19,7 @@ struct ProcessLimits {
   uint64_t printedBytes = uint64_t{16} << 20;
   uint64_t writtenBytes = uint64_t{4} << 30;
   /// With their threads.
-  uint64_t processes = 512;
+  uint64_t processes = 1024;
 };
 
 struct Input {
@@ -26,9 +28,13 @@ struct Input {
   int descriptor = -1;
 };
 
+/// What a command is about to do with a path.
+enum class FileUse : uint8_t { Look, Read, Enter, MakeOrRemove, Change, Overwrite };
+
 struct ConfinedCommand {
   std::vector<std::string> words;
-  /// NAME=VALUE. A confined command inherits only the few that hold no secret.
+  /// NAME=VALUE. A confined command inherits only the few that hold no secret, and its HOME and TMPDIR are the first
+  /// writable folder unless they are given here.
   std::vector<std::string> variables;
   std::filesystem::path workingFolder;
   /// Files and folders, besides the system's libraries.
@@ -41,6 +47,9 @@ struct ConfinedCommand {
   Input input;
   /// Hears standard output and error as they come.
   std::function<void(std::string_view)> onOutput;
+  /// A confined command waits for this, which hears the absolute path. It hears of looks and reads only if it asks to.
+  std::function<void(const std::filesystem::path&, FileUse)> beforeFileUse;
+  bool announcesReads = false;
 };
 
 struct Ending {
@@ -57,6 +66,11 @@ struct Ending {
   std::string errorOutput;
   /// All that it was handed, so that another run can be given the same.
   std::string input;
+  /// False when that was too much to keep.
+  bool inputIsWhole = true;
+  /// The first few things that confinement kept it from: "write /tmp/out.txt", "use the network". Reads are not among
+  /// them, and writes only for a command with `beforeFileUse`.
+  std::vector<std::string> refusals;
   double seconds = 0;
 };
 
@@ -64,7 +78,7 @@ struct Ending {
 std::optional<std::string> confinementProblem();
 
 /// Returns once all of its processes have ended. Throws an UnsupportedError if it is not trusted and cannot be
-/// confined.
+/// confined, or cannot be started.
 Ending runConfined(const ConfinedCommand& command, const std::stop_token& stop);
 
 }  // namespace launchlab::program
