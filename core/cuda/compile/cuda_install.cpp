@@ -25,7 +25,8 @@ std::optional<CudaInstall> installAt(const fs::path& root) {
   return std::nullopt;
 }
 
-/// Best first. A fetched toolkit leads, since fetching is how one that does not suit the driver is replaced.
+}  // namespace
+
 std::vector<fs::path> toolkitFolders() {
   std::vector<fs::path> folders{environmentVariable("LAUNCHLAB_CUDA"),
                                 fetchedCudaFolder(),
@@ -40,8 +41,6 @@ std::vector<fs::path> toolkitFolders() {
   std::erase(folders, fs::path());
   return folders;
 }
-
-}  // namespace
 
 std::optional<CudaInstall> findCudaInstall() {
   if (const std::string chosen = environmentVariable("LAUNCHLAB_CUDA"); !chosen.empty()) return installAt(chosen);

@@ -18,6 +18,9 @@ struct CudaInstall {
   std::string stamp;
 };
 
+/// Best first. A fetched toolkit leads, since fetching is how one that does not suit the driver is replaced.
+std::vector<std::filesystem::path> toolkitFolders();
+
 /// Looks without loading anything. When $LAUNCHLAB_CUDA is set, it is the only place tried.
 std::optional<CudaInstall> findCudaInstall();
 

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/cuda/compile/scratch_folder.h"
@@ -63,18 +65,25 @@ std::string takeNames(std::string_view ptx, const NvccJob& job, NvrtcOutput& out
 
 }  // namespace
 
-std::optional<fs::path> findNvcc(const CudaInstall& install) {
-  const std::string chosen = environmentVariable("LAUNCHLAB_NVCC");
-  if (chosen == "off") return std::nullopt;
-  std::vector<fs::path> candidates{chosen};
-  if (chosen.empty()) {
-    candidates = {install.includeFolders.at(0).parent_path() / "bin/nvcc", "/usr/local/cuda/bin/nvcc",
-                  findOnPath("nvcc").value_or("")};
+std::vector<fs::path> nvccCandidates() {
+  std::vector<fs::path> places{environmentVariable("LAUNCHLAB_NVCC")};
+  if (places[0].empty()) {
+    for (const fs::path& toolkit : toolkitFolders()) places.emplace_back(canonicalName(toolkit / "bin/nvcc"));
+    places.push_back(findOnPath("nvcc").value_or(""));
   }
-  std::error_code error;
-  for (const fs::path& candidate : candidates)
-    if (candidate.is_absolute() && access(candidate.c_str(), X_OK) == 0) return fs::canonical(candidate, error);
-  return std::nullopt;
+  std::vector<fs::path> found;
+  for (const fs::path& place : places) {
+    if (!place.is_absolute() || access(place.c_str(), X_OK) != 0) continue;
+    if (fs::path path = canonicalName(place); std::ranges::count(found, path) == 0) found.push_back(std::move(path));
+  }
+  return found;
+}
+
+std::optional<fs::path> findNvcc(const CudaInstall& install) {
+  const std::vector<fs::path> candidates = nvccCandidates();
+  if (candidates.empty()) return std::nullopt;
+  const fs::path own = canonicalName(install.includeFolders.at(0).parent_path() / "bin/nvcc");
+  return std::ranges::count(candidates, own) != 0 ? own : candidates[0];
 }
 
 NvrtcOutput compileWithNvcc(const fs::path& nvcc, const NvccJob& job) {

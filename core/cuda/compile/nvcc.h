@@ -5,7 +5,10 @@
 
 namespace launchlab::cuda {
 
-/// The one that $LAUNCHLAB_NVCC names, or else this toolkit's, or else one on the PATH. "off" names none.
+/// The one that $LAUNCHLAB_NVCC names, or else those of the toolkits and the PATH, best first. "off" names none.
+std::vector<std::filesystem::path> nvccCandidates();
+
+/// Of those, this toolkit's own, or else the best.
 std::optional<std::filesystem::path> findNvcc(const CudaInstall& install);
 
 struct NvccJob {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <stop_token>
 
 #include "core/base/finding.h"
@@ -37,13 +38,17 @@ struct BuiltProgram {
   /// "nvcc 13.0"
   std::string compiler;
   bool wasCached = false;
+  /// Sentences on where the build departed from the options: "It needs -lcublas, which was added."
+  std::vector<std::string> notes;
+  /// Owns the executable when the cache could not take it.
+  std::shared_ptr<const void> scratch;
 };
 
 /// Whether one of the files defines `main`. Nothing is compiled.
 bool isWholeProgram(const ProgramSources& sources);
 
 /// Confined unless `trusted`. Throws an UnsupportedError where there is no nvcc, no host compiler or no confinement,
-/// and an engine::Interrupted on request.
+/// an InputError for a file that cannot be read or an option that is refused, and an engine::Interrupted on request.
 BuiltProgram buildProgram(const ProgramSources& sources, const cuda::Device& device, bool trusted,
                           const std::stop_token& stop);
 
