@@ -5,6 +5,7 @@
 namespace launchlab::sim {
 namespace {
 
+/// Where the limit of the stack is not known.
 constexpr size_t deepestCall = 1024;
 constexpr size_t largestStack = 1 << 20;
 constexpr uint32_t returnAddressBytes = 8;
@@ -49,12 +50,12 @@ void restoreRegisters(Registers registers, Stack& stack, const FunctionCode& fun
 }
 
 void reportStackLimit(Warp& warp, unsigned lane, uint32_t site) {
+  warp.machine->trespass.isIllegal = true;
   warp.machine->reporter.report(Problem::OutOfBounds, warp, lane, site, site, [&](Finding& finding) {
     finding.limit = warp.machine->stackLimit;
     finding.message = fmt::format(
         "The stack of {} overflows, {} calls deep: recursion gets {} bytes unless the program asks for more. Use a "
-        "loop, "
-        "or call cudaDeviceSetLimit(cudaLimitStackSize, bytes).",
+        "loop, or call cudaDeviceSetLimit(cudaLimitStackSize, bytes).",
         threadName(warp, warp.block->number, warp.threadOf(lane)), warp.stacks[lane].frames.size(), *finding.limit);
   });
 }
@@ -75,7 +76,9 @@ std::optional<uint32_t> enterFunction(Warp& warp, unsigned lane, uint32_t pc) {
   Stack& stack = warp.stacks[lane];
   const auto found = code.functions.find(warp.registers().lanes<uint64_t>(call.in[0])[lane]);
   const bool isFunction = found != code.functions.end() && &found->second != code.kernel;
-  if (!isFunction || stack.frames.size() == deepestCall || stack.bytes.size() > largestStack) {
+  const bool isTooDeep = warp.machine->stackLimit == 0 && (stack.frames.size() == deepestCall || stack.bytes.size() > largestStack);
+  if (!isFunction || isTooDeep) {
+    warp.machine->trespass.isIllegal = true;
     warp.machine->reporter.report(Problem::OutOfBounds, warp, lane, call.site, call.site, [&](Finding& finding) {
       const std::string who = threadName(warp, warp.block->number, warp.threadOf(lane));
       finding.message = isFunction ? fmt::format("The stack of {} overflows, {} calls deep.", who, stack.frames.size())

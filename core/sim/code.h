@@ -79,6 +79,8 @@ struct Code {
   /// Four inputs and two outputs, for a shuffle or vote whose lanes are in different branches.
   std::vector<Slot> spareSlots;
   std::vector<uint32_t> postponedLoads;
+  /// The module's global and constant variables that it can name.
+  std::vector<std::string> variables;
   bool usesFrames = false;
 };
 

@@ -207,6 +207,7 @@ void GlobalMemory::beginLaunch(const std::set<uint64_t>& onlyRead) {
   for (Region& region : regions()) {
     region.onlyRead = onlyRead.contains(region.address);
     region.gotSuspects = false;
+    region.use = {};
   }
 }
 
@@ -220,7 +221,7 @@ void GlobalMemory::requireHeadroom() {
     m_mostResident = saturatingAdd(resident, room - m_leastFree);
   }
   if (room < m_leastFree || resident > m_mostResident)
-    throw UnsupportedError(
+    throw OutOfHostMemory(
         fmt::format("The simulator has taken {} for the buffers and their checks, and little host memory is left. {}",
                     formatBytes(resident), sizeAdvice));
 }

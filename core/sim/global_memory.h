@@ -5,10 +5,16 @@
 #include <ranges>
 #include <span>
 
+#include "core/base/error.h"
 #include "core/base/stopwatch.h"
 #include "core/sim/region.h"
 
 namespace launchlab::sim {
+
+class OutOfHostMemory : public UnsupportedError {
+ public:
+  using UnsupportedError::UnsupportedError;
+};
 
 /// Global and constant memory. Its addresses come from an arena that this process reserves and cannot read, so they are
 /// no host pointer's. What they hold is kept elsewhere, and takes memory only once it is touched.
@@ -49,7 +55,7 @@ class GlobalMemory {
 
   /// The launch has only const pointers to the regions at these addresses.
   void beginLaunch(const std::set<uint64_t>& onlyRead);
-  /// Throws once touching pages has left the machine little. It is cheap enough to call often.
+  /// Throws OutOfHostMemory once touching pages has left the machine little. It is cheap enough to call often.
   void requireHeadroom();
 
  private:

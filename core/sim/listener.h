@@ -4,6 +4,8 @@
 
 namespace launchlab::sim {
 
+struct Block;
+
 enum class Topic : uint8_t { Instructions, Accesses, Barriers, Warps };
 
 /// One warp's access to one array. A kernel's parameters, and addresses that belong to no array, make none.
@@ -28,6 +30,8 @@ class Listener {
 
   /// Instructions. The lanes include those that its guard will turn away. It may change the warp's registers.
   virtual void beforeInstruction(Warp& /*warp*/, uint32_t /*pc*/, Mask /*lanes*/) {}
+  /// Those of a block that no listener follows may go untold, which is quicker.
+  virtual bool followsBlock(const Block& /*block*/) { return true; }
   /// Accesses, once their instruction is done. One that no listener follows may go untold, which is quicker.
   virtual bool follows(const Warp& /*warp*/, const Region& /*region*/, const Access& /*access*/) { return true; }
   virtual void accessed(const Warp& /*warp*/, const AccessEvent& /*event*/) {}
@@ -45,6 +49,10 @@ class Listeners {
   void add(Listener& listener, Topic topic) { m_byTopic[static_cast<size_t>(topic)].push_back(&listener); }
   [[nodiscard]] const std::vector<Listener*>& of(Topic topic) const { return m_byTopic[static_cast<size_t>(topic)]; }
   [[nodiscard]] bool any(Topic topic) const { return !of(topic).empty(); }
+
+  [[nodiscard]] bool anyFollows(const Block& block) const {
+    return std::ranges::any_of(of(Topic::Instructions), [&](Listener* it) { return it->followsBlock(block); });
+  }
 
   /// For an access that the warp makes all at once. False when nobody follows it.
   bool note(const Warp& warp, const Footprint& footprint, const Access& access, Mask lanes, bool writes) {

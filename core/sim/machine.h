@@ -26,6 +26,32 @@ struct Pause {
 /// Whether a block that is stuck might be waiting for one that has not run.
 enum class BlockWaits : uint8_t { Possible, Impossible, EndedByAListener };
 
+/// An access that lies in no array.
+struct BadAccess {
+  uint64_t address = 0;
+  bool writes = false;
+  /// The array that it overruns; null when there is none, and on the stack.
+  const Region* region = nullptr;
+  bool inDynamicShared = false;
+  /// "thread 5 of block 0"
+  std::string thread;
+};
+/// May rewrite the finding for the first such access of a line, with what only the program's host side knows.
+using AccessExplainer = std::function<void(const BadAccess&, Finding&)>;
+
+/// How bad a launch's bad accesses were. A GPU lets a short overrun pass, since there is usually memory beyond.
+struct Trespass {
+  /// One is sure to fault: it went to no array at all, or off the stack.
+  bool isIllegal = false;
+  /// The most bytes between an access and its array.
+  uint64_t inGlobal = 0;
+  uint64_t inShared = 0;
+  /// What would have held every overrun of dynamic shared memory.
+  uint64_t dynamicSharedWanted = 0;
+};
+
+inline constexpr size_t defaultMostPrinted = 1 << 20;
+
 /// What all the blocks of one launch share.
 struct Machine {
   GlobalMemory& memory;
@@ -59,6 +85,11 @@ struct Machine {
   std::string fault;
 
   BlockWaits blockWaits = BlockWaits::Possible;
+  AccessExplainer explain;
+  size_t mostPrinted = defaultMostPrinted;
+  Trespass trespass;
+  /// What CUDA writes to standard error for the assertions that failed.
+  std::string assertions;
   Listeners listeners;
   PauseCondition until;
   std::optional<Pause> pause;

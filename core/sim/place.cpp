@@ -8,6 +8,19 @@
 
 namespace launchlab::sim {
 
+void checkPadding(Warp& warp, unsigned lane, const Region& region, const Access& access, uint64_t offset, bool writes) {
+  if (offset % region.pitch < region.rowBytes || !warp.machine->checks) return;
+  warp.machine->reporter.report(Problem::Padding, warp, lane, access.site, access.site, [&](Finding& finding) {
+    finding.severity = Severity::Advice;
+    finding.buffer = region.name;
+    finding.index = static_cast<int64_t>(offset / elementBytesOf(&region, access));
+    finding.message = fmt::format("The padding after row {} of '{}' is {} by {}: its rows hold {}, and lie {} apart.",
+                                  withCommas(offset / region.pitch), region.name, writes ? "written" : "read",
+                                  threadName(warp, warp.block->number, warp.threadOf(lane)),
+                                  counted(region.rowBytes, "byte"), withCommas(region.pitch));
+  });
+}
+
 Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, bool writes)
     : m_warp(warp), m_lane(lane), m_access(access) {
   Stack& stack = warp.stacks[lane];
@@ -40,17 +53,30 @@ Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, 
       event.readUnwritten |= 1U << lane;
   }
   if (isOutside) {
-    reportOverrun(writes, size);
+    reportOverrun(writes, address, size);
     m_data = nullptr;
   } else if (address % std::bit_floor(access.bytes) != 0) {
     reportMisaligned(writes);
     m_data = nullptr;
   } else {
     m_data += m_offset;
+    if (m_region == nullptr || m_region->isShared) return;
+    const auto offset = static_cast<uint64_t>(m_offset);
+    m_region->use.note(access.strength, writes, {offset, offset + access.bytes});
+    if (m_region->pitch != 0) checkPadding(warp, lane, *m_region, access, offset, writes);
   }
 }
 
+void Place::explain(BadAccess access, Finding& finding) const {
+  if (!m_warp.machine->explain) return;
+  access.thread = threadName(m_warp, m_warp.block->number, m_warp.threadOf(m_lane));
+  m_warp.machine->explain(access, finding);
+}
+
 void Place::reportStray(bool writes, uint64_t address) const {
+  // Freed memory often stays mapped.
+  bool& isIllegal = m_warp.machine->trespass.isIllegal;
+  isIllegal = isIllegal || m_warp.machine->memory.releasedNear(address) == nullptr;
   m_warp.machine->reporter.report(
       Problem::OutOfBounds, m_warp, m_lane, m_access.site, m_access.site, [&](Finding& finding) {
         std::string what = address < 4096 ? "a null pointer" : "an address that belongs to no array";
@@ -60,6 +86,7 @@ void Place::reportStray(bool writes, uint64_t address) const {
           what = fmt::format("a pointer to '{}', which has been freed", finding.buffer = *released);
         finding.message = fmt::format("There is a {} through {} ({:#x}), by {}.", writes ? "write" : "read", what,
                                       address, threadName(m_warp, m_warp.block->number, m_warp.threadOf(m_lane)));
+        explain({address, writes}, finding);
       });
 }
 
@@ -87,7 +114,14 @@ void Place::reportMisaligned(bool writes) const {
       });
 }
 
-void Place::reportOverrun(bool writes, uint64_t size) const {
+void Place::reportOverrun(bool writes, uint64_t address, uint64_t size) const {
+  Trespass& trespass = m_warp.machine->trespass;
+  const uint64_t end = static_cast<uint64_t>(m_offset) + m_access.bytes;
+  const bool inShared = m_region != nullptr && m_region->isShared;
+  const bool isDynamic = inShared && m_warp.machine->code.sharedArrays[address::sharedRegion(address)].bytes == 0;
+  uint64_t& farthest = inShared ? trespass.inShared : trespass.inGlobal;
+  if (m_region != nullptr) farthest = std::max(farthest, m_offset < 0 ? -static_cast<uint64_t>(m_offset) : end - size);
+  if (isDynamic && m_offset >= 0) trespass.dynamicSharedWanted = std::max(trespass.dynamicSharedWanted, end);
   m_warp.machine->reporter.report(
       Problem::OutOfBounds, m_warp, m_lane, m_access.site, m_access.site, [&](Finding& finding) {
         const uint64_t width = elementBytesOf(m_region, m_access);
@@ -101,6 +135,7 @@ void Place::reportOverrun(bool writes, uint64_t size) const {
                         writes ? "written" : "read", threadName(m_warp, m_warp.block->number, m_warp.threadOf(m_lane)),
                         m_region != nullptr ? "it has" : "the function's local arrays together have",
                         counted(size / width, "element"), counted(width, "byte"));
+        explain({address, writes, m_region, isDynamic}, finding);
       });
 }
 

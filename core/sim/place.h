@@ -12,6 +12,9 @@ inline Region* regionNear(Warp& warp, uint64_t address) {
   return index < warp.block->shared.size() ? &warp.block->shared[index] : nullptr;
 }
 
+/// Reports an access that starts between the rows of a pitched allocation.
+void checkPadding(Warp& warp, unsigned lane, const Region& region, const Access& access, uint64_t offset, bool writes);
+
 /// Where one lane's access lands. It is false when the access is invalid, which has then been reported.
 class Place {
  public:
@@ -34,7 +37,8 @@ class Place {
   [[nodiscard]] Definedness stateAt(uint32_t within) const;
   void reportStray(bool writes, uint64_t address) const;
   void reportMisaligned(bool writes) const;
-  void reportOverrun(bool writes, uint64_t size) const;
+  void reportOverrun(bool writes, uint64_t address, uint64_t size) const;
+  void explain(BadAccess access, Finding& finding) const;
 
   Warp& m_warp;
   unsigned m_lane;

@@ -21,6 +21,38 @@ inline constexpr Definedness neverWritten = 1;
 inline constexpr Definedness unknown = 2;
 inline constexpr Definedness firstSuspect = 3;
 
+/// The least stretch of a region that holds some bytes, which may have gaps between them.
+struct ByteRange {
+  uint64_t begin = UINT64_MAX;
+  uint64_t end = 0;
+
+  [[nodiscard]] bool isEmpty() const { return end <= begin; }
+  [[nodiscard]] uint64_t bytes() const { return isEmpty() ? 0 : end - begin; }
+  [[nodiscard]] bool meets(const ByteRange& other) const { return begin < other.end && other.begin < end; }
+  [[nodiscard]] ByteRange with(const ByteRange& other) const {
+    return {std::min(begin, other.begin), std::max(end, other.end)};
+  }
+  bool operator==(const ByteRange&) const = default;
+};
+
+/// What a launch has done to a region of global memory.
+struct RegionUse {
+  ByteRange read;
+  ByteRange written;
+  /// Atomic and volatile accesses, which may be either.
+  ByteRange strong;
+
+  void note(Strength strength, bool writes, const ByteRange& bytes) {
+    ByteRange& plain = writes ? written : read;
+    ByteRange& range = strength == Strength::Plain ? plain : strong;
+    range = range.with(bytes);
+  }
+  [[nodiscard]] ByteRange input() const { return read.with(strong); }
+  [[nodiscard]] ByteRange output() const { return written.with(strong); }
+  [[nodiscard]] ByteRange all() const { return input().with(written); }
+  bool operator==(const RegionUse&) const = default;
+};
+
 /// One buffer, variable or shared array.
 struct Region {
   static constexpr uint64_t pieceBytes = 4096;
@@ -40,7 +72,9 @@ struct Region {
     return undefinedBytes == 0 ? defined : m_states[offset] ^ m_blank;
   }
 
+  /// Whoever writes to `data` outside a launch marks what they wrote.
   void mark(uint64_t offset, uint64_t count, Definedness value) {
+    ++version;
     if (value == defined && undefinedBytes == 0) return;
     if (!m_states) {
       m_states = Zeroed<Definedness>(bytes);
@@ -55,6 +89,7 @@ struct Region {
   }
   /// It takes no time or memory, however large the region.
   void markAll(Definedness value) {
+    ++version;
     m_blank = value;
     m_states = value == defined ? Zeroed<Definedness>() : Zeroed<Definedness>(bytes);
     undefinedBytes = value == defined ? 0 : bytes;
@@ -63,6 +98,7 @@ struct Region {
   }
   /// Frees what the checks no longer need, after a launch that began at this time.
   void tidy(Time launchStart) {
+    if (!use.output().isEmpty()) ++version;
     if (undefinedBytes == 0) m_states = {};
     // A large buffer keeps its pages, since launches often take turns with it.
     constexpr uint64_t smallBytes = 256 << 10;
@@ -79,6 +115,13 @@ struct Region {
   uint64_t reach = 0;
   /// Of a buffer of vectors or structs; otherwise zero.
   uint64_t elementBytes = 0;
+  /// Of a pitched allocation: how far apart its rows are, and how much of that is not padding. Otherwise zero.
+  uint64_t pitch = 0;
+  uint64_t rowBytes = 0;
+  /// By the latest launch.
+  RegionUse use;
+  /// It rises whenever the contents may have changed, except when the host writes to pages that were adopted.
+  uint64_t version = 0;
   bool isShared;
   /// How far it starts past a well aligned address.
   uint32_t skew = 0;

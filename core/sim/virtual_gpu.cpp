@@ -35,7 +35,9 @@ std::unique_ptr<KernelRun> VirtualGpu::start(const Code& kernel, LaunchRequest r
                                              .printed = m_printed,
                                              .clock = m_clock,
                                              .costs = std::vector<LineCost>(kernel.sites.size()),
-                                             .blockWaits = request.blockWaits},
+                                             .blockWaits = request.blockWaits,
+.explain = std::move(request.explain),
+.mostPrinted = request.mostPrinted},
                                      std::move(request.budget));
 }
 

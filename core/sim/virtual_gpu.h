@@ -24,6 +24,9 @@ struct LaunchRequest {
   std::optional<BlockOrder> order;
   BlockWaits blockWaits = BlockWaits::Possible;
   GridBudget budget;
+  AccessExplainer explain;
+  /// Of what has been printed and not taken.
+  size_t mostPrinted = defaultMostPrinted;
 };
 
 /// A GPU that interprets PTX: its memory, its modules, and one launch at a time. It knows no card's rules.
@@ -50,6 +53,10 @@ class VirtualGpu {
 
   /// Since the last call. Undefined data is an error where it has ended up in `outputs`, and a warning elsewhere.
   Findings takeFindings(const std::set<std::string>& outputs = {}) { return m_reporter.take(m_memory, outputs); }
+  /// The same, but for undefined data that has only been stored. It takes no time to look through the buffers.
+  Findings takeFindingsOfUses() { return m_reporter.take(); }
+  /// Of the read that gave an undefined value.
+  [[nodiscard]] const Finding& suspicionOf(Definedness suspect) const { return m_reporter.suspicionOf(suspect); }
   /// Also forgets the undefined values that launches have stored, so that they are not blamed on the next program.
   void dropFindings();
   std::string takePrinted() { return std::exchange(m_printed, {}); }

@@ -162,6 +162,7 @@ class WarpRunner {
     const std::vector<uint32_t>& table = m_machine.code.jumpTables[instruction.flags];
     const uint32_t index = m_registers.lanes<uint32_t>(instruction.in[0])[lane];
     if (index < table.size()) return table[index];
+    m_machine.trespass.isIllegal = true;
     m_machine.reporter.report(
         Problem::OutOfBounds, m_warp, lane, instruction.site, instruction.site, [&](Finding& finding) {
           finding.message = fmt::format("A jump takes entry {} of a table of {}.", index, table.size());
@@ -198,7 +199,7 @@ class WarpRunner {
   LineCost* m_costs = m_machine.costs.data();
   /// It goes an instruction at a time, and not through the hot loop.
   bool m_isWatched =
-      m_machine.pause || m_machine.until || m_listeners.any(Topic::Instructions) || m_listeners.any(Topic::Accesses);
+      m_machine.pause || m_machine.until || m_listeners.anyFollows(*m_warp.block) || m_listeners.any(Topic::Accesses);
   int m_turnLeft = turnLength;
 };
 

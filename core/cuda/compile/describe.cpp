@@ -70,19 +70,6 @@ std::string explainFailure(const CompileRequest& request, const Program& program
       path, error->message);
 }
 
-Kernel describeKernel(const sim::ptx::Function& function, std::string_view declaration, KernelFacts facts) {
-  for (const sim::ptx::Variable& parameter : function.parameters)
-    facts.parameterBytes = saturatingAdd(roundUp(facts.parameterBytes, parameter.alignment), parameter.bytes);
-  if (const auto bound = function.requiredBlock ? function.requiredBlock : function.largestBlock)
-    facts.maxThreads = volume(*bound);
-  facts.requiredBlock = function.requiredBlock;
-  facts.requiredCluster = function.requiredCluster;
-  facts.maxClusterBlocks = function.largestCluster;
-  facts.needsCluster = function.needsCluster;
-  facts.gridCountsClusters = function.gridCountsClusters;
-  return {std::string(function.name), facts, describeParameters(function, declaration)};
-}
-
 /// From "launchlab_type_of<launchlab_list<20, 0> >".
 void addPointeeSizes(Kernel& kernel, std::string_view probe) {
   probe.remove_prefix(probe.rfind('<') + 1);
@@ -132,6 +119,8 @@ uint64_t bytesDeclared(const sim::ptx::Module& module, const sim::ptx::Function&
   return bytes;
 }
 
+}  // namespace
+
 KernelFacts factsInPtx(const sim::ptx::Module& module, const sim::ptx::Function& function) {
   KernelFacts facts{.staticShared = bytesDeclared(module, function, ".shared"),
                     .localBytes = bytesDeclared(module, function, ".local")};
@@ -140,7 +129,18 @@ KernelFacts factsInPtx(const sim::ptx::Module& module, const sim::ptx::Function&
   return facts;
 }
 
-}  // namespace
+Kernel describeKernel(const sim::ptx::Function& function, std::string_view declaration, KernelFacts facts) {
+  for (const sim::ptx::Variable& parameter : function.parameters)
+    facts.parameterBytes = saturatingAdd(roundUp(facts.parameterBytes, parameter.alignment), parameter.bytes);
+  if (const auto bound = function.requiredBlock ? function.requiredBlock : function.largestBlock)
+    facts.maxThreads = volume(*bound);
+  facts.requiredBlock = function.requiredBlock;
+  facts.requiredCluster = function.requiredCluster;
+  facts.maxClusterBlocks = function.largestCluster;
+  facts.needsCluster = function.needsCluster;
+  facts.gridCountsClusters = function.gridCountsClusters;
+  return {std::string(function.name), facts, describeParameters(function, declaration)};
+}
 
 Program describeCompiled(const CompileRequest& request, NvrtcOutput output, int target,
                          const std::vector<std::string>& kernelsWritten) {

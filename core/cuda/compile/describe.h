@@ -2,6 +2,7 @@
 
 #include "core/cuda/compile/nvrtc.h"
 #include "core/cuda/compile/program.h"
+#include "core/sim/ptx/module.h"
 
 namespace launchlab::cuda {
 
@@ -11,5 +12,10 @@ Program describeCompiled(const CompileRequest& request, NvrtcOutput output, int 
 
 /// The same for a .ptx source, whose register count only the driver will know.
 Program describePtx(const CompileRequest& request);
+
+/// What a kernel's own declarations tell of its shared and local memory.
+KernelFacts factsInPtx(const sim::ptx::Module& module, const sim::ptx::Function& function);
+/// Adds what its directives say to what the assembler has told. See describeParameters for `declaration`.
+Kernel describeKernel(const sim::ptx::Function& function, std::string_view declaration, KernelFacts facts);
 
 }  // namespace launchlab::cuda

@@ -62,9 +62,7 @@ class BlockSampler {
     m_sample.bufferBytes = m_memory.bufferBytes();
     m_sample.hottestAtomicShare = m_memory.hottestAtomicShare();
     m_sample.isComplete = m_sample.blocks == blocks && !m_hasSkipped && !m_hasEndedAWait && !m_sample.ranOut;
-    // Blocks that draw their work from a counter share it evenly, though the first to be simulated takes it all.
-    if (anyOperation([](const Operation& it) { return it.role == Role::Atomic && it.steers && !it.isShared; }))
-      m_sample.longest = m_sample.mean.clock;
+    if (drawsWorkFromACounter(m_kernel)) m_sample.longest = m_sample.mean.clock;
     return std::move(m_sample);
   }
 
@@ -86,7 +84,7 @@ class BlockSampler {
   }
 
   Tally run(uint64_t turn) {
-    BlockTimer timer(m_kernel, m_launch, m_rates, m_memory, turn != m_rules.exactTurn,
+    BlockTimer timer(m_kernel, m_launch, m_rates, m_memory, turn != m_rules.exactTurn ? Shortcuts::All : Shortcuts::EndWaits,
                      m_rules.mostWork - std::min(m_sample.work, m_rules.mostWork));
     const auto isMisled = [&] {
       return m_hasEndedAWait || timer.loops().hasEndedAWait() || meets(m_sample.touched.steering, m_rules.doubtful);
@@ -139,6 +137,10 @@ class BlockSampler {
 
 bool meets(const std::set<uint64_t>& a, const std::set<uint64_t>& b) {
   return std::any_of(a.begin(), a.end(), [&](uint64_t region) { return b.contains(region); });
+}
+
+bool drawsWorkFromACounter(const LoweredKernel& kernel) {
+  return std::ranges::any_of(kernel.operations, [](const Operation& it) { return it.role == Role::Atomic && it.steers && !it.isShared; });
 }
 
 GridSample sampleBlocks(SimulatedBackend& simulator, const LoweredKernel& kernel, const KernelCall& launch,

@@ -39,6 +39,9 @@ struct SamplingRules {
 
 bool meets(const std::set<uint64_t>& a, const std::set<uint64_t>& b);
 
+/// Such blocks share their work evenly, though the first to be simulated takes it all.
+bool drawsWorkFromACounter(const LoweredKernel& kernel);
+
 /// Simulates the first block, the last, and as many in between as they seem to need.
 GridSample sampleBlocks(SimulatedBackend& simulator, const LoweredKernel& kernel, const KernelCall& launch,
                         const cuda::Rates& rates, const SamplingRules& rules);

@@ -20,11 +20,11 @@ double busyTime(std::span<const double, pipeCount> pipes, double warps, const cu
 }
 
 BlockTimer::BlockTimer(const LoweredKernel& kernel, const cuda::LaunchOnCard& launch, const cuda::Rates& rates,
-                       MemoryModel& memory, bool maySkip, uint64_t mostInstructions)
+                       MemoryModel& memory, Shortcuts shortcuts, uint64_t mostInstructions)
     : m_kernel(kernel),
       m_rates(rates),
       m_memory(memory),
-      m_loops(kernel, ceilDiv(launch.threads(), sim::laneCount), maySkip),
+      m_loops(kernel, ceilDiv(launch.threads(), sim::laneCount), shortcuts),
       m_warps(ceilDiv(launch.threads(), sim::laneCount)),
       m_mostInstructions(mostInstructions),
       m_issueClocks(constants::issueCost / rates.schedulers),

@@ -15,7 +15,7 @@ struct OutOfWork {};
 class BlockTimer final : public sim::Listener {
  public:
   BlockTimer(const LoweredKernel& kernel, const cuda::LaunchOnCard& launch, const cuda::Rates& rates,
-             MemoryModel& memory, bool maySkip, uint64_t mostInstructions);
+             MemoryModel& memory, Shortcuts shortcuts, uint64_t mostInstructions);
 
   void beforeInstruction(sim::Warp& warp, uint32_t pc, sim::Mask lanes) override;
 

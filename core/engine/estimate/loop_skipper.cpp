@@ -29,8 +29,8 @@ std::array<int64_t, sim::laneCount> read(sim::Warp& warp, sim::RegisterSlot from
 
 }  // namespace
 
-LoopSkipper::LoopSkipper(const LoweredKernel& kernel, size_t warps, bool maySkip)
-    : m_kernel(kernel), m_visits(warps * kernel.loops.size()), m_decisions(kernel.loops.size()), m_maySkip(maySkip) {}
+LoopSkipper::LoopSkipper(const LoweredKernel& kernel, size_t warps, Shortcuts shortcuts)
+    : m_kernel(kernel), m_visits(warps * kernel.loops.size()), m_decisions(kernel.loops.size()), m_shortcuts(shortcuts) {}
 
 bool LoopSkipper::followGap(Visit& visit, const Lanes& gap, Mask lanes) {
   bool isEven = visit.iteration == 1 || lanes == visit.lanes;
@@ -56,7 +56,7 @@ int64_t LoopSkipper::iterationsLeft(const Visit& visit) {
 const Tally* LoopSkipper::atTest(sim::Warp& warp, uint32_t pc, Mask lanes, const Tally& tally) {
   const Operation& test = m_kernel.operations[pc];
   Visit& visit = visitOf(warp, test.loop);
-  if (!m_maySkip || visit.givenUp) return nullptr;
+  if (m_shortcuts != Shortcuts::All || visit.givenUp) return nullptr;
   const Loop& loop = m_kernel.loops[test.loop];
   const std::vector<sim::Slot>& sides = m_kernel.code.instructions[pc].in;
   Lanes gap = read(warp, {sides[0], test.bytes});
@@ -139,7 +139,7 @@ void LoopSkipper::atExit(sim::Warp& warp, uint32_t pc, Mask lanes) {
     visit.iteration = 0;
     visit.givenUp = false;
     ++visit.number;
-  } else if (loop.poll && volume(warp.machine->config.grid) > 1) {
+  } else if (loop.poll && m_shortcuts != Shortcuts::None && volume(warp.machine->config.grid) > 1) {
     endWait(warp, loop, *loop.poll, visit, staying);
   }
 }

@@ -5,6 +5,9 @@
 
 namespace launchlab::engine::estimate {
 
+/// What may be done to a block to get it done sooner.
+enum class Shortcuts : uint8_t { None, EndWaits, All };
+
 /// Gets one block through its long loops quickly.
 ///
 /// A loop that counts runs its first and last few iterations. In between, every integer that has been rising evenly is
@@ -12,7 +15,7 @@ namespace launchlab::engine::estimate {
 /// block which is not there is let out.
 class LoopSkipper {
  public:
-  LoopSkipper(const LoweredKernel& kernel, size_t warps, bool maySkip);
+  LoopSkipper(const LoweredKernel& kernel, size_t warps, Shortcuts shortcuts);
 
   /// Before a loop's test. Returns what the iterations left out would have cost, once that is known.
   const Tally* atTest(sim::Warp& warp, uint32_t pc, sim::Mask lanes, const Tally& tally);
@@ -64,7 +67,7 @@ class LoopSkipper {
   const LoweredKernel& m_kernel;
   std::vector<Visit> m_visits;
   std::vector<Decision> m_decisions;
-  bool m_maySkip;
+  Shortcuts m_shortcuts;
   bool m_hasSkipped = false;
   bool m_hasEndedAWait = false;
 };

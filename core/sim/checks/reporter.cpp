@@ -34,7 +34,7 @@ std::string elementName(const std::string& array, int64_t offset, uint64_t eleme
 }
 
 Finding Reporter::locate(Problem problem, const Warp& warp, unsigned lane, uint32_t site, uint32_t otherSite) const {
-  constexpr std::array kinds{FindingKind::Misaligned,        FindingKind::OutOfBounds, FindingKind::BarrierDivergence,
+  constexpr std::array kinds{FindingKind::Pitch, FindingKind::Misaligned,        FindingKind::OutOfBounds, FindingKind::BarrierDivergence,
                              FindingKind::WarpMask,          FindingKind::SharedRace,  FindingKind::GlobalRace,
                              FindingKind::UninitializedRead, FindingKind::Assert,      FindingKind::DeviceFault,
                              FindingKind::Timeout,           FindingKind::SharedRace,  FindingKind::GlobalRace};
@@ -82,6 +82,10 @@ Findings Reporter::take(GlobalMemory& memory, const std::set<std::string>& compa
           suspect, ceilDiv(count, 4), [&] { return fmt::format("ends up in '{}'", region.name); },
           comparedBuffers.contains(region.name) ? Severity::Error : Severity::Warning);
   }
+  return take();
+}
+
+Findings Reporter::take() {
   Findings findings;
   auto found = std::exchange(m_findings, {});
   for (auto& [key, entry] : found) {

@@ -11,6 +11,7 @@ namespace launchlab::sim {
 
 /// Causes come before what may follow from them.
 enum class Problem : uint8_t {
+  Padding,
   Misaligned,
   OutOfBounds,
   BarrierDivergence,
@@ -69,6 +70,11 @@ class Reporter {
                Severity severity = Severity::Error);
   /// Convicts the suspects that ended up in buffers, and returns everything, causes first.
   Findings take(GlobalMemory& memory, const std::set<std::string>& comparedBuffers);
+  /// Leaves those alone.
+  Findings take();
+  [[nodiscard]] const Finding& suspicionOf(Definedness suspect) const {
+    return m_suspects.at(suspect - firstSuspect).second;
+  }
 
  private:
   using Key = std::tuple<int, Problem, uint32_t, uint32_t>;

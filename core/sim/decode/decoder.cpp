@@ -16,7 +16,7 @@ void refuseToRun(Registers /*registers*/, const Instruction& instruction, Mask /
 }
 
 /// The kernel first. A function counts as reachable when its name appears in code, or in a table that code mentions.
-std::vector<const ptx::Function*> reachableFrom(const ptx::Module& module, const ptx::Function& kernel) {
+std::vector<const ptx::Function*> reachableFrom(const ptx::Module& module, const ptx::Function& kernel, std::vector<std::string>& variables) {
   std::vector<const ptx::Function*> functions{&kernel};
   std::set<std::string_view> seen{kernel.name};
   std::vector<ptx::Tokens> unread{kernel.body};
@@ -28,8 +28,10 @@ std::vector<const ptx::Function*> reachableFrom(const ptx::Module& module, const
         unread.push_back(function->second.body);
       }
       if (const auto variable = module.variables().find(token.text);
-          variable != module.variables().end() && seen.insert(token.text).second)
+          variable != module.variables().end() && seen.insert(token.text).second) {
         unread.push_back(variable->second.initializer);
+        if (variable->second.space != "shared") variables.emplace_back(token.text);
+      }
     }
   }
   return functions;
@@ -238,7 +240,7 @@ void decodeKernel(LoadedModule& module, std::string_view kernel, Code& code, con
   const auto found = module.ptx().functions().find(kernel);
   if (found == module.ptx().functions().end() || !found->second.isKernel)
     throw InputError(fmt::format("PTX: there is no kernel {}.", kernel));
-  const std::vector<const ptx::Function*> functions = reachableFrom(module.ptx(), found->second);
+  const std::vector<const ptx::Function*> functions = reachableFrom(module.ptx(), found->second, code.variables);
   Decoder decoder(module, code, decoded);
   std::for_each(functions.rbegin(), functions.rend(),
                 [&](const ptx::Function* function) { decoder.decode(*function); });

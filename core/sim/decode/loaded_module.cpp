@@ -47,10 +47,14 @@ std::optional<uint64_t> LoadedModule::addressOf(std::string_view name) {
   if (found == m_ptx.variables().end() || found->second.space == "shared") return std::nullopt;
   const ptx::Variable& variable = found->second;
   Region& region = m_memory.allocate(sourceNameOf(name), variable.bytes);
-  m_addresses.emplace(name, region.address);
+  place(variable, region);
+  return region.address;
+}
+
+void LoadedModule::place(const ptx::Variable& variable, Region& region) {
+  m_addresses.emplace(variable.name, region.address);
   region.readOnly = variable.space == "const";
   initialise(variable, region);
-  return region.address;
 }
 
 void LoadedModule::initialise(const ptx::Variable& variable, Region& region) {
@@ -79,8 +83,18 @@ uint64_t LoadedModule::initialValue(ptx::Cursor& cursor, std::string_view type) 
   return (value & byteMask) >> std::countr_zero(byteMask);
 }
 
+std::string_view withoutFilePrefix(std::string_view symbol) {
+  // It goes on with the length of the file's identity, that identity and the symbol, with underscores between.
+  constexpr std::string_view prefix = "__nv_static_";
+  if (!symbol.starts_with(prefix)) return symbol;
+  const std::string_view rest = symbol.substr(prefix.size());
+  const std::string_view digits = rest.substr(0, rest.find('_'));
+  const std::optional<uint32_t> length = parseNumber<uint32_t>(digits);
+  return length && digits.size() + *length + 2 < rest.size() ? rest.substr(digits.size() + *length + 2) : symbol;
+}
+
 std::string sourceNameOf(std::string_view symbol) {
-  const std::string name = demangle(symbol);
+  const std::string name = demangle(withoutFilePrefix(symbol));
   const size_t scope = name.rfind("::");
   return scope == std::string::npos ? name : name.substr(scope + 2);
 }

@@ -24,6 +24,8 @@ class LoadedModule {
   const Code& kernel(const std::string& symbol);
   /// Of a function, or a global or constant variable.
   std::optional<uint64_t> addressOf(std::string_view name);
+  /// Puts a variable that has no address yet in a region that the caller has made, which the module then frees.
+  void place(const ptx::Variable& variable, Region& region);
   /// Where every kernel finds its parameters.
   [[nodiscard]] uint64_t parameterAddress() const { return m_parameters.address; }
 
@@ -42,6 +44,9 @@ class LoadedModule {
   std::map<std::string, Code> m_kernels;
   std::map<std::string, uint64_t, std::less<>> m_addresses;
 };
+
+/// Separate compilation puts a prefix on the symbols that only one file sees.
+std::string_view withoutFilePrefix(std::string_view symbol);
 
 /// "tile" for the mangled name of a kernel's own array.
 std::string sourceNameOf(std::string_view symbol);

@@ -1,5 +1,6 @@
 #include "core/sim/decode/source_map.h"
 
+#include <algorithm>
 #include <filesystem>
 
 namespace launchlab::sim {
@@ -10,16 +11,25 @@ uint32_t SourceMap::siteOf(const std::string& file, int line) {
   return entry->second;
 }
 
-uint32_t SourceMap::siteOf(const Dim3& location) {
-  const auto named = m_module.ptx().files().find(location[0]);
-  if (named == m_module.ptx().files().end() || location[1] == 0) return 0;
-  // The compiler may have made the path absolute.
+const std::string* SourceMap::userFileOf(uint64_t number) {
+  const auto& files = m_module.ptx().files();
+  const auto named = files.find(number);
+  if (named == files.end()) return nullptr;
+  const std::vector<std::string>& own = m_module.userFiles();
+  if (const auto same = std::ranges::find(own, named->second); same != own.end()) return &*same;
+  // The compiler may have made the path absolute. If it has not, this is a library's file of the same name.
   const std::filesystem::path name = std::filesystem::path(named->second).filename();
-  for (const bool exactly : {true, false})
-    for (const std::string& file : m_module.userFiles())
-      if (exactly ? file == named->second : std::filesystem::path(file).filename() == name)
-        return siteOf(file, static_cast<int>(location[1]));
-  return 0;
+  const auto alike = std::ranges::find_if(own, [&](const std::string& file) {
+    return std::filesystem::path(file).filename() == name &&
+           std::ranges::none_of(files, [&](const auto& other) { return other.second == file; });
+  });
+  return alike != own.end() ? &*alike : nullptr;
+}
+
+uint32_t SourceMap::siteOf(const Dim3& location) {
+  const auto [file, isNew] = m_files.try_emplace(location[0]);
+  if (isNew) file->second = userFileOf(location[0]);
+  return file->second != nullptr && location[1] != 0 ? siteOf(*file->second, static_cast<int>(location[1])) : 0;
 }
 
 void SourceMap::follow(ptx::Tokens directive) {

@@ -18,12 +18,15 @@ class SourceMap {
 
  private:
   uint32_t siteOf(const std::string& file, int line);
+  /// Null for a library's.
+  const std::string* userFileOf(uint64_t number);
   /// For a line of the user's; zero otherwise.
   uint32_t siteOf(const Dim3& location);
 
   const LoadedModule& m_module;
   Code& m_code;
   std::map<std::pair<std::string, int>, uint32_t> m_sites;
+  std::map<uint64_t, const std::string*> m_files;
   /// By file, line and column.
   std::map<Dim3, uint32_t> m_locations;
   uint32_t m_current = 0;

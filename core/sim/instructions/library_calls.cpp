@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <fmt/printf.h>
 
 #include "core/base/text.h"
@@ -7,7 +8,7 @@
 namespace launchlab::sim {
 namespace {
 
-constexpr size_t mostPrinted = 1 << 20;
+constexpr size_t mostAssertionBytes = 64 << 10;
 constexpr size_t longestString = 1 << 16;
 
 /// One lane's view of a call's arguments and the memory behind them.
@@ -23,10 +24,11 @@ class Caller {
     return value;
   }
 
-  [[nodiscard]] uint64_t pointerArgument(size_t position) const {
+  template <class T = uint64_t>
+  [[nodiscard]] T argument(size_t position) const {
     const std::vector<ParameterSpan>& arguments = m_warp.machine->code.calls[m_instruction.flags].arguments;
     return position < arguments.size()
-               ? read<uint64_t>(address::ofFrame(m_warp.stacks[m_lane].frames.size() - 1, true) +
+               ? read<T>(address::ofFrame(m_warp.stacks[m_lane].frames.size() - 1, true) +
                                 arguments[position].offset)
                : 0;
   }
@@ -74,11 +76,12 @@ std::string formatOne(const Caller& caller, std::string specification, uint64_t&
 
 void printFormatted(Registers /*registers*/, const Instruction& instruction, Mask active, Warp& warp) {
   std::string& printed = warp.machine->printed;
+  const size_t mostPrinted = warp.machine->mostPrinted;
   forEachLane(active, [&](unsigned lane) {
     if (printed.size() > mostPrinted) return;
     const Caller caller(warp, instruction, lane);
-    const std::string format = caller.string(caller.pointerArgument(0));
-    uint64_t arguments = caller.pointerArgument(1);
+    const std::string format = caller.string(caller.argument(0));
+    uint64_t arguments = caller.argument(1);
     for (size_t at = 0; at < format.size() && printed.size() <= mostPrinted; ++at) {
       const size_t end =
           format[at] == '%' ? format.find_first_not_of("-+ #.*0123456789hlzjt", at + 1) : std::string::npos;
@@ -93,10 +96,19 @@ void printFormatted(Registers /*registers*/, const Instruction& instruction, Mas
 void failAssertion(Registers /*registers*/, const Instruction& instruction, Mask active, Warp& warp) {
   warp.machine->fault = "CUDA_ERROR_ASSERT";
   forEachLane(active, [&](unsigned lane) {
+    const Caller caller(warp, instruction, lane);
+    if (std::string& text = warp.machine->assertions; text.size() < mostAssertionBytes) {
+      const LaunchConfig& config = warp.machine->config;
+      text += fmt::format("{}:{}: {}: block: [{}], thread: [{}] Assertion `{}` failed.\n",
+                          caller.string(caller.argument(1)), caller.argument<uint32_t>(2),
+                          caller.string(caller.argument(3)),
+                          fmt::join(coordinatesOf(warp.block->number, config.grid), ","),
+                          fmt::join(coordinatesOf(warp.threadOf(lane), config.block), ","),
+                          caller.string(caller.argument(0)));
+    }
     warp.machine->reporter.report(
         Problem::Assert, warp, lane, instruction.site, instruction.site, [&](Finding& finding) {
-          const Caller caller(warp, instruction, lane);
-          finding.message = fmt::format("Assertion `{}` failed in {}.", caller.string(caller.pointerArgument(0)),
+          finding.message = fmt::format("Assertion `{}` failed in {}.", caller.string(caller.argument(0)),
                                         threadName(warp, warp.block->number, warp.threadOf(lane)));
         });
   });

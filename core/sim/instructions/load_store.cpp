@@ -43,6 +43,13 @@ void summarise(Footprint& footprint) {
   if (none(skips)) footprint.pattern = Pattern::Consecutive;
 }
 
+[[gnu::noinline]] void checkPaddings(Warp& warp, const Footprint& footprint, const Access& access, Mask active,
+                                     bool writes) {
+  forEachLane(active, [&](unsigned lane) {
+    checkPadding(warp, lane, *footprint.region, access, footprint.offsets[lane], writes);
+  });
+}
+
 template <Space Where>
 void locate(Footprint& footprint, Registers registers, const Instruction& instruction, Mask active, Warp& warp,
             const Access& access) {
@@ -69,6 +76,12 @@ void locate(Footprint& footprint, Registers registers, const Instruction& instru
   footprint.bits = bits;
   footprint.constant = instruction.offset;
   footprint.deferredAs.reset();
+  if (Where != Space::Shared && !region->isShared) {
+    const bool writes = instruction.effect == Effect::Stores;
+    region->use.note(access.strength, writes, {footprint.lowest, uint64_t{footprint.highest} + access.bytes});
+    if (region->pitch != 0) [[unlikely]]
+      checkPaddings(warp, footprint, access, active, writes);
+  }
   if (warp.machine->checks && !region->readOnly && !footprint.isWithinOneRowOfBanks())
     countTraffic(warp.machine->costs[instruction.site], footprint, active, access.bytes);
 }
@@ -171,8 +184,11 @@ void loadWord(Registers registers, const Instruction& instruction, Mask active, 
                     ((footprint.bits | shift) & 3) == 0;
   if (fits && (!warp.machine->checks ||
                (warp.undefinedLanes.empty() && region->undefinedBytes == 0 && footprint.isWithinOneRowOfBanks() &&
-                deferShiftedRead(warp, footprint, {instruction.site, instruction.pc, 4}, active, shift))))
+                deferShiftedRead(warp, footprint, {instruction.site, instruction.pc, 4}, active, shift)))) {
+    if (Where != Space::Shared)
+      footprint.region->use.note(Strength::Plain, false, {static_cast<uint64_t>(footprint.lowest + shift), static_cast<uint64_t>(footprint.highest + shift + 4)});
     return gather<uint32_t>(registers.lanes<uint32_t>(instruction.out[0]), &region->data[0] + shift, footprint, active);
+  }
   static const Handler general = vectorised<load<uint32_t, Where>>();
   general(registers, instruction, active, warp);
 }

@@ -89,6 +89,7 @@ Module::Module(std::string text) : m_text(std::move(text)), m_tokens(tokenize(m_
 }
 
 void Module::parseDirective(Cursor& cursor) {
+  const bool isExtern = cursor.accept(".extern");
   const std::string_view word = cursor.peek();
   if (word == ".entry" || word == ".func") {
     if (const auto function = parseFunction(cursor)) m_functions[function->name] = *function;
@@ -96,8 +97,8 @@ void Module::parseDirective(Cursor& cursor) {
     Variable variable = parseVariable(cursor);
     cursor.accept("=");
     variable.initializer = cursor.until(";");
-    m_variables[variable.name] = variable;
-  } else if (isOneOf(word, {".visible", ".extern", ".weak", ".common", ";"})) {
+    if (!isExtern || !m_variables.contains(variable.name)) m_variables[variable.name] = variable;
+  } else if (isOneOf(word, {".visible", ".weak", ".common", ";"})) {
     cursor.next();
   } else if (cursor.accept(".file")) {
     const uint64_t number = cursor.integer();
