@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <sys/un.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -66,6 +67,14 @@ bool limitProcess(Target process) {
   return prlimit(std::stoi(process), RLIMIT_CORE, &none, nullptr) == 0;
 }
 
+/// Being told that nothing is at the address counts.
+bool peekAt(Target process) {
+  char byte = 0;
+  const iovec here{&byte, 1};
+  const iovec there{nullptr, 1};
+  return process_vm_readv(std::stoi(process), &here, 1, &there, 1, 0) == 1 || errno == EFAULT;
+}
+
 constexpr std::array<timespec, 2> longAgo{};
 
 const std::map<std::string, bool (*)(Target)> actions{
@@ -96,6 +105,8 @@ const std::map<std::string, bool (*)(Target)> actions{
     {"abort", [](Target) -> bool { std::abort(); }},
     {"memory", useMemory},
     {"threads", startThreads},
+    {"tmpfile", [](Target) { return write(fileno(std::tmpfile()), "+", 1) == 1; }},
+    {"peek", peekAt},
     {"nameless", fillNamelessFile},
 };
 

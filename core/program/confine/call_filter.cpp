@@ -127,7 +127,9 @@ class FilterWriter {
                                  CLONE_NEWPID | CLONE_NEWNET | CLONE_PARENT;
     add(SCMP_ACT_ALLOW, "clone", {bits(0, leaving, 0)});
     // Its process group is how all of it is found, measured and ended.
-    add(SCMP_ACT_ERRNO(EPERM), "setsid setpgid ptrace process_vm_readv process_vm_writev");
+    add(SCMP_ACT_ERRNO(EPERM), "setsid setpgid ptrace");
+    // Landlock keeps these to the command's own processes.
+    add(SCMP_ACT_ALLOW, "process_vm_readv process_vm_writev");
     add(SCMP_ACT_NOTIFY, "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo");
     constexpr std::string_view tuning = "prlimit64 sched_setaffinity sched_setparam sched_setscheduler sched_setattr";
     add(SCMP_ACT_ALLOW, tuning, {{0, SCMP_CMP_EQ, 0, 0}});

@@ -4,12 +4,14 @@
 #include <fmt/format.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <climits>
+#include <cstdio>
 #include <cstring>
 #include <memory>
 
@@ -28,9 +30,18 @@ void CallReferee::answerNext() {
   if (ioctl(m_group.heldCalls(), SECCOMP_IOCTL_NOTIF_RECV, &m_held) != 0) return;
   const std::unique_ptr<char, void (*)(void*)> call(seccomp_syscall_resolve_num_arch(m_held.data.arch, m_held.data.nr),
                                                     std::free);
-  const std::optional<int> error = call ? answer(call.get()) : ENOSYS;
-  seccomp_notif_resp response{.id = m_held.id, .error = -error.value_or(0)};
-  if (!error) response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+  const std::string_view name = call ? call.get() : "";
+  seccomp_notif_resp response{.id = m_held.id};
+  if (name == "openat" && asksForTemporaryFile()) {
+    const Descriptor file(memfd_create("tmpfile", MFD_CLOEXEC));
+    seccomp_notif_addfd gift{.id = m_held.id, .srcfd = static_cast<uint32_t>(file.get())};
+    response.val = ioctl(m_group.heldCalls(), SECCOMP_IOCTL_NOTIF_ADDFD, &gift);
+    if (response.val < 0) response.error = -errno;
+  } else if (const std::optional<int> error = call ? answer(name) : ENOSYS) {
+    response.error = -*error;
+  } else {
+    response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+  }
   ioctl(m_group.heldCalls(), SECCOMP_IOCTL_NOTIF_SEND, &response);
 }
 
@@ -49,6 +60,10 @@ std::optional<int> CallReferee::answer(std::string_view call) {
   for (const PathArgument& argument : announcedPaths)
     if (argument.call == call) announce(argument);
   return std::nullopt;
+}
+
+bool CallReferee::asksForTemporaryFile() const {
+  return (m_held.data.args[2] & O_TMPFILE) == O_TMPFILE && pathIn({"openat", 0, 1, FileUse::Change}) == P_tmpdir;
 }
 
 int CallReferee::changeAttribute(std::string_view call) {

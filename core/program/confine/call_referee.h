@@ -24,6 +24,8 @@ class CallReferee {
  private:
   /// Zero or an errno; nothing lets the call go on.
   std::optional<int> answer(std::string_view call);
+  /// As tmpfile() does, which knows no folder but /tmp.
+  [[nodiscard]] bool asksForTemporaryFile() const;
   int changeAttribute(std::string_view call);
   /// What the path names, if the command may write it; or else nothing, with the cause in errno.
   Descriptor openWritable(const PathArgument& argument, int flags);

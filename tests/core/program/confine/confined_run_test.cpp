@@ -150,7 +150,8 @@ TEST_F(ConfinedRun, ReachesNoUnixSocket) {
 TEST_F(ConfinedRun, TouchesOnlyItsOwnProcesses) {
   const int other = Spawn{}.start({"sleep", "120"});
   ASSERT_GT(other, 0);
-  for (const char* action : {"signal", "trace", "limit"}) EXPECT_FALSE(can(action, std::to_string(other))) << action;
+  for (const char* action : {"signal", "trace", "peek", "limit"})
+    EXPECT_FALSE(can(action, std::to_string(other))) << action;
   kill(other, SIGKILL);
   waitpid(other, nullptr, 0);
   EXPECT_FALSE(can("leave"));

@@ -63,6 +63,11 @@ TEST_F(ScratchFolder, AFileOnlyOpenedForUpdateWasNotWritten) {
   EXPECT_THAT(written(), IsEmpty());
 }
 
+TEST_F(ScratchFolder, TheCLibrarysTemporaryFilesWork) {
+  EXPECT_EQ(run(doing("tmpfile")).output, "done\n");
+  EXPECT_THAT(written(), IsEmpty());
+}
+
 TEST_F(ScratchFolder, FollowsNoLinkOutside) {
   const std::string secret = m_all.write("private/secret", "hidden");
   std::filesystem::create_symlink(secret, m_own / "theirs");
