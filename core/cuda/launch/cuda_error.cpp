@@ -1,8 +1,10 @@
 #include "core/cuda/launch/cuda_error.h"
 
+#include <algorithm>
 #include <map>
 
 #include "core/base/text.h"
+#include "core/cuda/launch/runtime_errors.h"
 
 namespace launchlab::cuda {
 
@@ -24,25 +26,8 @@ std::string runtimeErrorFor(std::string_view driverError) {
 }
 
 std::string errorWording(std::string_view runtimeError) {
-  static const std::map<std::string_view, std::string_view> wordings{
-      {cuda_error::success, "no error"},
-      {cuda_error::invalidValue, "invalid argument"},
-      {cuda_error::invalidConfiguration, "invalid configuration argument"},
-      {cuda_error::invalidClusterSize, "a kernel launch error has occurred due to cluster misconfiguration"},
-      {cuda_error::cooperativeTooLarge, "too many blocks in cooperative launch"},
-      {cuda_error::outOfResources, "too many resources requested for launch"},
-      {cuda_error::memoryAllocation, "out of memory"},
-      {cuda_error::notSupported, "operation not supported"},
-      {cuda_error::noKernelImage, "no kernel image is available for execution on the device"},
-      {cuda_error::invalidPtx, "a PTX JIT compilation failed"},
-      {"cudaErrorIllegalAddress", "an illegal memory access was encountered"},
-      {"cudaErrorMisalignedAddress", "misaligned address"},
-      {"cudaErrorAssert", "device-side assert triggered"},
-      {"cudaErrorIllegalInstruction", "an illegal instruction was encountered"},
-      {"cudaErrorLaunchFailure", "unspecified launch failure"},
-      {"cudaErrorLaunchTimeout", "the launch timed out and was terminated"}};
-  const auto found = wordings.find(runtimeError);
-  return std::string(found != wordings.end() ? found->second : runtimeError);
+  const auto found = std::ranges::find(runtimeErrors(), runtimeError, &RuntimeError::name);
+  return found != runtimeErrors().end() ? found->wording : std::string(runtimeError);
 }
 
 }  // namespace launchlab::cuda
