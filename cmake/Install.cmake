@@ -17,7 +17,8 @@ endforeach()
 
 # What `launchlab fetch-cuda` runs.
 install(PROGRAMS scripts/fetch-cuda DESTINATION ${share}/scripts)
-install(FILES scripts/lib/common.sh scripts/lib/cuda.sh scripts/lib/packages.sh DESTINATION ${share}/scripts/lib)
+install(FILES scripts/lib/common.sh scripts/lib/cuda.sh scripts/lib/packages.sh scripts/lib/wheel_headers.py
+  DESTINATION ${share}/scripts/lib)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts ${PROJECT_BINARY_DIR}/${share}/scripts SYMBOLIC)
 
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/launchlab)

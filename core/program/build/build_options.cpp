@@ -228,8 +228,8 @@ BuildTarget chooseTarget(const BuildOptions& options, const Nvcc& nvcc, int card
     *each = {known};
   }
   // PTX would let a card run what was built for older ones alone.
-  const bool hasPtx = taken || !target.note.empty() || named.empty() ||
-                      !cuda::CodeTarget{ptx.architecture, ptx.features, CodeTarget::Form::Ptx}.runsOn(card);
+  ptx.form = CodeTarget::Form::Ptx;
+  const bool hasPtx = taken || named.empty() || !target.note.empty() || !ptx.runsOn(card);
   target.architecture = ptx.architecture;
   target.gencode = fmt::format("arch=compute_{},code=[sm_{}{}]", ptx.number(), binary.number(),
                                hasPtx ? ",compute_" + ptx.number() : "");

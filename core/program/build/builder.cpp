@@ -12,6 +12,7 @@
 #include "core/program/build/build_log.h"
 #include "core/program/build/nvcc_run.h"
 #include "core/program/build/removed_calls.h"
+#include "core/program/confine/paths.h"
 
 namespace launchlab::program {
 namespace {
@@ -51,9 +52,7 @@ class ProgramBuilder {
 
  private:
   [[nodiscard]] bool isSystemFile(const fs::path& file) const {
-    return std::ranges::any_of(m_toolchain.folders(), [&](const fs::path& folder) {
-      return file.string().starts_with((folder / "").string());
-    });
+    return std::ranges::any_of(m_toolchain.folders(), [&](const fs::path& folder) { return liesWithin(file, folder); });
   }
 
   [[nodiscard]] BuildTarget target() const {
@@ -66,6 +65,7 @@ class ProgramBuilder {
                                    m_toolchain.stamp(), target().gencode, m_staged.fingerprint()};
     parts.insert(parts.end(), m_inputs.sources.options.begin(), m_inputs.sources.options.end());
     for (const std::string& folder : m_options.libraryFolders) parts.push_back(pathInOption(m_inputs.sources, folder));
+    parts.push_back(m_inputs.sources.files.at(0).stem());
     if (m_inputs.trusted)
       for (const char* name :
            {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"})
@@ -88,15 +88,20 @@ class ProgramBuilder {
       return true;
     }
     m_built.diagnostics = diagnosticsOfBuild(m_built.log, m_built.userFiles, run.ptxByName());
-    if (ending.limit == Ending::Limit::None && addMissingOptions(run.cudaSources())) return false;
+    if (ending.limit == Ending::Limit::None && addMissingOptions(run)) return false;
     m_built.failure = ending.limit == Ending::Limit::None ? failureOfBuild(m_built.diagnostics, m_built.log)
                                                           : "The build did not finish. " + ending.limitMessage;
     return true;
   }
 
-  bool addMissingOptions(size_t cudaSources) {
+  bool addMissingOptions(const NvccRun& run) {
     const size_t before = m_added.size();
-    for (const std::string& option : optionsMissingFrom(m_built.diagnostics, cudaSources)) {
+    for (const std::string& option : optionsMissingFrom(m_built.diagnostics, run.cudaSources())) {
+      if (std::ranges::count(run.absentLibraries(), option) != 0)
+        throw UnsupportedError(fmt::format(
+            "The program needs NVIDIA's library lib{}, which does not come with {}. Install NVIDIA's whole CUDA "
+            "toolkit, and set LAUNCHLAB_NVCC to its nvcc.",
+            option.substr(2), m_toolchain.nvcc.path.string()));
       const bool changesNothing =
           option == ownFeaturesOption &&
           chooseTarget(m_options, m_toolchain.nvcc, m_inputs.device.architecture, true).gencode == target().gencode;
@@ -124,13 +129,17 @@ class ProgramBuilder {
   void explain() {
     const BuildTarget built = target();
     if (!built.note.empty()) m_built.notes.push_back(built.note);
+    m_built.findings = removedCallsIn(m_staged, m_built, m_toolchain.nvcc, built.architecture);
+    std::ranges::move(experiment::findingsOfFailedCompile({.diagnostics = m_built.diagnostics}),
+                      std::back_inserter(m_built.findings));
+    if (m_built.failure.ends_with(": No such file or directory") && m_built.findings.empty())
+      m_built.failure += contains(m_built.failure, ": helper_")
+                             ? ". It is in the folder Common of NVIDIA's cuda-samples: name that with --include."
+                             : ". If it is in another folder, name that with --include.";
     for (const std::string& option : m_built.failure.empty() ? m_added : std::vector<std::string>())
       m_built.notes.push_back(
           fmt::format("It needs nvcc's option {}, which was added.",
                       option == ownFeaturesOption ? fmt::format("-gencode {}", built.gencode) : option));
-    m_built.findings = removedCallsIn(m_staged, m_built, m_toolchain.nvcc, built.architecture);
-    std::ranges::move(experiment::findingsOfFailedCompile({.diagnostics = m_built.diagnostics}),
-                      std::back_inserter(m_built.findings));
   }
 
   BuildOptions m_options;

@@ -11,6 +11,7 @@
 #include "core/base/text.h"
 #include "core/program/build/build_log.h"
 #include "core/program/build/entry_point.h"
+#include "core/program/confine/paths.h"
 
 namespace launchlab::program {
 namespace {
@@ -96,8 +97,9 @@ void NvccRun::addSources() {
   add({fmt::format("-I{}", spelledFolder), "-Xcompiler=-iquote."});
   // For any header that could not be foreseen.
   for (size_t i = 0; i < staged.folders().size(); ++i)
-    add({(i < staged.includeFolderCount() ? "-I" : "-Xcompiler=-idirafter") +
-         link(staged.folders()[i], fmt::format("launchlab_folder{}", i))});
+    if (m_inputs.trusted || !isSharedFolder(staged.folders()[i]))
+      add({(i < staged.includeFolderCount() ? "-I" : "-Xcompiler=-idirafter") +
+           link(staged.folders()[i], fmt::format("launchlab_folder{}", i))});
 
   const std::vector<StagedSources::Source> sources = staged.preprocessed({});
   const bool hasMain = std::ranges::any_of(
@@ -126,7 +128,10 @@ void NvccRun::addLibraries(const BuildOptions& options) {
     std::optional<fs::path> file = isNvidias ? nvcc.library(name) : ownLibrary(m_inputs.sources, options, written);
     if (!file && isNvidias && !m_inputs.device.detected()) file = standInLibrary(name);
     // Makefiles name more libraries than they use. If this one is used, the linker says where.
-    if (!file && isNvidias && (name != "cuda" || !m_inputs.device.detected())) continue;
+    if (!file && isNvidias && (name != "cuda" || !m_inputs.device.detected())) {
+      m_absentLibraries.push_back("-l" + name);
+      continue;
+    }
     if (!file) {
       add({isNvidias ? "-l:libcuda.so.1" : "-l" + written});
       continue;

@@ -39,6 +39,8 @@ class NvccRun {
   [[nodiscard]] std::map<std::string, std::string> ptxByName() const;
   /// The headers and libraries that it read, but for the staged files.
   [[nodiscard]] std::vector<std::string> filesRead() const;
+  /// The -l options that were left out, since the toolkit lacks those of NVIDIA's libraries.
+  [[nodiscard]] const std::vector<std::string>& absentLibraries() const { return m_absentLibraries; }
   [[nodiscard]] size_t cudaSources() const { return m_cudaSources; }
   [[nodiscard]] const std::shared_ptr<cuda::ScratchFolder>& folder() const { return m_folder; }
 
@@ -55,6 +57,7 @@ class NvccRun {
   std::shared_ptr<cuda::ScratchFolder> m_folder = std::make_shared<cuda::ScratchFolder>();
   ConfinedCommand m_command;
   std::map<std::string, std::string> m_links;
+  std::vector<std::string> m_absentLibraries;
   size_t m_cudaSources = 0;
   Ending m_ending;
 };

@@ -9,6 +9,7 @@
 #include "core/base/error.h"
 #include "core/base/shell_word.h"
 #include "core/base/text.h"
+#include "core/program/confine/paths.h"
 
 namespace launchlab::program {
 namespace {
@@ -17,8 +18,16 @@ namespace fs = std::filesystem;
 constexpr const char* preludeName = "launchlab_prelude.h";
 constexpr std::string_view standsForQuote = "\001";
 
-bool isWithin(const fs::path& path, const fs::path& folder) {
-  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+bool isHeaderName(const fs::path& file) {
+  return isListed(lowerCase(file.extension().string()), ".h .hpp .hh .hxx .cuh .inl");
+}
+
+/// The home folder and /tmp hold much besides a program that was saved there.
+bool belongsToProgram(const fs::path& file, const fs::path& folder) {
+  if (!liesWithin(file, folder)) return false;
+  if (!isSharedFolder(folder)) return true;
+  const bool isHidden = contains('/' + file.lexically_relative(folder).string(), "/.");
+  return !isHidden && (file.parent_path() == folder || isHeaderName(file));
 }
 
 std::string asCString(std::string_view text) {
@@ -58,7 +67,7 @@ std::vector<fs::path> filesToBuild(const ProgramSources& sources, const BuildOpt
   std::error_code ignored;
   for (const std::string& written : options.files)
     if (const fs::path file = pathInOption(sources, written);
-        isAboutIt && isWithin(file, own) && fs::exists(file, ignored) && names.insert(file).second)
+        isAboutIt && belongsToProgram(file, own) && fs::exists(file, ignored) && names.insert(file).second)
       files.push_back(file);
   return files;
 }
@@ -80,7 +89,7 @@ StagedSources::StagedSources(const ProgramSources& sources, const BuildOptions& 
     const std::string extension = lowerCase(file.extension().string());
     if (isListed(extension, ".o .a .so"))
       m_objects.emplace_back(canonicalName(file));
-    else if (files.size() == 1 || !isListed(extension, ".h .hpp .hh .hxx .cuh .inl") || file == files[0])
+    else if (!isHeaderName(file) || file == files[0])
       addSource(file, options, sources.unsaved);
   }
   addPrelude(options, sources.unsaved);
@@ -147,7 +156,7 @@ std::string StagedSources::load(const fs::path& file, const experiment::UnsavedF
 }
 
 bool StagedSources::mayRead(const fs::path& header) const {
-  if (std::ranges::any_of(m_folders, [&](const fs::path& folder) { return isWithin(header, folder); })) return true;
+  if (std::ranges::any_of(m_folders, [&](const fs::path& folder) { return belongsToProgram(header, folder); })) return true;
   return m_trusted && !m_isSystemFile(header);
 }
 

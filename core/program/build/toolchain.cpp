@@ -47,12 +47,27 @@ std::optional<Nvcc> describeNvcc(const fs::path& path) {
 }
 
 bool suits(const Nvcc& nvcc, const cuda::Device& device) {
-  return device.detected() ? nvcc.architectures.front() <= device.architecture : nvcc.major == simulatedCudaMajor;
+  if (!device.detected()) return nvcc.major == simulatedCudaMajor;
+  // The NVRTC in use was chosen to suit the driver, which refuses a newer major release.
+  const std::optional<cuda::CudaInstall> install = cuda::findCudaInstall();
+  return nvcc.architectures.front() <= device.architecture && (!install || nvcc.major <= install->major);
 }
+
+/// A fetched CUDA 12 brings the simulator's nvcc in a folder of its own.
+std::vector<fs::path> programNvccs() {
+  std::vector<fs::path> paths = cuda::nvccCandidates();
+  if (!environmentVariable("LAUNCHLAB_NVCC").empty()) return paths;
+  for (const fs::path& toolkit : cuda::toolkitFolders())
+    if (const fs::path path = toolkit / "simulator/bin/nvcc"; access(path.c_str(), X_OK) == 0)
+      paths.emplace_back(canonicalName(path));
+  return paths;
+}
+
+}  // namespace
 
 Nvcc nvccFor(const cuda::Device& device) {
   std::string unsuited;
-  for (const fs::path& path : cuda::nvccCandidates()) {
+  for (const fs::path& path : programNvccs()) {
     const std::optional<Nvcc> nvcc = describeNvcc(path);
     if (nvcc && suits(*nvcc, device)) return *nvcc;
     if (nvcc && unsuited.empty()) unsuited = fmt::format("{} ({})", nvcc->name(), path.string());
@@ -65,14 +80,12 @@ Nvcc nvccFor(const cuda::Device& device) {
                                        chosen.empty() ? "" : ": LAUNCHLAB_NVCC is " + chosen, fetch));
   if (device.detected())
     throw UnsupportedError(
-        fmt::format("{} cannot build for the {}, which has compute capability {}. Set LAUNCHLAB_NVCC to an older "
-                    "toolkit's nvcc, or use the simulator, with --on sim.",
-                    unsuited, device.name, device.capability()));
+        fmt::format("{} is too new for the {} or its driver. Install NVIDIA's CUDA 12 toolkit, or use the simulator, "
+                    "with --on sim.",
+                    unsuited, device.name));
   throw UnsupportedError(fmt::format("The simulator runs programs that CUDA {} has built, and there is only {}. {}.",
                                      simulatedCudaMajor, unsuited, fetch));
 }
-
-}  // namespace
 
 std::string Nvcc::name() const { return fmt::format("nvcc {}.{}", major, minor); }
 
@@ -103,13 +116,6 @@ std::optional<fs::path> Nvcc::library(std::string_view name) const {
     if (const fs::path stub = folder / "stubs" / fs::path(plain).filename(); fs::exists(stub, ignored)) return stub;
   }
   return std::nullopt;
-}
-
-std::vector<Nvcc> installedNvccs() {
-  std::vector<Nvcc> all;
-  for (const fs::path& path : cuda::nvccCandidates())
-    if (std::optional<Nvcc> nvcc = describeNvcc(path)) all.push_back(std::move(*nvcc));
-  return all;
 }
 
 std::optional<fs::path> findHostCompiler() {

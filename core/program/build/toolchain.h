@@ -27,8 +27,8 @@ struct Nvcc {
   [[nodiscard]] std::optional<std::filesystem::path> library(std::string_view name) const;
 };
 
-/// Each that answers, best first.
-std::vector<Nvcc> installedNvccs();
+/// The best that suits the simulator or the GPU. Throws an UnsupportedError that says how to get one.
+Nvcc nvccFor(const cuda::Device& device);
 
 /// The one that $NVCC_CCBIN names, or else g++.
 std::optional<std::filesystem::path> findHostCompiler();
