@@ -199,13 +199,14 @@ std::vector<std::string> optionsMissingFrom(const std::vector<Diagnostic>& diagn
   constexpr std::string_view driverCall = "undefined reference to 'cu";
   std::set<std::string> options;
   for (const auto& [file, line, isError, message] : diagnostics) {
-    if (!isError) continue;
+    // NVIDIA's functions have C names, so one with parameters is the user's own.
+    if (!isError || (message.starts_with("undefined") && contains(message, "("))) continue;
     const auto* remedy =
         std::ranges::find_if(remedies, [&text = message](const Remedy& each) { return contains(text, each.words); });
     const std::string_view name = textAfter(message, driverCall);
     if (remedy != remedies.end())
       options.emplace(remedy->option);
-    else if (!name.empty() && name[0] >= 'A' && name[0] <= 'Z' && !contains(name, "("))
+    else if (!name.empty() && name[0] >= 'A' && name[0] <= 'Z')
       options.emplace("-lcuda");
     else if (contains(message, "Unresolved extern") && (cudaSources > 1 || contains(message, "'cuda")))
       options.emplace("-rdc=true");

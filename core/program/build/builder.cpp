@@ -31,9 +31,7 @@ class ProgramBuilder {
         m_cache(key()) {
     m_built.compiler = m_toolchain.nvcc.name();
     m_built.userFiles = m_staged.userFiles();
-    m_built.libraryFolders = m_toolchain.nvcc.libraryFolders();
-    for (const fs::path& library : ownLibraries(sources, m_options))
-      m_built.libraryFolders.push_back(library.parent_path());
+    m_built.libraryFolders = libraryFoldersOf(sources, m_options, m_toolchain.nvcc);
   }
 
   BuiltProgram build(const std::stop_token& stop) {

@@ -45,12 +45,13 @@ std::optional<fs::path> standInLibrary(const std::string& name) {
 
 }  // namespace
 
-std::vector<fs::path> ownLibraries(const ProgramSources& sources, const BuildOptions& options) {
-  std::vector<fs::path> files;
+std::vector<fs::path> libraryFoldersOf(const ProgramSources& sources, const BuildOptions& options, const Nvcc& nvcc) {
+  std::vector<fs::path> folders = nvcc.libraryFolders();
   for (const std::string& name : options.libraries)
-    if (const auto file = ownLibrary(sources, options, name); file && file->extension() == ".so")
-      files.push_back(*file);
-  return files;
+    if (const auto file = ownLibrary(sources, options, name);
+        file && file->extension() == ".so" && !isSharedFolder(file->parent_path()))
+      folders.push_back(file->parent_path());
+  return folders;
 }
 
 NvccRun::NvccRun(const BuildInputs& inputs, const BuildOptions& options, const BuildTarget& target,
@@ -121,6 +122,9 @@ void NvccRun::addLibraries(const BuildOptions& options) {
   if (const auto runtime = nvcc.library("cudart")) link(*runtime, "libcudart.so");
   for (const fs::path& folder : nvcc.libraryFolders())
     add({"-L" + link(folder, fmt::format("launchlab_libraries{}", m_links.size()))});
+  // So that it starts outside launchlab too. A preloaded runtime still comes first.
+  const std::vector<fs::path> folders = libraryFoldersOf(m_inputs.sources, options, nvcc);
+  m_command.variables.push_back("LD_RUN_PATH=" + joined({folders.begin(), folders.end()}, ":"));
   for (const std::string& written : options.libraries) {
     const std::string name = written.substr(0, written.find("_static"));
     if (name == "cudart" || name == "cudadevrt") continue;

@@ -22,8 +22,9 @@ struct BuildInputs {
   bool trusted = false;
 };
 
-/// The user's shared libraries that the options name, which the program needs when it runs.
-std::vector<std::filesystem::path> ownLibraries(const ProgramSources& sources, const BuildOptions& options);
+/// Where the program's shared libraries are: the toolkit's, and the user's own that the options name.
+std::vector<std::filesystem::path> libraryFoldersOf(const ProgramSources& sources, const BuildOptions& options,
+                                                    const Nvcc& nvcc);
 
 /// One run of nvcc, in a folder of its own. Nothing that it leaves there is trusted.
 class NvccRun {
