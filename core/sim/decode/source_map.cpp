@@ -3,7 +3,28 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "core/base/text.h"
+
 namespace launchlab::sim {
+namespace {
+
+/// Compilers write a byte outside ASCII in octal, and a backslash twice.
+std::string unescapedFileName(std::string_view written) {
+  std::string name;
+  for (size_t at = 0; at < written.size(); ++at) {
+    const std::string_view digits = written.substr(at + 1, 3);
+    if (written[at] == '\\' && digits.size() == 3 && digits.find_first_not_of("01234567") == notFound) {
+      name += static_cast<char>(((digits[0] - '0') << 6) | ((digits[1] - '0') << 3) | (digits[2] - '0'));
+      at += digits.size();
+    } else {
+      if (written[at] == '\\' && isOneOf(digits.substr(0, 1), {"\\", "\""})) ++at;
+      name += written[at];
+    }
+  }
+  return name;
+}
+
+}  // namespace
 
 uint32_t SourceMap::siteOf(const std::string& file, int line) {
   const auto [entry, isNew] = m_sites.try_emplace({file, line}, m_code.sites.size());
@@ -16,12 +37,13 @@ const std::string* SourceMap::userFileOf(uint64_t number) {
   const auto named = files.find(number);
   if (named == files.end()) return nullptr;
   const std::vector<std::string>& own = m_module.userFiles();
-  if (const auto same = std::ranges::find(own, named->second); same != own.end()) return &*same;
+  const std::string path = unescapedFileName(named->second);
+  if (const auto same = std::ranges::find(own, path); same != own.end()) return &*same;
   // The compiler may have made the path absolute. If it has not, this is a library's file of the same name.
-  const std::filesystem::path name = std::filesystem::path(named->second).filename();
+  const std::filesystem::path name = std::filesystem::path(path).filename();
   const auto alike = std::ranges::find_if(own, [&](const std::string& file) {
     return std::filesystem::path(file).filename() == name &&
-           std::ranges::none_of(files, [&](const auto& other) { return other.second == file; });
+           std::ranges::none_of(files, [&](const auto& other) { return unescapedFileName(other.second) == file; });
   });
   return alike != own.end() ? &*alike : nullptr;
 }

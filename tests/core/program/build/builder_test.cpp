@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 #include "core/engine/run/executor.h"
 #include "core/program/build/build_log.h"
-#include "core/sim/ptx/module.h"
 #include "tests/core/program/build/building.h"
 
 namespace launchlab::test {
@@ -37,11 +36,8 @@ TEST_F(Building, TakesSourcesAsPeopleSaveThemAndNamesTheRealFiles) {
   ASSERT_EQ(built.userFiles.size(), 5);
   EXPECT_EQ(built.userFiles[0], main);
   EXPECT_THAT(built.userFiles, Contains(header));
-
   const std::string executable = readFile(built.executable);
-  const size_t ptx = executable.find(".version ");
-  ASSERT_NE(ptx, notFound);
-  EXPECT_EQ(sim::ptx::Module(executable.substr(ptx, executable.find('\0', ptx) - ptx)).files().begin()->second, main);
+  EXPECT_TRUE(contains(executable, R"(\042my\042 $HOME `x`, \303\251/ma in.CU.txt")")) << "The PTX names another file.";
 }
 
 TEST_F(Building, IsCachedUntilAnythingThatItReadChanges) {
