@@ -107,7 +107,7 @@ void addToolOptions(BuildOptions& options, const NvccOption& option) {
   std::vector<std::string> kept;
   for (std::string_view item : split(list, ',')) {
     if (isForHost && item == "/openmp") item = "-fopenmp";
-    const bool isUnwanted = item.starts_with('/') || item.starts_with("-Werror") || item.starts_with("-g") ||
+    const bool isUnwanted = item.rfind('/') == 0 || item.starts_with("-Werror") || item.starts_with("-g") ||
                             isListed(item, "-s -static -m32 -flto");
     if (!item.empty() && !(isForHost && isUnwanted)) kept.emplace_back(item);
   }

@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Raise it when the same inputs give another executable or record.
-constexpr int buildVersion = 1;
+constexpr int buildVersion = 2;
 
 class ProgramBuilder {
  public:

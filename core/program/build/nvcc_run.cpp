@@ -88,7 +88,8 @@ void NvccRun::addCompilingOptions(const BuildOptions& options, const BuildTarget
     add({"-nodlink"});
   m_command.words.insert(m_command.words.end(), options.passed.begin(), options.passed.end());
   // Lines and functions are all that a finding needs, and a tail call would leave no line to return to.
-  add({"-Xcompiler=-g1,-gz=none,-fno-optimize-sibling-calls"});
+  // With DWARF 5, ld and addr2line pass over the name in a #line.
+  add({"-Xcompiler=-g1,-gdwarf-4,-gz=none,-fno-optimize-sibling-calls"});
   for (const std::string& definition : options.definitions)
     if (isSafeForNvcc(definition)) add({"-D" + definition});
 }
