@@ -66,6 +66,9 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 # Debian's CMake package for libzip demands its command-line tools too.
 find_library(ZIP_LIBRARY zip REQUIRED)
 find_library(STB_LIBRARY stb REQUIRED)
+find_library(ELF_LIBRARY elf REQUIRED)
+find_library(LZ4_LIBRARY lz4 REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_library(SECCOMP_LIBRARY seccomp REQUIRED)
 
 add_subdirectory(core)

@@ -8,7 +8,7 @@ launchlab_compile_by_folder(launchlab-runtime)
 target_link_libraries(launchlab-runtime PRIVATE launchlab_program cuda_headers nlohmann_json::nlohmann_json ${DW_LIBRARY})
 target_compile_options(launchlab-runtime PRIVATE ${LAUNCHLAB_RARELY_RUN} -Wno-deprecated-declarations)
 target_link_options(launchlab-runtime PRIVATE
-  LINKER:--as-needed,--gc-sections,-Bsymbolic,-z,defs,-z,nodelete,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  LINKER:--as-needed,--gc-sections,-Bsymbolic,-z,nodelete,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(launchlab-runtime PROPERTIES
   OUTPUT_NAME cudart SUFFIX .so.13 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/launchlab/runtime)

@@ -30,15 +30,7 @@ Findings refusedLaunch(const Trace& trace, size_t index) {
       hasKind(findings, FindingKind::SharedLimit))
     return findings;
   std::erase_if(findings, [](const Finding& finding) { return finding.kind == FindingKind::SharedOptIn; });
-  findings.push_back(
-      {.kind = FindingKind::SharedOptIn,
-       .message = fmt::format("{} of dynamic shared memory per block; the kernel opted in to only {}.",
-                              counted(shared, "byte"), withCommas(limit)),
-       .value = shared,
-       .limit = limit,
-       .fixes = {{fmt::format("Opt in to {}", counted(shared, "byte")),
-                  fmt::format("cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, {});", kernel,
-                              shared)}}});
+  findings.push_back(beyondOwnOptIn(kernel, shared, limit));
   return findings;
 }
 
@@ -148,6 +140,17 @@ std::string shortKernelName(std::string_view kernel) {
     if (letter == '<' && depth++ == 0) name += "...";
   }
   return replacedAll(name, "(anonymous namespace)::", "");
+}
+
+Finding beyondOwnOptIn(const std::string& kernel, uint64_t shared, uint64_t limit) {
+  return {.kind = FindingKind::SharedOptIn,
+          .message = fmt::format("{} of dynamic shared memory per block; the kernel opted in to only {}.",
+                                 counted(shared, "byte"), withCommas(limit)),
+          .value = shared,
+          .limit = limit,
+          .fixes = {{fmt::format("Opt in to {}", counted(shared, "byte")),
+                     fmt::format("cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, {});", kernel,
+                                 shared)}}};
 }
 
 Findings findingsOf(const Trace& trace, const Incident& incident) {

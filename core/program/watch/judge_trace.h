@@ -8,6 +8,9 @@ namespace launchlab::program {
 /// With long template arguments left out: "at::native::reduce_kernel<...>".
 std::string shortKernelName(std::string_view kernel);
 
+/// For a launch with more dynamic shared memory than cudaFuncSetAttribute allowed its kernel.
+Finding beyondOwnOptIn(const std::string& kernel, uint64_t shared, uint64_t limit);
+
 /// The cause of an incident with a copy, an allocation or a free. Nothing when no rule explains it.
 std::optional<Finding> memoryFinding(const Trace& trace, const Incident& incident);
 

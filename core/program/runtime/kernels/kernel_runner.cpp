@@ -1,0 +1,176 @@
+#include "core/program/runtime/kernels/kernel_runner.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/program/runtime/error_names.h"
+#include "core/program/runtime/kernels/bad_pointers.h"
+#include "core/program/runtime/kernels/launch_keeper.h"
+#include "core/program/runtime/kernels/launch_review.h"
+#include "core/program/runtime/kernels/launch_times.h"
+#include "core/program/runtime/kernels/pitch_review.h"
+#include "core/program/runtime/kernels/stored_garbage.h"
+
+namespace launchlab::runtime {
+namespace {
+
+/// A fault ends a kernel, but the blocks that a card runs beside the guilty one may have more to show.
+constexpr uint64_t instructionsAfterAFault = 200'000;
+
+std::set<uint64_t> regionsOnlyRead(const std::vector<Use>& uses) {
+  std::set<uint64_t> read;
+  for (const Use& use : uses) read.insert(use.address);
+  for (const Use& use : uses)
+    if (use.writes) read.erase(use.address);
+  return read;
+}
+
+/// The host, or a kernel in another stream, might end such a wait on a GPU.
+bool pollsHostMemory(const sim::Machine& machine) {
+  return std::ranges::any_of(machine.memory.regions(), [](const sim::Region& region) {
+    return region.data.isBorrowed() && !region.use.strong.isEmpty();
+  });
+}
+
+bool isCauseOf(cudaError_t fault, FindingKind kind) {
+  if (fault == cudaErrorIllegalAddress)
+    return isOneOf(kind, {FindingKind::OutOfBounds, FindingKind::HostPointer, FindingKind::SharedSize});
+  return fault != cudaSuccess &&
+         isOneOf(kind, {FindingKind::Misaligned, FindingKind::Assert, FindingKind::DeviceFault});
+}
+
+}  // namespace
+
+void KernelRunner::run(Invocation& launch, Running& running) {
+  const ListedLaunch& listed = *launch.listed;
+  const KernelBudget budget(m_context);
+  if (listed.number && !launch.isCounted) m_context.record.countLaunch(*listed.number);
+  m_context.record.totals().blocksInAll += volume(listed.record.config.grid);
+  std::string identity = identityOf(*listed.function, listed.record.config);
+  for (const std::string& argument : launch.arguments) identity += argument;
+  identity += fmt::format("{} {}", m_context.limits[cudaLimitStackSize], m_context.limits[cudaLimitPrintfFifoSize]);
+
+  if (budget.isSpent()) budget.endAt(listed, 0);
+  auto& keeper = m_context.part<LaunchKeeper>();
+  const bool isFirst = listed.kept == ListedLaunch::Kept::NothingYet;
+  if (isFirst) keeper.before(launch);
+  if (running.listener == nullptr && reuse(launch, identity, running)) return keeper.after(launch, false);
+  if (listed.wasCut) return leaveIncomplete(launch);
+  if (!isFirst) keeper.before(launch);
+  simulate(launch, identity, budget, running);
+}
+
+bool KernelRunner::reuse(const Invocation& launch, const std::string& identity, Running& running) {
+  ListedLaunch& listed = *launch.listed;
+  const sim::Repeats::Outcome* outcome = m_repeats.replay(identity, m_context.gpu.memory());
+  if (outcome == nullptr) return false;
+  program::Totals& totals = m_context.record.totals();
+  ++totals.launchesReused;
+  totals.blocksRun += volume(listed.record.config.grid);
+  running.printed = outcome->printed;
+  running.microseconds = m_context.part<LaunchTimes>().add(listed, outcome->instructions, outcome->costs);
+  return true;
+}
+
+sim::LaunchRequest KernelRunner::requestFor(const Invocation& launch) {
+  const ListedLaunch& listed = *launch.listed;
+  return {.config = listed.record.config,
+          .parameters = launch.arguments,
+          .number = listed.number.value_or(-1 - listed.function->number),
+          .blocksResident = listed.blocksResident,
+          .stackLimit = static_cast<uint32_t>(std::clamp<size_t>(m_context.limits[cudaLimitStackSize], 1, UINT32_MAX)),
+          .onlyRead = regionsOnlyRead(launch.uses),
+          .explain =
+              [this, &launch](const sim::BadAccess& access, Finding& finding) {
+                if (access.inDynamicShared) finding.kind = FindingKind::SharedSize;
+                explainPointer(m_context, launch, access, finding);
+              },
+          .mostPrinted = std::max(m_context.limits[cudaLimitPrintfFifoSize], sim::defaultMostPrinted)};
+}
+
+void KernelRunner::simulate(const Invocation& launch, const std::string& identity, const KernelBudget& budget,
+                            Running& running) {
+  ListedLaunch& listed = *launch.listed;
+  LaunchTimes& times = m_context.part<LaunchTimes>();
+  markPitches(m_context, launch);
+  std::unique_ptr<sim::KernelRun> run;
+  uint64_t lastSound = 0;
+  sim::LaunchRequest request = requestFor(launch);
+  request.budget.spreadShare = budget.spreadShare();
+  request.budget.spent = [&](uint64_t /*blocks*/, uint64_t instructions) {
+    if (!run || (run->machine().fault.empty() && !run->machine().trespass.isIllegal)) lastSound = instructions;
+    return instructions - lastSound > instructionsAfterAFault ? 1 : budget.share(instructions);
+  };
+  std::unique_ptr<engine::estimate::RunTimer> timer;
+  try {
+    run = m_context.gpu.start(*listed.function->decoded->code, std::move(request));
+    timer = times.listenTo(*run, listed);
+    if (running.listener != nullptr) run->listen(*running.listener, {sim::Topic::Accesses});
+    run->run();
+  } catch (const UnsupportedError& error) {
+    if (run) judge(launch, run->machine());
+    if (dynamic_cast<const sim::OutOfHostMemory*>(&error) == nullptr) throw;
+    m_context.record.totals().blocksRun += run ? run->blocksDone() : 0;
+    budget.endAt(listed, run ? run->blocksDone() : 0, "This machine has too little memory for the checks");
+  }
+
+  const sim::Machine& machine = run->machine();
+  const uint64_t blocks = volume(machine.config.grid);
+  m_context.record.totals().blocksRun += run->blocksDone();
+  if (timer) times.learn(*timer, *run, listed);
+  listed.instructions = machine.instructionsRun / std::max<uint64_t>(run->blocksDone(), 1) * blocks;
+  if (run->blocksDone() == blocks) listed.instructions = machine.instructionsRun;
+  running.microseconds = times.add(listed, listed.instructions, machine.costs);
+  running.printed = m_context.gpu.takePrinted();
+  running.printedErrors = machine.assertions;
+  running.fault = judge(launch, machine);
+  if (running.fault != cudaSuccess) return;
+  if (run->blocksDone() == blocks) return m_repeats.learn(identity, machine, running.printed);
+  if (!m_context.settings.isSpotCheck) budget.endAt(listed, run->blocksDone());
+  listed.wasCut = true;
+  leaveIncomplete(launch);
+}
+
+cudaError_t KernelRunner::judge(const Invocation& launch, const sim::Machine& machine) {
+  const ListedLaunch& listed = *launch.listed;
+  Findings findings = reviewLaunch(m_context, launch, machine, m_context.gpu.takeFindingsOfUses());
+  const cudaError_t fault = faultOf(m_context, launch, machine, findings);
+  const bool hangs = hasKind(findings, FindingKind::Timeout);
+  if (hangs && pollsHostMemory(machine))
+    throw UnsupportedError(fmt::format(
+        "The kernel {} waits for pinned or managed memory to change. The simulator runs nothing beside a kernel.",
+        listed.function->shortName));
+  const bool failed = hasError(findings);
+  for (Finding& finding : findings) {
+    if (isCauseOf(fault, finding.kind)) finding.cudaError = errorName(fault);
+    report(listed, std::move(finding));
+  }
+  m_context.part<StoredGarbage>().afterLaunch(listed, failed);
+  m_context.part<LaunchKeeper>().after(launch, failed);
+  if (fault != cudaErrorLaunchTimeout) return fault;
+  m_context.record.setLeftOut(
+      fmt::format("The program was ended in the kernel {}, which would never finish.", listed.function->shortName));
+  m_context.end();
+}
+
+void KernelRunner::report(const ListedLaunch& listed, Finding finding) {
+  const uint64_t count = finding.count;
+  Finding& first =
+      m_told.try_emplace({listed.function, finding.kind, finding.severity, finding.line, finding.otherLine}, finding)
+          .first->second;
+  // A short overrun may be followed by one that faults.
+  if (first.cudaError.empty() && !finding.cudaError.empty()) first = std::move(finding);
+  first.count = count;
+  m_context.record.report(first);
+}
+
+void KernelRunner::leaveIncomplete(const Invocation& launch) {
+  sim::GlobalMemory& memory = m_context.gpu.memory();
+  for (const Use& use : launch.uses)
+    if (sim::Region* region = memory.near(use.address); region != nullptr && use.writes) region->isIncomplete = true;
+  for (sim::Region& region : memory.regions()) region.isIncomplete |= !region.use.output().isEmpty();
+  m_context.record.setLeftOut("Of the larger launches, only a spread of the blocks was simulated.");
+}
+
+}  // namespace launchlab::runtime

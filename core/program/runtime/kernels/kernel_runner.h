@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "core/program/runtime/kernels/kernel_budget.h"
+#include "core/sim/repeats.h"
+
+namespace launchlab::runtime {
+
+/// Runs launches on the simulator when their streams get to them, and records what they show.
+class KernelRunner final : public Part {
+ public:
+  explicit KernelRunner(Context& context) : m_context(context) {}
+
+  void run(Invocation& launch, Running& running);
+
+ private:
+  bool reuse(const Invocation& launch, const std::string& identity, Running& running);
+  void simulate(const Invocation& launch, const std::string& identity, const KernelBudget& budget, Running& running);
+  sim::LaunchRequest requestFor(const Invocation& launch);
+  /// Returns the error that the card would give.
+  cudaError_t judge(const Invocation& launch, const sim::Machine& machine);
+  void report(const ListedLaunch& listed, Finding finding);
+  /// For a spot check, whose later launches must conclude nothing from what the missing blocks would have written.
+  void leaveIncomplete(const Invocation& launch);
+
+  Context& m_context;
+  sim::Repeats m_repeats;
+  /// A mistake in a kernel is told once, however many configurations it shows in.
+  std::map<std::tuple<const Function*, FindingKind, Severity, std::optional<int>, std::optional<int>>, Finding> m_told;
+};
+
+}  // namespace launchlab::runtime
