@@ -68,7 +68,7 @@ launchlab_library_tests(experiment launchlab_experiment tomlplusplus::tomlpluspl
 launchlab_library_tests(engine worker_support)
 launchlab_library_tests(program launchlab_program)
 add_dependencies(launchlab-program-tests launchlab-runtime)
-add_dependencies(launchlab-program-tests confined_program)
+add_dependencies(launchlab-program-tests confined_program fake_program launchlab-inject)
 launchlab_library_tests(report launchlab_report)
 launchlab_tests(samples FOLDERS kernels LINK test_main launchlab_samples)
 launchlab_tests(app FOLDERS app fuzz LINK test_main worker_support launchlab_report tomlplusplus::tomlplusplus)

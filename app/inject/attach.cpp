@@ -4,6 +4,8 @@
 #include <cstdlib>
 
 #include "app/inject/calls.h"
+#include "app/inject/crashes.h"
+#include "app/inject/kernel_times.h"
 #include "app/inject/recorder.h"
 
 namespace launchlab::inject {
@@ -73,6 +75,7 @@ std::string subscribe(const std::vector<std::string>& candidates) {
       return "Another tool, such as a profiler or a debugger, already listens to CUDA's calls, and only one can.";
     for (const cupti::Domain domain : {cupti::DriverApi, cupti::RuntimeApi})
       if (error == 0) error = enable(1, subscriber, domain);
+    if (error == 0 && shared().timesKernels) startTimingKernels(library);
     if (error == 0) return {};
     problem = path + " refused to work, with CUPTI error " + std::to_string(error) +
               ". Set LAUNCHLAB_CUPTI to a libcupti.so that suits the driver.";
@@ -88,6 +91,7 @@ void attach() {
   shared().driverVersion = driverVersion;
   if (majorOf(runtime) != 0) shared().runtimeMajor = majorOf(runtime);
   pthread_atfork(nullptr, nullptr, stopListening);
+  listenForCrashes();
   const std::string problem = subscribe(cuptiCandidates(runtime, driverVersion / 1000));
   if (problem.empty())
     ++shared().processes;

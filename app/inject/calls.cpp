@@ -2,13 +2,15 @@
 
 #include <cerrno>
 #include <cstdlib>
-#include <span>
 #include <utility>
 
 #include "app/inject/copies.h"
+#include "app/inject/doubts.h"
 #include "app/inject/faults.h"
+#include "app/inject/kernel_times.h"
 #include "app/inject/recorder.h"
 #include "app/inject/roles.h"
+#include "app/inject/sites.h"
 
 namespace launchlab::inject {
 namespace {
@@ -27,6 +29,8 @@ struct Thread {
   const char* runtimeCall = nullptr;
   /// A failure of the driver, held until the runtime has said what it makes of it.
   std::optional<Event> failure;
+  /// The program's own call, as far as the calls inside it have told.
+  StepKey step{};
   Flight* flight = nullptr;
   uint64_t clockAtEntry = 0;
   /// The latest refused launches, in a ring, counting from 1.
@@ -41,6 +45,7 @@ class Heard {
   Heard(Role role, const cupti::Call& call) : m_role(role), m_call(call) {}
 
   void enter() const {
+    if (!isInsideRuntime()) thread.step = {};
     if (m_role >= Role::RuntimeOther) {
       thread.runtimeCall = m_call.name;
       thread.failure.reset();
@@ -53,12 +58,14 @@ class Heard {
   void leave() const {
     const int error = m_call.result != nullptr ? *static_cast<const int*>(m_call.result) : 0;
     if (isCopy()) endCopy(std::exchange(thread.flight, nullptr));
+    describeStep();
     if (error == 0)
       succeeded();
     else if (m_role == Role::LastError && !isFault(error))
       noteChecked(error);
     else if (!isHarmless(error))
       failed(error);
+    if (!isInsideRuntime() && m_role != Role::LastError && !isPython()) finishStep(isHarmless(error) ? 0 : error);
     if (m_role >= Role::RuntimeOther) thread.runtimeCall = nullptr;
   }
 
@@ -73,6 +80,8 @@ class Heard {
     return plainName(thread.runtimeCall != nullptr ? thread.runtimeCall : m_call.name);
   }
 
+  [[nodiscard]] bool isInsideRuntime() const { return m_role < Role::RuntimeOther && thread.runtimeCall != nullptr; }
+  [[nodiscard]] bool isAsync() const { return std::string_view(m_call.name).find("Async") != std::string_view::npos; }
   [[nodiscard]] bool isCopy() const { return m_role >= Role::Upload && m_role <= Role::AnyCopy; }
   [[nodiscard]] bool isLaunch() const { return m_role >= Role::Launch && m_role <= Role::LaunchEx; }
 
@@ -110,39 +119,63 @@ class Heard {
     return {.type = Type::Copy, .transfer = copy};
   }
 
+  static int32_t site() {
+    if (thread.step.site == none) thread.step.site = currentSite();
+    return thread.step.site;
+  }
+
+  static void describeTransfer(const program::MemoryCopy& copy) {
+    const NewAllocation to = allocationHolding(copy.destination.address);
+    const NewAllocation from = allocationHolding(copy.source.address);
+    const bool toDevice = to.place == Place::Device;
+    Direction direction = copy.direction;
+    if (direction == Direction::Unstated && toDevice != (from.place == Place::Device))
+      direction = toDevice ? Direction::Upload : Direction::Download;
+    thread.step.direction = static_cast<int32_t>(direction);
+    thread.step.bytes = copy.bytes;
+    thread.step.bufferSite = direction == Direction::Download ? from.site : to.site;
+  }
+
+  void describeStep() const {
+    StepKey& step = thread.step;
+    if (m_role == Role::RuntimeCopy2D) {
+      const auto& copy = as<cupti::Copy2D>();
+      describeTransfer(
+          {Direction::Unstated, copy.width * copy.height, {.address = copy.destination}, {.address = copy.source}});
+      if (isAsync()) step.stream = streamKey(copy.stream);
+    } else if (isCopy() || (m_role >= Role::RuntimeCopy && m_role <= Role::RuntimeMemset)) {
+      describeTransfer(transfer());
+      if ((isCopy() || m_role == Role::RuntimeMemset) && isAsync())
+        step.stream = streamKey(as<cupti::AsyncCopy>().stream);
+    } else if (m_role == Role::Free) {
+      const NewAllocation freed = allocationHolding(as<uint64_t>());
+      step.bytes = freed.bytes;
+      step.bufferSite = freed.site;
+    } else if (m_role >= Role::Allocate && m_role <= Role::AllocatePinned) {
+      step.bytes = allocatedBytes(false);
+    } else if (m_role == Role::SyncStream) {
+      step.stream = streamKey(as<CUstream>());
+    }
+  }
+
+  void finishStep(int error) const {
+    site();
+    thread.step.error = error;
+    const int32_t step = recordStep(thread.step, name());
+    if (thread.step.launch != none) expectTime(m_call.correlation, step);
+  }
+
   /// Gives its place in the recording.
   int32_t launch(int error) const {
-    Shape shape{};
-    CUfunction function = nullptr;
-    CUstream stream = nullptr;
-    if (m_role == Role::LaunchEx) {
-      const CUlaunchConfig* config = as<cupti::DriverLaunchEx>().config;
-      if (config == nullptr) return none;
-      function = as<cupti::DriverLaunchEx>().function;
-      stream = config->hStream;
-      shape = {.grid = {config->gridDimX, config->gridDimY, config->gridDimZ},
-               .block = {config->blockDimX, config->blockDimY, config->blockDimZ},
-               .shared = config->sharedMemBytes};
-      for (const CUlaunchAttribute& given : std::span(config->attrs, config->attrs != nullptr ? config->numAttrs : 0)) {
-        if (given.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) shape.cooperative = given.value.cooperative;
-        if (given.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
-          shape.cluster = {given.value.clusterDim.x, given.value.clusterDim.y, given.value.clusterDim.z};
-      }
-    } else if (m_role == Role::RuntimeLaunchEx) {
-      const auto* config = as<const cupti::RuntimeLaunchConfig*>();
-      if (config == nullptr) return none;
-      shape = {.grid = config->grid, .block = config->block, .shared = config->shared};
-    } else if (isLaunch()) {
-      const auto& given = as<cupti::DriverLaunch>();
-      function = given.function;
-      stream = given.stream;
-      shape = {given.grid, given.block, {}, m_role == Role::CooperativeLaunch ? 1U : 0U, given.shared};
-    } else {
-      const auto& given = as<cupti::RuntimeLaunch>();
-      shape = {given.grid, given.block, {}, m_role == Role::RuntimeCooperativeLaunch ? 1U : 0U, given.shared};
-    }
-    const int32_t index = recordLaunch(function, m_call.context, m_call.symbol, shape, error);
-    if (error == 0) notePending(index, m_call.context, streamKey(stream));
+    const std::optional<LaunchRequest> request = launchRequestOf(m_role, m_call.parameters);
+    if (!request) return none;
+    const int32_t index = recordLaunch(request->function, m_call.context, m_call.symbol, request->shape, error);
+    thread.step.launch = index;
+    thread.step.stream = streamKey(request->stream);
+    if (error != 0) return index;
+    const ArgumentWords words(index, request->arguments);
+    doubtArguments(words, index, name());
+    notePending(index, m_call.context, thread.step.stream, site(), words);
     return index;
   }
 
@@ -160,7 +193,14 @@ class Heard {
 
   void allocated(Place place) const {
     const uint64_t bytes = allocatedBytes(true);
-    if (bytes != 0) noteAllocation(place, *as<cupti::Allocate>().address, bytes);
+    NewAllocation allocation{place, bytes, site()};
+    if (m_role == Role::AllocatePitch) {
+      allocation.rowBytes = as<cupti::AllocatePitch>().width;
+      allocation.pitch = *as<cupti::AllocatePitch>().pitch;
+    }
+    if (bytes != 0) noteAllocation(*as<cupti::Allocate>().address, allocation);
+    thread.step.bytes = bytes;
+    thread.step.bufferSite = allocation.site;
     if (thread.refusedAllocation == none) return;
     const Lock lock;
     Event& refusal = shared().events.rows[thread.refusedAllocation];
@@ -187,6 +227,8 @@ class Heard {
       case Role::SyncStream: return noteFinished(thread.clockAtEntry, m_call.context, streamKey(as<CUstream>()));
       case Role::SyncContext: return noteFinished(thread.clockAtEntry, m_call.context, std::nullopt);
       case Role::EndContext: forgetAllocations(); return forgetFault();
+      case Role::RuntimeMemset: return doubtMemset(as<cupti::Memset>(), name());
+      case Role::RuntimeCopy2D: return doubtPitches(as<cupti::Copy2D>(), name());
       default: return;
     }
   }
@@ -209,6 +251,7 @@ class Heard {
     if (isCopy() || (m_role >= Role::RuntimeCopy && m_role <= Role::RuntimeMemset)) return failedCopy();
     if (m_role >= Role::Allocate && m_role <= Role::AllocateManaged && error == CUDA_ERROR_OUT_OF_MEMORY)
       return failedAllocation();
+    if (m_role == Role::RuntimeCopy2D) return refusedPitch(as<cupti::Copy2D>());
     if (m_role == Role::Free) return {.type = Type::Free, .transfer = {.destination = describePointer(as<uint64_t>())}};
     if (m_role == Role::FunctionAttribute)
       return failedAttribute(as<cupti::FunctionAttribute>().attribute, as<cupti::FunctionAttribute>().value);
@@ -218,15 +261,14 @@ class Heard {
   }
 
   void failed(int error) const {
-    const bool isInsideRuntime = m_role < Role::RuntimeOther && thread.runtimeCall != nullptr;
     if (isFault(error)) {
       if (isLaunch() && launchesBlock()) launch(0);
-      if (!isInsideRuntime) recordFault(error, name());
+      if (!isInsideRuntime()) recordFault(error, name());
       return;
     }
     const std::optional<Event> held = std::exchange(thread.failure, std::nullopt);
     Event event = m_role >= Role::RuntimeOther && held && held->type != Type::Call ? *held : describeFailure(error);
-    if (isInsideRuntime) {
+    if (isInsideRuntime()) {
       thread.failure = event;
       return;
     }

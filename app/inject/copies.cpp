@@ -1,13 +1,12 @@
 #include "app/inject/copies.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <map>
 #include <utility>
 
 #include "app/inject/host_memory.h"
 #include "app/inject/recorder.h"
+#include "app/inject/sites.h"
 
 namespace launchlab::inject {
 namespace {
@@ -19,11 +18,16 @@ constexpr size_t mostAllocations = 65'536;
 /// Below this, ratios are chance.
 constexpr uint64_t smallestShortCopy = 16;
 
-struct Allocation {
-  Place place;
-  uint64_t bytes;
+struct Allocation : NewAllocation {
   bool uploaded = false;
   bool downloaded = false;
+};
+
+struct Freed {
+  uint64_t address = 0;
+  uint64_t bytes = 0;
+  bool wasOnDevice = false;
+  bool wasLaunchedWith = false;
 };
 
 /// A copy that seems to lack a sizeof, until another moves the rest.
@@ -37,7 +41,7 @@ struct Books {
   std::map<uint64_t, Allocation> live;
   uint64_t heldBytes = 0;
   /// The latest, in a ring.
-  std::array<program::Pointee, 256> freed;
+  std::array<Freed, 256> freed;
   size_t frees = 0;
   std::vector<Doubt> doubts;
 };
@@ -48,12 +52,37 @@ Books& books() {
   return *instance;
 }
 
-program::Pointee findLive(uint64_t address) {
+const std::pair<const uint64_t, Allocation>* allocationAt(uint64_t address) {
   auto found = books().live.upper_bound(address);
-  if (found == books().live.begin()) return {Place::Unknown, address};
-  const auto& [start, allocation] = *--found;
-  if (address - start >= allocation.bytes) return {Place::Unknown, address};
+  if (found == books().live.begin()) return nullptr;
+  --found;
+  return address - found->first < found->second.bytes ? &*found : nullptr;
+}
+
+program::Pointee findLive(uint64_t address) {
+  const auto* found = allocationAt(address);
+  if (found == nullptr) return {Place::Unknown, address};
+  const auto& [start, allocation] = *found;
   return {allocation.place, address, address - start, allocation.bytes - (address - start)};
+}
+
+Freed* freedAt(uint64_t address) {
+  auto* found =
+      std::ranges::find_if(books().freed, [&](const Freed& freed) { return address - freed.address < freed.bytes; });
+  return found != books().freed.end() ? found : nullptr;
+}
+
+program::Pointee pointeeIn(const Freed& freed, uint64_t address) {
+  return {Place::Freed, address, address - freed.address, freed.bytes - (address - freed.address)};
+}
+
+/// One for an allocation, and minus one for its end.
+void countLive(const Allocation& allocation, int change) {
+  if (allocation.place == Place::Device) books().heldBytes += change * allocation.bytes;
+  if (allocation.site == none) return;
+  Site& site = shared().sites.rows[allocation.site];
+  site.liveAllocations += change;
+  site.liveBytes += change * allocation.bytes;
 }
 
 template <class Test>
@@ -90,11 +119,9 @@ bool noteUse(const program::MemoryCopy& transfer) {
 /// The size that the copy would have with the sizeof that it seems to lack, or zero.
 uint64_t intendedBytes(const program::MemoryCopy& transfer, program::Pointee& host, uint64_t apparentBytes,
                        std::string_view call) {
-  // Python's libraries work sizes out themselves, and carve their arrays from pools.
-  static const bool isPython = dlsym(RTLD_DEFAULT, "Py_IsInitialized") != nullptr;
   const uint64_t bytes = transfer.bytes;
   const uint64_t device = transfer.deviceSide().room;
-  if (isPython || bytes < smallestShortCopy) return 0;
+  if (isPython() || bytes < smallestShortCopy) return 0;
   const bool fillsDevice = bytes == device;
   const uint64_t whole = scaledToFit(bytes, [&](uint64_t scaled) {
     if (!fillsDevice) return scaled == device;
@@ -136,20 +163,20 @@ int32_t examine(program::MemoryCopy& transfer, bool isFirstUse, std::string_view
 
 }  // namespace
 
-void noteAllocation(Place place, uint64_t address, uint64_t bytes) {
+void noteAllocation(uint64_t address, const NewAllocation& allocation) {
   ++shared().allocations;
   const Lock lock;
-  if (books().live.size() >= mostAllocations || !books().live.emplace(address, Allocation{place, bytes}).second) return;
-  if (place == Place::Device) books().heldBytes += bytes;
+  if (books().live.size() < mostAllocations && books().live.emplace(address, Allocation{allocation}).second)
+    countLive({allocation}, 1);
 }
 
 void noteFree(uint64_t address) {
   const Lock lock;
   Books& all = books();
   const auto freed = all.live.extract(address);
-  if (!freed || freed.mapped().place != Place::Device) return;
-  all.heldBytes -= freed.mapped().bytes;
-  all.freed[all.frees++ % all.freed.size()] = {Place::Freed, address, 0, freed.mapped().bytes};
+  if (!freed) return;
+  countLive(freed.mapped(), -1);
+  all.freed[all.frees++ % all.freed.size()] = {address, freed.mapped().bytes, freed.mapped().place == Place::Device};
   // The address will be used again, for something else.
   std::erase_if(all.doubts, [&](const Doubt& doubt) {
     return doubt.transfer.deviceSide().address == address && doubt.transfer.bytes != doubt.transfer.deviceSide().room;
@@ -158,6 +185,7 @@ void noteFree(uint64_t address) {
 
 void forgetAllocations() {
   const Lock lock;
+  for (const auto& [address, allocation] : books().live) countLive(allocation, -1);
   books() = {};
 }
 
@@ -182,10 +210,31 @@ program::Pointee describePointer(uint64_t address) {
   const program::Pointee host = describeHostMemory(address);
   if (host.isPageable()) return host;
   const Lock lock;
-  for (const program::Pointee& freed : books().freed)
-    if (const uint64_t offset = address - freed.address; offset < freed.room)
-      return {Place::Freed, address, offset, freed.room - offset};
-  return host;
+  const Freed* freed = freedAt(address);
+  return freed != nullptr && freed->wasOnDevice ? pointeeIn(*freed, address) : host;
+}
+
+program::Pointee describeKnownPointer(uint64_t address) {
+  const Lock lock;
+  const Freed* freed = allocationAt(address) == nullptr ? freedAt(address) : nullptr;
+  return freed != nullptr ? pointeeIn(*freed, address) : findLive(address);
+}
+
+bool isNewlyFoundFreed(uint64_t address) {
+  {
+    const Lock lock;
+    // A pointer to one array's end may be where another began.
+    if (allocationAt(address) != nullptr || allocationAt(address - 1) != nullptr) return false;
+    Freed* freed = freedAt(address);
+    if (freed == nullptr || std::exchange(freed->wasLaunchedWith, true)) return false;
+  }
+  return describePointer(address).place == Place::Freed;
+}
+
+NewAllocation allocationHolding(uint64_t address) {
+  const Lock lock;
+  const auto* found = allocationAt(address);
+  return found != nullptr ? NewAllocation(found->second) : NewAllocation{};
 }
 
 Flight* beginCopy(program::MemoryCopy transfer, std::string_view call) {

@@ -19,11 +19,35 @@ struct Call {
   const void* result;
   const char* symbol;
   CUcontext context;
+  uint32_t contextNumber;
+  uint64_t* userData;
+  uint32_t correlation;
 };
 
 using Callback = void (*)(void* user, Domain domain, uint32_t id, const Call* call);
 using Subscribe = int (*)(void** subscriber, Callback callback, void* user);
 using EnableDomain = int (*)(uint32_t enable, void* subscriber, Domain domain);
+
+inline constexpr uint32_t concurrentKernel = 10;
+inline constexpr uint32_t alsoUnfinished = 1;
+
+/// How every version of the record starts.
+struct KernelActivity {
+  uint32_t kind;
+  std::array<uint32_t, 3> settings;
+  /// In nanoseconds.
+  uint64_t start;
+  uint64_t end;
+  std::array<uint32_t, 15> shape;
+  uint32_t correlation;
+};
+
+using LendBuffer = void (*)(uint8_t** buffer, size_t* bytes, size_t* mostRecords);
+using TakeBuffer = void (*)(CUcontext context, uint32_t stream, uint8_t* buffer, size_t bytes, size_t filled);
+using RegisterBuffers = int (*)(LendBuffer lend, TakeBuffer take);
+using EnableActivity = int (*)(uint32_t kind);
+using NextActivity = int (*)(uint8_t* buffer, size_t filled, KernelActivity** record);
+using FlushActivities = int (*)(uint32_t flags);
 
 // A call's parameters are a struct of its arguments. These are the leading ones.
 
@@ -33,11 +57,13 @@ struct DriverLaunch {
   std::array<uint32_t, 3> block;
   uint32_t shared;
   CUstream stream;
+  void** arguments;
 };
 
 struct DriverLaunchEx {
   const CUlaunchConfig* config;
   CUfunction function;
+  void** arguments;
 };
 
 struct RuntimeLaunch {
@@ -63,6 +89,31 @@ struct Copy {
 struct RuntimeCopy {
   Copy copy;
   uint32_t kind;
+};
+
+struct AsyncCopy {
+  Copy copy;
+  CUstream stream;
+};
+
+struct Copy2D {
+  uint64_t destination;
+  size_t destinationPitch;
+  uint64_t source;
+  size_t sourcePitch;
+  size_t width;
+  size_t height;
+  uint32_t kind;
+  /// Only the asynchronous one has it.
+  CUstream stream;
+};
+
+struct Memset {
+  uint64_t destination;
+  int value;
+  size_t bytes;
+  /// Only the asynchronous one has it.
+  CUstream stream;
 };
 
 struct Allocate {

@@ -5,11 +5,14 @@
 #include <optional>
 #include <string_view>
 
+#include "app/inject/launches.h"
+
 // A kernel's fault is reported by some later call, so this keeps the launches that are not yet known to have ended.
 namespace launchlab::inject {
 
 /// `stream` is any number that tells streams apart.
-void notePending(int32_t launch, CUcontext context, uintptr_t stream);
+void notePending(int32_t launch, CUcontext context, uintptr_t stream, int32_t site = program::recording::none,
+                 const ArgumentWords& words = {});
 
 /// Counts this process's launches.
 uint64_t launchClock();

@@ -1,19 +1,21 @@
 #include "app/inject/recorder.h"
 
 #include <dlfcn.h>
-#include <execinfo.h>
 #include <fcntl.h>
-#include <link.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
-#include <climits>
 #include <cstdlib>
 #include <span>
+#include <vector>
+
+#include "app/inject/sites.h"
+
+// Headers before CUDA 12.4 lack it.
+extern "C" CUresult cuFuncGetParamInfo(CUfunction func, size_t paramIndex, size_t* paramOffset, size_t* paramSize);
 
 namespace launchlab::inject {
 namespace {
@@ -80,6 +82,10 @@ Kernel describeKernel(CUfunction function) {
   read(kernel.requiredCluster[2], CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH);
   read(kernel.nonPortableCluster, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED);
   read(kernel.localBytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+  for (size_t index = 0, offset = 0, bytes = 0; index < kernel.parameterBytes.size(); ++index) {
+    if (!LAUNCHLAB_ASK(cuFuncGetParamInfo, function, index, &offset, &bytes)) break;
+    kernel.parameterBytes[index] = bytes;
+  }
   return kernel;
 }
 
@@ -93,7 +99,7 @@ int32_t findKernel(CUfunction function, CUcontext context, std::string_view symb
 
   Kernel kernel = describeKernel(function);
   if (!failed) kernel.dynamicSharedLimit = none;  // it was enough, and libraries change it often
-  kernel.key = mix(hashOf(symbol),
+  kernel.key = mix(mix(hashOf(symbol), hashOfBytes(kernel.parameterBytes)),
                    hashOfBytes(std::array{kernel.gpu, kernel.registers, kernel.staticShared, kernel.maxThreads,
                                           kernel.dynamicSharedLimit, kernel.carveout, kernel.nonPortableCluster}));
   const Lock lock;
@@ -106,28 +112,6 @@ int32_t findKernel(CUfunction function, CUcontext context, std::string_view symb
   }
   if (!failed) known = {key, index};
   return index;
-}
-
-std::string describeCallers(std::span<void* const> frames) {
-  constexpr int mostCallers = 16;
-  std::array<char, PATH_MAX> program{};
-  if (readlink("/proc/self/exe", program.data(), program.size() - 1) < 0) return {};
-  std::string text;
-  int callers = 0;
-  for (void* frame : frames) {
-    Dl_info info;
-    link_map* module = nullptr;
-    if (dladdr1(frame, &info, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) == 0) continue;
-    const std::string_view file = module->l_name[0] != '\0' ? module->l_name : program.data();
-    const std::string_view name = file.substr(file.rfind('/') + 1);
-    if (name.starts_with("libcupti.") || name.starts_with("libcuda.") || name.starts_with("liblaunchlab")) continue;
-    std::array<char, 17> digits{};
-    // One byte back from the return address is inside the call.
-    std::to_chars(digits.data(), &digits.back(), reinterpret_cast<uintptr_t>(frame) - 1 - module->l_addr, 16);
-    text.append(digits.data()).append(" ").append(file).append("\n");
-    if (++callers == mostCallers) break;
-  }
-  return text;
 }
 
 int32_t countRepeat(uint64_t key) {
@@ -210,10 +194,32 @@ int32_t recordLaunch(CUfunction function, CUcontext context, const char* symbol,
   return none;
 }
 
+int32_t addSite(std::string_view callers) {
+  const Text text = keep(callers, spareText);
+  return text.size != 0 ? mapped->sites.add({text}) : none;
+}
+
+int32_t recordStep(StepKey step, std::string_view call) {
+  assign(step.call, call);
+  const Lock lock;
+  for (uint64_t slot = hashOfBytes(step);; ++slot) {
+    uint16_t& entry = mapped->stepIndex[slot % mapped->stepIndex.size()];
+    if (entry == 0) entry = mapped->steps.add({step}) + 1;
+    if (entry == 0) break;
+    StepRow& row = mapped->steps.rows[entry - 1];
+    if (row.key != step) continue;
+    ++row.count;
+    return entry - 1;
+  }
+  ++mapped->unlistedSteps;
+  return none;
+}
+
 int32_t recordEvent(Event event, std::string_view call) {
-  std::array<void*, 40> frames{};
-  const std::span callers(frames.data(), backtrace(frames.data(), frames.size()));
-  event.key = mix(mix(hashOfBytes(frames), hashOf(call)),
+  std::array<Frame, mostFrames> frames{};
+  const std::span<const Frame> callers = walkStack(frames);
+  for (const Frame& caller : callers) event.key = mix(event.key, caller.address);
+  event.key = mix(mix(event.key, hashOf(call)),
                   hashOfBytes(std::array{static_cast<int32_t>(event.type), event.error, event.launch,
                                          static_cast<int32_t>(event.transfer.destination.place),
                                          static_cast<int32_t>(event.transfer.source.place)}));
@@ -226,12 +232,13 @@ int32_t recordEvent(Event event, std::string_view call) {
   assign(event.call, call);
   if (const char* name = nullptr; LAUNCHLAB_ASK(cuGetErrorName, static_cast<CUresult>(event.error), &name))
     assign(event.errorName, name);
-  const std::string described = describeCallers(callers);
+  std::vector<char> room(mostCallerBytes);
+  const std::string_view described = describeCallers(callers, room);
 
   const Lock lock;
   if (const int32_t index = countRepeat(event.key); index != none) return index;
   const bool isGrave = event.type == program::Incident::Type::Fault || event.type == program::Incident::Type::Overrun;
-  const bool isDoubt = event.type == program::Incident::Type::ShortCopy;
+  const bool isDoubt = event.error == 0 && !isGrave;
   const uint32_t spare = isDoubt ? mapped->events.rows.size() / 2 : spareEvents;
   if (mapped->events.size + (isGrave ? 0 : spare) >= mapped->events.rows.size()) {
     if (!isDoubt) ++mapped->unlistedEvents;

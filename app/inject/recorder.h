@@ -39,6 +39,12 @@ int32_t currentGpu();
 int32_t recordLaunch(CUfunction function, CUcontext context, const char* symbol, const program::recording::Shape& shape,
                      int error);
 
+/// The lock must be held.
+int32_t addSite(std::string_view callers);
+
+/// Counts a call, and gives its place in the recording.
+int32_t recordStep(program::recording::StepKey step, std::string_view call);
+
 /// Adds the callers, and gives its place in the recording. A repeat from the same place is only counted.
 int32_t recordEvent(program::recording::Event event, std::string_view call);
 

@@ -54,6 +54,8 @@ Role roleOf(std::string_view function) {
       {"cudaMemcpyFromSymbolAsync", RuntimeFromSymbol},
       {"cudaMemset", RuntimeMemset},
       {"cudaMemsetAsync", RuntimeMemset},
+      {"cudaMemcpy2D", RuntimeCopy2D},
+      {"cudaMemcpy2DAsync", RuntimeCopy2D},
       {"cudaGetLastError", LastError},
       {"cudaPeekAtLastError", LastError}};
   for (const auto& [known, role] : roles)

@@ -37,6 +37,7 @@ enum class Role : uint8_t {
   RuntimeToSymbol,
   RuntimeFromSymbol,
   RuntimeMemset,
+  RuntimeCopy2D,
   LastError
 };
 

@@ -142,7 +142,7 @@ std::string traceReportAsText(const program::Trace& trace, const engine::Result&
   text += "\n" + summaryOf(trace) + "\n";
   for (const std::string& caveat : caveatsOf(trace)) text += caveat + "\n";
   Findings serious = result.findings;
-  std::erase_if(serious, [](const Finding& finding) { return finding.severity == Severity::Advice; });
+  std::erase_if(serious, [](const Finding& finding) { return finding.severity == Severity::Advice && finding.launch; });
   if (!serious.empty()) text += "\n" + tracedFindingsAsText(trace, serious);
   if (!trace.launches.empty()) text += "\n" + launchTable(trace, result);
   return printable(text);

@@ -103,6 +103,67 @@ TEST_F(Watch, TiesAFaultToTheLaunchesSinceTheLastGoodSynchronisation) {
   EXPECT_THAT(unsure["message"].get<std::string>(), testing::ContainsRegex("264, 128.*264, 64"));
 }
 
+TEST_F(Watch, NamesTheMemoryThatTheHostCrashesOn) {
+  const nlohmann::json answer = watch({"allocate=4000", "launch=64", "touch=12"});
+  EXPECT_EQ(answer["exit"], 128 + SIGSEGV);
+  EXPECT_EQ(answer["status"], "fault");
+  ASSERT_THAT(kindsOf(answer), ElementsAre("device-pointer"));
+  EXPECT_THAT(answer["findings"][0]["message"].get<std::string>(), HasSubstr("byte 12 of a device buffer of 4,000"));
+  EXPECT_THAT(answer["findings"][0]["file"].get<std::string>(), testing::EndsWith("program.cpp"));
+  EXPECT_THAT(watch({"allocate=64", "free-on-host"})["findings"][0]["message"].get<std::string>(),
+              HasSubstr("free or delete"));
+  EXPECT_THAT(kindsOf(watch({"allocate=64", "free", "touch"})), ElementsAre("use-after-free"));
+  EXPECT_THAT(watch({"allocate=64", "pass-null", "touch"})["findings"][0]["message"].get<std::string>(),
+              HasSubstr("null pointer"));
+  const nlohmann::json aborted = watch({"abort"});
+  EXPECT_EQ(aborted["exit"], 128 + SIGABRT);
+  EXPECT_THAT(kindsOf(aborted), ElementsAre("crash"));
+}
+
+TEST_F(Watch, AProgramThatFailsAfterLaunchingHasAWrongResult) {
+  const nlohmann::json answer = watch({"launch=64", "exit=3"});
+  EXPECT_EQ(answer["status"], "wrong-result");
+  EXPECT_THAT(kindsOf(answer), ElementsAre("program-failed"));
+  EXPECT_EQ(watch({"allocate=64", "exit=3"})["status"], "ok");
+  EXPECT_EQ(watch({"-c", R"("$0" launch=64 abort; exit 0)", program()}, "sh")["status"], "ok") << "it expected that";
+}
+
+TEST_F(Watch, BlamesAFaultOnAnArgumentThatTheKernelCannotUse) {
+  const nlohmann::json answer = watch({"pass-host", "launch=64", "sync=700"});
+  ASSERT_THAT(kindsOf(answer), ElementsAre("host-pointer"));
+  EXPECT_THAT(answer["findings"][0]["message"].get<std::string>(), HasSubstr("Argument 1 of demo::scale<float>"));
+  EXPECT_THAT(watch({"pass-null", "launch=64", "sync=700"})["findings"][0]["message"].get<std::string>(),
+              HasSubstr("is a null pointer"));
+  EXPECT_THAT(kindsOf(watch({"allocate=64", "free", "launch=64", "sync=700"})), ElementsAre("use-after-free"));
+  EXPECT_THAT(watch({"pass-host", "launch=256", "sync=0"})["findings"], IsEmpty()) << "it may never use it";
+}
+
+TEST_F(Watch, WarnsOfWhatCudaAcceptsButCannotBeMeant) {
+  EXPECT_THAT(kindsOf(watch({"allocate=64", "free", "launch=256"}), "warning"), ElementsAre("use-after-free"));
+  EXPECT_THAT(watch({"allocate=64", "free", "allocate=64", "launch=256"})["findings"], IsEmpty());
+  EXPECT_THAT(kindsOf(watch({"allocate=64", "memset=1000"}), "warning"), ElementsAre("memset-value"));
+  EXPECT_THAT(watch({"allocate=64", "memset=255", "memset=4294967295", "memset=1061109567"})["findings"], IsEmpty());
+  EXPECT_THAT(kindsOf(watch({"rows=200"}), "warning"), ElementsAre("pitch"));
+  EXPECT_THAT(kindsOf(watch({"rows=50"})), ElementsAre("pitch"));
+  EXPECT_THAT(watch({"rows=512"})["findings"], IsEmpty());
+}
+
+TEST_F(Watch, ALeakIsAdvice) {
+  const nlohmann::json answer = watch({"malloc=4096"});
+  EXPECT_EQ(answer["status"], "ok");
+  EXPECT_THAT(kindsOf(answer, "advice"), ElementsAre("leak"));
+  EXPECT_THAT(watch({"malloc=4096", "free"})["findings"], IsEmpty());
+}
+
+TEST_F(Watch, ASavedTraceKeepsTheHostsMistakes) {
+  const std::string trace = folder.path() / "trace.json";
+  runLaunchlab(
+      {"watch", "--output", trace, "--", program(), "memset=1000", "pass-host", "launch=64", "sync=700", "abort"});
+  const nlohmann::json answer = askLaunchlab({"watch", "--replay", trace});
+  EXPECT_THAT(kindsOf(answer), ElementsAre("host-pointer", "crash"));
+  EXPECT_THAT(kindsOf(answer, "warning"), ElementsAre("memset-value"));
+}
+
 TEST_F(Watch, AnAllocationThatSucceedsOnRetryIsOnlyAWarning) {
   EXPECT_THAT(kindsOf(watch({"exhaust=4096", "allocate=64"})), ElementsAre("device-memory"));
   const nlohmann::json answer = watch({"exhaust=4096", "allocate=4096"});

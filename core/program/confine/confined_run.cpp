@@ -136,7 +136,7 @@ class Supervision {
     if (errors.revents != 0) collect(m_errors, m_ending.errorOutput);
     if ((calls.revents & POLLIN) != 0) m_referee.answerNext();
     if (input.revents != 0) m_input.advance();
-    return ended.revents == 0;
+    return !m_group.hasFirstEnded();
   }
 
   /// One read takes all that the pipe holds.

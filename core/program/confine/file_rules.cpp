@@ -27,8 +27,8 @@ constexpr uint64_t neverGranted =
 constexpr const char* systemFiles =
     "{/{,usr/,usr/local/}{bin,sbin,lib,lib32,lib64,libexec,include,share},/usr/local/{cuda*,nvidia},"
     "/opt/{cuda,rh},/nix/store,/etc/{ld.so.cache,localtime,locale.alias},/dev/{random,urandom},"
-    "/proc/{cpuinfo,meminfo,stat,loadavg,uptime,version,filesystems,sys/vm},"
-    "/sys/devices/system/{cpu,node,memory},/sys/kernel/mm}";
+    "/proc/{cpuinfo,meminfo,stat,loadavg,uptime,version,filesystems,sys/vm,sys/kernel/osrelease},"
+    "/sys/devices/system,/sys/kernel/mm}";
 constexpr const char* harmlessDevices = "/dev/{null,zero,full}";
 constexpr const char* driverFiles =
     "{/proc/{driver/nvidia*,devices,modules},/sys/{bus/pci,devices/pci*,module/nvidia*},/etc/nvidia,/run/nvidia/"

@@ -35,6 +35,9 @@ Pipe::Pipe() {
 }
 
 ProcessGroup::ProcessGroup(ProcessStart command) {
+  // Were it ignored, the exit status would be lost.
+  if (struct sigaction action{}; sigaction(SIGCHLD, nullptr, &action) == 0 && action.sa_handler == SIG_IGN)
+    std::signal(SIGCHLD, SIG_DFL);
   Pipe lifeline;
   m_keeper = ProcessStart{.executable = "/bin/sh",
                           .words = {"sh", "-c", "read -r nothing; kill -s KILL 0"},
@@ -54,6 +57,11 @@ ProcessGroup::ProcessGroup(ProcessStart command) {
   // Should memory run out between two looks at it, the kernel ends this program rather than another.
   const Descriptor score(openat(m_procEntries.get(), "../oom_score_adj", O_WRONLY | O_CLOEXEC));
   std::ignore = score.writeAll("1000");
+}
+
+bool ProcessGroup::hasFirstEnded() const {
+  siginfo_t ended{};
+  return waitid(P_PID, m_first.id, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0;
 }
 
 std::vector<int> ProcessGroup::members() const {

@@ -15,6 +15,7 @@ class ProcessGroup {
   [[nodiscard]] int firstEnded() const { return m_first.ended.get(); }
   [[nodiscard]] int heldCalls() const { return m_first.heldCalls.get(); }
 
+  [[nodiscard]] bool hasFirstEnded() const;
   [[nodiscard]] std::vector<int> members() const;
   /// Whether a process, a thread or a group, as kill() takes them, is all the command's own.
   [[nodiscard]] bool covers(int target) const;

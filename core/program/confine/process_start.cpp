@@ -70,8 +70,9 @@ bool confineChild(Birth& birth) {
   return birth.heldCalls >= 0;
 }
 
-bool takeStreams(std::array<int, 3> streams) {
-  if (syscall(SYS_close_range, 0, ~0U, CLOSE_RANGE_UNSHARE | CLOSE_RANGE_CLOEXEC) != 0) return false;
+bool takeStreams(std::array<int, 3> streams, bool isConfined) {
+  // A trusted program must also start on a kernel that is too old for this.
+  if (syscall(SYS_close_range, 0, ~0U, CLOSE_RANGE_UNSHARE | CLOSE_RANGE_CLOEXEC) != 0 && isConfined) return false;
   // Where launchlab's own are closed, one of these may have the number that another is to get.
   for (int& stream : streams)
     if (stream >= 0) stream = static_cast<int>(syscall(SYS_fcntl, stream, F_DUPFD_CLOEXEC, streams.size()));
@@ -88,7 +89,7 @@ __attribute__((no_sanitize("address", "thread"))) int becomeChild(void* shared) 
     syscall(SYS_rt_sigaction, signal, disposition.data(), nullptr, sizeof(uint64_t));
   if (syscall(SYS_setpgid, 0, plan.group) == 0 &&
       (plan.folder.empty() || syscall(SYS_chdir, plan.folder.c_str()) == 0) &&
-      (plan.rules == nullptr || confineChild(birth)) && takeStreams(plan.streams)) {
+      (plan.rules == nullptr || confineChild(birth)) && takeStreams(plan.streams, plan.rules != nullptr)) {
     setBlockedSignals(0, nullptr);
     syscall(SYS_execve, plan.executable.c_str(), birth.words.data(), birth.variables.data());
   }
@@ -103,13 +104,12 @@ ProcessStart::Child ProcessStart::start() const {
   std::vector<std::max_align_t> stack(4096);
   uint64_t blocked = 0;
   setBlockedSignals(~uint64_t{0}, &blocked);
-  // The descriptors are shared at first, which is how the one for held calls gets here.
-  int ended = -1;
+  // A confined one shares the descriptors at first, which is how the one for held calls gets here.
   const int id = __clone(becomeChild, stack.data() + stack.size(),
-                         CLONE_VM | CLONE_VFORK | CLONE_FILES | CLONE_PIDFD | SIGCHLD, &birth, &ended);
+                         CLONE_VM | CLONE_VFORK | (rules != nullptr ? CLONE_FILES : 0) | SIGCHLD, &birth);
   if (id < 0) birth.error = errno;
   setBlockedSignals(blocked, nullptr);
-  Child child{id, Descriptor(ended), Descriptor(birth.heldCalls)};
+  Child child{id, Descriptor(static_cast<int>(syscall(SYS_pidfd_open, id, 0))), Descriptor(birth.heldCalls)};
   if (birth.error == 0) return child;
   if (id > 0) waitpid(id, nullptr, 0);
   throw UnsupportedError(fmt::format("{} could not be {}: {}.", words.front(),

@@ -13,7 +13,7 @@ namespace launchlab::program {
 struct ProcessStart {
   struct Child {
     int id = -1;
-    /// Readable once it has ended.
+    /// Readable once it has ended. Kernels before 5.3 have none.
     Descriptor ended;
     /// Readable while a system call of a confined one waits for an answer.
     Descriptor heldCalls;

@@ -1,13 +1,11 @@
 #include "core/program/confine/working_folder.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "core/base/error.h"
 #include "core/base/files.h"
@@ -41,13 +39,9 @@ Descriptor openFolderIn(const Descriptor& folder, const fs::path& name) {
   return Descriptor(openat(folder.get(), name.c_str(), O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 }
 
-fs::path makeScratchRoot() {
-  std::error_code error;
-  const fs::path temporary = fs::temp_directory_path(error);
-  std::string name = fs::path(canonicalName(error ? "/tmp" : temporary)) / "launchlab-run-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr)
-    throw UnsupportedError(fmt::format("{}: the scratch folder cannot be made: {}.", name, std::strerror(errno)));
-  return name;
+fs::path rootIn(const cuda::ScratchFolder& scratch) {
+  if (scratch.path().empty()) throw UnsupportedError("A scratch folder for the program cannot be made. Check TMPDIR.");
+  return canonicalName(scratch.path());
 }
 
 fs::path withoutLastSlash(const fs::path& path) { return path.has_filename() ? path : path.parent_path(); }
@@ -73,7 +67,7 @@ WorkingFolder::WorkingFolder(const fs::path& ownFolder, const std::vector<std::s
                              const fs::path& calledFrom)
     : m_own(withoutLastSlash(canonicalName(ownFolder.empty() ? "." : ownFolder))),
       m_readable(ownFilesIn(m_own)),
-      m_root(makeScratchRoot()),
+      m_root(rootIn(m_scratch)),
       m_path(withoutLastSlash(m_root / m_own.relative_path())),
       m_opened(enter(m_path, true)) {
   m_isComplete = linkAllOwn(mostLinkedAhead);
@@ -82,11 +76,6 @@ WorkingFolder::WorkingFolder(const fs::path& ownFolder, const std::vector<std::s
     if (const size_t equals = argument.find('='); equals != std::string::npos)
       lendNamed(argument.substr(equals + 1), calledFrom);
   }
-}
-
-WorkingFolder::~WorkingFolder() {
-  std::error_code ignored;
-  fs::remove_all(m_root, ignored);
 }
 
 void WorkingFolder::lendTo(ConfinedCommand& command) {

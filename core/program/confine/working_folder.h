@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/base/descriptor.h"
+#include "core/cuda/compile/scratch_folder.h"
 #include "core/program/confine/confined_run.h"
 
 namespace launchlab::program {
@@ -14,7 +15,7 @@ std::vector<std::filesystem::path> ownFilesIn(const std::filesystem::path& folde
 
 /// A scratch folder that looks like a program's own. It holds links to the originals, each of which becomes a private
 /// copy just before the confined program changes it. A trusted program changes the originals, as it would in place.
-/// The folder is removed with this.
+/// The folder is removed with this, or with launchlab.
 class WorkingFolder {
  public:
   struct File {
@@ -27,9 +28,6 @@ class WorkingFolder {
   /// An argument, or what follows its `=`, lends the file or folder that it names from `calledFrom`.
   WorkingFolder(const std::filesystem::path& ownFolder, const std::vector<std::string>& arguments,
                 const std::filesystem::path& calledFrom = std::filesystem::current_path());
-  WorkingFolder(const WorkingFolder&) = delete;
-  WorkingFolder& operator=(const WorkingFolder&) = delete;
-  ~WorkingFolder();
 
   [[nodiscard]] const std::filesystem::path& path() const { return m_path; }
 
@@ -54,6 +52,7 @@ class WorkingFolder {
 
   std::filesystem::path m_own;
   std::vector<std::filesystem::path> m_readable;
+  cuda::ScratchFolder m_scratch;
   /// Stands for /, so that a path with .. in it leads where it would in place.
   std::filesystem::path m_root;
   std::filesystem::path m_path;

@@ -39,7 +39,23 @@ struct MemoryCopy {
 
 /// A call of a watched program that failed or looks wrong.
 struct Incident {
-  enum class Type : uint8_t { Call, Launch, OptIn, Allocation, Free, Copy, Overrun, ShortCopy, Fault };
+  /// `Dangling`: a launch is given freed memory. `Crash` is the host's, with what it touched as the transfer's source.
+  enum class Type : uint8_t {
+    Call,
+    Launch,
+    OptIn,
+    Allocation,
+    Free,
+    Copy,
+    Overrun,
+    ShortCopy,
+    Fault,
+    Dangling,
+    MemsetValue,
+    Pitch,
+    Crash,
+    Leak
+  };
   /// `Unchecked`: only cudaGetLastError could have told the program, and did not. `Recovered`: the same allocation
   /// succeeded later. `Died`: the call never returned.
   enum class Sequel : uint8_t { None, Unchecked, Recovered, Died };
@@ -61,6 +77,13 @@ struct Incident {
   /// For a fault: the launches since the last good synchronisation, newest first, and whether there were others.
   std::vector<uint64_t> suspects;
   bool hasOtherSuspects = false;
+  /// The first suspect's argument, counting from 1, that is or holds the transfer's source. Zero for none.
+  uint64_t argument = 0;
+  bool isInsideArgument = false;
+  /// A memset's value, the pitch that a copy was given, or a crash's signal.
+  uint64_t value = 0;
+  /// The allocation's own.
+  uint64_t pitch = 0;
   /// Where the program made the call; empty without debug information.
   std::string file;
   uint64_t line = 0;

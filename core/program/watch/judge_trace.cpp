@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
+
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/cuda/launch/advice.h"
@@ -115,11 +117,30 @@ std::string headlineOf(const Incident& incident, const Trace& trace) {
   if (incident.type == Type::Overrun)
     return incident.sequel == Incident::Sequel::Died ? "The program crashed in a copy, with no CUDA error."
                                                      : "A copy overran a host array, with no CUDA error.";
+  if (incident.type == Type::Crash) return "The program crashed, with no CUDA error.";
   const std::string wording = cuda::errorWording(incident.error);
   if (incident.type == Type::Fault) return fmt::format("A kernel faulted on the GPU: \"{}\".", wording);
   if (!incident.launch) return fmt::format("CUDA refused {} with \"{}\".", incident.call, wording);
   return fmt::format("CUDA refused a launch of {} with \"{}\".",
                      shortKernelName(trace.launches[*incident.launch].kernel), wording);
+}
+
+/// The program's own verdict, where no call explains it. Whoever interrupted it knows why.
+void addEnding(engine::Result& result, const Trace& trace) {
+  if (trace.signal != 0 &&
+      std::ranges::count(std::array<uint64_t, 5>{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}, trace.signal) != 0) {
+    const Incident crash{.type = Type::Crash, .value = trace.signal};
+    result.status = engine::Status::Fault;
+    result.message = headlineOf(crash, trace);
+    result.findings.push_back(*hostFinding(crash));
+  } else if (trace.signal == 0 && trace.exitStatus != 0 && (!trace.launches.empty() || trace.graphLaunches != 0)) {
+    result.status = engine::Status::WrongResult;
+    result.message = "The program says that it failed.";
+    result.findings.push_back({.kind = FindingKind::ProgramFailed,
+                               .message = fmt::format("The program exited with status {} after launching its kernels. "
+                                                      "'launchlab watch --on sim' can look inside them.",
+                                                      trace.exitStatus)});
+  }
 }
 
 }  // namespace
@@ -159,15 +180,27 @@ Findings findingsOf(const Trace& trace, const Incident& incident) {
   if (incident.type == Type::OptIn) findings = refusedOptIn(trace, incident);
   if (incident.type == Type::Fault) findings = {fault(trace, incident)};
   if (std::optional<Finding> finding = memoryFinding(trace, incident)) findings = {std::move(*finding)};
+  if (std::optional<Finding> finding = hostFinding(incident)) findings = {std::move(*finding)};
+  if (std::optional<Finding> finding = argumentFinding(trace, incident)) findings = {std::move(*finding)};
   if (findings.empty()) findings = {unexplained(incident)};
   for (Finding& finding : findings) finding.cudaError = incident.error;
-  if (incident.count > 1 && incident.type != Type::Fault)
+  if (incident.count > 1 && incident.type != Type::Fault && incident.type != Type::Leak)
     findings.front().message += fmt::format(" This happened {} times.", withCommas(incident.count));
   if (incident.sequel == Incident::Sequel::Unchecked) findings.push_back(unchecked());
   for (Finding& finding : findings) {
     if (incident.launch) finding.launch = static_cast<int>(*incident.launch);
     finding.file = incident.file;
     if (incident.line != 0) finding.line = static_cast<int>(incident.line);
+  }
+  return findings;
+}
+
+Findings adviceOn(const Trace& trace, size_t launch) {
+  const TracedLaunch& traced = trace.launches[launch];
+  Findings findings = traced.error.empty() ? cuda::adviceFor(trace.launchAt(launch)) : Findings{};
+  for (Finding& advice : findings) {
+    advice.launch = static_cast<int>(launch);
+    advice.fixes = cuda::launchFixes(trace.launchAt(launch), shortKernelName(traced.kernel), advice.kind);
   }
   return findings;
 }
@@ -189,13 +222,14 @@ engine::Result judgeTrace(const Trace& trace) {
       result.message = headlineOf(incident, trace);
       if (incident.gpu) result.device = trace.gpus[*incident.gpu];
     }
-    const bool isFault = incident.type == Type::Fault || incident.type == Type::Overrun;
+    const bool isFault = incident.type == Type::Fault || incident.type == Type::Overrun || incident.type == Type::Crash;
     result.status = std::min(result.status, isFault ? engine::Status::Fault : engine::Status::Rejected);
     if (!incident.error.empty() && result.cudaError.value_or(cuda::cuda_error::success) == cuda::cuda_error::success)
       result.cudaError = incident.error;
     else if (result.cudaError == cuda::cuda_error::success)
       result.cudaError.reset();
   }
+  if (result.status == engine::Status::Ok && trace.processes != 0) addEnding(result, trace);
 
   for (size_t index = 0; index < trace.launches.size(); ++index) {
     const TracedLaunch& traced = trace.launches[index];
@@ -203,11 +237,7 @@ engine::Result judgeTrace(const Trace& trace) {
     result.launches.push_back({static_cast<int>(index), traced.kernel, traced.config, traced.facts,
                                cuda::occupancyOf(launch),
                                traced.error.empty() ? cuda::cuda_error::success : traced.error});
-    for (Finding& advice : traced.error.empty() ? cuda::adviceFor(launch) : Findings{}) {
-      advice.launch = static_cast<int>(index);
-      advice.fixes = cuda::launchFixes(launch, shortKernelName(traced.kernel), advice.kind);
-      result.findings.push_back(std::move(advice));
-    }
+    std::ranges::move(adviceOn(trace, index), std::back_inserter(result.findings));
   }
   experiment::sortBySeverity(result.findings);
   if (trace.processes == 0 && trace.incidents.empty()) {

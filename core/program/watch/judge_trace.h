@@ -14,6 +14,15 @@ Finding beyondOwnOptIn(const std::string& kernel, uint64_t shared, uint64_t limi
 /// The cause of an incident with a copy, an allocation or a free. Nothing when no rule explains it.
 std::optional<Finding> memoryFinding(const Trace& trace, const Incident& incident);
 
+/// The same for a crash of the host, a memset, a pitch or a leak.
+std::optional<Finding> hostFinding(const Incident& incident);
+
+/// The same for a launch's argument that its kernel cannot use.
+std::optional<Finding> argumentFinding(const Trace& trace, const Incident& incident);
+
+/// On one of its launches that was accepted.
+Findings adviceOn(const Trace& trace, size_t launch);
+
 /// Its cause, with fixes, and then whether the program knew.
 Findings findingsOf(const Trace& trace, const Incident& incident);
 

@@ -15,8 +15,10 @@ namespace launchlab::program::recording {
 inline constexpr const char* pathVariable = "LAUNCHLAB_RECORDING";
 /// Where to look for CUPTI, separated by colons.
 inline constexpr const char* cuptiFoldersVariable = "LAUNCHLAB_CUPTI_FOLDERS";
-inline constexpr uint64_t magic = 0x6c6c'7761'7463'6801;
+inline constexpr uint64_t magic = 0x6c6c'7761'7463'6802;
 inline constexpr int32_t none = -1;
+inline constexpr size_t mostFrames = 48;
+inline constexpr size_t mostCallerBytes = 8192;
 
 /// Writers hold the lock, and finish a row before they count it, so a reader needs none.
 template <class Row, uint32_t Capacity>
@@ -59,6 +61,8 @@ struct Kernel {
   std::array<int32_t, 3> requiredCluster;
   int32_t nonPortableCluster;
   int32_t localBytes;
+  /// Of the first ones; zero past the last, and where the driver cannot tell.
+  std::array<uint16_t, 24> parameterBytes;
 };
 
 struct Shape {
@@ -99,8 +103,59 @@ struct Event {
   bool hasMoreSuspects;
   /// What followed showed that it was no mistake.
   bool withdrawn;
-  /// A line for each caller, innermost first: its address in hexadecimal, a space, and its file.
+  uint32_t argument;
+  bool isInsideArgument;
+  /// For a fault with one suspect: a bit for each of its 8-byte arguments that was zero, and where it was launched.
+  uint32_t zeroArguments;
+  int32_t launchSite = none;
+  uint64_t value;
+  uint64_t pitch;
+  /// A line for each caller, innermost first: its address in hexadecimal, a space, and its file if that is a new one.
   Text callers;
+};
+
+/// What tells one of the program's calls from its others.
+struct StepKey {
+  std::array<char, 44> call;
+  int32_t error;
+  uint64_t bytes;
+  uint64_t stream;
+  int32_t site = none;
+  int32_t launch = none;
+  /// Where the device's side of it was allocated.
+  int32_t bufferSite = none;
+  /// A MemoryCopy::Direction.
+  int32_t direction;
+
+  bool operator==(const StepKey&) const = default;
+};
+
+struct StepRow {
+  StepKey key;
+  uint64_t count;
+  /// The latest times of its kernel, in a ring.
+  uint32_t timed;
+  std::array<float, 31> microseconds;
+};
+
+struct Site {
+  /// As in an Event.
+  Text callers;
+  /// What was allocated from there, and is not freed yet.
+  uint64_t liveAllocations;
+  uint64_t liveBytes;
+};
+
+/// The first of any process.
+struct Crash {
+  std::atomic<bool> taken;
+  bool hasAddress;
+  /// Set last.
+  std::atomic<int32_t> signal;
+  Pointee pointee;
+  /// What is one word further on, since free() reads the word before its pointer.
+  Pointee following;
+  std::array<char, mostCallerBytes> callers;
 };
 
 /// A copy that has begun and not returned.
@@ -115,6 +170,8 @@ struct Recording {
   uint64_t signature;
   /// Robust, since a process may die holding it.
   pthread_mutex_t lock;
+  /// launchlab sets it.
+  bool timesKernels;
   std::atomic<uint32_t> processes;
   std::atomic<int32_t> driverVersion;
   std::atomic<int32_t> runtimeMajor;
@@ -125,6 +182,7 @@ struct Recording {
   std::atomic<uint64_t> graphLaunches;
   std::atomic<uint64_t> unlistedLaunches;
   std::atomic<uint64_t> unlistedEvents;
+  std::atomic<uint64_t> unlistedSteps;
   Table<Gpu, 16> gpus;
   Table<Kernel, 2048> kernels;
   Table<LaunchRow, 4096> launches;
@@ -132,6 +190,11 @@ struct Recording {
   std::array<uint16_t, 8192> launchIndex;
   Table<Event, 256> events;
   std::array<Flight, 64> flights;
+  Table<Site, 2048> sites;
+  Table<StepRow, 4096> steps;
+  /// As `launchIndex`.
+  std::array<uint16_t, 8192> stepIndex;
+  Crash crash;
   Table<char, 2U << 20U> texts;
 };
 

@@ -1,5 +1,6 @@
 #include "core/program/watch/recording_reader.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -19,52 +20,15 @@
 #include "core/cuda/compile/signature.h"
 #include "core/cuda/device/detect.h"
 #include "core/cuda/launch/cuda_error.h"
-#include "core/program/watch/recording.h"
+#include "core/program/watch/recording_rows.h"
 
 namespace launchlab::program {
 namespace {
 namespace fs = std::filesystem;
+using recording::errorNameOf;
+using recording::indexInto;
 using recording::Recording;
-
-// The program can write over the recording like any of its memory, so no size or index in it is trusted.
-
-template <class Row, uint32_t Capacity>
-std::span<const Row> rowsOf(const recording::Table<Row, Capacity>& table) {
-  return {table.rows.data(), std::min<uint32_t>(table.size, Capacity)};
-}
-
-template <size_t Size>
-std::string textOf(const std::array<char, Size>& field) {
-  return {field.data(), strnlen(field.data(), Size)};
-}
-
-std::string textOf(const Recording& shared, recording::Text text) {
-  const std::string_view all(shared.texts.rows.data(), shared.texts.rows.size());
-  return std::string(all.substr(std::min<size_t>(text.start, all.size()), text.size));
-}
-
-std::optional<uint64_t> indexInto(size_t size, int32_t index) {
-  return index >= 0 && static_cast<size_t>(index) < size ? std::optional<uint64_t>(index) : std::nullopt;
-}
-
-/// The runtime and the driver number their errors alike, but the runtime has more.
-std::string errorNameOf(int number, const std::string& driverName) {
-  static const std::map<int, const char*> names{{0, ""},
-                                                {1, cuda::cuda_error::invalidValue},
-                                                {3, "cudaErrorInitializationError"},
-                                                {9, cuda::cuda_error::invalidConfiguration},
-                                                {12, "cudaErrorInvalidPitchValue"},
-                                                {13, "cudaErrorInvalidSymbol"},
-                                                {21, "cudaErrorInvalidMemcpyDirection"},
-                                                {35, "cudaErrorInsufficientDriver"},
-                                                {46, "cudaErrorDevicesUnavailable"},
-                                                {52, "cudaErrorMissingConfiguration"},
-                                                {98, "cudaErrorInvalidDeviceFunction"},
-                                                {201, "cudaErrorDeviceUninitialized"},
-                                                {701, cuda::cuda_error::outOfResources}};
-  if (const auto found = names.find(number); found != names.end()) return found->second;
-  return driverName.empty() ? fmt::format("CUDA error {}", number) : cuda::runtimeErrorFor(driverName);
-}
+using recording::textOf;
 
 Dim3 widened(const auto& size) {
   return {static_cast<uint32_t>(size[0]), static_cast<uint32_t>(size[1]), static_cast<uint32_t>(size[2])};
@@ -130,14 +94,54 @@ std::string makeRoom(const Descriptor& file) {
 
 bool isSound(const recording::Event& event) {
   const MemoryCopy& transfer = event.transfer;
-  return event.type <= Incident::Type::Fault && event.sequel <= Incident::Sequel::Died &&
+  return event.type <= Incident::Type::Pitch && event.sequel <= Incident::Sequel::Died &&
          transfer.direction <= MemoryCopy::Direction::OnDevice && event.suspectCount <= event.suspects.size() &&
          std::max(transfer.source.place, transfer.destination.place) <= Pointee::Place::Nowhere;
 }
 
+/// Counting from 1: the first of these arguments that the kernel declares as a pointer, or zero.
+uint64_t firstPointerAmong(uint32_t arguments, const std::string& symbol) {
+  const std::string declaration = demangle(symbol);
+  const size_t start = cuda::parameterListOf(declaration);
+  uint64_t argument = 1;
+  int depth = 0;
+  for (size_t at = start; at < declaration.size() && arguments != 0; ++at) {
+    const std::string_view letter(&declaration[at], 1);
+    depth += (contains("(<[", letter) ? 1 : 0) - (contains(")>]", letter) ? 1 : 0);
+    if (depth != 0 && (depth != 1 || letter != ",")) continue;
+    if ((arguments & 1U) != 0 && at > 0 && declaration[at - 1] == '*') return argument;
+    arguments >>= 1U;
+    ++argument;
+  }
+  return 0;
+}
+
 }  // namespace
 
-RecordingReader::RecordingReader() : m_file(memfd_create("launchlab-recording", MFD_CLOEXEC)) {
+/// The runtime and the driver number their errors alike, but the runtime has more.
+std::string recording::errorNameOf(int number, const std::string& driverName) {
+  static const std::map<int, const char*> names{{0, ""},
+                                                {1, cuda::cuda_error::invalidValue},
+                                                {3, "cudaErrorInitializationError"},
+                                                {9, cuda::cuda_error::invalidConfiguration},
+                                                {12, "cudaErrorInvalidPitchValue"},
+                                                {13, "cudaErrorInvalidSymbol"},
+                                                {21, "cudaErrorInvalidMemcpyDirection"},
+                                                {35, "cudaErrorInsufficientDriver"},
+                                                {46, "cudaErrorDevicesUnavailable"},
+                                                {52, "cudaErrorMissingConfiguration"},
+                                                {98, "cudaErrorInvalidDeviceFunction"},
+                                                {201, "cudaErrorDeviceUninitialized"},
+                                                {701, cuda::cuda_error::outOfResources}};
+  if (const auto found = names.find(number); found != names.end()) return found->second;
+  return driverName.empty() ? fmt::format("CUDA error {}", number) : cuda::runtimeErrorFor(driverName);
+}
+
+RecordingReader::RecordingReader(fs::path file, CallSites sites)
+    : m_path(std::move(file)),
+      m_file(m_path.empty() ? memfd_create("launchlab-recording", MFD_CLOEXEC)
+                            : open(m_path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR)),
+      m_sites(std::move(sites)) {
   const std::string problem = m_file ? makeRoom(m_file) : fmt::format("{}.", std::strerror(errno));
   if (!problem.empty()) m_file = Descriptor();
   // With no file to share, the program still runs, and a recording of our own holds the reason.
@@ -149,6 +153,7 @@ RecordingReader::RecordingReader() : m_file(memfd_create("launchlab-recording", 
   pthread_mutexattr_t attributes;
   pthread_mutexattr_init(&attributes);
   pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+  pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ERRORCHECK);  // a crash may come while it is held
   pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
   pthread_mutex_init(&m_shared->lock, &attributes);
   pthread_mutexattr_destroy(&attributes);
@@ -160,20 +165,71 @@ RecordingReader::RecordingReader() : m_file(memfd_create("launchlab-recording", 
 
 RecordingReader::~RecordingReader() { munmap(m_shared, sizeof(Recording)); }
 
+fs::path RecordingReader::library() {
+  return programDirectory().parent_path() / "lib/launchlab/liblaunchlab-inject.so";
+}
+
 std::vector<std::string> RecordingReader::environment() const {
   if (!m_file) return {};
-  const fs::path library = programDirectory().parent_path() / "lib/launchlab/liblaunchlab-inject.so";
-  if (!fs::exists(library)) throw UnsupportedError(library.string() + " is missing, so nothing can be watched.");
+  if (!fs::exists(library())) throw UnsupportedError(library().string() + " is missing, so nothing can be watched.");
   // A path rather than an inherited descriptor, which launchers close.
-  return {
-      "CUDA_INJECTION64_PATH=" + library.string(),
-      fmt::format("{}=/proc/{}/fd/{}", recording::pathVariable, fs::read_symlink("/proc/self").string(), m_file.get()),
-      fmt::format("{}={}", recording::cuptiFoldersVariable, joined(cuda::cuptiFolders(), ":"))};
+  const std::string path = m_path.empty()
+                               ? fmt::format("/proc/{}/fd/{}", fs::read_symlink("/proc/self").string(), m_file.get())
+                               : m_path.string();
+  return {"CUDA_INJECTION64_PATH=" + library().string(), fmt::format("{}={}", recording::pathVariable, path),
+          fmt::format("{}={}", recording::cuptiFoldersVariable, joined(cuda::cuptiFolders(), ":"))};
+}
+
+void RecordingReader::timeKernels() { m_shared->timesKernels = true; }
+
+std::optional<uint64_t> RecordingReader::launchOf(int32_t row) const {
+  return indexInto(m_listedAs.size(), row) ? m_listedAs[row] : std::nullopt;
+}
+
+Incident RecordingReader::incidentOf(const recording::Event& event, const Trace& trace) {
+  const Recording& shared = *m_shared;
+  Incident incident{.type = event.type,
+                    .call = textOf(event.call),
+                    .error = errorNameOf(event.error, textOf(event.errorName)),
+                    .count = event.count,
+                    .sequel = event.sequel,
+                    .gpu = indexInto(trace.gpus.size(), event.gpu),
+                    .launch = launchOf(event.launch),
+                    .transfer = event.transfer,
+                    .freeBytes = event.freeBytes,
+                    .heldBytes = event.heldBytes,
+                    .hasOtherSuspects = event.hasMoreSuspects,
+                    .value = event.value,
+                    .pitch = event.pitch};
+  for (const int32_t suspect :
+       std::span(event.suspects).first(std::min<size_t>(event.suspectCount, event.suspects.size()))) {
+    const std::optional<uint64_t> launch = launchOf(suspect);
+    if (!launch) incident.hasOtherSuspects = true;
+    if (launch && std::ranges::count(incident.suspects, *launch) == 0) incident.suspects.push_back(*launch);
+  }
+  if (const int32_t first = event.suspects[0]; !incident.suspects.empty() && launchOf(first)) {
+    const recording::Kernel& kernel =
+        shared.kernels.rows[shared.launches.rows[first].kernel % shared.kernels.rows.size()];
+    incident.argument =
+        event.argument != 0 ? event.argument : firstPointerAmong(event.zeroArguments, textOf(shared, kernel.symbol));
+    incident.isInsideArgument = event.isInsideArgument;
+  }
+  // A blocking launch reports its own kernel's fault.
+  const auto launched = incident.suspects.empty() ? incident.launch : incident.suspects.front();
+  const std::string launchCallers = incident.argument != 0 ? callersAt(shared, event.launchSite) : "";
+  const engine::SourceLine site = m_sites.find(launchCallers.empty() ? textOf(shared, event.callers) : launchCallers,
+                                               launched ? trace.launches[*launched].kernel : "");
+  incident.file = site.file;
+  incident.line = site.line;
+  return incident;
 }
 
 uint64_t RecordingReader::news() const { return uint64_t{m_shared->events.size} + m_shared->problem.size; }
 
 Trace RecordingReader::read(std::optional<int> exitStatus) {
+  // Were the program to shorten the file, reading its memory would crash launchlab.
+  if (m_file && !m_path.empty() && !makeRoom(m_file).empty())
+    throw UnsupportedError("The program's recording was lost.");
   const Recording& shared = *m_shared;
   // Rows refer only to earlier ones of the tables after them here.
   const auto events = rowsOf(shared.events);
@@ -195,50 +251,34 @@ Trace RecordingReader::read(std::optional<int> exitStatus) {
 
   std::vector<std::string> names;
   for (const recording::Kernel& kernel : kernels) names.push_back(cuda::kernelNameOf(textOf(shared, kernel.symbol)));
-  std::vector<std::optional<uint64_t>> listedAs;
+  m_listedAs.clear();
   for (const recording::LaunchRow& row : launches) {
-    listedAs.emplace_back();
+    m_listedAs.emplace_back();
     if (!indexInto(kernels.size(), row.kernel) || !indexInto(trace.gpus.size(), kernels[row.kernel].gpu)) {
       trace.unlistedLaunches += row.count;
       continue;
     }
-    listedAs.back() = trace.launches.size();
+    m_listedAs.back() = trace.launches.size();
     trace.launches.push_back(describeLaunch(row, kernels[row.kernel], trace.gpus[kernels[row.kernel].gpu]));
     trace.launches.back().kernel = names[row.kernel];
   }
-  const auto launchOf = [&](int32_t row) { return indexInto(listedAs.size(), row) ? listedAs[row] : std::nullopt; };
 
+  std::vector<std::string> callerLists;
+  for (const recording::Event& event : events) callerLists.push_back(textOf(shared, event.callers));
+  m_sites.lookUp(callerLists);
   std::map<int32_t, size_t> incidentOfEvent;
   for (const recording::Event& event : events) {
     // Whether a short copy is followed by the rest is known only at the end.
     if (event.withdrawn || !isSound(event) || (!exitStatus && event.type == Incident::Type::ShortCopy)) continue;
-    Incident incident{.type = event.type,
-                      .call = textOf(event.call),
-                      .error = errorNameOf(event.error, textOf(event.errorName)),
-                      .count = event.count,
-                      .sequel = event.sequel,
-                      .gpu = indexInto(trace.gpus.size(), event.gpu),
-                      .launch = launchOf(event.launch),
-                      .transfer = event.transfer,
-                      .freeBytes = event.freeBytes,
-                      .heldBytes = event.heldBytes,
-                      .hasOtherSuspects = event.hasMoreSuspects};
-    for (const int32_t suspect : std::span(event.suspects.data(), event.suspectCount)) {
-      const std::optional<uint64_t> launch = launchOf(suspect);
-      if (!launch) incident.hasOtherSuspects = true;
-      if (launch && std::ranges::count(incident.suspects, *launch) == 0) incident.suspects.push_back(*launch);
-    }
+    Incident incident = incidentOf(event, trace);
     if (incident.launch) trace.launches[*incident.launch].error = incident.error;
-    // A blocking launch reports its own kernel's fault.
-    const auto launched = incident.suspects.empty() ? incident.launch : incident.suspects.front();
-    const engine::SourceLine& site =
-        m_sites.find(textOf(shared, event.callers), launched ? trace.launches[*launched].kernel : "");
-    incident.file = site.file;
-    incident.line = site.line;
     incidentOfEvent[static_cast<int32_t>(&event - events.data())] = trace.incidents.size();
     trace.incidents.push_back(std::move(incident));
   }
-  if (exitStatus) noteDeath(shared, *exitStatus, incidentOfEvent, trace);
+  if (!exitStatus) return trace;
+  noteDeath(shared, *exitStatus, incidentOfEvent, trace);
+  // A test may expect a process of its own to crash, and a program that fails seldom stops to free.
+  *exitStatus != 0 ? addCrash(trace) : addLeaks(trace);
   return trace;
 }
 

@@ -24,8 +24,9 @@ using Names = std::span<const std::string_view>;
 constexpr auto placeNames = std::to_array<std::string_view>(
     {"unknown", "device", "freed", "variable", "managed", "pinned", "heap", "stack", "host", "nowhere"});
 constexpr auto directionNames = std::to_array<std::string_view>({"unstated", "upload", "download", "on-device"});
-constexpr auto typeNames = std::to_array<std::string_view>(
-    {"call", "launch", "opt-in", "allocation", "free", "copy", "overrun", "short-copy", "fault"});
+constexpr auto typeNames =
+    std::to_array<std::string_view>({"call", "launch", "opt-in", "allocation", "free", "copy", "overrun", "short-copy",
+                                     "fault", "dangling", "memset-value", "pitch", "crash", "leak"});
 constexpr auto sequelNames = std::to_array<std::string_view>({"none", "unchecked", "recovered", "died"});
 Names namesOf(Pointee::Place /*tag*/) { return placeNames; }
 Names namesOf(MemoryCopy::Direction /*tag*/) { return directionNames; }
@@ -108,6 +109,10 @@ void forFields(Incident& incident, const auto& field) {
   field("held_bytes", incident.heldBytes);
   field("suspects", incident.suspects);
   field("other_suspects", incident.hasOtherSuspects);
+  field("argument", incident.argument);
+  field("inside_argument", incident.isInsideArgument);
+  field("value", incident.value);
+  field("pitch", incident.pitch);
 }
 
 void forFields(Trace& trace, const auto& field) {

@@ -11,6 +11,8 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <utility>
+#include <vector>
 
 namespace cupti = launchlab::cupti;
 
@@ -30,11 +32,25 @@ static_assert(offsetof(cupti::AllocatePitch, height) == offsetof(cuMemAllocPitch
 static_assert(offsetof(cupti::KernelAttribute, value) == offsetof(cuKernelSetAttribute_params, val));
 static_assert(offsetof(cupti::RuntimeLaunch, shared) == offsetof(cudaLaunchKernel_v7000_params, sharedMem));
 static_assert(offsetof(cupti::RuntimeCopy, kind) == offsetof(cudaMemcpy_v3020_params, kind));
+static_assert(offsetof(cupti::Call, correlation) == offsetof(CUpti_CallbackData, correlationId));
+static_assert(offsetof(cupti::DriverLaunch, arguments) == offsetof(cuLaunchKernel_params, kernelParams));
+static_assert(offsetof(cupti::DriverLaunchEx, arguments) == offsetof(cuLaunchKernelEx_params, kernelParams));
+static_assert(offsetof(cupti::AsyncCopy, stream) == offsetof(cuMemcpyHtoDAsync_v2_params, hStream));
+static_assert(offsetof(cupti::Copy2D, stream) == offsetof(cudaMemcpy2DAsync_v3020_params, stream));
+static_assert(offsetof(cupti::Memset, stream) == offsetof(cudaMemsetAsync_v3020_params, stream));
+static_assert(cupti::concurrentKernel == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+static_assert(cupti::alsoUnfinished == CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+static_assert(offsetof(cupti::KernelActivity, end) == offsetof(CUpti_ActivityKernel9, end));
+static_assert(offsetof(cupti::KernelActivity, correlation) == offsetof(CUpti_ActivityKernel9, correlationId));
 #endif
 
 namespace {
 
 cupti::Callback listener = nullptr;
+cupti::LendBuffer lendBuffer = nullptr;
+cupti::TakeBuffer takeBuffer = nullptr;
+/// Every kernel takes 12.5 µs.
+std::vector<cupti::KernelActivity> activities;
 
 uint32_t idOf(const char* name) {
   static std::mutex mutex;
@@ -52,7 +68,12 @@ void launchlab::test::startFakeCuda() {
 }
 
 void launchlab::test::announceCall(const char* name, const void* parameters, const int* result, const char* symbol) {
-  const cupti::Call call{result != nullptr ? 1U : 0U, name, parameters, result, symbol};
+  cupti::Call call{result != nullptr ? 1U : 0U, name, parameters, result, symbol};
+  if (takeBuffer != nullptr && result != nullptr && *result == 0 && std::strcmp(name, "cudaLaunchKernel") == 0) {
+    call.correlation = activities.size() + 1;
+    activities.push_back(
+        {.kind = cupti::concurrentKernel, .start = 500, .end = 13'000, .correlation = call.correlation});
+  }
   if (listener == nullptr) return;
   // Allocating, or waiting for another thread to set up a static, may change errno, and the watcher would be blamed.
   const int before = errno;
@@ -62,7 +83,7 @@ void launchlab::test::announceCall(const char* name, const void* parameters, con
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, readability-named-parameter)
-// These two go by other names here, so that they do not clash with CUPTI's own declarations.
+// These go by other names here, so that they do not clash with CUPTI's own declarations.
 int subscribe(void**, cupti::Callback callback, void*) asm("cuptiSubscribe");
 int subscribe(void**, cupti::Callback callback, void*) {
   if (const char* error = std::getenv("FAKE_CUPTI_ERROR")) return std::stoi(error);
@@ -71,6 +92,34 @@ int subscribe(void**, cupti::Callback callback, void*) {
 }
 int enableDomain() asm("cuptiEnableDomain");
 int enableDomain() { return 0; }
+int enableActivity() asm("cuptiActivityEnable");
+int enableActivity() { return 0; }
+int registerBuffers(cupti::LendBuffer lend, cupti::TakeBuffer take) asm("cuptiActivityRegisterCallbacks");
+int registerBuffers(cupti::LendBuffer lend, cupti::TakeBuffer take) {
+  lendBuffer = lend;
+  takeBuffer = take;
+  return 0;
+}
+int nextActivity(uint8_t*, size_t, cupti::KernelActivity** record) asm("cuptiActivityGetNextRecord");
+int nextActivity(uint8_t*, size_t, cupti::KernelActivity** record) {
+  *record = *record == nullptr ? activities.data() : *record + 1;
+  return *record == activities.data() + activities.size() ? 1 : 0;
+}
+int flushActivities() asm("cuptiActivityFlushAll");
+int flushActivities() {
+  uint8_t* buffer = nullptr;
+  size_t bytes = 0;
+  size_t mostRecords = 0;
+  lendBuffer(&buffer, &bytes, &mostRecords);
+  takeBuffer(nullptr, 0, buffer, bytes, bytes);
+  return 0;
+}
+
+extern "C" CUresult cuFuncGetParamInfo(CUfunction, size_t index, size_t* offset, size_t* bytes) {
+  *offset = 0;
+  *bytes = sizeof(void*);
+  return index == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
 
 CUresult cuDriverGetVersion(int* version) {
   *version = 13000;

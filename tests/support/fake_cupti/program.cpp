@@ -20,6 +20,7 @@ namespace {
 
 constexpr uint64_t deviceAddress = 0x7100'0000'0000;
 thread_local int lastError = 0;
+uint64_t argument = deviceAddress;
 
 template <class Parameters, class Body>
 int call(const char* name, const Parameters& parameters, const Body& body) {
@@ -35,10 +36,12 @@ int call(const char* name, const Parameters& parameters, const Body& body) {
 void launch(uint32_t threads, uint32_t blocks = 264) {
   static int function = 0;
   const std::array block = threads > 1024 ? std::array{threads / 32, 32U, 1U} : std::array{threads, 1U, 1U};
+  void* arguments = &argument;
   lastError = call("cudaLaunchKernel", cupti::RuntimeLaunch{}, [&] {
-    return call("cuLaunchKernel_ptsz",
-                cupti::DriverLaunch{reinterpret_cast<CUfunction>(&function), {blocks, 1, 1}, block},
-                [&] { return threads > 1024 ? 1 : 0; });
+    return call(
+        "cuLaunchKernel_ptsz",
+        cupti::DriverLaunch{reinterpret_cast<CUfunction>(&function), {blocks, 1, 1}, block, 0, nullptr, &arguments},
+        [&] { return threads > 1024 ? 1 : 0; });
   });
 }
 
@@ -52,6 +55,20 @@ void upload(const void* from, size_t bytes, size_t offset = 0) {
     return 0;
   });
 }
+
+void allocateWithRuntime(uint32_t bytes) {
+  call("cudaMalloc", 0,
+       [&] { return call("cuMemAlloc_v2", cupti::Allocate{&deviceAddress, bytes}, [] { return 0; }); });
+}
+
+void copyRows(uint32_t pitch) {
+  constexpr size_t width = 200;
+  constexpr size_t padded = 512;
+  call("cuMemAllocPitch_v2", cupti::AllocatePitch{&deviceAddress, &padded, width, 8}, [] { return 0; });
+  call("cudaMemcpy2D", cupti::Copy2D{deviceAddress, pitch, 0, width, width, 8}, [&] { return pitch < width ? 12 : 0; });
+}
+
+char* pointerAt(uint64_t address) { return reinterpret_cast<char*>(address); }  // NOLINT(performance-no-int-to-ptr)
 
 /// Two readable pages, then one that is not, then another that is.
 char* guardedPages() {
@@ -97,6 +114,18 @@ void perform(const std::string& step, uint32_t number) {
       {"upload", [](uint32_t bytes) { upload(array.data(), bytes); }},
       {"upload-rest", [](uint32_t done) { upload(&array[done / 8], 8000 - done, done); }},
       {"upload-pages", [](uint32_t pages) { upload(guardedPages(), pages * sysconf(_SC_PAGESIZE)); }},
+      {"malloc", allocateWithRuntime},
+      {"free", [](uint32_t) { call("cuMemFree_v2", deviceAddress, [] { return 0; }); }},
+      {"free-on-host", [](uint32_t) { std::free(pointerAt(argument)); }},
+      {"pass-host", [](uint32_t) { argument = reinterpret_cast<uintptr_t>(array.data()); }},
+      {"pass-null", [](uint32_t) { argument = 0; }},
+      {"touch", [](uint32_t offset) { pointerAt(argument)[offset] = 1; }},
+      {"abort", [](uint32_t) { std::abort(); }},
+      {"memset",
+       [](uint32_t value) {
+         call("cudaMemset", cupti::Memset{deviceAddress, static_cast<int>(value), 64}, [] { return 0; });
+       }},
+      {"rows", copyRows},
       {"resident", printPeakKibibytes},
       {"fork",
        [](uint32_t) {
