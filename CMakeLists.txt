@@ -69,6 +69,7 @@ find_library(STB_LIBRARY stb REQUIRED)
 find_library(ELF_LIBRARY elf REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
+find_library(DW_LIBRARY dw REQUIRED)
 find_library(SECCOMP_LIBRARY seccomp REQUIRED)
 
 add_subdirectory(core)

@@ -12,7 +12,7 @@ launchlab_library(sim PUBLIC launchlab_base)
 launchlab_library(cuda PUBLIC launchlab_sim PRIVATE cuda_headers)
 launchlab_library(experiment PUBLIC launchlab_cuda PRIVATE tomlplusplus::tomlplusplus ${ZIP_LIBRARY} ${STB_LIBRARY})
 launchlab_library(engine PUBLIC launchlab_experiment PRIVATE cuda_headers tomlplusplus::tomlplusplus)
-launchlab_library(program PUBLIC launchlab_engine PRIVATE cuda_headers ${SECCOMP_LIBRARY}
+launchlab_library(program PUBLIC launchlab_engine PRIVATE cuda_headers ${DW_LIBRARY} ${SECCOMP_LIBRARY}
   ${ELF_LIBRARY} ${LZ4_LIBRARY} ${ZSTD_LIBRARY})
 launchlab_library(report PUBLIC launchlab_program)
 target_include_directories(launchlab_base PUBLIC ${PROJECT_SOURCE_DIR})

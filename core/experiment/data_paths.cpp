@@ -1,8 +1,21 @@
 #include "core/experiment/data_paths.h"
 
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/experiment/toml_access.h"
 
 namespace launchlab::experiment {
+
+Edits sourcePathEdits(const Experiment& experiment,
+                      const std::function<std::string(const std::filesystem::path&)>& place) {
+  Edits edits;
+  if (!experiment.source.empty()) edits.push_back({{}, "source", place(experiment.source)});
+  std::vector<std::string> folders;
+  folders.reserve(experiment.includeFolders.size());
+  for (const std::filesystem::path& folder : experiment.includeFolders) folders.push_back(place(folder));
+  if (!folders.empty()) edits.push_back({{"compiler"}, "include", "[" + joined(folders, ", ") + "]"});
+  return edits;
+}
 
 Edits dataFileEdits(const ExperimentFile& file,
                     const std::function<std::string(const std::filesystem::path&)>& rename) {
@@ -31,6 +44,13 @@ Edits dataFileEdits(const ExperimentFile& file,
     visit(buffer.fixed.expect.values, {"buffers", buffer.fixed.name, "expect"});
   }
   return edits;
+}
+
+void requireNoOtherExperiment(const ExperimentFile& file) {
+  std::error_code ignored;
+  const std::string old = std::filesystem::is_regular_file(file.path, ignored) ? readFile(file.path) : "";
+  if (!old.empty() && old != file.text)
+    throw InputError(file.path.string() + ": it is already there. Name it with --output to replace it, or name another.");
 }
 
 }  // namespace launchlab::experiment

@@ -48,11 +48,28 @@ Axes readAxes(const TomlField& field) {
   return axes;
 }
 
+std::string readBytes(const TomlField& table) {
+  table.allowOnly({"bytes"});
+  const TomlField field = table.require("bytes");
+  const std::string digits = replacedAll(field.text(), " ", "");
+  std::string bytes;
+  for (size_t at = 0; at < digits.size(); at += 2) {
+    uint8_t byte = 0;
+    const char* end = digits.data() + std::min(at + 2, digits.size());
+    if (std::from_chars(&digits[at], end, byte, 16).ptr != &digits[at] + 2)
+      field.fail("expected two hexadecimal digits for each byte.");
+    bytes += static_cast<char>(byte);
+  }
+  return bytes;
+}
+
 ArgumentSpec readArgument(const TomlField& field, const std::vector<std::string>& buffers) {
+  if (field.node().is_table()) return {.kind = Argument::Kind::Bytes, .bytes = readBytes(field)};
   if (field.node().is_array()) {
     ArgumentSpec record{Argument::Kind::Fields};
     for (const TomlField& item : field.items()) {
       const ArgumentSpec member = readArgument(item, buffers);
+      if (member.kind == Argument::Kind::Bytes) item.fail("'bytes' gives a whole argument, not a field.");
       if (member.kind == Argument::Kind::Fields)
         record.fields.insert(record.fields.end(), member.fields.begin(), member.fields.end());
       else

@@ -56,6 +56,7 @@ struct ArgumentSpec {
   Formula value = constantFormula(0);
   std::string buffer;
   std::vector<ArgumentSpec> fields;
+  std::string bytes;
 };
 
 struct LaunchSpec {

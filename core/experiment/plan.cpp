@@ -32,6 +32,9 @@ std::vector<std::string> LaunchPlan::buffers() const {
     add(argument);
     for (const Argument& field : argument.fields) add(field);
   }
+  const std::set<std::string> given(names.begin(), names.end());
+  for (const std::string& name : reached)
+    if (!given.contains(name)) names.push_back(name);
   return names;
 }
 

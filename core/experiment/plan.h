@@ -22,13 +22,15 @@ Number numberOf(const Scalar& value);
 std::string formatScalar(const Scalar& value);
 
 struct Argument {
-  enum class Kind : uint8_t { Value, Buffer, Null, Fields };
+  enum class Kind : uint8_t { Value, Buffer, Null, Fields, Bytes };
   Kind kind = Kind::Value;
   /// The number, or the offset into the buffer in elements.
   Scalar value;
   std::string buffer;
   /// A struct's, with nested lists flattened.
   std::vector<Argument> fields;
+  /// As a program passed it, with its own addresses.
+  std::string bytes;
 
   bool operator==(const Argument&) const = default;
 };
@@ -52,11 +54,13 @@ struct LaunchPlan {
   std::vector<std::string> clear;
   /// Never empty. Several when the launch depends on `iteration`.
   std::vector<Step> steps;
+  /// The buffers that pointers in memory may lead it to, which it may both read and write.
+  std::vector<std::string> reached;
 
   [[nodiscard]] const LaunchConfig& config() const { return steps.front().config; }
   /// How often it is launched in a run.
   [[nodiscard]] uint64_t count() const;
-  /// The buffers among its arguments, in order.
+  /// The buffers among its arguments, in order, and then any others that it may reach.
   [[nodiscard]] std::vector<std::string> buffers() const;
 };
 
@@ -105,6 +109,16 @@ struct Expect {
 enum class HostMemory : uint8_t { Heap, Pinned, Stack };
 inline constexpr uint64_t stackBytes = 8 << 20;
 
+/// How memory that was taken from a program is tied together by pointers.
+struct Links {
+  /// Where the program had it; zero when no pointer leads there.
+  uint64_t address = 0;
+  /// Its contents have such addresses.
+  bool holdsPointers = false;
+
+  bool operator==(const Links&) const = default;
+};
+
 struct BufferPlan {
   std::string name;
   std::string place;
@@ -119,6 +133,7 @@ struct BufferPlan {
   /// The kernel is given the host's own array.
   bool neverOnDevice = false;
   bool zeroFirst = false;
+  Links links;
 
   [[nodiscard]] uint64_t bytes() const { return saturatingMultiply(elementCount(shape), sizeOf(type)); }
   /// How much of the host array exists.
@@ -137,6 +152,7 @@ struct SymbolPlan {
   /// Needed for a struct; otherwise it is the variable's own.
   std::optional<BufferType> type;
   Init init;
+  Links links;
 };
 
 /// A finding of the simulator's that the user accepts.

@@ -223,6 +223,16 @@ double readTolerance(const std::optional<TomlField>& field) {
   return value;
 }
 
+Links readLinks(const TomlField& table) {
+  Links links;
+  if (const auto field = table.find("address")) {
+    if (readInteger(*field) <= 0) field->fail("expected an address above zero.");
+    links.address = readInteger(*field);
+  }
+  if (const auto field = table.find("holds_pointers")) links.holdsPointers = field->flag();
+  return links;
+}
+
 }  // namespace
 
 BufferType readType(const TomlField& field) {
@@ -243,7 +253,8 @@ BufferType readType(const TomlField& field) {
 SymbolPlan readSymbol(const TomlField& field, const NamedFormulas& params) {
   SymbolPlan symbol{field.place()};
   const bool isTyped = field.node().is_table() && (field.find("type") || field.find("init"));
-  if (isTyped) field.allowOnly({"type", "init"});
+  if (isTyped) field.allowOnly({"type", "init", "address", "holds_pointers"});
+  if (isTyped) symbol.links = readLinks(field);
   if (isTyped && field.find("type")) symbol.type = readType(field.require("type"));
   const TomlField init = isTyped ? field.require("init") : field;
   const std::string text = init.node().value_or(std::string());
@@ -257,7 +268,7 @@ SymbolPlan readSymbol(const TomlField& field, const NamedFormulas& params) {
 
 BufferSpec readBuffer(const std::string& name, const TomlField& table) {
   table.allowOnly({"type", "shape", "init", "expect", "rtol", "atol", "host", "host_bytes", "copy_bytes", "pointer",
-                   "zero_first", "may_stay_unwritten"});
+                   "zero_first", "may_stay_unwritten", "address", "holds_pointers"});
   BufferSpec spec{{.name = name, .place = table.place()}};
   BufferPlan& buffer = spec.fixed;
   buffer.type = readType(table.require("type"));
@@ -278,6 +289,7 @@ BufferSpec readBuffer(const std::string& name, const TomlField& table) {
   }
   if (const auto partial = table.find("may_stay_unwritten")) buffer.expect.mayStayUnwritten = partial->flag();
   if (const auto zeroFirst = table.find("zero_first")) buffer.zeroFirst = zeroFirst->flag();
+  buffer.links = readLinks(table);
   return spec;
 }
 

@@ -61,7 +61,7 @@ std::string resolveKernelName(const LaunchSpec& spec, Scope& scope) {
 Argument resolveArgument(const ArgumentSpec& spec, Scope& scope) {
   Argument argument{spec.kind,
                     spec.kind == Argument::Kind::Buffer ? scope.integer(spec.value) : scope.scalar(spec.value),
-                    spec.buffer};
+                    spec.buffer, {}, spec.bytes};
   for (const ArgumentSpec& field : spec.fields) argument.fields.push_back(resolveArgument(field, scope));
   return argument;
 }
@@ -165,10 +165,13 @@ Plan resolveIn(Scope& scope, const Experiment& experiment) {
   for (auto& entry : plan.symbols) withPlace(entry.second.place, [&] { resolveInit(entry.second.init, plan, scope); });
 
   requireFewIterations(experiment, scope);
+  std::vector<std::string> reached;
+  for (const BufferPlan& buffer : plan.buffers)
+    if (buffer.links.address != 0) reached.push_back(buffer.name);
   bool mainIsMarked = false;
   for (int index = 0; const LaunchSpec& spec : experiment.launches) {
     if (std::vector<Step> steps = resolveSteps(spec, scope); !steps.empty()) {
-      plan.launches.push_back({index, spec.place, resolveKernelName(spec, scope), spec.clear, std::move(steps)});
+      plan.launches.push_back({index, spec.place, resolveKernelName(spec, scope), spec.clear, std::move(steps), reached});
       if (!mainIsMarked) plan.mainLaunch = index;
       mainIsMarked = mainIsMarked || spec.main;
     }

@@ -35,17 +35,6 @@ void requireNotBuiltIn(const std::filesystem::path& path) {
   if (isBuiltIn(path)) throw InputError(path.string() + ": is among the built-in samples. Choose another place.");
 }
 
-Edits sourcePathEdits(const experiment::Experiment& experiment,
-                      const std::function<std::string(const std::filesystem::path&)>& place) {
-  Edits edits;
-  if (!experiment.source.empty()) edits.push_back({{}, "source", place(experiment.source)});
-  std::vector<std::string> folders;
-  folders.reserve(experiment.includeFolders.size());
-  for (const std::filesystem::path& folder : experiment.includeFolders) folders.push_back(place(folder));
-  if (!folders.empty()) edits.push_back({{"compiler"}, "include", "[" + joined(folders, ", ") + "]"});
-  return edits;
-}
-
 class Document::Change : public QUndoCommand {
  public:
   /// One that `continues` joins the change before it, if that is `open` and has the same label and files.

@@ -14,10 +14,6 @@ bool isBuiltIn(const std::filesystem::path& path);
 /// Throws an InputError for a place among them.
 void requireNotBuiltIn(const std::filesystem::path& path);
 
-/// Rewrites the experiment's source and include folders. `place` gives each path's new TOML.
-Edits sourcePathEdits(const experiment::Experiment& experiment,
-                      const std::function<std::string(const std::filesystem::path&)>& place);
-
 /// One file being edited. Its texts are bytes, as on disk.
 struct EditedFile {
   std::string text;

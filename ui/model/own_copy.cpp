@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/cuda/compile/source_files.h"
+#include "core/experiment/data_paths.h"
 #include "core/experiment/sample_index.h"
 #include "core/experiment/sources.h"
 

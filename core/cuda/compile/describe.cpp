@@ -181,14 +181,18 @@ Program describeCompiled(const CompileRequest& request, NvrtcOutput output, int 
 
 Program describePtx(const CompileRequest& request) {
   Program program{.sourceFiles = {request.sources.path}, .ptx = request.sources.text};
+  program.setsStackLimit = contains(program.ptx, "cudaLimitStackSize");
   try {
     if (!request.records.empty()) throw InputError("a struct can be passed by value only to a kernel in a .cu file.");
     const sim::ptx::Module module(program.ptx);
     std::vector<std::string> known;
+    std::map<std::string, int> withStem;
+    for (const auto& [symbol, function] : module.functions()) withStem[kernelStemOf(symbol)] += function.isKernel ? 1 : 0;
     for (const auto& [symbol, function] : module.functions()) {
       if (!function.isKernel) continue;
       known.push_back(kernelNameOf(symbol));
-      for (const std::string& name : {known.back(), std::string(symbol)})
+      const std::string stem = withStem[kernelStemOf(symbol)] == 1 ? kernelStemOf(symbol) : known.back();
+      for (const std::string& name : {known.back(), stem, std::string(symbol)})
         if (request.kernels.contains(name))
           program.kernels[name] = describeKernel(function, demangle(symbol), factsInPtx(module, function));
     }

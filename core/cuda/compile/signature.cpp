@@ -102,6 +102,11 @@ std::string kernelNameOf(std::string_view declaration) {
   return plain.substr(0, parameterListOf(plain)).substr(plain.starts_with("void ") ? 5 : 0);
 }
 
+std::string kernelStemOf(std::string_view declaration) {
+  const std::string name = kernelNameOf(declaration);
+  return name.substr(0, name.find('<'));
+}
+
 std::string formatSignature(const std::string& name, const Kernel& kernel) {
   const auto types = std::views::transform(kernel.parameters, &KernelParameter::typeName);
   return fmt::format("{}({})", name.ends_with(')') ? name.substr(0, name.find('(')) : name, fmt::join(types, ", "));

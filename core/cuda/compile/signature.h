@@ -18,6 +18,8 @@ size_t parameterListOf(std::string_view declaration);
 
 /// "ns::score<float>" for "void ns::score<float>(float*)", or for its mangled symbol.
 std::string kernelNameOf(std::string_view declaration);
+/// The same without template arguments, which a library's kernel has thousands of letters of.
+std::string kernelStemOf(std::string_view declaration);
 
 /// "saxpy(float*, float const*, int)"
 std::string formatSignature(const std::string& name, const Kernel& kernel);

@@ -19,6 +19,8 @@ struct Launch {
     uint64_t address = 0;
     std::string contents;
     bool isVariable = false;
+    /// How many bytes at its end nothing had written, as far as the checks knew.
+    uint64_t unwrittenTail = 0;
 
     bool operator==(const Allocation&) const = default;
   };

@@ -95,6 +95,7 @@ class Attempt {
         std::for_each(step.arguments[i].fields.begin(), step.arguments[i].fields.end(), add);
       }
     }
+    for (const std::string& name : launch.reached) regions.insert(regionOf(name));
     for (const cuda::DeviceVariable& variable : m_task.program.mutableVariables)
       if (const auto address = m_device.findVariable(variable.symbol)) regions.insert(regionAt(*address));
     regions.erase(noRegion);

@@ -61,6 +61,8 @@ KernelCall ArgumentBinder::bind(const experiment::LaunchPlan& launch, const expe
       bound.parameters.push_back(experiment::encodeScalar(argument.value, kernel.parameters[i]));
     else if (argument.kind == experiment::Argument::Kind::Fields)
       bound.parameters.push_back(packRecord(launch, i, argument));
+    else if (argument.kind == experiment::Argument::Kind::Bytes)
+      m_relocation.toDevice(bound.parameters.emplace_back(argument.bytes), ElementType::UInt8);
     else
       bound.parameters.push_back(bytesOf(addressOf(argument)));
   }

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "core/engine/run/backend.h"
+#include "core/engine/run/relocation.h"
 #include "core/experiment/plan.h"
 
 namespace launchlab::engine {
@@ -16,8 +17,8 @@ class ArgumentBinder {
 
   /// `addresses` has each buffer's, by name.
   ArgumentBinder(Backend& backend, const experiment::Plan& plan, const cuda::Program& program,
-                 const std::map<std::string, Address>& addresses, Allocate allocate)
-      : m_backend(backend), m_plan(plan), m_program(program), m_addresses(addresses), m_allocate(std::move(allocate)) {}
+                 const std::map<std::string, Address>& addresses, const Relocation& relocation, Allocate allocate)
+      : m_backend(backend), m_plan(plan), m_program(program), m_addresses(addresses), m_relocation(relocation), m_allocate(std::move(allocate)) {}
 
   [[nodiscard]] KernelCall bind(const experiment::LaunchPlan& launch, const experiment::Step& step) const;
 
@@ -30,6 +31,7 @@ class ArgumentBinder {
   const experiment::Plan& m_plan;
   const cuda::Program& m_program;
   const std::map<std::string, Address>& m_addresses;
+  const Relocation& m_relocation;
   Allocate m_allocate;
 };
 

@@ -22,6 +22,7 @@ std::map<std::string, sim::ptx::MemoryUse> usesOfLaunch(const experiment::Launch
     addUse(uses[arguments[i].buffer], use);
     for (const experiment::Argument& field : arguments[i].fields) addUse(uses[field.buffer], use);
   }
+  for (const std::string& name : launch.reached) uses[name] = {true, true};
   return uses;
 }
 
@@ -89,6 +90,7 @@ std::set<std::string> writtenBuffers(const experiment::Plan& plan, const cuda::P
   std::set<std::string> written;
   for (const experiment::LaunchPlan& launch : plan.launches) {
     written.insert(launch.clear.begin(), launch.clear.end());
+    written.insert(launch.reached.begin(), launch.reached.end());
     const std::vector<experiment::Argument>& arguments = launch.steps.front().arguments;
     for (size_t i = 0; i < arguments.size(); ++i) {
       if (program.kernels.at(launch.kernel).parameters.at(i).mayWrite) written.insert(arguments[i].buffer);

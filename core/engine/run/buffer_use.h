@@ -26,7 +26,7 @@ class BufferUse {
   std::vector<std::string> m_blank;
 };
 
-/// Those that a launch clears, or passes as anything but a pointer to const.
+/// Those that a launch clears, may reach through pointers, or passes as anything but a pointer to const.
 std::set<std::string> writtenBuffers(const experiment::Plan& plan, const cuda::Program& program);
 
 }  // namespace launchlab::engine

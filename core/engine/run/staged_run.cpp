@@ -63,6 +63,7 @@ Transfer StagedRun::stage(HostData& data, const Leftovers& leftovers) {
     if (!buffer.type.isNumber() && buffer.bytes() != 0)
       m_backend.setElementSize(m_addresses[buffer.name], buffer.type.bytes);
   }
+  placeLinkedMemory();
   Transfer total;
   for (const experiment::BufferPlan& buffer : m_plan.buffers) {
     m_report({fmt::format("Preparing '{}'", buffer.name)});
@@ -82,20 +83,30 @@ Transfer StagedRun::stage(HostData& data, const Leftovers& leftovers) {
       total = {total.bytes + transfer.bytes, total.microseconds + transfer.microseconds};
     } else if (buffer.init.kind == experiment::Init::Kind::Previous && left != leftovers.end() &&
                left->second.bytes().size() == buffer.bytes()) {
-      m_backend.upload(address, left->second.bytes(), false);
+      overwrite(buffer, left->second);
     } else {
       m_poisoned.insert(buffer.name);
     }
   }
   poisonOutputs(false);
   uploadSymbols(data);
-  const ArgumentBinder binder(m_backend, m_plan, m_program, m_addresses,
+  const ArgumentBinder binder(m_backend, m_plan, m_program, m_addresses, m_relocation,
                               [this](uint64_t bytes) { return allocate("a struct argument", bytes); });
   for (const experiment::LaunchPlan& launch : m_plan.launches) {
     m_bound.emplace_back();
     for (const experiment::Step& step : launch.steps) m_bound.back().push_back(binder.bind(launch, step));
   }
   return total;
+}
+
+void StagedRun::placeLinkedMemory() {
+  for (const experiment::BufferPlan& buffer : m_plan.buffers)
+    if (buffer.links.address != 0) m_relocation.add(buffer.links.address, m_addresses[buffer.name], buffer.bytes());
+  for (const auto& [name, symbol] : m_plan.symbols) {
+    const cuda::DeviceVariable& variable = m_program.variables.at(name);
+    if (const auto address = symbol.links.address != 0 ? m_backend.findVariable(variable.symbol) : std::nullopt)
+      m_relocation.add(symbol.links.address, *address, variable.bytes);
+  }
 }
 
 Transfer StagedRun::upload(const experiment::BufferPlan& buffer,
@@ -114,6 +125,11 @@ Transfer StagedRun::upload(const experiment::BufferPlan& buffer,
       m_backend.poison(address, buffer.bytes(), experiment::poisonWord(buffer.type));
     contents = contents.first(buffer.copyBytes);
   }
+  if (buffer.links.holdsPointers) {
+    std::string moved(contents.begin(), contents.end());
+    m_relocation.toDevice(moved, buffer.type);
+    return {moved.size(), m_backend.upload(address, moved, false)};
+  }
   if (const Address copy = m_resident != nullptr ? m_resident->copyOf(array, contents) : 0; copy != 0) {
     m_backend.copy(address, copy, contents.size());
     return {};
@@ -125,7 +141,8 @@ void StagedRun::uploadSymbols(HostData& data) {
   for (const auto& [name, symbol] : m_plan.symbols) {
     enter(Stage::Copy, name);
     const cuda::DeviceVariable& variable = m_program.variables.at(name);
-    const experiment::Array contents = data.symbolContents(name, symbol, variable);
+    experiment::Array contents = data.symbolContents(name, symbol, variable);
+    if (symbol.links.holdsPointers) m_relocation.toDevice(contents.bytes(), contents.type());
     if (contents.bytes().size() > variable.bytes)
       throw InputError(fmt::format("{}: it holds {}, but '{}' has room for {}.", symbol.init.source,
                                    counted(contents.bytes().size(), "byte"), name, withCommas(variable.bytes)));
@@ -231,7 +248,7 @@ std::vector<TimeSample> StagedRun::timeAll(CacheState cache) {
 std::optional<uint64_t> StagedRun::countIfAllPass(const experiment::BufferPlan& buffer,
                                                   const std::shared_ptr<const experiment::Expected>& expected,
                                                   const experiment::Tolerance& tolerance) {
-  if (m_resident == nullptr) return std::nullopt;
+  if (m_resident == nullptr || buffer.links.holdsPointers) return std::nullopt;
   enter(Stage::Copy, buffer.name);
   const std::vector<uint8_t>& checked = expected->checked;
   const experiment::BufferType& type = buffer.type;
@@ -268,7 +285,9 @@ std::optional<uint64_t> StagedRun::countIfAllPass(const experiment::BufferPlan& 
 
 void StagedRun::overwrite(const experiment::BufferPlan& buffer, const experiment::Array& contents) {
   enter(Stage::Copy, buffer.name);
-  m_backend.upload(m_addresses[buffer.name], contents.bytes(), false);
+  experiment::Array moved = buffer.links.holdsPointers ? contents : experiment::Array();
+  m_relocation.toDevice(moved.bytes(), buffer.type);
+  m_backend.upload(m_addresses[buffer.name], buffer.links.holdsPointers ? moved.bytes() : contents.bytes(), false);
 }
 
 experiment::Array StagedRun::download(const experiment::BufferPlan& buffer, Transfer* tally) {
@@ -277,6 +296,7 @@ experiment::Array StagedRun::download(const experiment::BufferPlan& buffer, Tran
   const Stopwatch watch;
   m_backend.download(contents.bytes(), m_addresses[buffer.name]);
   if (tally != nullptr) *tally = {tally->bytes + buffer.bytes(), tally->microseconds + watch.microseconds()};
+  if (buffer.links.holdsPointers) m_relocation.toProgram(contents.bytes(), buffer.type);
   return contents;
 }
 

@@ -5,6 +5,7 @@
 #include "core/engine/run/host_data.h"
 #include "core/engine/run/isolation.h"
 #include "core/engine/run/job.h"
+#include "core/engine/run/relocation.h"
 #include "core/engine/run/resident_memory.h"
 
 namespace launchlab::engine {
@@ -79,6 +80,7 @@ class StagedRun {
   void enter(Stage stage, std::string buffer = {}, std::optional<int> launch = {});
   Address allocate(const std::string& name, uint64_t bytes);
   Transfer upload(const experiment::BufferPlan& buffer, const std::shared_ptr<const experiment::Array>& array);
+  void placeLinkedMemory();
   void uploadSymbols(HostData& data);
   void remember(Address address, uint64_t bytes);
   void poison(const std::string& buffer);
@@ -91,6 +93,7 @@ class StagedRun {
   ResidentMemory* m_resident;
   DeviceFailure m_doing;
   std::map<std::string, Address> m_addresses;
+  Relocation m_relocation;
   std::vector<Address> m_allocations;
   std::vector<Snapshot> m_snapshots;
   std::set<std::string> m_written;

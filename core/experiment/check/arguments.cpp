@@ -14,6 +14,10 @@ namespace {
 /// Empty when the argument suits the parameter.
 std::string mismatch(const Argument& argument, const cuda::KernelParameter& parameter) {
   using Kind = cuda::KernelParameter::Kind;
+  if (argument.kind == Argument::Kind::Bytes)
+    return argument.bytes.size() == parameter.bytes
+               ? ""
+               : fmt::format("it takes {}, not {}", counted(parameter.bytes, "byte"), argument.bytes.size());
   if (parameter.kind == Kind::Record) return argument.kind == Argument::Kind::Fields ? "" : "give its fields as a list";
   if (argument.kind == Argument::Kind::Fields) return "a list is only for a struct";
   if (argument.kind != Argument::Kind::Value) {

@@ -87,9 +87,9 @@ void NvccRun::addCompilingOptions(const BuildOptions& options, const BuildTarget
   else if (m_inputs.staged.objects().empty() && options.libraryFolders.empty())
     add({"-nodlink"});
   m_command.words.insert(m_command.words.end(), options.passed.begin(), options.passed.end());
-  // Lines and functions are all that a finding needs, and a tail call would leave no line to return to.
+  // A finding needs lines, and a launch's experiment needs types. A tail call would leave no line to return to.
   // With DWARF 5, ld and addr2line pass over the name in a #line.
-  add({"-Xcompiler=-g1,-gdwarf-4,-gz=none,-fno-optimize-sibling-calls"});
+  add({"-Xcompiler=-g2,-fno-var-tracking,-gdwarf-4,-gz=none,-fno-optimize-sibling-calls"});
   for (const std::string& definition : options.definitions)
     if (isSafeForNvcc(definition)) add({"-D" + definition});
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/experiment/experiment.h"
+#include "core/program/capture/set_constant.h"
 #include "core/program/program_run.h"
 
 namespace launchlab::program {
@@ -16,13 +17,18 @@ struct CapturedExperiment {
 };
 
 /// The launch that an error is about, or else the one that does most of the work. Nothing when there was no launch.
-std::optional<int> defaultLaunch(const ProgramRun& run);
+/// Only those `among` count, if any are given.
+std::optional<int> defaultLaunch(const ProgramRun& run, std::vector<int> among = {});
+
+/// Those of the kernel that the user calls so, with or without its namespaces and template arguments.
+std::vector<int> launchesOfKernel(const ProgramRun& run, const std::string& kernel);
 
 /// `launch` is a place among the record's launches. If the run did not keep its memory, the program runs again with the
 /// same input, on the simulator. `compiler` tells whether the source compiles. It blocks, and throws an
 /// UnsupportedError with the reason where the launch cannot be had, or an engine::Interrupted on request.
 CapturedExperiment captureLaunch(const ProgramRequest& request, const ProgramRun& run, int launch,
-                                 engine::Executor& compiler, const engine::Control& control);
+                                 engine::Executor& compiler, const engine::Control& control,
+                                 const std::vector<SetConstant>& constants = {});
 
 /// Whether it is such a file in the cache, which is not the user's to keep or save in place.
 bool isCapturedExperiment(const std::filesystem::path& path);
@@ -34,7 +40,9 @@ struct SavedCapture {
 };
 
 /// Writes a captured experiment, with any edits in its text, to `path`, and its data files to a folder beside that.
-/// Paths become relative. It replaces only what an OutputFile may, and throws an InputError otherwise.
-SavedCapture saveCaptured(const experiment::ExperimentFile& captured, const std::filesystem::path& path);
+/// Paths become relative. It replaces only what an OutputFile may, and throws an InputError otherwise. Unless it
+/// `mayReplace`, that is also so for another experiment.
+SavedCapture saveCaptured(const experiment::ExperimentFile& captured, const std::filesystem::path& path,
+                          bool mayReplace = true);
 
 }  // namespace launchlab::program

@@ -7,6 +7,10 @@
 
 namespace launchlab::program {
 
+namespace capture {
+struct LaunchAsRun;
+}
+
 struct SourceChange {
   /// None when the source agrees already, or is refused.
   SourceEdits edits;
@@ -27,10 +31,13 @@ class LaunchInSource {
   /// False too where that cannot be told without running the program again.
   [[nodiscard]] bool agreesWith(const LaunchConfig& wanted, const experiment::UnsavedFiles& now,
                                 const experiment::Parameters& parameters = {}) const;
+  /// For a block that is made from a constant of the kernel, such as a tile's side: a smaller value for that.
+  [[nodiscard]] std::optional<Fix> smallerTile(uint64_t mostThreads) const;
 
  private:
-  struct AsRun;
-  std::shared_ptr<const AsRun> m_asRun;
+  /// Null when it was not found.
+  std::shared_ptr<const capture::LaunchAsRun> m_asRun;
+  std::optional<LaunchConfig> m_config;
 };
 
 /// Fills in `sourceEdits` for each fix of the result's findings that changes a launch.
