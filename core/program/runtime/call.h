@@ -2,7 +2,6 @@
 
 #include <cuda_runtime_api.h>
 
-#include <mutex>
 #include <optional>
 
 #include "core/program/device_record.h"
@@ -40,7 +39,6 @@ class Call {
   Call(const Entry& entry, const void* returnAddress);
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
-  ~Call();
 
   [[nodiscard]] const char* name() const { return m_entry.name; }
   /// Where the user's own code made it, through whatever templates and launch stubs.
@@ -67,6 +65,7 @@ class Call {
 
  private:
   cudaError_t attempt(cudaError_t (*body)(void*, Call&), void* closure);
+  void noteFailure(cudaError_t error);
 
   Entry m_entry;
   const void* m_returnAddress;

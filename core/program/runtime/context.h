@@ -23,6 +23,18 @@ class Part {
   virtual void finish() {}
 };
 
+/// Holds the context's lock, and tells the handler of faults so.
+class Locked {
+ public:
+  explicit Locked(Context& context);
+  Locked(const Locked&) = delete;
+  Locked& operator=(const Locked&) = delete;
+  ~Locked();
+
+ private:
+  Context& m_context;
+};
+
 /// The device as one process sees it. The first Call makes it, so registering a fat binary must not need it. All of it
 /// is guarded by `lock`, which a Call holds and which is held while work runs, but for a host function.
 class Context {
@@ -43,7 +55,9 @@ class Context {
   /// Ends the program now, with its output flushed. Tell `record` why first.
   [[noreturn]] void end();
   /// The same, because launchlab lacks something. It takes a whole sentence.
-  [[noreturn]] void endAsUnsupported(std::string sentence);
+  [[noreturn]] void endAsUnsupported(const std::string& sentence);
+  /// Inside a catch block: the same for whatever launchlab's own code threw.
+  [[noreturn]] void endAtException();
   void reset();
 
   std::mutex lock;
@@ -58,11 +72,14 @@ class Context {
   bool setStackLimit = false;
   /// A kernel's fault, which every later call answers.
   cudaError_t stickyError = cudaSuccess;
+  /// It was copied by fork, and CUDA cannot be used here.
+  bool isInherited = false;
 
  private:
   explicit Context(const std::filesystem::path& folder);
   void finishParts();
   void atExit(int status);
+  void handleFork();
 
   std::vector<std::pair<const void*, std::unique_ptr<Part>>> m_parts;
 };

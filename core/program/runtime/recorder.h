@@ -1,10 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 
 #include "core/program/device_record.h"
 #include "core/program/runtime/source/site.h"
+#include "core/program/simulated/simulation.h"
 #include "core/program/simulated/totals.h"
 
 namespace launchlab::runtime {
@@ -16,6 +18,7 @@ class Recorder {
 
   explicit Recorder(const std::filesystem::path& folder);
   ~Recorder();
+  static program::SimulationSettings settingsIn(const std::filesystem::path& folder);
 
   /// Shared by all the run's processes. Changing them costs no system call.
   [[nodiscard]] program::Totals& totals() const;
@@ -32,6 +35,7 @@ class Recorder {
   /// Replaces those kept earlier.
   void keepLaunch(int number, const std::vector<std::string>& arguments,
                   const std::optional<cuda::Launch::Memory>& memory);
+  [[nodiscard]] std::string kernelOf(int launch) const;
   /// Replaces this process's.
   void setLineCosts(const std::vector<sim::LineCost>& costs);
 
@@ -42,6 +46,11 @@ class Recorder {
   void revise(FindingId id, const Finding& finding);
   /// Takes back one report of it.
   void withdraw(FindingId id);
+
+  /// Whether any that this process reported, and that still stands, is an error.
+  [[nodiscard]] bool hasError() const;
+  /// Hears of each finding first, so that it can report the cause ahead of it.
+  std::function<void(const Finding&)> beforeReport;
 
   /// See DeviceRecord. The first error and what is unsupported stay as first set.
   void setLeftOut(const std::string& sentence);

@@ -6,6 +6,9 @@
 
 namespace launchlab::program {
 
+/// Names the folder of a Simulation to the runtime.
+inline constexpr const char* simulationVariable = "LAUNCHLAB_SIMULATION";
+
 struct SimulationSettings {
   cuda::Device device;
   bool checks = true;
@@ -23,7 +26,7 @@ struct SimulationSettings {
 class Simulation {
  public:
   /// The runtime reads its settings from this empty folder, and leaves its record there.
-  Simulation(SimulationSettings settings, std::filesystem::path folder);
+  Simulation(SimulationSettings settings, const std::filesystem::path& folder);
 
   /// NAME=VALUE, which put the stand-in under a program.
   [[nodiscard]] std::vector<std::string> environment() const;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <deque>
 #include <map>
 #include <ranges>
@@ -11,6 +13,26 @@
 namespace launchlab::runtime {
 
 enum class MemoryKind : uint8_t { Device, Managed, Pinned, Registered };
+
+struct CallSource;
+
+/// What has been done with an allocation, for telling mistakes from what was meant.
+struct AllocationHistory {
+  enum Transfer : uint8_t { Upload, Download, Filling, TransferKinds };
+
+  /// The call that made it; null for a variable.
+  const CallSource* source = nullptr;
+  bool wasUsed = false;
+  bool wasKernelsOutput = false;
+  /// By Transfer: a finding that one was too short, and whether any started further in.
+  std::array<std::optional<uint64_t>, TransferKinds> shortTransfer;
+  std::array<bool, TransferKinds> wasTakenInParts{};
+  /// Of pitched memory: a finding that a copy ignored the pitch, and whether any heeded it.
+  std::optional<uint64_t> ignoredPitch;
+  bool heededPitch = false;
+  /// The allocations that its contents pointed into, when they were last looked through.
+  std::vector<uint64_t> pointsTo;
+};
 
 struct Allocation {
   MemoryKind kind = MemoryKind::Device;
@@ -34,12 +56,19 @@ struct Allocation {
   bool isStreamOrdered = false;
   /// Where cudaFreeAsync was called, while the stream has yet to get there.
   const Site* freedAt = nullptr;
+  /// A graph owns it.
+  bool isNoLeak = false;
+  AllocationHistory history;
 
   [[nodiscard]] bool isHostVisible() const { return kind != MemoryKind::Device; }
   [[nodiscard]] bool holds(uint64_t first, uint64_t count = 1) const {
     return first - address <= bytes && count <= bytes - (first - address);
   }
 };
+
+uint64_t hostPageBytes();
+
+inline char* pointerTo(uint64_t address) { return std::bit_cast<char*>(address); }
 
 /// All the memory that CUDA knows of. Each allocation is also a region of the simulator, at the same address.
 class Allocations {
@@ -66,6 +95,11 @@ class Allocations {
   [[nodiscard]] auto all() const { return std::views::values(m_live); }
   /// Of the card's memory.
   [[nodiscard]] uint64_t bytesInUse() const { return m_deviceBytes; }
+  [[nodiscard]] uint64_t bytesFree() const;
+  [[nodiscard]] bool anyIsHostVisible() const { return m_hostVisible != 0; }
+  [[nodiscard]] const std::vector<uint64_t>& managedVariables() const { return m_managedVariables; }
+  /// The one whose pages hold the address, even just past its end.
+  [[nodiscard]] Allocation* findByPage(uint64_t address);
 
   /// Adds the allocations that a kernel's parameter points into, by its aligned 8-byte words.
   void addUses(std::vector<Use>& uses, std::string_view parameter, bool mayWrite);
@@ -75,14 +109,17 @@ class Allocations {
 
  private:
   Allocation& add(Allocation allocation);
-  std::string freeName(const std::string& wanted, const Site* site);
+  std::string takeName(Call& call);
+  uint64_t makeRegion(const std::string& name, MemoryKind kind, uint64_t bytes);
 
   Context& m_context;
   std::map<uint64_t, Allocation> m_live;
   std::map<uint64_t, Allocation> m_variables;
   std::deque<Allocation> m_freed;
-  /// For each name asked for, how many live allocations have it.
-  std::map<std::string, uint64_t> m_namesakes;
+  /// For each name asked for, how many live allocations have it, and how many have had it since none did.
+  std::map<std::string, std::pair<uint64_t, uint64_t>> m_namesakes;
+  std::vector<uint64_t> m_managedVariables;
+  uint64_t m_hostVisible = 0;
   uint64_t m_deviceBytes = 0;
 };
 

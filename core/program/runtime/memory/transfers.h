@@ -25,6 +25,12 @@ struct Pitched {
   Pitched() = default;
   Pitched(const void* pointer, uint64_t rowStep = 0, uint64_t sliceStep = 0)
       : address(reinterpret_cast<uint64_t>(pointer)), pitch(rowStep), slicePitch(sliceStep) {}
+
+  /// From its first byte to just after its last.
+  [[nodiscard]] uint64_t span(const Extent& extent) const {
+    return saturatingAdd(extent.width, saturatingAdd(saturatingMultiply(extent.rows - 1, pitch),
+                                                     saturatingMultiply(extent.slices - 1, slicePitch)));
+  }
 };
 
 struct Copy {
@@ -52,5 +58,6 @@ void* symbolAddress(Call& call, const void* symbol, uint64_t offset, uint64_t by
 
 /// All that cudaMemcpy or cudaMemcpyAsync does.
 void submitCopy(Call& call, const Copy& copy, cudaStream_t stream, bool isAsync);
+void submitFill(Call& call, const Fill& fill, cudaStream_t stream, bool isAsync);
 
 }  // namespace launchlab::runtime

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "core/base/finding.h"
 #include "core/engine/run/access_log.h"
@@ -14,6 +13,8 @@ struct Site {
   /// Empty without debug information.
   engine::SourceLine place;
   uintptr_t address = 0;
+  /// The function that it is written in.
+  std::string function;
 
   /// "line 12", or "line 12 of util.cu" when `from` is in another file; "an unknown line" without a place.
   [[nodiscard]] std::string lineAsSeenFrom(const Site& from) const;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <map>
 #include <memory>
 
@@ -11,6 +10,7 @@ namespace launchlab::runtime {
 
 struct Stream;
 struct Queued;
+class Scheduler;
 
 /// A point in a stream: all that was given to it until then. Null is one that has passed.
 using Mark = std::shared_ptr<Queued>;
@@ -64,27 +64,34 @@ class Streams {
   void submit(Call& call, Stream& stream, Work work);
   /// As recording an event does, and as waiting for that in another stream does. Not for a stream being captured.
   Mark mark(Call& call, Stream& stream);
-  void await(Stream& stream, const Mark& mark);
+  static void await(Stream& stream, const Mark& mark);
 
   /// The host waits. Each refuses the call if a kernel has faulted, or a capture forbids it. The lock may be let go
   /// meanwhile.
   void wait(Call& call, const Mark& mark);
   void wait(Call& call, Stream& stream);
   void waitForAll(Call& call);
+  /// cudaStreamQuery and cudaEventQuery. Work is not done when first asked about, and is the next time.
+  [[nodiscard]] cudaError_t query(Call& call, const std::vector<Mark>& marks);
+  /// All that the stream's work so far ends with.
+  [[nodiscard]] std::vector<Mark> ends(Call& call, Stream& stream);
   /// For a call such as cudaMalloc: refuses it, and spoils the capture, where one forbids it.
   void requireNoCapture(Call& call);
 
-  class Scheduler;
   Scheduler& scheduler() { return *m_scheduler; }
   void reset();
 
  private:
   void requireLegacyIsUsable(Call& call);
+  Mark enqueue(Stream& stream, Work work);
 
   Context& m_context;
   Stream m_legacy;
   std::map<cudaStream_t, std::unique_ptr<Stream>> m_streams;
   uint64_t m_made = 0;
+  uint64_t m_resets = 0;
+  /// CUDA_LAUNCH_BLOCKING
+  bool m_launchesBlock;
   std::unique_ptr<Scheduler> m_scheduler;
 };
 

@@ -22,6 +22,9 @@ struct Use {
   /// With more than one, `bytes` is of each row, and they start `pitch` apart.
   uint64_t rows = 1;
   uint64_t pitch = 0;
+
+  [[nodiscard]] uint64_t end() const { return address + ((rows - 1) * pitch) + bytes; }
+  [[nodiscard]] bool meets(uint64_t first, uint64_t last) const { return address < last && first < end(); }
 };
 
 /// One run of a piece of work.

@@ -1,0 +1,138 @@
+#include "core/program/runtime/mistakes/crashes.h"
+
+#include <link.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <string_view>
+
+#include "core/program/runtime/mistakes/crash_findings.h"
+#include "core/program/runtime/mistakes/suspicions.h"
+#include "core/program/runtime/streams/early_touches.h"
+#include "core/program/runtime/streams/scheduler.h"
+#include "core/program/runtime/thread_state.h"
+
+namespace launchlab::runtime {
+namespace {
+
+/// A kernel may have to run on it.
+constexpr size_t signalStackBytes = 8 << 20;
+
+std::array<struct sigaction, NSIG> programsActions;
+
+HostFault faultFrom(int signal, const siginfo_t& info, [[maybe_unused]] const ucontext_t& state) {
+  HostFault fault{signal, reinterpret_cast<uint64_t>(info.si_addr), info.si_code == SI_KERNEL};
+#ifdef __x86_64__
+  fault.writes = (state.uc_mcontext.gregs[REG_ERR] & 2) != 0;
+  fault.instruction = state.uc_mcontext.gregs[REG_RIP];
+  fault.stack = state.uc_mcontext.gregs[REG_RSP];
+#elif defined(__aarch64__)
+  fault.instruction = state.uc_mcontext.pc;
+  fault.stack = state.uc_mcontext.sp;
+#endif
+  return fault;
+}
+
+bool isHandledByProgram(int signal) {
+  const auto handler = programsActions.at(signal).sa_handler;
+  return handler != SIG_DFL && handler != SIG_IGN;
+}
+
+void recordCrash(Context& context, const HostFault& fault) {
+  if (context.isInherited) return;
+  // What was abandoned may show that the program crashed on results that it had not waited for.
+  if (!thisThread.isRunningWork && thisThread.call == nullptr && !isHandledByProgram(fault.signal))
+    context.streams.scheduler().runTouchedWork();
+  if (fault.signal != SIGABRT) {
+    const std::optional<Finding> finding = findingOfFault(context, fault);
+    // A program with a handler may be probing its own memory.
+    if (finding && (finding->kind != FindingKind::Crash || !isHandledByProgram(fault.signal)))
+      context.record.report(*finding);
+  }
+  if (fault.signal == SIGABRT) context.part<Suspicions>().programFailed();
+}
+
+/// True when the instruction can be tried again.
+bool handleFault(const HostFault& fault) {
+  Context* context = Context::ifStarted();
+  // After abort() the heap may be in no state to be used.
+  if (fault.signal == SIGABRT && (context == nullptr || thisThread.holdsLock)) return false;
+  if (context == nullptr) context = &Context::get();
+  const bool mayBeGuard = fault.signal == SIGSEGV;
+  if (thisThread.holdsLock) {
+    if (mayBeGuard && context->streams.scheduler().guard().open(fault.address)) return true;
+    recordCrash(*context, fault);
+    return false;
+  }
+  const Locked locked(*context);
+  if (mayBeGuard && context->part<EarlyTouches>().handleFault(fault.address, fault.writes, fault.instruction))
+    return true;
+  recordCrash(*context, fault);
+  return false;
+}
+
+void onSignal(int signal, siginfo_t* info, void* state) {
+  thread_local bool isExplaining = false;
+  const int programsErrno = errno;
+  const bool isOwnDoing = info->si_code > 0 || (signal == SIGABRT && info->si_pid == getpid());
+  const HostFault fault = faultFrom(signal, *info, *static_cast<const ucontext_t*>(state));
+  bool isHandled = false;
+  if (isOwnDoing && !isExplaining) {
+    isExplaining = true;
+    isHandled = handleFault(fault);
+    isExplaining = false;
+  } else if (isOwnDoing && signal == SIGSEGV && thisThread.holdsLock) {
+    isHandled = Context::get().streams.scheduler().guard().open(fault.address);
+  }
+  errno = programsErrno;
+  if (isHandled) return;
+  const struct sigaction& programs = programsActions.at(signal);
+  if (isHandledByProgram(signal))
+    return (programs.sa_flags & SA_SIGINFO) != 0 ? programs.sa_sigaction(signal, info, state)
+                                                 : programs.sa_handler(signal);
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+bool programLinksTheRuntime() {
+  const link_map& program = *_r_debug.r_map;
+  const char* names = nullptr;
+  for (const ElfW(Dyn)* entry = program.l_ld; entry->d_tag != DT_NULL; ++entry)
+    if (entry->d_tag == DT_STRTAB) names = pointerTo(entry->d_un.d_ptr);
+  for (const ElfW(Dyn)* entry = program.l_ld; entry->d_tag != DT_NULL; ++entry)
+    if (entry->d_tag == DT_NEEDED && std::string_view(names + entry->d_un.d_val).starts_with("libcudart.")) return true;
+  return false;
+}
+
+/// Arrays that overflow the stack do so before the first CUDA call. The shells and compilers of a build are left alone.
+[[gnu::constructor]] void watchFromTheStart() {
+  if (std::getenv(program::simulationVariable) != nullptr && programLinksTheRuntime()) watchForCrashes();
+}
+
+}  // namespace
+
+void watchForCrashes() {
+  if (stack_t present{}; sigaltstack(nullptr, &present) == 0 && (present.ss_flags & SS_DISABLE) != 0) {
+    void* pages =
+        mmap(nullptr, signalStackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    const stack_t own{pages, 0, signalStackBytes};
+    if (pages != MAP_FAILED) sigaltstack(&own, nullptr);
+  }
+  struct sigaction action{};
+  action.sa_sigaction = onSignal;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT})
+    if (struct sigaction earlier{}; sigaction(signal, &action, &earlier) == 0 && earlier.sa_sigaction != onSignal)
+      programsActions.at(signal) = earlier;
+}
+
+bool handlesFaults() {
+  struct sigaction present{};
+  return sigaction(SIGSEGV, nullptr, &present) == 0 && present.sa_sigaction == onSignal;
+}
+
+}  // namespace launchlab::runtime

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <set>
+#include <thread>
+
+#include "core/program/runtime/context.h"
+
+namespace launchlab::runtime {
+
+/// Follows each error that the program is given: whether anybody looks at it, and whether the program gets over it.
+class Refusals : public Part {
+ public:
+  explicit Refusals(Context& context) : m_context(context) {}
+
+  void noteRefusal(Call& call, cudaError_t error, Findings explanation);
+  void noteSuccess(Call& call);
+  /// This thread has asked for the last error, and been told one.
+  void noteSeen();
+  /// For a program that has ended with status 0.
+  void forgiveRecovered();
+
+ private:
+  /// All the times that one line got one error.
+  struct Refused {
+    Step::Kind kind = Step::Kind::Other;
+    std::string kernel;
+    std::set<Recorder::FindingId> findings;
+    std::optional<Recorder::FindingId> unchecked;
+    /// Whose last error it became.
+    std::thread::id thread;
+    bool wasSeen = false;
+    /// Nothing is known but the error.
+    bool isUnexplained = false;
+    /// Counted in successful calls.
+    uint64_t lastAt = 0;
+  };
+  using Key = std::pair<const Site*, cudaError_t>;
+
+  void markSeen(Refused& refused);
+  [[nodiscard]] bool hasRecovered(const Key& key, const Refused& refused);
+
+  Context& m_context;
+  std::map<Key, Refused> m_refused;
+  std::set<const Site*> m_sitesThatSucceeded;
+  std::set<int> m_launchesThatSucceeded;
+  uint64_t m_successes = 0;
+  uint64_t m_lastWork = 0;
+};
+
+}  // namespace launchlab::runtime

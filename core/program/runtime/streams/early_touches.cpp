@@ -1,0 +1,138 @@
+#include "core/program/runtime/streams/early_touches.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/program/runtime/source/call_source.h"
+#include "core/program/runtime/source/host_code.h"
+#include "core/program/runtime/streams/scheduler.h"
+#include "core/program/runtime/thread_state.h"
+
+namespace launchlab::runtime {
+namespace {
+
+constexpr size_t mostWorkSuspected = 8;
+constexpr size_t mostTouches = 4096;
+
+bool isAtomicInstruction([[maybe_unused]] uintptr_t instruction) {
+#ifdef __x86_64__
+  constexpr unsigned char lock = 0xF0;
+  constexpr unsigned char halfWidth = 0x66;
+  const auto* code = std::bit_cast<const unsigned char*>(instruction);
+  return code[0] == lock || (code[0] == halfWidth && code[1] == lock);
+#else
+  return false;
+#endif
+}
+
+bool readsOnPurpose(TokenSpan statement) {
+  return std::ranges::any_of(statement, [](const cuda::source::Token& token) {
+    return isOneOf(token.text, {"volatile", "load", "atomic_ref"}) || token.text.starts_with("__atomic_") ||
+           token.text.starts_with("__sync_");
+  });
+}
+
+}  // namespace
+
+std::vector<Mark> EarlyTouches::workInTheWayOf(const EarlyTouch& touch) {
+  std::vector<Mark> found;
+  for (const auto& [sequence, queued] : std::views::reverse(m_context.streams.scheduler().pending())) {
+    if (std::ranges::any_of(queued->work.uses, [&](const Use& use) {
+          return (use.writes || touch.writes) && use.meets(touch.address, touch.address + touch.bytes);
+        }))
+      found.push_back(queued);
+    if (found.size() == mostWorkSuspected) break;
+  }
+  return found;
+}
+
+bool EarlyTouches::handleFault(uint64_t address, bool writes, uintptr_t instruction) {
+  Scheduler& scheduler = m_context.streams.scheduler();
+  if (!scheduler.guard().open(address)) return false;
+  const Allocation* allocation = m_context.memory.find(address);
+  // A host function may well come before the work that is still queued, and so may whoever it wakes.
+  if (allocation == nullptr || scheduler.isRunningHostFunction() || m_context.isInherited) return true;
+  EarlyTouch touch{.address = address, .writes = writes, .allocation = allocation->address};
+  const std::vector<Mark> suspects = workInTheWayOf(touch);
+  if (suspects.empty()) return true;
+
+  if (std::exchange(m_faultsSince, scheduler.workQueued()) != scheduler.workQueued() || m_faults.size() > mostTouches)
+    m_faults.clear();
+  // Pages are closed again every few milliseconds, so a loop that waits for the device comes back.
+  const bool isPolling = !m_faults.emplace(instruction, address).second;
+  touch.site = &m_context.part<HostCode>().current();
+  touch.isDeliberate = isPolling || isAtomicInstruction(instruction) ||
+                       readsOnPurpose(m_context.part<SourceText>().statementAt(*touch.site));
+  for (const Mark& suspect : suspects)
+    if (suspect->touches.size() < mostTouches || isPolling) suspect->touches.push_back(touch);
+  if (isPolling) scheduler.runThrough(suspects.back());
+  return true;
+}
+
+void EarlyTouches::beforeSystemCall(uint64_t address, uint64_t bytes, bool writes) {
+  Scheduler& scheduler = m_context.streams.scheduler();
+  const Allocation* allocation = m_context.memory.find(address);
+  const uint64_t last = saturatingAdd(address, bytes);
+  if (allocation == nullptr || !scheduler.guard().covers(address, last)) return;
+  if (scheduler.isRunningHostFunction()) return scheduler.guard().lift();
+  // A read may bring fewer bytes than there is room for.
+  const EarlyTouch touch{address, writes ? 1 : std::min(bytes, allocation->bytes), writes,
+                         &m_context.part<HostCode>().current(), allocation->address};
+  for (const Mark& suspect : workInTheWayOf(touch)) suspect->touches.push_back(touch);
+  const uint64_t page = hostPageBytes();
+  for (std::vector<Mark> guards;
+       !(guards = workInTheWayOf({roundDown(address, page), roundUp(last, page) - roundDown(address, page), writes}))
+            .empty();)
+    scheduler.runThrough(guards.front());
+}
+
+void EarlyTouches::judge(const Queued& queued, const Footprint& footprint) {
+  std::set<uint64_t> settled;
+  for (const EarlyTouch& touch : queued.touches)
+    if (touch.isDeliberate || footprint.volatiles.meets(touch.address, touch.address + touch.bytes))
+      settled.insert(touch.allocation);
+  for (const EarlyTouch& touch : queued.touches) {
+    const uint64_t last = touch.address + touch.bytes;
+    const bool workWrites = footprint.writes.meets(touch.address, last) || footprint.atomics.meets(touch.address, last);
+    if ((workWrites || (touch.writes && footprint.reads.meets(touch.address, last))) &&
+        settled.insert(touch.allocation).second)
+      report(queued, touch, workWrites);
+  }
+}
+
+void EarlyTouches::report(const Queued& queued, const EarlyTouch& touch, bool workWrites) {
+  const Allocation* allocation = m_context.memory.find(touch.address);
+  if (allocation == nullptr) return;
+  const Site& queuedAt = *queued.work.site;
+  const Site& site = touch.site->place.line != 0 ? *touch.site : queuedAt;
+  Finding finding{
+      .kind = FindingKind::MissingWait,
+      .message = fmt::format("The host {} '{}', at byte {}, without waiting for {} on {}, which {} it. That call only "
+                             "queues the work, so {}.",
+                             touch.writes ? "writes" : "reads", allocation->name,
+                             withCommas(touch.address - allocation->address), queued.work.label,
+                             queuedAt.lineAsSeenFrom(site), workWrites ? "writes" : "reads",
+                             !touch.writes ? "the host may get the old value"
+                             : workWrites  ? "either value may be left"
+                                           : "the device may get the new value"),
+      .fixes = {{"Wait for it first",
+                 queued.stream == 0 ? "cudaDeviceSynchronize();" : "cudaStreamSynchronize(stream);"}},
+      .buffer = allocation->name};
+  if (&site != &queuedAt && queuedAt.place.file == site.place.file) finding.otherLine = queuedAt.place.line;
+  m_context.record.report(site.cite(std::move(finding)));
+}
+
+}  // namespace launchlab::runtime
+
+/// Called by the wrappers in system_calls/.
+// NOLINTNEXTLINE(readability-identifier-naming): named as the runtime's other hooks are
+extern "C" void __cudaBeforeSystemCall(const void* buffer, size_t bytes, bool writes) {
+  using namespace launchlab::runtime;
+  Context* context = Context::ifStarted();
+  if (context == nullptr || !context->streams.scheduler().guard().isUp() || thisThread.holdsLock || bytes == 0) return;
+  const Locked locked(*context);
+  context->part<EarlyTouches>().beforeSystemCall(reinterpret_cast<uint64_t>(buffer), bytes, writes);
+}

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+
+#include "core/program/runtime/context.h"
+#include "core/program/runtime/streams/footprint.h"
+
+namespace launchlab::runtime {
+
+/// The host's use of pinned or managed memory before it has waited. It goes on with what is there, and is judged when
+/// the work has run and shown which bytes it really uses.
+class EarlyTouches : public Part {
+ public:
+  explicit EarlyTouches(Context& context) : m_context(context) {}
+
+  /// False when the fault is not the guard's doing.
+  bool handleFault(uint64_t address, bool writes, uintptr_t instruction);
+  /// A system call does not fault but fails, so the work that guards its buffer runs first.
+  void beforeSystemCall(uint64_t address, uint64_t bytes, bool writes);
+  void judge(const Queued& queued, const Footprint& footprint);
+
+ private:
+  /// The latest first.
+  std::vector<Mark> workInTheWayOf(const EarlyTouch& touch);
+  void report(const Queued& queued, const EarlyTouch& touch, bool workWrites);
+
+  Context& m_context;
+  /// Instructions and their addresses, since this much work had been queued.
+  std::set<std::pair<uintptr_t, uint64_t>> m_faults;
+  uint64_t m_faultsSince = 0;
+};
+
+}  // namespace launchlab::runtime

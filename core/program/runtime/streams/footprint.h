@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "core/program/runtime/streams/queued.h"
+
+namespace launchlab::runtime {
+
+/// A set of addresses.
+class Spans {
+ public:
+  using Span = std::pair<uint64_t, uint64_t>;
+
+  /// Once it has very many gaps it takes no more, so it may lack some but never has too many.
+  void add(uint64_t first, uint64_t last);
+  [[nodiscard]] bool meets(uint64_t first, uint64_t last) const;
+  /// The first stretch that both have, and that `counts`.
+  [[nodiscard]] std::optional<Span> firstShared(const Spans& other, const std::function<bool(Span)>& counts) const;
+
+ private:
+  std::map<uint64_t, uint64_t> m_ends;
+};
+
+/// The bytes that one run of some work really used, within the allocations that something else may use too.
+class Footprint : public sim::Listener {
+ public:
+  /// Just before the work runs.
+  Footprint(Context& context, const Queued& queued, std::set<uint64_t> allocations);
+  /// Just after.
+  void finish();
+
+  bool follows(const sim::Warp& warp, const sim::Region& region, const sim::Access& access) override;
+  void accessed(const sim::Warp& warp, const sim::AccessEvent& event) override;
+
+  /// Writing what is already there harms nobody.
+  [[nodiscard]] bool changed(Spans::Span span) const;
+
+  std::string label;
+  const Site* site;
+  uint64_t stream;
+  uint64_t sequence;
+  Spans reads;
+  Spans writes;
+  Spans atomics;
+  Spans volatiles;
+
+ private:
+  struct Change {
+    uint64_t address = 0;
+    std::string before;
+    std::string after;
+  };
+
+  Context& m_context;
+  std::set<uint64_t> m_allocations;
+  std::vector<Change> m_changes;
+};
+
+}  // namespace launchlab::runtime

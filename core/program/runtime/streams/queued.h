@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+
+#include "core/program/runtime/streams/streams.h"
+
+namespace launchlab::runtime {
+
+class Footprint;
+
+/// The host used memory that queued work may use too.
+struct EarlyTouch {
+  uint64_t address = 0;
+  uint64_t bytes = 1;
+  bool writes = false;
+  const Site* site = nullptr;
+  uint64_t allocation = 0;
+  /// It polls, or is atomic, so the host shares that allocation with the device on purpose.
+  bool isDeliberate = false;
+};
+
+struct Queued {
+  enum class State : uint8_t { Waiting, Running, Done };
+
+  Work work;
+  /// Counts all work, from 1.
+  uint64_t sequence = 0;
+  uint64_t stream = 0;
+  State state = State::Waiting;
+  bool wasQueried = false;
+  std::vector<Mark> after;
+  /// By stream, the sequence of the latest work that must come before it, itself included.
+  std::map<uint64_t, uint64_t> clock;
+  /// On the virtual clock, in microseconds.
+  double submittedAt = 0;
+  double endsAt = 0;
+  /// Of work that has run since this was queued, and that nothing ordered before it.
+  std::vector<std::shared_ptr<const Footprint>> rivals;
+  std::vector<EarlyTouch> touches;
+
+  [[nodiscard]] bool isDone() const { return state == State::Done; }
+  /// It also follows itself.
+  [[nodiscard]] bool follows(const Queued& other) const {
+    const auto known = clock.find(other.stream);
+    return known != clock.end() && known->second >= other.sequence;
+  }
+};
+
+/// Work that has not ended, by sequence.
+using Pending = std::map<uint64_t, Mark>;
+
+}  // namespace launchlab::runtime

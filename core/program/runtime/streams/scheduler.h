@@ -1,0 +1,69 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+
+#include "core/program/runtime/streams/page_guard.h"
+#include "core/program/runtime/streams/races.h"
+
+namespace launchlab::runtime {
+
+/// Runs queued work when the host comes to need it, and keeps the virtual clock. So work has run exactly when the host
+/// may know that it has, and whatever is still queued is what the host has not waited for.
+class Scheduler {
+ public:
+  explicit Scheduler(Context& context) : m_context(context), m_guard(context), m_races(context) {}
+
+  Mark enqueue(uint64_t stream, Work work, std::vector<Mark> after);
+  /// With all that comes before it. These let go of the lock while a host function runs.
+  void runThrough(const Mark& mark);
+  void runAll();
+  /// Keeps a program that never waits from queuing without end, as CUDA does.
+  void makeRoom();
+  /// At the program's end, for the checks alone: what it prints is lost.
+  void runAbandonedWork();
+  /// Before a crash, to see whether it came from not waiting.
+  void runTouchedWork();
+
+  /// Whether nothing but markers stands before it, or the host has been busy for so long since that a GPU is done.
+  [[nodiscard]] bool wouldBeDone(const Queued& queued) const;
+  [[nodiscard]] const Pending& pending() const { return m_pending; }
+  [[nodiscard]] uint64_t workQueued() const { return m_queued; }
+  [[nodiscard]] bool isRunningHostFunction() const { return m_hostFunctionsRunning != 0; }
+  PageGuard& guard() { return m_guard; }
+
+  /// Around each call. The host's own long stretches count on the clock, and the time spent simulating does not.
+  void hostEntered();
+  void hostLeft();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void run(const Mark& mark);
+  void execute(Queued& queued, Running& running);
+  void executeChecked(Queued& queued, Running& running);
+  void executeOnHost(Queued& queued, Running& running);
+  void print(const Queued& queued, const Running& running);
+  void finish(Queued& queued, double microseconds);
+  void protectPending();
+  /// A thread that keeps the device going for a host that waits without calling CUDA.
+  void startHelper();
+  void help(std::chrono::milliseconds idle);
+
+  Context& m_context;
+  Pending m_pending;
+  uint64_t m_queued = 0;
+  std::condition_variable_any m_hostFunctionEnded;
+  int m_hostFunctionsRunning = 0;
+  bool m_isAbandoned = false;
+  bool m_hasHelper = false;
+  PageGuard m_guard;
+  StreamRaces m_races;
+
+  /// In microseconds: the host's time, and until when kernels, uploads and downloads each keep their engine busy.
+  double m_now = 0;
+  std::array<double, 3> m_busyUntil{};
+  Clock::time_point m_leftAt = Clock::now();
+};
+
+}  // namespace launchlab::runtime
