@@ -50,13 +50,16 @@ void addRepeatable(CLI::App& command, const char* flag, std::vector<std::string>
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
-void addSetupFlags(CLI::App& command, Arguments& arguments) {
+void addPlaceFlag(CLI::App& command, Arguments& arguments, const std::vector<std::string>& places) {
   const auto setPlace = [&](const std::string& place) {
     using enum engine::RunOn;
     arguments.on = std::map<std::string, engine::RunOn>{{"auto", Auto}, {"gpu", Gpu}, {"sim", Simulator}}.at(place);
   };
-  command.add_option_function<std::string>("--on", setPlace, "Where to run")
-      ->check(CLI::IsMember({"auto", "gpu", "sim"}));
+  command.add_option_function<std::string>("--on", setPlace, "Where to run")->check(CLI::IsMember(places));
+}
+
+void addSetupFlags(CLI::App& command, Arguments& arguments) {
+  addPlaceFlag(command, arguments, {"auto", "gpu", "sim"});
   command.add_option("--device", arguments.device, "gpu0, part of a card's name, or sm_86")->type_name("NAME");
   command.add_option("--cuda", arguments.runtime, "Which runtime's error names to give")
       ->check(CLI::IsMember({12, 13}));
@@ -121,7 +124,7 @@ void addSweepFlags(CLI::App& command, Arguments& arguments) {
   command.add_flag("--verify-all", sweep.verifiesAll, "On the simulator, verify every point however long it takes");
 }
 
-void addRunFlags(CLI::App& command, RunFlags& run) {
+void addRunFlags(CLI::App& command, RunFlags& run, ProgramFlags& program) {
   addTimingFlags(command, run, run.timeoutSeconds);
   command.add_flag("--partial", run.partial, "On the simulator, run only a spread of the blocks");
   command.add_flag("--find-cause", run.findsCause, "Replay a faulting or wrong run on the simulator");
@@ -129,8 +132,11 @@ void addRunFlags(CLI::App& command, RunFlags& run) {
   command.add_option("--runs", run.runs, "Run this many times and report the last")
       ->type_name("N")
       ->check(CLI::Range(1, 1'000'000).description(""));
-  command.add_option("--save-outputs", run.outputFolder, "Save each output as NAME.npy in this folder")
+  command.add_option("--save-outputs", run.outputFolder, "Keep a program's files, or each output as NAME.npy, here")
       ->type_name("DIR");
+  CLI::Option* each = command.add_flag("--each", program.each, "Run every source as a program of its own");
+  command.add_option("--table", program.table, "With --each: save a row for each")->type_name("FILE.csv")->needs(each);
+  command.add_option("--expect", program.expectedOutput, "What a program should print")->type_name("FILE");
 }
 
 void addExplainFlags(CLI::App& command, Arguments& arguments) {
@@ -201,6 +207,12 @@ void addWatchFlags(CLI::App& command, Arguments& arguments) {
   command.add_option("--replay", arguments.experiment, "Show a saved trace again, and run nothing")
       ->type_name("TRACE")
       ->excludes(output);
+  addPlaceFlag(command, arguments, {"gpu", "sim"});
+  command.add_option("--device", arguments.device, "On the simulator: the card to answer as")->type_name("NAME");
+  command.add_flag("--no-checks", arguments.run.unchecked, "On the simulator: skip race and initialisation checks");
+  command.add_option("--timeout", arguments.run.timeoutSeconds, "On the simulator: a process's time for its kernels")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.0, 1e9).description(""));
 }
 
 void addFetchFlags(CLI::App& command, FetchFlags& fetch) {
@@ -247,7 +259,8 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   addExplainFlags(add("explain", Command::Explain, "Explain a pasted launch, CUDA error or deviceQuery"), arguments);
   add("samples", Command::Samples, "List the built-in experiments");
   addKernelFlags(add("check", Command::Check, "Will it launch? Runs nothing"), arguments.kernel);
-  addRunFlags(add("run", Command::Run, "Run, verify and time an experiment"), arguments.run);
+  addRunFlags(add("run", Command::Run, "Run a program, or verify and time an experiment"), arguments.run,
+              arguments.program);
   addSweepFlags(add("sweep", Command::Sweep, "Find the fastest configuration, or resume a saved sweep"), arguments);
   addNewFlags(add("new", Command::New, "Draft an experiment from a CUDA program"), arguments);
   addWatchFlags(add("watch", Command::Watch, "Run a CUDA program, and explain its failed calls"), arguments);

@@ -1,5 +1,6 @@
 #include "app/commands/commands.h"
 #include "app/commands/report_flag.h"
+#include "app/commands/run_program.h"
 #include "app/commands/saved_outputs.h"
 #include "app/overrides.h"
 #include "core/base/error.h"
@@ -12,6 +13,10 @@
 namespace launchlab {
 
 int runCommand(const Arguments& arguments) {
+  if (arguments.program.each) return runEachCommand(arguments);
+  if (asksForWholeProgram(arguments)) return runProgramCommand(arguments);
+  if (!arguments.program.expectedOutput.empty())
+    throw InputError("--expect goes with a program that has 'main', and is run as it is written.");
   engine::Worker worker;
   cuda::Environment environment = engine::detectEnvironment(worker, false);
   engine::addHosts(environment, arguments.remotes, {});

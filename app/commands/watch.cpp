@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "app/commands/commands.h"
+#include "app/commands/run_program.h"
 #include "app/output.h"
 #include "core/base/error.h"
 #include "core/base/output_file.h"
@@ -60,7 +61,9 @@ std::string whyNothingWasSeen() {
   try {
     engine::Worker worker;
     const cuda::GpuReport driver = engine::detectEnvironment(worker, true).driver;
-    if (driver.gpus.empty()) return "No CUDA call was seen, and there is no GPU here to make one on. " + driver.problem;
+    if (driver.gpus.empty())
+      return "No CUDA call was seen, and there is no GPU here to make one on. " + driver.problem +
+             " With --on sim, the simulator stands in for one.";
   } catch (const std::exception& error) {
     // A broken driver must not cost the report, or the program's exit status.
     return fmt::format("No CUDA call was seen, and looking for a GPU failed. {}", error.what());
@@ -99,6 +102,8 @@ int watchCommand(const Arguments& arguments) {
     throw InputError("--replay runs nothing, so it takes no program.");
   if (!arguments.experiment.empty()) return replay(arguments);
   if (command.empty()) throw InputError("Name the program to watch, as in: launchlab watch -- ./program");
+  if (arguments.on == engine::RunOn::Simulator) return watchSimulatedCommand(arguments);
+  if (!arguments.device.empty()) throw InputError("--device goes with --on sim. On a GPU, the program chooses.");
   std::optional<OutputFile> file;
   if (!output.empty()) file.emplace(output, OutputKind::Trace, filesNamedIn(command));
   program::RecordingReader reader;

@@ -254,9 +254,9 @@ class Page {
   }
 
   void files() {
-    if (m_report.file.path.empty()) return;
+    if (m_report.file.path.empty() && !m_report.sources) return;
     element("h2", "Files");
-    source(m_report.file.path, m_report.file.text);
+    if (!m_report.file.path.empty()) source(m_report.file.path, m_report.file.text);
     if (!m_report.sources) return;
     source(m_report.sources->path, m_report.sources->text);
     for (const auto& [path, text] : m_report.sources->headers) source(path, text);

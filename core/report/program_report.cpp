@@ -4,7 +4,9 @@
 
 #include "core/base/csv.h"
 #include "core/base/decoding.h"
+#include "core/base/files.h"
 #include "core/base/json_output.h"
+#include "core/base/resource_limits.h"
 #include "core/base/units.h"
 #include "core/program/judge_program.h"
 #include "core/report/json_report.h"
@@ -59,7 +61,7 @@ Json programPart(const program::ProgramRun& run) {
 
 }  // namespace
 
-std::string programAsText(const program::ProgramRun& run) {
+std::string programAsText(const program::ProgramRun& run, bool filesWereSaved) {
   constexpr size_t mostFiles = 10;
   std::string text = resultAsText(run.result);
   std::vector<std::string> files;
@@ -67,7 +69,9 @@ std::string programAsText(const program::ProgramRun& run) {
     if (files.size() < mostFiles) files.push_back(fmt::format("{} ({})", file.name, formatBytes(file.bytes)));
   if (run.files.size() > mostFiles)
     files.push_back(fmt::format("and {} more", withCommas(run.files.size() - mostFiles)));
-  if (!files.empty()) text += fmt::format("\nIt wrote {}. Only --save-outputs keeps them.\n", joined(files, ", "));
+  if (!files.empty())
+    text += fmt::format("\nIt wrote {}{}.\n", joined(files, ", "),
+                        filesWereSaved ? "" : ", which only --save-outputs keeps");
   return printable(text);
 }
 
@@ -82,6 +86,20 @@ std::string programAsJson(const program::ProgramRun& run) {
   }
   json["program"] = programPart(run);
   return dump(json);
+}
+
+void describeProgram(Report& report, const program::ProgramSources& sources, const program::ProgramRun& run) {
+  const auto textOf = [&](const std::string& path) {
+    const auto unsaved = sources.unsaved.find(canonicalName(path));
+    return decodeText(unsaved != sources.unsaved.end() ? unsaved->second : readFile(path, sourceLimit));
+  };
+  const std::string first = run.build.userFiles.empty() ? canonicalName(sources.files[0]) : run.build.userFiles[0];
+  report.title = sources.files[0].filename();
+  report.result = run.result;
+  report.compiler = run.build.compiler;
+  report.sources = {first, textOf(first)};
+  for (const std::string& path : run.build.userFiles)
+    if (path != first) report.sources->headers[path] = textOf(path);
 }
 
 ProgramRow rowOf(std::string file, const program::ProgramRun& run) {

@@ -1,14 +1,18 @@
 #pragma once
 
 #include "core/program/program_run.h"
+#include "core/report/report.h"
 
 // `headline`, `toneOf` and the other functions of a Result serve a program's too.
 namespace launchlab::report {
 
 /// Without the program's output, which was shown as it came.
-std::string programAsText(const program::ProgramRun& run);
+std::string programAsText(const program::ProgramRun& run, bool filesWereSaved);
 /// A run's keys, and `program`.
 std::string programAsJson(const program::ProgramRun& run);
+
+/// Fills in a report's result, and the sources that were compiled.
+void describeProgram(Report& report, const program::ProgramSources& sources, const program::ProgramRun& run);
 
 /// One of many programs that were run.
 struct ProgramRow {
