@@ -33,6 +33,7 @@ PathShortener::PathShortener(const Report& report) {
   }
   if (report.sources) {
     const std::filesystem::path folder = std::filesystem::path(canonicalName(report.sources->path)).parent_path();
+    if (!report.experiment) add(folder, false);
     for (const auto& [header, text] : report.sources->headers)
       if (const std::string way = std::filesystem::path(header).lexically_proximate(folder); way.starts_with("../"))
         m_prefixes.emplace_back(header, way);

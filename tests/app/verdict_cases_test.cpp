@@ -12,11 +12,13 @@ namespace launchlab::test {
 using nlohmann::json;
 namespace {
 
-std::vector<json> verdictCases() {
-  const toml::table cases = toml::parse(readFile(dataPath("cases/verdicts/cases.toml")));
+std::vector<json> casesOf(const std::string& group) {
+  const toml::table table = toml::parse(readFile(dataPath("cases/" + group + "/cases.toml")));
   std::stringstream text;
-  text << toml::json_formatter(cases);
-  return json::parse(text)["case"];
+  text << toml::json_formatter(table);
+  std::vector<json> cases = json::parse(text)["case"];
+  for (json& each : cases) each["folder"] = "cases/" + group + "/" + each["folder"].get<std::string>();
+  return cases;
 }
 
 std::vector<std::string> wordsOfOutput(const std::string& text) {
@@ -28,8 +30,8 @@ class VerdictCase : public testing::TestWithParam<std::tuple<std::string, json>>
  protected:
   void SetUp() override {
     if (place() == "gpu") SKIP_WITHOUT_GPU();
-    std::filesystem::copy(dataPath("cases/verdicts/" + wanted()["folder"].get<std::string>()), folder(),
-                          std::filesystem::copy_options::recursive);
+    if (place() == "gpu" && wanted().contains("gpu")) GTEST_SKIP() << "A GPU shows only some mistakes of host code.";
+    std::filesystem::copy(dataPath(wanted()["folder"]), folder(), std::filesystem::copy_options::recursive);
   }
 
   static const std::string& place() { return std::get<0>(GetParam()); }
@@ -37,9 +39,13 @@ class VerdictCase : public testing::TestWithParam<std::tuple<std::string, json>>
   [[nodiscard]] std::filesystem::path folder() const { return m_scratch.path() / "my work"; }
 
   [[nodiscard]] json ask(std::vector<std::string> words) const {
-    if (words[0] == "run" || words[0] == "sweep") words.insert(words.end(), {"--on", place()});
-    words.emplace_back("--json");
-    const Output output = runLaunchlab(words, folder());
+    if (words[0] == "run" || words[0] == "sweep") words.insert(words.begin() + 1, {"--on", place()});
+    words.insert(words.begin() + 1, "--json");
+    // It would otherwise simulate for the default minute.
+    if (wanted()["why"] == "Correct, and large." && place() == "sim")
+      words.insert(words.begin() + 1, {"--timeout", "5"});
+    const std::string input = wanted().contains("stdin") ? readFile(folder() / wanted()["stdin"]) : "";
+    const Output output = runLaunchlab(words, folder(), {}, input);
     json answer = json::parse(output.out);
     answer["exit"] = output.exitCode;
     return answer;
@@ -79,6 +85,19 @@ class VerdictCase : public testing::TestWithParam<std::tuple<std::string, json>>
     }
   }
 
+  static void expectLines(const json& answer) {
+    if (wanted().contains("last_line")) {
+      EXPECT_THAT("\n" + answer["program"]["output"].get<std::string>(),
+                  testing::EndsWith("\n" + wanted()["last_line"].get<std::string>() + "\n"));
+    }
+    if (!wanted().contains("lines")) return;
+    const std::vector<json> findings = findingsIn(answer);
+    const auto placed = std::ranges::find_if(
+        findings, [](const json& finding) { return finding["severity"] != "advice" && !finding["line"].is_null(); });
+    ASSERT_NE(placed, findings.end());
+    EXPECT_THAT(wanted()["lines"], Contains(testing::AnyOf((*placed)["line"], placed->value("other_line", json()))));
+  }
+
   static void expectSweep(const json& answer) {
     const json best = wanted().value("best", json::object());
     for (const auto& [axis, allowed] : best.items()) EXPECT_THAT(allowed, Contains(answer["best"]["values"][axis]));
@@ -101,12 +120,16 @@ class VerdictCase : public testing::TestWithParam<std::tuple<std::string, json>>
  private:
   TemporaryFolder m_scratch;
 };
+
+std::string nameOfCase(const testing::TestParamInfo<VerdictCase::ParamType>& test) {
+  return testName(std::get<0>(test.param) + "_" + std::get<1>(test.param)["name"].get<std::string>());
+}
 INSTANTIATE_TEST_SUITE_P(On, VerdictCase,
-                         testing::Combine(testing::Values("sim", "gpu"), testing::ValuesIn(verdictCases())),
-                         [](const auto& test) {
-                           return testName(std::get<0>(test.param) + "_" +
-                                           std::get<1>(test.param)["name"].template get<std::string>());
-                         });
+                         testing::Combine(testing::Values("sim", "gpu"), testing::ValuesIn(casesOf("verdicts"))),
+                         nameOfCase);
+INSTANTIATE_TEST_SUITE_P(Whole, VerdictCase,
+                         testing::Combine(testing::Values("sim", "gpu"), testing::ValuesIn(casesOf("whole"))),
+                         nameOfCase);
 
 TEST_P(VerdictCase, Holds) {
   if (wanted().contains("before")) {
@@ -118,6 +141,7 @@ TEST_P(VerdictCase, Holds) {
   const json answer = ask(wanted()["command"]);
   SCOPED_TRACE(wanted()["why"].get<std::string>() + "\n" + answer.dump().substr(0, 4000));
   expectVerdict(answer);
+  expectLines(answer);
   expectSweep(answer);
   expectFiles(kept);
 }

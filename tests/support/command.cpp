@@ -11,7 +11,7 @@
 namespace launchlab::test {
 
 Output runLaunchlab(const std::vector<std::string>& arguments, const std::string& workingDirectory,
-                    const std::function<void(int)>& meanwhile) {
+                    const std::function<void(int)>& meanwhile, const std::string& input) {
   const TemporaryFolder folder;
   std::string program = programDirectory() / "launchlab";
   std::vector<char*> words{program.data()};
@@ -23,6 +23,8 @@ Output runLaunchlab(const std::vector<std::string>& arguments, const std::string
   posix_spawn_file_actions_addchdir_np(&actions, workingDirectory.c_str());
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, folder.write("out", "").c_str(), O_WRONLY, 0);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, folder.write("err", "").c_str(), O_WRONLY, 0);
+  if (!input.empty())
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, folder.write("in", input).c_str(), O_RDONLY, 0);
   pid_t child = 0;
   int status = -1;
   posix_spawnattr_t attributes;

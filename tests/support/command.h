@@ -16,7 +16,7 @@ struct Output {
 /// Runs the real program as a process.
 /// `meanwhile` is given the process, which leads a group of its own as under a shell.
 Output runLaunchlab(const std::vector<std::string>& arguments, const std::string& workingDirectory = ".",
-                    const std::function<void(int process)>& meanwhile = {});
+                    const std::function<void(int process)>& meanwhile = {}, const std::string& input = "");
 
 /// Adds --json, and puts the exit status in the answer as "exit".
 nlohmann::json askLaunchlab(std::vector<std::string> arguments);

@@ -1,0 +1,164 @@
+#include <csignal>
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/cuda/compile/nvcc.h"
+#include "tests/support/command.h"
+#include "tests/support/environment.h"
+#include "tests/support/matchers.h"
+
+namespace launchlab::test {
+using nlohmann::json;
+namespace {
+
+const std::string& endingsSource() {
+  static const std::string path = dataPath("programs/endings.cu");
+  return path;
+}
+
+json endingOf(const std::vector<std::string>& arguments, std::vector<std::string> flags = {},
+              const std::string& input = "") {
+  flags.insert(flags.begin(), {"run", endingsSource(), "--on", "sim", "--json"});
+  flags.emplace_back("--");
+  flags.insert(flags.end(), arguments.begin(), arguments.end());
+  const Output output = runLaunchlab(flags, ".", {}, input);
+  json answer = json::parse(output.out);
+  answer["exit"] = output.exitCode;
+  return answer;
+}
+
+TEST(WholeProgram, GivesItsOutputExitStatusAndSteps) {
+  const json answer = endingOf({"say", "--json", "two words"});
+  EXPECT_EQ(answer["status"], "ok") << answer;
+  EXPECT_EQ(answer["program"]["output"], "2\n--json\ntwo words\n");
+  EXPECT_EQ(answer["program"]["exit_status"], 0);
+  EXPECT_EQ(answer["program"]["confined"], true);
+  EXPECT_EQ(answer["launches"][0]["line"], 21);
+  std::vector<std::string> steps;
+  for (const json& step : answer["program"]["steps"]) steps.push_back(step["kind"]);
+  EXPECT_THAT(steps, ElementsAre("allocate", "upload", "launch", "download", "free"));
+  EXPECT_EQ(endingOf({})["program"]["build_cached"], true);
+}
+
+TEST(WholeProgram, ReadsStandardInput) { EXPECT_EQ(endingOf({"read"}, {}, "21\n")["program"]["output"], "42\n"); }
+
+TEST(WholeProgram, ItsOwnVerdictCounts) {
+  const json failed = endingOf({"fail"});
+  EXPECT_EQ(failed["status"], "wrong-result");
+  EXPECT_EQ(failed["exit"], 1);
+  EXPECT_EQ(failed["program"]["exit_status"], 3);
+  EXPECT_EQ(endingOf({"say", "Result = FAIL"})["status"], "wrong-result");
+  EXPECT_THAT(endingOf({"say", "Test PASSED"})["message"], HasSubstr("says that it passed"));
+  const json contrasted = endingOf({"say", "naive: FAILED", "atomic: PASSED"});
+  EXPECT_EQ(contrasted["status"], "ok");
+  EXPECT_THAT(kindsOf(contrasted, "warning"), ElementsAre("program-failed"));
+  const json asserted = endingOf({"assert"});
+  EXPECT_EQ(asserted["status"], "wrong-result");
+  EXPECT_EQ(asserted["findings"][0]["line"], 33);
+}
+
+TEST(WholeProgram, ACrashIsAFaultAndACauseComesFirst) {
+  const json crashed = endingOf({"abort"});
+  EXPECT_EQ(crashed["status"], "fault");
+  EXPECT_EQ(crashed["program"]["signal"], SIGABRT);
+  EXPECT_THAT(kindsOf(crashed), ElementsAre("crash"));
+  const json overran = endingOf({"overrun"});
+  EXPECT_EQ(overran["status"], "fault");
+  EXPECT_EQ(kindsOf(overran).front(), "out-of-bounds");
+  EXPECT_EQ(kindsOf(overran).back(), "program-failed");
+}
+
+TEST(WholeProgram, AnEndlessOneIsEnded) {
+  const json answer = endingOf({"spin"}, {"--timeout", "1"});
+  EXPECT_EQ(answer["status"], "timeout");
+  EXPECT_THAT(kindsOf(answer), ElementsAre("program-limit"));
+  EXPECT_EQ(answer["program"]["exit_status"], nullptr);
+}
+
+TEST(WholeProgram, OneThatLacksItsInputIsDraftedAndNotBlamed) {
+  const json answer = endingOf({"no-input"});
+  EXPECT_EQ(answer["status"], "partial") << answer;
+  EXPECT_EQ(answer["program"]["error_output"], "cannot open samples.bin\n");
+  EXPECT_THAT(answer["message"], HasSubstr("launched no kernel"));
+  EXPECT_EQ(answer["launches"][0]["kernel"], "twice");
+}
+
+TEST(WholeProgram, OneThatDoesNotBuildIsInvalidUnlessItOnlyLacksAFile) {
+  const TemporaryFolder folder;
+  const auto run = [&](const std::string& start, const char* threads) {
+    return askLaunchlab(
+        {"run", "--on", "sim",
+         folder.write("p.cu", "__global__ void k() {}\n" + start + " k<<<1, " + threads + ">>>(); }\n")});
+  };
+  const json mistyped = run("int main() { pritnf(\"x\");", "32");
+  EXPECT_EQ(mistyped["status"], "invalid");
+  EXPECT_THAT(mistyped["message"], HasSubstr("pritnf"));
+  EXPECT_EQ(run("#include <not_installed.h>\nint main() {", "32")["status"], "partial");
+  EXPECT_THAT(kindsOf(run("#include <not_installed.h>\nint main() {", "2048")), Contains("block-dim"));
+}
+
+TEST(WholeProgram, ItsFilesAreListedAndKeptOnlyOnRequest) {
+  const TemporaryFolder folder;
+  EXPECT_EQ(endingOf({"write"})["program"]["files"], json::parse(R"([{"name": "result.txt", "bytes": 3}])"));
+  EXPECT_FALSE(std::filesystem::exists(dataPath("programs/result.txt")));
+  folder.write("result.txt", "earlier");
+  endingOf({"write"}, {"--save-outputs", folder.path()});
+  EXPECT_EQ(readFile(folder.path() / "result.txt"), "16\n");
+  EXPECT_EQ(readFile(folder.path() / "result.txt.old"), "earlier");
+}
+
+TEST(WholeProgram, AsTextItsOutputComesBeforeTheVerdictAndAReportKeepsItText) {
+  const TemporaryFolder folder;
+  const std::string page = folder.path() / "r.html";
+  const Output output = runLaunchlab({"run", endingsSource(), "--on", "sim", "--report", page, "--", "say", "<b>"});
+  EXPECT_THAT(output.out, testing::StartsWith("2\n<b>\n\nok: The program ran on the simulator"));
+  EXPECT_THAT(readFile(page), AllOf(HasSubstr("2\n&lt;b&gt;"), HasSubstr("__global__ void twice")));
+}
+
+TEST(EachProgram, GivesARowEachWithTheSameInput) {
+  const TemporaryFolder folder;
+  const std::string source = readFile(endingsSource());
+  folder.write("ada.cu", source);
+  folder.write("=bo, \"b\".cu", replacedAll(source, "*= 2", "*= 3"));
+  folder.write("cy.cu", replacedAll(source, "? 9 : 8", "? 9 : 2000"));
+  folder.write("di.cu", "int main() {\n  return x;\n}\n");
+  folder.write("expected.txt",
+               "\xEF\xBB\xBF"
+               "42 \r\n\r\n");
+  const Output output = runLaunchlab({"run", "--each", "ada.cu", "=bo, \"b\".cu", "cy.cu", "di.cu", "gone.cu", "--on",
+                                      "sim", "--table", "marks.csv", "--expect", "expected.txt", "--", "read"},
+                                     folder.path(), {}, "21");
+  EXPECT_EQ(output.exitCode, 2);
+  using testing::StartsWith;
+  const std::string table = readFile(folder.path() / "marks.csv");
+  const std::vector<std::string_view> rows = split(trimmed(table), '\n');
+  EXPECT_THAT(
+      std::vector<std::string>(rows.begin(), rows.end()),
+      ElementsAre("file,status,cause,line,exit_status,output_matches,message", StartsWith(R"("ada.cu",ok,,,0,true,)"),
+                  StartsWith(R"("'=bo, ""b"".cu",wrong-result,mismatch,,0,false,)"),
+                  StartsWith(R"("cy.cu",rejected,block-dim,21,0,false,)"), StartsWith(R"("di.cu",invalid,,2,,,)"),
+                  StartsWith(R"("gone.cu",invalid,,,,,)")));
+}
+
+TEST(EachProgram, RefusesATableThatWouldReplaceASource) {
+  const TemporaryFolder folder;
+  const std::string source = folder.write("a.cu", "int main() {}\n");
+  EXPECT_EQ(askLaunchlab({"run", "--each", source, "--table", source})["status"], "invalid");
+  EXPECT_EQ(readFile(source), "int main() {}\n");
+}
+
+TEST(WatchOnTheSimulator, ServesAProjectsOwnBuildAndKeepsItsExitStatus) {
+  const TemporaryFolder folder;
+  folder.write("p.cu", readFile(endingsSource()));
+  const std::string nvcc = cuda::findNvcc(cuda::findCudaInstall().value()).value();
+  const Output output = runLaunchlab(
+      {"watch", "--on", "sim", "--json", "--", "sh", "-c", "\"$0\" p.cu -o p && ./p overrun", nvcc}, folder.path());
+  EXPECT_EQ(output.exitCode, 3) << output.err;
+  const json answer = json::parse(output.out);
+  EXPECT_EQ(answer["findings"][0]["kind"], "out-of-bounds");
+  EXPECT_EQ(answer["findings"][0]["line"], 8);
+  EXPECT_THAT(runLaunchlab({"watch", "--on", "sim", "--", "true"}).err, HasSubstr("Nothing called"));
+}
+
+}  // namespace
+}  // namespace launchlab::test
