@@ -18,6 +18,8 @@ bool gaveWork(const DeviceRecord& record) {
   return !record.launches.empty() || std::ranges::count(record.steps, Step::Kind::Library, &Step::kind) != 0;
 }
 
+bool mayFailOfConfinement(const Ending& ending) { return ending.exitStatus != 0 && !ending.refusals.empty(); }
+
 std::string afterItsLastWords(const Ending& ending) {
   const std::string line = lastLineOf(trimmed(ending.errorOutput).empty() ? ending.output : ending.errorOutput);
   return line.empty() ? "" : fmt::format(", after printing \"{}\"", line);
@@ -40,6 +42,7 @@ std::optional<Finding> findingOfSignal(const ProgramRun& run) {
 /// What the way that it ended, by itself, says against it.
 std::optional<Finding> findingOfEnding(const ProgramRun& run, const std::optional<StatedVerdict>& stated) {
   const Ending& ending = *run.ending;
+  if (mayFailOfConfinement(ending)) return std::nullopt;
   if (ending.signal != 0) return findingOfSignal(run);
   if (!gaveWork(run.record)) return std::nullopt;
   if (ending.exitStatus != 0)
@@ -71,6 +74,7 @@ std::pair<Status, std::string> reachOf(const ProgramRun& run) {
   if (!run.record.observed.leftOut.empty()) return {Status::Partial, {}};
   if (ending.limit == Ending::Limit::Time) return {Status::Timeout, {}};
   if (ending.limit != Ending::Limit::None) return {Status::Fault, {}};
+  if (mayFailOfConfinement(ending)) return {Status::Partial, {}};
   return {ending.exitStatus != 0 && !gaveWork(run.record) ? Status::Partial : Status::Ok, {}};
 }
 
@@ -102,6 +106,8 @@ std::string headlineOfRun(const engine::Result& result, const ProgramRun& run, b
                                                                   : "The program ran, but printed something else";
     case Status::Hazard: return "The program has a bug, even if its output can come out right";
     case Status::Partial:
+      if (endedByItself(run) && mayFailOfConfinement(*run.ending))
+        return "The program failed, perhaps only because it was confined";
       return gaveWork(run.record) ? "What was simulated showed no error, but the program did not reach its end"
                                   : "The program ended before it launched a kernel";
     case Status::Ok: break;
@@ -133,6 +139,9 @@ std::string summaryOfRun(const ProgramRun& run) {
   if (record.readEstimatedTimes) sentences.emplace_back("The event times that it read are estimates.");
   if (record.unlistedSteps != 0)
     sentences.push_back(fmt::format("The list of steps leaves out {}.", counted(record.unlistedSteps, "call")));
+  if (!ending.refusals.empty())
+    sentences.push_back(fmt::format("Confinement did not let it {}; --trust would.", joined(ending.refusals, ", or ")));
+  sentences.insert(sentences.end(), run.build.notes.begin(), run.build.notes.end());
   return joined(sentences, " ");
 }
 

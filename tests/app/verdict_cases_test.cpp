@@ -121,15 +121,15 @@ class VerdictCase : public testing::TestWithParam<std::tuple<std::string, json>>
   TemporaryFolder m_scratch;
 };
 
-std::string nameOfCase(const testing::TestParamInfo<VerdictCase::ParamType>& test) {
+std::string nameOfVerdictCase(const testing::TestParamInfo<VerdictCase::ParamType>& test) {
   return testName(std::get<0>(test.param) + "_" + std::get<1>(test.param)["name"].get<std::string>());
 }
 INSTANTIATE_TEST_SUITE_P(On, VerdictCase,
                          testing::Combine(testing::Values("sim", "gpu"), testing::ValuesIn(casesOf("verdicts"))),
-                         nameOfCase);
+                         nameOfVerdictCase);
 INSTANTIATE_TEST_SUITE_P(Whole, VerdictCase,
                          testing::Combine(testing::Values("sim", "gpu"), testing::ValuesIn(casesOf("whole"))),
-                         nameOfCase);
+                         nameOfVerdictCase);
 
 TEST_P(VerdictCase, Holds) {
   if (wanted().contains("before")) {
