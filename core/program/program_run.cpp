@@ -4,6 +4,7 @@
 #include "core/cuda/compile/scratch_folder.h"
 #include "core/program/capture/launch_in_source.h"
 #include "core/program/confine/working_folder.h"
+#include "core/program/gpu/second_opinion.h"
 #include "core/program/judge_program.h"
 #include "core/program/own_verdict.h"
 #include "core/program/simulated/simulation.h"
@@ -45,6 +46,30 @@ void tell(const engine::Control& control, std::string activity) {
   if (control.report) control.report({std::move(activity)});
 }
 
+/// Runs it again on the simulator, with the same input. That is always confined, so that nothing is done twice.
+SimulatedReach checkBesideGpu(GpuRun& onGpu, const ProgramRequest& request, const BuiltProgram& build,
+                              const std::stop_token& stop) {
+  constexpr double budgetSeconds = 3;
+  if (!request.checks) return {engine::Checks::Off};
+  if (onGpu.ending.limit != Ending::Limit::None) return {.note = "It did not end by itself."};
+  if (!onGpu.ending.inputIsWhole) return {.note = "Its input is too long to give it again."};
+  WorkingFolder folder(ownFolderOf(request), request.arguments);
+  ConfinedCommand command = commandFor(request, build);
+  command.trusted = false;
+  command.limits.seconds = (onGpu.ending.seconds * 2) + (budgetSeconds * 3);
+  command.input = {onGpu.ending.input};
+  command.onOutput = {};
+  folder.lendTo(command);
+  SimulationSettings settings{request.device, true, budgetSeconds, true, {}, build.userFiles};
+  settings.device.ordinal = -1;
+  try {
+    auto [ending, record] = simulate(command, settings, stop);
+    return takeSecondOpinion(onGpu, ending, std::move(record));
+  } catch (const UnsupportedError& error) {
+    return {.note = error.what()};
+  }
+}
+
 void buildAndRun(ProgramRun& run, const ProgramRequest& request, const engine::Control& control) {
   tell(control, "Building the program");
   run.build = buildProgram(request.sources, request.device, request.trusted, control.stop);
@@ -58,13 +83,19 @@ void buildAndRun(ProgramRun& run, const ProgramRequest& request, const engine::C
   const auto folder = std::make_shared<WorkingFolder>(ownFolderOf(request), request.arguments);
   ConfinedCommand command = commandFor(request, run.build);
   folder->lendTo(command);
-  std::tie(run.ending, run.record) = simulate(command,
-                                              {.device = request.device,
-                                               .checks = request.checks,
-                                               .budgetSeconds = request.timeoutSeconds,
-                                               .launchToKeep = request.launchToKeep,
-                                               .userFiles = run.build.userFiles},
-                                              control.stop);
+  std::optional<SimulatedReach> reach;
+  if (request.device.venue() == cuda::Venue::Gpu) {
+    GpuRun onGpu = runOnGpu(command, run.build, request.device, control.stop);
+    tell(control, "Checking it on the simulator");
+    reach = checkBesideGpu(onGpu, request, run.build, control.stop);
+    if (!onGpu.unwatched.empty()) run.build.notes.push_back("It ran unwatched. " + onGpu.unwatched);
+    run.ending = std::move(onGpu.ending);
+    run.record = std::move(onGpu.record);
+  } else {
+    const SimulationSettings settings{request.device, request.checks,       request.timeoutSeconds,
+                                      false,          request.launchToKeep, run.build.userFiles};
+    std::tie(run.ending, run.record) = simulate(command, settings, control.stop);
+  }
   run.wasConfined = !request.trusted;
   for (const auto& [name, bytes, path] : folder->writtenFiles()) run.files.push_back({name, bytes, path});
   run.scratch = folder;
@@ -75,6 +106,7 @@ void buildAndRun(ProgramRun& run, const ProgramRequest& request, const engine::C
     run.outputMatches = !difference;
   }
   run.result = judgeProgram(run, request.device, request.checks, difference);
+  if (reach) std::tie(run.result.checks, run.result.checksNote) = std::pair(reach->checks, reach->note);
   addSourceEdits(run, request.sources);
 }
 
