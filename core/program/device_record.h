@@ -51,6 +51,10 @@ struct DeviceRecord {
   std::string firstError;
   /// The function or instruction that launchlab lacks, as a sentence. The program was ended there.
   std::string unsupported;
+  /// The first 1 MiB that kernels printed on the simulator, which is in the program's output too.
+  std::string printed;
+  /// What the simulator took over the kernels.
+  double simulatedSeconds = 0;
   /// The program read event times, and they were estimates.
   bool readEstimatedTimes = false;
   /// Launches that were not simulated again, because they repeated one with the same inputs.

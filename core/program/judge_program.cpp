@@ -72,6 +72,8 @@ std::pair<Status, std::string> reachOf(const ProgramRun& run) {
   if (ending.limit == Ending::Limit::Stopped) return {Status::Stopped, {}};
   if (!run.record.unsupported.empty()) return {Status::Unsupported, run.record.unsupported};
   if (!run.record.observed.leftOut.empty()) return {Status::Partial, {}};
+  if (ending.limit == Ending::Limit::Time && run.record.simulatedSeconds * 3 > ending.seconds)
+    return {Status::Partial, "The time ran out, and much of it went to the simulator. Allow longer with --timeout."};
   if (ending.limit == Ending::Limit::Time) return {Status::Timeout, {}};
   if (ending.limit != Ending::Limit::None) return {Status::Fault, {}};
   if (mayFailOfConfinement(ending)) return {Status::Partial, {}};
@@ -163,6 +165,7 @@ engine::Result judgeProgram(const ProgramRun& run, const cuda::Device& device, b
                         .cudaError = record.firstError.empty() ? cuda::cuda_error::success : record.firstError,
                         .runRequested = true};
   result.execution.observed = record.observed;
+  result.execution.printed = record.printed;
   result.checks = record.observed.leftOut.empty() ? engine::Checks::All : engine::Checks::Spread;
   result.checksNote = record.observed.leftOut;
   if (onGpu || !checks) result.checks = checks ? engine::Checks::None : engine::Checks::Off;

@@ -99,7 +99,8 @@ std::string resultAsText(const engine::Result& result) {
   if (!result.waived.empty()) text += "\n";
   for (const Finding& finding : findingsOnce(result.waived, result))
     text += fmt::format("waived [{}] {}: {}\n", nameOf(finding.kind), placeOf(finding), finding.message);
-  if (!result.execution.printed.empty()) text += "\nThe kernels printed:\n" + result.execution.printed;
+  if (!result.execution.printed.empty() && !result.program)
+    text += "\nThe kernels printed:\n" + result.execution.printed;
   return text.ends_with('\n') ? text : text + "\n";
 }
 

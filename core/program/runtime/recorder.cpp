@@ -183,6 +183,12 @@ void Recorder::setLeftOut(const std::string& sentence) {
 
 void Recorder::setUnsupported(const std::string& sentence) { m_state->note(Note::Unsupported, 0, sentence); }
 
+void Recorder::notePrinted(const std::string& text) {
+  const std::string kept = text.substr(0, m_roomForPrinted);
+  m_roomForPrinted -= kept.size();
+  if (!kept.empty()) m_state->note(Note::Printed, 0, kept);
+}
+
 void Recorder::noteError(const std::string& name) {
   if (!std::exchange(m_state->hasNotedError, true)) m_state->note(Note::Error, 0, name);
 }

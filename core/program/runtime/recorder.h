@@ -56,10 +56,12 @@ class Recorder {
   void setLeftOut(const std::string& sentence);
   void setUnsupported(const std::string& sentence);
   void noteError(const std::string& name);
+  void notePrinted(const std::string& text);
 
  private:
   struct State;
   std::unique_ptr<State> m_state;
+  size_t m_roomForPrinted = 1 << 20;
 };
 
 }  // namespace launchlab::runtime

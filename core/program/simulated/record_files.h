@@ -20,7 +20,7 @@ inline constexpr const char* code = "code-";
 inline constexpr const char* kept = "kept-";
 inline constexpr const char* costs = "costs-";
 
-enum class Note : uint8_t { Step, Launch, Finding, LeftOut, Unsupported, Error };
+enum class Note : uint8_t { Step, Launch, Finding, LeftOut, Unsupported, Error, Printed };
 
 /// What comes before a piece of this size.
 inline std::string lengthOf(std::string_view piece) {

@@ -73,6 +73,7 @@ class RecordReader {
     m_record.unlistedSteps = m_totals->unlistedSteps;
     m_record.readEstimatedTimes = m_totals->readEstimatedTimes != 0;
     m_record.launchesReused = m_totals->launchesReused;
+    m_record.simulatedSeconds = static_cast<double>(m_totals->kernelMicroseconds) / 1e6;
     m_record.processes = m_totals->processes;
     m_record.observed.blocksRun = m_totals->blocksRun;
     m_record.observed.blocksInAll = m_totals->blocksInAll;
@@ -119,6 +120,7 @@ class RecordReader {
       case Note::LeftOut: value.get_to(m_record.observed.leftOut); break;
       case Note::Unsupported: setOnce(m_record.unsupported); break;
       case Note::Error: setOnce(m_record.firstError); break;
+      case Note::Printed: m_record.printed += value.get<std::string>(); break;
     }
   }
 

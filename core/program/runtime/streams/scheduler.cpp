@@ -216,6 +216,7 @@ void Scheduler::print(const Queued& queued, const Running& running) {
   if (m_isAbandoned) return;
   for (const auto& [text, file] : {std::pair{&running.printed, stdout}, {&running.printedErrors, stderr}}) {
     if (text->empty()) continue;
+    m_context.record.notePrinted(*text);
     std::fwrite(text->data(), 1, text->size(), file);
     std::fflush(file);
   }
