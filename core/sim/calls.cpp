@@ -76,7 +76,8 @@ std::optional<uint32_t> enterFunction(Warp& warp, unsigned lane, uint32_t pc) {
   Stack& stack = warp.stacks[lane];
   const auto found = code.functions.find(warp.registers().lanes<uint64_t>(call.in[0])[lane]);
   const bool isFunction = found != code.functions.end() && &found->second != code.kernel;
-  const bool isTooDeep = warp.machine->stackLimit == 0 && (stack.frames.size() == deepestCall || stack.bytes.size() > largestStack);
+  const bool isTooDeep =
+      warp.machine->stackLimit == 0 && (stack.frames.size() == deepestCall || stack.bytes.size() > largestStack);
   if (!isFunction || isTooDeep) {
     warp.machine->trespass.isIllegal = true;
     warp.machine->reporter.report(Problem::OutOfBounds, warp, lane, call.site, call.site, [&](Finding& finding) {

@@ -36,8 +36,8 @@ std::unique_ptr<KernelRun> VirtualGpu::start(const Code& kernel, LaunchRequest r
                                              .clock = m_clock,
                                              .costs = std::vector<LineCost>(kernel.sites.size()),
                                              .blockWaits = request.blockWaits,
-.explain = std::move(request.explain),
-.mostPrinted = request.mostPrinted},
+                                             .explain = std::move(request.explain),
+                                             .mostPrinted = request.mostPrinted},
                                      std::move(request.budget));
 }
 

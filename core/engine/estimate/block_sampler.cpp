@@ -84,7 +84,8 @@ class BlockSampler {
   }
 
   Tally run(uint64_t turn) {
-    BlockTimer timer(m_kernel, m_launch, m_rates, m_memory, turn != m_rules.exactTurn ? Shortcuts::All : Shortcuts::EndWaits,
+    BlockTimer timer(m_kernel, m_launch, m_rates, m_memory,
+                     turn != m_rules.exactTurn ? Shortcuts::All : Shortcuts::EndWaits,
                      m_rules.mostWork - std::min(m_sample.work, m_rules.mostWork));
     const auto isMisled = [&] {
       return m_hasEndedAWait || timer.loops().hasEndedAWait() || meets(m_sample.touched.steering, m_rules.doubtful);
@@ -140,7 +141,8 @@ bool meets(const std::set<uint64_t>& a, const std::set<uint64_t>& b) {
 }
 
 bool drawsWorkFromACounter(const LoweredKernel& kernel) {
-  return std::ranges::any_of(kernel.operations, [](const Operation& it) { return it.role == Role::Atomic && it.steers && !it.isShared; });
+  return std::ranges::any_of(kernel.operations,
+                             [](const Operation& it) { return it.role == Role::Atomic && it.steers && !it.isShared; });
 }
 
 GridSample sampleBlocks(SimulatedBackend& simulator, const LoweredKernel& kernel, const KernelCall& launch,

@@ -30,7 +30,10 @@ std::array<int64_t, sim::laneCount> read(sim::Warp& warp, sim::RegisterSlot from
 }  // namespace
 
 LoopSkipper::LoopSkipper(const LoweredKernel& kernel, size_t warps, Shortcuts shortcuts)
-    : m_kernel(kernel), m_visits(warps * kernel.loops.size()), m_decisions(kernel.loops.size()), m_shortcuts(shortcuts) {}
+    : m_kernel(kernel),
+      m_visits(warps * kernel.loops.size()),
+      m_decisions(kernel.loops.size()),
+      m_shortcuts(shortcuts) {}
 
 bool LoopSkipper::followGap(Visit& visit, const Lanes& gap, Mask lanes) {
   bool isEven = visit.iteration == 1 || lanes == visit.lanes;

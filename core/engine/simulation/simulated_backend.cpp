@@ -33,7 +33,7 @@ SimulatedBackend::SimulatedBackend(cuda::Device device, RunOptions options, Prog
 
 void SimulatedBackend::load(const cuda::Program& program) {
   m_kernels.clear();
-  m_costs.clear();
+  m_costs = {};
   m_fault.clear();
   m_sinceLaunch = {};
   m_gpu.dropFindings();
@@ -105,7 +105,7 @@ uint64_t SimulatedBackend::runBlocks(const KernelCall& launch) {
   m_seconds = secondsBefore + watch.seconds();
   m_instructions += run->machine().instructionsRun;
   m_fault = run->machine().fault;
-  addCosts(run->machine());
+  m_costs.add(code, run->machine().costs);
   return run->blocksDone();
 }
 
@@ -170,7 +170,7 @@ TimeSample SimulatedBackend::time(const KernelCall& /*launch*/, CacheState /*cac
 Observations SimulatedBackend::takeObservations(const std::set<std::string>& comparedBuffers) {
   Observations seen = std::exchange(m_seen, {});
   seen.findings = m_gpu.takeFindings(comparedBuffers);
-  for (auto& [place, cost] : std::exchange(m_costs, {})) seen.lineCosts.push_back(std::move(cost));
+  seen.lineCosts = m_costs.take();
   m_launchTimed = -1;
   if (m_spot && m_launchCut)
     seen.leftOut =
@@ -198,18 +198,6 @@ std::set<Address> SimulatedBackend::onlyRead(const KernelCall& launch) {
   }
   for (const Address address : written) read.erase(address);
   return read;
-}
-
-void SimulatedBackend::addCosts(const sim::Machine& machine) {
-  const std::vector<sim::LineCost>& costs = machine.costs;
-  for (size_t site = 1; site < costs.size(); ++site) {
-    if (costs[site].instructions == 0) continue;
-    const auto& [file, line] = machine.code.sites[site];
-    sim::LineCost& total = m_costs.try_emplace({file, line}, sim::LineCost{file, line}).first->second;
-    for (const auto count : {&sim::LineCost::instructions, &sim::LineCost::lanes, &sim::LineCost::sectors,
-                             &sim::LineCost::idealSectors, &sim::LineCost::bankConflicts})
-      total.*count += costs[site].*count;
-  }
 }
 
 std::unique_ptr<Backend> makeSimulator(const cuda::Device& device, const RunOptions& options, ProgressSink report) {

@@ -2,6 +2,7 @@
 
 #include "core/cuda/launch/occupancy.h"
 #include "core/engine/simulation/simulator.h"
+#include "core/sim/costs_by_line.h"
 #include "core/sim/virtual_gpu.h"
 
 namespace launchlab::engine {
@@ -53,7 +54,6 @@ class SimulatedBackend : public Backend {
   uint64_t runBlocks(const KernelCall& launch);
   void leaveOut(const KernelCall& launch, uint64_t blocksDone);
   void markIncomplete(const KernelCall& launch);
-  void addCosts(const sim::Machine& machine);
 
   RunOptions m_options;
   std::optional<SpotBudget> m_spot;
@@ -63,7 +63,7 @@ class SimulatedBackend : public Backend {
   sim::LoadedModule* m_module = nullptr;
   std::map<std::string, cuda::Kernel> m_kernels;
   std::vector<cuda::DeviceVariable> m_mutableVariables;
-  std::map<std::pair<std::string, int>, sim::LineCost> m_costs;
+  sim::CostsByLine m_costs;
   std::string m_fault;
   /// Since observations were last taken.
   Observations m_seen;

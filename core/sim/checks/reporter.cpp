@@ -34,10 +34,11 @@ std::string elementName(const std::string& array, int64_t offset, uint64_t eleme
 }
 
 Finding Reporter::locate(Problem problem, const Warp& warp, unsigned lane, uint32_t site, uint32_t otherSite) const {
-  constexpr std::array kinds{FindingKind::Pitch, FindingKind::Misaligned,        FindingKind::OutOfBounds, FindingKind::BarrierDivergence,
-                             FindingKind::WarpMask,          FindingKind::SharedRace,  FindingKind::GlobalRace,
-                             FindingKind::UninitializedRead, FindingKind::Assert,      FindingKind::DeviceFault,
-                             FindingKind::Timeout,           FindingKind::SharedRace,  FindingKind::GlobalRace};
+  constexpr std::array kinds{
+      FindingKind::Pitch,     FindingKind::Misaligned,  FindingKind::OutOfBounds, FindingKind::BarrierDivergence,
+      FindingKind::WarpMask,  FindingKind::SharedRace,  FindingKind::GlobalRace,  FindingKind::UninitializedRead,
+      FindingKind::Assert,    FindingKind::DeviceFault, FindingKind::Timeout,     FindingKind::SharedRace,
+      FindingKind::GlobalRace};
   const Machine& machine = *warp.machine;
   Finding finding{kinds.at(static_cast<size_t>(problem)),
                   problem >= Problem::SameValueSharedRace ? Severity::Warning : Severity::Error};

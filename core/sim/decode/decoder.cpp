@@ -16,7 +16,8 @@ void refuseToRun(Registers /*registers*/, const Instruction& instruction, Mask /
 }
 
 /// The kernel first. A function counts as reachable when its name appears in code, or in a table that code mentions.
-std::vector<const ptx::Function*> reachableFrom(const ptx::Module& module, const ptx::Function& kernel, std::vector<std::string>& variables) {
+std::vector<const ptx::Function*> reachableFrom(const ptx::Module& module, const ptx::Function& kernel,
+                                                std::vector<std::string>& variables) {
   std::vector<const ptx::Function*> functions{&kernel};
   std::set<std::string_view> seen{kernel.name};
   std::vector<ptx::Tokens> unread{kernel.body};

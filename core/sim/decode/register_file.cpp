@@ -20,12 +20,19 @@ SpecialValue positionRegister(std::string_view name, size_t axis) {
   return nullptr;
 }
 
+uint64_t sharedBytesOf(const Block& block) {
+  uint64_t bytes = 0;
+  for (const Region& array : block.shared) bytes += array.isReserved ? 0 : array.bytes;
+  return bytes;
+}
+
 SpecialValue specialValue(std::string_view name) {
   if (name.size() > 2 && name[name.size() - 2] == '.' && name.back() >= 'x' && name.back() <= 'z')
     return positionRegister(name.substr(0, name.size() - 2), name.back() - 'x');
   static const std::map<std::string_view, SpecialValue> others{
       {"%laneid", [](const Warp&, unsigned lane) { return lane; }},
       {"%warpid", [](const Warp& warp, unsigned) { return warp.index; }},
+      {"%nwarpid", [](const Warp&, unsigned) { return mostWarps; }},
       {"%smid", [](const Warp& warp, unsigned) { return warp.block->number % warp.machine->sms; }},
       {"%nsmid", [](const Warp& warp, unsigned) { return warp.machine->sms; }},
       {"%lanemask_eq", [](const Warp&, unsigned lane) { return 1U << lane; }},
@@ -34,6 +41,7 @@ SpecialValue specialValue(std::string_view name) {
       {"%lanemask_gt", [](const Warp&, unsigned lane) { return ~((2U << lane) - 1); }},
       {"%lanemask_ge", [](const Warp&, unsigned lane) { return ~((1U << lane) - 1); }},
       {"%dynamic_smem_size", [](const Warp& warp, unsigned) { return warp.machine->config.shared; }},
+      {"%total_smem_size", [](const Warp& warp, unsigned) { return sharedBytesOf(*warp.block); }},
       // Cooperative groups find the grid's barrier through these two.
       {"%envreg1", [](const Warp& warp, unsigned) { return warp.machine->gridWorkspace >> 32; }},
       {"%envreg2", [](const Warp& warp, unsigned) { return warp.machine->gridWorkspace; }},

@@ -6,9 +6,7 @@
 #include "core/base/text.h"
 
 namespace launchlab::sim {
-namespace {
 
-/// Compilers write a byte outside ASCII in octal, and a backslash twice.
 std::string unescapedFileName(std::string_view written) {
   std::string name;
   for (size_t at = 0; at < written.size(); ++at) {
@@ -23,8 +21,6 @@ std::string unescapedFileName(std::string_view written) {
   }
   return name;
 }
-
-}  // namespace
 
 uint32_t SourceMap::siteOf(const std::string& file, int line) {
   const auto [entry, isNew] = m_sites.try_emplace({file, line}, m_code.sites.size());

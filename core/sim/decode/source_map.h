@@ -5,6 +5,9 @@
 
 namespace launchlab::sim {
 
+/// Compilers write a byte outside ASCII in octal, and a backslash twice.
+std::string unescapedFileName(std::string_view written);
+
 /// Follows .loc directives, through inlined library code, to lines of the user's own files.
 class SourceMap {
  public:

@@ -28,8 +28,7 @@ class Caller {
   [[nodiscard]] T argument(size_t position) const {
     const std::vector<ParameterSpan>& arguments = m_warp.machine->code.calls[m_instruction.flags].arguments;
     return position < arguments.size()
-               ? read<T>(address::ofFrame(m_warp.stacks[m_lane].frames.size() - 1, true) +
-                                arguments[position].offset)
+               ? read<T>(address::ofFrame(m_warp.stacks[m_lane].frames.size() - 1, true) + arguments[position].offset)
                : 0;
   }
 
@@ -99,12 +98,11 @@ void failAssertion(Registers /*registers*/, const Instruction& instruction, Mask
     const Caller caller(warp, instruction, lane);
     if (std::string& text = warp.machine->assertions; text.size() < mostAssertionBytes) {
       const LaunchConfig& config = warp.machine->config;
-      text += fmt::format("{}:{}: {}: block: [{}], thread: [{}] Assertion `{}` failed.\n",
-                          caller.string(caller.argument(1)), caller.argument<uint32_t>(2),
-                          caller.string(caller.argument(3)),
-                          fmt::join(coordinatesOf(warp.block->number, config.grid), ","),
-                          fmt::join(coordinatesOf(warp.threadOf(lane), config.block), ","),
-                          caller.string(caller.argument(0)));
+      text += fmt::format(
+          "{}:{}: {}: block: [{}], thread: [{}] Assertion `{}` failed.\n", caller.string(caller.argument(1)),
+          caller.argument<uint32_t>(2), caller.string(caller.argument(3)),
+          fmt::join(coordinatesOf(warp.block->number, config.grid), ","),
+          fmt::join(coordinatesOf(warp.threadOf(lane), config.block), ","), caller.string(caller.argument(0)));
     }
     warp.machine->reporter.report(
         Problem::Assert, warp, lane, instruction.site, instruction.site, [&](Finding& finding) {

@@ -186,7 +186,9 @@ void loadWord(Registers registers, const Instruction& instruction, Mask active, 
                (warp.undefinedLanes.empty() && region->undefinedBytes == 0 && footprint.isWithinOneRowOfBanks() &&
                 deferShiftedRead(warp, footprint, {instruction.site, instruction.pc, 4}, active, shift)))) {
     if (Where != Space::Shared)
-      footprint.region->use.note(Strength::Plain, false, {static_cast<uint64_t>(footprint.lowest + shift), static_cast<uint64_t>(footprint.highest + shift + 4)});
+      footprint.region->use.note(
+          Strength::Plain, false,
+          {static_cast<uint64_t>(footprint.lowest + shift), static_cast<uint64_t>(footprint.highest + shift + 4)});
     return gather<uint32_t>(registers.lanes<uint32_t>(instruction.out[0]), &region->data[0] + shift, footprint, active);
   }
   static const Handler general = vectorised<load<uint32_t, Where>>();
@@ -215,6 +217,12 @@ template <class T, Space Where>
   });
 }
 
+void markWritten(Region& region, const Footprint& footprint, Mask active, uint32_t bytes) {
+  if (bytes != 4 || active != allLanes || footprint.pattern != Pattern::Consecutive)
+    return forEachLane(active, [&](unsigned lane) { region.mark(footprint.offsets[lane], bytes, defined); });
+  for (unsigned first = 0; first < laneCount; first += 8) region.mark(footprint.offsets[first], sizeof(Octet), defined);
+}
+
 template <class T, Space Where>
 void store(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
   const size_t elements = instruction.in.size() - 1;
@@ -241,9 +249,7 @@ void store(Registers registers, const Instruction& instruction, Mask active, War
     checkWrite(warp, region, access, footprint.offsets[lane], lane, reinterpret_cast<const char*>(values.data()));
     std::memcpy(data + footprint.offsets[lane], values.data(), access.bytes);
   });
-  for (size_t i = 0; i < elements && region.undefinedBytes != 0; ++i)
-    forEachLane(active,
-                [&](unsigned lane) { region.mark(footprint.offsets[lane] + (i * sizeof(T)), sizeof(T), defined); });
+  if (region.undefinedBytes != 0) markWritten(region, footprint, active, access.bytes);
 }
 
 template <class T>

@@ -1,10 +1,14 @@
 #include <fmt/core.h>
 
+#include "core/base/text.h"
 #include "core/sim/checks/ordering.h"
 #include "core/sim/instructions/families.h"
 
 namespace launchlab::sim {
 namespace {
+
+/// They change only how fast it runs. A launch ends before the next begins, whatever griddepcontrol allows.
+constexpr std::string_view hints = "prefetch prefetchu applypriority discard pmevent griddepcontrol setmaxnreg";
 
 void fence(Registers /*registers*/, const Instruction& instruction, Mask active, Warp& warp) {
   noteFence(warp, active, instruction.scope);
@@ -22,6 +26,12 @@ void trap(Registers /*registers*/, const Instruction& instruction, Mask active, 
         fmt::format("The kernel was aborted by {}. A grid-wide sync does that unless the launch is cooperative.",
                     threadName(warp, warp.block->number, warp.threadOf(lane)));
   });
+}
+
+/// A policy is opaque, and only ever given to an access as a hint.
+void decodeCachePolicy(Builder& builder) {
+  builder.out(builder.operand(0), "b64");
+  builder.emit(doNothing);
 }
 
 void decodeBarrier(Builder& builder) {
@@ -65,7 +75,9 @@ bool decodeSynchronisation(Builder& builder) {
     builder.emit(fence).effect = Effect::Orders;
   else if (opcode == "nanosleep")
     builder.emit(sleep);
-  else if (opcode == "prefetch" || opcode == "prefetchu" || opcode == "pmevent")
+  else if (opcode == "createpolicy")
+    decodeCachePolicy(builder);
+  else if (isListed(opcode, hints))
     builder.emit(doNothing);
   else if (opcode == "trap" || opcode == "brkpt")
     builder.emit(trap).flow = Flow::Exit;

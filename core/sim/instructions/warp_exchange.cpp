@@ -105,6 +105,30 @@ void activeMask(Registers registers, const Instruction& instruction, Mask active
   forEachLane(active, [&](unsigned lane) { registers.lanes<uint32_t>(instruction.out[0])[lane] = active; });
 }
 
+/// The lowest of its members is the leader. The outputs are that lane's number, and whether it is this one.
+void elect(Registers registers, const Instruction& instruction, Mask active, Warp& /*warp*/) {
+  Values leaders{};
+  Mask elected = 0;
+  forEachLane(active, [&](unsigned lane) {
+    leaders[lane] = std::countr_zero(peersOf(registers, instruction, active, lane));
+    elected |= Mask{leaders[lane] == lane} << lane;
+  });
+  writeAll(registers, instruction.out[0], active, leaders);
+  setPredicate(registers, instruction.out[1], active, elected);
+}
+
+void decodeElection(Builder& builder) {
+  const std::vector<ptx::Operand> results = itemsOf(builder.operand(0));
+  if (results.size() != 2) builder.unsupported();
+  builder.in(builder.operand(1), "b32");
+  builder.out(results[0], "b32");
+  builder.out(results[1], "pred");
+  Instruction& instruction = builder.emit(elect);
+  instruction.flow = Flow::WarpSync;
+  instruction.effect = Effect::AsksTheWarp;
+  instruction.members = instruction.in.back();
+}
+
 /// The position of the statement's modifier among `modes`.
 uint64_t modeOf(const Builder& builder, std::initializer_list<std::string_view> modes) {
   const auto* found = std::find(modes.begin(), modes.end(), builder.statement().oneOf(modes));
@@ -120,6 +144,10 @@ bool decodeWarpExchange(Builder& builder) {
   if (opcode == "activemask") {
     builder.out(builder.operand(0), "b32");
     builder.emit(activeMask).effect = Effect::AsksTheWarp;
+    return true;
+  }
+  if (opcode == "elect") {
+    decodeElection(builder);
     return true;
   }
   if (opcode != "shfl" && opcode != "vote" && opcode != "match" && opcode != "redux") return false;

@@ -52,9 +52,10 @@ uint64_t Cursor::integer() {
 Tokens Cursor::until(std::string_view end) {
   int depth = 0;
   for (size_t i = 0; i < m_rest.size(); ++i) {
-    if (depth == 0 && peek(i) == end) return take(i + 1).first(i);
-    if (peek(i) == "{") ++depth;
-    if (peek(i) == "}") --depth;
+    const std::string_view text = m_rest[i].text;
+    if (depth == 0 && text == end) return take(i + 1).first(i);
+    if (text[0] == '{') ++depth;
+    if (text[0] == '}') --depth;
   }
   take(m_rest.size());
   fail(fmt::format("'{}'", end));

@@ -54,6 +54,14 @@ TEST_F(Linking, SharesVisibleNamesKeepsPrivateOnesApartAndCitesEachFile) {
   EXPECT_EQ(findings[0].line, 9);
 }
 
+TEST_F(Linking, KeepsLinesAfterASectionThatItPassesOver) {
+  const std::vector<sim::ptx::Token> tokens = sim::ptx::tokenize(".section .debug_str\n{\n.b8 1,\n2\n}\n1.5e-3 a::b");
+  ASSERT_EQ(tokens.size(), 6U);
+  EXPECT_EQ(tokens[4].text, "1.5e-3");
+  EXPECT_EQ(tokens[5].text, "a::b");
+  EXPECT_EQ(tokens[5].line, 6);
+}
+
 TEST(SymbolsOfOneFile, LoseTheirPrefix) {
   EXPECT_EQ(sim::sourceNameOf("__nv_static_19__566fd32b_4_a_cu_mv_count"), "count");
   EXPECT_EQ(sim::sourceNameOf("__nv_static_99_short"), "__nv_static_99_short");

@@ -6,6 +6,7 @@
 
 #include "core/program/runtime/error_names.h"
 #include "core/program/runtime/kernels/bad_pointers.h"
+#include "core/program/runtime/kernels/kernels.h"
 #include "core/program/runtime/kernels/launch_keeper.h"
 #include "core/program/runtime/kernels/launch_review.h"
 #include "core/program/runtime/kernels/launch_times.h"
@@ -33,6 +34,20 @@ bool pollsHostMemory(const sim::Machine& machine) {
   });
 }
 
+std::string lackIn(const ListedLaunch& listed, std::string_view message) {
+  const Function& function = *listed.function;
+  // A line of PTX that the user never sees is of no help.
+  const size_t colon = message.find(": ");
+  if (!function.isLibrary && !message.starts_with("PTX line")) return std::string(message);
+  const engine::SourceLine& place = listed.site->place;
+  std::string sentence = fmt::format(
+      "{}{} This is in the kernel {}.", place.line != 0 ? fmt::format("{}:{}: ", place.file, place.line) : "",
+      message.substr(colon != std::string_view::npos ? colon + 2 : 0), function.shortName);
+  if (function.isLibrary && function.module->code.ptxArchitecture >= 90)
+    sentence += " Thrust and CUB use simpler instructions when the program is built with -arch=sm_80.";
+  return sentence;
+}
+
 bool isCauseOf(cudaError_t fault, FindingKind kind) {
   if (fault == cudaErrorIllegalAddress)
     return isOneOf(kind, {FindingKind::OutOfBounds, FindingKind::HostPointer, FindingKind::SharedSize});
@@ -56,7 +71,7 @@ void KernelRunner::run(Invocation& launch, Running& running) {
   const bool isFirst = listed.kept == ListedLaunch::Kept::NothingYet;
   if (isFirst) keeper.before(launch);
   if (running.listener == nullptr && reuse(launch, identity, running)) return keeper.after(launch, false);
-  if (listed.wasCut) return leaveIncomplete(launch);
+  if (listed.wasCut) return leaveIncomplete(launch, false);
   if (!isFirst) keeper.before(launch);
   simulate(launch, identity, budget, running);
 }
@@ -110,7 +125,8 @@ void KernelRunner::simulate(const Invocation& launch, const std::string& identit
     run->run();
   } catch (const UnsupportedError& error) {
     if (run) judge(launch, run->machine());
-    if (dynamic_cast<const sim::OutOfHostMemory*>(&error) == nullptr) throw;
+    if (dynamic_cast<const sim::OutOfHostMemory*>(&error) == nullptr)
+      throw UnsupportedError(lackIn(listed, error.what()));
     m_context.record.totals().blocksRun += run ? run->blocksDone() : 0;
     budget.endAt(listed, run ? run->blocksDone() : 0, "This machine has too little memory for the checks");
   }
@@ -129,7 +145,7 @@ void KernelRunner::simulate(const Invocation& launch, const std::string& identit
   if (run->blocksDone() == blocks) return m_repeats.learn(identity, machine, running.printed);
   if (!m_context.settings.isSpotCheck) budget.endAt(listed, run->blocksDone());
   listed.wasCut = true;
-  leaveIncomplete(launch);
+  leaveIncomplete(launch, true);
 }
 
 cudaError_t KernelRunner::judge(const Invocation& launch, const sim::Machine& machine) {
@@ -155,6 +171,10 @@ cudaError_t KernelRunner::judge(const Invocation& launch, const sim::Machine& ma
 }
 
 void KernelRunner::report(const ListedLaunch& listed, Finding finding) {
+  if (m_hostIsMisled && finding.isError()) {
+    finding.severity = Severity::Warning;
+    finding.message += " The host had read results that were simulated only in part, which may be why.";
+  }
   const uint64_t count = finding.count;
   Finding& first =
       m_told.try_emplace({listed.function, finding.kind, finding.severity, finding.line, finding.otherLine}, finding)
@@ -165,12 +185,23 @@ void KernelRunner::report(const ListedLaunch& listed, Finding finding) {
   m_context.record.report(first);
 }
 
-void KernelRunner::leaveIncomplete(const Invocation& launch) {
+void KernelRunner::leaveIncomplete(const Invocation& launch, bool hasRun) {
   sim::GlobalMemory& memory = m_context.gpu.memory();
   for (const Use& use : launch.uses)
     if (sim::Region* region = memory.near(use.address); region != nullptr && use.writes) region->isIncomplete = true;
-  for (sim::Region& region : memory.regions()) region.isIncomplete |= !region.use.output().isEmpty();
+  for (sim::Region& region : memory.regions()) {
+    if (hasRun && !region.use.output().isEmpty()) region.isIncomplete = true;
+    if (region.isIncomplete && region.data.isBorrowed()) noteMisledHost();
+  }
   m_context.record.setLeftOut("Of the larger launches, only a spread of the blocks was simulated.");
+}
+
+void noteDownload(Context& context, uint64_t address, uint64_t bytes) {
+  const sim::Region* region = context.gpu.memory().near(address);
+  if (region == nullptr) return;
+  if (region->isIncomplete) context.part<KernelRunner>().noteMisledHost();
+  if (!region->suspectPieces.empty() && region->undefinedBytes != 0)
+    context.part<StoredGarbage>().noteDownload(*region, {address - region->address, address - region->address + bytes});
 }
 
 }  // namespace launchlab::runtime

@@ -14,6 +14,8 @@ class KernelRunner final : public Part {
   explicit KernelRunner(Context& context) : m_context(context) {}
 
   void run(Invocation& launch, Running& running);
+  /// The host goes on with results that a spot check left incomplete, so a later launch may be given nonsense.
+  void noteMisledHost() { m_hostIsMisled = true; }
 
  private:
   bool reuse(const Invocation& launch, const std::string& identity, Running& running);
@@ -23,10 +25,11 @@ class KernelRunner final : public Part {
   cudaError_t judge(const Invocation& launch, const sim::Machine& machine);
   void report(const ListedLaunch& listed, Finding finding);
   /// For a spot check, whose later launches must conclude nothing from what the missing blocks would have written.
-  void leaveIncomplete(const Invocation& launch);
+  void leaveIncomplete(const Invocation& launch, bool hasRun);
 
   Context& m_context;
   sim::Repeats m_repeats;
+  bool m_hostIsMisled = false;
   /// A mistake in a kernel is told once, however many configurations it shows in.
   std::map<std::tuple<const Function*, FindingKind, Severity, std::optional<int>, std::optional<int>>, Finding> m_told;
 };

@@ -23,4 +23,7 @@ Work kernelWork(Call& call, const cudaKernelNodeParams& launch, std::span<const 
 /// Of such work. The arguments that it points to last as long as any copy of the work.
 const cudaKernelNodeParams& nodeParametersOf(const Work& work);
 
+/// A copy to the host is reading these bytes of device memory, so what kernels left there now matters.
+void noteDownload(Context& context, uint64_t address, uint64_t bytes);
+
 }  // namespace launchlab::runtime

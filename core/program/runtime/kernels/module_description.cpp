@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/cuda/compile/describe.h"
 #include "core/cuda/compile/signature.h"
-#include "core/sim/decode/loaded_module.h"
+#include "core/sim/decode/source_map.h"
 
 namespace launchlab::runtime {
 namespace {
@@ -25,7 +25,7 @@ std::vector<std::string> filesNamedIn(std::string_view ptx) {
   for (size_t at = ptx.find(".file"); at != notFound; at = ptx.find(".file", at + 1)) {
     const std::string_view line = ptx.substr(at, ptx.find('\n', at) - at);
     const size_t open = line.find('"');
-    if (open != notFound) files.emplace_back(line.substr(open + 1, line.rfind('"') - open - 1));
+    if (open != notFound) files.push_back(sim::unescapedFileName(line.substr(open + 1, line.rfind('"') - open - 1)));
   }
   return files;
 }

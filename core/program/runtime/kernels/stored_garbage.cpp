@@ -80,17 +80,15 @@ void StoredGarbage::afterLaunch(const ListedLaunch& listed, bool isExplained) {
   }
 }
 
-void StoredGarbage::noteDownload(uint64_t address, uint64_t bytes) {
-  const sim::Region* region = m_context.gpu.memory().near(address);
-  if (region == nullptr || region->suspectPieces.empty() || region->undefinedBytes == 0) return;
-  const Census census = censusOf(*region, {address - region->address, address - region->address + bytes});
+void StoredGarbage::noteDownload(const sim::Region& region, const sim::ByteRange& range) {
+  const Census census = censusOf(region, range);
   for (const auto& [number, spread] : census.suspects) {
     const auto known = m_suspects.find(number);
     if (known == m_suspects.end() || known->second.isSettled || spread.bytes * 2 <= census.written) continue;
     known->second.isSettled = true;
     if (known->second.warning) m_context.record.withdraw(*known->second.warning);
     m_context.record.report(
-        describe(number, Severity::Error, fmt::format("ends up in '{}', which is copied to the host", region->name)));
+        describe(number, Severity::Error, fmt::format("ends up in '{}', which is copied to the host", region.name)));
   }
 }
 

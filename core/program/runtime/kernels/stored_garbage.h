@@ -15,8 +15,7 @@ class StoredGarbage final : public Part {
 
   /// `isExplained` when the launch has another finding that these follow from.
   void afterLaunch(const ListedLaunch& listed, bool isExplained);
-  /// A copy to the host is reading these bytes of device memory.
-  void noteDownload(uint64_t address, uint64_t bytes);
+  void noteDownload(const sim::Region& region, const sim::ByteRange& range);
 
  private:
   struct Suspect {
