@@ -35,7 +35,7 @@ namespace launchlab {
 LAUNCHLAB_JSON(program::SimulationSettings, device, checks, budgetSeconds, isSpotCheck, launchToKeep, userFiles)
 LAUNCHLAB_JSON(program::Step, kind, call, place, bytes, buffer, stream, launch, error)
 LAUNCHLAB_JSON(program::ProgramLaunch, kernel, config, facts, place, error, estimate)
-LAUNCHLAB_JSON(cuda::Launch::Allocation, name, address, isVariable)
+LAUNCHLAB_JSON(cuda::Launch::Allocation, name, address, isVariable, unwrittenTail)
 LAUNCHLAB_JSON(SourceEdit, file, line, before, after)
 LAUNCHLAB_JSON(Fix, label, code, launch, maxRegisters, sourceEdits)
 

@@ -12,6 +12,7 @@
 #include "core/program/runtime/kernels/launch_times.h"
 #include "core/program/runtime/kernels/pitch_review.h"
 #include "core/program/runtime/kernels/stored_garbage.h"
+#include "core/program/runtime/mistakes/suspicions.h"
 
 namespace launchlab::runtime {
 namespace {
@@ -182,7 +183,10 @@ void KernelRunner::report(const ListedLaunch& listed, Finding finding) {
   // A short overrun may be followed by one that faults.
   if (first.cudaError.empty() && !finding.cudaError.empty()) first = std::move(finding);
   first.count = count;
-  m_context.record.report(first);
+  if (first.kind == FindingKind::Pitch && first.severity == Severity::Warning && !m_hostIsMisled)
+    m_context.part<Suspicions>().warn(first);
+  else
+    m_context.record.report(first);
 }
 
 void KernelRunner::leaveIncomplete(const Invocation& launch, bool hasRun) {

@@ -53,6 +53,13 @@ class Reach {
   uint64_t m_bytes = 0;
 };
 
+uint64_t unwrittenTailOf(const sim::Region& region) {
+  uint64_t end = region.bytes;
+  if (region.undefinedBytes == end && region.suspectPieces.empty()) return end;
+  while (end != 0 && region.stateAt(end - 1) == sim::neverWritten) --end;
+  return region.bytes - end;
+}
+
 }  // namespace
 
 std::optional<cuda::Launch::Memory> LaunchKeeper::memoryInReach(const Invocation& launch, uint64_t mostBytes) {
@@ -75,7 +82,7 @@ std::optional<cuda::Launch::Memory> LaunchKeeper::memoryInReach(const Invocation
   for (const sim::Region* region : reach.regions()) {
     const bool isVariable = symbols.contains(region->address);
     memory.push_back({isVariable ? symbols[region->address] : region->name, region->address,
-                      std::string(&region->data[0], region->bytes), isVariable});
+                      std::string(&region->data[0], region->bytes), isVariable, unwrittenTailOf(*region)});
   }
   return memory;
 }

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "core/cuda/launch/advice.h"
+#include "core/cuda/launch/cuda_error.h"
 #include "core/cuda/launch/launch_fixes.h"
 #include "core/cuda/launch/rules.h"
 #include "core/program/runtime/error_names.h"
@@ -27,7 +28,8 @@ void checkOwnSharedLimit(Findings& broken, const Function& function, const cuda:
   const uint64_t limit = function.settings.mostDynamicShared.value_or(shared);
   if (shared <= limit || hasKind(broken, FindingKind::SharedLimit)) return;
   std::erase_if(broken, [](const Finding& finding) { return finding.kind == FindingKind::SharedOptIn; });
-  broken.push_back(program::beyondOwnOptIn(function.shortName, shared, limit));
+  broken.emplace_back(program::beyondOwnOptIn(function.shortName, shared, limit)).cudaError =
+      cuda::cuda_error::invalidValue;
 }
 
 void copyArguments(Invocation& launch, const cudaKernelNodeParams& node) {

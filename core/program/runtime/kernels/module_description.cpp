@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/cuda/compile/describe.h"
 #include "core/cuda/compile/signature.h"
+#include "core/program/runtime/source/host_code.h"
 #include "core/sim/decode/source_map.h"
 
 namespace launchlab::runtime {
@@ -13,12 +14,6 @@ namespace {
 
 /// With no cubin at all, nothing tells. Few kernels need less, and any block fits with it.
 constexpr uint64_t usualRegisters = 32;
-
-bool isLibraryHeader(std::string_view path) {
-  // nvcc reaches its own headers from its own folder.
-  return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") || path.starts_with("/usr/local/cuda") ||
-         contains(path, "/bin/../") || contains(path, "/include/cccl/");
-}
 
 std::vector<std::string> filesNamedIn(std::string_view ptx) {
   std::vector<std::string> files;
@@ -63,11 +58,11 @@ std::vector<std::string> filesToCite(std::string_view ptx, const std::vector<std
   std::vector<std::string> own = userFiles;
   std::erase_if(own, [&](const std::string& file) {
     return std::ranges::none_of(named, [&](const std::string& other) {
-      return other == file || (!isLibraryHeader(other) &&
-                               std::filesystem::path(other).filename() == std::filesystem::path(file).filename());
+      return other == file ||
+             (!isToolsFile(other) && std::filesystem::path(other).filename() == std::filesystem::path(file).filename());
     });
   });
-  std::erase_if(named, isLibraryHeader);
+  std::erase_if(named, isToolsFile);
   return userFiles.empty() ? named : own;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/program/runtime/kernels/bad_pointers.h"
+#include "core/program/runtime/mistakes/suspicions.h"
 
 namespace launchlab::runtime {
 namespace {
@@ -74,8 +75,8 @@ void StoredGarbage::afterLaunch(const ListedLaunch& listed, bool isExplained) {
       Suspect& suspect = entry->second;
       suspect.isSettled = isExplained || spread.looksLikePadding();
       if (!suspect.isSettled && !listed.function->isLibrary)
-        suspect.warning =
-            m_context.record.report(describe(number, Severity::Warning, fmt::format("ends up in '{}'", region.name)));
+        suspect.warning = m_context.part<Suspicions>().warn(
+            describe(number, Severity::Warning, fmt::format("ends up in '{}'", region.name)));
     }
   }
 }

@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/program/runtime/kernels/stored_garbage.h"
+#include "core/program/runtime/kernels/kernels.h"
 #include "core/program/runtime/mistakes/heap_blocks.h"
 #include "core/program/runtime/mistakes/pointer_findings.h"
 #include "core/program/runtime/mistakes/size_rules.h"
@@ -223,7 +223,7 @@ Allocation* checkFill(Call& call, const Fill& fill) {
 
 void checkDownload(Context& context, const Site& site, const Copy& copy) {
   context.part<Suspicions>().resultsWereFetched();
-  context.part<StoredGarbage>().noteDownload(copy.from.address, copy.from.span(copy.extent));
+  noteDownload(context, copy.from.address, copy.from.span(copy.extent));
   const Allocation* allocation = context.memory.find(copy.from.address);
   if (allocation == nullptr) return;
   const sim::Region& region = *context.gpu.memory().near(copy.from.address);

@@ -13,14 +13,6 @@ namespace {
 
 constexpr int deepestSearch = 128;
 
-bool isToolsFile(std::string_view file) {
-  return file.starts_with("/usr/") || contains(file, ".cudafe1.") || contains(file, "tmpxft_") ||
-         contains(file, "-packages/") ||
-         (contains(file, "/include/") && (contains(file, "/cuda") || contains(file, "/c++/") ||
-                                          contains(file, "/cccl/") || contains(file, "/crt/"))) ||
-         contains(file, "/thrust/") || contains(file, "/cub/");
-}
-
 /// nvcc makes a host function of each kernel, on the kernel's own line, which calls a stub that is named after it.
 bool isKernelOfStub(std::string_view function, std::string_view stub) {
   if (!contains(stub, "__device_stub_")) return false;
@@ -30,6 +22,14 @@ bool isKernelOfStub(std::string_view function, std::string_view stub) {
 }
 
 }  // namespace
+
+bool isToolsFile(std::string_view file) {
+  return file.starts_with("/usr/") || contains(file, ".cudafe1.") || contains(file, "tmpxft_") ||
+         contains(file, "-packages/") ||
+         (contains(file, "/include/") && (contains(file, "/cuda") || contains(file, "/c++/") ||
+                                          contains(file, "/cccl/") || contains(file, "/crt/"))) ||
+         contains(file, "/thrust/") || contains(file, "/cub/");
+}
 
 const std::string& HostCode::ownFile(const std::string& file) {
   const auto [entry, isNew] = m_ownFiles.try_emplace(file);

@@ -8,6 +8,9 @@
 
 namespace launchlab::runtime {
 
+/// It is the system's, the compiler's or CUDA's.
+bool isToolsFile(std::string_view file);
+
 /// Finds the user's own line on this thread's stack.
 class HostCode : public Part {
  public:
