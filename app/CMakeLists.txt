@@ -1,5 +1,5 @@
 # What both programs need to read arguments and print results.
-add_library(launchlab_arguments STATIC arguments.cpp command_help.cpp output.cpp overrides.cpp)
+add_library(launchlab_arguments STATIC arguments.cpp captured_setup.cpp command_help.cpp output.cpp overrides.cpp)
 target_link_libraries(launchlab_arguments PUBLIC launchlab_report PRIVATE CLI11::CLI11)
 target_compile_options(launchlab_arguments PRIVATE ${LAUNCHLAB_RARELY_RUN})
 launchlab_compile_by_folder(launchlab_arguments app/)

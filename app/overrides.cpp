@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "app/captured_setup.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/cuda/device/environment.h"
@@ -80,17 +81,18 @@ std::pair<std::string, std::string> nameAndValue(std::string_view flag, const st
   return {std::string(trimmed(assignment.substr(0, equals))), assignment.substr(equals + 1)};
 }
 
-experiment::Setup setupFrom(const Arguments& arguments, const cuda::Environment& environment) {
-  experiment::Setup setup{.file = experimentFrom(arguments)};
+experiment::Setup setupFrom(const Arguments& arguments, const cuda::Environment& environment, const std::stop_token& stop) {
+  const std::optional<ChosenCapture> captured = captureFrom(arguments, environment, stop);
+  experiment::Setup setup{.file = captured ? captured->experiment.file : experimentFrom(arguments)};
   const experiment::Experiment experiment = setup.experiment();
   setup.device = engine::chooseDevice(environment.driver, arguments.on, arguments.device, experiment.device);
   setup.runtime = runtimeFrom(arguments, cuda::environmentFor(environment, setup.device));
-  for (const std::string& assignment : arguments.parameters) {
+  for (const std::string& assignment : captured ? captured->assignments : arguments.parameters) {
     const auto [name, value] = nameAndValue("--set", assignment);
     setup = setup.with(experiment::parameterEdits(experiment, name, value));
   }
   if (arguments.launch.index || changesLaunch(arguments.launch))
-    setup = setup.with(launchEdits(arguments.launch, chosenLaunch(arguments.launch, setup)));
+    setup = setup.with(launchEdits(arguments.launch, captured ? 0 : chosenLaunch(arguments.launch, setup)));
   return setup;
 }
 

@@ -7,8 +7,10 @@
 
 namespace launchlab {
 
-/// The experiment that the arguments name, with their changes as edits.
-experiment::Setup setupFrom(const Arguments& arguments, const cuda::Environment& environment);
+/// The experiment that the arguments name, with their changes as edits. For `run` and `sweep` of a whole program, that
+/// is one launch of its run, which is then the experiment's only one.
+experiment::Setup setupFrom(const Arguments& arguments, const cuda::Environment& environment,
+                            const std::stop_token& stop = {});
 
 program::ProgramSources programSourcesFrom(const Arguments& arguments);
 /// The whole program that the arguments name, with this process's standard input.

@@ -19,6 +19,7 @@
 #include "core/engine/sweep/sweep_file.h"
 #include "core/engine/worker/detect_environment.h"
 #include "core/engine/worker/worker.h"
+#include "core/program/capture/captured_experiment.h"
 #include "core/report/text_report.h"
 
 namespace launchlab {
@@ -26,8 +27,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-engine::SweepRequest requestFromExperiment(const Arguments& arguments, const cuda::Environment& environment) {
-  engine::SweepRequest request{.setup = setupFrom(arguments, environment), .environment = environment};
+engine::SweepRequest requestFromExperiment(Arguments arguments, const cuda::Environment& environment, const std::stop_token& stop) {
+  engine::SweepRequest request{.setup = setupFrom(arguments, environment, stop), .environment = environment};
+  if (program::isCapturedExperiment(request.setup.file.path)) arguments.launch.index.reset();
   request.asWritten = request.setup.file;
   request.options.launch = arguments.launch.index;
   request.options.cache = arguments.run.coldCache ? engine::CacheState::Cold : engine::CacheState::Warm;
@@ -55,11 +57,11 @@ engine::SweepRequest requestFromSavedSweep(const Arguments& arguments, const cud
 }
 
 engine::SweepRequest requestFrom(Arguments arguments, const cuda::Environment& environment,
-                                 std::optional<engine::SweepResult> saved) {
+                                 std::optional<engine::SweepResult> saved, const std::stop_token& stop) {
   const std::vector<cuda::Device> gpus = gpusFromFlags(arguments, environment, saved ? saved->origin.device : "");
   if (!gpus.empty()) arguments.device = gpus[0].id();
   engine::SweepRequest request = saved ? requestFromSavedSweep(arguments, environment, std::move(*saved))
-                                       : requestFromExperiment(arguments, environment);
+                                       : requestFromExperiment(arguments, environment, stop);
   if (!gpus.empty()) request.otherGpus.assign(gpus.begin() + 1, gpus.end());
   return request;
 }
@@ -96,7 +98,7 @@ int sweepCommand(const Arguments& arguments) {
                      ": an export cannot be resumed. Give the experiment, or the sweep's own .json.");
   std::string resumed = engine::isJsonName(arguments.experiment) ? arguments.experiment : "";
   engine::SweepRequest request =
-      requestFrom(arguments, environment, resumed.empty() ? std::nullopt : std::optional(engine::openSweep(resumed)));
+      requestFrom(arguments, environment, resumed.empty() ? std::nullopt : std::optional(engine::openSweep(resumed)), stop);
   std::vector<std::string> names = flags.outputs;
   if (!resumed.empty() && journalAmong(names).empty()) names.push_back(resumed);
   const std::string journal = journalAmong(names);

@@ -43,9 +43,16 @@ std::string ExperimentNames::define(const std::string& macro, const experiment::
 
 std::string ExperimentNames::buffer(const std::string& wanted) { return unique(asIdentifier(wanted)); }
 
+std::optional<int64_t> ExperimentNames::integerNamed(const std::string& name) const {
+  for (const auto& [own, value] : m_parameters)
+    if (const auto* integer = std::get_if<int64_t>(&value); integer != nullptr && own == name) return *integer;
+  return std::nullopt;
+}
+
 std::string ExperimentNames::tables() const {
   std::string text = m_parameters.empty() ? "" : "\n[params]\n";
-  for (const auto& [name, value] : m_parameters) text += fmt::format("{} = {}\n", name, experiment::formatScalar(value));
+  for (const auto& [name, value] : m_parameters)
+    text += fmt::format("{} = {}\n", name, experiment::formatScalar(value));
   if (!m_defines.empty()) text += "\n[defines]\n";
   for (const auto& [macro, name] : m_defines) text += fmt::format("{} = \"{}\"\n", macro, name);
   return text;

@@ -17,6 +17,8 @@ class ExperimentNames {
   /// Any text gives a name.
   std::string buffer(const std::string& wanted);
 
+  /// Nothing for any other name.
+  [[nodiscard]] std::optional<int64_t> integerNamed(const std::string& name) const;
   /// [params] and [defines].
   [[nodiscard]] std::string tables() const;
 

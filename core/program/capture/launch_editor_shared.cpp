@@ -45,8 +45,11 @@ bool LaunchEditor::optsIn(uint64_t bytes) const {
   const std::optional<Term> now = optInBefore(m_launch);
   const std::optional<Term> before = optInBefore(m_asRun.written);
   const bool isAsItRan = now ? before && formulaOf(*now) == formulaOf(*before) : !before;
-  if (isAsItRan && bytes <= m_asRun.config.shared) return m_asRun.config.optIn;
-  return now && (formulaOf(*now) == formulaOf(m_launch.shared) || valueOf(*now, m_asRun.known) >= static_cast<int64_t>(bytes));
+  if (isAsItRan && !m_asRun.config.optIn) return false;
+  if (now && formulaOf(*now) == formulaOf(m_launch.shared)) return true;
+  if (const auto limit = now ? valueOf(*now, m_asRun.known) : std::nullopt)
+    return *limit >= static_cast<int64_t>(bytes);
+  return isAsItRan && bytes <= m_asRun.config.shared;
 }
 
 void LaunchEditor::optIn(uint64_t bytes) {
@@ -58,13 +61,15 @@ void LaunchEditor::optIn(uint64_t bytes) {
       !isOneOf(before, {";", "{", "}", ")", "else", ":"}))
     throw InputError("The launch is not a statement of its own, so the opt-in cannot be put before it.");
   const auto kernels = unit.functionsNamed(unit.text(syntax.name));
-  const bool deducesArguments = contains(m_asRun.kernel, "<") && syntax.kernel.end == syntax.name + 1 && !kernels.empty();
+  const bool deducesArguments =
+      contains(m_asRun.kernel, "<") && syntax.kernel.end == syntax.name + 1 && !kernels.empty();
   if (kernels.size() > 1 || (deducesArguments && (!m_asRun.others.empty() || contains(m_asRun.kernel, "anonymous"))))
     throw InputError("Several kernels have that name, and the opt-in must say which.");
   const std::string kernel = deducesArguments ? m_asRun.kernel : unit.bytesOf(unit.spanOf(syntax.kernel));
   std::string size = unit.bytesOf(unit.spanOf(syntax.configuration.size() < 3 ? Range{} : syntax.configuration[2]));
   if (size.empty() || contains(size, "\n") || mayHaveEffects(m_launch.shared)) size = std::to_string(bytes);
-  const std::string call = fmt::format("cudaFuncSetAttribute({}, {}, {});", replacedAll(replacedAll(kernel, "\n", " "), "\r", ""), optInAttribute, size);
+  const std::string call = fmt::format("cudaFuncSetAttribute({}, {}, {});",
+                                       replacedAll(replacedAll(kernel, "\n", " "), "\r", ""), optInAttribute, size);
   const Span start{statement.file, statement.begin, statement.begin};
   if (before == ")" || before == "else")
     apply({{start, "{ " + call + " "}, {{statement.file, statement.end, statement.end}, " }"}});

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/experiment/check/grid_coverage.h"
@@ -42,7 +43,11 @@ std::vector<std::string> templateArgumentsOf(const std::string& kernel) {
 
 LaunchFormulas::LaunchFormulas(const ProgramLaunch& launch, const WrittenLaunch* written, bool recompiles,
                                ExperimentNames& names)
-    : m_launch(launch), m_written(written), m_recompiles(recompiles), m_names(names), m_integers(integerArguments(launch)) {
+    : m_launch(launch),
+      m_written(written),
+      m_recompiles(recompiles),
+      m_names(names),
+      m_integers(integerArguments(launch)) {
   if (written == nullptr) return;
   m_known = valuesShownBy(launch, *written);
   if (recompiles) defineKernelsMacros();
@@ -54,7 +59,8 @@ void LaunchFormulas::defineKernelsMacros() {
   for (size_t at = 0; at < unit.size(); ++at) {
     const std::string macro(unit.macroAt(at));
     const cuda::source::Declaration* user = macro.empty() ? nullptr : unit.deviceCodeAt(at);
-    const bool isOtherKernel = user != nullptr && user->isKernel && !user->names.empty() && user->names[0] != plainNameOf(m_launch.kernel);
+    const bool isOtherKernel =
+        user != nullptr && user->isKernel && !user->names.empty() && user->names[0] != plainNameOf(m_launch.kernel);
     if (user == nullptr || isOtherKernel || !seen.insert(macro).second || unit.isRigid(macro)) continue;
     if (const std::optional<Term> constant = constantOfKernel(*m_written, macro)) nameOfConstant(*constant);
   }
@@ -62,6 +68,21 @@ void LaunchFormulas::defineKernelsMacros() {
 
 bool LaunchFormulas::isUnderstood(const Term& term, uint64_t value) const {
   return valueOf(term, m_known) == static_cast<int64_t>(value);
+}
+
+std::string LaunchFormulas::checked(const std::optional<std::string>& formula, uint64_t value) const {
+  const auto lookUp = [&](const std::string& name) {
+    for (size_t axis = 0; axis < 3; ++axis)
+      if (name == axisOfLaunch("block", axis)) return static_cast<int64_t>(m_launch.config.block[axis]);
+    if (const std::optional<int64_t> integer = m_names.integerNamed(name)) return *integer;
+    throw InputError(name);
+  };
+  try {
+    if (formula && experiment::Expression(*formula).evaluate(lookUp) == static_cast<int64_t>(value)) return *formula;
+  } catch (const InputError&) {
+    return experiment::tomlCount(value);  // it overflows, as C++ may have done
+  }
+  return experiment::tomlCount(value);
 }
 
 /// A number is not the block just because it equals it.
@@ -79,8 +100,9 @@ bool LaunchFormulas::followsBlock(size_t axis) const {
   const auto isThreads = [&](const Term& part) { return isBlock(part, axis); };
   return m_written != nullptr && isUnderstood(m_written->grid[axis], m_launch.config.grid[axis]) &&
          anyPart(m_written->grid[axis], [&](const Term& part) {
-           return part.divides() && (anyPart(part.operands[1], isThreads) ||
-                                     (m_launch.config.block[axis] > 1 && isUnderstood(part.operands[1], m_launch.config.block[axis])));
+           return part.divides() &&
+                  (anyPart(part.operands[1], isThreads) ||
+                   (m_launch.config.block[axis] > 1 && isUnderstood(part.operands[1], m_launch.config.block[axis])));
          });
 }
 
@@ -98,7 +120,9 @@ std::optional<std::string> LaunchFormulas::nameOfConstant(const Term& reference)
   const auto isIt = [&](const Term& argument) { return argument.text == reference.text; };
   const bool isFree = reference.isReference() && !anyPart(reference.operands[0], &Term::isReference) &&
                       (m_written->dividesGridBy(reference) || !reachOf(unit, reference.word, m_written->syntax).host);
-  return isFree || std::ranges::any_of(m_written->arguments, isIt) ? std::optional(m_names.parameter(reference.text, *value)) : std::nullopt;
+  return isFree || std::ranges::any_of(m_written->arguments, isIt)
+             ? std::optional(m_names.parameter(reference.text, *value))
+             : std::nullopt;
 }
 
 std::optional<Term> LaunchFormulas::translatedDivision(const RoundedUp& division, size_t axis) {
@@ -106,7 +130,8 @@ std::optional<Term> LaunchFormulas::translatedDivision(const RoundedUp& division
   for (const auto& [sign, summand] : division.dividend) {
     const std::optional<Term> part = translated(*summand, axis, false);
     if (!part) return std::nullopt;
-    dividend = dividend || sign < 0 ? operationTerm(sign < 0 ? "-" : "+", dividend.value_or(numberTerm(0)), *part) : *part;
+    dividend =
+        dividend || sign < 0 ? operationTerm(sign < 0 ? "-" : "+", dividend.value_or(numberTerm(0)), *part) : *part;
   }
   const std::optional<Term> divisor = translated(*division.divisor, axis, true);
   return divisor ? std::optional(operationTerm("ceil_div", *dividend, *divisor)) : std::nullopt;
@@ -122,21 +147,26 @@ std::optional<Term> LaunchFormulas::translated(const Term& term, std::optional<s
   if (gridAxis && isDivisor && isUnderstood(term, m_launch.config.block[*gridAxis]) && value > 1 &&
       !anyPart(term, [&](const Term& part) { return isBlock(part, *gridAxis); }))
     return namedTerm(axisOfLaunch("block", *gridAxis));
-  const auto mayFollow = [&](const Term& part) { return part.divides() || isBlock(part, 0) || isBlock(part, 1) || isBlock(part, 2); };
+  const auto mayFollow = [&](const Term& part) {
+    return part.divides() || isBlock(part, 0) || isBlock(part, 1) || isBlock(part, 2);
+  };
   const bool isArgument = isPlainName(term) && std::ranges::count(m_written->arguments, term.text, &Term::text) != 0;
-  const bool looksInside = term.isReference() && anyPart(term.operands[0], mayFollow) && !(isArgument && &term != &m_written->grid[gridAxis.value_or(0)]);
+  const bool looksInside = term.isReference() && anyPart(term.operands[0], mayFollow) &&
+                           !(isArgument && &term != &m_written->grid[gridAxis.value_or(0)]);
   if (looksInside)
     if (std::optional<Term> inner = translated(term.operands[0], gridAxis, isDivisor)) return inner;
   if (term.kind != Term::Kind::Operation) {
     if (const std::optional<std::string> name = nameOfConstant(term)) return namedTerm(*name);
     return value ? std::optional(numberTerm(*value)) : std::nullopt;
   }
-  if (const auto division = gridAxis ? asRoundedUp(term, m_known) : std::nullopt) return translatedDivision(*division, *gridAxis);
+  if (const auto division = gridAxis ? asRoundedUp(term, m_known) : std::nullopt)
+    return translatedDivision(*division, *gridAxis);
   Term operation{Term::Kind::Operation, term.text};
   for (const Term& operand : term.operands) {
     const bool divides = (term.divides() || term.is("%")) && !operation.operands.empty();
     // A divisor such as 2 * threads counts by its name alone.
-    const bool isInDivisor = isDivisor && gridAxis && anyPart(operand, [&](const Term& part) { return isBlock(part, *gridAxis); });
+    const bool isInDivisor =
+        isDivisor && gridAxis && anyPart(operand, [&](const Term& part) { return isBlock(part, *gridAxis); });
     const bool isPadding = gridAxis && (term.is("+") || term.is("-")) && isBlock(operand, *gridAxis);
     std::optional<Term> part = translated(operand, gridAxis, divides || isInDivisor || isPadding);
     if (!part) return value ? std::optional(numberTerm(*value)) : std::nullopt;
@@ -156,22 +186,27 @@ std::string LaunchFormulas::blockAxis(size_t axis) {
     if (!part->isReference() || !constantOfKernel(*m_written, part->text)) continue;
     const std::optional<std::string> constant = nameOfConstant(*part);
     const int64_t value = valueOf(*part, {}).value_or(0);
-    const std::string note = fmt::format("The kernel keeps the {} that it was compiled with, whatever the block.", part->text);
+    const std::string note =
+        fmt::format("The kernel keeps the {} that it was compiled with, whatever the block.", part->text);
     if (!constant && std::ranges::count(m_notes, note) == 0) m_notes.push_back(note);
     if (constant && !name && meaning.is("*") && value > 0 && size % value == 0)
-      name = fmt::format("{} * {}", *constant, meaning.operands[0].text == meaning.operands[1].text ? *constant : std::to_string(size / value));
+      name =
+          fmt::format("{} * {}", *constant,
+                      meaning.operands[0].text == meaning.operands[1].text ? *constant : std::to_string(size / value));
   }
-  return name.value_or(experiment::tomlCount(size));
+  return checked(name, size);
 }
 
 std::optional<std::string> LaunchFormulas::gridFromArguments(size_t axis) {
   const uint64_t threads = m_launch.config.block[axis];
   const uint64_t blocks = m_launch.config.grid[axis];
-  if (threads < 2 || !experiment::readsRegister(*m_launch.code, m_launch.kernel, fmt::format("%ctaid.{}", axisNames[axis])))
+  if (threads < 2 ||
+      !experiment::readsRegister(*m_launch.code, m_launch.kernel, fmt::format("%ctaid.{}", axisNames[axis])))
     return std::nullopt;
   std::vector<size_t> fitting;
   for (size_t i = 0; i < m_integers.size(); ++i)
-    if (m_integers[i] > static_cast<int64_t>(threads / 2) && ceilDiv(*m_integers[i], threads) == blocks) fitting.push_back(i);
+    if (m_integers[i] > static_cast<int64_t>(threads / 2) && ceilDiv(*m_integers[i], threads) == blocks)
+      fitting.push_back(i);
   // A width and a height may both fit, and each belongs to one axis.
   std::ranges::stable_partition(fitting, [&](size_t position) { return !m_dividends.contains(position); });
   if (fitting.empty()) return std::nullopt;
@@ -195,10 +230,12 @@ std::string LaunchFormulas::gridAxis(size_t axis) {
     if (!isArgument) formula = gridFromArguments(axis);
   }
   // A grid such as N / TILE follows the constant that the kernel is compiled with.
-  if (!formula && m_written != nullptr && isUnderstood(m_written->grid[axis], blocks) && anyPart(m_written->grid[axis], &Term::divides))
+  if (!formula && m_written != nullptr && isUnderstood(m_written->grid[axis], blocks) &&
+      anyPart(m_written->grid[axis], &Term::divides))
     if (const std::optional<Term> term = translated(m_written->grid[axis], axis, false)) formula = formulaOf(*term);
-  m_gridFollows = m_gridFollows || contains(formula.value_or(""), "block.");
-  return formula.value_or(experiment::tomlCount(blocks));
+  std::string text = checked(formula, blocks);
+  m_gridFollows = m_gridFollows || contains(text, "block.");
+  return text;
 }
 
 std::string LaunchFormulas::shared() {
@@ -207,9 +244,11 @@ std::string LaunchFormulas::shared() {
                                        ? translated(m_written->shared, std::nullopt, false)
                                        : std::nullopt;
   const bool hasNames = term && anyPart(*term, [](const Term& part) { return part.kind == Term::Kind::Unknown; });
-  if (!hasNames || !contains(formulaOf(*term), "block."))
-    m_notes.push_back(fmt::format("Its dynamic shared memory stays at {} when the block changes.", counted(bytes, "byte")));
-  return hasNames ? experiment::tomlFormula(formulaOf(*term)) : experiment::tomlCount(bytes);
+  const std::string text = checked(hasNames ? std::optional(formulaOf(*term)) : std::nullopt, bytes);
+  if (!contains(text, "block."))
+    m_notes.push_back(
+        fmt::format("Its dynamic shared memory stays at {} when the block changes.", counted(bytes, "byte")));
+  return experiment::tomlFormula(text);
 }
 
 std::string LaunchFormulas::configuration() {
@@ -217,7 +256,8 @@ std::string LaunchFormulas::configuration() {
   std::string text = fmt::format("block = {}\n", experiment::tomlAxes({blockAxis(0), blockAxis(1), blockAxis(2)}));
   text += fmt::format("grid = {}\n", experiment::tomlAxes({gridAxis(0), gridAxis(1), gridAxis(2)}));
   if (!m_gridFollows)
-    m_notes.push_back(fmt::format("Its grid is not a division by the block, so it stays at {} when the block changes.", formatDim(config.grid)));
+    m_notes.push_back(fmt::format("Its grid is not a division by the block, so it stays at {} when the block changes.",
+                                  formatDim(config.grid)));
   if (config.shared != 0) text += fmt::format("shared = {}\n", shared());
   if (config.optIn) text += "opt_in = true\n";
   if (config.carveout) text += fmt::format("carveout = {}\n", *config.carveout);
@@ -244,7 +284,8 @@ std::string LaunchFormulas::argument(size_t position, const experiment::Scalar& 
   if (m_written != nullptr && m_written->arguments.size() == m_launch.arguments->size()) {
     const Term& term = m_written->arguments[position];
     for (size_t axis = 0; axis < 3 && isPlainName(term); ++axis) {
-      if (isBlock(term, axis) && followsBlock(axis) && m_written->dividesGridBy(term)) return axisOfLaunch("block", axis);
+      if (isBlock(term, axis) && followsBlock(axis) && m_written->dividesGridBy(term))
+        return axisOfLaunch("block", axis);
       if (term.text == m_written->grid[axis].text && followsBlock(axis)) return axisOfLaunch("grid", axis);
     }
     if (isPlainName(term)) name = term.text;
@@ -259,7 +300,8 @@ std::string LaunchFormulas::kernel() {
   for (size_t i = 0; i < std::min(arguments.size(), m_written->templateArguments.size()); ++i) {
     const Term& term = m_written->templateArguments[i];
     const auto number = parseNumber<uint64_t>(arguments[i].substr(0, arguments[i].find_first_of("ul")));
-    if (!number || !isUnderstood(term, *number) || !term.isReference() || !constantOfKernel(*m_written, term.text)) continue;
+    if (!number || !isUnderstood(term, *number) || !term.isReference() || !constantOfKernel(*m_written, term.text))
+      continue;
     if (const std::optional<std::string> constant = nameOfConstant(term)) arguments[i] = "{" + *constant + "}";
   }
   return fmt::format("{}<{}>", name.substr(0, name.find('<')), joined(arguments, ", "));

@@ -32,6 +32,8 @@ class LaunchFormulas {
   [[nodiscard]] bool isUnderstood(const Term& term, uint64_t value) const;
   [[nodiscard]] bool isBlock(const Term& term, size_t axis) const;
   [[nodiscard]] bool followsBlock(size_t axis) const;
+  /// The formula if it comes to `value`, and otherwise that number.
+  [[nodiscard]] std::string checked(const std::optional<std::string>& formula, uint64_t value) const;
   void defineKernelsMacros();
   std::optional<std::string> nameOfConstant(const Term& reference);
   std::optional<Term> translated(const Term& term, std::optional<size_t> gridAxis, bool isDivisor);

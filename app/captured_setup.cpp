@@ -1,0 +1,132 @@
+#include "app/captured_setup.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/output.h"
+#include "app/overrides.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/engine/sweep/edits.h"
+#include "core/engine/worker/worker.h"
+#include "core/program/watch/judge_trace.h"
+
+namespace launchlab {
+namespace {
+
+/// Why the program's run gives no experiment that suits the arguments.
+struct DraftInstead {
+  std::string reason;
+};
+
+bool runsHostCode(const Arguments& arguments) {
+  const Command command = arguments.command;
+  return (command == Command::Run || command == Command::Sweep || command == Command::New) && !arguments.program.drafts &&
+         experiment::isSourceFile(arguments.experiment) && program::isWholeProgram(programSourcesFrom(arguments));
+}
+
+/// Nothing for one that needs other parameters.
+std::optional<experiment::Scalar> plainValue(const std::string& text) {
+  if (const auto real = text.find_first_of(".eE") != notFound ? parseNumber<double>(text) : std::nullopt) return *real;
+  const experiment::Expression expression(text);
+  if (!expression.names().empty()) return std::nullopt;
+  return expression.evaluate({});
+}
+
+std::string whyNoLaunch(const program::ProgramRun& run, const std::string& kernel) {
+  if (!run.build.failure.empty()) return "It does not build: " + run.build.failure;
+  if (!run.result.message.empty()) return run.result.message;
+  if (!run.record.launches.empty()) return fmt::format("It did not launch {}.", kernel);
+  return fmt::format("It ended with status {} before it launched a kernel.", run.ending ? run.ending->exitStatus : 0);
+}
+
+int launchAskedFor(const Arguments& arguments, const program::ProgramRun& run) {
+  const std::string& kernel = arguments.draft.kernel;
+  const std::vector<int> named = kernel.empty() ? std::vector<int>() : program::launchesOfKernel(run, kernel);
+  const size_t count = kernel.empty() ? run.record.launches.size() : named.size();
+  if (count == 0) throw DraftInstead{whyNoLaunch(run, kernel)};
+  const std::optional<int> index = arguments.launch.index;
+  if (!index) return program::defaultLaunch(run, named).value();
+  if (*index < 0 || static_cast<size_t>(*index) >= count)
+    throw InputError(fmt::format("--launch {}: the launches of {} are numbered 0 to {}.", *index, kernel.empty() ? arguments.experiment : kernel, count - 1));
+  return kernel.empty() ? *index : named[*index];
+}
+
+/// The data is the run's own, so what sizes it cannot change, and a name that the launch lacks may be a draft's.
+void requireSuitable(const Arguments& arguments, const ChosenCapture& chosen, const std::vector<program::SetConstant>& constants) {
+  const experiment::Experiment experiment = experiment::parseExperiment(chosen.experiment.file);
+  const std::set<std::string> problem = experiment::problemParameters(experiment);
+  for (const program::SetConstant& constant : constants)
+    if (const experiment::Formula* formula = experiment::findFormula(experiment.params, constant.name);
+        formula != nullptr && static_cast<float>(experiment::numberOf(*formula->literal)) != static_cast<float>(experiment::numberOf(constant.value)))
+      throw DraftInstead{fmt::format("It gives {} a value of its own.", constant.name)};
+  const auto requireChangeable = [&](const std::string& name, bool isKnown) {
+    if (problem.contains(name)) throw DraftInstead{fmt::format("Its real data has one size, which {} would change.", name)};
+    if (!isKnown) throw DraftInstead{fmt::format("Its launch of {} has no parameter {}.", chosen.kernel, name)};
+  };
+  for (const std::string& assignment : chosen.assignments) {
+    const std::string name = nameAndValue("--set", assignment).first;
+    requireChangeable(name, experiment::findFormula(experiment.params, name) != nullptr);
+  }
+  for (const std::string& axis : arguments.sweep.axes) {
+    const std::string name = engine::fullName(experiment, nameAndValue("--over", axis).first);
+    requireChangeable(name, std::ranges::count(engine::sweepableNames(experiment), name) != 0);
+  }
+}
+
+void tellOfCapture(const ChosenCapture& chosen, const program::ProgramRun& run) {
+  const program::ProgramLaunch& launch = run.record.launches[chosen.launch];
+  std::string text = fmt::format("The program ran ({}). This is its launch {}, {}, alone and with its real data.{}\n",
+                                 nameOf(run.result.status), chosen.launch, launchAsCode(chosen.kernel, launch.config),
+                                 run.record.launches.size() > 1 ? fmt::format(" --launch takes 0 to {}.", run.record.launches.size() - 1) : "");
+  for (const std::string& note : chosen.experiment.notes) text += note + "\n";
+  printRemark(text);
+}
+
+ChosenCapture runAndCapture(const Arguments& arguments, const cuda::Environment& environment, const engine::Control& control) {
+  program::ProgramRequest request = programRequestFrom(arguments, environment);
+  // Only the simulator sees what a launch found in memory.
+  request.device.ordinal = -1;
+  request.device.host.clear();
+  if (arguments.draft.kernel.empty()) request.launchToKeep = arguments.launch.index;
+  ChosenCapture chosen;
+  std::vector<program::SetConstant> constants;
+  for (const std::string& assignment : arguments.parameters) {
+    const auto [name, text] = nameAndValue("--set", assignment);
+    const auto value = experiment::withPlace("--set " + assignment, [&, &written = text] { return plainValue(written); });
+    if (const auto constant = value ? program::setHostConstant(request.sources, name, *value) : std::nullopt)
+      constants.push_back(*constant);
+    else
+      chosen.assignments.push_back(assignment);
+  }
+  const program::ProgramRun run = program::runProgram(request, control);
+  if (run.result.status == engine::Status::Stopped) throw engine::Interrupted(false, {});
+  chosen.launch = launchAskedFor(arguments, run);
+  chosen.kernel = program::shortKernelName(run.record.launches[chosen.launch].kernel);
+  try {
+    engine::Worker compiler;
+    chosen.experiment = program::captureLaunch(request, run, chosen.launch, compiler, control, constants);
+  } catch (const UnsupportedError& error) {
+    throw DraftInstead{error.what()};
+  }
+  requireSuitable(arguments, chosen, constants);
+  tellOfCapture(chosen, run);
+  return chosen;
+}
+
+}  // namespace
+
+std::optional<ChosenCapture> captureFrom(const Arguments& arguments, const cuda::Environment& environment, const std::stop_token& stop) {
+  if (!runsHostCode(arguments)) return std::nullopt;
+  try {
+    return runAndCapture(arguments, environment, {.stop = stop});
+  } catch (const DraftInstead& instead) {
+    printRemark(fmt::format("{}: this is a draft from its host code, and not from a run. {}\n", arguments.experiment, instead.reason));
+    return std::nullopt;
+  } catch (const engine::Interrupted&) {
+    throw UnsupportedError("The program was stopped before its launch was at hand.");
+  }
+}
+
+}  // namespace launchlab
