@@ -41,6 +41,8 @@ class Call {
   Call& operator=(const Call&) = delete;
 
   [[nodiscard]] const char* name() const { return m_entry.name; }
+  /// For a function that an overload in CUDA's headers has called under another name.
+  void rename(const char* written) { m_entry.name = written; }
   /// Where the user's own code made it, through whatever templates and launch stubs.
   [[nodiscard]] const Site& site();
   /// It came through a _ptsz or _ptds twin, so stream 0 is the thread's own.

@@ -112,6 +112,7 @@ cudaError_t cudaMallocHost(void** ptr, size_t size) {
 cudaError_t cudaHostAlloc(void** pHost, size_t size, unsigned flags) {
   return enter({__func__, Step::Kind::Allocate}, [&](Call& call) {
     require((flags & ~(cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined)) == 0);
+    if (sourceOf(call).edit.before.starts_with("cudaMallocHost")) call.rename("cudaMallocHost");
     allocateInto(call, pHost, MemoryKind::Pinned, size, flags);
   });
 }

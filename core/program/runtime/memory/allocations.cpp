@@ -65,7 +65,7 @@ uint64_t Allocations::bytesFree() const {
 }
 
 std::string Allocations::takeName(Call& call) {
-  std::string name = sourceOf(call).variable;
+  std::string name = m_context.part<SourceText>().bufferName(call);
   if (name.empty())
     name = call.site().place.line != 0 ? fmt::format("line{}_buffer", call.site().place.line) : "buffer";
   auto& [live, made] = m_namesakes[name];
@@ -100,7 +100,7 @@ Allocation& Allocations::allocate(Call& call, MemoryKind kind, uint64_t bytes) {
   call.step.bytes = bytes;
   if (bytes > (kind == MemoryKind::Device ? bytesFree() : largestAllocation - 1)) refuseAsTooLarge(call, kind, bytes);
   const std::string name = takeName(call);
-  call.step.buffer = name.substr(0, name.find('#'));
+  call.step.buffer = name;
   const uint64_t address = makeRegion(name, kind, bytes);
   const CallSource& source = sourceOf(call);
   if (const HostType& element = source[0].pointee.inner; element.kind == HostType::Kind::Record)
@@ -126,7 +126,7 @@ Allocation& Allocations::registerHost(Call& call, uint64_t address, uint64_t byt
           isDeviceAddress(address) ? cudaErrorInvalidValue : cudaErrorHostMemoryAlreadyRegistered);
   const std::string name = takeName(call);
   call.step.bytes = bytes;
-  call.step.buffer = name.substr(0, name.find('#'));
+  call.step.buffer = name;
   const uint64_t lead = address % regionAlignment;
   try {
     m_context.gpu.memory().adopt(name, {pointerTo(address - lead), bytes + lead});

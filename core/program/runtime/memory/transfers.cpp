@@ -8,6 +8,7 @@
 #include "core/program/runtime/mistakes/pointer_findings.h"
 #include "core/program/runtime/mistakes/suspicions.h"
 #include "core/program/runtime/mistakes/transfer_checks.h"
+#include "core/program/runtime/streams/scheduler.h"
 #include "core/program/runtime/thread_state.h"
 
 namespace launchlab::runtime {
@@ -15,6 +16,7 @@ namespace {
 
 /// Beyond this, an upload from pageable memory waits for its stream, as CUDA's may.
 constexpr uint64_t mostBytesStaged = 64 << 20;
+constexpr uint64_t mostBytesDoneAtOnce = 64 << 20;
 constexpr double microsecondsPerTransfer = 2;
 /// In bytes a microsecond, as measured on an H100. Older cards have an older bus.
 constexpr double pageableRate = 7'900;
@@ -140,6 +142,12 @@ Work workOfJob(const CopyJob& job, const Copy& asGiven) {
   return work;
 }
 
+/// cudaMemset, and cudaMemcpy within the device, return before they are done. But an idle GPU does a small one sooner
+/// than the host can queue anything else, and many programs that work count on that.
+bool endsAtOnce(Call& call, const Extent& extent) {
+  return extent.bytes() <= mostBytesDoneAtOnce && call.context.streams.scheduler().isIdle();
+}
+
 Pitched sideOf(Call& call, cudaArray_const_t handle, const cudaPitchedPtr& rows, const cudaPos& start,
                const Extent& extent) {
   require((handle == nullptr) != (rows.ptr == nullptr));
@@ -177,7 +185,7 @@ void submitCopy(Call& call, const Copy& copy, cudaStream_t stream, bool isAsync)
                         !checked.from->isHostVisible();
   const bool isOnHost = !isOnDevice(checked.to) && !isOnDevice(checked.from);
   // CUDA returns from a copy to pageable memory, or within the host, only when it is done.
-  bool waits = !isOnCard && (!isAsync || job.toIsPageable || isOnHost);
+  bool waits = isOnCard ? !isAsync && endsAtOnce(call, copy.extent) : !isAsync || job.toIsPageable || isOnHost;
   if (own.capture) {
     if (!isAsync) std::ignore = streams.ends(call, own);
     waits = false;
@@ -212,7 +220,8 @@ void submitFill(Call& call, const Fill& fill, cudaStream_t stream, bool isAsync)
   Stream& own = streams.resolve(call, stream);
   Work work = fillWork(call, fill);
   if (!work.run) return;
-  const bool waits = !isAsync && !own.capture && call.context.memory.find(fill.to.address)->isHostVisible();
+  const bool waits = !isAsync && !own.capture &&
+                     (call.context.memory.find(fill.to.address)->isHostVisible() || endsAtOnce(call, fill.extent));
   streams.submit(call, own, std::move(work));
   if (waits) streams.wait(call, own.last);
 }

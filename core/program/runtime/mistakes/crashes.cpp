@@ -1,5 +1,6 @@
 #include "core/program/runtime/mistakes/crashes.h"
 
+#include <fmt/core.h>
 #include <link.h>
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -56,8 +57,39 @@ void recordCrash(Context& context, const HostFault& fault) {
   if (fault.signal == SIGABRT) context.part<Suspicions>().programFailed();
 }
 
+/// Only x86 lets a program step itself.
+void setStepping([[maybe_unused]] ucontext_t& state, [[maybe_unused]] bool steps) {
+#ifdef __x86_64__
+  constexpr greg_t trapFlag = 0x100;
+  greg_t& flags = state.uc_mcontext.gregs[REG_EFL];
+  flags = steps ? flags | trapFlag : flags & ~trapFlag;
+#endif
+}
+
+void afterStep(int signal, siginfo_t* info, void* state) {
+  if (info->si_code != TRAP_TRACE) {
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  }
+  setStepping(*static_cast<ucontext_t*>(state), false);
+  const Locked locked(Context::get());
+  Context::get().streams.scheduler().guard().close();
+}
+
+void stepOnce(ucontext_t& state) {
+  struct sigaction action{};
+  sigaction(SIGTRAP, nullptr, &action);
+  if (sigismember(&state.uc_sigmask, SIGTRAP) == 1 ||
+      (action.sa_handler != SIG_DFL && action.sa_sigaction != afterStep))
+    return;
+  action.sa_sigaction = afterStep;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  sigaction(SIGTRAP, &action, nullptr);
+  setStepping(state, true);
+}
+
 /// True when the instruction can be tried again.
-bool handleFault(const HostFault& fault) {
+bool handleFault(const HostFault& fault, ucontext_t& state) {
   Context* context = Context::ifStarted();
   // After abort() the heap may be in no state to be used.
   if (fault.signal == SIGABRT && (context == nullptr || thisThread.holdsLock)) return false;
@@ -69,10 +101,12 @@ bool handleFault(const HostFault& fault) {
     return false;
   }
   const Locked locked(*context);
-  if (mayBeGuard && context->part<EarlyTouches>().handleFault(fault.address, fault.writes, fault.instruction))
-    return true;
-  recordCrash(*context, fault);
-  return false;
+  using enum EarlyTouches::Sequel;
+  const auto sequel =
+      mayBeGuard ? context->part<EarlyTouches>().handleFault(fault.address, fault.writes, fault.instruction) : Crash;
+  if (sequel == Step) stepOnce(state);
+  if (sequel == Crash) recordCrash(*context, fault);
+  return sequel != Crash;
 }
 
 void onSignal(int signal, siginfo_t* info, void* state) {
@@ -83,7 +117,7 @@ void onSignal(int signal, siginfo_t* info, void* state) {
   bool isHandled = false;
   if (isOwnDoing && !isExplaining) {
     isExplaining = true;
-    isHandled = handleFault(fault);
+    isHandled = handleFault(fault, *static_cast<ucontext_t*>(state));
     isExplaining = false;
   } else if (isOwnDoing && signal == SIGSEGV && thisThread.holdsLock) {
     isHandled = Context::get().streams.scheduler().guard().open(fault.address);
@@ -98,19 +132,28 @@ void onSignal(int signal, siginfo_t* info, void* state) {
   std::raise(signal);
 }
 
-bool programLinksTheRuntime() {
+/// Its soname; empty for none.
+std::string_view runtimeOfProgram() {
   const link_map& program = *_r_debug.r_map;
   const char* names = nullptr;
   for (const ElfW(Dyn)* entry = program.l_ld; entry->d_tag != DT_NULL; ++entry)
     if (entry->d_tag == DT_STRTAB) names = pointerTo(entry->d_un.d_ptr);
   for (const ElfW(Dyn)* entry = program.l_ld; entry->d_tag != DT_NULL; ++entry)
-    if (entry->d_tag == DT_NEEDED && std::string_view(names + entry->d_un.d_val).starts_with("libcudart.")) return true;
-  return false;
+    if (entry->d_tag == DT_NEEDED && std::string_view(names + entry->d_un.d_val).starts_with("libcudart."))
+      return names + entry->d_un.d_val;
+  return {};
 }
 
 /// Arrays that overflow the stack do so before the first CUDA call. The shells and compilers of a build are left alone.
 [[gnu::constructor]] void watchFromTheStart() {
-  if (std::getenv(program::simulationVariable) != nullptr && programLinksTheRuntime()) watchForCrashes();
+  const std::string_view runtime = runtimeOfProgram();
+  if (std::getenv(program::simulationVariable) == nullptr || runtime.empty()) return;
+  if (runtime == "libcudart.so.13") return watchForCrashes();
+  Recorder(std::getenv(program::simulationVariable))
+      .setUnsupported(fmt::format(
+          "{} needs {}, and the simulator stands in only for CUDA 13's runtime. Build it with CUDA 13's nvcc.",
+          program_invocation_short_name, runtime));
+  _exit(EXIT_FAILURE);
 }
 
 }  // namespace

@@ -90,7 +90,7 @@ Allocation& freeable(Call& call, const void* pointer, MemoryKind kind) {
   Allocation* allocation = call.context.memory.find(address);
   if (allocation == nullptr) refuseStrayPointer(call, address, sourceOf(call)[0], "");
   const std::string& name = allocation->name;
-  call.step.buffer = name.substr(0, name.find('#'));
+  call.step.buffer = name;
   call.step.bytes = allocation->bytes;
   if (allocation->freedAt != nullptr) refuseFreed(call, *allocation);
   if (allocation->isVariable)

@@ -147,6 +147,32 @@ std::optional<Finding> shortAllocation(const Allocation& allocation) {
        .buffer = allocation.name});
 }
 
+void checkElementTypes(Call& call, const Argument& device, const Argument& host) {
+  using enum HostType::Kind;
+  const HostType& wanted = device.pointee.type;
+  const HostType& given = host.pointee.type;
+  const auto isNumber = [](const HostType& type) {
+    return (type.kind == Integer || type.kind == Float) && type.bytes > 1;
+  };
+  if (!isNumber(wanted) || (given.kind == wanted.kind && given.bytes == wanted.bytes)) return;
+  const bool isTable = (given.kind == Pointer && wanted.bytes != given.bytes) || given.name.starts_with("vector<");
+  if (!isTable && (!isNumber(given) || (given.kind == Integer && wanted.kind == Integer))) return;
+  Finding finding = call.site().cite(
+      {.kind = FindingKind::CopyPointer,
+       .severity = Severity::Warning,
+       .message = isTable ? fmt::format("'{}' points to {} values, but '{}' only to where the host keeps its own.",
+                                        device.text, wanted.name, host.text)
+                          : fmt::format("'{}' points to {} values and '{}' to {} values, and {} converts nothing.",
+                                        device.text, wanted.name, host.text, given.name, call.name()),
+       .fixes = {{isTable ? "Give it one flat array of the values, or copy row by row"
+                          : "Use the same type on both sides"}}});
+  // Programs do look at a float's bits as an integer's.
+  if (isTable || given.kind == wanted.kind)
+    call.context.part<Suspicions>().warn(std::move(finding));
+  else
+    call.context.part<Suspicions>().keepForFailure(std::move(finding));
+}
+
 void checkPitch(Call& call, Allocation& allocation, const Pitched& place, const Extent& extent) {
   if (allocation.pitch <= allocation.rowBytes || allocation.bytes == allocation.pitch) return;
   AllocationHistory& history = allocation.history;

@@ -22,6 +22,8 @@ struct DeviceTransfer {
 
 /// The finding is withdrawn if the allocation turns out to be taken in parts.
 void checkShortTransfer(Call& call, const DeviceTransfer& transfer);
+/// The bytes are copied as they are, whatever the two pointers' types.
+void checkElementTypes(Call& call, const Argument& device, const Argument& host);
 void checkPitch(Call& call, Allocation& allocation, const Pitched& place, const Extent& extent);
 void checkFillValue(Call& call, const Allocation& allocation, const Fill& fill, size_t position);
 void checkEmptyFill(Call& call, const Fill& fill, size_t valuePosition);

@@ -196,6 +196,7 @@ CheckedCopy checkCopy(Call& call, const Copy& copy) {
     if (!isOnDevice(end->allocation)) continue;
     checkPitch(call, *end->allocation, end->place, copy.extent);
     const End& other = end == &to ? from : to;
+    if (!isOnDevice(other.allocation)) checkElementTypes(call, end->argument, other.argument);
     if (!isOnDevice(other.allocation) || end == &to)
       checkShortTransfer(call, {end == &to ? Transfer::Upload : Transfer::Download, *end->allocation, end->place,
                                 copy.extent, positions.size, end->argument.pointee.type, &other.argument.pointee});

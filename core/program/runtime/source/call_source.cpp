@@ -15,6 +15,8 @@ using cuda::source::Token;
 
 constexpr size_t mostNamesFollowed = 32;
 constexpr size_t longestBufferName = 40;
+/// In tokens.
+constexpr size_t longestHelper = 120;
 
 bool endsStatement(const Token& token) {
   return token.kind == Token::Kind::Directive || isOneOf(token.text, {";", "{", "}"});
@@ -63,6 +65,33 @@ std::string declaredIn(TokenSpan statement) {
         isOneOf(statement[i + 1].text, {"(", "="}))
       return std::string(statement[i].text);
   return {};
+}
+
+/// Whether the function's next `return` gives it back.
+bool isReturned(std::string_view variable, TokenSpan rest) {
+  const auto next = std::ranges::find(rest.first(std::min(rest.size(), longestHelper)), "return", &Token::text);
+  const TokenSpan value = firstExpression({next, rest.end()});
+  return !variable.empty() && !value.empty() && value[0] == "return" && bufferNameOf(value.subspan(1)) == variable;
+}
+
+/// For each call of the helper: `d` in `d = helper(n)` or, failing that, in `helper(&d, n)`.
+std::vector<std::string> receiversOf(std::string_view helper, TokenSpan statement) {
+  std::vector<std::string> names;
+  for (size_t at = 0; at < statement.size(); ++at) {
+    if (statement[at].text != helper) continue;
+    const TokenSpan call = statement.subspan(at);
+    const size_t open = std::ranges::find(call, "(", &Token::text) - call.begin();
+    if (at >= 2 && statement[at - 1] == "=") {
+      size_t start = at - 2;
+      while (start >= 2 && isOneOf(statement[start - 1].text, {".", "->"})) start -= 2;
+      names.push_back(
+          statement[at - 2].kind == Token::Kind::Name ? bufferNameOf(statement.subspan(start, at - 1 - start)) : "");
+    } else {
+      names.push_back(
+          open + 1 < call.size() && call[open + 1] == "&" ? bufferNameOf(firstExpression(call.subspan(open + 1))) : "");
+    }
+  }
+  return names;
 }
 
 /// CUDA's C++ overload of cudaMallocHost calls another function.
@@ -177,6 +206,8 @@ CallSource SourceText::read(const Site& site, std::string_view function) {
                     .isDiscarded = startsStatement(file.tokens, start),
                     .isWritten = true,
                     .edit = {site.place.file, call[0].line, textOf(call)}};
+  const TokenSpan target = withoutCasts(firstExpression(call.subspan(2)));
+  source.isForCaller = target.size() == 1 || isReturned(source.variable, TokenSpan(file.tokens).subspan(start));
   if (calls.size() > 1) return source;
   const HostTypes types(m_context.part<HostCode>().scopesOf(site), call.back().line);
   for (TokenSpan rest = call.subspan(2); rest.size() > 1;) {
@@ -186,6 +217,21 @@ CallSource SourceText::read(const Site& site, std::string_view function) {
     rest = rest.subspan(std::min(tokens.size() + 1, rest.size()));
   }
   return source;
+}
+
+std::string SourceText::bufferName(Call& call) {
+  const CallSource& source = of(call.site(), call.name());
+  if (!source.isForCaller) return source.variable;
+  const Site& caller = m_context.part<HostCode>().current(1);
+  const auto [entry, isNew] = m_namesAtCallers.try_emplace(&caller);
+  if (isNew) {
+    const std::string_view function = call.site().function;
+    const std::string_view helper = function.substr(0, function.find('<'));
+    const std::vector<std::string> names = receiversOf(helper, statementAt(caller));
+    if (!names.empty())
+      entry->second = names[m_sitesSeen[{caller.place.file, caller.place.line, helper}]++ % names.size()];
+  }
+  return entry->second.empty() ? source.variable : entry->second;
 }
 
 const CallSource& SourceText::of(const Site& site, const char* function) {

@@ -36,6 +36,8 @@ struct CallSource {
   std::vector<Argument> arguments;
   /// Of an allocation: the variable that gets it, where the line shows one.
   std::string variable;
+  /// That is only a helper's name for what it returns, or what its caller points it to.
+  bool isForCaller = false;
   /// It is a statement by itself, so nobody sees what it returns.
   bool isDiscarded = false;
   /// Its line names the function.
@@ -56,6 +58,8 @@ class SourceText : public Part {
   explicit SourceText(Context& context) : m_context(context) {}
 
   const CallSource& of(const Site& site, const char* function);
+  /// What the user calls the memory that the call allocates, also through a helper of their own. Empty if unknown.
+  std::string bufferName(Call& call);
   /// The statements that its line has part of.
   TokenSpan statementAt(const Site& site);
   /// Whether the site's file has this name anywhere but as a case of a switch.
@@ -76,6 +80,7 @@ class SourceText : public Part {
   Context& m_context;
   std::map<std::string, File> m_files;
   std::map<std::pair<const Site*, const char*>, CallSource> m_calls;
+  std::map<const Site*, std::string> m_namesAtCallers;
   /// How many sites each line has had for each function.
   std::map<std::tuple<std::string, int, std::string_view>, size_t> m_sitesSeen;
 };

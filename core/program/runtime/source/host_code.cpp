@@ -57,33 +57,35 @@ const std::vector<HostCode::Frame>& HostCode::framesAt(uintptr_t address) {
   return entry->second;
 }
 
-const Site* HostCode::firstOwn(uintptr_t address, std::string_view& callee) {
+const Site* HostCode::firstOwn(uintptr_t address, std::string_view& callee, int& callersUp) {
   for (const Frame& frame : framesAt(address))
     if (const std::string_view stub = std::exchange(callee, frame.function);
-        frame.site != nullptr && !isKernelOfStub(frame.function, stub))
+        frame.site != nullptr && !isKernelOfStub(frame.function, stub) && callersUp-- == 0)
       return frame.site;
   return nullptr;
 }
 
 const Site& HostCode::callerOf(const void* returnAddress) {
   std::string_view callee;
-  const Site* direct = firstOwn(reinterpret_cast<uintptr_t>(returnAddress) - 1, callee);
+  int callersUp = 0;
+  const Site* direct = firstOwn(reinterpret_cast<uintptr_t>(returnAddress) - 1, callee, callersUp);
   return direct != nullptr ? *direct : current();
 }
 
-const Site& HostCode::current() {
+const Site& HostCode::current(int callersUp) {
   struct Search {
     HostCode* code;
+    int callersUp;
     const Site* found = nullptr;
     std::string_view callee;
     int depth = 0;
-  } search{this};
+  } search{this, callersUp};
   _Unwind_Backtrace(
       [](_Unwind_Context* frame, void* closure) {
         auto& state = *static_cast<Search*>(closure);
         int isInterrupted = 0;
         const uintptr_t next = _Unwind_GetIPInfo(frame, &isInterrupted);
-        state.found = state.code->firstOwn(isInterrupted != 0 ? next : next - 1, state.callee);
+        state.found = state.code->firstOwn(isInterrupted != 0 ? next : next - 1, state.callee, state.callersUp);
         return state.found != nullptr || ++state.depth == deepestSearch ? _URC_END_OF_STACK : _URC_NO_REASON;
       },
       &search);

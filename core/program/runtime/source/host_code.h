@@ -18,8 +18,8 @@ class HostCode : public Part {
 
   /// For a call that returns to this address, and that has not returned yet.
   const Site& callerOf(const void* returnAddress);
-  /// Also from a signal's handler.
-  const Site& current();
+  /// Also from a signal's handler. `callersUp` passes over that many of the user's own functions.
+  const Site& current(int callersUp = 0);
   [[nodiscard]] const std::vector<Dwarf_Die>& scopesOf(const Site& site) { return m_scopes[&site]; }
 
  private:
@@ -31,7 +31,7 @@ class HostCode : public Part {
 
   const std::vector<Frame>& framesAt(uintptr_t address);
   /// `callee` is the function of the frame before, and becomes that of the last one looked at.
-  const Site* firstOwn(uintptr_t address, std::string_view& callee);
+  const Site* firstOwn(uintptr_t address, std::string_view& callee, int& callersUp);
   /// As the user's files are named; empty for any other.
   const std::string& ownFile(const std::string& file);
 

@@ -16,6 +16,8 @@ namespace {
 
 constexpr size_t mostWorkSuspected = 8;
 constexpr size_t mostTouches = 4096;
+constexpr uint64_t mostStepsAfterQueuing = 64;
+constexpr uint64_t mostSteps = 16384;
 
 bool isAtomicInstruction([[maybe_unused]] uintptr_t instruction) {
 #ifdef __x86_64__
@@ -49,27 +51,32 @@ std::vector<Mark> EarlyTouches::workInTheWayOf(const EarlyTouch& touch) {
   return found;
 }
 
-bool EarlyTouches::handleFault(uint64_t address, bool writes, uintptr_t instruction) {
+EarlyTouches::Sequel EarlyTouches::handleFault(uint64_t address, bool writes, uintptr_t instruction) {
   Scheduler& scheduler = m_context.streams.scheduler();
-  if (!scheduler.guard().open(address)) return false;
+  if (!scheduler.guard().open(address)) return Sequel::Crash;
   const Allocation* allocation = m_context.memory.find(address);
   // A host function may well come before the work that is still queued, and so may whoever it wakes.
-  if (allocation == nullptr || scheduler.isRunningHostFunction() || m_context.isInherited) return true;
+  if (allocation == nullptr || scheduler.isRunningHostFunction() || m_context.isInherited) return Sequel::GoOn;
+  if (std::exchange(m_faultsSince, scheduler.workQueued()) != scheduler.workQueued()) m_stepsSince = 0;
+  if (m_stepsSince == 0 || m_faults.size() > mostTouches) m_faults.clear();
+  const bool steps = m_stepsSince++ < mostStepsAfterQueuing && m_steps++ < mostSteps;
+  if (m_stepsSince == mostStepsAfterQueuing + 1) m_faults.clear();
+  const Sequel sequel = steps ? Sequel::Step : Sequel::GoOn;
   EarlyTouch touch{.address = address, .writes = writes, .allocation = allocation->address};
   const std::vector<Mark> suspects = workInTheWayOf(touch);
-  if (suspects.empty()) return true;
+  if (suspects.empty()) return sequel;
 
-  if (std::exchange(m_faultsSince, scheduler.workQueued()) != scheduler.workQueued() || m_faults.size() > mostTouches)
-    m_faults.clear();
-  // Pages are closed again every few milliseconds, so a loop that waits for the device comes back.
-  const bool isPolling = !m_faults.emplace(instruction, address).second;
+  // Pages are closed again after each call and every few milliseconds, so a loop that waits for the device comes back.
+  const uint64_t round = scheduler.callsMade() + (steps ? 0 : m_stepsSince);
+  const auto [earlier, isFirst] = m_faults.try_emplace({instruction, address}, round);
+  const bool isPolling = !isFirst && earlier->second != round;
   touch.site = &m_context.part<HostCode>().current();
   touch.isDeliberate = isPolling || isAtomicInstruction(instruction) ||
                        readsOnPurpose(m_context.part<SourceText>().statementAt(*touch.site));
   for (const Mark& suspect : suspects)
     if (suspect->touches.size() < mostTouches || isPolling) suspect->touches.push_back(touch);
   if (isPolling) scheduler.runThrough(suspects.back());
-  return true;
+  return sequel;
 }
 
 void EarlyTouches::beforeSystemCall(uint64_t address, uint64_t bytes, bool writes) {
@@ -90,17 +97,21 @@ void EarlyTouches::beforeSystemCall(uint64_t address, uint64_t bytes, bool write
 }
 
 void EarlyTouches::judge(const Queued& queued, const Footprint& footprint) {
-  std::set<uint64_t> settled;
+  const auto isIn = [](const Spans& spans, const EarlyTouch& it) {
+    return spans.meets(it.address, it.address + it.bytes);
+  };
+  const auto workWrites = [&](const EarlyTouch& it) {
+    return isIn(footprint.writes, it) || isIn(footprint.atomics, it);
+  };
+  const auto clashes = [&](const EarlyTouch& it) { return workWrites(it) || (it.writes && isIn(footprint.reads, it)); };
+  // A host and a kernel that signal to each other order their other accesses by that.
+  if (std::ranges::any_of(queued.touches, [&](const EarlyTouch& touch) {
+        return (touch.isDeliberate && clashes(touch)) || isIn(footprint.volatiles, touch);
+      }))
+    return;
+  std::set<uint64_t> told;
   for (const EarlyTouch& touch : queued.touches)
-    if (touch.isDeliberate || footprint.volatiles.meets(touch.address, touch.address + touch.bytes))
-      settled.insert(touch.allocation);
-  for (const EarlyTouch& touch : queued.touches) {
-    const uint64_t last = touch.address + touch.bytes;
-    const bool workWrites = footprint.writes.meets(touch.address, last) || footprint.atomics.meets(touch.address, last);
-    if ((workWrites || (touch.writes && footprint.reads.meets(touch.address, last))) &&
-        settled.insert(touch.allocation).second)
-      report(queued, touch, workWrites);
-  }
+    if (clashes(touch) && told.insert(touch.allocation).second) report(queued, touch, workWrites(touch));
 }
 
 void EarlyTouches::report(const Queued& queued, const EarlyTouch& touch, bool workWrites) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <map>
 
 #include "core/program/runtime/context.h"
 #include "core/program/runtime/streams/footprint.h"
@@ -13,8 +13,11 @@ class EarlyTouches : public Part {
  public:
   explicit EarlyTouches(Context& context) : m_context(context) {}
 
-  /// False when the fault is not the guard's doing.
-  bool handleFault(uint64_t address, bool writes, uintptr_t instruction);
+  /// What the thread that faulted is to do. After a single step its page must be closed again, so that a harmless
+  /// access does not hide the next one.
+  enum class Sequel : uint8_t { Crash, GoOn, Step };
+
+  Sequel handleFault(uint64_t address, bool writes, uintptr_t instruction);
   /// A system call does not fault but fails, so the work that guards its buffer runs first.
   void beforeSystemCall(uint64_t address, uint64_t bytes, bool writes);
   void judge(const Queued& queued, const Footprint& footprint);
@@ -25,9 +28,11 @@ class EarlyTouches : public Part {
   void report(const Queued& queued, const EarlyTouch& touch, bool workWrites);
 
   Context& m_context;
-  /// Instructions and their addresses, since this much work had been queued.
-  std::set<std::pair<uintptr_t, uint64_t>> m_faults;
+  /// Since this much work had been queued: instructions and their addresses, with the round in which each came.
+  std::map<std::pair<uintptr_t, uint64_t>, uint64_t> m_faults;
   uint64_t m_faultsSince = 0;
+  uint64_t m_stepsSince = 0;
+  uint64_t m_steps = 0;
 };
 
 }  // namespace launchlab::runtime

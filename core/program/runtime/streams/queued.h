@@ -15,22 +15,29 @@ struct EarlyTouch {
   bool writes = false;
   const Site* site = nullptr;
   uint64_t allocation = 0;
-  /// It polls, or is atomic, so the host shares that allocation with the device on purpose.
+  /// It polls, or is atomic, so the host shares these bytes with the device on purpose.
   bool isDeliberate = false;
 };
 
 struct Queued {
   enum class State : uint8_t { Waiting, Running, Done };
+  struct Latest {
+    uint64_t sequence = 0;
+    bool isBlocking = false;
+  };
 
   Work work;
   /// Counts all work, from 1.
   uint64_t sequence = 0;
   uint64_t stream = 0;
+  bool isBlocking = true;
   State state = State::Waiting;
   bool wasQueried = false;
   std::vector<Mark> after;
-  /// By stream, the sequence of the latest work that must come before it, itself included.
-  std::map<uint64_t, uint64_t> clock;
+  /// The sequence of the legacy stream's latest work that must come before it, and so all that was queued earlier in
+  /// blocking streams. Then the same for each stream that this leaves out. Both include itself.
+  uint64_t legacyClock = 0;
+  std::map<uint64_t, Latest> clock;
   /// On the virtual clock, in microseconds.
   double submittedAt = 0;
   double endsAt = 0;
@@ -41,8 +48,9 @@ struct Queued {
   [[nodiscard]] bool isDone() const { return state == State::Done; }
   /// It also follows itself.
   [[nodiscard]] bool follows(const Queued& other) const {
+    if (other.isBlocking && other.sequence <= legacyClock) return true;
     const auto known = clock.find(other.stream);
-    return known != clock.end() && known->second >= other.sequence;
+    return known != clock.end() && known->second.sequence >= other.sequence;
   }
 };
 

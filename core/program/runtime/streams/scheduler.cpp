@@ -59,20 +59,32 @@ size_t engineOf(Allocations& memory, const Work& work) {
 
 }  // namespace
 
-Mark Scheduler::enqueue(uint64_t stream, Work work, std::vector<Mark> after) {
+void Scheduler::setClock(Queued& queued) const {
+  if (queued.stream == 0) queued.legacyClock = queued.sequence;
+  for (const Mark& earlier : queued.after) queued.legacyClock = std::max(queued.legacyClock, earlier->legacyClock);
+  const uint64_t oldest = m_pending.empty() ? queued.sequence : m_pending.begin()->first;
+  const auto learn = [&](uint64_t stream, Queued::Latest latest) {
+    if (latest.sequence < oldest || (latest.isBlocking && latest.sequence <= queued.legacyClock)) return;
+    Queued::Latest& known = queued.clock[stream];
+    if (known.sequence < latest.sequence) known = latest;
+  };
+  for (const Mark& earlier : queued.after)
+    for (const auto& [stream, latest] : earlier->clock) learn(stream, latest);
+  learn(queued.stream, {queued.sequence, queued.isBlocking});
+}
+
+Mark Scheduler::enqueue(const Stream& stream, Work work, std::vector<Mark> after) {
   const bool mayMeetHost = m_context.memory.anyIsHostVisible();
   if (work.kind == Work::Kind::Kernel && mayMeetHost) m_guard.addIndirectUses(work);
   std::erase(after, nullptr);
   auto queued = std::make_shared<Queued>(Queued{.work = std::move(work),
                                                 .sequence = ++m_queued,
-                                                .stream = stream,
+                                                .stream = stream.number,
+                                                .isBlocking = stream.isBlocking(),
                                                 .after = std::move(after),
                                                 .submittedAt = m_now});
-  for (const Mark& earlier : queued->after)
-    for (const auto& [other, sequence] : earlier->clock)
-      if (!m_pending.empty() && sequence >= m_pending.begin()->first)
-        queued->clock[other] = std::max(queued->clock[other], sequence);
-  queued->clock[stream] = queued->sequence;
+  setClock(*queued);
+  if (!m_pending.empty() && !queued->follows(*m_pending.rbegin()->second)) m_lastBranch = queued->sequence;
   m_pending.emplace_hint(m_pending.end(), queued->sequence, queued);
   if (mayMeetHost || queued->work.kind == Work::Kind::HostFunction) startHelper();
   if (mayMeetHost && m_context.settings.checks) m_guard.protect(queued->work);
@@ -135,6 +147,11 @@ bool Scheduler::wouldBeDone(const Queued& queued) const {
   });
 }
 
+bool Scheduler::isIdle() const {
+  return std::ranges::all_of(m_pending,
+                             [](const auto& entry) { return entry.second->work.kind == Work::Kind::Marker; });
+}
+
 void Scheduler::protectPending() {
   if (!m_context.memory.anyIsHostVisible() || !m_context.settings.checks) return;
   for (const auto& [sequence, queued] : m_pending) m_guard.protect(queued->work);
@@ -177,7 +194,9 @@ void Scheduler::execute(Queued& queued, Running& running) {
 
 void Scheduler::executeChecked(Queued& queued, Running& running) {
   std::set<uint64_t> contested;
-  const std::vector<Mark> rivals = m_races.rivalsOf(queued, m_pending, contested);
+  const bool isInLine = m_lastBranch <= m_pending.begin()->first;
+  const std::vector<Mark> rivals =
+      isInLine && queued.rivals.empty() ? std::vector<Mark>() : m_races.rivalsOf(queued, m_pending, contested);
   for (const EarlyTouch& touch : queued.touches) contested.insert(touch.allocation);
   if (contested.empty()) return execute(queued, running);
   const auto footprint = std::make_shared<Footprint>(m_context, queued, std::move(contested));
@@ -236,6 +255,7 @@ void Scheduler::finish(Queued& queued, double microseconds) {
 }
 
 void Scheduler::hostEntered() {
+  ++m_calls;
   const Clock::duration away = Clock::now() - m_leftAt;
   m_now += away >= shortestHostWork ? std::chrono::duration<double, std::micro>(away).count() : microsecondsPerCall;
 }
@@ -251,7 +271,7 @@ void Scheduler::startHelper() {
   sigset_t blocked;
   sigset_t programs;
   sigfillset(&blocked);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigdelset(&blocked, fault);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) sigdelset(&blocked, fault);
   pthread_sigmask(SIG_SETMASK, &blocked, &programs);
   std::thread([this] {
     for (milliseconds neglected{};;) {

@@ -14,7 +14,7 @@ class Scheduler {
  public:
   explicit Scheduler(Context& context) : m_context(context), m_guard(context), m_races(context) {}
 
-  Mark enqueue(uint64_t stream, Work work, std::vector<Mark> after);
+  Mark enqueue(const Stream& stream, Work work, std::vector<Mark> after);
   /// With all that comes before it. These let go of the lock while a host function runs.
   void runThrough(const Mark& mark);
   void runAll();
@@ -27,8 +27,11 @@ class Scheduler {
 
   /// Whether nothing but markers stands before it, or the host has been busy for so long since that a GPU is done.
   [[nodiscard]] bool wouldBeDone(const Queued& queued) const;
+  /// Nothing but markers is queued.
+  [[nodiscard]] bool isIdle() const;
   [[nodiscard]] const Pending& pending() const { return m_pending; }
   [[nodiscard]] uint64_t workQueued() const { return m_queued; }
+  [[nodiscard]] uint64_t callsMade() const { return m_calls; }
   [[nodiscard]] bool isRunningHostFunction() const { return m_hostFunctionsRunning != 0; }
   PageGuard& guard() { return m_guard; }
 
@@ -39,6 +42,7 @@ class Scheduler {
  private:
   using Clock = std::chrono::steady_clock;
 
+  void setClock(Queued& queued) const;
   void run(const Mark& mark);
   void execute(Queued& queued, Running& running);
   void executeChecked(Queued& queued, Running& running);
@@ -53,6 +57,9 @@ class Scheduler {
   Context& m_context;
   Pending m_pending;
   uint64_t m_queued = 0;
+  uint64_t m_calls = 0;
+  /// The latest work that need not follow the one queued before it.
+  uint64_t m_lastBranch = 0;
   std::condition_variable_any m_hostFunctionEnded;
   int m_hostFunctionsRunning = 0;
   bool m_isAbandoned = false;

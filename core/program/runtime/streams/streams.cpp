@@ -11,8 +11,6 @@
 namespace launchlab::runtime {
 namespace {
 
-bool isBlocking(const Stream& stream) { return (stream.flags & cudaStreamNonBlocking) == 0; }
-
 [[noreturn]] void spoilCapture(Call& call, Capture& capture, cudaError_t error, std::string_view why) {
   capture.invalidate();
   call.refuse(error, {.kind = FindingKind::Refused,
@@ -55,7 +53,7 @@ Stream& Streams::create(unsigned flags, int priority) {
 }
 
 void Streams::destroy(Stream& stream) {
-  if (isBlocking(stream) && stream.last && !stream.last->isDone()) await(m_legacy, stream.last);
+  if (stream.isBlocking() && stream.last && !stream.last->isDone()) await(m_legacy, stream.last);
   m_streams.erase(stream.handle());
 }
 
@@ -67,7 +65,7 @@ void Streams::reset() {
 
 void Streams::requireLegacyIsUsable(Call& call) {
   for (const auto& [handle, stream] : m_streams)
-    if (stream->capture && isBlocking(*stream))
+    if (stream->capture && stream->isBlocking())
       spoilCapture(call, *stream->capture, cudaErrorStreamCaptureImplicit, "uses the default stream");
 }
 
@@ -82,11 +80,11 @@ Mark Streams::enqueue(Stream& stream, Work work) {
   after.push_back(stream.last);
   if (&stream == &m_legacy) {
     for (const auto& [handle, other] : m_streams)
-      if (isBlocking(*other)) after.push_back(other->last);
-  } else if (isBlocking(stream)) {
+      if (other->isBlocking()) after.push_back(other->last);
+  } else if (stream.isBlocking()) {
     after.push_back(m_legacy.last);
   }
-  return stream.last = m_scheduler->enqueue(stream.number, std::move(work), std::move(after));
+  return stream.last = m_scheduler->enqueue(stream, std::move(work), std::move(after));
 }
 
 void Streams::submit(Call& call, Stream& stream, Work work) {
@@ -127,7 +125,7 @@ std::vector<Mark> Streams::ends(Call& call, Stream& stream) {
   if (&stream == &m_legacy) {
     requireLegacyIsUsable(call);
     for (const auto& [handle, other] : m_streams)
-      if (isBlocking(*other)) marks.push_back(other->last);
+      if (other->isBlocking()) marks.push_back(other->last);
   }
   std::erase(marks, nullptr);
   return marks;

@@ -45,6 +45,8 @@ struct Stream {
   Mark last;
   std::vector<Mark> awaited;
 
+  /// It waits for the legacy stream, and that for it.
+  [[nodiscard]] bool isBlocking() const { return (flags & cudaStreamNonBlocking) == 0; }
   [[nodiscard]] cudaStream_t handle() { return number == 0 ? cudaStreamLegacy : reinterpret_cast<cudaStream_t>(this); }
 };
 
