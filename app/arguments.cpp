@@ -265,7 +265,7 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   addNewFlags(add("new", Command::New, "Draft an experiment from a CUDA program"), arguments);
   addWatchFlags(add("watch", Command::Watch, "Run a CUDA program, and explain its failed calls"), arguments);
   add("doctor", Command::Doctor, "Say what was found here, and how to get what is missing");
-  addFetchFlags(add("fetch-cuda", Command::FetchCuda, "Fetch NVRTC, CUDA's headers and CUPTI"), arguments.fetch);
+  addFetchFlags(add("fetch-cuda", Command::FetchCuda, "Fetch NVRTC, nvcc, CUDA's headers and CUPTI"), arguments.fetch);
   add("worker", Command::Worker, "Serve another launchlab over standard input and output").group("");
 }
 

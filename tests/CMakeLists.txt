@@ -73,9 +73,9 @@ launchlab_library_tests(report launchlab_report)
 launchlab_tests(samples FOLDERS kernels LINK test_main launchlab_samples)
 launchlab_tests(app FOLDERS app fuzz LINK test_main worker_support launchlab_report tomlplusplus::tomlplusplus)
 
-foreach(case runs_a_sample documents_and_completes_every_flag fetches_cuda)
+foreach(case runs_a_sample runs_a_whole_program documents_and_completes_every_flag fetches_cuda)
   add_test(NAME Installed.${case} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} ${case})
-  set_tests_properties(Installed.${case} PROPERTIES TIMEOUT 300)
+  set_tests_properties(Installed.${case} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
 endforeach()
 
 if(LAUNCHLAB_GUI)

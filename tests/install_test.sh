@@ -3,7 +3,7 @@
 # Installs the build, moves it, and uses it as someone with no checkout would.
 
 set -euo pipefail
-cmake=$1 build=$2
+cmake=$1 build=$2 skipped=77
 work=$(realpath "$(mktemp -d)")
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -36,6 +36,30 @@ runs_a_sample() {
   expect "$(launchlab open vector-add/fixed --on sim --run --screenshot window.png --json)" '"verified": "full"'
   [[ -s window.png ]] || fail "The window saved no picture."
   desktop-file-validate "$prefix/share/applications/launchlab.desktop"
+}
+
+runs_a_whole_program() {
+  export LAUNCHLAB_CUDA=$build/share/launchlab/cuda
+  cat >'my sum.cu' <<'END'
+#include <cstdio>
+__global__ void add(int* sum) { atomicAdd(sum, threadIdx.x); }
+int main() {
+  int* sum;
+  cudaMallocManaged(&sum, sizeof *sum);
+  *sum = 0;
+  add<<<1, 32>>>(sum);
+  cudaDeviceSynchronize();
+  printf("The sum is %d.\n", *sum);
+  return cudaFree(sum);
+}
+END
+  local said trust=()
+  said=$(launchlab doctor)
+  grep -Eq '^ *ok +nvcc ' <<<"$said" || exit "$skipped"
+  grep -Eq '^ *ok +confinement ' <<<"$said" || trust=(--trust)
+  expect "$said" "$prefix/lib/launchlab/runtime"
+  said=$(launchlab run 'my sum.cu' --on sim --json "${trust[@]}") || fail "$said"
+  expect "$said" 'The sum is 496.'
 }
 
 # completed WORD...: what Bash offers for the last word, between bars.
@@ -77,8 +101,8 @@ fetches_cuda() {
   local pin name
   # shellcheck source=scripts/lib/cuda.sh disable=SC1091
   source "$prefix/share/launchlab/scripts/lib/cuda.sh"
-  mkdir -p wheels contents/nvidia/cu13/{include,lib}
-  touch contents/nvidia/cu13/include/{cuda,nvrtc,cuda_occupancy}.h contents/nvidia/cu13/lib/lib{nvrtc,curand}.so.13
+  mkdir -p wheels contents/nvidia/cu13/{include,lib,bin,nvvm/bin}
+  touch contents/nvidia/cu13/{include/{cuda,nvrtc,cuda_occupancy}.h,lib/lib{nvrtc,curand,cudart}.so.13,bin/nvcc,nvvm/bin/cicc}
   export PIP_NO_INDEX=1 PIP_FIND_LINKS=$work/wheels
   if launchlab fetch-cuda --major 13 2>said; then fail "A fetch of nothing succeeded."; fi
   expect "$(<said)" "could not download"
@@ -97,7 +121,9 @@ fetches_cuda() {
   expect "$(launchlab fetch-cuda --major 13 --into 'to carry' 2>&1)" "already in"
   rm 'to carry/lib/libnvrtc.so.13'
   launchlab fetch-cuda --major 13 --into 'to carry'
-  [[ $(ls 'to carry/lib') == libnvrtc.so.13 ]] || fail "The folder to carry holds: $(ls 'to carry/lib')"
+  [[ $(cd 'to carry/lib64' && echo *) == 'libcudart.so libcudart.so.13 libnvrtc.so.13' ]] ||
+    fail "The folder to carry holds: $(ls 'to carry/lib')"
+  [[ -x 'to carry/bin/nvcc' && -x 'to carry/nvvm/bin/cicc' ]] || fail "The compilers cannot be run."
   if launchlab fetch-cuda --major 13 --into wheels 2>said; then fail "Someone else's folder was replaced."; fi
   expect "$(<said)" "Remove it, or choose another folder"
 }

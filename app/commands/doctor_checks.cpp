@@ -8,12 +8,12 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "app/commands/doctor_programs.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/process.h"
 #include "core/base/text.h"
 #include "core/cuda/compile/cuda_install.h"
-#include "core/cuda/compile/nvcc.h"
 #include "core/cuda/device/catalogue.h"
 #include "core/cuda/device/environment.h"
 #include "core/engine/run/single_run.h"
@@ -21,6 +21,7 @@
 #include "core/engine/worker/hosts.h"
 #include "core/engine/worker/worker.h"
 #include "core/experiment/sample_index.h"
+#include "core/program/build/toolchain.h"
 
 namespace launchlab {
 namespace {
@@ -167,15 +168,29 @@ void addCompiler(std::vector<Checkup>& checkups, const cuda::Environment& enviro
 
 Checkup examineNvcc() {
   Checkup checkup{.name = "nvcc",
-                  .cost = "The few sources that NVRTC refuses, such as those that need Thrust, get no second try.",
-                  .remedy = "Install NVIDIA's CUDA toolkit, or set LAUNCHLAB_NVCC to its nvcc"};
-  checkup.path =
-      cuda::findNvcc(cuda::findCudaInstall().value_or(cuda::CudaInstall{.includeFolders = {"include"}})).value_or("");
-  const std::string said = checkup.path.empty() ? "" : outputOf(checkup.path, "--version");
-  if (const size_t at = said.find(", V"); at != notFound)
-    checkup.version = firstLineOf(said.substr(at + 3));
+                  .cost = "Whole programs are not run, and sources that NVRTC refuses get no second try.",
+                  .remedy = environmentVariable("LAUNCHLAB_NVCC").empty()
+                                ? "launchlab fetch-cuda"
+                                : "unset LAUNCHLAB_NVCC; launchlab fetch-cuda"};
+  try {
+    checkup.path = program::nvccFor(cuda::defaultCard()).path;
+    const std::string said = outputOf(checkup.path, "--version");
+    if (const size_t at = said.find(", V"); at != notFound) checkup.version = firstLineOf(said.substr(at + 3));
+  } catch (const UnsupportedError& error) {
+    checkup.problem = error.what();
+  }
+  return checkup;
+}
+
+Checkup examineHostCompiler() {
+  Checkup checkup{.name = "g++",
+                  .path = program::findHostCompiler().value_or(""),
+                  .cost = "nvcc builds nothing.",
+                  .remedy = "sudo apt install g++"};
+  if (checkup.path.empty())
+    checkup.problem = "Not on the PATH, or not where NVCC_CCBIN says.";
   else
-    checkup.problem = checkup.path.empty() ? "Not found, or turned off." : "It does not start. " + firstLineOf(said);
+    checkup.version = firstLineOf(outputOf(checkup.path, "-dumpfullversion"));
   return checkup;
 }
 
@@ -274,7 +289,8 @@ Checkup examineCache() {
 }  // namespace
 
 std::vector<Checkup> examineMachine(const std::vector<std::string>& remoteHosts) {
-  const Checkup nvcc = examineNvcc();
+  std::vector<Checkup> forPrograms{examineNvcc(), examineHostCompiler(), examineConfinement()};
+  forPrograms.push_back(examineRuntime(forPrograms[0].problem.empty() && forPrograms[1].problem.empty()));
   const Checkup cache = examineCache();
   // Neither an earlier result nor nvcc may hide a fault in NVRTC or its headers.
   setenv("XDG_CACHE_HOME", "/dev/null", 1);
@@ -288,9 +304,10 @@ std::vector<Checkup> examineMachine(const std::vector<std::string>& remoteHosts)
       examineDriver(environment.driver)};
   addGpus(checkups, environment, "", environment.nvrtcMajor);
   addCompiler(checkups, environment, worker);
+  checkups.insert(checkups.end(), forPrograms.begin(), forPrograms.end());
   checkups.insert(
       checkups.end(),
-      {nvcc, examineCupti(environment.driver.driverVersion),
+      {examineCupti(environment.driver.driverVersion),
        examineTool("addr2line", "--version", "watch cannot give the line of a failed call.", "binutils"),
        examineWindow(), examineDisplay(),
        examineTool("ssh", "-V", "GPUs in other hosts cannot be used.", "openssh-client"), examineSamples(), cache});

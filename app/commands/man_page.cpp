@@ -54,7 +54,7 @@ passes on its program's status.
 The only folder to take NVRTC and CUDA's headers from.
 .TP
 .B LAUNCHLAB_NVCC
-The nvcc for sources that NVRTC refuses, or
+The nvcc for whole programs and for sources that NVRTC refuses, or
 .BR off .
 .TP
 .B LAUNCHLAB_CUPTI

@@ -46,6 +46,21 @@ TEST_F(Doctor, ReportsWhatItFoundWithPathsAndVersions) {
   for (const char* name : {"headers", "simulator", "samples", "cache"}) EXPECT_EQ(checkup(name)["ok"], true) << name;
 }
 
+TEST_F(Doctor, TriesAWholeProgramAndDoesNotRequireIt) {
+  const FakeDriver driver("no-gpu");
+  answer = askLaunchlab({"doctor"});
+  if (checkup("nvcc")["ok"] == false) GTEST_SKIP() << "Needs nvcc.";
+  EXPECT_THAT(checkup("g++")["path"], HasSubstr("g++"));
+  EXPECT_EQ(checkup("runtime")["ok"], true) << checkup("runtime");
+  EXPECT_EQ(checkup("confinement")["required"], false);
+
+  const ScopedVariable noCompiler("NVCC_CCBIN", "/nowhere");
+  answer = askLaunchlab({"doctor"});
+  EXPECT_EQ(answer["exit"], 0);
+  EXPECT_EQ(checkup("g++")["remedy"], "sudo apt install g++");
+  EXPECT_THAT(checkup("runtime")["problem"], HasSubstr("Not tried"));
+}
+
 TEST_F(Doctor, HavingNoGpuOrNoCacheIsNoFailure) {
   const FakeDriver driver("no-gpu");
   const ScopedVariable cache("XDG_CACHE_HOME", folder.write("a-file", ""));
