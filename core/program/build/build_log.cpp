@@ -10,6 +10,7 @@
 
 #include "core/base/text.h"
 #include "core/cuda/compile/compiler_log.h"
+#include "core/sim/decode/source_map.h"
 
 namespace launchlab::program {
 namespace {
@@ -86,8 +87,8 @@ std::optional<LogPlace> placeInPtx(std::string_view ptx, size_t end, bool forwar
   for (size_t at = next(end); at != notFound; at = next(at)) {
     const std::string_view numbers = ptx.substr(at + loc.size());
     const std::string_view named = textAfter(ptx, fmt::format(".file\t{} \"", leadingNumber(numbers)));
-    for (const std::string& file : userFiles)
-      if (named.starts_with(file + '"')) return LogPlace{file, leadingNumber(textAfter(numbers, " "))};
+    const std::string file = sim::unescapedFileName(named.substr(0, named.find('"')));
+    if (std::ranges::count(userFiles, file) != 0) return LogPlace{file, leadingNumber(textAfter(numbers, " "))};
   }
   return std::nullopt;
 }

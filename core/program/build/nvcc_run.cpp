@@ -176,7 +176,8 @@ std::map<std::string, std::string> NvccRun::ptxByName() const {
   std::map<std::string, std::string> all;
   std::error_code error;
   for (fs::directory_iterator entry(m_folder->path(), error); entry != fs::directory_iterator(); entry.increment(error))
-    if (entry->path().extension() == ".ptx") all[entry->path().filename()] = contentsOf(entry->path().filename());
+    if (entry->path().extension() == ".ptx")
+      all[entry->path().filename()] = m_inputs.staged.withRealNames(contentsOf(entry->path().filename()));
   return all;
 }
 
