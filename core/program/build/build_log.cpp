@@ -151,6 +151,7 @@ constexpr auto remedies = std::to_array<Remedy>({
     {"undefined reference to 'omp_", "-fopenmp"},
     {"undefined reference to 'pthread_", "-lpthread"},
     {"requires separate compilation mode", "-rdc=true"},
+    {"requires at least C++", "-std=c++17"},
     {"extended-lambda", "--extended-lambda"},
     {"--expt-relaxed-constexpr", "--expt-relaxed-constexpr"},
     {"not supported on .target 'sm_", ownFeaturesOption},

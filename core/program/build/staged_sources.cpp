@@ -126,6 +126,7 @@ void StagedSources::addPrelude(const BuildOptions& options, experiment::UnsavedF
 void StagedSources::addSource(const fs::path& file, const BuildOptions& options,
                               const experiment::UnsavedFiles& unsaved) {
   std::string text = load(fs::absolute(file), unsaved);
+  if (text.starts_with("%%")) text.insert(0, "//");  // a notebook's cell, such as %%writefile
   std::string extension = file.extension();
   if (isListed(lowerCase(extension), ".cpp .cc .cxx .c++")) extension = ".cpp";
   if (options.allAreCuda || !isListed(extension, ".c .cpp") || hasCudaSyntax(text)) extension = ".cu";
@@ -156,7 +157,8 @@ std::string StagedSources::load(const fs::path& file, const experiment::UnsavedF
 }
 
 bool StagedSources::mayRead(const fs::path& header) const {
-  if (std::ranges::any_of(m_folders, [&](const fs::path& folder) { return belongsToProgram(header, folder); })) return true;
+  if (std::ranges::any_of(m_folders, [&](const fs::path& folder) { return belongsToProgram(header, folder); }))
+    return true;
   return m_trusted && !m_isSystemFile(header);
 }
 

@@ -26,12 +26,12 @@ TEST_F(Building, TakesSourcesAsPeopleSaveThemAndNamesTheRealFiles) {
                                                                "fromCpp(), TEXT, words[1], __FILE__); return 0; }"));
   const std::string header = write(own + "inc/value.h", "#define VALUE 1");
   write("else where/other.h", "#define OTHER\xC2\xA0 3");
-  const BuiltProgram built =
-      build({.files = {main, write(own + "part.c", "int fromC(void) { int class = 2; return class; }"),
-                       write(own + "part.cpp", "#include <other.h>\nint fromCpp() { return OTHER; }"), header},
-             .includeFolders = {folder.path() / "else where"},
-             .options = {"-DTEXT=\"a $b\"", "-O2 -lcuda -lcufft"},
-             .unsaved = {{header, "#define VALUE 7"}}});
+  const BuiltProgram built = build(
+      {.files = {main, write(own + "part.c", "%%writefile part.c\nint fromC(void) { int class = 2; return class; }"),
+                 write(own + "part.cpp", "#include <other.h>\nint fromCpp() { return OTHER; }"), header},
+       .includeFolders = {folder.path() / "else where"},
+       .options = {"-DTEXT=\"a $b\"", "-O2 -lcuda -lcufft"},
+       .unsaved = {{header, "#define VALUE 7"}}});
   EXPECT_EQ(printedBy(built), "7 2 3 a $b word " + main);
   ASSERT_EQ(built.userFiles.size(), 5);
   EXPECT_EQ(built.userFiles[0], main);
