@@ -42,4 +42,17 @@ endforeach()
 
 target_compile_definitions(launchlab_engine PUBLIC LAUNCHLAB_VERSION="${PROJECT_VERSION}")
 
-add_subdirectory(program/runtime)
+# The stand-in runtime answers as CUDA 13, whose headers a fetched CUDA 12 has in a folder of their own.
+file(STRINGS ${cuda_root}/include/cuda.h is_cuda_13 REGEX "^#define CUDA_VERSION 13")
+if(is_cuda_13)
+  add_subdirectory(program/runtime)
+elseif(EXISTS ${cuda_root}/simulator/include)
+  add_subdirectory(program/runtime)
+  get_directory_property(stand_ins DIRECTORY program/runtime BUILDSYSTEM_TARGETS)
+  foreach(stand_in ${stand_ins})
+    target_include_directories(${stand_in} SYSTEM BEFORE PRIVATE ${cuda_root}/simulator/include)
+  endforeach()
+else()
+  message(WARNING "Without CUDA 13's headers, whole programs will not run on the simulator. Run scripts/fetch-cuda.")
+  add_custom_target(launchlab-runtime)
+endif()

@@ -55,7 +55,8 @@ std::vector<std::string> Simulation::environment() const {
   return variables;
 }
 
-std::vector<std::filesystem::path> Simulation::runtimeFiles() { return {standInFolder()}; }
+// A bundle keeps the libraries that the stand-ins need beside their folder.
+std::vector<std::filesystem::path> Simulation::runtimeFiles() { return {standInFolder().parent_path()}; }
 
 DeviceRecord Simulation::read() const { return readRecord(m_folder, m_settings.userFiles); }
 
