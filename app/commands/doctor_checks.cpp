@@ -14,6 +14,7 @@
 #include "core/base/process.h"
 #include "core/base/text.h"
 #include "core/cuda/compile/cuda_install.h"
+#include "core/cuda/compile/nvrtc.h"
 #include "core/cuda/device/catalogue.h"
 #include "core/cuda/device/environment.h"
 #include "core/engine/run/single_run.h"
