@@ -160,6 +160,9 @@ std::string shortKernelName(std::string_view kernel) {
     if (depth == 0) name += letter;
     if (letter == '<' && depth++ == 0) name += "...";
   }
+  // Thrust and CUB put their version and the architectures in a namespace.
+  if (const size_t scope = name.find("::"); name.starts_with("cub::CUB_") || name.starts_with("thrust::THRUST_"))
+    name.erase(scope, name.find("::", scope + 2) - scope);
   return replacedAll(name, "(anonymous namespace)::", "");
 }
 

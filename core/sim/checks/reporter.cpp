@@ -16,6 +16,14 @@ std::string coordinatesText(uint64_t number, const Dim3& size) {
                              : fmt::format("({})", fmt::join(std::span(place).first(axesUsed(size)), ", "));
 }
 
+/// With -G, even atomicAdd and assert are functions of a library, and the user's line is that of the call.
+uint32_t callingSite(const Warp& warp, unsigned lane) {
+  const std::vector<Frame>& frames = warp.stacks[lane].frames;
+  for (size_t depth = frames.size(); depth-- > 1;)
+    if (const uint32_t site = warp.machine->code.instructions[frames[depth].callPc].site; site != 0) return site;
+  return 0;
+}
+
 }  // namespace
 
 std::string lineOf(const Warp& warp, uint32_t site) {
@@ -43,6 +51,7 @@ Finding Reporter::locate(Problem problem, const Warp& warp, unsigned lane, uint3
   Finding finding{kinds.at(static_cast<size_t>(problem)),
                   problem >= Problem::SameValueSharedRace ? Severity::Warning : Severity::Error};
   if (m_launch >= 0) finding.launch = m_launch;
+  if (site == 0) site = callingSite(warp, lane);
   finding.file = machine.code.sites.at(site).file;
   if (site != 0) finding.line = machine.code.sites[site].line;
   if (otherSite != site && otherSite != 0) finding.otherLine = machine.code.sites.at(otherSite).line;

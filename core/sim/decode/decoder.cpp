@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
+#include "core/sim/decode/bit_fields.h"
 #include "core/sim/decode/source_map.h"
 #include "core/sim/instructions/families.h"
 #include "core/sim/instructions/lanewise.h"
@@ -58,6 +59,7 @@ class Decoder {
     m_sources.beginFunction();
     m_labelScopes.assign(1, {});
     m_plainLoads.clear();
+    m_bitFields.beginFunction();
     ptx::Cursor cursor(function.body);
     while (!cursor.done()) decodeItem(cursor);
     m_code.instructions.push_back({.run = doNothing, .flow = m_inKernel ? Flow::Exit : Flow::Return});
@@ -140,6 +142,7 @@ class Decoder {
     m_builder.begin(statement, site, line);
     try {
       decodeStatement(statement, first);
+      m_bitFields.follow(statement, first, m_code);
       if (m_decoded) m_decoded(statement, first);
     } catch (const UnsupportedError& refusal) {
       m_code.instructions.resize(first);
@@ -228,6 +231,7 @@ class Decoder {
   Names m_names;
   SourceMap m_sources;
   Builder m_builder;
+  BitFieldWrites m_bitFields;
   bool m_inKernel = false;
   std::vector<LabelScope> m_labelScopes;
   std::map<std::string_view, size_t> m_jumpTables;

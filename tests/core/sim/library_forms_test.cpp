@@ -19,6 +19,41 @@ TEST_F(LibraryForms, AnElectionChoosesTheLowestMember) {
   EXPECT_THAT(wordsAt(out, 4), ElementsAre(0, 101, 1, 1));
 }
 
+TEST_F(LibraryForms, WritingABitFieldDefinesItsWordButSettingABitDoesNot) {
+  const auto messagesAfter = [&](const std::string& update) {
+    const uint64_t word = allocate("word", 1);
+    gpu.memory().fill(word, 4, 0, sim::neverWritten);
+    return run(load("ld.global.u32 %r1, [%a];" + update + R"(
+      st.global.u32 [%a], %r3;
+      ld.global.u32 %r4, [%a];
+      setp.eq.u32 %p1, %r4, 0;
+      @%p1 st.global.u32 [%a], 0;)"),
+               word);
+  };
+  EXPECT_THAT(messagesAfter("and.b32 %r2, %r1, -256; or.b32 %r3, %r2, %t;"), IsEmpty());
+  EXPECT_THAT(messagesAfter("bfi.b32 %r3, %t, %r1, 4, 4;"), IsEmpty());
+  EXPECT_THAT(messagesAfter("or.b32 %r3, %r1, 2;"), Contains(HasSubstr("before anything has written it")));
+}
+
+TEST_F(LibraryForms, AFindingInALibrarysFunctionCitesTheCall) {
+  start(gpu.load(R"(.version 8.0
+    .target sm_80, debug
+    .func fail() {
+      .loc 2 70 1
+      trap;
+    }
+    .entry k(.param .u64 a, .param .u64 b) {
+      .loc 1 5 1
+      call.uni fail, ();
+    }
+    .file 1 "own.cu"
+    .file 2 "library.h")",
+                 {"own.cu"}),
+        0)
+      ->run();
+  EXPECT_EQ(gpu.takeFindings().at(0).line, 5);
+}
+
 TEST_F(LibraryForms, HintsChangeNoResult) {
   sim::LoadedModule& module = load(R"(
     .shared .align 4 .b8 tile[40];

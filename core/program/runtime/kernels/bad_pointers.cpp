@@ -150,9 +150,10 @@ class PointerDiagnosis {
       forEachWord(m_launch.arguments[i], [&](uint64_t word, size_t /*offset*/) { pointer = word; });
       if (m_access.address - pointer >= farthestIndexed || isKnown(pointer) || Allocations::isDeviceAddress(pointer))
         continue;
-      m_finding.message +=
-          fmt::format(" {}, as launched on {}, is {}.", argumentName(i), m_site.lineAsSeenFrom({{m_finding.file}}),
-                      pointer == 0 ? "null" : "no allocation's address");
+      m_finding.message += fmt::format(
+          " {}{} is {}.", argumentName(i),
+          m_site.place.line != 0 ? ", as launched on " + m_site.lineAsSeenFrom({{m_finding.file}}) + "," : "",
+          pointer == 0 ? "null" : "no allocation's address");
       m_finding.fixes = {{"Allocate it first. A function that allocates it needs the pointer's address, and not a copy",
                           "cudaMalloc(&d_data, bytes);"}};
       return;

@@ -63,9 +63,15 @@ void reviewSharedSize(Findings& findings, const ListedLaunch& listed, const cuda
   findings.insert(findings.begin(), std::move(cause));
 }
 
-/// A read through a bad pointer gives zeros, which the kernel may then take for a pointer of its own.
+/// A read through a bad pointer gives zeros, which the kernel may then take for a pointer of its own. How many accesses
+/// went through it says nothing of the mistake.
 void dropSymptomsOfBadPointers(Findings& findings) {
   if (!hasKind(findings, FindingKind::HostPointer) && !hasKind(findings, FindingKind::UseAfterFree)) return;
+  for (Finding& finding : findings) {
+    if (!isOneOf(finding.kind, {FindingKind::HostPointer, FindingKind::UseAfterFree})) continue;
+    finding.message = finding.message.substr(0, finding.message.rfind(" It happened "));
+    finding.count = 1;
+  }
   std::erase_if(findings, [](const Finding& finding) {
     return finding.kind == FindingKind::OutOfBounds && finding.buffer.empty();
   });
