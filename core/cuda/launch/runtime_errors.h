@@ -12,7 +12,7 @@ struct RuntimeError {
   std::string wording;
 };
 
-/// All of cudaError_t. They are never destroyed, since a program may ask for one as it exits.
+/// All of cudaError_t.
 const std::vector<RuntimeError>& runtimeErrors();
 
 }  // namespace launchlab::cuda

@@ -37,10 +37,10 @@ std::optional<fs::path> ownLibrary(const ProgramSources& sources, const BuildOpt
 }
 
 std::optional<fs::path> standInLibrary(const std::string& name) {
-  const fs::path file =
-      programDirectory().parent_path() / "lib/launchlab" / fmt::format("lib{}.so.{}", name, simulatedCudaMajor);
   std::error_code ignored;
-  return fs::exists(file, ignored) ? std::optional(file) : std::nullopt;
+  for (const auto& file : fs::directory_iterator(programDirectory().parent_path() / "lib/launchlab/runtime", ignored))
+    if (file.path().filename().string().starts_with(fmt::format("lib{}.so.", name))) return file.path();
+  return std::nullopt;
 }
 
 }  // namespace

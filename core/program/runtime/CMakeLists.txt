@@ -1,10 +1,18 @@
 # The stand-in for libcudart. Its structs and signatures are those of CUDA 13's headers.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /runtime/system_calls/)
+list(FILTER sources EXCLUDE REGEX /libraries/declared/filter.cpp)
+if(EXISTS ${cuda_root}/include/cublas_v2.h)
+  set(has_cublas_headers ON)
+else()
+  message(STATUS "There are no cuBLAS headers, so programs that use cuBLAS will need a GPU")
+  list(FILTER sources EXCLUDE REGEX /libraries/blas/)
+endif()
 find_library(DW_LIBRARY dw REQUIRED)
 
 add_library(launchlab-runtime SHARED ${sources})
 launchlab_compile_by_folder(launchlab-runtime)
+include(libraries/Declared.cmake)
 target_link_libraries(launchlab-runtime PRIVATE launchlab_program cuda_headers nlohmann_json::nlohmann_json ${DW_LIBRARY})
 target_compile_options(launchlab-runtime PRIVATE ${LAUNCHLAB_RARELY_RUN} -Wno-deprecated-declarations)
 target_link_options(launchlab-runtime PRIVATE

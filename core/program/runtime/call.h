@@ -29,8 +29,8 @@ struct Entry {
   std::optional<Step::Kind> kind;
   /// It still works after a kernel has faulted.
   bool survivesFault = false;
-  /// False for a library, whose failures cudaGetLastError does not tell.
-  bool setsLastError = true;
+  /// For a library, which has its own names for failures, and whose failures cudaGetLastError does not tell.
+  const char* (*statusName)(cudaError_t) = nullptr;
 };
 
 /// One of the program's calls, while it holds the context's lock. Entry points do not call one another.
@@ -43,6 +43,7 @@ class Call {
   [[nodiscard]] const char* name() const { return m_entry.name; }
   /// For a function that an overload in CUDA's headers has called under another name.
   void rename(const char* written) { m_entry.name = written; }
+  [[nodiscard]] bool isLibrarys() const { return m_entry.statusName != nullptr; }
   /// Where the user's own code made it, through whatever templates and launch stubs.
   [[nodiscard]] const Site& site();
   /// It came through a _ptsz or _ptds twin, so stream 0 is the thread's own.

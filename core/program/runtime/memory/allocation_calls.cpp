@@ -2,6 +2,8 @@
 
 #include "core/base/units.h"
 #include "core/program/runtime/context.h"
+#include "core/program/runtime/graphs/graph_memory.h"
+#include "core/program/runtime/memory/pools.h"
 #include "core/program/runtime/mistakes/pointer_findings.h"
 #include "core/program/runtime/streams/scheduler.h"
 
@@ -37,16 +39,16 @@ void freeNow(Call& call, const void* pointer, MemoryKind kind) {
   call.context.streams.waitForAll(call);
   // Another thread may have queued work meanwhile.
   call.context.streams.scheduler().guard().lift();
-  call.context.memory.release(address, &call.site());
+  if (!returnToGraph(call, address)) call.context.memory.release(address, &call.site());
 }
 
-void freeInStream(Call& call, const void* pointer, cudaStream_t handle) {
+void freeInStream(Call& call, void* pointer, cudaStream_t handle) {
   Stream& stream = call.context.streams.resolve(call, handle);
   if (pointer == nullptr) return;
   Allocation& allocation = freeable(call, pointer, MemoryKind::Device);
-  // A graph has the same memory each time that it runs.
+  if (stream.capture) return captureFree(call, stream, pointer);
+  if (returnToGraph(call, allocation.address, &stream)) return;
   allocation.isNoLeak = true;
-  if (stream.capture) return;
   allocation.freedAt = &call.site();
   const auto release = [&context = call.context, address = allocation.address, site = &call.site()](Running&) {
     context.memory.release(address, site);
@@ -62,15 +64,20 @@ Allocation& hostMemoryAt(Call& call, const void* pointer) {
 
 }  // namespace
 
-void* allocateInStream(Call& call, uint64_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
-  const bool isCaptured = call.context.streams.resolve(call, stream).capture != nullptr;
+void* allocateInStream(Call& call, uint64_t bytes, cudaMemPool_t pool, cudaStream_t handle) {
+  Stream& stream = call.context.streams.resolve(call, handle);
+  auto& pools = call.context.part<Pools>();
+  if (pool == nullptr) pool = pools.current;
   if (bytes == 0) return nullptr;
   // What streams have yet to free is to be had too.
-  if (bytes > call.context.memory.bytesFree()) call.context.streams.scheduler().runAll();
+  if (bytes > call.context.memory.bytesFree() || !pools.hasRoom(pool, bytes)) call.context.streams.scheduler().runAll();
+  require(pools.hasRoom(pool, bytes), cudaErrorMemoryAllocation);
   Allocation& allocation = call.context.memory.allocate(call, MemoryKind::Device, bytes);
-  allocation.pool = pool;
   allocation.isStreamOrdered = true;
-  allocation.isNoLeak = isCaptured;
+  if (stream.capture)
+    captureAllocation(call, stream, allocation.address);
+  else
+    pools.countAllocated(allocation.pool = pool, bytes);
   return pointerTo(allocation.address);
 }
 

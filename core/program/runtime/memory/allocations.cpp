@@ -10,6 +10,7 @@
 #include "core/base/error.h"
 #include "core/base/units.h"
 #include "core/program/runtime/context.h"
+#include "core/program/runtime/memory/pools.h"
 #include "core/program/runtime/source/call_source.h"
 #include "core/sim/address.h"
 
@@ -145,6 +146,7 @@ void Allocations::release(uint64_t address, const Site* site) {
   const auto node = m_live.extract(address);
   if (node.empty()) return;
   Allocation& gone = node.mapped();
+  if (gone.pool != nullptr) m_context.part<Pools>().countFreed(gone.pool, gone.bytes);
   m_context.gpu.memory().release(roundDown(address, regionAlignment));
   --m_namesakes[gone.name.substr(0, gone.name.find('#'))].first;
   if (gone.isHostVisible())

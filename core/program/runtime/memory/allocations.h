@@ -51,7 +51,7 @@ struct Allocation {
   /// Of pitched memory: the bytes from row to row, and those asked for in each.
   uint64_t pitch = 0;
   uint64_t rowBytes = 0;
-  /// Of stream-ordered memory; null for the default pool.
+  /// Of stream-ordered memory; null for a graph's.
   cudaMemPool_t pool = nullptr;
   bool isStreamOrdered = false;
   /// Where cudaFreeAsync was called, while the stream has yet to get there.
@@ -124,6 +124,6 @@ class Allocations {
 };
 
 /// cudaMallocAsync and cudaMallocFromPoolAsync, which also work in a stream that is being captured.
-void* allocateInStream(Call& call, uint64_t bytes, cudaMemPool_t pool, cudaStream_t stream);
+void* allocateInStream(Call& call, uint64_t bytes, cudaMemPool_t pool, cudaStream_t handle);
 
 }  // namespace launchlab::runtime

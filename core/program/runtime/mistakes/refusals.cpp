@@ -12,6 +12,12 @@ namespace launchlab::runtime {
 namespace {
 
 Finding uncheckedFinding(Call& call, cudaError_t error, bool isSticky) {
+  if (call.isLibrarys())
+    return call.site().cite(
+        {.kind = FindingKind::UncheckedError,
+         .severity = Severity::Warning,
+         .message = fmt::format("{} fails with {}, and the program never checks.", call.name(), call.step.error),
+         .fixes = {{"Check the status that it returns"}}});
   const bool isLaunch = call.step.kind == Step::Kind::Launch && !isSticky;
   return call.site().cite(
       {.kind = FindingKind::UncheckedError,
@@ -41,6 +47,7 @@ void Refusals::noteRefusal(Call& call, cudaError_t error, Findings explanation) 
   const auto [entry, isNew] = m_refused.try_emplace(key, Refused{call.step.kind});
   Refused& refused = entry->second;
   refused.lastAt = m_successes;
+  refused.errorName = call.step.error;
   if (call.step.launch) refused.kernel = m_context.record.kernelOf(*call.step.launch);
   refused.isUnexplained = explanation.empty();
   if (explanation.empty() && !isSticky)
@@ -48,7 +55,7 @@ void Refusals::noteRefusal(Call& call, cudaError_t error, Findings explanation) 
         {.kind = FindingKind::Refused,
          .message = fmt::format("CUDA refuses {} with \"{}\".", call.name(), cuda::errorWording(errorName(error)))}};
   for (Finding& finding : explanation) {
-    if (finding.isError() && finding.cudaError.empty()) finding.cudaError = errorName(error);
+    if (finding.isError() && finding.cudaError.empty()) finding.cudaError = call.step.error;
     if (!finding.launch) finding.launch = call.step.launch;
     refused.findings.insert(m_context.record.report(finding.line ? finding : call.site().cite(finding)));
   }
@@ -79,7 +86,7 @@ bool Refusals::hasRecovered(const Key& key, const Refused& refused) {
   const auto& [site, error] = key;
   if (!refused.wasSeen || site == nullptr) return false;
   // It expects this very error.
-  if (m_context.part<SourceText>().mentions(*site, errorName(error))) return true;
+  if (m_context.part<SourceText>().mentions(*site, refused.errorName)) return true;
   if (m_successes == refused.lastAt) return false;
   const bool hasWorkedSince = m_lastWork > refused.lastAt;
   if (refused.kind == Step::Kind::Launch)

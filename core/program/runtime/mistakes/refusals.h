@@ -24,6 +24,7 @@ class Refusals : public Part {
   struct Refused {
     Step::Kind kind = Step::Kind::Other;
     std::string kernel;
+    std::string errorName;
     std::set<Recorder::FindingId> findings;
     std::optional<Recorder::FindingId> unchecked;
     /// Whose last error it became.

@@ -12,7 +12,7 @@ namespace {
 
 /// The programming guide's, which are the same for every card that CUDA 13 supports.
 const std::map<int, int>& textureLimits() {
-  static const auto* const limits = new std::map<int, int>{
+  static const std::map<int, int> limits{
       {cudaDevAttrMaxTexture1DWidth, 131072},
       {cudaDevAttrMaxTexture1DLinearWidth, 1 << 28},
       {cudaDevAttrMaxTexture1DMipmappedWidth, 32768},
@@ -57,7 +57,7 @@ const std::map<int, int>& textureLimits() {
       {cudaDevAttrSurfaceAlignment, 512},
       {cudaDevAttrTexturePitchAlignment, 32},
   };
-  return *limits;
+  return limits;
 }
 
 std::optional<uint64_t> catalogueFigure(const cuda::Device& card, int attribute) {

@@ -75,6 +75,11 @@ void Streams::requireNoCapture(Call& call) {
       spoilCapture(call, *stream->capture, cudaErrorStreamCaptureUnsupported, "is called");
 }
 
+void Streams::endCapture(const Capture& capture) {
+  for (const auto& [handle, stream] : m_streams)
+    if (stream->capture.get() == &capture) stream->capture.reset();
+}
+
 Mark Streams::enqueue(Stream& stream, Work work) {
   std::vector<Mark> after = std::exchange(stream.awaited, {});
   after.push_back(stream.last);

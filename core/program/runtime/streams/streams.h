@@ -79,6 +79,8 @@ class Streams {
   [[nodiscard]] std::vector<Mark> ends(Call& call, Stream& stream);
   /// For a call such as cudaMalloc: refuses it, and spoils the capture, where one forbids it.
   void requireNoCapture(Call& call);
+  /// All its streams run their work again.
+  void endCapture(const Capture& capture);
 
   Scheduler& scheduler() { return *m_scheduler; }
   void reset();

@@ -1,0 +1,60 @@
+# The functions that NVIDIA's libraries have are read from their headers, so that no list is kept by hand.
+set(declared_folder ${CMAKE_CURRENT_BINARY_DIR}/declared)
+
+# Writes LIBRARY/declared_functions.inc, and adds the names to `declared_everywhere`.
+function(launchlab_read_declarations library)
+  set(names "")
+  foreach(header ${ARGN})
+    if(NOT EXISTS ${cuda_root}/include/${header})
+      continue()
+    endif()
+    file(READ ${cuda_root}/include/${header} text)
+    string(REGEX MATCHALL "API[ \r\n]+_*cu[A-Za-z0-9_]+ *\\(" declared "${text}")
+    list(TRANSFORM declared REPLACE "API[ \r\n]+| *\\(" "")
+    # Macros give a function its latest version, and its twin for per-thread default streams.
+    string(REGEX MATCHALL "#define +cu[A-Za-z0-9_]+ +cu[A-Za-z0-9_]+" versions "${text}")
+    list(TRANSFORM versions REPLACE ".* " "")
+    string(REGEX MATCHALL "PT(DS|SZ)\\(cu[A-Za-z0-9_]+" twins "${text}")
+    list(TRANSFORM twins REPLACE "PT..\\((.*)" "\\1" OUTPUT_VARIABLE plain)
+    list(TRANSFORM twins REPLACE "PTDS\\((.*)" "\\1_ptds")
+    list(TRANSFORM twins REPLACE "PTSZ\\((.*)" "\\1_ptsz")
+    list(APPEND names ${declared} ${versions} ${plain} ${twins})
+  endforeach()
+  list(FILTER names EXCLUDE REGEX "_t$")
+  list(REMOVE_DUPLICATES names)
+  set(declared_everywhere ${declared_everywhere} ${names} PARENT_SCOPE)
+  list(TRANSFORM names REPLACE ".+" "LAUNCHLAB_DECLARED(\\0)\n")
+  list(JOIN names "" lines)
+  file(CONFIGURE OUTPUT ${declared_folder}/${library}/declared_functions.inc CONTENT "${lines}")
+endfunction()
+
+# A library under NVIDIA's name, for programs to link and load. It is an ELF filter: the loader takes each of its
+# functions from the stand-in runtime.
+function(launchlab_filter_library name version)
+  launchlab_read_declarations(${name} ${ARGN})
+  set(declared_everywhere ${declared_everywhere} PARENT_SCOPE)
+  add_library(launchlab-${name} SHARED libraries/declared/filter.cpp)
+  target_include_directories(launchlab-${name} PRIVATE ${declared_folder}/${name})
+  target_compile_options(launchlab-${name} PRIVATE -O0 -fno-sanitize=all)
+  target_link_options(launchlab-${name} PRIVATE -fno-sanitize=all LINKER:--as-needed,--default-symver,--filter=libcudart.so.13)
+  set_target_properties(launchlab-${name} PROPERTIES
+    OUTPUT_NAME ${name} SUFFIX .so.${version} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/launchlab/runtime)
+  add_dependencies(launchlab-runtime launchlab-${name})
+  install(TARGETS launchlab-${name} LIBRARY DESTINATION lib/launchlab/runtime)
+endfunction()
+
+launchlab_read_declarations(cudart cuda_runtime_api.h cuda_profiler_api.h cuda_gl_interop.h cuda_egl_interop.h
+                            cuda_vdpau_interop.h crt/host_runtime.h)
+launchlab_filter_library(cuda 1 cuda.h cudaGL.h cudaEGL.h cudaVDPAU.h cudaProfiler.h)
+if(EXISTS ${cuda_root}/include/curand.h)
+  launchlab_filter_library(curand 10 curand.h)
+endif()
+if(has_cublas_headers)
+  launchlab_filter_library(cublas 13 cublas_api.h cublas.h cublasXt.h)
+endif()
+
+list(REMOVE_DUPLICATES declared_everywhere)
+list(TRANSFORM declared_everywhere REPLACE ".+" "LAUNCHLAB_DECLARED(\\0)\n")
+list(JOIN declared_everywhere "" lines)
+file(CONFIGURE OUTPUT ${declared_folder}/declared_functions.inc CONTENT "${lines}")
+target_include_directories(launchlab-runtime PRIVATE ${declared_folder})
