@@ -197,6 +197,29 @@ std::string failureOfBuild(const std::vector<Diagnostic>& diagnostics, std::stri
   return first->line == 0 ? first->message : fmt::format("{}:{}: {}", first->file, first->line, first->message);
 }
 
+Findings hostUsesOfDeviceVariables(const std::vector<cuda::Diagnostic>& diagnostics) {
+  Findings findings;
+  for (const cuda::Diagnostic& diagnostic : diagnostics) {
+    const bool writes = contains(diagnostic.message, "\" cannot be directly written in a host function");
+    if (diagnostic.line == 0 ||
+        (!writes && !contains(diagnostic.message, "\" cannot be directly read in a host function")))
+      continue;
+    const std::string name(split(diagnostic.message, '"').at(1));
+    findings.push_back(
+        {.kind = FindingKind::DevicePointer,
+         .severity = Severity::Warning,
+         .message =
+             fmt::format("The host {} '{}', which is on the device. It reaches only a stand-in that no kernel sees.",
+                         writes ? "writes" : "reads", name),
+         .fixes = {{"Copy it", writes ? fmt::format("cudaMemcpyToSymbol({0}, &host, sizeof({0}));", name)
+                                      : fmt::format("cudaMemcpyFromSymbol(&host, {0}, sizeof({0}));", name)}},
+         .buffer = name,
+         .file = diagnostic.file,
+         .line = diagnostic.line});
+  }
+  return findings;
+}
+
 std::vector<std::string> optionsMissingFrom(const std::vector<Diagnostic>& diagnostics, size_t cudaSources) {
   constexpr std::string_view driverCall = "undefined reference to 'cu";
   std::set<std::string> options;

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/finding.h"
 #include "core/cuda/compile/program.h"
 
 namespace launchlab::program {
@@ -15,6 +16,9 @@ std::vector<cuda::Diagnostic> diagnosticsOfBuild(std::string_view log, const std
 
 /// The first error with its place.
 std::string failureOfBuild(const std::vector<cuda::Diagnostic>& diagnostics, std::string_view log);
+
+/// Host code that names a device variable gets a stand-in of its own, of which nvcc only warns.
+Findings hostUsesOfDeviceVariables(const std::vector<cuda::Diagnostic>& diagnostics);
 
 /// The options that an error asks for, or that leave no doubt: -lcublas for an undefined cublasCreate.
 std::vector<std::string> optionsMissingFrom(const std::vector<cuda::Diagnostic>& diagnostics, size_t cudaSources);

@@ -134,6 +134,7 @@ class ProgramBuilder {
       m_built.failure += contains(m_built.failure, ": helper_")
                              ? ". It is in the folder Common of NVIDIA's cuda-samples: name that with --include."
                              : ". If it is in another folder, name that with --include.";
+    std::ranges::move(hostUsesOfDeviceVariables(m_built.diagnostics), std::back_inserter(m_built.findings));
     for (const std::string& option : m_built.failure.empty() ? m_added : std::vector<std::string>())
       m_built.notes.push_back(
           fmt::format("It needs nvcc's option {}, which was added.",

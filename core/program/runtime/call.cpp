@@ -82,9 +82,10 @@ void Call::noteFailure(cudaError_t error) {
 
 cudaError_t Call::run(cudaError_t (*body)(void*, Call&), void* closure) {
   const int programsErrno = errno;
+  const auto away = thisThread.away ? std::optional(thisThread.away->spent()) : std::nullopt;
   const Locked locked(context);
   Call* const outer = std::exchange(thisThread.call, this);
-  context.streams.scheduler().hostEntered();
+  context.streams.scheduler().hostEntered(away);
   const cudaError_t error = attempt(body, closure);
   const bool failed = error != cudaSuccess && (error != cudaErrorNotReady || !m_explanation.empty());
   if (failed)

@@ -114,14 +114,13 @@ void Context::atExit(int status) {
   const Locked locked(*this);
   streams.scheduler().runAbandonedWork();
   finishParts();
-  if (status == 0)
-    part<Refusals>().forgiveRecovered();
-  else
-    part<Suspicions>().programFailed();
+  part<Refusals>().forgiveRecovered(status != 0);
+  if (status != 0) part<Suspicions>().programFailed();
 }
 
 void Context::end() {
   finishParts();
+  part<Refusals>().forgiveRecovered(false);
   flushProgramsOutput();
   _exit(endedEarlyStatus);
 }

@@ -2,6 +2,10 @@
 
 #include <cuda_runtime_api.h>
 
+#include <optional>
+
+#include "core/program/runtime/streams/host_time.h"
+
 namespace launchlab::runtime {
 
 class Call;
@@ -12,6 +16,8 @@ struct ThreadState {
   cudaError_t lastError = cudaSuccess;
   bool wantsPerThreadStream = false;
   bool isInHostFunction = false;
+  /// Since its last call returned, once the program times anything.
+  std::optional<HostTime> away;
   /// These tell the handler of faults what was going on.
   bool holdsLock = false;
   bool isRunningWork = false;

@@ -174,6 +174,11 @@ static void freesTwice() {
   cudaFree(d);
   cudaFree(right ? nullptr : d);  // freesTwice
 }
+static void freesAfterReset() {
+  int* d = onDevice();
+  if (!right) cudaDeviceReset();
+  cudaFree(d);  // freesAfterReset
+}
 static void readsFreed() {
   int* m = managed();
   if (!right) cudaFree(m);
@@ -316,6 +321,8 @@ static void onStack() {
 }
 static void stackOverflow() { right ? onStack<16>() : onStack<size_t{1} << 31>(); }
 
+void setsVariable() { table[0] = 1; }
+
 int main(int count, char** words) {
   right = count > 2;
 #define SCENARIO(name) \
@@ -329,6 +336,6 @@ int main(int count, char** words) {
   SCENARIO(readsEachRound) SCENARIO(waitsForWrongStream) SCENARIO(refillsTooSoon) SCENARIO(savesTooSoon)
   SCENARIO(timesTooSoon) SCENARIO(lostPrintf) SCENARIO(kernelsRace) SCENARIO(downloadRaces) SCENARIO(chunksOverlap)
   SCENARIO(shortGrid) SCENARIO(destroyedStream) SCENARIO(tooMuchMemory) SCENARIO(refusedLaunch) SCENARIO(nullOnHost)
-  SCENARIO(otherType) SCENARIO(stackOverflow)
+  SCENARIO(freesAfterReset) SCENARIO(otherType) SCENARIO(stackOverflow)
   return 2;
 }

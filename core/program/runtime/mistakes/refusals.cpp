@@ -54,19 +54,25 @@ void Refusals::noteRefusal(Call& call, cudaError_t error, Findings explanation) 
     explanation = {
         {.kind = FindingKind::Refused,
          .message = fmt::format("CUDA refuses {} with \"{}\".", call.name(), cuda::errorWording(errorName(error)))}};
+  const bool onlyTidies = call.step.kind == Step::Kind::Free || std::string_view(call.name()).ends_with("Destroy");
   for (Finding& finding : explanation) {
+    if (m_wasReset && onlyTidies) {
+      finding.severity = Severity::Warning;
+      finding.message += " cudaDeviceReset frees everything, so it comes last.";
+    }
     if (finding.isError() && finding.cudaError.empty()) finding.cudaError = call.step.error;
     if (!finding.launch) finding.launch = call.step.launch;
     refused.findings.insert(m_context.record.report(finding.line ? finding : call.site().cite(finding)));
   }
   if (!isIgnored) return markSeen(refused);
-  if (isNew) refused.unchecked = m_context.record.report(uncheckedFinding(call, error, isSticky));
+  if (isNew && !(m_wasReset && onlyTidies))
+    refused.unchecked = m_context.record.report(uncheckedFinding(call, error, isSticky));
   refused.thread = std::this_thread::get_id();
 }
 
 void Refusals::noteSuccess(Call& call) {
   ++m_successes;
-  m_sitesThatSucceeded.insert(&call.site());
+  m_sitesThatSucceeded[&call.site()] = m_successes;
   if (call.step.launch) m_launchesThatSucceeded.insert(*call.step.launch);
   using enum Step::Kind;
   if (std::ranges::count(std::array{Free, Wait, Other}, call.step.kind) == 0) m_lastWork = m_successes;
@@ -82,9 +88,10 @@ void Refusals::noteSeen() {
     if (key.first == nullptr || refused.thread == std::this_thread::get_id()) markSeen(refused);
 }
 
-bool Refusals::hasRecovered(const Key& key, const Refused& refused) {
+bool Refusals::hasRecovered(const Key& key, const Refused& refused, bool programFailed) {
   const auto& [site, error] = key;
   if (!refused.wasSeen || site == nullptr) return false;
+  if (programFailed) return m_sitesThatSucceeded.contains(site) && m_sitesThatSucceeded[site] > refused.lastAt;
   // It expects this very error.
   if (m_context.part<SourceText>().mentions(*site, refused.errorName)) return true;
   if (m_successes == refused.lastAt) return false;
@@ -98,9 +105,9 @@ bool Refusals::hasRecovered(const Key& key, const Refused& refused) {
   return hasWorkedSince && (refused.isUnexplained || refused.kind == Step::Kind::Other);
 }
 
-void Refusals::forgiveRecovered() {
+void Refusals::forgiveRecovered(bool programFailed) {
   for (const auto& [key, refused] : m_refused) {
-    if (!hasRecovered(key, refused)) continue;
+    if (!hasRecovered(key, refused, programFailed)) continue;
     for (const Recorder::FindingId id : refused.findings) {
       const Finding* known = m_context.record.finding(id);
       if (known == nullptr || !known->isError()) continue;

@@ -16,8 +16,9 @@ class Refusals : public Part {
   void noteSuccess(Call& call);
   /// This thread has asked for the last error, and been told one.
   void noteSeen();
-  /// For a program that has ended with status 0.
-  void forgiveRecovered();
+  /// At the program's end. One that failed has got over only what it tried again with success.
+  void forgiveRecovered(bool programFailed);
+  void reset() override { m_wasReset = true; }
 
  private:
   /// All the times that one line got one error.
@@ -38,14 +39,16 @@ class Refusals : public Part {
   using Key = std::pair<const Site*, cudaError_t>;
 
   void markSeen(Refused& refused);
-  [[nodiscard]] bool hasRecovered(const Key& key, const Refused& refused);
+  [[nodiscard]] bool hasRecovered(const Key& key, const Refused& refused, bool programFailed);
 
   Context& m_context;
   std::map<Key, Refused> m_refused;
-  std::set<const Site*> m_sitesThatSucceeded;
+  /// With when each last did.
+  std::map<const Site*, uint64_t> m_sitesThatSucceeded;
   std::set<int> m_launchesThatSucceeded;
   uint64_t m_successes = 0;
   uint64_t m_lastWork = 0;
+  bool m_wasReset = false;
 };
 
 }  // namespace launchlab::runtime

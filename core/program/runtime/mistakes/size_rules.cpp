@@ -210,6 +210,7 @@ void checkFillValue(Call& call, const Allocation& allocation, const Fill& fill, 
   const bool isFloat = element.kind == HostType::Kind::Float;
   if ((!isFloat && element.kind != HostType::Kind::Integer) || element.bytes == 1 || element.bytes > sizeof(uint64_t))
     return;
+  if (fill.extent.width < element.bytes) return;
   const auto byte = static_cast<uint8_t>(value);
   // Bytes that are written in hexadecimal, or that give a large or a least number, are chosen as bytes.
   const bool isPattern = contains(lowerCase(argument.text), "0x") || fill.value == byte * 0x01010101U ||

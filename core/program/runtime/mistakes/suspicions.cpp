@@ -30,7 +30,8 @@ void Suspicions::resultsWereFetched() {
 }
 
 void Suspicions::programFailed() {
-  if (m_context.record.hasError()) return;
+  // A spot check leaves out blocks, which is cause enough.
+  if (m_context.record.hasError() || m_context.settings.isSpotCheck) return;
   for (const Recorder::FindingId id : m_warnings) confirm(id);
   if (m_context.record.hasError()) return;
   for (const auto& [place, finding] : std::exchange(m_kept, {})) m_context.record.report(finding);

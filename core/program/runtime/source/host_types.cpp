@@ -135,7 +135,14 @@ std::optional<Dwarf_Die> HostTypes::entryNamed(std::string_view name, std::initi
     if (isUnit && name != "this")
       if (const MaybeEntry self = entryNamed("this", {DW_TAG_formal_parameter}))
         return memberNamed(typeOfEntry(typeOfEntry(self)), name);
-    if (const MaybeEntry found = lastChild(scope, matches)) return found;
+    int definitions = 0;
+    const MaybeEntry found = lastChild(scope, [&](Dwarf_Die& entry) {
+      const bool isMatch = matches(entry);
+      definitions += isMatch && dwarf_hasattr(&entry, DW_AT_location) != 0 ? 1 : 0;
+      return isMatch;
+    });
+    // The variables of all namespaces are defined side by side.
+    if (found) return definitions > 1 ? std::nullopt : found;
   }
   return std::nullopt;
 }

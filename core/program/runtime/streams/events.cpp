@@ -48,6 +48,7 @@ Event& eventOf(Call& call, cudaEvent_t handle) { return call.context.part<Events
 void createEvent(Call& call, cudaEvent_t* event, unsigned flags) {
   require(event != nullptr && (flags & ~(cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess)) == 0);
   require((flags & cudaEventInterprocess) == 0 || (flags & cudaEventDisableTiming) != 0);
+  if ((flags & cudaEventDisableTiming) == 0) call.context.streams.scheduler().startTiming();
   *event = call.context.part<Events>().create(flags);
 }
 

@@ -254,15 +254,16 @@ void Scheduler::finish(Queued& queued, double microseconds) {
   m_pending.erase(queued.sequence);
 }
 
-void Scheduler::hostEntered() {
+void Scheduler::hostEntered(std::optional<Clock::duration> threadWasAway) {
   ++m_calls;
-  const Clock::duration away = Clock::now() - m_leftAt;
+  const Clock::duration away = std::min(Clock::now() - m_leftAt, threadWasAway.value_or(Clock::duration::max()));
   m_now += away >= shortestHostWork ? std::chrono::duration<double, std::micro>(away).count() : microsecondsPerCall;
 }
 
 void Scheduler::hostLeft() {
   m_guard.close();
   m_leftAt = Clock::now();
+  if (m_isTimed) thisThread.away.emplace();
 }
 
 void Scheduler::startHelper() {

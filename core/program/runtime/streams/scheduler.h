@@ -36,8 +36,10 @@ class Scheduler {
   PageGuard& guard() { return m_guard; }
 
   /// Around each call. The host's own long stretches count on the clock, and the time spent simulating does not.
-  void hostEntered();
+  void hostEntered(std::optional<std::chrono::steady_clock::duration> threadWasAway);
   void hostLeft();
+  /// The program has events to time with. Only then is it worth system calls to leave out a busy machine's delays.
+  void startTiming() { m_isTimed = true; }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -64,6 +66,7 @@ class Scheduler {
   int m_hostFunctionsRunning = 0;
   bool m_isAbandoned = false;
   bool m_hasHelper = false;
+  bool m_isTimed = false;
   PageGuard m_guard;
   StreamRaces m_races;
 

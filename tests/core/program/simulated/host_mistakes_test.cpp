@@ -64,6 +64,7 @@ constexpr auto hostMistakes = std::to_array<HostMistake>({
     {"freesWithFree", DevicePointer, "'d' came from CUDA"},
     {"freesPinned", CopyPointer, "'p', which came from cudaMallocHost", invalid},
     {"freesTwice", UseAfterFree, "already freed on line", invalid},
+    {"freesAfterReset", UseAfterFree, "cudaDeviceReset frees everything", "", Severity::Warning},
     {"readsFreed", UseAfterFree, "The host reads 'm'"},
     {"lostAllocation", CopyPointer, "reserve's own copy"},
     {"readsManagedEarly", MissingWait, "reads 'out'"},
@@ -128,6 +129,15 @@ TEST_F(Simulating, ExplainsAStackOverflowBeforeTheFirstCall) {
   EXPECT_EQ(ending.signal, SIGSEGV);
   EXPECT_THAT(findingOf(Crash).message, HasSubstr("more than the stack's"));
   EXPECT_NEAR(findingOf(Crash).line.value_or(0), lineWith("// stackOverflow"), 2);
+}
+
+TEST_F(Simulating, WarnsOfHostCodeThatNamesADeviceVariable) {
+  run("host_mistakes.cu", {"direction", "right"});
+  Findings findings = program::buildProgram({{source}}, card, true, {}).findings;
+  std::erase_if(findings, [](const Finding& finding) { return finding.kind != DevicePointer; });
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_THAT(findings[0].message, HasSubstr("The host writes 'table'"));
+  EXPECT_EQ(findings[0].line, lineWith("void setsVariable"));
 }
 
 TEST_F(Simulating, AdvisesOnLeaks) {
