@@ -8,6 +8,7 @@
 #include "core/program/judge_program.h"
 #include "core/program/own_verdict.h"
 #include "core/program/simulated/simulation.h"
+#include "core/program/tried_fixes.h"
 
 namespace launchlab::program {
 namespace {
@@ -107,6 +108,7 @@ void buildAndRun(ProgramRun& run, const ProgramRequest& request, const engine::C
   }
   run.result = judgeProgram(run, request.device, request.checks, difference);
   if (reach) std::tie(run.result.checks, run.result.checksNote) = std::pair(reach->checks, reach->note);
+  if (!request.launchToKeep) tryLaunchFixes(run, request, control);
   addSourceEdits(run, request.sources);
 }
 

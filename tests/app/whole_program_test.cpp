@@ -68,6 +68,21 @@ TEST(WholeProgram, ACrashIsAFaultAndACauseComesFirst) {
   EXPECT_EQ(kindsOf(overran).back(), "program-failed");
 }
 
+TEST(WholeProgram, AFixThatWouldOverrunIsNotOffered) {
+  const TemporaryFolder folder;
+  const auto fixesFor = [&](const std::string& guard) {
+    const std::string source =
+        "__global__ void clear(int* x, int n) {\n"
+        "  int i = blockIdx.x * blockDim.x + threadIdx.x;\n  " +
+        guard +
+        " x[i] = 0;\n}\n"
+        "int main() { int* x; cudaMalloc(&x, 4 * 1031); clear<<<1, 1031>>>(x, 1031); }\n";
+    return askLaunchlab({"run", "--on", "sim", folder.write("p.cu", source)})["findings"][0]["fixes"].dump();
+  };
+  EXPECT_THAT(fixesFor("if (i < n)"), HasSubstr("a grid of 2"));
+  EXPECT_THAT(fixesFor(""), Not(HasSubstr("a grid of 2")));
+}
+
 TEST(WholeProgram, AnEndlessOneIsEnded) {
   const json answer = endingOf({"spin"}, {"--timeout", "1"});
   EXPECT_EQ(answer["status"], "timeout");
