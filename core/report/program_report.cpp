@@ -9,6 +9,7 @@
 #include "core/base/resource_limits.h"
 #include "core/base/units.h"
 #include "core/program/judge_program.h"
+#include "core/program/watch/judge_trace.h"
 #include "core/report/json_report.h"
 #include "core/report/safe_text.h"
 #include "core/report/text_report.h"
@@ -63,7 +64,9 @@ Json programPart(const program::ProgramRun& run) {
 
 std::string programAsText(const program::ProgramRun& run, bool filesWereSaved) {
   constexpr size_t mostFiles = 10;
-  std::string text = resultAsText(run.result);
+  engine::Result shown = run.result;
+  for (experiment::CheckedLaunch& launch : shown.launches) launch.kernel = program::shortKernelName(launch.kernel);
+  std::string text = resultAsText(shown);
   std::vector<std::string> files;
   for (const program::WrittenFile& file : run.files)
     if (files.size() < mostFiles) files.push_back(fmt::format("{} ({})", file.name, formatBytes(file.bytes)));

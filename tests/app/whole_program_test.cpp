@@ -83,6 +83,12 @@ TEST(WholeProgram, AFixThatWouldOverrunIsNotOffered) {
   EXPECT_THAT(fixesFor(""), Not(HasSubstr("a grid of 2")));
 }
 
+TEST(WholeProgram, ThrustsTransformRunsOnACardWithBulkCopies) {
+  const json answer = askLaunchlab({"run", dataPath("programs/transform.cu"), "--on", "sim", "--device", "sm_90"});
+  EXPECT_EQ(answer["status"], "ok") << answer["message"];
+  EXPECT_EQ(answer["program"]["output"], "3\n");
+}
+
 TEST(WholeProgram, AnEndlessOneIsEnded) {
   const json answer = endingOf({"spin"}, {"--timeout", "1"});
   EXPECT_EQ(answer["status"], "timeout");
