@@ -13,7 +13,7 @@ packages_for() {
       ;;
     test) echo libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev openssh-client openssh-server ;;
     lint) echo clang-tidy-19 clang-format-19 shellcheck git python3-venv ca-certificates ;;
-    bundle) echo g++ binutils patchelf fonts-dejavu-core ;;
+    bundle) echo g++ binutils patchelf fonts-dejavu-core libopenblas0 ;;
     deb) echo dpkg-dev binutils ;;
     desktop) echo desktop-file-utils ;;
     fetch) find_pip >/dev/null || echo python3 python3-pip-whl ca-certificates ;;
