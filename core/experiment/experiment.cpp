@@ -48,8 +48,9 @@ Axes readAxes(const TomlField& field) {
   return axes;
 }
 
-std::string readBytes(const TomlField& table) {
-  table.allowOnly({"bytes"});
+/// Its fields are its pointers, which name no buffer: each has only its offset.
+ArgumentSpec readBytes(const TomlField& table) {
+  table.allowOnly({"bytes", "pointers"});
   const TomlField field = table.require("bytes");
   const std::string digits = replacedAll(field.text(), " ", "");
   std::string bytes;
@@ -60,11 +61,17 @@ std::string readBytes(const TomlField& table) {
       field.fail("expected two hexadecimal digits for each byte.");
     bytes += static_cast<char>(byte);
   }
-  return bytes;
+  ArgumentSpec argument{.kind = Argument::Kind::Bytes, .bytes = bytes};
+  for (const TomlField& item : table.itemsOf("pointers")) {
+    const int64_t offset = item.node().value_exact<int64_t>().value_or(-1);
+    if (offset < 0 || offset > std::ssize(bytes) - 8) item.fail("expected the offset of eight of those bytes.");
+    argument.fields.push_back({Argument::Kind::Null, constantFormula(offset)});
+  }
+  return argument;
 }
 
 ArgumentSpec readArgument(const TomlField& field, const std::vector<std::string>& buffers) {
-  if (field.node().is_table()) return {.kind = Argument::Kind::Bytes, .bytes = readBytes(field)};
+  if (field.node().is_table()) return readBytes(field);
   if (field.node().is_array()) {
     ArgumentSpec record{Argument::Kind::Fields};
     for (const TomlField& item : field.items()) {

@@ -96,8 +96,8 @@ TEST_F(CapturedLaunch, PointersInBuffersAndVariablesAreMoved) {
 }
 
 TEST_F(CapturedLaunch, StructsAndAliasesLeadIntoOneBuffer) {
-  EXPECT_THAT(save({"structs"}),
-              AllOf(HasSubstr(R"(args = [["d_all + 2", 4, 10.0], { bytes = ")"), HasSubstr(R"("d_all + 1"])")));
+  EXPECT_THAT(save({"structs"}), AllOf(HasSubstr(R"(args = [["d_all + 2", 4, 10.0], { bytes = ")"),
+                                       HasSubstr(R"(pointers = [0, 8] }, "d_all + 1"])")));
   EXPECT_THAT(outputsOfSaved(),
               ElementsAre(ElementsAre(0, 1, 4, 9, 16, 25, 36, 49, 42, 93, 164, 255, 144, 169, 196, 225)));
 }
@@ -170,6 +170,7 @@ TEST(RawArgument, MustBeWholeBytesOfItsParametersSize) {
   for (const char* digits : {"0a0", "0g000000", "-1000000"})
     EXPECT_THAT(answerFor(fmt::format("{{ bytes = \"{}\" }}", digits)),
                 HasSubstr("e.toml:7: launch[0].args[0].bytes: expected two"));
+  EXPECT_THAT(answerFor(R"({ bytes = "00000000", pointers = [0] })"), HasSubstr("the offset of eight of those"));
   EXPECT_THAT(answerFor(R"([{ bytes = "00" }])"), HasSubstr("a whole argument, not a field"));
 }
 

@@ -12,6 +12,14 @@ namespace {
 
 std::string bytesOf(Address address) { return {reinterpret_cast<const char*>(&address), sizeof address}; }
 
+std::string withPointersMoved(const experiment::Argument& argument, const Relocation& relocation) {
+  std::string bytes = argument.bytes;
+  for (const experiment::Argument& pointer : argument.fields)
+    relocation.toDevice(std::span(bytes).subspan(std::get<int64_t>(pointer.value), sizeof(Address)),
+                        ElementType::UInt64);
+  return bytes;
+}
+
 }  // namespace
 
 Address ArgumentBinder::addressOf(const experiment::Argument& argument) const {
@@ -62,7 +70,7 @@ KernelCall ArgumentBinder::bind(const experiment::LaunchPlan& launch, const expe
     else if (argument.kind == experiment::Argument::Kind::Fields)
       bound.parameters.push_back(packRecord(launch, i, argument));
     else if (argument.kind == experiment::Argument::Kind::Bytes)
-      m_relocation.toDevice(bound.parameters.emplace_back(argument.bytes), ElementType::UInt8);
+      bound.parameters.push_back(withPointersMoved(argument, m_relocation));
     else
       bound.parameters.push_back(bytesOf(addressOf(argument)));
   }

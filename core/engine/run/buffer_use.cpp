@@ -73,8 +73,12 @@ void BufferUse::findUnsetBuffers(const experiment::Plan& plan) {
 void BufferUse::findUnsetVariables(const experiment::Plan& plan, const cuda::Program& program,
                                    const sim::ptx::Module& module) {
   std::map<std::string_view, sim::ptx::MemoryUse> total;
-  for (const auto& [name, function] : module.functions())
-    for (const auto& [used, use] : sim::ptx::memoryUses(module, function)) addUse(total[used], use);
+  for (const auto& [name, function] : module.functions()) {
+    const auto isIt = [symbol = name](const auto& entry) { return entry.second.symbol == symbol; };
+    const bool mayRun = !function.isKernel || std::ranges::any_of(program.kernels, isIt);
+    for (const auto& [used, use] : sim::ptx::memoryUses(module, function))
+      addUse(total[used], {use.reads && mayRun, use.writes});
+  }
   for (const auto& [name, variable] : module.variables()) {
     const auto fillsIt = [&, symbol = name](const auto& entry) {
       return program.variables.at(entry.first).symbol == symbol &&

@@ -40,8 +40,11 @@ std::optional<int> sameLaunchIn(const DeviceRecord& record, const ProgramLaunch&
 }
 
 /// Runs the program again, and returns where the launch is in that run.
-int runToKeep(ProgramRun& again, ProgramRequest request, const ProgramRun& run, int index, const engine::Control& control) {
+int runToKeep(ProgramRun& again, ProgramRequest request, const ProgramRun& run, int index,
+              const engine::Control& control) {
   const ProgramLaunch& launch = run.record.launches[index];
+  if (run.ending && !run.ending->inputIsWhole)
+    throw UnsupportedError("The program must run again for that launch's data, and its input was too long to keep.");
   request.input = {run.ending ? run.ending->input : request.input.text};
   request.onOutput = {};
   request.launchToKeep.reset();
@@ -58,7 +61,8 @@ int runToKeep(ProgramRun& again, ProgramRequest request, const ProgramRun& run, 
   std::string cause = again.result.message;
   if (cause.empty()) cause = again.record.observed.leftOut;
   if (cause.empty()) cause = "The program did not get as far when it ran again on the simulator.";
-  throw UnsupportedError(fmt::format("The data of {} could not be had. {}", launchAsCode(capture::plainNameOf(launch.kernel), launch.config), cause));
+  throw UnsupportedError(fmt::format("The data of {} could not be had. {}",
+                                     launchAsCode(capture::plainNameOf(launch.kernel), launch.config), cause));
 }
 
 CaptureSubject subjectOf(const ProgramRequest& request, const ProgramRun& run, int index) {
@@ -68,7 +72,8 @@ CaptureSubject subjectOf(const ProgramRequest& request, const ProgramRun& run, i
     if (allocation.isVariable) variables.push_back(capture::plainNameOf(capture::nameOfVariable(allocation.name)));
   const std::string symbol(sim::withoutFilePrefix(launch.code->kernels.at(launch.kernel).symbol));
   CaptureSubject subject{launch, run.record.steps, capture::findLaunch(request.sources, launch),
-                         capture::readKernelTypes(run.build.executable, symbol, variables), capture::needsOf(launch, request.device)};
+                         capture::readKernelTypes(run.build.executable, symbol, variables),
+                         capture::needsOf(launch, request.device)};
   for (const Finding& finding : run.result.findings) {
     if (finding.launch != index) continue;
     subject.failed = subject.failed || (finding.isError() && !isLaunchRule(finding.kind));
@@ -97,14 +102,17 @@ std::string listAsToml(const char* key, const auto& items) {
 }
 
 std::string sourceLines(const experiment::Experiment& compiled) {
-  const std::string options = listAsToml("include", compiled.includeFolders) + listAsToml("options", compiled.compilerOptions);
-  return fmt::format("source = {}\n{}{}", tomlString(compiled.source.string()), options.empty() ? "" : "\n[compiler]\n", options);
+  const std::string options =
+      listAsToml("include", compiled.includeFolders) + listAsToml("options", compiled.compilerOptions);
+  return fmt::format("source = {}\n{}{}", tomlString(compiled.source.string()), options.empty() ? "" : "\n[compiler]\n",
+                     options);
 }
 
 /// Turns one launch into an experiment, from its source if that will do.
 class Capture {
  public:
-  Capture(const ProgramRequest& request, const CaptureSubject& subject, engine::Executor& compiler, const engine::Control& control)
+  Capture(const ProgramRequest& request, const CaptureSubject& subject, engine::Executor& compiler,
+          const engine::Control& control)
       : m_request(request), m_subject(subject), m_compiler(compiler), m_control(control) {}
 
   CapturedExperiment make() {
@@ -142,14 +150,17 @@ class Capture {
       throw UnsupportedError("It calls functions through pointers, which hold only for that code on the simulator.");
     std::filesystem::path source = sourceOfKernel(m_request.sources, m_subject);
     if (source.empty()) throw UnsupportedError("It is a library's kernel.");
-    if (contains(m_subject.launch.kernel, "{")) throw UnsupportedError("It takes a lambda, which has no name to ask for it by.");
+    if (contains(m_subject.launch.kernel, "{"))
+      throw UnsupportedError("It takes a lambda, which has no name to ask for it by.");
     return source;
   }
 
-  [[nodiscard]] std::string textOf(const std::string& source, const ExperimentWriter& writer, const std::string& note) const {
+  [[nodiscard]] std::string textOf(const std::string& source, const ExperimentWriter& writer,
+                                   const std::string& note) const {
     const ProgramLaunch& launch = m_subject.launch;
     const std::string file = std::filesystem::path(launch.place.file).filename();
-    const std::string title = capture::plainNameOf(launch.kernel) + (launch.place.line == 0 ? "" : fmt::format(", from {}:{}", file, launch.place.line));
+    const std::string title = capture::plainNameOf(launch.kernel) +
+                              (launch.place.line == 0 ? "" : fmt::format(", from {}:{}", file, launch.place.line));
     std::string text = "# One launch of a program's run, with the data that it found.\n";
     for (const std::string& own : writer.notes()) text += "# " + own + "\n";
     if (!note.empty()) text += "# " + note.substr(0, note.find(". ") + 1) + "\n";
@@ -162,7 +173,9 @@ class Capture {
       const experiment::Experiment parsed = experiment::parseExperiment({stem() + ".toml", text});
       const experiment::Plan plan = experiment::resolve(parsed, m_request.device);
       const cuda::Program program = m_compiler.compile(
-          experiment::compileRequest(parsed, plan, experiment::loadSources(parsed, m_request.sources.unsaved), m_request.device.architecture), m_control);
+          experiment::compileRequest(parsed, plan, experiment::loadSources(parsed, m_request.sources.unsaved),
+                                     m_request.device.architecture),
+          m_control);
       if (!program.failure.empty()) return "It does not compile apart from its program: " + program.failure;
       experiment::checkPlan(plan, &program, m_request.device, 13);
       return {};
@@ -171,7 +184,8 @@ class Capture {
     }
   }
 
-  [[nodiscard]] CapturedExperiment write(const std::string& text, const ExperimentWriter& writer, const std::string& ptxNote) const {
+  [[nodiscard]] CapturedExperiment write(const std::string& text, const ExperimentWriter& writer,
+                                         const std::string& ptxNote) const {
     const std::filesystem::path folder = capture::folderForCapture(text);
     CapturedExperiment captured{{folder / (stem() + ".toml"), text}, ptxNote.empty(), writer.notes()};
     if (!ptxNote.empty()) captured.notes.insert(captured.notes.begin(), ptxNote);
@@ -189,11 +203,16 @@ class Capture {
 
 }  // namespace
 
-CapturedExperiment captureLaunch(const ProgramRequest& request, const ProgramRun& run, int launch, engine::Executor& compiler,
-                                 const engine::Control& control, const std::vector<SetConstant>& constants) {
-  if (launch < 0 || launch >= std::ssize(run.record.launches)) throw UnsupportedError("The program made no such launch.");
+CapturedExperiment captureLaunch(const ProgramRequest& request, const ProgramRun& run, int launch,
+                                 engine::Executor& compiler, const engine::Control& control,
+                                 const std::vector<SetConstant>& constants) {
+  if (launch < 0 || launch >= std::ssize(run.record.launches))
+    throw UnsupportedError("The program made no such launch.");
   ProgramRun again;
-  const bool isAtHand = wasKept(run.record.launches[launch]);
+  // The check beside a GPU may have left out blocks of the launches before it.
+  const bool isWhole =
+      run.result.origin != engine::Origin::Gpu || run.result.checks == engine::Checks::All || launch == 0;
+  const bool isAtHand = isWhole && wasKept(run.record.launches[launch]);
   if (!isAtHand) launch = runToKeep(again, request, run, launch, control);
   try {
     CaptureSubject subject = subjectOf(request, isAtHand ? run : again, launch);

@@ -110,9 +110,13 @@ void CapturedMemory::use(Region& region, bool mayBeWritten) {
   scanNewlyUsed();
 }
 
-void CapturedMemory::followPointersIn(std::string_view bytes) {
-  engine::forEachPossiblePointer(bytes, ElementType::UInt8, [&](size_t /*offset*/, uint64_t word) { follow(word); });
+std::vector<size_t> CapturedMemory::followPointersIn(std::string_view bytes, const experiment::BufferType& type) {
+  std::vector<size_t> offsets;
+  engine::forEachPossiblePointer(bytes, type, [&](size_t offset, uint64_t word) {
+    if (follow(word)) offsets.push_back(offset);
+  });
   scanNewlyUsed();
+  return offsets;
 }
 
 void CapturedMemory::scanNewlyUsed() {
@@ -126,7 +130,8 @@ void CapturedMemory::scanNewlyUsed() {
 }
 
 void CapturedMemory::keepAddressesThatMayBeStored() {
-  if (std::ranges::none_of(m_used, [](const Region* region) { return region->mayGetPointers && region->mayBeWritten; })) return;
+  if (std::ranges::none_of(m_used, [](const Region* region) { return region->mayGetPointers && region->mayBeWritten; }))
+    return;
   for (Region* region : m_used) region->links.address = region->allocation->address;
 }
 

@@ -48,8 +48,8 @@ class CapturedMemory {
   Region* regionAt(uint64_t address);
   /// It becomes part of the experiment, with all that its pointers lead to.
   void use(Region& region, bool mayBeWritten);
-  /// The same for whatever these bytes point to, which then keeps its address.
-  void followPointersIn(std::string_view bytes);
+  /// The same for whatever these bytes point to, which then keeps its address. Returns the pointers' offsets.
+  std::vector<size_t> followPointersIn(std::string_view bytes, const experiment::BufferType& type);
   /// A kernel that writes pointers may write one to anything that it uses. Call it last.
   void keepAddressesThatMayBeStored();
 

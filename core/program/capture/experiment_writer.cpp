@@ -23,7 +23,9 @@ std::optional<experiment::Scalar> scalarIn(std::string_view bytes, ElementType t
   std::ranges::copy(bytes, cell.bytes().begin());
   const experiment::Number number = cell.at(0);
   if (!isFloat(type))
-    return experiment::fits(number, ElementType::Int64) ? std::optional<experiment::Scalar>(static_cast<int64_t>(number)) : std::nullopt;
+    return experiment::fits(number, ElementType::Int64)
+               ? std::optional<experiment::Scalar>(static_cast<int64_t>(number))
+               : std::nullopt;
   if (!std::isfinite(number)) return std::nullopt;
   return parseNumber<double>(experiment::formatElement(number, type));
 }
@@ -32,14 +34,17 @@ std::string scalarAsToml(const experiment::Scalar& value, const std::string& for
   return formula == experiment::formatScalar(value) ? formula : tomlString(formula);
 }
 
-std::string bytesAsToml(std::string_view bytes) {
+std::string bytesAsToml(std::string_view bytes, const std::vector<size_t>& pointers) {
   std::string digits;
   for (size_t at = 0; at < bytes.size(); ++at)
     digits += fmt::format("{}{:02x}", at != 0 && at % 8 == 0 ? " " : "", static_cast<uint8_t>(bytes[at]));
-  return fmt::format("{{ bytes = \"{}\" }}", digits);
+  return fmt::format("{{ bytes = \"{}\"{} }}", digits,
+                     pointers.empty() ? "" : fmt::format(", pointers = [{}]", fmt::join(pointers, ", ")));
 }
 
-std::string typeAsToml(const experiment::BufferType& type) { return type.isStruct() ? type.name : tomlString(type.name); }
+std::string typeAsToml(const experiment::BufferType& type) {
+  return type.isStruct() ? type.name : tomlString(type.name);
+}
 
 std::vector<std::string> linksAsToml(const experiment::Links& links) {
   std::vector<std::string> lines;
@@ -49,7 +54,9 @@ std::vector<std::string> linksAsToml(const experiment::Links& links) {
 }
 
 /// Reading NumPy's form back keeps every bit only for these.
-bool suitsNpy(const experiment::BufferType& type) { return type.isUniform() && !type.isStruct() && !type.fields[0].isBool; }
+bool suitsNpy(const experiment::BufferType& type) {
+  return type.isUniform() && !type.isStruct() && !type.fields[0].isBool;
+}
 
 bool isAllZero(const Region& region) { return region.allocation->contents.find_first_not_of('\0') == notFound; }
 
@@ -62,7 +69,8 @@ std::string toleranceOf(const experiment::BufferType& type) {
   const auto isHalf = [](ElementType number) { return isFloat(number) && sizeOf(number) == 2; };
   if (std::ranges::none_of(type.fields, isFloat, &experiment::Field::type)) return {};
   // Another launch may add in another order.
-  return fmt::format("rtol = {}\natol = \"auto\"\n", std::ranges::any_of(type.fields, isHalf, &experiment::Field::type) ? "1e-2" : "1e-4");
+  return fmt::format("rtol = {}\natol = \"auto\"\n",
+                     std::ranges::any_of(type.fields, isHalf, &experiment::Field::type) ? "1e-2" : "1e-4");
 }
 
 }  // namespace
@@ -89,17 +97,21 @@ ExperimentWriter::ExperimentWriter(const CaptureSubject& subject, KernelForm for
   std::string buffers;
   std::string symbols;
   for (Region* region : m_memory.used())
-    (region->allocation->isVariable ? symbols : buffers) += region->allocation->isVariable ? symbolLine(*region) : bufferTable(*region);
+    (region->allocation->isVariable ? symbols : buffers) +=
+        region->allocation->isVariable ? symbolLine(*region) : bufferTable(*region);
   m_tables = fmt::format("{}{}{}{}\n[[launch]]\nkernel = {}\n{}args = [{}]\n", m_names.tables(), buffers,
-                         symbols.empty() ? "" : "\n[symbols]\n", symbols, tomlString(kernel), configuration, joined(arguments, ", "));
+                         symbols.empty() ? "" : "\n[symbols]\n", symbols, tomlString(kernel), configuration,
+                         joined(arguments, ", "));
 }
 
 void ExperimentWriter::nameBuffer(Region& region, const std::string& otherName) {
   const std::string& own = region.allocation->name;
-  if (region.name.empty()) region.name = m_names.buffer((own.empty() || contains(own, " ")) && !otherName.empty() ? otherName : own);
+  if (region.name.empty())
+    region.name = m_names.buffer((own.empty() || contains(own, " ")) && !otherName.empty() ? otherName : own);
 }
 
-std::optional<std::string> ExperimentWriter::pointer(uint64_t address, bool mayBeWritten, const std::string& otherName) {
+std::optional<std::string> ExperimentWriter::pointer(uint64_t address, bool mayBeWritten,
+                                                     const std::string& otherName) {
   if (address == 0) return "\"null\"";
   Region* region = m_memory.regionAt(address);
   if (region == nullptr || region->allocation->isVariable) return std::nullopt;
@@ -115,15 +127,18 @@ std::optional<std::string> ExperimentWriter::fields(size_t position) {
   constexpr size_t mostFields = 64;
   const DebugType& type = m_subject.types.ofParameter(position);
   const std::string_view bytes = m_launch.arguments->at(position);
-  if (m_form != KernelForm::Source || !type.layout || !type.isAggregate || type.bytes != bytes.size() || type.layout->fields.size() > mostFields)
+  if (m_form != KernelForm::Source || !type.layout || !type.isAggregate || type.bytes != bytes.size() ||
+      type.layout->fields.size() > mostFields)
     return std::nullopt;
   std::vector<std::string> values;
   for (const experiment::Field& field : type.layout->fields) {
     std::optional<std::string> value;
     const std::string_view own = bytes.substr(field.offset, sizeOf(field.type));
-    if (const auto held = std::ranges::find(type.pointers, field.offset, &DebugType::Pointer::offset); held != type.pointers.end())
+    if (const auto held = std::ranges::find(type.pointers, field.offset, &DebugType::Pointer::offset);
+        held != type.pointers.end())
       value = pointer(wordAt(own), !held->isToConst, field.name);
-    else if (const auto number = scalarIn(own, field.type); number && m_memory.regionAt(wordAt(own)) == nullptr && !(field.isBool && experiment::numberOf(*number) > 1))
+    else if (const auto number = scalarIn(own, field.type); number && m_memory.regionAt(wordAt(own)) == nullptr &&
+                                                            !(field.isBool && experiment::numberOf(*number) > 1))
       value = experiment::formatScalar(*number);
     if (!value) return std::nullopt;
     values.push_back(*value);
@@ -138,7 +153,8 @@ std::string ExperimentWriter::argument(size_t position) {
   const std::string& bytes = m_launch.arguments->at(position);
   std::optional<std::string> text;
   if (parameter.kind == Kind::Pointer || type.isPointer) {
-    text = pointer(wordAt(bytes), parameter.mayWrite && m_subject.needs.writesThrough.at(position), m_formulas.nameOfParameter(position));
+    text = pointer(wordAt(bytes), parameter.mayWrite && m_subject.needs.writesThrough.at(position),
+                   m_formulas.nameOfParameter(position));
   } else if (parameter.kind == Kind::Record) {
     text = fields(position);
   } else if (m_memory.regionAt(wordAt(bytes)) == nullptr) {
@@ -148,12 +164,15 @@ std::string ExperimentWriter::argument(size_t position) {
     if (const std::optional<experiment::Scalar> value = scalarIn(bytes, number)) {
       const std::string formula = m_formulas.argument(position, *value);
       const auto* size = std::get_if<int64_t>(&*value);
-      if (size != nullptr && *size > 1 && !isDigit(formula[0]) && !contains(formula, ".")) m_sizes.emplace_back(formula, *size);
+      if (size != nullptr && *size > 1 && !isDigit(formula[0]) && !contains(formula, "."))
+        m_sizes.emplace_back(formula, *size);
       text = scalarAsToml(*value, formula);
     }
   }
-  if (!text) m_memory.followPointersIn(bytes);
-  return text.value_or(bytesAsToml(bytes));
+  if (text) return *text;
+  const bool isLaidOut = type.layout && type.bytes == bytes.size();
+  return bytesAsToml(
+      bytes, m_memory.followPointersIn(bytes, isLaidOut ? *type.layout : experiment::BufferType(ElementType::UInt8)));
 }
 
 /// By the arguments where they give its size, so that they count as the problem's and not as something to tune.
@@ -164,7 +183,8 @@ std::string ExperimentWriter::shapeOf(const Region& region) {
     if (size == count) return fmt::format("[\"{}\"]", name);
   for (const auto& [rows, height] : m_sizes)
     for (const auto& [row, length] : m_sizes)
-      if (contains(lowerCase(row), "pitch") && length % width == 0 && saturatingMultiply(height, length) == count * width)
+      if (contains(lowerCase(row), "pitch") && length % width == 0 &&
+          saturatingMultiply(height, length) == count * width)
         return fmt::format(R"(["{}", "{}"])", rows, width == 1 ? row : fmt::format("{} / {}", row, width));
   std::string flat = fmt::format("[{}]", count);
   for (const auto& [rows, height] : m_sizes) {
@@ -179,18 +199,25 @@ std::string ExperimentWriter::shapeOf(const Region& region) {
 
 std::string ExperimentWriter::initOf(const Region& region) {
   if (isAllZero(region)) return "\"zeros\"";
-  const std::string name = region.allocation->isVariable ? m_names.buffer(plainNameOf(nameOfVariable(region.allocation->name))) : region.name;
+  const std::string name = region.allocation->isVariable
+                               ? m_names.buffer(plainNameOf(nameOfVariable(region.allocation->name)))
+                               : region.name;
   const std::string hash = contentHash(region.type().name + contentHash(region.allocation->contents)).substr(0, 8);
-  return tomlString(m_data.emplace_back(DataToWrite{&region, fmt::format("{}-{}.{}", name, hash, suitsNpy(region.type()) ? "npy" : "bin")}).fileName);
+  return tomlString(m_data
+                        .emplace_back(DataToWrite{
+                            &region, fmt::format("{}-{}.{}", name, hash, suitsNpy(region.type()) ? "npy" : "bin")})
+                        .fileName);
 }
 
 bool ExperimentWriter::hasAnElementPerBlock(const Region& region) const {
   const uint64_t blocks = volume(m_launch.config.grid);
-  if (m_subject.failed || !region.mayBeWritten || region.links.address != 0 || blocks == 0 || region.elements() % blocks != 0 ||
-      region.elements() / blocks >= volume(m_launch.config.block) || !(isAllZero(region) || region.isUnwritten()))
+  if (m_subject.failed || !region.mayBeWritten || region.links.address != 0 || blocks == 0 ||
+      region.elements() % blocks != 0 || region.elements() / blocks >= volume(m_launch.config.block) ||
+      !(isAllZero(region) || region.isUnwritten()))
     return false;
   return std::ranges::any_of(m_subject.steps, [&](const Step& step) {
-    return step.kind == Step::Kind::Allocate && step.buffer == region.allocation->name && m_formulas.isSizedByTheGrid(step.place);
+    return step.kind == Step::Kind::Allocate && step.buffer == region.allocation->name &&
+           m_formulas.isSizedByTheGrid(step.place);
   });
 }
 
@@ -198,18 +225,24 @@ std::string ExperimentWriter::bufferTable(Region& region) {
   nameBuffer(region, "");
   const experiment::BufferType type = region.type();
   const bool isPerBlock = hasAnElementPerBlock(region);
-  const std::string shape = isPerBlock ? fmt::format("[{}]", region.elements() * m_launch.config.block[0]) : shapeOf(region);
+  const std::string shape =
+      isPerBlock ? fmt::format("[{}]", region.elements() * m_launch.config.block[0]) : shapeOf(region);
   // What the launch is not meant to fill would be reported as unwritten.
   const bool isPartlyMeant = region.isEnteredMidway || contains(lowerCase(shape), "pitch");
   const bool isUnwritten = region.isUnwritten();
-  const std::string init = !isUnwritten ? initOf(region) : isPartlyMeant && region.mayBeWritten ? "\"zeros\"" : "\"none\"";
-  std::string table = fmt::format("\n[buffers.{}]\ntype = {}\nshape = {}\ninit = {}\n", region.name, typeAsToml(type), shape, init);
+  const std::string init = !isUnwritten                           ? initOf(region)
+                           : isPartlyMeant && region.mayBeWritten ? "\"zeros\""
+                                                                  : "\"none\"";
+  std::string table =
+      fmt::format("\n[buffers.{}]\ntype = {}\nshape = {}\ninit = {}\n", region.name, typeAsToml(type), shape, init);
   // Unless that was to blame, it would only be warned of as a short upload.
-  if (const uint64_t tail = region.allocation->unwrittenTail; !isUnwritten && tail != 0 && m_subject.readUnwritten.contains(region.allocation->name))
+  if (const uint64_t tail = region.allocation->unwrittenTail;
+      !isUnwritten && tail != 0 && m_subject.readUnwritten.contains(region.allocation->name))
     table += fmt::format("copy_bytes = {}\n", region.allocation->contents.size() - tail);
   for (const std::string& line : linksAsToml(region.links)) table += line + "\n";
   if (isPerBlock)
-    m_notes.push_back(fmt::format("'{}' has a part for each block, so it has room for any grid and is not compared.", region.name));
+    m_notes.push_back(
+        fmt::format("'{}' has a part for each block, so it has room for any grid and is not compared.", region.name));
   const bool mayDifferInBits = !region.knownType && m_subject.needs.addsFloatsAtomically;
   if (!region.mayBeWritten || isPerBlock || mayDifferInBits) return table;
   return table + "expect = \"baseline\"\n" + toleranceOf(type);
@@ -219,7 +252,9 @@ std::string ExperimentWriter::symbolLine(const Region& region) {
   const std::string& symbol = region.allocation->name;
   std::vector<std::string> keys{"type = " + typeAsToml(region.type()), "init = " + initOf(region)};
   std::ranges::move(linksAsToml(region.links), std::back_inserter(keys));
-  return fmt::format("{} = {{ {} }}\n", experiment::tomlKey(m_form == KernelForm::Ptx ? symbol : nameOfVariable(symbol)), joined(keys, ", "));
+  return fmt::format("{} = {{ {} }}\n",
+                     experiment::tomlKey(m_form == KernelForm::Ptx ? symbol : nameOfVariable(symbol)),
+                     joined(keys, ", "));
 }
 
 void ExperimentWriter::writeDataTo(const std::filesystem::path& folder) const {

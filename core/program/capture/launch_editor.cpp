@@ -114,6 +114,33 @@ void LaunchEditor::configure(const LaunchConfig& wanted) {
       throw InputError("The grid and the block are written so that one cannot be changed without the other.");
 }
 
+std::optional<LaunchConfig> LaunchEditor::followBlock(const Dim3& block) {
+  const LaunchConfig& ran = m_asRun.config;
+  LaunchConfig config = ran;
+  config.block = block;
+  setBlock(block);
+  for (size_t axis = 0; axis < 3; ++axis) {
+    if (block[axis] == ran.block[axis]) continue;
+    const Term& grid = m_asRun.written.grid[axis];
+    const auto isOldBlock = [&](const Term& term) {
+      return valueOf(term, m_asRun.known) == static_cast<int64_t>(ran.block[axis]);
+    };
+    if (block[axis] == 0 || valueOf(grid, m_asRun.known) != static_cast<int64_t>(ran.grid[axis])) return std::nullopt;
+    if (const auto division = asRoundedUp(meaningOf(grid), m_asRun.known); division && isOldBlock(*division->divisor)) {
+      int64_t size = 0;
+      for (const auto& [sign, summand] : division->dividend)
+        size += sign * valueOf(*summand, m_asRun.known).value_or(0);
+      config.grid[axis] = ceilDiv(std::max<int64_t>(size, 0), block[axis]);
+    } else if (formulaOf(m_launch.grid[axis]) != formulaOf(grid)) {
+      config.grid[axis] = sizeNow(Part::Grid, axis).value_or(0);
+    } else {
+      return std::nullopt;
+    }
+  }
+  config.shared = sharedNow().value_or(ran.shared);
+  return volume(config.grid) != 0 ? std::optional(config) : std::nullopt;
+}
+
 Fix LaunchEditor::shrinkTile(uint64_t mostThreads) {
   const std::vector<const Term*> parts = partsOf(m_launch.block[0]);
   const auto tile = std::ranges::find_if(parts, [&](const Term* part) {
@@ -146,7 +173,9 @@ void LaunchEditor::requireReplaceable(const Term& term, const Span& span) {
 }
 
 void LaunchEditor::requireOneSize(Part part, size_t axis) const {
-  const auto sizeOfPart = [&](const LaunchConfig& config) { return (part == Part::Grid ? config.grid : config.block)[axis]; };
+  const auto sizeOfPart = [&](const LaunchConfig& config) {
+    return (part == Part::Grid ? config.grid : config.block)[axis];
+  };
   for (const LaunchConfig& other : m_asRun.others)
     if (sizeOfPart(other) != sizeOfPart(m_asRun.config))
       throw InputError(fmt::format("That line launches with several {}s, and one would replace them all.",
@@ -179,7 +208,8 @@ bool LaunchEditor::mayRedefineForBlock(const Term& reference, size_t axis, const
       std::ranges::any_of(m_launch.grid, [&](const Term& term) { return anyPart(term, hidesIt); }))
     return false;
   const Reach reach = reachOf(*m_launch.unit, reference.word, m_launch.syntax);
-  return (!reach.host || m_launch.dividesGridBy(reference)) && (!reach.otherLaunches || reach.isCompiledIn() || reach.host);
+  return (!reach.host || m_launch.dividesGridBy(reference)) &&
+         (!reach.otherLaunches || reach.isCompiledIn() || reach.host);
 }
 
 void LaunchEditor::setBlock(const Dim3& block) {
@@ -192,7 +222,8 @@ void LaunchEditor::setBlock(const Dim3& block) {
       if (term = term->operands.data(); term->span.exists()) place = term;
     for (const Term* part : partsOf(*place))
       if (part->isReference() && !m_settled.contains(part->text) && constantOfKernel(m_launch, part->text))
-        throw InputError(fmt::format("The kernel is compiled with {0}, and the block is made from it. Change {0} instead.", part->text));
+        throw InputError(fmt::format(
+            "The kernel is compiled with {0}, and the block is made from it. Change {0} instead.", part->text));
     if (!place->span.exists()) return replaceWhole(Part::Block, block);
     requireReplaceable(*place, place->span);
     apply({{place->span, std::to_string(block[axis])}});
@@ -265,17 +296,22 @@ void LaunchEditor::setGrid(const LaunchConfig& wanted, const Dim3& blockBefore) 
   for (size_t axis = 0; axis < 3; ++axis) {
     const uint64_t blocks = wanted.grid[axis];
     const uint64_t threads = wanted.block[axis];
-    if (sizeNow(Part::Grid, axis) == blocks) continue;
     const bool followsBlock = blockBefore[axis] != threads;
+    // Even where it comes to the same, since for another size it would not.
     if (followsBlock && tryForGrid(respeltDivision(axis, blockBefore[axis], threads), axis, blocks)) continue;
+    if (sizeNow(Part::Grid, axis) == blocks) continue;
     for (const Term* part = &m_launch.grid[axis]; part->isReference(); part = part->operands.data())
       if (anyPart(*part, &Term::divides) && reachOf(*m_launch.unit, part->word, m_launch.syntax).host)
-        throw InputError(fmt::format("The program uses {} for more than the grid, so the launch alone cannot change.", part->text));
+        throw InputError(
+            fmt::format("The program uses {} for more than the grid, so the launch alone cannot change.", part->text));
     const std::string size = followsBlock || m_asRun.config.grid[axis] == 0 ? sizeToCover(axis, wanted) : "";
-    const Splice formula{placeOfValue(m_launch.grid[axis])->span, fmt::format("({} + {}) / {}", size, threads - 1, threads)};
-    if (!size.empty() && isSeenAt(size, *placeOfValue(m_launch.grid[axis])) && tryForGrid({formula}, axis, blocks)) continue;
+    const Splice formula{placeOfValue(m_launch.grid[axis])->span,
+                         fmt::format("({} + {}) / {}", size, threads - 1, threads)};
+    if (!size.empty() && isSeenAt(size, *placeOfValue(m_launch.grid[axis])) && tryForGrid({formula}, axis, blocks))
+      continue;
     if (followsBlock && !valueOf(m_launch.grid[axis], {}) && anyPart(m_launch.grid[axis], &Term::divides))
-      throw InputError("The grid is worked out while the program runs, in a way that cannot be made to follow the block.");
+      throw InputError(
+          "The grid is worked out while the program runs, in a way that cannot be made to follow the block.");
     requireOneSize(Part::Grid, axis);
     const Term& place = *placeOfValue(m_launch.grid[axis]);
     if (place.span.exists()) requireReplaceable(place, place.span);

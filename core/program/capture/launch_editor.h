@@ -30,6 +30,8 @@ class LaunchEditor {
 
   void setConstants(const experiment::Parameters& parameters);
   void configure(const LaunchConfig& wanted);
+  /// The launch that the program is written to make with this block. Nothing unless its grid is divided by the block.
+  std::optional<LaunchConfig> followBlock(const Dim3& block);
   /// Halves a constant that both the block and the kernel are made from, until the block has at most so many threads.
   Fix shrinkTile(uint64_t mostThreads);
 

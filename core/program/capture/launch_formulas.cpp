@@ -295,9 +295,12 @@ std::string LaunchFormulas::argument(size_t position, const experiment::Scalar& 
 
 std::string LaunchFormulas::kernel() {
   const std::string name = withoutUnnamedScopes(m_launch.kernel);
-  if (m_written == nullptr || !name.ends_with('>')) return name;
+  if (!name.ends_with('>')) return name;
   std::vector<std::string> arguments = templateArgumentsOf(name);
-  for (size_t i = 0; i < std::min(arguments.size(), m_written->templateArguments.size()); ++i) {
+  // A function is demangled with its parameters: &(twice(float)).
+  for (std::string& argument : arguments)
+    if (argument.starts_with("&(")) argument = argument.substr(2, argument.find('(', 2) - 2);
+  for (size_t i = 0; m_written != nullptr && i < std::min(arguments.size(), m_written->templateArguments.size()); ++i) {
     const Term& term = m_written->templateArguments[i];
     const auto number = parseNumber<uint64_t>(arguments[i].substr(0, arguments[i].find_first_of("ul")));
     if (!number || !isUnderstood(term, *number) || !term.isReference() || !constantOfKernel(*m_written, term.text))

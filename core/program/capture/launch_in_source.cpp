@@ -1,19 +1,67 @@
 #include "core/program/capture/launch_in_source.h"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/base/units.h"
 #include "core/program/capture/launch_editor.h"
 
 namespace launchlab::program {
 namespace {
 
-std::shared_ptr<const capture::LaunchAsRun> launchAsRun(const ProgramSources& sources, const DeviceRecord& record, int index) {
+std::shared_ptr<const capture::LaunchAsRun> launchAsRun(const ProgramSources& sources, const DeviceRecord& record,
+                                                        int index) {
   if (index < 0 || index >= std::ssize(record.launches)) return nullptr;
   const ProgramLaunch& launch = record.launches[index];
   std::optional<capture::WrittenLaunch> written = capture::findLaunch(sources, launch);
   return written ? std::make_shared<capture::LaunchAsRun>(sources, record, launch, std::move(*written)) : nullptr;
+}
+
+/// What `work` makes with an editor of the source as it ran; nothing when that is refused.
+template <class Made, class Work>
+std::optional<Made> unlessRefused(const capture::LaunchAsRun& launch, const Work& work) {
+  try {
+    capture::LaunchEditor editor(launch, launch.sources.unsaved);
+    return work(editor);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+void followTheBlock(Fix& fix, const capture::LaunchAsRun& launch) {
+  const auto followed = unlessRefused<LaunchConfig>(
+      launch, [&](capture::LaunchEditor& editor) { return editor.followBlock(fix.launch->block); });
+  if (!followed) return;
+  fix.launch = followed;
+  fix.label = "Use a block of " + formatDim(followed->block);
+  fix.code = launchAsCode(launch.kernel, *followed) + "(...);";
+}
+
+void completeFixes(Finding& finding, const capture::LaunchAsRun& launch) {
+  std::vector<Fix> fixes;
+  std::optional<Fix> tile;
+  for (Fix& fix : finding.fixes) {
+    const bool changesBlock = fix.launch && fix.launch->block != launch.config.block;
+    if (changesBlock) followTheBlock(fix, launch);
+    if (changesBlock && std::ranges::count(fixes, fix.launch, &Fix::launch) != 0) continue;
+    if (fix.launch && fix.sourceEdits.empty())
+      fix.sourceEdits = unlessRefused<SourceEdits>(launch, [&](capture::LaunchEditor& editor) {
+                          editor.configure(*fix.launch);
+                          return editor.edits();
+                        }).value_or(SourceEdits());
+    if (changesBlock && fix.sourceEdits.empty() && !tile && volume(fix.launch->block) < volume(launch.config.block))
+      tile = unlessRefused<Fix>(
+          launch, [&](capture::LaunchEditor& editor) { return editor.shrinkTile(volume(fix.launch->block)); });
+    fixes.push_back(std::move(fix));
+  }
+  // A grid was probably meant to cover the data, so a fix that keeps the number of threads leads.
+  std::ranges::stable_partition(fixes, [&](const Fix& fix) {
+    return fix.launch && fix.launch->block != launch.config.block && fix.launch->grid != launch.config.grid;
+  });
+  if (tile) fixes.insert(fixes.begin(), std::move(*tile));
+  finding.fixes = std::move(fixes);
 }
 
 }  // namespace
@@ -44,30 +92,16 @@ bool LaunchInSource::agreesWith(const LaunchConfig& wanted, const experiment::Un
   return change.edits.empty() && change.refusal.empty();
 }
 
-std::optional<Fix> LaunchInSource::smallerTile(uint64_t mostThreads) const {
-  try {
-    if (m_asRun) return capture::LaunchEditor(*m_asRun, m_asRun->sources.unsaved).shrinkTile(mostThreads);
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
-  return std::nullopt;
-}
-
 void addSourceEdits(ProgramRun& run, const ProgramSources& sources) {
   constexpr size_t mostLaunchesRead = 8;
-  std::map<int, LaunchInSource> read;
+  std::map<int, std::shared_ptr<const capture::LaunchAsRun>> read;
+  const auto needsEdits = [](const Fix& fix) { return fix.launch && fix.sourceEdits.empty(); };
   for (Finding& finding : run.result.findings) {
-    std::optional<Fix> tile;
-    for (Fix& fix : finding.fixes) {
-      if (!finding.launch || !fix.launch || !fix.sourceEdits.empty()) continue;
-      if (read.size() == mostLaunchesRead && !read.contains(*finding.launch)) continue;
-      const LaunchInSource& launch = read.try_emplace(*finding.launch, sources, run, *finding.launch).first->second;
-      SourceChange change = launch.editsFor(*fix.launch, sources.unsaved);
-      fix.sourceEdits = std::move(change.edits);
-      const bool isOfThreads = isOfBlockSize(finding.kind) || finding.kind == FindingKind::Registers;
-      if (!change.refusal.empty() && isOfThreads && !tile) tile = launch.smallerTile(volume(fix.launch->block));
-    }
-    if (tile) finding.fixes.insert(finding.fixes.begin(), std::move(*tile));
+    if (!finding.launch || std::ranges::none_of(finding.fixes, needsEdits)) continue;
+    if (!read.contains(*finding.launch))
+      read[*finding.launch] =
+          read.size() < mostLaunchesRead ? launchAsRun(sources, run.record, *finding.launch) : nullptr;
+    if (const auto& launch = read[*finding.launch]) completeFixes(finding, *launch);
   }
 }
 

@@ -31,8 +31,6 @@ class LaunchInSource {
   /// False too where that cannot be told without running the program again.
   [[nodiscard]] bool agreesWith(const LaunchConfig& wanted, const experiment::UnsavedFiles& now,
                                 const experiment::Parameters& parameters = {}) const;
-  /// For a block that is made from a constant of the kernel, such as a tile's side: a smaller value for that.
-  [[nodiscard]] std::optional<Fix> smallerTile(uint64_t mostThreads) const;
 
  private:
   /// Null when it was not found.
@@ -40,7 +38,8 @@ class LaunchInSource {
   std::optional<LaunchConfig> m_config;
 };
 
-/// Fills in `sourceEdits` for each fix of the result's findings that changes a launch.
+/// Fills in `sourceEdits` for each fix of the result's findings that changes a launch. Where the source works
+/// out its grid from the block, a fix of the block becomes the launch that the program would then make.
 void addSourceEdits(ProgramRun& run, const ProgramSources& sources);
 
 }  // namespace launchlab::program

@@ -97,8 +97,7 @@ void scaleTwice(int threads) {
   scale<<<1, 32>>>(d_half, d_in, 32, 1.0f);
   scale<<<(n + 255) / 256, 256>>>(d_half, d_in, n, 0.5f);
   scale<<<(n + threads - 1) / threads, threads>>>(d_out, d_half, n, 0.1f);
-  cudaGetLastError();
-}
+  }
 
 void followPointers() {
   Node* third = upload<Node>({{300, 0.5f, nullptr}});

@@ -143,6 +143,26 @@ TEST(LaunchInSource, ATileIsChangedForTheKernelToo) {
   EXPECT_TRUE(fixes[1].sourceEdits.empty());
 }
 
+TEST(LaunchInSource, AFixOfTheBlockGetsTheGridThatTheProgramWorksOut) {
+  const auto fixesOf = [](Ran ran) {
+    ran.run.result.findings = {{.kind = FindingKind::BlockDim,
+                                .fixes = {{.launch = launchOf(1, 1024)}, {.launch = launchOf(2, 1024)}},
+                                .launch = 0}};
+    addSourceEdits(ran.run, ran.sources);
+    std::vector<std::string> texts;
+    for (const Fix& fix : ran.run.result.findings[0].fixes)
+      texts.push_back(program::withSourceEdits(ran.text, editedFile, fix.sourceEdits));
+    return texts;
+  };
+  EXPECT_THAT(fixesOf({"void f(int n) { k<<<(n + 2047) / 2048, 2048>>>(n); }", launchOf(1, 2048), {1000}}),
+              testing::ElementsAre("void f(int n) { k<<<(n + 1023) / 1024, 1024>>>(n); }"));
+  EXPECT_THAT(
+      fixesOf({"void f(int n) { int t = 2048; k<<<min(64, (n + t - 1) / t), t>>>(n); }", launchOf(1, 2048), {2000}}),
+      testing::ElementsAre("void f(int n) { int t = 1024; k<<<min(64, (n + t - 1) / t), t>>>(n); }"));
+  EXPECT_THAT(fixesOf({"void f() { k<<<1, 2048>>>(); }", launchOf(1, 2048)}),
+              testing::ElementsAre("void f() { k<<<2, 1024>>>(); }", "void f() { k<<<1, 1024>>>(); }"));
+}
+
 TEST(LaunchInSource, AnotherAxisReplacesTheWholeBlock) {
   EXPECT_EQ(Ran("int main() { k<<<1, 256>>>(); }", launchOf(1, 256)).editedFor({.block = {16, 16, 1}}),
             "int main() { k<<<1, dim3(16, 16)>>>(); }");
