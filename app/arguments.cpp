@@ -196,6 +196,7 @@ void addNewFlags(CLI::App& command, Arguments& arguments) {
   addProgramFlags(command, arguments.program);
   command.add_option("--output", arguments.draft.output, "Where to write it (default: beside the source)")
       ->type_name("FILE.toml");
+  command.add_option("--launch", launch.index, "Which launch of the program's run to take, from 0")->type_name("N");
   addDraftFlags(command, arguments.draft);
 }
 
@@ -262,7 +263,7 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   addRunFlags(add("run", Command::Run, "Run a program, or verify and time an experiment"), arguments.run,
               arguments.program);
   addSweepFlags(add("sweep", Command::Sweep, "Find the fastest configuration, or resume a saved sweep"), arguments);
-  addNewFlags(add("new", Command::New, "Draft an experiment from a CUDA program"), arguments);
+  addNewFlags(add("new", Command::New, "Make an experiment from a CUDA program"), arguments);
   addWatchFlags(add("watch", Command::Watch, "Run a CUDA program, and explain its failed calls"), arguments);
   add("doctor", Command::Doctor, "Say what was found here, and how to get what is missing");
   addFetchFlags(add("fetch-cuda", Command::FetchCuda, "Fetch NVRTC, nvcc, CUDA's headers and CUPTI"), arguments.fetch);
