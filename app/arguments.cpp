@@ -196,7 +196,8 @@ void addNewFlags(CLI::App& command, Arguments& arguments) {
   addProgramFlags(command, arguments.program);
   command.add_option("--output", arguments.draft.output, "Where to write it (default: beside the source)")
       ->type_name("FILE.toml");
-  command.add_option("--launch", launch.index, "Which launch of the program's run to take, from 0")->type_name("N");
+  command.add_option("--launch", arguments.launch.index, "Which launch of the program's run to take, from 0")
+      ->type_name("N");
   addDraftFlags(command, arguments.draft);
 }
 
