@@ -34,8 +34,12 @@ int main() {{
   }
 
   json ask(std::vector<std::string> words) {
-    words.insert(words.end(), {m_source, "--on", GetParam()});
-    return askLaunchlab(words);
+    words.insert(words.end(), {m_source, "--draft", "--on", GetParam()});
+    json answer = askLaunchlab(words);
+    // Every run says that its data is guessed.
+    const auto isGuess = [](const json& finding) { return finding["kind"] == "guessed"; };
+    if (words[0] == "run") std::erase_if(answer["findings"].get_ref<json::array_t&>(), isGuess);
+    return answer;
   }
 
   static void expectNotBlamed(const json& answer, const std::string& reason) {

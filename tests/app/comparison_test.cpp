@@ -203,7 +203,7 @@ int main() {
   cudaMemcpy(in, h, sizeof h, cudaMemcpyHostToDevice);
   k<<<8, 128>>>(out, in);
 })");
-  EXPECT_THAT(kindsOf(ask({"run", "--block", "256", "--grid", "4"})), ElementsAre("mismatch"));
+  EXPECT_THAT(kindsOf(ask({"run", "--draft", "--block", "256", "--grid", "4"})), ElementsAre("mismatch"));
 }
 
 TEST_P(OutputComparison, ASumThatCancelsPassesInAnotherOrderButNotWithATermMissing) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "core/base/files.h"
+#include "core/experiment/check/guesses.h"
 #include "tests/support/command.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
@@ -23,19 +24,28 @@ class StudentProgram : public testing::TestWithParam<std::string> {
   static void expectToRunOn(const std::string& place) {
     const ScopedVariable noNvcc("LAUNCHLAB_NVCC", "off");
     const TemporaryFolder folder;
-    const std::string experiment = folder.path() / "draft.toml";
-    const json drafted = askLaunchlab({"new", dataPath("students/" + GetParam() + ".cu"), "--output", experiment});
+    const std::string file = folder.path() / "draft.toml";
+    const json drafted = askLaunchlab({"new", dataPath("students/" + GetParam() + ".cu"), "--draft", "--output", file});
     ASSERT_EQ(drafted["exit"], 0) << drafted;
     // Only the extension has no main to say how large its tensors are.
-    EXPECT_EQ(drafted["guesses"].empty(), GetParam() != "torch_extension") << drafted["guesses"];
-    const json answer = askLaunchlab({"run", experiment, "--on", place, "--no-timing"});
-    EXPECT_EQ(answer["status"], "ok") << answer["message"] << answer["findings"] << readFile(experiment);
+    const auto isOfData = [](const json& guess) { return experiment::isOfData({guess["key"].get<std::string>()}); };
+    EXPECT_EQ(std::ranges::all_of(drafted["guesses"], isOfData), GetParam() != "torch_extension") << drafted["guesses"];
+    const json answer = askLaunchlab({"run", file, "--on", place, "--no-timing"});
+    EXPECT_EQ(answer["status"], "ok") << answer["message"] << answer["findings"] << readFile(file);
   }
 };
 INSTANTIATE_TEST_SUITE_P(All, StudentProgram, testing::ValuesIn(studentPrograms()),
                          [](auto& test) { return test.param; });
 
 TEST_P(StudentProgram, IsDraftedAndRunsOnTheSimulator) { expectToRunOn("sim"); }
+
+TEST_P(StudentProgram, IsNotBlamedWhenItIsRun) {
+  if (!findOnPath("nvcc")) GTEST_SKIP() << "Needs nvcc.";
+  if (GetParam() == "thrust_clamp") GTEST_SKIP() << "Thrust takes long to build, and a whole program's case has it.";
+  const json answer = askLaunchlab({"run", dataPath("students/" + GetParam() + ".cu"), "--on", "sim", "--no-timing"});
+  // One that does not build is told so, and its kernels are still judged.
+  for (const std::string& kind : kindsOf(answer)) EXPECT_EQ(kind, "removed-call") << answer["findings"];
+}
 
 TEST_P(StudentProgram, IsDraftedAndRunsOnAGpu) {
   SKIP_WITHOUT_GPU();
@@ -49,12 +59,11 @@ class OwnProgram : public testing::Test {
     std::string code = R"(#include <stdio.h>
 __global__ void twice(float* out, const float* in, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) out[i] = 2 * in[i];
+  if (i < n) out[i] = 2 * in[i] + i;
 }
 int main(int argc, char** argv) {
   const int n = 5000;
-  float* host = (float*)malloc(n * sizeof(float));
-  for (int i = 0; i < n; i++) host[i] = i;
+  float* host = (float*)calloc(n, sizeof(float));
   float *in, *out;
   cudaMalloc((void**)&in, n * sizeof(float));
   cudaMalloc((void**)&out, n * sizeof(float));
@@ -66,7 +75,7 @@ int main(int argc, char** argv) {
     return m_folder.write("twice.cu", code);
   }
   json run(const std::map<std::string, std::string>& changes, std::vector<std::string> flags = {}) {
-    flags.insert(flags.begin(), {"run", program(changes), "--on", "sim", "--no-timing"});
+    flags.insert(flags.begin(), {"run", program(changes), "--draft", "--on", "sim", "--no-timing"});
     return askLaunchlab(flags);
   }
 
@@ -80,7 +89,7 @@ TEST_F(OwnProgram, LeadsFromEachMistakeToItsCause) {
       {"256>>>", "256, 110082>>>", "shared-opt-in"},
       {"if (i < n)", "if (i <= n)", "out-of-bounds"},
       {"&in, n * sizeof(float)", "&in, n", "copy-size"},
-      {"malloc(n * sizeof(float))", "malloc(n)", "host-overrun"},
+      {"calloc(n, sizeof(float))", "calloc(n, 1)", "host-overrun"},
       {"float *in, *out;", "float in[n], *out;", "copy-pointer"},
       {"(out, in, n)", "(out, host, n)", "host-pointer"}};
   for (const auto& [from, to, kind] : mistakes) {
@@ -142,28 +151,57 @@ TEST_F(OwnProgram, IsToldWhatASmallerBlockLeavesUnmended) {
               testing::Each(testing::AnyOf("Set T to 1,024", HasSubstr("(the kernel keeps its T)"))));
 }
 
-TEST_F(OwnProgram, IsToldOfAMemsetThatStopsShort) {
-  const auto afterSetting = [&](const std::string& calls) {
-    return run({{"cudaMemcpy(in, host, sizeof(float) * n, cudaMemcpyHostToDevice);", calls}});
-  };
-  const json answer = afterSetting("cudaMemset(in, 0, n);");
+TEST_F(OwnProgram, IsWarnedOfGuessedDataOnlyWhereKernelsRun) {
+  const std::map<std::string, std::string> filled{{"float *in", "for (int i = 0; i < n; i++) host[i] = i; float *in"}};
+  EXPECT_THAT(kindsOf(askLaunchlab({"check", program(filled)}), "warning"), IsEmpty());
+  const json answer = run(filled);
   ASSERT_THAT(kindsOf(answer, "warning"), testing::ElementsAre("guessed"));
-  EXPECT_THAT(answer["findings"][0]["message"].get<std::string>(), HasSubstr("sets only 5,000 of its 20,000 bytes"));
-  EXPECT_THAT(kindsOf(afterSetting("cudaMemset(in, 0, 400); cudaMemset(in + 100, 0, 4 * n - 400);"), "warning"),
-              IsEmpty());
+  EXPECT_THAT(answer["findings"][0]["message"].get<std::string>(), HasSubstr("the loop at twice.cu:9"));
+}
+
+TEST_F(OwnProgram, IsNotBlamedForIndicesThatWereGuessed) {
+  const std::string source = m_folder.write("gather.cu", R"(__constant__ int shift[8];
+__global__ void k(int* out, const int* row, const int* column) {
+  out[threadIdx.x] = out[8 + row[threadIdx.x] + column[threadIdx.x] + shift[threadIdx.x]];
+}
+int main() {
+  int host[8], *out, *row, *column;
+  load(host);
+  cudaMalloc(&out, 64), cudaMalloc(&row, 32), cudaMalloc(&column, 32), cudaMemset(out, 0, 64);
+  cudaMemcpy(row, host, 32, cudaMemcpyHostToDevice), cudaMemcpy(column, host, 32, cudaMemcpyHostToDevice);
+  cudaMemcpyToSymbol(shift, host, 32);
+  k<<<1, 8>>>(out, row, column);
+})");
+  const json answer = askLaunchlab({"run", source, "--draft", "--on", "sim", "--no-timing"});
+  EXPECT_EQ(answer["status"], "partial") << answer["findings"];
+  EXPECT_THAT(kindsOf(answer, "warning"), testing::Contains("out-of-bounds"));
+}
+
+TEST_F(OwnProgram, IsToldOfAMemsetThatStopsShort) {
+  const std::map<std::string, std::string> changes{
+      {"cudaMemcpy(in, host, sizeof(float) * n, cudaMemcpyHostToDevice);", "cudaMemset(in, 0, n);"}};
+  const json drafted = run(changes);
+  ASSERT_THAT(kindsOf(drafted, "warning"), testing::ElementsAre("guessed"));
+  EXPECT_THAT(drafted["findings"][0]["message"].get<std::string>(), HasSubstr("`cudaMemset(in, 0, n)`"));
+  if (!findOnPath("nvcc")) GTEST_SKIP() << "Needs nvcc.";
+  const json ran = askLaunchlab({"run", program(changes), "--on", "sim", "--no-timing"});
+  EXPECT_EQ(ran["findings"][0]["kind"], "copy-size") << ran["findings"];
 }
 
 TEST_F(OwnProgram, WarnsOfAGuessInEveryResultUntilItIsAnswered) {
   const std::string source = program({{"n = 5000", "n = atoi(argv[1])"}});
-  for (const char* command : {"check", "run"}) {
-    const json answer = askLaunchlab({command, source, "--on", "sim"});
+  for (std::vector<std::string> words : {std::vector<std::string>{"check"}, {"run", "--draft"}}) {
+    words.insert(words.end(), {source, "--on", "sim"});
+    const json answer = askLaunchlab(words);
     EXPECT_THAT(answer["message"].get<std::string>(), HasSubstr("guessed"));
     ASSERT_EQ(answer["findings"][0]["kind"], "guessed");
     EXPECT_THAT(answer["findings"][0]["message"].get<std::string>(), HasSubstr("`atoi(argv[1])` at twice.cu:7"));
-    EXPECT_THAT(kindsOf(askLaunchlab({command, source, "--on", "sim", "--set", "n=300"}), "warning"), IsEmpty());
+    words.insert(words.end(), {"--set", "n=300"});
+    EXPECT_THAT(kindsOf(askLaunchlab(words), "warning"), IsEmpty());
   }
   const std::string saved = m_folder.path() / "sweep.json";
-  const json sweep = askLaunchlab({"sweep", source, "--on", "sim", "--over", "block.x=64,128", "--output", saved});
+  const json sweep =
+      askLaunchlab({"sweep", source, "--draft", "--on", "sim", "--over", "block.x=64,128", "--output", saved});
   EXPECT_THAT(sweep["warnings"].dump(), HasSubstr("guessed n"));
   EXPECT_EQ(askLaunchlab({"sweep", saved})["exit"], 0);
 }
@@ -180,18 +218,18 @@ TEST_F(OwnProgram, CanTuneAMacroWhoseNameCudasHeadersUse) {
 TEST_F(OwnProgram, SetsAManagedVariableOnTheSimulator) {
   const std::string source = m_folder.write(
       "m.cu", "__managed__ int x;\n__global__ void k() { printf(\"%d\", x); }\nint main() { x = 7; k<<<1, 1>>>(); }");
-  EXPECT_THAT(runLaunchlab({"run", source, "--on", "sim", "--json"}).out, HasSubstr("\"7\""));
+  EXPECT_THAT(runLaunchlab({"run", source, "--draft", "--on", "sim", "--json"}).out, HasSubstr("\"7\""));
 }
 
 TEST_F(OwnProgram, NewLosesNoFile) {
   const std::string source = program();
   const std::string mine = m_folder.write("twice.toml", "# mine");
-  EXPECT_THAT(runLaunchlab({"new", source}).err, HasSubstr("already there"));
-  EXPECT_EQ(runLaunchlab({"new", source, "--output", source}).exitCode, 2);
+  EXPECT_THAT(runLaunchlab({"new", source, "--draft"}).err, HasSubstr("already there"));
+  EXPECT_EQ(runLaunchlab({"new", source, "--draft", "--output", source}).exitCode, 2);
   EXPECT_EQ(readFile(mine), "# mine");
-  EXPECT_EQ(runLaunchlab({"new", source, "--output", mine}).exitCode, 0);
+  EXPECT_EQ(runLaunchlab({"new", source, "--draft", "--output", mine}).exitCode, 0);
   EXPECT_EQ(readFile(mine + ".old"), "# mine");
-  EXPECT_THAT(runLaunchlab({"new", source, "--kernel", "twise"}).err, HasSubstr("Did you mean 'twice'"));
+  EXPECT_THAT(runLaunchlab({"new", source, "--draft", "--kernel", "twise"}).err, HasSubstr("Did you mean 'twice'"));
 }
 
 TEST_F(OwnProgram, RunsAsPtxToo) {

@@ -40,10 +40,11 @@ int main() {{ int* p; cudaMalloc(&p, 128); system("touch {0}"); k<<<1, 32>>>(p);
   ScopedVariable cache{"XDG_CACHE_HOME", pathOf("cache")};
 };
 
-TEST_F(UntrustedFile, HostCodeIsNeverRun) {
+TEST_F(UntrustedFile, HostCodeIsNotRunByAnythingThatOnlyReadsIt) {
   const std::string source = folder.write("k.cu", plainKernel + hostCode());
-  EXPECT_EQ(askLaunchlab({"run", source, "--on", "sim"})["status"], "ok");
-  EXPECT_EQ(askLaunchlab({"new", source})["status"], "ok");
+  EXPECT_EQ(askLaunchlab({"check", source})["status"], "ok");
+  EXPECT_EQ(askLaunchlab({"run", source, "--draft", "--on", "sim"})["status"], "ok");
+  EXPECT_EQ(askLaunchlab({"new", source, "--draft"})["status"], "ok");
   EXPECT_EQ(runLaunchlab({"explain", source}).exitCode, 0);
 }
 

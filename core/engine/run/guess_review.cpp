@@ -82,8 +82,25 @@ std::vector<Alternative> otherParameterValues(const experiment::Experiment& expe
   return alternatives;
 }
 
-std::vector<Alternative> otherLaunchesAndData(const experiment::Experiment& experiment) {
+/// Indices may be spread over several arrays, so that changing any one of them leaves the error.
+std::vector<Alternative> otherDataThroughout(const experiment::Experiment& experiment) {
   std::vector<Alternative> alternatives;
+  for (const char* init : {"\"zeros\"", "\"iota\""}) {
+    Alternative all;
+    for (const experiment::Guess& guess : experiment.guesses) {
+      if (!experiment::isOfData(guess)) continue;
+      const GuessKey key(guess);
+      if (all.edits.empty()) all.guess = guess;
+      all.edits.push_back(key.part.empty() ? Edit{{key.table}, key.name, init}
+                                           : Edit{{key.table, key.name}, key.part, init});
+    }
+    if (all.edits.size() > 1 || all.guess.key.starts_with("symbols.")) alternatives.push_back(std::move(all));
+  }
+  return alternatives;
+}
+
+std::vector<Alternative> otherLaunchesAndData(const experiment::Experiment& experiment) {
+  std::vector<Alternative> alternatives = otherDataThroughout(experiment);
   for (const experiment::Guess& guess : experiment.guesses) {
     const GuessKey key(guess);
     const auto offer = [&](const char* part, const char* value) {
@@ -265,6 +282,13 @@ std::optional<experiment::Guess> guessBehind(const Finding& finding, const exper
   const auto found = std::ranges::find_if(
       experiment.guesses, [&](const experiment::Guess& guess) { return guessExplains(finding, guess); });
   return found != experiment.guesses.end() ? std::optional(*found) : std::nullopt;
+}
+
+void warnOfGuessedData(Result& result, const experiment::Experiment& experiment) {
+  if (std::ranges::none_of(experiment.guesses, experiment::isOfData)) return;
+  std::erase_if(result.findings, [](const Finding& finding) { return finding.kind == FindingKind::Guessed; });
+  result.findings.insert(result.findings.begin(), experiment::guessWarning(experiment).value());
+  experiment::sortBySeverity(result.findings);
 }
 
 void excusePredictedErrors(Result& result, const experiment::Setup& setup, const experiment::Experiment& experiment,

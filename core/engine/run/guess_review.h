@@ -17,4 +17,7 @@ void excusePredictedErrors(Result& result, const experiment::Setup& setup, const
 void excuseErrorsOfARun(Result& result, Pipeline& pipeline, const Candidate& candidate, Executor& executor,
                         const Control& control);
 
+/// A check warns only of the guesses that it rests on, and a run rests on the data too.
+void warnOfGuessedData(Result& result, const experiment::Experiment& experiment);
+
 }  // namespace launchlab::engine

@@ -114,6 +114,7 @@ void SingleRun::run(Result& result, Executor& executor, const Control& control) 
   const bool simulated = m_setup.device.venue() == cuda::Venue::Simulator;
   if (hasKind(result.findings, FindingKind::HostOverrun) || hasKind(result.findings, FindingKind::HostPointer)) return;
   if (simulated && result.status != Status::Ok) return;  // the simulator's limits are the check's
+  if (result.status == Status::Ok) warnOfGuessedData(result, *m_candidate.experiment);
   RunOptions options = m_options;
   if (options.is<EstimateOnly>()) {
     result = estimate(result, executor, control);

@@ -319,7 +319,7 @@ Check checkExperiment(const Setup& setup, const Experiment& experiment, const Pl
   if (program != nullptr)
     for (Finding& finding : gridsRoundedDown(experiment, plan, *program, setup.device))
       check.findings.push_back(std::move(finding));
-  if (std::optional<Finding> warning = guessWarning(experiment))
+  if (std::optional<Finding> warning = guessWarning(experiment, false))
     check.findings.insert(check.findings.begin(), std::move(*warning));
   sortBySeverity(check.findings);
   return check;

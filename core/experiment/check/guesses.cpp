@@ -27,12 +27,12 @@ std::string describeGuess(const Guess& guess, const Experiment& experiment) {
   return fmt::format("the {} of launch {}", part, launch);
 }
 
-std::optional<Finding> guessWarning(const Experiment& experiment) {
+std::optional<Finding> guessWarning(const Experiment& experiment, bool kernelsRun) {
   constexpr size_t mostListed = 6;
   std::vector<std::string> parts;
   const Guess* first = nullptr;
   for (const Guess& guess : experiment.guesses) {
-    if (isOfSimulatorSize(guess)) continue;
+    if (isOfSimulatorSize(guess) || (isOfData(guess) && !kernelsRun)) continue;
     if (first == nullptr) first = &guess;
     parts.push_back(describeGuess(guess, experiment));
   }

@@ -1,203 +1,123 @@
 #include "core/experiment/draft/kernel_habits.h"
 
-#include <algorithm>
-
 #include "core/base/text.h"
 
 namespace launchlab::experiment::draft {
 namespace {
 
-using Words = std::vector<std::string>;
-
-/// A kernel's body, with each number macro as its name.
-class Body {
+class KernelText {
  public:
-  Body(const Unit& unit, size_t first, size_t last) {
-    const std::vector<Word>& words = unit.text.words;
-    for (size_t at = first; at < std::min(last, words.size()); ++at) {
-      m_words.push_back(words[at].macro.empty() ? words[at].text : words[at].macro);
-      if (words[at].macro.empty()) continue;
-      for (++at; at < words.size() && words[at].macro.empty();) ++at;
+  KernelText(const Reading& reading, const Function& kernel) : m_unit(reading.unit), m_body(kernel.body) {
+    for (const auto& [name, global] : reading.globals->names)
+      if (global.type->isInteger() && !global.isType()) m_sizes.insert(name);
+    for (const Formal& parameter : kernel.parameters)
+      if (!m_unit.has(parameter.declaration, "* [ float double")) m_sizes.insert(parameter.name);
+    for (size_t at = m_body.first; at < m_body.last; ++at) {
+      if (!m_unit.word(at).isName() || isListed(m_unit[at - 1], ". ->")) continue;
+      if (m_unit[at + 1] == "=")
+        m_definitions.emplace(m_unit[at], Span{at + 2, m_unit.find({at + 2, m_body.last}, ", ; )")});
+      const Span bound = sizeAt(sizeAt(at + 2).empty() ? at + 3 : at + 2);
+      if (isListed(m_unit[at + 1], "< <= >= >") && !bound.empty()) m_bounds.emplace(m_unit[at], bound);
     }
-    for (size_t at = 0; at < size(); ++at) {
-      m_places[m_words[at]].push_back(at);
-      if (isName(at) && (*this)[at + 1] == "=" && (*this)[at - 1] != ".")
-        m_definitions.emplace(m_words[at], between(at + 2, endOf(at + 2)));
-    }
   }
 
-  [[nodiscard]] size_t size() const { return m_words.size(); }
-  std::string_view operator[](size_t at) const { return at < size() ? m_words[at] : std::string_view(); }
-  [[nodiscard]] bool isName(size_t at) const { return at < size() && std::isalpha(m_words[at][0] & 0xFF) != 0; }
-
-  [[nodiscard]] std::vector<size_t> placesOf(const std::string& word) const {
-    constexpr size_t enough = 200;
-    const auto found = m_places.find(word);
-    if (found == m_places.end()) return {};
-    return {found->second.begin(), found->second.begin() + std::min(found->second.size(), enough)};
+  void noteUse(size_t at, KernelHabits::Array& array) const {
+    size_t next = at + 1;
+    const std::vector<Span> extents = m_unit[next] == "[" ? extentsOf(m_unit.inside(next)) : array.extents;
+    if (extents.size() + static_cast<size_t>(array.extents[0].empty()) > array.extents.size()) array.extents = extents;
+    const bool isElement = isListed(m_unit[next], "[ ->") || m_unit[at - 1] == "*";
+    while (isListed(m_unit[next], "[ . ->")) next = m_unit[next] == "[" ? m_unit.after(next) : next + 2;
+    const bool escapes = !isElement || (m_unit[at - 1] == "&" && isListed(m_unit[at - 2], "( , = )"));
+    array.isRead = array.isRead || m_unit[next] != "=";
+    array.isWritten = array.isWritten || escapes || isListed(m_unit[next], "= += -= *= /= |= &= ^= ++ --");
   }
 
-  /// Where the expression that starts here ends.
-  [[nodiscard]] size_t endOf(size_t at) const {
-    constexpr size_t longest = 100;
-    const size_t last = std::min(size(), at + longest);
-    for (int depth = 0; at < last; ++at) {
-      depth += static_cast<int>(contains("([", m_words[at])) - static_cast<int>(contains(")]", m_words[at]));
-      if (depth < 0 || (depth == 0 && contains(";,", m_words[at]))) break;
-    }
-    return at;
+  /// At threadIdx or blockIdx.
+  void noteIndex(size_t at, KernelHabits& habits) const {
+    const size_t axis = std::string_view("xyz").find(m_unit[at + 2]);
+    if (axis == notFound) return;
+    habits.dimensions = std::max(habits.dimensions, axis + 1);
+    for (const auto& [variable, definition] : m_definitions)
+      if (habits.bounds[axis].empty() && definition.first <= at && at < definition.last)
+        habits.bounds[axis] = boundOf(variable);
   }
 
-  [[nodiscard]] Words between(size_t first, size_t last) const {
-    return {m_words.begin() + std::min(first, last), m_words.begin() + last};
+  void noteShared(size_t at, KernelHabits& habits) const {
+    size_t open = m_unit.find({at, m_body.last}, "[ ;");
+    if (m_unit[open + 1] == "]")
+      habits.dynamicShared = {at, open};
+    else if (habits.tile.empty())
+      for (; m_unit[open] == "["; open = m_unit.after(open)) habits.tile.push_back({open + 1, m_unit.after(open + 1)});
   }
-
-  /// The expression, and then the definitions of the variables in it.
-  [[nodiscard]] std::vector<Words> withDefinitions(Words expression) const {
-    std::vector<Words> all{std::move(expression)};
-    std::set<std::string> seen;
-    for (size_t i = 0; i < all.size() && all.size() < 20; ++i)
-      for (const std::string& word : Words(all[i]))
-        if (const auto found = m_definitions.find(word); found != m_definitions.end() && seen.insert(word).second)
-          all.push_back(found->second);
-    return all;
-  }
-
-  /// What "variable < name" compares it with.
-  [[nodiscard]] std::string boundOf(const std::string& variable, const std::set<std::string>& sizes) const {
-    for (const size_t at : placesOf(variable))
-      if (isListed((*this)[at + 1], "< <= >= >"))
-        for (const size_t next : {at + 2, at + 3})
-          if (sizes.contains(std::string((*this)[next]))) return m_words[next];
-    return {};
-  }
-
-  [[nodiscard]] const std::map<std::string, Words>& definitions() const { return m_definitions; }
 
  private:
-  Words m_words;
-  std::map<std::string, std::vector<size_t>> m_places;
-  std::map<std::string, Words> m_definitions;
+  /// The name or the number macro that starts or ends here, if it is a size.
+  [[nodiscard]] Span sizeAt(size_t at) const {
+    if (m_unit.word(at).numberMacro.empty()) return m_sizes.contains(m_unit[at]) ? Span{at, at + 1} : Span{};
+    while (at > 0 && (m_unit[at] != "(" || m_unit.word(at).numberMacro.empty())) --at;
+    return {at, m_unit.after(at)};
+  }
+
+  /// What "variable < size" compares it with.
+  [[nodiscard]] Span boundOf(std::string_view variable) const {
+    return m_bounds.contains(variable) ? m_bounds.at(variable) : Span{};
+  }
+
+  /// "row * width + column" gives the bound of row, and width.
+  [[nodiscard]] std::vector<Span> extentsOf(Span index) const {
+    constexpr size_t mostDefinitions = 20;
+    std::vector<Span> extents(1);
+    std::vector<Span> texts{index};
+    std::set<std::string> seen;
+    for (size_t i = 0; i < std::min(texts.size(), mostDefinitions); ++i) {
+      for (size_t at = texts[i].first; at < texts[i].last && extents.size() < 3; ++at) {
+        if (m_definitions.contains(m_unit[at]) && seen.emplace(m_unit[at]).second)
+          texts.push_back(m_definitions.at(m_unit[at]));
+        if (m_unit[at] != "*") continue;
+        const bool sizeFollows = !sizeAt(at + 1).empty();
+        const Span size = sizeAt(sizeFollows ? at + 1 : at - 1);
+        const std::string name = m_unit.spelling(size);
+        const std::string_view other = m_unit[sizeFollows ? at - 1 : at + 1];
+        const bool isBlockOffset = other.starts_with("block") ||
+                                   (m_unit[at - 3] == "blockIdx" && extents.size() == 1 && name != lowerCase(name));
+        if (size.empty() || isBlockOffset || !seen.insert("*" + name).second) continue;
+        if (extents[0].empty()) extents[0] = boundOf(other);
+        extents.push_back(size);
+      }
+    }
+    for (size_t at = index.first; at < index.last && extents.size() == 1 && extents[0].empty(); ++at)
+      extents[0] = boundOf(m_unit[at]);
+    return extents;
+  }
+
+  const Unit& m_unit;
+  Span m_body;
+  std::set<std::string_view> m_sizes;
+  std::map<std::string_view, Span> m_definitions;
+  std::map<std::string_view, Span> m_bounds;
 };
-
-bool hasRun(const Words& words, const Words& run) {
-  return std::search(words.begin(), words.end(), run.begin(), run.end()) != words.end();
-}
-
-/// "row * width + column" gives the bound of row, and width.
-Words extentsOf(const Body& body, const Words& index, const std::set<std::string>& sizes) {
-  Words inner;
-  std::string outer;
-  for (const Words& words : body.withDefinitions(index)) {
-    for (size_t at = 1; at + 1 < words.size(); ++at) {
-      const bool sizeFollows = sizes.contains(words[at + 1]);
-      if (words[at] != "*" || (!sizeFollows && !sizes.contains(words[at - 1]))) continue;
-      const std::string& other = words[sizeFollows ? at - 1 : at + 1];
-      const bool isBlockOffset =
-          other.starts_with("block") ||
-          (at > 2 && words[at - 3] == "blockIdx" && inner.empty() && std::isupper(words[at + 1][0] & 0xFF) != 0);
-      const std::string& size = words[sizeFollows ? at + 1 : at - 1];
-      if (isBlockOffset || std::count(inner.begin(), inner.end(), size) != 0) continue;
-      inner.push_back(size);
-      if (outer.empty()) outer = body.boundOf(other, sizes);
-    }
-  }
-  for (const std::string& word : inner.empty() ? index : Words())
-    if (outer.empty()) outer = body.boundOf(word, sizes);
-  inner.resize(std::min<size_t>(inner.size(), 2));
-  inner.insert(inner.begin(), outer);
-  return inner;
-}
-
-KernelHabits::Array arrayHabits(const Body& body, const Node& parameter, const std::set<std::string>& sizes) {
-  KernelHabits::Array array;
-  for (const size_t at : body.placesOf(parameter.text)) {
-    if (body[at - 1] == "." || body[at - 1] == "->") continue;
-    size_t after = at + 1;
-    if (body[after] == "[") {
-      const Words extents = extentsOf(body, body.between(at + 2, body.endOf(at + 2)), sizes);
-      if (extents.size() > array.extents.size() || (array.extents[0].empty() && extents.size() == array.extents.size()))
-        array.extents = extents;
-    }
-    const bool isElement =
-        body[after] == "[" || body[after] == "->" || (body[at - 1] == "*" && contains(";{})", body[at - 2]));
-    while (body[after] == "[" || body[after] == "." || body[after] == "->")
-      after = body[after] == "[" ? body.endOf(after + 1) + 1 : after + 2;
-    const std::string_view next = body[after];
-    const bool escapes = !isElement || (body[at - 1] == "&" && contains("(,=", body[at - 2]));
-    array.isRead = array.isRead || next != "=";
-    array.isWritten = array.isWritten || escapes || isListed(next, "= += -= *= /= |= &= ^= ++ --");
-  }
-  array.isWritten = array.isWritten && !parameter.type->isConst;
-  return array;
-}
-
-void findShared(const Body& body, KernelHabits& habits) {
-  for (size_t at : body.placesOf("__shared__")) {
-    const bool isDynamic = body[at - 1] == "extern" || body[at + 1] == "extern";
-    while (at < body.size() && !contains("[;", body[at])) ++at;
-    if (isDynamic) habits.dynamicShared = body[at - 2];
-    if (!isDynamic && habits.tile.empty())
-      for (; body[at] == "["; at = body.endOf(at + 1) + 1) habits.tile.emplace_back(body[at + 1]);
-  }
-}
 
 }  // namespace
 
-const KernelHabits::Array& KernelHabits::arrayNamed(const std::string& name) const {
-  static const Array unseen{.isRead = true, .isWritten = true};
-  const auto found = arrays.find(name);
-  return found == arrays.end() ? unseen : found->second;
-}
-
-std::string parameterName(const Function& kernel, size_t position) {
-  const std::string& own = kernel.parameters[position].text;
-  return own.empty() ? "arg" + std::to_string(position) : own;
-}
-
-KernelHabits habitsOf(const Unit& unit, const Function& kernel) {
-  const Body body(unit, kernel.body.first, kernel.body.last);
-  std::set<std::string> sizes;
-  for (const Node& parameter : kernel.parameters)
-    if (parameter.type->pointers == 0 && parameter.type->extents.empty() &&
-        !isListed(parameter.type->name, "float double"))
-      sizes.insert(parameter.text);
-  for (size_t at = kernel.body.first; at < kernel.body.last; ++at)
-    if (!unit.text.words[at].macro.empty()) sizes.insert(unit.text.words[at].macro);
-  for (const Node& global : unit.globals)
-    if (global.kind == Node::Kind::Declare && global.type->isConst && global.type->extents.empty())
-      sizes.insert(global.text);
-  sizes.erase("");
-
+KernelHabits habitsOf(const Reading& reading, const Function& kernel) {
+  constexpr size_t mostUses = 2000;
+  const Unit& unit = reading.unit;
+  const KernelText text(reading, kernel);
   KernelHabits habits;
-  for (size_t i = 0; i < kernel.parameters.size(); ++i)
-    habits.arrays[parameterName(kernel, i)] = arrayHabits(body, kernel.parameters[i], sizes);
-  for (size_t axis = 0; axis < 3; ++axis) {
-    const std::string name(1, "xyz"[axis]);
-    for (const char* builtIn : {"threadIdx", "blockIdx"}) {
-      for (const size_t at : body.placesOf(builtIn))
-        if (body[at + 2] == name) habits.dimensions = axis + 1;
-      for (const auto& [variable, definition] : body.definitions())
-        if (habits.bounds[axis].empty() && hasRun(definition, {builtIn, ".", name}))
-          habits.bounds[axis] = body.boundOf(variable, sizes);
-    }
+  habits.mostThreads.first = unit.find(kernel.head, "__launch_bounds__") + 2;
+  habits.mostThreads.last = unit.find({habits.mostThreads.first, kernel.head.last}, ", )");
+  if (const size_t at = unit.find(kernel.head, "__block_size__"); at < kernel.head.last)
+    habits.requiredBlock = unit.splitAtCommas(unit.inside(at + 2));
+  for (const Formal& parameter : kernel.parameters) habits.arrays[parameter.name] = {false, false};
+  for (size_t at = kernel.body.first, uses = 0; at < kernel.body.last && uses < mostUses; ++at) {
+    const auto array = isListed(unit[at - 1], ". ->") ? habits.arrays.end() : habits.arrays.find(std::string(unit[at]));
+    uses += static_cast<size_t>(array != habits.arrays.end() || unit[at].ends_with("Idx"));
+    if (array != habits.arrays.end()) text.noteUse(at, array->second);
+    if (isListed(unit[at], "threadIdx blockIdx")) text.noteIndex(at, habits);
+    if (unit[at] == "__shared__") text.noteShared(at, habits);
   }
-  findShared(body, habits);
-  habits.stridesOverGrid = !body.placesOf("gridDim").empty();
-  const Body head(unit, kernel.first, kernel.at);
-  for (const size_t at : head.placesOf("__launch_bounds__")) habits.mostThreads = head[at + 2];
-  for (const size_t at : head.placesOf("__block_size__"))
-    for (const size_t side : {3, 5, 7}) habits.requiredBlock.emplace_back(head[at + side]);
-  for (const size_t at : body.placesOf("for")) {
-    const size_t condition = body.endOf(at + 2) + 1;
-    const size_t step = body.endOf(condition) + 1;
-    const auto all = body.withDefinitions(body.between(step, std::min(body.endOf(step), body.size())));
-    const bool strides = std::ranges::any_of(all, [](const Words& words) {
-      return hasRun(words, {"gridDim"}) || hasRun(words, {"/="}) || hasRun(words, {"*="}) || hasRun(words, {">", ">="});
-    });
-    for (size_t word = condition; word < step && !strides; ++word)
-      if (sizes.contains(std::string(body[word])) || body[word - 1] == ".") habits.loopBounds.emplace_back(body[word]);
-  }
+  for (const auto& [name, declaration, start] : kernel.parameters)
+    if (unit.has({declaration.first, unit.find(declaration, "*")}, "const")) habits.arrays[name].isWritten = false;
   return habits;
 }
 

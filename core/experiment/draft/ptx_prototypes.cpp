@@ -1,5 +1,3 @@
-#include "core/experiment/draft/ptx_prototypes.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -46,31 +44,27 @@ std::string prototype(const sim::ptx::Function& kernel) {
   std::string name = declaration.substr(0, declaration.find('('));
   if (name.find_first_of("<: ") != std::string::npos || name.empty()) name = kernel.name;
   std::vector<std::string> parameters;
-  std::vector<std::string> sizes;
+  int sizes = 0;
   std::vector<std::string> arrays;
   const std::vector<cuda::KernelParameter> described = cuda::describeParameters(kernel, declaration);
   for (size_t i = 0; i < described.size(); ++i) {
     const sim::ptx::Variable& variable = kernel.parameters[i];
     std::string type = described[i].typeName;
-    if (type == variable.type)
-      type = variable.bytes == 8 && variable.type != "f64" && isUsedAsAddress(kernel, variable.name)
-                 ? likeliestElement(kernel) + "*"
-                 : typeInC(variable.type);
+    const bool isAddress = variable.bytes == 8 && variable.type != "f64" && isUsedAsAddress(kernel, variable.name);
+    if (type == variable.type) type = isAddress ? likeliestElement(kernel) + "*" : typeInC(variable.type);
     const TypePointer known = builtInType(type);
-    const bool isSize = known && known->kind == Type::Kind::Integer;
-    const std::string own =
-        isSize ? (sizes.empty() ? "n" : fmt::format("n{}", sizes.size() + 1)) : fmt::format("arg{}", i);
-    if (isSize || contains(type, "*")) (isSize ? sizes : arrays).push_back(own);
+    const bool isSize = known && known->isInteger();
+    std::string own = fmt::format("arg{}", i);
+    if (isSize) own = ++sizes == 1 ? "n" : fmt::format("n{}", sizes);
+    if (contains(type, "*")) arrays.push_back(own);
     std::erase_if(type = type.substr(0, type.find(" restrict")), [](char letter) { return letter == '\n'; });
     parameters.push_back(fmt::format("{} {}", type, own));
   }
-  const bool isFlat = !mentions(kernel, "%ctaid.y") && !mentions(kernel, "%tid.y");
-  std::string body = isFlat ? "" : "threadIdx.y;";
+  std::string body = mentions(kernel, "%ctaid.y") || mentions(kernel, "%tid.y") ? "threadIdx.y;" : "";
   if (kernel.largestBlock) name = fmt::format("__launch_bounds__({}) {}", volume(*kernel.largestBlock), name);
   if (const auto& block = kernel.requiredBlock)
     name = fmt::format("__block_size__(({}, {}, {})) {}", (*block)[0], (*block)[1], (*block)[2], name);
-  for (const std::string& array : arrays)
-    body += fmt::format("{}[{}] += 1;", array, sizes.size() > 1 ? "row * " + sizes[0] : "at");
+  for (const std::string& array : arrays) body += array + (sizes > 1 ? "[row * n] += 1;" : "[at] += 1;");
   if (mentions(kernel, ".shared")) body += "extern __shared__ double room[];";
   return fmt::format("__global__ void {}({}) {{ {} }}", name, joined(parameters, ", "), body);
 }
@@ -82,8 +76,7 @@ std::string prototypesOfPtx(const std::string& ptx) {
   std::vector<std::string> lines(std::count(ptx.begin(), ptx.end(), '\n') + 1);
   for (const auto& [name, function] : module.functions()) {
     const size_t at = std::min(ptx.find(name, ptx.find(".entry")), ptx.size());
-    if (function.isKernel)
-      lines[std::count(ptx.begin(), ptx.begin() + static_cast<ptrdiff_t>(at), '\n')] += prototype(function);
+    if (function.isKernel) lines[std::ranges::count(std::string_view(ptx).substr(0, at), '\n')] += prototype(function);
   }
   return joined(lines, "\n");
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -14,53 +15,57 @@ namespace launchlab::experiment::draft {
 class Term {
  public:
   Term(int64_t value = 0) : m_value(value) {}  // NOLINT(google-explicit-constructor): numbers are terms
-  static Term parameter(std::string name, int64_t value, bool guessed = false);
-  /// A loop's counter, or an element's position. Its value is `first`.
-  static Term index(std::string name, int64_t first, int64_t last);
+  static Term parameter(const std::string& name, int64_t value, bool isGuess = false);
   /// With C's operators, "?:", "min", "max" and "ceil_div". It wraps on overflow, and dividing by zero gives zero.
   static Term apply(const std::string& symbol, std::vector<Term> operands);
-  /// A value that no formula can express, but which remembers what it was made from.
+  /// A value that no formula can express, but which remembers the guesses that it was made from.
   static Term frozen(int64_t value, const std::vector<Term>& origins);
 
   [[nodiscard]] int64_t value() const { return m_value; }
-  [[nodiscard]] bool isPlain() const { return m_node == nullptr; }
-  /// It depends on an index.
-  [[nodiscard]] bool varies() const;
-  [[nodiscard]] bool isGuessed() const;
-  /// The parts of its formula; 0 for a plain number.
-  [[nodiscard]] int64_t size() const;
-  /// The operator; empty for a number or a name.
-  [[nodiscard]] const std::string& symbol() const;
-  /// Empty unless it is a parameter or an index.
-  [[nodiscard]] const std::string& name() const;
-  [[nodiscard]] const Term& operand(size_t position) const;
+  [[nodiscard]] bool isPlain() const { return m_formula == nullptr; }
+  /// The operator; empty for a number or a parameter.
+  [[nodiscard]] const std::string& symbol() const { return formula().symbol; }
+  /// Empty unless it is a parameter.
+  [[nodiscard]] const std::string& name() const { return formula().name; }
+  [[nodiscard]] const Term& operand(size_t position) const { return formula().operands.at(position); }
+  /// The guessed parameters that it rests on, and those of them that went into frozen parts.
+  [[nodiscard]] const std::set<std::string>& guesses() const { return formula().guesses; }
+  [[nodiscard]] const std::set<std::string>& hiddenGuesses() const { return formula().hiddenGuesses; }
+  [[nodiscard]] bool isGuessed() const { return !guesses().empty(); }
 
   /// As an experiment's expression.
   [[nodiscard]] std::string text() const;
-  /// Adds the names in its formula to `written`, and those that frozen parts were made from to `hidden`.
-  void collectNames(std::set<std::string>& written, std::set<std::string>& hidden) const;
   /// Outermost parts are offered first.
   [[nodiscard]] Term replaced(const std::function<std::optional<Term>(const Term&)>& replacement) const;
   [[nodiscard]] Term with(const std::string& wanted, const Term& replacement) const;
-  /// With every index this far, from 0 to 1, along its range.
-  [[nodiscard]] int64_t valueAlong(double fraction) const;
   /// Cancels a factor where it can, so that n * 4 over 4 is n.
   [[nodiscard]] Term dividedBy(int64_t divisor) const;
-  [[nodiscard]] std::vector<Term> factors() const;
+
+  /// Terms compare by their values alone.
+  bool operator==(const Term& other) const { return m_value == other.m_value; }
+  auto operator<=>(const Term& other) const { return m_value <=> other.m_value; }
 
  private:
-  struct Node;
-  static std::optional<Term> simplified(const std::string& symbol, const std::vector<Term>& operands);
-  [[nodiscard]] int precedence() const;
+  struct Formula {
+    std::string symbol;
+    std::string name;
+    std::vector<Term> operands;
+    size_t size = 1;
+    std::set<std::string> guesses;
+    std::set<std::string> hiddenGuesses;
+  };
+  Term(int64_t value, Formula formula) : m_value(value), m_formula(std::make_shared<Formula>(std::move(formula))) {}
+  [[nodiscard]] const Formula& formula() const {
+    static const Formula none;
+    return m_formula ? *m_formula : none;
+  }
 
   int64_t m_value;
-  std::shared_ptr<const Node> m_node;
+  std::shared_ptr<const Formula> m_formula;
 };
 
 inline Term operator+(const Term& a, const Term& b) { return Term::apply("+", {a, b}); }
 inline Term operator-(const Term& a, const Term& b) { return Term::apply("-", {a, b}); }
 inline Term operator*(const Term& a, const Term& b) { return Term::apply("*", {a, b}); }
-inline Term operator/(const Term& a, const Term& b) { return Term::apply("/", {a, b}); }
-inline Term operator%(const Term& a, const Term& b) { return Term::apply("%", {a, b}); }
 
 }  // namespace launchlab::experiment::draft

@@ -11,7 +11,7 @@ namespace launchlab::experiment {
 namespace {
 
 using CallKind = MemoryCall::Kind;
-using Space = FragmentPointer::Space;
+using Space = MemorySpace;
 
 bool isLess(const std::optional<FragmentSize>& a, const std::optional<FragmentSize>& b) {
   return a && b && a->unknownNames == b->unknownNames && a->samples.back() >= 0 &&
@@ -109,8 +109,7 @@ class MemoryJudge {
     const bool uploads = call.kind == CallKind::Upload;
     const FragmentPointer& device = call.kind == CallKind::Download ? call.from : call.to;
     const FragmentPointer& host = call.kind == CallKind::Download ? call.to : call.from;
-    if ((uploads || call.kind == CallKind::Download) && host.space == Space::Device && device.space != Space::Device &&
-        device.space != Space::Mapped) {
+    if ((uploads || call.kind == CallKind::Download) && host.space == Space::Device && device.space < Space::Pinned) {
       add({.kind = FindingKind::CopyPointer,
            .message = fmt::format("{} says {}, but its {} '{}' is on the device. The destination comes first.",
                                   call.name, uploads ? "cudaMemcpyHostToDevice" : "cudaMemcpyDeviceToHost",

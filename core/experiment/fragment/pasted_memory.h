@@ -2,7 +2,7 @@
 
 #include "core/base/finding.h"
 #include "core/cuda/device/device.h"
-#include "core/experiment/draft/memory_call.h"
+#include "core/experiment/draft/fragment.h"
 
 namespace launchlab::experiment {
 

@@ -109,29 +109,78 @@ TEST(Draft, MarksWhatComesFromOutsideUntilItIsSet) {
   EXPECT_EQ(defaulted.config().grid[0], 10U);
 }
 
-TEST(Draft, GivesBuffersTheProgramsOwnData) {
-  const std::vector<std::pair<const char*, std::function<double(int, int)>>> fills{
-      {"for (int i = 0; i < n; i++) h[i] = 0.25f * i + 1;", [](int i, int) { return (0.25 * i) + 1; }},
-      {"for (int r = 0; r < n / 8; ++r) for (int c = 0; c < 8; ++c) h[r * 8 + c] = r - c;",
-       [](int i, int) { return (i / 8) - (i % 8); }},
-      {"for (int i = 1; i < n - 1; i += 2) if (i % 3 == 0) h[i] = 5; else h[i] = -1;",
-       [](int i, int n) { return i % 2 == 0 || i == n - 1 ? 0 : (i % 3 == 0 ? 5 : -1); }},
-      {"std::fill(h, h + n, 3.f); h[0] = 100;", [](int i, int) { return i == 0 ? 100 : 3; }},
-      {"for (int i = n - 1; i >= 0; i--) h[i] = 2;", [](int, int) { return 2; }}};
-  for (const auto& [code, want] : fills) {
-    for (const int count : {16, 80'000}) {
-      const Drafted drafted = filledBy(code, count);
-      const std::vector<double> got = drafted.numbersOf("d");
-      EXPECT_THAT(drafted.guessed(), IsEmpty()) << code;
-      for (int i = 0; i < count; ++i) ASSERT_EQ(got[i], want(i, count)) << code << " at " << i << " of " << count;
-    }
+TEST(Draft, KeepsOneNumberThatFillsABufferAndGuessesAnyOtherData) {
+  EXPECT_THAT(filledBy("", 500).guessed(), IsEmpty());
+  EXPECT_THAT(filledBy("", 500).numbersOf("d"), testing::Each(0));
+  const Drafted constant = filledBy("std::vector<float> v(n, 2.5f); h = v.data();", 500);
+  EXPECT_THAT(constant.guessed(), IsEmpty());
+  EXPECT_THAT(constant.numbersOf("d"), testing::Each(2.5));
+  for (const char* code :
+       {"for (int i = 0; i < n; i++) h[i] = 0.25f * i + 1;", "for (float* p = h; p != h + n;) *p++ = 1;",
+        "for (int r = 0; r < n / 8; ++r) { float* row = h + r * 8; for (int c = 0; c < 8; ++c) row[c] = c; }",
+        "for (int i = 0; i < n; i++) if (i == n - 1) h[i] = 5;", "auto set = [&](int i) { h[i] = 1; }; set(rand());",
+        "int i = 0; while (more()) h[i++] = 1;", "std::fill(h, h + n, 3.f);", "h[3] = 100;", "memset(h, 1, 8);",
+        "fread(h, 4, n, file);", "(pick() ? h : other)[1] = 2;", "file.read((char*)h, 4 * n);"})
+    for (const int count : {16, 80'000})
+      EXPECT_THAT(filledBy(code, count).guessed(), ElementsAre("buffers.d.init")) << code << " for " << count;
+}
+
+TEST(Draft, WorksOutAShortLoopOfArithmeticAndGuessesWhatOtherCodeSets) {
+  const auto threadsAfter = [](const std::string& code) {
+    return launching("int n = 100, t = 32; float h[5000];" + code, "scale<<<1, t>>>(d, n);");
+  };
+  for (const char* code :
+       {"while (t < n) t *= 2;", "for (int each : {64, 128}) t = each;",
+        "for (int i = 0; i < 5000; ++i) h[i] = t; t = 128;", "if (bad()) { t = 1; exit(1); } t *= 4;",
+        "switch (n) { case 1: t = 1; break; case 100: t = 64; default: t *= 2; }"}) {
+    EXPECT_EQ(threadsAfter(code).config().block[0], 128U) << code;
+    EXPECT_THAT(threadsAfter(code).guessed(), IsEmpty()) << code;
   }
-  const char* running = "int sum = 0; for (int i = 0; i < n; i++) { sum += i; h[i] = sum; }";
-  EXPECT_THAT(filledBy(running, 5).numbersOf("d"), testing::ElementsAre(0, 1, 3, 6, 10));
-  EXPECT_THAT(filledBy(running, 80'000).guessed(), testing::ElementsAre("buffers.d.init"));
-  EXPECT_THAT(filledBy("fread(h, 4, n, file);", 5).guessed(), testing::ElementsAre("buffers.d.init"));
-  EXPECT_THAT(filledBy("for (int i = 0; i < n; i++) h[i] = rand() % 5 + 10;", 500).numbersOf("d"),
-              testing::Each(testing::AllOf(testing::Ge(10), testing::Le(14))));
+  for (const char* code :
+       {"for (int i = 0; i < 5000; ++i) if (i == 4999) t = 64;", "for (int i = 0; i < 3; ++i) if (rand() % 2) ++t;",
+        "if (load(h) > 0) t = 64; else t = 128;", "switch (pick()) { case 1: t = 64; }", "getSize(&t);",
+        "std::vector<int> v; for (int i = 0; i < 64; ++i) v.push_back(i); t = v.size();",
+        "auto find = [&] { for (int i = 0; i < 5000; ++i) if (h[i] > 0) return i; return 7; }; t = find();"})
+    EXPECT_THAT(threadsAfter(code).guessed(), ElementsAre(testing::StartsWith("params."))) << code;
+}
+
+TEST(Draft, ReadsSizesThroughTheUsualCpp) {
+  for (const char* code :
+       {"enum { A = 94, B, C }; int main() { float* d; cudaMalloc(&d, 4 * C); scale<<<1, C>>>(d, C); }",
+        "using Row = std::array<float, 96>; int main() { Row* d; cudaMalloc(&d, sizeof(Row)); scale<<<1, "
+        "96>>>((float*)d, 1); }",
+        "typedef struct { int n; float* p; } V; V make(int n) { V v; v.n = n; cudaMalloc(&v.p, n * sizeof *v.p); "
+        "return v; }"
+        "int main() { V v = make(96); scale<<<1, v.n>>>(v.p, v.n); }",
+        "struct Base { static constexpr int half = 48; int n = 2 * half; };"
+        "template <class T> class Job : public Base { T* p; public: Job() : p{nullptr} { cudaMalloc(&p, n * "
+        "sizeof(T)); }"
+        "void go() { scale<<<1, this->n>>>(p, n); } }; int main() { auto* job = new Job<float>; job->go(); }",
+        "namespace a { constexpr int n = 96; } int main() try { float* d;"
+        "if (auto e = cudaMalloc(reinterpret_cast<void**>(&d), a::n * 4); e != cudaSuccess) return 1;"
+        "int m = a::n; void* args[] = {&d, &m}; cudaLaunchKernel((void*)scale, 1, dim3(m), args); } catch (...) {}",
+        "float* d;\ncudaMalloc(&d, 384)\nscale<<<1, 96>>>(d, 96);"}) {
+    const Drafted drafted = draftOf(scale + std::string(code));
+    EXPECT_EQ(drafted.config().block, (Dim3{96, 1, 1})) << code;
+    EXPECT_EQ(drafted.plan.buffers.at(0).bytes(), 384U) << code;
+    EXPECT_THAT(drafted.guessed(), IsEmpty()) << code;
+  }
+}
+
+TEST(Draft, JudgesOnlyAnUploadThatStandsAlone) {
+  const auto uploading = [](const std::string& copies) {
+    return draftOf(fmt::format("{}int main() {{ float *h = new float[6400], *d; cudaMalloc(&d, 25600); {} scale<<<1, "
+                               "32>>>(d, 9); }}",
+                               scale, copies))
+        .plan.buffers.at(0)
+        .copyBytes;
+  };
+  EXPECT_EQ(uploading("cudaMemcpy(d, h, 6400, cudaMemcpyHostToDevice);"), 6400U);
+  for (const int pieces : {2, 64})
+    EXPECT_EQ(uploading(fmt::format("int each = 6400 / {0}; for (int i = 0; i < {0}; ++i)"
+                                    "cudaMemcpy(d + i * each, h + i * each, 4 * each, cudaMemcpyHostToDevice);",
+                                    pieces)),
+              25'600U);
 }
 
 TEST(Draft, NeverPassesOffWhatItDidNotFollowAsTheProgramsOwn) {
@@ -150,9 +199,12 @@ TEST(Draft, FollowsLoopsOfLaunches) {
   const Drafted halving = launching("int n = 64;", "for (int m = n; m > 8; m /= 2) scale<<<1, m>>>(d, m);");
   ASSERT_EQ(halving.plan.launches.size(), 3U);
   EXPECT_EQ(halving.config(2).block[0], 16U);
+  const Drafted same = launching("int n = 64;", "for (int k = 0; k < 50; ++k) scale<<<1, 32>>>(d, n);");
+  ASSERT_EQ(same.plan.launches.size(), 1U);
+  EXPECT_EQ(same.plan.launches[0].count(), 50U);
   const Drafted counted = launching("int n = 64;", "for (int k = 0; k < 50; ++k) scale<<<1, 32>>>(d, 2 * k + 1);");
-  ASSERT_EQ(counted.plan.launches.size(), 1U);
-  EXPECT_EQ(counted.plan.launches[0].steps.at(49).arguments[1].value, Scalar(int64_t{99}));
+  EXPECT_EQ(counted.plan.launches.at(9).steps.at(0).arguments[1].value, Scalar(int64_t{19}));
+  EXPECT_THAT(counted.guessed(), ElementsAre("launch.9.repeat"));
   const Drafted unseen =
       draftOf(std::string(scale) + "void f(float* p) { for (int m = 900; m > 0; m /= 2) scale<<<1, m>>>(p, m); }");
   EXPECT_EQ(unseen.plan.buffers.size(), 1U);
@@ -160,24 +212,21 @@ TEST(Draft, FollowsLoopsOfLaunches) {
   EXPECT_THAT(endless.guessed(), testing::ElementsAre("launch.0.repeat"));
 }
 
-TEST(Draft, ShrinksForTheSimulatorOnlyWhenEverySizeFollows) {
-  const Drafted tied = launching("int n = 100000007;", "scale<<<n / 256, 256>>>(d, n);");
-  ASSERT_THAT(tied.guessed(), ElementsAre("simulator.n"));
-  EXPECT_EQ(tied.config().grid[0], 390'625U);
-  const uint64_t smaller = resolve(tied.experiment, defaultCard(), ProblemSize::Simulator).buffers[0].shape[0];
-  EXPECT_LT(smaller, 10'000'000U);
-  EXPECT_EQ(smaller % 256, 100'000'007U % 256);
-  EXPECT_THAT(launching("int n = 100000007;", "scale<<<390625, 256>>>(d, 100000000);").guessed(), IsEmpty());
+TEST(Draft, KeepsALargeSize) {
+  const Drafted large = launching("int n = 100000007;", "scale<<<n / 256, 256>>>(d, n);");
+  EXPECT_THAT(large.guessed(), IsEmpty());
+  EXPECT_EQ(resolve(large.experiment, defaultCard(), ProblemSize::Simulator).buffers[0].shape[0], 100'000'007U);
 }
 
-TEST(Draft, DoesNotTakeACopyIntoTheMiddleOfASymbolForItsStart) {
-  const auto copying = [](int offset) {
-    return draftOf(fmt::format(R"(__constant__ int table[4]; __global__ void k() {{}}
-      int main() {{ int two[2] = {{5, 7}}; cudaMemcpyToSymbol(table, two, 8, {}); k<<<1, 1>>>(); }})",
-                               offset));
+TEST(Draft, KnowsASymbolOnlyWhenOneNumberFillsIt) {
+  const auto copying = [](const std::string& arguments) {
+    return draftOf(fmt::format(R"(__constant__ int width, table[4]; __global__ void k() {{}}
+      int main() {{ int one = 5; cudaMemcpyToSymbol({}); k<<<1, 1>>>(); }})",
+                               arguments));
   };
-  EXPECT_THAT(copying(0).guessed(), IsEmpty());
-  EXPECT_THAT(copying(8).guessed(), ElementsAre("symbols.table"));
+  EXPECT_THAT(copying("width, &one, 4").guessed(), IsEmpty());
+  EXPECT_THAT(copying("table, &one, 4").guessed(), ElementsAre("symbols.table"));
+  EXPECT_THAT(copying("table, &one, 4, 8").guessed(), ElementsAre("symbols.table"));
 }
 
 TEST(Draft, TakesTemplateArgumentsFromTheLaunch) {
@@ -234,13 +283,22 @@ RC_GTEST_PROP(Draft, OfADamagedProgramIsAnExperimentOrAnError, ()) {
   RC_ASSERT(!parseExperiment(file).launches.empty());
 }
 
+TEST(Draft, SurvivesDeepNesting) {
+  for (const auto& [open, close] :
+       {std::pair("(", ")"), {"{", "}"}, {"if (n) ", ""}, {"-", ""}, {"n = ", ""}, {"v<", ">"}, {"[&] {", "}();"}}) {
+    std::string code = "1";
+    for (int level = 0; level < 1000; ++level) code = fmt::format("{}{}{}", open, code, close);
+    EXPECT_EQ(launching("int n = 64;", "scale<<<1, 96>>>(d, n);" + code + ";").config().block[0], 96U) << open;
+  }
+}
+
 TEST(Draft, SpendsNoStepsOnEndlessLoopsThatLaunchNothing) {
   std::string code = "__global__ void k(int* p) { p[threadIdx.x] = 1; }\nint main() { int* p;\n";
   for (int loop = 0; loop < 40; ++loop) code += "do { cudaMalloc(&p, 96 * sizeof(int)); } while (1);\n";
   EXPECT_EQ(draftOf(code + "k<<<1, 96>>>(p); }").config().block[0], 96U);
 }
 
-TEST(Draft, FollowsAShortRecursionAndGivesUpALongOne) {
+TEST(Draft, GuessesWhatARecursionWorksOutOrChanges) {
   const auto program = [](const std::string& work) {
     return draftOf(fmt::format(R"({}float host[100000]; int calls;
       int fib(int n) {{ return n < 2 ? n : fib(n - 1) + fib(n - 2); }}
@@ -253,18 +311,17 @@ TEST(Draft, FollowsAShortRecursionAndGivesUpALongOne) {
         for (int i = low; i < middle; ++i) host[i] += host[high - 1 - i + low];
       }}
       int main() {{ int threads = 96; float* d;
-        for (int i = 0; i < 100000; ++i) host[i] = i;
+        
         {}
         cudaMalloc(&d, sizeof host); cudaMemcpy(d, host, sizeof host, cudaMemcpyHostToDevice);
         scale<<<1, threads>>>(d, 100000); }})",
                                scale, work));
   };
-  EXPECT_EQ(program("threads = fib(10);").config().block[0], 55U);
-  EXPECT_THAT(program("threads = fib(35);").guessed(), ElementsAre("params.threads"));
+  EXPECT_THAT(program("threads = fib(10);").guessed(), ElementsAre("params.threads"));
   EXPECT_THAT(program("count(35); threads = calls;").guessed(), ElementsAre("params.calls"));
   const Drafted reading = program("sum(host, 100000); fib(35);");
   EXPECT_THAT(reading.guessed(), IsEmpty());
-  EXPECT_EQ(reading.numbersOf("d").back(), 99'999);
+
   const Drafted writing = program("mix(0, 100000);");
   EXPECT_EQ(writing.config().block[0], 96U);
   EXPECT_THAT(writing.guessed(), ElementsAre("buffers.d.init"));
