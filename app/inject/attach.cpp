@@ -1,6 +1,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <cstdio>
 #include <cstdlib>
 
 #include "app/inject/calls.h"
@@ -75,7 +76,7 @@ std::string subscribe(const std::vector<std::string>& candidates) {
       return "Another tool, such as a profiler or a debugger, already listens to CUDA's calls, and only one can.";
     for (const cupti::Domain domain : {cupti::DriverApi, cupti::RuntimeApi})
       if (error == 0) error = enable(1, subscriber, domain);
-    if (error == 0 && shared().timesKernels) startTimingKernels(library);
+    if (error == 0 && shared().isOwnRun) startTimingKernels(library);
     if (error == 0) return {};
     problem = path + " refused to work, with CUPTI error " + std::to_string(error) +
               ". Set LAUNCHLAB_CUPTI to a libcupti.so that suits the driver.";
@@ -92,6 +93,8 @@ void attach() {
   if (majorOf(runtime) != 0) shared().runtimeMajor = majorOf(runtime);
   pthread_atfork(nullptr, nullptr, stopListening);
   listenForCrashes();
+  // As on a terminal, so that a crash does not lose what was printed.
+  if (shared().isOwnRun) std::setvbuf(stdout, nullptr, _IOLBF, 0);
   const std::string problem = subscribe(cuptiCandidates(runtime, driverVersion / 1000));
   if (problem.empty())
     ++shared().processes;

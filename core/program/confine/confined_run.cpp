@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/sysinfo.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -67,6 +68,9 @@ ProcessGroup startGroup(const ConfinedCommand& command, const std::array<int, 3>
   const FileRules rules(command, start.executable);
   start.rules = &rules;
   start.filter = &callFilter(command);
+  // Processes that multiply could keep launchlab from its next look at them.
+  if (struct sysinfo system{}; sysinfo(&system) == 0)
+    start.mostTasks = saturatingMultiply(saturatingAdd(system.procs, command.limits.processes), 2);
   return ProcessGroup(std::move(start));
 }
 

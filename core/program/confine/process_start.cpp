@@ -60,6 +60,8 @@ bool confineChild(Birth& birth) {
   // At exactly 1, the kernel also keeps a crash from the system's crash reporter.
   const rlimit noCore{1, 1};
   syscall(SYS_prlimit64, 0, RLIMIT_CORE, &noCore, nullptr);
+  const rlimit tasks{birth.plan.mostTasks, birth.plan.mostTasks};
+  syscall(SYS_prlimit64, 0, RLIMIT_NPROC, &tasks, nullptr);
   if (syscall(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || !dropCapabilities() || !birth.plan.rules->enforce())
     return false;
   const sock_fprog program{static_cast<uint16_t>(birth.plan.filter->size()),

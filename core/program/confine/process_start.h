@@ -32,6 +32,8 @@ struct ProcessStart {
   /// Both or neither.
   const FileRules* rules = nullptr;
   const std::vector<sock_filter>* filter = nullptr;
+  /// For a confined one. The kernel counts all of the user's processes and threads, and exempts root.
+  uint64_t mostTasks = UINT64_MAX;
 
   /// Throws an UnsupportedError.
   [[nodiscard]] Child start() const;

@@ -37,7 +37,6 @@ GpuRun runOnGpu(ConfinedCommand command, const BuiltProgram& build, const cuda::
                 const std::stop_token& stop) {
   const cuda::ScratchFolder folder;
   RecordingReader reader(folder.path() / "recording", CallSites(build.executable, build.userFiles, command.trusted));
-  reader.timeKernels();
   command.usesGpu = true;
   command.writable.push_back(folder.path());
   std::ranges::copy(reader.environment(), std::back_inserter(command.variables));

@@ -170,8 +170,8 @@ struct Recording {
   uint64_t signature;
   /// Robust, since a process may die holding it.
   pthread_mutex_t lock;
-  /// launchlab sets it.
-  bool timesKernels;
+  /// launchlab runs the program itself, so it wants the kernels' times, and reads the output through a pipe.
+  bool isOwnRun;
   std::atomic<uint32_t> processes;
   std::atomic<int32_t> driverVersion;
   std::atomic<int32_t> runtimeMajor;

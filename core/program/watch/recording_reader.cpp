@@ -157,6 +157,7 @@ RecordingReader::RecordingReader(fs::path file, CallSites sites)
   pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
   pthread_mutex_init(&m_shared->lock, &attributes);
   pthread_mutexattr_destroy(&attributes);
+  m_shared->isOwnRun = !m_path.empty();
   m_shared->signature = recording::magic;
   if (m_file) return;
   const std::string said = "Memory to record into could not be made: " + problem;
@@ -179,8 +180,6 @@ std::vector<std::string> RecordingReader::environment() const {
   return {"CUDA_INJECTION64_PATH=" + library().string(), fmt::format("{}={}", recording::pathVariable, path),
           fmt::format("{}={}", recording::cuptiFoldersVariable, joined(cuda::cuptiFolders(), ":"))};
 }
-
-void RecordingReader::timeKernels() { m_shared->timesKernels = true; }
 
 std::optional<uint64_t> RecordingReader::launchOf(int32_t row) const {
   return indexInto(m_listedAs.size(), row) ? m_listedAs[row] : std::nullopt;

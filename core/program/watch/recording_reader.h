@@ -36,7 +36,7 @@ struct RecordedStep {
 /// Owns the memory that a watched program records into, and reads it at any time.
 class RecordingReader {
  public:
-  /// A confined program can share only a file that it may write, and not the memory that serves without one.
+  /// The file is for a program that launchlab runs itself, confined. Its kernels are timed too.
   explicit RecordingReader(std::filesystem::path file = {}, CallSites sites = {});
   RecordingReader(const RecordingReader&) = delete;
   RecordingReader& operator=(const RecordingReader&) = delete;
@@ -48,9 +48,6 @@ class RecordingReader {
 
   /// The one that is loaded into the program.
   [[nodiscard]] static std::filesystem::path library();
-
-  /// Before the program starts. It slows launches a little more.
-  void timeKernels();
 
   /// Cheap. It grows when there is a new incident or problem.
   [[nodiscard]] uint64_t news() const;
