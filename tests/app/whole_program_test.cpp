@@ -40,6 +40,11 @@ TEST(WholeProgram, GivesItsOutputExitStatusAndSteps) {
   EXPECT_EQ(endingOf({})["program"]["build_cached"], true);
 }
 
+TEST(WholeProgram, DoubtfulCallsGetTheAnswersThatARealGpuGave) {
+  const json answer = askLaunchlab({"run", dataPath("programs/doubtful_calls.cu"), "--device", "H100 SXM 80GB"});
+  EXPECT_EQ(answer["program"]["output"].get<std::string>(), readFile(dataPath("programs/doubtful_calls.txt")));
+}
+
 TEST(WholeProgram, ReadsStandardInput) { EXPECT_EQ(endingOf({"read"}, {}, "21\n")["program"]["output"], "42\n"); }
 
 TEST(WholeProgram, ItsOwnVerdictCounts) {

@@ -74,7 +74,7 @@ cudaError_t Call::attempt(cudaError_t (*body)(void*, Call&), void* closure) {
 
 void Call::noteFailure(cudaError_t error) {
   step.error = isLibrarys() ? m_entry.statusName(error) : errorName(error);
-  if (!isLibrarys()) thisThread.lastError = error;
+  if (!isLibrarys() && error != cudaErrorNotReady) thisThread.lastError = error;
   if (!m_entry.kind && m_explanation.empty()) return;
   context.record.noteError(step.error);
   context.part<Refusals>().noteRefusal(*this, error, std::move(m_explanation));

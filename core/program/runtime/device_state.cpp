@@ -15,7 +15,7 @@ cudaError_t tellLastError(bool clears) {
   Context* context = Context::ifStarted();
   if (context == nullptr) return cudaSuccess;
   const Locked locked(*context);
-  const cudaError_t error = thisThread.lastError != cudaSuccess ? thisThread.lastError : context->stickyError;
+  const cudaError_t error = thisThread.lastError;
   if (error != cudaSuccess) context->part<Refusals>().noteSeen();
   if (clears) thisThread.lastError = cudaSuccess;
   return error;

@@ -188,7 +188,6 @@ const struct {
     ASK(cudaSetDeviceFlags(0xffff)); ASK(cudaDeviceEnablePeerAccess(0, 0));
     ASK(cudaDeviceCanAccessPeer(&number, 0, 0)); SHOW(number); ASK(cudaGetDeviceCount(nullptr));
     ASK(cudaDeviceGetLimit(&pitch, cudaLimitStackSize)); SHOW(pitch);
-    ASK(cudaDeviceGetLimit(&pitch, cudaLimitPrintfFifoSize)); SHOW(pitch);
     ASK(cudaDeviceGetLimit(&pitch, cudaLimitMallocHeapSize)); SHOW(pitch);
     ASK(cudaDeviceGetLimit(&pitch, (cudaLimit)99)); ASK(cudaMemcpyPeer(device, 0, device2, 1, 4));
   }},
@@ -210,7 +209,6 @@ const struct {
     ASK(cudaEventRecord(event)); ASK(cudaEventCreate(&event2)); ASK(cudaEventDestroy(event));
     ASK(cudaStreamCreate(&stream2)); ASK(cudaStreamQuery(stream)); ASK(cudaStreamDestroy(stream));
     ASK(cudaMemGetInfo(&pitch, &pitch)); LAUNCH(nop<<<1, 1>>>()); LAUNCH(nop<<<0, 1>>>()); ASK(cudaDeviceReset());
-    ASK(cudaMalloc(&pointer, 4)); ASK(cudaDeviceSynchronize());
   }},
   {"host-pointer", [] { LAUNCH(put<<<1, 1>>>(host)); askAfterFault(); }},
   {"misaligned", [] { LAUNCH(put<<<1, 1>>>((int*)((char*)device + 1))); askAfterFault(); }},

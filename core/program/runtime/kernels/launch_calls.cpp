@@ -25,6 +25,7 @@ void submitLaunch(Call& call, const void* function, const cudaLaunchConfig_t& co
       attributes);
   if (!launch->listed->record.error.empty() && !stream.capture)
     call.context.part<LaunchKeeper>().keepRefused(call, stream, launch);
+  if (!launch->listed->record.error.empty() && stream.capture) stream.capture->invalidate();
   requireAccepted(call, *launch->listed);
   // It counts now, although a fault or the budget may keep it from running. A graph's counts whenever it runs.
   launch->isCounted = !stream.capture;

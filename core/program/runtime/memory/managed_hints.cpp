@@ -111,7 +111,7 @@ cudaError_t cudaMemPrefetchAsync(const void* devPtr, size_t count, cudaMemLocati
                                  cudaStream_t stream) {
   return enter({__func__, Step::Kind::Other}, [&](Call& call) {
     call.context.streams.resolve(call, stream);
-    require(flags == 0);
+    require(flags == 0 && count != 0);
     hintsFor(call, devPtr, count).prefetched = checkedLocation(location);
   });
 }

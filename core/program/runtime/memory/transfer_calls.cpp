@@ -31,6 +31,7 @@ cudaError_t enterFill(const char* name, std::optional<cudaStream_t> stream, cons
 
 auto toSymbol(const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind) {
   return [=](Call& call) {
+    if (bytes == 0) return Copy{{}, {}, {bytes}, kind};
     requireSymbolDirection(call, kind, cudaMemcpyHostToDevice);
     return Copy{{symbolAddress(call, symbol, offset, bytes)}, {from}, {bytes}, kind};
   };
@@ -38,6 +39,7 @@ auto toSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
 
 auto fromSymbol(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind) {
   return [=](Call& call) {
+    if (bytes == 0) return Copy{{}, {}, {bytes}, kind};
     requireSymbolDirection(call, kind, cudaMemcpyDeviceToHost);
     return Copy{{to}, {symbolAddress(call, symbol, offset, bytes)}, {bytes}, kind};
   };

@@ -50,8 +50,10 @@ struct End {
 };
 
 void requireWideEnough(Call& call, const End& end, const Extent& extent) {
-  if ((extent.rows == 1 && extent.slices == 1) || end.place.pitch >= extent.width) return;
-  call.refuse(call.step.kind == Step::Kind::Fill ? cudaErrorInvalidValue : cudaErrorInvalidPitchValue,
+  const bool fills = call.step.kind == Step::Kind::Fill;
+  const bool isOneRow = extent.rows == 1 && extent.slices == 1;
+  if ((isOneRow && (fills || end.place.pitch == 0)) || end.place.pitch >= extent.width) return;
+  call.refuse(fills || isOneRow ? cudaErrorInvalidValue : cudaErrorInvalidPitchValue,
               {.kind = FindingKind::Pitch,
                .message = fmt::format("{} is given rows of {}, but the pitch of {} is only {}.", call.name(),
                                       counted(extent.width, "byte"), end.role(), withCommas(end.place.pitch)),
@@ -145,12 +147,10 @@ void checkDirection(Call& call, cudaMemcpyKind kind, const End& to, const End& f
   const bool saysFromDevice = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
   const bool isStated = kind != cudaMemcpyDefault;
   const auto isWronglyHosts = [](const End& end, bool saysDevice, const End& other) {
-    return saysDevice && other.isDeviceOnly() && !isOnDevice(end.allocation) && end.isHosts();
+    return saysDevice && other.isDeviceOnly() && end.allocation == nullptr && end.isHosts();
   };
-  // Kernels reach pinned memory too, so it passes for the device's unless the other side is swapped with it.
-  const bool bothKnown = to.allocation != nullptr && from.allocation != nullptr;
-  if ((kind != cudaMemcpyDeviceToDevice || !bothKnown) &&
-      (isWronglyHosts(to, saysToDevice, from) || isWronglyHosts(from, saysFromDevice, to)))
+  // Kernels reach pinned memory too, so it passes for the device's.
+  if (isWronglyHosts(to, saysToDevice, from) || isWronglyHosts(from, saysFromDevice, to))
     call.refuse(cudaErrorInvalidValue, wrongDirection(call, kind, to, from));
   for (const auto& [end, saysDevice] : {std::pair{&to, saysToDevice}, {&from, saysFromDevice}}) {
     const uint64_t address = end->place.address;
@@ -173,8 +173,8 @@ void describeStep(Step& step, const Extent& extent, const Allocation* allocation
 }  // namespace
 
 CheckedCopy checkCopy(Call& call, const Copy& copy) {
-  require(copy.kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
   if (copy.extent.bytes() == 0) return {};
+  require(copy.kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
   const Positions positions = positionsFor(call.name());
   const CallSource& source = sourceOf(call);
   const End to{copy.to, call.context.memory.find(copy.to.address), source[positions.to], true};

@@ -189,7 +189,7 @@ cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
   return enter({__func__}, [&](Call& call) {
     requireDevice(call, peer);
-    require(false, flags != 0 ? cudaErrorInvalidValue : cudaErrorInvalidDevice);
+    require(false, flags != 0 ? cudaErrorInvalidValue : cudaErrorPeerAccessUnsupported);
   });
 }
 

@@ -58,6 +58,12 @@ Mark markForHost(Call& call, cudaEvent_t handle) {
     event.capture->invalidate();
     throw Refusal{cudaErrorCapturedEvent};
   }
+  if (event.capture)
+    call.refuse(cudaErrorInvalidValue,
+                {.kind = FindingKind::Refused,
+                 .message = fmt::format(
+                     "{} is given an event that was last recorded while its stream was being captured.", call.name()),
+                 .fixes = {{"Record it outside the capture, around cudaGraphLaunch"}}});
   return event.mark;
 }
 

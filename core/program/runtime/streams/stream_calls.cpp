@@ -47,8 +47,11 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return enter({__func__, Step::Kind::Wait},
-               [&](Call& call) { call.context.streams.wait(call, streamOf(call, stream)); });
+  return enter({__func__, Step::Kind::Wait}, [&](Call& call) {
+    Stream& own = streamOf(call, stream);
+    if (own.number != 0 && !own.capture) call.context.streams.requireNoCapture(call);
+    call.context.streams.wait(call, own);
+  });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
