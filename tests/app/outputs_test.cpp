@@ -130,9 +130,9 @@ TEST_F(Outputs, ACopiedFolderRunsItsOwnKernelAndResumesItsOwnSweep) {
   folder.write("first/k.cu", program);
   folder.write("first/inc/unused.h", "");
   launchlab({"new", "k.cu", "-I", "inc"}, "first");
-  for (const std::string name : {"k.toml", "k.cu"})
-    launchlab({"sweep", name, "--over", "shared=0..31", "--budget-points", "2", "--output", "out/" + name + ".json"},
-              "first");
+  launchlab({"sweep", "k.toml", "--over=shared=0..31", "--budget-points=2", "--output=out/k.toml.json"}, "first");
+  launchlab({"sweep", "k.cu", "--draft", "--over=shared=0..31", "--budget-points=2", "--output=out/k.cu.json"},
+            "first");
   nlohmann::json absolute = jsonIn("first/out/k.toml.json");
   EXPECT_EQ(absolute["experiment"], "../k.toml");
   absolute["experiment"] = pathOf("first/k.toml");

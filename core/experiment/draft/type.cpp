@@ -54,11 +54,11 @@ Table makeTable() {
   table["void"] = std::make_shared<Type>(Type{Type::Kind::Unknown, "void", "uint8", 1, 1});
   // A generator's state and a tensor map are only ever room for something else to fill.
   const auto room = [&](const char* name, int64_t words, int64_t alignment) {
-    return table[name] = recordOf(name, {{"state", arrayOf(table["uint"], words)}}, alignment);
+    return table[name] = recordOf(name, {{"state", arrayOf(table["uint64_t"], words)}}, alignment);
   };
-  table["curandState_t"] = table["curandStateXORWOW_t"] = room("curandState", 12, 8);
-  room("curandStatePhilox4_32_10_t", 16, 8);
-  room("CUtensorMap", 32, 64);
+  table["curandState_t"] = table["curandStateXORWOW_t"] = room("curandState", 6, 8);
+  room("curandStatePhilox4_32_10_t", 8, 8);
+  room("CUtensorMap", 16, 64);
   const TypePointer value = recordOf("val", {{"clusterDim", table["uint3"]}, {"cooperative", table["int"]}});
   const TypePointer attribute = recordOf("cudaLaunchAttribute", {{"id", table["int"]}, {"val", value}});
   const std::vector<Field> config{

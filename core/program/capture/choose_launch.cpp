@@ -32,8 +32,8 @@ std::optional<int> defaultLaunch(const ProgramRun& run, std::vector<int> among) 
   const bool allHaveTimes = std::ranges::all_of(among, [&](int index) {
     return launches[index].timing || launches[index].estimate || !launches[index].error.empty();
   });
-  // Of equals the last, since a warm-up comes first.
-  return *std::ranges::max_element(among.rbegin(), among.rend(), {}, [&](int index) { return weightOf(launches[index], allHaveTimes); });
+  // Of equals the first: after a warm-up the outputs are right already, so a launch that wrote nothing would pass.
+  return *std::ranges::max_element(among, {}, [&](int index) { return weightOf(launches[index], allHaveTimes); });
 }
 
 std::vector<int> launchesOfKernel(const ProgramRun& run, const std::string& kernel) {
