@@ -7,8 +7,10 @@
 #include "app/overrides.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
+#include "core/engine/run/placement.h"
 #include "core/experiment/sample_index.h"
 #include "core/program/watch/trace.h"
+#include "core/report/program_report.h"
 #include "core/report/report.h"
 #include "ui/classroom/classroom.h"
 #include "ui/guide.h"
@@ -63,6 +65,17 @@ void connectAsAsked(MainWindow& window, const std::vector<std::string>& names) {
   if (first != gpus.end()) bench.machine.chooseDevice(*first);
 }
 
+ProgramSetup programSetupFrom(const Arguments& arguments) {
+  ProgramSetup setup{.files = {arguments.experiment},
+                     .options = arguments.draft.compilerOptions,
+                     .arguments = arguments.program.arguments,
+                     .trusted = arguments.program.trusted};
+  setup.files.insert(setup.files.end(), arguments.program.moreSources.begin(), arguments.program.moreSources.end());
+  for (const std::string& folder : arguments.draft.includeFolders)
+    setup.includeFolders.push_back(std::filesystem::absolute(folder));
+  return setup;
+}
+
 void openAsAsked(MainWindow& window, Arguments arguments) {
   Workbench& bench = window.bench();
   if (arguments.runtime != 0) bench.machine.setRuntime(arguments.runtime);
@@ -79,13 +92,20 @@ void openAsAsked(MainWindow& window, Arguments arguments) {
       bench.sweeper.open(arguments.experiment);
       arguments.experiment = bench.documents.current()->file().path;
     } else if (experiment::isSourceFile(arguments.experiment)) {
-      bench.drafter.open(arguments.experiment, draftOptionsFrom(arguments.draft));
+      bench.programs.open(programSetupFrom(arguments), arguments.draft.kernel);
+      // Flags that change a launch change the draft, so that is what Run should run.
+      if (arguments.program.drafts || changesSetup) bench.programs.showDraft();
       arguments.experiment = bench.documents.current()->origin();
     } else {
       bench.documents.open(experiment::loadExperiment(arguments.experiment));
     }
     // A file with mistakes still opens, and shows them, unless flags need to read it.
-    if (namesDevice || changesSetup) {
+    if (bench.programs.scope() == Programs::Scope::Whole) {
+      if (namesDevice)
+        bench.machine.chooseDevice(
+            engine::chooseDevice(bench.machine.environment().driver, arguments.on, arguments.device, {}));
+    } else if (namesDevice || changesSetup) {
+      arguments.program.drafts = true;
       const experiment::Setup setup = setupFrom(arguments, bench.machine.environment());
       if (namesDevice) bench.machine.chooseDevice(setup.device);
       bench.documents.edit(setup.edits, "the command line's changes");
@@ -98,10 +118,21 @@ void openAsAsked(MainWindow& window, Arguments arguments) {
 }
 
 void startAsAsked(Workbench& bench, const WindowFlags& flags) {
-  if (flags.run) bench.runs.run();
+  const bool sweepRunsIt = flags.sweep && bench.programs.scope() == Programs::Scope::Whole;
+  if (flags.run && !sweepRunsIt) bench.run();
   if (!flags.sweep) return;
-  if (!bench.runner.isRunning()) return bench.sweeper.start();
+  if (!bench.runner.isRunning()) return bench.sweep();
   QObject::connect(&bench.runs, &Runs::finished, &bench.sweeper, &Sweeper::start, Qt::SingleShotConnection);
+}
+
+void printVerdict(const Workbench& bench, const engine::Result& result, bool asJson) {
+  if (!asJson || bench.programRuns.standingResult() == nullptr) {
+    printResult(result, asJson);
+    return;
+  }
+  program::ProgramRun run = *bench.programRuns.latestRun();
+  run.result = result;
+  printOutput(report::programAsJson(run));
 }
 
 /// Returns the exit status.
@@ -113,11 +144,15 @@ int finishUnattended(MainWindow& window, const Arguments& arguments, bool prints
   if (!arguments.report.empty()) report = report::reportFile(arguments.report, window.inputs());
   startAsAsked(window.bench(), arguments.window);
   window.settle();
+  if (const std::string problem = window.bench().programRuns.question(); !problem.empty())
+    throw UnsupportedError("The program cannot be confined, so it was not run. " + problem +
+                           " If you trust it, add --trust.");
   const engine::Result result = window.bench().verdict.whole();
   if (picture) saveAndTell(*picture, window.screenshot());
   if (const std::string& problem = window.bench().sweeper.problem(); !problem.empty()) throw InputError(problem);
   if (report) saveAndTell(*report, windowReportContents(window, report->path()));
-  if (printsResult || arguments.json || result.status == engine::Status::Invalid) printResult(result, arguments.json);
+  if (printsResult || arguments.json || result.status == engine::Status::Invalid)
+    printVerdict(window.bench(), result, arguments.json);
   if (printsResult)
     printRemark(fmt::format("A picture of the window is in {}.\n",
                             std::filesystem::absolute(arguments.window.screenshot).string()));
@@ -137,6 +172,7 @@ int runWindow(Arguments arguments, char** argv) {
     printRemark(fmt::format("There is no display, so launchlab runs {} and saves a picture of the window instead.\n",
                             arguments.experiment.empty() ? experiment::openingSample : arguments.experiment));
     arguments.window.screenshot = fallbackPicture;
+    arguments.program.drafts |= !arguments.window.run && !arguments.window.sweep;  // opening runs no host code
     arguments.window.run = !arguments.window.sweep && !isSweepFile(qt(arguments.experiment)) &&
                            !program::isTraceFile(arguments.experiment);
   }

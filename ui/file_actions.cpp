@@ -6,6 +6,7 @@
 #include "core/engine/run/input_files.h"
 #include "core/engine/sweep/sweep_file.h"
 #include "core/experiment/sample_index.h"
+#include "core/program/capture/captured_experiment.h"
 #include "core/program/watch/recorded_experiment.h"
 #include "ui/main_window.h"
 #include "ui/model/own_copy.h"
@@ -23,22 +24,34 @@ constexpr const char* sweepFilter = "Saved sweeps (*.json)";
 
 bool isSweepFile(const QString& path) { return engine::isJsonName(path.toStdString()); }
 
-void FileActions::open(QString pathOrName) {
+void FileActions::open(const QString& pathOrName) {
   if (pathOrName.isEmpty())
-    pathOrName = QFileDialog::getOpenFileName(
+    return openTogether(QFileDialog::getOpenFileNames(
         m_window, "Open a program, an experiment or a saved sweep", {},
-        "Programs, experiments and saved results (*.cu *.cuh *.ptx *.cpp *.toml *.json);;All files (*)");
-  if (pathOrName.isEmpty()) return;
+        "Programs, experiments and saved results (*.cu *.cuh *.ptx *.cpp *.toml *.json);;All files (*)"));
   attempt(m_window, "It was not opened", [&] {
     if (program::isTraceFile(pathOrName.toStdString()))
       openTrace(*m_window, pathOrName.toStdString());
     else if (isSweepFile(pathOrName))
       m_sweeper.open(pathOrName.toStdString());
     else if (experiment::isSourceFile(pathOrName.toStdString()))
-      m_drafter.open(pathOrName.toStdString());
+      m_programs.open({.files = {pathOrName.toStdString()}});
     else
       m_documents.open(experiment::loadExperiment(pathOrName.toStdString()));
   });
+}
+
+void FileActions::openTogether(const QStringList& paths) {
+  if (paths.isEmpty()) return;
+  std::vector<std::filesystem::path> files;
+  for (const QString& path : paths) files.emplace_back(path.toStdString());
+  files = oneProgramOf(files);
+  if (files.size() == 1) return open(qt(files.front()));
+  openProgram({.files = files});
+}
+
+void FileActions::openProgram(const ProgramSetup& setup) {
+  attempt(m_window, "It was not opened", [&] { m_programs.open(setup); });
 }
 
 void FileActions::overlaySweep(QString path) {
@@ -54,7 +67,8 @@ bool FileActions::saveSweepNumbered(int number) {
   const SweepRecord record = *m_sweeper.find(number);
   const QStringList filters{sweepFilter, "CSV (*.csv)", "T4 autotuning results (*.t4.json)"};
   const QStringList endings{"json", "csv", "t4.json"};
-  const std::filesystem::path folder = isBuiltIn(record.experiment) ? "" : record.experiment.parent_path();
+  const bool hasFolder = !isBuiltIn(record.experiment) && !program::isCapturedExperiment(record.experiment);
+  const std::filesystem::path folder = hasFolder ? record.experiment.parent_path() : "";
   QString name = qt(folder / std::filesystem::path(record.result->experiment).stem()) + ".sweep.json";
   QString filter = filters[0];
   const QString typed = askWhereToSave(m_window, "Save the sweep", name, filters, {}, &filter);
@@ -91,9 +105,11 @@ bool FileActions::save() {
       return false;
     document->settleClash(path, Document::Keep::Mine);
   }
-  const bool wasDraft = !document->draftedFrom().empty();
-  const bool saved = attempt(m_window, "It was not saved", [&] { document->save(); });
-  if (saved && wasDraft) document->setNotice("The experiment is saved as " + qt(document->file().path) + ".");
+  const bool savesAll = m_programs.savesExperiment();
+  const bool savesDraft = savesAll && !document->draftedFrom().empty();
+  const bool saved =
+      attempt(m_window, "It was not saved", [&] { savesAll ? document->save() : document->saveSources(); });
+  if (saved && savesDraft) document->setNotice("The experiment is saved as " + qt(document->ownPath()) + ".");
   m_documents.reloadFromDisk();
   return saved;
 }
@@ -123,11 +139,13 @@ void FileActions::saveAs() {
     saveOwnCopy();
     return;
   }
+  const std::filesystem::path suggestion = document->ownPath().parent_path() / document->file().path.filename();
   const std::string copy =
-      askWhereToSave(m_window, "Save the experiment", qt(document->file().path), {experimentFilter}, "toml")
-          .toStdString();
+      askWhereToSave(m_window, "Save the experiment", qt(suggestion), {experimentFilter}, "toml").toStdString();
   if (copy.empty()) return;
+  if (document->showsLaunch()) return saveLaunchAs(copy);
   if (canonicalName(copy) == document->file().path) {
+    m_programs.showDraft();
     save();
     return;
   }
@@ -143,6 +161,15 @@ void FileActions::saveAs() {
     m_documents.open(file);
     m_documents.current()->adopt(sources, "the edits to the source");
     save();
+  });
+}
+
+void FileActions::saveLaunchAs(const std::string& path) {
+  attempt(m_window, "It was not saved", [&] {
+    requireNotBuiltIn(path);
+    const program::SavedCapture saved = program::saveCaptured(m_documents.current()->file(), path);
+    const QString earlier = saved.kept.empty() ? "" : " The earlier file is kept as " + qt(saved.kept) + ".";
+    m_documents.tell("This launch and its data are saved as " + qt(saved.file.path) + "." + earlier);
   });
 }
 
@@ -178,7 +205,7 @@ bool FileActions::confirmClosing() {
     if (document->isSample() ? document->unsavedSources().empty() : !document->isModified()) continue;
     QStringList names;
     for (const auto& [path, edited] : document->modifiedFiles()) names << QFileInfo(qt(path)).fileName();
-    const QString whose = document->isSample() ? "your copy of the sample" : qt(document->file().path.parent_path());
+    const QString whose = document->isSample() ? "your copy of the sample" : qt(document->ownPath().parent_path());
     const auto answer =
         askToSave(m_window, "Unsaved changes", "Save the changes to " + names.join(", ") + " in " + whose + "?");
     if (answer == QMessageBox::Cancel) return false;
@@ -186,7 +213,7 @@ bool FileActions::confirmClosing() {
       discarded.push_back(document);
       continue;
     }
-    m_documents.open(document->file());
+    m_documents.open({document->ownPath(), {}});
     if (!save()) return false;
   }
   if (!offerToSaveSweeps()) return false;

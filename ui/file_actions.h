@@ -2,7 +2,7 @@
 
 #include <QString>
 
-#include "ui/model/drafter.h"
+#include "ui/model/programs.h"
 #include "ui/model/sweeper.h"
 
 namespace launchlab {
@@ -15,11 +15,14 @@ bool isSweepFile(const QString& path);
 /// Opening and saving, with their dialogs.
 class FileActions {
  public:
-  FileActions(Documents& documents, Drafter& drafter, Sweeper& sweeper, MainWindow* window)
-      : m_documents(documents), m_drafter(drafter), m_sweeper(sweeper), m_window(window) {}
+  FileActions(Documents& documents, Programs& programs, Sweeper& sweeper, MainWindow* window)
+      : m_documents(documents), m_programs(programs), m_sweeper(sweeper), m_window(window) {}
 
   /// An experiment, a sample's name or a saved sweep; asks for a file when it is empty.
-  void open(QString pathOrName);
+  void open(const QString& pathOrName);
+  /// The sources of one program, or else only the first of these files.
+  void openTogether(const QStringList& paths);
+  void openProgram(const ProgramSetup& setup);
   /// Every changed file of the open experiment, or for a sample a folder of copies. False when it was not saved.
   bool save();
   void saveAs();
@@ -33,13 +36,14 @@ class FileActions {
 
  private:
   bool saveOwnCopy();
+  void saveLaunchAs(const std::string& path);
   /// False when it was not saved.
   bool saveSweepNumbered(int number);
   /// False when the user would rather not close.
   bool offerToSaveSweeps();
 
   Documents& m_documents;
-  Drafter& m_drafter;
+  Programs& m_programs;
   Sweeper& m_sweeper;
   MainWindow* m_window;
 };

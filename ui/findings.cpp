@@ -2,6 +2,7 @@
 
 #include "core/engine/run/interpret.h"
 #include "core/report/verdict.h"
+#include "ui/text.h"
 
 namespace launchlab {
 
@@ -27,6 +28,13 @@ Mark markOf(const engine::OutputReport& output) {
   if (!output.comparison.passed()) return Mark::Bad;
   if (!engine::wasCompared(output)) return Mark::None;
   return output.isIndependent ? Mark::Good : Mark::Same;
+}
+
+QString describeEdits(const SourceEdits& edits) {
+  QStringList lines;
+  for (const SourceEdit& edit : edits)
+    lines << qt(report::placeOf({.file = edit.file, .line = edit.line}) + ": " + edit.before + " → " + edit.after);
+  return lines.join('\n');
 }
 
 Findings withoutRepeats(const Findings& findings) {

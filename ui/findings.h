@@ -10,6 +10,9 @@ Mark markOf(Severity severity);
 Mark markOf(const engine::Result& result);
 Mark markOf(const engine::OutputReport& output);
 
+/// A line for each: its place, and the code before and after.
+QString describeEdits(const SourceEdits& edits);
+
 /// Leaves out a finding that only repeats another: an axis of the block that is over the very limit that its threads
 /// are over.
 Findings withoutRepeats(const Findings& findings);

@@ -26,6 +26,11 @@ Guide::Guide(Workbench& bench, MainWindow& window) : QObject(&window), m_bench(b
   });
   connect(&bench.check, &LiveCheck::checked, this, &Guide::afterOpening, Qt::QueuedConnection);
   connect(&bench.runs, &Runs::finished, this, &Guide::afterARun);
+  connect(&bench.programRuns, &ProgramRuns::changed, this, [this] {
+    if (!m_bench.programRuns.isRunning()) return;
+    m_awaitsVerdict = false;
+    showProgram();
+  });
   connect(&bench.sweeper, &Sweeper::cameForward, this, [this] { show("Timing"); });
   connect(&bench.selection, &Selection::findingChosen, this, [this](const Finding& finding, const QString& view) {
     show(view.isEmpty() ? viewForFinding(finding, m_bench.verdict.shown()) : view);
@@ -39,6 +44,11 @@ void Guide::standAside(bool aside) {
 
 void Guide::show(const QString& view) {
   if (!m_viewKept && !m_standsAside) m_window.showView(view);
+}
+
+// Whoever is editing stays where they are, with the findings on their lines.
+void Guide::showProgram() {
+  if (m_window.currentView() != "Source") show("Program");
 }
 
 void Guide::afterOpening() {
@@ -67,8 +77,11 @@ void Guide::showWhatMatters() {
   const engine::Result& result = m_bench.verdict.shown();
   const bool failed = result.status > engine::Status::Stopped && result.status < engine::Status::Partial;
   const bool hasTimes = !result.execution.timings.empty();
-  const bool isBeforeARun = current == "Limits" || current == "Grid" || current == "Host";
-  if (result.status == engine::Status::Invalid)
+  const bool isBeforeARun = current == "Limits" || current == "Grid" || current == "Host" || current == "Program";
+  const bool isWhole = m_bench.programs.scope() == Programs::Scope::Whole;
+  if (m_bench.verdict.isOfProgram() || (isWhole && !failed))
+    showProgram();
+  else if (result.status == engine::Status::Invalid)
     show("Source");
   else if (m_bench.verdict.hidesDiagnosis())
     show(viewForSymptoms(result, current));

@@ -23,6 +23,7 @@ class Guide : public QObject {
   void show(const QString& view);
   void afterOpening();
   void afterARun();
+  void showProgram();
 
   Workbench& m_bench;
   MainWindow& m_window;

@@ -18,8 +18,10 @@
 #include "ui/panels/controls_panel.h"
 #include "ui/panels/library_panel.h"
 #include "ui/panels/notice_bar.h"
+#include "ui/panels/program_bar.h"
 #include "ui/panels/program_pane.h"
 #include "ui/panels/run_bar.h"
+#include "ui/panels/scope_bar.h"
 #include "ui/panels/verdict_panel.h"
 #include "ui/paste/paste_dialog.h"
 #include "ui/text.h"
@@ -29,6 +31,7 @@
 #include "ui/views/limits_view.h"
 #include "ui/views/memory/memory_view.h"
 #include "ui/views/occupancy_view.h"
+#include "ui/views/program/program_view.h"
 #include "ui/views/source/source_view.h"
 #include "ui/views/timing_view.h"
 #include "ui/widgets/fitting_tabs.h"
@@ -38,6 +41,32 @@ namespace launchlab {
 namespace {
 
 QSettings storedSettings() { return QSettings("launchlab", "window"); }
+
+/// Its input may be private, and trust lasts only until the window closes, so neither is stored.
+void storeSetup(QSettings& settings, const ProgramSetup& setup) {
+  const auto store = [&](const char* key, const auto& words) {
+    QStringList list;
+    for (const auto& word : words) list << qt(word);
+    settings.setValue(key, list);
+  };
+  store("sources", setup.files);
+  store("includes", setup.includeFolders);
+  store("options", setup.options);
+  store("arguments", setup.arguments);
+}
+
+ProgramSetup storedSetup(const QSettings& settings) {
+  ProgramSetup setup;
+  const auto restore = [&](const char* key, auto& words) {
+    for (const QString& word : settings.value(key).toStringList()) words.emplace_back(word.toStdString());
+  };
+  restore("sources", setup.files);
+  restore("includes", setup.includeFolders);
+  restore("options", setup.options);
+  restore("arguments", setup.arguments);
+  std::erase_if(setup.files, [](const std::filesystem::path& file) { return !QFile::exists(qt(file)); });
+  return setup;
+}
 
 /// An editor proposes a move, which would take the lines out of the user's program.
 bool acceptText(QDropEvent& drop) {
@@ -49,11 +78,12 @@ bool acceptText(QDropEvent& drop) {
 }  // namespace
 
 MainWindow::MainWindow()
-    : m_files(m_bench.documents, m_bench.drafter, m_bench.sweeper, this),
+    : m_files(m_bench.documents, m_bench.programs, m_bench.sweeper, this),
       m_runBar(new RunBar(m_bench)),
       m_library(new LibraryPanel(m_bench.documents, m_bench.verdict)),
       m_verdictPanel(new VerdictPanel(m_bench.subject(), m_bench.runs, m_bench.runner, m_bench.sweeper)),
       m_memoryView(new MemoryView(m_bench.subject(), m_bench.runs, m_bench.replay)),
+      m_programView(new ProgramView(m_bench.subject())),
       m_views(named("Views", new QTabWidget)),
       m_columns(new QSplitter) {
   const Subject subject = m_bench.subject();
@@ -65,16 +95,19 @@ MainWindow::MainWindow()
   m_views->addTab(new CorrectnessView(subject, m_bench.runs), "Correctness");
   m_views->addTab(m_memoryView, "Memory");
   m_views->addTab(new SourceView(subject, m_bench.runs, m_files), "Source");
+  m_programView->setParent(m_views);
+  m_programView->hide();
   keepTabsFitting(*m_views);
   m_views->setMinimumHeight(240);  // wrapped labels overstate their needs, which would push the window off the screen
 
   m_columns->addWidget(m_library);
-  m_columns->addWidget(aboveFormButton(subject, new ControlsPanel(subject)));
+  m_columns->addWidget(aboveFormButton(subject, new ScopeBar(subject), new ControlsPanel(subject)));
   m_results = new QSplitter(Qt::Vertical, m_columns);
   m_results->addWidget(m_views);
-  m_results->addWidget(
-      layOut(new QWidget,
-             makeColumn({new NoticeBar(m_bench.documents, m_bench.check, m_bench.drafter), {m_verdictPanel, 1}}, 0)));
+  m_results->addWidget(layOut(new QWidget, makeColumn({new NoticeBar(m_bench.documents, m_bench.check, m_bench.drafter),
+                                                       new ProgramBar(m_bench),
+                                                       {m_verdictPanel, 1}},
+                                                      0)));
   m_results->setSizes({480, 170});
   m_results->setChildrenCollapsible(false);
   m_columns->setStretchFactor(2, 1);
@@ -93,6 +126,7 @@ MainWindow::MainWindow()
 
   connect(m_library, &LibraryPanel::chosen, this, [this](const QString& path) { m_files.open(path); });
   connect(&m_bench.verdict, &CurrentVerdict::changed, this, &MainWindow::updateTitle);
+  connect(&m_bench.verdict, &CurrentVerdict::changed, this, &MainWindow::offerProgramView);
   connect(&m_bench.runs, &Runs::finished, this, [this] { frontView().catchUp(); });
   m_guide = new Guide(m_bench, *this);
 }
@@ -127,7 +161,10 @@ void MainWindow::resume() {
   const QSettings settings = storedSettings();
   QString last = m_bench.keeper.lastInterrupted();
   if (last.isEmpty() && m_remembers) last = settings.value("experiment").toString();
-  m_files.open(QFile::exists(last) ? last : experiment::openingSample);
+  if (QFile::exists(last) && last == settings.value("sources").toStringList().value(0))
+    m_files.openProgram(storedSetup(settings));
+  else
+    m_files.open(QFile::exists(last) ? last : experiment::openingSample);
   Document* document = m_bench.documents.current();
   if (document == nullptr) return;
   if (document->isModified()) return showView("Source");  // recovered
@@ -154,6 +191,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   const Document* document = m_bench.documents.current();
   if (document == nullptr) return;
   settings.setValue("experiment", qt(document->origin()));
+  storeSetup(settings, m_bench.programs.setup() != nullptr ? *m_bench.programs.setup() : ProgramSetup{});
   settings.remove("edited");
   if (document->isSample() && document->isModified()) settings.setValue("edited", qt(document->file().text));
 }
@@ -174,7 +212,10 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
-  if (const QUrl file = event->mimeData()->urls().value(0); file.isLocalFile()) return m_files.open(file.toLocalFile());
+  QStringList files;
+  for (const QUrl& url : event->mimeData()->urls())
+    if (url.isLocalFile()) files << url.toLocalFile();
+  if (!files.isEmpty()) return m_files.openTogether(files);
   if (acceptText(*event)) paste(event->mimeData()->text());
 }
 
@@ -192,6 +233,17 @@ void MainWindow::showView(const QString& name) {
 QString MainWindow::currentView() const { return m_views->tabText(m_views->currentIndex()); }
 
 View& MainWindow::frontView() const { return *static_cast<View*>(m_views->currentWidget()); }
+
+void MainWindow::offerProgramView() {
+  const bool isWanted = m_bench.programs.setup() != nullptr;
+  if (isWanted == (m_views->widget(0) == m_programView)) return;
+  if (isWanted)
+    m_views->insertTab(0, m_programView, "Program");
+  else
+    m_views->removeTab(0);
+  QEvent refit(QEvent::FontChange);
+  QCoreApplication::sendEvent(m_views, &refit);
+}
 
 void MainWindow::showExperiment(bool shown) {
   QWidget* controls = m_columns->widget(1);
@@ -218,6 +270,10 @@ void MainWindow::updateTitle() {
   if (m_story->isHidden()) return setWindowTitle("Trace – launchlab");
   if (m_bench.verdict.hidesDiagnosis()) return setWindowTitle("launchlab");
   const std::optional<experiment::Experiment>& experiment = m_bench.check.experiment();
+  const Programs::Scope scope = m_bench.programs.scope();
+  if (scope == Programs::Scope::Whole || scope == Programs::Scope::Launch)
+    return setWindowTitle(qt(m_bench.programs.setup()->files.front().filename()) +
+                          (document->isModified() ? " (edited)" : "") + " – launchlab");
   const char* state = document->draftedFrom().empty() ? "" : " (draft)";
   setWindowTitle(qt(experiment ? experiment->title : document->file().path.filename().string()) +
                  (document->isModified() ? " (edited)" : state) + " – launchlab");
@@ -245,6 +301,7 @@ Paths MainWindow::inputs() const {
     std::ranges::move(engine::inputsOf({.file = document->file(), .unsaved = document->unsavedSources()}),
                       std::back_inserter(all));
     std::ranges::move(engine::inputsOf({.file = document->saved()}), std::back_inserter(all));
+    for (const auto& [path, text] : document->sourceTexts()) all.emplace_back(path);
   }
   return all;
 }

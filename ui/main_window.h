@@ -69,6 +69,8 @@ class MainWindow : public QMainWindow, public ReadsFiles {
  private:
   [[nodiscard]] View& frontView() const;
   void updateTitle();
+  /// The Program view is a tab, the first, only while a whole program is open.
+  void offerProgramView();
   void shareWidth();
 
   Workbench m_bench;
@@ -77,6 +79,7 @@ class MainWindow : public QMainWindow, public ReadsFiles {
   LibraryPanel* m_library;
   VerdictPanel* m_verdictPanel;
   MemoryView* m_memoryView;
+  View* m_programView;
   QTabWidget* m_views;
   QSplitter* m_columns;
   QSplitter* m_results = nullptr;

@@ -20,7 +20,8 @@ namespace {
 
 constexpr const char* helpText =
     R"(<p><b>1.</b> Choose a sample on the left. Those with a cross fail; their story says why. Or drop
-your own .cu file on the window.</p>
+your own .cu files on the window: <b>Run</b> builds and runs a program that has <i>main</i>, and a click on one of its
+launches puts that in the controls.</p>
 <p><b>2.</b> Change the block, grid or shared memory. The indicators judge the launch as you type. A field in italics
 follows a formula; typing over it detaches it, and <i>auto</i> restores it. Up and Down step a field, and Page Up and
 Page Down double and halve it.</p>
@@ -62,10 +63,28 @@ void addFileMenus(MainWindow& window) {
                   [&] { showExperimentForm(window.bench().subject(), &window); });
 }
 
+void addProgramActions(Programs& programs, QMenu& menu) {
+  QAction* back = menu.addAction("&Back to the whole program", Qt::ALT | Qt::Key_Left, &programs, &Programs::showWhole);
+  QAction* trust = menu.addAction("&Trust this program, and run it unconfined", &programs, [&programs](bool trusted) {
+    ProgramSetup setup = *programs.setup();
+    setup.trusted = trusted;
+    programs.change(setup);
+  });
+  trust->setCheckable(true);
+  QObject::connect(&menu, &QMenu::aboutToShow, trust, [&programs, back, trust] {
+    back->setEnabled(programs.scope() > Programs::Scope::Whole);
+    trust->setEnabled(programs.setup() != nullptr);
+    trust->setChecked(trust->isEnabled() && programs.setup()->trusted);
+  });
+  QObject::connect(&menu, &QMenu::aboutToHide, back, [back] { back->setEnabled(true); });  // for its keys
+}
+
 void addRunMenu(MainWindow& window) {
   Workbench& bench = window.bench();
   QMenu* run = window.menuBar()->addMenu("&Run");
   run->addActions({window.runBar().runAction(), window.runBar().sweepAction(), window.runBar().stopAction()});
+  run->addSeparator();
+  addProgramActions(bench.programs, *run);
   run->addSeparator();
   run->addAction("Sweep s&ettings…", Qt::SHIFT | Qt::Key_F6, &window,
                  [&] { showSweepSettings(bench.documents, bench.sweeper, &window); });
@@ -93,6 +112,7 @@ void addViewMenu(MainWindow& window) {
   QMenu* view = window.menuBar()->addMenu("&View");
   for (int key = Qt::Key_1; const QString& name : window.viewNames())
     view->addAction(name, Qt::CTRL | static_cast<Qt::Key>(key++), &window, [&window, name] { window.showView(name); });
+  view->addAction("Program", Qt::CTRL | Qt::Key_9, &window, [&window] { window.showView("Program"); });
   view->addSeparator();
   window.classroom().addActionsTo(view);
   view->addSeparator();

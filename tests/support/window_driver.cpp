@@ -131,9 +131,11 @@ void WindowDriver::clickSample(const QString& sample, const QString& scenario) {
   throw std::runtime_error("There is no scenario " + scenario.toStdString());
 }
 
-void WindowDriver::open(const std::string& path) {
+void WindowDriver::openTogether(const std::vector<std::string>& paths) {
+  QList<QUrl> urls;
+  for (const std::string& path : paths) urls << QUrl::fromLocalFile(QString::fromStdString(path));
   QMimeData file;
-  file.setUrls({QUrl::fromLocalFile(QString::fromStdString(path))});
+  file.setUrls(urls);
   QDragEnterEvent enter({2, 2}, Qt::CopyAction, &file, Qt::LeftButton, {});
   QDropEvent drop({2, 2}, Qt::CopyAction, &file, Qt::LeftButton, {});
   QApplication::sendEvent(m_window.get(), &enter);

@@ -38,7 +38,8 @@ class WindowDriver {
   void clickTab(const QString& title, bool waits = true);
   void clickSample(const QString& sample, const QString& scenario);
   /// As a file dropped on the window.
-  void open(const std::string& path);
+  void open(const std::string& path) { openTogether({path}); }
+  void openTogether(const std::vector<std::string>& paths);
   void run();
   /// Presses Sweep, and waits for it to end.
   void sweep();

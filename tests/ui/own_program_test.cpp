@@ -58,7 +58,9 @@ TEST_F(OwnProgram, ItGetsItsVerdictAtOnceAndNothingIsWrittenUntilSave) {
   ui->settle();
   EXPECT_EQ(ui->bench().verdict.shown().status, Status::Rejected);
   EXPECT_EQ(threads(), 2048);
+  save();
   EXPECT_EQ(files(), QStringList{"prog.cu"});
+  ui->click("Use it alone");
   save();
   EXPECT_EQ(onDisk("mine/prog.toml"), text());
   EXPECT_EQ(onDisk("mine/prog.cu"), program);
@@ -66,6 +68,7 @@ TEST_F(OwnProgram, ItGetsItsVerdictAtOnceAndNothingIsWrittenUntilSave) {
 
 TEST_F(OwnProgram, AnOutputWithNoReferenceShowsNoExpectedValue) {
   drop(replaced(program, "1, 2048", "1, 32"));
+  ui->click("Use it alone");
   ui->run();
   ui->clickTab("Correctness");
   EXPECT_EQ(ui->text("Correctness summary"), "32 never written, 32 not checked");
@@ -78,7 +81,10 @@ TEST_F(OwnProgram, TheFixForAnAllocationWithoutSizeofFollowsTheSize) {
                          "n); float x[64] = {}; cudaMemcpy(y, x, n * sizeof(float), cudaMemcpyHostToDevice);"),
                 "1, 2048", "1, 64"));
   ui->click("Fix: Allocate 256 bytes");
-  ui->run();
+  EXPECT_THAT(ui->text("Program notice"), HasSubstr("still unfixed"));
+  ui->click("Run the draft");
+  ui->settle();
+  EXPECT_EQ(ui->bench().verdict.shown().origin, Origin::Simulator);
   EXPECT_EQ(ui->bench().verdict.shown().status, Status::Ok);
   ui->type("n", "32");
   EXPECT_EQ(ui->bench().check.plan()->buffers.at(0).bytes(), 128);
@@ -187,7 +193,7 @@ TEST_F(OwnProgram, ItsKernelsAreListedAndOneCanBeChosen) {
 
 TEST_F(OwnProgram, AFileWithNoKernelOrNoFileSaysSo) {
   launch(false);
-  const std::string plain = folder.write("plain.cu", "int main() {}\n");
+  const std::string plain = folder.write("plain.cu", "int other() { return 0; }\n");
   EXPECT_THAT(answer(QMessageBox::Ok, [&] { ui->open(plain); }), AllOf(HasSubstr("plain.cu"), HasSubstr("kernel")));
   EXPECT_THAT(answer(QMessageBox::Ok, [&] { ui->open(path("gone.cu")); }), HasSubstr("gone.cu"));
   EXPECT_EQ(ui->bench().documents.current(), nullptr);

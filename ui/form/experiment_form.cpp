@@ -129,7 +129,7 @@ class ExperimentForm : public QDialog {
   void refresh() {
     m_model.update();
     listPages();
-    const engine::Result& verdict = m_verdict.shown();
+    const engine::Result& verdict = m_verdict.ofExperiment();
     if (const QString problem = m_model.problemAt({}); !problem.isEmpty())
       say(Mark::Bad, problem);
     else if (m_check.isCompiling() && verdict.status == engine::Status::Ok)
@@ -244,12 +244,12 @@ void showExperimentForm(const Subject& subject, QWidget* parent, const std::stri
   if (subject.documents.current() != nullptr) (new ExperimentForm(subject, parent->window(), pathOfKey(key)))->open();
 }
 
-QWidget* aboveFormButton(const Subject& subject, QWidget* widget) {
+QWidget* aboveFormButton(const Subject& subject, QWidget* heading, QWidget* widget) {
   QPushButton* button = makeFormButton("Edit buffers and arguments…", {}, [=] { showExperimentForm(subject, widget); });
   button->setObjectName(backstage);
   button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   button->setToolTip("Parameters, buffers, expected outputs, launches and compiler options (Ctrl+B)");
-  return layOut(new AsWideAs(widget), makeColumn({{widget, 1}, button}, 2));
+  return layOut(new AsWideAs(widget), makeColumn({heading, {widget, 1}, button}, 2));
 }
 
 }  // namespace launchlab

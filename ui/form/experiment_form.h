@@ -13,6 +13,6 @@ namespace launchlab {
 void showExperimentForm(const Subject& subject, QWidget* parent, const std::string& key = {});
 
 /// The widget, with a button under it that opens the form.
-QWidget* aboveFormButton(const Subject& subject, QWidget* widget);
+QWidget* aboveFormButton(const Subject& subject, QWidget* heading, QWidget* widget);
 
 }  // namespace launchlab

@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "core/experiment/edit.h"
 #include "core/experiment/plan.h"
-#include "ui/text.h"
+#include "ui/typed_words.h"
 
 namespace launchlab {
 namespace {
@@ -95,11 +95,8 @@ std::string typedForm(const experiment::KeyPath& path, const experiment::Written
   const std::string role = roleOf(path);
   if (role != "include" && role != "options") return plainly(value, isArgument(path));
   std::vector<std::string> parts;
-  for (const experiment::Written& item : value.items()) {
-    const bool needsQuotes = role == "options" && item.text.find_first_of(" \"") != std::string::npos;
-    parts.push_back(needsQuotes ? '"' + qt(item.text).replace("\"", "\"\"\"").toStdString() + '"' : item.text);
-  }
-  return joined(parts, role == "include" ? "; " : " ");
+  for (const experiment::Written& item : value.items()) parts.push_back(item.text);
+  return role == "include" ? joined(parts, "; ") : lineOfWords(parts).toStdString();
 }
 
 std::optional<std::string> tomlNumber(std::string_view typed) {

@@ -54,9 +54,21 @@ class Document::Change : public QUndoCommand {
     return true;
   }
 
+  void amend(const Texts& texts) {
+    for (const auto& [path, text] : texts) {
+      m_before.try_emplace(path, m_document.editedFile(path).text);
+      m_after[path] = text;
+    }
+    m_open = false;
+    redo();
+  }
+
  private:
   void apply(const Texts& texts) {
     for (const auto& [path, text] : texts) m_document.m_files[path].text = text;
+    if (const std::string& only = texts.begin()->first;
+        texts.size() == 1 && m_document.isExperiment(only) && only != m_document.m_file.path)
+      m_document.m_changedOutOfSight = only;
     m_document.m_file.text = m_document.editedFile(m_document.m_file.path).text;
   }
 
@@ -67,14 +79,32 @@ class Document::Change : public QUndoCommand {
   bool m_continues;
 };
 
-Document::Document(const experiment::ExperimentFile& file) : m_file(file), m_saved(file) {
+Document::Document(const experiment::ExperimentFile& file) : m_ownPath(file.path), m_file(file), m_saved(file) {
   m_history.setUndoLimit(500);  // each step holds whole texts
   m_files[file.path].text = file.text;
   setSaved(file.path, file.text);
 }
 
+void Document::addLaunch(const experiment::ExperimentFile& launch) {
+  if (m_launches.insert(launch.path).second || editedFile(launch.path).saved != launch.text)
+    m_files[launch.path] = {launch.text, launch.text};
+}
+
+void Document::turnTo(const std::filesystem::path& experiment) {
+  if (experiment != m_file.path) m_sourcePaths.clear();
+  m_file = {experiment, editedFile(experiment).text};
+  m_saved.path = experiment;
+  parseSaved();
+  endStep();
+}
+
 bool Document::isModified() const {
-  return std::any_of(m_files.begin(), m_files.end(), [](const auto& entry) { return entry.second.isModified(); });
+  return std::ranges::any_of(
+      m_files, [this](const auto& entry) { return entry.second.isModified() && !m_launches.contains(entry.first); });
+}
+
+bool Document::isUntouchedDraft() const {
+  return !m_draftedFrom.empty() && !showsLaunch() && !editedFile(m_ownPath).isModified();
 }
 
 bool Document::isSample() const { return isBuiltIn(m_file.path); }
@@ -96,6 +126,11 @@ void Document::setTexts(const Texts& texts, const QString& label) {
   if (!changed.empty()) m_history.push(new Change(*this, std::move(changed), label));
 }
 
+void Document::amendStep(const Texts& texts) {
+  // The stack owns its commands, and lends them only as constants.
+  static_cast<Change*>(const_cast<QUndoCommand*>(m_history.command(m_history.index() - 1)))->amend(texts);
+}
+
 void Document::type(const std::string& path, std::string text) {
   constexpr int pauseMilliseconds = 1000;
   if (text == editedFile(path).text) return;
@@ -106,7 +141,7 @@ void Document::type(const std::string& path, std::string text) {
 }
 
 void Document::revert() {
-  Texts texts;
+  Texts texts{{m_file.path, m_saved.text}};
   for (const auto& [path, edited] : modifiedFiles())
     setSaved(path, texts[path] = edited.clashing.value_or(edited.saved));
   m_notice.clear();
@@ -118,17 +153,31 @@ void Document::useSources(const cuda::Sources& sources) {
   std::erase(m_sourcePaths, canonicalName(sources.path));
   if (!sources.path.empty()) m_sourcePaths.insert(m_sourcePaths.begin(), canonicalName(sources.path));
   std::erase(m_sourcePaths, m_file.path.string());
-  for (const std::string& path : m_sourcePaths) {
-    if (m_files.contains(path)) continue;
-    const std::string text = readIfThere(path).value_or("");
-    m_files[path] = {text, text};
+  for (const std::string& path : m_sourcePaths) read(path);
+}
+
+void Document::addProgramFiles(const std::vector<std::string>& paths) {
+  for (const std::string& path : paths) {
+    if (isExperiment(path) || std::ranges::count(m_programPaths, path) != 0) continue;
+    m_programPaths.push_back(path);
+    read(path);
   }
 }
 
+void Document::read(const std::string& path) {
+  if (m_files.contains(path)) return;
+  const std::string text = readIfThere(path).value_or("");
+  m_files[path] = {text, text};
+}
+
 std::vector<std::string> Document::paths() const {
-  std::vector<std::string> all = m_sourcePaths;
+  std::vector<std::string> all = m_programPaths;
+  const auto add = [&](const std::string& path) {
+    if (std::ranges::count(all, path) == 0) all.push_back(path);
+  };
+  for (const std::string& path : m_sourcePaths) add(path);
   for (const auto& [path, other] : m_files)
-    if (other.isModified() && path != m_file.path && std::count(all.begin(), all.end(), path) == 0) all.push_back(path);
+    if (other.isModified() && !isExperiment(path)) add(path);
   all.push_back(m_file.path);
   return all;
 }
@@ -136,14 +185,14 @@ std::vector<std::string> Document::paths() const {
 EditedFiles Document::modifiedFiles() const {
   EditedFiles modified;
   for (const auto& entry : m_files)
-    if (entry.second.isModified()) modified.insert(entry);
+    if (entry.second.isModified() && !m_launches.contains(entry.first)) modified.insert(entry);
   return modified;
 }
 
 experiment::UnsavedFiles Document::unsavedSources() const {
   experiment::UnsavedFiles unsaved;
   for (const auto& [path, source] : m_files)
-    if (source.isModified() && path != m_file.path) unsaved[path] = source.text;
+    if (source.isModified() && !isExperiment(path)) unsaved[path] = source.text;
   return unsaved;
 }
 
@@ -157,8 +206,11 @@ experiment::UnsavedFiles Document::sourceTexts() const {
 void Document::setSaved(const std::string& path, const std::string& text) {
   m_files[path].saved = text;
   m_files[path].clashing.reset();
-  if (path != m_file.path) return;
-  m_saved.text = text;
+  if (path == m_file.path) parseSaved();
+}
+
+void Document::parseSaved() {
+  m_saved.text = editedFile(m_file.path).saved;
   try {
     m_savedExperiment = experiment::parseExperiment(m_saved);
   } catch (const InputError&) {
@@ -168,12 +220,12 @@ void Document::setSaved(const std::string& path, const std::string& text) {
 
 void Document::followDisk() {
   for (const std::string& path : keysOf(m_files))
-    if (const std::optional<std::string> onDisk = readIfThere(path)) follow(path, *onDisk);
+    if (const auto onDisk = m_launches.contains(path) ? std::nullopt : readIfThere(path)) follow(path, *onDisk);
 }
 
 void Document::follow(const std::string& path, const std::string& onDisk) {
   EditedFile& edited = m_files[path];
-  if (path == m_file.path) m_draftedFrom.clear();
+  if (path == m_ownPath) m_draftedFrom.clear();
   if (onDisk == edited.saved) return edited.clashing.reset();
   if (onDisk == edited.clashing) return;
   const MergedText merged = mergeLines(edited.saved, edited.text, onDisk);
@@ -208,17 +260,22 @@ void Document::adopt(const EditedFiles& files, const QString& label) {
   followDisk();
 }
 
-void Document::save() {
-  for (const auto& [path, edited] : m_files) {
-    std::error_code ignored;
-    const bool isMissing = path == m_file.path && !std::filesystem::exists(path, ignored);
-    if (!edited.isModified() && !isMissing) continue;
-    if (isBuiltIn(path)) throw InputError(path + ": is part of a built-in sample, and is never written to.");
-    writeFileAtomically(path, edited.text);
-    setSaved(path, edited.text);
-  }
-  m_draftedFrom.clear();
+void Document::write(const std::string& path) {
+  if (isBuiltIn(path)) throw InputError(path + ": is part of a built-in sample, and is never written to.");
+  writeFileAtomically(path, editedFile(path).text);
+  setSaved(path, editedFile(path).text);
+}
+
+void Document::saveSources() {
+  for (const std::string& path : keysOf(unsavedSources())) write(path);
   m_notice.clear();
+}
+
+void Document::save() {
+  saveSources();
+  if (std::error_code ignored; editedFile(m_ownPath).isModified() || !std::filesystem::exists(m_ownPath, ignored))
+    write(m_ownPath);
+  m_draftedFrom.clear();
 }
 
 std::string Document::textForCopyAt(const std::filesystem::path& path) const {

@@ -3,6 +3,7 @@
 #include <QElapsedTimer>
 #include <QUndoStack>
 #include <functional>
+#include <set>
 
 #include "core/experiment/sources.h"
 
@@ -28,7 +29,8 @@ struct EditedFile {
 /// By canonical name.
 using EditedFiles = std::map<std::string, EditedFile>;
 
-/// The texts of an experiment, its source and its headers, with one history for them all.
+/// The texts of an experiment, its source and its headers, with one history for them all. A launch from a run of that
+/// source can stand in for the experiment. It shares the sources and the history, and is never saved.
 class Document {
  public:
   enum class Keep : uint8_t { Mine, Theirs, Both };
@@ -36,6 +38,15 @@ class Document {
   explicit Document(const experiment::ExperimentFile& file);
 
   [[nodiscard]] const experiment::ExperimentFile& file() const { return m_file; }
+  /// The experiment that it was opened for, also while a launch stands in for that.
+  [[nodiscard]] const std::filesystem::path& ownPath() const { return m_ownPath; }
+  [[nodiscard]] bool showsLaunch() const { return m_file.path != m_ownPath; }
+  /// One that it has already keeps its edits.
+  void addLaunch(const experiment::ExperimentFile& launch);
+  /// Makes that launch, or its own experiment, the `file`.
+  void turnTo(const std::filesystem::path& experiment);
+  /// The experiment that Undo or Redo has just changed out of sight, if any. It is told only once.
+  std::optional<std::filesystem::path> takeChangedOutOfSight() { return std::exchange(m_changedOutOfSight, {}); }
   /// As it was opened or last saved.
   [[nodiscard]] const experiment::ExperimentFile& saved() const { return m_saved; }
   /// Nothing when that text is not a valid experiment.
@@ -46,9 +57,11 @@ class Document {
   [[nodiscard]] bool isSample() const;
   /// The program that the experiment was drafted from, for as long as it has no file of its own; otherwise empty.
   [[nodiscard]] const std::filesystem::path& draftedFrom() const { return m_draftedFrom; }
+  /// Such a draft is shown, and the user has not changed it.
+  [[nodiscard]] bool isUntouchedDraft() const;
   /// The file that opens it again.
   [[nodiscard]] const std::filesystem::path& origin() const {
-    return m_draftedFrom.empty() ? m_file.path : m_draftedFrom;
+    return m_draftedFrom.empty() ? m_ownPath : m_draftedFrom;
   }
   void setDraftedFrom(const std::filesystem::path& program) { m_draftedFrom = program; }
   /// Gives a drafted experiment another text, which counts as unedited and is not a step in the history.
@@ -63,12 +76,16 @@ class Document {
   void endStep() { m_stepIsEnded = true; }
   /// Of any files, as one step.
   void setTexts(const std::map<std::string, std::string>& texts, const QString& label);
+  /// As part of the latest step. The history sends no signal.
+  void amendStep(const std::map<std::string, std::string>& texts);
   /// Keys typed without a pause are undone together.
   void type(const std::string& path, std::string text);
   void revert();
 
   /// Makes these the source files, and reads those that are new.
   void useSources(const cuda::Sources& sources);
+  /// Files of the whole program, which stay among the sources whether or not the experiment uses them.
+  void addProgramFiles(const std::vector<std::string>& paths);
   /// The source, its headers, any other that has edits, and last the experiment.
   [[nodiscard]] std::vector<std::string> paths() const;
   [[nodiscard]] const EditedFile& editedFile(const std::string& path) const { return m_files.at(path); }
@@ -89,17 +106,29 @@ class Document {
 
   /// Writes every changed file. Throws an InputError.
   void save();
+  /// Likewise, but not the experiment, so that a draft goes on following them.
+  void saveSources();
   /// The text for a copy at `path`, whose relative paths still lead to the same files.
   [[nodiscard]] std::string textForCopyAt(const std::filesystem::path& path) const;
 
  private:
   class Change;
 
+  [[nodiscard]] bool isExperiment(const std::string& path) const {
+    return path == m_ownPath || m_launches.contains(path);
+  }
+  void read(const std::string& path);
+  void write(const std::string& path);
   void setSaved(const std::string& path, const std::string& text);
+  void parseSaved();
   void follow(const std::string& path, const std::string& onDisk);
 
   EditedFiles m_files;
   std::vector<std::string> m_sourcePaths;
+  std::vector<std::string> m_programPaths;
+  std::filesystem::path m_ownPath;
+  std::set<std::string> m_launches;
+  std::optional<std::filesystem::path> m_changedOutOfSight;
   /// The experiment as edited, in the form that the core takes.
   experiment::ExperimentFile m_file;
   experiment::ExperimentFile m_saved;

@@ -4,7 +4,7 @@
 
 namespace launchlab {
 
-Documents::Documents() { connect(&m_history, &QUndoGroup::indexChanged, this, &Documents::announce); }
+Documents::Documents() { connect(&m_history, &QUndoGroup::indexChanged, this, &Documents::followHistory); }
 
 void Documents::open(const experiment::ExperimentFile& file) {
   const experiment::ExperimentFile located{std::filesystem::weakly_canonical(std::filesystem::absolute(file.path)),
@@ -15,13 +15,32 @@ void Documents::open(const experiment::ExperimentFile& file) {
     document = std::make_unique<Document>(located);
     m_history.addStack(&document->history());
   } else {
+    document->turnTo(located.path);
     document->followDisk();
   }
-  emit opening(*document);
-  m_history.setActiveStack(&document->history());
-  m_current = document.get();
+  makeCurrent(*document);
+}
+
+void Documents::turnTo(const std::filesystem::path& experiment) {
+  if (experiment == m_current->file().path) return;
+  Document& document = *std::exchange(m_current, nullptr);
+  document.turnTo(experiment);
+  document.setNotice({});
+  makeCurrent(document);
+}
+
+void Documents::makeCurrent(Document& document) {
+  emit opening(document);
+  m_history.setActiveStack(&document.history());
+  m_current = &document;
   emit changed();
   emit opened();
+}
+
+void Documents::followHistory() {
+  if (m_current == nullptr) return;
+  if (const auto experiment = m_current->takeChangedOutOfSight()) return turnTo(*experiment);
+  emit changed();
 }
 
 std::vector<Document*> Documents::all() const {

@@ -17,6 +17,8 @@ class Documents : public QObject {
 
   /// An experiment that was open before keeps its edits.
   void open(const experiment::ExperimentFile& file);
+  /// Shows one of the current document's launches, or its own experiment, as if that had been opened.
+  void turnTo(const std::filesystem::path& experiment);
   /// Null before the first is opened.
   [[nodiscard]] Document* current() const { return m_current; }
   [[nodiscard]] std::vector<Document*> all() const;
@@ -44,6 +46,9 @@ class Documents : public QObject {
   void typingPaused();
 
  private:
+  void makeCurrent(Document& document);
+  void followHistory();
+
   std::map<std::filesystem::path, std::unique_ptr<Document>> m_documents;
   Document* m_current = nullptr;
   QUndoGroup m_history;

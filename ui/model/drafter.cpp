@@ -28,7 +28,7 @@ fs::path experimentFor(const fs::path& program, const std::vector<Document*>& op
     path += number == 1 ? ".toml" : "-" + std::to_string(number) + ".toml";
     std::error_code ignored;
     const auto holdsPath = [&](const Document* other) {
-      return other->file().path == path && other->draftedFrom() != program;
+      return other->ownPath() == path && other->draftedFrom() != program;
     };
     if (fs::exists(fs::symlink_status(path, ignored)) ? namesSource(path, program)
                                                       : std::none_of(open.begin(), open.end(), holdsPath))
@@ -42,8 +42,13 @@ bool makesLaunches(const experiment::UnsavedFiles& sources) {
                      [](const auto& source) { return qt(source.second).contains(chevrons); });
 }
 
-bool isUntouchedDraft(const Document& document) {
-  return !document.draftedFrom().empty() && !document.editedFile(document.file().path).isModified();
+std::string firstDraft(const fs::path& source, const experiment::DraftOptions& options, bool isWhole) {
+  try {
+    return experiment::draftExperiment(source, options).file.text;
+  } catch (const InputError&) {
+    if (!isWhole || !options.kernel.empty()) throw;
+    return "format = 1\nsource = " + experiment::tomlString(source.filename().string()) + "\n";
+  }
 }
 
 }  // namespace
@@ -52,13 +57,13 @@ Drafter::Drafter(Documents& documents, const LiveCheck& check) : m_documents(doc
   connect(&check, &LiveCheck::checked, this, &Drafter::noticeChanges);
 }
 
-void Drafter::open(const fs::path& program, experiment::DraftOptions options) {
+void Drafter::open(const fs::path& program, experiment::DraftOptions options, bool isWhole) {
   const fs::path source = canonicalName(program);
   options.output = experimentFor(source, m_documents.all());
   std::error_code ignored;
   const bool isSaved = fs::exists(options.output, ignored);
   const bool hasWishes = !options.kernel.empty() || !options.includeFolders.empty() || !options.compilerOptions.empty();
-  const std::string text = isSaved && !hasWishes ? "" : experiment::draftExperiment(source, options).file.text;
+  const std::string text = isSaved && !hasWishes ? "" : firstDraft(source, options, isWhole);
   m_documents.open({options.output, isSaved ? readFile(options.output) : text});
 
   Document& document = *m_documents.current();
@@ -95,6 +100,33 @@ experiment::DraftOptions Drafter::optionsInUse() const {
   return {.includeFolders = experiment->includeFolders, .compilerOptions = experiment->compilerOptions};
 }
 
+void Drafter::useOptions(const experiment::DraftOptions& options) {
+  const Document& document = *m_documents.current();
+  if (document.draftedFrom().empty() || document.showsLaunch()) return;
+  experiment::DraftOptions& used = m_followed[&document].basis.options;
+  if (used.includeFolders == options.includeFolders && used.compilerOptions == options.compilerOptions) return;
+  used.includeFolders = options.includeFolders;
+  used.compilerOptions = options.compilerOptions;
+  m_pause.start();
+}
+
+void Drafter::catchUp() {
+  if (m_pause.isActive()) readSource();
+}
+
+std::string Drafter::reading(experiment::UnsavedFiles sources) const {
+  const auto followed = m_followed.find(m_documents.current());
+  const bool hasBasis = followed != m_followed.end() && !followed->second.basis.text.empty();
+  return draft(hasBasis ? followed->second.basis.options : optionsInUse(), std::move(sources));
+}
+
+void Drafter::expect(const std::string& text, const std::string& reading) {
+  Followed& followed = m_followed[m_documents.current()];
+  if (followed.basis.text.empty()) followed.basis = {optionsInUse(), this->reading(followed.sources)};
+  followed.basisOf[m_documents.current()->file().text] = followed.basis;
+  followed.basisOf[text] = {followed.basis.options, reading};
+}
+
 void Drafter::draftFor(const std::string& kernel) {
   Document& document = *m_documents.current();
   Followed& followed = m_followed[&document];
@@ -103,7 +135,7 @@ void Drafter::draftFor(const std::string& kernel) {
     experiment::DraftOptions options = optionsInUse();
     options.kernel = kernel;
     const std::string text = draft(options, document.unsavedSources());
-    if (!isUntouchedDraft(document) && text != document.file().text)
+    if (!document.isUntouchedDraft() && text != document.file().text)
       document.setNotice("This is a fresh draft. Undo brings back the experiment as it was.");
     followed.basisOf[document.file().text] = followed.basis;
     followed.basisOf[text] = {options, text};
@@ -116,7 +148,7 @@ void Drafter::draftFor(const std::string& kernel) {
 
 void Drafter::noticeChanges() {
   Document* document = m_documents.current();
-  if (document->isSample()) return;
+  if (document->isSample() || document->showsLaunch()) return;
   Followed& followed = m_followed[document];
   const std::string text = document->file().text;
   if (const auto known = followed.basisOf.find(text); known != followed.basisOf.end()) {
@@ -124,7 +156,7 @@ void Drafter::noticeChanges() {
     followed.basis = known->second;
     if (!document->draftedFrom().empty() && text == followed.basis.text) document->redraft(text);
   }
-  const bool isBehind = isUntouchedDraft(*document) && !followed.latest.empty() && followed.latest != text;
+  const bool isBehind = document->isUntouchedDraft() && !followed.latest.empty() && followed.latest != text;
   if (document->sourceTexts() == followed.sources && !isBehind) return;
   if (followed.sources.empty() || isBehind || document->unsavedSources().empty())
     readSource();
@@ -135,7 +167,7 @@ void Drafter::noticeChanges() {
 void Drafter::readSource() {
   m_pause.stop();
   Document& document = *m_documents.current();
-  if (document.isSample()) return;
+  if (document.isSample() || document.showsLaunch()) return;
   Followed& followed = m_followed[&document];
   const experiment::UnsavedFiles before = std::exchange(followed.sources, document.sourceTexts());
   followed.latest.clear();
@@ -154,7 +186,7 @@ void Drafter::readSource() {
   } catch (const InputError&) {
     return;  // half-typed code keeps the experiment that it had, and the compiler says what is wrong
   }
-  if (isUntouchedDraft(document)) {
+  if (document.isUntouchedDraft()) {
     followed.basis.text = followed.latest;
     followed.basisOf[followed.latest] = followed.basis;
     document.redraft(followed.latest);
@@ -176,7 +208,7 @@ std::string Drafter::textReadAgain(const Followed& followed) const {
 
 Drafter::Offer Drafter::offer() const {
   const auto followed = m_followed.find(m_documents.current());
-  if (followed == m_followed.end()) return Offer::Nothing;
+  if (followed == m_followed.end() || m_documents.current()->showsLaunch()) return Offer::Nothing;
   if (textReadAgain(followed->second) != m_documents.current()->file().text) return Offer::ReadAgain;
   return followed->second.offersAfresh ? Offer::DraftAfresh : Offer::Nothing;
 }

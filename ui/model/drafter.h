@@ -14,7 +14,16 @@ class Drafter : public QObject {
   Drafter(Documents& documents, const LiveCheck& check);
 
   /// Opens the program's saved experiment if it has one, and otherwise a draft. Throws an InputError.
-  void open(const std::filesystem::path& program, experiment::DraftOptions options = {});
+  /// A whole program opens even if no launch can be read from it, with an experiment that only names it.
+  void open(const std::filesystem::path& program, experiment::DraftOptions options, bool isWhole);
+  /// Reads the source again with these, as after an edit to it.
+  void useOptions(const experiment::DraftOptions& options);
+  /// Reads at once what has just been typed.
+  void catchUp();
+  /// A fresh draft of the open experiment's program with these texts. Throws an InputError.
+  [[nodiscard]] std::string reading(experiment::UnsavedFiles sources) const;
+  /// The experiment is about to become `text`, in one step with an edit to the source that gives `reading`.
+  void expect(const std::string& text, const std::string& reading);
   /// Replaces the open experiment, as one step in its history. An empty name takes the whole program.
   void draftFor(const std::string& kernel);
 

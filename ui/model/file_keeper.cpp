@@ -31,7 +31,8 @@ void FileKeeper::watch() {
 bool FileKeeper::differsFromDisk(const Document& document) const {
   try {
     for (const std::string& path : document.paths()) {
-      if (path == document.file().path && !document.draftedFrom().empty() && !QFileInfo::exists(qt(path))) continue;
+      const bool isUnwritten = !document.draftedFrom().empty() && !QFileInfo::exists(qt(path));
+      if (path == document.file().path && (isUnwritten || document.showsLaunch())) continue;
       const EditedFile& edited = document.editedFile(path);
       if (readFile(path) != edited.clashing.value_or(edited.saved)) return true;
     }
@@ -58,7 +59,7 @@ void FileKeeper::writeJournal() {
   if (!m_journal) return;
   try {
     for (const Document* document : m_documents.all())
-      m_journal->write(document->file().path, document->modifiedFiles(), document->draftedFrom());
+      m_journal->write(document->ownPath(), document->modifiedFiles(), document->draftedFrom());
   } catch (const InputError& error) {
     if (std::exchange(m_journalFailed, true)) return;
     m_documents.tell("Unsaved edits would not survive a crash. " + qt(error.what()));
@@ -68,14 +69,14 @@ void FileKeeper::writeJournal() {
 void FileKeeper::recover(Document& document) {
   if (!m_journal) return;
   try {
-    m_journal->claim(document.file().path, [&](const EditedFiles& edits) {
+    m_journal->claim(document.ownPath(), [&](const EditedFiles& edits) {
       document.adopt(edits, "recover unsaved edits");
       QStringList names;
       for (const auto& [path, edited] : document.modifiedFiles()) names << QFileInfo(qt(path)).fileName();
       if (!names.isEmpty())
         document.setNotice("launchlab did not close properly. Your unsaved edits to " + names.join(", ") +
                            " were recovered. Save keeps them, and Revert drops them.");
-      m_journal->write(document.file().path, document.modifiedFiles());
+      m_journal->write(document.ownPath(), document.modifiedFiles());
     });
   } catch (const InputError& error) {
     document.setNotice((document.notice() + " " + qt(error.what())).trimmed());

@@ -2,6 +2,7 @@
 
 #include "ui/model/current_verdict.h"
 #include "ui/model/selection.h"
+#include "ui/model/source_editor.h"
 
 namespace launchlab {
 
@@ -11,6 +12,11 @@ struct Subject {
   const LiveCheck& check;
   CurrentVerdict& verdict;
   Selection& selection;
+  /// For a whole program.
+  Programs& programs;
+  const ProgramRuns& programRuns;
+  ProgramLaunches& launches;
+  SourceEditor& editor;
 };
 
 }  // namespace launchlab

@@ -7,6 +7,8 @@ namespace launchlab {
 engine::Result symptomsOf(engine::Result result) {
   // A mistake in the file, or a compiler's error, is no puzzle.
   if (result.status == engine::Status::Invalid) return result;
+  if (result.program && result.runRequested && result.status > engine::Status::Stopped)
+    result.program->headline = "The program was run";
   result.findings.clear();
   result.waived.clear();
   result.execution.observed = {.leftOut = result.execution.observed.leftOut};
@@ -40,8 +42,8 @@ engine::SweepResult symptomsOf(engine::SweepResult sweep) {
 }
 
 std::string symptomHeadline(const engine::Result& symptoms) {
-  const bool isSilent =
-      symptoms.status == engine::Status::Fault && symptoms.origin == engine::Origin::Simulator && !symptoms.cudaError;
+  const bool isSilent = !symptoms.program && symptoms.status == engine::Status::Fault &&
+                        symptoms.origin == engine::Origin::Simulator && !symptoms.cudaError;
   return isSilent ? "CUDA may report no error, but this run cannot be trusted" : report::headline(symptoms);
 }
 

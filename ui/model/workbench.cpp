@@ -12,4 +12,17 @@ Workbench::Workbench() {
   });
 }
 
+void Workbench::run() {
+  drafter.catchUp();
+  if (programs.scope() == Programs::Scope::Whole) return programRuns.run();
+  runs.run();
+}
+
+void Workbench::sweep() {
+  drafter.catchUp();
+  if (programs.scope() != Programs::Scope::Whole || !documents.current()->isUntouchedDraft()) return sweeper.start();
+  const std::string kernel = selection.launch() != nullptr ? selection.launch()->kernel : "";
+  launches.chooseLike(kernel, [this] { sweeper.start(); });
+}
+
 }  // namespace launchlab

@@ -107,6 +107,7 @@ void ControlsPanel::connectSwitch(QCheckBox* box, const char* key) {
 void ControlsPanel::refresh() {
   const std::optional<experiment::Plan>& plan = m_subject.check.plan();
   widget()->setEnabled(plan.has_value());
+  widget()->setVisible(!m_subject.programs.lacksDraft());
   refreshChooser();
   if (m_subject.check.isOutOfDate())
     m_code->setText(" \n ");
@@ -123,7 +124,7 @@ void ControlsPanel::refreshChooser() {
   m_chooser->setVisible(plan && plan->launches.size() > 1);
   if (m_chooser->isHidden()) return;
   m_chooser->clear();
-  const Findings& findings = m_subject.verdict.shown().findings;
+  const Findings& findings = m_subject.verdict.ofExperiment().findings;
   for (const experiment::LaunchPlan& launch : plan->launches) {
     const bool fails = std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
       return finding.isError() && finding.launch == launch.index;

@@ -68,7 +68,10 @@ class ProgramPane : public QScrollArea {
     keys.reserve(guesses.size());
     for (const experiment::Written& guess : guesses) keys.push_back(guess.key);
     if (keys.size() > 1) heading->addWidget(makeFormButton("Accept all", {}, [this, keys] { m_model.accept(keys); }));
-    addCells(m_guesses, {heading, makeNarrowLabel("Correct or accept each.", LabelStyle::Muted)});
+    const bool isProgram = m_subject.programs.setup() != nullptr;
+    const char* advice =
+        isProgram ? "Only the draft guesses. A run of the program does not." : "Correct or accept each.";
+    addCells(m_guesses, {heading, makeNarrowLabel(advice, LabelStyle::Muted)});
     for (const experiment::Written& guess : guesses) addGuess(guess);
     m_guesses->addSpacing(6);
     if (hadFocus && !m_fields.empty()) m_fields.front()->setFocus(Qt::TabFocusReason);
@@ -119,7 +122,7 @@ class ProgramPane : public QScrollArea {
                           LabelStyle::Muted));
     if (m_model.kernels().empty()) return;
     m_kernels->addWidget(makeNarrowLabel("Kernels in " + qt(source), LabelStyle::Bold));
-    const bool hasChoice = m_model.kernels().size() > 1;
+    const bool hasChoice = m_model.kernels().size() > 1 && !m_subject.documents.current()->showsLaunch();
     for (const experiment::ListedKernel& kernel : m_model.kernels())
       addKernel(kernel, launched.contains(kernel.name), hasChoice);
     if (!hasChoice) return;
@@ -127,7 +130,10 @@ class ProgramPane : public QScrollArea {
   }
 
   QPushButton* makeDrafter(const QString& text, const QString& name, const std::string& kernel) {
-    QPushButton* button = makeFormButton(text, name, [this, kernel] { m_drafter.draftFor(kernel); });
+    QPushButton* button = makeFormButton(text, name, [this, kernel] {
+      m_drafter.draftFor(kernel);
+      if (!kernel.empty()) m_subject.programs.showDraft();
+    });
     button->setToolTip(kernel.empty() ? "Draft an experiment with every launch that the program makes"
                                       : "Draft an experiment for this kernel alone");
     return button;

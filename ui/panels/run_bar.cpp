@@ -34,8 +34,8 @@ RunBar::RunBar(Workbench& bench) : m_bench(bench) {
   m_note->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
   addWidget(m_note);
 
-  connect(m_run, &QAction::triggered, &bench.runs, &Runs::run);
-  connect(m_sweep, &QAction::triggered, &bench.sweeper, &Sweeper::start);
+  connect(m_run, &QAction::triggered, this, [&bench] { bench.run(); });
+  connect(m_sweep, &QAction::triggered, this, [&bench] { bench.sweep(); });
   connect(&bench.sweeper, &Sweeper::changed, this, &RunBar::refresh);
   connect(m_stop, &QAction::triggered, &bench.runner, &Runner::stop);
   connect(m_chooser, &QComboBox::activated, this, [this](size_t row) {
@@ -43,6 +43,7 @@ RunBar::RunBar(Workbench& bench) : m_bench(bench) {
     listDevices();
     showHostsDialog(m_bench.hosts, m_bench.machine, window());
   });
+  connect(&bench.programs, &Programs::changed, this, &RunBar::refresh);
   connect(&bench.hosts, &GpuHosts::changed, this, &RunBar::refresh);
   connect(&bench.machine, &Machine::changed, this, &RunBar::refresh);
   connect(&bench.check, &LiveCheck::checked, this, &RunBar::refresh);
@@ -112,8 +113,22 @@ QString RunBar::note() const {
   return QString("This card is simulated%1. ").arg(shrunk ? ", on a smaller problem" : "") + why;
 }
 
+void RunBar::nameRun() {
+  // In the order of the scopes.
+  constexpr std::array<std::pair<const char*, const char*>, 4> names{
+      {{"", "Run"},
+       {" program", "Build and run the whole program"},
+       {" draft", "Run the launches in the controls, and no host code"},
+       {" launch", "Run this launch alone, on the data that the program gave it"}}};
+  const auto& [object, tip] = names.at(static_cast<size_t>(m_bench.programs.scope()));
+  m_run->setText(QString("&Run") + object);
+  m_run->setIconText(QString(" ▶ Run%1 ").arg(object));
+  m_run->setToolTip(tip + (" (" + m_run->shortcut().toString() + ")"));
+}
+
 void RunBar::refresh() {
   listDevices();
+  nameRun();
   m_run->setEnabled(m_bench.documents.current() != nullptr && !m_bench.runner.isRunning() && m_card->isVisible());
   m_sweep->setEnabled(m_run->isEnabled());
   const std::optional<double> done = m_bench.sweeper.progress();

@@ -28,6 +28,7 @@ class RunBar : public QToolBar {
 
  private:
   void listDevices();
+  void nameRun();
   [[nodiscard]] QString note() const;
 
   Workbench& m_bench;

@@ -21,6 +21,20 @@ namespace {
 
 constexpr size_t mostFindingsShown = 12;
 
+QToolButton* makeLink(const QString& words, const std::function<void()>& action) {
+  QToolButton* button = makeToolButton(words, words);
+  button->setAutoRaise(true);
+  button->setCursor(Qt::PointingHandCursor);
+  QFont font;
+  font.setUnderline(true);
+  button->setFont(font);
+  QPalette palette = button->palette();
+  palette.setColor(QPalette::ButtonText, colors().accent);
+  button->setPalette(palette);
+  QObject::connect(button, &QToolButton::clicked, button, action);
+  return button;
+}
+
 }  // namespace
 
 VerdictPanel::VerdictPanel(const Subject& subject, Runs& runs, const Runner& runner, const Sweeper& sweeper)
@@ -28,6 +42,10 @@ VerdictPanel::VerdictPanel(const Subject& subject, Runs& runs, const Runner& run
       m_check(subject.check),
       m_verdict(subject.verdict),
       m_selection(subject.selection),
+      m_programs(subject.programs),
+      m_programRuns(subject.programRuns),
+      m_launches(subject.launches),
+      m_editor(subject.editor),
       m_runs(runs),
       m_runner(runner),
       m_sweeper(sweeper) {
@@ -46,7 +64,27 @@ void VerdictPanel::setPresenting(bool presenting) {
   refresh();
 }
 
+QString VerdictPanel::aboutPrediction(const engine::Result& result) const {
+  const bool isWhole = m_programs.scope() == Programs::Scope::Whole;
+  if (isWhole && result.status <= engine::Status::Stopped)
+    return "This comes from the draft alone. Press Run to build the whole program with nvcc.";
+  if (result.status <= engine::Status::Stopped) return {};
+  if (m_check.experiment() && m_check.experiment()->recorded)
+    return "This is a prediction, from what the watched kernel needed.";
+  if (result.runRequested)
+    return m_check.setup().device.detected() ? "A host overrun is diagnosed, never performed."
+                                             : "This is a prediction: nothing was run.";
+  if (m_runner.isRunning() && !m_sweeper.isSweeping()) return "This is a prediction; the run is under way.";
+  if (isWhole) return "This is a prediction, from reading the source. Press Run to build and run the program.";
+  if (m_runs.latest() != nullptr) return "This is a prediction; the last run is stale. Press Run to try it.";
+  return result.status != engine::Status::Ok
+             ? "This is a prediction. Press Run to try it."
+             : "This is a prediction, about the launch alone. Press Run to try it and check the output.";
+}
+
 QString VerdictPanel::explanation(const engine::Result& result) const {
+  if (result.program || m_verdict.isOfProgram())
+    return (m_programs.withoutFolder(qt(result.message)) + "\n" + qt(report::verificationSummary(result))).trimmed();
   QStringList sentences;
   if (result.cudaError && *result.cudaError != cuda::cuda_error::success) {
     const bool disagrees = result.origin != engine::Origin::Prediction && result.status == engine::Status::Rejected &&
@@ -63,22 +101,7 @@ QString VerdictPanel::explanation(const engine::Result& result) const {
   if (const auto estimate = result.execution.estimates.find(m_selection.launchIndex());
       estimate != result.execution.estimates.end())
     sentences << "About " + qt(report::describeEstimate(estimate->second, result.estimatedSize)) + ".";
-  if (result.origin == engine::Origin::Prediction && result.status > engine::Status::Stopped) {
-    const RunRecord* run = m_runs.latest();
-    if (m_check.experiment() && m_check.experiment()->recorded)
-      sentences << "This is a prediction, from what the watched kernel needed.";
-    else if (result.runRequested)
-      sentences << (m_check.setup().device.detected() ? "A host overrun is diagnosed, never performed."
-                                                      : "This is a prediction: nothing was run.");
-    else if (m_runner.isRunning() && !m_sweeper.isSweeping())
-      sentences << "This is a prediction; the run is under way.";
-    else
-      sentences << (run != nullptr ? "This is a prediction; the last run is stale. Press Run to try it."
-                    : result.status != engine::Status::Ok
-                        ? "This is a prediction. Press Run to try it."
-                        : "This is a prediction, about the launch alone. Press Run to try it and check the output.");
-  }
-
+  if (result.origin == engine::Origin::Prediction) sentences << aboutPrediction(result);
   sentences.removeAll("");
   return sentences.join(' ');
 }
@@ -86,11 +109,13 @@ QString VerdictPanel::explanation(const engine::Result& result) const {
 void VerdictPanel::refresh() {
   if (m_documents.current() == nullptr) return;
   const engine::Result& result = m_verdict.shown();
-  const bool undecided = m_check.isCompiling() && result.status == engine::Status::Ok && !result.runRequested;
+  const bool isOfRun = m_programRuns.standingResult() != nullptr;
+  const bool undecided =
+      !isOfRun && m_check.isCompiling() && result.status == engine::Status::Ok && !result.runRequested;
   m_icon->setPixmap(markIcon(undecided ? Mark::Waiting : markOf(result)).pixmap(fontMetrics().height() * 3 / 2));
   m_headline->setText(undecided ? "Waiting for the compiler…"
                                 : qt(m_verdict.hidesDiagnosis() ? symptomHeadline(result) : report::headline(result)));
-  if (const auto& program = m_check.program(); program && !program->failure.empty())
+  if (const auto& program = m_check.program(); program && !program->failure.empty() && !isOfRun)
     m_headline->setText("The kernel does not compile");
   m_explanation->setText(undecided && !m_verdict.hidesDiagnosis() ? "No limit is broken so far." : explanation(result));
   const bool findingSaysIt = result.status > engine::Status::Stopped && hasError(result.findings);
@@ -100,9 +125,13 @@ void VerdictPanel::refresh() {
   addNextStep(result);
   if (const auto complaint = placeOfComplaint(m_documents.current(), result.message))
     m_findings->addLayout(makeLinks(*complaint));
+  addFindings(result);
+}
+
+void VerdictPanel::addFindings(const engine::Result& result) {
   size_t shown = 0;
   const auto isElsewhere = [this](const Finding& finding) {
-    return finding.launch.value_or(m_selection.launchIndex()) != m_selection.launchIndex();
+    return !m_verdict.isOfProgram() && finding.launch.value_or(m_selection.launchIndex()) != m_selection.launchIndex();
   };
   Findings findings = withoutRepeats(result.findings);
   std::erase_if(findings,
@@ -123,6 +152,7 @@ void VerdictPanel::addNextStep(const engine::Result& result) {
     QPushButton* reveal = makeButton("Reveal", "Show the diagnosis (F9)", [this] { m_verdict.hideDiagnosis(false); });
     return m_findings->addWidget(reveal, 0, Qt::AlignLeft);
   }
+  if (m_verdict.isOfProgram()) return;
   const bool gaveUp = result.status == engine::Status::Stopped && !m_check.setup().device.detected();
   if (m_runner.isRunning() || (!gaveUp && !engine::lacksCause(result))) return;
   QPushButton* button =
@@ -135,6 +165,7 @@ void VerdictPanel::addNextStep(const engine::Result& result) {
 void VerdictPanel::addFinding(const Finding& finding, bool nameTheKernel) {
   QString place = qt(report::placeOf(finding));
   if (place.isEmpty() && nameTheKernel) place = "In " + qt(m_check.plan()->findLaunch(*finding.launch)->kernel);
+  if (m_verdict.isOfProgram()) place = qt(report::whereItHappened(finding, m_verdict.shown()));
   QLabel* message = named(qt(nameOf(finding.kind)), selectable(makeLabel()));
   setProse(*message, (place.isEmpty() ? "" : place + ": ") + qt(finding.message));
   QLabel* icon = showMark(new QLabel, markOf(finding.severity));
@@ -148,20 +179,36 @@ void VerdictPanel::addFinding(const Finding& finding, bool nameTheKernel) {
 }
 
 QLayout* VerdictPanel::makeFixes(const std::vector<Fix>& fixes) {
-  const auto applying = [this](const Fix& fix) { return [this, fix] { m_documents.edit(fix.edits, qt(fix.label)); }; };
-  const Fix& best = fixes.front();
-  const QString tip = plainToolTip(qt(best.code));
+  std::vector<Fix> usable;
+  for (Fix fix : fixes) {
+    if (m_verdict.isOfProgram()) fix.edits.clear();
+    if (!fix.edits.empty() || !fix.sourceEdits.empty()) usable.push_back(std::move(fix));
+  }
+  const auto applying = [this](const Fix& fix) { return [this, fix] { m_editor.apply(fix); }; };
+  const auto tipOf = [](const Fix& fix) {
+    return plainToolTip(fix.sourceEdits.empty() ? qt(fix.code) : describeEdits(fix.sourceEdits));
+  };
+  const Fix& best = usable.empty() ? fixes.front() : usable.front();
   const auto copy = [code = qt(best.code)] { QGuiApplication::clipboard()->setText(code); };
-  QBoxLayout* row =
-      makeRow({named("Fix: " + qt(best.label), makeButton(plainLabel(qt(best.label)), tip, applying(best))),
-               makeButton("Copy the code", tip, copy)});
+  QBoxLayout* row = makeRow({});
+  if (usable.empty()) {
+    QBoxLayout* words = makeColumn({named("Fix by hand", makeLabel("Fix: " + qt(best.label), LabelStyle::Muted))}, 2);
+    if (!best.code.empty())
+      words->addWidget(named("Code of the fix", selectable(makeLabel(qt(best.code), LabelStyle::Code))));
+    row->addLayout(words, 1);
+  } else {
+    row->addWidget(
+        named("Fix: " + qt(best.label), makeButton(plainLabel(qt(best.label)), tipOf(best), applying(best))));
+  }
+  if (!best.code.empty())
+    row->addWidget(makeButton("Copy the code", plainToolTip(qt(best.code)), copy), 0, Qt::AlignTop);
 
-  if (fixes.size() > 1) {
+  if (usable.size() > 1) {
     QPushButton* others = makeButton("Other fixes");
     others->setMenu(new QMenu(others));
     others->menu()->setToolTipsVisible(true);
-    for (const Fix& fix : std::span(fixes).subspan(1))
-      others->menu()->addAction(plainLabel(qt(fix.label)), this, applying(fix))->setToolTip(plainToolTip(qt(fix.code)));
+    for (const Fix& fix : std::span(usable).subspan(1))
+      others->menu()->addAction(plainLabel(qt(fix.label)), this, applying(fix))->setToolTip(tipOf(fix));
     row->addWidget(others);
   }
   row->addStretch();
@@ -171,23 +218,20 @@ QLayout* VerdictPanel::makeFixes(const std::vector<Fix>& fixes) {
 QLayout* VerdictPanel::makeLinks(const Finding& finding) {
   QBoxLayout* row = makeRow({});
   const auto link = [&](const QString& words, const Finding& target, const QString& view) {
-    QToolButton* button = makeToolButton(words, words);
-    button->setAutoRaise(true);
-    button->setCursor(Qt::PointingHandCursor);
-    QFont font;
-    font.setUnderline(true);
-    button->setFont(font);
-    QPalette palette = button->palette();
-    palette.setColor(QPalette::ButtonText, colors().accent);
-    button->setPalette(palette);
-    connect(button, &QToolButton::clicked, this, [this, target, view] { m_selection.chooseFinding(target, view); });
-    row->addWidget(button);
+    row->addWidget(makeLink(words, [this, target, view] { m_selection.chooseFinding(target, view); }));
   };
   for (const std::optional<int>& line :
        {finding.line, finding.otherLine != finding.line ? finding.otherLine : std::nullopt}) {
-    Finding there = finding;
+    Finding there = m_verdict.isOfProgram() ? Finding{.file = finding.file} : finding;
     there.line = line;
     if (line) link(QString("Show line %1").arg(*line), there, "Source");
+  }
+  if (m_verdict.isOfProgram()) {
+    if (finding.launch && finding.severity != Severity::Advice)
+      row->addWidget(
+          makeLink("Experiment with this launch", [this, launch = *finding.launch] { m_launches.choose(launch); }));
+    row->addStretch();
+    return row;
   }
   const bool hasElement = locatedInMemory(finding, m_verdict.shown()).has_value();
   if (hasElement) link("Show the element", finding, "Memory");

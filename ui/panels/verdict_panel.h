@@ -21,15 +21,22 @@ class VerdictPanel : public QScrollArea {
   void refresh();
   void addNextStep(const engine::Result& result);
   void addFinding(const Finding& finding, bool nameTheKernel);
+  void addFindings(const engine::Result& result);
   [[nodiscard]] QLayout* makeFixes(const std::vector<Fix>& fixes);
   /// Buttons that go to a finding's line and its element, or else to the view that shows it.
   [[nodiscard]] QLayout* makeLinks(const Finding& finding);
   [[nodiscard]] QString explanation(const engine::Result& result) const;
+  /// Why a verdict is only a prediction, and what would tell more.
+  [[nodiscard]] QString aboutPrediction(const engine::Result& result) const;
 
   Documents& m_documents;
   const LiveCheck& m_check;
   CurrentVerdict& m_verdict;
   Selection& m_selection;
+  const Programs& m_programs;
+  const ProgramRuns& m_programRuns;
+  ProgramLaunches& m_launches;
+  SourceEditor& m_editor;
   Runs& m_runs;
   const Runner& m_runner;
   const Sweeper& m_sweeper;

@@ -9,6 +9,7 @@
 #include <QTimer>
 
 #include "core/cuda/compile/source_files.h"
+#include "core/report/program_report.h"
 #include "ui/main_window.h"
 #include "ui/panels/run_bar.h"
 #include "ui/report/view_pictures.h"
@@ -33,6 +34,17 @@ void addSweep(const Sweeper& sweeper, report::Report& report) {
     report.sweepCaveat = "Stale: " + changed + " changed since this sweep.";
 }
 
+report::Report reportOfProgram(const Workbench& bench) {
+  report::Report report = report::beginReport(bench.machine.environment(), bench.machine.runtime());
+  const bool hasRun = bench.programRuns.standingResult() != nullptr;
+  const program::ProgramRun notRun;
+  report::describeProgram(report, bench.programs.request().sources, hasRun ? *bench.programRuns.latestRun() : notRun);
+  report.result = bench.verdict.shown();
+  if (bench.verdict.hidesDiagnosis())
+    report.notes.emplace_back("The diagnosis is hidden, so any findings are left out.");
+  return report;
+}
+
 report::Report reportOf(const Workbench& bench) {
   report::Report report = report::beginReport(bench.machine.environment(), bench.check.setup());
   report.result = bench.verdict.shown();
@@ -47,6 +59,8 @@ report::Report reportOf(const Workbench& bench) {
         "The kernel was still compiling, so its registers and static shared memory were not judged.");
   if (bench.verdict.hidesDiagnosis())
     report.notes.emplace_back("The diagnosis is hidden, so any findings are left out.");
+  if (bench.editor.agreement().kind == Agreement::Kind::OtherLaunch)
+    report.notes.emplace_back("The program's source does not have this launch.");
   if (bench.runner.isRunning()) report.notes.emplace_back("A run or a sweep was still under way.");
   if (!bench.verdict.hidesDiagnosis()) addSweep(bench.sweeper, report);  // its text says why each point failed
   return report;
@@ -72,6 +86,7 @@ void waitFor(MainWindow& window, const std::function<bool()>& isWorking) {
 
 report::Report finishedReport(MainWindow& window, report::ReportFormat format) {
   const Workbench& bench = window.bench();
+  if (bench.verdict.isOfProgram()) return reportOfProgram(bench);  // the views' pictures would be of its draft
   const bool hasPictures = format == report::ReportFormat::Html;
   waitFor(window, [&] {
     if (bench.check.isCompiling() || bench.runs.isChecking()) return true;
@@ -98,7 +113,7 @@ void showNotice(MainWindow& window, const QString& text) {
 
 void askToExport(MainWindow& window) {
   const Document& document = *window.bench().documents.current();
-  const std::filesystem::path& path = document.file().path;
+  const std::filesystem::path& path = document.ownPath();
   const QString suggestion = document.isSample() ? qt(path.parent_path().filename()) + "-" + qt(path.stem())
                                                  : qt(path.parent_path() / path.stem());
   const QStringList filters{"A page with plots (*.html)", "Text for a forum (*.txt)"};

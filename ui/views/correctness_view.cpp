@@ -41,6 +41,7 @@ CorrectnessView::CorrectnessView(const Subject& subject, const Runs& runs) : Vie
   m_grid->setRowStretch(0, 3);
   m_grid->setRowStretch(1, 2);
   addCells(content(), {makeRow({m_outputs, {m_summary, 1}}), {m_grid, 1}});
+  redrawOn(m_programs, &Programs::changed);
   redrawOn(*m_outputs, &QComboBox::activated);
   redrawOn(runs, &Runs::changed);
   redrawOn(m_check, &LiveCheck::checked);
@@ -48,6 +49,7 @@ CorrectnessView::CorrectnessView(const Subject& subject, const Runs& runs) : Vie
 
 QString CorrectnessView::redraw() {
   const RunRecord* run = m_runs.latest();
+  if (run == nullptr && m_programs.scope() == Programs::Scope::Whole) return chooseLaunchHint;
   if (run == nullptr) return "Press Run to compare the kernel's output with what it should be.";
   const std::vector<engine::OutputReport>& outputs = run->result.execution.outputs;
   if (outputs.empty()) {

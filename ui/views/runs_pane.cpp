@@ -43,6 +43,7 @@ QString RunsPane::redraw() {
   const RunLog& log = m_subject.verdict.hidesDiagnosis() ? symptoms : m_runs.log();
   const std::vector<TimedRun> runs =
       timedRuns(log, m_subject.documents.current()->file().path, m_subject.selection.launchIndex());
+  if (runs.empty() && m_subject.programs.scope() == Programs::Scope::Whole) return chooseLaunchHint;
   if (runs.empty())
     return QString(
                "Press Run to %1 a launch that works. Then change a setting and run again to compare, or press Sweep "

@@ -18,6 +18,7 @@ TimingView::TimingView(const Subject& subject, Runs& runs, Sweeper& sweeper, Fil
   }
   redrawOn(m_check, &LiveCheck::checked);
   redrawOn(m_selection, &Selection::launchChosen);
+  redrawOn(m_programs, &Programs::changed);
   redrawOn(runs, &Runs::changed);
   redrawOn(sweeper, &Sweeper::changed);
   connect(&sweeper, &Sweeper::cameForward, this, [this] { turnTo(Side::Sweep); });

@@ -8,6 +8,9 @@ namespace launchlab {
 
 inline constexpr const char* staleRunNotice = "Stale: the settings have changed since this run. Press Run.";
 
+inline constexpr const char* chooseLaunchHint =
+    "This is about one launch. Run the program, and click a launch in the Program view.";
+
 /// A tab about the open experiment. It redraws only while visible, and after the indicators have.
 class View : public QWidget {
  public:
@@ -27,6 +30,8 @@ class View : public QWidget {
   }
   /// It gives a failure's cause away, so it is covered while the diagnosis is hidden.
   void markTelling() { m_telling = true; }
+  /// It has something to show also of a program whose launches could not be read from its source.
+  void doWithoutDraft() { m_needsDraft = false; }
   /// Says above the content that it no longer matches the controls; nothing when this is empty.
   void setStaleNotice(const QString& notice) { setOrHide(m_stale, notice); }
 
@@ -37,6 +42,7 @@ class View : public QWidget {
   const LiveCheck& m_check;
   const CurrentVerdict& m_verdict;
   Selection& m_selection;
+  Programs& m_programs;
 
  private:
   QBoxLayout* m_content = makeColumn({});
@@ -45,6 +51,7 @@ class View : public QWidget {
   Delay m_timer{40, [this] { catchUp(); }};
   bool m_outOfDate = true;
   bool m_telling = false;
+  bool m_needsDraft = true;
 };
 
 }  // namespace launchlab

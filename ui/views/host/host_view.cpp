@@ -84,7 +84,7 @@ QString HostView::redraw() {
   const experiment::Plan& plan = *m_check.plan();
   // A run that was stopped or could not start says nothing about the program.
   const engine::Result& result =
-      m_verdict.shown().status > engine::Status::Stopped ? m_verdict.shown() : m_check.prediction();
+      m_verdict.ofExperiment().status > engine::Status::Stopped ? m_verdict.ofExperiment() : m_check.prediction();
   const Finding* finding = findingToShow(result);
   HostScene scene{report::hostStepsOf(plan, result, finding)};
   if (const experiment::BufferPlan* buffer = chosenBuffer(plan, finding)) scene.buffer = *buffer;

@@ -62,7 +62,7 @@ MemoryView::MemoryView(const Subject& subject, const Runs& runs, MemoryReplay& r
     catchUp();
   });
   connect(&m_selection, &Selection::findingChosen, this, [this](const Finding& finding) {
-    const std::optional<Finding> located = locatedInMemory(finding, m_verdict.shown());
+    const std::optional<Finding> located = locatedInMemory(finding, m_verdict.ofExperiment());
     if (!located || m_selection.launch() == nullptr) return;
     m_query.launch = m_selection.launchIndex();
     follow(*located);
@@ -128,7 +128,7 @@ void MemoryView::follow(const Finding& finding) {
 void MemoryView::followTheFirstFinding(const experiment::CheckedLaunch& launch) {
   const Replay* map = m_replay.mapOf(launch.index);
   std::vector<Finding> candidates;
-  for (const engine::Result* result : {map != nullptr ? &map->run.result : nullptr, &m_verdict.shown()})
+  for (const engine::Result* result : {map != nullptr ? &map->run.result : nullptr, &m_verdict.ofExperiment()})
     for (const Finding& finding : result != nullptr ? result->findings : Findings{})
       if (const auto located = locatedInMemory(finding, *result);
           located && located->launch.value_or(launch.index) == launch.index)

@@ -105,7 +105,7 @@ void SourceMarks::addFindings(FileMarks& marks, const std::string& path) const {
   const auto add = [&](const Finding& finding, const LineMap* moved) {
     if (!finding.line || canonicalName(finding.file) != path) return;
     const auto now = [&](int line) { return moved != nullptr ? (*moved)(line) : line; };
-    const bool clickable = moved == nullptr && locatedInMemory(finding, m_verdict.shown());
+    const bool clickable = moved == nullptr && !m_verdict.isOfProgram() && locatedInMemory(finding, m_verdict.shown());
     const auto note = [&](int line, const QString& text) {
       if (now(line) == 0) return;
       if (clickable) marks.findings[static_cast<int>(marks.notes.size())] = finding;
@@ -116,7 +116,9 @@ void SourceMarks::addFindings(FileMarks& marks, const std::string& path) const {
     if (finding.otherLine && finding.otherLine != finding.line && now(*finding.line) != 0)
       note(*finding.otherLine, QString("The other side of the finding on line %1.").arg(now(*finding.line)));
   };
-  for (const Finding& finding : m_verdict.shown().findings) add(finding, nullptr);
+  // Advice on every launch of a program would bury its mistakes.
+  for (const Finding& finding : m_verdict.shown().findings)
+    if (!m_verdict.isOfProgram() || !finding.launch || finding.severity != Severity::Advice) add(finding, nullptr);
   const RunRecord* run = m_runs.latest();
   if (run == nullptr || run->sources == m_check.sources() || m_verdict.hidesDiagnosis()) return;
   const LineMap moved(textIn(run->sources, path),
@@ -126,7 +128,9 @@ void SourceMarks::addFindings(FileMarks& marks, const std::string& path) const {
 }
 
 void SourceMarks::addDiagnostics(FileMarks& marks, const std::string& path) const {
-  if (!m_program || m_program->diagnostics.empty()) return;
+  // Once nvcc has had its say, the draft's compiler, which lacks the host's headers, has nothing to add.
+  const bool hasBuilt = m_programRuns.standingResult() != nullptr && !m_programRuns.latestRun()->build.compiler.empty();
+  if (!m_program || m_program->diagnostics.empty() || hasBuilt) return;
   const std::string& text = m_documents.current()->editedFile(path).text;
   const bool stale = m_compiled != m_check.sources();
   const LineMap moved(textIn(m_compiled, path), cuda::source::cleanSource(text));
@@ -136,6 +140,26 @@ void SourceMarks::addDiagnostics(FileMarks& marks, const std::string& path) cons
     if (line != 0 && canonicalName(diagnostic.file) == path)
       marks.notes << LineNote{line, diagnostic.isError ? Mark::Bad : Mark::Warning, qt(diagnostic.message), {}, stale};
   }
+}
+
+void SourceMarks::addProgramsNotes(FileMarks& marks, const std::string& path) const {
+  const program::ProgramRun* run = m_programRuns.latestRun();
+  if (run == nullptr || m_programs.scope() != Programs::Scope::Whole) return;
+  const auto asRun = m_programRuns.latest()->texts.find(path);
+  if (asRun == m_programRuns.latest()->texts.end()) return;
+  const LineMap moved(asRun->second, m_documents.current()->editedFile(path).text);
+  const bool stale = m_programRuns.haveFilesChanged();
+  if (!stale && m_programRuns.standingResult() == nullptr) return;
+  const auto note = [&](const std::string& file, int line, Mark mark, const std::string& text) {
+    if (line == 0 || canonicalName(file) != path || moved(line) == 0) return;
+    const bool isTaken = std::ranges::count(marks.notes, moved(line), &LineNote::line) != 0;
+    if (!isTaken) marks.notes << LineNote{moved(line), mark, (stale ? "Before the edit: " : "") + qt(text), {}, stale};
+  };
+  if (stale && !m_verdict.hidesDiagnosis())
+    for (const Finding& finding : run->result.findings)
+      if (finding.isError()) note(finding.file, finding.line.value_or(0), Mark::Bad, finding.message);
+  for (const cuda::Diagnostic& diagnostic : run->build.diagnostics)
+    note(diagnostic.file, diagnostic.line, diagnostic.isError ? Mark::Bad : Mark::Warning, diagnostic.message);
 }
 
 void SourceMarks::addCosts(FileMarks& marks, const std::string& path) const {
@@ -160,13 +184,14 @@ void SourceMarks::addCosts(FileMarks& marks, const std::string& path) const {
 FileMarks SourceMarks::of(const std::string& path) const {
   FileMarks marks;
   const Document& document = *m_documents.current();
-  if (path == document.file().path) {
+  if (path == document.file().path && !m_programs.lacksDraft()) {
     const std::optional<Finding> complaint = placeOfComplaint(&document, m_check.prediction().message);
     if (complaint && complaint->file == path)
       marks.notes << LineNote{*complaint->line, Mark::Bad, qt(complaint->message)};
   }
   addDiagnostics(marks, path);
   addFindings(marks, path);
+  addProgramsNotes(marks, path);
   addCosts(marks, path);
   return marks;
 }

@@ -17,7 +17,12 @@ struct FileMarks {
 class SourceMarks {
  public:
   SourceMarks(const Subject& subject, const Runs& runs)
-      : m_documents(subject.documents), m_check(subject.check), m_verdict(subject.verdict), m_runs(runs) {}
+      : m_documents(subject.documents),
+        m_check(subject.check),
+        m_verdict(subject.verdict),
+        m_programs(subject.programs),
+        m_programRuns(subject.programRuns),
+        m_runs(runs) {}
 
   /// Call it after each check. The compiler's last messages stand until it has new ones.
   void followCompiler();
@@ -33,11 +38,15 @@ class SourceMarks {
  private:
   void addFindings(FileMarks& marks, const std::string& path) const;
   void addDiagnostics(FileMarks& marks, const std::string& path) const;
+  /// From the whole program's latest run: nvcc's messages, and the findings once they are stale.
+  void addProgramsNotes(FileMarks& marks, const std::string& path) const;
   void addCosts(FileMarks& marks, const std::string& path) const;
 
   const Documents& m_documents;
   const LiveCheck& m_check;
   const CurrentVerdict& m_verdict;
+  const Programs& m_programs;
+  const ProgramRuns& m_programRuns;
   const Runs& m_runs;
   const Document* m_compiledFor = nullptr;
   std::shared_ptr<const cuda::Program> m_program;

@@ -9,6 +9,7 @@ namespace launchlab {
 
 SourceView::SourceView(const Subject& subject, const Runs& runs, FileActions& files)
     : View(subject), m_runs(runs), m_marks(subject, runs) {
+  doWithoutDraft();
   addControls(files);
   connect(m_pane, &CodePane::edited, this, [this] {
     m_chosenByUser = true;
@@ -134,12 +135,13 @@ void SourceView::updateStatus() {
       cost = bar.text.section('\n', 1).replace('\n', ' ');
   sentences << (counting ? "Counting on the simulator…" : cost);
   m_status->setText(sentences.join(' ').trimmed());
-  m_count->setVisible((counted == nullptr || stale) && !m_verdict.hidesDiagnosis());
+  m_count->setVisible((counted == nullptr || stale) && !m_verdict.hidesDiagnosis() && !m_programs.lacksDraft());
   m_count->setEnabled(!counting && m_check.prediction().status == engine::Status::Ok);
   m_save->setToolTip(m_document->isSample() ? "Put your copy of the sample in a folder of your own"
                                             : "Write every changed file (Ctrl+S)");
-  m_save->setEnabled(m_document->isModified() || !m_document->draftedFrom().empty());
-  m_revert->setEnabled(m_document->isModified());
+  const bool savesDraft = !m_document->draftedFrom().empty() && m_programs.savesExperiment();
+  m_save->setEnabled(m_document->isModified() || savesDraft);
+  m_revert->setEnabled(m_document->isModified() || m_document->file().text != m_document->saved().text);
 }
 
 QString SourceView::redraw() {

@@ -16,6 +16,7 @@ namespace launchlab {
 
 SweepPane::SweepPane(const Subject& subject, Sweeper& sweeper, FileActions& files, std::function<void()> redrawSoon)
     : m_verdict(subject.verdict),
+      m_editor(subject.editor),
       m_sweeper(sweeper),
       m_table(new SweepTableView([this](size_t point) { load(point); })),
       m_compare(new CompareBar(sweeper, files)) {
@@ -64,7 +65,7 @@ void SweepPane::load(size_t point) { m_sweeper.load(m_drawn->points.at(point).va
 void SweepPane::useTheBest() {
   if (m_sweeper.shown() == nullptr || !m_drawn->best) return;
   m_codeFor = m_sweeper.shown()->number;
-  load(*m_drawn->best);
+  m_editor.carryIntoSource([this] { load(*m_drawn->best); });
 }
 
 void SweepPane::enable(Presentation presentation, bool enabled) {

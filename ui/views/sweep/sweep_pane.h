@@ -35,6 +35,7 @@ class SweepPane : public TimingPane {
   void load(size_t point);
 
   const CurrentVerdict& m_verdict;
+  SourceEditor& m_editor;
   Sweeper& m_sweeper;
   QComboBox* m_presentation = makeChooser("Show the sweep as", {"Curve", "Heat map", "Occupancy", "Table"});
   QComboBox* m_across = makeChooser("Sweep across");
