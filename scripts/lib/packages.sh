@@ -7,7 +7,7 @@ packages_for() {
       echo g++ cmake ninja-build ccache qt6-base-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev \
         libqscintilla2-qt6-dev libtomlplusplus-dev nlohmann-json3-dev libcli11-dev libfmt-dev libxxhash-dev \
         libzip-dev libstb-dev libicu-dev libsimdjson-dev libgit2-dev libseccomp-dev fonts-dejavu-core
-      echo libdw-dev libelf-dev liblz4-dev libzstd-dev
+      echo libdw-dev libelf-dev liblz4-dev libzstd-dev libopenblas0
       # Qt's xcb plugin comes with the packages above; its Wayland plugin does not.
       if [[ -n ${WAYLAND_DISPLAY:-} ]]; then echo qt6-wayland; fi
       ;;

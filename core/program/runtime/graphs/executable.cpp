@@ -66,7 +66,8 @@ void Executable::enqueue(Call& call, const Graph& graph, Stream& stream, size_t&
   const auto laneFor = [&](const Node& node) -> Stream& {
     const auto before = std::ranges::find_if(node.dependencies, [&](Node* other) { return tails.contains(other); });
     if (auto tail = tails.extract(before != node.dependencies.end() ? *before : nullptr)) return *tail.mapped();
-    if (nextBranch == m_branches.size()) m_branches.push_back(&streams.create(cudaStreamNonBlocking));
+    if (nextBranch == m_branches.size())
+      m_branches.emplace_back(&streams.create(cudaStreamNonBlocking))->number += firstBranchNumber;
     streams.await(*m_branches[nextBranch], start);
     return *m_branches[nextBranch++];
   };

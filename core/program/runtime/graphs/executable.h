@@ -7,6 +7,9 @@
 
 namespace launchlab::runtime {
 
+/// Added to the numbers of the streams that run branches, which are not the program's own.
+inline constexpr uint64_t firstBranchNumber = uint64_t{1} << 62;
+
 /// A graph as it was when it was instantiated, with the changes made to it since.
 class Executable {
  public:

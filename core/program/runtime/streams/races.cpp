@@ -4,6 +4,7 @@
 
 #include "core/base/units.h"
 #include "core/program/runtime/context.h"
+#include "core/program/runtime/graphs/executable.h"
 
 namespace launchlab::runtime {
 namespace {
@@ -12,6 +13,7 @@ constexpr int mostTimesFollowed = 32;
 constexpr size_t mostRivals = 64;
 
 std::string streamName(uint64_t number) {
+  if (number > firstBranchNumber) return "a branch of a graph";
   return number == 0 ? "the default stream" : fmt::format("stream {}", number);
 }
 
@@ -81,6 +83,8 @@ void StreamRaces::report(const Footprint& writer, const Footprint& other, bool o
                              "cudaEventRecord(done, first);\ncudaStreamWaitEvent(second, done);"},
                             {"Put both in one stream, or give each stream its own buffer"}},
                   .buffer = allocation->name};
+  if (std::max(first.stream, second.stream) > firstBranchNumber)
+    finding.fixes = {{"Make one node depend on the other; in a capture, with an event between their streams"}};
   if (first.site->place.line != 0 && first.site->place.file == second.site->place.file &&
       first.site->place.line != second.site->place.line)
     finding.otherLine = first.site->place.line;

@@ -31,7 +31,7 @@ TEST_F(StandInBreadth, NamesAGraphsMistakes) {
   expectNames("graphs.cu", "unjoined", FindingKind::Refused, "the end of the capture", "has not waited");
   EXPECT_EQ(record.firstError, "cudaErrorStreamCaptureUnjoined");
   expectNames("graphs.cu", "cycle", FindingKind::Refused, "a circle", "in a circle");
-  expectNames("graphs.cu", "racing-branches", FindingKind::StreamRace, "the other branch", "'a'");
+  expectNames("graphs.cu", "racing-branches", FindingKind::StreamRace, "the other branch", "a branch of a graph");
 }
 
 TEST_F(StandInBreadth, AnswersAsARealH100Did) {
@@ -67,7 +67,8 @@ TEST_F(StandInBreadth, NamesMistakesInCallsOfCublas) {
 }
 
 TEST_F(StandInBreadth, AnyOtherFunctionIsUnsupportedByName) {
-  for (const std::string name : {"cublasSrotg", "cuInit", "cuMemAlloc", "curandCreateGenerator", "cudaIpcCloseMemHandle"}) {
+  for (const std::string name :
+       {"cublasSrotg", "cuInit", "cuMemAlloc", "curandCreateGenerator", "cudaIpcCloseMemHandle"}) {
     run("libraries.cu", {name});
     EXPECT_THAT(record.unsupported, HasSubstr(name + " on line " + std::to_string(lineWith('"' + name + '"'))));
     EXPECT_EQ(ending.output + complaints(), "");
