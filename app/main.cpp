@@ -2,6 +2,7 @@
 
 #include "app/commands/commands.h"
 #include "app/output.h"
+#include "app/overrides.h"
 #include "core/engine/worker/worker.h"
 #include "kernels/samples.h"
 
@@ -13,6 +14,7 @@ int dispatch(const std::vector<std::string>& words) {
   if (!words.empty() && words[0] == "--man-page") return printManPage();
   const std::optional<Arguments> arguments = parseArguments(words);
   if (!arguments) return 0;
+  requireProgramWhereNeeded(*arguments);
   switch (arguments->command) {
     case Command::Open: openCommand(words);
     case Command::Devices: return devicesCommand(*arguments);

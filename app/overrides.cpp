@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/cuda/device/environment.h"
 #include "core/experiment/sample_index.h"
+#include "core/experiment/sources.h"
 
 namespace launchlab {
 namespace {
@@ -73,6 +74,25 @@ program::ProgramRequest programRequestFrom(const Arguments& arguments, const cud
           .trusted = arguments.program.trusted,
           .checks = !arguments.run.unchecked,
           .timeoutSeconds = arguments.run.timeoutSeconds};
+}
+
+void requireProgramWhereNeeded(const Arguments& arguments) {
+  const ProgramFlags& flags = arguments.program;
+  std::string word = arguments.command == Command::New && arguments.launch.index ? "--launch" : "";
+  if (!flags.arguments.empty()) word = fmt::format("'-- {}'", flags.arguments[0]);
+  if (!flags.moreSources.empty()) word = fmt::format("'{}'", flags.moreSources[0]);
+  if (word.empty() || flags.each) return;
+  const auto refusal = [&](const std::string& cause) {
+    return InputError(fmt::format("{} can only go with a program that is run, and {}.", word, cause));
+  };
+  if (!experiment::isSourceFile(arguments.experiment))
+    throw refusal(arguments.experiment.empty() ? "none is named" : arguments.experiment + " is not a source file");
+  if (flags.drafts && arguments.command != Command::Open) throw refusal("--draft runs none");
+  experiment::readSource(arguments.experiment, {});  // it says why one cannot be read
+  for (const std::string& source : flags.moreSources)
+    if (std::error_code ignored; !std::filesystem::is_regular_file(source, ignored))
+      throw InputError(source + ": there is no such file. A program's arguments follow --.");
+  if (!program::isWholeProgram(programSourcesFrom(arguments))) throw refusal("no 'main' was found");
 }
 
 std::pair<std::string, std::string> nameAndValue(std::string_view flag, const std::string& assignment) {

@@ -16,6 +16,9 @@ program::ProgramSources programSourcesFrom(const Arguments& arguments);
 /// The whole program that the arguments name, with this process's standard input.
 program::ProgramRequest programRequestFrom(const Arguments& arguments, const cuda::Environment& environment);
 
+/// Throws an InputError for further sources, words after "--" or new's --launch that no program's run would get.
+void requireProgramWhereNeeded(const Arguments& arguments);
+
 Edits launchEdits(const LaunchFlags& flags, int index);
 inline bool changesLaunch(const LaunchFlags& flags) { return !launchEdits(flags, 0).empty(); }
 

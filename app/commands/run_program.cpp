@@ -35,8 +35,9 @@ class Echo {
   std::string m_gap;
 };
 
-Paths inputsOfProgram(const program::ProgramRequest& request, const program::BuiltProgram& build) {
-  Paths inputs = request.sources.files;
+Paths inputsOfProgram(const Arguments& arguments, const program::BuiltProgram& build) {
+  Paths inputs = programSourcesFrom(arguments).files;
+  if (!arguments.program.expectedOutput.empty()) inputs.emplace_back(arguments.program.expectedOutput);
   inputs.insert(inputs.end(), build.userFiles.begin(), build.userFiles.end());
   return inputs;
 }
@@ -52,7 +53,7 @@ void saveProgramReport(const program::ProgramRequest& request, const program::Pr
                        const Arguments& arguments, const cuda::Environment& environment) {
   report::Report report = report::beginReport(environment, runtimeFrom(arguments, environment));
   report::describeProgram(report, request.sources, run);
-  OutputFile file = report::reportFile(arguments.report, inputsOfProgram(request, run.build));
+  OutputFile file = report::reportFile(arguments.report, inputsOfProgram(arguments, run.build));
   saveAndTell(file, report::reportFileContents(report, file.path()));
 }
 
@@ -101,14 +102,14 @@ int runProgramCommand(const Arguments& arguments) {
   const std::filesystem::path outputFolder = arguments.run.outputFolder;
   if (const std::string& expected = arguments.program.expectedOutput; !expected.empty())
     request.expectedOutput = readFile(expected, textLimit);
-  if (!arguments.report.empty()) report::reportFile(arguments.report, request.sources.files);
+  if (!arguments.report.empty()) report::reportFile(arguments.report, inputsOfProgram(arguments, {}));
   // Its files have no names yet, but a folder that cannot take any is refused now.
-  if (!outputFolder.empty()) std::ignore = OutputFile(outputFolder / "output", OutputKind::ProgramFile, {});
+  if (!outputFolder.empty()) std::ignore = OutputFile(outputFolder / "its files", OutputKind::ProgramFile, {});
   Echo echo(request.trusted);
   if (!arguments.json) request.onOutput = [&](std::string_view piece) { echo.show(piece); };
 
   const program::ProgramRun run = runOrDraft(request, arguments, environment, stop);
-  if (!outputFolder.empty()) saveWrittenFiles(run, outputFolder, inputsOfProgram(request, run.build));
+  if (!outputFolder.empty()) saveWrittenFiles(run, outputFolder, inputsOfProgram(arguments, run.build));
   if (!arguments.report.empty()) saveProgramReport(request, run, arguments, environment);
   if (arguments.json)
     printOutput(report::programAsJson(run));

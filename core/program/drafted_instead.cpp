@@ -11,6 +11,11 @@ bool lacksAFile(const BuiltProgram& build) {
   return contains(build.log, "No such file or directory") || contains(build.log, "undefined reference to");
 }
 
+const char* whyDrafted(const ProgramRun& run) {
+  if (!run.ending) return run.build.failure.empty() ? "The program could not be run" : "The program does not build";
+  return endedByItself(run) ? "The program launched no kernel" : "The program was ended before it launched a kernel";
+}
+
 }  // namespace
 
 bool needsDraft(const ProgramRun& run) {
@@ -26,12 +31,9 @@ void takeDraft(ProgramRun& run, engine::Result drafted) {
   if (drafted.status < Status::Rejected) return;
   const bool isOwnMistake = result.status == Status::Invalid && (hasError(result.findings) || !lacksAFile(run.build));
   const bool foundError = drafted.status < Status::Partial;
-  if (isOwnMistake && !foundError) return;
-  const std::string why = run.ending                  ? "The program launched no kernel"
-                          : run.build.failure.empty() ? "The program could not be run"
-                                                      : "The program does not build";
+  if ((isOwnMistake || !run.record.unsupported.empty()) && !foundError) return;
   const std::string summary = result.program ? result.program->summary + " " : "";
-  drafted.program = {fmt::format("{}; as read from its source, its launches {}", why,
+  drafted.program = {fmt::format("{}; as read from its source, its launches {}", whyDrafted(run),
                                  foundError ? "have an error" : "showed no error"),
                      summary + "The launches and their data are a draft from the host code.",
                      result.program ? result.program->output : ""};

@@ -104,8 +104,10 @@ std::string headlineOfRun(const engine::Result& result, const ProgramRun& run, b
     case Status::Fault: return headlineOfFault(result, *run.ending);
     case Status::Timeout: return "The program did not finish";
     case Status::WrongResult:
-      return hasKind(result.findings, FindingKind::ProgramFailed) ? "The program ran, and says that it failed"
-                                                                  : "The program ran, but printed something else";
+      return std::ranges::find(result.findings, Status::WrongResult, engine::statusOf)->kind ==
+                     FindingKind::ProgramFailed
+                 ? "The program ran, and says that it failed"
+                 : "The program ran, but printed something else";
     case Status::Hazard: return "The program has a bug, even if its output can come out right";
     case Status::Partial:
       if (endedByItself(run) && mayFailOfConfinement(*run.ending))
@@ -171,10 +173,12 @@ engine::Result judgeProgram(const ProgramRun& run, const cuda::Device& device, b
   if (onGpu || !checks) result.checks = checks ? engine::Checks::None : engine::Checks::Off;
   addLaunches(result, record, device);
 
-  const std::optional<StatedVerdict> stated = statedVerdict(ending.output);
+  // What it was expected to print may well say FAIL.
+  const std::optional<StatedVerdict> stated =
+      run.outputMatches.value_or(false) ? std::nullopt : statedVerdict(ending.output);
   if (const auto own = endedByItself(run) ? findingOfEnding(run, stated) : std::nullopt)
     result.findings.push_back(*own);
-  if (outputDifference) result.findings.push_back(*outputDifference);
+  if (outputDifference && !mayFailOfConfinement(ending)) result.findings.push_back(*outputDifference);
   const auto [reach, message] = reachOf(run);
   result.message = message;
   for (const Finding& finding : result.findings) result.status = std::min(result.status, engine::statusOf(finding));
@@ -184,8 +188,9 @@ engine::Result judgeProgram(const ProgramRun& run, const cuda::Device& device, b
     result.findings.push_back({.kind = FindingKind::ProgramLimit, .message = ending.limitMessage});
   result.findings.insert(result.findings.end(), run.build.findings.begin(), run.build.findings.end());
   experiment::sortBySeverity(result.findings);
-  if (!onGpu && record.firstError.empty() && hasKind(result.findings, FindingKind::OutOfBounds))
-    result.cudaError.reset();
+  const bool hasOverrun = hasKind(result.findings, FindingKind::HostOverrun) ||
+                          (!onGpu && hasKind(result.findings, FindingKind::OutOfBounds));
+  if (hasOverrun && record.firstError.empty()) result.cudaError.reset();
 
   const bool passed = result.status == Status::Ok && run.outputMatches.value_or(stated && stated->passed);
   result.program = {headlineOfRun(result, run, passed), summaryOfRun(run), ending.output + ending.errorOutput, passed};

@@ -14,6 +14,8 @@ void tryLaunchFixes(ProgramRun& run, const ProgramRequest& request, const engine
   const auto first = std::ranges::find_if(run.result.findings, isRefusal);
   if (first == run.result.findings.end()) return;
   const int launch = first->launch.value_or(0);
+  // Unconfined, a second run that nobody asked for would change its files twice.
+  if (request.trusted && !isLaunchAtHand(run, launch)) return;
   engine::Worker worker;
   Findings tried;
   try {

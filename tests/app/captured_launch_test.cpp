@@ -154,7 +154,7 @@ TEST_F(CapturedLaunch, AProgramThatLaunchesNothingIsDraftedAndCheckRunsNone) {
   EXPECT_EQ(nlohmann::json::parse(idle.out)["captured"], nullptr);
   EXPECT_THAT(runLaunchlab({"check", dataPath("programs/captured.cu"), "--block", "64"}).err,
               Not(HasSubstr("The program ran")));
-  EXPECT_THAT(launchlab("new", {"--output", saved, "--draft"}, {"tile"}).err, Not(HasSubstr("The program ran")));
+  EXPECT_THAT(launchlab("new", {"--output", saved, "--draft"}, {}).err, Not(HasSubstr("The program ran")));
 }
 
 TEST(RawArgument, MustBeWholeBytesOfItsParametersSize) {

@@ -133,6 +133,33 @@ TEST(WholeProgram, ItsFilesAreListedAndKeptOnlyOnRequest) {
   EXPECT_EQ(readFile(folder.path() / "result.txt.old"), "earlier");
 }
 
+TEST(WholeProgram, ItsFilesNeverReplaceTheExpectedOutput) {
+  const TemporaryFolder folder;
+  const std::string expected = folder.write("result.txt", "2\n");
+  std::filesystem::create_directory(folder.path() / "output");
+  EXPECT_THAT(endingOf({"write"}, {"--save-outputs", folder.path(), "--expect", expected})["message"],
+              HasSubstr("a file that it reads"));
+  EXPECT_EQ(readFile(expected), "2\n");
+}
+
+TEST(WholeProgram, SourcesAndArgumentsThatNoProgramWouldGetAreRefused) {
+  const TemporaryFolder folder;
+  const std::string kernel = folder.write("k.cu", "__global__ void k() {}\n");
+  const std::vector<std::pair<std::vector<std::string>, std::string>> refusals{
+      {{"run", "shapelets/as-reported", kernel}, "is not a source file"},
+      {{"sweep", "saved.json", kernel}, "is not a source file"},
+      {{"open", "mine.toml", "--", "5"}, "is not a source file"},
+      {{"run", kernel, "--", "5"}, "no 'main' was found"},
+      {{"new", kernel, "--launch", "0"}, "no 'main' was found"},
+      {{"run", endingsSource(), "--draft", "--", "say"}, "--draft runs none"},
+      {{"run", endingsSource(), "1024"}, "1024: there is no such file"}};
+  for (const auto& [words, cause] : refusals) {
+    const Output output = runLaunchlab(words, folder.path());
+    EXPECT_EQ(output.exitCode, 2) << cause;
+    EXPECT_THAT(output.err, HasSubstr(cause));
+  }
+}
+
 TEST(WholeProgram, AsTextItsOutputComesBeforeTheVerdictAndAReportKeepsItText) {
   const TemporaryFolder folder;
   const std::string page = folder.path() / "r.html";
@@ -164,6 +191,16 @@ TEST(EachProgram, GivesARowEachWithTheSameInput) {
                   StartsWith(R"("'=bo, ""b"".cu",wrong-result,mismatch,,0,false,)"),
                   StartsWith(R"("cy.cu",rejected,block-dim,21,0,false,)"), StartsWith(R"("di.cu",invalid,,2,,,)"),
                   StartsWith(R"("gone.cu",invalid,,,,,)")));
+}
+
+TEST(EachProgram, InputThatOneLeftUnreadIsNotGivenTwice) {
+  const TemporaryFolder folder;
+  folder.write("deaf.cu", replacedAll(readFile(endingsSource()), "how == \"read\"", "false"));
+  folder.write("expected.txt", "42\n");
+  const Output output = runLaunchlab(
+      {"run", "--each", "deaf.cu", endingsSource(), "--on", "sim", "--json", "--expect", "expected.txt", "--", "read"},
+      folder.path(), {}, "21");
+  EXPECT_EQ(json::parse(output.out)["programs"][1]["output_matches"], true) << output.out;
 }
 
 TEST(EachProgram, RefusesATableThatWouldReplaceASource) {

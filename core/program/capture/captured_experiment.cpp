@@ -203,16 +203,20 @@ class Capture {
 
 }  // namespace
 
+bool isLaunchAtHand(const ProgramRun& run, int launch) {
+  // The check beside a GPU may have left out blocks of the launches before it.
+  const bool isWhole =
+      run.result.origin != engine::Origin::Gpu || run.result.checks == engine::Checks::All || launch == 0;
+  return isWhole && wasKept(run.record.launches.at(launch));
+}
+
 CapturedExperiment captureLaunch(const ProgramRequest& request, const ProgramRun& run, int launch,
                                  engine::Executor& compiler, const engine::Control& control,
                                  const std::vector<SetConstant>& constants) {
   if (launch < 0 || launch >= std::ssize(run.record.launches))
     throw UnsupportedError("The program made no such launch.");
   ProgramRun again;
-  // The check beside a GPU may have left out blocks of the launches before it.
-  const bool isWhole =
-      run.result.origin != engine::Origin::Gpu || run.result.checks == engine::Checks::All || launch == 0;
-  const bool isAtHand = isWhole && wasKept(run.record.launches[launch]);
+  const bool isAtHand = isLaunchAtHand(run, launch);
   if (!isAtHand) launch = runToKeep(again, request, run, launch, control);
   try {
     CaptureSubject subject = subjectOf(request, isAtHand ? run : again, launch);

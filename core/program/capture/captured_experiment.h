@@ -23,6 +23,9 @@ std::optional<int> defaultLaunch(const ProgramRun& run, std::vector<int> among =
 /// Those of the kernel that the user calls so, with or without its namespaces and template arguments.
 std::vector<int> launchesOfKernel(const ProgramRun& run, const std::string& kernel);
 
+/// Whether `captureLaunch` has this launch's data without running the program again.
+bool isLaunchAtHand(const ProgramRun& run, int launch);
+
 /// `launch` is a place among the record's launches. If the run did not keep its memory, the program runs again with the
 /// same input, on the simulator. `compiler` tells whether the source compiles. It blocks, and throws an
 /// UnsupportedError with the reason where the launch cannot be had, or an engine::Interrupted on request.

@@ -64,7 +64,7 @@ struct Ending {
   std::string limitMessage;
   std::string output;
   std::string errorOutput;
-  /// All that it was handed, so that another run can be given the same.
+  /// Its text and what it took from its descriptor, so that another run can be given the same and then the rest.
   std::string input;
   /// False when that was too much to keep.
   bool inputIsWhole = true;

@@ -77,7 +77,9 @@ void InputFeed::hand(std::string_view page) {
 void InputFeed::finish(Ending& ending) {
   int unread = 0;
   ioctl(m_pipe.reader.get(), FIONREAD, &unread);
-  take(m_untaken - std::min<size_t>(m_untaken, unread));
+  const size_t left = std::min<size_t>(m_untaken, unread);
+  take(m_untaken - left);
+  if (m_isWhole) m_handed.resize(m_handed.size() - std::min(left, m_handed.size()));
   ending.input = std::move(m_handed.append(m_text));
   ending.inputIsWhole = m_isWhole;
 }

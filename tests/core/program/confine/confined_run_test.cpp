@@ -240,7 +240,7 @@ TEST_F(ConfinedRun, TakesFromItsInputOnlyWhatItReads) {
   EXPECT_EQ(run({"true"}).input, "first\n");
   const Ending ending = run(shell("read a; read b; echo $a $b"));
   EXPECT_EQ(ending.output, "first second\n");
-  EXPECT_THAT(ending.input, testing::StartsWith("first\nsecond\n"));
+  EXPECT_EQ(ending.input, "first\nsecond\n");
   source.writer = Descriptor();
   EXPECT_EQ(source.reader.readToEnd(), "third\n");
 }

@@ -1,0 +1,71 @@
+#include "core/program/judge_program.h"
+
+#include <gmock/gmock.h>
+
+#include "core/cuda/device/catalogue.h"
+#include "core/program/own_verdict.h"
+
+namespace launchlab::test {
+namespace {
+
+class JudgedProgram : public testing::Test {
+ protected:
+  engine::Status statusAgainst(const std::string& expected) {
+    const std::optional<Finding> difference = program::differenceFrom(expected, ending.output);
+    m_run.outputMatches = !difference;
+    return judge(difference).status;
+  }
+
+  const engine::Result& judge(const std::optional<Finding>& difference = {}) {
+    m_run.ending = ending;
+    m_run.record = record;
+    return m_run.result = program::judgeProgram(m_run, cuda::defaultCard(), true, difference);
+  }
+
+  const engine::Result& withDraftOf(engine::Status status) {
+    judge();
+    program::takeDraft(m_run, {.status = status});
+    return m_run.result;
+  }
+
+  [[nodiscard]] std::string headline() const {
+    return m_run.result.program.value_or(engine::ProgramVerdict{}).headline;
+  }
+
+  program::Ending ending;
+  program::DeviceRecord record{.steps = {{.kind = program::Step::Kind::Library}}};
+
+ private:
+  program::ProgramRun m_run;
+};
+
+TEST_F(JudgedProgram, AFailureThatWasExpectedInItsOutputIsNone) {
+  ending.output = "Ann: PASS\nBo: FAIL\n";
+  EXPECT_EQ(statusAgainst(ending.output), engine::Status::Ok);
+}
+
+TEST_F(JudgedProgram, AnEarlierLineOfFailureDoesNotHideThatItPrintedSomethingElse) {
+  ending.output = "naive: FAILED\n7\n";
+  EXPECT_EQ(statusAgainst("naive: FAILED\n8\n"), engine::Status::WrongResult);
+  EXPECT_THAT(headline(), testing::HasSubstr("printed something else"));
+}
+
+TEST_F(JudgedProgram, OutputThatConfinementMayHaveCutShortIsNotWrong) {
+  ending = {.exitStatus = 1, .refusals = {"write /srv/out.txt"}};
+  EXPECT_EQ(statusAgainst("42\n"), engine::Status::Partial);
+}
+
+TEST_F(JudgedProgram, AHostOverrunLeavesCudasErrorUnknown) {
+  record.observed.findings = {{.kind = FindingKind::HostOverrun}};
+  EXPECT_FALSE(judge().cudaError.has_value());
+}
+
+TEST_F(JudgedProgram, ADraftReplacesWhatIsUnsupportedOnlyWithAnError) {
+  record = {.unsupported = "It calls cufftPlan1d."};
+  EXPECT_EQ(withDraftOf(engine::Status::Ok).status, engine::Status::Unsupported);
+  EXPECT_EQ(withDraftOf(engine::Status::Rejected).status, engine::Status::Rejected);
+  EXPECT_THAT(headline(), testing::HasSubstr("was ended before it launched"));
+}
+
+}  // namespace
+}  // namespace launchlab::test
