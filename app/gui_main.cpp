@@ -151,12 +151,16 @@ int finishUnattended(MainWindow& window, const Arguments& arguments, bool prints
   if (picture) saveAndTell(*picture, window.screenshot());
   if (const std::string& problem = window.bench().sweeper.problem(); !problem.empty()) throw InputError(problem);
   if (report) saveAndTell(*report, windowReportContents(window, report->path()));
-  if (printsResult || arguments.json || result.status == engine::Status::Invalid)
-    printVerdict(window.bench(), result, arguments.json);
+  // A draft is of one source, so its failure says nothing of a program that has several.
+  const Programs& programs = window.bench().programs;
+  const bool isOfAPart = programs.scope() == Programs::Scope::Whole && programs.setup()->files.size() > 1 &&
+                         window.bench().programRuns.standingResult() == nullptr;
+  const bool isInvalid = result.status == engine::Status::Invalid && !isOfAPart;
+  if (printsResult || arguments.json || isInvalid) printVerdict(window.bench(), result, arguments.json);
   if (printsResult)
     printRemark(fmt::format("A picture of the window is in {}.\n",
                             std::filesystem::absolute(arguments.window.screenshot).string()));
-  return result.status == engine::Status::Invalid ? engine::exitCodeOf(result.status) : 0;
+  return isInvalid ? engine::exitCodeOf(result.status) : 0;
 }
 
 int runWindow(Arguments arguments, char** argv) {

@@ -112,11 +112,16 @@ void VerdictPanel::refresh() {
   const bool isOfRun = m_programRuns.standingResult() != nullptr;
   const bool undecided =
       !isOfRun && m_check.isCompiling() && result.status == engine::Status::Ok && !result.runRequested;
-  m_icon->setPixmap(markIcon(undecided ? Mark::Waiting : markOf(result)).pixmap(fontMetrics().height() * 3 / 2));
+  // A draft lacks the program's other sources and the host's headers, so nvcc may well build what it cannot.
+  const bool failsToCompile = !isOfRun && m_check.program() && !m_check.program()->failure.empty();
+  const bool onlyDraftFails = failsToCompile && m_programs.scope() == Programs::Scope::Whole;
+  const Mark mark = onlyDraftFails ? Mark::Info : markOf(result);
+  m_icon->setPixmap(markIcon(undecided ? Mark::Waiting : mark).pixmap(fontMetrics().height() * 3 / 2));
   m_headline->setText(undecided ? "Waiting for the compiler…"
                                 : qt(m_verdict.hidesDiagnosis() ? symptomHeadline(result) : report::headline(result)));
-  if (const auto& program = m_check.program(); program && !program->failure.empty() && !isOfRun)
-    m_headline->setText("The kernel does not compile");
+  if (failsToCompile)
+    m_headline->setText(onlyDraftFails ? "The kernel does not compile apart from its program"
+                                       : "The kernel does not compile");
   m_explanation->setText(undecided && !m_verdict.hidesDiagnosis() ? "No limit is broken so far." : explanation(result));
   const bool findingSaysIt = result.status > engine::Status::Stopped && hasError(result.findings);
   m_explanation->setVisible(!findingSaysIt || !m_presenting);
