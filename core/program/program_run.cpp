@@ -115,6 +115,12 @@ void buildAndRun(ProgramRun& run, const ProgramRequest& request, const engine::C
 }  // namespace
 
 ProgramRun runProgram(const ProgramRequest& request, const engine::Control& control) {
+  if (!request.device.host.empty()) {
+    ProgramRequest here = request;
+    here.device.ordinal = -1;
+    here.device.host.clear();
+    return runProgram(here, control);
+  }
   ProgramRun run;
   try {
     buildAndRun(run, request, control);

@@ -2,8 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include "core/base/files.h"
 #include "core/cuda/device/catalogue.h"
 #include "core/program/own_verdict.h"
+#include "tests/support/environment.h"
 
 namespace launchlab::test {
 namespace {
@@ -65,6 +67,16 @@ TEST_F(JudgedProgram, ADraftReplacesWhatIsUnsupportedOnlyWithAnError) {
   EXPECT_EQ(withDraftOf(engine::Status::Ok).status, engine::Status::Unsupported);
   EXPECT_EQ(withDraftOf(engine::Status::Rejected).status, engine::Status::Rejected);
   EXPECT_THAT(headline(), testing::HasSubstr("was ended before it launched"));
+}
+
+TEST(ProgramForAnotherHostsGpu, RunsOnTheSimulatorAsThatCard) {
+  if (!findOnPath("nvcc")) GTEST_SKIP() << "Needs nvcc.";
+  program::ProgramRequest request{.sources = {{dataPath("programs/endings.cu")}}, .device = cuda::defaultCard()};
+  request.device.ordinal = 0;
+  request.device.host = "cluster";
+  const engine::Result result = program::runProgram(request, {}).result;
+  EXPECT_EQ(result.status, engine::Status::Ok) << result.message;
+  EXPECT_EQ(result.origin, engine::Origin::Simulator);
 }
 
 }  // namespace
