@@ -66,6 +66,13 @@ TEST_F(StandInBreadth, NamesMistakesInCallsOfCublas) {
   expectMistake("race", FindingKind::StreamRace, "cublasSscal");
 }
 
+TEST_F(StandInBreadth, CublasSpendsTheKernelsTime) {
+  budgetSeconds = 1e-9;
+  run("libraries.cu", {"vectors"});
+  EXPECT_THAT(record.observed.leftOut, HasSubstr("ended at cublasSnrm2"));
+  EXPECT_EQ(ending.output + complaints(), "");
+}
+
 TEST_F(StandInBreadth, AnyOtherFunctionIsUnsupportedByName) {
   for (const std::string name :
        {"cublasSrotg", "cuInit", "cuMemAlloc", "curandCreateGenerator", "cudaIpcCloseMemHandle"}) {

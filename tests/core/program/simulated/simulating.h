@@ -31,7 +31,9 @@ class Simulating : public testing::Test {
     const program::BuiltProgram built = program::buildProgram({{source}}, card, true, {});
     ASSERT_EQ(built.failure, "");
     std::filesystem::remove_all(recordFolder());
-    simulation.emplace(program::SimulationSettings{.device = card, .userFiles = built.userFiles}, recordFolder());
+    simulation.emplace(
+        program::SimulationSettings{.device = card, .budgetSeconds = budgetSeconds, .userFiles = built.userFiles},
+        recordFolder());
     program::ConfinedCommand command{.words = {built.executable},
                                      .variables = simulation->environment(),
                                      .workingFolder = folder.path(),
@@ -67,6 +69,7 @@ class Simulating : public testing::Test {
   }
 
   const cuda::Device card = cuda::findDevice("H100 SXM 80GB", {});
+  double budgetSeconds = 0;
   TemporaryFolder folder;
   std::string source;
   std::optional<program::Simulation> simulation;

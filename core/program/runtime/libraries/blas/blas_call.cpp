@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/cuda/device/catalogue.h"
 #include "core/program/runtime/context.h"
+#include "core/program/runtime/kernels/kernel_budget.h"
 
 namespace launchlab::runtime {
 namespace {
@@ -36,6 +37,14 @@ double blasMicroseconds(const cuda::Rates& rates, BlasCall::Cost cost, double by
   const double multiplyAdds = cost.multiplyAdds * (realTypeOf(cost.type) != cost.type ? 4 : 1);
   return launchMicroseconds + std::max(multiplyAdds / (std::max(lanes, 1.0) * rates.sms * rates.clockMhz),
                                        bytes / (rates.bandwidthGbPerSecond * 1e3));
+}
+
+[[noreturn]] void endForTime(Context& context, const char* name, const Site& site) {
+  context.record.setLeftOut(
+      fmt::format("The GPU's work would take this machine more than {:g} s, so the program was ended at {} on {}. All "
+                  "before it was checked. Give the program a smaller size, or allow longer with --timeout.",
+                  context.settings.budgetSeconds, name, site.lineAsSeenFrom(site)));
+  context.end();
 }
 
 }  // namespace
@@ -124,6 +133,8 @@ void BlasCall::submit(const std::vector<Operand>& operands, Cost cost, Computati
       blasMicroseconds(call.context.part<BlasLibrary>().rates, cost, static_cast<double>(call.step.bytes));
   work.run = [&context = call.context, name = call.name(), &site = call.site(), time,
               compute = std::move(compute)](Running& running) {
+    const KernelBudget budget(context);
+    if (budget.isSpent()) endForTime(context, name, site);
     running.microseconds = time;
     try {
       OperandAccess access(context, name, site);
