@@ -29,6 +29,8 @@ ConfinedCommand commandFor(const ProgramRequest& request, const BuiltProgram& bu
                           .onOutput = request.onOutput};
   command.words.insert(command.words.end(), request.arguments.begin(), request.arguments.end());
   command.readable.push_back(build.executable);
+  // The stand-in runtime reads the calls that it judges.
+  command.readable.insert(command.readable.end(), build.userFiles.begin(), build.userFiles.end());
   return command;
 }
 
@@ -61,7 +63,7 @@ SimulatedReach checkBesideGpu(GpuRun& onGpu, const ProgramRequest& request, cons
   command.input = {onGpu.ending.input};
   command.onOutput = {};
   folder.lendTo(command);
-  SimulationSettings settings{request.device, true, budgetSeconds, true, {}, build.userFiles};
+  SimulationSettings settings{request.device, true, budgetSeconds, true, {}, build.userFiles, request.sources.unsaved};
   settings.device.ordinal = -1;
   try {
     auto [ending, record] = simulate(command, settings, stop);
@@ -93,8 +95,8 @@ void buildAndRun(ProgramRun& run, const ProgramRequest& request, const engine::C
     run.ending = std::move(onGpu.ending);
     run.record = std::move(onGpu.record);
   } else {
-    const SimulationSettings settings{request.device, request.checks,       request.timeoutSeconds,
-                                      false,          request.launchToKeep, run.build.userFiles};
+    const SimulationSettings settings{request.device,       request.checks,      request.timeoutSeconds, false,
+                                      request.launchToKeep, run.build.userFiles, request.sources.unsaved};
     std::tie(run.ending, run.record) = simulate(command, settings, control.stop);
   }
   run.wasConfined = !request.trusted;

@@ -156,7 +156,11 @@ std::string StagedSources::load(const fs::path& file, const experiment::UnsavedF
   return withStagedIncludes(loaded.text, loaded.headers);
 }
 
-bool StagedSources::mayRead(const fs::path& header) const {
+bool StagedSources::mayRead(const fs::path& named) const {
+  // A name that passed through a missing folder, as in "none/../link", still has its links.
+  std::error_code error;
+  const fs::path header = fs::weakly_canonical(named, error);
+  if (error) return m_trusted;
   if (std::ranges::any_of(m_folders, [&](const fs::path& folder) { return belongsToProgram(header, folder); }))
     return true;
   return m_trusted && !m_isSystemFile(header);

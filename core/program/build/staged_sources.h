@@ -57,7 +57,7 @@ class StagedSources {
   std::string load(const std::filesystem::path& file, const experiment::UnsavedFiles& unsaved);
   [[nodiscard]] std::string withStagedIncludes(std::string_view text,
                                                const std::map<std::string, std::string>& loaded) const;
-  [[nodiscard]] bool mayRead(const std::filesystem::path& header) const;
+  [[nodiscard]] bool mayRead(const std::filesystem::path& named) const;
 
   bool m_trusted;
   IsSystemFile m_isSystemFile;

@@ -70,6 +70,7 @@ uint64_t bytesStoredIn(const std::vector<std::filesystem::path>& folders) {
     bytes = saturatingAdd(bytes, std::max<uint64_t>({leastForAnEntry, static_cast<uint64_t>(info.st_size),
                                                      info.st_blocks * statBlockBytes}));
     if (!S_ISDIR(info.st_mode)) continue;
+    if ((info.st_mode & S_IRWXU) == (S_IWUSR | S_IXUSR)) return saturated;  // it can be filled, but not listed
     for (std::filesystem::path& entry : entriesOf(path)) waiting.push_back(std::move(entry));
   }
   return bytes;

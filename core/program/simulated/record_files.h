@@ -32,7 +32,8 @@ inline std::string lengthOf(std::string_view piece) {
 
 namespace launchlab {
 
-LAUNCHLAB_JSON(program::SimulationSettings, device, checks, budgetSeconds, isSpotCheck, launchToKeep, userFiles)
+LAUNCHLAB_JSON(program::SimulationSettings, device, checks, budgetSeconds, isSpotCheck, launchToKeep, userFiles,
+               unsaved)
 LAUNCHLAB_JSON(program::Step, kind, call, place, bytes, buffer, stream, launch, error)
 LAUNCHLAB_JSON(program::ProgramLaunch, kernel, config, facts, place, error, estimate)
 LAUNCHLAB_JSON(cuda::Launch::Allocation, name, address, isVariable, unwrittenTail)

@@ -30,6 +30,9 @@ bool canBePreloaded(const std::filesystem::path& path) { return path.string().fi
 
 Simulation::Simulation(SimulationSettings settings, const std::filesystem::path& folder)
     : m_settings(std::move(settings)), m_folder(std::filesystem::absolute(folder)) {
+  // The program can read its settings.
+  std::erase_if(m_settings.unsaved,
+                [&](const auto& file) { return std::ranges::count(m_settings.userFiles, file.first) == 0; });
   std::filesystem::create_directories(m_folder);
   if (!(std::ofstream(m_folder / record_files::settings) << toBinary(m_settings)).flush() ||
       !(std::ofstream(m_folder / record_files::totals) << std::string(sizeof(Totals), '\0')).flush())

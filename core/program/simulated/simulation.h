@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 
 #include "core/program/device_record.h"
 
@@ -20,6 +21,8 @@ struct SimulationSettings {
   std::optional<int> launchToKeep;
   /// Findings cite these. Where there are none, they cite whatever is not the system's or CUDA's.
   std::vector<std::string> userFiles;
+  /// By name, the texts that it was built from where they are not those on disk.
+  std::map<std::string, std::string> unsaved;
 };
 
 /// launchlab's side of a program's run on the stand-in runtime. It serves any number of processes.

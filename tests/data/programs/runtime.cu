@@ -211,6 +211,58 @@ static void clearing() {
   assert(*result == 4);
 }
 
+static void waitsPassOn() {
+  cudaStream_t side, blocking;
+  cudaEvent_t done;
+  OK(cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking));
+  OK(cudaStreamCreate(&blocking));
+  OK(cudaEventCreate(&done));
+  int* d = allocate<int>(n);
+  increase<<<1, 32, 0, side>>>(d, 1);
+  OK(cudaEventRecord(done, side));
+  OK(cudaStreamWaitEvent(blocking, done));
+  assert(first(d) == 1);
+  increase<<<1, 32, 0, side>>>(d, 1);
+  OK(cudaEventRecord(done, side));
+  OK(cudaStreamWaitEvent(nullptr, done));
+  increase<<<1, 32, 0, blocking>>>(d, 1);
+  assert(first(d) == 3);
+}
+
+static void prefetching() {
+  cudaStream_t stream;
+  int* managed;
+  OK(cudaStreamCreate(&stream));
+  OK(cudaMallocManaged(&managed, bytes));
+  *managed = 0;
+  increase<<<1, 1>>>(managed, 1);
+  OK(cudaMemPrefetchAsync(managed, bytes, {cudaMemLocationTypeHost, 0}, 0, stream));
+  OK(cudaStreamSynchronize(stream));
+  assert(*managed == 1);
+  increase<<<1, 1>>>(managed, 1);
+  OK(cudaStreamAttachMemAsync(stream, managed, 0, cudaMemAttachHost));
+  OK(cudaStreamSynchronize(stream));
+  assert(*managed == 2);
+}
+
+static void forwarding() {
+  int* d = allocate<int>(n);
+  auto&& quad = int4{1, 2, 3, 4};
+  OK(cudaMemcpy(d, &quad, sizeof quad, up));
+  quad = {};
+  OK(cudaMemcpy(&quad, d, sizeof quad, down));
+  assert(quad.w == 4);
+}
+
+static void spoiltHeap() {
+  OK(cudaMemsetAsync(pinned(), 0, bytes));
+  char* volatile blocks[3];
+  for (auto& block : blocks) block = static_cast<char*>(malloc(100000));
+  free(blocks[1]);
+  memset(blocks[1], 0x41, 32);
+  blocks[1] = static_cast<char*>(malloc(100000));
+}
+
 static void reading() {
   int* p = pinned();
   OK(cudaMemcpyAsync(allocate<int>(n), p, 100, up));
@@ -293,5 +345,6 @@ int main(int, char** words) {
   SCENARIO(kinds) SCENARIO(rows) SCENARIO(symbols) SCENARIO(timing) SCENARIO(polling) SCENARIO(callbacks)
   SCENARIO(threads) SCENARIO(reading) SCENARIO(rounding) SCENARIO(errors) SCENARIO(sticky) SCENARIO(processes)
   SCENARIO(clearing) SCENARIO(killed) SCENARIO(manyCalls)
+  SCENARIO(waitsPassOn) SCENARIO(prefetching) SCENARIO(forwarding) SCENARIO(spoiltHeap)
   return 2;
 }

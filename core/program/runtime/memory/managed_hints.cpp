@@ -55,6 +55,11 @@ Hints& hintsFor(Call& call, const void* pointer, uint64_t bytes) {
   return call.context.part<ManagedHints>().of(*allocation);
 }
 
+/// Although it moves nothing, it orders its stream and the legacy one as any work does.
+void takeTurn(Call& call, Stream& stream) {
+  if (!stream.capture) call.context.streams.mark(call, stream);
+}
+
 cudaMemLocation checkedLocation(cudaMemLocation location) {
   require(location.type >= cudaMemLocationTypeDevice && location.type <= cudaMemLocationTypeHostNumaCurrent);
   require(location.type != cudaMemLocationTypeDevice || location.id == 0, cudaErrorInvalidDevice);
@@ -110,9 +115,10 @@ extern "C" {
 cudaError_t cudaMemPrefetchAsync(const void* devPtr, size_t count, cudaMemLocation location, unsigned flags,
                                  cudaStream_t stream) {
   return enter({__func__, Step::Kind::Other}, [&](Call& call) {
-    call.context.streams.resolve(call, stream);
+    Stream& own = call.context.streams.resolve(call, stream);
     require(flags == 0 && count != 0);
     hintsFor(call, devPtr, count).prefetched = checkedLocation(location);
+    takeTurn(call, own);
   });
 }
 
@@ -123,9 +129,11 @@ cudaError_t cudaMemAdvise(const void* devPtr, size_t count, cudaMemoryAdvise adv
 
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* devPtr, size_t length, unsigned flags) {
   return enter({__func__, Step::Kind::Other}, [&](Call& call) {
-    const bool isLegacy = call.context.streams.resolve(call, stream).number == 0;
+    Stream& own = call.context.streams.resolve(call, stream);
+    const bool isLegacy = own.number == 0;
     require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost || (flags == cudaMemAttachSingle && !isLegacy));
     hintsFor(call, devPtr, length);
+    takeTurn(call, own);
   });
 }
 

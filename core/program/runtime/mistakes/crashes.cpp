@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 #include <link.h>
 #include <sys/mman.h>
+#include <sys/single_threaded.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <ctime>
 #include <string_view>
 
 #include "core/program/runtime/mistakes/crash_findings.h"
@@ -43,8 +45,24 @@ bool isHandledByProgram(int signal) {
   return handler != SIG_DFL && handler != SIG_IGN;
 }
 
+/// With several threads, a crash inside malloc or free leaves the heap locked, and explaining it would wait for ever.
+void crashIfHeapIsLocked(int signal) {
+  sigevent event{};
+  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_signo = signal;
+  timer_t timer{};
+  if (__libc_single_threaded != 0 || timer_create(CLOCK_MONOTONIC, &event, &timer) != 0) return;
+  const itimerspec patience{.it_value = {.tv_sec = 2}};
+  timer_settime(timer, 0, &patience, nullptr);
+  constexpr size_t beyondTheThreadsCache = 4096;
+  void* volatile block = std::malloc(beyondTheThreadsCache);
+  std::free(block);
+  timer_delete(timer);
+}
+
 void recordCrash(Context& context, const HostFault& fault) {
   if (context.isInherited) return;
+  crashIfHeapIsLocked(fault.signal);
   // What was abandoned may show that the program crashed on results that it had not waited for.
   if (!thisThread.isRunningWork && thisThread.call == nullptr && !isHandledByProgram(fault.signal))
     context.streams.scheduler().runTouchedWork();

@@ -135,7 +135,8 @@ const SourceText::File& SourceText::fileOf(const Site& site) {
   File& file = entry->second;
   if (!isNew || site.place.file.empty()) return file;
   try {
-    file.text = readFile(site.place.file, sourceLimit);
+    const auto unsaved = m_context.settings.unsaved.find(site.place.file);
+    file.text = unsaved != m_context.settings.unsaved.end() ? unsaved->second : readFile(site.place.file, sourceLimit);
   } catch (const InputError&) {
     return file;
   }

@@ -155,7 +155,7 @@ std::optional<HostTypes::Value> HostTypes::follow(TokenSpan& tokens) const {
   const MaybeEntry variable = tokens.empty() ? std::nullopt : variableNamed(tokens[0].text);
   if (!variable) return std::nullopt;
   Value value{typeOfEntry(variable)};
-  if (tagOf(value.type) == DW_TAG_reference_type) {
+  if (tagOf(value.type) == DW_TAG_reference_type || tagOf(value.type) == DW_TAG_rvalue_reference_type) {
     value.type = typeOfEntry(value.type);
   } else if (tagOf(variable) != DW_TAG_member) {
     value.room = bytesOfType(value.type);

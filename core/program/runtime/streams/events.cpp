@@ -105,8 +105,13 @@ void recordEvent(Call& call, cudaEvent_t event, Stream& stream) {
 void awaitEvent(Call& call, Stream& stream, cudaEvent_t event) {
   const Event& awaited = eventOf(call, event);
   const std::shared_ptr<Capture> capture = awaited.capture && awaited.capture->isOpen() ? awaited.capture : nullptr;
-  if (!capture && !stream.capture) return Streams::await(stream, awaited.mark);
   if (!capture && !awaited.mark) return;
+  if (!capture && !stream.capture) {
+    Streams::await(stream, awaited.mark);
+    // The wait is work of its own, so the legacy stream and the blocking ones pass it on to one another.
+    call.context.streams.mark(call, stream);
+    return;
+  }
   if (!capture || stream.number == 0 || (stream.capture && stream.capture != capture)) {
     (stream.capture ? stream.capture : capture)->invalidate();
     require(capture != nullptr, cudaErrorStreamCaptureIsolation);

@@ -75,6 +75,11 @@ TEST_F(Building, ReadsNothingOutsideTheFoldersNamedToIt) {
   EXPECT_EQ(printedBy(build({{source}, {folder.path() / "common"}})), "5");
   EXPECT_EQ(printedBy(buildProgram({{source}}, cuda::defaultCard(), true, {})), "5");
 
+  std::filesystem::create_symlink(outside, folder.path() / "own/link.h");
+  for (const std::string name : {"link.h", "none/../link.h"})
+    EXPECT_THAT(build({{write("own/c.c", "#include \"" + name + "\"\nint main(void) { return SECRET; }")}}).failure,
+                HasSubstr("outside the program's folder"));
+
   const std::string plain = write("own/b.c", "int main(void) { return 0; }");
   EXPECT_THAT(build({.files = {plain}, .options = {"-Xcompiler=-include," + outside}}).log,
               HasSubstr("Permission denied"));

@@ -219,6 +219,12 @@ TEST_F(ConfinedRun, LimitsWhatItPrintsAndWrites) {
   EXPECT_EQ(runAndStay("nameless", "2").limit, Ending::Limit::Written);
 }
 
+TEST_F(ConfinedRun, HidesNoFilesFromTheLimit) {
+  m_command.limits.writtenBytes = 1 << 20;
+  EXPECT_EQ(run(shell("umask 400; mkdir dark; head -c 2000000 /dev/zero > dark/large")).limit, Ending::Limit::Written);
+  EXPECT_EQ(run(shell("chmod 700 dark")).exitStatus, 0);
+}
+
 TEST_F(ConfinedRun, LimitsProcessesAndThreads) {
   m_command.limits.processes = 10;
   EXPECT_TRUE(can("threads", "8"));

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "core/base/text.h"
+#include "core/program/program_run.h"
 #include "core/program/simulated/record_files.h"
 #include "tests/core/program/simulated/simulating.h"
 
@@ -23,7 +24,8 @@ TEST_P(CorrectUse, PassesItsOwnChecksAndIsNotBlamed) {
 
 INSTANTIATE_TEST_SUITE_P(Simulated, CorrectUse,
                          testing::Values("kinds", "rows", "symbols", "timing", "polling", "callbacks", "threads",
-                                         "clearing", "reading", "rounding", "errors", "manyCalls"),
+                                         "clearing", "reading", "rounding", "errors", "manyCalls", "waitsPassOn",
+                                         "prefetching", "forwarding"),
                          [](const auto& it) { return it.param; });
 
 TEST_F(Simulating, ListsStepsOnTheUsersLines) {
@@ -60,6 +62,34 @@ TEST_F(Simulating, HasTheRecordOfAKilledProcess) {
   EXPECT_EQ(record.steps.back().count, 3);
   EXPECT_EQ(record.steps.back().error, "cudaErrorInvalidValue");
   EXPECT_EQ(findingOf(FindingKind::CopyPointer).count, 3);
+}
+
+TEST_F(Simulating, LetsAProgramCrashInsideMalloc) {
+  run("runtime.cu", {"spoiltHeap"});
+  EXPECT_THAT(ending.signal, testing::AnyOf(SIGSEGV, SIGBUS, SIGABRT));
+  EXPECT_EQ(ending.limit, program::Ending::Limit::None);
+}
+
+TEST_F(Simulating, JudgesCallsByTheTextsThatWereBuilt) {
+  const std::string saved = R"(void clear(int*);
+int main() {
+  int *device, *host = new int[8];
+  cudaMalloc(&device, 8 * sizeof(int));
+  clear(device);
+  cudaMemcpy(&host, device, 8 * sizeof(int), cudaMemcpyDeviceToHost);
+  cudaFree(device);
+})";
+  const std::string first = canonicalName(folder.write("own/main.cu", saved));
+  const std::string other =
+      canonicalName(folder.write("other/clear.cu", "void clear(int* p) { cudaMemset(p, 0, 8 * sizeof(char)); }"));
+  const program::ProgramRun whole = program::runProgram(
+      {.sources = {.files = {first, other}, .unsaved = {{first, replacedAll(saved, "&host", "host")}}},
+       .device = card,
+       .trusted = program::confinementProblem().has_value()},
+      {});
+  record = whole.record;
+  EXPECT_FALSE(hasKind(record.observed.findings, FindingKind::HostOverrun));
+  EXPECT_EQ(findingOf(FindingKind::CopySize).file, other);
 }
 
 TEST_F(Simulating, ReadsADamagedRecord) {
