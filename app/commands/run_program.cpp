@@ -1,5 +1,6 @@
 #include "app/commands/run_program.h"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include "app/output.h"
@@ -11,6 +12,7 @@
 #include "core/engine/worker/worker.h"
 #include "core/report/program_report.h"
 #include "core/report/report.h"
+#include "core/report/safe_text.h"
 
 namespace launchlab {
 namespace {
@@ -42,11 +44,19 @@ Paths inputsOfProgram(const Arguments& arguments, const program::BuiltProgram& b
   return inputs;
 }
 
-void saveWrittenFiles(const program::ProgramRun& run, const std::filesystem::path& folder, const Paths& inputs) {
+/// One that is refused costs neither the others nor the verdict. False if any was.
+bool saveWrittenFiles(const program::ProgramRun& run, const std::filesystem::path& folder, const Paths& inputs) {
+  bool savedAll = true;
   for (const program::WrittenFile& written : run.files) {
-    OutputFile file(folder / written.name, OutputKind::ProgramFile, inputs);
-    saveAndTell(file, readFile(written.path, dataLimit));
+    try {
+      OutputFile file(folder / written.name, OutputKind::ProgramFile, inputs);
+      saveAndTell(file, readFile(written.path, dataLimit));
+    } catch (const InputError& error) {
+      printRemark(report::printable(fmt::format("launchlab: {}\n", error.what())));
+      savedAll = false;
+    }
   }
+  return savedAll;
 }
 
 void saveProgramReport(const program::ProgramRequest& request, const program::ProgramRun& run,
@@ -109,7 +119,8 @@ int runProgramCommand(const Arguments& arguments) {
   if (!arguments.json) request.onOutput = [&](std::string_view piece) { echo.show(piece); };
 
   const program::ProgramRun run = runOrDraft(request, arguments, environment, stop);
-  if (!outputFolder.empty()) saveWrittenFiles(run, outputFolder, inputsOfProgram(arguments, run.build));
+  const bool lostAFile =
+      !outputFolder.empty() && !saveWrittenFiles(run, outputFolder, inputsOfProgram(arguments, run.build));
   if (!arguments.report.empty()) saveProgramReport(request, run, arguments, environment);
   if (arguments.json)
     printOutput(report::programAsJson(run));
@@ -117,7 +128,7 @@ int runProgramCommand(const Arguments& arguments) {
     printOutput(echo.gap() + report::programAsText(run, !outputFolder.empty()));
   else
     return printResult(run.result, false);
-  return engine::exitCodeOf(run.result.status);
+  return engine::exitCodeOf(lostAFile ? engine::Status::Invalid : run.result.status);
 }
 
 }  // namespace launchlab

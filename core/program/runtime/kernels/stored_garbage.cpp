@@ -74,9 +74,14 @@ void StoredGarbage::afterLaunch(const ListedLaunch& listed, bool isExplained) {
       if (!isNew) continue;
       Suspect& suspect = entry->second;
       suspect.isSettled = isExplained || spread.looksLikePadding();
-      if (!suspect.isSettled && !listed.function->isLibrary)
-        suspect.warning = m_context.part<Suspicions>().warn(
-            describe(number, Severity::Warning, fmt::format("ends up in '{}'", region.name)));
+      if (suspect.isSettled || listed.function->isLibrary) continue;
+      const Finding finding = describe(number, Severity::Error, fmt::format("ends up in '{}'", region.name));
+      // Unwritten input may be a benchmark's, but no one means to keep what a shuffle left undefined.
+      suspect.isSettled = finding.kind == FindingKind::WarpMask;
+      if (suspect.isSettled)
+        m_context.record.report(finding);
+      else
+        suspect.warning = m_context.part<Suspicions>().warn(finding);
     }
   }
 }

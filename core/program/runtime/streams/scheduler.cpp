@@ -13,6 +13,7 @@
 #include "core/base/units.h"
 #include "core/program/runtime/context.h"
 #include "core/program/runtime/error_names.h"
+#include "core/program/runtime/mistakes/suspicions.h"
 #include "core/program/runtime/streams/early_touches.h"
 #include "core/program/runtime/thread_state.h"
 
@@ -225,7 +226,7 @@ void Scheduler::executeOnHost(Queued& queued, Running& running) {
 void Scheduler::print(const Queued& queued, const Running& running) {
   if (m_isAbandoned && !running.printed.empty()) {
     const auto lines = std::max<uint64_t>(std::ranges::count(running.printed, '\n'), 1);
-    m_context.record.report(queued.work.site->cite(
+    m_context.part<Suspicions>().warn(queued.work.site->cite(
         {.kind = FindingKind::LostPrintf,
          .message = fmt::format("The program ends without waiting for {}, so the {} that it prints may never appear.",
                                 queued.work.label, lines == 1 ? "line" : counted(lines, "line")),

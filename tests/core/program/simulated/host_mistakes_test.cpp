@@ -77,7 +77,7 @@ constexpr auto hostMistakes = std::to_array<HostMistake>({
     {"waitsForWrongStream", MissingWait, "without waiting for cudaMemcpyAsync"},
     {"savesTooSoon", MissingWait, "reads 'p'"},
     {"timesTooSoon", MissingWait, "the event 'stop'", "cudaErrorNotReady"},
-    {"lostPrintf", LostPrintf, "the kernel greet"},
+    {"lostPrintf", LostPrintf, "the kernel greet", "", Severity::Warning},
     {"kernelsRace", StreamRace, "In stream 2, the kernel twice reads 'a'"},
     {"downloadRaces", StreamRace, "In the default stream, cudaMemcpy reads 'd'"},
     {"chunksOverlap", StreamRace, "from byte 400"},
