@@ -124,6 +124,7 @@ TEST_F(Watch, AProgramThatFailsAfterLaunchingHasAWrongResult) {
   const nlohmann::json answer = watch({"launch=64", "exit=3"});
   EXPECT_EQ(answer["status"], "wrong-result");
   EXPECT_THAT(kindsOf(answer), ElementsAre("program-failed"));
+  EXPECT_EQ(watch({"allocate=8000", "upload=1000", "launch=64", "exit=3"})["findings"][0]["kind"], "copy-size");
   EXPECT_EQ(watch({"allocate=64", "exit=3"})["status"], "ok");
   EXPECT_EQ(watch({"-c", R"("$0" launch=64 abort; exit 0)", program()}, "sh")["status"], "ok") << "it expected that";
 }

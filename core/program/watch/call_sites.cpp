@@ -95,11 +95,16 @@ engine::SourceLine CallSites::find(const std::string& callers, const std::string
   lookUp({callers});
   // nvcc makes a host function of each kernel's name, which leads through stubs to CUDA's headers.
   const std::string_view plainKernel = std::string_view(kernel).substr(0, kernel.find('<'));
+  std::string_view callee;
   for (const auto& caller : callersIn(callers)) {
     for (const Frame& frame : m_known[caller]) {
       const std::string function = frame.function.substr(0, frame.function.find('<'));
       const bool isKernel = !kernel.empty() && (function == plainKernel || plainKernel.ends_with("::" + function));
-      if (!isKernel && isUsers(frame)) return frame.place;
+      // A kernel that could not be loaded has no name but in its stub.
+      const bool isStubs =
+          contains(callee, "__device_stub") && contains(callee, std::to_string(function.size()) + function);
+      if (!isKernel && !isStubs && isUsers(frame)) return frame.place;
+      callee = frame.function;
     }
   }
   return {};

@@ -243,6 +243,10 @@ engine::Result judgeTrace(const Trace& trace) {
     std::ranges::move(adviceOn(trace, index), std::back_inserter(result.findings));
   }
   experiment::sortBySeverity(result.findings);
+  // A warning may well be why it failed.
+  if (result.status == engine::Status::WrongResult)
+    std::ranges::stable_partition(result.findings,
+                                  [](const Finding& finding) { return finding.severity == Severity::Warning; });
   if (trace.processes == 0 && trace.incidents.empty()) {
     result.status = engine::Status::Unsupported;
     result.message = trace.problem;
