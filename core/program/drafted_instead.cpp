@@ -21,6 +21,9 @@ const char* whyDrafted(const ProgramRun& run) {
 bool needsDraft(const ProgramRun& run) {
   if (run.result.status == engine::Status::Stopped) return false;
   if (!run.ending) return true;
+  // It had all that it needed, and simply launches nothing with these arguments.
+  if (run.result.status == engine::Status::Ok && (!run.record.steps.empty() || run.result.program->passedItsCheck))
+    return false;
   const bool usedALibrary = std::ranges::count(run.record.steps, Step::Kind::Library, &Step::kind) != 0;
   return run.record.launches.empty() && !usedALibrary && !hasError(run.result.findings);
 }

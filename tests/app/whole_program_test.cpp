@@ -107,6 +107,7 @@ TEST(WholeProgram, OneThatLacksItsInputIsDraftedAndNotBlamed) {
   EXPECT_EQ(answer["program"]["error_output"], "cannot open samples.bin\n");
   EXPECT_THAT(answer["message"], HasSubstr("launched no kernel"));
   EXPECT_EQ(answer["launches"][0]["kernel"], "twice");
+  EXPECT_EQ(endingOf({"copy"})["status"], "ok");
 }
 
 TEST(WholeProgram, OneThatDoesNotBuildIsInvalidUnlessItOnlyLacksAFile) {

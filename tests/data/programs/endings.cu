@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
   if (how == "read" && scanf("%d", &host[0]) != 1) return 5;
   int* values = nullptr;
   cudaMalloc(&values, sizeof host);
-  cudaMemcpy(values, host, sizeof host, cudaMemcpyHostToDevice);
+  if (cudaMemcpy(values, host, sizeof host, cudaMemcpyHostToDevice) != cudaSuccess || how == "copy") return 0;
   twice<<<1, how == "overrun" ? 9 : 8>>>(values);
   cudaMemcpy(host, values, sizeof host, cudaMemcpyDeviceToHost);
   cudaFree(values);
