@@ -21,6 +21,7 @@ const char* whyDrafted(const ProgramRun& run) {
 bool needsDraft(const ProgramRun& run) {
   if (run.result.status == engine::Status::Stopped) return false;
   if (!run.ending) return true;
+  if (run.ending->limit != Ending::Limit::None) return false;
   // It had all that it needed, and simply launches nothing with these arguments.
   if (run.result.status == engine::Status::Ok && (!run.record.steps.empty() || run.result.program->passedItsCheck))
     return false;

@@ -56,6 +56,15 @@ std::optional<Finding> findingOfEnding(const ProgramRun& run, const std::optiona
                  .message = fmt::format("The program printed \"{}\", although it exited with status 0.", stated->line)};
 }
 
+Finding limitFinding(const ProgramRun& run) {
+  Finding finding{FindingKind::ProgramLimit, Severity::Warning, run.ending->limitMessage};
+  if (run.ending->limit == Ending::Limit::Time)
+    finding.message += run.record.simulatedSeconds * 3 > run.ending->seconds
+                           ? " Much of that went to the simulator; --timeout allows longer."
+                           : " It may be in an endless loop; if it is only slow, --timeout allows longer.";
+  return finding;
+}
+
 void addLaunches(engine::Result& result, const DeviceRecord& record, const cuda::Device& device) {
   for (const ProgramLaunch& launch : record.launches) {
     const auto index = static_cast<int>(result.launches.size());
@@ -72,17 +81,13 @@ std::pair<Status, std::string> reachOf(const ProgramRun& run) {
   if (ending.limit == Ending::Limit::Stopped) return {Status::Stopped, {}};
   if (!run.record.unsupported.empty()) return {Status::Unsupported, run.record.unsupported};
   if (!run.record.observed.leftOut.empty()) return {Status::Partial, {}};
-  if (ending.limit == Ending::Limit::Time && run.record.simulatedSeconds * 3 > ending.seconds)
-    return {Status::Partial, "The time ran out, and much of it went to the simulator. Allow longer with --timeout."};
-  if (ending.limit == Ending::Limit::Time) return {Status::Timeout, {}};
-  if (ending.limit != Ending::Limit::None) return {Status::Fault, {}};
+  // A program that is only slow or large cannot be told from an endless one.
+  if (ending.limit != Ending::Limit::None) return {Status::Partial, {}};
   if (mayFailOfConfinement(ending)) return {Status::Partial, {}};
   return {ending.exitStatus != 0 && !gaveWork(run.record) ? Status::Partial : Status::Ok, {}};
 }
 
 std::string headlineOfFault(const engine::Result& result, const Ending& ending) {
-  if (ending.limit != Ending::Limit::None && result.findings[0].kind == FindingKind::ProgramLimit)
-    return "The program was ended at a limit";
   const auto cause = std::ranges::find(result.findings, Status::Fault, engine::statusOf);
   if (cause != result.findings.end() && (cause->thread || cause->launch)) {
     if (!cause->cudaError.empty()) return fmt::format("A kernel faulted: \"{}\"", cuda::errorWording(cause->cudaError));
@@ -110,6 +115,7 @@ std::string headlineOfRun(const engine::Result& result, const ProgramRun& run, b
                  : "The program ran, but printed something else";
     case Status::Hazard: return "The program has a bug, even if its output can come out right";
     case Status::Partial:
+      if (run.ending->limit != Ending::Limit::None) return "The program did not finish, and was ended at a limit";
       if (endedByItself(run) && mayFailOfConfinement(*run.ending))
         return "The program failed, perhaps only because it was confined";
       return gaveWork(run.record) ? "What was simulated showed no error, but the program did not reach its end"
@@ -184,8 +190,8 @@ engine::Result judgeProgram(const ProgramRun& run, const cuda::Device& device, b
   for (const Finding& finding : result.findings) result.status = std::min(result.status, engine::statusOf(finding));
   // An error that was found stands, whatever ended the run afterwards.
   if (result.status == Status::Ok || (reach != Status::Unsupported && reach < result.status)) result.status = reach;
-  if (reach == Status::Timeout || reach == Status::Fault)
-    result.findings.push_back({.kind = FindingKind::ProgramLimit, .message = ending.limitMessage});
+  if (ending.limit != Ending::Limit::None && ending.limit != Ending::Limit::Stopped)
+    result.findings.push_back(limitFinding(run));
   result.findings.insert(result.findings.end(), run.build.findings.begin(), run.build.findings.end());
   experiment::sortBySeverity(result.findings);
   const bool hasOverrun = hasKind(result.findings, FindingKind::HostOverrun) ||

@@ -96,8 +96,9 @@ TEST(WholeProgram, ThrustsTransformRunsOnACardWithBulkCopies) {
 
 TEST(WholeProgram, AnEndlessOneIsEnded) {
   const json answer = endingOf({"spin"}, {"--timeout", "1"});
-  EXPECT_EQ(answer["status"], "timeout");
-  EXPECT_THAT(kindsOf(answer), ElementsAre("program-limit"));
+  EXPECT_EQ(answer["status"], "partial");
+  EXPECT_THAT(kindsOf(answer, "warning"), ElementsAre("program-limit"));
+  EXPECT_THAT(answer["findings"][0]["message"], HasSubstr("endless loop"));
   EXPECT_EQ(answer["program"]["exit_status"], nullptr);
 }
 
