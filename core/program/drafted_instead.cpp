@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "core/base/text.h"
+#include "core/program/build/staged_sources.h"
 #include "core/program/judge_program.h"
 
 namespace launchlab::program {
@@ -20,7 +21,8 @@ const char* whyDrafted(const ProgramRun& run) {
 
 bool needsDraft(const ProgramRun& run) {
   if (run.result.status == engine::Status::Stopped) return false;
-  if (!run.ending) return true;
+  // A draft would read the header that the build was refused.
+  if (!run.ending) return !contains(run.build.log, refusedHeaderWords);
   if (run.ending->limit != Ending::Limit::None) return false;
   // It had all that it needed, and simply launches nothing with these arguments.
   if (run.result.status == engine::Status::Ok && (!run.record.steps.empty() || run.result.program->passedItsCheck))

@@ -100,7 +100,9 @@ void buildAndRun(ProgramRun& run, const ProgramRequest& request, const engine::C
     std::tie(run.ending, run.record) = simulate(command, settings, control.stop);
   }
   run.wasConfined = !request.trusted;
-  for (const auto& [name, bytes, path] : folder->writtenFiles()) run.files.push_back({name, bytes, path});
+  // Keeping hidden files would let a program plant a shell's or a repository's settings.
+  for (const auto& [name, bytes, path] : folder->writtenFiles())
+    if (!contains("/" + name, "/.")) run.files.push_back({name, bytes, path});
   run.scratch = folder;
 
   std::optional<Finding> difference;

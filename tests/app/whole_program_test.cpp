@@ -125,6 +125,17 @@ TEST(WholeProgram, OneThatDoesNotBuildIsInvalidUnlessItOnlyLacksAFile) {
   EXPECT_THAT(kindsOf(run("#include <not_installed.h>\nint main() {", "2048")), Contains("block-dim"));
 }
 
+TEST(WholeProgram, AHeaderThatItsBuildIsRefusedIsNotReadByADraftEither) {
+  const TemporaryFolder elsewhere;
+  const TemporaryFolder folder;
+  const std::string source = folder.write("p.cu", "#include \"" + elsewhere.write("size.h", "#define SIZE 4321\n") +
+                                                      "\"\n__global__ void k() {}\nint main() { k<<<1, SIZE>>>(); }\n");
+  const json answer = askLaunchlab({"run", "--on", "sim", source});
+  EXPECT_EQ(answer["status"], "invalid");
+  EXPECT_THAT(answer["message"], HasSubstr("--include"));
+  EXPECT_THAT(answer["launches"], IsEmpty());
+}
+
 TEST(WholeProgram, ItsFilesAreListedAndKeptOnlyOnRequest) {
   const TemporaryFolder folder;
   EXPECT_EQ(endingOf({"write"})["program"]["files"], json::parse(R"([{"name": "result.txt", "bytes": 3}])"));

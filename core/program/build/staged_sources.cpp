@@ -181,9 +181,8 @@ std::string StagedSources::withStagedIncludes(std::string_view text,
       else if (!m_isSystemFile(path))
         lines.back().replace(
             0, close + 1,
-            "#error " + asCString(fmt::format("{} is outside the program's folder, so a confined build may not read "
-                                              "it. Allow that with --include {}",
-                                              path, asShellWord(fs::path(path).parent_path().string()))));
+            "#error " + asCString(fmt::format("{} {}. Allow that with --include {}", path, refusedHeaderWords,
+                                              asShellWord(fs::path(path).parent_path().string()))));
       break;
     }
   }

@@ -76,6 +76,10 @@ class StagedSources {
 /// A path in an option, which is relative to the program's folder, or else to the current one.
 std::filesystem::path pathInOption(const ProgramSources& sources, const std::string& written);
 
+/// What the build's log says of a header that confinement keeps from it.
+inline constexpr std::string_view refusedHeaderWords =
+    "is outside the program's folder, so a confined build may not read it";
+
 /// The folder of staged headers that only a macro names.
 inline constexpr std::string_view spelledFolder = "spelled";
 
