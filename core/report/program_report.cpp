@@ -8,6 +8,7 @@
 #include "core/base/json_output.h"
 #include "core/base/resource_limits.h"
 #include "core/base/units.h"
+#include "core/cuda/launch/cuda_error.h"
 #include "core/program/judge_program.h"
 #include "core/program/watch/judge_trace.h"
 #include "core/report/json_report.h"
@@ -66,6 +67,8 @@ std::string programAsText(const program::ProgramRun& run, bool filesWereSaved) {
   constexpr size_t mostFiles = 10;
   engine::Result shown = run.result;
   for (experiment::CheckedLaunch& launch : shown.launches) launch.kernel = program::shortKernelName(launch.kernel);
+  // An error that the program got over is among the advice.
+  if (shown.status == engine::Status::Ok) shown.cudaError = cuda::cuda_error::success;
   std::string text = resultAsText(shown);
   std::vector<std::string> files;
   for (const program::WrittenFile& file : run.files)
@@ -113,6 +116,7 @@ ProgramRow rowOf(std::string file, const program::ProgramRun& run) {
     row.cause = result.findings[0];
   else if (const auto error = std::ranges::find_if(diagnostics, &cuda::Diagnostic::isError); error != diagnostics.end())
     row.cause = {.message = error->message, .file = error->file, .line = error->line};
+  if (row.cause.line == 0) row.cause.line.reset();
   if (row.cause.message.empty()) row.cause.message = headline(result) + ".";
   row.cause.message.resize(std::min(row.cause.message.size(), row.cause.message.find('\n')));
   return row;

@@ -45,6 +45,12 @@ TEST(WholeProgram, DoubtfulCallsGetTheAnswersThatARealGpuGave) {
   EXPECT_EQ(answer["program"]["output"].get<std::string>(), readFile(dataPath("programs/doubtful_calls.txt")));
 }
 
+TEST(WholeProgram, AnErrorThatItGotOverIsNotInTheHeadline) {
+  const Output output =
+      runLaunchlab({"run", dataPath("programs/host_mistakes.cu"), "--on", "sim", "--", "refusedLaunch", "right"});
+  EXPECT_THAT(output.out, HasSubstr("ok: The program ran on the simulator, and exited with status 0.\n"));
+}
+
 TEST(WholeProgram, ReadsStandardInput) { EXPECT_EQ(endingOf({"read"}, {}, "21\n")["program"]["output"], "42\n"); }
 
 TEST(WholeProgram, ItsOwnVerdictCounts) {
@@ -214,6 +220,13 @@ TEST(EachProgram, InputThatOneLeftUnreadIsNotGivenTwice) {
       {"run", "--each", "deaf.cu", endingsSource(), "--on", "sim", "--json", "--expect", "expected.txt", "--", "read"},
       folder.path(), {}, "21");
   EXPECT_EQ(json::parse(output.out)["programs"][1]["output_matches"], true) << output.out;
+}
+
+TEST(EachProgram, GivesNoLineForALinkersErrorThatHasNone) {
+  const TemporaryFolder folder;
+  const json row = askLaunchlab({"run", "--each", folder.write("empty.cu", ""), "--on", "sim"})["programs"][0];
+  EXPECT_EQ(row["message"], "undefined reference to 'main'");
+  EXPECT_EQ(row["line"], nullptr);
 }
 
 TEST(EachProgram, RefusesATableThatWouldReplaceASource) {

@@ -99,6 +99,12 @@ static void sizeofPointer() {
   if (right) return;
   cudaMemcpy(host.data(), d, sizeof(d), down);  // sizeofPointer
 }
+static void sizeofVector() {
+  int* d = onDevice();
+  const std::vector<int> values(n, 1);
+  cudaMemcpy(d, values.data(), 6 * sizeof(values[0]), up);
+  if (!right) cudaMemcpy(d, values.data(), sizeof(values), up);  // sizeofVector
+}
 static void shortMemset() {
   double* d;
   cudaMalloc(&d, n * sizeof(double));
@@ -148,6 +154,13 @@ static void narrowPitch() {
 static void symbolByAddress() {
   cudaMemcpyToSymbol(table, host.data(), sizeof table);
   if (!right) cudaMemcpyToSymbol("table", host.data(), sizeof table);  // symbolByAddress
+}
+static void symbolAsArgument() {
+  int* in = table;
+  int* out = onDevice();
+  if (right) cudaGetSymbolAddress(reinterpret_cast<void**>(&in), table);
+  twice<<<1, 32>>>(in, out, 4);  // symbolAsArgument
+  cudaDeviceSynchronize();
 }
 static void pastSymbol() {
   cudaMemcpyToSymbol(table, host.data(), right ? 16 : 20);  // pastSymbol
@@ -336,6 +349,7 @@ int main(int count, char** words) {
   SCENARIO(readsEachRound) SCENARIO(waitsForWrongStream) SCENARIO(refillsTooSoon) SCENARIO(savesTooSoon)
   SCENARIO(timesTooSoon) SCENARIO(lostPrintf) SCENARIO(kernelsRace) SCENARIO(downloadRaces) SCENARIO(chunksOverlap)
   SCENARIO(shortGrid) SCENARIO(destroyedStream) SCENARIO(tooMuchMemory) SCENARIO(refusedLaunch) SCENARIO(nullOnHost)
-  SCENARIO(freesAfterReset) SCENARIO(otherType) SCENARIO(stackOverflow)
+  SCENARIO(freesAfterReset) SCENARIO(otherType) SCENARIO(stackOverflow) SCENARIO(sizeofVector)
+  SCENARIO(symbolAsArgument)
   return 2;
 }

@@ -8,6 +8,7 @@
 
 #include "core/base/units.h"
 #include "core/program/runtime/kernels/pointer_words.h"
+#include "core/program/runtime/kernels/registry.h"
 #include "core/sim/address.h"
 
 namespace launchlab::runtime {
@@ -117,6 +118,16 @@ class PointerDiagnosis {
     m_finding.buffer = freed.name;
   }
 
+  void explainStandIn(std::string_view subject) {
+    become(FindingKind::HostPointer,
+           fmt::format("{} points to the host's stand-in for a __device__ or __constant__ variable, which the GPU "
+                       "cannot reach, and {}.",
+                       subject, use()),
+           {{"Ask for the variable's address on the device, and pass that",
+             "cudaGetSymbolAddress((void**)&d_data, variable);"},
+            {"Or use the variable by its name in the kernel"}});
+  }
+
   void explainHostPointer(const Provenance& source) {
     const Fix managed{"Or allocate it as managed memory, which both can reach", "cudaMallocManaged(&data, bytes);"};
     const Fix copied{"Copy it to the device, and pass that pointer",
@@ -134,6 +145,7 @@ class PointerDiagnosis {
       subject = argumentName(*source.argument);
       if (isInner) subject += fmt::format(" is a struct, whose pointer at byte {}", source.offset);
     }
+    if (registeredVariable(std::bit_cast<const void*>(source.pointer)) != nullptr) return explainStandIn(subject);
     become(FindingKind::HostPointer,
            fmt::format("{} points to host memory, which the GPU cannot reach, and {}.{}", subject, use(),
                        source.buffer != nullptr

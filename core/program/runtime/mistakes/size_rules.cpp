@@ -17,8 +17,11 @@ struct WrongUnit {
   /// "sizeof(float)"; empty where there is none.
   std::string text;
   bool isOfPointer = false;
+  /// A std::vector, which like a pointer keeps its elements elsewhere.
+  bool isOfVector = false;
 
   [[nodiscard]] std::string cause(const HostType& element) const {
+    if (isOfVector) return fmt::format("{} is the size of the vector object, and not of its elements", text);
     if (isOfPointer) return fmt::format("{} is the size of the pointer, and not of what it points to", text);
     return fmt::format("{}, but each {} takes {}",
                        text.empty() ? "the size has no sizeof" : fmt::format("{} is {}", text, bytes), element.name,
@@ -31,10 +34,12 @@ std::optional<WrongUnit> wrongUnitOf(const SizeFormula& formula, const HostType&
   if (formula.sizeofs.empty())
     return element.bytes > 1 && !formula.factors.contains(element.bytes) ? std::optional(WrongUnit{}) : std::nullopt;
   const auto& [type, text] = formula.sizeofs[0];
-  const bool isOfPointer = type.kind == HostType::Kind::Pointer && element.kind != HostType::Kind::Pointer;
+  const bool isOfVector = type.name.starts_with("vector<") && type.name != element.name;
+  const bool isOfPointer =
+      isOfVector || (type.kind == HostType::Kind::Pointer && element.kind != HostType::Kind::Pointer);
   if (type.kind == HostType::Kind::Unknown || (type.bytes >= element.bytes && !isOfPointer)) return std::nullopt;
   if (element.bytes % type.bytes == 0 && formula.factors.contains(element.bytes / type.bytes)) return std::nullopt;
-  return WrongUnit{type.bytes, fmt::format("sizeof({})", text), isOfPointer};
+  return WrongUnit{type.bytes, fmt::format("sizeof({})", text), isOfPointer, isOfVector};
 }
 
 Fix rightUnitFix(const CallSource& source, size_t position, const WrongUnit& unit, const HostType& element) {
