@@ -198,6 +198,10 @@ void addNewFlags(CLI::App& command, Arguments& arguments) {
       ->type_name("FILE.toml");
   command.add_option("--launch", arguments.launch.index, "Which launch of the program's run to take, from 0")
       ->type_name("N");
+  command
+      .add_option("--timeout", arguments.run.timeoutSeconds, "Longest that a program's kernels may take (default 60)")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.0, 1e9).description(""));
   addDraftFlags(command, arguments.draft);
 }
 

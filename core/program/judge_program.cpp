@@ -56,6 +56,28 @@ std::optional<Finding> findingOfEnding(const ProgramRun& run, const std::optiona
                  .message = fmt::format("The program printed \"{}\", although it exited with status 0.", stated->line)};
 }
 
+/// The runtime's advice of these kinds is what it would have blamed had the exit status been a failure. It becomes a
+/// warning, ahead of the failure, if only the output shows one, and is dropped otherwise.
+void settleSuspicions(Findings& findings) {
+  const auto isHeld = [](const Finding& finding) {
+    return finding.severity == Severity::Advice && finding.cudaError.empty() &&
+           isOneOf(finding.kind, {FindingKind::UninitializedRead, FindingKind::CopyPointer});
+  };
+  const auto isFailure = [](const Finding& finding) {
+    return finding.isError() && isOneOf(finding.kind, {FindingKind::ProgramFailed, FindingKind::Mismatch});
+  };
+  const bool failed = std::ranges::any_of(findings, isFailure);
+  for (Finding& finding : findings)
+    if (failed && isHeld(finding)) finding.severity = Severity::Warning;
+  std::erase_if(findings, isHeld);
+  experiment::sortBySeverity(findings);
+  const auto mayBeTheCause = [&](const Finding& finding) {
+    return finding.severity != Severity::Advice && !isFailure(finding);
+  };
+  if (std::ranges::none_of(findings, [&](const Finding& finding) { return finding.isError() && !isFailure(finding); }))
+    std::ranges::stable_partition(findings, mayBeTheCause);
+}
+
 Finding limitFinding(const ProgramRun& run) {
   Finding finding{FindingKind::ProgramLimit, Severity::Warning, run.ending->limitMessage};
   if (run.ending->limit == Ending::Limit::Time)
@@ -193,7 +215,7 @@ engine::Result judgeProgram(const ProgramRun& run, const cuda::Device& device, b
   if (ending.limit != Ending::Limit::None && ending.limit != Ending::Limit::Stopped)
     result.findings.push_back(limitFinding(run));
   result.findings.insert(result.findings.end(), run.build.findings.begin(), run.build.findings.end());
-  experiment::sortBySeverity(result.findings);
+  settleSuspicions(result.findings);
   const bool hasOverrun = hasKind(result.findings, FindingKind::HostOverrun) ||
                           (!onGpu && hasKind(result.findings, FindingKind::OutOfBounds));
   if (hasOverrun && record.firstError.empty()) result.cudaError.reset();

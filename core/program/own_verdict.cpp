@@ -42,7 +42,8 @@ bool states(const std::vector<std::string_view>& words, std::string_view verdict
     const std::string before = at == 0 ? "" : lowerCase(words[at - 1]);
     const std::string after = at + 1 == words.size() ? "" : lowerCase(words[at + 1]);
     const auto denies = [](const std::string& other) { return isListed(other, "0 no none not never if as expected"); };
-    if (denies(before) || denies(after) || (at > 1 && words[at - 2] == "0")) continue;
+    const bool startsNextTally = after == "0" && parseNumber<int>(before);
+    if (denies(before) || (denies(after) && !startsNextTally) || (at > 1 && words[at - 2] == "0")) continue;
     if (word == "pass" && parseNumber<int>(after)) continue;  // a round of an algorithm
     const bool isShouted = std::ranges::none_of(words[at], [](char letter) { return letter >= 'a'; });
     if (isShouted || words.size() == 1 || isListed(before, "test check verification validation result")) return true;

@@ -100,6 +100,25 @@ TEST(WholeProgram, ThrustsTransformRunsOnACardWithBulkCopies) {
   EXPECT_EQ(answer["program"]["output"], "3\n");
 }
 
+TEST(WholeProgram, AFailureThatIsOnlyPrintedGetsItsLikelyCause) {
+  const TemporaryFolder folder;
+  const std::string source = folder.write("p.cu", R"(#include <cstdio>
+__global__ void fill(int* x) { x[blockIdx.x * blockDim.x + threadIdx.x] = 1; }
+int main(int argc, char**) {
+  int host[1000], *x;
+  cudaMalloc(&x, sizeof host);
+  fill<<<1000 / 256, 256>>>(x);
+  cudaMemcpy(host, x, sizeof host, cudaMemcpyDeviceToHost);
+  puts(host[argc > 1 ? 0 : 999] == 1 ? "Test PASSED" : "Test FAILED");
+})");
+  const json failed = askLaunchlab({"run", "--on", "sim", source});
+  EXPECT_EQ(failed["status"], "wrong-result");
+  EXPECT_EQ(failed["findings"][0]["kind"], "uninitialized-read");
+  EXPECT_EQ(failed["findings"][0]["line"], 7);
+  const std::string passed = runLaunchlab({"run", "--on", "sim", source, "--", "first"}).out;
+  EXPECT_THAT(passed, AllOf(HasSubstr("ok: "), Not(HasSubstr("uninitialized-read"))));
+}
+
 TEST(WholeProgram, AnEndlessOneIsEnded) {
   const json answer = endingOf({"spin"}, {"--timeout", "1"});
   EXPECT_EQ(answer["status"], "partial");

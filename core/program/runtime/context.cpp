@@ -115,7 +115,10 @@ void Context::atExit(int status) {
   streams.scheduler().runAbandonedWork();
   finishParts();
   part<Refusals>().forgiveRecovered(status != 0);
-  if (status != 0) part<Suspicions>().programFailed();
+  if (status != 0)
+    part<Suspicions>().programFailed();
+  else
+    part<Suspicions>().programExitedWell();
 }
 
 void Context::end() {

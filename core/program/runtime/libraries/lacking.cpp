@@ -40,7 +40,8 @@ std::string enteredLibraryFunction() {
 void findDriverFunction(const char* symbol, void** function, cudaDriverEntryPointQueryResult* status) {
   require(symbol != nullptr);
   answer(function, dlsym(dlopen(ownLibrary().dli_fname, RTLD_LAZY | RTLD_NOLOAD), symbol));
-  if (status != nullptr) *status = *function != nullptr ? cudaDriverEntryPointSuccess : cudaDriverEntryPointSymbolNotFound;
+  if (status != nullptr)
+    *status = *function != nullptr ? cudaDriverEntryPointSuccess : cudaDriverEntryPointSymbolNotFound;
 }
 
 }  // namespace
@@ -62,7 +63,8 @@ void endForLackOf(const char* symbol, const void* returnAddress) {
     if (std::string_view(name) == "cuGetProcAddress")
       call.context.endAsUnsupported(
           "The program asks the driver for its functions with cuGetProcAddress, which the simulator lacks. NVIDIA's "
-          "runtime does that when it is linked statically: build with -cudart shared.");
+          "runtime does that when it is linked statically: build with -cudart shared, or in CMake link "
+          "CUDA::cudart.");
     call.unsupported();
   };
   enter(query(name), end, returnAddress);

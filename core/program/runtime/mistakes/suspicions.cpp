@@ -37,6 +37,14 @@ void Suspicions::programFailed() {
   for (const auto& [place, finding] : std::exchange(m_kept, {})) m_context.record.report(finding);
 }
 
+void Suspicions::programExitedWell() {
+  if (m_context.record.hasError() || m_context.settings.isSpotCheck) return;
+  for (auto& [place, finding] : m_kept) {
+    finding.severity = Severity::Advice;
+    m_context.record.report(finding);
+  }
+}
+
 void Suspicions::explain(const Finding& finding) {
   if (!finding.isError()) return;
   if (finding.kind == FindingKind::OutOfBounds && !finding.buffer.empty())

@@ -20,6 +20,8 @@ class Suspicions : public Part {
 
   void resultsWereFetched();
   void programFailed();
+  /// Its output may yet say that it failed, so what was kept goes into the record as advice, for judgeProgram.
+  void programExitedWell();
   /// Reports the allocation that a finding follows from, where its source shows a mistake.
   void explain(const Finding& finding);
 
