@@ -61,7 +61,7 @@ std::optional<StatedVerdict> statedVerdict(std::string_view output) {
     const std::vector<std::string_view> words = wordsOfLine(lines[at]);
     const bool fails = states(words, "fail failed");
     const bool passes = states(words, "pass passed");
-    const StatedVerdict verdict{passes, std::string(trimmed(lines[at])), at + 1 == lines.size()};
+    StatedVerdict verdict{passes, std::string(trimmed(lines[at])), at + 1 == lines.size()};
     if (fails && !passes) return verdict;
     if (passes && !fails && !pass) pass = verdict;
   }

@@ -90,8 +90,8 @@ TEST(WholeProgram, AFixThatWouldOverrunIsNotOffered) {
         "int main() { int* x; cudaMalloc(&x, 4 * 1031); clear<<<1, 1031>>>(x, 1031); }\n";
     return askLaunchlab({"run", "--on", "sim", folder.write("p.cu", source)})["findings"][0]["fixes"].dump();
   };
-  EXPECT_THAT(fixesFor("if (i < n)"), HasSubstr("a grid of 2"));
-  EXPECT_THAT(fixesFor(""), Not(HasSubstr("a grid of 2")));
+  EXPECT_THAT(fixesFor("if (i < n)"), HasSubstr("<<<2, 1024>>>"));
+  EXPECT_THAT(fixesFor(""), Not(HasSubstr("<<<2, 1024>>>")));
 }
 
 TEST(WholeProgram, ThrustsTransformRunsOnACardWithBulkCopies) {
@@ -175,8 +175,11 @@ TEST(WholeProgram, ItsFilesNeverReplaceTheExpectedOutput) {
   const TemporaryFolder folder;
   const std::string expected = folder.write("result.txt", "2\n");
   std::filesystem::create_directory(folder.path() / "output");
-  EXPECT_THAT(endingOf({"write"}, {"--save-outputs", folder.path(), "--expect", expected})["message"],
-              HasSubstr("a file that it reads"));
+  const Output output = runLaunchlab(
+      {"run", endingsSource(), "--on", "sim", "--save-outputs", folder.path(), "--expect", expected, "--", "write"});
+  EXPECT_THAT(output.err, HasSubstr("a file that it reads"));
+  EXPECT_THAT(output.out, HasSubstr("printed what was expected"));
+  EXPECT_EQ(output.exitCode, 2);
   EXPECT_EQ(readFile(expected), "2\n");
 }
 

@@ -88,7 +88,7 @@ std::optional<Value> Calls::construct(const Value& callee, const Value& list) {
   const TypePointer type = m_types.knows(typeName) ? m_types.named(typeName, callee.items) : unknownType();
   if (type->isUnknown() || !callee.isFunction()) return std::nullopt;
   if (type->isNumber() && !list.items.empty()) return converted(m_memory.load(list.items[0]), type);
-  const Value made = m_memory.variable(type);
+  Value made = m_memory.variable(type);
   const Setting naming(m_reading.namesConstants, false);
   initialize(made, list);
   return made;

@@ -111,12 +111,13 @@ class LaunchBuilder {
     const auto isRival = [&](auto& f) { return f.isKernel && f.name == kernel.name && f.scope == kernel.scope; };
     if (std::ranges::count_if(m_reading.unit.functions, isRival) < 2) return {};
     std::vector<std::string> types;
+    types.reserve(kernel.parameters.size());
     for (const auto& [own, words, start] : kernel.parameters)
       types.push_back((m_reading.unit[words.first] == "const" ? "const " : "") + decayed(m_types.of(words))->name);
     return "(" + joined(types, ", ") + ")";
   }
 
-  std::optional<Term> numberIn(Span size) {
+  std::optional<Term> numberIn(Span size) const {
     const Value value = m_reading.valueOf(size);
     return value.isWhole() ? std::optional(value.term) : std::nullopt;
   }

@@ -28,7 +28,10 @@ bool Control::reaches(Span span, bool launchesOnly) {
 }
 
 Value Control::run(Span body) {
-  const Setting frame(m_frame, {.launches = m_reading.isFollowing() && reaches(body, false)});
+  // GCC 12 destroys the omitted members of a braced temporary twice when an exception passes.
+  Frame fresh;
+  fresh.launches = m_reading.isFollowing() && reaches(body, false);
+  const Setting frame(m_frame, std::move(fresh));
   int& calls = m_callsUnderWay[body.first];
   const Setting underWay(calls, calls + 1);
   if (calls == 1 || m_frame.launches) execute(body);

@@ -71,7 +71,7 @@ bool Library::transfer(const Call& call, const Values& values) {
 
 Value Library::call(const Call& call) {
   const auto& [name, arguments, written] = call;
-  const Value success = name.starts_with("cuda") ? integer(0) : Value{};
+  Value success = name.starts_with("cuda") ? integer(0) : Value{};
   Values values = arguments;
   for (Value& value : values) value = m_memory.load(value);
   if (values.empty()) return success;
@@ -130,7 +130,7 @@ Value Library::callMethod(const Call& call, const Value& object) {
     const std::string axis = arguments.empty() ? "" : given.term.text();
     return integer(m_parameters.guess(object.text + "_" + name + axis, "It comes from " + origin + "."));
   }
-  const Value first = pointer(held.block, held.term, held.type->inner);
+  Value first = pointer(held.block, held.term, held.type->inner);
   const Term& bytes = object.type->isArray() ? object.type->bytes : held.block->bytes;
   const Value count = integer(first.type->inner->countIn(bytes), builtInType("size_t"));
   if (isListed(name, "data begin cbegin get")) return first;

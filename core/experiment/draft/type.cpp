@@ -81,7 +81,9 @@ TypePointer builtInType(const std::string& name) {
 }
 
 TypePointer unknownType(std::string name) {
-  static const TypePointer nameless = std::make_shared<Type>();
+  // Every Value starts with it, so it is not counted.
+  static const Type plain;
+  static const TypePointer nameless(TypePointer(), &plain);
   return name.empty() ? nameless : std::make_shared<Type>(Type{Type::Kind::Unknown, std::move(name), "float32", 4, 4});
 }
 

@@ -193,6 +193,7 @@ class ExperimentWriter {
     const std::string key = "buffers." + buffer.name + ".";
     const Block* memory = buffer.memory;
     std::vector<std::string> shape;
+    shape.reserve(buffer.shape.size());
     for (const Term& extent : buffer.shape) shape.push_back(formula(extent, key + "shape"));
     doubt(key + (memory == nullptr ? "shape" : "init"), buffer.doubt);
     const bool isOnDevice = memory != nullptr && memory->space == MemorySpace::Device;
@@ -244,7 +245,7 @@ class ExperimentWriter {
     std::string name;
     for (const auto& [text, number] : launch.name) {
       const std::string spelt = number ? spell(*number, key + "kernel") : "";
-      name += text + (spelt.empty() || parseNumber<int64_t>(spelt) ? spelt : "{" + spelt + "}");
+      name.append(text).append(spelt.empty() || parseNumber<int64_t>(spelt) ? spelt : fmt::format("{{{}}}", spelt));
     }
     const auto axes = [&](const Axes& size, const std::string& part) {
       const auto side = [&](size_t axis) { return spell(size[axis], key + part); };

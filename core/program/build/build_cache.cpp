@@ -79,7 +79,7 @@ std::optional<CachedBuild> BuildCache::find() const {
 std::optional<fs::path> BuildCache::store(const CachedBuild& build, std::string_view contents,
                                           const std::vector<std::string>& read) const {
   const std::string hash = contentHash(contents);
-  const fs::path executable = m_folder / (hash + ".d") / build.executable.filename();
+  fs::path executable = m_folder / (hash + ".d") / build.executable.filename();
   try {
     if (!isIntact(executable, hash)) writeFileAtomically(executable, contents);
   } catch (const InputError&) {

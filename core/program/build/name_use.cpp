@@ -38,7 +38,9 @@ std::optional<NameUse> useOf(const cuda::source::Unit& unit, const cuda::source:
            std::less()(word.text.data(), each.text.data() + each.text.size());
   });
   if (file == unit.files.end()) return std::nullopt;
-  const auto line = static_cast<int>(std::count(file->text.data(), word.text.data(), '\n')) + 1;
+  const auto line = static_cast<int>(std::count(file->text.begin(),
+                                                file->text.begin() + (word.text.begin() - file->text.data()), '\n')) +
+                    1;
   NameUse use{word.text, &*file, line, &unit.files[word.file], unit.firstLineOf(word), unit.lastLineOf(word)};
   readArguments(use);
   if (!word.fromMacro) use.lastCitedLine += static_cast<int>(std::ranges::count(use.call, '\n'));

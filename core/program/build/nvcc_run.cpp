@@ -163,7 +163,8 @@ std::string NvccRun::contentsOf(const fs::path& name) const {
 
 std::string NvccRun::log() const {
   std::string text = m_inputs.staged.withRealNames(m_ending.errorOutput);
-  for (const auto& [name, target] : m_links) text = replacedAll(text, name + '/', target + '/');
+  for (const auto& [name, target] : m_links)
+    text = replacedAll(text, fmt::format("{}/", name), fmt::format("{}/", target));
   for (const std::string& file : m_command.words)
     if (const std::string real = m_inputs.staged.realName(file); !real.empty())
       text = replacedAll(text, fmt::format("\"{}\"", file), fmt::format("\"{}\"", real));

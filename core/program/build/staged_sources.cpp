@@ -249,7 +249,8 @@ std::string StagedSources::withRealNames(std::string output) const {
       if (!contains(part.string(), "\"")) continue;
       hasQuotes = true;
       const std::string slash = part == fs::path(real).filename() ? "" : "/";
-      output = replacedAll(output, slash + replacedAll(part.string(), "\"", standsForQuote), slash + part.string());
+      const std::string written = slash + part.string();
+      output = replacedAll(output, replacedAll(written, "\"", standsForQuote), written);
     }
   }
   constexpr std::string_view ptxFile = ".file\t";

@@ -112,8 +112,8 @@ std::optional<fs::path> Nvcc::library(std::string_view name) const {
   for (const fs::path& folder : libraryFolders()) {
     const std::string plain = folder / fmt::format("lib{}.so", name);
     for (int version = major; version >= oldestVersion; --version)
-      if (const fs::path file = fmt::format("{}.{}", plain, version); fs::exists(file, ignored)) return file;
-    if (const fs::path stub = folder / "stubs" / fs::path(plain).filename(); fs::exists(stub, ignored)) return stub;
+      if (fs::path file = fmt::format("{}.{}", plain, version); fs::exists(file, ignored)) return file;
+    if (fs::path stub = folder / "stubs" / fs::path(plain).filename(); fs::exists(stub, ignored)) return stub;
   }
   return std::nullopt;
 }

@@ -88,6 +88,7 @@ ExperimentWriter::ExperimentWriter(const CaptureSubject& subject, KernelForm for
   const std::string configuration = m_formulas.configuration();
   m_notes = m_formulas.notes();
   std::vector<std::string> arguments;
+  arguments.reserve(m_kernel.parameters.size());
   for (size_t position = 0; position < m_kernel.parameters.size(); ++position) arguments.push_back(argument(position));
   for (const cuda::Launch::Allocation& allocation : *m_launch.memory)
     if (allocation.isVariable && subject.needs.variables.contains(allocation.name) && !allocation.contents.empty())

@@ -294,7 +294,7 @@ std::string LaunchFormulas::argument(size_t position, const experiment::Scalar& 
 }
 
 std::string LaunchFormulas::kernel() {
-  const std::string name = withoutUnnamedScopes(m_launch.kernel);
+  std::string name = withoutUnnamedScopes(m_launch.kernel);
   if (!name.ends_with('>')) return name;
   std::vector<std::string> arguments = templateArgumentsOf(name);
   // A function is demangled with its parameters: &(twice(float)).

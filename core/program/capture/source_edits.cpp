@@ -31,8 +31,8 @@ std::string withSourceEdits(std::string text, const std::filesystem::path& file,
     if (canonicalName(edit.file) == name) placed.emplace_back(offsetOfEdit(text, edit), &edit);
   std::ranges::stable_sort(placed, {}, &std::pair<size_t, const SourceEdit*>::first);
   size_t end = text.size();
-  for (auto next = placed.rbegin(); next != placed.rend(); ++next) {
-    const auto& [offset, edit] = *next;
+  std::ranges::reverse(placed);
+  for (const auto& [offset, edit] : placed) {
     if (offset == notFound || offset + edit->before.size() > end)
       throw InputError(
           fmt::format("{}:{}: the line has changed since the program ran. Run it again.", file.string(), edit->line));

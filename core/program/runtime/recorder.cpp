@@ -114,7 +114,7 @@ std::optional<int> Recorder::addLaunch(const program::ProgramLaunch& launch) {
   return static_cast<int>(*number);
 }
 
-void Recorder::countLaunch(int number) { ++totals().launchCounts.at(number); }
+void Recorder::countLaunch(int number) const { ++totals().launchCounts.at(number); }
 
 void Recorder::updateLaunch(int number, const program::ProgramLaunch& launch) {
   m_state->kernels[number] = launch.kernel;
@@ -168,7 +168,7 @@ void Recorder::revise(FindingId id, const Finding& finding) {
   m_state->findings[id] = finding;
 }
 
-void Recorder::withdraw(FindingId id) {
+void Recorder::withdraw(FindingId id) const {
   if (finding(id) != nullptr) --totals().findingCounts.at(id);
 }
 

@@ -29,7 +29,7 @@ class Recorder {
   /// Finding::launch and launchToKeep. Nothing once the list is full. Its code is stored once for all that share it.
   std::optional<int> addLaunch(const program::ProgramLaunch& launch);
   /// Costs no system call.
-  void countLaunch(int number);
+  void countLaunch(int number) const;
   /// Replaces all but its count, arguments and memory. Each call grows the record, so not for every repeat.
   void updateLaunch(int number, const program::ProgramLaunch& launch);
   /// Replaces those kept earlier.
@@ -45,7 +45,7 @@ class Recorder {
   [[nodiscard]] const Finding* finding(FindingId id) const;
   void revise(FindingId id, const Finding& finding);
   /// Takes back one report of it.
-  void withdraw(FindingId id);
+  void withdraw(FindingId id) const;
 
   /// Whether any that this process reported, and that still stands, is an error.
   [[nodiscard]] bool hasError() const;

@@ -42,7 +42,7 @@ engine::SourceLine placeInAnswer(std::string_view line) {
 
 }  // namespace
 
-CallSites::CallSites(std::string executable, std::vector<std::string> userFiles, bool trusted)
+CallSites::CallSites(const std::string& executable, std::vector<std::string> userFiles, bool trusted)
     : m_executable(canonicalName(executable)), m_userFiles(std::move(userFiles)), m_trusted(trusted) {}
 
 void CallSites::lookUp(const std::vector<std::string>& callerLists) {

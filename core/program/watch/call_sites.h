@@ -15,7 +15,7 @@ class CallSites {
   /// Looks in any file that the recording names, and takes what is not the system's or CUDA's for the user's.
   CallSites() = default;
   /// For a program that launchlab built. Unless it is trusted, addr2line reads it confined.
-  CallSites(std::string executable, std::vector<std::string> userFiles, bool trusted);
+  CallSites(const std::string& executable, std::vector<std::string> userFiles, bool trusted);
 
   /// Looking up many at once takes no longer than one.
   void lookUp(const std::vector<std::string>& callerLists);

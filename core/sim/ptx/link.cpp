@@ -51,7 +51,7 @@ class Linker {
     const std::string_view file = m_files[index];
     const char* copiedTo = file.data();
     const auto replace = [&](std::string_view first, std::string_view last, std::string_view with) {
-      m_text.append(copiedTo, first.data()) += with;
+      m_text.append(copiedTo, first.begin()) += with;
       copiedTo = last.data() + last.size();
     };
     const uint64_t sourcesBefore = m_sources;

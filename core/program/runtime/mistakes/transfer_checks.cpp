@@ -107,7 +107,7 @@ uint64_t checkHostRoom(Call& call, const End& end, const Extent& extent) {
                                             : "holds at most",
                              withCommas(*room), end.isDestination ? "overwrites" : "copies"),
       .value = bytes,
-      .limit = *room,
+      .limit = room,
       .fixes = {{isPointersOwn ? "Leave out the &"
                  : extent.rows > 1
                      ? "Give the host array's own pitch, which is the size of its rows in bytes"

@@ -24,7 +24,7 @@ bool endsStatement(const Token& token) {
 
 /// As it stands in the file.
 std::string textOf(TokenSpan tokens) {
-  return tokens.empty() ? "" : std::string(tokens.front().text.data(), tokens.back().text.end());
+  return tokens.empty() ? "" : std::string(tokens.front().text.begin(), tokens.back().text.end());
 }
 
 /// Up to the first comma, semicolon or closing bracket that is in no brackets.
@@ -116,6 +116,7 @@ Fix CallSource::withArguments(std::string label, const std::map<size_t, std::str
                               std::string otherwise) const {
   if (changes.rbegin()->first >= arguments.size()) return {std::move(label), std::move(otherwise)};
   std::vector<std::string> texts;
+  texts.reserve(arguments.size());
   for (size_t i = 0; i < arguments.size(); ++i)
     texts.push_back(changes.contains(i) ? changes.at(i) : arguments[i].text);
   SourceEdit changed = edit;

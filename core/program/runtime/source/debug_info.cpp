@@ -106,7 +106,9 @@ std::vector<SourceFrame> DebugInfo::framesAt(uintptr_t address) {
   if (isUnlisted) listFunctions(top, functions->second);
   std::vector<SourceFrame> frames{{.place = placeOfInstruction(top, offset)}};
   auto after = functions->second.upper_bound(offset);
-  if (after == functions->second.begin() || dwarf_haspc(&(--after)->second, offset) != 1) return frames;
+  if (after == functions->second.begin()) return frames;
+  --after;
+  if (dwarf_haspc(&after->second, offset) != 1) return frames;
   for (std::vector<Dwarf_Die> scopes = scopesHolding(after->second, offset); !scopes.empty(); scopes.pop_back()) {
     frames.back().scopes.push_back(scopes.back());
     if (dwarf_tag(&scopes.back()) == DW_TAG_lexical_block) continue;

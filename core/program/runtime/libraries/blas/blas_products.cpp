@@ -33,7 +33,8 @@ Operand memberOf(OperandAccess* access, Operand first, const Batch& batch, size_
   if (batch.strides)
     first.address += static_cast<uint64_t>(batch.strides->at(which)) * index * bytesOf(first.type);
   else
-    std::memcpy(&first.address, access->bytes(pointerTable(first, batch.count)) + (index * sizeof(void*)), sizeof(void*));
+    std::memcpy(&first.address, access->bytes(pointerTable(first, batch.count)) + (index * sizeof(void*)),
+                sizeof(void*));
   return first;
 }
 
@@ -64,8 +65,8 @@ void blasGemm(BlasCall& blas, const Gemm& given, const Batch& batch = {}) {
         auto a = access.elements<T>(k != 0 ? member(0) : Operand{.rows = 0});
         auto b = access.elements<T>(k != 0 ? member(1) : Operand{.rows = 0});
         auto c = access.elements<T>(member(2).in(kept == zero ? Role::Writes : Role::Updates));
-        cblas::call<T>("gemm", cblas::columnMajor, transa, transb, given.m, given.n, k, times, a.data(), given.a.leading,
-                       b.data(), given.b.leading, kept, c.data(), given.c.leading);
+        cblas::call<T>("gemm", cblas::columnMajor, transa, transb, given.m, given.n, k, times, a.data(),
+                       given.a.leading, b.data(), given.b.leading, kept, c.data(), given.c.leading);
       }
     });
   });
@@ -104,18 +105,30 @@ cudaDataType gemmScalarType(BlasCall& blas, cudaDataType a, cudaDataType b, cuda
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,readability-identifier-naming)
-#define LAUNCHLAB_GEMM_SHAPE cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k
-#define LAUNCHLAB_GEMM(aType, bType, cType, scalarType) \
-  Gemm{transa, transb, m, n, k, alpha, {a, aType, lda}, {b, bType, ldb}, beta, {c, cType, ldc}, scalarType}
-#define LAUNCHLAB_MIXED_GEMM(compute) LAUNCHLAB_GEMM(aType, bType, cType, gemmScalarType(blas, aType, bType, cType, compute))
+#define LAUNCHLAB_GEMM_SHAPE \
+  cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k
+#define LAUNCHLAB_GEMM(aType, bType, cType, scalarType)                                                        \
+  Gemm {                                                                                                       \
+    transa, transb, m, n, k, alpha, {static_cast<const void*>(a), aType, lda},                                 \
+        {static_cast<const void*>(b), bType, ldb}, beta, {static_cast<const void*>(c), cType, ldc}, scalarType \
+  }
+#define LAUNCHLAB_MIXED_GEMM(compute) \
+  LAUNCHLAB_GEMM(aType, bType, cType, gemmScalarType(blas, aType, bType, cType, compute))
 
-#define LAUNCHLAB_BLAS_PRODUCTS(L, T, type) \
-  LAUNCHLAB_BLAS(cublas##L##gemm, (LAUNCHLAB_GEMM_SHAPE, const T* alpha, const T* a, int lda, const T* b, int ldb, const T* beta, T* c, int ldc), \
-                 blasGemm(blas, LAUNCHLAB_GEMM(type, type, type, type))) \
-  LAUNCHLAB_BLAS(cublas##L##gemmBatched, (LAUNCHLAB_GEMM_SHAPE, const T* alpha, const T* const* a, int lda, const T* const* b, int ldb, const T* beta, T* const* c, int ldc, int count), \
-                 blasGemm(blas, LAUNCHLAB_GEMM(type, type, type, type), {count, std::nullopt})) \
-  LAUNCHLAB_BLAS(cublas##L##gemmStridedBatched, (LAUNCHLAB_GEMM_SHAPE, const T* alpha, const T* a, int lda, long long strideA, const T* b, int ldb, long long strideB, const T* beta, T* c, int ldc, long long strideC, int count), \
-                 blasGemm(blas, LAUNCHLAB_GEMM(type, type, type, type), {count, std::array{strideA, strideB, strideC}}))
+#define LAUNCHLAB_BLAS_PRODUCTS(L, T, type)                                                                           \
+  LAUNCHLAB_BLAS(                                                                                                     \
+      cublas##L##gemm,                                                                                                \
+      (LAUNCHLAB_GEMM_SHAPE, const T* alpha, const T* a, int lda, const T* b, int ldb, const T* beta, T* c, int ldc), \
+      blasGemm(blas, LAUNCHLAB_GEMM(type, type, type, type)))                                                         \
+  LAUNCHLAB_BLAS(cublas##L##gemmBatched,                                                                              \
+                 (LAUNCHLAB_GEMM_SHAPE, const T* alpha, const T* const* a, int lda, const T* const* b, int ldb,       \
+                  const T* beta, T* const* c, int ldc, int count),                                                    \
+                 blasGemm(blas, LAUNCHLAB_GEMM(type, type, type, type), {count, std::nullopt}))                       \
+  LAUNCHLAB_BLAS(                                                                                                     \
+      cublas##L##gemmStridedBatched,                                                                                  \
+      (LAUNCHLAB_GEMM_SHAPE, const T* alpha, const T* a, int lda, long long strideA, const T* b, int ldb,             \
+       long long strideB, const T* beta, T* c, int ldc, long long strideC, int count),                                \
+      blasGemm(blas, LAUNCHLAB_GEMM(type, type, type, type), {count, std::array{strideA, strideB, strideC}}))
 
 LAUNCHLAB_BLAS_PRODUCTS(H, __half, CUDA_R_16F)
 LAUNCHLAB_BLAS_PRODUCTS(S, float, CUDA_R_32F)
@@ -124,16 +137,24 @@ LAUNCHLAB_BLAS_PRODUCTS(C, cuComplex, CUDA_C_32F)
 LAUNCHLAB_BLAS_PRODUCTS(Z, cuDoubleComplex, CUDA_C_64F)
 
 LAUNCHLAB_BLAS(cublasSgemmEx,
-               (LAUNCHLAB_GEMM_SHAPE, const float* alpha, const void* a, cudaDataType aType, int lda, const void* b, cudaDataType bType, int ldb, const float* beta, void* c, cudaDataType cType, int ldc),
+               (LAUNCHLAB_GEMM_SHAPE, const float* alpha, const void* a, cudaDataType aType, int lda, const void* b,
+                cudaDataType bType, int ldb, const float* beta, void* c, cudaDataType cType, int ldc),
                blasGemm(blas, LAUNCHLAB_MIXED_GEMM(CUBLAS_COMPUTE_32F)))
 LAUNCHLAB_BLAS(cublasGemmEx,
-               (LAUNCHLAB_GEMM_SHAPE, const void* alpha, const void* a, cudaDataType aType, int lda, const void* b, cudaDataType bType, int ldb, const void* beta, void* c, cudaDataType cType, int ldc, cublasComputeType_t compute, cublasGemmAlgo_t /*algorithm*/),
+               (LAUNCHLAB_GEMM_SHAPE, const void* alpha, const void* a, cudaDataType aType, int lda, const void* b,
+                cudaDataType bType, int ldb, const void* beta, void* c, cudaDataType cType, int ldc,
+                cublasComputeType_t compute, cublasGemmAlgo_t /*algorithm*/),
                blasGemm(blas, LAUNCHLAB_MIXED_GEMM(compute)))
 LAUNCHLAB_BLAS(cublasGemmBatchedEx,
-               (LAUNCHLAB_GEMM_SHAPE, const void* alpha, const void* const* a, cudaDataType aType, int lda, const void* const* b, cudaDataType bType, int ldb, const void* beta, void* const* c, cudaDataType cType, int ldc, int count, cublasComputeType_t compute, cublasGemmAlgo_t /*algorithm*/),
+               (LAUNCHLAB_GEMM_SHAPE, const void* alpha, const void* const* a, cudaDataType aType, int lda,
+                const void* const* b, cudaDataType bType, int ldb, const void* beta, void* const* c, cudaDataType cType,
+                int ldc, int count, cublasComputeType_t compute, cublasGemmAlgo_t /*algorithm*/),
                blasGemm(blas, LAUNCHLAB_MIXED_GEMM(compute), {count, std::nullopt}))
 LAUNCHLAB_BLAS(cublasGemmStridedBatchedEx,
-               (LAUNCHLAB_GEMM_SHAPE, const void* alpha, const void* a, cudaDataType aType, int lda, long long strideA, const void* b, cudaDataType bType, int ldb, long long strideB, const void* beta, void* c, cudaDataType cType, int ldc, long long strideC, int count, cublasComputeType_t compute, cublasGemmAlgo_t /*algorithm*/),
+               (LAUNCHLAB_GEMM_SHAPE, const void* alpha, const void* a, cudaDataType aType, int lda, long long strideA,
+                const void* b, cudaDataType bType, int ldb, long long strideB, const void* beta, void* c,
+                cudaDataType cType, int ldc, long long strideC, int count, cublasComputeType_t compute,
+                cublasGemmAlgo_t /*algorithm*/),
                blasGemm(blas, LAUNCHLAB_MIXED_GEMM(compute), {count, std::array{strideA, strideB, strideC}}))
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,readability-identifier-naming)
 
