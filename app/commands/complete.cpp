@@ -60,7 +60,7 @@ Candidates candidatesAfter(const std::vector<std::string>& before, const std::st
     if (!flag.value.empty() && !before.empty() && std::ranges::count(flag.names, before.back()) != 0)
       return valuesOf(flag);
     std::ranges::copy(flag.names, std::back_inserter(flags));
-    if (flag.names.empty()) others = valuesOf(flag);
+    if (flag.names.empty() && others.empty()) others = valuesOf(flag);
   }
   if (before.empty())
     for (size_t index = 1; index < commands.size(); ++index) others.push_back(commands[index].name);
