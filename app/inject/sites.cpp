@@ -46,8 +46,8 @@ std::span<Frame> walkStack(std::span<Frame> room) {
         const uintptr_t next = _Unwind_GetIPInfo(context, &isExact);
         if (next == 0 || rest.empty()) return _URC_END_OF_STACK;
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        rest.front() = {isExact != 0 ? next : next - 1,
-                        reinterpret_cast<const uintptr_t*>(_Unwind_GetCFA(context)) - 1};
+        const auto* frame = reinterpret_cast<const uintptr_t*>(_Unwind_GetCFA(context));
+        rest.front() = {isExact != 0 ? next : next - 1, frame - 1};
         rest = rest.subspan(1);
         return _URC_NO_REASON;
       },

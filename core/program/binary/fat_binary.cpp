@@ -54,7 +54,7 @@ template <class Header>
 std::pair<Header, std::string_view> takePart(std::string_view& rest) {
   Header header{};
   requireIntact(rest.size() >= sizeof header);
-  std::memcpy(&header, rest.data(), sizeof header);
+  rest.copy(reinterpret_cast<char*>(&header), sizeof header);
   requireIntact(header.headerBytes >= sizeof header && header.headerBytes <= rest.size() &&
                 header.bodyBytes <= rest.size() - header.headerBytes);
   const std::string_view body = rest.substr(header.headerBytes, header.bodyBytes);

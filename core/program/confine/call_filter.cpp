@@ -118,7 +118,7 @@ class FilterWriter {
     add(SCMP_ACT_ALLOW, "ioctl", {bits(1, family, 'T' << 8)});
     if (!m_kind.usesGpu) return;
     // NVIDIA's driver, the one of WSL, and the plain small numbers of unified memory.
-    for (const int driver : {'F', 'G'}) add(SCMP_ACT_ALLOW, "ioctl", {bits(1, family, driver << 8)});
+    for (const int driver : {int{'F'}, int{'G'}}) add(SCMP_ACT_ALLOW, "ioctl", {bits(1, family, driver << 8)});
     add(SCMP_ACT_ALLOW, "ioctl", {bits(1, 0xc000f800, 0)});
   }
 

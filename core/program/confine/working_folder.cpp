@@ -170,7 +170,7 @@ Descriptor WorkingFolder::enter(const fs::path& folder, bool makesMissing) {
 std::optional<fs::path> WorkingFolder::originalOf(const Descriptor& folder, const fs::path& name) const {
   const fs::path target = linkTarget(descriptorLink(folder.get()) / name);
   std::error_code error;
-  const fs::path original = target.is_absolute() ? fs::canonical(target, error) : fs::path();
+  fs::path original = target.is_absolute() ? fs::canonical(target, error) : fs::path();
   if (std::ranges::none_of(m_readable, [&](const fs::path& lent) { return liesWithin(original, lent); }))
     return std::nullopt;
   return original;

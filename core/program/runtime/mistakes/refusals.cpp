@@ -78,7 +78,7 @@ void Refusals::noteSuccess(Call& call) {
   if (std::ranges::count(std::array{Free, Wait, Other}, call.step.kind) == 0) m_lastWork = m_successes;
 }
 
-void Refusals::markSeen(Refused& refused) {
+void Refusals::markSeen(Refused& refused) const {
   refused.wasSeen = true;
   if (const auto unchecked = std::exchange(refused.unchecked, std::nullopt)) m_context.record.withdraw(*unchecked);
 }

@@ -38,7 +38,7 @@ class Refusals : public Part {
   };
   using Key = std::pair<const Site*, cudaError_t>;
 
-  void markSeen(Refused& refused);
+  void markSeen(Refused& refused) const;
   [[nodiscard]] bool hasRecovered(const Key& key, const Refused& refused, bool programFailed);
 
   Context& m_context;
