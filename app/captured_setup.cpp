@@ -22,8 +22,9 @@ struct DraftInstead {
 
 bool runsHostCode(const Arguments& arguments) {
   const Command command = arguments.command;
-  return (command == Command::Run || command == Command::Sweep || command == Command::New) && !arguments.program.drafts &&
-         experiment::isSourceFile(arguments.experiment) && program::isWholeProgram(programSourcesFrom(arguments));
+  return (command == Command::Run || command == Command::Sweep || command == Command::New) &&
+         !arguments.program.drafts && experiment::isSourceFile(arguments.experiment) &&
+         program::isWholeProgram(programSourcesFrom(arguments));
 }
 
 /// Nothing for one that needs other parameters.
@@ -49,20 +50,24 @@ int launchAskedFor(const Arguments& arguments, const program::ProgramRun& run) {
   const std::optional<int> index = arguments.launch.index;
   if (!index) return program::defaultLaunch(run, named).value();
   if (*index < 0 || static_cast<size_t>(*index) >= count)
-    throw InputError(fmt::format("--launch {}: the launches of {} are numbered 0 to {}.", *index, kernel.empty() ? arguments.experiment : kernel, count - 1));
+    throw InputError(fmt::format("--launch {}: the launches of {} are numbered 0 to {}.", *index,
+                                 kernel.empty() ? arguments.experiment : kernel, count - 1));
   return kernel.empty() ? *index : named[*index];
 }
 
 /// The data is the run's own, so what sizes it cannot change, and a name that the launch lacks may be a draft's.
-void requireSuitable(const Arguments& arguments, const ChosenCapture& chosen, const std::vector<program::SetConstant>& constants) {
+void requireSuitable(const Arguments& arguments, const ChosenCapture& chosen,
+                     const std::vector<program::SetConstant>& constants) {
   const experiment::Experiment experiment = experiment::parseExperiment(chosen.experiment.file);
   const std::set<std::string> problem = experiment::problemParameters(experiment);
   for (const program::SetConstant& constant : constants)
     if (const experiment::Formula* formula = experiment::findFormula(experiment.params, constant.name);
-        formula != nullptr && static_cast<float>(experiment::numberOf(*formula->literal)) != static_cast<float>(experiment::numberOf(constant.value)))
+        formula != nullptr && static_cast<float>(experiment::numberOf(*formula->literal)) !=
+                                  static_cast<float>(experiment::numberOf(constant.value)))
       throw DraftInstead{fmt::format("It gives {} a value of its own.", constant.name)};
   const auto requireChangeable = [&](const std::string& name, bool isKnown) {
-    if (problem.contains(name)) throw DraftInstead{fmt::format("Its real data has one size, which {} would change.", name)};
+    if (problem.contains(name))
+      throw DraftInstead{fmt::format("Its real data has one size, which {} would change.", name)};
     if (!isKnown) throw DraftInstead{fmt::format("Its launch of {} has no parameter {}.", chosen.kernel, name)};
   };
   for (const std::string& assignment : chosen.assignments) {
@@ -77,14 +82,16 @@ void requireSuitable(const Arguments& arguments, const ChosenCapture& chosen, co
 
 void tellOfCapture(const ChosenCapture& chosen, const program::ProgramRun& run) {
   const program::ProgramLaunch& launch = run.record.launches[chosen.launch];
-  std::string text = fmt::format("The program ran ({}). This is its launch {}, {}, alone and with its real data.{}\n",
-                                 nameOf(run.result.status), chosen.launch, launchAsCode(chosen.kernel, launch.config),
-                                 run.record.launches.size() > 1 ? fmt::format(" --launch takes 0 to {}.", run.record.launches.size() - 1) : "");
+  std::string text = fmt::format(
+      "The program ran ({}). This is its launch {}, {}, alone and with its real data.{}\n", nameOf(run.result.status),
+      chosen.launch, launchAsCode(chosen.kernel, launch.config),
+      run.record.launches.size() > 1 ? fmt::format(" --launch takes 0 to {}.", run.record.launches.size() - 1) : "");
   for (const std::string& note : chosen.experiment.notes) text += note + "\n";
   printRemark(text);
 }
 
-ChosenCapture runAndCapture(const Arguments& arguments, const cuda::Environment& environment, const engine::Control& control) {
+ChosenCapture runAndCapture(const Arguments& arguments, const cuda::Environment& environment,
+                            const engine::Control& control) {
   program::ProgramRequest request = programRequestFrom(arguments, environment);
   // Only the simulator sees what a launch found in memory.
   request.device.ordinal = -1;
@@ -94,7 +101,8 @@ ChosenCapture runAndCapture(const Arguments& arguments, const cuda::Environment&
   std::vector<program::SetConstant> constants;
   for (const std::string& assignment : arguments.parameters) {
     const auto [name, text] = nameAndValue("--set", assignment);
-    const auto value = experiment::withPlace("--set " + assignment, [&, &written = text] { return plainValue(written); });
+    const auto value =
+        experiment::withPlace("--set " + assignment, [&, &written = text] { return plainValue(written); });
     if (const auto constant = value ? program::setHostConstant(request.sources, name, *value) : std::nullopt)
       constants.push_back(*constant);
     else
@@ -117,12 +125,14 @@ ChosenCapture runAndCapture(const Arguments& arguments, const cuda::Environment&
 
 }  // namespace
 
-std::optional<ChosenCapture> captureFrom(const Arguments& arguments, const cuda::Environment& environment, const std::stop_token& stop) {
+std::optional<ChosenCapture> captureFrom(const Arguments& arguments, const cuda::Environment& environment,
+                                         const std::stop_token& stop) {
   if (!runsHostCode(arguments)) return std::nullopt;
   try {
     return runAndCapture(arguments, environment, {.stop = stop});
   } catch (const DraftInstead& instead) {
-    printRemark(fmt::format("{}: this is a draft from its host code, and not from a run. {}\n", arguments.experiment, instead.reason));
+    printRemark(fmt::format("{}: this is a draft from its host code, and not from a run. {}\n", arguments.experiment,
+                            instead.reason));
     return std::nullopt;
   } catch (const engine::Interrupted&) {
     throw UnsupportedError("The program was stopped before its launch was at hand.");

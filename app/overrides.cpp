@@ -101,7 +101,8 @@ std::pair<std::string, std::string> nameAndValue(std::string_view flag, const st
   return {std::string(trimmed(assignment.substr(0, equals))), assignment.substr(equals + 1)};
 }
 
-experiment::Setup setupFrom(const Arguments& arguments, const cuda::Environment& environment, const std::stop_token& stop) {
+experiment::Setup setupFrom(const Arguments& arguments, const cuda::Environment& environment,
+                            const std::stop_token& stop) {
   const std::optional<ChosenCapture> captured = captureFrom(arguments, environment, stop);
   experiment::Setup setup{.file = captured ? captured->experiment.file : experimentFrom(arguments)};
   const experiment::Experiment experiment = setup.experiment();

@@ -28,13 +28,18 @@ std::string saveDraft(const experiment::ExperimentFile& file, bool wasNamed) {
 }
 
 /// Saves it, and lists the kernels of its program's first source. Returns what saveDraft does.
-std::string saveCapture(experiment::DraftedExperiment& saved, const ChosenCapture& captured, const Arguments& arguments) {
+std::string saveCapture(experiment::DraftedExperiment& saved, const ChosenCapture& captured,
+                        const Arguments& arguments) {
   const experiment::DraftOptions options = draftOptionsFrom(arguments.draft);
   const bool wasNamed = !options.output.empty();
-  saved.kernels = experiment::listKernels({.source = arguments.experiment, .includeFolders = options.includeFolders, .compilerOptions = options.compilerOptions});
+  saved.kernels = experiment::listKernels({.source = arguments.experiment,
+                                           .includeFolders = options.includeFolders,
+                                           .compilerOptions = options.compilerOptions});
   const std::string name = "::" + captured.kernel.substr(0, captured.kernel.find_first_of("<("));
   for (experiment::ListedKernel& kernel : saved.kernels) kernel.drafted = name.ends_with("::" + kernel.name);
-  const program::SavedCapture written = program::saveCaptured(captured.experiment.file, wasNamed ? options.output : fs::path(arguments.experiment).replace_extension(".toml"), wasNamed);
+  const program::SavedCapture written = program::saveCaptured(
+      captured.experiment.file, wasNamed ? options.output : fs::path(arguments.experiment).replace_extension(".toml"),
+      wasNamed);
   saved.file = written.file;
   return written.kept;
 }
@@ -57,7 +62,10 @@ std::string asJson(const experiment::DraftedExperiment& draft, const experiment:
     json["guesses"].push_back({{"key", guess.key}, {"reason", guess.reason}});
   json["captured"] = nullptr;
   if (captured)
-    json["captured"] = {{"launch", captured->launch}, {"kernel", captured->kernel}, {"from_source", captured->experiment.compilesFromSource}, {"notes", captured->experiment.notes}};
+    json["captured"] = {{"launch", captured->launch},
+                        {"kernel", captured->kernel},
+                        {"from_source", captured->experiment.compilesFromSource},
+                        {"notes", captured->experiment.notes}};
   return dumpByLines(json);
 }
 

@@ -27,7 +27,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-engine::SweepRequest requestFromExperiment(Arguments arguments, const cuda::Environment& environment, const std::stop_token& stop) {
+engine::SweepRequest requestFromExperiment(Arguments arguments, const cuda::Environment& environment,
+                                           const std::stop_token& stop) {
   engine::SweepRequest request{.setup = setupFrom(arguments, environment, stop), .environment = environment};
   if (program::isCapturedExperiment(request.setup.file.path)) arguments.launch.index.reset();
   request.asWritten = request.setup.file;
@@ -97,8 +98,8 @@ int sweepCommand(const Arguments& arguments) {
     throw InputError(arguments.experiment +
                      ": an export cannot be resumed. Give the experiment, or the sweep's own .json.");
   std::string resumed = engine::isJsonName(arguments.experiment) ? arguments.experiment : "";
-  engine::SweepRequest request =
-      requestFrom(arguments, environment, resumed.empty() ? std::nullopt : std::optional(engine::openSweep(resumed)), stop);
+  engine::SweepRequest request = requestFrom(
+      arguments, environment, resumed.empty() ? std::nullopt : std::optional(engine::openSweep(resumed)), stop);
   std::vector<std::string> names = flags.outputs;
   if (!resumed.empty() && journalAmong(names).empty()) names.push_back(resumed);
   const std::string journal = journalAmong(names);

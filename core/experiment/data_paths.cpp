@@ -50,7 +50,8 @@ void requireNoOtherExperiment(const ExperimentFile& file) {
   std::error_code ignored;
   const std::string old = std::filesystem::is_regular_file(file.path, ignored) ? readFile(file.path) : "";
   if (!old.empty() && old != file.text)
-    throw InputError(file.path.string() + ": it is already there. Name it with --output to replace it, or name another.");
+    throw InputError(file.path.string() +
+                     ": it is already there. Name it with --output to replace it, or name another.");
 }
 
 }  // namespace launchlab::experiment

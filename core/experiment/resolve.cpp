@@ -61,7 +61,9 @@ std::string resolveKernelName(const LaunchSpec& spec, Scope& scope) {
 Argument resolveArgument(const ArgumentSpec& spec, Scope& scope) {
   Argument argument{spec.kind,
                     spec.kind == Argument::Kind::Buffer ? scope.integer(spec.value) : scope.scalar(spec.value),
-                    spec.buffer, {}, spec.bytes};
+                    spec.buffer,
+                    {},
+                    spec.bytes};
   for (const ArgumentSpec& field : spec.fields) argument.fields.push_back(resolveArgument(field, scope));
   return argument;
 }
@@ -171,7 +173,8 @@ Plan resolveIn(Scope& scope, const Experiment& experiment) {
   bool mainIsMarked = false;
   for (int index = 0; const LaunchSpec& spec : experiment.launches) {
     if (std::vector<Step> steps = resolveSteps(spec, scope); !steps.empty()) {
-      plan.launches.push_back({index, spec.place, resolveKernelName(spec, scope), spec.clear, std::move(steps), reached});
+      plan.launches.push_back(
+          {index, spec.place, resolveKernelName(spec, scope), spec.clear, std::move(steps), reached});
       if (!mainIsMarked) plan.mainLaunch = index;
       mainIsMarked = mainIsMarked || spec.main;
     }

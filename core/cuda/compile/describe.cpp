@@ -187,7 +187,8 @@ Program describePtx(const CompileRequest& request) {
     const sim::ptx::Module module(program.ptx);
     std::vector<std::string> known;
     std::map<std::string, int> withStem;
-    for (const auto& [symbol, function] : module.functions()) withStem[kernelStemOf(symbol)] += function.isKernel ? 1 : 0;
+    for (const auto& [symbol, function] : module.functions())
+      withStem[kernelStemOf(symbol)] += function.isKernel ? 1 : 0;
     for (const auto& [symbol, function] : module.functions()) {
       if (!function.isKernel) continue;
       known.push_back(kernelNameOf(symbol));

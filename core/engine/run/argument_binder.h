@@ -18,7 +18,12 @@ class ArgumentBinder {
   /// `addresses` has each buffer's, by name.
   ArgumentBinder(Backend& backend, const experiment::Plan& plan, const cuda::Program& program,
                  const std::map<std::string, Address>& addresses, const Relocation& relocation, Allocate allocate)
-      : m_backend(backend), m_plan(plan), m_program(program), m_addresses(addresses), m_relocation(relocation), m_allocate(std::move(allocate)) {}
+      : m_backend(backend),
+        m_plan(plan),
+        m_program(program),
+        m_addresses(addresses),
+        m_relocation(relocation),
+        m_allocate(std::move(allocate)) {}
 
   [[nodiscard]] KernelCall bind(const experiment::LaunchPlan& launch, const experiment::Step& step) const;
 

@@ -61,7 +61,8 @@ Peeled peeled(std::optional<Dwarf_Die> entry) {
     if (tag == DW_TAG_array_type) {
       for (const Dwarf_Die& range : childrenOf(*entry))
         type.extents.push_back(numberOfEntry(range, DW_AT_upper_bound).value_or(UINT64_MAX) + 1);
-    } else if (tag != DW_TAG_typedef && tag != DW_TAG_const_type && tag != DW_TAG_volatile_type && tag != DW_TAG_restrict_type) {
+    } else if (tag != DW_TAG_typedef && tag != DW_TAG_const_type && tag != DW_TAG_volatile_type &&
+               tag != DW_TAG_restrict_type) {
       type.entry = entry;
       break;
     }
@@ -145,7 +146,8 @@ class TypeReader {
       const bool constructs = tag == DW_TAG_subprogram && textOfEntry(child) == name.substr(0, name.find('<')) &&
                               dwarf_hasattr(&child, DW_AT_artificial) == 0;
       type.isAggregate = type.isAggregate && !constructs && tag != DW_TAG_inheritance;
-      if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) || dwarf_hasattr(&child, DW_AT_declaration) != 0) continue;
+      if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) || dwarf_hasattr(&child, DW_AT_declaration) != 0)
+        continue;
       const Peeled written = peeled(typeOfEntry(child));
       const DebugType member = types.all[add(written.entry, depth + 1)];
       const std::optional<uint64_t> offset = numberOfEntry(child, DW_AT_data_member_location);
@@ -153,13 +155,15 @@ class TypeReader {
       if (offset && saturatingMultiply(count, member.pointers.size()) + type.pointers.size() <= mostPointersInAType)
         for (const DebugType::Pointer& pointer : member.pointers)
           for (uint64_t i = 0; i < count; ++i)
-            type.pointers.push_back({*offset + (i * member.bytes) + pointer.offset, pointer.pointee, pointer.isToConst});
+            type.pointers.push_back(
+                {*offset + (i * member.bytes) + pointer.offset, pointer.pointee, pointer.isToConst});
       type.isAggregate = type.isAggregate && member.isAggregate;
       isLaidOut = isLaidOut && offset && member.layout && count != 0 && dwarf_hasattr(&child, DW_AT_bit_size) == 0;
       if (!isLaidOut) continue;
       members.push_back({nameOfMember(child, members), *member.layout, written.extents});
       for (uint64_t i = 0; i < std::min(count, mostPointersInAType); ++i)
-        for (const experiment::Field& field : member.layout->fields) offsets.push_back(*offset + (i * member.bytes) + field.offset);
+        for (const experiment::Field& field : member.layout->fields)
+          offsets.push_back(*offset + (i * member.bytes) + field.offset);
     }
     const auto named = experiment::bufferTypeNamed(name == "__half" ? "float16" : name);
     if (named && named->bytes == type.bytes)
@@ -182,7 +186,8 @@ class TypeReader {
     try {
       experiment::BufferType layout = experiment::structOf(members);
       if (alignment > layout.alignment && alignment <= 4096) layout = experiment::structOf(members, alignment);
-      if (layout.bytes == bytes && std::ranges::equal(layout.fields, offsets, {}, &experiment::Field::offset)) return layout;
+      if (layout.bytes == bytes && std::ranges::equal(layout.fields, offsets, {}, &experiment::Field::offset))
+        return layout;
     } catch (const InputError&) {
       return std::nullopt;  // it is empty, or too large
     }
@@ -201,7 +206,8 @@ KernelTypes readKernelTypes(const std::filesystem::path& executable, const std::
   const std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf(dwarf_begin(file.get(), DWARF_C_READ), dwarf_end);
   TypeReader reader;
   Dwarf_Die root;
-  for (Dwarf_CU* unit = nullptr; dwarf && dwarf_get_units(dwarf.get(), unit, &unit, nullptr, nullptr, &root, nullptr) == 0;)
+  for (Dwarf_CU* unit = nullptr;
+       dwarf && dwarf_get_units(dwarf.get(), unit, &unit, nullptr, nullptr, &root, nullptr) == 0;)
     reader.search(root, symbol, variables);
   reader.addPointees();
   return std::move(reader.types);

@@ -28,9 +28,10 @@ std::vector<const Function*> functionsReached(const sim::ptx::Module& module, co
 /// The shortest of its names that no other kernel has.
 std::string shortestNameOf(const sim::ptx::Module& module, const std::string& symbol) {
   const auto isUnique = [&](const auto& nameOf) {
-    return nameOf(symbol).find_first_of("{}") == notFound && std::ranges::count_if(module.functions(), [&](const auto& entry) {
-      return entry.second.isKernel && nameOf(entry.first) == nameOf(symbol);
-    }) == 1;
+    return nameOf(symbol).find_first_of("{}") == notFound &&
+           std::ranges::count_if(module.functions(), [&](const auto& entry) {
+             return entry.second.isKernel && nameOf(entry.first) == nameOf(symbol);
+           }) == 1;
   };
   if (isUnique(cuda::kernelStemOf)) return cuda::kernelStemOf(symbol);
   return isUnique(cuda::kernelNameOf) ? cuda::kernelNameOf(symbol) : symbol;
@@ -47,7 +48,9 @@ void dropUnchanged(std::set<std::string>& variables, const cuda::Launch& launch,
   const auto simulator = engine::makeSimulator(device, {.checks = false}, [](const engine::Progress& /*progress*/) {});
   simulator->load(*launch.code);
   for (const cuda::Launch::Allocation& allocation : *launch.memory) {
-    const auto address = allocation.isVariable && variables.contains(allocation.name) ? simulator->findVariable(allocation.name) : std::nullopt;
+    const auto address = allocation.isVariable && variables.contains(allocation.name)
+                             ? simulator->findVariable(allocation.name)
+                             : std::nullopt;
     std::string first(address ? allocation.contents.size() : 0, '\0');
     if (address) simulator->download(first, *address);
     if (address && first == allocation.contents) variables.erase(allocation.name);
@@ -63,11 +66,14 @@ LaunchNeeds needsOf(const cuda::Launch& launch, const cuda::Device& device) {
   if (kernel == module.functions().end()) throw UnsupportedError("The program has no PTX for " + launch.kernel + ".");
   LaunchNeeds needs{.nameInPtx = shortestNameOf(module, symbol)};
   const auto uses = sim::ptx::memoryUses(module, kernel->second);
-  for (const sim::ptx::Variable& parameter : kernel->second.parameters) needs.writesThrough.push_back(uses.at(parameter.name).writes);
+  for (const sim::ptx::Variable& parameter : kernel->second.parameters)
+    needs.writesThrough.push_back(uses.at(parameter.name).writes);
 
   std::vector<const Function*> functions = functionsReached(module, kernel->second);
   const auto mentions = [&](const auto& matches) {
-    return std::ranges::any_of(functions, [&](const Function* function) { return std::ranges::any_of(function->body, matches, &sim::ptx::Token::text); });
+    return std::ranges::any_of(functions, [&](const Function* function) {
+      return std::ranges::any_of(function->body, matches, &sim::ptx::Token::text);
+    });
   };
   needs.callsThroughPointers = mentions([](std::string_view word) { return word == ".callprototype"; });
   for (const auto& [name, function] : module.functions())
@@ -77,7 +83,9 @@ LaunchNeeds needsOf(const cuda::Launch& launch, const cuda::Device& device) {
   });
   for (const Function* function : functions)
     for (const sim::ptx::Token& token : function->body)
-      if (const auto used = module.variables().find(token.text); used != module.variables().end() && used->second.space != "shared" && !startsWithAddresses(module, used->second))
+      if (const auto used = module.variables().find(token.text); used != module.variables().end() &&
+                                                                 used->second.space != "shared" &&
+                                                                 !startsWithAddresses(module, used->second))
         needs.variables.emplace(token.text);
   if (!needs.variables.empty()) dropUnchanged(needs.variables, launch, device);
   return needs;

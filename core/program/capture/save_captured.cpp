@@ -12,7 +12,8 @@ namespace launchlab::program {
 
 bool isCapturedExperiment(const std::filesystem::path& path) { return capture::isInCaptureFolder(path); }
 
-SavedCapture saveCaptured(const experiment::ExperimentFile& captured, const std::filesystem::path& path, bool mayReplace) {
+SavedCapture saveCaptured(const experiment::ExperimentFile& captured, const std::filesystem::path& path,
+                          bool mayReplace) {
   namespace fs = std::filesystem;
   const fs::path folder = fs::path(canonicalName(path)).parent_path();
   const fs::path dataFolder = path.stem().string() + "-data";
@@ -32,7 +33,8 @@ SavedCapture saveCaptured(const experiment::ExperimentFile& captured, const std:
   std::error_code ignored;
   for (const auto& [from, to] : copies)
     if (fs::exists(fs::symlink_status(to, ignored)) && readFile(to) != readFile(from))
-      throw InputError(fmt::format("{}: it is already there, with other contents. Choose another name, or remove it first.", to.string()));
+      throw InputError(fmt::format(
+          "{}: it is already there, with other contents. Choose another name, or remove it first.", to.string()));
   for (const auto& [from, to] : copies)
     if (!fs::exists(to, ignored)) writeFileAtomically(to, readFile(from));
   return {{path, text}, file.write(text)};

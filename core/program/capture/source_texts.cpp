@@ -22,13 +22,16 @@ SourceEdit editOfLine(std::string_view before, std::string_view after) {
   size_t start = std::ranges::mismatch(before, after).in1 - before.begin();
   size_t tail = 0;
   while (start + tail < std::min(before.size(), after.size()) && before.rbegin()[tail] == after.rbegin()[tail]) ++tail;
-  const auto isInWord = [&](size_t at) { return at < before.size() && (isNameLetter(before[at]) || !isAscii(before[at])); };
+  const auto isInWord = [&](size_t at) {
+    return at < before.size() && (isNameLetter(before[at]) || !isAscii(before[at]));
+  };
   while (tail > 0 && (isInWord(before.size() - tail) || start + tail == before.size())) --tail;
   const auto part = [&](std::string_view line) { return line.substr(start, line.size() - tail - start); };
   while (start > 0 && (isInWord(start - 1) || before.find(part(before)) != start)) --start;
   const std::string indentation(before.substr(0, before.find_first_not_of(" \t")));
   return {.before = std::string(part(before)),
-          .after = replacedAll(part(after), SourceTexts::lineBreak, (before.ends_with('\r') ? "\r\n" : "\n") + indentation)};
+          .after =
+              replacedAll(part(after), SourceTexts::lineBreak, (before.ends_with('\r') ? "\r\n" : "\n") + indentation)};
 }
 
 }  // namespace
@@ -42,7 +45,8 @@ void SourceTexts::apply(const SourceUnit& unit, std::vector<Splice> splices) {
     m_sources.unsaved[unit.pathOf(span.file)] = unit.bytesOf(span.file);
   }
   for (const auto& [span, text] : splices)
-    m_sources.unsaved[unit.pathOf(span.file)].replace(span.begin, span.end - span.begin, text + breaksIn(unit.bytesOf(span)));
+    m_sources.unsaved[unit.pathOf(span.file)].replace(span.begin, span.end - span.begin,
+                                                      text + breaksIn(unit.bytesOf(span)));
 }
 
 SourceEdits SourceTexts::edits() const {

@@ -53,7 +53,8 @@ std::optional<int64_t> valueOfOperation(const Term& term, const KnownValues& kno
 std::string operandFormula(const Term& operand, int weakest) {
   const Term& meaning = meaningOf(operand);
   const int strength = cuda::source::precedenceOf(meaning.text);
-  const bool isLoose = meaning.kind == Term::Kind::Operation && (meaning.is("?") || (strength != 0 && strength < weakest));
+  const bool isLoose =
+      meaning.kind == Term::Kind::Operation && (meaning.is("?") || (strength != 0 && strength < weakest));
   return isLoose ? "(" + formulaOf(meaning) + ")" : formulaOf(meaning);
 }
 
@@ -69,7 +70,8 @@ std::optional<int64_t> valueOf(const Term& term, const KnownValues& known) {
 
 std::string formulaOf(const Term& term) {
   if (term.isReference()) return formulaOf(term.operands[0]);
-  if (term.kind != Term::Kind::Operation) return term.kind == Term::Kind::Number ? std::to_string(term.number) : term.text;
+  if (term.kind != Term::Kind::Operation)
+    return term.kind == Term::Kind::Number ? std::to_string(term.number) : term.text;
   const std::vector<Term>& parts = term.operands;
   if (term.is("?"))
     return fmt::format("{} ? {} : {}", operandFormula(parts[0], 0), operandFormula(parts[1], 0), formulaOf(parts[2]));

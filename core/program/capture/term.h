@@ -14,7 +14,8 @@ struct Term {
   enum class Kind : uint8_t { Unknown, Number, Reference, Operation };
 
   Kind kind = Kind::Unknown;
-  /// How an unknown or a number is spelt, a reference's name, or the operation as an experiment has it: "+", "ceil_div".
+  /// How an unknown or a number is spelt, a reference's name, or the operation as an experiment has it: "+",
+  /// "ceil_div".
   std::string text;
   int64_t number = 0;
   /// C++ works it out in floating point.

@@ -72,9 +72,9 @@ class TermReader {
 
   [[nodiscard]] std::optional<Variable> dim3At(size_t word) const {
     const std::optional<Variable> variable = m_unit.isName(word) ? variableAt(m_unit, word) : std::nullopt;
-    const bool isDim3 = variable && (variable->type == Variable::Type::Dim3 ||
-                                     (variable->type == Variable::Type::Auto &&
-                                      m_unit.text(variable->initializer.first) == "dim3"));
+    const bool isDim3 =
+        variable && (variable->type == Variable::Type::Dim3 ||
+                     (variable->type == Variable::Type::Auto && m_unit.text(variable->initializer.first) == "dim3"));
     return isDim3 ? variable : std::nullopt;
   }
 
@@ -164,7 +164,8 @@ class TermReader {
   Term readMacro(size_t open) {
     Term value = TermReader(m_unit).read(m_unit.inside(open));
     value.span = m_unit.definitionOfMacro(open);
-    return {.kind = Term::Kind::Reference, .text = std::string(m_unit.macroAt(open)), .operands = {value}, .word = open};
+    return {
+        .kind = Term::Kind::Reference, .text = std::string(m_unit.macroAt(open)), .operands = {value}, .word = open};
   }
 
   std::optional<Term> readName(size_t word) {
@@ -192,7 +193,8 @@ class TermReader {
     const std::vector<Range> items = m_unit.itemsIn(list);
     if (name == "static_cast") return cast({callee.first + 2, callee.end - 1}, list);
     if (isOneOf(name, {"min", "max"}) && items.size() == 2)
-      return Term{.kind = Term::Kind::Operation, .text = std::string(name), .operands = {read(items[0]), read(items[1])}};
+      return Term{
+          .kind = Term::Kind::Operation, .text = std::string(name), .operands = {read(items[0]), read(items[1])}};
     if (callee.end != callee.first + 1) return std::nullopt;
     if (isListed(name, numberTypeWords)) return cast(callee, list);
     if (name == "sizeof") {

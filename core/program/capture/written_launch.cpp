@@ -19,7 +19,8 @@ bool isContradicted(const Term& term, uint64_t real) {
 
 bool isContradicted(const WrittenLaunch& written, const LaunchConfig& config) {
   for (size_t axis = 0; axis < 3; ++axis)
-    if (isContradicted(written.grid[axis], config.grid[axis]) || isContradicted(written.block[axis], config.block[axis]))
+    if (isContradicted(written.grid[axis], config.grid[axis]) ||
+        isContradicted(written.block[axis], config.block[axis]))
       return true;
   return isContradicted(written.shared, config.shared);
 }
@@ -61,7 +62,8 @@ void solve(KnownValues& known, const Term& term, uint64_t real, const std::vecto
 }
 
 void learn(KnownValues& known, const Term& term, int64_t value) {
-  for (const Term* part = &term; !valueOf(*part, {}) && part->kind != Term::Kind::Operation; part = part->operands.data()) {
+  for (const Term* part = &term; !valueOf(*part, {}) && part->kind != Term::Kind::Operation;
+       part = part->operands.data()) {
     known[part->text] = value;
     if (!part->isReference()) return;
   }

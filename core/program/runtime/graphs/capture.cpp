@@ -64,9 +64,10 @@ class GraphCapture final : public Capture {
                      "End it in that thread, or begin it with cudaStreamCaptureModeRelaxed");
     require(!m_isSpoilt, cudaErrorStreamCaptureInvalidated);
     if (!isWhole)
-      refuseForGraph(call, cudaErrorStreamCaptureUnjoined,
-                     "gives no graph, because this stream has not waited for the work of another that joined the capture",
-                     "Record an event in that stream, and have this one wait for it with cudaStreamWaitEvent");
+      refuseForGraph(
+          call, cudaErrorStreamCaptureUnjoined,
+          "gives no graph, because this stream has not waited for the work of another that joined the capture",
+          "Record an event in that stream, and have this one wait for it with cudaStreamWaitEvent");
     return owned ? handOver(call, std::move(owned)) : graph;
   }
 
@@ -130,7 +131,9 @@ void changeCaptureDependencies(Call& call, Stream& stream, const cudaGraphNode_t
 
 }  // namespace
 
-void captureOperation(Stream& stream, Operation operation) { captureOf(stream)->addOperation(stream, std::move(operation)); }
+void captureOperation(Stream& stream, Operation operation) {
+  captureOf(stream)->addOperation(stream, std::move(operation));
+}
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the declarations are NVIDIA's
 extern "C" {
@@ -144,7 +147,8 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mo
 LAUNCHLAB_PTSZ(cudaStreamBeginCapture)
 
 cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
-                                          const cudaGraphEdgeData* /*edges*/, size_t count, cudaStreamCaptureMode mode) {
+                                          const cudaGraphEdgeData* /*edges*/, size_t count,
+                                          cudaStreamCaptureMode mode) {
   return enter({__func__, Step::Kind::Other}, [&](Call& call) {
     nodesOf(call, graphOf(call, graph), dependencies, count);
     changeCaptureDependencies(call, beginCapture(call, stream, mode, graph, nullptr), dependencies, count, true);

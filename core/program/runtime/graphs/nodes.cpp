@@ -49,34 +49,35 @@ void setKernelAttributes(Call& call, Node& node, std::map<cudaKernelNodeAttrID, 
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
-#define LAUNCHLAB_MAKER(operation) [&](Call & call, [[maybe_unused]] const Node* node) { return operation; }
+#define LAUNCHLAB_MAKER(operation) [&](Call& call, [[maybe_unused]] const Node* node) { return operation; }
 
 /// `operation` is an expression of `call`, `node` and the parameters, which come last.
-#define LAUNCHLAB_ADD_NODE(name, operation, ...) \
-  extern "C" cudaError_t name(cudaGraphNode_t* place, cudaGraph_t graph, const cudaGraphNode_t* dependencies, size_t count, __VA_ARGS__) { \
-    const auto make = LAUNCHLAB_MAKER(operation); \
-    return enter({__func__}, [&](Call& call) { addNode(call, place, graph, dependencies, count, make); }); \
+#define LAUNCHLAB_ADD_NODE(name, operation, ...)                                                              \
+  extern "C" cudaError_t name(cudaGraphNode_t* place, cudaGraph_t graph, const cudaGraphNode_t* dependencies, \
+                              size_t count, __VA_ARGS__) {                                                    \
+    const auto make = LAUNCHLAB_MAKER(operation);                                                             \
+    return enter({__func__}, [&](Call& call) { addNode(call, place, graph, dependencies, count, make); });    \
   }
 
 /// The same, with the calls that change such a node in a graph and in an instantiated one.
-#define LAUNCHLAB_NODE(add, set, setInExecutable, operation, ...) \
-  LAUNCHLAB_ADD_NODE(add, operation, __VA_ARGS__) \
-  extern "C" cudaError_t set(cudaGraphNode_t handle, __VA_ARGS__) { \
-    const auto make = LAUNCHLAB_MAKER(operation); \
-    return enter({__func__}, [&](Call& call) { replaceOperation(call, nodeOf(call, handle), make); }); \
-  } \
+#define LAUNCHLAB_NODE(add, set, setInExecutable, operation, ...)                                           \
+  LAUNCHLAB_ADD_NODE(add, operation, __VA_ARGS__)                                                           \
+  extern "C" cudaError_t set(cudaGraphNode_t handle, __VA_ARGS__) {                                         \
+    const auto make = LAUNCHLAB_MAKER(operation);                                                           \
+    return enter({__func__}, [&](Call& call) { replaceOperation(call, nodeOf(call, handle), make); });      \
+  }                                                                                                         \
   extern "C" cudaError_t setInExecutable(cudaGraphExec_t executable, cudaGraphNode_t handle, __VA_ARGS__) { \
-    const auto make = LAUNCHLAB_MAKER(operation); \
-    return enter({__func__}, [&](Call& call) { replaceInExecutable(call, executable, handle, make); }); \
+    const auto make = LAUNCHLAB_MAKER(operation);                                                           \
+    return enter({__func__}, [&](Call& call) { replaceInExecutable(call, executable, handle, make); });     \
   }
 
 /// `value` is an expression of `call` and `node`.
-#define LAUNCHLAB_NODE_QUERY(name, type, Place, value) \
+#define LAUNCHLAB_NODE_QUERY(name, type, Place, value)                \
   extern "C" cudaError_t name(cudaGraphNode_t handle, Place* place) { \
-    return enter({__func__}, [&](Call& call) { \
-      const Node& node = nodeOf(call, handle, type); \
-      answer(place, value); \
-    }); \
+    return enter({__func__}, [&](Call& call) {                        \
+      const Node& node = nodeOf(call, handle, type);                  \
+      answer(place, value);                                           \
+    });                                                               \
   }
 
 LAUNCHLAB_NODE(cudaGraphAddKernelNode, cudaGraphKernelNodeSetParams, cudaGraphExecKernelNodeSetParams,
@@ -84,13 +85,16 @@ LAUNCHLAB_NODE(cudaGraphAddKernelNode, cudaGraphKernelNodeSetParams, cudaGraphEx
 LAUNCHLAB_NODE(cudaGraphAddMemcpyNode, cudaGraphMemcpyNodeSetParams, cudaGraphExecMemcpyNodeSetParams,
                copyOperation(call, copy), const cudaMemcpy3DParms* copy)
 LAUNCHLAB_NODE(cudaGraphAddMemcpyNode1D, cudaGraphMemcpyNodeSetParams1D, cudaGraphExecMemcpyNodeSetParams1D,
-               copyOperation(call, to, from, bytes, kind), void* to, const void* from, size_t bytes, cudaMemcpyKind kind)
-LAUNCHLAB_NODE(cudaGraphAddMemcpyNodeToSymbol, cudaGraphMemcpyNodeSetParamsToSymbol, cudaGraphExecMemcpyNodeSetParamsToSymbol,
-               copyOperation(call, symbolAddress(call, symbol, offset, bytes), from, bytes, kind),
-               const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind)
-LAUNCHLAB_NODE(cudaGraphAddMemcpyNodeFromSymbol, cudaGraphMemcpyNodeSetParamsFromSymbol, cudaGraphExecMemcpyNodeSetParamsFromSymbol,
-               copyOperation(call, to, symbolAddress(call, symbol, offset, bytes), bytes, kind),
-               void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind)
+               copyOperation(call, to, from, bytes, kind), void* to, const void* from, size_t bytes,
+               cudaMemcpyKind kind)
+LAUNCHLAB_NODE(cudaGraphAddMemcpyNodeToSymbol, cudaGraphMemcpyNodeSetParamsToSymbol,
+               cudaGraphExecMemcpyNodeSetParamsToSymbol,
+               copyOperation(call, symbolAddress(call, symbol, offset, bytes), from, bytes, kind), const void* symbol,
+               const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind)
+LAUNCHLAB_NODE(cudaGraphAddMemcpyNodeFromSymbol, cudaGraphMemcpyNodeSetParamsFromSymbol,
+               cudaGraphExecMemcpyNodeSetParamsFromSymbol,
+               copyOperation(call, to, symbolAddress(call, symbol, offset, bytes), bytes, kind), void* to,
+               const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind)
 LAUNCHLAB_NODE(cudaGraphAddMemsetNode, cudaGraphMemsetNodeSetParams, cudaGraphExecMemsetNodeSetParams,
                fillOperation(call, fill), const cudaMemsetParams* fill)
 LAUNCHLAB_NODE(cudaGraphAddHostNode, cudaGraphHostNodeSetParams, cudaGraphExecHostNodeSetParams,
@@ -103,15 +107,20 @@ LAUNCHLAB_ADD_NODE(cudaGraphAddChildGraphNode, childOperation(call, child), cuda
 LAUNCHLAB_ADD_NODE(cudaGraphAddMemAllocNode, allocationOperation(call, wanted), cudaMemAllocNodeParams* wanted)
 LAUNCHLAB_ADD_NODE(cudaGraphAddMemFreeNode, freeOperation(call, memory), void* memory)
 
-LAUNCHLAB_NODE_QUERY(cudaGraphKernelNodeGetParams, cudaGraphNodeTypeKernel, cudaKernelNodeParams, kernelParametersOf(call, node))
-LAUNCHLAB_NODE_QUERY(cudaGraphMemcpyNodeGetParams, cudaGraphNodeTypeMemcpy, cudaMemcpy3DParms, copyParametersOf(node.operation))
-LAUNCHLAB_NODE_QUERY(cudaGraphMemsetNodeGetParams, cudaGraphNodeTypeMemset, cudaMemsetParams, fillParametersOf(node.operation))
+LAUNCHLAB_NODE_QUERY(cudaGraphKernelNodeGetParams, cudaGraphNodeTypeKernel, cudaKernelNodeParams,
+                     kernelParametersOf(call, node))
+LAUNCHLAB_NODE_QUERY(cudaGraphMemcpyNodeGetParams, cudaGraphNodeTypeMemcpy, cudaMemcpy3DParms,
+                     copyParametersOf(node.operation))
+LAUNCHLAB_NODE_QUERY(cudaGraphMemsetNodeGetParams, cudaGraphNodeTypeMemset, cudaMemsetParams,
+                     fillParametersOf(node.operation))
 LAUNCHLAB_NODE_QUERY(cudaGraphHostNodeGetParams, cudaGraphNodeTypeHost, cudaHostNodeParams,
                      *static_cast<const cudaHostNodeParams*>(node.operation.work.description.get()))
-LAUNCHLAB_NODE_QUERY(cudaGraphChildGraphNodeGetGraph, cudaGraphNodeTypeGraph, cudaGraph_t, node.operation.child->handle())
+LAUNCHLAB_NODE_QUERY(cudaGraphChildGraphNodeGetGraph, cudaGraphNodeTypeGraph, cudaGraph_t,
+                     node.operation.child->handle())
 LAUNCHLAB_NODE_QUERY(cudaGraphEventRecordNodeGetEvent, cudaGraphNodeTypeEventRecord, cudaEvent_t, node.operation.event)
 LAUNCHLAB_NODE_QUERY(cudaGraphEventWaitNodeGetEvent, cudaGraphNodeTypeWaitEvent, cudaEvent_t, node.operation.event)
-LAUNCHLAB_NODE_QUERY(cudaGraphMemAllocNodeGetParams, cudaGraphNodeTypeMemAlloc, cudaMemAllocNodeParams, allocationParametersOf(node.operation))
+LAUNCHLAB_NODE_QUERY(cudaGraphMemAllocNodeGetParams, cudaGraphNodeTypeMemAlloc, cudaMemAllocNodeParams,
+                     allocationParametersOf(node.operation))
 
 extern "C" {
 
@@ -121,7 +130,8 @@ cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void* place) {
   });
 }
 
-cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* place, cudaGraph_t graph, const cudaGraphNode_t* dependencies, size_t count) {
+cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* place, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
+                                  size_t count) {
   const auto make = [](Call&, const Node*) { return Operation{}; };
   return enter({__func__}, [&](Call& call) { addNode(call, place, graph, dependencies, count, make); });
 }
@@ -137,17 +147,20 @@ cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t handle, cudaGraphNodeParams* 
   return enter({__func__}, [&](Call& call) { replaceOperation(call, nodeOf(call, handle), make); });
 }
 
-cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t handle, cudaGraphNodeParams* parameters) {
+cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t handle,
+                                       cudaGraphNodeParams* parameters) {
   const auto make = LAUNCHLAB_MAKER(anyOperation(call, parameters, node));
   return enter({__func__}, [&](Call& call) { replaceInExecutable(call, executable, handle, make); });
 }
 
-cudaError_t cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t handle, cudaGraph_t child) {
+cudaError_t cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t handle,
+                                                 cudaGraph_t child) {
   const auto make = LAUNCHLAB_MAKER(childOperation(call, child));
   return enter({__func__}, [&](Call& call) { replaceInExecutable(call, executable, handle, make); });
 }
 
-cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t handle, cudaKernelNodeAttrID id, const cudaKernelNodeAttrValue* value) {
+cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t handle, cudaKernelNodeAttrID id,
+                                            const cudaKernelNodeAttrValue* value) {
   return enter({__func__}, [&](Call& call) {
     Node& node = nodeOf(call, handle, cudaGraphNodeTypeKernel);
     require(value != nullptr);
@@ -157,7 +170,8 @@ cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t handle, cudaKernelNo
   });
 }
 
-cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t handle, cudaKernelNodeAttrID id, cudaKernelNodeAttrValue* value) {
+cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t handle, cudaKernelNodeAttrID id,
+                                            cudaKernelNodeAttrValue* value) {
   return enter({__func__}, [&](Call& call) {
     const auto& attributes = nodeOf(call, handle, cudaGraphNodeTypeKernel).attributes;
     answer(value, attributes.contains(id) ? attributes.at(id) : cudaKernelNodeAttrValue{});
@@ -166,7 +180,8 @@ cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t handle, cudaKernelNo
 
 cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t to, cudaGraphNode_t from) {
   return enter({__func__}, [&](Call& call) {
-    setKernelAttributes(call, nodeOf(call, to, cudaGraphNodeTypeKernel), nodeOf(call, from, cudaGraphNodeTypeKernel).attributes);
+    setKernelAttributes(call, nodeOf(call, to, cudaGraphNodeTypeKernel),
+                        nodeOf(call, from, cudaGraphNodeTypeKernel).attributes);
   });
 }
 }

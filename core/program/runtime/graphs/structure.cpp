@@ -59,7 +59,8 @@ std::string dotLabelOf(const Operation& operation) {
 void writeDot(std::ostream& out, const Graph& graph) {
   for (const auto& node : graph.nodes()) {
     out << 'n' << node->serial << " [label=" << std::quoted(dotLabelOf(node->operation)) << "];\n";
-    for (const Node* dependency : node->dependencies) out << fmt::format("n{} -> n{};\n", dependency->serial, node->serial);
+    for (const Node* dependency : node->dependencies)
+      out << fmt::format("n{} -> n{};\n", dependency->serial, node->serial);
     if (!node->operation.child) continue;
     out << fmt::format("subgraph cluster_{} {{\n", node->serial);
     writeDot(out, *node->operation.child);
@@ -88,7 +89,8 @@ cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t original) {
     const Graph& graph = graphOf(call, original);
     require(clone != nullptr);
     if (graph.hasMemoryNodes())
-      refuseForGraph(call, cudaErrorNotSupported, "cannot copy a graph that allocates or frees memory", "Build it again");
+      refuseForGraph(call, cudaErrorNotSupported, "cannot copy a graph that allocates or frees memory",
+                     "Build it again");
     *clone = handOver(call, graph.clone());
   });
 }
@@ -107,7 +109,8 @@ cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* type) 
 }
 
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {
-  return enter({__func__}, [&](Call& call) { listNodes(ownNodes(graphOf(call, graph), false), nodes, nullptr, count); });
+  return enter({__func__},
+               [&](Call& call) { listNodes(ownNodes(graphOf(call, graph), false), nodes, nullptr, count); });
 }
 
 cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {

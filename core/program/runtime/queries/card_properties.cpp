@@ -56,21 +56,27 @@ cudaDeviceProp cardProperties(const cuda::Device& card) {
   set(all.maxTexture1DMipmap, cudaDevAttrMaxTexture1DMipmappedWidth);
   set(all.maxTexture2D, cudaDevAttrMaxTexture2DWidth, cudaDevAttrMaxTexture2DHeight);
   set(all.maxTexture2DMipmap, cudaDevAttrMaxTexture2DMipmappedWidth, cudaDevAttrMaxTexture2DMipmappedHeight);
-  set(all.maxTexture2DLinear, cudaDevAttrMaxTexture2DLinearWidth, cudaDevAttrMaxTexture2DLinearHeight, cudaDevAttrMaxTexture2DLinearPitch);
+  set(all.maxTexture2DLinear, cudaDevAttrMaxTexture2DLinearWidth, cudaDevAttrMaxTexture2DLinearHeight,
+      cudaDevAttrMaxTexture2DLinearPitch);
   set(all.maxTexture2DGather, cudaDevAttrMaxTexture2DGatherWidth, cudaDevAttrMaxTexture2DGatherHeight);
   set(all.maxTexture3D, cudaDevAttrMaxTexture3DWidth, cudaDevAttrMaxTexture3DHeight, cudaDevAttrMaxTexture3DDepth);
-  set(all.maxTexture3DAlt, cudaDevAttrMaxTexture3DWidthAlt, cudaDevAttrMaxTexture3DHeightAlt, cudaDevAttrMaxTexture3DDepthAlt);
+  set(all.maxTexture3DAlt, cudaDevAttrMaxTexture3DWidthAlt, cudaDevAttrMaxTexture3DHeightAlt,
+      cudaDevAttrMaxTexture3DDepthAlt);
   set(all.maxTextureCubemap, cudaDevAttrMaxTextureCubemapWidth);
   set(all.maxTexture1DLayered, cudaDevAttrMaxTexture1DLayeredWidth, cudaDevAttrMaxTexture1DLayeredLayers);
-  set(all.maxTexture2DLayered, cudaDevAttrMaxTexture2DLayeredWidth, cudaDevAttrMaxTexture2DLayeredHeight, cudaDevAttrMaxTexture2DLayeredLayers);
-  set(all.maxTextureCubemapLayered, cudaDevAttrMaxTextureCubemapLayeredWidth, cudaDevAttrMaxTextureCubemapLayeredLayers);
+  set(all.maxTexture2DLayered, cudaDevAttrMaxTexture2DLayeredWidth, cudaDevAttrMaxTexture2DLayeredHeight,
+      cudaDevAttrMaxTexture2DLayeredLayers);
+  set(all.maxTextureCubemapLayered, cudaDevAttrMaxTextureCubemapLayeredWidth,
+      cudaDevAttrMaxTextureCubemapLayeredLayers);
   set(all.maxSurface1D, cudaDevAttrMaxSurface1DWidth);
   set(all.maxSurface2D, cudaDevAttrMaxSurface2DWidth, cudaDevAttrMaxSurface2DHeight);
   set(all.maxSurface3D, cudaDevAttrMaxSurface3DWidth, cudaDevAttrMaxSurface3DHeight, cudaDevAttrMaxSurface3DDepth);
   set(all.maxSurface1DLayered, cudaDevAttrMaxSurface1DLayeredWidth, cudaDevAttrMaxSurface1DLayeredLayers);
-  set(all.maxSurface2DLayered, cudaDevAttrMaxSurface2DLayeredWidth, cudaDevAttrMaxSurface2DLayeredHeight, cudaDevAttrMaxSurface2DLayeredLayers);
+  set(all.maxSurface2DLayered, cudaDevAttrMaxSurface2DLayeredWidth, cudaDevAttrMaxSurface2DLayeredHeight,
+      cudaDevAttrMaxSurface2DLayeredLayers);
   set(all.maxSurfaceCubemap, cudaDevAttrMaxSurfaceCubemapWidth);
-  set(all.maxSurfaceCubemapLayered, cudaDevAttrMaxSurfaceCubemapLayeredWidth, cudaDevAttrMaxSurfaceCubemapLayeredLayers);
+  set(all.maxSurfaceCubemapLayered, cudaDevAttrMaxSurfaceCubemapLayeredWidth,
+      cudaDevAttrMaxSurfaceCubemapLayeredLayers);
   return all;
 }
 

@@ -31,7 +31,8 @@ void answerOccupancy(Call& call, int* blocks, const void* function, int threads,
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the declarations are NVIDIA's
 extern "C" {
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int threads, size_t shared) {
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int threads,
+                                                          size_t shared) {
   return enter({__func__}, [&](Call& call) { answerOccupancy(call, blocks, function, threads, shared); });
 }
 
@@ -48,7 +49,9 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void*
     require(blocks > 0 && threads > 0);
     const cuda::LaunchOnCard launch = launchOf(call, function);
     const cudaFuncAttributes kernel = attributesOf(call, function);
-    const auto fits = [&](int shared) { return std::cmp_greater_equal(residentBlocks(launch, kernel, threads, shared), blocks); };
+    const auto fits = [&](int shared) {
+      return std::cmp_greater_equal(residentBlocks(launch, kernel, threads, shared), blocks);
+    };
     require(fits(0));
     const auto sizes = std::views::iota(0, kernel.maxDynamicSharedSizeBytes + 1);
     answer(bytes, std::ranges::partition_point(sizes, fits) - sizes.begin() - 1);
@@ -69,8 +72,9 @@ cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* function, 
                          (call.context.device.sms / size));
     call.report({.kind = FindingKind::Guessed,
                  .severity = Severity::Advice,
-                 .message = "launchlab does not know how this card's SMs are grouped, so it may fit fewer clusters than "
-                            "cudaOccupancyMaxActiveClusters answered."});
+                 .message =
+                     "launchlab does not know how this card's SMs are grouped, so it may fit fewer clusters than "
+                     "cudaOccupancyMaxActiveClusters answered."});
   });
 }
 

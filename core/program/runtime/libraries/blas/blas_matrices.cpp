@@ -64,7 +64,8 @@ Addend addendOf(BlasCall& blas, const char* name, cublasOperation_t operation, c
   blas.option("an operation", operation, 0, 3);
   const Operand matrix =
       blas.matrix(name, given, static_cast<int>(sum.rows), static_cast<int>(sum.columns), Role::Reads, operation);
-  if (matrix.address == sum.address && factor.value != 0.0 && (operation != CUBLAS_OP_N || matrix.leading != sum.leading))
+  if (matrix.address == sum.address && factor.value != 0.0 &&
+      (operation != CUBLAS_OP_N || matrix.leading != sum.leading))
     blas.refuse(fmt::format("C is also {}, which is then transposed or laid out differently", name),
                 "Write the result to another buffer");
   return {operation, factor, matrix};
@@ -85,7 +86,8 @@ void blasGeam(BlasCall& blas, std::array<cublasOperation_t, 2> operations, int m
               MatrixArgument as, const Scalar& beta, MatrixArgument bs, MatrixArgument cs) {
   blas.requireSizes({{"m", m}, {"n", n}});
   const Operand c = blas.matrix("C", cs, m, n, Role::Writes);
-  const Addend a = addendOf(blas, "A", operations[0], alpha, as, c), b = addendOf(blas, "B", operations[1], beta, bs, c);
+  const Addend a = addendOf(blas, "A", operations[0], alpha, as, c),
+               b = addendOf(blas, "B", operations[1], beta, bs, c);
   if (m == 0 || n == 0) return;
   std::vector<Operand> operands{c};
   for (const Addend* addend : {&a, &b})
@@ -98,7 +100,8 @@ void blasGeam(BlasCall& blas, std::array<cublasOperation_t, 2> operations, int m
       T* sum = reinterpret_cast<T*>(access.bytes(c));
       for (uint64_t column = 0; column < c.columns; ++column)
         for (uint64_t row = 0; row < c.rows; ++row)
-          sum[(column * c.leading) + row] = termOf(a, aTimes, first, row, column) + termOf(b, bTimes, second, row, column);
+          sum[(column * c.leading) + row] =
+              termOf(a, aTimes, first, row, column) + termOf(b, bTimes, second, row, column);
     });
   });
 }
@@ -140,14 +143,15 @@ void blasTrsm(BlasCall& blas, cublasSideMode_t side, Triangle triangle, int m, i
     withWorkingType(b.type, [&]<class T>(T zero) {
       const T times = narrowed<T>(access.valueOf(alpha));
       const char* matrix = times == zero ? nullptr : access.bytes(a);
-      cblas::call<T>("trsm", cblas::columnMajor, from, triangle.fill, triangle.trans, triangle.diag, m, n, times, matrix,
-                     as.leading, access.bytes(times == zero ? b.in(Role::Writes) : b), bs.leading);
+      cblas::call<T>("trsm", cblas::columnMajor, from, triangle.fill, triangle.trans, triangle.diag, m, n, times,
+                     matrix, as.leading, access.bytes(times == zero ? b.in(Role::Writes) : b), bs.leading);
     });
   });
 }
 
 /// "trsv" or "trmv"
-void blasTriangular(BlasCall& blas, const char* routine, Triangle triangle, int n, MatrixArgument as, VectorArgument xs) {
+void blasTriangular(BlasCall& blas, const char* routine, Triangle triangle, int n, MatrixArgument as,
+                    VectorArgument xs) {
   blas.requireSizes({{"n", n}});
   const Operand a = blas.matrix("A", as, n, n, Role::Moves), x = steppedVector(blas, "x", xs, n, Role::Updates);
   if (n == 0) return;
@@ -163,25 +167,42 @@ void blasTriangular(BlasCall& blas, const char* routine, Triangle triangle, int 
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,readability-identifier-naming)
-#define LAUNCHLAB_BLAS_TRIANGULAR(L, routine, T, type) \
-  LAUNCHLAB_BLAS(cublas##L##routine, (cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const T* a, int lda, T* x, int incx), \
+#define LAUNCHLAB_BLAS_TRIANGULAR(L, routine, T, type)                                                                 \
+  LAUNCHLAB_BLAS(cublas##L##routine,                                                                                   \
+                 (cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, \
+                  const T* a, int lda, T* x, int incx),                                                                \
                  blasTriangular(blas, #routine, {blas, uplo, trans, diag}, n, {a, type, lda}, {x, type, incx}))
 
-#define LAUNCHLAB_BLAS_MATRICES(L, T, type) \
-  LAUNCHLAB_BLAS(cublas##L##gemv, (cublasHandle_t handle, cublasOperation_t trans, int m, int n, const T* alpha, const T* a, int lda, const T* x, int incx, const T* beta, T* y, int incy), \
-                 blasGemv(blas, trans, m, n, blas.scalar("alpha", alpha, type), {a, type, lda}, {x, type, incx}, blas.scalar("beta", beta, type), {y, type, incy})) \
-  LAUNCHLAB_BLAS(cublas##L##geam, (cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, const T* alpha, const T* a, int lda, const T* beta, const T* b, int ldb, T* c, int ldc), \
-                 blasGeam(blas, {transa, transb}, m, n, blas.scalar("alpha", alpha, type), {a, type, lda}, blas.scalar("beta", beta, type), {b, type, ldb}, {c, type, ldc})) \
-  LAUNCHLAB_BLAS(cublas##L##syrk, (cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const T* alpha, const T* a, int lda, const T* beta, T* c, int ldc), \
-                 blasSyrk(blas, uplo, trans, n, k, blas.scalar("alpha", alpha, type), {a, type, lda}, blas.scalar("beta", beta, type), {c, type, ldc})) \
-  LAUNCHLAB_BLAS(cublas##L##trsm, (cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const T* alpha, const T* a, int lda, T* b, int ldb), \
-                 blasTrsm(blas, side, {blas, uplo, trans, diag}, m, n, blas.scalar("alpha", alpha, type), {a, type, lda}, {b, type, ldb})) \
-  LAUNCHLAB_BLAS_TRIANGULAR(L, trsv, T, type) \
+#define LAUNCHLAB_BLAS_MATRICES(L, T, type)                                                                            \
+  LAUNCHLAB_BLAS(cublas##L##gemv,                                                                                      \
+                 (cublasHandle_t handle, cublasOperation_t trans, int m, int n, const T* alpha, const T* a, int lda,   \
+                  const T* x, int incx, const T* beta, T* y, int incy),                                                \
+                 blasGemv(blas, trans, m, n, blas.scalar("alpha", alpha, type), {a, type, lda}, {x, type, incx},       \
+                          blas.scalar("beta", beta, type), {y, type, incy}))                                           \
+  LAUNCHLAB_BLAS(cublas##L##geam,                                                                                      \
+                 (cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n,             \
+                  const T* alpha, const T* a, int lda, const T* beta, const T* b, int ldb, T* c, int ldc),             \
+                 blasGeam(blas, {transa, transb}, m, n, blas.scalar("alpha", alpha, type), {a, type, lda},             \
+                          blas.scalar("beta", beta, type), {b, type, ldb}, {c, type, ldc}))                            \
+  LAUNCHLAB_BLAS(cublas##L##syrk,                                                                                      \
+                 (cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const T* alpha, \
+                  const T* a, int lda, const T* beta, T* c, int ldc),                                                  \
+                 blasSyrk(blas, uplo, trans, n, k, blas.scalar("alpha", alpha, type), {a, type, lda},                  \
+                          blas.scalar("beta", beta, type), {c, type, ldc}))                                            \
+  LAUNCHLAB_BLAS(cublas##L##trsm,                                                                                      \
+                 (cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans,        \
+                  cublasDiagType_t diag, int m, int n, const T* alpha, const T* a, int lda, T* b, int ldb),            \
+                 blasTrsm(blas, side, {blas, uplo, trans, diag}, m, n, blas.scalar("alpha", alpha, type),              \
+                          {a, type, lda}, {b, type, ldb}))                                                             \
+  LAUNCHLAB_BLAS_TRIANGULAR(L, trsv, T, type)                                                                          \
   LAUNCHLAB_BLAS_TRIANGULAR(L, trmv, T, type)
 
-#define LAUNCHLAB_BLAS_GER(L, routine, T, type) \
-  LAUNCHLAB_BLAS(cublas##L##routine, (cublasHandle_t handle, int m, int n, const T* alpha, const T* x, int incx, const T* y, int incy, T* a, int lda), \
-                 blasGer(blas, #routine, m, n, blas.scalar("alpha", alpha, type), {x, type, incx}, {y, type, incy}, {a, type, lda}))
+#define LAUNCHLAB_BLAS_GER(L, routine, T, type)                                                                     \
+  LAUNCHLAB_BLAS(cublas##L##routine,                                                                                \
+                 (cublasHandle_t handle, int m, int n, const T* alpha, const T* x, int incx, const T* y, int incy,  \
+                  T* a, int lda),                                                                                   \
+                 blasGer(blas, #routine, m, n, blas.scalar("alpha", alpha, type), {x, type, incx}, {y, type, incy}, \
+                         {a, type, lda}))
 
 LAUNCHLAB_BLAS_MATRICES(S, float, CUDA_R_32F)
 LAUNCHLAB_BLAS_MATRICES(D, double, CUDA_R_64F)

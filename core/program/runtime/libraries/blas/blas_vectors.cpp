@@ -74,7 +74,8 @@ void blasNorm(BlasCall& blas, const std::string& routine, int n, VectorArgument 
     Number norm;
     if (x.columns == 0) return norm;
     withWorkingType(x.type, [&]<class T>(T) {
-      const std::string letters = std::string(cblas::isComplex<T> ? cblas::letter<cblas::Real<T>> : "") + cblas::letter<T>;
+      const std::string letters =
+          std::string(cblas::isComplex<T> ? cblas::letter<cblas::Real<T>> : "") + cblas::letter<T>;
       norm = cblas::callNamed<cblas::Real<T>>(letters + routine, n, access.elements<T>(x).data(), xs.increment);
     });
     return norm;
@@ -88,7 +89,8 @@ void blasExtreme(BlasCall& blas, const std::string& routine, int n, VectorArgume
     size_t place = 0;
     if (x.columns == 0) return Number();
     withWorkingType(x.type, [&]<class T>(T) {
-      place = cblas::callNamed<size_t>("i" + (cblas::letter<T> + routine), n, access.elements<T>(x).data(), xs.increment);
+      place =
+          cblas::callNamed<size_t>("i" + (cblas::letter<T> + routine), n, access.elements<T>(x).data(), xs.increment);
     });
     return Number(static_cast<double>(place + 1));
   });
@@ -104,25 +106,26 @@ void requireVectorTypes(BlasCall& blas, cudaDataType x, cudaDataType y, cudaData
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,readability-identifier-naming)
-#define LAUNCHLAB_BLAS_VECTORS(L, l, Norm, T, Real, type) \
-  LAUNCHLAB_BLAS(cublas##L##axpy, (cublasHandle_t handle, int n, const T* alpha, const T* x, int incx, T* y, int incy), \
+#define LAUNCHLAB_BLAS_VECTORS(L, l, Norm, T, Real, type)                                                \
+  LAUNCHLAB_BLAS(cublas##L##axpy,                                                                        \
+                 (cublasHandle_t handle, int n, const T* alpha, const T* x, int incx, T* y, int incy),   \
                  blasAxpy(blas, n, blas.scalar("alpha", alpha, type), {x, type, incx}, {y, type, incy})) \
-  LAUNCHLAB_BLAS(cublas##L##scal, (cublasHandle_t handle, int n, const T* alpha, T* x, int incx), \
-                 blasScal(blas, n, blas.scalar("alpha", alpha, type), {x, type, incx})) \
-  LAUNCHLAB_BLAS(cublas##L##copy, (cublasHandle_t handle, int n, const T* x, int incx, T* y, int incy), \
-                 blasMove(blas, "copy", n, {x, type, incx}, {y, type, incy})) \
-  LAUNCHLAB_BLAS(cublas##L##swap, (cublasHandle_t handle, int n, T* x, int incx, T* y, int incy), \
-                 blasMove(blas, "swap", n, {x, type, incx}, {y, type, incy})) \
+  LAUNCHLAB_BLAS(cublas##L##scal, (cublasHandle_t handle, int n, const T* alpha, T* x, int incx),        \
+                 blasScal(blas, n, blas.scalar("alpha", alpha, type), {x, type, incx}))                  \
+  LAUNCHLAB_BLAS(cublas##L##copy, (cublasHandle_t handle, int n, const T* x, int incx, T* y, int incy),  \
+                 blasMove(blas, "copy", n, {x, type, incx}, {y, type, incy}))                            \
+  LAUNCHLAB_BLAS(cublas##L##swap, (cublasHandle_t handle, int n, T* x, int incx, T* y, int incy),        \
+                 blasMove(blas, "swap", n, {x, type, incx}, {y, type, incy}))                            \
   LAUNCHLAB_BLAS(cublas##Norm##nrm2, (cublasHandle_t handle, int n, const T* x, int incx, Real* result), \
-                 blasNorm(blas, "nrm2", n, {x, type, incx}, result)) \
+                 blasNorm(blas, "nrm2", n, {x, type, incx}, result))                                     \
   LAUNCHLAB_BLAS(cublas##Norm##asum, (cublasHandle_t handle, int n, const T* x, int incx, Real* result), \
-                 blasNorm(blas, "asum", n, {x, type, incx}, result)) \
-  LAUNCHLAB_BLAS(cublasI##l##amax, (cublasHandle_t handle, int n, const T* x, int incx, int* result), \
-                 blasExtreme(blas, "amax", n, {x, type, incx}, result)) \
-  LAUNCHLAB_BLAS(cublasI##l##amin, (cublasHandle_t handle, int n, const T* x, int incx, int* result), \
+                 blasNorm(blas, "asum", n, {x, type, incx}, result))                                     \
+  LAUNCHLAB_BLAS(cublasI##l##amax, (cublasHandle_t handle, int n, const T* x, int incx, int* result),    \
+                 blasExtreme(blas, "amax", n, {x, type, incx}, result))                                  \
+  LAUNCHLAB_BLAS(cublasI##l##amin, (cublasHandle_t handle, int n, const T* x, int incx, int* result),    \
                  blasExtreme(blas, "amin", n, {x, type, incx}, result))
 
-#define LAUNCHLAB_BLAS_DOT(name, T, type, conjugates) \
+#define LAUNCHLAB_BLAS_DOT(name, T, type, conjugates)                                                         \
   LAUNCHLAB_BLAS(name, (cublasHandle_t handle, int n, const T* x, int incx, const T* y, int incy, T* result), \
                  blasDot(blas, conjugates, n, {x, type, incx}, {y, type, incy}, result))
 
@@ -143,16 +146,20 @@ LAUNCHLAB_BLAS(cublasZdscal, (cublasHandle_t handle, int n, const double* alpha,
                blasScal(blas, n, blas.scalar("alpha", alpha, CUDA_R_64F), {x, CUDA_C_64F, incx}))
 
 LAUNCHLAB_BLAS(cublasAxpyEx,
-               (cublasHandle_t handle, int n, const void* alpha, cudaDataType alphaType, const void* x, cudaDataType xType, int incx, void* y, cudaDataType yType, int incy, cudaDataType working),
+               (cublasHandle_t handle, int n, const void* alpha, cudaDataType alphaType, const void* x,
+                cudaDataType xType, int incx, void* y, cudaDataType yType, int incy, cudaDataType working),
                requireVectorTypes(blas, xType, yType, working);
                blasAxpy(blas, n, blas.scalar("alpha", alpha, alphaType), {x, xType, incx}, {y, yType, incy}))
 LAUNCHLAB_BLAS(cublasScalEx,
-               (cublasHandle_t handle, int n, const void* alpha, cudaDataType alphaType, void* x, cudaDataType xType, int incx, cudaDataType working),
+               (cublasHandle_t handle, int n, const void* alpha, cudaDataType alphaType, void* x, cudaDataType xType,
+                int incx, cudaDataType working),
                requireVectorTypes(blas, xType, xType, working);
                blasScal(blas, n, blas.scalar("alpha", alpha, alphaType), {x, xType, incx}))
 LAUNCHLAB_BLAS(cublasDotEx,
-               (cublasHandle_t handle, int n, const void* x, cudaDataType xType, int incx, const void* y, cudaDataType yType, int incy, void* result, cudaDataType resultType, cudaDataType working),
-               requireVectorTypes(blas, xType, yType, working); requireVectorTypes(blas, xType, resultType, working);
+               (cublasHandle_t handle, int n, const void* x, cudaDataType xType, int incx, const void* y,
+                cudaDataType yType, int incy, void* result, cudaDataType resultType, cudaDataType working),
+               requireVectorTypes(blas, xType, yType, working);
+               requireVectorTypes(blas, xType, resultType, working);
                blasDot(blas, false, n, {x, xType, incx}, {y, yType, incy}, result))
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,readability-identifier-naming)
 

@@ -109,9 +109,9 @@ void OperandAccess::checkWritten(const Operand& operand) {
   m_context.record.report(m_site.cite(
       {.kind = FindingKind::UninitializedRead,
        .severity = Severity::Warning,
-       .message = fmt::format("{} reads {} from '{}', but nothing has written {} of its {} elements.", m_call,
-                              operand.name, region->name, withCommas(unwritten),
-                              withCommas(operand.rows * operand.columns)),
+       .message =
+           fmt::format("{} reads {} from '{}', but nothing has written {} of its {} elements.", m_call, operand.name,
+                       region->name, withCommas(unwritten), withCommas(operand.rows * operand.columns)),
        .fixes = {{.label = operand.isWritten() ? "Fill it first, since the call adds to it" : "Fill it first"}},
        .buffer = region->name}));
 }
