@@ -14,7 +14,7 @@ bool lacksAFile(const BuiltProgram& build) {
 
 const char* whyDrafted(const ProgramRun& run) {
   if (!run.ending) return run.build.failure.empty() ? "The program could not be run" : "The program does not build";
-  return endedByItself(run) ? "The program launched no kernel" : "The program was ended before it launched a kernel";
+  return "The program launched no kernel";
 }
 
 }  // namespace
@@ -23,7 +23,7 @@ bool needsDraft(const ProgramRun& run) {
   if (run.result.status == engine::Status::Stopped) return false;
   // A draft would read the header that the build was refused.
   if (!run.ending) return !contains(run.build.log, refusedHeaderWords);
-  if (run.ending->limit != Ending::Limit::None) return false;
+  if (!endedByItself(run)) return false;
   // It had all that it needed, and simply launches nothing with these arguments.
   if (run.result.status == engine::Status::Ok && (!run.record.steps.empty() || run.result.program->passedItsCheck))
     return false;
@@ -37,7 +37,7 @@ void takeDraft(ProgramRun& run, engine::Result drafted) {
   if (drafted.status < Status::Rejected) return;
   const bool isOwnMistake = result.status == Status::Invalid && (hasError(result.findings) || !lacksAFile(run.build));
   const bool foundError = drafted.status < Status::Partial;
-  if ((isOwnMistake || !run.record.unsupported.empty()) && !foundError) return;
+  if (isOwnMistake && !foundError) return;
   const std::string summary = result.program ? result.program->summary + " " : "";
   drafted.program = {fmt::format("{}; as read from its source, its launches {}", whyDrafted(run),
                                  foundError ? "have an error" : "showed no error"),

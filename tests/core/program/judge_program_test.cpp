@@ -24,11 +24,7 @@ class JudgedProgram : public testing::Test {
     return m_run.result = program::judgeProgram(m_run, cuda::defaultCard(), true, difference);
   }
 
-  const engine::Result& withDraftOf(engine::Status status) {
-    judge();
-    program::takeDraft(m_run, {.status = status});
-    return m_run.result;
-  }
+  [[nodiscard]] bool needsDraft() const { return program::needsDraft(m_run); }
 
   [[nodiscard]] std::string headline() const {
     return m_run.result.program.value_or(engine::ProgramVerdict{}).headline;
@@ -62,11 +58,10 @@ TEST_F(JudgedProgram, AHostOverrunLeavesCudasErrorUnknown) {
   EXPECT_FALSE(judge().cudaError.has_value());
 }
 
-TEST_F(JudgedProgram, ADraftReplacesWhatIsUnsupportedOnlyWithAnError) {
+TEST_F(JudgedProgram, ADraftNeverReplacesWhatIsUnsupported) {
   record = {.unsupported = "It calls cufftPlan1d."};
-  EXPECT_EQ(withDraftOf(engine::Status::Ok).status, engine::Status::Unsupported);
-  EXPECT_EQ(withDraftOf(engine::Status::Rejected).status, engine::Status::Rejected);
-  EXPECT_THAT(headline(), testing::HasSubstr("was ended before it launched"));
+  EXPECT_EQ(judge().status, engine::Status::Unsupported);
+  EXPECT_FALSE(needsDraft());
 }
 
 TEST(ProgramForAnotherHostsGpu, RunsOnTheSimulatorAsThatCard) {
