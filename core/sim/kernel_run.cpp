@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include "core/base/files.h"
-#include "core/sim/address.h"
 #include "core/sim/barriers.h"
-#include "core/sim/calls.h"
+#include "core/sim/block_start.h"
 #include "core/sim/checks/hangs.h"
 #include "core/sim/checks/races.h"
 #include "core/sim/warp_runner.h"
@@ -22,44 +21,6 @@ constexpr uint64_t shortestProofGap = 20'000;
 constexpr uint64_t longestProofGap = 20'000'000;
 
 struct OutOfBudget {};
-
-std::unique_ptr<Block> makeBlock(Machine& machine) {
-  auto block = std::make_unique<Block>();
-  block->warps.resize(ceilDiv(volume(machine.config.block), laneCount));
-  for (uint32_t index = 0; Warp & warp : block->warps)
-    warp = {.machine = &machine, .block = block.get(), .index = index++, .storage = machine.code.initialRegisters};
-  block->shared.reserve(machine.code.sharedArrays.size());
-  for (const SharedArray& array : machine.code.sharedArrays) {
-    const uint64_t address = address::genericOfShared(address::ofShared(block->shared.size()) + array.skew);
-    Region& region =
-        block->shared.emplace_back(array.name, array.bytes != 0 ? array.bytes : machine.config.shared, true);
-    region.address = address;
-    region.isReserved = array.isReserved;
-    region.skew = array.skew;
-  }
-  return block;
-}
-
-void beginWarp(Warp& warp) {
-  const Code& code = warp.machine->code;
-  warp.alive = allLanes >> (laneCount - std::min(laneCount, warp.block->threadsAlive - warp.threadOf(0)));
-  warp.groups = {{code.kernel->entry, warp.alive}};
-  warp.undefinedLanes.clear();
-  warp.arrived = {};
-  warp.postponed.resize(code.postponedLoads.size());
-  for (PostponedRead& read : warp.postponed) read.lanes = 0;
-  for (const SpecialRegister& special : code.specialRegisters) {
-    uint32_t* lanes = warp.registers().lanes<uint32_t>(special.slot);
-    if (!special.byLane) std::fill_n(lanes, laneCount, special.value(warp, 0));
-    // What differs by lane is the same in every block, and a block's storage is used again.
-    for (unsigned lane = 0; lane < laneCount && special.byLane && !warp.hasRunBefore; ++lane)
-      lanes[lane] = special.value(warp, lane);
-  }
-  warp.hasRunBefore = true;
-  if (code.usesFrames)
-    for (Stack& stack : warp.stacks) resetStack(stack, *code.kernel);
-  for (Listener* listener : warp.machine->listeners.of(Topic::Warps)) listener->warpBegan(warp);
-}
 
 }  // namespace
 
@@ -142,16 +103,8 @@ void KernelRun::admit() {
   if (m_spare.empty()) m_spare.push_back(makeBlock(m_machine));
   Block& block = *m_running.emplace_back(std::move(m_spare.back()));
   m_spare.pop_back();
-  block.turn = started();
-  block.number = m_machine.order.next();
-  block.threadsAlive = volume(m_machine.config.block);
-  block.arrived = {};
-  noteBlockStart(block);
-  for (Region& array : block.shared) {
-    std::memset(&array.data[0], 0, array.bytes);
-    if (m_machine.checks && !array.isReserved) array.markAll(neverWritten);
-  }
-  for (Warp& warp : block.warps) beginWarp(warp);
+  const uint64_t turn = started();
+  beginBlock(block, turn, m_machine.order.next());
 }
 
 void KernelRun::giveTurn(Block& block) {

@@ -11,6 +11,7 @@
 namespace launchlab::sim {
 
 struct Block;
+class BlockClaims;
 
 /// Asked before each instruction, with the lanes that have come to it.
 using PauseCondition = std::function<bool(const Warp&, uint32_t pc, Mask lanes)>;
@@ -93,7 +94,17 @@ struct Machine {
   Listeners listeners;
   PauseCondition until;
   std::optional<Pause> pause;
+  /// Set while blocks run side by side, each core with a machine of its own.
+  BlockClaims* claims = nullptr;
 };
+
+/// Ends an attempt to run blocks side by side. What they did is undone, and the launch runs again in order.
+struct NotIndependent {};
+
+/// Call it before touching anything that blocks share, other than global memory through a Place or a load or store.
+inline void requireOrder(const Machine& machine) {
+  if (machine.claims != nullptr) throw NotIndependent{};
+}
 
 /// Lanes of one warp that are at the same instruction.
 struct Group {
