@@ -1,5 +1,6 @@
 #include "core/sim/block_start.h"
 
+#include "core/base/memory_units.h"
 #include "core/sim/address.h"
 #include "core/sim/calls.h"
 #include "core/sim/checks/ordering.h"
@@ -37,12 +38,11 @@ std::unique_ptr<Block> makeBlock(Machine& machine) {
     warp = {.machine = &machine, .block = block.get(), .index = index++, .storage = machine.code.initialRegisters};
   block->shared.reserve(machine.code.sharedArrays.size());
   for (const SharedArray& array : machine.code.sharedArrays) {
-    const uint64_t address = address::genericOfShared(address::ofShared(block->shared.size()) + array.skew);
     Region& region =
         block->shared.emplace_back(array.name, array.bytes != 0 ? array.bytes : machine.config.shared, true);
-    region.address = address;
+    region.address = address::genericOfShared(array.address);
     region.isReserved = array.isReserved;
-    region.skew = array.skew;
+    region.skew = array.address % widestAccess;
   }
   return block;
 }

@@ -54,7 +54,8 @@ struct SharedArray {
   /// Zero for dynamic shared memory.
   uint64_t bytes = 0;
   bool isReserved = false;
-  uint32_t skew = 0;
+  /// In the shared space. Arrays lie in the order of their offsets.
+  uint32_t address = 0;
 };
 
 /// One kernel and all that it can call, decoded. Callees come first, so the lowest address is the deepest work.

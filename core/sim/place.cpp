@@ -8,6 +8,13 @@
 
 namespace launchlab::sim {
 
+Region* sharedArrayAt(Block& block, uint32_t offset) {
+  if (offset > 2 * address::largestSharedArray) return nullptr;
+  const auto after = std::ranges::upper_bound(block.shared, offset, {},
+                                              [](const Region& array) { return address::sharedOffset(array.address); });
+  return after != block.shared.begin() ? &after[-1] : nullptr;
+}
+
 void checkPadding(Warp& warp, unsigned lane, const Region& region, const Access& access, uint64_t offset, bool writes) {
   if (offset % region.pitch < region.rowBytes || !warp.machine->checks) return;
   warp.machine->reporter.report(Problem::Padding, warp, lane, access.site, access.site, [&](Finding& finding) {
@@ -35,7 +42,7 @@ Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, 
     m_state = stack.state.data() + start;
   } else if (Region* region = regionNear(warp, address); region != nullptr && !(writes && region->readOnly)) {
     m_region = region;
-    m_offset = static_cast<int64_t>(address - region->address);
+    m_offset = offsetIn(*region, address);
     size = region->bytes;
     m_data = &region->data[0];
   } else {
@@ -118,7 +125,9 @@ void Place::reportOverrun(bool writes, uint64_t address, uint64_t size) const {
   Trespass& trespass = m_warp.machine->trespass;
   const uint64_t end = static_cast<uint64_t>(m_offset) + m_access.bytes;
   const bool inShared = m_region != nullptr && m_region->isShared;
-  const bool isDynamic = inShared && m_warp.machine->code.sharedArrays[address::sharedRegion(address)].bytes == 0;
+  const std::vector<SharedArray>& arrays = m_warp.machine->code.sharedArrays;
+  const bool isDynamic =
+      inShared && arrays.back().bytes == 0 && arrays.back().address == static_cast<uint32_t>(m_region->address);
   uint64_t& farthest = inShared ? trespass.inShared : trespass.inGlobal;
   if (m_region != nullptr) farthest = std::max(farthest, m_offset < 0 ? -static_cast<uint64_t>(m_offset) : end - size);
   if (isDynamic && m_offset >= 0) trespass.dynamicSharedWanted = std::max(trespass.dynamicSharedWanted, end);

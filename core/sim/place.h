@@ -5,11 +5,28 @@
 
 namespace launchlab::sim {
 
+/// The array that holds this offset in the block's shared memory, as a wgmma descriptor gives it, or else the last one
+/// before it. Null when there is none. The array starts at `address::sharedOffset(region->address)`.
+Region* sharedArrayAt(Block& block, uint32_t offset);
+
+/// The block's array that a shared address without a rank came from; null when there is none.
+inline Region* sharedArrayNear(Block& block, uint64_t address) {
+  if (!address::namesSharedArray(address)) return sharedArrayAt(block, address::sharedOffset(address));
+  uint32_t index = address::sharedRegion(address);
+  if (index >= block.shared.size()) index = address::sharedName(address) - 1;
+  return index < block.shared.size() ? &block.shared[index] : nullptr;
+}
+
 /// The region that a generic address came from; null when there is none.
 inline Region* regionNear(Warp& warp, uint64_t address) {
-  if (!address::isShared(address)) return warp.machine->memory.near(address);
-  const uint32_t index = address::sharedRegion(address);
-  return index < warp.block->shared.size() ? &warp.block->shared[index] : nullptr;
+  return address::isShared(address) ? sharedArrayNear(*warp.block, address) : warp.machine->memory.near(address);
+}
+
+/// How far past the start of the region that it came from a generic address lies.
+inline int64_t offsetIn(const Region& region, uint64_t address) {
+  if (region.isShared) address = address::withoutRank(address);
+  if (!region.isShared || address::namesSharedArray(address)) return static_cast<int64_t>(address - region.address);
+  return int64_t{address::sharedOffset(address)} - address::sharedOffset(region.address);
 }
 
 /// Reports an access that starts between the rows of a pitched allocation.

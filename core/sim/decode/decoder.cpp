@@ -50,6 +50,8 @@ class Decoder {
         m_sources(module, code),
         m_builder(code, m_registers, m_names) {}
 
+  void begin(std::span<const ptx::Function* const> functions) { m_names.placeShared(functions); }
+
   void decode(const ptx::Function& function) {
     FunctionCode& decoded = m_code.functions[m_module.addressOf(function.name).value()];
     decoded.entry = here();
@@ -247,6 +249,7 @@ void decodeKernel(LoadedModule& module, std::string_view kernel, Code& code, con
     throw InputError(fmt::format("PTX: there is no kernel {}.", kernel));
   const std::vector<const ptx::Function*> functions = reachableFrom(module.ptx(), found->second, code.variables);
   Decoder decoder(module, code, decoded);
+  decoder.begin(functions);
   std::for_each(functions.rbegin(), functions.rend(),
                 [&](const ptx::Function* function) { decoder.decode(*function); });
   decoder.finish();

@@ -1,22 +1,17 @@
 #include "core/sim/decode/names.h"
 
-#include <fmt/core.h>
-
 #include "core/base/error.h"
-#include "core/sim/address.h"
 
 namespace launchlab::sim {
 namespace {
 
 constexpr uint64_t largestFrame = 512 << 10;
-constexpr uint64_t widestAlignment = 32;
 
 }  // namespace
 
 void Names::beginFunction(const ptx::Function& function, FunctionCode& decoded) {
   m_function = &decoded;
   m_scopes.assign(1, {});
-  m_sharedBytes = function.isKernel && !m_module.isForDebugging() ? std::optional<uint64_t>(0) : std::nullopt;
   for (const ptx::Variable& result : function.results) decoded.signature.results.push_back(placeInFrame(result, true));
   uint64_t offset = 0;
   for (const ptx::Variable& parameter : function.parameters) {
@@ -47,25 +42,6 @@ ParameterSpan Names::placeInFrame(const ptx::Variable& variable, bool isParamete
   return {static_cast<uint32_t>(offset), static_cast<uint32_t>(variable.bytes)};
 }
 
-/// An optimising ptxas lays a kernel's own shared variables out first, in order, each at its declared alignment.
-uint32_t Names::skewOf(const ptx::Variable& variable) {
-  if (!m_sharedBytes || variable.bytes == 0) return 0;
-  const uint64_t start = roundUp(*m_sharedBytes, variable.alignment);
-  m_sharedBytes = start + variable.bytes;
-  return start % widestAlignment;
-}
-
-Meaning Names::placeShared(const ptx::Variable& variable, bool isReserved, uint32_t skew) {
-  // Every extern __shared__ name is the same memory.
-  const auto [entry, isNew] =
-      m_sharedArrays.try_emplace(variable.bytes == 0 ? "" : variable.name, m_code.sharedArrays.size());
-  if (isNew) m_code.sharedArrays.push_back({sourceNameOf(variable.name), variable.bytes, isReserved, skew});
-  if (m_code.sharedArrays.size() > address::mostSharedArrays || variable.bytes > address::largestSharedArray)
-    throw UnsupportedError(
-        fmt::format("The simulator takes at most {} shared arrays, of 1 MiB each.", address::mostSharedArrays));
-  return {Meaning::Kind::Address, address::ofShared(entry->second) + m_code.sharedArrays[entry->second].skew};
-}
-
 void Names::declare(ptx::Cursor& cursor) {
   ptx::Variable variable = ptx::parseVariable(cursor);
   for (;; variable.name = cursor.next()) {
@@ -75,7 +51,7 @@ void Names::declare(ptx::Cursor& cursor) {
     } else if (variable.space == "reg") {
       m_scopes.back().widths[variable.name] = widthOf(variable.type);
     } else if (variable.space == "shared") {
-      m_scopes.back().meanings[variable.name] = placeShared(variable, false, skewOf(variable));
+      m_scopes.back().meanings[variable.name] = {Meaning::Kind::Address, m_shared[variable.name]};
     } else {
       placeInFrame(variable, variable.space == "param");
     }
@@ -95,12 +71,10 @@ std::optional<Meaning> Names::find(std::string_view name) {
     m_function->registers.push_back(slot);
     return scope->meanings[name] = {Meaning::Kind::Register, slot.slot, slot.bytes};
   }
-  // Cooperative groups keep the state of multi-warp tiles in the shared memory that the system reserves.
-  if (name == "%reserved_smem_offset_1") return placeShared({.name = "reserved shared memory", .bytes = 1024}, true);
   if (const auto slot = m_registers.special(name)) return Meaning{Meaning::Kind::Register, *slot, 4};
   if (const auto address = m_module.addressOf(name)) return Meaning{Meaning::Kind::Address, *address};
-  const auto shared = m_module.ptx().variables().find(name);
-  return shared != m_module.ptx().variables().end() ? std::optional(placeShared(shared->second)) : std::nullopt;
+  const auto shared = m_shared.find(name);
+  return shared != m_shared.end() ? std::optional(Meaning{Meaning::Kind::Address, shared->second}) : std::nullopt;
 }
 
 }  // namespace launchlab::sim

@@ -2,6 +2,7 @@
 
 #include "core/sim/decode/loaded_module.h"
 #include "core/sim/decode/register_file.h"
+#include "core/sim/decode/shared_layout.h"
 
 namespace launchlab::sim {
 
@@ -21,6 +22,10 @@ class Names {
   Names(LoadedModule& module, Code& code, RegisterFile& registers)
       : m_module(module), m_code(code), m_registers(registers) {}
 
+  /// Call it first, with the kernel and then its callees.
+  void placeShared(std::span<const ptx::Function* const> functions) {
+    m_shared = layOutShared(m_module, functions, m_code.sharedArrays);
+  }
   void beginFunction(const ptx::Function& function, FunctionCode& decoded);
   void openScope() { m_scopes.emplace_back(); }
   void closeScope() { m_scopes.pop_back(); }
@@ -38,17 +43,13 @@ class Names {
   };
 
   ParameterSpan placeInFrame(const ptx::Variable& variable, bool isParameter);
-  Meaning placeShared(const ptx::Variable& variable, bool isReserved = false, uint32_t skew = 0);
-  uint32_t skewOf(const ptx::Variable& variable);
 
   LoadedModule& m_module;
   Code& m_code;
   RegisterFile& m_registers;
   FunctionCode* m_function = nullptr;
-  /// The shared memory that the kernel has declared so far; nothing where its layout is not known.
-  std::optional<uint64_t> m_sharedBytes;
   std::vector<Scope> m_scopes;
-  std::map<std::string_view, uint32_t> m_sharedArrays;
+  SharedAddresses m_shared;
 };
 
 }  // namespace launchlab::sim
