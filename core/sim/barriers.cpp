@@ -5,6 +5,7 @@
 #include "core/base/units.h"
 #include "core/sim/checks/ordering.h"
 #include "core/sim/instructions/families.h"
+#include "core/sim/waits.h"
 
 namespace launchlab::sim {
 namespace {
@@ -104,7 +105,7 @@ void orderAccesses(Block& block, uint32_t barrier, const std::vector<Waiter>& wa
 }  // namespace
 
 bool releaseBarriers(Block& block) {
-  bool released = false;
+  bool released = block.cluster != nullptr && resumeWaits(block);
   for (uint32_t barrier = 0; barrier < barrierCount; ++barrier) {
     uint32_t& arrived = block.arrived[barrier];
     if (arrived == 0 || !isComplete(block, barrier)) continue;

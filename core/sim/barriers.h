@@ -4,7 +4,8 @@
 
 namespace launchlab::sim {
 
-/// Lets threads through each barrier that all have reached. Threads that have ended hold none up.
+/// Lets threads through each barrier that all have reached, and each wait that is over. Threads that have ended hold
+/// none up.
 bool releaseBarriers(Block& block);
 
 }  // namespace launchlab::sim

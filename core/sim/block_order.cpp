@@ -12,6 +12,18 @@ BlockOrder BlockOrder::only(const Dim3& grid, uint64_t block) {
   return order;
 }
 
+void BlockOrder::keepClusters(const Dim3& cluster) {
+  if (volume(cluster) == 1) return;
+  const auto divided = [&](const Dim3& of) { return Dim3{of[0] / cluster[0], of[1] / cluster[1], of[2] / cluster[2]}; };
+  BlockOrder order(divided(m_grid));
+  if (m_size != volume(m_grid))
+    order = only(order.m_grid, launchlab::numberAt(divided(coordinatesOf(m_landmarks[0], m_grid)), order.m_grid));
+  else if (isSpread())
+    order.spread();
+  order.m_cluster = cluster;
+  *this = std::move(order);
+}
+
 void BlockOrder::spread() {
   if (isSpread()) return;
   const auto add = [&](uint64_t block) {
@@ -33,7 +45,25 @@ void BlockOrder::spread() {
   while (std::gcd(m_pairStride, pairs) != 1) ++m_pairStride;
 }
 
+uint64_t BlockOrder::numberAt(uint64_t turn) const {
+  const uint64_t each = volume(m_cluster);
+  const uint64_t cluster = turn / each < m_inOrder ? turn / each : m_chosen[(turn / each) - m_inOrder];
+  if (each == 1) return cluster;
+  Dim3 place = coordinatesOf(cluster, m_grid);
+  Dim3 grid = m_grid;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    place[axis] = (place[axis] * m_cluster[axis]) + coordinatesOf(turn % each, m_cluster)[axis];
+    grid[axis] *= m_cluster[axis];
+  }
+  return launchlab::numberAt(place, grid);
+}
+
 uint64_t BlockOrder::next() {
+  if (m_turns % volume(m_cluster) == 0) nextCluster();
+  return numberAt(m_turns++);
+}
+
+uint64_t BlockOrder::nextCluster() {
   if (!isSpread()) return m_inOrder++;
   while (m_candidates < m_landmarks.size())
     if (const uint64_t block = m_landmarks[m_candidates++]; block >= m_inOrder) return m_chosen.emplace_back(block);

@@ -11,11 +11,13 @@ class BlockOrder {
  public:
   explicit BlockOrder(const Dim3& grid) : m_grid(grid), m_size(volume(grid)) {}
   static BlockOrder only(const Dim3& grid, uint64_t block);
+  /// Before the first block: gives each block's whole cluster in its place, by rank. The shape must divide the grid.
+  void keepClusters(const Dim3& cluster);
 
   /// How many blocks it gives in all, and how many it has given.
-  [[nodiscard]] uint64_t size() const { return m_size; }
-  [[nodiscard]] uint64_t turns() const { return m_inOrder + m_chosen.size(); }
-  [[nodiscard]] uint64_t numberAt(uint64_t turn) const { return turn < m_inOrder ? turn : m_chosen[turn - m_inOrder]; }
+  [[nodiscard]] uint64_t size() const { return m_size * volume(m_cluster); }
+  [[nodiscard]] uint64_t turns() const { return m_turns; }
+  [[nodiscard]] uint64_t numberAt(uint64_t turn) const;
   /// Only while turns() is below size().
   uint64_t next();
 
@@ -25,6 +27,11 @@ class BlockOrder {
   [[nodiscard]] bool isSpread() const { return !m_landmarks.empty(); }
 
  private:
+  uint64_t nextCluster();
+
+  Dim3 m_cluster{1, 1, 1};
+  uint64_t m_turns = 0;
+  /// The rest count clusters.
   Dim3 m_grid;
   uint64_t m_size;
   uint64_t m_inOrder = 0;

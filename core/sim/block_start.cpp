@@ -53,8 +53,11 @@ void beginBlock(Block& block, uint64_t turn, uint64_t number) {
   block.number = number;
   block.threadsAlive = volume(machine.config.block);
   block.arrived = {};
+  block.rank = turn % volume(machine.cluster);
+  block.cluster = nullptr;
   noteBlockStart(block);
   for (Region& array : block.shared) {
+    array.shadow.flights = nullptr;
     std::memset(&array.data[0], 0, array.bytes);
     if (machine.checks && !array.isReserved) array.markAll(neverWritten);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <unordered_map>
 
 #include "core/sim/region.h"
@@ -28,6 +29,11 @@ struct Frontier {
     if (thread >= threads.size()) threads.resize(thread + 1);
     threads[thread] = time;
   }
+  void join(const Frontier& other) {
+    all = std::max(all, other.all);
+    for (unsigned warp = 0; warp < mostWarps; ++warp) warps[warp] = std::max(warps[warp], other.warps[warp]);
+    for (uint32_t thread = 0; thread < other.threads.size(); ++thread) raise(thread, other.threads[thread]);
+  }
 };
 
 /// What was published before these times, by this block and by others, has been learnt through flags.
@@ -38,6 +44,9 @@ struct Acquired {
   void join(const Acquired& other) { *this = {std::max(inBlock, other.inBlock), std::max(inGrid, other.inGrid)}; }
 };
 
+struct Knowledge;
+using Known = std::shared_ptr<const Knowledge>;
+
 struct WarpClock {
   /// When all its lanes last met each warp of the block, itself included.
   std::array<Time, mostWarps> met{};
@@ -45,11 +54,16 @@ struct WarpClock {
   std::vector<std::array<Time, laneCount>> lanesMet;
   std::array<Time, barrierCount> arrivals{};
   Acquired acquired;
+  /// By lane, once any has waited on an mbarrier, at the cluster's barrier or for a wgmma.
+  std::vector<Known> learnt;
 };
 
 struct BlockClock {
   Time start = 0;
   Time barrier = 0;
+  /// No access to its shared memory before this can be in a race. Its barriers move it unless other blocks reach there.
+  Time horizon = 0;
+  bool isReachedByPeers = false;
   /// By scope: the latest fence, and what fences have made ready for a flag to publish.
   std::array<Time, 2> fence{};
   std::array<Frontier, 2> flushed;

@@ -2,8 +2,10 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 
+#include "core/base/dim3.h"
 #include "core/sim/instruction.h"
 
 namespace launchlab::sim {
@@ -83,6 +85,9 @@ struct Code {
   /// The module's global and constant variables that it can name.
   std::vector<std::string> variables;
   bool usesFrames = false;
+  /// It can name the shared memory of another block of its cluster.
+  bool reachesPeers = false;
+  std::optional<Dim3> requiredCluster;
 };
 
 }  // namespace launchlab::sim

@@ -60,7 +60,7 @@ struct Instruction;
 using Handler = void (*)(Registers, const Instruction&, Mask active, Warp&);
 
 /// What the scheduler must do besides calling the handler.
-enum class Flow : uint8_t { Next, Branch, JumpTable, Call, Return, Exit, BlockBarrier, WarpSync };
+enum class Flow : uint8_t { Next, Branch, JumpTable, Call, Return, Exit, BlockBarrier, WarpSync, Wait };
 
 /// How an undefined input reaches the outputs.
 enum class Taint : uint8_t {
@@ -78,7 +78,8 @@ enum class Taint : uint8_t {
 };
 
 /// What it does besides working out its outputs from its inputs. An access's address is in[0] plus `offset`.
-enum class Effect : uint8_t { None, Loads, Stores, Atomic, CopiesAsync, Orders, AsksTheWarp, Refuses };
+/// To signal is to change an mbarrier or the cluster's barrier.
+enum class Effect : uint8_t { None, Loads, Stores, Atomic, CopiesAsync, Orders, Signals, AsksTheWarp, Refuses };
 
 /// Global, constant and local addresses are also valid generic ones; shared addresses need a tag added.
 enum class Space : uint8_t { Generic, Shared };

@@ -6,7 +6,10 @@
 #include "core/sim/barriers.h"
 #include "core/sim/block_start.h"
 #include "core/sim/checks/hangs.h"
-#include "core/sim/checks/races.h"
+#include "core/sim/checks/in_flight.h"
+#include "core/sim/checks/ordering.h"
+#include "core/sim/checks/peer_visits.h"
+#include "core/sim/waits.h"
 #include "core/sim/warp_runner.h"
 
 namespace launchlab::sim {
@@ -16,6 +19,8 @@ constexpr uint64_t instructionsPerTurn = 200'000;
 constexpr uint64_t instructionsPerLook = 4096;
 constexpr int barriersPerTurn = 64;
 constexpr uint64_t idleRoundsPerLook = 16;
+/// A test of an mbarrier fails at least this often, in case a thread that keeps busy is waiting for that.
+constexpr uint64_t roundsPerGivingUp = 64;
 /// The gaps between attempts to prove a hang grow with the run, so that they cost a correct kernel little.
 constexpr uint64_t shortestProofGap = 20'000;
 constexpr uint64_t longestProofGap = 20'000'000;
@@ -27,7 +32,7 @@ struct OutOfBudget {};
 KernelRun::KernelRun(Machine machine, GridBudget budget)
     : m_machine(std::move(machine)),
       m_budget(std::move(budget)),
-      m_total(std::min(m_machine.order.size(), m_budget.mostBlocks)),
+      m_total(roundUp(std::min(m_machine.order.size(), m_budget.mostBlocks), volume(m_machine.cluster))),
       m_pace(m_total, m_budget.spent(0, 0), m_budget.spreadShare),
       m_nextProof(shortestProofGap) {
   m_machine.gridClock.start = tick(m_machine);
@@ -82,6 +87,8 @@ bool KernelRun::beginRound() {
   if (m_done >= m_total || !keepsPace()) return false;
   while (started() < m_total && (m_running.empty() || m_machine.config.cooperative)) admit();
   m_machine.progressed = false;
+  if (++m_rounds % roundsPerGivingUp == 0 || m_idleRounds != 0)
+    for (const auto& block : m_running) giveUpWaits(*block);
   m_turn = {};
   return true;
 }
@@ -89,7 +96,7 @@ bool KernelRun::beginRound() {
 bool KernelRun::keepsPace() {
   const double share = spent();
   // Blocks that wait for each other set no pace, and in another order they would prove no deadlock.
-  if (m_running.size() > 1 && !m_machine.order.isSpread()) return share < 1;
+  if (m_running.size() > volume(m_machine.cluster) && !m_machine.order.isSpread()) return share < 1;
   const Pace::Step step = m_pace.next(m_done, share);
   if (step == Pace::Step::Spread) {
     m_machine.order.spread();
@@ -100,11 +107,15 @@ bool KernelRun::keepsPace() {
 }
 
 void KernelRun::admit() {
-  if (m_spare.empty()) m_spare.push_back(makeBlock(m_machine));
-  Block& block = *m_running.emplace_back(std::move(m_spare.back()));
-  m_spare.pop_back();
-  const uint64_t turn = started();
-  beginBlock(block, turn, m_machine.order.next());
+  const uint64_t count = volume(m_machine.cluster);
+  for (uint64_t rank = 0; rank < count; ++rank) {
+    if (m_spare.empty()) m_spare.push_back(makeBlock(m_machine));
+    Block& block = *m_running.emplace_back(std::move(m_spare.back()));
+    m_spare.pop_back();
+    const uint64_t turn = started();
+    beginBlock(block, turn, m_machine.order.next());
+  }
+  if (count > 1) formCluster(std::span(m_running).last(count));
 }
 
 void KernelRun::giveTurn(Block& block) {
@@ -122,8 +133,11 @@ void KernelRun::giveTurn(Block& block) {
 void KernelRun::retire() {
   for (auto& block : m_running) {
     if (block->threadsAlive != 0) continue;
-    for (Warp& warp : block->warps)
-      if (!warp.copies.empty()) landCopies(warp, allLanes, std::nullopt);
+    if (block->cluster != nullptr) {
+      if (threadsAliveIn(*block->cluster) != 0) continue;
+      landStores(memberOf(*block));
+      checkPeerVisits(memberOf(*block));
+    }
     m_spare.push_back(std::move(block));
   }
   m_done += std::erase(m_running, nullptr);
@@ -133,10 +147,10 @@ void KernelRun::retire() {
 bool KernelRun::isStuck() {
   const bool repeats = stateRepeats();
   Waits waits{repeats, repeats};
-  if (repeats || m_machine.instructionsRun >= m_nextProof) {
+  if (repeats || m_idleRounds == idleRoundsPerLook || m_machine.instructionsRun >= m_nextProof) {
     m_nextProof =
         m_machine.instructionsRun + std::clamp(m_machine.instructionsRun / 2, shortestProofGap, longestProofGap);
-    if (loopsForever(*m_running.front()))
+    if (loopsForever(std::span(m_running).first(volume(m_machine.cluster))))
       return reportHang(m_running,
                         repeats ? "nothing that they wait for will change" : "nothing in their loop can ever end it");
     const bool mayEndWaits = m_machine.blockWaits == BlockWaits::EndedByAListener && volume(m_machine.config.grid) > 1;
@@ -151,7 +165,7 @@ bool KernelRun::isStuck() {
   if (waits.inEveryBlock && !hasRoom()) return true;
   // It may be up to one that has not begun. A wait that proves nothing gets that help too, in time.
   if (waits.inSomeBlock || (m_idleRounds != 0 && m_idleRounds % (idleRoundsPerLook * 16) == 0))
-    for (size_t more = m_running.size(); more != 0 && hasRoom(); --more) admit();
+    for (size_t more = m_running.size() / volume(m_machine.cluster); more != 0 && hasRoom(); --more) admit();
   return false;
 }
 

@@ -13,9 +13,9 @@ struct GridBudget {
   uint64_t mostBlocks = UINT64_MAX;
 };
 
-/// A launch in progress. Its blocks run one by one, so that findings are the same on every run. Another block joins
-/// those running only while they wait for something. It ends early at a proven hang, which it reports, and where the
-/// budget does not reach.
+/// A launch in progress. Its blocks, or clusters, run one by one, so that findings are the same on every run. Another
+/// block joins those running only while they wait for something. It ends early at a proven hang, which it reports, and
+/// where the budget does not reach.
 class KernelRun {
  public:
   KernelRun(Machine machine, GridBudget budget);
@@ -66,6 +66,7 @@ class KernelRun {
   uint64_t m_nextProof;
   std::vector<std::unique_ptr<Block>> m_running;
   std::vector<std::unique_ptr<Block>> m_spare;
+  uint64_t m_rounds = 0;
   uint64_t m_idleRounds = 0;
   std::set<std::string> m_statesSeen;
 };

@@ -11,6 +11,7 @@
 namespace launchlab::sim {
 
 struct Block;
+struct Cluster;
 class BlockClaims;
 
 /// Asked before each instruction, with the lanes that have come to it.
@@ -51,6 +52,7 @@ struct Trespass {
   uint64_t dynamicSharedWanted = 0;
 };
 
+inline constexpr uint64_t mostBlocksInACluster = 16;
 inline constexpr size_t defaultMostPrinted = 1 << 20;
 
 /// What all the blocks of one launch share.
@@ -59,6 +61,8 @@ struct Machine {
   Reporter& reporter;
   const Code& code;
   LaunchConfig config;
+  /// In blocks. Those of a cluster have consecutive turns, and begin and retire together.
+  Dim3 cluster{1, 1, 1};
   BlockOrder order;
   uint64_t sms = 1;
   uint64_t blocksResident = 1;
@@ -108,7 +112,7 @@ inline void requireOrder(const Machine& machine) {
 
 /// Lanes of one warp that are at the same instruction.
 struct Group {
-  enum class State : uint8_t { Ready, Yielded, AtWarpSync, AtBarrier };
+  enum class State : uint8_t { Ready, Yielded, AtWarpSync, AtBarrier, AtWait };
   uint32_t pc = 0;
   Mask lanes = 0;
   State state = State::Ready;
@@ -130,15 +134,6 @@ struct Stack {
   std::vector<char> bytes;
   std::vector<Definedness> state;
   std::vector<uint64_t> saved;
-};
-
-struct AsyncCopy {
-  Region* region = nullptr;
-  uint32_t offset = 0;
-  uint32_t bytes = 0;
-  unsigned lane = 0;
-  /// How many groups its lane had committed before it.
-  uint32_t group = 0;
 };
 
 struct PostponedRead {
@@ -166,9 +161,8 @@ struct Warp {
   std::array<Mask, barrierCount> arrived{};
   WarpClock clock;
   std::vector<PostponedRead> postponed;
-  /// The copies that are still in flight, and how many groups each lane has committed.
-  std::vector<AsyncCopy> copies;
-  std::array<uint32_t, laneCount> copyGroups{};
+  /// Set by the handler of a Flow::Wait: the lanes that cannot pass yet.
+  Mask blocked = 0;
 
   Registers registers() { return {reinterpret_cast<char*>(storage.data())}; }
   [[nodiscard]] uint32_t threadOf(unsigned lane) const { return (index * laneCount) + lane; }
@@ -184,6 +178,9 @@ struct Block {
   /// Zero means every thread that has not ended.
   std::array<uint32_t, barrierCount> awaited{};
   BlockClock clock;
+  uint32_t rank = 0;
+  /// Null until clusterOf() is asked, where the block is a cluster by itself.
+  std::shared_ptr<Cluster> cluster;
 };
 
 }  // namespace launchlab::sim

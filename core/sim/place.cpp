@@ -4,6 +4,7 @@
 
 #include "core/base/memory_units.h"
 #include "core/base/units.h"
+#include "core/sim/checks/peer_visits.h"
 #include "core/sim/checks/undefined.h"
 
 namespace launchlab::sim {
@@ -13,6 +14,11 @@ Region* sharedArrayAt(Block& block, uint32_t offset) {
   const auto after = std::ranges::upper_bound(block.shared, offset, {},
                                               [](const Region& array) { return address::sharedOffset(array.address); });
   return after != block.shared.begin() ? &after[-1] : nullptr;
+}
+
+Region* peerArrayNear(Block& block, uint64_t address) {
+  Block* peer = blockAt(block, address);
+  return peer != nullptr ? sharedArrayNear(*peer, address::withoutRank(address)) : nullptr;
 }
 
 void checkPadding(Warp& warp, unsigned lane, const Region& region, const Access& access, uint64_t offset, bool writes) {
@@ -67,8 +73,12 @@ Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, 
     m_data = nullptr;
   } else {
     m_data += m_offset;
-    if (m_region == nullptr || m_region->isShared) return;
+    if (m_region == nullptr) return;
     const auto offset = static_cast<uint64_t>(m_offset);
+    if (m_region->isShared) {
+      if (address::hasRank(address)) notePeerVisit(warp, lane, address, access, *m_region, offset);
+      return;
+    }
     m_region->use.note(access.strength, writes, {offset, offset + access.bytes});
     if (m_region->pitch != 0) checkPadding(warp, lane, *m_region, access, offset, writes);
   }
@@ -89,6 +99,9 @@ void Place::reportStray(bool writes, uint64_t address) const {
         std::string what = address < 4096 ? "a null pointer" : "an address that belongs to no array";
         if (regionNear(m_warp, address) != nullptr)
           what = "a pointer to constant memory";
+        else if (m_warp.machine->code.reachesPeers && address::isShared(address) && address::hasRank(address))
+          what = fmt::format("an address in a block that its cluster of {} does not have",
+                             volume(m_warp.machine->cluster));
         else if (const std::string* released = m_warp.machine->memory.releasedNear(address))
           what = fmt::format("a pointer to '{}', which has been freed", finding.buffer = *released);
         finding.message = fmt::format("There is a {} through {} ({:#x}), by {}.", writes ? "write" : "read", what,
@@ -166,6 +179,10 @@ Definedness Place::definedness(uint32_t within) const {
 
 void Place::write(const char* value) const {
   if (m_region != nullptr && m_warp.machine->checks) checkWrite(m_warp, *m_region, m_access, m_offset, m_lane, value);
+  store(value);
+}
+
+void Place::store(const char* value) const {
   if (std::memcmp(m_data, value, m_access.bytes) != 0) m_warp.machine->progressed = true;
   std::memcpy(m_data, value, m_access.bytes);
   spoil(0, m_access.bytes, defined);

@@ -9,9 +9,14 @@ namespace launchlab::sim {
 /// before it. Null when there is none. The array starts at `address::sharedOffset(region->address)`.
 Region* sharedArrayAt(Block& block, uint32_t offset);
 
-/// The block's array that a shared address without a rank came from; null when there is none.
+/// For an address with a rank.
+Region* peerArrayNear(Block& block, uint64_t address);
+
+/// The array that a shared address came from, in this block or with a rank in that one; null when there is none.
 inline Region* sharedArrayNear(Block& block, uint64_t address) {
-  if (!address::namesSharedArray(address)) return sharedArrayAt(block, address::sharedOffset(address));
+  if (!address::namesSharedArray(address))
+    return address::hasRank(address) ? peerArrayNear(block, address)
+                                     : sharedArrayAt(block, address::sharedOffset(address));
   uint32_t index = address::sharedRegion(address);
   if (index >= block.shared.size()) index = address::sharedName(address) - 1;
   return index < block.shared.size() ? &block.shared[index] : nullptr;
@@ -48,6 +53,8 @@ class Place {
   [[nodiscard]] Definedness definedness(uint32_t within) const;
   /// Checks the write for races, and leaves the bytes defined.
   void write(const char* value) const;
+  /// The same with no check, for a write that is checked as an asynchronous one.
+  void store(const char* value) const;
   void spoil(uint32_t within, uint32_t count, Definedness blame) const;
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 
 #include "core/base/zeroed.h"
 #include "core/sim/instruction.h"
@@ -10,6 +11,8 @@ namespace launchlab::sim {
 /// It has 40 bits. The last value is that of an asynchronous copy that has not been waited for.
 using Time = uint64_t;
 inline constexpr Time inFlight = (Time{1} << 40) - 1;
+
+class FlightTable;
 
 enum class Strength : uint8_t { Plain, Volatile, Atomic };
 
@@ -28,7 +31,6 @@ struct [[gnu::packed]] PastAccess {
   static PastAccess of(uint32_t who, Time when, uint32_t where, unsigned which, Strength how) {
     return {who, (when << 24) | (std::min(where, lastPc) << 6) | (which << 2) | static_cast<unsigned>(how)};
   }
-  void setTime(Time when) { details = (when << 24) | (details & 0xFFFFFF); }
 
   [[nodiscard]] uint32_t turn() const { return thread >> threadBits; }
   [[nodiscard]] uint32_t threadInBlock() const { return thread & ((1U << threadBits) - 1); }
@@ -67,7 +69,8 @@ struct Shadow {
   Time lastWrite = 0;
   Time lastRead = 0;
   Time lastAtomic = 0;
-  uint64_t copiesInFlight = 0;
+  /// Of a shared array that its block has accessed asynchronously.
+  std::shared_ptr<FlightTable> flights;
   std::vector<DeferredRead> deferredReads;
   std::vector<Offsets> deferredOffsets;
   /// For each byte of a word: its last write, where the word's own last write is to other bytes.

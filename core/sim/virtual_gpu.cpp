@@ -14,31 +14,40 @@ void VirtualGpu::unload(const LoadedModule& module) {
 }
 
 std::unique_ptr<KernelRun> VirtualGpu::start(const Code& kernel, LaunchRequest request) {
-  const LaunchConfig& config = request.config;
+  LaunchConfig& config = request.config;
+  if (!config.cluster || (*config.cluster)[0] == 0) config.cluster = kernel.requiredCluster;
+  const Dim3 cluster = config.cluster.value_or(Dim3{1, 1, 1});
   const uint64_t threads = volume(config.block);
   if (threads == 0 || threads > mostWarps * laneCount || volume(config.grid) == 0 ||
       config.shared > address::largestSharedArray || request.parameters.size() < kernel.kernelParameters.size())
     throw DeviceError("CUDA_ERROR_INVALID_VALUE");
+  for (size_t axis = 0; axis < 3; ++axis)
+    if (volume(cluster) - 1 >= mostBlocksInACluster || config.grid[axis] % cluster[axis] != 0)
+      throw DeviceError("CUDA_ERROR_INVALID_CLUSTER_SIZE");
+  BlockOrder order = request.order.value_or(BlockOrder(config.grid));
+  order.keepClusters(cluster);
   for (size_t i = 0; const auto& [offset, bytes] : kernel.kernelParameters)
     m_memory.write(kernel.parameterAddress + offset, std::string_view(request.parameters[i++]).substr(0, bytes));
   m_memory.beginLaunch(request.onlyRead);
   m_reporter.beginLaunch(request.number ? *request.number : m_launchesNumbered++);
-  return std::make_unique<KernelRun>(Machine{.memory = m_memory,
-                                             .reporter = m_reporter,
-                                             .code = kernel,
-                                             .config = config,
-                                             .order = request.order.value_or(BlockOrder(config.grid)),
-                                             .sms = m_sms,
-                                             .blocksResident = request.blocksResident,
-                                             .checks = m_checks,
-                                             .stackLimit = request.stackLimit,
-                                             .printed = m_printed,
-                                             .clock = m_clock,
-                                             .costs = std::vector<LineCost>(kernel.sites.size()),
-                                             .blockWaits = request.blockWaits,
-                                             .explain = std::move(request.explain),
-                                             .mostPrinted = request.mostPrinted},
-                                     std::move(request.budget));
+  return std::make_unique<KernelRun>(
+      Machine{.memory = m_memory,
+              .reporter = m_reporter,
+              .code = kernel,
+              .config = config,
+              .cluster = cluster,
+              .order = std::move(order),
+              .sms = m_sms,
+              .blocksResident = std::max(roundDown(request.blocksResident, volume(cluster)), volume(cluster)),
+              .checks = m_checks,
+              .stackLimit = request.stackLimit,
+              .printed = m_printed,
+              .clock = m_clock,
+              .costs = std::vector<LineCost>(kernel.sites.size()),
+              .blockWaits = request.blockWaits,
+              .explain = std::move(request.explain),
+              .mostPrinted = request.mostPrinted},
+      std::move(request.budget));
 }
 
 void VirtualGpu::dropFindings() {

@@ -44,7 +44,9 @@ class WarpMeeting {
       std::erase_if(party, [](const Group& group) { return group.lanes == 0; });
       if (!party.empty()) return letThrough(party);
     }
-    const auto loops = [](const Group& group) { return group.state == Group::State::Yielded; };
+    const auto loops = [](const Group& group) {
+      return group.state == Group::State::Yielded || group.state == Group::State::AtWait;
+    };
     if (stuck == nullptr || std::ranges::any_of(groups, loops)) return false;
     const unsigned lane = std::countr_zero(stuck->lanes);
     reportMask(stuck->pc, lane,

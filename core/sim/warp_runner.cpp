@@ -6,6 +6,7 @@
 #include "core/sim/checks/ordering.h"
 #include "core/sim/checks/undefined.h"
 #include "core/sim/instructions/families.h"
+#include "core/sim/waits.h"
 #include "core/sim/warp_meeting.h"
 
 namespace launchlab::sim {
@@ -143,6 +144,7 @@ class WarpRunner {
       case Flow::Branch: return park(m_warp, {static_cast<uint32_t>(instruction.offset), lanes, state()});
       case Flow::BlockBarrier: return arrive(pc, lanes);
       case Flow::WarpSync: return meetInWarp(m_warp, pc, lanes);
+      case Flow::Wait: return attemptWait(m_warp, pc, lanes);
       case Flow::Exit: instruction.run(m_registers, instruction, lanes, m_warp); return end(lanes);
       default: break;
     }

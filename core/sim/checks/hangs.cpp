@@ -1,13 +1,10 @@
 #include "core/sim/checks/hangs.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "core/base/text.h"
-#include "core/base/units.h"
 #include "core/sim/instructions/families.h"
 #include "core/sim/place.h"
+#include "core/sim/waits.h"
 
 namespace launchlab::sim {
 namespace {
@@ -20,6 +17,10 @@ struct Future {
   std::vector<Mask> changes;
   Mask mayEnd = 0;
   Mask mayArrive = 0;
+  /// Lanes that are asleep until something stirs: those that cannot move at all, and by instruction those that may
+  /// give up and come back.
+  Mask held = 0;
+  std::map<uint32_t, Mask> testing;
 };
 
 class HangProver {
@@ -30,8 +31,18 @@ class HangProver {
     std::vector<Future>& futures = m_blocks.emplace_back();
     for (Warp& warp : block.warps) {
       Future& future = futures.emplace_back(Future{.warp = &warp, .changes = std::vector<Mask>(warp.storage.size())});
-      for (const Group& group : warp.groups) future.reaches[group.pc] |= group.lanes;
+      const bool waits = std::ranges::count(warp.groups, Group::State::AtWait, &Group::state) != 0;
+      for (const Group& group : warp.groups) {
+        future.reaches[group.pc] |= group.lanes;
+        if (group.state == Group::State::AtWait && mayGiveUp(m_code.instructions[group.pc]))
+          future.testing[group.pc] |= group.lanes;
+        else if (group.state >= (waits ? Group::State::AtWarpSync : Group::State::AtBarrier))
+          future.held |= group.lanes;
+        else
+          m_allSleep = false;
+      }
     }
+    m_stirs = m_stirs || mayResume(block);
   }
 
   Waits prove() {
@@ -65,11 +76,15 @@ class HangProver {
 
   void follow(Future& future, uint32_t pc, Mask lanes, bool barriersOpen) {
     const Instruction& instruction = m_code.instructions[pc];
+    if (!m_stirs) lanes &= ~future.held;
     const Mask holds = future.warp->registers().predicate(instruction.guard) ^ instruction.guardFlip;
     const Mask unsure = future.changes[instruction.guard / slotBytes];
     const Mask active = lanes & (holds | unsure);
     reach(future, pc + 1, lanes & (~holds | unsure));
     if (active == 0) return;
+    // A trap that sleeping threads can reach only by giving up is their own watchdog, and not an end to their wait.
+    if (m_allSleep && !m_stirs && instruction.flow == Flow::Exit && instruction.run != doNothing) return;
+    if (mayWake(instruction)) m_grew = !std::exchange(m_stirs, true) || m_grew;
     switch (instruction.flow) {
       case Flow::Branch: return reach(future, instruction.offset, active);
       case Flow::JumpTable:
@@ -93,11 +108,19 @@ class HangProver {
     reach(future, pc + 1, active);
   }
 
+  static bool mayWake(const Instruction& instruction) {
+    const Flow flow = instruction.flow;
+    if (flow != Flow::Next) return flow != Flow::Branch && flow != Flow::JumpTable && flow != Flow::Wait;
+    return instruction.effect >= Effect::CopiesAsync && instruction.effect != Effect::AsksTheWarp;
+  }
+
   Mask lanesChanged(const Future& future, const Instruction& instruction, Mask active) {
     Mask changed = 0;
     for (const Slot slot : instruction.in) changed |= future.changes[slot / slotBytes] & active;
     Mask steady = active & ~changed;
     if (steady == 0 || instruction.out.empty()) return changed;
+    if (const auto failed = future.testing.find(instruction.pc); failed != future.testing.end() && !m_stirs)
+      return active & ~(steady & failed->second);
     if (instruction.effect == Effect::Loads || instruction.effect == Effect::Atomic) {
       forEachLane(steady, [&](unsigned lane) { changed |= Mask{!loadsTheSame(future, instruction, lane)} << lane; });
       return changed;
@@ -132,8 +155,10 @@ class HangProver {
   static std::pair<const Region*, const char*> target(Warp& warp, const Instruction& instruction, unsigned lane) {
     const uint64_t address = addressOf(warp.registers(), instruction, lane);
     const Region* region = regionNear(warp, address);
-    const bool isInside = region != nullptr && region->holds(address, std::max<uint64_t>(instruction.bytes, 1));
-    return {region, isInside ? &region->data[address - region->address] : nullptr};
+    if (region == nullptr) return {};
+    const auto offset = static_cast<uint64_t>(offsetIn(*region, address));
+    const bool isInside = region->holds(region->address + offset, std::max<uint64_t>(instruction.bytes, 1));
+    return {region, isInside ? &region->data[offset] : nullptr};
   }
 
   [[nodiscard]] bool loadsTheSame(const Future& future, const Instruction& instruction, unsigned lane) const {
@@ -171,22 +196,17 @@ class HangProver {
   std::vector<std::vector<Future>> m_blocks;
   std::set<const char*> m_written;
   bool m_writesAnywhere = false;
+  /// A thread may yet do something that ends another's wait.
+  bool m_stirs = false;
+  bool m_allSleep = true;
   bool m_grew = false;
 };
 
-/// The decoder's own instructions have no line, so take the next that has.
-uint32_t siteOf(const Machine& machine, const Group& group) {
-  const std::vector<Instruction>& code = machine.code.instructions;
-  const auto found = std::find_if(code.begin() + group.pc, code.end(),
-                                  [](const Instruction& instruction) { return instruction.site != 0; });
-  return found != code.end() ? found->site : 0;
-}
-
 }  // namespace
 
-bool loopsForever(Block& block) {
-  HangProver prover(*block.warps[0].machine, false);
-  prover.add(block);
+bool loopsForever(std::span<const std::unique_ptr<Block>> cluster) {
+  HangProver prover(*cluster[0]->warps[0].machine, false);
+  for (const auto& block : cluster) prover.add(*block);
   return prover.prove().inSomeBlock;
 }
 
@@ -194,35 +214,6 @@ Waits endlessWaits(std::span<const std::unique_ptr<Block>> blocks) {
   HangProver prover(*blocks[0]->warps[0].machine, true);
   for (const auto& block : blocks) prover.add(*block);
   return prover.prove();
-}
-
-bool reportHang(std::span<const std::unique_ptr<Block>> blocks, const char* reason) {
-  Machine& machine = *blocks[0]->warps[0].machine;
-  std::map<std::pair<bool, uint32_t>, uint64_t> threads;
-  const Warp* example = nullptr;
-  Group exampleGroup;
-  for (const auto& block : blocks) {
-    for (const Warp& warp : block->warps) {
-      for (const Group& group : warp.groups) {
-        threads[{group.state >= Group::State::AtWarpSync, siteOf(machine, group)}] += std::popcount(group.lanes);
-        if (example != nullptr && group.state >= exampleGroup.state) continue;
-        example = &warp;
-        exampleGroup = group;
-      }
-    }
-  }
-  std::vector<std::string> places;
-  for (const auto& [place, count] : threads)
-    if (places.size() < 4)
-      places.push_back(fmt::format("{} {} {}", counted(count, "thread"), place.first ? "waiting on" : "running",
-                                   lineOf(*example, place.second)));
-  const uint32_t site = siteOf(machine, exampleGroup);
-  machine.fault = "CUDA_ERROR_LAUNCH_TIMEOUT";
-  machine.reporter.report(
-      Problem::Timeout, *example, std::countr_zero(exampleGroup.lanes), site, site, [&](Finding& finding) {
-        finding.message = fmt::format("The threads can never finish: {}, with {}.", reason, joined(places, ", "));
-      });
-  return true;
 }
 
 }  // namespace launchlab::sim

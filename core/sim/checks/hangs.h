@@ -9,8 +9,8 @@
 /// still reaches no exit is stuck, whatever else its loop counts or writes.
 namespace launchlab::sim {
 
-/// Whatever other blocks do.
-bool loopsForever(Block& block);
+/// Of one cluster, whatever other blocks do.
+bool loopsForever(std::span<const std::unique_ptr<Block>> cluster);
 
 struct Waits {
   bool inSomeBlock = false;

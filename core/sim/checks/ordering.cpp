@@ -1,6 +1,7 @@
 #include "core/sim/checks/ordering.h"
 
 #include "core/base/error.h"
+#include "core/sim/cluster.h"
 
 namespace launchlab::sim {
 namespace {
@@ -35,6 +36,29 @@ void publish(Frontier& published, const Warp& warp, unsigned lane, Scope scope) 
   publishThread(warp.threadOf(lane), inFlight);
 }
 
+/// Both have a bit for each warp.
+void passOnKnowledge(Block& block, uint32_t from, uint32_t to) {
+  if (block.cluster == nullptr) return;
+  Known all;
+  for (const Warp& warp : block.warps)
+    if (((from >> warp.index) & 1) != 0) all = united(all, learntBy(warp, allLanes));
+  for (Warp& warp : block.warps)
+    if (((to >> warp.index) & 1) != 0 && all != nullptr) warp.clock.learnt.assign(laneCount, all);
+}
+
+/// A flag passes on what its writer has learnt: within the cluster as it is, and to the grid as each block's accesses.
+void releaseKnowledge(Warp& warp, unsigned lane, const char* flag) {
+  const Known& known = warp.clock.learnt[lane];
+  Block& block = *warp.block;
+  if (known == nullptr || !block.clock.hasFenced()) return;
+  Known& released = block.cluster->flags[flag];
+  released = united(released, known);
+  if (block.clock.fence[static_cast<size_t>(Scope::Grid)] == 0) return;
+  for (size_t rank = 0; rank < known->blocks.size(); ++rank)
+    warp.machine->gridClock.published[(block.turn - block.rank + rank) & PastAccess::lastTurn].join(
+        known->blocks[rank]);
+}
+
 }  // namespace
 
 uint64_t blockOf(const PastAccess& past, const Machine& machine) {
@@ -50,6 +74,12 @@ bool isPublishedTo(const PastAccess& past, const Warp& warp) {
   return found != published.end() && past.time() < found->second.at(past.threadInBlock());
 }
 
+bool hasLearntOf(const PastAccess& past, const Warp& warp, unsigned lane) {
+  const Knowledge* known = knowledgeOf(warp, lane);
+  const auto rank = static_cast<uint32_t>(past.turn() - (warp.block->turn - warp.block->rank)) & PastAccess::lastTurn;
+  return known != nullptr && isOfCluster(past, warp) && known->covers(rank, past.threadInBlock(), past.time());
+}
+
 Time tick(Machine& machine) {
   if (machine.clock + 1 == inFlight)
     throw UnsupportedError("The race check cannot follow more than a million million barriers and fences.");
@@ -60,17 +90,25 @@ void noteBlockStart(Block& block) {
   Machine& machine = *block.warps[0].machine;
   BlockClock& clock = block.clock;
   // Other times that an earlier block left here are before this one's accesses, and so order none of them.
-  clock.start = clock.barrier = tick(machine);
+  clock.start = clock.barrier = clock.horizon = tick(machine);
+  clock.isReachedByPeers = machine.code.reachesPeers && volume(machine.cluster) > 1;
   clock.fence = {};
   if (!clock.flags.empty()) clock.flags = {};
   clock.hasAcquired = false;
-  for (Warp& warp : block.warps) warp.clock.acquired = {};
+  for (Warp& warp : block.warps) {
+    warp.clock.acquired = {};
+    warp.clock.learnt.clear();
+  }
   if (block.turn != 0 && (block.turn & PastAccess::lastTurn) == 0) machine.gridClock.wraps.push_back(clock.start);
 }
 
 void noteWarpSync(Warp& warp, Mask lanes) {
   if (!warp.machine->checks) return;
   const Time time = tick(*warp.machine);
+  if (!warp.clock.learnt.empty()) {
+    const Known all = learntBy(warp, lanes);
+    forEachLane(lanes, [&](unsigned lane) { warp.clock.learnt[lane] = all; });
+  }
   if ((warp.alive & ~lanes) == 0) {
     warp.clock.met[warp.index] = time;
     return;
@@ -88,6 +126,8 @@ void noteWarpSync(Warp& warp, Mask lanes) {
 
 void noteBlockBarrier(Block& block) {
   block.clock.barrier = tick(*block.warps[0].machine);
+  if (!block.clock.isReachedByPeers) block.clock.horizon = block.clock.barrier;
+  passOnKnowledge(block, allLanes, allLanes);
   if (!std::exchange(block.clock.hasAcquired, false)) return;
   Acquired acquired;
   for (const Warp& warp : block.warps) acquired.join(warp.clock.acquired);
@@ -97,6 +137,7 @@ void noteBlockBarrier(Block& block) {
 void noteWarpsMeet(Block& block, uint32_t waiting, uint32_t onlyArriving, uint32_t barrier) {
   const Time now = tick(*block.warps[0].machine);
   const uint32_t existing = allLanes >> (mostWarps - block.warps.size());
+  passOnKnowledge(block, waiting | onlyArriving, waiting);
   WarpClock known;
   forEachLane((waiting | onlyArriving) & existing, [&](unsigned index) {
     const WarpClock& clock = block.warps[index].clock;
@@ -133,6 +174,9 @@ void acquire(Warp& warp, const char* flag) {
   if (const auto found = block.flags.find(flag); found != block.flags.end()) warp.clock.acquired.join(found->second);
   if (const auto found = gridFlags.find(flag); found != gridFlags.end()) warp.clock.acquired.join({0, found->second});
   block.hasAcquired = true;
+  if (const Cluster* cluster = warp.block->cluster.get())
+    if (const auto found = cluster->flags.find(flag); found != cluster->flags.end())
+      learn(warp, allLanes, found->second);
 }
 
 void release(Warp& warp, unsigned lane, const char* flag, bool inShared) {
@@ -140,10 +184,11 @@ void release(Warp& warp, unsigned lane, const char* flag, bool inShared) {
   GridClock& grid = warp.machine->gridClock;
   const auto [blockFence, gridFence] = block.fence;
   const Acquired& acquired = warp.clock.acquired;
+  if (!warp.clock.learnt.empty()) releaseKnowledge(warp, lane, flag);
   if (blockFence == 0 && acquired.inGrid == 0) return;
   if (blockFence != 0) publish(block.published, warp, lane, Scope::Block);
   block.flags[flag].join({blockFence, acquired.inGrid});
-  if (inShared || (gridFence == 0 && acquired.inGrid == 0)) return;
+  if ((inShared && !block.isReachedByPeers) || (gridFence == 0 && acquired.inGrid == 0)) return;
   if (gridFence != 0) publish(grid.published[warp.block->turn & PastAccess::lastTurn], warp, lane, Scope::Grid);
   raise(grid.flags[flag], std::max(gridFence, acquired.inGrid));
 }

@@ -19,17 +19,28 @@ inline bool isOfBlock(const PastAccess& past, const Block& block) {
 uint64_t blockOf(const PastAccess& past, const Machine& machine);
 
 bool isPublishedTo(const PastAccess& past, const Warp& warp);
+/// Through an mbarrier, the cluster's barrier or a wgmma's wait.
+bool hasLearntOf(const PastAccess& past, const Warp& warp, unsigned lane);
+
+inline bool isOfCluster(const PastAccess& past, const Warp& warp) {
+  const auto first = static_cast<uint32_t>(warp.block->turn - warp.block->rank);
+  return ((past.turn() - first) & PastAccess::lastTurn) < volume(warp.machine->cluster) &&
+         past.time() >= warp.block->clock.start;
+}
 
 inline bool isOrderedBefore(const PastAccess& past, const Warp& warp, unsigned lane) {
   const Time time = past.time();
   const WarpClock& clock = warp.clock;
-  if (!isOfBlock(past, *warp.block)) return time < clock.acquired.inGrid && isPublishedTo(past, warp);
+  if (!isOfBlock(past, *warp.block))
+    return (time < clock.acquired.inGrid && isPublishedTo(past, warp)) ||
+           (!clock.learnt.empty() && hasLearntOf(past, warp, lane));
   const uint32_t thread = past.threadInBlock();
-  if (thread == warp.threadOf(lane)) return time != inFlight;
+  if (thread == warp.threadOf(lane)) return true;
   return time < warp.block->clock.barrier || time < clock.met[thread / laneCount] ||
          (thread / laneCount == warp.index && !clock.lanesMet.empty() &&
           time < clock.lanesMet[lane][thread % laneCount]) ||
-         (time < clock.acquired.inBlock && time < warp.block->clock.published.at(thread));
+         (time < clock.acquired.inBlock && time < warp.block->clock.published.at(thread)) ||
+         (!clock.learnt.empty() && hasLearntOf(past, warp, lane));
 }
 
 /// A time later than every access so far.

@@ -2,15 +2,16 @@
 
 #include <fmt/core.h>
 
+#include "core/sim/cluster.h"
 #include "core/sim/decode/paths.h"
 
 namespace launchlab::sim {
 namespace {
 
-enum Reach : uint8_t { OneWarp, OneBlock, TwoBlocks };
+enum Reach : uint8_t { OneWarp, OneBlock, OneCluster, TwoBlocks };
 
 Reach reachOf(const Race& race) {
-  if (!isOfBlock(race.past, *race.warp.block)) return TwoBlocks;
+  if (!isOfBlock(race.past, *race.warp.block)) return isOfCluster(race.past, race.warp) ? OneCluster : TwoBlocks;
   return race.past.threadInBlock() / laneCount == race.warp.index ? OneWarp : OneBlock;
 }
 
@@ -36,6 +37,12 @@ std::string barrierRemedy(const Race& race, const Instruction& past, const Instr
   const Code& code = race.warp.machine->code;
   const Reach reach = reachOf(race);
   if (reach == TwoBlocks) return "Blocks run in any order: use an atomic, or a separate launch";
+  if (reach == OneCluster)
+    return "They are blocks of one cluster, and __syncthreads() holds back only its own: put cluster.sync() between "
+           "them, or an mbarrier that one arrives at and the other waits on";
+  if (const Cluster* cluster = race.warp.block->cluster.get(); cluster != nullptr && !cluster->mbarriers.empty())
+    return "An mbarrier orders only what a thread did before its own arrival, and only for those who wait for that "
+           "phase: arrive after the one access and wait before the other, or put __syncthreads() between them";
   const char* barrier = reach == OneWarp ? "__syncwarp() or __syncthreads()" : "__syncthreads()";
   for (const auto& [earlier, later] : {std::pair(&past, &now), std::pair(&now, &past)})
     if (crossesRounds(code, *earlier, *later, reach))
@@ -55,21 +62,20 @@ std::string barrierRemedy(const Race& race, const Instruction& past, const Instr
 std::string remedy(const Race& race, const Instruction& past, const Instruction& now) {
   const bool pastIsAtomic = race.past.strength() == Strength::Atomic;
   const bool nowIsAtomic = race.now.strength() == Strength::Atomic;
-  if (race.past.time() == inFlight)
-    return "That write is an asynchronous copy, and lasts until its thread waits for it. Wait for its group first, and "
-           "then put __syncthreads() before other threads use it";
+  if (past.effect == Effect::CopiesAsync && reachOf(race) != TwoBlocks)
+    return "That is an asynchronous copy, and lasts until it is waited for: wait first, and then put a barrier";
   if (past.updates && now.updates) {
     const char* lost =
         "Each reads it and writes it back, so one update can be lost. Use atomicAdd, or the atomic that "
         "matches the operation";
-    return past.site == now.site || reachOf(race) == TwoBlocks
+    return past.site == now.site || reachOf(race) >= OneCluster
                ? lost
                : fmt::format("{}. If they are meant to take turns: {}", lost, barrierRemedy(race, past, now));
   }
-  if (reachOf(race) != TwoBlocks) return barrierRemedy(race, past, now);
-  if (race.past.strength() != Strength::Plain && race.now.strength() != Strength::Plain &&
-      (pastIsAtomic || nowIsAtomic))
+  if (reachOf(race) >= OneCluster && race.past.strength() != Strength::Plain &&
+      race.now.strength() != Strength::Plain && (pastIsAtomic || nowIsAtomic))
     return "An atomic that is scoped to a block is not atomic between blocks: use the one without _block";
+  if (reachOf(race) != TwoBlocks) return barrierRemedy(race, past, now);
   const BlockClock& clock = race.warp.block->clock;
   if (race.warp.clock.acquired.inGrid != 0)
     return "A fence publishes only what is ordered before it in its own thread: each writer needs __threadfence(), and "
@@ -103,7 +109,7 @@ void reportRace(const Race& race) {
   if (harmless) problem = race.region.isShared ? Problem::SameValueSharedRace : Problem::SameValueGlobalRace;
   const auto describe = [&](Finding& finding) {
     const uint64_t width = elementBytesOf(&race.region, race.access);
-    const uint64_t otherBlock = reachOf(race) == TwoBlocks ? blockOf(race.past, machine) : warp.block->number;
+    const uint64_t otherBlock = reachOf(race) >= OneCluster ? blockOf(race.past, machine) : warp.block->number;
     finding.buffer = race.region.name;
     finding.index = race.offset / width;
     finding.limit = race.region.bytes / width;
@@ -117,8 +123,8 @@ void reportRace(const Race& race) {
                     lineOf(warp, past.site),
                     harmless ? "Both store the same value, so this may be harmless" : remedy(race, past, now));
   };
-  // A barrier does not end a copy, and between equal reaches a lost update says more.
-  const int rank = (race.past.time() == inFlight ? 8 : 0) + (2 * reachOf(race)) + (past.updates && now.updates ? 1 : 0);
+  // Between equal reaches a lost update says more.
+  const int rank = (2 * reachOf(race)) + (past.updates && now.updates ? 1 : 0);
   machine.reporter.report(problem, warp, race.lane, race.access.site, past.site, describe, rank);
 }
 

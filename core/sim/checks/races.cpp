@@ -1,6 +1,7 @@
 #include "core/sim/checks/races.h"
 
 #include "core/sim/checks/flag_word.h"
+#include "core/sim/checks/flight_table.h"
 #include "core/sim/checks/race_report.h"
 
 namespace launchlab::sim {
@@ -10,11 +11,7 @@ constexpr size_t mostDeferredReads = 4096;
 
 /// Everything older than this is ordered before every thread of the warp's block.
 Time horizon(const Warp& warp, const Region& region) {
-  return region.isShared ? warp.block->clock.barrier : warp.machine->gridClock.start;
-}
-
-bool isWrittenSince(const Shadow& shadow, Time since) {
-  return shadow.lastWrite >= since || shadow.copiesInFlight != 0;
+  return region.isShared ? warp.block->clock.horizon : warp.machine->gridClock.start;
 }
 
 void makeRoom(Zeroed<PastAccess>& accesses, const Region& region) {
@@ -69,9 +66,8 @@ struct WordAccess {
   }
 
   void rememberWrite(uint64_t index) const {
-    PastAccess last = std::exchange(region.shadow.writes[index], now);
+    const PastAccess last = std::exchange(region.shadow.writes[index], now);
     if (now.bytes() == PastAccess::wholeWord || last.time() < since) return;
-    if (last.time() == inFlight) last.setTime(now.time());  // its wait will not find it here
     forEachLane(last.bytes() & ~now.bytes(), [&](unsigned byte) {
       makeRoom(region.shadow.byteWrites[byte], region);
       region.shadow.byteWrites[byte][index] = last;
@@ -131,7 +127,7 @@ void rememberWordReads(const Warp& warp, Region& region, const Access& access, c
 void replayDeferredReads(const Warp& writer, Region& region) {
   Shadow& shadow = region.shadow;
   for (const DeferredRead& read : shadow.deferredReads) {
-    if (read.time < writer.block->clock.barrier) break;  // they all share one stretch between barriers
+    if (read.time < writer.block->clock.horizon) break;  // they all share one stretch between barriers
     const Access access{.pc = read.pc, .bytes = read.bytes};
     const Offsets& offsets = shadow.deferredOffsets[read.offsets];
     if (isPlainWords(access)) {
@@ -151,7 +147,7 @@ void replayDeferredReads(const Warp& writer, Region& region) {
 void deferRead(Warp& warp, Footprint& footprint, const Access& access, Mask lanes) {
   Shadow& shadow = footprint.region->shadow;
   const std::vector<DeferredRead>& deferred = shadow.deferredReads;
-  if (deferred.size() >= mostDeferredReads || (!deferred.empty() && deferred[0].time < warp.block->clock.barrier)) {
+  if (deferred.size() >= mostDeferredReads || (!deferred.empty() && deferred[0].time < warp.block->clock.horizon)) {
     replayDeferredReads(warp, *footprint.region);
     for (Footprint& other : warp.machine->footprints) other.deferredAs.reset();
   }
@@ -178,8 +174,7 @@ bool areUnwritten(const Shadow& shadow, const Access& access, const Offsets& off
   const bool wasRead = shadow.lastRead >= since;
   forEachLane(lanes, [&](unsigned lane) {
     const auto isBehind = [&](const PastAccess& past) {
-      return past.time() < since ||
-             (past.thread == record.thread + lane && past.time() >= start && past.time() != inFlight);
+      return past.time() < since || (past.thread == record.thread + lane && past.time() >= start);
     };
     const auto hidesNoOther = [&](const PastAccess& write) {
       return write.bytes() == PastAccess::wholeWord || write.time() < since;
@@ -202,12 +197,13 @@ void checkReads(Warp& warp, Footprint& footprint, const Access& access, Mask lan
   Region& region = *footprint.region;
   const Offsets& offsets = footprint.offsets;
   const Time since = horizon(warp, region);
-  const bool isQuiet = !isWrittenSince(region.shadow, since) && access.strength == Strength::Plain;
+  const bool isQuiet = region.shadow.lastWrite < since && access.strength == Strength::Plain;
   if (region.readOnly || region.isReserved || (isQuiet && region.onlyRead)) return;
   const bool cannotRaceYet = isQuiet || areUnwritten(region.shadow, access, offsets, lanes, since);
   if (cannotRaceYet && region.isShared) {
     deferRead(warp, footprint, access, lanes);
-    if (!isQuiet) footprint.deferredAs.reset();  // a shifted read may still meet a write
+    if (region.shadow.flights) checkFlights(warp, region, access, offsets, lanes, false);
+    if (!isQuiet || region.shadow.flights) footprint.deferredAs.reset();  // a shifted read may still meet a write
   } else if (cannotRaceYet && isPlainWords(access)) {
     rememberWordReads(warp, region, access, offsets, lanes, warp.machine->clock);
   } else {
@@ -237,16 +233,19 @@ Mask noteLoneWrites(Warp& warp, Region& region, const Access& access, const Offs
     else
       others |= 1U << lane;
   });
-  return others == 0 ? 0 : noteOwnWords(warp, region, record, offsets, words, others);
+  if (others != 0) others = noteOwnWords(warp, region, record, offsets, words, others);
+  if (shadow.flights) checkFlights(warp, region, access, offsets, lanes & ~others, true);
+  return others;
 }
 
 void checkRead(Warp& warp, Region& region, const Access& access, uint64_t offset, unsigned lane) {
   if (region.readOnly || region.isReserved) return;
   Shadow& shadow = region.shadow;
+  if (shadow.flights) checkFlights(warp, region, access, offset, lane, false);
   noteReading(region, warp.machine->clock);
   forEachWord(warp, region, access, offset, lane, warp.machine->clock, nullptr,
               [&](const WordAccess& word, uint64_t index) {
-                if (isWrittenSince(shadow, word.since)) word.checkWrites(index);
+                if (shadow.lastWrite >= word.since) word.checkWrites(index);
                 word.checkAtomics(index);
                 word.remember(shadow.reads, index);
               });
@@ -259,6 +258,7 @@ void checkWrite(Warp& warp, Region& region, const Access& access, uint64_t offse
   Shadow& shadow = region.shadow;
   makeRoom(shadow.writes, region);
   replayDeferredReads(warp, region);
+  if (shadow.flights) checkFlights(warp, region, access, offset, lane, true);
   Access effective = access;
   if (access.strength != Strength::Atomic && shadow.atomics[0] &&
       FlagWord{warp, lane, region, offset, horizon(warp, region)}.isFreedByAStore())
@@ -285,25 +285,19 @@ void checkWrite(Warp& warp, Region& region, const Access& access, uint64_t offse
   if (effective.strength != Strength::Plain) release(warp, lane, &region.data[offset], region.isShared);
 }
 
-void keepInFlight(Warp& warp, Region& region, uint32_t offset, uint32_t bytes, unsigned lane) {
-  if (region.isReserved) return;
-  for (uint32_t word = offset / 4; word < (offset + bytes) / 4; ++word) region.shadow.writes[word].setTime(inFlight);
-  ++region.shadow.copiesInFlight;
-  warp.copies.push_back({&region, offset, bytes, lane, warp.copyGroups[lane]});
-}
-
-void landCopies(Warp& warp, Mask lanes, std::optional<uint64_t> groupsLeft) {
-  const Time now = warp.machine->clock;
-  std::erase_if(warp.copies, [&](const AsyncCopy& copy) {
-    if (((lanes >> copy.lane) & 1) == 0 || (groupsLeft && warp.copyGroups[copy.lane] - copy.group <= *groupsLeft))
-      return false;
-    Shadow& shadow = copy.region->shadow;
-    for (uint32_t word = copy.offset / 4; word < (copy.offset + copy.bytes) / 4; ++word)
-      if (PastAccess& write = shadow.writes[word]; write.time() == inFlight) write.setTime(now);
-    --shadow.copiesInFlight;
-    shadow.lastWrite = now;
-    return true;
-  });
+void forEachConflict(const Warp& warp, Region& region, const ByteRange& range, bool writes, Time since,
+                     const ConflictVisitor& visit) {
+  const Shadow& shadow = region.shadow;
+  const auto search = [&](const Zeroed<PastAccess>& accesses, bool wrote) {
+    for (uint64_t word = range.begin / 4; accesses && word <= (range.end - 1) / 4; ++word)
+      if (accesses[word].time() >= since) visit(word * 4, accesses[word], wrote);
+  };
+  if (shadow.lastWrite >= since) search(shadow.writes, true);
+  if (shadow.lastAtomic >= since)
+    for (const auto& atomics : shadow.atomics) search(atomics, true);
+  if (writes) replayDeferredReads(warp, region);
+  if (writes && shadow.lastRead >= since)
+    for (const auto& readers : shadow.reads) search(readers, false);
 }
 
 }  // namespace launchlab::sim

@@ -25,9 +25,10 @@ Mask noteLoneWrites(Warp& warp, Region& region, const Access& access, const Offs
 /// Call it before `value` is stored.
 void checkWrite(Warp& warp, Region& region, const Access& access, uint64_t offset, unsigned lane, const char* value);
 
-/// Makes the write that was just checked last until the lane waits for it.
-void keepInFlight(Warp& warp, Region& region, uint32_t offset, uint32_t bytes, unsigned lane);
-/// Ends these lanes' copies, but for those of their latest committed groups. Nothing means all, committed or not.
-void landCopies(Warp& warp, Mask lanes, std::optional<uint64_t> groupsLeft);
+/// It is given an offset, an access that is remembered there, and whether that wrote.
+using ConflictVisitor = std::function<void(uint64_t, const PastAccess&, bool)>;
+/// Goes through the writes to a range since a time, and for a write also through the reads.
+void forEachConflict(const Warp& warp, Region& region, const ByteRange& range, bool writes, Time since,
+                     const ConflictVisitor& visit);
 
 }  // namespace launchlab::sim

@@ -24,6 +24,31 @@ uint32_t callingSite(const Warp& warp, unsigned lane) {
   return 0;
 }
 
+FindingKind kindOf(Problem problem) {
+  switch (problem) {
+    case Problem::Padding: return FindingKind::Pitch;
+    case Problem::Misaligned: return FindingKind::Misaligned;
+    case Problem::OutOfBounds: return FindingKind::OutOfBounds;
+    case Problem::BarrierDivergence: return FindingKind::BarrierDivergence;
+    case Problem::WarpMask: return FindingKind::WarpMask;
+    case Problem::UnreadyBarrier:
+    case Problem::Uninitialized: return FindingKind::UninitializedRead;
+    case Problem::GlobalRace:
+    case Problem::SameValueGlobalRace: return FindingKind::GlobalRace;
+    case Problem::Assert: return FindingKind::Assert;
+    case Problem::BarrierMisuse:
+    case Problem::Trap: return FindingKind::DeviceFault;
+    case Problem::Timeout: return FindingKind::Timeout;
+    case Problem::PeerNotBegun:
+    case Problem::SharedRace:
+    case Problem::PeerEnded:
+    case Problem::SameValueSharedRace:
+    case Problem::ProxyFence:
+    case Problem::LateArrival: break;
+  }
+  return FindingKind::SharedRace;
+}
+
 }  // namespace
 
 std::string lineOf(const Warp& warp, uint32_t site) {
@@ -42,14 +67,8 @@ std::string elementName(const std::string& array, int64_t offset, uint64_t eleme
 }
 
 Finding Reporter::locate(Problem problem, const Warp& warp, unsigned lane, uint32_t site, uint32_t otherSite) const {
-  constexpr std::array kinds{
-      FindingKind::Pitch,     FindingKind::Misaligned,  FindingKind::OutOfBounds, FindingKind::BarrierDivergence,
-      FindingKind::WarpMask,  FindingKind::SharedRace,  FindingKind::GlobalRace,  FindingKind::UninitializedRead,
-      FindingKind::Assert,    FindingKind::DeviceFault, FindingKind::Timeout,     FindingKind::SharedRace,
-      FindingKind::GlobalRace};
   const Machine& machine = *warp.machine;
-  Finding finding{kinds.at(static_cast<size_t>(problem)),
-                  problem >= Problem::SameValueSharedRace ? Severity::Warning : Severity::Error};
+  Finding finding{kindOf(problem), problem >= Problem::SameValueSharedRace ? Severity::Warning : Severity::Error};
   if (m_launch >= 0) finding.launch = m_launch;
   if (site == 0) site = callingSite(warp, lane);
   finding.file = machine.code.sites.at(site).file;
@@ -102,7 +121,7 @@ Findings Reporter::take() {
     Finding& finding = entry.first;
     // Lines that also race with different values are not harmless.
     const auto [launch, problem, site, otherSite] = key;
-    const Problem harmful = problem == Problem::SameValueSharedRace ? Problem::SharedRace : Problem::GlobalRace;
+    const Problem harmful = problem == Problem::SameValueGlobalRace ? Problem::GlobalRace : Problem::SharedRace;
     if (problem >= Problem::SameValueSharedRace && found.contains({launch, harmful, site, otherSite})) continue;
     if (finding.count > 1 && finding.kind != FindingKind::Timeout)
       finding.message += fmt::format(" It happened {} times.", withCommas(finding.count));

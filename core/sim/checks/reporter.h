@@ -16,14 +16,20 @@ enum class Problem : uint8_t {
   OutOfBounds,
   BarrierDivergence,
   WarpMask,
+  UnreadyBarrier,
+  BarrierMisuse,
+  PeerNotBegun,
   SharedRace,
   GlobalRace,
+  PeerEnded,
   Uninitialized,
   Assert,
   Trap,
   Timeout,
   SameValueSharedRace,
-  SameValueGlobalRace
+  SameValueGlobalRace,
+  ProxyFence,
+  LateArrival
 };
 
 /// "line 12", or what stands for it in code that is not the user's.

@@ -155,10 +155,12 @@ class Decoder {
   }
 
   void decodeStatement(const ptx::Statement& statement, uint32_t first) {
-    if (!(decodeJump(statement) || decodeSynchronisation(m_builder) || decodeLoadOrStore(m_builder) ||
-          decodeAsyncCopy(m_builder) || decodeAtomic(m_builder) || decodeSpaces(m_builder) ||
-          decodeWarpExchange(m_builder) || decodeWmma(m_builder) || arithmetic::decodeArithmetic(m_builder)))
+    if (!(decodeJump(statement) || decodeMbarrier(m_builder) || decodeCluster(m_builder) ||
+          decodeSynchronisation(m_builder) || decodeLoadOrStore(m_builder) || decodeAsyncCopy(m_builder) ||
+          decodeAtomic(m_builder) || decodeSpaces(m_builder) || decodeWarpExchange(m_builder) ||
+          decodeWmma(m_builder) || arithmetic::decodeArithmetic(m_builder)))
       m_builder.unsupported();
+    m_code.reachesPeers = m_code.reachesPeers || statement.opcode == "mapa" || statement.has("multicast::cluster");
     for (uint32_t pc = first; pc < here(); ++pc) {
       Instruction& instruction = m_code.instructions[pc];
       if (instruction.in.size() == 2 && statement.has("pred") &&
@@ -253,6 +255,7 @@ void decodeKernel(LoadedModule& module, std::string_view kernel, Code& code, con
   std::for_each(functions.rbegin(), functions.rend(),
                 [&](const ptx::Function* function) { decoder.decode(*function); });
   decoder.finish();
+  code.requiredCluster = found->second.requiredCluster;
   markAddressReuse(code);
 }
 

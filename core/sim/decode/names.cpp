@@ -71,7 +71,8 @@ std::optional<Meaning> Names::find(std::string_view name) {
     m_function->registers.push_back(slot);
     return scope->meanings[name] = {Meaning::Kind::Register, slot.slot, slot.bytes};
   }
-  if (const auto slot = m_registers.special(name)) return Meaning{Meaning::Kind::Register, *slot, 4};
+  if (const auto slot = m_registers.special(name))
+    return Meaning{Meaning::Kind::Register, *slot, name == "%is_explicit_cluster" ? 0U : 4U};
   if (const auto address = m_module.addressOf(name)) return Meaning{Meaning::Kind::Address, *address};
   const auto shared = m_shared.find(name);
   return shared != m_shared.end() ? std::optional(Meaning{Meaning::Kind::Address, shared->second}) : std::nullopt;

@@ -17,6 +17,15 @@ SpecialValue positionRegister(std::string_view name, size_t axis) {
     };
   if (name == "%ntid") return [axis](const Warp& warp, unsigned) { return warp.machine->config.block[axis]; };
   if (name == "%nctaid") return [axis](const Warp& warp, unsigned) { return warp.machine->config.grid[axis]; };
+  if (name == "%clusterid")
+    return [axis](const Warp& warp, unsigned) {
+      return coordinatesOf(warp.block->number, warp.machine->config.grid)[axis] / warp.machine->cluster[axis];
+    };
+  if (name == "%nclusterid")
+    return [axis](const Warp& warp, unsigned) { return warp.machine->config.grid[axis] / warp.machine->cluster[axis]; };
+  if (name == "%cluster_ctaid")
+    return [axis](const Warp& warp, unsigned) { return coordinatesOf(warp.block->rank, warp.machine->cluster)[axis]; };
+  if (name == "%cluster_nctaid") return [axis](const Warp& warp, unsigned) { return warp.machine->cluster[axis]; };
   return nullptr;
 }
 
@@ -42,6 +51,9 @@ SpecialValue specialValue(std::string_view name) {
       {"%lanemask_ge", [](const Warp&, unsigned lane) { return ~((1U << lane) - 1); }},
       {"%dynamic_smem_size", [](const Warp& warp, unsigned) { return warp.machine->config.shared; }},
       {"%total_smem_size", [](const Warp& warp, unsigned) { return sharedBytesOf(*warp.block); }},
+      {"%cluster_ctarank", [](const Warp& warp, unsigned) { return warp.block->rank; }},
+      {"%cluster_nctarank", [](const Warp& warp, unsigned) { return volume(warp.machine->cluster); }},
+      {"%is_explicit_cluster", [](const Warp& warp, unsigned) { return warp.machine->config.cluster ? allLanes : 0; }},
       // Cooperative groups find the grid's barrier through these two.
       {"%envreg1", [](const Warp& warp, unsigned) { return warp.machine->gridWorkspace >> 32; }},
       {"%envreg2", [](const Warp& warp, unsigned) { return warp.machine->gridWorkspace; }},

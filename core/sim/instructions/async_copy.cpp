@@ -1,3 +1,4 @@
+#include "core/sim/checks/in_flight.h"
 #include "core/sim/checks/undefined.h"
 #include "core/sim/instructions/families.h"
 #include "core/sim/place.h"
@@ -14,13 +15,15 @@ void copyAsync(Registers registers, const Instruction& instruction, Mask active,
   forEachLane(active & ~lost, [&](unsigned lane) {
     uint32_t wanted = ((registers.predicate(instruction.in[2]) >> lane) & 1) != 0 ? 0 : bytes;
     if (instruction.flags == 0) wanted = std::min(bytes, registers.lanes<uint32_t>(instruction.in[2])[lane]);
+    AsyncOperation copy(warp, lane, instruction, Queue::Copies);
     std::array<char, 16> value{};
     std::array<Definedness, 4> blame{};
     if (wanted != 0) {
       if (const Place from(warp, lane, registers.lanes<uint64_t>(instruction.in[1])[lane],
                            {instruction.site, instruction.pc, wanted, 4}, false);
           from) {
-        from.noteRead();
+        const auto offset = static_cast<uint64_t>(from.offset());
+        if (from.region() != nullptr) copy.reads(*from.region(), {offset, offset + wanted});
         std::memcpy(value.data(), from.data(), wanted);
         for (uint32_t within = 0; within < wanted; within += 4) blame[within / 4] = from.definedness(within);
       }
@@ -28,22 +31,23 @@ void copyAsync(Registers registers, const Instruction& instruction, Mask active,
     const Place to(warp, lane, addressOf(registers, instruction, lane), {instruction.site, instruction.pc, bytes, 4},
                    true);
     if (!to) return;
-    to.write(value.data());
+    copy.writes(*to.region(), to.offset(), {value.data(), bytes});
+    to.store(value.data());
     for (uint32_t within = 0; within < bytes; within += 4) to.spoil(within, 4, blame[within / 4]);
-    if (warp.machine->checks) keepInFlight(warp, *to.region(), to.offset(), bytes, lane);
   });
 }
 
 void commitCopies(Registers /*registers*/, const Instruction& /*instruction*/, Mask active, Warp& warp) {
-  forEachLane(active, [&](unsigned lane) { ++warp.copyGroups[lane]; });
+  commitGroup(warp, active, Queue::Copies);
 }
 
-void waitForGroups(Registers /*registers*/, const Instruction& instruction, Mask active, Warp& warp) {
-  landCopies(warp, active, instruction.flags);
+void waitForCopies(Registers /*registers*/, const Instruction& instruction, Mask active, Warp& warp) {
+  waitForGroups(warp, active, Queue::Copies, instruction.flags);
 }
 
 void waitForAll(Registers /*registers*/, const Instruction& /*instruction*/, Mask active, Warp& warp) {
-  landCopies(warp, active, std::nullopt);
+  commitGroup(warp, active, Queue::Copies);
+  waitForGroups(warp, active, Queue::Copies, 0);
 }
 
 void decodeCopy(Builder& builder) {
@@ -64,11 +68,11 @@ void decodeCopy(Builder& builder) {
 bool decodeAsyncCopy(Builder& builder) {
   const ptx::Statement& statement = builder.statement();
   if (statement.opcode != "cp") return false;
-  if (!statement.oneOf({"bulk", "mbarrier", "reduce"}).empty()) builder.unsupported();
+  if (!statement.oneOf({"bulk", "reduce"}).empty()) builder.unsupported();
   if (statement.has("commit_group"))
     builder.emit(commitCopies);
   else if (statement.has("wait_group"))
-    builder.emit(waitForGroups, builder.operand(0).bits).effect = Effect::Orders;
+    builder.emit(waitForCopies, builder.operand(0).bits).effect = Effect::Orders;
   else if (statement.has("wait_all"))
     builder.emit(waitForAll).effect = Effect::Orders;
   else

@@ -132,8 +132,7 @@ bool decodeAtomic(Builder& builder) {
   const Atomic atomic{static_cast<Operation>(name - names.begin()), formatOf(type),
                       static_cast<uint8_t>(ptx::typeBytes(type)), spaceOf(statement)};
   if (name == names.end() || atomic.bytes < 2 || atomic.bytes > 8 ||
-      (atomic.format >= Format::Float && atomic.operation != Operation::Add) ||
-      !statement.oneOf({"shared::cluster", "async"}).empty())
+      (atomic.format >= Format::Float && atomic.operation != Operation::Add) || statement.has("async"))
     builder.unsupported();
 
   const size_t first = statement.opcode == "atom" ? 1 : 0;

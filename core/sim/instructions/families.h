@@ -7,6 +7,8 @@ namespace launchlab::sim {
 
 /// Each is false for a statement of another family.
 bool decodeLoadOrStore(Builder& builder);
+bool decodeMbarrier(Builder& builder);
+bool decodeCluster(Builder& builder);
 bool decodeAsyncCopy(Builder& builder);
 bool decodeAtomic(Builder& builder);
 bool decodeSpaces(Builder& builder);
@@ -29,7 +31,7 @@ bool accumulates(const Instruction& instruction);
 enum BarrierFlag : uint8_t { ArriveOnly = 1, SamePlace = 2, CountsTrue = 4, AllTrue = 8, WholeBlock = 16 };
 
 inline Space spaceOf(const ptx::Statement& statement) {
-  return statement.oneOf({"shared", "shared::cta"}).empty() ? Space::Generic : Space::Shared;
+  return statement.oneOf({"shared", "shared::cta", "shared::cluster"}).empty() ? Space::Generic : Space::Shared;
 }
 
 /// Names an address as the next input, and returns its constant part.

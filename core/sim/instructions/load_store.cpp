@@ -284,8 +284,7 @@ bool decodeLoadOrStore(Builder& builder) {
   if (loads && values.size() == 1 && ptx::typeBytes(type) == 4)
     handler = space == Space::Shared ? vectorised<loadWord<Space::Shared>>() : vectorised<loadWord<Space::Generic>>();
   if (handler == nullptr || !std::has_single_bit(values.size()) ||
-      values.size() * ptx::typeBytes(type) > widestAccess ||
-      !statement.oneOf({"shared::cluster", "async", "bulk"}).empty())
+      values.size() * ptx::typeBytes(type) > widestAccess || !statement.oneOf({"async", "bulk"}).empty())
     builder.unsupported();
 
   Strength strength = statement.has("volatile") ? Strength::Volatile : Strength::Plain;

@@ -19,7 +19,10 @@ void testSpace(Registers registers, const Instruction& instruction, Mask active,
   setPredicate(registers, instruction.out[0], active, inside);
 }
 
-bool inShared(uint64_t address, const Warp& /*warp*/) { return address::isShared(address); }
+bool inCluster(uint64_t address, const Warp& /*warp*/) { return address::isShared(address); }
+bool inShared(uint64_t address, const Warp& warp) {
+  return address::isShared(address) && (!address::hasRank(address) || address::rankOf(address) == warp.block->rank);
+}
 bool inLocal(uint64_t address, const Warp& /*warp*/) { return address::isLocal(address); }
 bool inGlobal(uint64_t address, const Warp& warp) { return warp.machine->memory.near(address) != nullptr; }
 bool inConstant(uint64_t address, const Warp& warp) {
@@ -40,7 +43,7 @@ bool decodeSpaces(Builder& builder) {
   }
   if (statement.opcode != "isspacep") return false;
   Handler test = statement.has("global") ? testSpace<inGlobal> : testSpace<inConstant>;
-  if (shared) test = testSpace<inShared>;
+  if (shared) test = statement.has("shared::cluster") ? testSpace<inCluster> : testSpace<inShared>;
   if (statement.has("local")) test = testSpace<inLocal>;
   builder.in(builder.operand(1), "u64");
   builder.out(builder.operand(0), "pred");

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/sim/checks/ordering.h"
+#include "core/sim/cluster.h"
 #include "core/sim/instructions/families.h"
 
 namespace launchlab::sim {
@@ -12,6 +13,39 @@ constexpr std::string_view hints = "prefetch prefetchu applypriority discard pme
 
 void fence(Registers /*registers*/, const Instruction& instruction, Mask active, Warp& warp) {
   noteFence(warp, active, instruction.scope);
+}
+
+/// It orders nothing between threads.
+void fenceProxy(Registers /*registers*/, const Instruction& /*instruction*/, Mask /*active*/, Warp& warp) {
+  memberOf(*warp.block).proxyFence = tick(*warp.machine);
+}
+
+void elect(Registers registers, const Instruction& instruction, Mask active, Warp& /*warp*/) {
+  Mask leaders = 0;
+  forEachLane(active, [&](unsigned lane) {
+    const unsigned leader = std::countr_zero(registers.lanes<Mask>(instruction.in[0])[lane] & active);
+    leaders |= Mask{leader == lane} << lane;
+    registers.lanes<uint32_t>(instruction.out[0])[lane] = leader;
+  });
+  setPredicate(registers, instruction.out[1], active, leaders);
+}
+
+void decodeElect(Builder& builder) {
+  const std::vector<ptx::Operand> results = itemsOf(builder.operand(0));
+  if (results.size() != 2) builder.unsupported();
+  builder.in(builder.operand(1), "b32");
+  builder.out(results[0], "u32");
+  builder.out(results[1], "pred");
+  Instruction& instruction = builder.emit(elect);
+  instruction.flow = Flow::WarpSync;
+  instruction.effect = Effect::AsksTheWarp;
+  instruction.members = instruction.in[0];
+}
+
+void decodeFence(Builder& builder) {
+  const ptx::Statement& statement = builder.statement();
+  if (!statement.oneOf({"async", "async::generic"}).empty()) builder.emit(fenceProxy).effect = Effect::Orders;
+  if (!statement.has("async")) builder.emit(fence).effect = Effect::Orders;
 }
 
 void sleep(Registers /*registers*/, const Instruction& /*instruction*/, Mask /*active*/, Warp& warp) {
@@ -36,7 +70,6 @@ void decodeCachePolicy(Builder& builder) {
 
 void decodeBarrier(Builder& builder) {
   const ptx::Statement& statement = builder.statement();
-  if (statement.has("cluster")) builder.unsupported();
   if (statement.has("warp")) {
     builder.in(builder.operand(0), "b32");
     Instruction& instruction = builder.emit(doNothing);
@@ -72,7 +105,9 @@ bool decodeSynchronisation(Builder& builder) {
   if (opcode == "bar" || opcode == "barrier")
     decodeBarrier(builder);
   else if (opcode == "membar" || opcode == "fence")
-    builder.emit(fence).effect = Effect::Orders;
+    decodeFence(builder);
+  else if (opcode == "elect")
+    decodeElect(builder);
   else if (opcode == "nanosleep")
     builder.emit(sleep);
   else if (opcode == "createpolicy")

@@ -1,5 +1,6 @@
 #include "core/sim/checks/races.h"
 
+#include "core/sim/checks/in_flight.h"
 #include "tests/support/matchers.h"
 // After GoogleTest, which it builds on.
 #include <rapidcheck/gtest.h>
@@ -57,9 +58,10 @@ class RaceBench {
     read(to, flag, Strength::Atomic);
   }
   void copy(Who who) {
-    write(who);
-    sim::keepInFlight(warp(who), m_region, data, 4, who.thread % 32);
-    ++warp(who).copyGroups[who.thread % 32];
+    m_region.isShared = true;
+    sim::AsyncOperation(warp(who), who.thread % 32, m_code.instructions[0], sim::Queue::Copies)
+        .writes(m_region, data, std::string_view("copy"));
+    sim::commitGroup(warp(who), 1U << (who.thread % 32), sim::Queue::Copies);
   }
 
   Findings findings() { return m_reporter.take(m_memory, {}); }
@@ -178,7 +180,7 @@ TEST(Races, ACopyIsAWriteUntilItsGroupIsWaitedFor) {
   for (const uint64_t groupsLeft : {0, 1}) {
     RaceBench bench;
     bench.copy({0, 0});
-    sim::landCopies(bench.warp({0, 0}), 1, groupsLeft);
+    sim::waitForGroups(bench.warp({0, 0}), 1, sim::Queue::Copies, groupsLeft);
     bench.read({0, 0});
     EXPECT_EQ(bench.raced(), groupsLeft == 1);
     bench.read({0, 1});
