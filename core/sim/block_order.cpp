@@ -33,6 +33,7 @@ void BlockOrder::spread() {
   const uint64_t row = m_grid[0];
   const uint64_t layer = row * m_grid[1];
   for (const uint64_t block : {uint64_t{0}, last, uint64_t{1}, last - 1, row, layer}) add(block);
+  for (const uint64_t block : {m_suspect, m_suspect - 1, m_suspect + 1}) add(block);
   for (const uint64_t z : {uint64_t{0}, m_size - layer})
     for (const uint64_t y : {uint64_t{0}, layer - row})
       for (const uint64_t x : {uint64_t{0}, row - 1}) add(x + y + z);

@@ -24,6 +24,8 @@ class BlockOrder {
   /// From now on: the first, the last, their neighbours and the corners, where overruns are. Then ever finer pairs of
   /// neighbours, so that a race between blocks has both its parties.
   void spread();
+  /// A spread will also take this block and its neighbours early.
+  void suspect(uint64_t block) { m_suspect = block; }
   [[nodiscard]] bool isSpread() const { return !m_landmarks.empty(); }
 
  private:
@@ -37,6 +39,7 @@ class BlockOrder {
   uint64_t m_inOrder = 0;
   std::vector<uint64_t> m_chosen;
   std::vector<uint64_t> m_landmarks;
+  uint64_t m_suspect = 0;
   uint64_t m_pairStride = 1;
   uint64_t m_candidates = 0;
 };

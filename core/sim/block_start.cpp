@@ -4,9 +4,19 @@
 #include "core/sim/address.h"
 #include "core/sim/calls.h"
 #include "core/sim/checks/ordering.h"
+#include "core/sim/side_by_side/stretches.h"
 
 namespace launchlab::sim {
 namespace {
+
+/// A register that nothing has set holds what another block left, as on a GPU, but the same whichever ran before.
+void leaveGarbage(Warp& warp) {
+  constexpr char garbage = 0x5A;
+  const Code& code = warp.machine->code;
+  for (const Slot slot : code.readBeforeWritten)
+    std::memset(warp.registers().base + slot, warp.block->number == 0 ? 0 : garbage,
+                code.slotWidths[slot / slotBytes] == 8 ? 2 * slotBytes : slotBytes);
+}
 
 void beginWarp(Warp& warp) {
   const Code& code = warp.machine->code;
@@ -17,13 +27,14 @@ void beginWarp(Warp& warp) {
   warp.postponed.resize(code.postponedLoads.size());
   for (PostponedRead& read : warp.postponed) read.lanes = 0;
   for (const SpecialRegister& special : code.specialRegisters) {
+    if (special.isSameInEveryBlock && warp.hasRunBefore) continue;  // a block's storage is used again
     uint32_t* lanes = warp.registers().lanes<uint32_t>(special.slot);
     if (!special.byLane) std::fill_n(lanes, laneCount, special.value(warp, 0));
-    // What differs by lane is the same in every block, and a block's storage is used again.
-    for (unsigned lane = 0; lane < laneCount && special.byLane && !warp.hasRunBefore; ++lane)
-      lanes[lane] = special.value(warp, lane);
+    for (unsigned lane = 0; lane < laneCount && special.byLane; ++lane) lanes[lane] = special.value(warp, lane);
   }
-  warp.hasRunBefore = true;
+  if (!std::exchange(warp.hasRunBefore, true) && warp.machine->stretches != nullptr)
+    warp.machine->stretches->prepare(warp);
+  leaveGarbage(warp);
   if (code.usesFrames)
     for (Stack& stack : warp.stacks) resetStack(stack, *code.kernel);
   for (Listener* listener : warp.machine->listeners.of(Topic::Warps)) listener->warpBegan(warp);

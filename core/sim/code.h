@@ -49,6 +49,7 @@ struct SpecialRegister {
   Slot slot = 0;
   SpecialValue value;
   bool byLane = false;
+  bool isSameInEveryBlock = false;
 };
 
 struct SharedArray {
@@ -82,6 +83,8 @@ struct Code {
   /// Four inputs and two outputs, for a shuffle or vote whose lanes are in different branches.
   std::vector<Slot> spareSlots;
   std::vector<uint32_t> postponedLoads;
+  /// Registers that some path reads before it has written them.
+  std::vector<Slot> readBeforeWritten;
   /// The module's global and constant variables that it can name.
   std::vector<std::string> variables;
   bool usesFrames = false;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
+#include <climits>
+
 #include "core/base/error.h"
 #include "core/base/memory_units.h"
 #include "core/base/resource_limits.h"
@@ -113,7 +115,7 @@ Region& GlobalMemory::add(Region region, uint64_t address, uint64_t reach) {
 bool GlobalMemory::release(uint64_t address) noexcept {
   const auto node = m_regions.extract(address);
   if (node.empty()) return false;
-  m_hits = {};
+  for (auto& hit : m_hits) hit.store(nullptr, std::memory_order_relaxed);
   m_released.push_front({std::move(node.mapped().name), address, node.mapped().reach, node.mapped().bytes});
   if (m_released.size() > mostReleasedNamed) m_released.pop_back();
   return true;
@@ -153,7 +155,7 @@ char* GlobalMemory::commit(uint64_t address, uint64_t bytes, Definedness state) 
   Region& region = holding(address, bytes);
   const bool isWhole = bytes == region.bytes;
   const bool marksEachByte = !isWhole && (state != defined || region.undefinedBytes != 0);
-  const uint64_t needed = (region.isCommitted ? 0 : bytes) + (marksEachByte ? bytes * sizeof(Definedness) : 0);
+  const uint64_t needed = (region.isCommitted ? 0 : bytes) + (marksEachByte ? bytes / CHAR_BIT : 0);
   requireHostMemory(needed, fmt::format("'{}' on the simulator", region.name));
   requireHeadroom();
   if (isWhole) {

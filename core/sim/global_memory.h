@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <map>
 #include <ranges>
@@ -35,10 +36,14 @@ class GlobalMemory {
   /// False, and nothing happens, unless a region starts there. Not for one that a paused launch may use.
   bool release(uint64_t address) noexcept;
 
-  /// The region that the address belongs to, even if it is far outside it; null when there is none.
+  /// The region that the address belongs to, even if it is far outside it; null when there is none. Several
+  /// threads may ask at once.
   [[nodiscard]] Region* near(uint64_t address) {
-    Region*& hit = m_hits[((address >> 24) * 0x9E3779B97F4A7C15) >> 56];
-    return hit != nullptr && address - hit->address < hit->bytes ? hit : hit = search(address);
+    std::atomic<Region*>& hit = m_hits[((address >> 24) * 0x9E3779B97F4A7C15) >> 56];
+    Region* region = hit.load(std::memory_order_relaxed);
+    if (region != nullptr && address - region->address < region->bytes) return region;
+    if (region = search(address); region != nullptr) hit.store(region, std::memory_order_relaxed);
+    return region;
   }
   /// Null unless these are all of a region's bytes.
   [[nodiscard]] Region* whole(uint64_t address, uint64_t bytes);
@@ -79,7 +84,7 @@ class GlobalMemory {
   void* m_arena;
   std::map<uint64_t, Region> m_regions;
   /// The last hit for each hash of an address, since a kernel takes turns among its buffers.
-  std::array<Region*, 256> m_hits{};
+  std::array<std::atomic<Region*>, 256> m_hits{};
   std::deque<Released> m_released;
   uint64_t m_next;
   uint64_t m_made = 0;

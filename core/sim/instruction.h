@@ -115,9 +115,14 @@ struct Instruction {
   /// Of an access: where it is, and how much one lane moves. That is zero for a matrix.
   Space space = Space::Generic;
   uint8_t bytes = 0;
-  /// Which of the machine's footprints a load works in, and whether an earlier load has filled it.
+  /// Which of the machine's footprints a load works in, whether an earlier load has filled it, and whether a later one
+  /// will use it.
   bool reusesFootprint = false;
+  bool isReused = false;
   uint8_t footprint = 0;
+  /// It is an `ld` or `st`, and what it loads is one of the kernel's parameters.
+  bool isLoadOrStore = false;
+  bool loadsParameter = false;
   /// Indexes Code::sites.
   uint32_t site = 0;
   uint32_t pc = 0;
@@ -131,6 +136,10 @@ struct Instruction {
   std::vector<LoadUse> usesLoads;
   Handler afterChecks = nullptr;
 };
+
+inline bool isStraight(const Instruction& instruction) {
+  return instruction.guard == 0 && instruction.flow == Flow::Next;
+}
 
 inline bool onlyComputes(const Instruction& instruction) {
   return instruction.flow == Flow::Next && instruction.effect == Effect::None && !instruction.out.empty();

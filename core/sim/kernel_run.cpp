@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include "core/base/files.h"
+#include "core/base/parallel.h"
 #include "core/sim/barriers.h"
 #include "core/sim/block_start.h"
 #include "core/sim/checks/hangs.h"
 #include "core/sim/checks/in_flight.h"
 #include "core/sim/checks/ordering.h"
 #include "core/sim/checks/peer_visits.h"
+#include "core/sim/side_by_side/side_by_side.h"
 #include "core/sim/waits.h"
 #include "core/sim/warp_runner.h"
 
@@ -29,9 +31,16 @@ struct OutOfBudget {};
 
 }  // namespace
 
-KernelRun::KernelRun(Machine machine, GridBudget budget)
+uint64_t coresToUse() {
+  constexpr uint64_t most = 256;
+  const char* given = std::getenv("LAUNCHLAB_SIM_CORES");
+  return std::min(given != nullptr ? std::strtoul(given, nullptr, 10) : coreCount(), most);
+}
+
+KernelRun::KernelRun(Machine machine, GridBudget budget, SideBySide* sideBySide)
     : m_machine(std::move(machine)),
       m_budget(std::move(budget)),
+      m_sideBySide(sideBySide),
       m_total(roundUp(std::min(m_machine.order.size(), m_budget.mostBlocks), volume(m_machine.cluster))),
       m_pace(m_total, m_budget.spent(0, 0), m_budget.spreadShare),
       m_nextProof(shortestProofGap) {
@@ -52,7 +61,7 @@ bool KernelRun::run(PauseCondition until) {
   if (std::exchange(m_hasEnded, true)) return true;
   m_machine.until = std::move(until);
   try {
-    runRounds();
+    if (!trySideBySide()) runRounds();
   } catch (const OutOfBudget&) {
     retire();
   } catch (const Misled&) {
@@ -64,8 +73,35 @@ bool KernelRun::run(PauseCondition until) {
   return m_hasEnded;
 }
 
+bool KernelRun::trySideBySide() {
+  SideBySide* sideBySide = std::exchange(m_sideBySide, nullptr);
+  if (sideBySide == nullptr || m_machine.until) return false;
+  const std::optional<uint64_t> done = sideBySide->run(m_machine, m_budget);
+  m_done = done.value_or(0);
+  if (!done) m_pace = Pace(m_total, spent(), m_budget.spreadShare);
+  return m_ranSideBySide = done.has_value();
+}
+
+bool KernelRun::runAlone(uint64_t number) try {
+  admit(number, number);
+  StretchRunner* const stretches = m_machine.stretches;
+  while (!m_running.empty()) {
+    resetRound();
+    giveTurn(*m_running.front());
+    retire();
+    // A proof needs every register as the code left it, so a round without stretches comes first.
+    const bool putsOffProof =
+        !m_running.empty() && m_machine.stretches != nullptr && m_machine.instructionsRun >= m_nextProof;
+    m_machine.stretches = putsOffProof ? nullptr : stretches;
+    if (!m_running.empty() && !putsOffProof && isStuck()) throw NotIndependent{};
+  }
+  return true;
+} catch (const OutOfBudget&) {
+  return false;
+}
+
 double KernelRun::spent() const {
-  m_machine.memory.requireHeadroom();
+  if (m_machine.claims == nullptr) m_machine.memory.requireHeadroom();
   return m_budget.spent(m_done, m_machine.instructionsRun);
 }
 
@@ -76,21 +112,22 @@ void KernelRun::runRounds() {
       if (m_machine.pause) return;
     }
     retire();
-    if (m_running.empty())
-      m_idleRounds = 0;
-    else if (isStuck())
-      return;
+    if (!m_running.empty() && isStuck()) return;
   }
 }
 
 bool KernelRun::beginRound() {
   if (m_done >= m_total || !keepsPace()) return false;
   while (started() < m_total && (m_running.empty() || m_machine.config.cooperative)) admit();
+  resetRound();
+  return true;
+}
+
+void KernelRun::resetRound() {
   m_machine.progressed = false;
   if (++m_rounds % roundsPerGivingUp == 0 || m_idleRounds != 0)
     for (const auto& block : m_running) giveUpWaits(*block);
   m_turn = {};
-  return true;
 }
 
 bool KernelRun::keepsPace() {
@@ -109,13 +146,18 @@ bool KernelRun::keepsPace() {
 void KernelRun::admit() {
   const uint64_t count = volume(m_machine.cluster);
   for (uint64_t rank = 0; rank < count; ++rank) {
-    if (m_spare.empty()) m_spare.push_back(makeBlock(m_machine));
-    Block& block = *m_running.emplace_back(std::move(m_spare.back()));
-    m_spare.pop_back();
     const uint64_t turn = started();
-    beginBlock(block, turn, m_machine.order.next());
+    admit(turn, m_machine.order.next());
   }
   if (count > 1) formCluster(std::span(m_running).last(count));
+}
+
+void KernelRun::admit(uint64_t turn, uint64_t number) {
+  if (m_running.empty()) m_rounds = m_idleRounds = 0;
+  if (m_spare.empty()) m_spare.push_back(makeBlock(m_machine));
+  Block& block = *m_running.emplace_back(std::move(m_spare.back()));
+  m_spare.pop_back();
+  beginBlock(block, turn, number);
 }
 
 void KernelRun::giveTurn(Block& block) {

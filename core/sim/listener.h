@@ -32,6 +32,11 @@ class Listener {
   virtual void beforeInstruction(Warp& /*warp*/, uint32_t /*pc*/, Mask /*lanes*/) {}
   /// Those of a block that no listener follows may go untold, which is quicker.
   virtual bool followsBlock(const Block& /*block*/) { return true; }
+  /// One that hears only the instructions and warps of the first block, and of every so many after it, says how many,
+  /// or zero until it knows. It hears those in order, on the caller's thread, while the rest run side by side.
+  [[nodiscard]] virtual std::optional<uint64_t> blockStride() const { return std::nullopt; }
+  /// For such a one: what it has heard was undone, and the launch begins again.
+  virtual void startOver() {}
   /// Accesses, once their instruction is done. One that no listener follows may go untold, which is quicker.
   virtual bool follows(const Warp& /*warp*/, const Region& /*region*/, const Access& /*access*/) { return true; }
   virtual void accessed(const Warp& /*warp*/, const AccessEvent& /*event*/) {}
@@ -52,6 +57,12 @@ class Listeners {
 
   [[nodiscard]] bool anyFollows(const Block& block) const {
     return std::ranges::any_of(of(Topic::Instructions), [&](Listener* it) { return it->followsBlock(block); });
+  }
+
+  [[nodiscard]] bool allowSideBySide() const {
+    const std::vector<Listener*>& samplers = of(Topic::Warps);
+    return !any(Topic::Accesses) && !any(Topic::Barriers) && of(Topic::Instructions) == samplers &&
+           (samplers.empty() || (samplers.size() == 1 && samplers.front()->blockStride()));
   }
 
   /// For an access that the warp makes all at once. False when nobody follows it.

@@ -13,6 +13,7 @@ namespace launchlab::sim {
 struct Block;
 struct Cluster;
 class BlockClaims;
+class StretchRunner;
 
 /// Asked before each instruction, with the lanes that have come to it.
 using PauseCondition = std::function<bool(const Warp&, uint32_t pc, Mask lanes)>;
@@ -74,7 +75,7 @@ struct Machine {
   std::string& printed;
 
   /// Advances at every barrier and fence, and keeps running between launches.
-  Time& clock;
+  std::reference_wrapper<Time> clock;
   GridClock gridClock;
 
   /// By site.
@@ -100,10 +101,8 @@ struct Machine {
   std::optional<Pause> pause;
   /// Set while blocks run side by side, each core with a machine of its own.
   BlockClaims* claims = nullptr;
+  StretchRunner* stretches = nullptr;
 };
-
-/// Ends an attempt to run blocks side by side. What they did is undone, and the launch runs again in order.
-struct NotIndependent {};
 
 /// Call it before touching anything that blocks share, other than global memory through a Place or a load or store.
 inline void requireOrder(const Machine& machine) {
@@ -112,7 +111,8 @@ inline void requireOrder(const Machine& machine) {
 
 /// Lanes of one warp that are at the same instruction.
 struct Group {
-  enum class State : uint8_t { Ready, Yielded, AtWarpSync, AtBarrier, AtWait };
+  /// As wide as the rest, since reading a narrower one back with its padding stalls the processor.
+  enum class State : uint32_t { Ready, Yielded, AtWarpSync, AtBarrier, AtWait };
   uint32_t pc = 0;
   Mask lanes = 0;
   State state = State::Ready;

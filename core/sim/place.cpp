@@ -6,6 +6,7 @@
 #include "core/base/units.h"
 #include "core/sim/checks/peer_visits.h"
 #include "core/sim/checks/undefined.h"
+#include "core/sim/side_by_side/block_claims.h"
 
 namespace launchlab::sim {
 
@@ -75,10 +76,10 @@ Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, 
     m_data += m_offset;
     if (m_region == nullptr) return;
     const auto offset = static_cast<uint64_t>(m_offset);
-    if (m_region->isShared) {
-      if (address::hasRank(address)) notePeerVisit(warp, lane, address, access, *m_region, offset);
-      return;
-    }
+    if (BlockClaims* claims = warp.machine->claims)
+      m_isClaimed = claims->claimLane(warp, lane, *m_region, offset, access, writes);
+    if (m_region->isShared && address::hasRank(address)) notePeerVisit(warp, lane, address, access, *m_region, offset);
+    if (m_region->isShared || m_isClaimed) return;
     m_region->use.note(access.strength, writes, {offset, offset + access.bytes});
     if (m_region->pitch != 0) checkPadding(warp, lane, *m_region, access, offset, writes);
   }
@@ -162,10 +163,11 @@ void Place::reportOverrun(bool writes, uint64_t address, uint64_t size) const {
 }
 
 void Place::noteRead() const {
-  if (m_region != nullptr && m_warp.machine->checks) checkRead(m_warp, *m_region, m_access, m_offset, m_lane);
+  if (needsRaceCheck()) checkRead(m_warp, *m_region, m_access, m_offset, m_lane);
 }
 
 Definedness Place::stateAt(uint32_t within) const {
+  if (m_isClaimed) return defined;
   if (m_region == nullptr) return m_state[m_offset + within];
   return m_region->isIncomplete ? unknown : m_region->stateAt(m_offset + within);
 }
@@ -178,7 +180,7 @@ Definedness Place::definedness(uint32_t within) const {
 }
 
 void Place::write(const char* value) const {
-  if (m_region != nullptr && m_warp.machine->checks) checkWrite(m_warp, *m_region, m_access, m_offset, m_lane, value);
+  if (needsRaceCheck()) checkWrite(m_warp, *m_region, m_access, m_offset, m_lane, value);
   store(value);
 }
 
@@ -189,6 +191,10 @@ void Place::store(const char* value) const {
 }
 
 void Place::spoil(uint32_t within, uint32_t count, Definedness blame) const {
+  if (m_isClaimed) {
+    if (blame != defined) throw NotIndependent{};
+    return;
+  }
   if (m_region != nullptr)
     m_region->mark(m_offset + within, count, blame);
   else

@@ -58,6 +58,7 @@ class Place {
   void spoil(uint32_t within, uint32_t count, Definedness blame) const;
 
  private:
+  [[nodiscard]] bool needsRaceCheck() const { return m_region != nullptr && !m_isClaimed && m_warp.machine->checks; }
   [[nodiscard]] Definedness stateAt(uint32_t within) const;
   void reportStray(bool writes, uint64_t address) const;
   void reportMisaligned(bool writes) const;
@@ -70,6 +71,8 @@ class Place {
   Region* m_region = nullptr;
   int64_t m_offset = 0;
   char* m_data = nullptr;
+  /// Blocks run side by side, and their claims stand in for the checks.
+  bool m_isClaimed = false;
   /// Only on the stack.
   Definedness* m_state = nullptr;
 };

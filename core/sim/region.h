@@ -68,43 +68,30 @@ struct Region {
     return first - address <= bytes && count <= bytes - (first - address);
   }
 
+  [[nodiscard]] bool isDefined(uint64_t offset, uint64_t count) const {
+    if (undefinedBytes == 0 || !m_flipped) return undefinedBytes == 0;
+    uint64_t undefined = 0;
+    forEachFlipWord(offset, count,
+                    [&](uint64_t flips, uint64_t mask) { undefined |= (m_blank == defined ? flips : ~flips) & mask; });
+    return undefined == 0;
+  }
   [[nodiscard]] Definedness stateAt(uint64_t offset) const {
-    return undefinedBytes == 0 ? defined : m_states[offset] ^ m_blank;
+    if (isDefined(offset, 1)) return defined;
+    return m_reasons ? m_reasons[offset] ^ usualReason() : usualReason();
   }
 
   /// Whoever writes to `data` outside a launch marks what they wrote.
   void mark(uint64_t offset, uint64_t count, Definedness value) {
     ++version;
-    if (value == defined && undefinedBytes == 0) return;
-    if (!m_states) {
-      m_states = Zeroed<Definedness>(bytes);
-      m_blank = defined;
-    }
-    Definedness* first = &m_states[offset];
-    undefinedBytes += (value != defined ? count : 0) - (count - std::count(first, first + count, m_blank));
-    std::fill_n(first, count, value ^ m_blank);
-    if (value < firstSuspect) return;
-    gotSuspects = true;
-    suspectPieces.insert({offset / pieceBytes, (offset + count - 1) / pieceBytes});
+    if (value != defined)
+      markUndefined(offset, count, value);
+    else if (undefinedBytes != 0)
+      undefinedBytes -= flip(offset, count, m_blank != defined);
   }
   /// It takes no time or memory, however large the region.
-  void markAll(Definedness value) {
-    ++version;
-    m_blank = value;
-    m_states = value == defined ? Zeroed<Definedness>() : Zeroed<Definedness>(bytes);
-    undefinedBytes = value == defined ? 0 : bytes;
-    suspectPieces.clear();
-    isIncomplete = false;
-  }
+  void markAll(Definedness value);
   /// Frees what the checks no longer need, after a launch that began at this time.
-  void tidy(Time launchStart) {
-    if (!use.output().isEmpty()) ++version;
-    if (undefinedBytes == 0) m_states = {};
-    // A large buffer keeps its pages, since launches often take turns with it.
-    constexpr uint64_t smallBytes = 256 << 10;
-    const Time lastUse = std::max(shadow.lastRead, shadow.lastWrite);
-    if (bytes <= smallBytes && lastUse != 0 && lastUse < launchStart) shadow = {};
-  }
+  void tidy(Time launchStart);
 
   std::string name;
   uint64_t bytes;
@@ -146,9 +133,38 @@ struct Region {
   Shadow shadow;
 
  private:
-  /// Each is xored with m_blank, so that untouched pages stand for that.
-  Zeroed<Definedness> m_states;
+  static constexpr uint64_t flipsInAWord = 64;
+
+  template <class Visit>
+  void forEachFlipWord(uint64_t offset, uint64_t count, const Visit& visit) const {
+    for (const uint64_t end = offset + count; offset < end;) {
+      const uint64_t within = offset % flipsInAWord;
+      const uint64_t bits = std::min(end - offset, flipsInAWord - within);
+      visit(m_flipped[offset / flipsInAWord], UINT64_MAX >> (flipsInAWord - bits) << within);
+      offset += bits;
+    }
+  }
+  /// Returns how many bytes have changed.
+  uint64_t flip(uint64_t offset, uint64_t count, bool isFlipped) {
+    if (!m_flipped) m_flipped = Zeroed<uint64_t>(bytes / flipsInAWord);
+    uint64_t changed = 0;
+    forEachFlipWord(offset, count, [&](uint64_t& flips, uint64_t mask) {
+      const uint64_t changes = (isFlipped ? ~flips : flips) & mask;
+      if (changes == 0) return;
+      flips ^= changes;
+      changed += changes == UINT64_MAX ? flipsInAWord : std::popcount(changes);
+    });
+    return changed;
+  }
+  void markUndefined(uint64_t offset, uint64_t count, Definedness value);
+  [[nodiscard]] Definedness usualReason() const { return m_blank == defined ? neverWritten : m_blank; }
+
+  /// What untouched pages of the next two stand for.
   Definedness m_blank = defined;
+  /// A bit for each byte: it is defined where a blank one is not, or the reverse.
+  Zeroed<uint64_t> m_flipped;
+  /// Why each undefined byte is so, xored with the usual reason.
+  Zeroed<Definedness> m_reasons;
 };
 
 /// Null stands for the stack.

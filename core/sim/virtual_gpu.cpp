@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/sim/address.h"
+#include "core/sim/side_by_side/side_by_side.h"
 
 namespace launchlab::sim {
 
@@ -10,6 +11,7 @@ LoadedModule& VirtualGpu::load(std::string ptx, std::vector<std::string> userFil
 }
 
 void VirtualGpu::unload(const LoadedModule& module) {
+  m_sideBySide.clear();
   m_modules.remove_if([gone = &module](const LoadedModule& loaded) { return &loaded == gone; });
 }
 
@@ -30,6 +32,12 @@ std::unique_ptr<KernelRun> VirtualGpu::start(const Code& kernel, LaunchRequest r
     m_memory.write(kernel.parameterAddress + offset, std::string_view(request.parameters[i++]).substr(0, bytes));
   m_memory.beginLaunch(request.onlyRead);
   m_reporter.beginLaunch(request.number ? *request.number : m_launchesNumbered++);
+  SideBySide* sideBySide = nullptr;
+  if (request.budget.cores != 0) {
+    std::shared_ptr<SideBySide>& known = m_sideBySide[&kernel];
+    if (!known) known = std::make_shared<SideBySide>();
+    sideBySide = known.get();
+  }
   return std::make_unique<KernelRun>(
       Machine{.memory = m_memory,
               .reporter = m_reporter,
@@ -47,7 +55,7 @@ std::unique_ptr<KernelRun> VirtualGpu::start(const Code& kernel, LaunchRequest r
               .blockWaits = request.blockWaits,
               .explain = std::move(request.explain),
               .mostPrinted = request.mostPrinted},
-      std::move(request.budget));
+      std::move(request.budget), sideBySide);
 }
 
 void VirtualGpu::dropFindings() {

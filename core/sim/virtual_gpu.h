@@ -66,6 +66,7 @@ class VirtualGpu {
   bool m_checks;
   GlobalMemory m_memory;
   std::list<LoadedModule> m_modules;
+  std::map<const Code*, std::shared_ptr<SideBySide>> m_sideBySide;
   Reporter m_reporter;
   std::string m_printed;
   Time m_clock = 0;

@@ -6,6 +6,7 @@
 #include "core/sim/checks/ordering.h"
 #include "core/sim/checks/undefined.h"
 #include "core/sim/instructions/families.h"
+#include "core/sim/side_by_side/stretches.h"
 #include "core/sim/waits.h"
 #include "core/sim/warp_meeting.h"
 
@@ -59,8 +60,14 @@ class WarpRunner {
     const bool isWatched = m_isWatched;
     const unsigned width = countOf(lanes);
     do {
-      if (!isWatched && isStraight(m_code[pc]) && m_warp.undefinedLanes.empty())
-        pc = counts ? runStraight<true>(pc, meeting, lanes, width) : runStraight<false>(pc, meeting, lanes, width);
+      if (!isWatched && isStraight(m_code[pc])) {
+        if (m_machine.stretches != nullptr) {
+          if (const uint32_t end = m_machine.stretches->run(m_warp, pc, meeting, lanes); std::exchange(pc, end) != end)
+            continue;
+        }
+        if (m_warp.undefinedLanes.empty())
+          pc = counts ? runStraight<true>(pc, meeting, lanes, width) : runStraight<false>(pc, meeting, lanes, width);
+      }
       if (pc == meeting) break;
       if (isWatched && pausesBefore(pc, lanes)) return;
       const Instruction& instruction = m_code[pc];
@@ -95,10 +102,6 @@ class WarpRunner {
     }
     for (Listener* listener : m_listeners.of(Topic::Instructions)) listener->beforeInstruction(m_warp, pc, lanes);
     return false;
-  }
-
-  static bool isStraight(const Instruction& instruction) {
-    return instruction.guard == 0 && instruction.flow == Flow::Next;
   }
 
   /// The hot loop: instructions with no guard, no jump and no undefined value about.

@@ -17,14 +17,23 @@ constexpr uint64_t mostBlocksHeard = 32;
 }  // namespace
 
 RunTimer::RunTimer(const LoweredKernel& kernel, const cuda::LaunchOnCard& launch, const cuda::Rates& rates)
-    : m_kernel(kernel), m_launch(launch), m_rates(rates), m_memory(m_launch, rates, m_touched) {}
+    : m_kernel(kernel), m_launch(launch), m_rates(rates), m_memory(std::in_place, m_launch, rates, m_touched) {}
+
+void RunTimer::startOver() {
+  m_timer.reset();
+  m_memory.emplace(m_launch, m_rates, m_touched = {});
+  m_block = nullptr;
+  m_nextTurn = m_stride = m_blocksHeard = 0;
+  m_first = m_others = {};
+  m_longest = {};
+}
 
 void RunTimer::warpBegan(const sim::Warp& warp) {
   if (m_block != nullptr || warp.index != 0 || warp.block->turn < m_nextTurn) return;
   m_block = warp.block;
   m_heardOfBlock = 0;
-  m_memory.beginBlock();
-  m_timer.emplace(m_kernel, m_launch, m_rates, m_memory, Shortcuts::None, saturated);
+  m_memory->beginBlock();
+  m_timer.emplace(m_kernel, m_launch, m_rates, *m_memory, Shortcuts::None, saturated);
 }
 
 void RunTimer::warpEnded(const sim::Warp& warp) {
@@ -60,7 +69,7 @@ std::optional<Estimate> RunTimer::finish(uint64_t blocks, uint64_t instructions)
 
   // The count of instructions is exact, and corrects for blocks that were unusual or heard only in part.
   const double each = static_cast<double>(instructions) / static_cast<double>(blocks);
-  GridSample sample{.bufferBytes = m_memory.bufferBytes(), .hottestAtomicShare = m_memory.hottestAtomicShare()};
+  GridSample sample{.bufferBytes = m_memory->bufferBytes(), .hottestAtomicShare = m_memory->hottestAtomicShare()};
   sample.mean.add(heard, each / heard[Instructions]);
   sample.longest = drawsWorkFromACounter(m_kernel) ? sample.mean.clock : later(m_longest, sample.mean.clock);
   LaunchTime time = timeOf(sample, m_launch, m_rates, CacheState::Warm);

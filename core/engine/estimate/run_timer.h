@@ -18,6 +18,9 @@ class RunTimer final : public sim::Listener {
   bool followsBlock(const sim::Block& block) override { return &block == m_block; }
   void beforeInstruction(sim::Warp& warp, uint32_t pc, sim::Mask lanes) override;
 
+  [[nodiscard]] std::optional<uint64_t> blockStride() const override { return m_stride; }
+  void startOver() override;
+
   /// Given what the blocks that ended have run in all. Nothing when no block was heard.
   std::optional<Estimate> finish(uint64_t blocks, uint64_t instructions);
 
@@ -28,7 +31,7 @@ class RunTimer final : public sim::Listener {
   cuda::LaunchOnCard m_launch;
   const cuda::Rates& m_rates;
   Touched m_touched;
-  MemoryModel m_memory;
+  std::optional<MemoryModel> m_memory;
   /// The one being heard.
   const sim::Block* m_block = nullptr;
   std::optional<BlockTimer> m_timer;

@@ -99,7 +99,8 @@ uint64_t SimulatedBackend::runBlocks(const KernelCall& launch) {
     }
     return spent(instructions);
   };
-  request.budget = {spentSoFar, m_spot ? spreadShareOfASpotCheck : spreadShareOfATimeout, blocks};
+  request.budget = {spentSoFar, m_spot ? spreadShareOfASpotCheck : spreadShareOfATimeout, blocks,
+                    m_spot ? 0 : sim::coresToUse()};
   const std::unique_ptr<sim::KernelRun> run = m_gpu.start(code, std::move(request));
   runToTheEnd(*run, launch);
   m_seconds = secondsBefore + watch.seconds();

@@ -2,6 +2,7 @@
 
 #include "core/sim/checks/flight_report.h"
 #include "core/sim/checks/races.h"
+#include "core/sim/side_by_side/block_claims.h"
 
 namespace launchlab::sim {
 namespace {
@@ -132,7 +133,6 @@ AsyncOperation::AsyncOperation(Warp& warp, unsigned lane, const Instruction& ins
 
 void AsyncOperation::begin(FlightKind kind) {
   if (!m_warp.machine->checks) return;
-  requireOrder(*m_warp.machine);
   m_flight.kind = kind;
   m_flight.landed = inFlight;
   m_flight.pc = std::min(m_instruction.pc, PastAccess::lastPc);
@@ -142,7 +142,8 @@ void AsyncOperation::begin(FlightKind kind) {
 void AsyncOperation::reads(Region& region, const ByteRange& range) {
   if (m_flight.kind == FlightKind::None || range.isEmpty() || region.readOnly) return;
   if (region.isShared) return inShared(region, range, FlightUse::Reads, false);
-  if (!region.onlyRead || !region.use.output().isEmpty()) inGlobal(region, range, FlightUse::Reads, nullptr);
+  if (!region.onlyRead || m_warp.machine->claims != nullptr || !region.use.output().isEmpty())
+    inGlobal(region, range, FlightUse::Reads, nullptr);
 }
 
 void AsyncOperation::writes(Region& region, uint64_t offset, std::span<const char> bytes) {
@@ -166,6 +167,7 @@ void AsyncOperation::completeTransaction(uint64_t bytes) {
 
 void AsyncOperation::inShared(Region& region, const ByteRange& range, FlightUse use, bool isSameValue) {
   if (region.isReserved) return;
+  if (BlockClaims* claims = m_warp.machine->claims) claims->watchExactly(m_warp, region);
   m_flight.use = use;
   FlightTable& table = flightsOf(region);
   const bool writes = use != FlightUse::Reads;
@@ -191,6 +193,10 @@ void AsyncOperation::inShared(Region& region, const ByteRange& range, FlightUse 
 }
 
 void AsyncOperation::inGlobal(Region& region, const ByteRange& range, FlightUse use, const char* value) {
+  if (BlockClaims* claims = m_warp.machine->claims) {
+    if (use == FlightUse::Reduces) throw NotIndependent{};
+    return claims->keepInFlight(m_warp, region, range, use == FlightUse::Writes);
+  }
   if (m_issued == 0) m_issued = tick(*m_warp.machine);
   m_flight.use = use;
   const Access access = accessOver(m_instruction, range, use);

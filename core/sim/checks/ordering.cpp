@@ -83,7 +83,7 @@ bool hasLearntOf(const PastAccess& past, const Warp& warp, unsigned lane) {
 Time tick(Machine& machine) {
   if (machine.clock + 1 == inFlight)
     throw UnsupportedError("The race check cannot follow more than a million million barriers and fences.");
-  return ++machine.clock;
+  return ++machine.clock.get();
 }
 
 void noteBlockStart(Block& block) {

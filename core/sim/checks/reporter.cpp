@@ -79,17 +79,20 @@ Finding Reporter::locate(Problem problem, const Warp& warp, unsigned lane, uint3
   return finding;
 }
 
+bool Reporter::runsSideBySide(const Warp& warp) { return warp.machine->claims != nullptr; }
+
 Definedness Reporter::standIn(Problem problem, uint32_t site) const {
   const auto same = std::find_if(m_suspects.rbegin(), m_suspects.rend(), [&](const auto& suspect) {
     return std::get<1>(suspect.first) == problem && std::get<2>(suspect.first) == site;
   });
-  return same == m_suspects.rend() ? UINT16_MAX : static_cast<Definedness>(m_suspects.rend() - same - 1 + firstSuspect);
+  return same == m_suspects.rend() ? UINT16_MAX : static_cast<Definedness>(m_suspects.rend() - same - 1 + firstNamed);
 }
 
 void Reporter::convict(Definedness suspect, uint64_t times, const std::function<std::string()>& use,
                        Severity severity) {
   if (suspect == unknown) throw Misled{};
-  const auto& [key, suspicion] = m_suspects.at(suspect - firstSuspect);
+  if (suspect == unnamedSuspect) throw NotIndependent{};
+  const auto& [key, suspicion] = m_suspects.at(suspect - firstNamed);
   const auto [entry, isNew] = m_findings.try_emplace(key);
   Finding& finding = entry->second.first;
   if (isNew || severity < finding.severity) {

@@ -42,7 +42,11 @@ std::string elementName(const std::string& array, int64_t offset, uint64_t eleme
 /// Thrown through the simulator when the run would go on by a value that it does not know.
 struct Misled {};
 
-/// Gathers findings. A repeat on the same lines only adds to the first one's count.
+/// Ends an attempt to run blocks side by side. What they did is undone, and the launch runs again in order.
+struct NotIndependent {};
+
+/// Gathers findings. A repeat on the same lines only adds to the first one's count. While blocks run side by side it
+/// changes nothing, and throws NotIndependent in place of any finding.
 class Reporter {
  public:
   void beginLaunch(int index) { m_launch = index; }
@@ -52,6 +56,7 @@ class Reporter {
   template <class Describe>
   void report(Problem problem, const Warp& warp, unsigned lane, uint32_t site, uint32_t otherSite,
               const Describe& describe, int rank = 0) {
+    if (runsSideBySide(warp)) throw NotIndependent{};
     const auto [entry, isNew] =
         m_findings.try_emplace({m_launch, problem, std::min(site, otherSite), std::max(site, otherSite)});
     auto& [finding, highestRank] = entry->second;
@@ -64,11 +69,12 @@ class Reporter {
   /// Notes a value that is undefined but may never be used. Returns what marks it in registers and memory.
   template <class Describe>
   Definedness suspect(Problem problem, const Warp& warp, unsigned lane, uint32_t site, const Describe& describe) {
+    if (runsSideBySide(warp)) return unnamedSuspect;
     const auto [entry, isNew] = m_numbers.try_emplace({m_launch, problem, site, site});
     if (!isNew) return entry->second;
-    if (m_suspects.size() + firstSuspect > UINT16_MAX) return entry->second = standIn(problem, site);
+    if (m_suspects.size() + firstNamed > UINT16_MAX) return entry->second = standIn(problem, site);
     describe(m_suspects.emplace_back(entry->first, locate(problem, warp, lane, site, site)).second);
-    return entry->second = static_cast<Definedness>(m_suspects.size() - 1 + firstSuspect);
+    return entry->second = static_cast<Definedness>(m_suspects.size() - 1 + firstNamed);
   }
 
   /// The suspect was used: "decides a branch on line 9". Throws Misled for a value that is only unknown.
@@ -79,10 +85,14 @@ class Reporter {
   /// Leaves those alone.
   Findings take();
   [[nodiscard]] const Finding& suspicionOf(Definedness suspect) const {
-    return m_suspects.at(suspect - firstSuspect).second;
+    return m_suspects.at(suspect - firstNamed).second;
   }
 
  private:
+  static constexpr Definedness unnamedSuspect = firstSuspect;
+  static constexpr Definedness firstNamed = firstSuspect + 1;
+  static bool runsSideBySide(const Warp& warp);
+
   using Key = std::tuple<int, Problem, uint32_t, uint32_t>;
 
   /// Once the numbers have run out: the same load in an earlier launch, or failing that the latest suspect.

@@ -257,6 +257,7 @@ void decodeKernel(LoadedModule& module, std::string_view kernel, Code& code, con
   decoder.finish();
   code.requiredCluster = found->second.requiredCluster;
   markAddressReuse(code);
+  findUnsetRegisters(code);
 }
 
 }  // namespace launchlab::sim

@@ -16,6 +16,9 @@ void decodeKernel(LoadedModule& module, std::string_view kernel, Code& code, con
 /// the footprint of an earlier one in the same straight run of code.
 void markAddressReuse(Code& code);
 
+/// Fills Code::readBeforeWritten.
+void findUnsetRegisters(Code& code);
+
 /// Follows loaded values for the race check. It marks the load and the store of each read-modify-write. And where a
 /// value may be discarded, as a clamped load's is, it moves the load's check to the instructions that use it.
 void followLoadedValues(Code& code);

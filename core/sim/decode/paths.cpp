@@ -31,6 +31,16 @@ Edges reversed(const Edges& edges) {
   return result;
 }
 
+std::vector<bool> jumpTargetsOf(const Code& code) {
+  std::vector<bool> isTarget(code.instructions.size());
+  for (const Instruction& instruction : code.instructions)
+    if (instruction.flow == Flow::Branch) isTarget[instruction.offset] = true;
+  for (const std::vector<uint32_t>& table : code.jumpTables)
+    for (const uint32_t pc : table) isTarget[pc] = true;
+  for (const auto& [address, function] : code.functions) isTarget[function.entry] = true;
+  return isTarget;
+}
+
 bool leadsTo(const Code& code, uint32_t from, uint32_t to, const std::function<bool(const Instruction&)>& blocks) {
   std::set<uint32_t> seen;
   for (std::vector<uint32_t> open{from}; !open.empty();) {

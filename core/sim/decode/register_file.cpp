@@ -89,7 +89,9 @@ std::optional<Slot> RegisterFile::special(std::string_view name) {
     const SpecialValue value = specialValue(name);
     if (!value) return std::nullopt;
     m_specials[name] = allocate(4).slot;
-    m_code.specialRegisters.push_back({m_specials[name], value, name.starts_with("%tid") || name.starts_with("%lane")});
+    const bool byLane = name.starts_with("%tid") || name.starts_with("%lane");
+    m_code.specialRegisters.push_back(
+        {m_specials[name], value, byLane, byLane || name.starts_with("%ntid") || name.starts_with("%nctaid")});
   }
   return m_specials[name];
 }

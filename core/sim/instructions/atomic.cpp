@@ -5,6 +5,7 @@
 #include "core/sim/instructions/families.h"
 #include "core/sim/place.h"
 #include "core/sim/ptx/module.h"
+#include "core/sim/side_by_side/block_claims.h"
 
 namespace launchlab::sim {
 namespace {
@@ -78,6 +79,11 @@ void runAtomic(Registers registers, const Instruction& instruction, Mask active,
   warp.polled = true;
   forEachLane(active & ~lost, [&](unsigned lane) {
     const uint64_t address = addressOf(registers, instruction, lane);
+    if (BlockClaims* claims = warp.machine->claims; claims != nullptr && !address::isShared(address)) {
+      if (atomic.operation == Operation::CompareAndSwap) throw NotIndependent{};
+      return claims->putOffAtomic(warp, instruction, address,
+                                  valueAt(atomic, laneOf(atomic, registers, instruction.in[1], lane)));
+    }
     const Place place(warp, lane, address,
                       {instruction.site, instruction.pc, atomic.bytes, atomic.bytes, Strength::Atomic}, true);
     const uint64_t old = place ? valueAt(atomic, place.data()) : 0;
@@ -114,6 +120,14 @@ bool leavesUnchanged(Registers registers, const Instruction& instruction, unsign
   const uint64_t old = valueAt(atomic, data);
   const uint64_t result = resultOf(atomic, registers, instruction, lane, old, inShared);
   return std::memcmp(&result, &old, atomic.bytes) == 0;
+}
+
+uint32_t bytesOfAtomic(uint32_t flags) { return std::bit_cast<Atomic>(flags).bytes; }
+
+void applyAtomic(uint32_t flags, char* data, uint64_t operand) {
+  const auto atomic = std::bit_cast<Atomic>(flags);
+  const uint64_t result = combine(atomic, valueAt(atomic, data), operand, operand, false);
+  std::memcpy(data, &result, atomic.bytes);
 }
 
 bool accumulates(const Instruction& instruction) {

@@ -23,6 +23,9 @@ void failAssertion(Registers registers, const Instruction& instruction, Mask act
 /// Whether this lane's atomic would store what `data` holds already, as a failed compare-and-swap does.
 bool leavesUnchanged(Registers registers, const Instruction& instruction, unsigned lane, const char* data,
                      bool inShared);
+/// For an atomic in global memory that was put off, given its instruction's flags.
+uint32_t bytesOfAtomic(uint32_t flags);
+void applyAtomic(uint32_t flags, char* data, uint64_t operand);
 /// Whether it is an atomic that works its operand into the old value: any but an exchange or a compare-and-swap.
 bool accumulates(const Instruction& instruction);
 
@@ -40,6 +43,9 @@ inline uint64_t inAddress(Builder& builder, ptx::Operand operand, Space space) {
   builder.in(operand, space == Space::Shared ? "u32" : "u64");
   return offset;
 }
+
+template <Space Where>
+using AddressWord = std::conditional_t<Where == Space::Shared, uint32_t, uint64_t>;
 
 template <Space Where>
 uint64_t genericAddress(Registers registers, Slot slot, uint64_t offset, unsigned lane) {

@@ -91,27 +91,36 @@ inline constexpr auto laneBits = [] {
   return bits;
 }();
 
-template <class T>
-void store(Registers registers, Slot slot, Mask active, const std::array<T, laneCount>& values) {
-  using Word = LaneOf<T>;
-  Word* out = registers.lanes<Word>(slot);
-  if (active == allLanes) {
-    for (unsigned lane = 0; lane < laneCount; ++lane) out[lane] = std::bit_cast<Word>(values[lane]);
-    return;
-  }
+/// Copies the active lanes.
+template <class Word>
+void blend(Word* out, const Word* values, Mask active) {
   for (unsigned lane = 0; lane < laneCount; ++lane) {
     const Word keep = (active & laneBits[lane]) == 0 ? ~Word{0} : 0;
-    out[lane] = (out[lane] & keep) | (std::bit_cast<Word>(values[lane]) & ~keep);
+    out[lane] = (out[lane] & keep) | (values[lane] & ~keep);
   }
+}
+
+template <class T>
+void store(Registers registers, Slot slot, Mask active, const std::array<T, laneCount>& values) {
+  blend(registers.lanes<LaneOf<T>>(slot), reinterpret_cast<const LaneOf<T>*>(values.data()), active);
 }
 
 template <auto Compute, class Result, class... Inputs, size_t... Index>
 void applyToLanes(Result (*)(Inputs...), Registers registers, const Instruction& instruction, Mask active,
                   std::index_sequence<Index...>) {
   const std::array slots{instruction.in[Index]...};
+  const auto computeInto = [&](Result* results) {
+  // A result's slot is either an input's or apart from it.
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
+    for (unsigned lane = 0; lane < laneCount; ++lane)
+      results[lane] = Compute(registers.lanes<Inputs>(slots[Index])[lane]...);
+  };
+  if (active == allLanes) [[likely]]
+    return computeInto(registers.lanes<Result>(instruction.out[0]));
   std::array<Result, laneCount> results;
-  for (unsigned lane = 0; lane < laneCount; ++lane)
-    results[lane] = Compute(registers.lanes<Inputs>(slots[Index])[lane]...);
+  computeInto(results.data());
   store(registers, instruction.out[0], active, results);
 }
 

@@ -74,6 +74,7 @@ std::string formatOne(const Caller& caller, std::string specification, uint64_t&
 }  // namespace
 
 void printFormatted(Registers /*registers*/, const Instruction& instruction, Mask active, Warp& warp) {
+  requireOrder(*warp.machine);
   std::string& printed = warp.machine->printed;
   const size_t mostPrinted = warp.machine->mostPrinted;
   forEachLane(active, [&](unsigned lane) {

@@ -5,42 +5,16 @@
 #include "core/sim/instructions/families.h"
 #include "core/sim/place.h"
 #include "core/sim/ptx/module.h"
+#include "core/sim/side_by_side/block_claims.h"
 
 namespace launchlab::sim {
 namespace {
 
 using Pattern = Footprint::Pattern;
-/// Eight lanes of 32 bits. A typedef, because clang drops the alignment from an alias.
-typedef uint32_t Octet __attribute__((vector_size(32), aligned(4)));  // NOLINT(modernize-use-using)
 
 template <class T>
 LaneOf<T> extended(T value) {
   return static_cast<LaneOf<T>>(value);  // NOLINT(bugprone-signed-char-misuse): the sign is meant to spread
-}
-
-void summarise(Footprint& footprint) {
-  const Offsets& offsets = footprint.offsets;
-  uint32_t lowest = UINT32_MAX;
-  uint32_t highest = 0;
-  for (const uint32_t offset : offsets) {
-    lowest = std::min(lowest, offset);
-    highest = std::max(highest, offset);
-  }
-  footprint.lowest = lowest;
-  footprint.highest = highest;
-  Octet differs{};
-  Octet skips{};
-  for (unsigned first = 0; first < laneCount; first += 8) {
-    const Octet steps = *reinterpret_cast<const Octet*>(&offsets[first]) - offsets[first];
-    differs |= steps;
-    skips |= steps ^ Octet { 0, 4, 8, 12, 16, 20, 24, 28 };
-  }
-  const auto none = [](const Octet& octet) {
-    const auto* words = reinterpret_cast<const uint64_t*>(&octet);
-    return (words[0] | words[1] | words[2] | words[3]) == 0;
-  };
-  footprint.pattern = none(differs) ? Pattern::Same : Pattern::Scattered;
-  if (none(skips)) footprint.pattern = Pattern::Consecutive;
 }
 
 [[gnu::noinline]] void checkPaddings(Warp& warp, const Footprint& footprint, const Access& access, Mask active,
@@ -53,10 +27,14 @@ void summarise(Footprint& footprint) {
 template <Space Where>
 void locate(Footprint& footprint, Registers registers, const Instruction& instruction, Mask active, Warp& warp,
             const Access& access) {
-  using Word = std::conditional_t<Where == Space::Shared, uint32_t, uint64_t>;
+  using Word = AddressWord<Where>;
   const unsigned first = std::countr_zero(active);
   Region* region = regionNear(warp, genericAddress<Where>(registers, instruction.in[0], instruction.offset, first));
   if (region == nullptr || region->bytes < access.bytes) return;
+  if (BlockClaims* claims = warp.machine->claims) {
+    if (!region->isShared) return;
+    claims->watchExactly(warp, *region);
+  }
   const Word* addresses = registers.lanes<Word>(instruction.in[0]);
   const auto shift = static_cast<Word>(instruction.offset - region->address);
   std::array<Word, laneCount> filled;
@@ -118,6 +96,7 @@ void gather(LaneOf<T>* lanes, const char* data, const Footprint& footprint, Mask
     return;
   }
   const bool same = footprint.pattern == Pattern::Same;
+#pragma GCC unroll 4
   for (unsigned first = 0; first < laneCount; first += 8) {
     const char* from = data + footprint.offsets[first];
     *reinterpret_cast<Octet*>(lanes + first) =
@@ -137,8 +116,16 @@ void scatter(char* data, const LaneOf<T>* lanes, const Footprint& footprint, Mas
     *reinterpret_cast<Octet*>(data + footprint.offsets[first]) = *reinterpret_cast<const Octet*>(lanes + first);
 }
 
+bool isDefined(const Footprint& footprint, uint32_t bytes) {
+  constexpr uint32_t shortSpan = 1024;
+  const Region& region = *footprint.region;
+  const uint32_t span = footprint.highest - footprint.lowest;
+  return (span < shortSpan && region.isDefined(footprint.lowest, span + bytes)) ||
+         std::ranges::all_of(footprint.offsets, [&](uint32_t offset) { return region.isDefined(offset, bytes); });
+}
+
 template <class T, Space Where>
-void load(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
+void loadUnclaimed(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
   const Access access = accessOf<T>(instruction, instruction.out.size());
   if (access.strength != Strength::Plain) warp.polled = true;
   Footprint& footprint = warp.machine->footprints[instruction.footprint];
@@ -155,11 +142,8 @@ void load(Registers registers, const Instruction& instruction, Mask active, Warp
       postponeReads(warp, instruction, footprint, access, active);
     else
       checkReads(warp, footprint, access, active);
-    unsigned undefined = 0;
-    for (uint32_t within = 0; within < access.bytes && region.undefinedBytes != 0 && !region.isIncomplete;
-         within += sizeof(T))
-      for (const uint32_t offset : footprint.offsets) undefined |= region.stateAt(offset + within);
-    if (undefined != 0) return loadEachLane<T, Where>(registers, instruction, active, warp, true);
+    if (region.undefinedBytes != 0 && !region.isIncomplete && !isDefined(footprint, access.bytes))
+      return loadEachLane<T, Where>(registers, instruction, active, warp, true);
   }
   const char* data = &region.data[0];
   for (const Slot slot : instruction.out) {
@@ -172,9 +156,32 @@ void load(Registers registers, const Instruction& instruction, Mask active, Warp
   if (warp.machine->listeners.note(warp, footprint, access, active, false)) footprint.region = nullptr;
 }
 
+/// A claimed load leaves nothing for the race check to reuse or to look at later.
+void forgetLoads(Warp& warp, const Instruction& instruction, Mask active) {
+  warp.machine->footprints[instruction.footprint].region = nullptr;
+  forgetPostponed(warp, instruction, active);
+}
+
+template <class T, Space Where>
+void load(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
+  BlockClaims* claims = warp.machine->claims;
+  const Claimed claimed = claims != nullptr ? claims->claim<Where>(registers, instruction, active, warp) : Claimed{};
+  if (!claimed) return loadUnclaimed<T, Where>(registers, instruction, active, warp);
+  forgetLoads(warp, instruction, active);
+  const char* data = claimed.data;
+  for (const Slot slot : instruction.out) {
+    gather<T>(registers.lanes<LaneOf<T>>(slot), data, *claimed.footprint, active);
+    if (!warp.undefinedLanes.empty()) setDefinedness(warp, slot, active, defined);
+    data += sizeof(T);
+  }
+}
+
+template <Space Where>
+const Handler anyWordLoad = vectorised<load<uint32_t, Where>>();
+
 /// A plain load of one 32-bit word, which needs little work when it can reuse an earlier load's footprint.
 template <Space Where>
-void loadWord(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
+void loadWordInOrder(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
   const Footprint& footprint = warp.machine->footprints[instruction.footprint];
   const Region* region = footprint.region;
   const auto shift = static_cast<int64_t>(instruction.offset - footprint.constant);
@@ -191,8 +198,37 @@ void loadWord(Registers registers, const Instruction& instruction, Mask active, 
           {static_cast<uint64_t>(footprint.lowest + shift), static_cast<uint64_t>(footprint.highest + shift + 4)});
     return gather<uint32_t>(registers.lanes<uint32_t>(instruction.out[0]), &region->data[0] + shift, footprint, active);
   }
-  static const Handler general = vectorised<load<uint32_t, Where>>();
-  general(registers, instruction, active, warp);
+  anyWordLoad<Where>(registers, instruction, active, warp);
+}
+
+template <Space Where>
+const Handler wordLoadInOrder = vectorised<loadWordInOrder<Where>>();
+
+template <Space Where>
+void loadFirstWord(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
+  BlockClaims* claims = warp.machine->claims;
+  const Claimed claimed =
+      claims != nullptr ? claims->claimAsBefore<Where>(registers, instruction, active, warp) : Claimed{};
+  if (!claimed) return anyWordLoad<Where>(registers, instruction, active, warp);
+  forgetLoads(warp, instruction, active);
+  gather<uint32_t>(registers.lanes<uint32_t>(instruction.out[0]), claimed.data, *claimed.footprint, allLanes);
+}
+
+template <Space Where>
+const Handler firstWordLoad = vectorised<loadFirstWord<Where>>();
+
+/// The commonest instruction of all, so it calls nothing but at its end.
+template <Space Where>
+void loadWord(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
+  if (!instruction.reusesFootprint) return firstWordLoad<Where>(registers, instruction, active, warp);
+  BlockClaims* claims = warp.machine->claims;
+  if (claims == nullptr) return wordLoadInOrder<Where>(registers, instruction, active, warp);
+  const Claimed claimed = claims->claimAgain(instruction, warp);
+  if (!claimed)
+    return (warp.machine->footprints[instruction.footprint].region != nullptr
+                ? wordLoadInOrder<Where>
+                : firstWordLoad<Where>)(registers, instruction, active, warp);
+  gather<uint32_t>(registers.lanes<uint32_t>(instruction.out[0]), claimed.data, *claimed.footprint, active);
 }
 
 template <class T>
@@ -226,6 +262,15 @@ void markWritten(Region& region, const Footprint& footprint, Mask active, uint32
 template <class T, Space Where>
 void store(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
   const size_t elements = instruction.in.size() - 1;
+  BlockClaims* claims = warp.machine->claims;
+  if (const Claimed claimed =
+          claims != nullptr ? claims->claim<Where>(registers, instruction, active, warp) : Claimed{}) {
+    warp.machine->progressed = true;
+    for (size_t i = 0; i < elements; ++i)
+      scatter<T>(claimed.data + (i * sizeof(T)), registers.lanes<LaneOf<T>>(instruction.in[i + 1]), *claimed.footprint,
+                 active);
+    return;
+  }
   const Access access = accessOf<T>(instruction, elements);
   Mask undefined = 0;
   for (const Slot slot : instruction.in) undefined |= undefinedIn(warp, slot);
@@ -296,8 +341,10 @@ bool decodeLoadOrStore(Builder& builder) {
     else
       builder.in(value, type);
   }
-  describeAccess(builder.emit(handler, static_cast<uint64_t>(strength)), loads ? Effect::Loads : Effect::Stores, space,
-                 values.size() * ptx::typeBytes(type), offset + (addsTag ? address::sharedTag : 0));
+  Instruction& instruction = builder.emit(handler, static_cast<uint64_t>(strength));
+  instruction.isLoadOrStore = true;
+  describeAccess(instruction, loads ? Effect::Loads : Effect::Stores, space, values.size() * ptx::typeBytes(type),
+                 offset + (addsTag ? address::sharedTag : 0));
   return true;
 }
 

@@ -114,6 +114,7 @@ void KernelRunner::simulate(const Invocation& launch, const std::string& identit
   uint64_t lastSound = 0;
   sim::LaunchRequest request = requestFor(launch);
   request.budget.spreadShare = budget.spreadShare();
+  request.budget.cores = m_context.settings.isSpotCheck ? 0 : sim::coresToUse();
   request.budget.spent = [&](uint64_t /*blocks*/, uint64_t instructions) {
     if (!run || (run->machine().fault.empty() && !run->machine().trespass.isIllegal)) lastSound = instructions;
     return instructions - lastSound > instructionsAfterAFault ? 1 : budget.share(instructions);

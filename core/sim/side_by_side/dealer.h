@@ -1,0 +1,50 @@
+#pragma once
+
+#include <mutex>
+
+#include "core/sim/block_order.h"
+
+namespace launchlab::sim {
+
+/// Deals a grid's blocks out to cores, a few in a row at a time. It keeps back the first, the last, and those of a
+/// listener's sample. Any thread may call it.
+class Dealer {
+ public:
+  struct Hand {
+    uint64_t first = 0;
+    uint64_t count = 0;
+  };
+
+  explicit Dealer(BlockOrder order) : m_order(std::move(order)) {}
+
+  /// Before the first deal.
+  void keepBackEvery(uint64_t stride) { m_stride = stride; }
+
+  /// Empty once all have been dealt.
+  Hand deal(uint64_t most) {
+    const std::scoped_lock lock(m_mutex);
+    // Hands shrink towards the end, so that the cores finish together.
+    constexpr uint64_t handsLeft = 64;
+    most = m_order.isSpread() ? 1 : std::clamp<uint64_t>((m_order.size() - m_order.turns()) / handsLeft, 1, most);
+    Hand hand;
+    while (hand.count < most && m_order.turns() < m_order.size()) {
+      const uint64_t block = m_order.next();
+      const bool isKeptBack = block == 0 || block + 1 == m_order.size() || (m_stride != 0 && block % m_stride == 0);
+      if (isKeptBack && hand.count != 0) break;
+      if (!isKeptBack && hand.count++ == 0) hand.first = block;
+    }
+    return hand;
+  }
+
+  void spread() {
+    const std::scoped_lock lock(m_mutex);
+    m_order.spread();
+  }
+
+ private:
+  std::mutex m_mutex;
+  BlockOrder m_order;
+  uint64_t m_stride = 0;
+};
+
+}  // namespace launchlab::sim
