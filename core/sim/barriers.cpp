@@ -102,13 +102,36 @@ void orderAccesses(Block& block, uint32_t barrier, const std::vector<Waiter>& wa
   noteWarpsMeet(block, waiting, arriving & ~waiting, barrier);
 }
 
+/// The usual case, done quickly: every live thread waits at one plain barrier.
+bool releaseAllTogether(Block& block, uint32_t barrier) {
+  const Warp& first = block.warps[0];
+  if (first.groups.size() != 1 || block.awaited[barrier] != 0 || block.arrived[barrier] != block.threadsAlive ||
+      first.machine->listeners.any(Topic::Barriers))
+    return false;
+  const uint32_t pc = first.groups[0].pc;
+  const auto waitsThere = [&](const Warp& warp) {
+    return warp.groups.empty() ||
+           (warp.groups.size() == 1 && warp.groups[0].pc == pc && warp.groups[0].state == Group::State::AtBarrier);
+  };
+  if (!first.machine->code.instructions[pc].out.empty() || !std::ranges::all_of(block.warps, waitsThere)) return false;
+  for (Warp& warp : block.warps) {
+    if (!warp.groups.empty()) warp.groups[0] = {pc + 1, warp.groups[0].lanes};
+    warp.arrived[barrier] = 0;
+  }
+  block.arrived[barrier] = 0;
+  noteBlockBarrier(block);
+  return true;
+}
+
 }  // namespace
 
 bool releaseBarriers(Block& block) {
   bool released = block.cluster != nullptr && resumeWaits(block);
-  for (uint32_t barrier = 0; barrier < barrierCount; ++barrier) {
+  for (uint32_t barrier = 0; barrier < block.barriersUsed; ++barrier) {
     uint32_t& arrived = block.arrived[barrier];
     if (arrived == 0 || !isComplete(block, barrier)) continue;
+    released = true;
+    if (releaseAllTogether(block, barrier)) continue;
     std::vector<Waiter> waiters = waitersAt(block, barrier);
     arrived = threadsOf(waiters);
     if (!waiters.empty()) separateDivergent(waiters);
@@ -121,7 +144,6 @@ bool releaseBarriers(Block& block) {
     }
     orderAccesses(block, barrier, waiters);
     forgetArrivals(block, barrier, arrived != 0);
-    released = true;
   }
   return released;
 }

@@ -111,8 +111,7 @@ inline void requireOrder(const Machine& machine) {
 
 /// Lanes of one warp that are at the same instruction.
 struct Group {
-  /// As wide as the rest, since reading a narrower one back with its padding stalls the processor.
-  enum class State : uint32_t { Ready, Yielded, AtWarpSync, AtBarrier, AtWait };
+  enum class State : uint8_t { Ready, Yielded, AtWarpSync, AtBarrier, AtWait };
   uint32_t pc = 0;
   Mask lanes = 0;
   State state = State::Ready;
@@ -174,6 +173,8 @@ struct Block {
   std::vector<Warp> warps;
   std::vector<Region> shared;
   uint32_t threadsAlive = 0;
+  /// One more than the highest barrier that a thread has come to.
+  uint32_t barriersUsed = 0;
   std::array<uint32_t, barrierCount> arrived{};
   /// Zero means every thread that has not ended.
   std::array<uint32_t, barrierCount> awaited{};

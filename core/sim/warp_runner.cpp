@@ -43,9 +43,10 @@ class WarpRunner {
           return std::pair(a.state, a.pc) < std::pair(b.state, b.pc);
         });
         if (next == groups.end() || next->state != State::Ready) break;
-        const Group group = *next;
+        const uint32_t pc = next->pc;
+        const Mask lanes = next->lanes;
         groups.erase(next);
-        advance(group.pc, group.lanes);
+        advance(pc, lanes);
       }
     } while (!m_machine.pause && unblockWarpCalls(m_warp));
     m_listeners.tellAccesses(m_warp);
@@ -84,7 +85,7 @@ class WarpRunner {
       } else if (instruction.flow == Flow::Branch && active == lanes && !endsTurn(pc)) {
         pc = instruction.offset;
       } else {
-        park(m_warp, {pc + 1, lanes & ~active});
+        if (active != lanes) park(m_warp, {pc + 1, lanes & ~active});
         return divert(pc, active);
       }
     } while (pc < meeting);
@@ -188,6 +189,7 @@ class WarpRunner {
     const Instruction& instruction = m_code[pc];
     const unsigned first = std::countr_zero(lanes);
     const uint32_t barrier = m_registers.lanes<uint32_t>(instruction.in[0])[first] % barrierCount;
+    m_warp.block->barriersUsed = std::max(m_warp.block->barriersUsed, barrier + 1);
     m_warp.block->arrived[barrier] += countOf(lanes);
     m_warp.arrived[barrier] |= lanes;
     if ((instruction.flags & ArriveOnly) != 0) m_warp.clock.arrivals[barrier] = tick(m_machine);
@@ -212,14 +214,15 @@ class WarpRunner {
 
 void runWarp(Warp& warp) { WarpRunner(warp).run(); }
 
-void park(Warp& warp, Group group) {
+void park(Warp& warp, const Group& group) {
   if (group.lanes == 0) return;
   for (Group& other : warp.groups) {
     if (other.pc != group.pc || other.state != group.state) continue;
     other.lanes |= group.lanes;
     return;
   }
-  warp.groups.push_back(group);
+  // Field by field, since reading back at once what was just stored in parts stalls the processor.
+  warp.groups.emplace_back(group.pc, group.lanes, group.state);
 }
 
 }  // namespace launchlab::sim

@@ -9,6 +9,6 @@ namespace launchlab::sim {
 void runWarp(Warp& warp);
 
 /// Adds lanes to a warp's groups, joining any that are at the same place.
-void park(Warp& warp, Group group);
+void park(Warp& warp, const Group& group);
 
 }  // namespace launchlab::sim

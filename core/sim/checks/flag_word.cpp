@@ -7,8 +7,8 @@ namespace launchlab::sim {
 namespace {
 
 template <class Test>
-bool anyRecent(const FlagWord& flag, const std::array<Zeroed<PastAccess>, 2>& places, const Test& test) {
-  return std::ranges::any_of(places, [&](const Zeroed<PastAccess>& list) {
+bool anyRecent(const FlagWord& flag, const std::array<AccessList, 2>& places, const Test& test) {
+  return std::ranges::any_of(places, [&](const AccessList& list) {
     return list && list[flag.offset / 4].time() >= flag.since && test(list[flag.offset / 4]);
   });
 }

@@ -14,8 +14,8 @@ Time horizon(const Warp& warp, const Region& region) {
   return region.isShared ? warp.block->clock.horizon : warp.machine->gridClock.start;
 }
 
-void makeRoom(Zeroed<PastAccess>& accesses, const Region& region) {
-  if (!accesses) accesses = Zeroed<PastAccess>(region.bytes / 4);
+void makeRoom(AccessList& accesses, const Region& region) {
+  if (!accesses) accesses = AccessList(region.bytes / 4);
 }
 
 /// One lane's access to one word.
@@ -56,21 +56,22 @@ struct WordAccess {
   }
 
   void checkWrites(uint64_t index, bool mayBeHarmless = false) const {
-    const PastAccess& last = region.shadow.writes[index];
+    const PastAccess last = region.shadow.writes[index];
     if (last.time() < since) return;
     check(last, true, mayBeHarmless);
     for (unsigned bytes = now.bytes() & ~last.bytes(); bytes != 0; bytes &= bytes - 1) {
-      const Zeroed<PastAccess>& earlier = region.shadow.byteWrites[std::countr_zero(bytes)];
+      const AccessList& earlier = region.shadow.byteWrites[std::countr_zero(bytes)];
       if (earlier && check(earlier[index], true, mayBeHarmless)) return;
     }
   }
 
   void rememberWrite(uint64_t index) const {
-    const PastAccess last = std::exchange(region.shadow.writes[index], now);
+    const PastAccess last = region.shadow.writes[index];
+    region.shadow.writes.set(index, now);
     if (now.bytes() == PastAccess::wholeWord || last.time() < since) return;
     forEachLane(last.bytes() & ~now.bytes(), [&](unsigned byte) {
       makeRoom(region.shadow.byteWrites[byte], region);
-      region.shadow.byteWrites[byte][index] = last;
+      region.shadow.byteWrites[byte].set(index, last);
     });
   }
 
@@ -80,11 +81,11 @@ struct WordAccess {
   }
 
   /// The first place is given up only to an access that follows it, and that conflicts with all that it does.
-  void remember(std::array<Zeroed<PastAccess>, 2>& places, uint64_t index) const {
-    PastAccess& first = places[0][index];
+  void remember(std::array<AccessList, 2>& places, uint64_t index) const {
+    const PastAccess first = places[0][index];
     const bool superseded =
         first.time() < since || (now.strength() <= first.strength() && isOrderedBefore(first, warp, lane));
-    (superseded ? first : places[1][index]) = now;
+    places[superseded ? 0 : 1].set(index, now);
   }
 };
 
@@ -114,12 +115,13 @@ void rememberWordReads(const Warp& warp, Region& region, const Access& access, c
   noteReading(region, time);
   const PastAccess record = recordOf(warp, access, 0, 0, time);
   const Time since = horizon(warp, region);
-  const std::array reads{&region.shadow.reads[0][0], &region.shadow.reads[1][0]};
+  auto& reads = region.shadow.reads;
   for (uint32_t within = 0; within < access.bytes / 4; ++within) {
     forEachLane(lanes, [&](unsigned lane) {
       const uint32_t word = ((offsets[lane] + shift) / 4) + within;
-      const bool superseded = reads[0][word].time() < since || isOrderedBefore(reads[0][word], warp, lane);
-      reads[superseded ? 0 : 1][word] = {record.thread + lane, record.details};
+      const PastAccess first = reads[0][word];
+      const bool superseded = first.time() < since || isOrderedBefore(first, warp, lane);
+      reads[superseded ? 0 : 1].set(word, {record.thread + lane, record.details});
     });
   }
 }
@@ -185,7 +187,7 @@ bool areUnwritten(const Shadow& shadow, const Access& access, const Offsets& off
           (wasRead && !(isBehind(shadow.reads[0][word]) && isBehind(shadow.reads[1][word]))))
         return;
     for (uint32_t word = first; word < first + words; ++word)
-      shadow.writes[word] = {record.thread + lane, record.details};
+      shadow.writes.set(word, {record.thread + lane, record.details});
     lanes &= ~(1U << lane);
   });
   return lanes;
@@ -220,16 +222,15 @@ Mask noteLoneWrites(Warp& warp, Region& region, const Access& access, const Offs
   shadow.lastWrite = warp.machine->clock;
   const PastAccess record = recordOf(warp, access, 0, 0, shadow.lastWrite);
   // A word has a recent second reader only if its first is recent too.
-  const PastAccess* reads = shadow.lastRead >= since ? &shadow.reads[0][0] : nullptr;
-  PastAccess* writes = &shadow.writes[0];
+  const bool wasRead = shadow.lastRead >= since;
   const uint32_t words = access.bytes / 4;
   Mask others = 0;
   forEachLane(lanes, [&](unsigned lane) {
     const uint32_t first = offsets[lane] / 4;
     const bool isFresh =
-        words == 1 && writes[first].time() < since && (reads == nullptr || reads[first].time() < since);
+        words == 1 && shadow.writes[first].time() < since && (!wasRead || shadow.reads[0][first].time() < since);
     if (isFresh)
-      writes[first] = {record.thread + lane, record.details};
+      shadow.writes.set(first, {record.thread + lane, record.details});
     else
       others |= 1U << lane;
   });
@@ -288,7 +289,7 @@ void checkWrite(Warp& warp, Region& region, const Access& access, uint64_t offse
 void forEachConflict(const Warp& warp, Region& region, const ByteRange& range, bool writes, Time since,
                      const ConflictVisitor& visit) {
   const Shadow& shadow = region.shadow;
-  const auto search = [&](const Zeroed<PastAccess>& accesses, bool wrote) {
+  const auto search = [&](const AccessList& accesses, bool wrote) {
     for (uint64_t word = range.begin / 4; accesses && word <= (range.end - 1) / 4; ++word)
       if (accesses[word].time() >= since) visit(word * 4, accesses[word], wrote);
   };

@@ -20,6 +20,9 @@ bool decodeWmma(Builder& builder);
 void printFormatted(Registers registers, const Instruction& instruction, Mask active, Warp& warp);
 void failAssertion(Registers registers, const Instruction& instruction, Mask active, Warp& warp);
 
+/// One that does the same, but only while blocks run side by side, and then perhaps more quickly.
+Handler handlerWithClaims(const Instruction& instruction);
+
 /// Whether this lane's atomic would store what `data` holds already, as a failed compare-and-swap does.
 bool leavesUnchanged(Registers registers, const Instruction& instruction, unsigned lane, const char* data,
                      bool inShared);

@@ -3,6 +3,7 @@
 #include "core/sim/checks/traffic.h"
 #include "core/sim/checks/undefined.h"
 #include "core/sim/instructions/families.h"
+#include "core/sim/instructions/lane_moves.h"
 #include "core/sim/place.h"
 #include "core/sim/ptx/module.h"
 #include "core/sim/side_by_side/block_claims.h"
@@ -11,11 +12,6 @@ namespace launchlab::sim {
 namespace {
 
 using Pattern = Footprint::Pattern;
-
-template <class T>
-LaneOf<T> extended(T value) {
-  return static_cast<LaneOf<T>>(value);  // NOLINT(bugprone-signed-char-misuse): the sign is meant to spread
-}
 
 [[gnu::noinline]] void checkPaddings(Warp& warp, const Footprint& footprint, const Access& access, Mask active,
                                      bool writes) {
@@ -87,35 +83,6 @@ template <class T, Space Where>
   });
 }
 
-template <class T>
-void gather(LaneOf<T>* lanes, const char* data, const Footprint& footprint, Mask active) {
-  if (sizeof(T) != 4 || active != allLanes || footprint.pattern == Pattern::Scattered) {
-    forEachLane(active, [&](unsigned lane) {
-      lanes[lane] = extended(*reinterpret_cast<const T*>(data + footprint.offsets[lane]));
-    });
-    return;
-  }
-  const bool same = footprint.pattern == Pattern::Same;
-#pragma GCC unroll 4
-  for (unsigned first = 0; first < laneCount; first += 8) {
-    const char* from = data + footprint.offsets[first];
-    *reinterpret_cast<Octet*>(lanes + first) =
-        same ? Octet{} + *reinterpret_cast<const uint32_t*>(from) : *reinterpret_cast<const Octet*>(from);
-  }
-}
-
-template <class T>
-void scatter(char* data, const LaneOf<T>* lanes, const Footprint& footprint, Mask active) {
-  if (sizeof(T) != 4 || active != allLanes || footprint.pattern != Pattern::Consecutive) {
-    forEachLane(active, [&](unsigned lane) {
-      *reinterpret_cast<T*>(data + footprint.offsets[lane]) = static_cast<T>(lanes[lane]);
-    });
-    return;
-  }
-  for (unsigned first = 0; first < laneCount; first += 8)
-    *reinterpret_cast<Octet*>(data + footprint.offsets[first]) = *reinterpret_cast<const Octet*>(lanes + first);
-}
-
 bool isDefined(const Footprint& footprint, uint32_t bytes) {
   constexpr uint32_t shortSpan = 1024;
   const Region& region = *footprint.region;
@@ -156,12 +123,6 @@ void loadUnclaimed(Registers registers, const Instruction& instruction, Mask act
   if (warp.machine->listeners.note(warp, footprint, access, active, false)) footprint.region = nullptr;
 }
 
-/// A claimed load leaves nothing for the race check to reuse or to look at later.
-void forgetLoads(Warp& warp, const Instruction& instruction, Mask active) {
-  warp.machine->footprints[instruction.footprint].region = nullptr;
-  forgetPostponed(warp, instruction, active);
-}
-
 template <class T, Space Where>
 void load(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
   BlockClaims* claims = warp.machine->claims;
@@ -181,7 +142,7 @@ const Handler anyWordLoad = vectorised<load<uint32_t, Where>>();
 
 /// A plain load of one 32-bit word, which needs little work when it can reuse an earlier load's footprint.
 template <Space Where>
-void loadWordInOrder(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
+void loadWord(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
   const Footprint& footprint = warp.machine->footprints[instruction.footprint];
   const Region* region = footprint.region;
   const auto shift = static_cast<int64_t>(instruction.offset - footprint.constant);
@@ -199,36 +160,6 @@ void loadWordInOrder(Registers registers, const Instruction& instruction, Mask a
     return gather<uint32_t>(registers.lanes<uint32_t>(instruction.out[0]), &region->data[0] + shift, footprint, active);
   }
   anyWordLoad<Where>(registers, instruction, active, warp);
-}
-
-template <Space Where>
-const Handler wordLoadInOrder = vectorised<loadWordInOrder<Where>>();
-
-template <Space Where>
-void loadFirstWord(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
-  BlockClaims* claims = warp.machine->claims;
-  const Claimed claimed =
-      claims != nullptr ? claims->claimAsBefore<Where>(registers, instruction, active, warp) : Claimed{};
-  if (!claimed) return anyWordLoad<Where>(registers, instruction, active, warp);
-  forgetLoads(warp, instruction, active);
-  gather<uint32_t>(registers.lanes<uint32_t>(instruction.out[0]), claimed.data, *claimed.footprint, allLanes);
-}
-
-template <Space Where>
-const Handler firstWordLoad = vectorised<loadFirstWord<Where>>();
-
-/// The commonest instruction of all, so it calls nothing but at its end.
-template <Space Where>
-void loadWord(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
-  if (!instruction.reusesFootprint) return firstWordLoad<Where>(registers, instruction, active, warp);
-  BlockClaims* claims = warp.machine->claims;
-  if (claims == nullptr) return wordLoadInOrder<Where>(registers, instruction, active, warp);
-  const Claimed claimed = claims->claimAgain(instruction, warp);
-  if (!claimed)
-    return (warp.machine->footprints[instruction.footprint].region != nullptr
-                ? wordLoadInOrder<Where>
-                : firstWordLoad<Where>)(registers, instruction, active, warp);
-  gather<uint32_t>(registers.lanes<uint32_t>(instruction.out[0]), claimed.data, *claimed.footprint, active);
 }
 
 template <class T>

@@ -81,9 +81,10 @@ class BlockClaims {
   Claimed claimAgain(const Instruction& instruction, Warp& warp) {
     const Window& window = m_windows[instruction.footprint];
     const uint64_t offset = window.offset + instruction.offset;
-    if (offset >= window.end || ((offset % 4) | instruction.flags) != 0 || !warp.undefinedLanes.empty()) return {};
+    if (offset >= window.end || offset % 4 != 0 || !warp.undefinedLanes.empty()) return {};
     if (window.needsNotes) {
-      if (!window.habit->shape.knowsTraffic(offset)) return {};
+      if (!window.habit->shape.knowsTraffic(offset))
+        window.habit->shape.learnTraffic(*window.habit->view->region, offset);
       noteFreeRead(*window.habit->view, warp, offset, window.habit->shape.span());
       window.habit->shape.countTraffic(warp, instruction.site, offset);
     }
@@ -111,7 +112,7 @@ class BlockClaims {
   };
   /// Where loads through the same register as a free read may follow it.
   struct Window {
-    const Habit* habit = nullptr;
+    Habit* habit = nullptr;
     char* data = nullptr;
     /// Of the lowest lane without the instruction's constant part, and what that must stay under with it.
     uint64_t offset = 0;
@@ -124,7 +125,7 @@ class BlockClaims {
     return offset < view.bytes && shape.span() <= view.bytes - offset &&
            ((offset | view.address) & (shape.bytes() - 1)) == 0;
   }
-  Claimed admit(const Habit& habit, const Instruction& instruction, Warp& warp, uint64_t offset, bool wasFree) {
+  Claimed admit(Habit& habit, const Instruction& instruction, Warp& warp, uint64_t offset, bool wasFree) {
     const RegionView& view = *habit.view;
     const Shape& shape = habit.shape;
     shape.countTraffic(warp, instruction.site, offset);

@@ -1,6 +1,7 @@
 #include "core/sim/side_by_side/stretches.h"
 
 #include "core/sim/decode/paths.h"
+#include "core/sim/instructions/families.h"
 
 namespace launchlab::sim {
 namespace {
@@ -44,6 +45,7 @@ class StretchMaker {
         continue;
       }
       Instruction& step = stretch.steps.emplace_back(instruction);
+      step.run = handlerWithClaims(instruction);
       for (Slot& slot : step.in)
         if (renamed.contains(slot)) slot = renamed[slot];
       for (Slot& slot : step.out)
