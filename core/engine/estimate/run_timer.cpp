@@ -25,7 +25,7 @@ void RunTimer::startOver() {
   m_block = nullptr;
   m_nextTurn = m_stride = m_blocksHeard = 0;
   m_first = m_others = {};
-  m_longest = {};
+  m_longest = Time{};
 }
 
 void RunTimer::warpBegan(const sim::Warp& warp) {
