@@ -49,9 +49,12 @@ class WarpMeeting {
     };
     if (stuck == nullptr || std::ranges::any_of(groups, loops)) return false;
     const unsigned lane = std::countr_zero(stuck->lanes);
-    reportMask(stuck->pc, lane,
-               fmt::format("names lane {}, which never makes this call",
-                           std::countr_zero(membersOf(stuck->pc, lane) & m_warp.alive & ~stuck->lanes)));
+    // A matrix instruction has no mask of the user's, and its handler tells who is missing.
+    if (const Effect effect = m_code.instructions[stuck->pc].effect;
+        effect == Effect::AsksTheWarp || effect == Effect::Orders)
+      reportMask(stuck->pc, lane,
+                 fmt::format("names lane {}, which never makes this call",
+                             std::countr_zero(membersOf(stuck->pc, lane) & m_warp.alive & ~stuck->lanes)));
     return letThrough({*stuck});
   }
 

@@ -52,7 +52,10 @@ void BlockTimer::beforeInstruction(sim::Warp& warp, uint32_t pc, sim::Mask lanes
   ++tally[Instructions];
   if (operation.instructions == 0) return;
   tally[Issue] += operation.instructions * m_issueClocks;
-  if (instruction.flow == sim::Flow::WarpSync && operation.isFloat) ++tally[MatrixInstructions];
+  tally[MatrixInstructions] += operation.matrixWork;
+  if (operation.sharedBytes != 0)
+    for (const Counter counter : {SharedPasses, LoadStore})
+      tally[counter] += operation.sharedBytes / m_rates.sharedBytesPerClock;
   tally[operation.pipe] += operation.busy;
   // A warp has only its own scheduler's share of a pipe.
   tally.clock = later(tally.clock, start) +

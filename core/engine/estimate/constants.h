@@ -11,6 +11,9 @@ inline constexpr double barrierLatency = 13;
 inline constexpr double barrierLatencyPerWarp = 2;
 /// An SM takes a new block no more often than this.
 inline constexpr double blockInterval = 158;
+/// Half-precision multiply-adds that an SM's wgmmas make in a clock, and from the end of the last to the wait's.
+inline constexpr double wgmmaFmas = 2048;
+inline constexpr double wgmmaLatency = 64;
 /// L1 looks up this many lines in a clock.
 inline constexpr double linesPerPass = 4;
 /// For each sector between an SM and L2. A read takes at least one clock, and a write of part of a sector one more.

@@ -16,8 +16,8 @@ constexpr uint64_t enoughWork = 400'000;
 constexpr uint64_t mostQuickWork = 6'000'000;
 /// For simulating whole launches whose results steer later ones, and for confirming a fault.
 constexpr uint64_t mostCarefulWork = 30'000'000;
-/// The simulator takes as long over one wmma instruction as over this many others.
-constexpr double workOfAMatrixInstruction = 2000;
+/// The simulator takes as long over one mma instruction as over this many others.
+constexpr double workOfAMatrixInstruction = 150;
 constexpr size_t mostStepsSampled = 12;
 constexpr uint64_t mostBytesMadeQuickly = uint64_t{768} << 20;
 constexpr uint64_t noRegion = UINT64_MAX;

@@ -22,7 +22,8 @@ class Pricer {
 
   [[nodiscard]] Operation price() const {
     if (isOneOf(m_opcode, {"ld", "ldu", "st", "atom", "red", "cp"})) return access();
-    if (m_opcode == "wmma") return matrix();
+    if (isOneOf(m_opcode, {"mma", "wmma", "wgmma", "ldmatrix", "stmatrix", "movmatrix"}))
+      return priceMatrixInstruction(m_statement, m_rates);
     if (isOneOf(m_opcode, {"bra", "brx", "call", "ret", "exit"}))
       return {.role = Role::Jump, .instructions = 1, .latency = constants::branchLatency};
     if (isOneOf(m_opcode, {"bar", "barrier"}))
@@ -85,26 +86,6 @@ class Pricer {
     operation.addsOne = operation.isCombinable && m_statement.has("add") && operation.bytes == 4 &&
                         value.kind == sim::ptx::Operand::Kind::Integer && value.bits == 1 && m_rates.architecture >= 80;
     return operation;
-  }
-
-  [[nodiscard]] Operation matrix() const {
-    const bool isSmall = m_statement.has("m8n8k4");
-    const double depth = m_statement.has("m16n16k8") ? 8 : 16;
-    const auto width = static_cast<double>(std::max<uint64_t>(sim::ptx::typeBytes(m_types.back()), 1));
-    if (m_statement.has("mma")) {
-      // Wider elements make a shallower product, so every shape takes about as long.
-      const double busy = (m_statement.has("s32") ? 2048 : 4096) / std::max(m_rates.tensorFmas, m_rates.fp32Lanes);
-      return {
-          .pipe = Tensor, .instructions = 2, .busy = busy, .latency = 8 * m_rates.arithmeticLatency, .isFloat = true};
-    }
-    const double elements = isSmall ? 64 : 16 * (m_statement.oneOf({"a", "b"}).empty() ? 16 : depth);
-    const double bytes = elements * (m_statement.has("tf32") ? 4 : width);
-    return {.role = m_statement.has("store") ? Role::MatrixStore : Role::MatrixLoad,
-            .pipe = LoadStore,
-            .bytes = static_cast<uint16_t>(bytes),
-            .instructions = bytes / 256,
-            .isFloat = true,
-            .isShared = sim::spaceOf(m_statement) == sim::Space::Shared};
   }
 
   [[nodiscard]] Operation conversion() const {

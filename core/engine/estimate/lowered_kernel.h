@@ -4,6 +4,7 @@
 #include "core/engine/estimate/tally.h"
 #include "core/sim/code.h"
 #include "core/sim/decode/loaded_module.h"
+#include "core/sim/ptx/statement.h"
 
 namespace launchlab::engine::estimate {
 
@@ -46,6 +47,8 @@ struct Operation {
   LoopPart loopPart = LoopPart::None;
   /// Of a lane's memory access, or of an integer's type.
   uint16_t bytes = 0;
+  /// Of ldmatrix and stmatrix: how many lanes give a row's address.
+  uint8_t rows = 0;
   /// Indexes LoweredKernel::loops.
   uint32_t loop = 0;
   /// Machine instructions; zero when the assembler folds it away.
@@ -53,6 +56,10 @@ struct Operation {
   /// For how many clocks it holds its pipe, as a share of the whole SM's.
   double busy = 0;
   double latency = 0;
+  /// What a wgmma reads of shared memory, with no bank conflict.
+  double sharedBytes = 0;
+  /// How long the simulator takes over it, where one mma of 16 × 8 × 16 halves counts as 1.
+  double matrixWork = 0;
 
   bool isFloat = false;
   bool isShared = false;
@@ -104,6 +111,9 @@ struct LoweredKernel {
 };
 
 inline size_t numberOf(sim::Slot slot) { return slot / sim::slotBytes; }
+
+/// For a statement that the simulator has decoded.
+Operation priceMatrixInstruction(const sim::ptx::Statement& statement, const cuda::Rates& rates);
 
 /// Folds what ptxas folds: address arithmetic, multiply-adds, and neighbouring accesses to shared memory.
 void foldInstructions(LoweredKernel& kernel);

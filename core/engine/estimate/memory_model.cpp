@@ -41,6 +41,13 @@ bool isScattered(std::span<const uint64_t> addresses, double span) {
   return jumps * 2 > addresses.size();
 }
 
+/// ldmatrix and stmatrix move one matrix of eight rows at a time.
+unsigned passesOverMatrices(std::span<uint64_t> rows) {
+  unsigned passes = 0;
+  for (size_t first = 0; first + 8 <= rows.size(); first += 8) passes += deepestBank(rows.subspan(first, 8), 16);
+  return std::max(passes, 1U);
+}
+
 /// A fragment is taken to be rows of 32 bytes, a stride apart.
 size_t matrixRows(sim::Warp& warp, const sim::Instruction& instruction, std::span<uint64_t> rows) {
   const uint64_t first = warp.registers().lanes<uint64_t>(instruction.in[0])[0];
@@ -84,6 +91,7 @@ Time MemoryModel::access(sim::Warp& warp, const sim::Instruction& instruction, c
     const uint64_t* lanes = registers.lanes<uint64_t>(instruction.in[0]);
     sim::forEachLane(active, [&](unsigned lane) { room[count++] = lanes[lane] + instruction.offset; });
   }
+  if (operation.rows != 0) count = std::min<size_t>(count, operation.rows);
   Access access{operation, {room.data(), count}, isMatrix ? 16U : operation.bytes, warp.index, start, tally};
   if (operation.isShared || address::isShared(room[0])) return sharedAccess(access, warp);
   if (address::isLocal(room[0])) return localAccess(access, warp.machine->code.kernel->localBytes);
@@ -96,7 +104,11 @@ Time MemoryModel::sharedAccess(const Access& access, sim::Warp& warp) const {
   uint64_t differing = 0;
   for (const uint64_t at : access.addresses) differing |= at ^ access.addresses[0];
   const bool collides = operation.role == Role::Atomic && !operation.addsOne && !operation.isCombinable;
-  double passes = differing >= lineBytes || collides ? deepestBank(access.addresses, access.bytes, collides) : 1;
+  double passes = 1;
+  if (operation.rows != 0)
+    passes = passesOverMatrices(access.addresses);
+  else if (differing >= lineBytes || collides)
+    passes = deepestBank(access.addresses, access.bytes, collides);
   const double fewest = std::ceil(static_cast<double>(access.addresses.size() * access.bytes) / lineBytes);
   Tally& tally = access.tally;
   double latency = m_rates.sharedLatency;
@@ -112,7 +124,7 @@ Time MemoryModel::sharedAccess(const Access& access, sim::Warp& warp) const {
     tally[SharedAtomics] += passes * m_clocksPerPass;
   } else {
     tally[BankConflicts] += std::max(passes - fewest, 0.0) * m_clocksPerPass;
-    passes = std::max(passes, access.bytes / 8.0);
+    if (operation.rows == 0) passes = std::max(passes, access.bytes / 8.0);
     if (access.bytes != operation.bytes) passes *= operation.bytes / 512.0;
   }
   tally[SharedPasses] += passes * m_clocksPerPass;

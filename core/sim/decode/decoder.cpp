@@ -158,7 +158,7 @@ class Decoder {
     if (!(decodeJump(statement) || decodeMbarrier(m_builder) || decodeCluster(m_builder) ||
           decodeSynchronisation(m_builder) || decodeLoadOrStore(m_builder) || decodeAsyncCopy(m_builder) ||
           decodeAtomic(m_builder) || decodeSpaces(m_builder) || decodeWarpExchange(m_builder) ||
-          decodeWmma(m_builder) || arithmetic::decodeArithmetic(m_builder)))
+          decodeMatrix(m_builder) || arithmetic::decodeArithmetic(m_builder)))
       m_builder.unsupported();
     m_code.reachesPeers = m_code.reachesPeers || statement.opcode == "mapa" || statement.has("multicast::cluster");
     for (uint32_t pc = first; pc < here(); ++pc) {
@@ -168,10 +168,6 @@ class Decoder {
         instruction.taint = statement.opcode == "and" ? Taint::And : Taint::Or;
       instruction.scope = scopeOf(statement);
       if (instruction.taint < Taint::ByHandler) continue;
-      if (statement.opcode == "wmma") {
-        instruction.flow = Flow::WarpSync;
-        instruction.members = m_registers.constant(allLanes, 4);
-      }
       // The plain read that starts a compare-and-swap loop is part of the atomic, not a race with it.
       if (statement.opcode == "ld") m_plainLoads.emplace(statement.operands[1].name, pc);
       if (statement.opcode == "atom" && statement.has("cas"))

@@ -1,5 +1,6 @@
 #include "core/sim/decode/shared_layout.h"
 
+#include <bit>
 #include <set>
 
 #include "core/base/arithmetic.h"
@@ -14,6 +15,13 @@ namespace {
 constexpr std::string_view reservedStart = "%reserved_smem_offset_1";
 constexpr uint64_t leastDynamicAlignment = 16;
 
+/// Whether it may keep just the part of an address that a descriptor holds, before or after the division by 16.
+bool masksAnOffset(std::string_view word) {
+  const uint64_t mask = ptx::parseInteger(word).value_or(0);
+  const uint64_t filled = mask | (mask - 1);
+  return word.starts_with("bfe.") || (std::popcount(mask) >= 4 && (filled == 0x3FFFF || filled == 0x3FFF));
+}
+
 struct SharedVariables {
   /// Those whose place is known, which come first, and the rest.
   std::vector<ptx::Variable> ordered;
@@ -21,6 +29,8 @@ struct SharedVariables {
   std::vector<ptx::Variable> dynamic;
   std::set<std::string_view> names;
   bool usesReserved = false;
+  bool usesDescriptors = false;
+  bool masksOffsets = false;
 
   void add(const ptx::Variable& variable, bool isOrdered) {
     std::vector<ptx::Variable>& sized = isOrdered ? ordered : others;
@@ -39,6 +49,8 @@ struct SharedVariables {
         }
       }
       usesReserved = usesReserved || cursor.peek() == reservedStart;
+      usesDescriptors = usesDescriptors || cursor.peek().starts_with("wgmma.");
+      masksOffsets = masksOffsets || masksAnOffset(cursor.peek());
       if (const auto found = outside.find(cursor.peek()); found != outside.end() && found->second.space == "shared")
         add(found->second, false);
     }
@@ -52,6 +64,8 @@ SharedAddresses layOutShared(const LoadedModule& module, std::span<const ptx::Fu
   SharedVariables variables;
   for (const ptx::Function* function : functions) variables.addFrom(module, *function);
 
+  // A GPU forgives a descriptor that is made from a whole address, where a name would spill into its other fields.
+  const bool namesArrays = !variables.usesDescriptors || variables.masksOffsets;
   uint64_t end = 0;
   const auto place = [&](std::string name, uint64_t bytes, uint64_t alignment, bool isReserved = false) {
     const uint64_t start = roundUp(end, std::min<uint64_t>(alignment, address::largestSharedArray));
@@ -59,7 +73,8 @@ SharedAddresses layOutShared(const LoadedModule& module, std::span<const ptx::Fu
     if (end > address::reservedSharedBytes + address::largestSharedArray)
       throw UnsupportedError("A kernel's shared arrays take over 1 MiB, which no GPU allows.");
     // An offset that no GPU has would run into the name.
-    const uint64_t at = start <= address::sharedOffsetMask ? address::ofShared(arrays.size(), start) : start;
+    const uint64_t at =
+        namesArrays && start <= address::sharedOffsetMask ? address::ofShared(arrays.size(), start) : start;
     return arrays.emplace_back(SharedArray{std::move(name), bytes, isReserved, static_cast<uint32_t>(at)}).address;
   };
 

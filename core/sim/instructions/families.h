@@ -14,7 +14,7 @@ bool decodeAtomic(Builder& builder);
 bool decodeSpaces(Builder& builder);
 bool decodeSynchronisation(Builder& builder);
 bool decodeWarpExchange(Builder& builder);
-bool decodeWmma(Builder& builder);
+bool decodeMatrix(Builder& builder);
 
 /// vprintf and __assertfail. Their `flags` index Code::calls.
 void printFormatted(Registers registers, const Instruction& instruction, Mask active, Warp& warp);
