@@ -5,6 +5,7 @@
 #include "core/sim/checks/traffic.h"
 #include "core/sim/checks/undefined.h"
 #include "core/sim/place.h"
+#include "core/sim/side_by_side/block_claims.h"
 
 namespace launchlab::sim::matrix {
 namespace {
@@ -16,6 +17,8 @@ Footprint locatePieces(Warp& warp, const Access& access, std::span<const Piece> 
   Footprint footprint;
   Region* region = regionNear(warp, pieces[0].address);
   if (region == nullptr) return footprint;
+  if (BlockClaims* claims = warp.machine->claims; claims != nullptr && region->isShared)
+    claims->watchExactly(warp, *region);
   const uint64_t shift = offsetIn(*region, pieces[0].address) - pieces[0].address;
   uint64_t highest = 0;
   uint64_t lowest = UINT64_MAX;
