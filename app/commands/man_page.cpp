@@ -72,6 +72,9 @@ The longest that a compile may take.
 .TP
 .B LAUNCHLAB_MEMORY_MIB
 The memory to assume free, in place of what the system reports.
+.TP
+.B LAUNCHLAB_SIM_CORES
+How many cores the simulator gives a launch, in place of all. Zero runs every block in order.
 .SH FILES
 The XDG variables move these.
 .TP

@@ -7,6 +7,7 @@
 
 #include "core/base/error.h"
 #include "core/base/memory_units.h"
+#include "core/base/parallel.h"
 #include "core/base/resource_limits.h"
 #include "core/base/units.h"
 #include "core/sim/address.h"
@@ -23,6 +24,7 @@ constexpr size_t mostReleasedNamed = 256;
 constexpr double secondsPerLook = 0.02;
 /// Other workers draw on the same free memory.
 constexpr uint64_t bytesPerLook = 64 << 20;
+constexpr uint64_t bytesWorthAThread = 4 << 20;
 constexpr uint64_t mostKeptFree = 512 << 20;
 constexpr const char* sizeAdvice = "Give it a smaller size in [simulator], or with --set.";
 
@@ -168,6 +170,13 @@ char* GlobalMemory::commit(uint64_t address, uint64_t bytes, Definedness state) 
   return &region.data[address - region.address];
 }
 
+void GlobalMemory::inParts(uint64_t bytes, const std::function<void(size_t, size_t)>& work) {
+  if (bytes <= bytesWorthAThread) return work(0, bytes);
+  for (uint64_t at = 0; at < bytes; at += bytesPerLook, requireHeadroom())
+    parallelFor(std::min(bytes - at, bytesPerLook), m_copiesOnAllCores ? bytesWorthAThread : bytesPerLook,
+                [&](size_t begin, size_t end) { work(at + begin, at + end); });
+}
+
 void GlobalMemory::read(std::span<char> to, uint64_t from) {
   if (to.empty()) return;
   const Region& region = holding(from, to.size());
@@ -180,8 +189,7 @@ void GlobalMemory::read(std::span<char> to, uint64_t from) {
 void GlobalMemory::write(uint64_t to, std::span<const char> from) {
   if (from.empty()) return;
   char* data = commit(to, from.size(), defined);
-  for (uint64_t at = 0; at < from.size(); at += bytesPerLook, requireHeadroom())
-    std::memmove(data + at, &from[at], std::min(from.size() - at, bytesPerLook));
+  inParts(from.size(), [&](size_t begin, size_t end) { std::memmove(data + begin, &from[begin], end - begin); });
 }
 
 void GlobalMemory::copy(uint64_t to, uint64_t from, uint64_t bytes) {
@@ -199,9 +207,11 @@ void GlobalMemory::fill(uint64_t to, uint64_t bytes, uint32_t word, Definedness 
     return region->markAll(state);
   }
   char* data = commit(to, bytes, state);
-  for (uint64_t at = 0; at < bytes; at += bytesPerLook, requireHeadroom())
-    for (uint64_t i = at, end = std::min(bytes, at + bytesPerLook); i + sizeof word <= end; i += sizeof word)
-      std::memcpy(data + i, &word, sizeof word);
+  inParts(bytes, [&](size_t begin, size_t end) {
+    const uint32_t value = word;  // or it would be read again after every store
+    for (char *at = data + begin, *last = data + roundDown(end, sizeof value); at != last; at += sizeof value)
+      std::memcpy(at, &value, sizeof value);
+  });
   std::memcpy(data + roundDown(bytes, sizeof word), &word, bytes % sizeof word);
 }
 

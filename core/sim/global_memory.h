@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <deque>
+#include <functional>
 #include <map>
 #include <ranges>
 #include <span>
@@ -51,6 +52,8 @@ class GlobalMemory {
   [[nodiscard]] const std::string* releasedNear(uint64_t address) const;
   [[nodiscard]] auto regions() { return std::views::values(m_regions); }
 
+  /// For a host whose own memory any thread may touch: large copies and fills then use every core.
+  void copyOnAllCores() { m_copiesOnAllCores = true; }
   /// The host's copies. Each throws a DeviceError unless all the bytes lie in one region.
   void read(std::span<char> to, uint64_t from);
   void write(uint64_t to, std::span<const char> from);
@@ -81,7 +84,11 @@ class GlobalMemory {
   /// Makes bytes ready for the host to write.
   char* commit(uint64_t address, uint64_t bytes, Definedness state);
 
+  /// Calls `work(begin, end)` on ranges of that many bytes that start at multiples of 4.
+  void inParts(uint64_t bytes, const std::function<void(size_t, size_t)>& work);
+
   void* m_arena;
+  bool m_copiesOnAllCores = false;
   std::map<uint64_t, Region> m_regions;
   /// The last hit for each hash of an address, since a kernel takes turns among its buffers.
   std::array<std::atomic<Region*>, 256> m_hits{};

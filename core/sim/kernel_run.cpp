@@ -4,6 +4,7 @@
 
 #include "core/base/files.h"
 #include "core/base/parallel.h"
+#include "core/base/text.h"
 #include "core/sim/barriers.h"
 #include "core/sim/block_start.h"
 #include "core/sim/checks/hangs.h"
@@ -33,8 +34,7 @@ struct OutOfBudget {};
 
 uint64_t coresToUse() {
   constexpr uint64_t most = 256;
-  const char* given = std::getenv("LAUNCHLAB_SIM_CORES");
-  return std::min(given != nullptr ? std::strtoul(given, nullptr, 10) : coreCount(), most);
+  return std::min(parseNumber<uint64_t>(environmentVariable("LAUNCHLAB_SIM_CORES")).value_or(coreCount()), most);
 }
 
 KernelRun::KernelRun(Machine machine, GridBudget budget, SideBySide* sideBySide)

@@ -130,6 +130,9 @@ INSTANTIATE_TEST_SUITE_P(On, VerdictCase,
 INSTANTIATE_TEST_SUITE_P(Whole, VerdictCase,
                          testing::Combine(testing::Values("sim", "gpu"), testing::ValuesIn(casesOf("whole"))),
                          nameOfVerdictCase);
+INSTANTIATE_TEST_SUITE_P(Modern, VerdictCase,
+                         testing::Combine(testing::Values("sim", "gpu"), testing::ValuesIn(casesOf("modern"))),
+                         nameOfVerdictCase);
 
 TEST_P(VerdictCase, Holds) {
   if (wanted().contains("before")) {

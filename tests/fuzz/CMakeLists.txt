@@ -7,6 +7,10 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, size_t size) {
 }
 ]] @ONLY)
   add_executable(fuzz-${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}_entry.cpp ${name}_target.cpp)
-  target_link_libraries(fuzz-${name} PRIVATE launchlab_report tomlplusplus::tomlplusplus)
+  if(name STREQUAL ptx)
+    target_link_libraries(fuzz-${name} PRIVATE launchlab_sim)
+  else()
+    target_link_libraries(fuzz-${name} PRIVATE launchlab_report tomlplusplus::tomlplusplus)
+  endif()
   target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
 endforeach()

@@ -29,7 +29,9 @@ SimulatedBackend::SimulatedBackend(cuda::Device device, RunOptions options, Prog
       m_spot(spot),
       m_device(std::move(device)),
       m_report(std::move(report)),
-      m_gpu(m_device.sms, m_options.checks) {}
+      m_gpu(m_device.sms, m_options.checks) {
+  memory().copyOnAllCores();
+}
 
 void SimulatedBackend::load(const cuda::Program& program) {
   m_kernels.clear();

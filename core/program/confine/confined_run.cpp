@@ -32,6 +32,7 @@ bool holdsNoSecret(std::string_view variable) {
                               "OMP_",
                               "GOMP_",
                               "OPENBLAS_NUM_THREADS=",
+                              "LAUNCHLAB_SIM_CORES=",
                               "CUDA_VISIBLE_DEVICES=",
                               "CUDA_DEVICE_ORDER=",
                               "CUDA_LAUNCH_BLOCKING=",

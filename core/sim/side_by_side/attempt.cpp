@@ -51,11 +51,7 @@ void Attempt::lead() {
   });
   if (m_isStopped) return;
   Core& core = m_sampler == nullptr ? first : addCore({}, true);
-  guarded(&core, [&] {
-    // The last block is where most overruns are, and the sooner one shows the less is undone.
-    const bool lastWasHeard = m_stride != 0 && (m_blocks - 1) % m_stride == 0;
-    if (lastWasHeard || core.run(m_blocks - 1, 1)) runHands(core, true);
-  });
+  guarded(&core, [&] { runHands(core, true); });
 }
 
 void Attempt::help() {
@@ -120,6 +116,8 @@ bool Attempt::keepsPace() {
   }
   if (step == Pace::Step::Stop) return false;
   if (step == Pace::Step::Spread) {
+    // The first block may take all that is left. A run in order puts the last beside it.
+    if (m_blocksDone == 0 && m_helpers.empty()) throw NotIndependent{};
     m_dealer.spread();
     guarded(nullptr, [&] { m_ledger.stopOrderingAtomics(); });
   }
