@@ -42,6 +42,14 @@ Block* blockAt(Block& block, uint64_t address) {
   return address::rankOf(address) < members.size() ? members[address::rankOf(address)].block : nullptr;
 }
 
+const Block& ownerOf(const Block& block, const Region* array) {
+  if (block.cluster == nullptr) return block;
+  for (const Member& member : block.cluster->members)
+    if (std::ranges::any_of(member.block->shared, [&](const Region& own) { return &own == array; }))
+      return *member.block;
+  return block;
+}
+
 Channel newChannel(Cluster& cluster) {
   if (cluster.channels == UINT16_MAX) throw UnsupportedError("The simulator takes at most 65,535 mbarriers a cluster.");
   return ++cluster.channels;

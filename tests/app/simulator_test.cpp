@@ -174,9 +174,9 @@ TEST_F(Simulated, WhatIsOnlyTooLongIsPartialAndStillReachesTheLastBlock) {
 }
 
 TEST_F(Simulated, AnUnknownInstructionIsNamedWithItsLine) {
-  const json answer = run("asm volatile(\"barrier.cluster.arrive;\");");
+  const json answer = run(R"(asm volatile("multimem.st.b32 [%0], 1;" :: "l"(a));)");
   EXPECT_EQ(answer["exit"], 3);
-  EXPECT_THAT(answer["message"], HasSubstr("k.cu:2: the simulator does not support 'barrier.cluster.arrive'"));
+  EXPECT_THAT(answer["message"], HasSubstr("k.cu:2: the simulator does not support 'multimem.st.b32'"));
 }
 
 TEST_F(Simulated, LinesCountSectorsAndBankConflicts) {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <numeric>
 
+#include "core/cuda/launch/rules.h"
 #include "core/engine/estimate/block_timer.h"
 
 namespace launchlab::engine::estimate {
@@ -29,6 +31,30 @@ uint64_t blockAtTurn(uint64_t turn, uint64_t blocks) {
   return 1 + static_cast<uint64_t>(((__uint128_t{turn - 2} * stride) + (inner * 3 / 7)) % inner);
 }
 
+/// Times each block of one cluster. Most launches have a block to a cluster.
+class ClusterTimer final : public sim::Listener {
+ public:
+  void beforeInstruction(sim::Warp& warp, uint32_t pc, sim::Mask lanes) override {
+    blocks[warp.block->rank].beforeInstruction(warp, pc, lanes);
+  }
+
+  [[nodiscard]] bool hasSkipped() const {
+    return std::ranges::any_of(blocks, [](const BlockTimer& block) { return block.loops().hasSkipped(); });
+  }
+  [[nodiscard]] bool hasEndedAWait() const {
+    return std::ranges::any_of(blocks, [](const BlockTimer& block) { return block.loops().hasEndedAWait(); });
+  }
+  /// The mean of its blocks.
+  Tally finish() {
+    Tally mean;
+    for (BlockTimer& block : blocks) mean.add(block.finish(), 1 / static_cast<double>(blocks.size()));
+    return mean;
+  }
+
+  /// By rank.
+  std::deque<BlockTimer> blocks;
+};
+
 class BlockSampler {
  public:
   BlockSampler(SimulatedBackend& simulator, const LoweredKernel& kernel, const KernelCall& launch,
@@ -37,12 +63,13 @@ class BlockSampler {
         m_kernel(kernel),
         m_bound(launch),
         m_launch(simulator.judged(launch)),
+        m_cluster(cuda::clusterOf(m_launch).value_or(Dim3{1, 1, 1})),
         m_rates(rates),
         m_rules(rules),
         m_memory(m_launch, rates, m_sample.touched) {}
 
   GridSample sample() {
-    const uint64_t blocks = volume(m_launch.config.grid);
+    const uint64_t blocks = volume(clusterGrid());
     Tally ends;
     Tally inner;
     while (m_sample.blocks < std::min(blocks, mostBlocks) && !hasEnough()) {
@@ -62,6 +89,7 @@ class BlockSampler {
     m_sample.bufferBytes = m_memory.bufferBytes();
     m_sample.hottestAtomicShare = m_memory.hottestAtomicShare();
     m_sample.isComplete = m_sample.blocks == blocks && !m_hasSkipped && !m_hasEndedAWait && !m_sample.ranOut;
+    m_sample.blocks *= volume(m_cluster);
     if (drawsWorkFromACounter(m_kernel)) m_sample.longest = m_sample.mean.clock;
     return std::move(m_sample);
   }
@@ -70,6 +98,16 @@ class BlockSampler {
   template <class Test>
   bool anyOperation(const Test& test) const {
     return std::any_of(m_kernel.operations.begin(), m_kernel.operations.end(), test);
+  }
+
+  [[nodiscard]] Dim3 clusterGrid() const {
+    const Dim3& grid = m_launch.config.grid;
+    return {grid[0] / m_cluster[0], grid[1] / m_cluster[1], grid[2] / m_cluster[2]};
+  }
+
+  [[nodiscard]] uint64_t firstBlockAt(uint64_t turn) const {
+    const Dim3 place = coordinatesOf(blockAtTurn(turn, volume(clusterGrid())), clusterGrid());
+    return numberAt({place[0] * m_cluster[0], place[1] * m_cluster[1], place[2] * m_cluster[2]}, m_launch.config.grid);
   }
 
   bool hasEnough() const {
@@ -84,14 +122,16 @@ class BlockSampler {
   }
 
   Tally run(uint64_t turn) {
-    BlockTimer timer(m_kernel, m_launch, m_rates, m_memory,
-                     turn != m_rules.exactTurn ? Shortcuts::All : Shortcuts::EndWaits,
-                     m_rules.mostWork - std::min(m_sample.work, m_rules.mostWork));
+    const bool isExact = m_rules.exactTurn && turn == *m_rules.exactTurn / volume(m_cluster);
+    ClusterTimer timer;
+    while (timer.blocks.size() < volume(m_cluster))
+      timer.blocks.emplace_back(m_kernel, m_launch, m_rates, m_memory, isExact ? Shortcuts::EndWaits : Shortcuts::All,
+                                m_rules.mostWork - std::min(m_sample.work, m_rules.mostWork));
     const auto isMisled = [&] {
-      return m_hasEndedAWait || timer.loops().hasEndedAWait() || meets(m_sample.touched.steering, m_rules.doubtful);
+      return m_hasEndedAWait || timer.hasEndedAWait() || meets(m_sample.touched.steering, m_rules.doubtful);
     };
     sim::LaunchRequest request = m_simulator.requestFor(m_bound);
-    request.order = sim::BlockOrder::only(m_launch.config.grid, blockAtTurn(turn, volume(m_launch.config.grid)));
+    request.order = sim::BlockOrder::only(m_launch.config.grid, firstBlockAt(turn));
     const bool polls = anyOperation([](const Operation& it) { return it.isStrong && it.reads() && !it.isShared; });
     request.blockWaits = polls ? sim::BlockWaits::EndedByAListener : sim::BlockWaits::Impossible;
     request.budget.spent = [&](uint64_t /*blocks*/, uint64_t instructions) {
@@ -108,14 +148,14 @@ class BlockSampler {
     }
     const sim::Machine& machine = block->machine();
     m_sample.work += machine.instructionsRun;
-    m_hasSkipped = m_hasSkipped || timer.loops().hasSkipped();
-    m_hasEndedAWait = m_hasEndedAWait || timer.loops().hasEndedAWait();
+    m_hasSkipped = m_hasSkipped || timer.hasSkipped();
+    m_hasEndedAWait = m_hasEndedAWait || timer.hasEndedAWait();
     Findings findings = m_simulator.gpu().takeFindings();
     m_sample.ranOut = m_sample.ranOut || !m_simulator.hasTimeLeft();
     if (!m_rules.stopsAtFaults || isMisled()) return timer.finish();
     m_sample.findings = std::move(findings);
     m_sample.fault = machine.fault;
-    m_sample.faultFollowsSkip = timer.loops().hasSkipped();
+    m_sample.faultFollowsSkip = timer.hasSkipped();
     return timer.finish();
   }
 
@@ -123,6 +163,8 @@ class BlockSampler {
   const LoweredKernel& m_kernel;
   const KernelCall& m_bound;
   cuda::LaunchOnCard m_launch;
+  /// A cluster runs whole, and is sampled as one block.
+  Dim3 m_cluster;
   const cuda::Rates& m_rates;
   SamplingRules m_rules;
   GridSample m_sample;

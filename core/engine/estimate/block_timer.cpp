@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "core/engine/estimate/constants.h"
+#include "core/sim/cluster.h"
+#include "core/sim/waits.h"
 
 namespace launchlab::engine::estimate {
 
@@ -40,6 +42,8 @@ void BlockTimer::beforeInstruction(sim::Warp& warp, uint32_t pc, sim::Mask lanes
   const Operation& operation = m_kernel.operations[pc];
   const sim::Instruction& instruction = m_kernel.code.instructions[pc];
   if (operation.loopPart != LoopPart::None) followLoop(warp, pc, lanes, timeline);
+  if (timeline.awaited || instruction.effect == sim::Effect::Signals || instruction.flow == sim::Flow::Wait)
+    followSignals(warp, pc, lanes, timeline);
 
   Time* const ready = timeline.ready.data();
   Time start = timeline.floor;
@@ -65,6 +69,22 @@ void BlockTimer::beforeInstruction(sim::Warp& warp, uint32_t pc, sim::Mask lanes
   if (operation.role != Role::Jump) return;
   timeline.floor = tally.clock += operation.latency;
   if (warp.machine->instructionsRun > m_mostInstructions) throw OutOfWork();
+}
+
+void BlockTimer::followSignals(sim::Warp& warp, uint32_t pc, sim::Mask lanes, Timeline& timeline) {
+  Time& clock = timeline.tally.clock;
+  if (const std::optional<uint64_t> barrier = std::exchange(timeline.awaited, std::nullopt))
+    timeline.floor = clock = later(clock, m_waits.lastCompletion(warp, *barrier));
+  const Operation& operation = m_kernel.operations[pc];
+  const sim::Instruction& instruction = m_kernel.code.instructions[pc];
+  const sim::Mask active = lanes & (warp.registers().predicate(instruction.guard) ^ instruction.guardFlip);
+  if (active == 0) return;
+  if (instruction.effect == sim::Effect::Signals)
+    m_waits.holdUntil(warp, WaitTimes::barrierOf(warp, instruction, active),
+                      later(clock, operation.followsCopies ? timeline.copiesArrive : clock) + operation.latency);
+  else if (instruction.flow == sim::Flow::Wait &&
+           (sim::mayGiveUp(instruction) || instruction.run == sim::waitForCluster))
+    timeline.awaited = WaitTimes::barrierOf(warp, instruction, active);
 }
 
 void BlockTimer::followLoop(sim::Warp& warp, uint32_t pc, sim::Mask lanes, Timeline& timeline) {

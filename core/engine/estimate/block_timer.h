@@ -2,6 +2,7 @@
 
 #include "core/engine/estimate/loop_skipper.h"
 #include "core/engine/estimate/memory_model.h"
+#include "core/engine/estimate/wait_times.h"
 
 namespace launchlab::engine::estimate {
 
@@ -37,10 +38,13 @@ class BlockTimer final : public sim::Listener {
     /// Its pipes' counts at the last barrier.
     std::array<double, pipeCount> settled{};
     bool isAtBarrier = false;
+    /// The barrier of its last instruction, if that was a wait. When that ends is known only once the warp goes on.
+    std::optional<uint64_t> awaited;
   };
 
   void followLoop(sim::Warp& warp, uint32_t pc, sim::Mask lanes, Timeline& timeline);
   Time accessMemory(sim::Warp& warp, uint32_t pc, sim::Mask lanes, Timeline& timeline, Time& start);
+  void followSignals(sim::Warp& warp, uint32_t pc, sim::Mask lanes, Timeline& timeline);
   void endPhase(bool isLast);
 
   const LoweredKernel& m_kernel;
@@ -48,6 +52,7 @@ class BlockTimer final : public sim::Listener {
   MemoryModel& m_memory;
   LoopSkipper m_loops;
   std::vector<Timeline> m_warps;
+  WaitTimes m_waits;
   uint64_t m_mostInstructions;
   double m_issueClocks;
   /// Loads and stores of spilled registers, for each instruction.

@@ -5,6 +5,7 @@
 #include "core/engine/estimate/lowered_kernel.h"
 #include "core/sim/decode/paths.h"
 #include "core/sim/instructions/families.h"
+#include "core/sim/waits.h"
 
 namespace launchlab::engine::estimate {
 namespace {
@@ -89,7 +90,8 @@ void describeBody(const LoweredKernel& kernel, const Body& body, Loop& loop) {
   for (const uint32_t pc : body) {
     const Instruction& instruction = kernel.code.instructions[pc];
     const Operation& operation = kernel.operations[pc];
-    loop.hasBarrier = loop.hasBarrier || instruction.flow == Flow::BlockBarrier || instruction.flow == Flow::Call;
+    loop.hasBarrier = loop.hasBarrier || instruction.flow == Flow::BlockBarrier || instruction.flow == Flow::Call ||
+                      instruction.flow == Flow::Wait;
     if (operation.isFloat || operation.reads()) continue;
     for (const sim::Slot slot : instruction.out)
       if (const uint32_t bytes = kernel.widths[numberOf(slot)]; bytes != 0 && seen.insert(slot).second)
@@ -104,8 +106,14 @@ bool aborts(const std::vector<Instruction>& code, uint32_t pc) {
   return code[pc].flow == Flow::Exit && code[pc].run != sim::doNothing;
 }
 
+bool countsPhases(const Instruction& instruction) {
+  return instruction.effect == sim::Effect::Signals || (instruction.flow == Flow::Wait && sim::mayGiveUp(instruction));
+}
+
 void addLoop(LoweredKernel& kernel, const Body& body, const Edges& successors) {
   const std::vector<Instruction>& code = kernel.code.instructions;
+  // A barrier's phases cannot be skipped with a loop's iterations.
+  if (std::ranges::any_of(body, [&](uint32_t pc) { return countsPhases(code[pc]); })) return;
   std::vector<uint32_t> exits;
   std::copy_if(body.begin(), body.end(), std::back_inserter(exits), [&](uint32_t pc) {
     if (code[pc].flow == Flow::Exit || code[pc].flow == Flow::Return) return !aborts(code, pc);

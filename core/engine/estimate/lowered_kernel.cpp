@@ -21,6 +21,16 @@ class Pricer {
   }
 
   [[nodiscard]] Operation price() const {
+    if (m_opcode == "mbarrier" || m_statement.has("mbarrier"))
+      return {.pipe = LoadStore,
+              .instructions = 1,
+              .busy = 1,
+              .latency = m_rates.sharedLatency,
+              .followsCopies = m_opcode == "cp"};
+    if (m_opcode == "barrier" && m_statement.has("cluster"))
+      return {.instructions = 1, .latency = m_statement.has("arrive") ? m_rates.l2Latency : 0};
+    if (m_opcode == "fence" && !m_statement.oneOf({"async", "mbarrier_init"}).empty())
+      return {.role = Role::Jump, .instructions = 1, .latency = m_rates.sharedLatency};
     if (isOneOf(m_opcode, {"ld", "ldu", "st", "atom", "red", "cp"})) return access();
     if (isOneOf(m_opcode, {"mma", "wmma", "wgmma", "ldmatrix", "stmatrix", "movmatrix"}))
       return priceMatrixInstruction(m_statement, m_rates);

@@ -73,6 +73,8 @@ struct Operation {
   bool isCombinable = false;
   /// In shared memory, such an atomic counts its lanes instead of taking them in turn.
   bool addsOne = false;
+  /// An arrival that is made once the warp's copies are done.
+  bool followsCopies = false;
   /// What it loads goes on to decide a branch or an address.
   bool steers = false;
 

@@ -111,7 +111,7 @@ Time MemoryModel::sharedAccess(const Access& access, sim::Warp& warp) const {
     passes = deepestBank(access.addresses, access.bytes, collides);
   const double fewest = std::ceil(static_cast<double>(access.addresses.size() * access.bytes) / lineBytes);
   Tally& tally = access.tally;
-  double latency = m_rates.sharedLatency;
+  double latency = address::hasRank(access.addresses[0]) ? m_rates.l2Latency : m_rates.sharedLatency;
   if (operation.role == Role::Atomic) {
     // There is no adder for floats or 64 bits, so those go round a compare-and-swap loop.
     if (operation.isFloat || access.bytes == 8) {

@@ -2,6 +2,7 @@
 #include "core/base/resource_limits.h"
 #include "core/engine/run/runner.h"
 #include "core/engine/simulation/simulated_backend.h"
+#include "core/sim/cluster.h"
 
 namespace launchlab::engine {
 namespace {
@@ -69,20 +70,20 @@ class AccessLogger final : public SimulatedBackend, private sim::Listener {
 
   void warpBegan(const sim::Warp& warp) override {
     if (m_query.array.empty() && warp.block->number > m_query.block && !warp.machine->config.cooperative &&
-        !warp.machine->order.isSpread())
+        !warp.machine->order.isSpread() && warp.block->rank == 0)
       throw Answered{};
   }
 
   bool follows(const sim::Warp& warp, const sim::Region& region, const sim::Access& access) override {
     const uint32_t array = indexOf(&region, region.bytes, access.elementBytes);
-    return isQueriedWarp(warp) || isMapped(warp, m_log->arrays[array]);
+    return isQueriedWarp(warp) || isMapped(warp, &region, m_log->arrays[array]);
   }
 
   void accessed(const sim::Warp& warp, const sim::AccessEvent& event) override {
     const sim::Access& access = event.access;
     const uint32_t index = indexOf(event.region, event.arrayBytes, access.elementBytes);
     const LoggedArray& array = m_log->arrays[index];
-    sim::forEachLane(isMapped(warp, array) ? event.lanes : 0, [&](unsigned lane) {
+    sim::forEachLane(isMapped(warp, event.region, array) ? event.lanes : 0, [&](unsigned lane) {
       if (array.space != ArraySpace::Local || warp.threadOf(lane) == m_query.thread)
         noteInMap(warp, lane, event, array);
     });
@@ -118,8 +119,9 @@ class AccessLogger final : public SimulatedBackend, private sim::Listener {
     return warp.block->number == m_query.block && warp.index == m_query.thread / sim::laneCount;
   }
 
-  [[nodiscard]] bool isMapped(const sim::Warp& warp, const LoggedArray& array) const {
-    return array.name == m_query.array && (array.space == ArraySpace::Global || warp.block->number == m_query.block);
+  [[nodiscard]] bool isMapped(const sim::Warp& warp, const sim::Region* region, const LoggedArray& array) const {
+    return array.name == m_query.array &&
+           (array.space == ArraySpace::Global || sim::ownerOf(*warp.block, region).number == m_query.block);
   }
 
   void noteInMap(const sim::Warp& warp, unsigned lane, const sim::AccessEvent& event, const LoggedArray& array) {

@@ -21,6 +21,12 @@ Address pointerIn(const std::string& parameter) {
   return address;
 }
 
+/// Whole clusters, and at least the first and the last.
+uint64_t blocksWhenPartial(const cuda::LaunchOnCard& launch) {
+  const uint64_t cluster = volume(cuda::clusterOf(launch).value_or(Dim3{1, 1, 1}));
+  return std::max(roundUp(blocksInAPartialRun, cluster), 2 * cluster);
+}
+
 }  // namespace
 
 SimulatedBackend::SimulatedBackend(cuda::Device device, RunOptions options, ProgressSink report,
@@ -87,9 +93,9 @@ uint64_t SimulatedBackend::runBlocks(const KernelCall& launch) {
   const sim::Code& code = m_module->kernel(launch.symbol);
   sim::LaunchRequest request = requestFor(launch);
   uint64_t blocks = volume(launch.config.grid);
-  if (m_options.partial && !launch.config.cooperative && blocks > blocksInAPartialRun) {
+  if (m_options.partial && !launch.config.cooperative && blocks > blocksWhenPartial(judged(launch))) {
     request.order.emplace(launch.config.grid).spread();
-    blocks = blocksInAPartialRun;
+    blocks = blocksWhenPartial(judged(launch));
   }
   const Stopwatch watch;
   const double secondsBefore = m_seconds;
@@ -122,7 +128,7 @@ double SimulatedBackend::spent(uint64_t instructions) const {
 void SimulatedBackend::leaveOut(const KernelCall& launch, uint64_t blocksDone) {
   m_launchCut = launch.index;
   if (m_spot) return markIncomplete(launch);
-  const bool wasAsked = m_options.partial && blocksDone == blocksInAPartialRun;
+  const bool wasAsked = m_options.partial && blocksDone == blocksWhenPartial(judged(launch));
   m_seen.leftOut =
       fmt::format("This run is partial: {} of a launch's {} were simulated{}, and no launch or repeat after that.",
                   withCommas(blocksDone), counted(volume(launch.config.grid), "block"),

@@ -156,9 +156,9 @@ class Decoder {
 
   void decodeStatement(const ptx::Statement& statement, uint32_t first) {
     if (!(decodeJump(statement) || decodeMbarrier(m_builder) || decodeCluster(m_builder) ||
-          decodeSynchronisation(m_builder) || decodeLoadOrStore(m_builder) || decodeAsyncCopy(m_builder) ||
-          decodeAtomic(m_builder) || decodeSpaces(m_builder) || decodeWarpExchange(m_builder) ||
-          decodeMatrix(m_builder) || arithmetic::decodeArithmetic(m_builder)))
+          decodeAsyncStore(m_builder) || decodeSynchronisation(m_builder) || decodeLoadOrStore(m_builder) ||
+          decodeAsyncCopy(m_builder) || decodeAtomic(m_builder) || decodeSpaces(m_builder) ||
+          decodeWarpExchange(m_builder) || decodeMatrix(m_builder) || arithmetic::decodeArithmetic(m_builder)))
       m_builder.unsupported();
     m_code.reachesPeers = m_code.reachesPeers || statement.opcode == "mapa" || statement.has("multicast::cluster");
     for (uint32_t pc = first; pc < here(); ++pc) {

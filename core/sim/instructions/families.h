@@ -8,6 +8,7 @@ namespace launchlab::sim {
 /// Each is false for a statement of another family.
 bool decodeLoadOrStore(Builder& builder);
 bool decodeMbarrier(Builder& builder);
+bool decodeAsyncStore(Builder& builder);
 bool decodeCluster(Builder& builder);
 bool decodeAsyncCopy(Builder& builder);
 bool decodeAtomic(Builder& builder);

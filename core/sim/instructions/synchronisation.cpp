@@ -20,28 +20,6 @@ void fenceProxy(Registers /*registers*/, const Instruction& /*instruction*/, Mas
   memberOf(*warp.block).proxyFence = tick(*warp.machine);
 }
 
-void elect(Registers registers, const Instruction& instruction, Mask active, Warp& /*warp*/) {
-  Mask leaders = 0;
-  forEachLane(active, [&](unsigned lane) {
-    const unsigned leader = std::countr_zero(registers.lanes<Mask>(instruction.in[0])[lane] & active);
-    leaders |= Mask{leader == lane} << lane;
-    registers.lanes<uint32_t>(instruction.out[0])[lane] = leader;
-  });
-  setPredicate(registers, instruction.out[1], active, leaders);
-}
-
-void decodeElect(Builder& builder) {
-  const std::vector<ptx::Operand> results = itemsOf(builder.operand(0));
-  if (results.size() != 2) builder.unsupported();
-  builder.in(builder.operand(1), "b32");
-  builder.out(results[0], "u32");
-  builder.out(results[1], "pred");
-  Instruction& instruction = builder.emit(elect);
-  instruction.flow = Flow::WarpSync;
-  instruction.effect = Effect::AsksTheWarp;
-  instruction.members = instruction.in[0];
-}
-
 void decodeFence(Builder& builder) {
   const ptx::Statement& statement = builder.statement();
   if (!statement.oneOf({"async", "async::generic"}).empty()) builder.emit(fenceProxy).effect = Effect::Orders;
@@ -106,8 +84,6 @@ bool decodeSynchronisation(Builder& builder) {
     decodeBarrier(builder);
   else if (opcode == "membar" || opcode == "fence")
     decodeFence(builder);
-  else if (opcode == "elect")
-    decodeElect(builder);
   else if (opcode == "nanosleep")
     builder.emit(sleep);
   else if (opcode == "createpolicy")

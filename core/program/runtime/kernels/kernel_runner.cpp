@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/cuda/launch/rules.h"
 #include "core/program/runtime/error_names.h"
 #include "core/program/runtime/kernels/bad_pointers.h"
 #include "core/program/runtime/kernels/kernels.h"
@@ -91,7 +92,9 @@ bool KernelRunner::reuse(const Invocation& launch, const std::string& identity, 
 
 sim::LaunchRequest KernelRunner::requestFor(const Invocation& launch) {
   const ListedLaunch& listed = *launch.listed;
-  return {.config = listed.record.config,
+  LaunchConfig config = listed.record.config;
+  config.cluster = cuda::clusterOf(listed.record.on(m_context.device));
+  return {.config = config,
           .parameters = launch.arguments,
           .number = listed.number.value_or(-1 - listed.function->number),
           .blocksResident = listed.blocksResident,

@@ -51,7 +51,7 @@ std::string identityOf(const Function& function, const LaunchConfig& config) {
   std::string bytes;
   appendBytes(bytes, function.number, config.grid, config.block, config.shared, config.optIn,
               config.carveout.value_or(-1), config.cluster.value_or(Dim3{0, 0, 0}), config.cooperative,
-              config.nonPortableCluster);
+              config.nonPortableCluster, function.settings.cluster);
   return bytes;
 }
 
@@ -100,8 +100,7 @@ std::shared_ptr<ListedLaunch> LaunchList::find(Call& call, Function& function, c
   const Site& site = call.site();
   std::string key = identityOf(function, launch.config);
   // The compiler may have made several calls of one line.
-  appendBytes(key, launch.config.shared <= function.mostDynamicShared(m_context.device), function.settings.cluster,
-              function.settings.needsCluster,
+  appendBytes(key, launch.config.shared <= function.mostDynamicShared(m_context.device), function.settings.needsCluster,
               site.place.line != 0 ? static_cast<uintptr_t>(site.place.line) : site.address);
   key += site.place.file;
   if (const auto known = m_listed.find(key); known != m_listed.end()) return known->second;
