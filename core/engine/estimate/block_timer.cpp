@@ -36,8 +36,10 @@ BlockTimer::BlockTimer(const LoweredKernel& kernel, const cuda::LaunchOnCard& la
 
 void BlockTimer::beforeInstruction(sim::Warp& warp, uint32_t pc, sim::Mask lanes) {
   const sim::Time met = std::max(warp.block->clock.barrier, warp.clock.met[warp.index]);
-  if (met > m_barrierTime && std::exchange(m_barrierTime, met) != 0) endPhase(false);
   Timeline& timeline = m_warps[warp.index];
+  // With the checks on, a warp's own lanes also meet, as at each matrix instruction.
+  const bool passedABarrier = met > m_barrierTime && (timeline.isAtBarrier || m_barrierTime == 0);
+  if (passedABarrier && std::exchange(m_barrierTime, met) != 0) endPhase(false);
   Tally& tally = timeline.tally;
   const Operation& operation = m_kernel.operations[pc];
   const sim::Instruction& instruction = m_kernel.code.instructions[pc];

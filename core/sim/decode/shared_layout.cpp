@@ -15,11 +15,14 @@ namespace {
 constexpr std::string_view reservedStart = "%reserved_smem_offset_1";
 constexpr uint64_t leastDynamicAlignment = 16;
 
-/// Whether it may keep just the part of an address that a descriptor holds, before or after the division by 16.
-bool masksAnOffset(std::string_view word) {
-  const uint64_t mask = ptx::parseInteger(word).value_or(0);
+/// Whether the statement keeps just the part of an address that a descriptor holds, before or after the division by 16.
+bool masksAnOffset(const ptx::Cursor& statement) {
+  if (statement.peek().starts_with("bfe.")) return statement.peek(7) == "14";
+  if (!statement.peek().starts_with("and.")) return false;
+  // The compiler clears the low bits that it knows to be zero.
+  const uint64_t mask = ptx::parseInteger(statement.peek(5)).value_or(0);
   const uint64_t filled = mask | (mask - 1);
-  return word.starts_with("bfe.") || (std::popcount(mask) >= 4 && (filled == 0x3FFFF || filled == 0x3FFF));
+  return std::popcount(mask) >= 8 && (filled == 0x3FFFF || filled == 0x3FFF);
 }
 
 struct SharedVariables {
@@ -50,7 +53,7 @@ struct SharedVariables {
       }
       usesReserved = usesReserved || cursor.peek() == reservedStart;
       usesDescriptors = usesDescriptors || cursor.peek().starts_with("wgmma.");
-      masksOffsets = masksOffsets || masksAnOffset(cursor.peek());
+      masksOffsets = masksOffsets || masksAnOffset(cursor);
       if (const auto found = outside.find(cursor.peek()); found != outside.end() && found->second.space == "shared")
         add(found->second, false);
     }

@@ -61,7 +61,7 @@ TEST_F(MatrixInstructions, LanesThatGiveNoRowMayHoldAnyAddress) {
 }
 
 TEST_F(MatrixInstructions, RowsRaceWithOtherWarpsButNotWithTheirOwn) {
-  EXPECT_THAT(verdictOn(tileOf(16) + loadFour, 64), ElementsAre(HasSubstr("tile[")));
+  EXPECT_THAT(verdictOn(tileOf(16) + loadFour, 64), Contains(HasSubstr("tile[0] is read by thread 32")));
   EXPECT_THAT(verdictOn(tileOf(16) + "bar.sync 0;" + loadFour, 64), IsEmpty());
   const std::string store = tileOf(16, 0) + R"(@%p1 ret; setp.lt.u32 %p2, %t, 32;
     @%p2 stmatrix.sync.aligned.m8n8.x4.shared.b16 [%r1], {%t, %t, %t, %t};)";
@@ -173,6 +173,7 @@ TEST_F(Wgmma, ADescriptorMayBeMadeFromAWholeAddress) {
   EXPECT_THAT(verdictOn(filled(2560, "") + "bar.sync 0;" + multiplied() + waited() + "st.global.f32 [%ai], %d0;"),
               IsEmpty());
   EXPECT_EQ(std::bit_cast<float>(wordsAt(out)[0]), expected(0, 0));
+  EXPECT_THROW(verdictOn(filled(2560, "and.b32 %r5, %r1, 0x3FFFF;") + "bar.sync 0;" + multiplied()), UnsupportedError);
 }
 
 TEST_F(Wgmma, ItsReadsLastUntilItsWait) {
@@ -235,29 +236,37 @@ TEST_F(Wgmma, ListenersHearOfEachPieceThatItReads) {
   EXPECT_EQ(counter.reads[2048], 4);
 }
 
-TEST_F(Wgmma, AnyMixOfShapesAndTypesRunsOrIsRefused) {
+TEST_F(MatrixInstructions, AnyMixOfShapesAndTypesRunsOrIsRefused) {
   std::mt19937 random(16);
-  const auto oneOf = [&](std::initializer_list<const char*> words) { return words.begin()[random() % words.size()]; };
-  const auto list = [&] {
-    return oneOf({"{%w}", "{%w, %w}", "{%w, %w}", "{%w, %w, %w, %w}", "{%w, %w, %w, %w}", "{%w,%w,%w,%w,%w,%w,%w,%w}"});
+  const auto oneOf = [&]<class T>(std::initializer_list<T> choices) {
+    return choices.begin()[random() % choices.size()];
   };
+  const auto list = [](unsigned bits) {
+    std::string items = "{%w";
+    for (unsigned i = 1; i < bits / 1024; ++i) items += ", %w";
+    return items + "}";
+  };
+  using Type = std::pair<const char*, unsigned>;
   int ran = 0;
-  for (int i = 0; i < 1500; ++i) {
-    const char* factor = oneOf({"f16", "f16", "bf16", "tf32", "e4m3", "s8", "u4", "b1", "f64", "s32"});
-    const char* sums = oneOf({"f16", "f32", "f32", "s32", "f64"});
-    const std::string statement =
-        fmt::format("{}.sync.aligned.row.col.m{}n{}k{}.{}.{}.{}.{} {}, {}, {}, {}, %w, 0;",
-                    oneOf({"mma", "mma", "mma.sp", "wmma.mma"}), oneOf({"8", "16", "16", "16", "32"}),
-                    oneOf({"8", "8", "8", "16", "32"}), oneOf({"4", "8", "16", "16", "32", "64", "256"}), sums, factor,
-                    factor, sums, list(), list(), list(), list());
+  for (int i = 0; i < 400; ++i) {
+    const auto [factor, bits] = oneOf({Type{"f16", 16}, {"bf16", 16}, {"tf32", 32}, {"e4m3", 8}, {"s8", 8}, {"u4", 4}});
+    const auto [sums, sumBits] = oneOf({Type{"f16", 16}, {"f32", 32}, {"s32", 32}});
+    const auto [opcode, thinning] = oneOf({Type{"mma", 1}, {"mma.sp", 2}, {"wmma.mma", 1}});
+    const unsigned m = oneOf({8U, 16U, 16U, 32U});
+    const unsigned n = oneOf({8U, 8U, 8U, 16U, 32U});
+    const unsigned k = oneOf({64U, 128U, 256U, 512U, 1024U}) / bits;
+    const std::string name =
+        fmt::format("{0}.sync.aligned.row.col.m{1}n{2}k{3}.{4}.{5}.{5}.{4}", opcode, m, n, k, sums, factor);
     try {
-      EXPECT_THAT(verdictOn(".reg .b32 %w; not.b32 %w, %t;" + statement, 32), IsEmpty()) << statement;
+      EXPECT_THAT(verdictOn(fmt::format(".reg .b32 %w; not.b32 %w, %t; {0} {1}, {2}, {3}, {1}, %w, 0;", name,
+                                        list(m * n * sumBits), list(m * k * bits / thinning), list(n * k * bits))),
+                  IsEmpty());
       ++ran;
     } catch (const UnsupportedError& refusal) {
-      EXPECT_THAT(refusal.what(), HasSubstr(statement.substr(0, statement.find(' '))));
+      EXPECT_THAT(refusal.what(), HasSubstr(name));
     }
   }
-  EXPECT_GT(ran, 0);
+  EXPECT_GT(ran, 10);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "core/base/error.h"
 #include "core/base/units.h"
 #include "core/sim/checks/undefined.h"
 #include "core/sim/place.h"
@@ -63,6 +64,11 @@ void DescribedFactors::read(Slot descriptor, const Factor& factor, char* packed)
   const Descriptor layout(bits);
   Region* array = sharedArrayAt(*m_warp.block, layout.start);
   if (array == nullptr || array->isReserved) return reportOutside(factor, bits, nullptr, 0);
+  // The layout leaves arrays unnamed in a kernel that never masks an address. This one does, but not here.
+  if (const uint64_t name = static_cast<uint32_t>(array->address) >> 18 << 14; name != 0 && (bits & name) == name)
+    throw UnsupportedError(
+        fmt::format("The simulator needs the address in the wgmma's descriptor on {} masked with 0x3FFFF.",
+                    lineOf(m_warp, m_instruction.site)));
 
   // Pieces are numbered in the order of the packed matrix, or of its transpose.
   const uint32_t inARow = factor.isTransposed ? factor.lines / 8 : factor.lineBytes / describedBytes;
