@@ -70,13 +70,26 @@ ArgumentSpec readBytes(const TomlField& table) {
   return argument;
 }
 
+ArgumentSpec readTensorMap(const TomlField& table, const std::vector<std::string>& buffers) {
+  table.allowOnly({"tensor_map", "box", "swizzle", "fill"});
+  const std::optional<TomlField> swizzle = table.find("swizzle");
+  const std::optional<TomlField> fill = table.find("fill");
+  ArgumentSpec map{.kind = Argument::Kind::TensorMap};
+  map.fields = {{Argument::Kind::Buffer, constantFormula(0), buffers[table.require("tensor_map").oneOf(buffers)]},
+                {.value = swizzle ? swizzle->formula() : constantFormula(0)},
+                {.value = constantFormula(fill ? fill->oneOf({"zeros", "nan"}) : 0)}};
+  for (const TomlField& item : table.require("box").items()) map.fields.push_back({.value = item.formula()});
+  return map;
+}
+
 ArgumentSpec readArgument(const TomlField& field, const std::vector<std::string>& buffers) {
-  if (field.node().is_table()) return readBytes(field);
+  if (field.node().is_table()) return field.find("tensor_map") ? readTensorMap(field, buffers) : readBytes(field);
   if (field.node().is_array()) {
     ArgumentSpec record{Argument::Kind::Fields};
     for (const TomlField& item : field.items()) {
       const ArgumentSpec member = readArgument(item, buffers);
       if (member.kind == Argument::Kind::Bytes) item.fail("'bytes' gives a whole argument, not a field.");
+      if (member.kind == Argument::Kind::TensorMap) item.fail("a tensor map is a whole argument, not a field.");
       if (member.kind == Argument::Kind::Fields)
         record.fields.insert(record.fields.end(), member.fields.begin(), member.fields.end());
       else

@@ -12,6 +12,7 @@
 #include "core/cuda/source/clean_source.h"
 #include "core/cuda/source/computed_includes.h"
 #include "core/cuda/source/options.h"
+#include "core/sim/ptx/triton.h"
 
 namespace launchlab::experiment {
 namespace {
@@ -26,6 +27,14 @@ std::string_view includedName(std::string_view line) {
   line = trimmed(line.substr(7));
   if (line.find_first_of("\"<") != 0) return {};
   return line.substr(0, line.find_first_of("\">", 1) + 1);
+}
+
+/// The `"name"` of a PTX .file line that is the user's Python, which is then shown like a header; otherwise empty.
+std::string_view pythonNamed(std::string_view line) {
+  const size_t open = line.find('"');
+  if (open == notFound || !trimmed(line).starts_with(".file")) return {};
+  const std::string_view quoted = line.substr(open, line.find('"', open + 1) - open + 1);
+  return sim::ptx::isUsersPython(quoted.substr(0, quoted.size() - 1)) ? quoted : "";
 }
 
 /// The `"name"` or `<name>` of each __has_include in a directive.
@@ -109,8 +118,12 @@ class SourceLoader {
       lines.emplace_back(line);
       m_includesByMacro = m_includesByMacro || includesByMacro(line);
       for (const std::string_view asked : namesAskedAbout(line)) m_askedAbout.emplace(file, asked);
-      const std::string_view name = includedName(line);
-      const std::string header = name.empty() ? "" : locate(name, file.parent_path());
+      const std::string_view python = pythonNamed(line);
+      const std::string_view name = python.empty() ? includedName(line) : python;
+      std::string header = name.empty() ? "" : locate(name, file.parent_path());
+      // PTX is often made on another machine, and copied here with its Python.
+      if (header.empty() && !python.empty())
+        header = locate('"' + fs::path(python).filename().string(), file.parent_path());
       if (header.empty()) continue;
       lines.back().replace(name.data() - line.data(), name.size(), '"' + header + '"');
       addHeader(header, depth + 1);

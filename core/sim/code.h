@@ -91,6 +91,8 @@ struct Code {
   /// It can name the shared memory of another block of its cluster.
   bool reachesPeers = false;
   std::optional<Dim3> requiredCluster;
+  /// Its user wrote for whole blocks, and Triton chose what each thread does.
+  bool isFromTriton = false;
 };
 
 }  // namespace launchlab::sim

@@ -66,6 +66,8 @@ bool KernelRun::run(PauseCondition until) {
     retire();
   } catch (const Misled&) {
     retire();
+  } catch (const Aborted&) {
+    m_machine.fault = Aborted::fault;
   }
   m_hasEnded = !m_machine.pause;
   if (m_hasEnded)

@@ -35,7 +35,7 @@ void checkPadding(Warp& warp, unsigned lane, const Region& region, const Access&
   });
 }
 
-Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, bool writes)
+Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, bool writes, uint32_t alignment)
     : m_warp(warp), m_lane(lane), m_access(access) {
   Stack& stack = warp.stacks[lane];
   uint64_t size = 0;
@@ -69,7 +69,7 @@ Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, 
   if (isOutside) {
     reportOverrun(writes, address, size);
     m_data = nullptr;
-  } else if (address % std::bit_floor(access.bytes) != 0) {
+  } else if ((address & ((alignment != 0 ? alignment : std::bit_floor(access.bytes)) - 1)) != 0) {
     reportMisaligned(writes);
     m_data = nullptr;
   } else {
@@ -158,6 +158,9 @@ void Place::reportOverrun(bool writes, uint64_t address, uint64_t size) const {
                         writes ? "written" : "read", threadName(m_warp, m_warp.block->number, m_warp.threadOf(m_lane)),
                         m_region != nullptr ? "it has" : "the function's local arrays together have",
                         counted(size / width, "element"), counted(width, "byte"));
+        if (m_warp.machine->code.isFromTriton)
+          finding.fixes = {{isDynamic ? "Set the launch's shared to the compiled kernel's metadata.shared"
+                                      : "Give it a mask that holds only inside the array, such as mask=offsets < n"}};
         explain({address, writes, m_region, isDynamic}, finding);
       });
 }
@@ -177,6 +180,10 @@ Definedness Place::definedness(uint32_t within) const {
   if (state == defined) return defined;
   return blameLoad(m_warp, m_access.site, m_lane, state, arrayName(m_region), m_offset + within,
                    elementBytesOf(m_region, m_access));
+}
+
+bool Place::isDefined() const {
+  return m_isClaimed || (!m_region->isIncomplete && m_region->isDefined(m_offset, m_access.bytes));
 }
 
 void Place::write(const char* value) const {

@@ -40,7 +40,10 @@ void checkPadding(Warp& warp, unsigned lane, const Region& region, const Access&
 /// Where one lane's access lands. It is false when the access is invalid, which has then been reported.
 class Place {
  public:
-  Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, bool writes);
+  /// The alignment of a row of a bulk copy, which has its own rules. Zero stands for the access's size.
+  static constexpr uint32_t anywhere = 1;
+
+  Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, bool writes, uint32_t alignment = 0);
 
   explicit operator bool() const { return m_data != nullptr; }
   [[nodiscard]] const char* data() const { return m_data; }
@@ -51,6 +54,8 @@ class Place {
   void noteRead() const;
   /// Of the element that starts this many bytes in, as a load sees it.
   [[nodiscard]] Definedness definedness(uint32_t within) const;
+  /// Whether every byte of a place in a region is.
+  [[nodiscard]] bool isDefined() const;
   /// Checks the write for races, and leaves the bytes defined.
   void write(const char* value) const;
   /// The same with no check, for a write that is checked as an asynchronous one.

@@ -10,6 +10,7 @@
 #include "core/cuda/compile/probes.h"
 #include "core/cuda/compile/signature.h"
 #include "core/cuda/source/lexer.h"
+#include "core/sim/ptx/triton.h"
 
 namespace launchlab::cuda {
 namespace {
@@ -179,6 +180,18 @@ Program describeCompiled(const CompileRequest& request, NvrtcOutput output, int 
   return program;
 }
 
+namespace {
+
+Kernel describeInPtx(const sim::ptx::Module& module, const sim::ptx::Function& function) {
+  Kernel kernel = describeKernel(function, demangle(function.name), factsInPtx(module, function));
+  const std::vector<uint64_t> scratch = sim::ptx::scratchParameters(module, function);
+  for (size_t i = kernel.parameters.size() - scratch.size(); const uint64_t bytes : scratch)
+    kernel.parameters[i++].scratchBytes = bytes;
+  return kernel;
+}
+
+}  // namespace
+
 Program describePtx(const CompileRequest& request) {
   Program program{.sourceFiles = {request.sources.path}, .ptx = request.sources.text};
   program.setsStackLimit = contains(program.ptx, "cudaLimitStackSize");
@@ -194,8 +207,7 @@ Program describePtx(const CompileRequest& request) {
       known.push_back(kernelNameOf(symbol));
       const std::string stem = withStem[kernelStemOf(symbol)] == 1 ? kernelStemOf(symbol) : known.back();
       for (const std::string& name : {known.back(), stem, std::string(symbol)})
-        if (request.kernels.contains(name))
-          program.kernels[name] = describeKernel(function, demangle(symbol), factsInPtx(module, function));
+        if (request.kernels.contains(name)) program.kernels[name] = describeInPtx(module, function);
     }
     for (const std::string& name : request.kernels)
       if (!program.kernels.contains(name)) program.failure = noSuchKernel(request, name, known);

@@ -52,6 +52,8 @@ struct KernelParameter {
   bool mayWrite = true;
   /// The compiler's sizeof of what it points to; zero when that is not known.
   uint64_t pointeeBytes = 0;
+  /// Of one that Triton adds, which needs no argument: the bytes to give it for each block.
+  std::optional<uint64_t> scratchBytes;
 };
 
 struct Kernel {

@@ -13,7 +13,7 @@ LAUNCHLAB_JSON(cuda::CodeTarget, architecture, features, form)
 LAUNCHLAB_JSON(cuda::KernelFacts, registers, staticShared, maxThreads, parameterBytes, barriers, spillBytes,
                requiredCluster, registersEstimated, localBytes, requiredBlock, maxClusterBlocks, needsCluster,
                gridCountsClusters, builtFor)
-LAUNCHLAB_JSON(cuda::KernelParameter, kind, typeName, bytes, element, mayWrite, pointeeBytes)
+LAUNCHLAB_SPARSE_JSON(cuda::KernelParameter, kind, typeName, bytes, element, mayWrite, pointeeBytes, scratchBytes)
 LAUNCHLAB_JSON(cuda::Kernel, symbol, facts, parameters)
 LAUNCHLAB_JSON(cuda::DeviceVariable, symbol, bytes, element, typeName)
 LAUNCHLAB_JSON(cuda::Diagnostic, file, line, isError, message)

@@ -110,7 +110,8 @@ Time BlockTimer::accessMemory(sim::Warp& warp, uint32_t pc, sim::Mask lanes, Tim
   if (!operation.isReadOnly) start = later(start, lastStore);
   if (operation.writes()) lastStore = start;
   const Time done = m_memory.access(warp, instruction, operation, active, start, timeline.tally);
-  if (operation.role == Role::AsyncCopy) timeline.copiesArrive = later(timeline.copiesArrive, done);
+  if (operation.role == Role::AsyncCopy || operation.isBulk())
+    timeline.copiesArrive = later(timeline.copiesArrive, done);
   return done;
 }
 

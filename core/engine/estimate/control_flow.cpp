@@ -160,6 +160,7 @@ void markSteeringLoads(LoweredKernel& kernel) {
       const Instruction& instruction = code[pc];
       Operation& operation = kernel.operations[pc];
       const bool isOwnMemory = operation.isShared || operation.isLocal || operation.role == Role::AsyncCopy ||
+                               operation.role == Role::BulkLoad ||
                                (operation.role == Role::Compute && instruction.taint == sim::Taint::ByHandler);
       const bool isNeeded = std::any_of(instruction.out.begin(), instruction.out.end(),
                                         [&](sim::Slot slot) { return steers[numberOf(slot)]; }) ||

@@ -71,6 +71,11 @@ class Pricer {
 
   [[nodiscard]] Operation access() const {
     Operation operation{.pipe = LoadStore, .instructions = 1};
+    if (m_opcode == "cp" && m_statement.has("bulk") && !m_statement.has("wait_group")) {
+      if (m_statement.has("bulk_group")) operation.role = Role::BulkStore;
+      if (m_statement.has("mbarrier::complete_tx::bytes")) operation.role = Role::BulkLoad;
+      return operation;
+    }
     if (m_opcode == "cp") {
       if (m_statement.oneOf({"ca", "cg"}).empty())
         return {.role = m_statement.has("commit_group") ? Role::Compute : Role::AsyncWait, .instructions = 1};

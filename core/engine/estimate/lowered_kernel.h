@@ -15,6 +15,8 @@ enum class Role : uint8_t {
   Atomic,
   AsyncCopy,
   AsyncWait,
+  BulkLoad,
+  BulkStore,
   MatrixLoad,
   MatrixStore,
   Barrier,
@@ -79,9 +81,13 @@ struct Operation {
   bool steers = false;
 
   [[nodiscard]] bool reads() const {
-    return role == Role::Load || role == Role::Atomic || role == Role::AsyncCopy || role == Role::MatrixLoad;
+    return role == Role::Load || role == Role::Atomic || role == Role::AsyncCopy || role == Role::BulkLoad ||
+           role == Role::MatrixLoad;
   }
-  [[nodiscard]] bool writes() const { return role == Role::Store || role == Role::Atomic || role == Role::MatrixStore; }
+  [[nodiscard]] bool writes() const {
+    return role == Role::Store || role == Role::Atomic || role == Role::BulkStore || role == Role::MatrixStore;
+  }
+  [[nodiscard]] bool isBulk() const { return role == Role::BulkLoad || role == Role::BulkStore; }
   void foldAway() { instructions = busy = latency = 0; }
 };
 

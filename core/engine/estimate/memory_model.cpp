@@ -74,6 +74,13 @@ MemoryModel::MemoryModel(const cuda::LaunchOnCard& launch, const cuda::Rates& ra
 
 Time MemoryModel::access(sim::Warp& warp, const sim::Instruction& instruction, const Operation& operation,
                          sim::Mask active, Time start, Tally& tally) {
+  if (operation.isBulk()) {
+    Time done = start;
+    sim::forEachLane(active, [&](unsigned lane) {
+      done = later(done, bulkCopy({warp, instruction, lane}, {operation, {}, lineBytes, warp.index, start, tally}));
+    });
+    return done;
+  }
   std::array<uint64_t, sim::laneCount> room;
   size_t count = 0;
   const sim::Registers registers = warp.registers();
@@ -97,6 +104,32 @@ Time MemoryModel::access(sim::Warp& warp, const sim::Instruction& instruction, c
   if (address::isLocal(room[0])) return localAccess(access, warp.machine->code.kernel->localBytes);
   const sim::Region* region = warp.machine->memory.near(room[0]);
   return region != nullptr ? globalAccess(access, *region) : start;
+}
+
+/// The copy engine moves a line at a time between L2 and shared memory, past L1.
+Time MemoryModel::bulkCopy(const sim::BulkRequest& request, Access access) {
+  const sim::BulkLayout layout = peekAtLayout(request);
+  const double busy = std::ceil(static_cast<double>(layout.bytes) / lineBytes) * m_clocksPerPass;
+  access.tally[LoadStore] += busy;
+  access.tally[SharedPasses] += busy;
+  Time arrival = access.start + m_rates.l2Latency;
+  for (const sim::BulkRow& row : layout.rows) {
+    const sim::Region* region = request.warp.machine->memory.near(row.address);
+    if (region == nullptr) continue;
+    access.buffer = placeOf(region->number, region->bytes, access.operation);
+    if (request.stores()) access.tally.of(access.buffer, Stored) += row.bytes;
+    for (uint64_t first = row.address, end = 0; first < row.address + row.bytes; first = end) {
+      end = std::min(roundDown(first, lineBytes) + lineBytes, row.address + row.bytes);
+      const unsigned sectors =
+          (2U << ((end - 1) % lineBytes / sectorBytes)) - (1U << (first % lineBytes / sectorBytes));
+      Line& line = lineAt(first / lineBytes, access);
+      if (request.stores())
+        writeLine(line, sectors, end - first, access);
+      else
+        arrival = later(arrival, readLine(line, sectors, access));
+    }
+  }
+  return arrival + busy;
 }
 
 Time MemoryModel::sharedAccess(const Access& access, sim::Warp& warp) const {
@@ -239,7 +272,7 @@ MemoryModel::Line& MemoryModel::lineAt(uint64_t number, const Access& access) {
 
 Time MemoryModel::readLine(Line& line, unsigned sectors, const Access& access) {
   Tally& tally = access.tally;
-  const bool skipsL1 = access.operation.isStrong;
+  const bool skipsL1 = access.operation.isStrong || access.operation.isBulk();
   const double fresh = sectorsIn(withPartners(sectors) & ~line.read);
   tally.of(access.buffer, line.wasDropped ? ReadAgainLate : FirstRead) += fresh * sectorBytes;
   if (access.isSparse && fresh == 2) tally.of(access.buffer, ReadWaste) += constants::loneReadWaste;

@@ -6,6 +6,7 @@
 
 #include "core/cuda/launch/occupancy.h"
 #include "core/engine/estimate/lowered_kernel.h"
+#include "core/sim/bulk/bulk_request.h"
 #include "core/sim/machine.h"
 
 namespace launchlab::engine::estimate {
@@ -73,6 +74,7 @@ class MemoryModel {
     uint32_t lastBlock = 0;
   };
 
+  Time bulkCopy(const sim::BulkRequest& request, Access access);
   Time sharedAccess(const Access& access, sim::Warp& warp) const;
   Time localAccess(const Access& access, double frameBytes) const;
   Time globalAccess(Access& access, const sim::Region& region);

@@ -52,14 +52,15 @@ std::array<std::set<int64_t>, bankCount> wordsByBank(const WarpAccess& access) {
 
 uint64_t conflictDegree(const WarpAccess& access) {
   unsigned degree = 1;
+  if (access.isBulk) return degree;
   forEachBankPass(access.offsets, access.activeLanes, std::max(access.bytes, 1U),
                   [&](unsigned turns) { degree = std::max(degree, turns); });
   return degree;
 }
 
 bool isFaulty(const WarpAccess& access, size_t lane, const LoggedArray& array) {
-  return access.isActive(lane) &&
-         (isOutside(access, lane, array) || access.offsets[lane] % std::bit_floor(access.bytes) != 0);
+  return access.isActive(lane) && (isOutside(access, lane, array) ||
+                                   (!access.isBulk && access.offsets[lane] % std::bit_floor(access.bytes) != 0));
 }
 
 std::string describeAccess(const WarpAccess& access, const LoggedArray& array) {
@@ -72,6 +73,7 @@ std::string describeAccess(const WarpAccess& access, const LoggedArray& array) {
   }
   if (outside != 0) return fmt::format("{} of {} out of bounds.", outside, lanes);
   if (faulty != 0) return fmt::format("{} of {} at an address that is no multiple of {}.", faulty, lanes, access.bytes);
+  if (access.isBulk) return fmt::format("A bulk copy moves {} in a row.", counted(access.bytes, "byte"));
   if (array.space == LoggedArray::Space::Global) return describeGlobal(access, lanes);
   if (array.space == LoggedArray::Space::Local) return lanes + ", each in its own copy of the array.";
   const uint64_t degree = conflictDegree(access);

@@ -57,6 +57,8 @@ struct WarpAccess {
   uint32_t activeLanes = 0;
   /// In bytes from the array's start.
   std::array<int64_t, warpSize> offsets{};
+  /// One row of a bulk copy, which may have any length and meets no bank conflict.
+  bool isBulk = false;
 
   [[nodiscard]] bool isActive(size_t lane) const { return ((activeLanes >> lane) & 1) != 0; }
 };

@@ -6,6 +6,7 @@
 #include "core/cuda/compile/probes.h"
 #include "core/cuda/launch/occupancy.h"
 #include "core/experiment/check/arguments.h"
+#include "core/experiment/check/tensor_map_argument.h"
 
 namespace launchlab::engine {
 namespace {
@@ -43,7 +44,7 @@ std::string ArgumentBinder::packRecord(const experiment::LaunchPlan& launch, siz
   }
   const std::span<char> fieldBytes(reinterpret_cast<char*>(fields.data()), fields.size() * sizeof(cuda::PackedField));
   std::string record(m_program.kernels.at(launch.kernel).parameters[position].bytes, '\0');
-  const Address scratch = m_allocate(fieldBytes.size() + record.size());
+  const Address scratch = m_allocate("a struct argument", fieldBytes.size() + record.size());
   const Address packed = scratch + fieldBytes.size();
   m_backend.upload(scratch, fieldBytes, false);
   m_backend.launch(
@@ -59,6 +60,13 @@ std::string ArgumentBinder::packRecord(const experiment::LaunchPlan& launch, siz
   return record;
 }
 
+std::string ArgumentBinder::packTensorMap(const experiment::Argument& argument) const {
+  sim::TensorMap map = experiment::tensorMapOf(argument, m_plan);
+  map.address = addressOf(argument.fields[0]);
+  const sim::PackedTensorMap packed = map.packed();
+  return {reinterpret_cast<const char*>(&packed), sizeof packed};
+}
+
 KernelCall ArgumentBinder::bind(const experiment::LaunchPlan& launch, const experiment::Step& step) const {
   const cuda::Kernel& kernel = m_program.kernels.at(launch.kernel);
   KernelCall bound{kernel.symbol, cuda::inBlocks(step.config, kernel.facts), {}, launch.index};
@@ -71,8 +79,14 @@ KernelCall ArgumentBinder::bind(const experiment::LaunchPlan& launch, const expe
       bound.parameters.push_back(packRecord(launch, i, argument));
     else if (argument.kind == experiment::Argument::Kind::Bytes)
       bound.parameters.push_back(withPointersMoved(argument, m_relocation));
+    else if (argument.kind == experiment::Argument::Kind::TensorMap)
+      bound.parameters.push_back(packTensorMap(argument));
     else
       bound.parameters.push_back(bytesOf(addressOf(argument)));
+  }
+  for (size_t i = step.arguments.size(); i < kernel.parameters.size(); ++i) {
+    const uint64_t bytes = saturatingMultiply(kernel.parameters[i].scratchBytes.value(), volume(bound.config.grid));
+    bound.parameters.push_back(bytesOf(m_allocate("Triton's scratch memory", bytes)));
   }
   return bound;
 }

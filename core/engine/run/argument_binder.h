@@ -13,7 +13,7 @@ namespace launchlab::engine {
 class ArgumentBinder {
  public:
   /// Gives device memory that lasts as long as the run.
-  using Allocate = std::function<Address(uint64_t bytes)>;
+  using Allocate = std::function<Address(const char* name, uint64_t bytes)>;
 
   /// `addresses` has each buffer's, by name.
   ArgumentBinder(Backend& backend, const experiment::Plan& plan, const cuda::Program& program,
@@ -31,6 +31,7 @@ class ArgumentBinder {
   [[nodiscard]] Address addressOf(const experiment::Argument& argument) const;
   [[nodiscard]] std::string packRecord(const experiment::LaunchPlan& launch, size_t position,
                                        const experiment::Argument& argument) const;
+  [[nodiscard]] std::string packTensorMap(const experiment::Argument& argument) const;
 
   Backend& m_backend;
   const experiment::Plan& m_plan;

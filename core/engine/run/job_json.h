@@ -61,7 +61,7 @@ LAUNCHLAB_JSON(engine::SourceLine, file, line)
 LAUNCHLAB_JSON(engine::TouchMap, groups, irregular)
 
 LAUNCHLAB_JSON(engine::Overrun, index, touch, writes)
-LAUNCHLAB_JSON(engine::WarpAccess, array, line, writes, isAtomic, bytes, activeLanes, offsets)
+LAUNCHLAB_JSON(engine::WarpAccess, array, line, writes, isAtomic, bytes, activeLanes, offsets, isBulk)
 LAUNCHLAB_JSON(engine::AccessLog, grid, block, arrays, lines, isCutShort, writers, readers, neverWritten, readUndefined,
                overruns, accesses, hasEveryAccess)
 LAUNCHLAB_JSON(engine::Estimate, microseconds, bottleneck, launches, blocksSimulated, warpInstructions)

@@ -91,7 +91,7 @@ Transfer StagedRun::stage(HostData& data, const Leftovers& leftovers) {
   poisonOutputs(false);
   uploadSymbols(data);
   const ArgumentBinder binder(m_backend, m_plan, m_program, m_addresses, m_relocation,
-                              [this](uint64_t bytes) { return allocate("a struct argument", bytes); });
+                              [this](const char* name, uint64_t bytes) { return allocate(name, bytes); });
   for (const experiment::LaunchPlan& launch : m_plan.launches) {
     m_bound.emplace_back();
     for (const experiment::Step& step : launch.steps) m_bound.back().push_back(binder.bind(launch, step));

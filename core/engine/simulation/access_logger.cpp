@@ -2,6 +2,7 @@
 #include "core/base/resource_limits.h"
 #include "core/engine/run/runner.h"
 #include "core/engine/simulation/simulated_backend.h"
+#include "core/sim/bulk/bulk_request.h"
 #include "core/sim/cluster.h"
 
 namespace launchlab::engine {
@@ -88,9 +89,10 @@ class AccessLogger final : public SimulatedBackend, private sim::Listener {
         noteInMap(warp, lane, event, array);
     });
     if (!isQueriedWarp(warp)) return;
+    const bool isBulk = sim::isBulkCopy(warp.machine->code.instructions[access.pc]);
     if (m_log->accesses.size() < mostAccesses && ++m_timesListed[{index, access.site}] <= mostAccessesOfOneLine)
       m_log->accesses.push_back({index, access.site, event.writes, access.strength == sim::Strength::Atomic,
-                                 access.bytes, event.lanes, event.offsets});
+                                 access.bytes, event.lanes, event.offsets, isBulk});
     else
       m_log->hasEveryAccess = false;
   }

@@ -72,7 +72,8 @@ void SimulatedBackend::launch(const KernelCall& launch) {
   if (skips(launch)) return;
   const uint64_t blocksDone = runBlocks(launch);
   m_seen.blocksRun += blocksDone;
-  if (blocksDone != blocks && m_fault != "CUDA_ERROR_LAUNCH_TIMEOUT") leaveOut(launch, blocksDone);
+  if (blocksDone != blocks && m_fault != "CUDA_ERROR_LAUNCH_TIMEOUT" && m_fault != sim::Aborted::fault)
+    leaveOut(launch, blocksDone);
 }
 
 bool SimulatedBackend::skips(const KernelCall& launch) {

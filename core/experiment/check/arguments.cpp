@@ -7,6 +7,8 @@
 #include "core/base/error.h"
 #include "core/base/units.h"
 #include "core/cuda/compile/signature.h"
+#include "core/experiment/check/tensor_map_argument.h"
+#include "core/experiment/experiment.h"
 
 namespace launchlab::experiment {
 namespace {
@@ -18,7 +20,12 @@ std::string mismatch(const Argument& argument, const cuda::KernelParameter& para
     return argument.bytes.size() == parameter.bytes
                ? ""
                : fmt::format("it takes {}, not {}", counted(parameter.bytes, "byte"), argument.bytes.size());
-  if (parameter.kind == Kind::Record) return argument.kind == Argument::Kind::Fields ? "" : "give its fields as a list";
+  const bool fitsAMap = parameter.kind == Kind::Record && parameter.bytes == sizeof(sim::PackedTensorMap);
+  if (argument.kind == Argument::Kind::TensorMap)
+    return fitsAMap ? "" : "a tensor map is passed by value, in 128 bytes";
+  if (parameter.kind == Kind::Record && argument.kind == Argument::Kind::Fields) return "";
+  if (fitsAMap) return "give its fields as a list, or a tensor map as { tensor_map = \"a\", box = [64, 64] }";
+  if (parameter.kind == Kind::Record) return "give its fields as a list";
   if (argument.kind == Argument::Kind::Fields) return "a list is only for a struct";
   if (argument.kind != Argument::Kind::Value) {
     const bool untypedInPtx = parameter.typeName == "u64" || parameter.typeName == "b64";
@@ -29,6 +36,8 @@ std::string mismatch(const Argument& argument, const cuda::KernelParameter& para
     return fmt::format("it cannot hold {}", formatScalar(argument.value));
   return "";
 }
+
+bool isScratch(const cuda::KernelParameter& parameter) { return parameter.scratchBytes.has_value(); }
 
 /// For a complaint: each type is followed by its parameter's name.
 cuda::Kernel withNames(cuda::Kernel kernel, const std::vector<std::string>& names) {
@@ -66,10 +75,14 @@ Findings checkArguments(const Plan& plan, const LaunchPlan& launch, const cuda::
                         const std::vector<std::string>& names) {
   const cuda::Kernel shown = withNames(kernel, names);
   const std::vector<Argument>& first = launch.steps.front().arguments;
-  if (first.size() != kernel.parameters.size())
-    throw InputError(fmt::format("{}.args: it has {}, but {} takes {}.", launch.place,
-                                 counted(first.size(), "argument"), cuda::formatSignature(launch.kernel, shown),
-                                 kernel.parameters.size()));
+  const size_t own = std::ranges::count(kernel.parameters, false, isScratch);
+  if (first.size() < own || first.size() > kernel.parameters.size())
+    throw InputError(fmt::format(
+        "{}.args: it has {}, but {} takes {}{}.", launch.place, counted(first.size(), "argument"),
+        cuda::formatSignature(launch.kernel, shown), own,
+        own == kernel.parameters.size()
+            ? ""
+            : " besides Triton's scratch memory. Triton drops each constexpr, and each integer that was 1"));
   Findings warnings;
   for (size_t i = 0; i < first.size(); ++i) {
     const cuda::KernelParameter& parameter = kernel.parameters[i];
@@ -77,6 +90,9 @@ Findings checkArguments(const Plan& plan, const LaunchPlan& launch, const cuda::
       if (const std::string cause = mismatch(step.arguments[i], parameter); !cause.empty())
         throw InputError(fmt::format("{}.args[{}]: this parameter of {} is '{}': {}.", launch.place, i,
                                      cuda::formatSignature(launch.kernel, shown), shown.parameters[i].typeName, cause));
+    for (const Step& step : launch.steps)
+      if (step.arguments[i].kind == Argument::Kind::TensorMap)
+        withPlace(fmt::format("{}.args[{}]", launch.place, i), [&] { tensorMapOf(step.arguments[i], plan); });
     const BufferPlan* buffer = plan.findBuffer(first[i].buffer);
     if (buffer == nullptr || parameter.kind != cuda::KernelParameter::Kind::Pointer) continue;
     if (const std::string message = typeWarning(*buffer, parameter); !message.empty())

@@ -16,6 +16,7 @@ std::string argumentsAsCode(const std::vector<Argument>& arguments) {
       case Argument::Kind::Value: words.push_back(value); break;
       case Argument::Kind::Null: words.emplace_back("nullptr"); break;
       case Argument::Kind::Bytes: words.push_back("/* " + counted(argument.bytes.size(), "byte") + " */"); break;
+      case Argument::Kind::TensorMap: words.push_back("/* the map of " + argument.fields[0].buffer + " */"); break;
       case Argument::Kind::Fields: words.push_back("{" + argumentsAsCode(argument.fields) + "}"); break;
       case Argument::Kind::Buffer: words.push_back(argument.buffer + (value == "0" ? "" : " + " + value)); break;
     }

@@ -3,9 +3,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <ranges>
 
 #include "core/base/error.h"
+#include "core/base/files.h"
 #include "core/base/output_file.h"
 #include "core/base/text.h"
 #include "core/experiment/draft/recording.h"
@@ -73,6 +75,19 @@ Recording bestRecording(const Unit& unit, const std::string& path, const std::st
   throw InputError(fmt::format("{}: its code is too long to be read.", path));
 }
 
+/// Triton's cache keeps NAME.json beside NAME.ptx, and only that has the size of the shared memory.
+Edits editsByTritonsMetadata(const fs::path& source) {
+  const fs::path metadata = fs::path(source).replace_extension(".json");
+  constexpr uint64_t mostMetadataBytes = 1 << 20;
+  std::error_code absent;  // the size is then the largest number
+  if (source.extension() != ".ptx" || fs::file_size(metadata, absent) > mostMetadataBytes) return {};
+  const auto json = nlohmann::json::parse(readFile(metadata), nullptr, false);
+  if (!json.contains("num_warps") || !json.contains("shared") || !json["shared"].is_number_unsigned()) return {};
+  constexpr uint64_t mostWithoutOptIn = 48 << 10;
+  const uint64_t bytes = json["shared"];
+  return {launchEdit(0, "shared", tomlCount(bytes)), launchEdit(0, "opt_in", bytes > mostWithoutOptIn ? "true" : "")};
+}
+
 /// The experiment's first lines, which say how to compile it.
 std::string headOf(const fs::path& source, const DraftOptions& options, const fs::path& output) {
   const auto list = [](const auto& items, const auto& asToml) {
@@ -101,7 +116,8 @@ DraftedExperiment draftExperiment(const fs::path& source, const DraftOptions& op
   const Unit unit = unitOf(input, options.unsaved);
   const Recording recording = bestRecording(unit, unit.fileOf(unit.size()), options.kernel);
   const fs::path output = options.output.empty() ? fs::path(source).replace_extension(".toml") : options.output;
-  return {{output, headOf(source, options, output) + writeExperiment(recording)}, kernelList(unit, recording.launches)};
+  const std::string text = headOf(source, options, output) + writeExperiment(recording);
+  return {{output, withEdits(text, editsByTritonsMetadata(source))}, kernelList(unit, recording.launches)};
 }
 
 }  // namespace launchlab::experiment

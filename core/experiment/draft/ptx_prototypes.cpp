@@ -5,7 +5,7 @@
 #include "core/base/text.h"
 #include "core/cuda/compile/signature.h"
 #include "core/experiment/draft/type.h"
-#include "core/sim/ptx/module.h"
+#include "core/sim/ptx/triton.h"
 
 namespace launchlab::experiment::draft {
 namespace {
@@ -39,7 +39,8 @@ bool isUsedAsAddress(const sim::ptx::Function& kernel, std::string_view paramete
   return !mentions(kernel, "cvta");
 }
 
-std::string prototype(const sim::ptx::Function& kernel) {
+std::string prototype(const sim::ptx::Module& module, const sim::ptx::Function& kernel) {
+  const size_t count = kernel.parameters.size() - sim::ptx::scratchParameters(module, kernel).size();
   const std::string declaration = demangle(kernel.name);
   std::string name = declaration.substr(0, declaration.find('('));
   if (name.find_first_of("<: ") != std::string::npos || name.empty()) name = kernel.name;
@@ -47,10 +48,11 @@ std::string prototype(const sim::ptx::Function& kernel) {
   int sizes = 0;
   std::vector<std::string> arrays;
   const std::vector<cuda::KernelParameter> described = cuda::describeParameters(kernel, declaration);
-  for (size_t i = 0; i < described.size(); ++i) {
+  for (size_t i = 0; i < count; ++i) {
     const sim::ptx::Variable& variable = kernel.parameters[i];
     std::string type = described[i].typeName;
-    const bool isAddress = variable.bytes == 8 && variable.type != "f64" && isUsedAsAddress(kernel, variable.name);
+    const bool isAddress =
+        variable.isPointer || (variable.bytes == 8 && variable.type != "f64" && isUsedAsAddress(kernel, variable.name));
     if (type == variable.type) type = isAddress ? likeliestElement(kernel) + "*" : typeInC(variable.type);
     const TypePointer known = builtInType(type);
     const bool isSize = known && known->isInteger();
@@ -76,7 +78,8 @@ std::string prototypesOfPtx(const std::string& ptx) {
   std::vector<std::string> lines(std::count(ptx.begin(), ptx.end(), '\n') + 1);
   for (const auto& [name, function] : module.functions()) {
     const size_t at = std::min(ptx.find(name, ptx.find(".entry")), ptx.size());
-    if (function.isKernel) lines[std::ranges::count(std::string_view(ptx).substr(0, at), '\n')] += prototype(function);
+    if (function.isKernel)
+      lines[std::ranges::count(std::string_view(ptx).substr(0, at), '\n')] += prototype(module, function);
   }
   return joined(lines, "\n");
 }

@@ -54,13 +54,7 @@ class ProgramBuilder {
   }
 
   [[nodiscard]] BuildTarget target() const {
-    // From 9.0, Thrust and CUB use bulk copies, which the simulator lacks. nvcc's own default is older too.
-    const bool avoidsBulkCopies = !m_inputs.device.detected() && m_inputs.device.architecture >= 90 &&
-                                  (m_staged.mentions("thrust/") || m_staged.mentions("device_transform")) &&
-                                  !m_staged.mentions("cluster");
-    BuildOptions options = m_options;
-    if (avoidsBulkCopies && options.arch.empty() && options.gencodes.empty()) options.arch = "sm_80";
-    return chooseTarget(options, m_toolchain.nvcc, m_inputs.device.architecture,
+    return chooseTarget(m_options, m_toolchain.nvcc, m_inputs.device.architecture,
                         std::ranges::count(m_added, ownFeaturesOption) != 0);
   }
 

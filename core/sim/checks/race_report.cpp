@@ -59,7 +59,24 @@ std::string barrierRemedy(const Race& race, const Instruction& past, const Instr
   return fmt::format("Put {} between them, or use an atomic", barrier);
 }
 
+/// Where a block has more threads than a tensor has elements, Triton gives several of them the same element. All of
+/// them load it, and then one or all store it.
+bool isBetweenCopies(const Race& race) {
+  if (reachOf(race) > OneBlock) return false;
+  if (race.writes && race.pastWrote) return race.isSameValue;
+  const auto [load, store] = race.writes ? std::pair(race.past, race.now) : std::pair(race.now, race.past);
+  return !race.region.isShared && load.pc() < store.pc();
+}
+
+const char* remedyInTriton(const Race& race) {
+  if (reachOf(race) > OneBlock)
+    return "Programs run in any order: give each its own elements, with a mask, or use an atomic such as tl.atomic_add";
+  return race.past.pc() == race.now.pc() ? "The store names one element twice: mask one, or use an atomic"
+                                         : "Put tl.debug_barrier() between them";
+}
+
 std::string remedy(const Race& race, const Instruction& past, const Instruction& now) {
+  if (race.warp.machine->code.isFromTriton) return remedyInTriton(race);
   const bool pastIsAtomic = race.past.strength() == Strength::Atomic;
   const bool nowIsAtomic = race.now.strength() == Strength::Atomic;
   if (past.effect == Effect::CopiesAsync && reachOf(race) != TwoBlocks)
@@ -104,6 +121,7 @@ void reportRace(const Race& race) {
   Machine& machine = *warp.machine;
   const Instruction& past = instructionOf(machine.code, race.past);
   const Instruction& now = instructionOf(machine.code, race.now);
+  if (machine.code.isFromTriton && isBetweenCopies(race)) return;
   const bool harmless = race.isSameValue && !past.updates && !now.updates;
   Problem problem = race.region.isShared ? Problem::SharedRace : Problem::GlobalRace;
   if (harmless) problem = race.region.isShared ? Problem::SameValueSharedRace : Problem::SameValueGlobalRace;

@@ -36,6 +36,7 @@ FindingKind kindOf(Problem problem) {
     case Problem::GlobalRace:
     case Problem::SameValueGlobalRace: return FindingKind::GlobalRace;
     case Problem::Assert: return FindingKind::Assert;
+    case Problem::BadCopy:
     case Problem::BarrierMisuse:
     case Problem::Trap: return FindingKind::DeviceFault;
     case Problem::Timeout: return FindingKind::Timeout;

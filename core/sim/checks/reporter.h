@@ -14,6 +14,7 @@ enum class Problem : uint8_t {
   Padding,
   Misaligned,
   OutOfBounds,
+  BadCopy,
   BarrierDivergence,
   WarpMask,
   UnreadyBarrier,
@@ -41,6 +42,10 @@ std::string elementName(const std::string& array, int64_t offset, uint64_t eleme
 
 /// Thrown through the simulator when the run would go on by a value that it does not know.
 struct Misled {};
+/// Thrown after a fault that leaves nothing sensible to go on with. Machine::fault is then this.
+struct Aborted {
+  static constexpr const char* fault = "CUDA_ERROR_ILLEGAL_INSTRUCTION";
+};
 
 /// Ends an attempt to run blocks side by side. What they did is undone, and the launch runs again in order.
 struct NotIndependent {};

@@ -8,6 +8,7 @@
 #include "core/sim/instructions/families.h"
 #include "core/sim/instructions/lanewise.h"
 #include "core/sim/machine.h"
+#include "core/sim/ptx/triton.h"
 
 namespace launchlab::sim {
 namespace {
@@ -71,6 +72,7 @@ class Decoder {
 
   void finish() {
     m_code.parameterAddress = m_module.parameterAddress();
+    m_code.isFromTriton = ptx::isFromTriton(m_module.ptx());
     bool exchanges = false;
     for (uint32_t pc = 0; Instruction & instruction : m_code.instructions) {
       instruction.pc = pc++;
@@ -157,7 +159,7 @@ class Decoder {
   void decodeStatement(const ptx::Statement& statement, uint32_t first) {
     if (!(decodeJump(statement) || decodeMbarrier(m_builder) || decodeCluster(m_builder) ||
           decodeAsyncStore(m_builder) || decodeSynchronisation(m_builder) || decodeLoadOrStore(m_builder) ||
-          decodeAsyncCopy(m_builder) || decodeAtomic(m_builder) || decodeSpaces(m_builder) ||
+          decodeBulk(m_builder) || decodeAsyncCopy(m_builder) || decodeAtomic(m_builder) || decodeSpaces(m_builder) ||
           decodeWarpExchange(m_builder) || decodeMatrix(m_builder) || arithmetic::decodeArithmetic(m_builder)))
       m_builder.unsupported();
     m_code.reachesPeers = m_code.reachesPeers || statement.opcode == "mapa" || statement.has("multicast::cluster");

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "core/base/text.h"
+#include "core/sim/ptx/triton.h"
 
 namespace launchlab::sim {
 
@@ -22,6 +23,12 @@ std::string unescapedFileName(std::string_view written) {
   return name;
 }
 
+SourceMap::SourceMap(const LoadedModule& module, Code& code) : m_module(module), m_code(code) {
+  for (const auto& [number, name] : module.ptx().files())
+    if (ptx::isUsersPython(name)) m_userFiles.push_back(unescapedFileName(name));
+  if (m_userFiles.empty()) m_userFiles = module.userFiles();
+}
+
 uint32_t SourceMap::siteOf(const std::string& file, int line) {
   const auto [entry, isNew] = m_sites.try_emplace({file, line}, m_code.sites.size());
   if (isNew) m_code.sites.push_back({file, line});
@@ -32,7 +39,7 @@ const std::string* SourceMap::userFileOf(uint64_t number) {
   const auto& files = m_module.ptx().files();
   const auto named = files.find(number);
   if (named == files.end()) return nullptr;
-  const std::vector<std::string>& own = m_module.userFiles();
+  const std::vector<std::string>& own = m_userFiles;
   const std::string path = unescapedFileName(named->second);
   if (const auto same = std::ranges::find(own, path); same != own.end()) return &*same;
   // The compiler may have made the path absolute. If it has not, this is a library's file of the same name.
@@ -50,6 +57,17 @@ uint32_t SourceMap::siteOf(const Dim3& location) {
   return file->second != nullptr && location[1] != 0 ? siteOf(*file->second, static_cast<int>(location[1])) : 0;
 }
 
+uint32_t SourceMap::siteInComment(std::string_view comment) {
+  constexpr std::string_view call = "@[ ";
+  for (size_t at = comment.find(call); at != notFound; at = comment.find(call, at + 1)) {
+    const std::vector<std::string_view> parts = split(comment.substr(at + call.size()), ':');
+    const int line = parts.size() > 1 ? parseNumber<int>(parts[1].substr(0, parts[1].find(' '))).value_or(0) : 0;
+    for (const std::string& file : m_userFiles)
+      if (line > 0 && std::filesystem::path(file).filename() == parts[0]) return siteOf(file, line);
+  }
+  return 0;
+}
+
 void SourceMap::follow(ptx::Tokens directive) {
   ptx::Cursor cursor(directive);
   const Dim3 location{cursor.integer(), cursor.integer(), cursor.integer()};
@@ -59,13 +77,13 @@ void SourceMap::follow(ptx::Tokens directive) {
     const Dim3 caller{cursor.integer(), cursor.integer(), cursor.integer()};
     site = m_locations.contains(caller) ? m_locations[caller] : siteOf(caller);
   }
+  if (site == 0) site = siteInComment(m_module.ptx().textAfter(directive.back()));
   if (site != 0) m_current = site;  // code with no line of its own takes its neighbour's
   m_locations[location] = m_current;
 }
 
 uint32_t SourceMap::siteAt(int ptxLine) {
-  const std::vector<std::string>& files = m_module.userFiles();
-  return !files.empty() && files[0].ends_with(".ptx") ? siteOf(files[0], ptxLine) : m_current;
+  return !m_userFiles.empty() && m_userFiles[0].ends_with(".ptx") ? siteOf(m_userFiles[0], ptxLine) : m_current;
 }
 
 }  // namespace launchlab::sim

@@ -11,12 +11,12 @@ std::string unescapedFileName(std::string_view written);
 /// Follows .loc directives, through inlined library code, to lines of the user's own files.
 class SourceMap {
  public:
-  SourceMap(const LoadedModule& module, Code& code) : m_module(module), m_code(code) {}
+  SourceMap(const LoadedModule& module, Code& code);
 
   /// Takes the rest of a .loc line.
   void follow(ptx::Tokens directive);
   void beginFunction() { m_current = 0; }
-  /// A .ptx source is its own map.
+  /// A .ptx source is its own map, unless it was made from Python.
   uint32_t siteAt(int ptxLine);
 
  private:
@@ -25,9 +25,12 @@ class SourceMap {
   const std::string* userFileOf(uint64_t number);
   /// For a line of the user's; zero otherwise.
   uint32_t siteOf(const Dim3& location);
+  /// LLVM gives the calls that were inlined only in a comment: "standard.py:191:40 @[ kernels.py:25:33 ]".
+  uint32_t siteInComment(std::string_view comment);
 
   const LoadedModule& m_module;
   Code& m_code;
+  std::vector<std::string> m_userFiles;
   std::map<std::pair<std::string, int>, uint32_t> m_sites;
   std::map<uint64_t, const std::string*> m_files;
   /// By file, line and column.

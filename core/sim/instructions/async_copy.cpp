@@ -68,7 +68,6 @@ void decodeCopy(Builder& builder) {
 bool decodeAsyncCopy(Builder& builder) {
   const ptx::Statement& statement = builder.statement();
   if (statement.opcode != "cp") return false;
-  if (!statement.oneOf({"bulk", "reduce"}).empty()) builder.unsupported();
   if (statement.has("commit_group"))
     builder.emit(commitCopies);
   else if (statement.has("wait_group"))

@@ -10,6 +10,7 @@ bool decodeLoadOrStore(Builder& builder);
 bool decodeMbarrier(Builder& builder);
 bool decodeAsyncStore(Builder& builder);
 bool decodeCluster(Builder& builder);
+bool decodeBulk(Builder& builder);
 bool decodeAsyncCopy(Builder& builder);
 bool decodeAtomic(Builder& builder);
 bool decodeSpaces(Builder& builder);

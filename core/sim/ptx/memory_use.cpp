@@ -69,7 +69,11 @@ class AddressFlow {
     } else if (opcode == "st" || statement.text.starts_with("wmma.store")) {
       mark(operands[0], {.writes = true});
       mark(operands[1], {true, true});
-    } else if (isOneOf(opcode, {"atom", "red", "cp", "call", "multimem"})) {
+    } else if (statement.text.starts_with("cp.async.bulk")) {
+      // A store reads its tensor map.
+      if (!statement.has("prefetch")) mark(operands[0], {statement.has("tensor"), true});
+      mark(operands[1], {.reads = true});
+    } else if (isOneOf(opcode, {"atom", "red", "cp", "call", "multimem", "tensormap"})) {
       for (size_t i = opcode == "atom" ? 1 : 0; i < operands.size(); ++i) mark(operands[i], {true, true});
     } else {
       for (size_t i = 1; i < operands.size(); ++i) connect(operands[i], operands[0]);

@@ -59,14 +59,13 @@ uint64_t typeBytes(std::string_view type) {
 Variable parseVariable(Cursor& cursor) {
   Variable variable;
   uint64_t lanes = 1;
-  bool describesPointee = false;
   while (cursor.peek().starts_with('.')) {
     for (const std::string_view word : split(cursor.next().substr(1), '.')) {
-      if (word == "ptr") describesPointee = true;
+      if (word == "ptr") variable.isPointer = true;
       if (word == "attribute") cursor.until(")");
       if (word == "align") {
         const uint64_t alignment = cursor.integer();
-        if (!describesPointee) variable.alignment = std::max<uint64_t>(alignment, 1);
+        if (!variable.isPointer) variable.alignment = std::max<uint64_t>(alignment, 1);
       }
       if (isOneOf(word, {"v2", "v4", "v8"})) lanes = word[1] - '0';
       if (variable.space.empty()) variable.space = word;
@@ -86,6 +85,11 @@ Variable parseVariable(Cursor& cursor) {
 
 Module::Module(std::string text) : m_text(std::move(text)), m_tokens(tokenize(m_text)) {
   for (Cursor cursor(m_tokens); !cursor.done();) parseDirective(cursor);
+}
+
+std::string_view Module::textAfter(const Token& token) const {
+  const std::string_view rest(token.text.end(), std::string_view(m_text).end());
+  return rest.substr(0, rest.find('\n'));
 }
 
 void Module::parseDirective(Cursor& cursor) {

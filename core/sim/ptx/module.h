@@ -16,6 +16,8 @@ struct Variable {
   /// Zero for an array of unstated size.
   uint64_t bytes = 0;
   bool isArray = false;
+  /// A kernel's parameter that is marked .ptr.
+  bool isPointer = false;
   Tokens initializer;
 };
 
@@ -51,6 +53,9 @@ class Module {
 
   /// The architecture that .target names, such as "sm_90a".
   [[nodiscard]] std::string_view target() const { return m_target; }
+
+  /// What follows one of its tokens on the same line, comments included.
+  [[nodiscard]] std::string_view textAfter(const Token& token) const;
 
  private:
   void parseDirective(Cursor& cursor);

@@ -164,7 +164,7 @@ void mistake(const std::string& which) {
   if (which == "no-handle") cublasSscal(nullptr, 9, &one, c.device, 1);
   if (which == "race") triple<<<1, 9, 0, stream>>>(c.device), cublasSscal(handle, 9, &zero, c.device, 1);
   if (which == "cublasSrotg") cublasSrotg(handle, fresh, fresh, fresh, fresh);
-  if (which == "cuInit") cuInit(0);
+  if (which == "cuModuleLoad") cuModuleLoad(nullptr, "none.cubin");
   if (which == "cuMemAlloc") cuMemAlloc(nullptr, 4);
   if (which == "curandCreateGenerator") curandCreateGenerator(nullptr, CURAND_RNG_PSEUDO_DEFAULT);
   if (which == "cudaIpcCloseMemHandle") cudaIpcCloseMemHandle(fresh);

@@ -42,12 +42,9 @@ std::string lackIn(const ListedLaunch& listed, std::string_view message) {
   const size_t colon = message.find(": ");
   if (!function.isLibrary && !message.starts_with("PTX line")) return std::string(message);
   const engine::SourceLine& place = listed.site->place;
-  std::string sentence = fmt::format(
-      "{}{} This is in the kernel {}.", place.line != 0 ? fmt::format("{}:{}: ", place.file, place.line) : "",
-      message.substr(colon != std::string_view::npos ? colon + 2 : 0), function.shortName);
-  if (function.isLibrary && function.module->code.ptxArchitecture >= 90)
-    sentence += " Thrust and CUB use simpler instructions when the program is built with -arch=sm_80.";
-  return sentence;
+  return fmt::format("{}{} This is in the kernel {}.",
+                     place.line != 0 ? fmt::format("{}:{}: ", place.file, place.line) : "",
+                     message.substr(colon != std::string_view::npos ? colon + 2 : 0), function.shortName);
 }
 
 bool isCauseOf(cudaError_t fault, FindingKind kind) {

@@ -53,6 +53,11 @@ if(has_cublas_headers)
   launchlab_filter_library(cublas 13 cublas_api.h cublas.h cublasXt.h)
 endif()
 
+file(STRINGS ${cuda_root}/include/cuda.h errors REGEX "^ +CUDA_(SUCCESS|ERROR_[A-Z0-9_]+) +=")
+list(TRANSFORM errors REPLACE "^ +([A-Z0-9_]+) .*" "{\\1, \"\\1\"},\n")
+list(JOIN errors "" lines)
+file(CONFIGURE OUTPUT ${declared_folder}/driver_errors.inc CONTENT "${lines}")
+
 list(REMOVE_DUPLICATES declared_everywhere)
 list(TRANSFORM declared_everywhere REPLACE ".+" "LAUNCHLAB_DECLARED(\\0)\n")
 list(JOIN declared_everywhere "" lines)

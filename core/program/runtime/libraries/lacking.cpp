@@ -9,6 +9,7 @@
 #include <set>
 
 #include "core/program/runtime/context.h"
+#include "core/program/runtime/driver/driver_call.h"
 #include "core/program/runtime/queries/devices.h"
 
 namespace launchlab::runtime {
@@ -36,10 +37,11 @@ std::string enteredLibraryFunction() {
   return entered.starts_with("pnccl") ? entered.substr(1) : entered;
 }
 
-/// Each of the driver's functions is here, to be named if it is called.
+/// Those that the stand-in lacks are here too, to be named if they are called.
 void findDriverFunction(const char* symbol, void** function, cudaDriverEntryPointQueryResult* status) {
   require(symbol != nullptr);
-  answer(function, dlsym(dlopen(ownLibrary().dli_fname, RTLD_LAZY | RTLD_NOLOAD), symbol));
+  answer(function, driverFunction(symbol));
+  if (*function == nullptr) *function = dlsym(dlopen(ownLibrary().dli_fname, RTLD_LAZY | RTLD_NOLOAD), symbol);
   if (status != nullptr)
     *status = *function != nullptr ? cudaDriverEntryPointSuccess : cudaDriverEntryPointSymbolNotFound;
 }
@@ -62,7 +64,7 @@ void endForLackOf(const char* symbol, const void* returnAddress) {
   const auto end = [&](Call& call) {
     if (std::string_view(name) == "cuGetProcAddress")
       call.context.endAsUnsupported(
-          "The program asks the driver for its functions with cuGetProcAddress, which the simulator lacks. NVIDIA's "
+          "The program asks the driver with cuGetProcAddress for functions that the simulator lacks. NVIDIA's "
           "runtime does that when it is linked statically: build with -cudart shared, or in CMake link "
           "CUDA::cudart.");
     call.unsupported();

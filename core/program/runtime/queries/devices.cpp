@@ -28,6 +28,8 @@ void setDeviceFlags(Call& call, unsigned flags) {
   call.context.part<DeviceChoices>().flags = flags;
 }
 
+}  // namespace
+
 int attributeOf(Call& call, int attribute) {
   const std::optional<CardAttribute> found = cardAttribute(call.context.device, attribute);
   require(found.has_value());
@@ -38,8 +40,6 @@ int attributeOf(Call& call, int attribute) {
                                         found->assumed, call.context.device.name, call.name(), found->value)});
   return found->value;
 }
-
-}  // namespace
 
 void requireDevice(Call& call, int device) {
   if (device == 0) return;

@@ -7,6 +7,9 @@ namespace launchlab::runtime {
 /// Refuses the call for any device but 0.
 void requireDevice(Call& call, int device);
 
+/// Tells the user when the answer is an assumption.
+int attributeOf(Call& call, int attribute);
+
 /// Gives the program an answer, in the place that it named.
 template <class Place, class Value>
 void answer(Place* place, const Value& value) {

@@ -75,7 +75,7 @@ TEST_F(StandInBreadth, CublasSpendsTheKernelsTime) {
 
 TEST_F(StandInBreadth, AnyOtherFunctionIsUnsupportedByName) {
   for (const std::string name :
-       {"cublasSrotg", "cuInit", "cuMemAlloc", "curandCreateGenerator", "cudaIpcCloseMemHandle"}) {
+       {"cublasSrotg", "cuModuleLoad", "cuMemAlloc", "curandCreateGenerator", "cudaIpcCloseMemHandle"}) {
     run("libraries.cu", {name});
     EXPECT_THAT(record.unsupported, HasSubstr(name + " on line " + std::to_string(lineWith('"' + name + '"'))));
     EXPECT_EQ(ending.output + complaints(), "");
