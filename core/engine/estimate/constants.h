@@ -14,6 +14,12 @@ inline constexpr double blockInterval = 158;
 /// Half-precision multiply-adds that an SM's wgmmas make in a clock, and from the end of the last to the wait's.
 inline constexpr double wgmmaFmas = 2048;
 inline constexpr double wgmmaLatency = 64;
+/// Clocks for which a warp holds the texture unit for each square of texels, the bytes of a texel that one such turn
+/// filters, and the clocks that the unit adds to a load's latency. Without a filter a turn takes twice the bytes, and
+/// linear memory's is half as long.
+inline constexpr double textureTurn = 8;
+inline constexpr double textureBytesPerTurn = 4;
+inline constexpr double textureLatency = 70;
 /// L1 looks up this many lines in a clock.
 inline constexpr double linesPerPass = 4;
 /// For each sector between an SM and L2. A read takes at least one clock, and a write of part of a sector one more.

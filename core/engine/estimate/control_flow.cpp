@@ -167,7 +167,8 @@ void markSteeringLoads(LoweredKernel& kernel) {
                             (throughMemory && isOwnMemory && operation.role != Role::Load);
       need(instruction.guard);
       if (operation.reads() || operation.writes()) need(instruction.in[0]);
-      if (isNeeded || operation.role == Role::Jump) std::for_each(instruction.in.begin(), instruction.in.end(), need);
+      if (isNeeded || operation.role == Role::Jump || operation.isTexture || operation.isSurface)
+        std::for_each(instruction.in.begin(), instruction.in.end(), need);
       operation.steers = isNeeded && operation.reads();
       if (operation.steers && isOwnMemory && !std::exchange(throughMemory, true)) changed = true;
     }

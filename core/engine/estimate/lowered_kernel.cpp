@@ -6,6 +6,7 @@
 #include "core/engine/estimate/constants.h"
 #include "core/sim/decode/decoder.h"
 #include "core/sim/instructions/families.h"
+#include "core/sim/textures/instructions.h"
 
 namespace launchlab::engine::estimate {
 namespace {
@@ -34,6 +35,7 @@ class Pricer {
     if (isOneOf(m_opcode, {"ld", "ldu", "st", "atom", "red", "cp"})) return access();
     if (isOneOf(m_opcode, {"mma", "wmma", "wgmma", "ldmatrix", "stmatrix", "movmatrix"}))
       return priceMatrixInstruction(m_statement, m_rates);
+    if (sim::texture::usesObject(m_statement.text)) return textureAccess();
     if (isOneOf(m_opcode, {"bra", "brx", "call", "ret", "exit"}))
       return {.role = Role::Jump, .instructions = 1, .latency = constants::branchLatency};
     if (isOneOf(m_opcode, {"bar", "barrier"}))
@@ -101,6 +103,21 @@ class Pricer {
     operation.addsOne = operation.isCombinable && m_statement.has("add") && operation.bytes == 4 &&
                         value.kind == sim::ptx::Operand::Kind::Integer && value.bits == 1 && m_rates.architecture >= 80;
     return operation;
+  }
+
+  [[nodiscard]] Operation textureAccess() const {
+    if (isOneOf(m_opcode, {"txq", "suq"}))
+      return {.pipe = LoadStore, .instructions = 1, .busy = 1, .latency = m_rates.l1Latency};
+    const bool isSurface = m_opcode.starts_with("su");
+    Role role = m_opcode == "sust" ? Role::Store : Role::Load;
+    if (m_opcode == "sured") role = Role::Atomic;
+    return {.role = role,
+            .pipe = LoadStore,
+            .instructions = 1,
+            .isTexture = !isSurface,
+            .isSurface = isSurface,
+            .isStrong = role == Role::Atomic,
+            .isReadOnly = !isSurface};
   }
 
   [[nodiscard]] Operation conversion() const {

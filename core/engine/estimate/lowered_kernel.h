@@ -67,6 +67,9 @@ struct Operation {
   bool isShared = false;
   bool hasNarrowAddress = false;
   bool isLocal = false;
+  /// Its coordinates, and not an address, tell what it touches.
+  bool isTexture = false;
+  bool isSurface = false;
   /// Volatile or atomic, so it goes past L1.
   bool isStrong = false;
   /// It may be moved above any store.

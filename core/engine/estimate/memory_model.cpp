@@ -81,6 +81,10 @@ Time MemoryModel::access(sim::Warp& warp, const sim::Instruction& instruction, c
     });
     return done;
   }
+  if (operation.isTexture || operation.isSurface) {
+    const auto trafficOf = operation.isTexture ? sim::texture::trafficOfFetch : sim::texture::trafficOfSurface;
+    return textureAccess(warp, trafficOf(warp, instruction, active), operation, start, tally);
+  }
   std::array<uint64_t, sim::laneCount> room;
   size_t count = 0;
   const sim::Registers registers = warp.registers();
@@ -130,6 +134,21 @@ Time MemoryModel::bulkCopy(const sim::BulkRequest& request, Access access) {
     }
   }
   return arrival + busy;
+}
+
+/// Texels come through the same caches as other data, and then wait their turn in the texture unit.
+Time MemoryModel::textureAccess(sim::Warp& warp, sim::texture::Traffic traffic, const Operation& operation, Time start,
+                                Tally& tally) {
+  size_t count = 0;
+  sim::forEachLane(traffic.lanes, [&](unsigned lane) { traffic.addresses[count++] = traffic.addresses[lane]; });
+  const sim::Region* region = count != 0 ? warp.machine->memory.near(traffic.addresses[0]) : nullptr;
+  Access access{operation, {traffic.addresses.data(), count}, traffic.bytes, warp.index, start, tally};
+  const double before = tally[LoadStore];
+  const Time done = region != nullptr ? globalAccess(access, *region) : start + m_rates.l1Latency;
+  const double turns = traffic.passes * (traffic.isOfBuffer ? 0.5 : 1) *
+                       std::max(traffic.bytes / (constants::textureBytesPerTurn * (traffic.isFiltered ? 1 : 2)), 1.0);
+  tally[LoadStore] = std::max(tally[LoadStore], before + (turns * constants::textureTurn));
+  return done + constants::textureLatency;
 }
 
 Time MemoryModel::sharedAccess(const Access& access, sim::Warp& warp) const {

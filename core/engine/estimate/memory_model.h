@@ -8,6 +8,7 @@
 #include "core/engine/estimate/lowered_kernel.h"
 #include "core/sim/bulk/bulk_request.h"
 #include "core/sim/machine.h"
+#include "core/sim/textures/instructions.h"
 
 namespace launchlab::engine::estimate {
 
@@ -75,6 +76,8 @@ class MemoryModel {
   };
 
   Time bulkCopy(const sim::BulkRequest& request, Access access);
+  Time textureAccess(sim::Warp& warp, sim::texture::Traffic traffic, const Operation& operation, Time start,
+                     Tally& tally);
   Time sharedAccess(const Access& access, sim::Warp& warp) const;
   Time localAccess(const Access& access, double frameBytes) const;
   Time globalAccess(Access& access, const sim::Region& region);

@@ -7,6 +7,7 @@
 #include "core/cuda/compile/signature.h"
 #include "core/engine/simulation/simulator.h"
 #include "core/sim/ptx/memory_use.h"
+#include "core/sim/textures/instructions.h"
 
 namespace launchlab::program::capture {
 namespace {
@@ -75,6 +76,10 @@ LaunchNeeds needsOf(const cuda::Launch& launch, const cuda::Device& device) {
       return std::ranges::any_of(function->body, matches, &sim::ptx::Token::text);
     });
   };
+  if (mentions(sim::texture::usesObject))
+    throw UnsupportedError(
+        "The kernel uses a texture or surface object, which only its program can make, so its launch cannot be made an "
+        "experiment.");
   needs.callsThroughPointers = mentions([](std::string_view word) { return word == ".callprototype"; });
   for (const auto& [name, function] : module.functions())
     if (needs.callsThroughPointers && !function.isKernel) functions.push_back(&function);

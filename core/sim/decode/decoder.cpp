@@ -9,6 +9,7 @@
 #include "core/sim/instructions/lanewise.h"
 #include "core/sim/machine.h"
 #include "core/sim/ptx/triton.h"
+#include "core/sim/textures/instructions.h"
 
 namespace launchlab::sim {
 namespace {
@@ -160,7 +161,8 @@ class Decoder {
     if (!(decodeJump(statement) || decodeMbarrier(m_builder) || decodeCluster(m_builder) ||
           decodeAsyncStore(m_builder) || decodeSynchronisation(m_builder) || decodeLoadOrStore(m_builder) ||
           decodeBulk(m_builder) || decodeAsyncCopy(m_builder) || decodeAtomic(m_builder) || decodeSpaces(m_builder) ||
-          decodeWarpExchange(m_builder) || decodeMatrix(m_builder) || arithmetic::decodeArithmetic(m_builder)))
+          decodeWarpExchange(m_builder) || decodeMatrix(m_builder) || texture::decodeFetch(m_builder) ||
+          texture::decodeSurface(m_builder) || arithmetic::decodeArithmetic(m_builder)))
       m_builder.unsupported();
     m_code.reachesPeers = m_code.reachesPeers || statement.opcode == "mapa" || statement.has("multicast::cluster");
     for (uint32_t pc = first; pc < here(); ++pc) {

@@ -162,7 +162,7 @@ void followLoadedValues(Code& code) {
   for (Instruction& instruction : code.instructions)
     if (instruction.effect == Effect::Stores && instruction.bytes != 0) follower.markUpdate(instruction);
   for (Instruction& instruction : code.instructions)
-    if (instruction.effect == Effect::Loads) follower.postpone(instruction);
+    if (instruction.effect == Effect::Loads && instruction.bytes != 0) follower.postpone(instruction);
 }
 
 }  // namespace launchlab::sim

@@ -72,13 +72,12 @@ std::vector<std::string_view> Statement::types() const {
 }
 
 Operand parseOperand(Cursor& cursor) {
-  if (cursor.accept("{")) return parseList(cursor, "}");
   if (cursor.accept("(")) return parseList(cursor, ")");
   if (cursor.accept("[")) {
     Operand address = parseList(cursor, "]");
     return address.items.size() == 1 ? address.items[0] : address;
   }
-  Operand first = parseSimple(cursor);
+  Operand first = cursor.accept("{") ? parseList(cursor, "}") : parseSimple(cursor);
   return cursor.accept("|") ? Operand{.kind = Kind::List, .items = {first, parseSimple(cursor)}} : first;
 }
 

@@ -14,6 +14,7 @@
 #include "core/program/runtime/kernels/pitch_review.h"
 #include "core/program/runtime/kernels/stored_garbage.h"
 #include "core/program/runtime/mistakes/suspicions.h"
+#include "core/program/runtime/textures/texture_objects.h"
 
 namespace launchlab::runtime {
 namespace {
@@ -21,8 +22,8 @@ namespace {
 /// A fault ends a kernel, but the blocks that a card runs beside the guilty one may have more to show.
 constexpr uint64_t instructionsAfterAFault = 200'000;
 
-std::set<uint64_t> regionsOnlyRead(const std::vector<Use>& uses) {
-  std::set<uint64_t> read;
+std::set<uint64_t> regionsOnlyRead(Context& context, const std::vector<Use>& uses) {
+  std::set<uint64_t> read = context.part<TextureObjects>().arraysOnlyRead();
   for (const Use& use : uses) read.insert(use.address);
   for (const Use& use : uses)
     if (use.writes) read.erase(use.address);
@@ -64,6 +65,7 @@ void KernelRunner::run(Invocation& launch, Running& running) {
   std::string identity = identityOf(*listed.function, listed.record.config);
   for (const std::string& argument : launch.arguments) identity += argument;
   identity += fmt::format("{} {}", m_context.limits[cudaLimitStackSize], m_context.limits[cudaLimitPrintfFifoSize]);
+  identity += fmt::format(" {}", m_context.part<TextureObjects>().removeDestroyed());
 
   if (budget.isSpent()) budget.endAt(listed, 0);
   auto& keeper = m_context.part<LaunchKeeper>();
@@ -96,11 +98,12 @@ sim::LaunchRequest KernelRunner::requestFor(const Invocation& launch) {
           .number = listed.number.value_or(-1 - listed.function->number),
           .blocksResident = listed.blocksResident,
           .stackLimit = static_cast<uint32_t>(std::clamp<size_t>(m_context.limits[cudaLimitStackSize], 1, UINT32_MAX)),
-          .onlyRead = regionsOnlyRead(launch.uses),
+          .onlyRead = regionsOnlyRead(m_context, launch.uses),
           .explain =
               [this, &launch](const sim::BadAccess& access, Finding& finding) {
                 if (access.inDynamicShared) finding.kind = FindingKind::SharedSize;
-                explainPointer(m_context, launch, access, finding);
+                if (!m_context.part<TextureObjects>().explain(access, finding))
+                  explainPointer(m_context, launch, access, finding);
               },
           .mostPrinted = std::max(m_context.limits[cudaLimitPrintfFifoSize], sim::defaultMostPrinted)};
 }

@@ -5,14 +5,15 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "core/base/error.h"
 #include "core/base/units.h"
 #include "core/program/runtime/context.h"
+#include "core/program/runtime/kernels/pointer_words.h"
 #include "core/program/runtime/memory/pools.h"
 #include "core/program/runtime/source/call_source.h"
 #include "core/sim/address.h"
+#include "core/sim/textures/texture.h"
 
 namespace launchlab::runtime {
 namespace {
@@ -189,17 +190,20 @@ const Allocation* Allocations::findFreed(uint64_t address) const {
 }
 
 void Allocations::addUses(std::vector<Use>& uses, std::string_view parameter, bool mayWrite) {
-  for (size_t at = 0; at + sizeof(uint64_t) <= parameter.size(); at += sizeof(uint64_t)) {
-    uint64_t word = 0;
-    std::memcpy(&word, &parameter[at], sizeof word);
-    const Allocation* allocation = find(word);
-    if (allocation == nullptr) continue;
+  const auto addUse = [&](uint64_t address, bool writes) {
+    const Allocation* allocation = find(address);
+    if (allocation == nullptr) return;
     const auto known = std::ranges::find(uses, allocation->address, &Use::address);
     if (known != uses.end())
-      known->writes = known->writes || mayWrite;
+      known->writes = known->writes || writes;
     else
-      uses.push_back({allocation->address, allocation->bytes, true, mayWrite});
-  }
+      uses.push_back({allocation->address, allocation->bytes, true, writes});
+  };
+  forEachWord(parameter, [&](uint64_t word, size_t /*offset*/) {
+    const sim::texture::Object* object = sim::texture::findObject(m_context.gpu.memory(), word);
+    if (object == nullptr) return addUse(word, mayWrite);
+    for (uint32_t level = 0; level < object->levels; ++level) addUse(object->addresses.at(level), object->isSurface);
+  });
 }
 
 char* Allocations::contents(uint64_t address, uint64_t bytes, bool willWrite) {

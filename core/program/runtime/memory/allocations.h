@@ -101,7 +101,7 @@ class Allocations {
   /// The one whose pages hold the address, even just past its end.
   [[nodiscard]] Allocation* findByPage(uint64_t address);
 
-  /// Adds the allocations that a kernel's parameter points into, by its aligned 8-byte words.
+  /// Adds the allocations that a kernel's parameter points into or has textures over, by its aligned 8-byte words.
   void addUses(std::vector<Use>& uses, std::string_view parameter, bool mayWrite);
   /// Where the bytes are kept, for work that is running, such as a library's. Writing makes them defined. Null unless
   /// one allocation holds them all.

@@ -59,6 +59,15 @@ auto ofParameters(const cudaMemcpy3DParms* parameters) {
   };
 }
 
+auto ofPeerParameters(const cudaMemcpy3DPeerParms* p) {
+  return [=](Call& call) {
+    require(p != nullptr);
+    require(p->srcDevice == 0 && p->dstDevice == 0, cudaErrorInvalidDevice);
+    return copyOf(call, {p->srcArray, p->srcPos, p->srcPtr, p->dstArray, p->dstPos, p->dstPtr, p->extent,
+                         cudaMemcpyDeviceToDevice});
+  };
+}
+
 Pitched slicesOf(const cudaPitchedPtr& rows) {
   return {rows.ptr, rows.pitch, saturatingMultiply(rows.pitch, rows.ysize)};
 }
@@ -89,6 +98,14 @@ cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* p) { return enterCopy(__func__
 
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* p, cudaStream_t stream) {
   return enterCopy(__func__, stream, ofParameters(p));
+}
+
+cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms* p) {
+  return enterCopy(__func__, std::nullopt, ofPeerParameters(p));
+}
+
+cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* p, cudaStream_t stream) {
+  return enterCopy(__func__, stream, ofPeerParameters(p));
 }
 
 cudaError_t cudaMemcpyPeer(void* dst, int dstDevice, const void* src, int srcDevice, size_t count) {
@@ -173,6 +190,8 @@ LAUNCHLAB_PTDS(cudaMemcpy2D)
 LAUNCHLAB_PTSZ(cudaMemcpy2DAsync)
 LAUNCHLAB_PTDS(cudaMemcpy3D)
 LAUNCHLAB_PTSZ(cudaMemcpy3DAsync)
+LAUNCHLAB_PTDS(cudaMemcpy3DPeer)
+LAUNCHLAB_PTSZ(cudaMemcpy3DPeerAsync)
 LAUNCHLAB_PTSZ(cudaMemcpyBatchAsync)
 LAUNCHLAB_PTDS(cudaMemcpyToSymbol)
 LAUNCHLAB_PTSZ(cudaMemcpyToSymbolAsync)

@@ -1,14 +1,16 @@
 #include "core/program/runtime/memory/transfers.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstring>
 
 #include "core/program/runtime/context.h"
-#include "core/program/runtime/memory/arrays.h"
 #include "core/program/runtime/mistakes/pointer_findings.h"
 #include "core/program/runtime/mistakes/suspicions.h"
 #include "core/program/runtime/mistakes/transfer_checks.h"
 #include "core/program/runtime/streams/scheduler.h"
+#include "core/program/runtime/textures/array_rules.h"
 #include "core/program/runtime/thread_state.h"
 
 namespace launchlab::runtime {
@@ -153,7 +155,7 @@ Pitched sideOf(Call& call, cudaArray_const_t handle, const cudaPitchedPtr& rows,
   require((handle == nullptr) != (rows.ptr == nullptr));
   if (handle != nullptr) {
     const Array& array = arrayOf(call, handle);
-    return array.part({start.x * array.elementBytes(), start.y, start.z}, extent);
+    return partOf(call, array, {start.x * array.elementBytes(), start.y, start.z}, extent);
   }
   require(extent.slices == 1 || saturatingAdd(start.y, extent.rows) <= rows.ysize);
   const uint64_t slicePitch = saturatingMultiply(rows.pitch, rows.ysize);
@@ -169,8 +171,20 @@ Copy copyOf(Call& call, const cudaMemcpy3DParms& parameters) {
   // The width counts an array's elements where there is one.
   if (cudaArray_t array = parameters.srcArray != nullptr ? parameters.srcArray : parameters.dstArray)
     extent.width = saturatingMultiply(extent.width, arrayOf(call, array).elementBytes());
-  return {sideOf(call, parameters.dstArray, parameters.dstPtr, parameters.dstPos, extent),
-          sideOf(call, parameters.srcArray, parameters.srcPtr, parameters.srcPos, extent), extent, parameters.kind};
+  if (parameters.srcArray != nullptr && parameters.dstArray != nullptr &&
+      arrayOf(call, parameters.srcArray).elementBytes() != arrayOf(call, parameters.dstArray).elementBytes())
+    refuseBecause(call, fmt::format("{} copies between arrays whose elements differ in size.", call.name()),
+                  {"Give both the same format"});
+  const Copy copy{sideOf(call, parameters.dstArray, parameters.dstPtr, parameters.dstPos, extent),
+                  sideOf(call, parameters.srcArray, parameters.srcPtr, parameters.srcPos, extent), extent,
+                  parameters.kind};
+  const uint64_t pitch = std::min(copy.to.pitch, copy.from.pitch);
+  if ((parameters.srcArray != nullptr || parameters.dstArray != nullptr) && extent.rows > 1 && pitch < extent.width)
+    refuseBecause(call,
+                  fmt::format("{} copies rows of {} bytes, but its pointer's pitch is only {}.", call.name(),
+                              extent.width, pitch),
+                  {"Give make_cudaPitchedPtr the pitch in bytes"});
+  return copy;
 }
 
 Work copyWork(Call& call, const Copy& copy) { return workOfJob(jobFor(call, copy, checkCopy(call, copy)), copy); }

@@ -6,12 +6,23 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/program/runtime/textures/texture_objects.h"
 
 namespace launchlab::runtime {
+namespace {
+
+const char* freerOf(const Allocation& allocation) {
+  if (contains(allocation.madeBy, "Mipmapped")) return "cudaFreeMipmappedArray";
+  if (contains(allocation.madeBy, "Array")) return "cudaFreeArray";
+  return allocation.kind == MemoryKind::Pinned ? "cudaFreeHost" : "cudaFree";
+}
+
+}  // namespace
 
 void reportLeaks(Context& context) {
   constexpr size_t mostNamed = 4;
   if (context.record.hasError()) return;
+  context.part<TextureObjects>().reportLeaks();
   std::vector<const Allocation*> held;
   for (const Allocation& allocation : context.memory.all())
     if (!allocation.isVariable && !allocation.isNoLeak && allocation.kind != MemoryKind::Registered)
@@ -31,8 +42,7 @@ void reportLeaks(Context& context) {
        .message = fmt::format("The program ends without freeing {} ({}).", joined(names, ", "), formatBytes(bytes)),
        .value = bytes,
        .fixes = {{"Free each after its last use",
-                  fmt::format("{}({});", first.kind == MemoryKind::Pinned ? "cudaFreeHost" : "cudaFree",
-                              first.name.substr(0, first.name.find('#')))}},
+                  fmt::format("{}({});", freerOf(first), first.name.substr(0, first.name.find('#')))}},
        .buffer = first.name}));
 }
 
