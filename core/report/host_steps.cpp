@@ -59,6 +59,7 @@ class Locator {
       : m_plan(plan), m_result(result), m_steps(steps), m_finding(finding) {}
 
   [[nodiscard]] HostMistake locate() const {
+    if (m_finding.kind == FindingKind::Refused && m_finding.thread) return silent();
     if (isOneOf(m_finding.kind, {FindingKind::DeviceMemory, FindingKind::Refused}) && m_finding.launch &&
         m_finding.buffer.empty())
       return refusedLaunch();

@@ -12,6 +12,10 @@ inline constexpr uint64_t functionTag = uint64_t{1} << 60;
 /// Global memory lies here on every run. Linux puts a program, its heap and its libraries above or below.
 inline constexpr uint64_t arenaStart = uint64_t{1} << 40;
 inline constexpr uint64_t arenaEnd = uint64_t{80} << 40;
+/// The device heap's blocks come next. They are in no region at these addresses.
+inline constexpr uint64_t heapStart = arenaEnd;
+inline constexpr uint64_t heapEnd = uint64_t{84} << 40;
+constexpr bool isHeap(uint64_t address) { return address - heapStart < heapEnd - heapStart; }
 
 /// A shared address has 32 bits:
 ///   0 to 17   its offset in the block's shared memory, as on a GPU, so that swizzles and wgmma's descriptors work

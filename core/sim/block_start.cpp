@@ -64,6 +64,7 @@ void beginBlock(Block& block, uint64_t turn, uint64_t number) {
   block.number = number;
   block.threadsAlive = volume(machine.config.block);
   block.arrived = {};
+  block.time = {};
   block.rank = turn % volume(machine.cluster);
   block.cluster = nullptr;
   noteBlockStart(block);

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -63,6 +64,7 @@ struct SharedArray {
 
 /// One kernel and all that it can call, decoded. Callees come first, so the lowest address is the deepest work.
 struct Code {
+  std::string symbol;
   std::vector<Instruction> instructions;
   /// By their address.
   std::map<uint64_t, FunctionCode> functions;
@@ -88,6 +90,14 @@ struct Code {
   /// The module's global and constant variables that it can name.
   std::vector<std::string> variables;
   bool usesFrames = false;
+  /// These count its children's too. To queue work is to launch, copy or fill through the CUDA runtime.
+  bool usesHeap = false;
+  bool usesRuntime = false;
+  bool queuesWork = false;
+  /// Where it reads a clock.
+  std::optional<uint32_t> clockSite;
+  /// By their address, the kernels that it and they can launch. All have its sites.
+  std::map<uint64_t, std::shared_ptr<Code>> children;
   /// It can name the shared memory of another block of its cluster.
   bool reachesPeers = false;
   std::optional<Dim3> requiredCluster;

@@ -46,12 +46,12 @@ bool reaches(const Extent& extent, uint64_t address) {
 // Nothing is ever stored in the arena, so a refusal does no harm. It comes from `ulimit -v`, or because a sanitizer or
 // another simulator has these addresses, which keeps host pointers out of them just as well.
 GlobalMemory::GlobalMemory()
-    : m_arena(mmap(std::bit_cast<void*>(arenaStart), arenaEnd - arenaStart, PROT_NONE,
+    : m_arena(mmap(std::bit_cast<void*>(arenaStart), address::heapEnd - arenaStart, PROT_NONE,
                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0)),
       m_next(arenaStart) {}
 
 GlobalMemory::~GlobalMemory() {
-  if (m_arena != MAP_FAILED) munmap(m_arena, arenaEnd - arenaStart);
+  if (m_arena != MAP_FAILED) munmap(m_arena, address::heapEnd - arenaStart);
 }
 
 Region& GlobalMemory::allocate(std::string name, uint64_t bytes) {

@@ -11,6 +11,7 @@
 #include "core/sim/checks/in_flight.h"
 #include "core/sim/checks/ordering.h"
 #include "core/sim/checks/peer_visits.h"
+#include "core/sim/device/family.h"
 #include "core/sim/side_by_side/side_by_side.h"
 #include "core/sim/waits.h"
 #include "core/sim/warp_runner.h"
@@ -70,6 +71,7 @@ bool KernelRun::run(PauseCondition until) {
     m_machine.fault = Aborted::fault;
   }
   m_hasEnded = !m_machine.pause;
+  if (m_hasEnded && m_machine.family) m_done = m_machine.family->finish(m_machine, m_budget, m_done);
   if (m_hasEnded)
     for (Region& region : m_machine.memory.regions()) region.tidy(m_machine.gridClock.start);
   return m_hasEnded;

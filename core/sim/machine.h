@@ -5,6 +5,7 @@
 #include "core/sim/checks/reporter.h"
 #include "core/sim/clocks.h"
 #include "core/sim/code.h"
+#include "core/sim/device/block_time.h"
 #include "core/sim/line_cost.h"
 #include "core/sim/listener.h"
 
@@ -14,6 +15,8 @@ struct Block;
 struct Cluster;
 class BlockClaims;
 class StretchRunner;
+class DeviceState;
+class Family;
 
 /// Asked before each instruction, with the lanes that have come to it.
 using PauseCondition = std::function<bool(const Warp&, uint32_t pc, Mask lanes)>;
@@ -56,6 +59,13 @@ struct Trespass {
 inline constexpr uint64_t mostBlocksInACluster = 16;
 inline constexpr size_t defaultMostPrinted = 1 << 20;
 
+/// Where a child grid comes from: the host's launch, and the thread of it that the child descends from.
+struct ChildOrigin {
+  LaunchConfig config;
+  uint64_t block = 0;
+  uint32_t thread = 0;
+};
+
 /// What all the blocks of one launch share.
 struct Machine {
   GlobalMemory& memory;
@@ -93,6 +103,10 @@ struct Machine {
   BlockWaits blockWaits = BlockWaits::Possible;
   AccessExplainer explain;
   size_t mostPrinted = defaultMostPrinted;
+  DeviceState* device = nullptr;
+  /// Null unless the kernel calls the CUDA runtime, or is a child.
+  std::shared_ptr<Family> family;
+  std::optional<ChildOrigin> origin;
   Trespass trespass;
   /// What CUDA writes to standard error for the assertions that failed.
   std::string assertions;
@@ -179,6 +193,7 @@ struct Block {
   /// Zero means every thread that has not ended.
   std::array<uint32_t, barrierCount> awaited{};
   BlockClock clock;
+  BlockTime time;
   uint32_t rank = 0;
   /// Null until clusterOf() is asked, where the block is a cluster by itself.
   std::shared_ptr<Cluster> cluster;

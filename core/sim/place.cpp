@@ -6,6 +6,7 @@
 #include "core/base/units.h"
 #include "core/sim/checks/peer_visits.h"
 #include "core/sim/checks/undefined.h"
+#include "core/sim/device/heap_checks.h"
 #include "core/sim/side_by_side/block_claims.h"
 
 namespace launchlab::sim {
@@ -47,6 +48,13 @@ Place::Place(Warp& warp, unsigned lane, uint64_t address, const Access& access, 
     size = parameters ? frame.function->parameterBytes : frame.function->localBytes;
     m_data = stack.bytes.data() + start;
     m_state = stack.state.data() + start;
+  } else if (address::isHeap(address)) {
+    const DeviceHeap::Block* block = heapBlockFor(warp, lane, address, access, writes);
+    if (block == nullptr) return;
+    m_region = block->slab->region;
+    m_offset = static_cast<int64_t>(block->offset + (address - block->address));
+    size = m_region->bytes;
+    m_data = &m_region->data[0];
   } else if (Region* region = regionNear(warp, address); region != nullptr && !(writes && region->readOnly)) {
     m_region = region;
     m_offset = offsetIn(*region, address);
@@ -95,6 +103,7 @@ void Place::reportStray(bool writes, uint64_t address) const {
   // Freed memory often stays mapped.
   bool& isIllegal = m_warp.machine->trespass.isIllegal;
   isIllegal = isIllegal || m_warp.machine->memory.releasedNear(address) == nullptr;
+  if (blameFullHeap(m_warp, m_lane, address, m_access, writes)) return;
   m_warp.machine->reporter.report(
       Problem::OutOfBounds, m_warp, m_lane, m_access.site, m_access.site, [&](Finding& finding) {
         std::string what = address < 4096 ? "a null pointer" : "an address that belongs to no array";
@@ -118,13 +127,14 @@ void Place::reportMisaligned(bool writes) const {
       Problem::Misaligned, m_warp, m_lane, m_access.site, m_access.site, [&](Finding& finding) {
         finding.buffer = arrayName(m_region);
         const uint64_t width = elementBytesOf(m_region, m_access);
-        finding.index = unitOf(m_offset, width);
+        const int64_t offset = offsetInArray(0);
+        finding.index = unitOf(offset, width);
         finding.message = fmt::format("{} bytes are {} at once from {}, by {}. ", bytes, writes ? "written" : "read",
-                                      elementName(arrayName(m_region), m_offset, width),
+                                      elementName(arrayName(m_region), offset, width),
                                       threadName(m_warp, m_warp.block->number, m_warp.threadOf(m_lane)));
         if (m_offset % std::bit_floor(bytes) != 0)
           finding.message +=
-              fmt::format("That is {} bytes into it, which is not a multiple of {}.", withCommas(m_offset), bytes);
+              fmt::format("That is {} bytes into it, which is not a multiple of {}.", withCommas(offset), bytes);
         else if (!m_region->isShared)
           finding.message += fmt::format("The array's start is no multiple of {}.", bytes);
         else
@@ -178,7 +188,7 @@ Definedness Place::stateAt(uint32_t within) const {
 Definedness Place::definedness(uint32_t within) const {
   const Definedness state = stateAt(within);
   if (state == defined) return defined;
-  return blameLoad(m_warp, m_access.site, m_lane, state, arrayName(m_region), m_offset + within,
+  return blameLoad(m_warp, m_access.site, m_lane, state, arrayName(m_region), offsetInArray(within),
                    elementBytesOf(m_region, m_access));
 }
 

@@ -64,6 +64,9 @@ class Place {
 
  private:
   [[nodiscard]] bool needsRaceCheck() const { return m_region != nullptr && !m_isClaimed && m_warp.machine->checks; }
+  [[nodiscard]] int64_t offsetInArray(uint32_t within) const {
+    return m_region != nullptr ? static_cast<int64_t>(m_region->offsetInArray(m_offset + within)) : m_offset + within;
+  }
   [[nodiscard]] Definedness stateAt(uint32_t within) const;
   void reportStray(bool writes, uint64_t address) const;
   void reportMisaligned(bool writes) const;

@@ -75,6 +75,8 @@ struct Region {
                     [&](uint64_t flips, uint64_t mask) { undefined |= (m_blank == defined ? flips : ~flips) & mask; });
     return undefined == 0;
   }
+  [[nodiscard]] uint64_t offsetInArray(uint64_t offset) const { return blockBytes != 0 ? offset % blockBytes : offset; }
+
   [[nodiscard]] Definedness stateAt(uint64_t offset) const {
     if (isDefined(offset, 1)) return defined;
     return m_reasons ? m_reasons[offset] ^ usualReason() : usualReason();
@@ -105,6 +107,8 @@ struct Region {
   /// Of a pitched allocation: how far apart its rows are, and how much of that is not padding. Otherwise zero.
   uint64_t pitch = 0;
   uint64_t rowBytes = 0;
+  /// Of one that holds blocks of the device heap: how far apart they lie. Otherwise zero.
+  uint64_t blockBytes = 0;
   /// By the latest launch.
   RegionUse use;
   /// It rises whenever the contents may have changed, except when the host writes to pages that were adopted.

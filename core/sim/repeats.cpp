@@ -126,6 +126,11 @@ void Repeats::learn(const std::string& identity, const Machine& machine, std::st
   Entry before;
   if (const auto node = m_entries.extract(identity)) before = std::move(node.mapped());
   m_bytesHeld -= before.bytesHeld();
+  // The heap, children and clocks have state besides the regions' bytes.
+  const auto isHeapInUse = [](const Region& region) { return region.blockBytes != 0 && !region.use.all().isEmpty(); };
+  const Code& code = machine.code;
+  if (code.usesHeap || code.usesRuntime || code.clockSite || std::ranges::any_of(machine.memory.regions(), isHeapInUse))
+    return;
   Entry entry{.outcome = {machine.instructionsRun, machine.costs, std::move(printed)}, .misses = before.misses};
   auto earlier = before.parts.begin();
   for (const Region& region : machine.memory.regions()) {

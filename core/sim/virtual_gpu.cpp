@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/sim/address.h"
+#include "core/sim/device/family.h"
 #include "core/sim/side_by_side/side_by_side.h"
 
 namespace launchlab::sim {
@@ -16,6 +17,35 @@ void VirtualGpu::unload(const LoadedModule& module) {
 }
 
 std::unique_ptr<KernelRun> VirtualGpu::start(const Code& kernel, LaunchRequest request) {
+  Machine machine = machineFor(kernel, request);
+  // A child may write what its parent only reads.
+  m_memory.beginLaunch(kernel.queuesWork ? std::set<uint64_t>() : request.onlyRead);
+  m_reporter.beginLaunch(request.number ? *request.number : m_launchesNumbered++);
+  if (kernel.clockSite)
+    m_reporter.advise(Problem::ClockRead, kernel, *kernel.clockSite,
+                      "The clock that this kernel reads is not a GPU's: it counts its block's simulated instructions "
+                      "and sleeps, and hurries through a wait. Time the kernel on a GPU.");
+  if (kernel.usesRuntime) {
+    const auto startChild = [this](const Code& code, const LaunchRequest& own, const Machine& root,
+                                   ChildOrigin origin) {
+      Machine child = machineFor(code, own);
+      child.family = root.family;
+      child.origin = origin;
+      return std::make_unique<KernelRun>(std::move(child), own.budget);
+    };
+    machine.family = std::make_shared<Family>(kernel, request, startChild);
+    if (m_checks && kernel.queuesWork) machine.listeners.add(machine.family->races(), Topic::Accesses);
+  }
+  SideBySide* sideBySide = nullptr;
+  if (request.budget.cores != 0 && !kernel.usesHeap && !kernel.usesRuntime) {
+    std::shared_ptr<SideBySide>& known = m_sideBySide[&kernel];
+    if (!known) known = std::make_shared<SideBySide>();
+    sideBySide = known.get();
+  }
+  return std::make_unique<KernelRun>(std::move(machine), std::move(request.budget), sideBySide);
+}
+
+Machine VirtualGpu::machineFor(const Code& kernel, LaunchRequest request) {
   LaunchConfig& config = request.config;
   if (!config.cluster || (*config.cluster)[0] == 0) config.cluster = kernel.requiredCluster;
   const Dim3 cluster = config.cluster.value_or(Dim3{1, 1, 1});
@@ -30,32 +60,24 @@ std::unique_ptr<KernelRun> VirtualGpu::start(const Code& kernel, LaunchRequest r
   order.keepClusters(cluster);
   for (size_t i = 0; const auto& [offset, bytes] : kernel.kernelParameters)
     m_memory.write(kernel.parameterAddress + offset, std::string_view(request.parameters[i++]).substr(0, bytes));
-  m_memory.beginLaunch(request.onlyRead);
-  m_reporter.beginLaunch(request.number ? *request.number : m_launchesNumbered++);
-  SideBySide* sideBySide = nullptr;
-  if (request.budget.cores != 0) {
-    std::shared_ptr<SideBySide>& known = m_sideBySide[&kernel];
-    if (!known) known = std::make_shared<SideBySide>();
-    sideBySide = known.get();
-  }
-  return std::make_unique<KernelRun>(
-      Machine{.memory = m_memory,
-              .reporter = m_reporter,
-              .code = kernel,
-              .config = config,
-              .cluster = cluster,
-              .order = std::move(order),
-              .sms = m_sms,
-              .blocksResident = std::max(roundDown(request.blocksResident, volume(cluster)), volume(cluster)),
-              .checks = m_checks,
-              .stackLimit = request.stackLimit,
-              .printed = m_printed,
-              .clock = m_clock,
-              .costs = std::vector<LineCost>(kernel.sites.size()),
-              .blockWaits = request.blockWaits,
-              .explain = std::move(request.explain),
-              .mostPrinted = request.mostPrinted},
-      std::move(request.budget), sideBySide);
+  m_device.beginGrid();
+  return Machine{.memory = m_memory,
+                 .reporter = m_reporter,
+                 .code = kernel,
+                 .config = config,
+                 .cluster = cluster,
+                 .order = std::move(order),
+                 .sms = m_sms,
+                 .blocksResident = std::max(roundDown(request.blocksResident, volume(cluster)), volume(cluster)),
+                 .checks = m_checks,
+                 .stackLimit = request.stackLimit,
+                 .printed = m_printed,
+                 .clock = m_clock,
+                 .costs = std::vector<LineCost>(kernel.sites.size()),
+                 .blockWaits = request.blockWaits,
+                 .explain = std::move(request.explain),
+                 .mostPrinted = request.mostPrinted,
+                 .device = &m_device};
 }
 
 void VirtualGpu::dropFindings() {

@@ -3,6 +3,8 @@
 #include <list>
 
 #include "core/sim/decode/loaded_module.h"
+#include "core/sim/device/device_runtime.h"
+#include "core/sim/device/device_state.h"
 #include "core/sim/kernel_run.h"
 
 namespace launchlab::sim {
@@ -27,6 +29,8 @@ struct LaunchRequest {
   AccessExplainer explain;
   /// Of what has been printed and not taken.
   size_t mostPrinted = defaultMostPrinted;
+  /// For a kernel that calls the CUDA runtime.
+  std::shared_ptr<DeviceRuntime> runtime;
 };
 
 /// A GPU that interprets PTX: its memory, its modules, and one launch at a time. It knows no card's rules.
@@ -42,6 +46,7 @@ class VirtualGpu {
   explicit VirtualGpu(uint64_t sms = 1, bool checks = true) : m_sms(sms), m_checks(checks) {}
 
   GlobalMemory& memory() { return m_memory; }
+  DeviceHeap& heap() { return m_device.heap; }
 
   /// Each module has its own variables and kernels. Findings cite the lines of `userFiles`, and not of libraries.
   LoadedModule& load(std::string ptx, std::vector<std::string> userFiles);
@@ -62,9 +67,13 @@ class VirtualGpu {
   std::string takePrinted() { return std::exchange(m_printed, {}); }
 
  private:
+  /// Checks the request, and puts the parameters in place.
+  Machine machineFor(const Code& kernel, LaunchRequest request);
+
   uint64_t m_sms;
   bool m_checks;
   GlobalMemory m_memory;
+  DeviceState m_device{m_memory};
   std::list<LoadedModule> m_modules;
   std::map<const Code*, std::shared_ptr<SideBySide>> m_sideBySide;
   Reporter m_reporter;

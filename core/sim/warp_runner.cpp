@@ -212,7 +212,11 @@ class WarpRunner {
 
 }  // namespace
 
-void runWarp(Warp& warp) { WarpRunner(warp).run(); }
+void runWarp(Warp& warp) {
+  warp.block->time.cycles -= warp.machine->instructionsRun;
+  WarpRunner(warp).run();
+  warp.block->time.cycles += warp.machine->instructionsRun;
+}
 
 void park(Warp& warp, const Group& group) {
   if (group.lanes == 0) return;

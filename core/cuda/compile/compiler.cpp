@@ -14,7 +14,7 @@ namespace launchlab::cuda {
 namespace {
 
 /// Raise it when a Program's members, or how they are worked out, change.
-constexpr int cacheVersion = 11;
+constexpr int cacheVersion = 12;
 
 std::optional<Program> cachedProgram(const std::string& key) {
   const std::optional<std::string> entry = readCacheEntry("programs", key);

@@ -154,9 +154,13 @@ Program describeCompiled(const CompileRequest& request, NvrtcOutput output, int 
     program.failure = explainFailure(request, program, kernelsWritten);
     return program;
   }
-  const auto setsStackLimit = [](std::string_view text) { return contains(text, "cudaLimitStackSize"); };
-  program.setsStackLimit = setsStackLimit(request.sources.text);
-  for (const auto& [path, text] : request.sources.headers) program.setsStackLimit |= setsStackLimit(text);
+  const auto mentions = [&](std::string_view name) {
+    return contains(request.sources.text, name) ||
+           std::ranges::any_of(request.sources.headers,
+                               [&](const auto& header) { return contains(header.second, name); });
+  };
+  program.setsStackLimit = mentions("cudaLimitStackSize");
+  program.setsHeapLimit = mentions("cudaLimitMallocHeapSize");
   const sim::ptx::Module module(program.ptx);
   const auto typeIn = [&](const std::string& expression) {
     const std::string probe = demangle(output.lowered[expression]);
@@ -195,6 +199,7 @@ Kernel describeInPtx(const sim::ptx::Module& module, const sim::ptx::Function& f
 Program describePtx(const CompileRequest& request) {
   Program program{.sourceFiles = {request.sources.path}, .ptx = request.sources.text};
   program.setsStackLimit = contains(program.ptx, "cudaLimitStackSize");
+  program.setsHeapLimit = contains(program.ptx, "cudaLimitMallocHeapSize");
   try {
     if (!request.records.empty()) throw InputError("a struct can be passed by value only to a kernel in a .cu file.");
     const sim::ptx::Module module(program.ptx);

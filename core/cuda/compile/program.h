@@ -98,6 +98,8 @@ struct Program {
   std::vector<DeviceVariable> mutableVariables;
   /// Its host code names cudaLimitStackSize, so the default limit may not be the one that it runs under.
   bool setsStackLimit = false;
+  /// The same for cudaLimitMallocHeapSize.
+  bool setsHeapLimit = false;
 };
 
 }  // namespace launchlab::cuda

@@ -7,6 +7,7 @@
 
 #include "core/cuda/launch/rules.h"
 #include "core/engine/estimate/block_timer.h"
+#include "core/engine/estimate/child_timer.h"
 
 namespace launchlab::engine::estimate {
 namespace {
@@ -66,7 +67,8 @@ class BlockSampler {
         m_cluster(cuda::clusterOf(m_launch).value_or(Dim3{1, 1, 1})),
         m_rates(rates),
         m_rules(rules),
-        m_memory(m_launch, rates, m_sample.touched) {}
+        m_memory(m_launch, rates, m_sample.touched),
+        m_children(std::make_shared<ChildTimer>(simulator.childNeeds(), simulator.module(), *m_launch.device)) {}
 
   GridSample sample() {
     const uint64_t blocks = volume(clusterGrid());
@@ -86,6 +88,7 @@ class BlockSampler {
     const auto sampled = static_cast<double>(m_sample.blocks);
     m_sample.mean.add(ends, 1 / (sampled > 2 ? all : sampled));
     if (sampled > 2) m_sample.mean.add(inner, (all - 2) / (sampled - 2) / all);
+    m_sample.childMicroseconds = m_children->takeMicroseconds(all / std::max(sampled, 1.0));
     m_sample.bufferBytes = m_memory.bufferBytes();
     m_sample.hottestAtomicShare = m_memory.hottestAtomicShare();
     m_sample.isComplete = m_sample.blocks == blocks && !m_hasSkipped && !m_hasEndedAWait && !m_sample.ranOut;
@@ -131,10 +134,12 @@ class BlockSampler {
       return m_hasEndedAWait || timer.hasEndedAWait() || meets(m_sample.touched.steering, m_rules.doubtful);
     };
     sim::LaunchRequest request = m_simulator.requestFor(m_bound);
+    request.runtime = m_children;
     request.order = sim::BlockOrder::only(m_launch.config.grid, firstBlockAt(turn));
     const bool polls = anyOperation([](const Operation& it) { return it.isStrong && it.reads() && !it.isShared; });
     request.blockWaits = polls ? sim::BlockWaits::EndedByAListener : sim::BlockWaits::Impossible;
     request.budget.spent = [&](uint64_t /*blocks*/, uint64_t instructions) {
+      if (m_kernel.code.queuesWork && instructions > m_rules.mostWork) throw OutOfWork();
       if (instructions > mostWorkWhenMisled && isMisled()) throw OutOfWork();
       return m_simulator.hasTimeLeft() ? 0.0 : 1.0;
     };
@@ -169,6 +174,7 @@ class BlockSampler {
   SamplingRules m_rules;
   GridSample m_sample;
   MemoryModel m_memory;
+  std::shared_ptr<ChildTimer> m_children;
   /// Of the inner blocks' costs.
   double m_sum = 0;
   double m_squares = 0;

@@ -11,6 +11,8 @@ struct GridSample {
   Time longest{};
   std::array<double, buffersCounted> bufferBytes{};
   double hottestAtomicShare = 0;
+  /// What the grids that it launches add.
+  double childMicroseconds = 0;
   uint64_t blocks = 0;
   /// Instructions that were really simulated.
   uint64_t work = 0;

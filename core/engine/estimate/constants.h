@@ -33,6 +33,12 @@ inline constexpr double sharedRetryPasses = 4;
 inline constexpr double sharedRetryPassesPerWarp = 1.25;
 
 inline constexpr double launchMicroseconds = 3;
+/// Of grids that kernels launch, on an H200: from a parent to its child, from a child to the next in its stream, from
+/// one tail launch to the next, and between any two.
+inline constexpr double childLaunchMicroseconds = 14;
+inline constexpr double nextChildMicroseconds = 1.5;
+inline constexpr double nextTailMicroseconds = 3.3;
+inline constexpr double childIntervalMicroseconds = 0.3;
 /// Of the catalogue's peak: when all traffic goes one way, and when half goes each way.
 inline constexpr double memoryEfficiency = 0.94;
 inline constexpr double mixedMemoryEfficiency = 0.86;

@@ -195,7 +195,8 @@ class Attempt {
       if (const Next next = judge(position, sample); next != Next::GoOn) return next;
       noteWrites(sample, writable, launches == 1);
 
-      const LaunchTime time = timeOf(sample, m_device.judged(bound), m_rates, m_task.job.options.cache);
+      LaunchTime time = timeOf(sample, m_device.judged(bound), m_rates, m_task.job.options.cache);
+      time.microseconds += sample.childMicroseconds;
       const auto weight = static_cast<double>(launches);
       estimate.launches += launches;
       estimate.microseconds += time.microseconds * weight;

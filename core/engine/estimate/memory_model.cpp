@@ -5,6 +5,7 @@
 
 #include "core/base/memory_units.h"
 #include "core/engine/estimate/constants.h"
+#include "core/sim/device/device_state.h"
 #include "core/sim/place.h"
 
 namespace launchlab::engine::estimate {
@@ -106,7 +107,8 @@ Time MemoryModel::access(sim::Warp& warp, const sim::Instruction& instruction, c
   Access access{operation, {room.data(), count}, isMatrix ? 16U : operation.bytes, warp.index, start, tally};
   if (operation.isShared || address::isShared(room[0])) return sharedAccess(access, warp);
   if (address::isLocal(room[0])) return localAccess(access, warp.machine->code.kernel->localBytes);
-  const sim::Region* region = warp.machine->memory.near(room[0]);
+  const sim::DeviceHeap::Block* onHeap = warp.machine->device->heap.near(room[0]);
+  const sim::Region* region = onHeap != nullptr ? onHeap->slab->region : warp.machine->memory.near(room[0]);
   return region != nullptr ? globalAccess(access, *region) : start;
 }
 

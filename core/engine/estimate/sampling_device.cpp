@@ -38,6 +38,12 @@ const Descriptor* InputImages::find(std::span<const char> bytes) const {
 SamplingDevice::SamplingDevice(const Job& job, const InputImages& images, ProgressSink report)
     : SimulatedBackend(job.device, withoutChecks(job.options), std::move(report)), m_images(images) {}
 
+void SamplingDevice::load(const cuda::Program& program) {
+  SimulatedBackend::load(program);
+  // Blocks are sampled again and again, and those that would free what they allocate may be left out.
+  gpu().heap().limit = saturated;
+}
+
 double SamplingDevice::upload(Address to, std::span<const char> bytes, bool pinned) {
   sim::Region* region = memory().whole(to, bytes.size());
   const Descriptor* file = region != nullptr ? m_images.find(bytes) : nullptr;

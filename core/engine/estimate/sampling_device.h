@@ -23,6 +23,7 @@ class SamplingDevice final : public SimulatedBackend {
  public:
   SamplingDevice(const Job& job, const InputImages& images, ProgressSink report);
 
+  void load(const cuda::Program& program) override;
   double upload(Address to, std::span<const char> bytes, bool pinned) override;
   void poison(Address /*to*/, uint64_t /*bytes*/, uint32_t /*word*/) override {}
 

@@ -64,6 +64,8 @@ SpotCheck spotCheck(Job job, SpotEffort effort, Executor& executor, const Contro
 }
 
 void takeSpotCheck(Result& result, SpotCheck check) {
+  // A GPU has its own clocks.
+  std::erase_if(check.findings, [](const Finding& finding) { return finding.kind == FindingKind::RoughEstimate; });
   // Whether a kernel ends, and how, is known better from its run on a GPU.
   if (result.status != Status::Fault && result.status != Status::Timeout)
     std::erase_if(check.findings, [](const Finding& finding) { return isHalt(finding.kind); });

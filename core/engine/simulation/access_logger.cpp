@@ -1,5 +1,8 @@
+#include <fmt/core.h>
+
 #include "core/base/memory_units.h"
 #include "core/base/resource_limits.h"
+#include "core/base/units.h"
 #include "core/engine/run/runner.h"
 #include "core/engine/simulation/simulated_backend.h"
 #include "core/sim/bulk/bulk_request.h"
@@ -76,11 +79,13 @@ class AccessLogger final : public SimulatedBackend, private sim::Listener {
   }
 
   bool follows(const sim::Warp& warp, const sim::Region& region, const sim::Access& access) override {
+    if (warp.machine->origin && region.isShared) return false;
     const uint32_t array = indexOf(&region, region.bytes, access.elementBytes);
     return isQueriedWarp(warp) || isMapped(warp, &region, m_log->arrays[array]);
   }
 
   void accessed(const sim::Warp& warp, const sim::AccessEvent& event) override {
+    if (warp.machine->origin && (event.region == nullptr || event.region->isShared)) return;
     const sim::Access& access = event.access;
     const uint32_t index = indexOf(event.region, event.arrayBytes, access.elementBytes);
     const LoggedArray& array = m_log->arrays[index];
@@ -107,6 +112,8 @@ class AccessLogger final : public SimulatedBackend, private sim::Listener {
     std::string name = sim::arrayName(region);
     const experiment::BufferPlan* buffer = m_plan.findBuffer(name);
     if (buffer != nullptr && space == ArraySpace::Shared) name.insert(0, "shared ");
+    if (region != nullptr && region->blockBytes != 0)
+      name += fmt::format(", up to {} each", formatBytes(region->blockBytes));
     if (m_log->findArray(name) == nullptr) {
       if (buffer != nullptr && space == ArraySpace::Global)
         arrays.push_back({name, space, static_cast<uint32_t>(experiment::sizeOf(buffer->type)), buffer->shape});
@@ -118,7 +125,8 @@ class AccessLogger final : public SimulatedBackend, private sim::Listener {
   }
 
   [[nodiscard]] bool isQueriedWarp(const sim::Warp& warp) const {
-    return warp.block->number == m_query.block && warp.index == m_query.thread / sim::laneCount;
+    return !warp.machine->origin && warp.block->number == m_query.block &&
+           warp.index == m_query.thread / sim::laneCount;
   }
 
   [[nodiscard]] bool isMapped(const sim::Warp& warp, const sim::Region* region, const LoggedArray& array) const {
@@ -132,7 +140,10 @@ class AccessLogger final : public SimulatedBackend, private sim::Listener {
     // At worst, packing them takes as much again.
     if (touches.empty()) requireHostMemory(2 * sizeof(Touch) * count, "The picture of an array");
     touches.resize(count);
-    Touch now{static_cast<uint32_t>((warp.block->number * volume(m_log->block)) + warp.threadOf(lane) + 1)};
+    // A child's accesses are drawn as those of the thread that launched it.
+    const sim::ChildOrigin who =
+        warp.machine->origin.value_or(sim::ChildOrigin{{}, warp.block->number, warp.threadOf(lane)});
+    Touch now{static_cast<uint32_t>((who.block * volume(m_log->block)) + who.thread + 1)};
     now.line = event.access.site <= Touch::lastLine ? event.access.site : 0;
     now.isAtomic = event.access.strength == sim::Strength::Atomic ? 1 : 0;
     now.wasUndefined = (event.readUnwritten >> lane) & 1;

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/cuda/compile/describe.h"
 #include "core/cuda/launch/rules.h"
 
 namespace launchlab::engine {
@@ -48,6 +50,8 @@ void SimulatedBackend::load(const cuda::Program& program) {
   if (m_module != nullptr) m_gpu.unload(*std::exchange(m_module, nullptr));
   m_module = &m_gpu.load(program.ptx, program.sourceFiles);
   m_stackLimit = program.setsStackLimit ? 0 : defaultStackLimit;
+  m_gpu.heap().reset();
+  if (program.setsHeapLimit) m_gpu.heap().limit = saturated;
   m_mutableVariables = program.mutableVariables;
   for (const auto& [name, kernel] : program.kernels) m_kernels[kernel.symbol] = kernel;
 }
@@ -149,7 +153,8 @@ void SimulatedBackend::markIncomplete(const KernelCall& launch) {
   for (const cuda::DeviceVariable& variable : m_mutableVariables)
     given.insert(memory().near(findVariable(variable.symbol).value_or(0)));
   for (sim::Region& region : memory().regions()) {
-    if (region.readOnly || region.onlyRead || !(reachesAll || given.contains(&region))) continue;
+    if (region.readOnly || region.onlyRead || !(reachesAll || region.blockBytes != 0 || given.contains(&region)))
+      continue;
     region.isIncomplete = true;
     if (!region.gotSuspects) region.suspectPieces.clear();  // the missing blocks may have replaced an earlier launch's
   }
@@ -166,7 +171,17 @@ sim::LaunchRequest SimulatedBackend::requestFor(const KernelCall& launch) {
           .number = launch.index,
           .blocksResident = std::max<uint64_t>(cuda::occupancyOf(judged(launch)).blocksPerWave, 1),
           .stackLimit = m_stackLimit,
-          .onlyRead = onlyRead(launch)};
+          .onlyRead = onlyRead(launch),
+          .runtime = std::make_shared<CardRuntime>(childNeeds())};
+}
+
+CardRuntime::Needs SimulatedBackend::childNeeds() {
+  return [this](const std::string& symbol) {
+    const sim::ptx::Module& ptx = m_module->ptx();
+    const sim::ptx::Function& function = ptx.functions().at(symbol);
+    const cuda::Kernel kernel = cuda::describeKernel(function, demangle(symbol), cuda::factsInPtx(ptx, function));
+    return cuda::LaunchOnCard{{.optIn = true}, kernel.facts, &m_device};
+  };
 }
 
 void SimulatedBackend::synchronize() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/cuda/launch/occupancy.h"
+#include "core/engine/simulation/card_runtime.h"
 #include "core/engine/simulation/simulator.h"
 #include "core/sim/costs_by_line.h"
 #include "core/sim/virtual_gpu.h"
@@ -33,6 +34,8 @@ class SimulatedBackend : public Backend {
   cuda::LaunchOnCard judged(const KernelCall& launch) {
     return {launch.config, m_kernels[launch.symbol].facts, &m_device};
   }
+  /// Of the kernels that kernels launch.
+  CardRuntime::Needs childNeeds();
   /// Throws a DeviceError when the card would refuse it.
   void requireValid(const KernelCall& launch);
   /// For all its blocks, with no budget. It starts the timeout.

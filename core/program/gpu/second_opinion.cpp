@@ -39,6 +39,7 @@ std::map<int, int> lendContents(std::vector<ProgramLaunch>& launches, std::vecto
 bool isContradicted(const Finding& finding, const GpuRun& run, bool gpuFaulted) {
   if (isOneOf(finding.kind, {FindingKind::Crash, FindingKind::DevicePointer}) && finding.cudaError.empty())
     return run.ending.signal == 0;
+  if (finding.kind == FindingKind::RoughEstimate) return true;
   if (isHalt(finding.kind)) return !gpuFaulted && run.ending.limit != Ending::Limit::Time;
   if (finding.thread || isKernelFault(finding)) return false;
   const bool needsError = !finding.cudaError.empty() || finding.kind == FindingKind::UncheckedError;

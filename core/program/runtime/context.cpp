@@ -10,6 +10,7 @@
 
 #include "core/base/error.h"
 #include "core/base/files.h"
+#include "core/engine/simulation/card_runtime.h"
 #include "core/program/runtime/mistakes/crashes.h"
 #include "core/program/runtime/mistakes/leaks.h"
 #include "core/program/runtime/mistakes/refusals.h"
@@ -26,9 +27,12 @@ constexpr int endedEarlyStatus = 3;
 std::atomic<Context*> startedContext = nullptr;
 
 std::map<cudaLimit, size_t> firstLimits() {
-  return {{cudaLimitStackSize, 1024},           {cudaLimitPrintfFifoSize, 1 << 20},
-          {cudaLimitMallocHeapSize, 8 << 20},   {cudaLimitDevRuntimePendingLaunchCount, 2048},
-          {cudaLimitMaxL2FetchGranularity, 64}, {cudaLimitPersistingL2CacheSize, 0}};
+  return {{cudaLimitStackSize, 1024},
+          {cudaLimitPrintfFifoSize, 1 << 20},
+          {cudaLimitMallocHeapSize, sim::defaultHeapLimit},
+          {cudaLimitDevRuntimePendingLaunchCount, engine::defaultPendingLimit},
+          {cudaLimitMaxL2FetchGranularity, 64},
+          {cudaLimitPersistingL2CacheSize, 0}};
 }
 
 void flushProgramsOutput() {
@@ -152,7 +156,8 @@ void Context::reset() {
   streams.reset();
   memory.releaseAll(thisThread.call != nullptr ? &thisThread.call->site() : nullptr);
   limits = firstLimits();
-  setStackLimit = false;
+  setStackLimit = heapIsInUse = false;
+  gpu.heap().reset();
   stickyError = cudaSuccess;
 }
 

@@ -70,6 +70,8 @@ class Context {
   /// As cudaDeviceSetLimit left them. Every limit that the card has is there.
   std::map<cudaLimit, size_t> limits;
   bool setStackLimit = false;
+  /// A kernel that can allocate has run, so the heap keeps its size.
+  bool heapIsInUse = false;
   /// A kernel's fault, which every later call answers.
   cudaError_t stickyError = cudaSuccess;
   /// It was copied by fork, and CUDA cannot be used here.

@@ -9,6 +9,7 @@ namespace launchlab::runtime {
 namespace {
 
 constexpr size_t largestStack = 512 << 10;
+constexpr size_t fewestPendingLaunches = 32;
 
 /// It is no Call, since answering with an error is no failure of its own.
 cudaError_t tellLastError(bool clears) {
@@ -27,6 +28,16 @@ size_t& limitOf(Context& context, cudaLimit limit) {
   return context.limits[limit];
 }
 
+size_t resizeHeap(Call& call, size_t bytes) {
+  if (call.context.heapIsInUse)
+    call.refuse(
+        cudaErrorInvalidValue,
+        Finding{.kind = FindingKind::Refused,
+                .message = "The device heap's size cannot be set once a kernel that uses malloc, new or free has run.",
+                .fixes = {{"Move this call before the first such launch"}}});
+  return call.context.gpu.heap().limit = sim::heapLimitFor(bytes);
+}
+
 void setLimit(Call& call, cudaLimit limit, size_t value) {
   Context& context = call.context;
   size_t& held = limitOf(context, limit);
@@ -39,8 +50,10 @@ void setLimit(Call& call, cudaLimit limit, size_t value) {
   }
   if (limit == cudaLimitMaxL2FetchGranularity) require(value <= 128);
   if (limit == cudaLimitPersistingL2CacheSize) value = std::min<size_t>(value, context.device.l2Bytes);
+  if (limit == cudaLimitDevRuntimePendingLaunchCount) value = std::max(value, fewestPendingLaunches);
   // Kernels that were launched earlier keep the old limit.
   context.streams.waitForAll(call);
+  if (limit == cudaLimitMallocHeapSize) value = resizeHeap(call, value);
   context.setStackLimit = context.setStackLimit || limit == cudaLimitStackSize;
   held = value;
 }

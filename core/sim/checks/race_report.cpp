@@ -129,13 +129,16 @@ void reportRace(const Race& race) {
     const uint64_t width = elementBytesOf(&race.region, race.access);
     const uint64_t otherBlock = reachOf(race) >= OneCluster ? blockOf(race.past, machine) : warp.block->number;
     finding.buffer = race.region.name;
-    finding.index = race.offset / width;
-    finding.limit = race.region.bytes / width;
-    finding.otherBlock = coordinatesOf(otherBlock, machine.config.grid);
-    finding.otherThread = coordinatesOf(race.past.threadInBlock(), machine.config.block);
+    const uint64_t offset = race.region.offsetInArray(race.offset);
+    finding.index = offset / width;
+    if (race.region.blockBytes == 0) finding.limit = race.region.bytes / width;
+    if (!machine.origin) {
+      finding.otherBlock = coordinatesOf(otherBlock, machine.config.grid);
+      finding.otherThread = coordinatesOf(race.past.threadInBlock(), machine.config.block);
+    }
     finding.message =
         fmt::format("{} is {} by {} on {}, and {} by {} on {}, with nothing to order them. {}.",
-                    elementName(race.region.name, race.offset, width), race.writes ? "written" : "read",
+                    elementName(race.region.name, offset, width), race.writes ? "written" : "read",
                     threadName(warp, warp.block->number, warp.threadOf(race.lane)), lineOf(warp, race.access.site),
                     race.pastWrote ? "written" : "read", threadName(warp, otherBlock, race.past.threadInBlock()),
                     lineOf(warp, past.site),

@@ -5,6 +5,7 @@
 
 #include "core/base/memory_units.h"
 #include "core/base/units.h"
+#include "core/sim/device/device_runtime.h"
 #include "core/sim/machine.h"
 
 namespace launchlab::sim {
@@ -16,17 +17,12 @@ std::string coordinatesText(uint64_t number, const Dim3& size) {
                              : fmt::format("({})", fmt::join(std::span(place).first(axesUsed(size)), ", "));
 }
 
-/// With -G, even atomicAdd and assert are functions of a library, and the user's line is that of the call.
-uint32_t callingSite(const Warp& warp, unsigned lane) {
-  const std::vector<Frame>& frames = warp.stacks[lane].frames;
-  for (size_t depth = frames.size(); depth-- > 1;)
-    if (const uint32_t site = warp.machine->code.instructions[frames[depth].callPc].site; site != 0) return site;
-  return 0;
-}
-
 FindingKind kindOf(Problem problem) {
   switch (problem) {
     case Problem::Padding: return FindingKind::Pitch;
+    case Problem::FullHeap:
+    case Problem::Refused: return FindingKind::Refused;
+    case Problem::ClockRead: return FindingKind::RoughEstimate;
     case Problem::Misaligned: return FindingKind::Misaligned;
     case Problem::OutOfBounds: return FindingKind::OutOfBounds;
     case Problem::BarrierDivergence: return FindingKind::BarrierDivergence;
@@ -39,6 +35,7 @@ FindingKind kindOf(Problem problem) {
     case Problem::BadCopy:
     case Problem::BarrierMisuse:
     case Problem::Trap: return FindingKind::DeviceFault;
+    case Problem::UnbegunChild:
     case Problem::Timeout: return FindingKind::Timeout;
     case Problem::PeerNotBegun:
     case Problem::SharedRace:
@@ -57,8 +54,20 @@ std::string lineOf(const Warp& warp, uint32_t site) {
   return site != 0 && site < sites.size() ? fmt::format("line {}", sites[site].line) : "a line of a library";
 }
 
+uint32_t callingSite(const Warp& warp, unsigned lane) {
+  const std::vector<Frame>& frames = warp.stacks[lane].frames;
+  for (size_t depth = frames.size(); depth-- > 1;)
+    if (const uint32_t site = warp.machine->code.instructions[frames[depth].callPc].site; site != 0) return site;
+  return 0;
+}
+
 std::string threadName(const Warp& warp, uint64_t block, uint64_t thread) {
-  const LaunchConfig& config = warp.machine->config;
+  const Machine& machine = *warp.machine;
+  return threadName(machine.config, block, thread) +
+         (machine.origin ? " of the child " + kernelName(machine.code) : "");
+}
+
+std::string threadName(const LaunchConfig& config, uint64_t block, uint64_t thread) {
   return fmt::format("thread {} of block {}", coordinatesText(thread, config.block),
                      coordinatesText(block, config.grid));
 }
@@ -77,10 +86,33 @@ Finding Reporter::locate(Problem problem, const Warp& warp, unsigned lane, uint3
   if (otherSite != site && otherSite != 0) finding.otherLine = machine.code.sites.at(otherSite).line;
   finding.block = coordinatesOf(warp.block->number, machine.config.grid);
   finding.thread = coordinatesOf(warp.threadOf(lane), machine.config.block);
+  // These are shown in the host's launch.
+  if (const std::optional<ChildOrigin>& origin = machine.origin) {
+    finding.block = coordinatesOf(origin->block, origin->config.grid);
+    finding.thread = coordinatesOf(origin->thread, origin->config.block);
+  }
   return finding;
 }
 
 bool Reporter::runsSideBySide(const Warp& warp) { return warp.machine->claims != nullptr; }
+
+void Reporter::add(Problem problem, uint32_t site, uint32_t otherSite, Finding finding) {
+  finding.count = std::max<uint64_t>(finding.count, 1);
+  const auto [entry, isNew] =
+      m_findings.try_emplace({m_launch, problem, std::min(site, otherSite), std::max(site, otherSite)}, finding, 0);
+  if (!isNew) entry->second.first.count += finding.count;
+}
+
+void Reporter::advise(Problem problem, const Code& code, uint32_t site, std::string message) {
+  Finding finding{.kind = kindOf(problem),
+                  .severity = Severity::Advice,
+                  .message = std::move(message),
+                  .file = code.sites[site].file,
+                  .count = 1};
+  if (m_launch >= 0) finding.launch = m_launch;
+  if (site != 0) finding.line = code.sites[site].line;
+  m_findings.try_emplace({m_launch, problem, site, site}, std::move(finding), 0);
+}
 
 Definedness Reporter::standIn(Problem problem, uint32_t site) const {
   const auto same = std::find_if(m_suspects.rbegin(), m_suspects.rend(), [&](const auto& suspect) {

@@ -5,13 +5,18 @@
 #include <set>
 
 #include "core/base/finding.h"
+#include "core/base/launch_config.h"
 #include "core/sim/global_memory.h"
 
 namespace launchlab::sim {
 
+struct Code;
+
 /// Causes come before what may follow from them.
 enum class Problem : uint8_t {
   Padding,
+  FullHeap,
+  Refused,
   Misaligned,
   OutOfBounds,
   BadCopy,
@@ -27,6 +32,8 @@ enum class Problem : uint8_t {
   Assert,
   Trap,
   Timeout,
+  UnbegunChild,
+  ClockRead,
   SameValueSharedRace,
   SameValueGlobalRace,
   ProxyFence,
@@ -37,6 +44,9 @@ enum class Problem : uint8_t {
 std::string lineOf(const Warp& warp, uint32_t site);
 /// "thread 5 of block (1, 2)"
 std::string threadName(const Warp& warp, uint64_t block, uint64_t thread);
+std::string threadName(const LaunchConfig& config, uint64_t block, uint64_t thread);
+/// With -G, even atomicAdd and assert are functions of a library, and the user's line is that of the call.
+uint32_t callingSite(const Warp& warp, unsigned lane);
 /// "tile[33]", in elements of the size accessed.
 std::string elementName(const std::string& array, int64_t offset, uint64_t elementBytes);
 
@@ -71,6 +81,13 @@ class Reporter {
     highestRank = std::max(highestRank, rank);
   }
 
+  /// For one that is told when its thread is gone: locate it, describe it, and add it later.
+  [[nodiscard]] Finding locate(Problem problem, const Warp& warp, unsigned lane, uint32_t site,
+                               uint32_t otherSite) const;
+  void add(Problem problem, uint32_t site, uint32_t otherSite, Finding finding);
+  /// About a line, and no thread.
+  void advise(Problem problem, const Code& code, uint32_t site, std::string message);
+
   /// Notes a value that is undefined but may never be used. Returns what marks it in registers and memory.
   template <class Describe>
   Definedness suspect(Problem problem, const Warp& warp, unsigned lane, uint32_t site, const Describe& describe) {
@@ -102,8 +119,6 @@ class Reporter {
 
   /// Once the numbers have run out: the same load in an earlier launch, or failing that the latest suspect.
   [[nodiscard]] Definedness standIn(Problem problem, uint32_t site) const;
-  [[nodiscard]] Finding locate(Problem problem, const Warp& warp, unsigned lane, uint32_t site,
-                               uint32_t otherSite) const;
 
   int m_launch = 0;
   std::map<Key, std::pair<Finding, int>> m_findings;

@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/sim/address.h"
+#include "core/sim/device/clocks.h"
 #include "core/sim/machine.h"
 
 namespace launchlab::sim {
@@ -26,13 +27,6 @@ void frameAddress(Registers registers, const Instruction& instruction, Mask acti
   forEachLane(active, [&](unsigned lane) {
     const uint64_t frame = address::ofFrame(warp.stacks[lane].frames.size() - 1, false) - address::ofFrame(0, false);
     registers.lanes<uint64_t>(instruction.out[0])[lane] = instruction.offset + frame;
-  });
-}
-
-/// Time is counted in instructions, so that it is the same on every run.
-void readClock(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
-  forEachLane(active, [&](unsigned lane) {
-    registers.lanes<uint64_t>(instruction.out[0])[lane] = warp.machine->instructionsRun;
   });
 }
 
@@ -81,8 +75,10 @@ RegisterSlot Builder::prepare(Handler handler, std::vector<Slot> inputs, uint32_
 }
 
 RegisterSlot Builder::valueOf(const ptx::Operand& operand, uint32_t width) {
-  if (operand.name.starts_with("%clock") || operand.name == "%globaltimer") {
+  if (const Handler readClock = clockNamed(operand.name)) {
     const RegisterSlot time = prepare(readClock, {}, 8);
+    m_code.instructions.back().site = m_blank.site;
+    m_code.instructions.back().effect = Effect::AsksTheWarp;
     // Any guard keeps it out of the hot loop, which counts only afterwards. A run that pauses then tells the same time.
     if (m_blank.guard == 0) m_code.instructions.back().guard = m_registers.constant(allLanes, 0);
     return time;
@@ -108,8 +104,8 @@ void Builder::in(const ptx::Operand& operand, std::string_view type) {
     return;
   }
   RegisterSlot value = valueOf(operand, width);
-  if ((value.bytes == 0) != (width == 0)) unsupported();
-  if (operand.negated && width == 0) value = prepare(negate, {value.slot}, 0);
+  if ((value.bytes == 0) != (width == 0) || (operand.negated && width != 0)) unsupported();
+  if (operand.negated) value = prepare(negate, {value.slot}, 0);
   if (value.bytes != width)
     value = prepare(width == 8 ? resize<uint32_t, uint64_t> : resize<uint64_t, uint32_t>, {value.slot}, width);
   m_next.in.push_back(value.slot);

@@ -5,6 +5,9 @@
 #include "core/base/error.h"
 #include "core/sim/decode/bit_fields.h"
 #include "core/sim/decode/source_map.h"
+#include "core/sim/decode/wide_registers.h"
+#include "core/sim/device/clocks.h"
+#include "core/sim/device/runtime_calls.h"
 #include "core/sim/instructions/families.h"
 #include "core/sim/instructions/lanewise.h"
 #include "core/sim/machine.h"
@@ -141,7 +144,8 @@ class Decoder {
     }
   }
 
-  void decodeOrRefuse(const ptx::Statement& statement, int line) {
+  void decodeOrRefuse(ptx::Statement statement, int line) {
+    splitWideRegisters(statement, m_names);
     const uint32_t first = here();
     const uint32_t site = m_sources.siteAt(line);
     m_builder.begin(statement, site, line);
@@ -158,11 +162,12 @@ class Decoder {
   }
 
   void decodeStatement(const ptx::Statement& statement, uint32_t first) {
-    if (!(decodeJump(statement) || decodeMbarrier(m_builder) || decodeCluster(m_builder) ||
-          decodeAsyncStore(m_builder) || decodeSynchronisation(m_builder) || decodeLoadOrStore(m_builder) ||
-          decodeBulk(m_builder) || decodeAsyncCopy(m_builder) || decodeAtomic(m_builder) || decodeSpaces(m_builder) ||
-          decodeWarpExchange(m_builder) || decodeMatrix(m_builder) || texture::decodeFetch(m_builder) ||
-          texture::decodeSurface(m_builder) || arithmetic::decodeArithmetic(m_builder)))
+    if (!(decodeJump(statement) || decodeWideMove(m_builder) || decodeSleep(m_builder) || decodeMbarrier(m_builder) ||
+          decodeCluster(m_builder) || decodeAsyncStore(m_builder) || decodeSynchronisation(m_builder) ||
+          decodeLoadOrStore(m_builder) || decodeBulk(m_builder) || decodeAsyncCopy(m_builder) ||
+          decodeAtomic(m_builder) || decodeSpaces(m_builder) || decodeWarpExchange(m_builder) ||
+          decodeMatrix(m_builder) || texture::decodeFetch(m_builder) || texture::decodeSurface(m_builder) ||
+          arithmetic::decodeArithmetic(m_builder)))
       m_builder.unsupported();
     m_code.reachesPeers = m_code.reachesPeers || statement.opcode == "mapa" || statement.has("multicast::cluster");
     for (uint32_t pc = first; pc < here(); ++pc) {
@@ -222,7 +227,8 @@ class Decoder {
       m_builder.emit(printFormatted, call);
     } else if (callee.name == "__assertfail") {
       m_builder.emit(failAssertion, call).flow = Flow::Exit;
-    } else {
+    } else if (m_module.ptx().functions().contains(callee.name) ||
+               !decodeRuntimeCall(m_builder, m_code, callee.name, call)) {
       m_builder.in(callee, "u64");
       m_builder.emit(doNothing, call).flow = Flow::Call;
     }
@@ -245,7 +251,7 @@ class Decoder {
 
 }  // namespace
 
-void decodeKernel(LoadedModule& module, std::string_view kernel, Code& code, const StatementSink& decoded) {
+void decodeAlone(LoadedModule& module, std::string_view kernel, Code& code, const StatementSink& decoded) {
   const auto found = module.ptx().functions().find(kernel);
   if (found == module.ptx().functions().end() || !found->second.isKernel)
     throw InputError(fmt::format("PTX: there is no kernel {}.", kernel));
@@ -255,6 +261,8 @@ void decodeKernel(LoadedModule& module, std::string_view kernel, Code& code, con
   std::for_each(functions.rbegin(), functions.rend(),
                 [&](const ptx::Function* function) { decoder.decode(*function); });
   decoder.finish();
+  code.symbol = kernel;
+  studyClockReads(code);
   code.requiredCluster = found->second.requiredCluster;
   markAddressReuse(code);
   findUnsetRegisters(code);

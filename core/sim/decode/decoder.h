@@ -10,6 +10,8 @@ namespace launchlab::sim {
 using StatementSink = std::function<void(const ptx::Statement&, uint32_t first)>;
 
 /// Decodes a kernel and what it can reach. An instruction that cannot be simulated says so when it is reached.
+void decodeAlone(LoadedModule& module, std::string_view kernel, Code& code, const StatementSink& decoded);
+/// The same with the kernels that it can launch, of whose statements `decoded` does not hear.
 void decodeKernel(LoadedModule& module, std::string_view kernel, Code& code, const StatementSink& decoded = {});
 
 /// An unrolled loop loads from one address register at many constant offsets. This marks the loads that can take over

@@ -38,6 +38,8 @@ const Code& LoadedModule::kernel(const std::string& symbol) {
   Code code;
   decodeKernel(*this, symbol, code);
   if (m_checks) followLoadedValues(code);
+  for (const auto& [address, child] : code.children)
+    if (m_checks) followLoadedValues(*child);
   return m_kernels[symbol] = std::move(code);
 }
 

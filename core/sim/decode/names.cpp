@@ -60,6 +60,14 @@ void Names::declare(ptx::Cursor& cursor) {
   cursor.expect(";");
 }
 
+std::string_view Names::upperHalfOf(std::string_view name) {
+  const std::optional<Meaning> lower = find(name);
+  if (!lower || lower->kind != Meaning::Kind::Register) return name;
+  const std::string& upper = m_upperHalves.try_emplace(lower->value, "#" + std::to_string(lower->value)).first->second;
+  m_scopes.front().widths.emplace(upper, 8);
+  return upper;
+}
+
 std::optional<Meaning> Names::find(std::string_view name) {
   const std::string_view family = name.substr(0, name.find_last_not_of("0123456789") + 1);
   for (size_t depth = m_scopes.size(); depth != 0; --depth) {

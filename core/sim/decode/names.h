@@ -32,6 +32,8 @@ class Names {
   /// Reads a .reg, .local, .param or .shared declaration.
   void declare(ptx::Cursor& cursor);
   void declareHidden(std::string_view name) { m_scopes.front().widths.emplace(name, 4); }
+  /// A name for the upper 64 bits of a 128-bit register, whose own name stands for the lower.
+  std::string_view upperHalfOf(std::string_view name);
   std::optional<Meaning> find(std::string_view name);
 
  private:
@@ -49,6 +51,8 @@ class Names {
   RegisterFile& m_registers;
   FunctionCode* m_function = nullptr;
   std::vector<Scope> m_scopes;
+  /// By the slot of the lower half.
+  std::map<uint64_t, std::string> m_upperHalves;
   SharedAddresses m_shared;
 };
 

@@ -30,6 +30,9 @@ SourceMap::SourceMap(const LoadedModule& module, Code& code) : m_module(module),
 }
 
 uint32_t SourceMap::siteOf(const std::string& file, int line) {
+  // A child starts with its parent's sites.
+  for (uint32_t site = m_sites.size() + 1; site < m_code.sites.size(); ++site)
+    m_sites[{m_code.sites[site].file, m_code.sites[site].line}] = site;
   const auto [entry, isNew] = m_sites.try_emplace({file, line}, m_code.sites.size());
   if (isNew) m_code.sites.push_back({file, line});
   return entry->second;

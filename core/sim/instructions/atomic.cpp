@@ -3,6 +3,7 @@
 #include "core/base/float_format.h"
 #include "core/sim/checks/undefined.h"
 #include "core/sim/instructions/families.h"
+#include "core/sim/instructions/lanewise.h"
 #include "core/sim/place.h"
 #include "core/sim/ptx/module.h"
 #include "core/sim/side_by_side/block_claims.h"
@@ -38,7 +39,19 @@ uint64_t add(const Atomic& atomic, uint64_t old, uint64_t value, bool inShared) 
   return std::isnan(sum) ? 0x7FFFFFFF : std::bit_cast<uint32_t>(sum);
 }
 
+uint64_t extremeOfHalves(const Atomic& atomic, uint64_t old, uint64_t value) {
+  const FloatFormat format = atomic.format == Format::Half ? f16Format : bf16Format;
+  uint64_t extremes = 0;
+  for (unsigned shift = 0; shift < atomic.bytes * 8U; shift += 16) {
+    const double extreme = arithmetic::extreme(toDouble(old >> shift, format), toDouble(value >> shift, format),
+                                               atomic.operation == Operation::Max, {});
+    extremes |= encode(extreme, format) << shift;
+  }
+  return extremes;
+}
+
 uint64_t combine(const Atomic& atomic, uint64_t old, uint64_t value, uint64_t replacement, bool inShared) {
+  if (atomic.format >= Format::Half && atomic.operation != Operation::Add) return extremeOfHalves(atomic, old, value);
   const uint64_t sign = atomic.format == Format::Signed ? uint64_t{1} << ((atomic.bytes * 8) - 1) : 0;
   switch (atomic.operation) {
     case Operation::Add: return add(atomic, old, value, inShared);
@@ -105,6 +118,45 @@ void runAtomic(Registers registers, const Instruction& instruction, Mask active,
   });
 }
 
+/// Its operands come in halves: what an exchange stores, or what a compare-and-swap expects and then what it stores.
+void runWideAtomic(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
+  using Halves = std::array<uint64_t, 2>;
+  const Mask lost = requireDefined(warp, instruction, instruction.in[0], active, "forms an address");
+  requireDefined(warp, instruction, instruction.in[1], active, "feeds an atomic");
+  warp.polled = true;
+  forEachLane(active & ~lost, [&](unsigned lane) {
+    const uint64_t address = addressOf(registers, instruction, lane);
+    if (!address::isShared(address)) requireOrder(*warp.machine);
+    const auto operand = [&](size_t first) {
+      return Halves{registers.lanes<uint64_t>(instruction.in[first])[lane],
+                    registers.lanes<uint64_t>(instruction.in[first + 1])[lane]};
+    };
+    const Place place(warp, lane, address,
+                      {instruction.site, instruction.pc, sizeof(Halves), sizeof(Halves), Strength::Atomic}, true);
+    Halves old{};
+    if (place) std::memcpy(old.data(), place.data(), sizeof old);
+    const Definedness blame = place ? place.definedness(0) : defined;
+    const Halves result = instruction.in.size() == 3 || old == operand(1) ? operand(instruction.in.size() - 2) : old;
+    if (place) place.write(reinterpret_cast<const char*>(result.data()));
+    for (size_t i = 0; i < old.size(); ++i) {
+      registers.lanes<uint64_t>(instruction.out[i])[lane] = old[i];
+      setDefinedness(warp, instruction.out[i], 1U << lane, blame);
+    }
+  });
+}
+
+void decodeWideAtomic(Builder& builder, const Atomic& atomic) {
+  const uint64_t offset = inAddress(builder, builder.operand(1), atomic.space);
+  for (const size_t position : {2, 3, 0}) {
+    if (position == 3 && atomic.operation == Operation::Exchange) continue;
+    const std::vector<ptx::Operand>& halves = builder.operand(position).items;
+    if (halves.size() != 2) builder.unsupported();
+    for (const ptx::Operand& half : halves) position == 0 ? builder.out(half, "b64") : builder.in(half, "b64");
+  }
+  describeAccess(builder.emit(runWideAtomic, std::bit_cast<uint32_t>(atomic)), Effect::Atomic, atomic.space,
+                 atomic.bytes, offset);
+}
+
 Format formatOf(std::string_view type) {
   if (type.starts_with("bf")) return Format::Bfloat;
   if (type.starts_with("f16")) return Format::Half;
@@ -117,6 +169,7 @@ Format formatOf(std::string_view type) {
 bool leavesUnchanged(Registers registers, const Instruction& instruction, unsigned lane, const char* data,
                      bool inShared) {
   const auto atomic = std::bit_cast<Atomic>(static_cast<uint32_t>(instruction.flags));
+  if (atomic.bytes > sizeof(uint64_t)) return false;
   const uint64_t old = valueAt(atomic, data);
   const uint64_t result = resultOf(atomic, registers, instruction, lane, old, inShared);
   return std::memcmp(&result, &old, atomic.bytes) == 0;
@@ -145,8 +198,14 @@ bool decodeAtomic(Builder& builder) {
   const std::string_view type = statement.types().empty() ? "" : statement.types().back();
   const Atomic atomic{static_cast<Operation>(name - names.begin()), formatOf(type),
                       static_cast<uint8_t>(ptx::typeBytes(type)), spaceOf(statement)};
+  if (type == "b128" && statement.opcode == "atom" && !statement.oneOf({"exch", "cas"}).empty()) {
+    decodeWideAtomic(builder, atomic);
+    return true;
+  }
   if (name == names.end() || atomic.bytes < 2 || atomic.bytes > 8 ||
-      (atomic.format >= Format::Float && atomic.operation != Operation::Add) || statement.has("async"))
+      (atomic.format >= Format::Float &&
+       atomic.operation > (atomic.format == Format::Float ? Operation::Add : Operation::Max)) ||
+      statement.has("async"))
     builder.unsupported();
 
   const size_t first = statement.opcode == "atom" ? 1 : 0;

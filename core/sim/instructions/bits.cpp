@@ -159,6 +159,27 @@ uint64_t unextended(Mode mode, const Values& in) {
 
 uint64_t compute(Mode mode, const Values& in) { return extend(unextended(mode, in), mode.type); }
 
+uint32_t lookUpWord(uint32_t a, uint32_t b, uint32_t c, uint32_t table) { return lookUp({a, b, c, table}); }
+
+template <Mask (*Combine)(Mask, Mask)>
+void lookUpAndTest(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
+  lanewise<lookUpWord>(registers, instruction, active, warp);
+  Mask isSet = 0;
+  forEachLane(active,
+              [&](unsigned lane) { isSet |= Mask{registers.lanes<uint32_t>(instruction.out[0])[lane] != 0} << lane; });
+  setPredicate(registers, instruction.out[1], active, Combine(isSet, registers.predicate(instruction.in[4])));
+}
+
+/// "lop3.or.b32 d|p, a, b, c, table, q"
+void decodeLookUpAndTest(Builder& builder) {
+  const auto& results = builder.operand(0).items;
+  if (results.size() != 2) builder.unsupported();
+  for (size_t i = 1; i <= 5; ++i) builder.in(builder.operand(i), i == 5 ? "pred" : "b32");
+  builder.out(results[0], "b32");
+  builder.out(results[1], "pred");
+  builder.emit(builder.statement().has("or") ? lookUpAndTest<either<Mask>> : lookUpAndTest<both<Mask>>);
+}
+
 }  // namespace
 
 bool decodeBits(Builder& builder) {
@@ -167,6 +188,10 @@ bool decodeBits(Builder& builder) {
       indexIn(statement.opcode, {"and", "or", "xor", "not", "cnot", "shl", "shr", "shf", "lop3", "popc", "clz", "bfind",
                                  "brev", "bfe", "bfi", "fns", "bmsk", "szext", "prmt"});
   if (operation < 0) return false;
+  if (operation == Lop3 && !statement.oneOf({"or", "and"}).empty()) {
+    decodeLookUpAndTest(builder);
+    return true;
+  }
   Mode mode = modeOf(builder, "l r clamp wrap shiftamt f4e b4e rc8 ecl ecr rc16");
   mode.operation = operation;
   if (mode.type.kind == Kind::Predicate) {

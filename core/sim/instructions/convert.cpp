@@ -94,12 +94,26 @@ uint64_t toTf32(Mode mode, const Values& in) {
   return bits << 13;
 }
 
+/// Mode::variant is the width of a part.
 uint64_t packIntegers(Mode mode, const Values& in) {
-  const unsigned bits = mode.type.bits();
+  const unsigned bits = mode.variant;
   const auto part = [&](uint64_t value) {
     return saturate(static_cast<int32_t>(value), bits, mode.type.isSigned()) & lowBits(bits);
   };
   return (in[2] << bits | part(in[0])) << bits | part(in[1]);
+}
+
+void decodePack(Builder& builder) {
+  const Types parts{"u2", "s2", "u4", "s4", "u8", "s8", "u16", "s16"};
+  const int part = indexIn(builder.statement().oneOf(parts), parts);
+  if (part < 0) builder.unsupported();
+  Mode mode = modeOf(builder, "pack sat u2 s2 u4 s4");
+  mode.type.kind = part % 2 == 0 ? Kind::Unsigned : Kind::Signed;
+  mode.variant = 2 << (part / 2);
+  if (mode.variant == 16)
+    emit(builder, generic<packIntegers>, "b32", {"s32", "s32"}, mode);
+  else
+    emit(builder, generic<packIntegers>, "b32", {"s32", "s32", "b32"}, mode);
 }
 
 }  // namespace
@@ -107,7 +121,11 @@ uint64_t packIntegers(Mode mode, const Values& in) {
 bool decodeConvert(Builder& builder) {
   const auto& statement = builder.statement();
   if (statement.opcode != "cvt") return false;
-  const Mode mode = modeOf(builder, "rn rz rm rp rna rni rzi rmi rpi ftz sat relu satfinite pack tf32");
+  if (statement.has("pack")) {
+    decodePack(builder);
+    return true;
+  }
+  const Mode mode = modeOf(builder, "rn rz rm rp rna rni rzi rmi rpi ftz sat relu satfinite tf32");
   if (statement.has("tf32")) {
     emit(builder, generic<toTf32>, "b32", {"f32"}, mode);
     return true;
@@ -115,11 +133,7 @@ bool decodeConvert(Builder& builder) {
   const auto to = typeName(builder);
   const auto from = typeName(builder, 1);
   if (mode.source.paired || to == "pred" || from == "pred") builder.unsupported();
-  if (statement.has("pack")) {
-    if (mode.type.bytes > 2) builder.unsupported();
-    if (mode.type.bytes == 2) emit(builder, generic<packIntegers>, "b32", {from, from}, mode);
-    if (mode.type.bytes == 1) emit(builder, generic<packIntegers>, "b32", {from, from, "b32"}, mode);
-  } else if (mode.type.paired) {
+  if (mode.type.paired) {
     emit(builder, generic<toPair>, to, {from, from}, mode);
   } else if (mode.source.isInteger()) {
     const Handler run = fastHandler(mode);

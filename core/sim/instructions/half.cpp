@@ -34,6 +34,9 @@ uint64_t compute(Mode mode, const Values& in) {
   const FloatFormat format = formatOf(mode.type);
   const auto element = [&](unsigned shift) {
     const auto input = [&](size_t i) { return toDouble(in[i] >> shift, format, mode.ftz); };
+    // With .oob, the NaN that a tensor map gives for an element out of bounds counts as nothing.
+    const auto isOutOfBounds = [&](size_t i) { return (in[i] >> shift & 0x7fff) == 0x7ff7; };
+    if (mode.variant != 0 && (isOutOfBounds(0) || isOutOfBounds(1))) return uint64_t{0};
     return finish(evaluate(mode, input(0), input(1), input(2)), mode) << shift;
   };
   return mode.type.paired ? element(0) | element(16) : element(0);
@@ -46,7 +49,8 @@ bool decodeHalf(Builder& builder) {
   const int operation =
       indexIn(statement.opcode, {"add", "sub", "mul", "fma", "min", "max", "abs", "neg", "ex2", "tanh"});
   if (operation < 0) return false;
-  Mode mode = modeOf(builder, "rn ftz sat relu approx NaN xorsign abs");
+  Mode mode = modeOf(builder, "rn ftz sat relu approx NaN xorsign abs oob");
+  mode.variant = statement.has("oob") ? 1 : 0;
   if (statement.types().size() != 1) builder.unsupported();
   mode.operation = operation;
   emitUniform(builder, generic<compute>, inputCounts[operation], mode);

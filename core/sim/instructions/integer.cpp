@@ -166,64 +166,6 @@ uint64_t dotProduct(Mode mode, const Values& in) {
   return sum;
 }
 
-enum Video : uint8_t { Sum, Difference, Average, Distance, Least, Most, Eq, Ne, Lt, Le, Gt, Ge };
-enum VideoFlag : uint8_t { Bytes = 1, SignedA = 2, Accumulates = 4 };
-
-int64_t videoElement(uint8_t operation, int64_t a, int64_t b) {
-  switch (operation) {
-    case Sum: return a + b;
-    case Difference: return a - b;
-    case Average: return (a + b + (a + b >= 0 ? 1 : 0)) >> 1;
-    case Distance: return a < b ? b - a : a - b;
-    case Least: return std::min(a, b);
-    case Most: return std::max(a, b);
-    case Eq: return a == b;
-    case Ne: return a != b;
-    case Lt: return a < b;
-    case Le: return a <= b;
-    case Gt: return a > b;
-    default: return a >= b;
-  }
-}
-
-uint64_t video(Mode mode, const Values& in) {
-  const unsigned bits = (mode.variant & Bytes) != 0 ? 8 : 16;
-  const bool accumulates = (mode.variant & Accumulates) != 0;
-  uint64_t result = accumulates ? in[2] : 0;
-  for (unsigned at = 0; at < 32; at += bits) {
-    const int64_t value = videoElement(mode.operation, extend(in[0] >> at, bits, (mode.variant & SignedA) != 0),
-                                       extend(in[1] >> at, bits, mode.source.isSigned()));
-    const uint64_t kept = mode.sat ? saturate(value, bits, mode.type.isSigned()) : value;
-    result += accumulates ? kept : (kept & lowBits(bits)) << at;
-  }
-  return result;
-}
-
-bool decodeVideo(Builder& builder) {
-  const auto& statement = builder.statement();
-  const auto opcode = statement.opcode;
-  if (!opcode.ends_with('2') && !opcode.ends_with('4')) return false;
-  const int operation =
-      indexIn(opcode.substr(0, opcode.size() - 1), {"vadd", "vsub", "vavrg", "vabsdiff", "vmin", "vmax", "vset"});
-  if (operation < 0) return false;
-  Mode mode = modeOf(builder, "sat add eq ne lt le gt ge");
-  mode.operation = operation;
-  if (operation == Eq) {
-    const Types tests{"eq", "ne", "lt", "le", "gt", "ge"};
-    if (statement.oneOf(tests).empty()) builder.unsupported();
-    mode.operation += indexIn(statement.oneOf(tests), tests);
-  }
-  // Selectors such as "a.b3210".
-  for (const auto& operand : statement.operands) {
-    if (operand.name.find('.') != std::string_view::npos) builder.unsupported();
-  }
-  if (opcode.ends_with('4')) mode.variant |= Bytes;
-  if (typeName(builder, operation == Eq ? 0 : 1) == "s32") mode.variant |= SignedA;
-  if (statement.has("add")) mode.variant |= Accumulates;
-  emitUniform(builder, generic<video>, 3, mode);
-  return true;
-}
-
 }  // namespace
 
 bool decodeInteger(Builder& builder) {

@@ -143,7 +143,9 @@ double extreme(double a, double b, bool greatest, Mode mode) {
 }
 
 bool decodeArithmetic(Builder& builder) {
-  if (decodeMove(builder) || decodeBits(builder) || decodeCompare(builder) || decodeConvert(builder)) return true;
+  if (decodeMove(builder) || decodeBits(builder) || decodeCompare(builder) || decodeSmallConvert(builder) ||
+      decodeConvert(builder))
+    return true;
   // The remaining families share their opcodes.
   const auto& statement = builder.statement();
   if (!statement.oneOf({"f16", "f16x2", "bf16", "bf16x2"}).empty()) return decodeHalf(builder);

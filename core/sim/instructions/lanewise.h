@@ -18,6 +18,8 @@ bool decodeBits(Builder& builder);
 bool decodeFloat(Builder& builder);
 bool decodeHalf(Builder& builder);
 bool decodeConvert(Builder& builder);
+bool decodeSmallConvert(Builder& builder);
+bool decodeVideo(Builder& builder);
 bool decodeCompare(Builder& builder);
 bool decodeMove(Builder& builder);
 

@@ -2,56 +2,13 @@
 #include <fmt/printf.h>
 
 #include "core/base/text.h"
+#include "core/sim/device/caller.h"
 #include "core/sim/instructions/families.h"
-#include "core/sim/place.h"
 
 namespace launchlab::sim {
 namespace {
 
 constexpr size_t mostAssertionBytes = 64 << 10;
-constexpr size_t longestString = 1 << 16;
-
-/// One lane's view of a call's arguments and the memory behind them.
-class Caller {
- public:
-  Caller(Warp& warp, const Instruction& instruction, unsigned lane)
-      : m_warp(warp), m_instruction(instruction), m_lane(lane) {}
-
-  template <class T>
-  [[nodiscard]] T read(uint64_t address) const {
-    T value{};
-    readBytes(m_warp, m_instruction, m_lane, address, {reinterpret_cast<char*>(&value), sizeof value});
-    return value;
-  }
-
-  template <class T = uint64_t>
-  [[nodiscard]] T argument(size_t position) const {
-    const std::vector<ParameterSpan>& arguments = m_warp.machine->code.calls[m_instruction.flags].arguments;
-    return position < arguments.size()
-               ? read<T>(address::ofFrame(m_warp.stacks[m_lane].frames.size() - 1, true) + arguments[position].offset)
-               : 0;
-  }
-
-  [[nodiscard]] std::string string(uint64_t address) const {
-    if (address == 0) return "(null)";
-    std::string text;
-    for (char letter = read<char>(address); letter != 0 && text.size() < longestString; letter = read<char>(++address))
-      text += letter;
-    return text;
-  }
-
-  /// vprintf's arguments lie one after another, each at its own alignment.
-  template <class T>
-  T next(uint64_t& address) const {
-    address = roundUp(address, sizeof(T)) + sizeof(T);
-    return read<T>(address - sizeof(T));
-  }
-
- private:
-  Warp& m_warp;
-  const Instruction& m_instruction;
-  unsigned m_lane;
-};
 
 std::string formatOne(const Caller& caller, std::string specification, uint64_t& arguments) {
   for (size_t star = specification.find('*'); star != std::string::npos; star = specification.find('*'))

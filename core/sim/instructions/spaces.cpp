@@ -24,9 +24,12 @@ bool inShared(uint64_t address, const Warp& warp) {
   return address::isShared(address) && (!address::hasRank(address) || address::rankOf(address) == warp.block->rank);
 }
 bool inLocal(uint64_t address, const Warp& /*warp*/) { return address::isLocal(address); }
-bool inGlobal(uint64_t address, const Warp& warp) { return warp.machine->memory.near(address) != nullptr; }
+bool inGlobal(uint64_t address, const Warp& warp) {
+  return address::isHeap(address) || warp.machine->memory.near(address) != nullptr;
+}
 bool inConstant(uint64_t address, const Warp& warp) {
-  return inGlobal(address, warp) && warp.machine->memory.near(address)->readOnly;
+  const Region* region = warp.machine->memory.near(address);
+  return region != nullptr && region->readOnly;
 }
 
 }  // namespace

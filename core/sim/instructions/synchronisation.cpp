@@ -26,10 +26,6 @@ void decodeFence(Builder& builder) {
   if (!statement.has("async")) builder.emit(fence).effect = Effect::Orders;
 }
 
-void sleep(Registers /*registers*/, const Instruction& /*instruction*/, Mask /*active*/, Warp& warp) {
-  warp.polled = true;
-}
-
 void trap(Registers /*registers*/, const Instruction& instruction, Mask active, Warp& warp) {
   const unsigned lane = std::countr_zero(active);
   warp.machine->fault = "CUDA_ERROR_LAUNCH_FAILED";
@@ -84,8 +80,6 @@ bool decodeSynchronisation(Builder& builder) {
     decodeBarrier(builder);
   else if (opcode == "membar" || opcode == "fence")
     decodeFence(builder);
-  else if (opcode == "nanosleep")
-    builder.emit(sleep);
   else if (opcode == "createpolicy")
     decodeCachePolicy(builder);
   else if (isListed(opcode, hints))

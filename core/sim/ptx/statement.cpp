@@ -38,8 +38,8 @@ Operand parseSimple(Cursor& cursor) {
   if (cursor.done()) cursor.fail("an operand");
   const char first = cursor.peek()[0];
   if (isDigit(first)) return parseLiteral(cursor, negative);
-  if (negative || (!isNameLetter(first) && first != '%' && first != '$')) cursor.fail("an operand");
-  Operand name{.kind = Kind::Name, .name = cursor.next(), .negated = negated};
+  if (!isNameLetter(first) && first != '%' && first != '$') cursor.fail("an operand");
+  Operand name{.kind = Kind::Name, .name = cursor.next(), .negated = negated || negative};
   if (cursor.accept("+") || cursor.peek() == "-") name.bits = parseLiteral(cursor, cursor.accept("-")).bits;
   return name;
 }

@@ -13,7 +13,7 @@ struct Operand {
   std::string_view name;
   /// A number's bits, or the offset in "name+4".
   uint64_t bits = 0;
-  /// "!p"
+  /// "!p", or vmad's "-a".
   bool negated = false;
   /// Of "{a, b}", "(a, b)" or "a|b". The brackets of an address are dropped.
   std::vector<Operand> items;

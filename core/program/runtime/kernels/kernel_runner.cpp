@@ -15,6 +15,7 @@
 #include "core/program/runtime/kernels/stored_garbage.h"
 #include "core/program/runtime/mistakes/suspicions.h"
 #include "core/program/runtime/textures/texture_objects.h"
+#include "core/sim/device/family.h"
 
 namespace launchlab::runtime {
 namespace {
@@ -49,7 +50,8 @@ std::string lackIn(const ListedLaunch& listed, std::string_view message) {
 }
 
 bool isCauseOf(cudaError_t fault, FindingKind kind) {
-  if (fault == cudaErrorIllegalAddress)
+  if (fault == cudaErrorLaunchFailure && kind == FindingKind::UseAfterFree) return true;
+  if (fault == cudaErrorIllegalAddress || fault == cudaErrorInvalidAddressSpace)
     return isOneOf(kind, {FindingKind::OutOfBounds, FindingKind::HostPointer, FindingKind::SharedSize});
   return fault != cudaSuccess &&
          isOneOf(kind, {FindingKind::Misaligned, FindingKind::Assert, FindingKind::DeviceFault});
@@ -91,6 +93,8 @@ bool KernelRunner::reuse(const Invocation& launch, const std::string& identity, 
 
 sim::LaunchRequest KernelRunner::requestFor(const Invocation& launch) {
   const ListedLaunch& listed = *launch.listed;
+  std::shared_ptr<ProgramRuntime>& runtime = m_runtimes[listed.function->module];
+  if (!runtime) runtime = std::make_shared<ProgramRuntime>(m_context, *listed.function->module);
   LaunchConfig config = listed.record.config;
   config.cluster = cuda::clusterOf(listed.record.on(m_context.device));
   return {.config = config,
@@ -105,7 +109,8 @@ sim::LaunchRequest KernelRunner::requestFor(const Invocation& launch) {
                 if (!m_context.part<TextureObjects>().explain(access, finding))
                   explainPointer(m_context, launch, access, finding);
               },
-          .mostPrinted = std::max(m_context.limits[cudaLimitPrintfFifoSize], sim::defaultMostPrinted)};
+          .mostPrinted = std::max(m_context.limits[cudaLimitPrintfFifoSize], sim::defaultMostPrinted),
+          .runtime = runtime};
 }
 
 void KernelRunner::simulate(const Invocation& launch, const std::string& identity, const KernelBudget& budget,
@@ -113,6 +118,7 @@ void KernelRunner::simulate(const Invocation& launch, const std::string& identit
   ListedLaunch& listed = *launch.listed;
   LaunchTimes& times = m_context.part<LaunchTimes>();
   markPitches(m_context, launch);
+  m_context.heapIsInUse |= listed.function->decoded->code->usesHeap;
   std::unique_ptr<sim::KernelRun> run;
   uint64_t lastSound = 0;
   sim::LaunchRequest request = requestFor(launch);
@@ -142,7 +148,9 @@ void KernelRunner::simulate(const Invocation& launch, const std::string& identit
   if (timer) times.learn(*timer, *run, listed);
   listed.instructions = machine.instructionsRun / std::max<uint64_t>(run->blocksDone(), 1) * blocks;
   if (run->blocksDone() == blocks) listed.instructions = machine.instructionsRun;
-  running.microseconds = times.add(listed, listed.instructions, machine.costs);
+  const uint64_t ofChildren = machine.family ? machine.family->childInstructions() : 0;
+  running.microseconds = times.add(listed, listed.instructions - std::min(ofChildren, listed.instructions),
+                                   machine.costs, m_runtimes[listed.function->module]->takeMicroseconds());
   running.printed = m_context.gpu.takePrinted();
   running.printedErrors = machine.assertions;
   running.fault = judge(launch, machine);

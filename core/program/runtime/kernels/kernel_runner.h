@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "core/program/runtime/kernels/kernel_budget.h"
+#include "core/program/runtime/kernels/program_runtime.h"
 #include "core/sim/repeats.h"
 
 namespace launchlab::runtime {
@@ -29,6 +30,7 @@ class KernelRunner final : public Part {
 
   Context& m_context;
   sim::Repeats m_repeats;
+  std::map<const Module*, std::shared_ptr<ProgramRuntime>> m_runtimes;
   bool m_hostIsMisled = false;
   /// A mistake in a kernel is told once, however many configurations it shows in.
   std::map<std::tuple<const Function*, FindingKind, Severity, std::optional<int>, std::optional<int>>, Finding> m_told;

@@ -117,9 +117,11 @@ std::shared_ptr<ListedLaunch> LaunchList::add(Call& call, Function& function, cu
   checkOwnSharedLimit(broken, function, launch);
 
   std::shared_ptr<const cuda::Program>& code = function.module->described;
-  if (code && m_context.setStackLimit && !code->setsStackLimit) {
+  const bool hasLargerHeap = m_context.limits[cudaLimitMallocHeapSize] > sim::defaultHeapLimit;
+  if (code && ((m_context.setStackLimit && !code->setsStackLimit) || (hasLargerHeap && !code->setsHeapLimit))) {
     cuda::Program changed = *code;
-    changed.setsStackLimit = true;
+    changed.setsStackLimit |= m_context.setStackLimit;
+    changed.setsHeapLimit |= hasLargerHeap;
     code = std::make_shared<const cuda::Program>(std::move(changed));
   }
   listed->record = {{function.name, launch.config, launch.facts, code}, listed->site->place};

@@ -1,6 +1,7 @@
 #include "core/program/runtime/kernels/launch_times.h"
 
 #include "core/sim/costs_by_line.h"
+#include "core/sim/device/family.h"
 
 namespace launchlab::runtime {
 namespace {
@@ -26,18 +27,21 @@ std::unique_ptr<engine::estimate::RunTimer> LaunchTimes::listenTo(sim::KernelRun
 
 void LaunchTimes::learn(engine::estimate::RunTimer& timer, const sim::KernelRun& run, const ListedLaunch& listed) {
   if (m_estimates.size() == mostEstimatesKnown) m_estimates.clear();
-  if (std::optional<engine::Estimate> estimate = timer.finish(run.blocksDone(), run.machine().instructionsRun))
+  const sim::Machine& machine = run.machine();
+  const uint64_t own = machine.instructionsRun - (machine.family ? machine.family->childInstructions() : 0);
+  if (std::optional<engine::Estimate> estimate = timer.finish(run.blocksDone(), own))
     m_estimates[identityOf(*listed.function, listed.record.config)] = std::move(*estimate);
 }
 
-double LaunchTimes::add(ListedLaunch& listed, uint64_t instructions, const std::vector<sim::LineCost>& costs) {
+double LaunchTimes::add(ListedLaunch& listed, uint64_t instructions, const std::vector<sim::LineCost>& costs,
+                        double ofChildren) {
   const auto [totals, isNew] = m_costs.try_emplace(listed.function, costs.size());
   for (size_t site = 0; site < costs.size(); ++site) totals->second[site] += costs[site];
   if (isNew || m_sinceRecorded.seconds() > secondsPerRecord) recordCosts();
 
   const auto known = m_estimates.find(identityOf(*listed.function, listed.record.config));
   if (known == m_estimates.end()) return 0;
-  const double microseconds = engine::estimate::scaledTime(known->second, instructions);
+  const double microseconds = engine::estimate::scaledTime(known->second, instructions) + ofChildren;
   listed.microsecondsInAll += microseconds;
   if (listed.runs++ == 0) {
     (listed.record.estimate = known->second)->microseconds = microseconds;

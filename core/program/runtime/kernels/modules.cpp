@@ -52,7 +52,7 @@ const Function::Decoded& Function::decode(sim::GlobalMemory& memory) {
   for (size_t i = 0; i < entry.parameters.size(); ++i)
     made.writes.push_back(kernel.parameters[i].mayWrite && uses[entry.parameters[i].name].writes);
   // Only the kernel's own body was followed.
-  const bool calls = made.code->functions.size() > 1;
+  const bool calls = made.code->functions.size() > 1 || made.code->queuesWork;
   for (const std::string& symbol : made.code->variables) {
     const sim::Region* region = memory.near(loaded.addressOf(symbol).value());
     if (region == nullptr || symbol.starts_with('$')) continue;
@@ -158,6 +158,14 @@ Function& Modules::usableFunction(Call& call, const void* hostFunction) {
   Function& found = function(call, hostFunction);
   requireRunnable(call, *found.module);
   return found;
+}
+
+cuda::LaunchOnCard Modules::childOn(const Module& module, const std::string& symbol) {
+  for (const auto& [name, used] : m_functions)
+    if (used.module == &module && used.kernel.symbol == symbol) return used.on(m_context.device);
+  const auto found =
+      std::ranges::find(module.described->kernels, symbol, [](const auto& it) { return it.second.symbol; });
+  return {.facts = found->second.facts, .device = &m_context.device};
 }
 
 std::optional<Symbol> Modules::symbol(Call& call, const void* hostAddress) {

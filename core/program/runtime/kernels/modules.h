@@ -70,6 +70,8 @@ class Modules final : public Part {
   Function& function(Call& call, const void* hostFunction);
   /// The same, but it refuses that too.
   Function& usableFunction(Call& call, const void* hostFunction);
+  /// For a kernel that a kernel launches, with any settings that the program has given it.
+  cuda::LaunchOnCard childOn(const Module& module, const std::string& symbol);
   std::optional<Symbol> symbol(Call& call, const void* hostAddress);
   /// Host code can then use its __managed__ variables.
   void placeManagedVariables(const RegisteredBinary& binary);

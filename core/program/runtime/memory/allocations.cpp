@@ -58,7 +58,7 @@ Allocation* holderIn(std::map<uint64_t, Allocation>& allocations, uint64_t addre
 uint64_t hostPageBytes() { return getpagesize(); }
 
 bool Allocations::isDeviceAddress(uint64_t address) {
-  return address >= sim::address::arenaStart && address < sim::address::arenaEnd;
+  return address >= sim::address::arenaStart && address < sim::address::heapEnd;
 }
 
 uint64_t Allocations::bytesFree() const {

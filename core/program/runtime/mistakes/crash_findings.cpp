@@ -132,6 +132,11 @@ std::optional<Finding> findingOfFault(Context& context, const HostFault& fault) 
   if (!isOfMemory || !Allocations::isDeviceAddress(fault.address)) return site.cite(plainCrash(fault));
   if (const Allocation* freed = context.memory.findFreed(fault.address))
     return site.cite(freedFinding(fault, site, *freed));
+  if (const sim::DeviceHeap::Block* block = context.gpu.heap().near(fault.address))
+    return site.cite({.kind = FindingKind::DevicePointer,
+                      .message = fmt::format("The host {} {}, but only kernels can use what a kernel has allocated.",
+                                             verbOf(fault), sim::nameOf(*block)),
+                      .fixes = {{"Let a kernel copy it to memory that cudaMalloc gave the host, and copy that"}}});
   const sim::Region* region = context.gpu.memory().near(fault.address);
   return site.cite(region != nullptr ? devicePointerFinding(context, fault, site, *region) : plainCrash(fault));
 }

@@ -59,6 +59,13 @@ void refuseStrayPointer(Call& call, uint64_t address, const Argument& argument, 
                      fmt::format("cudaMalloc(&{}, bytes);", argument.textOr("d_x"))};
   if (address == 0)
     refusePointer(call, subject + ", which is null: it was never allocated, or its allocation failed.", allocate);
+  if (const sim::DeviceHeap::Block* block = context.gpu.heap().near(address))
+    refusePointer(
+        call,
+        fmt::format("{}, which points into {}. Only kernels can use what a kernel has allocated.", subject,
+                    sim::nameOf(*block)),
+        {call.step.kind == Step::Kind::Free ? "Free it in a kernel, with free or delete"
+                                            : "Let a kernel copy it to or from memory that cudaMalloc gave the host"});
   if (const sim::Region* near = Allocations::isDeviceAddress(address) ? context.gpu.memory().near(address) : nullptr) {
     const bool isPast = address >= near->address;
     refusePointer(call,

@@ -20,7 +20,8 @@ struct Form {
   std::string code;
   /// A PTX type.
   std::string result;
-  /// PTX types, or "pred" (0 or 1), "count" (mostly small), "lane" (0 to 31), "offset" (-32 to 32) or "angle".
+  /// PTX types, or "pred" (0 or 1), "count" (mostly small), "lane" (0 to 31), "offset" (-32 to 32), "angle", or
+  /// "cell" (the address of 8 bytes of global memory that are the thread's own).
   std::vector<std::string> inputs;
   std::optional<Bound> bound = std::nullopt;
 };

@@ -71,7 +71,9 @@ class Differential : public testing::Test {
     const auto letter = [](const std::string& type) { return "hrl"[registerBits(type) / 32]; };
     std::vector<std::string> inputs(form.inputs.size());
     for (size_t i = 0; i < inputs.size(); ++i)
-      inputs[i] = fmt::format(R"("{0}"(({0})in[{1}]))", letter(form.inputs[i]), startOf(form, i));
+      inputs[i] = form.inputs[i] == "cell"
+                      ? fmt::format(R"("l"(out + {}))", index * operandCount)
+                      : fmt::format(R"("{0}"(({0})in[{1}]))", letter(form.inputs[i]), startOf(form, i));
     return fmt::format(R"(  {{ {0} d; asm volatile("{{ .reg .pred p, q, r; .reg .b32 t; {1} }}" : "={0}"(d) : {2}); )"
                        "out[{3}] = d; }}\n",
                        letter(form.result), form.code, fmt::join(inputs, ", "), index * operandCount);
