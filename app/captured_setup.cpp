@@ -86,12 +86,13 @@ void tellOfCapture(const ChosenCapture& chosen, const program::ProgramRun& run) 
       "The program ran ({}). This is its launch {}, {}, alone and with its real data.{}\n", nameOf(run.result.status),
       chosen.launch, launchAsCode(chosen.kernel, launch.config),
       run.record.launches.size() > 1 ? fmt::format(" --launch takes 0 to {}.", run.record.launches.size() - 1) : "");
+  if (!run.files.empty()) text += "The files that the program wrote are kept only from a run of all of it.\n";
   for (const std::string& note : chosen.experiment.notes) text += note + "\n";
   printRemark(text);
 }
 
 ChosenCapture runAndCapture(const Arguments& arguments, const cuda::Environment& environment,
-                            const engine::Control& control) {
+                            const engine::Control& control, engine::Result& verdict) {
   program::ProgramRequest request = programRequestFrom(arguments, environment);
   // Only the simulator sees what a launch found in memory.
   request.device.ordinal = -1;
@@ -110,6 +111,7 @@ ChosenCapture runAndCapture(const Arguments& arguments, const cuda::Environment&
   }
   const program::ProgramRun run = program::runProgram(request, control);
   if (run.result.status == engine::Status::Stopped) throw engine::Interrupted(false, {});
+  if (run.record.gaveWork() || !program::needsDraft(run)) verdict = run.result;
   chosen.launch = launchAskedFor(arguments, run);
   chosen.kernel = program::shortKernelName(run.record.launches[chosen.launch].kernel);
   try {
@@ -123,20 +125,62 @@ ChosenCapture runAndCapture(const Arguments& arguments, const cuda::Environment&
   return chosen;
 }
 
+/// Where the flags change a launch that failed, they may mend it, and with it all that came after.
+Findings errorsThatStand(const ProgramCapture& capture, const Arguments& arguments) {
+  const bool changes = capture.chosen && (changesLaunch(arguments.launch) || !capture.chosen->assignments.empty());
+  Findings errors;
+  for (Finding finding : capture.verdict.findings) {
+    if (!finding.isError()) continue;
+    const bool isOfChosen = capture.chosen && finding.launch == capture.chosen->launch;
+    if (isOfChosen && changes) break;
+    finding.launch = isOfChosen ? std::optional(0) : std::nullopt;
+    errors.push_back(std::move(finding));
+  }
+  return errors;
+}
+
 }  // namespace
 
-std::optional<ChosenCapture> captureFrom(const Arguments& arguments, const cuda::Environment& environment,
-                                         const std::stop_token& stop) {
-  if (!runsHostCode(arguments)) return std::nullopt;
+ProgramCapture captureFrom(const Arguments& arguments, const cuda::Environment& environment,
+                           const std::stop_token& stop) {
+  ProgramCapture capture;
+  if (!runsHostCode(arguments)) return capture;
   try {
-    return runAndCapture(arguments, environment, {.stop = stop});
+    capture.chosen = runAndCapture(arguments, environment, {.stop = stop}, capture.verdict);
   } catch (const DraftInstead& instead) {
     printRemark(fmt::format("{}: this is a draft from its host code, and not from a run. {}\n", arguments.experiment,
                             instead.reason));
-    return std::nullopt;
   } catch (const engine::Interrupted&) {
     throw UnsupportedError("The program was stopped before its launch was at hand.");
   }
+  return capture;
+}
+
+void countProgramsFailure(engine::Result& result, const ProgramCapture& capture, const Arguments& arguments) {
+  using engine::Status;
+  const engine::Result& whole = capture.verdict;
+  if (whole.status < Status::Rejected || whole.status >= Status::Partial || result.status < Status::Rejected) return;
+  Findings errors = errorsThatStand(capture, arguments);
+  if (errors.empty() && result.status == Status::Ok)
+    errors = {{FindingKind::ProgramFailed, Severity::Warning,
+               fmt::format("Only this launch was changed. As it is written, the program still ends as '{}'.",
+                           nameOf(whole.status))}};
+  // The launch's own result says it too, with fixes that suit the experiment.
+  std::erase_if(errors, [&](const Finding& error) {
+    return std::ranges::any_of(result.findings, [&](const Finding& own) {
+      return own.isError() && own.kind == error.kind && (error.launch || own.line == error.line);
+    });
+  });
+  const Status before = result.status;
+  for (const Finding& error : errors) result.status = std::min(result.status, engine::statusOf(error));
+  if (result.status != before && before >= Status::Partial) {
+    result.program = whole.program;
+    result.program->summary += capture.chosen ? " Alone, the launch that was chosen shows no error."
+                                              : " The launches that are listed are those of its draft.";
+    result.cudaError = whole.cudaError;
+  }
+  result.findings.insert(result.findings.end(), errors.begin(), errors.end());
+  experiment::sortBySeverity(result.findings);
 }
 
 }  // namespace launchlab

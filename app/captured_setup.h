@@ -15,9 +15,19 @@ struct ChosenCapture {
   std::vector<std::string> assignments;
 };
 
-/// Runs the program, where the command is one that may. Nothing when a draft is to be used instead, and standard error
-/// then says why if that is not plain. Throws an InputError for a --launch that it does not have.
-std::optional<ChosenCapture> captureFrom(const Arguments& arguments, const cuda::Environment& environment,
-                                         const std::stop_token& stop);
+struct ProgramCapture {
+  /// Nothing when a draft is to be used instead.
+  std::optional<ChosenCapture> chosen;
+  /// Of the whole program, where it was run.
+  engine::Result verdict;
+};
+
+/// Runs the program, where the command is one that may. Standard error says why no launch was chosen, if that is not
+/// plain. Throws an InputError for a --launch that it does not have.
+ProgramCapture captureFrom(const Arguments& arguments, const cuda::Environment& environment,
+                           const std::stop_token& stop);
+
+/// Adds what the program did wrong to the result of its launch, or of its draft.
+void countProgramsFailure(engine::Result& result, const ProgramCapture& capture, const Arguments& arguments);
 
 }  // namespace launchlab

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "app/captured_setup.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/cuda/device/environment.h"
@@ -103,7 +102,12 @@ std::pair<std::string, std::string> nameAndValue(std::string_view flag, const st
 
 experiment::Setup setupFrom(const Arguments& arguments, const cuda::Environment& environment,
                             const std::stop_token& stop) {
-  const std::optional<ChosenCapture> captured = captureFrom(arguments, environment, stop);
+  return setupFrom(captureFrom(arguments, environment, stop), arguments, environment);
+}
+
+experiment::Setup setupFrom(const ProgramCapture& capture, const Arguments& arguments,
+                            const cuda::Environment& environment) {
+  const std::optional<ChosenCapture>& captured = capture.chosen;
   experiment::Setup setup{.file = captured ? captured->experiment.file : experimentFrom(arguments)};
   const experiment::Experiment experiment = setup.experiment();
   setup.device = engine::chooseDevice(environment.driver, arguments.on, arguments.device, experiment.device);

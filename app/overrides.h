@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/arguments.h"
+#include "app/captured_setup.h"
 #include "core/experiment/check/setup.h"
 #include "core/experiment/draft/draft.h"
 #include "core/program/program_run.h"
@@ -11,6 +12,8 @@ namespace launchlab {
 /// is one launch of its run, which is then the experiment's only one.
 experiment::Setup setupFrom(const Arguments& arguments, const cuda::Environment& environment,
                             const std::stop_token& stop = {});
+experiment::Setup setupFrom(const ProgramCapture& capture, const Arguments& arguments,
+                            const cuda::Environment& environment);
 
 program::ProgramSources programSourcesFrom(const Arguments& arguments);
 /// The whole program that the arguments name, with this process's standard input.

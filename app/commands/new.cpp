@@ -91,7 +91,8 @@ int newCommand(const Arguments& arguments) {
   if (experiment::isSourceFile(arguments.draft.output))
     throw InputError(fmt::format("--output {}: an experiment's name ends in .toml.", arguments.draft.output));
   engine::Worker worker;
-  const std::optional<ChosenCapture> captured = captureFrom(arguments, engine::detectEnvironment(worker, true), {});
+  const std::optional<ChosenCapture> captured =
+      captureFrom(arguments, engine::detectEnvironment(worker, true), {}).chosen;
   experiment::DraftedExperiment draft;
   std::string kept = captured ? saveCapture(draft, *captured, arguments) : "";
   if (!captured) draft = experiment::draftExperiment(arguments.experiment, draftOptionsFrom(arguments.draft));

@@ -21,7 +21,8 @@ int runCommand(const Arguments& arguments) {
   cuda::Environment environment = engine::detectEnvironment(worker, false);
   engine::addHosts(environment, arguments.remotes, {});
   engine::requireHosts(environment);
-  const experiment::Setup setup = setupFrom(arguments, environment);
+  const ProgramCapture capture = captureFrom(arguments, environment, {});
+  const experiment::Setup setup = setupFrom(capture, arguments, environment);
   environment = cuda::environmentFor(environment, setup.device);
   if (setup.device.venue() == cuda::Venue::Gpu && !environment.compilerProblem.empty())
     throw UnsupportedError(environment.compilerProblem);
@@ -43,6 +44,7 @@ int runCommand(const Arguments& arguments) {
   if (flags.findsCause && engine::lacksCause(result))
     result = engine::findCause(std::move(result), setup, setup.file, worker, {});
   if (outputs) outputs->save(result.execution);
+  countProgramsFailure(result, capture, arguments);
   return reportAndPrint(result, std::move(report), arguments);
 }
 

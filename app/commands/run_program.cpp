@@ -49,7 +49,7 @@ bool saveWrittenFiles(const program::ProgramRun& run, const std::filesystem::pat
   bool savedAll = true;
   for (const program::WrittenFile& written : run.files) {
     try {
-      OutputFile file(folder / written.name, OutputKind::ProgramFile, inputs);
+      OutputFile file = written.keptIn(folder, inputs);
       saveAndTell(file, readFile(written.path, dataLimit));
     } catch (const InputError& error) {
       printRemark(report::printable(fmt::format("launchlab: {}\n", error.what())));

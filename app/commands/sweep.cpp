@@ -27,10 +27,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// A saved sweep must outlast the cache, so a program's launch is saved beside it.
+void keepBesideJournal(experiment::ExperimentFile& captured, const std::string& journal) {
+  if (!engine::isJsonName(journal)) return;
+  const program::SavedCapture saved =
+      program::saveCaptured(captured, fs::path(journal).replace_extension(".launch.toml"));
+  captured = saved.file;
+  printRemark(fmt::format("launchlab: The launch is saved as {}, which the sweep names.{}\n", captured.path.string(),
+                          saved.kept.empty() ? "" : " The earlier one is kept as " + saved.kept.string() + "."));
+}
+
 engine::SweepRequest requestFromExperiment(Arguments arguments, const cuda::Environment& environment,
                                            const std::stop_token& stop) {
   engine::SweepRequest request{.setup = setupFrom(arguments, environment, stop), .environment = environment};
-  if (program::isCapturedExperiment(request.setup.file.path)) arguments.launch.index.reset();
+  if (program::isCapturedExperiment(request.setup.file.path)) {
+    arguments.launch.index.reset();
+    keepBesideJournal(request.setup.file, journalAmong(arguments.sweep.outputs));
+  }
   request.asWritten = request.setup.file;
   request.options.launch = arguments.launch.index;
   request.options.cache = arguments.run.coldCache ? engine::CacheState::Cold : engine::CacheState::Warm;

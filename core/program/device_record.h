@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/cuda/launch/launch.h"
 #include "core/engine/run/job.h"
 
@@ -24,6 +26,8 @@ struct Step {
   std::optional<int> launch;
   /// What CUDA answered; empty for success.
   std::string error;
+  /// The kinds of the findings that were made of the call itself, as it was made.
+  std::vector<FindingKind> blamedFor;
 };
 
 /// One kernel with one configuration from one place. Its code, arguments and memory are those of its first failing
@@ -44,9 +48,14 @@ struct DeviceRecord {
   std::vector<ProgramLaunch> launches;
   /// Counted after the list was full.
   uint64_t unlistedSteps = 0;
+  /// Each severity has its own room. The errors are among the findings.
+  uint64_t unlistedFindings = 0;
+  uint64_t unlistedErrors = 0;
   /// Its findings are the host's, the launch rules' and the kernels', with causes first. `leftOut` says what the time
   /// budget did not reach.
   engine::Observations observed;
+  /// What would have been blamed had the exit status been a failure. The program's output may yet show one.
+  Findings suspicions;
   /// The first error that the program was given, or would have been had it asked.
   std::string firstError;
   /// The function or instruction that launchlab lacks, as a sentence. The program was ended there.
@@ -59,8 +68,15 @@ struct DeviceRecord {
   bool readEstimatedTimes = false;
   /// Launches that were not simulated again, because they repeated one with the same inputs.
   uint64_t launchesReused = 0;
+  /// Those that were still queued when their process was killed or replaced.
+  uint64_t launchesNeverRun = 0;
   /// Those that started CUDA.
   uint64_t processes = 0;
+
+  /// It launched a kernel, or had a library do so.
+  [[nodiscard]] bool gaveWork() const {
+    return !launches.empty() || std::ranges::count(steps, Step::Kind::Library, &Step::kind) != 0;
+  }
 };
 
 }  // namespace launchlab::program

@@ -27,8 +27,7 @@ bool needsDraft(const ProgramRun& run) {
   // It had all that it needed, and simply launches nothing with these arguments.
   if (run.result.status == engine::Status::Ok && (!run.record.steps.empty() || run.result.program->passedItsCheck))
     return false;
-  const bool usedALibrary = std::ranges::count(run.record.steps, Step::Kind::Library, &Step::kind) != 0;
-  return run.record.launches.empty() && !usedALibrary && !hasError(run.result.findings);
+  return !run.record.gaveWork() && !hasError(run.result.findings);
 }
 
 void takeDraft(ProgramRun& run, engine::Result drafted) {

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "core/base/phrases.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/cuda/launch/cuda_error.h"
@@ -13,10 +14,6 @@
 namespace launchlab::program {
 namespace {
 using engine::Status;
-
-bool gaveWork(const DeviceRecord& record) {
-  return !record.launches.empty() || std::ranges::count(record.steps, Step::Kind::Library, &Step::kind) != 0;
-}
 
 bool mayFailOfConfinement(const Ending& ending) { return ending.exitStatus != 0 && !ending.refusals.empty(); }
 
@@ -29,7 +26,7 @@ std::optional<Finding> findingOfSignal(const ProgramRun& run) {
   const Ending& ending = *run.ending;
   if (std::optional<Finding> assertion =
           ending.signal == SIGABRT ? failedAssertion(ending.errorOutput) : std::nullopt) {
-    if (!gaveWork(run.record)) assertion->kind = FindingKind::Crash;
+    if (!run.record.gaveWork()) assertion->kind = FindingKind::Crash;
     return assertion;
   }
   const Findings& known = run.record.observed.findings;
@@ -44,7 +41,7 @@ std::optional<Finding> findingOfEnding(const ProgramRun& run, const std::optiona
   const Ending& ending = *run.ending;
   if (mayFailOfConfinement(ending)) return std::nullopt;
   if (ending.signal != 0) return findingOfSignal(run);
-  if (!gaveWork(run.record)) return std::nullopt;
+  if (!run.record.gaveWork()) return std::nullopt;
   if (ending.exitStatus != 0)
     return Finding{.kind = FindingKind::ProgramFailed,
                    .message = fmt::format("The program failed: it exited with status {}{}.", ending.exitStatus,
@@ -56,20 +53,13 @@ std::optional<Finding> findingOfEnding(const ProgramRun& run, const std::optiona
                  .message = fmt::format("The program printed \"{}\", although it exited with status 0.", stated->line)};
 }
 
-/// The runtime's advice of these kinds is what it would have blamed had the exit status been a failure. It becomes a
-/// warning, ahead of the failure, if only the output shows one, and is dropped otherwise.
-void settleSuspicions(Findings& findings) {
-  const auto isHeld = [](const Finding& finding) {
-    return finding.severity == Severity::Advice && finding.cudaError.empty() &&
-           isOneOf(finding.kind, {FindingKind::UninitializedRead, FindingKind::CopyPointer});
-  };
+/// They become warnings, ahead of the failure, if the program turns out to have failed.
+void settleSuspicions(Findings& findings, const Findings& suspicions) {
   const auto isFailure = [](const Finding& finding) {
     return finding.isError() && isOneOf(finding.kind, {FindingKind::ProgramFailed, FindingKind::Mismatch});
   };
-  const bool failed = std::ranges::any_of(findings, isFailure);
-  for (Finding& finding : findings)
-    if (failed && isHeld(finding)) finding.severity = Severity::Warning;
-  std::erase_if(findings, isHeld);
+  if (std::ranges::any_of(findings, isFailure))
+    for (const Finding& suspicion : suspicions) findings.emplace_back(suspicion).severity = Severity::Warning;
   experiment::sortBySeverity(findings);
   const auto mayBeTheCause = [&](const Finding& finding) {
     return finding.severity != Severity::Advice && !isFailure(finding);
@@ -106,7 +96,8 @@ std::pair<Status, std::string> reachOf(const ProgramRun& run) {
   // A program that is only slow or large cannot be told from an endless one.
   if (ending.limit != Ending::Limit::None) return {Status::Partial, {}};
   if (mayFailOfConfinement(ending)) return {Status::Partial, {}};
-  return {ending.exitStatus != 0 && !gaveWork(run.record) ? Status::Partial : Status::Ok, {}};
+  if (run.record.launchesNeverRun != 0 || run.record.unlistedErrors != 0) return {Status::Partial, {}};
+  return {ending.exitStatus != 0 && !run.record.gaveWork() ? Status::Partial : Status::Ok, {}};
 }
 
 std::string headlineOfFault(const engine::Result& result, const Ending& ending) {
@@ -140,11 +131,14 @@ std::string headlineOfRun(const engine::Result& result, const ProgramRun& run, b
       if (run.ending->limit != Ending::Limit::None) return "The program did not finish, and was ended at a limit";
       if (endedByItself(run) && mayFailOfConfinement(*run.ending))
         return "The program failed, perhaps only because it was confined";
-      return gaveWork(run.record) ? "What was simulated showed no error, but the program did not reach its end"
-                                  : "The program ended before it launched a kernel";
+      if (run.record.unlistedErrors != 0) return "The program has more errors than launchlab can judge";
+      if (endedByItself(run) && run.record.launchesNeverRun != 0)
+        return "What was simulated showed no error, but some launches never ran";
+      return run.record.gaveWork() ? "What was simulated showed no error, but the program did not reach its end"
+                                   : "The program ended before it launched a kernel";
     case Status::Ok: break;
   }
-  if (!gaveWork(run.record)) return "The program ran to its end, and launched no kernel";
+  if (!run.record.gaveWork()) return "The program ran to its end, and launched no kernel";
   const char* where = result.origin == engine::Origin::Gpu ? "the GPU" : "the simulator";
   if (run.outputMatches.value_or(false))
     return fmt::format("The program ran on {}, and printed what was expected", where);
@@ -156,7 +150,7 @@ std::string summaryOfRun(const ProgramRun& run) {
   const Ending& ending = *run.ending;
   uint64_t launches = 0;
   for (const ProgramLaunch& launch : record.launches) launches += launch.count;
-  const std::string after = fmt::format("after {} launch{}", withCommas(launches), launches == 1 ? "" : "es");
+  const std::string after = "after " + countedAs(launches, "launch", "launches");
   std::vector<std::string> sentences;
   if (!endedByItself(run))
     sentences.push_back(fmt::format("launchlab ended it {}.", after));
@@ -165,12 +159,19 @@ std::string summaryOfRun(const ProgramRun& run) {
   else
     sentences.push_back(fmt::format("It exited with status {} {}.", ending.exitStatus, after));
   if (!record.observed.leftOut.empty()) sentences.push_back(record.observed.leftOut);
+  if (endedByItself(run) && record.launchesNeverRun != 0)
+    sentences.push_back(
+        fmt::format("It left {} queued and unchecked.", countedAs(record.launchesNeverRun, "launch", "launches")));
   if (record.launchesReused != 0)
     sentences.push_back(fmt::format("{} of them repeated an earlier one exactly, and took its results.",
                                     withCommas(record.launchesReused)));
   if (record.readEstimatedTimes) sentences.emplace_back("The event times that it read are estimates.");
   if (record.unlistedSteps != 0)
     sentences.push_back(fmt::format("The list of steps leaves out {}.", counted(record.unlistedSteps, "call")));
+  if (record.unlistedFindings != 0)
+    sentences.push_back(fmt::format("The list of findings leaves out {}, with {} among them.",
+                                    withCommas(record.unlistedFindings),
+                                    record.unlistedErrors != 0 ? counted(record.unlistedErrors, "error") : "no error"));
   if (!ending.refusals.empty())
     sentences.push_back(fmt::format("Confinement did not let it {}; --trust would.", joined(ending.refusals, ", or ")));
   sentences.insert(sentences.end(), run.build.notes.begin(), run.build.notes.end());
@@ -180,8 +181,9 @@ std::string summaryOfRun(const ProgramRun& run) {
 }  // namespace
 
 bool endedByItself(const ProgramRun& run) {
-  return run.ending && run.ending->limit == Ending::Limit::None && run.record.unsupported.empty() &&
-         run.record.observed.leftOut.empty();
+  if (!run.ending || run.ending->limit != Ending::Limit::None) return false;
+  // The work that a crash leaves queued is still run, and may be cut short.
+  return run.ending->signal != 0 || (run.record.unsupported.empty() && run.record.observed.leftOut.empty());
 }
 
 engine::Result judgeProgram(const ProgramRun& run, const cuda::Device& device, bool checks,
@@ -215,7 +217,7 @@ engine::Result judgeProgram(const ProgramRun& run, const cuda::Device& device, b
   if (ending.limit != Ending::Limit::None && ending.limit != Ending::Limit::Stopped)
     result.findings.push_back(limitFinding(run));
   result.findings.insert(result.findings.end(), run.build.findings.begin(), run.build.findings.end());
-  settleSuspicions(result.findings);
+  settleSuspicions(result.findings, record.suspicions);
   const bool hasOverrun = hasKind(result.findings, FindingKind::HostOverrun) ||
                           (!onGpu && hasKind(result.findings, FindingKind::OutOfBounds));
   if (hasOverrun && record.firstError.empty()) result.cudaError.reset();

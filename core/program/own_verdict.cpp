@@ -5,18 +5,13 @@
 #include <regex>
 
 #include "core/base/decoding.h"
+#include "core/base/phrases.h"
 #include "core/base/text.h"
 
 namespace launchlab::program {
 namespace {
 
 constexpr size_t longestQuote = 160;
-
-std::string quotedPart(std::string_view line) {
-  size_t end = 0;
-  while (end < std::min(line.size(), longestQuote)) end += firstCharacter(line.substr(end)).bytes;
-  return std::string(line.substr(0, end)) + (end < line.size() ? "…" : "");
-}
 
 std::vector<std::string_view> linesThatCount(std::string_view text) {
   std::vector<std::string_view> lines = split(text, '\n');
@@ -76,7 +71,7 @@ std::optional<Finding> failedAssertion(std::string_view errorOutput) {
       !std::regex_match(lines.back().begin(), lines.back().end(), parts, form))
     return std::nullopt;
   return Finding{.kind = FindingKind::ProgramFailed,
-                 .message = fmt::format("The program's own assertion failed: {}.", quotedPart(parts.str(3))),
+                 .message = fmt::format("The program's own assertion failed: {}.", clipped(parts.str(3), longestQuote)),
                  .file = parts.str(1),
                  .line = parseNumber<int>(parts.str(2))};
 }
@@ -88,7 +83,7 @@ std::optional<Finding> differenceFrom(std::string_view expected, std::string_vie
   const std::vector<std::string_view> printed = linesThatCount(printedText);
   const auto [want, got] = std::ranges::mismatch(wanted, printed);
   if (want == wanted.end() && got == printed.end()) return std::nullopt;
-  const auto quote = [](std::string_view line) { return '"' + quotedPart(line) + '"'; };
+  const auto quote = [](std::string_view line) { return '"' + clipped(line, longestQuote) + '"'; };
   return Finding{.kind = FindingKind::Mismatch,
                  .message = fmt::format("Line {} of the output is {}, where {} was expected.",
                                         want - wanted.begin() + 1, got == printed.end() ? "missing" : quote(*got),
@@ -97,7 +92,7 @@ std::optional<Finding> differenceFrom(std::string_view expected, std::string_vie
 
 std::string lastLineOf(std::string_view output) {
   const std::string_view text = trimmed(output);
-  return quotedPart(trimmed(text.substr(text.rfind('\n') + 1)));
+  return clipped(trimmed(text.substr(text.rfind('\n') + 1)), longestQuote);
 }
 
 }  // namespace launchlab::program

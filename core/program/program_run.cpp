@@ -1,5 +1,6 @@
 #include "core/program/program_run.h"
 
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/cuda/compile/scratch_folder.h"
 #include "core/program/capture/launch_in_source.h"
@@ -100,9 +101,7 @@ void buildAndRun(ProgramRun& run, const ProgramRequest& request, const engine::C
     std::tie(run.ending, run.record) = simulate(command, settings, control.stop);
   }
   run.wasConfined = !request.trusted;
-  // Keeping hidden files would let a program plant a shell's or a repository's settings.
-  for (const auto& [name, bytes, path] : folder->writtenFiles())
-    if (!contains("/" + name, "/.")) run.files.push_back({name, bytes, path});
+  for (const auto& [name, bytes, path] : folder->writtenFiles()) run.files.push_back({name, bytes, path});
   run.scratch = folder;
 
   std::optional<Finding> difference;
@@ -117,6 +116,15 @@ void buildAndRun(ProgramRun& run, const ProgramRequest& request, const engine::C
 }
 
 }  // namespace
+
+bool WrittenFile::isHidden() const { return contains("/" + name, "/."); }
+
+OutputFile WrittenFile::keptIn(const std::filesystem::path& folder, const Paths& inputs) const {
+  if (isHidden())
+    throw InputError(name + ": it is not kept, since a hidden file can hold a shell's or a repository's settings. " +
+                     "Have the program give it a name that does not start with a dot.");
+  return {folder / name, OutputKind::ProgramFile, inputs};
+}
 
 ProgramRun runProgram(const ProgramRequest& request, const engine::Control& control) {
   if (!request.device.host.empty()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/output_file.h"
 #include "core/engine/run/executor.h"
 #include "core/engine/run/result.h"
 #include "core/program/build/builder.h"
@@ -31,6 +32,11 @@ struct WrittenFile {
   uint64_t bytes = 0;
   /// Where it is for as long as its run is kept.
   std::filesystem::path path;
+
+  /// It or its folder. Keeping such files would let a program plant a shell's or a repository's settings.
+  [[nodiscard]] bool isHidden() const;
+  /// Its place in a folder of the user's. Throws an InputError where it may not be kept.
+  [[nodiscard]] OutputFile keptIn(const std::filesystem::path& folder, const Paths& inputs) const;
 };
 
 /// A whole program's build and run, and the verdict on them.

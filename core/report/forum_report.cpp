@@ -3,7 +3,7 @@
 #include <span>
 #include <utility>
 
-#include "core/base/decoding.h"
+#include "core/base/phrases.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/engine/sweep/summary.h"
@@ -26,13 +26,6 @@ constexpr size_t mostKernelLines = 60;
 constexpr size_t longestLine = 400;
 
 size_t lineCount(std::string_view text) { return std::ranges::count(trimmed(text), '\n') + 1; }
-
-std::string clipped(std::string_view line) {
-  if (line.size() <= longestLine) return std::string(line);
-  size_t end = 0;
-  for (size_t next = 0; next <= longestLine; next += firstCharacter(line.substr(next)).bytes) end = next;
-  return std::string(line.substr(0, end)) + "…";
-}
 
 std::string andMore(size_t all, size_t shown, std::string_view noun) {
   return all > shown ? fmt::format("… and {}\n", counted(all - shown, fmt::format("more {}", noun))) : "";
@@ -68,7 +61,9 @@ class Post {
   }
 
  private:
-  [[nodiscard]] std::string prose(std::string_view text) const { return markdownEscaped(clipped(m_shorten(text))); }
+  [[nodiscard]] std::string prose(std::string_view text) const {
+    return markdownEscaped(clipped(m_shorten(text), longestLine));
+  }
 
   void block(std::string_view title, std::string_view text, std::string_view language, size_t mostLines = SIZE_MAX) {
     if (trimmed(text).empty()) return;
@@ -76,7 +71,7 @@ class Post {
     const std::vector<std::string_view> lines = split(whole, '\n');
     std::string kept;
     for (const std::string_view line : std::span(lines).first(std::min(mostLines, lines.size())))
-      kept += clipped(line) + '\n';
+      kept += clipped(line, longestLine) + '\n';
     m_text += fmt::format("\n{}:\n\n{}", title, fenced(kept + andMore(lines.size(), mostLines, "line"), language));
   }
 
@@ -127,7 +122,7 @@ class Post {
       const std::string where = whereItHappened(finding, m_result);
       std::string text =
           fmt::format("{} [{}]{}\n", nameOf(finding.severity), nameOf(finding.kind), where.empty() ? "" : " " + where);
-      text += wrapped(clipped(m_shorten(finding.message)), 2);  // forums do not wrap what is in a fence
+      text += wrapped(clipped(m_shorten(finding.message), longestLine), 2);  // forums do not wrap what is in a fence
       for (const QuotedLine& line : linesAround(finding, m_report.sources, finding.isError() ? 1 : 0))
         text += fmt::format("  {} {:>3} | {}\n", line.isNamed ? '>' : ' ', line.number, line.text);
       if (!finding.fixes.empty()) text += wrapped("Fix: " + m_shorten(finding.fixes.front().label), 2);

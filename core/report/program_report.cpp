@@ -56,7 +56,7 @@ Json programPart(const program::ProgramRun& run) {
             {"files", Json::array()},
             {"steps", Json::array()}};
   for (const program::WrittenFile& file : run.files)
-    json["files"].push_back({{"name", file.name}, {"bytes", file.bytes}});
+    json["files"].push_back({{"name", file.name}, {"bytes", file.bytes}, {"hidden", file.isHidden()}});
   for (const program::Step& step : run.record.steps) json["steps"].push_back(stepAsJson(step));
   return json;
 }
@@ -72,12 +72,16 @@ std::string programAsText(const program::ProgramRun& run, bool filesWereSaved) {
   std::string text = resultAsText(shown);
   std::vector<std::string> files;
   for (const program::WrittenFile& file : run.files)
-    if (files.size() < mostFiles) files.push_back(fmt::format("{} ({})", file.name, formatBytes(file.bytes)));
+    if (files.size() < mostFiles)
+      files.push_back(fmt::format("{} ({}{})", file.name, formatBytes(file.bytes),
+                                  file.isHidden() ? "; hidden, so never kept" : ""));
   if (run.files.size() > mostFiles)
     files.push_back(fmt::format("and {} more", withCommas(run.files.size() - mostFiles)));
   if (!files.empty())
     text += fmt::format("\nIt wrote {}{}.\n", joined(files, ", "),
-                        filesWereSaved ? "" : ", which only --save-outputs keeps");
+                        filesWereSaved || std::ranges::all_of(run.files, &program::WrittenFile::isHidden)
+                            ? ""
+                            : ", which only --save-outputs keeps");
   return printable(text);
 }
 

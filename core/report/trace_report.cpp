@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/base/json_output.h"
+#include "core/base/phrases.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/cuda/launch/cuda_error.h"
@@ -20,10 +21,6 @@ namespace {
 
 constexpr size_t mostRows = 25;
 constexpr size_t mostAdvised = 3;
-
-std::string countedAs(uint64_t number, std::string_view one, std::string_view many) {
-  return fmt::format("{} {}", withCommas(number), number == 1 ? one : many);
-}
 
 std::string compactDim(const Dim3& size) {
   return fmt::to_string(fmt::join(size.begin(), size.begin() + axesUsed(size), "x"));

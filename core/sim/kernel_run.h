@@ -36,6 +36,13 @@ class KernelRun {
   bool run(PauseCondition until = {});
   /// For one core of many: runs this block to its end. False when the budget ran out first.
   bool runAlone(uint64_t number);
+  /// After it has ended at a hang: something outside the launch has written to memory, so it can run on.
+  void takeBackHang() {
+    m_hasEnded = false;
+    m_machine.fault.clear();
+    m_idleRounds = 0;
+    m_statesSeen.clear();
+  }
 
   /// With its pause, its costs by line and its fault.
   [[nodiscard]] const Machine& machine() const { return m_machine; }

@@ -118,6 +118,15 @@ TEST_F(CapturedLaunch, ATileIsSweptThroughTheCompiler) {
   EXPECT_EQ(run["launches"][0]["grid"][0], 8);
 }
 
+TEST_F(CapturedLaunch, ASavedSweepDoesNotDependOnTheCache) {
+  const std::string journal = folder.path() / "tiles.json";
+  const Output output = launchlab("sweep", {"--over", "TILE=32,128", "--output", journal}, {"tile"});
+  EXPECT_THAT(output.err, HasSubstr("tiles.launch.toml"));
+  EXPECT_THAT(readFile(journal), AllOf(HasSubstr("tiles.launch.toml"), Not(HasSubstr("captured-launches"))));
+  EXPECT_EQ(askLaunchlab({"sweep", journal})["status"], "ok");
+  EXPECT_EQ(answerOf("sweep", {"--over", "TILE=32,128", "--output", journal, "--resume"}, {"tile"})["status"], "ok");
+}
+
 TEST_F(CapturedLaunch, PartialSumsHaveRoomForAnotherGrid) {
   const Output output = launchlab("run", {"--block", "32"}, {"parts"});
   const nlohmann::json answer = nlohmann::json::parse(output.out);

@@ -163,10 +163,16 @@ TEST(WholeProgram, AHeaderThatItsBuildIsRefusedIsNotReadByADraftEither) {
 
 TEST(WholeProgram, ItsFilesAreListedAndKeptOnlyOnRequest) {
   const TemporaryFolder folder;
-  EXPECT_EQ(endingOf({"write"})["program"]["files"], json::parse(R"([{"name": "result.txt", "bytes": 3}])"));
+  EXPECT_EQ(endingOf({"write"})["program"]["files"], json::parse(R"([{"name": ".bashrc", "bytes": 3, "hidden": true},
+                            {"name": "result.txt", "bytes": 3, "hidden": false}])"));
   EXPECT_FALSE(std::filesystem::exists(dataPath("programs/result.txt")));
   folder.write("result.txt", "earlier");
-  endingOf({"write"}, {"--save-outputs", folder.path()});
+  const Output output =
+      runLaunchlab({"run", endingsSource(), "--on", "sim", "--save-outputs", folder.path(), "--", "write"});
+  EXPECT_THAT(output.out, HasSubstr(".bashrc (3 bytes; hidden, so never kept)"));
+  EXPECT_THAT(output.err, HasSubstr(".bashrc: it is not kept"));
+  EXPECT_EQ(output.exitCode, 2);
+  EXPECT_FALSE(std::filesystem::exists(folder.path() / ".bashrc"));
   EXPECT_EQ(readFile(folder.path() / "result.txt"), "16\n");
   EXPECT_EQ(readFile(folder.path() / "result.txt.old"), "earlier");
 }

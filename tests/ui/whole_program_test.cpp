@@ -76,6 +76,17 @@ TEST_F(WholeProgram, AHostMistakeIsMarkedOnItsLineUnlessTheDiagnosisIsHidden) {
   EXPECT_TRUE(pane().notes().isEmpty());
 }
 
+TEST_F(WholeProgram, AFindingMarksItsOwnStepAndNoOtherOnItsLine) {
+  drop(
+      "__global__ void clear(int* x) { x[threadIdx.x] = 0; }\n"
+      "int main() { int* x; cudaMalloc(&x, 4 * 1031); clear<<<1, 1031>>>(x); }\n");
+  ui->run();
+  ui->clickTab("Program");
+  ASSERT_NE(step("cudaMalloc"), nullptr);
+  EXPECT_EQ(step("cudaMalloc")->text(3), "");
+  EXPECT_THAT(step("clear")->toolTip(3).toStdString(), HasSubstr("1,031"));
+}
+
 TEST_F(WholeProgram, ItsOutputComesWhileItRunsAndStopEndsIt) {
   openShared("linger");
   ui->click("Run");
@@ -98,7 +109,10 @@ TEST_F(WholeProgram, ItsFilesAreKeptOnlyWhereAndWhenAsked) {
   ui->run();
   EXPECT_THAT(ui->text("Files written"), HasSubstr("last value.txt (4 bytes)"));
   EXPECT_FALSE(std::filesystem::exists(dataPath("programs/last value.txt")));
-  WindowDriver::answerFileDialog(folder.path(), [&] { ui->click("Keep the files…"); });
+  EXPECT_THAT(ui->text("Files written"), HasSubstr(".settings (0 bytes)"));
+  const auto keep = [&] { WindowDriver::answerFileDialog(folder.path(), [&] { ui->click("Keep the files…"); }); };
+  EXPECT_THAT(answer(QMessageBox::Ok, keep), HasSubstr(".settings: it is not kept"));
+  EXPECT_FALSE(std::filesystem::exists(folder.path() / ".settings"));
   EXPECT_EQ(onDisk("last value.txt"), "600\n");
   EXPECT_THAT(ui->text("Files written"), HasSubstr("Kept 1 file"));
 }

@@ -86,12 +86,6 @@ SourceChange LaunchInSource::editsFor(const LaunchConfig& wanted, const experime
   }
 }
 
-bool LaunchInSource::agreesWith(const LaunchConfig& wanted, const experiment::UnsavedFiles& now,
-                                const experiment::Parameters& parameters) const {
-  const SourceChange change = editsFor(wanted, now, parameters);
-  return change.edits.empty() && change.refusal.empty();
-}
-
 void addSourceEdits(ProgramRun& run, const ProgramSources& sources) {
   constexpr size_t mostLaunchesRead = 8;
   std::map<int, std::shared_ptr<const capture::LaunchAsRun>> read;

@@ -28,9 +28,6 @@ class LaunchInSource {
   /// source, such as a tile's size, is set too.
   [[nodiscard]] SourceChange editsFor(const LaunchConfig& wanted, const experiment::UnsavedFiles& now,
                                       const experiment::Parameters& parameters = {}) const;
-  /// False too where that cannot be told without running the program again.
-  [[nodiscard]] bool agreesWith(const LaunchConfig& wanted, const experiment::UnsavedFiles& now,
-                                const experiment::Parameters& parameters = {}) const;
 
  private:
   /// Null when it was not found.

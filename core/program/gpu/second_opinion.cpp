@@ -62,6 +62,7 @@ SimulatedReach reachOfSimulation(const Ending& real, const Ending& ending, const
   if (!record.unsupported.empty()) return {some, record.unsupported};
   if (!record.observed.leftOut.empty()) return {some, record.observed.leftOut};
   if (ending.limit != Ending::Limit::None) return {some, "It was stopped before the program's end."};
+  if (record.launchesNeverRun != 0) return {some, "It ended with launches still queued."};
   if (ending.exitStatus != real.exitStatus && !hasError(record.observed.findings))
     return {some, fmt::format("There, the program ended with status {}.", ending.exitStatus)};
   return {Checks::All, {}};
@@ -95,6 +96,9 @@ SimulatedReach takeSecondOpinion(GpuRun& run, const Ending& simulatedEnding, Dev
   });
   real.insert(real.begin(), found.begin(), found.end());
   experiment::sortBySeverity(real);
+  record.suspicions = std::move(simulated.suspicions);
+  record.unlistedFindings = simulated.unlistedFindings;
+  record.unlistedErrors = simulated.unlistedErrors;
   record.observed.lineCosts = std::move(simulated.observed.lineCosts);
   return reach;
 }

@@ -23,7 +23,7 @@ set_target_properties(launchlab-runtime PROPERTIES
 # Every library in that folder is put under a simulated program.
 install(TARGETS launchlab-runtime LIBRARY DESTINATION lib/launchlab/runtime)
 
-add_library(launchlab-system-calls MODULE system_calls/wrappers.cpp)
+add_library(launchlab-system-calls MODULE system_calls/buffers.cpp system_calls/process.cpp)
 target_compile_options(launchlab-system-calls PRIVATE -fno-sanitize=all -U_FORTIFY_SOURCE)
 target_link_options(launchlab-system-calls PRIVATE -fno-sanitize=all LINKER:--as-needed)
 target_link_libraries(launchlab-system-calls PRIVATE ${CMAKE_DL_LIBS})

@@ -46,9 +46,11 @@ void flushProgramsOutput() {
   on_exit(
       [](int status, void*) {
         Context* context = Context::ifStarted();
-        if (context == nullptr || context->isInherited || thisThread.holdsLock || status != 0) return;
+        if (context == nullptr || context->isInherited || thisThread.holdsLock) return;
+        // A destructor may have launched.
+        if (context->record.totals().launchesPending != 0) context->atExit(status);
         const Locked locked(*context);
-        reportLeaks(*context);
+        if (status == 0) reportLeaks(*context);
       },
       nullptr);
 }
@@ -73,7 +75,12 @@ Context::Context(const std::filesystem::path& folder)
       streams(*this),
       limits(firstLimits()) {
   record.beforeReport = [this](const Finding& finding) { part<Suspicions>().explain(finding); };
-  on_exit([](int status, void* self) { static_cast<Context*>(self)->atExit(status); }, this);
+  on_exit(
+      [](int status, void* self) {
+        flushProgramsOutput();
+        static_cast<Context*>(self)->atExit(status);
+      },
+      this);
   handleFork();
   watchForCrashes();
 }
@@ -113,8 +120,7 @@ void Context::finishParts() {
 }
 
 void Context::atExit(int status) {
-  if (isInherited || thisThread.holdsLock) return;
-  flushProgramsOutput();
+  if (getpid() != m_process || thisThread.holdsLock) return;
   const Locked locked(*this);
   streams.scheduler().runAbandonedWork();
   finishParts();
@@ -128,6 +134,7 @@ void Context::atExit(int status) {
 void Context::end() {
   finishParts();
   part<Refusals>().forgiveRecovered(false);
+  finishCrash();
   flushProgramsOutput();
   _exit(endedEarlyStatus);
 }
@@ -162,6 +169,12 @@ void Context::reset() {
 }
 
 }  // namespace launchlab::runtime
+
+/// Called by the wrappers in system_calls/, for the ways out that run no handlers of exit.
+// NOLINTNEXTLINE(readability-identifier-naming): named as the runtime's other hooks are
+extern "C" void __cudaBeforeLeaving(int status) {
+  if (auto* context = launchlab::runtime::Context::ifStarted()) context->atExit(status);
+}
 
 /// The library's own statics are never destroyed, since work still runs while the program's are.
 // NOLINTNEXTLINE(readability-identifier-naming): the linker's name

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <map>
 #include <memory>
 #include <mutex>
@@ -58,6 +60,8 @@ class Context {
   [[noreturn]] void endAsUnsupported(const std::string& sentence);
   /// Inside a catch block: the same for whatever launchlab's own code threw.
   [[noreturn]] void endAtException();
+  /// The program is ending by itself, so what it has left queued is run for the checks.
+  void atExit(int status);
   void reset();
 
   std::mutex lock;
@@ -80,9 +84,10 @@ class Context {
  private:
   explicit Context(const std::filesystem::path& folder);
   void finishParts();
-  void atExit(int status);
   void handleFork();
 
+  /// A child of vfork shares all this, and is not told so.
+  const pid_t m_process = getpid();
   std::vector<std::pair<const void*, std::unique_ptr<Part>>> m_parts;
 };
 

@@ -6,10 +6,12 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "core/base/descriptor.h"
 #include "core/base/files.h"
+#include "core/program/runtime/thread_state.h"
 #include "core/program/simulated/record_files.h"
 
 namespace launchlab::runtime {
@@ -38,6 +40,11 @@ std::optional<uint64_t> nextNumber(Totals::Count& given, uint64_t most) {
 
 struct Recorder::State {
   using StepKey = std::tuple<uint64_t, uint64_t, std::optional<int>, std::string, std::string>;
+  using LineKey = std::tuple<FindingKind, Severity, std::string, std::optional<int>>;
+  struct ListedStep {
+    uint64_t number = 0;
+    std::vector<FindingKind> blamedFor;
+  };
 
   /// Each note opens the file anew, since a program may close descriptors that it does not know.
   void note(Note kind, uint64_t number, const Wire& value) const {
@@ -66,14 +73,35 @@ struct Recorder::State {
     return number;
   }
 
+  /// Advice and warnings never take the room of an error.
+  std::optional<FindingId> numberFor(const LineKey& line) {
+    if (unlistedLines.contains(line)) return std::nullopt;
+    Totals::Count& given = totals->findingsBySeverity.at(static_cast<size_t>(std::get<Severity>(line)));
+    if (nextNumber(given, Totals::mostFindingsOfASeverity)) return nextNumber(totals->findings, Totals::mostFindings);
+    unlistedLines.insert(line);
+    return std::nullopt;
+  }
+
+  /// True if that is news.
+  bool blame(ListedStep& step, const std::vector<FindingId>& reported, const engine::SourceLine& place) const {
+    const size_t before = step.blamedFor.size();
+    for (const FindingId id : reported)
+      if (const Finding& finding = findings.at(id); finding.line == place.line && finding.file == place.file &&
+                                                    std::ranges::count(step.blamedFor, finding.kind) == 0)
+        step.blamedFor.push_back(finding.kind);
+    return step.blamedFor.size() != before;
+  }
+
   std::filesystem::path folder;
   Totals* totals = mapTotals(folder / files::totals);
   uint64_t process = totals->processes++;
-  std::map<const Site*, std::map<std::string, std::map<StepKey, uint64_t, std::less<>>>> steps;
+  std::map<const Site*, std::map<std::string, std::map<StepKey, ListedStep, std::less<>>>> steps;
   std::map<std::shared_ptr<const cuda::Program>, std::pair<int, size_t>> code;
   std::map<int, std::string> kernels;
   std::map<FindingId, Finding> findings;
-  std::map<std::tuple<FindingKind, Severity, std::string, std::optional<int>>, std::vector<FindingId>> findingsByLine;
+  std::map<LineKey, std::vector<FindingId>> findingsByLine;
+  std::set<LineKey> unlistedLines;
+  std::vector<FindingId> reportedInCall;
   std::string leftOut;
   bool hasNotedError = false;
 };
@@ -88,23 +116,27 @@ program::SimulationSettings Recorder::settingsIn(const std::filesystem::path& fo
 Totals& Recorder::totals() const { return *m_state->totals; }
 
 void Recorder::addStep(const program::Step& step, const Site& site) {
+  const std::vector<FindingId> reported = std::exchange(m_state->reportedInCall, {});
   auto& listed = m_state->steps[&site][step.call];
   const auto key = std::tie(step.bytes, step.stream, step.launch, step.buffer, step.error);
-  if (const auto found = listed.find(key); found != listed.end()) {
-    ++totals().stepCounts.at(found->second);
-    return;
+  auto entry = listed.find(key);
+  const bool isNew = entry == listed.end();
+  if (isNew) {
+    const bool hasRoom = listed.size() < mostStepsOfACall * (step.launch || !step.error.empty() ? 8 : 1);
+    const std::optional<uint64_t> number = hasRoom ? nextNumber(totals().steps, Totals::mostSteps) : std::nullopt;
+    if (!number) {
+      ++totals().unlistedSteps;
+      return;
+    }
+    entry = listed.emplace(key, State::ListedStep{*number}).first;
   }
-  const bool hasRoom = listed.size() < mostStepsOfACall * (step.launch || !step.error.empty() ? 8 : 1);
-  const std::optional<uint64_t> number = hasRoom ? nextNumber(totals().steps, Totals::mostSteps) : std::nullopt;
-  if (!number) {
-    ++totals().unlistedSteps;
-    return;
-  }
-  listed.emplace(key, *number);
-  ++totals().stepCounts.at(*number);
+  State::ListedStep& known = entry->second;
+  ++totals().stepCounts.at(known.number);
+  if (!m_state->blame(known, reported, site.place) && !isNew) return;
   program::Step placed = step;
   placed.place = site.place;
-  m_state->note(Note::Step, *number, placed);
+  placed.blamedFor = known.blamedFor;
+  m_state->note(Note::Step, known.number, placed);
 }
 
 std::optional<int> Recorder::addLaunch(const program::ProgramLaunch& launch) {
@@ -138,8 +170,8 @@ void Recorder::setLineCosts(const std::vector<sim::LineCost>& costs) {
 
 Recorder::FindingId Recorder::report(const Finding& finding) {
   if (beforeReport) beforeReport(finding);
-  std::vector<FindingId>& ofLine =
-      m_state->findingsByLine[{finding.kind, finding.severity, finding.file, finding.line}];
+  const State::LineKey line{finding.kind, finding.severity, finding.file, finding.line};
+  std::vector<FindingId>& ofLine = m_state->findingsByLine[line];
   const auto same = std::ranges::find_if(ofLine, [&](FindingId id) {
     const Finding& other = m_state->findings.at(id);
     return std::tie(other.launch, other.otherLine, other.buffer) ==
@@ -149,12 +181,14 @@ Recorder::FindingId Recorder::report(const Finding& finding) {
   std::optional<FindingId> id;
   if (same != ofLine.end() || ofLine.size() == mostFindingsOfALine) {
     id = same != ofLine.end() ? *same : ofLine.back();
-  } else if (id = nextNumber(totals().findings, Totals::mostFindings); id) {
+  } else if (id = m_state->numberFor(line); id) {
     ofLine.push_back(*id);
     revise(*id, finding);
   }
-  if (id) totals().findingCounts.at(*id) += std::max<uint64_t>(finding.count, 1);
-  return id.value_or(Totals::mostFindings);
+  if (!id) return Totals::mostFindings;
+  totals().findingCounts.at(*id) += std::max<uint64_t>(finding.count, 1);
+  if (thisThread.call != nullptr && !thisThread.isRunningWork) m_state->reportedInCall.push_back(*id);
+  return *id;
 }
 
 const Finding* Recorder::finding(FindingId id) const {
@@ -170,6 +204,10 @@ void Recorder::revise(FindingId id, const Finding& finding) {
 
 void Recorder::withdraw(FindingId id) const {
   if (finding(id) != nullptr) --totals().findingCounts.at(id);
+}
+
+void Recorder::noteSuspicion(const Finding& finding) {
+  m_state->note(Note::Suspicion, 0, Wire::array({finding, finding.fixes}));
 }
 
 bool Recorder::hasError() const {

@@ -23,6 +23,7 @@ class Recorder {
   /// Shared by all the run's processes. Changing them costs no system call.
   [[nodiscard]] program::Totals& totals() const;
 
+  /// It is blamed for what has been reported on its line since the last one.
   void addStep(const program::Step& step, const Site& site);
 
   /// A new entry, with a count of zero. The number is its place among the record's launches, for Step::launch,
@@ -46,6 +47,8 @@ class Recorder {
   void revise(FindingId id, const Finding& finding);
   /// Takes back one report of it.
   void withdraw(FindingId id) const;
+  /// See DeviceRecord::suspicions.
+  void noteSuspicion(const Finding& finding);
 
   /// Whether any that this process reported, and that still stands, is an error.
   [[nodiscard]] bool hasError() const;

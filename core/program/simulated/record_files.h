@@ -20,7 +20,7 @@ inline constexpr const char* code = "code-";
 inline constexpr const char* kept = "kept-";
 inline constexpr const char* costs = "costs-";
 
-enum class Note : uint8_t { Step, Launch, Finding, LeftOut, Unsupported, Error, Printed };
+enum class Note : uint8_t { Step, Launch, Finding, LeftOut, Unsupported, Error, Printed, Suspicion };
 
 /// What comes before a piece of this size.
 inline std::string lengthOf(std::string_view piece) {
@@ -34,7 +34,7 @@ namespace launchlab {
 
 LAUNCHLAB_JSON(program::SimulationSettings, device, checks, budgetSeconds, isSpotCheck, launchToKeep, userFiles,
                unsaved)
-LAUNCHLAB_JSON(program::Step, kind, call, place, bytes, buffer, stream, launch, error)
+LAUNCHLAB_JSON(program::Step, kind, call, place, bytes, buffer, stream, launch, error, blamedFor)
 LAUNCHLAB_JSON(program::ProgramLaunch, kernel, config, facts, place, error, estimate)
 LAUNCHLAB_JSON(cuda::Launch::Allocation, name, address, isVariable, unwrittenTail)
 LAUNCHLAB_JSON(SourceEdit, file, line, before, after)

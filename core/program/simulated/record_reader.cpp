@@ -56,6 +56,12 @@ int causeRank(const Finding& finding) {
   return isOneOf(finding.kind, {Crash, UncheckedError}) ? 2 : 1;
 }
 
+Finding findingIn(const Wire& value) {
+  Finding finding = value.at(0).get<Finding>();
+  value.at(1).get_to(finding.fixes);
+  return finding;
+}
+
 class RecordReader {
  public:
   RecordReader(std::filesystem::path folder, const std::vector<std::string>& userFiles)
@@ -72,6 +78,7 @@ class RecordReader {
     readCosts();
     m_record.unlistedSteps = m_totals->unlistedSteps;
     m_record.readEstimatedTimes = m_totals->readEstimatedTimes != 0;
+    m_record.launchesNeverRun = m_totals->launchesPending;
     m_record.launchesReused = m_totals->launchesReused;
     m_record.simulatedSeconds = static_cast<double>(m_totals->kernelMicroseconds) / 1e6;
     m_record.processes = m_totals->processes;
@@ -111,11 +118,10 @@ class RecordReader {
           m_launches[number] = {value.at(0).get<ProgramLaunch>(), value.at(1).get<std::optional<int>>()};
         break;
       case Note::Finding:
-        if (number < Totals::mostFindings) {
-          Finding finding = value.at(0).get<Finding>();
-          value.at(1).get_to(finding.fixes);
-          m_findings[number] = std::move(finding);
-        }
+        if (number < Totals::mostFindings) m_findings[number] = findingIn(value);
+        break;
+      case Note::Suspicion:
+        if (m_suspicions.size() < Totals::mostFindingsOfASeverity) m_suspicions.push_back(findingIn(value));
         break;
       case Note::LeftOut: value.get_to(m_record.observed.leftOut); break;
       case Note::Unsupported: setOnce(m_record.unsupported); break;
@@ -192,24 +198,34 @@ class RecordReader {
     }
   }
 
+  void takeFinding(Findings& findings, Finding finding) const {
+    if (finding.kind == FindingKind::None || finding.kind > lastFindingKind || finding.severity > Severity::Advice)
+      return;
+    renumber(finding.launch);
+    finding.file = ownFile(finding.file);
+    if (finding.file.empty() || finding.line < 1) finding.line.reset();
+    for (Fix& fix : finding.fixes)
+      if (std::ranges::any_of(fix.sourceEdits,
+                              [&](const SourceEdit& edit) { return std::ranges::count(m_userFiles, edit.file) == 0; }))
+        fix.sourceEdits.clear();
+    findings.push_back(std::move(finding));
+  }
+
+  [[nodiscard]] uint64_t unlisted(Severity severity) const {
+    const uint64_t found = m_totals->findingsBySeverity.at(static_cast<size_t>(severity));
+    return found - std::min(found, Totals::mostFindingsOfASeverity);
+  }
+
   void takeFindings() {
     Findings& findings = m_record.observed.findings;
     for (auto& [number, finding] : m_findings) {
       const uint64_t count = m_totals->findingCounts.at(number);
-      if (count == 0 || finding.kind == FindingKind::None || finding.kind > lastFindingKind ||
-          finding.severity > Severity::Advice)
-        continue;
       if (count > 1) finding.count = count;
-      renumber(finding.launch);
-      finding.file = ownFile(finding.file);
-      if (finding.file.empty() || finding.line < 1) finding.line.reset();
-      for (Fix& fix : finding.fixes)
-        if (std::ranges::any_of(fix.sourceEdits, [&](const SourceEdit& edit) {
-              return std::ranges::count(m_userFiles, edit.file) == 0;
-            }))
-          fix.sourceEdits.clear();
-      findings.push_back(std::move(finding));
+      if (count != 0) takeFinding(findings, std::move(finding));
     }
+    for (Finding& suspicion : m_suspicions) takeFinding(m_record.suspicions, std::move(suspicion));
+    m_record.unlistedErrors = unlisted(Severity::Error);
+    m_record.unlistedFindings = m_record.unlistedErrors + unlisted(Severity::Warning) + unlisted(Severity::Advice);
     std::ranges::stable_sort(findings, {}, [](const Finding& it) { return std::pair(it.severity, causeRank(it)); });
   }
 
@@ -239,6 +255,7 @@ class RecordReader {
   std::map<uint64_t, Step> m_steps;
   std::map<uint64_t, std::pair<ProgramLaunch, std::optional<int>>> m_launches;
   std::map<uint64_t, Finding> m_findings;
+  Findings m_suspicions;
   std::map<int, std::shared_ptr<const cuda::Program>> m_code;
   std::map<int, int> m_launchPlaces;
   DeviceRecord m_record;

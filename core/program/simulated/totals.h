@@ -11,9 +11,13 @@ struct Totals {
   using Count = std::atomic<uint64_t>;
   static constexpr uint64_t mostSteps = 4096;
   static constexpr uint64_t mostLaunches = 4096;
-  static constexpr uint64_t mostFindings = 1024;
+  static constexpr uint64_t severities = 3;
+  static constexpr uint64_t mostFindingsOfASeverity = 1024;
+  static constexpr uint64_t mostFindings = severities * mostFindingsOfASeverity;
 
   Count launchesReused;
+  /// Queued, and not run to their end.
+  Count launchesPending;
   Count blocksRun;
   Count blocksInAll;
   /// What has been spent of the time budget.
@@ -23,6 +27,8 @@ struct Totals {
   Count readEstimatedTimes;
   Count processes;
   Count unlistedSteps;
+  /// Also those that there was no room for.
+  std::array<Count, severities> findingsBySeverity;
 
   /// How many numbers have been given out, and how often each has happened.
   Count steps;

@@ -64,6 +64,14 @@ TEST_F(JudgedProgram, ADraftNeverReplacesWhatIsUnsupported) {
   EXPECT_FALSE(needsDraft());
 }
 
+TEST_F(JudgedProgram, ErrorsThatItsListHadNoRoomForKeepItFromOk) {
+  record.unlistedFindings = 5;
+  EXPECT_EQ(judge().status, engine::Status::Ok);
+  record.unlistedErrors = 2;
+  EXPECT_EQ(judge().status, engine::Status::Partial);
+  EXPECT_THAT(judge().program->summary, testing::HasSubstr("leaves out 5, with 2 errors among them"));
+}
+
 TEST(ProgramForAnotherHostsGpu, RunsOnTheSimulatorAsThatCard) {
   if (!findOnPath("nvcc")) GTEST_SKIP() << "Needs nvcc.";
   program::ProgramRequest request{.sources = {{dataPath("programs/endings.cu")}}, .device = cuda::defaultCard()};

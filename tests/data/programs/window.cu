@@ -38,6 +38,7 @@ int main(int argc, char** argv) {
     fprintf(file, "%d\n", results[n - 1]);
     fclose(file);
   }
+  if (asked("write")) fclose(fopen(".settings", "w"));
   for (int line = 0; asked("flood") && line < 100000; ++line) printf("line %d\n", line);
   fflush(stdout);
   while (asked("linger")) sleep(1);

@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/cuda/launch/cuda_error.h"
+#include "core/program/step_findings.h"
 #include "core/program/watch/judge_trace.h"
 #include "ui/findings.h"
 #include "ui/text.h"
@@ -61,21 +62,23 @@ void StepList::display(std::shared_ptr<const program::ProgramRun> run, std::opti
   if (!m_run) return;
   const std::vector<program::Step>& steps = m_run->record.steps;
   QList<QTreeWidgetItem*> items;
-  for (const program::Step& step : steps) items << makeItem(step);
+  const std::vector<const Finding*> findings =
+      hidesDiagnosis ? std::vector<const Finding*>(steps.size()) : program::findingsBySteps(*m_run);
+  for (size_t index = 0; index < steps.size(); ++index) items << makeItem(steps[index], findings[index]);
   addTopLevelItems(items);
   doItemsLayout();
   if (!isNew) return verticalScrollBar()->setValue(scrolled);
-  auto first = std::ranges::find_if(steps, [this](const program::Step& step) { return findingAt(step) != nullptr; });
+  auto first = steps.begin() + (std::ranges::find_if(findings, std::identity()) - findings.begin());
   if (first == steps.end()) first = std::ranges::find(steps, program::Step::Kind::Launch, &program::Step::kind);
   if (first != steps.end()) scrollToItem(items[first - steps.begin()], PositionAtCenter);
 }
 
-QTreeWidgetItem* StepList::makeItem(const program::Step& step) const {
+QTreeWidgetItem* StepList::makeItem(const program::Step& step, const Finding* finding) const {
   const std::vector<std::string>& files = m_run->build.userFiles;
   const bool isElsewhere = !files.empty() && canonicalName(step.place.file) != canonicalName(files.front());
   QString line = step.place.line != 0 ? QString::number(step.place.line) : "";
   if (isElsewhere && !line.isEmpty()) line.prepend(qt(std::filesystem::path(step.place.file).filename()) + ":");
-  auto* item = new QTreeWidgetItem({line, describe(step), commas(step.count), outcomeOf(step)});
+  auto* item = new QTreeWidgetItem({line, describe(step), commas(step.count), outcomeOf(step, finding)});
   for (const int column : {LineColumn, TimesColumn}) item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
   item->setToolTip(LineColumn, line.isEmpty() ? "" : "Show this line");
   item->setToolTip(StepColumn, plainToolTip(item->text(StepColumn)));
@@ -86,22 +89,10 @@ QTreeWidgetItem* StepList::makeItem(const program::Step& step) const {
     item->setBackground(column, palette().highlight());
     item->setForeground(column, palette().highlightedText());
   }
-  const Finding* finding = findingAt(step);
   if (finding != nullptr) item->setToolTip(OutcomeColumn, plainToolTip(qt(finding->message)));
   if (finding != nullptr || !step.error.empty())
     item->setIcon(OutcomeColumn, markIcon(finding != nullptr ? markOf(finding->severity) : Mark::Warning));
   return item;
-}
-
-const Finding* StepList::findingAt(const program::Step& step) const {
-  if (m_hidesDiagnosis || m_run->result.launches.size() != m_run->record.launches.size()) return nullptr;
-  for (const Finding& finding : m_run->result.findings) {
-    const bool isOfLaunch = step.launch && finding.launch == step.launch;
-    const bool isOfLine = !(step.launch && finding.launch) && finding.line == step.place.line &&
-                          canonicalName(finding.file) == canonicalName(step.place.file);
-    if (finding.severity != Severity::Advice && (isOfLaunch || isOfLine)) return &finding;
-  }
-  return nullptr;
 }
 
 QString StepList::describe(const program::Step& step) const {
@@ -122,9 +113,9 @@ QString StepList::describe(const program::Step& step) const {
   return qt(step.call + (object.empty() ? "" : ": " + object)) + stream;
 }
 
-QString StepList::outcomeOf(const program::Step& step) const {
+QString StepList::outcomeOf(const program::Step& step, const Finding* finding) const {
   if (!step.error.empty()) return qt(cuda::errorWording(step.error));
-  if (const Finding* finding = findingAt(step)) return qt(nameOf(finding->kind));
+  if (finding != nullptr) return qt(nameOf(finding->kind));
   if (!step.launch) return {};
   const program::ProgramLaunch& launch = m_run->record.launches.at(*step.launch);
   if (launch.timing) return qt(formatTime(launch.timing->spread.median));

@@ -25,10 +25,9 @@ class StepList : public QTreeWidget {
 
  private:
   void follow(const QTreeWidgetItem* item, int column) const;
-  [[nodiscard]] QTreeWidgetItem* makeItem(const program::Step& step) const;
-  [[nodiscard]] const Finding* findingAt(const program::Step& step) const;
+  [[nodiscard]] QTreeWidgetItem* makeItem(const program::Step& step, const Finding* finding) const;
   [[nodiscard]] QString describe(const program::Step& step) const;
-  [[nodiscard]] QString outcomeOf(const program::Step& step) const;
+  [[nodiscard]] QString outcomeOf(const program::Step& step, const Finding* finding) const;
 
   Actions m_actions;
   std::shared_ptr<const program::ProgramRun> m_run;

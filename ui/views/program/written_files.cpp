@@ -2,6 +2,7 @@
 
 #include <QFileDialog>
 
+#include "core/base/error.h"
 #include "core/base/resource_limits.h"
 #include "core/base/text.h"
 #include "core/report/safe_text.h"
@@ -18,6 +19,13 @@ QString listOfFiles(const std::vector<program::WrittenFile>& files, size_t most)
   for (const program::WrittenFile& file : std::span(files).first(std::min(most, files.size())))
     names << qt(report::printable(file.name) + " (" + formatBytes(file.bytes) + ")").simplified();
   return names.join(", ") + (files.size() > most ? " and " + commas(files.size() - most) + " more" : "");
+}
+
+std::string firstRefusals(std::vector<std::string> refusals) {
+  constexpr size_t most = 5;
+  const size_t all = refusals.size();
+  refusals.resize(std::min(all, most));
+  return report::printable(joined(refusals, "\n")) + (all > most ? "\n… and " + withCommas(all - most) + " more" : "");
 }
 
 }  // namespace
@@ -47,15 +55,18 @@ void WrittenFiles::keep() {
   const std::filesystem::path folder =
       QFileDialog::getExistingDirectory(this, "Keep the program's files in", beside).toStdString();
   if (folder.empty()) return;
-  attempt(this, "Not all were kept", [&] {
-    const Paths inputs = inputsAround(this);
-    size_t kept = 0;
-    for (const program::WrittenFile& file : run->files)
-      kept += saveIfAgreed(this, {folder / file.name, OutputKind::ProgramFile, inputs},
-                           [&] { return readFile(file.path, dataLimit); });
-    if (run == m_run && kept != 0)
-      m_words->setText(qt("Kept " + counted(kept, "file") + " in " + folder.string() + "."));
-  });
+  const Paths inputs = inputsAround(this);
+  size_t kept = 0;
+  std::vector<std::string> refusals;
+  for (const program::WrittenFile& file : run->files) {
+    try {
+      kept += saveIfAgreed(this, file.keptIn(folder, inputs), [&] { return readFile(file.path, dataLimit); });
+    } catch (const InputError& error) {
+      refusals.emplace_back(error.what());
+    }
+  }
+  if (run == m_run && kept != 0) m_words->setText(qt("Kept " + counted(kept, "file") + " in " + folder.string() + "."));
+  if (!refusals.empty()) attempt(this, "Not all were kept", [&] { throw InputError(firstRefusals(refusals)); });
 }
 
 }  // namespace launchlab

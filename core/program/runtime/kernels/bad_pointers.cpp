@@ -1,5 +1,6 @@
 #include "core/program/runtime/kernels/bad_pointers.h"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -26,6 +27,17 @@ struct Provenance {
   const sim::Region* buffer = nullptr;
   uint64_t offset = 0;
 };
+
+/// It lies in the program's own image, after a zero and its class's description, and starts with a function.
+bool isVirtualTable(uint64_t pointer) {
+  const auto isInImage = [](uint64_t address) {
+    Dl_info place{};
+    return dladdr(std::bit_cast<void*>(address), &place) != 0;
+  };
+  const auto* words = std::bit_cast<const uint64_t*>(pointer);
+  return pointer % sizeof pointer == 0 && isInImage(pointer) && isInImage(pointer - (2 * sizeof pointer)) &&
+         words[-2] == 0 && isInImage(words[-1]) && isInImage(words[0]);
+}
 
 class PointerDiagnosis {
  public:
@@ -128,7 +140,25 @@ class PointerDiagnosis {
             {"Or use the variable by its name in the kernel"}});
   }
 
+  void explainVirtualTable() {
+    become(FindingKind::HostPointer,
+           fmt::format("{} calls a virtual function of an object that was made on the host. Its table of functions is "
+                       "in host memory, and {}.",
+                       m_function.shortName, use()),
+           {{"Construct the object in a kernel, or call the function without 'virtual'"}});
+  }
+
+  void explainReference(size_t position) {
+    become(FindingKind::HostPointer,
+           fmt::format("{} is a reference to a variable of the host's, which the GPU cannot reach, and {}.",
+                       argumentName(position), use()),
+           {{"Take the parameter by value. For a result, pass a pointer to device or managed memory"}});
+  }
+
   void explainHostPointer(const Provenance& source) {
+    if (isVirtualTable(source.pointer)) return explainVirtualTable();
+    if (source.argument && !m_function.isLibrary && parameter(*source.argument).typeName.ends_with('&'))
+      return explainReference(*source.argument);
     const Fix managed{"Or allocate it as managed memory, which both can reach", "cudaMallocManaged(&data, bytes);"};
     const Fix copied{"Copy it to the device, and pass that pointer",
                      "cudaMalloc(&d_data, bytes);\ncudaMemcpy(d_data, data, bytes, cudaMemcpyHostToDevice);"};

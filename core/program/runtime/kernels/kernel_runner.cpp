@@ -13,6 +13,7 @@
 #include "core/program/runtime/kernels/launch_times.h"
 #include "core/program/runtime/kernels/pitch_review.h"
 #include "core/program/runtime/kernels/stored_garbage.h"
+#include "core/program/runtime/kernels/suspended_launch.h"
 #include "core/program/runtime/mistakes/suspicions.h"
 #include "core/program/runtime/textures/texture_objects.h"
 #include "core/sim/device/family.h"
@@ -29,13 +30,6 @@ std::set<uint64_t> regionsOnlyRead(Context& context, const std::vector<Use>& use
   for (const Use& use : uses)
     if (use.writes) read.erase(use.address);
   return read;
-}
-
-/// The host, or a kernel in another stream, might end such a wait on a GPU.
-bool pollsHostMemory(const sim::Machine& machine) {
-  return std::ranges::any_of(machine.memory.regions(), [](const sim::Region& region) {
-    return region.data.isBorrowed() && !region.use.strong.isEmpty();
-  });
 }
 
 std::string lackIn(const ListedLaunch& listed, std::string_view message) {
@@ -57,7 +51,48 @@ bool isCauseOf(cudaError_t fault, FindingKind kind) {
          isOneOf(kind, {FindingKind::Misaligned, FindingKind::Assert, FindingKind::DeviceFault});
 }
 
+int numberOf(const ListedLaunch& listed) { return listed.number.value_or(-1 - listed.function->number); }
+
 }  // namespace
+
+/// A launch that is being simulated. It outlasts its turn only by stalling.
+class KernelRunner::Progress final : public Stall, public std::enable_shared_from_this<Progress> {
+ public:
+  Progress(KernelRunner& runner, const Invocation& invocation, std::string itsIdentity)
+      : launch(invocation), identity(std::move(itsIdentity)), m_runner(runner) {}
+
+  [[nodiscard]] bool canGoOn() const override { return suspended->inputHasChanged(); }
+  [[nodiscard]] bool fillsTheCard() const override {
+    const cuda::Device& device = m_runner.m_context.device;
+    return run->blocks().size() * volume(run->machine().config.block) >= device.sms * device.limits.threadsPerSm;
+  }
+  void goOn(Running& running) override {
+    if (!suspended->restore()) throw DeviceError("CUDA_ERROR_ILLEGAL_ADDRESS");
+    std::erase_if(findings, [](const Finding& finding) { return finding.kind == FindingKind::Timeout; });
+    run->takeBackHang();
+    run->machine().reporter.beginLaunch(numberOf(*launch.listed));
+    m_runner.simulate(shared_from_this(), KernelBudget(m_runner.m_context), running);
+  }
+  void giveUp(bool isCertain) override {
+    suspended->restore();
+    m_runner.judge(*this, isCertain);
+    m_runner.m_context.end();
+  }
+
+  const Invocation& launch;
+  std::string identity;
+  /// Of its present turn.
+  const KernelBudget* budget = nullptr;
+  uint64_t lastSound = 0;
+  std::unique_ptr<sim::KernelRun> run;
+  std::unique_ptr<engine::estimate::RunTimer> timer;
+  Findings findings;
+  /// From the last time that it stalled.
+  std::optional<SuspendedLaunch> suspended;
+
+ private:
+  KernelRunner& m_runner;
+};
 
 void KernelRunner::run(Invocation& launch, Running& running) {
   const ListedLaunch& listed = *launch.listed;
@@ -76,7 +111,7 @@ void KernelRunner::run(Invocation& launch, Running& running) {
   if (running.listener == nullptr && reuse(launch, identity, running)) return keeper.after(launch, false);
   if (listed.wasCut) return leaveIncomplete(launch, false);
   if (!isFirst) keeper.before(launch);
-  simulate(launch, identity, budget, running);
+  simulate(std::make_shared<Progress>(*this, launch, std::move(identity)), budget, running);
 }
 
 bool KernelRunner::reuse(const Invocation& launch, const std::string& identity, Running& running) {
@@ -99,7 +134,7 @@ sim::LaunchRequest KernelRunner::requestFor(const Invocation& launch) {
   config.cluster = cuda::clusterOf(listed.record.on(m_context.device));
   return {.config = config,
           .parameters = launch.arguments,
-          .number = listed.number.value_or(-1 - listed.function->number),
+          .number = numberOf(listed),
           .blocksResident = listed.blocksResident,
           .stackLimit = static_cast<uint32_t>(std::clamp<size_t>(m_context.limits[cudaLimitStackSize], 1, UINT32_MAX)),
           .onlyRead = regionsOnlyRead(m_context, launch.uses),
@@ -113,29 +148,35 @@ sim::LaunchRequest KernelRunner::requestFor(const Invocation& launch) {
           .runtime = runtime};
 }
 
-void KernelRunner::simulate(const Invocation& launch, const std::string& identity, const KernelBudget& budget,
-                            Running& running) {
+void KernelRunner::start(Progress& progress, sim::Listener* listener) {
+  const ListedLaunch& listed = *progress.launch.listed;
+  sim::LaunchRequest request = requestFor(progress.launch);
+  request.budget.spreadShare = progress.budget->spreadShare();
+  request.budget.cores = m_context.settings.isSpotCheck ? 0 : sim::coresToUse();
+  request.budget.spent = [&progress](uint64_t /*blocks*/, uint64_t instructions) {
+    const sim::KernelRun* run = progress.run.get();
+    if (run == nullptr || (run->machine().fault.empty() && !run->machine().trespass.isIllegal))
+      progress.lastSound = instructions;
+    return instructions - progress.lastSound > instructionsAfterAFault ? 1 : progress.budget->share(instructions);
+  };
+  progress.run = m_context.gpu.start(*listed.function->decoded->code, std::move(request));
+  progress.timer = m_context.part<LaunchTimes>().listenTo(*progress.run, listed);
+  if (listener != nullptr) progress.run->listen(*listener, {sim::Topic::Accesses});
+}
+
+void KernelRunner::simulate(const std::shared_ptr<Progress>& progress, const KernelBudget& budget, Running& running) {
+  const Invocation& launch = progress->launch;
+  const std::unique_ptr<sim::KernelRun>& run = progress->run;
   ListedLaunch& listed = *launch.listed;
   LaunchTimes& times = m_context.part<LaunchTimes>();
   markPitches(m_context, launch);
   m_context.heapIsInUse |= listed.function->decoded->code->usesHeap;
-  std::unique_ptr<sim::KernelRun> run;
-  uint64_t lastSound = 0;
-  sim::LaunchRequest request = requestFor(launch);
-  request.budget.spreadShare = budget.spreadShare();
-  request.budget.cores = m_context.settings.isSpotCheck ? 0 : sim::coresToUse();
-  request.budget.spent = [&](uint64_t /*blocks*/, uint64_t instructions) {
-    if (!run || (run->machine().fault.empty() && !run->machine().trespass.isIllegal)) lastSound = instructions;
-    return instructions - lastSound > instructionsAfterAFault ? 1 : budget.share(instructions);
-  };
-  std::unique_ptr<engine::estimate::RunTimer> timer;
+  progress->budget = &budget;
   try {
-    run = m_context.gpu.start(*listed.function->decoded->code, std::move(request));
-    timer = times.listenTo(*run, listed);
-    if (running.listener != nullptr) run->listen(*running.listener, {sim::Topic::Accesses});
+    if (!run) start(*progress, running.listener);
     run->run();
   } catch (const UnsupportedError& error) {
-    if (run) judge(launch, run->machine());
+    if (run) judge(*progress);
     if (dynamic_cast<const sim::OutOfHostMemory*>(&error) == nullptr)
       throw UnsupportedError(lackIn(listed, error.what()));
     m_context.record.totals().blocksRun += run ? run->blocksDone() : 0;
@@ -143,33 +184,43 @@ void KernelRunner::simulate(const Invocation& launch, const std::string& identit
   }
 
   const sim::Machine& machine = run->machine();
+  running.printed += m_context.gpu.takePrinted();
+  if (mayBeFreed(*run)) {
+    std::ranges::move(m_context.gpu.takeFindingsOfUses(), std::back_inserter(progress->findings));
+    progress->suspended.emplace(machine);
+    running.stall = progress;
+    return;
+  }
   const uint64_t blocks = volume(machine.config.grid);
   m_context.record.totals().blocksRun += run->blocksDone();
-  if (timer) times.learn(*timer, *run, listed);
+  if (progress->timer) times.learn(*progress->timer, *run, listed);
   listed.instructions = machine.instructionsRun / std::max<uint64_t>(run->blocksDone(), 1) * blocks;
   if (run->blocksDone() == blocks) listed.instructions = machine.instructionsRun;
   const uint64_t ofChildren = machine.family ? machine.family->childInstructions() : 0;
   running.microseconds = times.add(listed, listed.instructions - std::min(ofChildren, listed.instructions),
                                    machine.costs, m_runtimes[listed.function->module]->takeMicroseconds());
-  running.printed = m_context.gpu.takePrinted();
   running.printedErrors = machine.assertions;
-  running.fault = judge(launch, machine);
-  if (running.fault != cudaSuccess) return;
-  if (run->blocksDone() == blocks) return m_repeats.learn(identity, machine, running.printed);
+  running.fault = judge(*progress);
+  // What a stalled launch did depends on more than the memory that it found.
+  if (running.fault != cudaSuccess || (progress->suspended && run->blocksDone() == blocks)) return;
+  if (run->blocksDone() == blocks) return m_repeats.learn(progress->identity, machine, running.printed);
   if (!m_context.settings.isSpotCheck) budget.endAt(listed, run->blocksDone());
   listed.wasCut = true;
   leaveIncomplete(launch, true);
 }
 
-cudaError_t KernelRunner::judge(const Invocation& launch, const sim::Machine& machine) {
+cudaError_t KernelRunner::judge(Progress& progress, bool hangIsCertain) {
+  const Invocation& launch = progress.launch;
+  const sim::Machine& machine = progress.run->machine();
   const ListedLaunch& listed = *launch.listed;
-  Findings findings = reviewLaunch(m_context, launch, machine, m_context.gpu.takeFindingsOfUses());
+  std::ranges::move(m_context.gpu.takeFindingsOfUses(), std::back_inserter(progress.findings));
+  Findings findings = reviewLaunch(m_context, launch, machine, std::move(progress.findings));
   const cudaError_t fault = faultOf(m_context, launch, machine, findings);
-  const bool hangs = hasKind(findings, FindingKind::Timeout);
-  if (hangs && pollsHostMemory(machine))
-    throw UnsupportedError(fmt::format(
-        "The kernel {} waits for pinned or managed memory to change. The simulator runs nothing beside a kernel.",
-        listed.function->shortName));
+  for (Finding& finding : findings) {
+    if (hangIsCertain || finding.kind != FindingKind::Timeout) continue;
+    finding.severity = Severity::Warning;
+    finding.message += " Only the host could still change it, and for a long time it has not.";
+  }
   const bool failed = hasError(findings);
   for (Finding& finding : findings) {
     if (isCauseOf(fault, finding.kind)) finding.cudaError = errorName(fault);
@@ -178,8 +229,8 @@ cudaError_t KernelRunner::judge(const Invocation& launch, const sim::Machine& ma
   m_context.part<StoredGarbage>().afterLaunch(listed, failed);
   m_context.part<LaunchKeeper>().after(launch, failed);
   if (fault != cudaErrorLaunchTimeout) return fault;
-  m_context.record.setLeftOut(
-      fmt::format("The program was ended in the kernel {}, which would never finish.", listed.function->shortName));
+  m_context.record.setLeftOut(fmt::format("The program was ended in the kernel {}, which {} never finish.",
+                                          listed.function->shortName, hangIsCertain ? "would" : "might"));
   m_context.end();
 }
 

@@ -19,11 +19,15 @@ class KernelRunner final : public Part {
   void noteMisledHost() { m_hostIsMisled = true; }
 
  private:
+  class Progress;
+
   bool reuse(const Invocation& launch, const std::string& identity, Running& running);
-  void simulate(const Invocation& launch, const std::string& identity, const KernelBudget& budget, Running& running);
+  /// Begins it, or goes on with it.
+  void simulate(const std::shared_ptr<Progress>& progress, const KernelBudget& budget, Running& running);
+  void start(Progress& progress, sim::Listener* listener);
   sim::LaunchRequest requestFor(const Invocation& launch);
   /// Returns the error that the card would give.
-  cudaError_t judge(const Invocation& launch, const sim::Machine& machine);
+  cudaError_t judge(Progress& progress, bool hangIsCertain = true);
   void report(const ListedLaunch& listed, Finding finding);
   /// For a spot check, whose later launches must conclude nothing from what the missing blocks would have written.
   void leaveIncomplete(const Invocation& launch, bool hasRun);

@@ -5,6 +5,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
 #include <mutex>
 #include <set>
 
@@ -61,6 +64,9 @@ const char* nameAsWritten(const char* symbol) {
 void endForLackOf(const char* symbol, const void* returnAddress) {
   const std::string entered = enteredLibraryFunction();
   const char* name = nameAsWritten(entered.empty() ? symbol : entered.c_str());
+  // CMake's own probes link NVIDIA's runtime statically. They are not the user's program, and may find no GPU.
+  if (std::string_view(name) == "cuGetProcAddress" && std::strstr(program_invocation_name, "/CMakeFiles/") != nullptr)
+    std::_Exit(EXIT_FAILURE);
   const auto end = [&](Call& call) {
     if (std::string_view(name) == "cuGetProcAddress")
       call.context.endAsUnsupported(

@@ -70,6 +70,32 @@ class CopyInProgress {
   ~CopyInProgress() { thisThread.copy = nullptr; }
 };
 
+/// What is undefined stays so, except in memory that the host can write unseen.
+void copyWithStates(sim::GlobalMemory& memory, uint64_t to, uint64_t from, uint64_t bytes) {
+  const sim::Region* source = memory.near(from);
+  sim::Region* target = memory.near(to);
+  if (source == nullptr || target == nullptr || source->undefinedBytes == 0 || !source->holds(from, bytes) ||
+      target->data.isBorrowed())
+    return memory.copy(to, from, bytes);
+  // They are gathered first, since the two may overlap.
+  std::vector<std::pair<sim::ByteRange, sim::Definedness>> undefined;
+  for (uint64_t at = 0; at < bytes; ++at) {
+    const sim::Definedness state = source->stateAt(from - source->address + at);
+    if (state == sim::defined) continue;
+    if (!undefined.empty() && undefined.back().first.end == at && undefined.back().second == state)
+      ++undefined.back().first.end;
+    else
+      undefined.push_back({{at, at + 1}, state});
+  }
+  memory.copy(to, from, bytes);
+  for (const auto& [range, state] : undefined) {
+    if (range.bytes() == target->bytes && state == sim::neverWritten && !target->isIncomplete)
+      target->markAll(state);
+    else
+      target->mark(to - target->address + range.begin, range.bytes(), state);
+  }
+}
+
 struct CopyJob {
   Context* context;
   Copy copy;
@@ -99,7 +125,7 @@ struct CopyJob {
       else if (fromIsPageable)
         memory.write(to, {pointerTo(from), bytes});
       else
-        memory.copy(to, from, bytes);
+        copyWithStates(memory, to, from, bytes);
     });
     running.microseconds = microseconds;
   }

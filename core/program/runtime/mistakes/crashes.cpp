@@ -4,9 +4,11 @@
 #include <link.h>
 #include <sys/mman.h>
 #include <sys/single_threaded.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -19,6 +21,10 @@
 #include "core/program/runtime/streams/scheduler.h"
 #include "core/program/runtime/thread_state.h"
 
+/// The real one, since system_calls/ has wrapped its usual name.
+extern "C" int systemsSigaction(int signal, const struct sigaction* action,
+                                struct sigaction* earlier) __asm__("__sigaction");
+
 namespace launchlab::runtime {
 namespace {
 
@@ -26,6 +32,20 @@ namespace {
 constexpr size_t signalStackBytes = 8 << 20;
 
 std::array<struct sigaction, NSIG> programsActions;
+std::atomic<bool> isWatching = false;
+thread_local int fatalSignal = 0;
+
+void changeMask(int how, sigset_t signals, int also) {
+  if (also != 0) sigaddset(&signals, also);
+  syscall(SYS_rt_sigprocmask, how, &signals, nullptr, NSIG / 8);
+}
+
+void dieOf(int signal) {
+  const struct sigaction usual{};
+  systemsSigaction(signal, &usual, nullptr);
+  changeMask(SIG_UNBLOCK, {}, signal);
+  std::raise(signal);
+}
 
 HostFault faultFrom(int signal, const siginfo_t& info, [[maybe_unused]] const ucontext_t& state) {
   HostFault fault{signal, reinterpret_cast<uint64_t>(info.si_addr), info.si_code == SI_KERNEL};
@@ -63,14 +83,15 @@ void crashIfHeapIsLocked(int signal) {
 void recordCrash(Context& context, const HostFault& fault) {
   if (context.isInherited) return;
   crashIfHeapIsLocked(fault.signal);
-  // What was abandoned may show that the program crashed on results that it had not waited for.
-  if (!thisThread.isRunningWork && thisThread.call == nullptr && !isHandledByProgram(fault.signal))
-    context.streams.scheduler().runTouchedWork();
-  if (fault.signal != SIGABRT) {
-    const std::optional<Finding> finding = findingOfFault(context, fault);
-    // A program with a handler may be probing its own memory.
-    if (finding && (finding->kind != FindingKind::Crash || !isHandledByProgram(fault.signal)))
-      context.record.report(*finding);
+  const bool isFatal = !isHandledByProgram(fault.signal);
+  // A program with a handler may be probing its own memory.
+  if (const auto finding = fault.signal != SIGABRT ? findingOfFault(context, fault) : std::nullopt;
+      finding && (finding->kind != FindingKind::Crash || isFatal))
+    context.record.report(*finding);
+  // What is queued may have mistakes of its own, or show that the program crashed on results it had not waited for.
+  if (isFatal && !thisThread.isRunningWork && thisThread.call == nullptr) {
+    fatalSignal = fault.signal;
+    context.streams.scheduler().runWorkOfCrash();
   }
   if (fault.signal == SIGABRT) context.part<Suspicions>().programFailed();
 }
@@ -85,10 +106,7 @@ void setStepping([[maybe_unused]] ucontext_t& state, [[maybe_unused]] bool steps
 }
 
 void afterStep(int signal, siginfo_t* info, void* state) {
-  if (info->si_code != TRAP_TRACE) {
-    std::signal(signal, SIG_DFL);
-    std::raise(signal);
-  }
+  if (info->si_code != TRAP_TRACE) dieOf(signal);
   setStepping(*static_cast<ucontext_t*>(state), false);
   const Locked locked(Context::get());
   Context::get().streams.scheduler().guard().close();
@@ -127,6 +145,15 @@ bool handleFault(const HostFault& fault, ucontext_t& state) {
   return sequel != Crash;
 }
 
+/// As the system would have called it.
+void callProgramsHandler(int signal, siginfo_t* info, void* state) {
+  const struct sigaction programs = programsActions.at(signal);
+  if ((programs.sa_flags & SA_RESETHAND) != 0) programsActions.at(signal) = {};
+  changeMask(SIG_BLOCK, programs.sa_mask, (programs.sa_flags & SA_NODEFER) == 0 ? signal : 0);
+  if ((programs.sa_flags & SA_SIGINFO) != 0) return programs.sa_sigaction(signal, info, state);
+  programs.sa_handler(signal);
+}
+
 void onSignal(int signal, siginfo_t* info, void* state) {
   thread_local bool isExplaining = false;
   const int programsErrno = errno;
@@ -142,12 +169,8 @@ void onSignal(int signal, siginfo_t* info, void* state) {
   }
   errno = programsErrno;
   if (isHandled) return;
-  const struct sigaction& programs = programsActions.at(signal);
-  if (isHandledByProgram(signal))
-    return (programs.sa_flags & SA_SIGINFO) != 0 ? programs.sa_sigaction(signal, info, state)
-                                                 : programs.sa_handler(signal);
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
+  if (isHandledByProgram(signal)) return callProgramsHandler(signal, info, state);
+  if (isOwnDoing || programsActions.at(signal).sa_handler != SIG_IGN) dieOf(signal);
 }
 
 /// Its soname; empty for none.
@@ -187,13 +210,32 @@ void watchForCrashes() {
   action.sa_sigaction = onSignal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT})
-    if (struct sigaction earlier{}; sigaction(signal, &action, &earlier) == 0 && earlier.sa_sigaction != onSignal)
+    if (struct sigaction earlier{};
+        systemsSigaction(signal, &action, &earlier) == 0 && earlier.sa_sigaction != onSignal)
       programsActions.at(signal) = earlier;
+  isWatching = true;
+  changeMask(SIG_UNBLOCK, {}, SIGSEGV);
 }
 
-bool handlesFaults() {
+bool prepareForFaults() {
+  // It stays blocked after a handler has left by longjmp.
+  changeMask(SIG_UNBLOCK, {}, SIGSEGV);
   struct sigaction present{};
-  return sigaction(SIGSEGV, nullptr, &present) == 0 && present.sa_sigaction == onSignal;
+  return systemsSigaction(SIGSEGV, nullptr, &present) == 0 && present.sa_sigaction == onSignal;
+}
+
+void finishCrash() {
+  if (fatalSignal != 0) dieOf(fatalSignal);
+}
+
+/// Called by the wrappers in system_calls/. The program's action for SIGSEGV is only remembered.
+// NOLINTNEXTLINE(readability-identifier-naming): named as the runtime's other hooks are
+extern "C" bool __cudaKeepFaultAction(const struct sigaction* action, struct sigaction* earlier) {
+  if (!isWatching) return false;
+  const struct sigaction before = programsActions[SIGSEGV];
+  if (action != nullptr) programsActions[SIGSEGV] = *action;
+  if (earlier != nullptr) *earlier = before;
+  return true;
 }
 
 }  // namespace launchlab::runtime

@@ -2,10 +2,12 @@
 
 namespace launchlab::runtime {
 
-/// Handles the faults of guarded pages, and records where and why the program crashed before it lets it die. A handler
-/// that the program has installed by now gets all the others.
+/// Handles the faults of guarded pages, and records where and why the program crashed before it lets it die. The
+/// program's own handler gets all the others.
 void watchForCrashes();
-/// False once the program has put a handler of its own in the place of that one.
-bool handlesFaults();
+/// Lets this thread take the faults of guarded pages. False if the program has got round libc to handle them itself.
+bool prepareForFaults();
+/// If the program is crashing, and launchlab was only looking into what it had queued, it dies now.
+void finishCrash();
 
 }  // namespace launchlab::runtime

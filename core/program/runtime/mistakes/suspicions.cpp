@@ -39,10 +39,7 @@ void Suspicions::programFailed() {
 
 void Suspicions::programExitedWell() {
   if (m_context.record.hasError() || m_context.settings.isSpotCheck) return;
-  for (auto& [place, finding] : m_kept) {
-    finding.severity = Severity::Advice;
-    m_context.record.report(finding);
-  }
+  for (const auto& [place, finding] : std::exchange(m_kept, {})) m_context.record.noteSuspicion(finding);
 }
 
 void Suspicions::explain(const Finding& finding) {

@@ -20,7 +20,7 @@ class Suspicions : public Part {
 
   void resultsWereFetched();
   void programFailed();
-  /// Its output may yet say that it failed, so what was kept goes into the record as advice, for judgeProgram.
+  /// Its output may yet say that it failed, so what was kept goes into the record, for judgeProgram.
   void programExitedWell();
   /// Reports the allocation that a finding follows from, where its source shows a mistake.
   void explain(const Finding& finding);

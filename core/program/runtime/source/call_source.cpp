@@ -166,6 +166,15 @@ bool SourceText::mentions(const Site& site, std::string_view name) {
          }) != tokens.end();
 }
 
+bool SourceText::declaresVolatile(const Site& site, std::string_view name) {
+  bool isVolatile = false;
+  return isNameLetter(name.front()) && std::ranges::any_of(fileOf(site).tokens, [&](const Token& token) {
+           isVolatile =
+               token == "volatile" || (isVolatile && !endsStatement(token) && token.text != "=" && token.text != ")");
+           return isVolatile && token == name;
+         });
+}
+
 void SourceText::addToFormula(SizeFormula& formula, TokenSpan expression, const File& file, int line,
                               const HostTypes& types) {
   for (size_t i = 0; i < expression.size(); ++i) {

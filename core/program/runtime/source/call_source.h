@@ -64,6 +64,8 @@ class SourceText : public Part {
   TokenSpan statementAt(const Site& site);
   /// Whether the site's file has this name anywhere but as a case of a switch.
   bool mentions(const Site& site, std::string_view name);
+  /// Whether the site's file declares something of this name volatile.
+  bool declaresVolatile(const Site& site, std::string_view name);
 
  private:
   struct File {

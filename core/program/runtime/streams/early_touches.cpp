@@ -37,15 +37,27 @@ bool readsOnPurpose(TokenSpan statement) {
   });
 }
 
+/// Of work that has run ahead, the first look already finds the flag set, so only the source can show a poll.
+bool mayPoll(SourceText& text, const Site& site) {
+  return std::ranges::any_of(text.statementAt(site), [&](const cuda::source::Token& token) {
+    return isOneOf(token.text, {"while", "break"}) || text.declaresVolatile(site, token.text);
+  });
+}
+
+bool isInTheWay(const Queued& queued, const EarlyTouch& touch) {
+  return std::ranges::any_of(queued.work.uses, [&](const Use& use) {
+    return (use.writes || touch.writes) && use.meets(touch.address, touch.address + touch.bytes);
+  });
+}
+
+bool hasRun(const Mark& mark) { return mark->state == Queued::State::HasRun; }
+
 }  // namespace
 
 std::vector<Mark> EarlyTouches::workInTheWayOf(const EarlyTouch& touch) {
   std::vector<Mark> found;
   for (const auto& [sequence, queued] : std::views::reverse(m_context.streams.scheduler().pending())) {
-    if (std::ranges::any_of(queued->work.uses, [&](const Use& use) {
-          return (use.writes || touch.writes) && use.meets(touch.address, touch.address + touch.bytes);
-        }))
-      found.push_back(queued);
+    if (isInTheWay(*queued, touch)) found.push_back(queued);
     if (found.size() == mostWorkSuspected) break;
   }
   return found;
@@ -69,14 +81,32 @@ EarlyTouches::Sequel EarlyTouches::handleFault(uint64_t address, bool writes, ui
   // Pages are closed again after each call and every few milliseconds, so a loop that waits for the device comes back.
   const uint64_t round = scheduler.callsMade() + (steps ? 0 : m_stepsSince);
   const auto [earlier, isFirst] = m_faults.try_emplace({instruction, address}, round);
-  const bool isPolling = !isFirst && earlier->second != round;
   touch.site = &m_context.part<HostCode>().current();
-  touch.isDeliberate = isPolling || isAtomicInstruction(instruction) ||
-                       readsOnPurpose(m_context.part<SourceText>().statementAt(*touch.site));
+  auto& text = m_context.part<SourceText>();
+  const bool isOnPurpose = isAtomicInstruction(instruction) || readsOnPurpose(text.statementAt(*touch.site));
+  const bool isPolling = (!isFirst && earlier->second != round) || (!writes && std::ranges::any_of(suspects, hasRun) &&
+                                                                    (isOnPurpose || mayPoll(text, *touch.site)));
+  touch.isDeliberate = isPolling || isOnPurpose;
   for (const Mark& suspect : suspects)
     if (suspect->touches.size() < mostTouches || isPolling) suspect->touches.push_back(touch);
-  if (isPolling) scheduler.runThrough(suspects.back());
+  if (!isPolling) return sequel;
+  servePoll(touch, suspects);
+  // The host is to have its look, even if the page has been guarded anew.
+  scheduler.guard().open(address);
   return sequel;
+}
+
+void EarlyTouches::servePoll(const EarlyTouch& touch, const std::vector<Mark>& suspects) {
+  Scheduler& scheduler = m_context.streams.scheduler();
+  // A loop may as well be going over the kernel's input again, which shows only once the kernel has run.
+  for (const Mark& suspect : std::views::reverse(suspects)) {
+    scheduler.runAhead(suspect);
+    if (suspect->isDone()) return;
+    if (isInTheWay(*suspect, touch)) break;
+  }
+  const std::vector<Mark> left = workInTheWayOf(touch);
+  const auto seen = std::ranges::find_if(left, hasRun);
+  if (!left.empty()) scheduler.tryThrough(seen != left.end() ? *seen : left.back());
 }
 
 void EarlyTouches::beforeSystemCall(uint64_t address, uint64_t bytes, bool writes) {
@@ -93,7 +123,7 @@ void EarlyTouches::beforeSystemCall(uint64_t address, uint64_t bytes, bool write
   for (std::vector<Mark> guards;
        !(guards = workInTheWayOf({roundDown(address, page), roundUp(last, page) - roundDown(address, page), writes}))
             .empty();)
-    scheduler.runThrough(guards.front());
+    if (!scheduler.tryThrough(guards.front())) return scheduler.guard().lift();
 }
 
 void EarlyTouches::judge(const Queued& queued, const Footprint& footprint) {
@@ -106,7 +136,8 @@ void EarlyTouches::judge(const Queued& queued, const Footprint& footprint) {
   const auto clashes = [&](const EarlyTouch& it) { return workWrites(it) || (it.writes && isIn(footprint.reads, it)); };
   // A host and a kernel that signal to each other order their other accesses by that.
   if (std::ranges::any_of(queued.touches, [&](const EarlyTouch& touch) {
-        return (touch.isDeliberate && clashes(touch)) || isIn(footprint.volatiles, touch);
+        return (touch.isDeliberate && clashes(touch)) || isIn(footprint.volatiles, touch) ||
+               (footprint.mayHaveWaited && touch.writes && isIn(footprint.atomics, touch));
       }))
     return;
   std::set<uint64_t> told;

@@ -25,6 +25,8 @@ class EarlyTouches : public Part {
  private:
   /// The latest first.
   std::vector<Mark> workInTheWayOf(const EarlyTouch& touch);
+  /// Gives a host that polls the work that it waits for, and no more.
+  void servePoll(const EarlyTouch& touch, const std::vector<Mark>& suspects);
   void report(const Queued& queued, const EarlyTouch& touch, bool workWrites);
 
   Context& m_context;

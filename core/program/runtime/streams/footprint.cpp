@@ -9,6 +9,7 @@ namespace {
 
 constexpr size_t mostSpans = 1 << 16;
 constexpr uint64_t largestSnapshot = 64 << 20;
+constexpr uint64_t largestFlags = 256;
 
 }  // namespace
 
@@ -58,6 +59,9 @@ Footprint::Footprint(Context& context, const Queued& queued, std::set<uint64_t> 
     if (use.writes && contents != nullptr && bytes <= largestSnapshot)
       m_changes.push_back({use.address, std::string(contents, bytes)});
   }
+  for (const sim::Region& region : context.gpu.memory().regions())
+    if (queued.work.kind == Work::Kind::Kernel && region.bytes != 0 && region.bytes <= largestFlags)
+      m_small.try_emplace(region.address, &region.data[0], region.bytes);
 }
 
 void Footprint::finish() {
@@ -71,6 +75,18 @@ void Footprint::finish() {
     change = {change.address + first, change.before.substr(first, last - first),
               std::string(now.substr(first, last - first))};
   }
+  mayHaveWaited = mayHaveWaited || leftAFlagAsItWas();
+  m_small.clear();
+}
+
+bool Footprint::leftAFlagAsItWas() const {
+  return atomics.firstShared(atomics, [&](Spans::Span span) { return !changed(span); }) ||
+         std::ranges::any_of(m_small, [&](const auto& entry) {
+           const sim::Region* region = m_context.gpu.memory().whole(entry.first, entry.second.size());
+           if (region == nullptr || region->use.strong.isEmpty()) return false;
+           const auto [first, last] = region->use.strong;
+           return entry.second.compare(first, last - first, &region->data[first], last - first) == 0;
+         });
 }
 
 bool Footprint::changed(Spans::Span span) const {
@@ -99,6 +115,7 @@ void Footprint::accessed(const sim::Warp& warp, const sim::AccessEvent& event) {
   Spans& strong = event.access.strength == sim::Strength::Atomic ? atomics : volatiles;
   Spans& plain = event.writes ? writes : reads;
   Spans& spans = event.access.strength == sim::Strength::Plain ? plain : strong;
+  mayHaveWaited = mayHaveWaited || (event.access.strength != sim::Strength::Plain && !event.writes);
   Spans::Span run{0, 0};
   for (size_t lane = 0; lane < event.offsets.size(); ++lane) {
     if (((event.lanes >> lane) & 1) == 0) continue;

@@ -16,6 +16,7 @@ class Spans {
   /// Once it has very many gaps it takes no more, so it may lack some but never has too many.
   void add(uint64_t first, uint64_t last);
   [[nodiscard]] bool meets(uint64_t first, uint64_t last) const;
+  [[nodiscard]] bool isEmpty() const { return m_ends.empty(); }
   /// The first stretch that both have, and that `counts`.
   [[nodiscard]] std::optional<Span> firstShared(const Spans& other, const std::function<bool(Span)>& counts) const;
 
@@ -37,6 +38,9 @@ class Footprint : public sim::Listener {
   /// Writing what is already there harms nobody.
   [[nodiscard]] bool changed(Spans::Span span) const;
 
+  /// Frees what only `changed` needs.
+  void forgetChanges() { m_changes = {}; }
+
   std::string label;
   const Site* site;
   uint64_t stream;
@@ -45,6 +49,8 @@ class Footprint : public sim::Listener {
   Spans writes;
   Spans atomics;
   Spans volatiles;
+  /// It is a kernel that looked at a flag or a lock, by which it may have waited for any other work.
+  bool mayHaveWaited = false;
 
  private:
   struct Change {
@@ -53,9 +59,13 @@ class Footprint : public sim::Listener {
     std::string after;
   };
 
+  [[nodiscard]] bool leftAFlagAsItWas() const;
+
   Context& m_context;
   std::set<uint64_t> m_allocations;
   std::vector<Change> m_changes;
+  /// By address, what a kernel found in the small buffers and variables, which it may reach without being given them.
+  std::map<uint64_t, std::string> m_small;
 };
 
 }  // namespace launchlab::runtime

@@ -57,7 +57,7 @@ void PageGuard::protect(const Work& work) {
       last = std::min(last, roundDown(allocation->address + allocation->bytes, page));
     }
     const Stretch stretch{use.writes, first, last};
-    if (first >= last || m_stretches.contains(stretch) || !handlesFaults()) continue;
+    if (first >= last || m_stretches.contains(stretch) || !prepareForFaults()) continue;
     m_stretches.insert(stretch);
     m_isUp = true;
     apply(stretch);
@@ -89,6 +89,12 @@ bool PageGuard::open(uint64_t address) {
 
 void PageGuard::close() {
   if (std::exchange(m_hasOpenings, false)) std::ranges::for_each(m_stretches, apply);
+}
+
+bool PageGuard::coversEverything() const {
+  return std::ranges::all_of(m_context.memory.all(), [&](const Allocation& it) {
+    return !it.isHostVisible() || (it.kind != MemoryKind::Registered && covers(it.address, it.address + it.bytes));
+  });
 }
 
 bool PageGuard::covers(uint64_t first, uint64_t last) const {

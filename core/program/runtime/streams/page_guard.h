@@ -22,6 +22,8 @@ class PageGuard {
   void close();
 
   [[nodiscard]] bool covers(uint64_t first, uint64_t last) const;
+  /// Whether the host would fault in all the memory that kernels could signal it through.
+  [[nodiscard]] bool coversEverything() const;
   /// It takes no lock.
   [[nodiscard]] bool isUp() const { return m_isUp; }
 

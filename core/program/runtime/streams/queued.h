@@ -20,7 +20,8 @@ struct EarlyTouch {
 };
 
 struct Queued {
-  enum class State : uint8_t { Waiting, Running, Done };
+  /// Work that has run is not done until the host has waited for it.
+  enum class State : uint8_t { Waiting, Running, Stalled, HasRun, Done };
   struct Latest {
     uint64_t sequence = 0;
     bool isBlocking = false;
@@ -44,6 +45,9 @@ struct Queued {
   /// Of work that has run since this was queued, and that nothing ordered before it.
   std::vector<std::shared_ptr<const Footprint>> rivals;
   std::vector<EarlyTouch> touches;
+  /// Once it has begun. It has a footprint only if the host or other work may get in its way.
+  Running outcome;
+  std::shared_ptr<Footprint> footprint;
 
   [[nodiscard]] bool isDone() const { return state == State::Done; }
   /// It also follows itself.

@@ -19,6 +19,11 @@ std::string streamName(uint64_t number) {
 
 }  // namespace
 
+void forgetRivals(const Pending& pending, const Queued* waiter) {
+  for (const auto& [sequence, queued] : pending)
+    if (waiter == nullptr || queued->follows(*waiter)) queued->rivals.clear();
+}
+
 std::vector<Mark> StreamRaces::rivalsOf(const Queued& queued, const Pending& pending, std::set<uint64_t>& allocations) {
   if (queued.work.uses.empty() || !m_context.settings.checks) return {};
   int& timesFollowed = m_timesFollowed[queued.work.site];
@@ -28,7 +33,9 @@ std::vector<Mark> StreamRaces::rivalsOf(const Queued& queued, const Pending& pen
   };
   std::vector<Mark> rivals;
   for (const auto& [sequence, other] : pending) {
-    if (other->stream == queued.stream || other->follows(queued) || other->rivals.size() >= mostRivals) continue;
+    if (other->state != Queued::State::Waiting || other->stream == queued.stream || other->follows(queued) ||
+        other->rivals.size() >= mostRivals)
+      continue;
     for (const Use& mine : queued.work.uses)
       for (const Use& theirs : other->work.uses) {
         if ((!mine.writes && !theirs.writes) || !mine.meets(theirs.address, theirs.end())) continue;

@@ -4,6 +4,9 @@
 
 namespace launchlab::runtime {
 
+/// What a kernel that waits on a flag may have put in order is no race: for all that follows it, or for null all.
+void forgetRivals(const Pending& pending, const Queued* waiter);
+
 /// Finds work that nothing orders, and that uses the same bytes.
 class StreamRaces {
  public:

@@ -1,13 +1,10 @@
 #include "core/program/runtime/streams/scheduler.h"
 
 #include <fmt/core.h>
-#include <pthread.h>
 
 #include <algorithm>
 #include <cfenv>
-#include <csignal>
 #include <cstdio>
-#include <thread>
 
 #include "core/base/error.h"
 #include "core/base/units.h"
@@ -26,9 +23,6 @@ constexpr double microsecondsPerCall = 1;
 /// A shorter stretch of the host's own is mostly noise.
 constexpr milliseconds shortestHostWork{1};
 constexpr double microsecondsUntilSurelyDone = 20'000;
-constexpr milliseconds helperTick{5};
-/// Then the host may be polling memory that no guard covers.
-constexpr milliseconds longestNeglect{1000};
 
 /// The program may round differently, or flush small numbers to zero.
 class DefaultRounding {
@@ -85,6 +79,7 @@ Mark Scheduler::enqueue(const Stream& stream, Work work, std::vector<Mark> after
                                                 .after = std::move(after),
                                                 .submittedAt = m_now});
   setClock(*queued);
+  if (queued->work.kind == Work::Kind::Kernel) ++m_context.record.totals().launchesPending;
   if (!m_pending.empty() && !queued->follows(*m_pending.rbegin()->second)) m_lastBranch = queued->sequence;
   m_pending.emplace_hint(m_pending.end(), queued->sequence, queued);
   if (mayMeetHost || queued->work.kind == Work::Kind::HostFunction) startHelper();
@@ -92,52 +87,63 @@ Mark Scheduler::enqueue(const Stream& stream, Work work, std::vector<Mark> after
   return queued;
 }
 
-void Scheduler::runThrough(const Mark& mark) {
-  if (!mark) return;
+bool Scheduler::step(const Mark& next) {
+  if (next->state == Queued::State::Stalled) return runBesideStalls();
+  if (next->state == Queued::State::Running)
+    m_hostFunctionEnded.wait(m_context.lock);
+  else
+    run(next);
+  return true;
+}
+
+bool Scheduler::tryThrough(const Mark& mark) {
   const bool wasDone = mark->isDone();
-  while (!mark->isDone()) {
-    const Mark next =
-        std::ranges::find_if(m_pending, [&](const auto& it) { return mark->follows(*it.second); })->second;
-    if (next->state == Queued::State::Running)
-      m_hostFunctionEnded.wait(m_context.lock);
-    else
-      run(next);
-  }
+  const auto comesFirst = [&](const auto& entry) { return mark->follows(*entry.second); };
+  while (!mark->isDone() && step(Mark(std::ranges::find_if(m_pending, comesFirst)->second))) continue;
   m_now = std::max(m_now, mark->endsAt);
+  if (!mark->isDone()) limitStall();
   if (!wasDone) protectPending();
+  return mark->isDone();
+}
+
+void Scheduler::runThrough(const Mark& mark) {
+  while (mark && !tryThrough(mark)) awaitOtherThreads();
+}
+
+bool Scheduler::tryAllUpTo(uint64_t sequence) {
+  bool moves = true;
+  while (moves && !m_pending.empty() && m_pending.begin()->first <= sequence) {
+    const Mark next = m_pending.begin()->second;
+    moves = step(next);
+    m_now = std::max(m_now, next->endsAt);
+  }
+  protectPending();
+  return moves;
 }
 
 void Scheduler::runAll() {
   // What other threads queue meanwhile is not waited for.
-  for (const uint64_t last = m_queued; !m_pending.empty() && m_pending.begin()->first <= last;) {
-    const Mark next = m_pending.begin()->second;
-    if (next->state == Queued::State::Running)
-      m_hostFunctionEnded.wait(m_context.lock);
-    else
-      run(next);
-    m_now = std::max(m_now, next->endsAt);
-  }
-  protectPending();
+  for (const uint64_t last = m_queued; !tryAllUpTo(last);) awaitOtherThreads();
 }
 
 void Scheduler::makeRoom() {
   if (m_pending.size() <= mostPending) return;
   // A host function may be waiting for this very thread.
   while (m_pending.size() > mostPending / 2 && m_pending.begin()->second->work.kind != Work::Kind::HostFunction)
-    run(Mark(m_pending.begin()->second));
+    if (!step(Mark(m_pending.begin()->second))) break;
   protectPending();
 }
 
 void Scheduler::runAbandonedWork() {
   if (isRunningHostFunction()) return m_guard.lift();
-  m_isAbandoned = true;
+  m_ending = Ending::Exit;
   runAll();
-  m_isAbandoned = false;
+  m_ending = Ending::None;
 }
 
-void Scheduler::runTouchedWork() {
-  if (std::ranges::any_of(m_pending, [](const auto& entry) { return !entry.second->touches.empty(); }))
-    runAbandonedWork();
+void Scheduler::runWorkOfCrash() {
+  m_ending = Ending::Crash;
+  if (!isRunningHostFunction()) tryAllUpTo(m_queued);
 }
 
 bool Scheduler::wouldBeDone(const Queued& queued) const {
@@ -159,28 +165,39 @@ void Scheduler::protectPending() {
 }
 
 void Scheduler::run(const Mark& mark) {
-  Queued& queued = *mark;
-  queued.state = Queued::State::Running;
-  m_guard.lift();
-  Running running;
-  if (queued.work.kind == Work::Kind::HostFunction)
-    executeOnHost(queued, running);
-  else if (queued.work.run && m_context.stickyError == cudaSuccess)
-    executeChecked(queued, running);
-  print(queued, running);
-  if (running.fault != cudaSuccess) {
-    m_context.stickyError = running.fault;
-    m_context.record.noteError(errorName(running.fault));
-  }
-  finish(queued, running.microseconds);
+  if (mark->state != Queued::State::HasRun) advance(*mark, false);
+  for (auto entry = m_pending.begin(); mark->state == Queued::State::HasRun;)
+    if (const Mark earlier = (entry++)->second; mark->follows(*earlier)) complete(*earlier);
 }
 
-void Scheduler::execute(Queued& queued, Running& running) {
+void Scheduler::advance(Queued& queued, bool followsHostsMemory) {
+  queued.state = Queued::State::Running;
+  m_guard.lift();
+  if (m_context.stickyError != cudaSuccess) queued.outcome.stall.reset();
+  if (queued.work.kind == Work::Kind::HostFunction)
+    executeOnHost(queued);
+  else if (queued.work.run && m_context.stickyError == cudaSuccess)
+    executeChecked(queued, followsHostsMemory);
+  m_latestKernel = queued.work.kind == Work::Kind::Kernel ? std::optional(queued.sequence) : std::nullopt;
+  queued.state = queued.outcome.stall ? Queued::State::Stalled : Queued::State::HasRun;
+  noteStall(queued);
+  if (queued.outcome.stall) return;
+  if (queued.work.kind == Work::Kind::Kernel) --m_context.record.totals().launchesPending;
+  if (queued.outcome.fault == cudaSuccess) return;
+  m_context.stickyError = queued.outcome.fault;
+  m_context.record.noteError(errorName(queued.outcome.fault));
+}
+
+void Scheduler::execute(Queued& queued) {
   std::optional<DefaultRounding> rounding;
   if (queued.work.kind == Work::Kind::Kernel || queued.work.kind == Work::Kind::Library) rounding.emplace();
+  Running& running = queued.outcome;
   thisThread.isRunningWork = true;
   try {
-    queued.work.run(running);
+    if (const std::shared_ptr<Stall> stall = std::exchange(running.stall, nullptr))
+      stall->goOn(running);
+    else
+      queued.work.run(running);
   } catch (const DeviceError&) {
     running.fault = cudaErrorIllegalAddress;
     m_context.record.report(queued.work.site->cite(
@@ -193,23 +210,37 @@ void Scheduler::execute(Queued& queued, Running& running) {
   thisThread.isRunningWork = false;
 }
 
-void Scheduler::executeChecked(Queued& queued, Running& running) {
+void Scheduler::executeChecked(Queued& queued, bool followsHostsMemory) {
+  if (queued.outcome.stall) {
+    execute(queued);
+    // Whatever came in its way may have been ordered by its waits.
+    if (!queued.outcome.stall) queued.footprint.reset();
+    return;
+  }
   std::set<uint64_t> contested;
-  const bool isInLine = m_lastBranch <= m_pending.begin()->first;
-  const std::vector<Mark> rivals =
-      isInLine && queued.rivals.empty() ? std::vector<Mark>() : m_races.rivalsOf(queued, m_pending, contested);
+  const bool mayRace = m_stalled.empty() && (m_lastBranch > m_pending.begin()->first || !queued.rivals.empty());
+  const std::vector<Mark> rivals = mayRace ? m_races.rivalsOf(queued, m_pending, contested) : std::vector<Mark>();
   for (const EarlyTouch& touch : queued.touches) contested.insert(touch.allocation);
-  if (contested.empty()) return execute(queued, running);
-  const auto footprint = std::make_shared<Footprint>(m_context, queued, std::move(contested));
-  if (queued.work.kind == Work::Kind::Kernel) running.listener = footprint.get();
-  execute(queued, running);
-  footprint->finish();
-  m_context.part<EarlyTouches>().judge(queued, *footprint);
-  m_races.judge(queued, footprint, rivals);
+  for (const Use& use : queued.work.uses)
+    if (const Allocation* allocation = followsHostsMemory ? m_context.memory.find(use.address) : nullptr;
+        allocation != nullptr && allocation->isHostVisible())
+      contested.insert(allocation->address);
+  if (contested.empty()) return execute(queued);
+  queued.footprint = std::make_shared<Footprint>(m_context, queued, std::move(contested));
+  if (queued.work.kind == Work::Kind::Kernel) queued.outcome.listener = queued.footprint.get();
+  execute(queued);
+  if (queued.outcome.stall) return;
+  queued.footprint->finish();
+  if (queued.footprint->mayHaveWaited)
+    forgetRivals(m_pending, &queued);
+  else
+    m_races.judge(queued, queued.footprint, rivals);
+  if (queued.footprint.use_count() == 1) queued.footprint->forgetChanges();
 }
 
-void Scheduler::executeOnHost(Queued& queued, Running& running) {
-  if (m_isAbandoned) return;
+void Scheduler::executeOnHost(Queued& queued) {
+  if (m_ending != Ending::None) return;
+  Running& running = queued.outcome;
   ++m_hostFunctionsRunning;
   const ThreadState outer = std::exchange(thisThread, {.isInHostFunction = true});
   m_context.lock.unlock();
@@ -223,8 +254,9 @@ void Scheduler::executeOnHost(Queued& queued, Running& running) {
   m_hostFunctionEnded.notify_all();
 }
 
-void Scheduler::print(const Queued& queued, const Running& running) {
-  if (m_isAbandoned && !running.printed.empty()) {
+void Scheduler::print(const Queued& queued) {
+  const Running& running = queued.outcome;
+  if (m_ending == Ending::Exit && !running.printed.empty()) {
     const auto lines = std::max<uint64_t>(std::ranges::count(running.printed, '\n'), 1);
     m_context.part<Suspicions>().warn(queued.work.site->cite(
         {.kind = FindingKind::LostPrintf,
@@ -233,7 +265,7 @@ void Scheduler::print(const Queued& queued, const Running& running) {
          .fixes = {{"Wait for it after the launch", "cudaDeviceSynchronize();"}},
          .launch = queued.work.launch}));
   }
-  if (m_isAbandoned) return;
+  if (m_ending != Ending::None) return;
   for (const auto& [text, file] : {std::pair{&running.printed, stdout}, {&running.printedErrors, stderr}}) {
     if (text->empty()) continue;
     m_context.record.notePrinted(*text);
@@ -242,7 +274,10 @@ void Scheduler::print(const Queued& queued, const Running& running) {
   }
 }
 
-void Scheduler::finish(Queued& queued, double microseconds) {
+void Scheduler::complete(Queued& queued) {
+  if (queued.footprint) m_context.part<EarlyTouches>().judge(queued, *queued.footprint);
+  print(queued);
+  const double microseconds = queued.outcome.microseconds;
   double start = queued.submittedAt;
   for (const Mark& earlier : queued.after) start = std::max(start, earlier->endsAt);
   queued.endsAt = start + microseconds;
@@ -265,40 +300,6 @@ void Scheduler::hostLeft() {
   m_guard.close();
   m_leftAt = Clock::now();
   if (m_isTimed) thisThread.away.emplace();
-}
-
-void Scheduler::startHelper() {
-  if (std::exchange(m_hasHelper, true)) return;
-  // The program's signals are for its own threads.
-  sigset_t blocked;
-  sigset_t programs;
-  sigfillset(&blocked);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) sigdelset(&blocked, fault);
-  pthread_sigmask(SIG_SETMASK, &blocked, &programs);
-  std::thread([this] {
-    for (milliseconds neglected{};;) {
-      std::this_thread::sleep_for(helperTick);
-      const Locked locked(m_context);
-      neglected = Clock::now() - m_leftAt < helperTick ? milliseconds{} : neglected + helperTick;
-      help(neglected);
-    }
-  }).detach();
-  pthread_sigmask(SIG_SETMASK, &programs, nullptr);
-}
-
-void Scheduler::help(milliseconds idle) {
-  if (m_pending.empty() || isRunningHostFunction()) return;
-  m_guard.close();
-  const uint64_t done = m_queued - m_pending.size();
-  if (idle >= longestNeglect) runAll();
-  while (!isRunningHostFunction()) {
-    const auto callback = std::ranges::find(m_pending, Work::Kind::HostFunction,
-                                            [](const auto& entry) { return entry.second->work.kind; });
-    if (callback == m_pending.end()) break;
-    runThrough(Mark(callback->second));
-  }
-  // Only time that the host spends on its own counts.
-  if (m_queued - m_pending.size() != done) m_leftAt = Clock::now();
 }
 
 }  // namespace launchlab::runtime

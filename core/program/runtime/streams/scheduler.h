@@ -8,8 +8,8 @@
 
 namespace launchlab::runtime {
 
-/// Runs queued work when the host comes to need it, and keeps the virtual clock. So work has run exactly when the host
-/// may know that it has, and whatever is still queued is what the host has not waited for.
+/// Runs queued work when the host comes to need it, and keeps the virtual clock. Work is done exactly when the host
+/// may know that it is, so whatever is still pending is what the host has not waited for.
 class Scheduler {
  public:
   explicit Scheduler(Context& context) : m_context(context), m_guard(context), m_races(context) {}
@@ -18,12 +18,16 @@ class Scheduler {
   /// With all that comes before it. These let go of the lock while a host function runs.
   void runThrough(const Mark& mark);
   void runAll();
+  /// For a host that does not block. False if a kernel has stalled, and waits for what the host may yet do.
+  bool tryThrough(const Mark& mark);
+  /// Runs it, or all for null, but leaves it pending, with only the memory that it really used still guarded.
+  void runAhead(const Mark& mark);
   /// Keeps a program that never waits from queuing without end, as CUDA does.
   void makeRoom();
   /// At the program's end, for the checks alone: what it prints is lost.
   void runAbandonedWork();
-  /// Before a crash, to see whether it came from not waiting.
-  void runTouchedWork();
+  /// The same, but a program that crashes is not blamed for what it had no time to do.
+  void runWorkOfCrash();
 
   /// Whether nothing but markers stands before it, or the host has been busy for so long since that a GPU is done.
   [[nodiscard]] bool wouldBeDone(const Queued& queued) const;
@@ -44,17 +48,37 @@ class Scheduler {
  private:
   using Clock = std::chrono::steady_clock;
 
+  enum class Ending : uint8_t { None, Exit, Crash };
+
   void setClock(Queued& queued) const;
+  /// For work that nothing pending comes before. False if it has stalled, and nothing else can run.
+  bool step(const Mark& next);
+  bool tryAllUpTo(uint64_t sequence);
+  /// Begins it or goes on with it, and once it has run makes it done, with all that it follows.
   void run(const Mark& mark);
-  void execute(Queued& queued, Running& running);
-  void executeChecked(Queued& queued, Running& running);
-  void executeOnHost(Queued& queued, Running& running);
-  void print(const Queued& queued, const Running& running);
-  void finish(Queued& queued, double microseconds);
+  void advance(Queued& queued, bool followsHostsMemory);
+  void execute(Queued& queued);
+  void executeChecked(Queued& queued, bool followsHostsMemory);
+  void executeOnHost(Queued& queued);
+  void complete(Queued& queued);
+  void print(const Queued& queued);
   void protectPending();
+
+  // In stalls.cpp.
+  void noteStall(const Queued& queued);
+  [[nodiscard]] bool canBegin(const Queued& queued) const;
+  bool runBesideStalls();
+  /// For a host that blocks: only its other threads can help now.
+  void awaitOtherThreads();
+  void limitStall();
+  void giveUp(bool isCertain);
+
+  // In running_ahead.cpp.
+  /// True if the host may have seen it end.
+  bool narrowUses(Queued& queued);
   /// A thread that keeps the device going for a host that waits without calling CUDA.
   void startHelper();
-  void help(std::chrono::milliseconds idle);
+  void help();
 
   Context& m_context;
   Pending m_pending;
@@ -64,7 +88,12 @@ class Scheduler {
   uint64_t m_lastBranch = 0;
   std::condition_variable_any m_hostFunctionEnded;
   int m_hostFunctionsRunning = 0;
-  bool m_isAbandoned = false;
+  /// Work that has stalled at some time, and has not run to its end.
+  std::vector<Mark> m_stalled;
+  Clock::time_point m_stalledAt;
+  /// The sequence of the work that ran last, if that is a kernel.
+  std::optional<uint64_t> m_latestKernel;
+  Ending m_ending = Ending::None;
   bool m_hasHelper = false;
   bool m_isTimed = false;
   PageGuard m_guard;

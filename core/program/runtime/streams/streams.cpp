@@ -161,7 +161,8 @@ cudaError_t Streams::query(Call& call, const std::vector<Mark>& marks) {
     });
     if (awaitsHost || (!std::exchange(end->wasQueried, true) && !m_scheduler->wouldBeDone(*end))) isReady = false;
   }
-  if (!isReady) return cudaErrorNotReady;
+  if (!isReady || !std::ranges::all_of(marks, [&](const Mark& end) { return m_scheduler->tryThrough(Mark(end)); }))
+    return cudaErrorNotReady;
   for (const Mark& end : marks) wait(call, end);
   return cudaSuccess;
 }

@@ -27,6 +27,22 @@ struct Use {
   [[nodiscard]] bool meets(uint64_t first, uint64_t last) const { return address < last && first < end(); }
 };
 
+struct Running;
+
+/// A kernel that has begun, and that cannot go on until something else writes to memory.
+class Stall {
+ public:
+  virtual ~Stall() = default;
+
+  /// Whether anything that it has read has changed since it stopped.
+  [[nodiscard]] virtual bool canGoOn() const = 0;
+  [[nodiscard]] virtual bool fillsTheCard() const = 0;
+  /// As Work::run, so it may stall again.
+  virtual void goOn(Running& running) = 0;
+  /// Ends the program. Unless that is certain, the kernel is only suspected of hanging.
+  virtual void giveUp(bool isCertain) = 0;
+};
+
 /// One run of a piece of work.
 struct Running {
   /// When it is not null, a kernel must really be simulated, with this subscribed to Topic::Accesses.
@@ -39,6 +55,8 @@ struct Running {
   /// For the program's standard output, and its standard error.
   std::string printed;
   std::string printedErrors;
+  /// Null when it has ended.
+  std::shared_ptr<Stall> stall;
 };
 
 /// Something for a stream to do. It may be copied and run many times, by a graph.

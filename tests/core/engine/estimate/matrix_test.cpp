@@ -22,7 +22,9 @@ class EstimatedMatrices : public Estimated {
       b[i] = d[0] + d[4];)";
     return estimate(kernel(body), launch("1056") + "[compiler]\noptions = ['-arch=sm_90a']\n");
   }
-  static std::string bottleneckOf(const nlohmann::json& answer) { return answer["launches"][0].value("bottleneck", ""); }
+  static std::string bottleneckOf(const nlohmann::json& answer) {
+    return answer["launches"][0].value("bottleneck", "");
+  }
 };
 
 TEST_F(EstimatedMatrices, AProductTakesTheTensorCoresByItsBytes) {

@@ -13,6 +13,12 @@
 
 namespace launchlab::test {
 namespace {
+
+bool agrees(const program::LaunchInSource& launch, const LaunchConfig& wanted, const experiment::UnsavedFiles& now,
+            const experiment::Parameters& parameters = {}) {
+  const program::SourceChange change = launch.editsFor(wanted, now, parameters);
+  return change.edits.empty() && change.refusal.empty();
+}
 using program::LaunchInSource;
 using testing::HasSubstr;
 
@@ -46,8 +52,8 @@ struct Ran {
     const program::SourceChange change = launch.editsFor(wanted, sources.unsaved, parameters);
     if (!change.refusal.empty()) return "refused: " + change.refusal;
     std::string after = program::withSourceEdits(text, editedFile, change.edits);
-    EXPECT_TRUE(launch.agreesWith(wanted, {{editedFile, after}}, parameters)) << after;
-    EXPECT_EQ(launch.agreesWith(wanted, sources.unsaved, parameters), after == text);
+    EXPECT_TRUE(agrees(launch, wanted, {{editedFile, after}}, parameters)) << after;
+    EXPECT_EQ(agrees(launch, wanted, sources.unsaved, parameters), after == text);
     return after;
   }
 
@@ -212,8 +218,8 @@ TEST(LaunchInSource, AHeadersConstantIsEditedThere) {
   const LaunchInSource launch(ran.sources, ran.run, 0);
   EXPECT_EQ(launch.editsFor(launchOf(1, 64), {}).edits, (SourceEdits{{header, 1, "256", "64"}}));
   folder.write("my sizes.h", "\n\n#define THREADS (32 * 2)\n");
-  EXPECT_TRUE(launch.agreesWith(launchOf(1, 64), {}));
-  EXPECT_FALSE(launch.agreesWith(launchOf(1, 256), {}));
+  EXPECT_TRUE(agrees(launch, launchOf(1, 64), {}));
+  EXPECT_FALSE(agrees(launch, launchOf(1, 256), {}));
 }
 
 TEST(LaunchInSource, AnEditOfAChangedLineIsRefused) {

@@ -126,6 +126,14 @@ TEST_F(Simulating, MendsASizeInTheSource) {
                           "cudaMemset(d, 0, n * sizeof(double))"}}));
 }
 
+TEST_F(Simulating, BlamesTheStepOfTheCallItself) {
+  run("host_mistakes.cu", {"memsetValue"});
+  std::vector<int> lines;
+  for (const program::Step& step : record.steps)
+    if (step.blamedFor == std::vector{MemsetValue}) lines.push_back(step.place.line);
+  EXPECT_THAT(lines, ElementsAre(lineWith("// memsetValue")));
+}
+
 TEST_F(Simulating, ExplainsAStackOverflowBeforeTheFirstCall) {
   run("host_mistakes.cu", {"stackOverflow"});
   EXPECT_EQ(ending.signal, SIGSEGV);

@@ -1,12 +1,13 @@
 // The stand-in runtime protects pages that queued work uses. A system call that is given one would fail rather than
 // fault, so the runtime hears of the buffer first.
 
-#include <dlfcn.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include <cstdio>
+
+#include "wrap.h"
 
 // NOLINTBEGIN(readability-identifier-naming): libc's names
 extern "C" void __cudaBeforeSystemCall(const void* buffer, size_t bytes, bool writes) __attribute__((weak));
@@ -22,16 +23,6 @@ void announceParts(const iovec* parts, int count, bool writes) {
 }
 
 }  // namespace
-
-// NOLINTBEGIN(bugprone-macro-parentheses): they are lists
-#define WRAP(Result, name, parameters, arguments, announcement)                                \
-  extern "C" Result wrap##name parameters __asm__(#name);                                      \
-  Result wrap##name parameters {                                                               \
-    static const auto next = reinterpret_cast<decltype(&wrap##name)>(dlsym(RTLD_NEXT, #name)); \
-    announcement;                                                                              \
-    return next arguments;                                                                     \
-  }
-// NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
 WRAP(ssize_t, read, (int file, void* to, size_t bytes), (file, to, bytes), announce(to, bytes, true))
