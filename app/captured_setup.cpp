@@ -129,10 +129,16 @@ ChosenCapture runAndCapture(const Arguments& arguments, const cuda::Environment&
 Findings errorsThatStand(const ProgramCapture& capture, const Arguments& arguments) {
   const bool changes = capture.chosen && (changesLaunch(arguments.launch) || !capture.chosen->assignments.empty());
   Findings errors;
+  bool mayBeMended = false;
   for (Finding finding : capture.verdict.findings) {
     if (!finding.isError()) continue;
     const bool isOfChosen = capture.chosen && finding.launch == capture.chosen->launch;
-    if (isOfChosen && changes) break;
+    mayBeMended = mayBeMended || (isOfChosen && changes);
+    if (mayBeMended && (isOfChosen || !finding.launch || finding.kind == FindingKind::UninitializedRead)) continue;
+    if (mayBeMended) {
+      finding.severity = Severity::Warning;
+      finding.message += " That is in another launch, and may or may not follow from the one that was changed.";
+    }
     finding.launch = isOfChosen ? std::optional(0) : std::nullopt;
     errors.push_back(std::move(finding));
   }
@@ -159,8 +165,17 @@ ProgramCapture captureFrom(const Arguments& arguments, const cuda::Environment& 
 void countProgramsFailure(engine::Result& result, const ProgramCapture& capture, const Arguments& arguments) {
   using engine::Status;
   const engine::Result& whole = capture.verdict;
+  const bool isOpen = whole.status == Status::Partial || whole.status == Status::Unsupported;
+  if (isOpen && capture.chosen && result.status == Status::Ok && !arguments.launch.index &&
+      !changesLaunch(arguments.launch)) {
+    result.status = Status::Partial;
+    result.findings.push_back({FindingKind::ProgramFailed, Severity::Warning,
+                               fmt::format("This launch shows no error, but the whole program ends as '{}'. {}",
+                                           nameOf(whole.status), whole.message)});
+  }
   if (whole.status < Status::Rejected || whole.status >= Status::Partial || result.status < Status::Rejected) return;
   Findings errors = errorsThatStand(capture, arguments);
+  if (!std::ranges::all_of(errors, &Finding::isError)) result.status = std::min(result.status, Status::Partial);
   if (errors.empty() && result.status == Status::Ok)
     errors = {{FindingKind::ProgramFailed, Severity::Warning,
                fmt::format("Only this launch was changed. As it is written, the program still ends as '{}'.",

@@ -18,7 +18,7 @@ int runCommand(const Arguments& arguments) {
   if (!arguments.program.expectedOutput.empty())
     throw InputError("--expect goes with a program that has 'main', and is run as it is written.");
   engine::Worker worker;
-  cuda::Environment environment = engine::detectEnvironment(worker, false);
+  cuda::Environment environment = engine::detectEnvironment(worker, arguments.on == engine::RunOn::Simulator);
   engine::addHosts(environment, arguments.remotes, {});
   engine::requireHosts(environment);
   const ProgramCapture capture = captureFrom(arguments, environment, {});

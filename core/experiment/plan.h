@@ -22,12 +22,13 @@ Number numberOf(const Scalar& value);
 std::string formatScalar(const Scalar& value);
 
 struct Argument {
-  enum class Kind : uint8_t { Value, Buffer, Null, Fields, Bytes, TensorMap };
+  enum class Kind : uint8_t { Value, Buffer, Null, Fields, Bytes, TensorMap, Texture };
   Kind kind = Kind::Value;
   /// The number, or the offset into the buffer in elements.
   Scalar value;
   std::string buffer;
   /// A struct's, with nested lists flattened. A tensor map's are its buffer, its swizzle, 1 for NaN, and its box.
+  /// TextureField tells a texture's or a surface's.
   std::vector<Argument> fields;
   /// As a program passed it, with its own addresses.
   std::string bytes;

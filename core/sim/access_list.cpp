@@ -17,11 +17,11 @@ AccessList::AccessList(uint64_t words) {
   if (words <= mostPlainWords)
     m_plain = Zeroed<PastAccess>(words);
   else
-    m_pieces = Zeroed<Piece*>(words / pieceWords);
+    m_pieces = Zeroed<Holder>(words / pieceWords);
 }
 
 void AccessList::setInPiece(uint64_t word, const PastAccess& access) {
-  Piece*& place = m_pieces[word / pieceWords];
+  Piece*& place = m_pieces[word / pieceWords].piece;
   Piece& piece = place != nullptr ? *place : *(place = &m_owned.emplace_front());
   const PastAccess shared{access.thread & ~Piece::laneMask, access.details & ~uint64_t{PastAccess::wholeWord << 2}};
   if (piece.codes && (piece.records.back().details != shared.details || piece.records.back().thread != shared.thread)) {

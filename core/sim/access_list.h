@@ -52,7 +52,7 @@ class AccessList {
 
   PastAccess operator[](uint64_t word) const {
     if (m_plain) return m_plain[word];
-    const Piece* piece = m_pieces[word / pieceWords];
+    const Piece* piece = m_pieces[word / pieceWords].piece;
     return piece != nullptr ? piece->at(word % pieceWords) : PastAccess{};
   }
   void set(uint64_t word, const PastAccess& access) {
@@ -85,10 +85,14 @@ class AccessList {
     std::vector<PastAccess> records{{}};
   };
 
+  struct Holder {
+    Piece* piece;
+  };
+
   void setInPiece(uint64_t word, const PastAccess& access);
 
   Zeroed<PastAccess> m_plain;
-  Zeroed<Piece*> m_pieces;
+  Zeroed<Holder> m_pieces;
   std::forward_list<Piece> m_owned;
 };
 

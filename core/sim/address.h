@@ -12,9 +12,9 @@ inline constexpr uint64_t functionTag = uint64_t{1} << 60;
 /// Global memory lies here on every run. Linux puts a program, its heap and its libraries above or below.
 inline constexpr uint64_t arenaStart = uint64_t{1} << 40;
 inline constexpr uint64_t arenaEnd = uint64_t{80} << 40;
-/// The device heap's blocks come next. They are in no region at these addresses.
-inline constexpr uint64_t heapStart = arenaEnd;
-inline constexpr uint64_t heapEnd = uint64_t{84} << 40;
+/// Textures' objects and arrays' handles come next, and then the device heap's blocks, which are in no region there.
+inline constexpr uint64_t heapStart = uint64_t{81} << 40;
+inline constexpr uint64_t heapEnd = uint64_t{85} << 40;
 constexpr bool isHeap(uint64_t address) { return address - heapStart < heapEnd - heapStart; }
 
 /// A shared address has 32 bits:

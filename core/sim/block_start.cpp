@@ -24,6 +24,7 @@ void beginWarp(Warp& warp) {
   warp.groups = {{code.kernel->entry, warp.alive}};
   warp.undefinedLanes.clear();
   warp.arrived = {};
+  warp.polled = false;
   warp.postponed.resize(code.postponedLoads.size());
   for (PostponedRead& read : warp.postponed) read.lanes = 0;
   for (const SpecialRegister& special : code.specialRegisters) {

@@ -42,12 +42,12 @@ Block* blockAt(Block& block, uint64_t address) {
   return address::rankOf(address) < members.size() ? members[address::rankOf(address)].block : nullptr;
 }
 
-const Block& ownerOf(const Block& block, const Region* array) {
-  if (block.cluster == nullptr) return block;
+uint64_t ownerOf(const Block& block, const Region* array) {
+  if (block.cluster == nullptr) return block.number;
   for (const Member& member : block.cluster->members)
     if (std::ranges::any_of(member.block->shared, [&](const Region& own) { return &own == array; }))
-      return *member.block;
-  return block;
+      return member.block->number;
+  return block.number;
 }
 
 Channel newChannel(Cluster& cluster) {

@@ -88,8 +88,8 @@ uint64_t threadsAliveIn(const Cluster& cluster);
 
 /// The block whose memory a shared address is in; null for a rank that the cluster lacks.
 Block* blockAt(Block& block, uint64_t address);
-/// The block of this one's cluster that has a shared array. For anything else it is this one.
-const Block& ownerOf(const Block& block, const Region* array);
+/// The number of the cluster's block that has a shared array. For anything else it is this one's.
+uint64_t ownerOf(const Block& block, const Region* array);
 
 Channel newChannel(Cluster& cluster);
 /// Null when the channel is something else's.

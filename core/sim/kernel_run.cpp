@@ -191,6 +191,10 @@ void KernelRun::retire() {
 
 /// True when running on can add nothing. A hang is reported only when it is certain.
 bool KernelRun::isStuck() {
+  if (m_machine.clockWaits.hasYielded) {
+    m_machine.fault = "CUDA_ERROR_LAUNCH_TIMEOUT";
+    return true;
+  }
   const bool repeats = stateRepeats();
   Waits waits{repeats, repeats};
   if (repeats || m_idleRounds == idleRoundsPerLook || m_machine.instructionsRun >= m_nextProof) {

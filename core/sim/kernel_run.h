@@ -15,6 +15,8 @@ struct GridBudget {
   uint64_t mostBlocks = UINT64_MAX;
   /// With any, blocks run side by side where that changes nothing. `spent` should then go by the time.
   uint64_t cores = 0;
+  /// Called first on each thread that helps.
+  std::function<void()> helperBegins = [] {};
 };
 
 /// All that this process may use. LAUNCHLAB_SIM_CORES replaces it, and zero there keeps blocks in order.
@@ -40,9 +42,11 @@ class KernelRun {
   void takeBackHang() {
     m_hasEnded = false;
     m_machine.fault.clear();
+    m_machine.clockWaits.hasYielded = false;
     m_idleRounds = 0;
     m_statesSeen.clear();
   }
+  void yieldBeforeTimeLimits(bool yields) { m_machine.clockWaits.yields = yields; }
 
   /// With its pause, its costs by line and its fault.
   [[nodiscard]] const Machine& machine() const { return m_machine; }

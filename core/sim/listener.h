@@ -40,6 +40,8 @@ class Listener {
   /// Accesses, once their instruction is done. One that no listener follows may go untold, which is quicker.
   virtual bool follows(const Warp& /*warp*/, const Region& /*region*/, const Access& /*access*/) { return true; }
   virtual void accessed(const Warp& /*warp*/, const AccessEvent& /*event*/) {}
+  /// A row of a copy or fill that a kernel launched.
+  virtual void transferred(const Region& /*region*/, ByteRange /*bytes*/, bool /*writes*/) {}
   /// Barriers of the block. Lanes that only arrive, and do not wait, never leave.
   virtual void reachedBarrier(const Warp& /*warp*/, uint32_t /*pc*/, Mask /*lanes*/) {}
   virtual void leftBarrier(const Warp& /*warp*/, uint32_t /*pc*/, Mask /*lanes*/) {}

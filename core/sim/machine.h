@@ -104,6 +104,7 @@ struct Machine {
   AccessExplainer explain;
   size_t mostPrinted = defaultMostPrinted;
   DeviceState* device = nullptr;
+  ClockWaits clockWaits;
   /// Null unless the kernel calls the CUDA runtime, or is a child.
   std::shared_ptr<Family> family;
   std::optional<ChildOrigin> origin;

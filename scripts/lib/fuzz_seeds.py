@@ -78,11 +78,33 @@ def compiled_ptx() -> Iterator[bytes]:
                 yield re.sub(rb"\s*\n\s*", b"\n", re.sub(rb"//.*", b"", found[0]))
 
 
+def modern_statements() -> Iterator[bytes]:
+    """A small kernel around each distinct instruction of the modern cases and of Triton's kernels."""
+    modules = list(files("*.ptx"))
+    sources = [
+        *(ROOT / "tests/data/cases/modern").glob("*/program.cu"),
+        *(ROOT / "tests/data/programs").glob("texture_m*.cu"),
+    ]
+    for path in [*sources, ROOT / "tests/data/programs/bulk_forms.cu", ROOT / "tests/data/arithmetic/tensor_forms.cu"]:
+        command = ["nvcc", "-std=c++20", "-arch=sm_90a", "-rdc=true", "-ptx", str(path), "-o", "/dev/stdout"]
+        modules.append(subprocess.run(command, capture_output=True, check=True).stdout)
+    by_name = {
+        found[1]: found[0] for module in modules for found in re.finditer(rb"\b([a-z]\w*\.[\w.:]+)\s[^;]*;", module)
+    }
+    head = (
+        b".version 8.7\n.target sm_90a\n.entry k() {\n.shared .align 16 .b8 s[64];\n.reg .pred %p<999>;\n"
+        b".reg .b16 %rs<999>;\n.reg .b32 %r<9999>, %f<9999>;\n.reg .b64 %rd<9999>, %fd<999>;\n"
+    )
+    for statement in by_name.values():
+        yield head + statement + b"\n}"
+
+
 def ptx() -> Iterator[bytes]:
     head = b".version 8.0\n.target sm_90\n.global .u32 g[2] = {1, 2};\n.entry k(.param .u64 p) {\n.reg .b64 %r<9>;\n"
     lines = [line.split(b"\t")[0] for line in (ROOT / "tests/data/arithmetic/h100.txt").read_bytes().splitlines()]
     for first in range(0, len(lines), 8):
         yield head + re.sub(rb"%(\d)", rb"%r\1", b"\n".join(lines[first : first + 8])) + b"\n}"
+    yield from modern_statements()
     for module in compiled_ptx():
         yield module
         yield module[: module.rfind(b";", 0, 2500) + 1] + b"\n}"

@@ -48,7 +48,7 @@ TEST_F(BulkCopies, MapsCopiesAndFaultsAgreeWithARecordedH100) {
 }
 
 TEST_F(BulkCopies, CorrectProgramsAreQuiet) {
-  for (const char* scenario : {"plain", "pairs", "parameter", "constant"}) {
+  for (const char* scenario : {"plain", "pairs", "in-place", "parameter", "constant"}) {
     const json answer = run("bulk_copies.cu", {scenario});
     EXPECT_EQ(answer["status"], "ok") << scenario << answer["message"];
     EXPECT_EQ(answer["program"]["output"], "0 wrong\n") << scenario;
@@ -68,12 +68,13 @@ TEST_F(BulkCopies, EachMistakeIsNamedOnItsLine) {
            {{"plain", "early-refill"}, "shared-race", "// doubling", "wait_group.read"},
            {{"plain", "no-fence"}, "shared-race", "// doubling", "fence.proxy.async"},
            {{"plain", "own-store"}, "global-race", "out[0] = out", "wait"},
+           {{"plain", "no-last-wait"}, "shared-race", "// the store", "The block may end"},
            {{"plain", "unwritten"}, "uninitialized-read", "// the store", "result[1023] is read"},
            {{"plain", "odd-size"}, "misaligned", "// the load", "4,092 bytes, which is no multiple of 16"},
            {{"plain", "odd-start"}, "misaligned", "// the load", "that is 4 bytes into 'in'"},
            {{"plain", "overrun"}, "out-of-bounds", "// the load", "in[4096] is read"},
            {{"parameter", "blank"}, "device-fault", "// the tensor's load", "never encoded"},
-           {{"parameter", "not-copied"}, "device-fault", "cp.reduce.async.bulk.tensor", "never encoded"},
+           {{"parameter", "not-copied"}, "device-fault", "// the reduction", "never encoded"},
            {{"parameter", "long-rows"},
             "out-of-bounds",
             "// the tensor's load",

@@ -59,6 +59,16 @@ TEST_P(FaultCase, TheCheckRejectsJustWhatAnH100Did) {
   EXPECT_EQ(askLaunchlab({"check", file("fixed.toml"), "--device", "H100 SXM"})["status"], "ok");
 }
 
+TEST_P(FaultCase, HasTheSameFindingsOnAnyNumberOfCores) {
+  const auto findingsOn = [](const char* cores) {
+    const ScopedVariable setting("LAUNCHLAB_SIM_CORES", cores);
+    return askLaunchlab({"run", file("broken.toml"), "--on", "sim", "--device", "H100 SXM", "--no-timing"})["findings"];
+  };
+  const json inOrder = findingsOn("0");
+  EXPECT_EQ(findingsOn("1"), inOrder);
+  EXPECT_EQ(findingsOn("16"), inOrder);
+}
+
 TEST_P(FaultCase, TheSimulatorBlamesTheCauseFirstAndPassesTheFix) {
   const json broken = askLaunchlab({"run", file("broken.toml"), "--on", "sim", "--device", "H100 SXM"});
   EXPECT_EQ(broken["exit"], 1);

@@ -56,7 +56,7 @@ TEST(Triton, MultipliesThroughMapsFromTheHostAndFromTheKernel) {
   EXPECT_EQ(runTriton("matmul.toml", {"--set", "swizzle=0"})["status"], "wrong-result");
   EXPECT_THAT(runTriton("matmul.toml", {"--set", "swizzle=3"})["message"],
               HasSubstr("args[0]: its swizzle must be 0, 32, 64 or 128."));
-  EXPECT_GT(runTriton("matmul.toml", {"--estimate"})["estimate"]["microseconds"], 0);
+  EXPECT_GT(runTriton("matmul.toml", {"--estimate"})["launches"][0]["time_us"], 0);
 }
 
 TEST(Triton, ADraftTakesItsSharedMemoryFromTheMetadata) {

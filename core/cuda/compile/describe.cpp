@@ -161,6 +161,7 @@ Program describeCompiled(const CompileRequest& request, NvrtcOutput output, int 
   };
   program.setsStackLimit = mentions("cudaLimitStackSize");
   program.setsHeapLimit = mentions("cudaLimitMallocHeapSize");
+  program.setsPendingLimit = mentions("cudaLimitDevRuntimePendingLaunchCount");
   const sim::ptx::Module module(program.ptx);
   const auto typeIn = [&](const std::string& expression) {
     const std::string probe = demangle(output.lowered[expression]);
@@ -200,6 +201,7 @@ Program describePtx(const CompileRequest& request) {
   Program program{.sourceFiles = {request.sources.path}, .ptx = request.sources.text};
   program.setsStackLimit = contains(program.ptx, "cudaLimitStackSize");
   program.setsHeapLimit = contains(program.ptx, "cudaLimitMallocHeapSize");
+  program.setsPendingLimit = contains(program.ptx, "cudaLimitDevRuntimePendingLaunchCount");
   try {
     if (!request.records.empty()) throw InputError("a struct can be passed by value only to a kernel in a .cu file.");
     const sim::ptx::Module module(program.ptx);

@@ -61,8 +61,8 @@ std::string blankedDeclaration(std::string_view name, const source::Unit& unit, 
 std::string causeOf(const CompileError& error, const source::Unit& unit, const source::DeviceCode& code,
                     const std::vector<std::string>& missingHeaders) {
   if (isAtALaunch(error, unit, code))
-    return ". A kernel that launches another is dynamic parallelism, which launchlab does not run. Give each kernel a "
-           "[[launch]] of its own.";
+    return ". A kernel that launches another is dynamic parallelism, which must be linked. Run its whole program, or "
+           "give each kernel a [[launch]] of its own.";
   if (std::string cause = blankedDeclaration(error.unknownName, unit, code); !cause.empty()) return cause;
   if (missingHeaders.empty() || error.kind < CompileError::Kind::UnknownScope) return {};
   return fmt::format(

@@ -98,8 +98,9 @@ struct Program {
   std::vector<DeviceVariable> mutableVariables;
   /// Its host code names cudaLimitStackSize, so the default limit may not be the one that it runs under.
   bool setsStackLimit = false;
-  /// The same for cudaLimitMallocHeapSize.
+  /// The same for cudaLimitMallocHeapSize and cudaLimitDevRuntimePendingLaunchCount.
   bool setsHeapLimit = false;
+  bool setsPendingLimit = false;
 };
 
 }  // namespace launchlab::cuda

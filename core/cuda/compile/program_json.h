@@ -18,6 +18,6 @@ LAUNCHLAB_JSON(cuda::Kernel, symbol, facts, parameters)
 LAUNCHLAB_JSON(cuda::DeviceVariable, symbol, bytes, element, typeName)
 LAUNCHLAB_JSON(cuda::Diagnostic, file, line, isError, message)
 LAUNCHLAB_JSON(cuda::Program, failure, log, diagnostics, architecture, compiler, sourceFiles, ptx, cubin, kernels,
-               variables, mutableVariables, setsStackLimit, setsHeapLimit)
+               variables, mutableVariables, setsStackLimit, setsHeapLimit, setsPendingLimit)
 
 }  // namespace launchlab

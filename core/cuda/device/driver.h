@@ -12,7 +12,8 @@ namespace launchlab::cuda {
   X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuFuncGetAttribute) \
   X(cuFuncSetAttribute) X(cuLaunchKernelEx) X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) \
   X(cuMemHostGetDevicePointer) X(cuMemcpyHtoD) X(cuMemcpyDtoH) X(cuMemcpyDtoD) X(cuMemsetD32) X(cuEventCreate) \
-  X(cuEventRecord) X(cuEventDestroy)
+  X(cuEventRecord) X(cuEventDestroy) X(cuCtxSetLimit) X(cuArray3DCreate) X(cuArrayDestroy) X(cuMemcpy3D) \
+  X(cuTexObjectCreate) X(cuTexObjectDestroy) X(cuSurfObjectCreate) X(cuSurfObjectDestroy)
 // clang-format on
 
 /// The driver API, loaded at run time.

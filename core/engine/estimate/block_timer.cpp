@@ -110,7 +110,9 @@ Time BlockTimer::accessMemory(sim::Warp& warp, uint32_t pc, sim::Mask lanes, Tim
   if (!operation.isReadOnly) start = later(start, lastStore);
   if (operation.writes()) lastStore = start;
   const Time done = m_memory.access(warp, instruction, operation, active, start, timeline.tally);
-  if (operation.role == Role::AsyncCopy || operation.isBulk())
+  if (operation.role == Role::BulkLoad)
+    m_waits.holdUntil(warp, sim::BulkRequest(warp, instruction, std::countr_zero(active)).barrier, done);
+  else if (operation.role == Role::AsyncCopy || operation.role == Role::BulkStore)
     timeline.copiesArrive = later(timeline.copiesArrive, done);
   return done;
 }

@@ -77,7 +77,7 @@ Time MemoryModel::access(sim::Warp& warp, const sim::Instruction& instruction, c
                          sim::Mask active, Time start, Tally& tally) {
   if (operation.isBulk()) {
     Time done = start;
-    sim::forEachLane(active, [&](unsigned lane) {
+    sim::forEachLane(sim::lanesWithDistinctCopies(warp, instruction, active), [&](unsigned lane) {
       done = later(done, bulkCopy({warp, instruction, lane}, {operation, {}, lineBytes, warp.index, start, tally}));
     });
     return done;

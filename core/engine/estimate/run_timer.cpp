@@ -31,6 +31,7 @@ void RunTimer::startOver() {
 void RunTimer::warpBegan(const sim::Warp& warp) {
   if (m_block != nullptr || warp.index != 0 || warp.block->turn < m_nextTurn) return;
   m_block = warp.block;
+  m_nextTurn = warp.block->turn;
   m_heardOfBlock = 0;
   m_memory->beginBlock();
   m_timer.emplace(m_kernel, m_launch, m_rates, *m_memory, Shortcuts::None, saturated);
@@ -56,7 +57,8 @@ void RunTimer::endBlock() {
     // An odd stride does not keep to one column of the grid.
     m_stride = (volume(m_launch.config.grid) / wanted) | 1;
   }
-  m_nextTurn = std::exchange(m_block, nullptr)->turn + m_stride;
+  m_block = nullptr;
+  m_nextTurn += m_stride;
 }
 
 std::optional<Estimate> RunTimer::finish(uint64_t blocks, uint64_t instructions) {

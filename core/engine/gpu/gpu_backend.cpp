@@ -10,6 +10,7 @@
 #include "core/cuda/compile/compile_clock.h"
 #include "core/cuda/compile/cuda_install.h"
 #include "core/engine/gpu/comparer.h"
+#include "core/engine/gpu/gpu_texture.h"
 #include "core/engine/gpu/output_capture.h"
 #include "core/engine/gpu/own_kernels.h"
 #include "core/engine/gpu/timer.h"
@@ -44,6 +45,7 @@ class GpuBackend final : public Backend {
     if (m_module != nullptr) m_api.cuModuleUnload(std::exchange(m_module, nullptr));
     std::optional<cuda::CompileClock> clock;  // the driver compiles PTX
     if (program.cubin.empty() && !program.sourceFiles.empty()) clock.emplace(program.sourceFiles[0]);
+    raiseLimitsFor(program);
     m_module = loadModule(program);
     m_statelessImage = hasState ? "" : image;
   }
@@ -87,7 +89,15 @@ class GpuBackend final : public Backend {
     upload(to + roundDown(bytes, 4), {reinterpret_cast<const char*>(&word), bytes % 4}, false);
   }
 
-  void launch(const KernelCall& launch) override { enqueue(prepare(launch), launch); }
+  std::shared_ptr<const Texture> makeTexture(const sim::texture::Object& object) override {
+    return makeGpuTexture(object);
+  }
+
+  void launch(const KernelCall& launch) override {
+    for (const auto& texture : launch.textures) texture->beforeLaunch();
+    enqueue(prepare(launch), launch);
+    for (const auto& texture : launch.textures) texture->afterLaunch();
+  }
 
   void synchronize() override { cuda::require(m_api.cuStreamSynchronize(nullptr)); }
 
@@ -97,7 +107,10 @@ class GpuBackend final : public Backend {
       m_timer.emplace(m_device, m_gate.get());
     }
     CUfunction function = prepare(launch);
-    return m_timer->time([&] { enqueue(function, launch); }, cache);
+    for (const auto& texture : launch.textures) texture->beforeLaunch();
+    const TimeSample sample = m_timer->time([&] { enqueue(function, launch); }, cache);
+    for (const auto& texture : launch.textures) texture->afterLaunch();
+    return sample;
   }
 
   std::optional<uint64_t> countIfAllPass(const DeviceComparison& comparison) override {
@@ -108,6 +121,13 @@ class GpuBackend final : public Backend {
   std::string takePrinted() override { return m_printed.take(); }
 
  private:
+  /// It is not known how far its host raises them. A refusal leaves the usual limit, under which it may still run.
+  void raiseLimitsFor(const cuda::Program& program) const {
+    constexpr size_t largeStack = 16 << 10;
+    if (program.setsHeapLimit) m_api.cuCtxSetLimit(CU_LIMIT_MALLOC_HEAP_SIZE, m_device.memoryBytes / 8);
+    if (program.setsStackLimit) m_api.cuCtxSetLimit(CU_LIMIT_STACK_SIZE, largeStack);
+  }
+
   /// The driver would only call the code invalid.
   void requireSuitableNvrtc() const {
     static const int major = cuda::findCudaInstall().value_or(cuda::CudaInstall{}).major;

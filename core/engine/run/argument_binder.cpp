@@ -7,6 +7,7 @@
 #include "core/cuda/launch/occupancy.h"
 #include "core/experiment/check/arguments.h"
 #include "core/experiment/check/tensor_map_argument.h"
+#include "core/experiment/check/texture_argument.h"
 
 namespace launchlab::engine {
 namespace {
@@ -67,6 +68,12 @@ std::string ArgumentBinder::packTensorMap(const experiment::Argument& argument) 
   return {reinterpret_cast<const char*>(&packed), sizeof packed};
 }
 
+std::shared_ptr<const Texture> ArgumentBinder::makeTexture(const experiment::Argument& argument) const {
+  sim::texture::Object object = experiment::textureOf(argument, m_plan);
+  object.addresses[0] = addressOf(argument.fields[0]);
+  return m_backend.makeTexture(object);
+}
+
 KernelCall ArgumentBinder::bind(const experiment::LaunchPlan& launch, const experiment::Step& step) const {
   const cuda::Kernel& kernel = m_program.kernels.at(launch.kernel);
   KernelCall bound{kernel.symbol, cuda::inBlocks(step.config, kernel.facts), {}, launch.index};
@@ -81,6 +88,8 @@ KernelCall ArgumentBinder::bind(const experiment::LaunchPlan& launch, const expe
       bound.parameters.push_back(withPointersMoved(argument, m_relocation));
     else if (argument.kind == experiment::Argument::Kind::TensorMap)
       bound.parameters.push_back(packTensorMap(argument));
+    else if (argument.kind == experiment::Argument::Kind::Texture)
+      bound.parameters.push_back(bytesOf(bound.textures.emplace_back(makeTexture(argument))->handle()));
     else
       bound.parameters.push_back(bytesOf(addressOf(argument)));
   }

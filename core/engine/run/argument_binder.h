@@ -32,6 +32,7 @@ class ArgumentBinder {
   [[nodiscard]] std::string packRecord(const experiment::LaunchPlan& launch, size_t position,
                                        const experiment::Argument& argument) const;
   [[nodiscard]] std::string packTensorMap(const experiment::Argument& argument) const;
+  [[nodiscard]] std::shared_ptr<const Texture> makeTexture(const experiment::Argument& argument) const;
 
   Backend& m_backend;
   const experiment::Plan& m_plan;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <set>
 #include <span>
 
@@ -8,9 +9,24 @@
 #include "core/cuda/compile/program.h"
 #include "core/sim/line_cost.h"
 
+namespace launchlab::sim::texture {
+struct Object;
+}
+
 namespace launchlab::engine {
 
 using Address = uint64_t;
+
+/// A texture or surface object over a buffer. It must not outlive its back end.
+class Texture {
+ public:
+  virtual ~Texture() = default;
+
+  [[nodiscard]] virtual uint64_t handle() const = 0;
+  /// They keep the buffer and any array that stands for it alike.
+  virtual void beforeLaunch() const {}
+  virtual void afterLaunch() const {}
+};
 
 /// What a back end is asked to run: a launch whose code is loaded, and whose arguments have that back end's addresses.
 struct KernelCall {
@@ -22,6 +38,7 @@ struct KernelCall {
   int index = -1;
   /// What the driver is asked for, where that is not `config`: a kernel with __block_size__ counts clusters.
   std::optional<LaunchConfig> asWritten;
+  std::vector<std::shared_ptr<const Texture>> textures;
 };
 
 /// What a back end saw inside the kernels. A GPU sees nothing, and has only what its outputs show.
@@ -83,6 +100,8 @@ class Backend {
   virtual void fill(Address to, uint64_t bytes, uint32_t word) = 0;
   /// The same, for memory that is to count as never written.
   virtual void poison(Address to, uint64_t bytes, uint32_t word) { fill(to, bytes, word); }
+
+  virtual std::shared_ptr<const Texture> makeTexture(const sim::texture::Object& object) = 0;
 
   /// Throws when the launch is refused. Faults surface in synchronize().
   virtual void launch(const KernelCall& launch) = 0;

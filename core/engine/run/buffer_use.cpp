@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/experiment/check/texture_argument.h"
 
 namespace launchlab::engine {
 namespace {
@@ -19,6 +20,8 @@ std::map<std::string, sim::ptx::MemoryUse> usesOfLaunch(const experiment::Launch
   for (size_t i = 0; i < arguments.size(); ++i) {
     sim::ptx::MemoryUse use = i < byParameter.size() ? byParameter[i] : sim::ptx::MemoryUse{true, true};
     use.writes = use.writes && kernel.parameters.at(i).mayWrite;
+    if (arguments[i].kind == experiment::Argument::Kind::Texture)
+      use = {!isSurface(arguments[i]), isSurface(arguments[i])};
     addUse(uses[arguments[i].buffer], use);
     for (const experiment::Argument& field : arguments[i].fields) addUse(uses[field.buffer], use);
   }
@@ -98,6 +101,7 @@ std::set<std::string> writtenBuffers(const experiment::Plan& plan, const cuda::P
     const std::vector<experiment::Argument>& arguments = launch.steps.front().arguments;
     for (size_t i = 0; i < arguments.size(); ++i) {
       if (program.kernels.at(launch.kernel).parameters.at(i).mayWrite) written.insert(arguments[i].buffer);
+      if (arguments[i].kind == experiment::Argument::Kind::Texture && !isSurface(arguments[i])) continue;
       for (const experiment::Argument& field : arguments[i].fields) written.insert(field.buffer);
     }
   }

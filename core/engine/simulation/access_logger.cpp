@@ -112,8 +112,13 @@ class AccessLogger final : public SimulatedBackend, private sim::Listener {
     std::string name = sim::arrayName(region);
     const experiment::BufferPlan* buffer = m_plan.findBuffer(name);
     if (buffer != nullptr && space == ArraySpace::Shared) name.insert(0, "shared ");
-    if (region != nullptr && region->blockBytes != 0)
+    if (region != nullptr && region->blockBytes != 0) {
       name += fmt::format(", up to {} each", formatBytes(region->blockBytes));
+      std::vector<uint64_t>& slabs = m_slabs[name];
+      if (std::ranges::count(slabs, region->number) == 0) slabs.push_back(region->number);
+      if (slabs[0] != region->number)
+        name += fmt::format(", part {}", std::ranges::find(slabs, region->number) - slabs.begin() + 1);
+    }
     if (m_log->findArray(name) == nullptr) {
       if (buffer != nullptr && space == ArraySpace::Global)
         arrays.push_back({name, space, static_cast<uint32_t>(experiment::sizeOf(buffer->type)), buffer->shape});
@@ -131,7 +136,7 @@ class AccessLogger final : public SimulatedBackend, private sim::Listener {
 
   [[nodiscard]] bool isMapped(const sim::Warp& warp, const sim::Region* region, const LoggedArray& array) const {
     return array.name == m_query.array &&
-           (array.space == ArraySpace::Global || sim::ownerOf(*warp.block, region).number == m_query.block);
+           (array.space == ArraySpace::Global || sim::ownerOf(*warp.block, region) == m_query.block);
   }
 
   void noteInMap(const sim::Warp& warp, unsigned lane, const sim::AccessEvent& event, const LoggedArray& array) {
@@ -178,6 +183,8 @@ class AccessLogger final : public SimulatedBackend, private sim::Listener {
   std::optional<AccessLog> m_log;
   const sim::Region* m_mappedGlobal = nullptr;
   std::map<const sim::Region*, uint32_t> m_indices;
+  /// The numbers of the heap's regions that share each name.
+  std::map<std::string, std::vector<uint64_t>> m_slabs;
   std::vector<Touch> m_writers;
   std::vector<Touch> m_readers;
   std::map<int64_t, Overrun> m_overruns;

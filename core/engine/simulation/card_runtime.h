@@ -15,11 +15,12 @@ class CardRuntime : public sim::DeviceRuntime {
   /// A kernel's needs and opt-ins, by its symbol.
   using Needs = std::function<cuda::LaunchOnCard(const std::string&)>;
 
-  explicit CardRuntime(Needs needs) : m_needs(std::move(needs)) {}
+  explicit CardRuntime(Needs needs, uint64_t mostPending = defaultPendingLimit)
+      : m_needs(std::move(needs)), m_pendingLimit(mostPending) {}
 
   Fit fit(const sim::Code& kernel, const LaunchConfig& config) override;
   KernelAttributes attributesOf(const sim::Code& kernel) override;
-  uint64_t pendingLimit() override { return defaultPendingLimit; }
+  uint64_t pendingLimit() override { return m_pendingLimit; }
   /// Only a whole program has these two.
   std::optional<int> attribute(int number) override;
   std::optional<uint64_t> limit(int number) override;
@@ -30,6 +31,7 @@ class CardRuntime : public sim::DeviceRuntime {
 
  private:
   Needs m_needs;
+  uint64_t m_pendingLimit;
 };
 
 }  // namespace launchlab::engine

@@ -7,6 +7,7 @@
 #include "core/base/units.h"
 #include "core/cuda/compile/describe.h"
 #include "core/cuda/launch/rules.h"
+#include "core/sim/textures/texture.h"
 
 namespace launchlab::engine {
 namespace {
@@ -22,6 +23,23 @@ Address pointerIn(const std::string& parameter) {
   std::memcpy(&address, parameter.data(), std::min(sizeof address, parameter.size()));
   return address;
 }
+
+class SimulatedTexture final : public Texture {
+ public:
+  SimulatedTexture(sim::GlobalMemory& memory, uint64_t number, const sim::texture::Object& object)
+      : m_memory(memory), m_handle(sim::texture::firstHandle + (number % sim::texture::mostHandles)) {
+    addObject(memory, m_handle, object);
+  }
+  SimulatedTexture(const SimulatedTexture&) = delete;
+  SimulatedTexture& operator=(const SimulatedTexture&) = delete;
+  ~SimulatedTexture() override { m_memory.release(sim::texture::addressOfObject(m_handle)); }
+
+  [[nodiscard]] uint64_t handle() const override { return m_handle; }
+
+ private:
+  sim::GlobalMemory& m_memory;
+  uint64_t m_handle;
+};
 
 /// Whole clusters, and at least the first and the last.
 uint64_t blocksWhenPartial(const cuda::LaunchOnCard& launch) {
@@ -52,6 +70,7 @@ void SimulatedBackend::load(const cuda::Program& program) {
   m_stackLimit = program.setsStackLimit ? 0 : defaultStackLimit;
   m_gpu.heap().reset();
   if (program.setsHeapLimit) m_gpu.heap().limit = saturated;
+  m_pendingLimit = program.setsPendingLimit ? saturated : defaultPendingLimit;
   m_mutableVariables = program.mutableVariables;
   for (const auto& [name, kernel] : program.kernels) m_kernels[kernel.symbol] = kernel;
 }
@@ -66,6 +85,10 @@ void SimulatedBackend::poison(Address to, uint64_t bytes, uint32_t word) {
   sim::Region* sparse = m_spot ? memory().whole(to, bytes) : nullptr;
   memory().fill(to, bytes, sparse != nullptr ? 0 : word, m_options.checks ? sim::neverWritten : sim::defined);
   if (sparse != nullptr) sparse->poison = word;
+}
+
+std::shared_ptr<const Texture> SimulatedBackend::makeTexture(const sim::texture::Object& object) {
+  return std::make_shared<SimulatedTexture>(memory(), m_texturesMade++, object);
 }
 
 void SimulatedBackend::launch(const KernelCall& launch) {
@@ -148,6 +171,11 @@ void SimulatedBackend::leaveOut(const KernelCall& launch, uint64_t blocksDone) {
 void SimulatedBackend::markIncomplete(const KernelCall& launch) {
   std::set<const sim::Region*> given;
   for (const std::string& parameter : launch.parameters) given.insert(memory().near(pointerIn(parameter)));
+  for (const auto& texture : launch.textures)
+    if (const sim::texture::Object& object = *sim::texture::findObject(memory(), texture->handle()); object.isSurface)
+      given.insert(memory().near(object.addresses[0]));
+  // The missing blocks may have freed some.
+  if (m_module->kernel(launch.symbol).usesHeap) m_gpu.heap().limit = saturated;
   // Memory that the kernel is not handed is still in its reach through a struct, or as a variable.
   const bool reachesAll = takesAStruct(launch);
   for (const cuda::DeviceVariable& variable : m_mutableVariables)
@@ -172,7 +200,7 @@ sim::LaunchRequest SimulatedBackend::requestFor(const KernelCall& launch) {
           .blocksResident = std::max<uint64_t>(cuda::occupancyOf(judged(launch)).blocksPerWave, 1),
           .stackLimit = m_stackLimit,
           .onlyRead = onlyRead(launch),
-          .runtime = std::make_shared<CardRuntime>(childNeeds())};
+          .runtime = std::make_shared<CardRuntime>(childNeeds(), m_pendingLimit)};
 }
 
 CardRuntime::Needs SimulatedBackend::childNeeds() {
@@ -213,7 +241,7 @@ bool SimulatedBackend::takesAStruct(const KernelCall& launch) {
 }
 
 std::set<Address> SimulatedBackend::onlyRead(const KernelCall& launch) {
-  if (takesAStruct(launch)) return {};
+  if (takesAStruct(launch) || !launch.textures.empty()) return {};
   std::set<Address> read;
   std::set<Address> written;
   for (size_t i = 0; const cuda::KernelParameter& parameter : m_kernels[launch.symbol].parameters) {

@@ -24,6 +24,7 @@ class SimulatedBackend : public Backend {
   void copy(Address to, Address from, uint64_t bytes) override { memory().copy(to, from, bytes); }
   void fill(Address to, uint64_t bytes, uint32_t word) override { memory().fill(to, bytes, word); }
   void poison(Address to, uint64_t bytes, uint32_t word) override;
+  std::shared_ptr<const Texture> makeTexture(const sim::texture::Object& object) override;
   void launch(const KernelCall& launch) override;
   void synchronize() override;
   [[nodiscard]] bool isCutShort() const override { return m_launchCut && m_launchCut == m_latestLaunch; }
@@ -76,6 +77,8 @@ class SimulatedBackend : public Backend {
   int m_latestLaunch = -1;
   double m_spentBeforeLaunch = 0;
   uint32_t m_stackLimit = 0;
+  uint64_t m_pendingLimit = defaultPendingLimit;
+  uint64_t m_texturesMade = 0;
   /// The timeout covers a launch with all its repeats.
   int m_launchTimed = -1;
   Stopwatch m_sinceLaunch;

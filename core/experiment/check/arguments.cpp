@@ -8,6 +8,7 @@
 #include "core/base/units.h"
 #include "core/cuda/compile/signature.h"
 #include "core/experiment/check/tensor_map_argument.h"
+#include "core/experiment/check/texture_argument.h"
 #include "core/experiment/experiment.h"
 
 namespace launchlab::experiment {
@@ -23,6 +24,10 @@ std::string mismatch(const Argument& argument, const cuda::KernelParameter& para
   const bool fitsAMap = parameter.kind == Kind::Record && parameter.bytes == sizeof(sim::PackedTensorMap);
   if (argument.kind == Argument::Kind::TensorMap)
     return fitsAMap ? "" : "a tensor map is passed by value, in 128 bytes";
+  if (argument.kind == Argument::Kind::Texture)
+    return parameter.kind != Kind::Record && parameter.bytes == sizeof(uint64_t)
+               ? ""
+               : "a texture or surface object has 64 bits";
   if (parameter.kind == Kind::Record && argument.kind == Argument::Kind::Fields) return "";
   if (fitsAMap) return "give its fields as a list, or a tensor map as { tensor_map = \"a\", box = [64, 64] }";
   if (parameter.kind == Kind::Record) return "give its fields as a list";
@@ -90,9 +95,12 @@ Findings checkArguments(const Plan& plan, const LaunchPlan& launch, const cuda::
       if (const std::string cause = mismatch(step.arguments[i], parameter); !cause.empty())
         throw InputError(fmt::format("{}.args[{}]: this parameter of {} is '{}': {}.", launch.place, i,
                                      cuda::formatSignature(launch.kernel, shown), shown.parameters[i].typeName, cause));
-    for (const Step& step : launch.steps)
-      if (step.arguments[i].kind == Argument::Kind::TensorMap)
-        withPlace(fmt::format("{}.args[{}]", launch.place, i), [&] { tensorMapOf(step.arguments[i], plan); });
+    withPlace(fmt::format("{}.args[{}]", launch.place, i), [&] {
+      for (const Step& step : launch.steps) {
+        if (step.arguments[i].kind == Argument::Kind::TensorMap) tensorMapOf(step.arguments[i], plan);
+        if (step.arguments[i].kind == Argument::Kind::Texture) textureOf(step.arguments[i], plan);
+      }
+    });
     const BufferPlan* buffer = plan.findBuffer(first[i].buffer);
     if (buffer == nullptr || parameter.kind != cuda::KernelParameter::Kind::Pointer) continue;
     if (const std::string message = typeWarning(*buffer, parameter); !message.empty())

@@ -17,6 +17,7 @@ std::string argumentsAsCode(const std::vector<Argument>& arguments) {
       case Argument::Kind::Null: words.emplace_back("nullptr"); break;
       case Argument::Kind::Bytes: words.push_back("/* " + counted(argument.bytes.size(), "byte") + " */"); break;
       case Argument::Kind::TensorMap: words.push_back("/* the map of " + argument.fields[0].buffer + " */"); break;
+      case Argument::Kind::Texture: words.push_back("/* the object over " + argument.fields[0].buffer + " */"); break;
       case Argument::Kind::Fields: words.push_back("{" + argumentsAsCode(argument.fields) + "}"); break;
       case Argument::Kind::Buffer: words.push_back(argument.buffer + (value == "0" ? "" : " + " + value)); break;
     }

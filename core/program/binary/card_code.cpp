@@ -24,6 +24,9 @@ const CodeImage* nearestImage(std::span<const CodeImage> images, bool isPtx, int
   return best != images.end() && best->isPtx() == isPtx ? &*best : nullptr;
 }
 
+/// NVIDIA's libcudadevrt only passes calls on to the driver, and the simulator answers them itself.
+bool isDeviceRuntime(const std::string& ptx) { return ptx.find("__cuda_syscall_cnpv2") != std::string::npos; }
+
 cuda::CodeTargets targetsOf(std::span<const CodeImage> images, std::span<const std::vector<CodeImage>> parts) {
   cuda::CodeTargets targets;
   const auto add = [&](const CodeImage& image) {
@@ -51,8 +54,10 @@ CardCode codeForCard(int card, std::span<const CodeImage> images, std::span<cons
   const auto addPtx = [&](std::span<const CodeImage> from) {
     const CodeImage* ptx = nearestImage(from, true, card, architecture);
     if (ptx == nullptr) return;
+    std::string text = ptx->contents();
+    if (isDeviceRuntime(text)) return;
     if (files.empty()) code.ptxArchitecture = ptx->target.architecture;
-    files.push_back(ptx->contents());
+    files.push_back(std::move(text));
   };
   if (parts.empty()) addPtx(images);
   std::ranges::for_each(parts, addPtx);

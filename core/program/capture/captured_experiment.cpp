@@ -130,8 +130,10 @@ class Capture {
     }
     const ExperimentWriter writer(m_subject, KernelForm::Ptx);
     const cuda::Program& code = *m_subject.launch.code;
-    const std::string ptx = code.ptx + (code.setsStackLimit ? "\n// Its program sets cudaLimitStackSize.\n" : "") +
-                            (code.setsHeapLimit ? "\n// Its program sets cudaLimitMallocHeapSize.\n" : "");
+    const std::string ptx =
+        code.ptx + (code.setsStackLimit ? "\n// Its program sets cudaLimitStackSize.\n" : "") +
+        (code.setsHeapLimit ? "\n// Its program sets cudaLimitMallocHeapSize.\n" : "") +
+        (code.setsPendingLimit ? "\n// Its program sets cudaLimitDevRuntimePendingLaunchCount.\n" : "");
     const std::string ptxName = fmt::format("{}-{}.ptx", stem(), contentHash(ptx).substr(0, 8));
     const std::string note = "Its kernel is the program's own PTX, which edits to the source do not reach. " + problem;
     CapturedExperiment captured = write(textOf("source = " + tomlString(ptxName) + "\n", writer, note), writer, note);

@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "core/engine/run/relocation.h"
+#include "core/program/capture/captured_texture.h"
 #include "core/program/capture/written_launch.h"
 #include "core/sim/decode/loaded_module.h"
 
@@ -33,6 +34,9 @@ CapturedMemory::CapturedMemory(const cuda::Launch& launch, const KernelTypes& ty
   for (size_t i = 0; i < parameters.size(); ++i) {
     const std::string& bytes = launch.arguments->at(i);
     addTypedPointers(bytes, types.ofParameter(i));
+    if (const auto texture = textureIn(launch, i))
+      if (Region* texels = regionAt(texture->addresses[0]))
+        noteType(*texels, texture->addresses[0] - texels->allocation->address, texelTypeOf(*texture));
     // The kernel's symbol names plain numbers even where there is no debug information.
     Region* region = parameters[i].kind == cuda::KernelParameter::Kind::Pointer ? regionAt(wordAt(bytes)) : nullptr;
     if (region != nullptr && parameters[i].element && !types.ofParameter(i).isPointer)

@@ -32,6 +32,8 @@ struct Region {
   /// A pointer leads past its start, so the launch may be meant for only a part of it.
   bool isEnteredMidway = false;
   experiment::Links links;
+  /// Where a texture tells it.
+  std::vector<uint64_t> shape;
 
   [[nodiscard]] experiment::BufferType type() const { return knownType.value_or(ElementType::UInt8); }
   [[nodiscard]] bool isUnwritten() const { return allocation->unwrittenTail == allocation->contents.size(); }

@@ -10,6 +10,7 @@
 #include "core/experiment/data/npy.h"
 #include "core/experiment/edit.h"
 #include "core/experiment/written.h"
+#include "core/program/capture/captured_texture.h"
 
 namespace launchlab::program::capture {
 namespace {
@@ -147,7 +148,21 @@ std::optional<std::string> ExperimentWriter::fields(size_t position) {
   return "[" + joined(values, ", ") + "]";
 }
 
+std::optional<std::string> ExperimentWriter::texture(size_t position) {
+  const std::optional<sim::texture::Object> object = textureIn(m_launch, position);
+  if (!object) return std::nullopt;
+  const std::optional<std::string> start =
+      pointer(object->addresses[0], object->isSurface, m_formulas.nameOfParameter(position));
+  Region* region = m_memory.regionAt(object->addresses[0]);
+  if (!start || region == nullptr) throw UnsupportedError("A texture's memory has been freed, or is a variable.");
+  const uint64_t row = object->pitchOf(0) / region->type().bytes;
+  const uint64_t rows = uint64_t{object->size[1]} * object->size[2];
+  if (rows > 1 && row * rows == region->elements()) region->shape = {rows, row};
+  return textureAsToml(*object, *start, region->type());
+}
+
 std::string ExperimentWriter::argument(size_t position) {
+  if (std::optional<std::string> text = texture(position)) return *text;
   using Kind = cuda::KernelParameter::Kind;
   const cuda::KernelParameter& parameter = m_kernel.parameters[position];
   const DebugType& type = m_subject.types.ofParameter(position);
@@ -178,6 +193,7 @@ std::string ExperimentWriter::argument(size_t position) {
 
 /// By the arguments where they give its size, so that they count as the problem's and not as something to tune.
 std::string ExperimentWriter::shapeOf(const Region& region) {
+  if (!region.shape.empty()) return fmt::format("[{}]", fmt::join(region.shape, ", "));
   const uint64_t count = region.elements();
   const uint64_t width = region.type().bytes;
   for (const auto& [name, size] : m_sizes)

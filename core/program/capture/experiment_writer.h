@@ -49,6 +49,7 @@ class ExperimentWriter {
   std::string argument(size_t position);
   std::optional<std::string> pointer(uint64_t address, bool mayBeWritten, const std::string& otherName);
   std::optional<std::string> fields(size_t position);
+  std::optional<std::string> texture(size_t position);
   void nameBuffer(Region& region, const std::string& otherName);
   std::string shapeOf(const Region& region);
   std::string initOf(const Region& region);

@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/cuda/compile/signature.h"
 #include "core/engine/simulation/simulator.h"
+#include "core/program/capture/captured_texture.h"
 #include "core/sim/ptx/memory_use.h"
 #include "core/sim/textures/instructions.h"
 
@@ -76,9 +77,10 @@ LaunchNeeds needsOf(const cuda::Launch& launch, const cuda::Device& device) {
       return std::ranges::any_of(function->body, matches, &sim::ptx::Token::text);
     });
   };
-  if (mentions(sim::texture::usesObject))
+  if (mentions(sim::texture::usesObject)) requireTexturesOfAnExperiment(launch);
+  if (std::ranges::any_of(*launch.memory, sim::address::isHeap, &cuda::Launch::Allocation::address))
     throw UnsupportedError(
-        "The kernel uses a texture or surface object, which only its program can make, so its launch cannot be made an "
+        "The kernel uses what an earlier launch allocated on the device heap, so its launch cannot be made an "
         "experiment.");
   needs.callsThroughPointers = mentions([](std::string_view word) { return word == ".callprototype"; });
   for (const auto& [name, function] : module.functions())

@@ -28,7 +28,7 @@ class BulkCopy {
     if (m_map != nullptr)
       std::erase_if(m_layout.rows, [&](const BulkRow& row) { return !checkInAllocation(m_request, *m_map, row); });
     m_bytes.resize(m_layout.bytes);
-    if (m_request.form.way != BulkForm::Way::Across) countSectors();
+    if (m_request.form.way != BulkForm::Way::Across) countRows();
     if (m_request.stores())
       store();
     else
@@ -53,7 +53,10 @@ class BulkCopy {
 
   void deliver(uint64_t tile, uint64_t barrier) {
     AsyncOperation operation(m_request.warp, m_request.lane, m_request.instruction, barrier);
-    for (const auto& [region, range] : m_sources) operation.reads(*region, range);
+    operation.requireInBarriersBlock(tile);
+    // A multicast reads once, and any one of its barriers may be the first to tell that the source is free.
+    for (const auto& [region, range] : std::exchange(m_sources, {}))
+      operation.reads(*region, range, !m_request.form.multicasts);
     for (const BulkRow& row : rowsOfTile(tile)) scatter(operation, row);
     operation.completeTransaction(m_layout.bytes);
   }
@@ -171,7 +174,7 @@ class BulkCopy {
     }
   }
 
-  void countSectors() const {
+  void countRows() const {
     Machine& machine = *m_request.warp.machine;
     if (!machine.checks) return;
     LineCost& cost = machine.costs[m_request.instruction.site];

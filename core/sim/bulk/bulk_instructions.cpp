@@ -21,7 +21,7 @@ Mask lanesWithDefinedInputs(Warp& warp, const Instruction& instruction, Mask act
 }
 
 void copyInBulk(Registers /*registers*/, const Instruction& instruction, Mask active, Warp& warp) {
-  forEachLane(lanesWithDefinedInputs(warp, instruction, active),
+  forEachLane(lanesWithDistinctCopies(warp, instruction, lanesWithDefinedInputs(warp, instruction, active)),
               [&](unsigned lane) { makeBulkCopy({warp, instruction, lane}); });
 }
 

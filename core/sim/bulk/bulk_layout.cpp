@@ -76,6 +76,7 @@ BulkLayout layoutOf(uint64_t address, uint32_t bytes) {
 }
 
 BulkLayout layoutOf(const TensorMap& map, const BoxCorner& corner, bool stores) {
+  if (map.isIm2col && map.interleave != 0) return {};  // a copy refuses such a map
   BoxWalk walk(map, corner);
   const uint32_t rowBytes = walk.unitsInARow() * map.unitBytes();
   BulkLayout layout{.bytes = walk.rows() * rowBytes,

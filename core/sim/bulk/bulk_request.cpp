@@ -31,4 +31,16 @@ BulkLayout peekAtLayout(const BulkRequest& request) {
   return faultOf(map) ? BulkLayout{} : layoutOf(map, request.corner, request.stores());
 }
 
+Mask lanesWithDistinctCopies(Warp& warp, const Instruction& instruction, Mask lanes) {
+  const BulkForm form = BulkForm::of(instruction);
+  if (form.way != BulkForm::Way::Out || form.reduction != BulkReduction::None) return lanes;
+  const auto askedBy = [&](unsigned lane) {
+    const BulkRequest request(warp, instruction, lane);
+    return std::tuple{request.tile, request.far, request.size, request.corner.at};
+  };
+  const unsigned first = std::countr_zero(lanes);
+  forEachLane(lanes & (lanes - 1), [&](unsigned lane) { lanes &= ~(Mask{askedBy(lane) == askedBy(first)} << lane); });
+  return lanes;
+}
+
 }  // namespace launchlab::sim

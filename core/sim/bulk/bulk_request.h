@@ -52,4 +52,7 @@ struct BulkRequest {
 /// Where a copy is about to go, with no check and no report. It has no rows if its map is bad.
 BulkLayout peekAtLayout(const BulkRequest& request);
 
+/// CUTLASS has a whole warp ask for one store, which a card makes once.
+Mask lanesWithDistinctCopies(Warp& warp, const Instruction& instruction, Mask lanes);
+
 }  // namespace launchlab::sim

@@ -40,7 +40,7 @@ std::string missingWait(const Flight& flight, const Warp& warp) {
     case FlightKind::BulkGroup:
       return fmt::format(
           "Its thread must commit it and wait with cp.async.bulk.wait_group{} first, and other threads need a barrier "
-          "after that",
+          "after that. Or, if the copy is meant to come last, put a barrier before it",
           flight.use == FlightUse::Reads ? ".read" : ", without .read,");
     default: break;
   }
@@ -111,7 +111,11 @@ const Instruction& instructionOf(const Warp& warp, const Flight& flight) {
 }
 
 void reportDuringFlight(const FlightRace& race, const Warp& warp) {
-  reportFlightRace(race, warp, problemOf(race), race.flight.landed == inFlight ? BeforeItsWait : AfterItsWait,
+  // Where a wait is missing, the read that lacks it says more than the next round's copy does.
+  const bool isOwnEarlier =
+      problemOf(race) == Problem::SharedRace && race.party.site == instructionOf(warp, race.flight).site;
+  reportFlightRace(race, warp, isOwnEarlier ? Problem::CopyOverItself : problemOf(race),
+                   race.flight.landed == inFlight ? BeforeItsWait : AfterItsWait,
                    [&](const std::string& element, const Party& other) {
                      return fmt::format("{} is {} by {}, while {} may still be {} it. {}.", element, verbOf(race.party),
                                         doerOf(warp, race.party), doerOf(warp, other),

@@ -1,5 +1,8 @@
 #include "core/sim/checks/in_flight.h"
 
+#include <fmt/core.h>
+
+#include "core/sim/address.h"
 #include "core/sim/checks/flight_report.h"
 #include "core/sim/checks/races.h"
 #include "core/sim/side_by_side/block_claims.h"
@@ -58,6 +61,18 @@ void landGroups(std::vector<PendingAccess>& accesses, const GroupCounts& committ
     if (((lanes >> lane) & 1) == 0 || committed[lane] - pending.flight.step <= groupsLeft) return false;
     land(pending);
     return true;
+  });
+}
+
+void reportAbandoned(const PendingAccess& read) {
+  const Warp& warp = *read.warp;
+  const uint32_t site = instructionOf(warp, read.flight).site;
+  warp.machine->reporter.report(Problem::LateArrival, warp, read.lane(), site, site, [&](Finding& finding) {
+    finding.buffer = read.region->name;
+    finding.message = fmt::format(
+        "The block may end while the copy that {} starts here is still reading '{}'. Commit it, and wait with "
+        "cp.async.bulk.wait_group.read before the kernel ends.",
+        threadName(warp, warp.block->number, warp.threadOf(read.lane())), finding.buffer);
   });
 }
 
@@ -139,11 +154,11 @@ void AsyncOperation::begin(FlightKind kind) {
   m_flight.thread = (m_warp.block->rank << PastAccess::threadBits) | m_warp.threadOf(m_lane);
 }
 
-void AsyncOperation::reads(Region& region, const ByteRange& range) {
+void AsyncOperation::reads(Region& region, const ByteRange& range, bool lasts) {
   if (m_flight.kind == FlightKind::None || range.isEmpty() || region.readOnly) return;
   if (region.isShared) return inShared(region, range, FlightUse::Reads, false);
   if (!region.onlyRead || m_warp.machine->claims != nullptr || !region.use.output().isEmpty())
-    inGlobal(region, range, FlightUse::Reads, nullptr);
+    inGlobal(region, range, FlightUse::Reads, nullptr, lasts);
 }
 
 void AsyncOperation::writes(Region& region, uint64_t offset, std::span<const char> bytes) {
@@ -157,6 +172,12 @@ void AsyncOperation::reduces(Region& region, const ByteRange& range) {
   if (m_flight.kind == FlightKind::None || range.isEmpty()) return;
   if (region.isShared) return inShared(region, range, FlightUse::Reduces, false);
   inGlobal(region, range, FlightUse::Reduces, &region.data[range.begin]);
+}
+
+void AsyncOperation::requireInBarriersBlock(uint64_t destination) const {
+  const Block* block = address::isShared(destination) ? blockAt(*m_warp.block, destination) : nullptr;
+  if (m_barrier != nullptr && block != nullptr && block != m_barrier->home)
+    reportMisuse(m_warp, m_lane, m_instruction, "signals an mbarrier that is not in its destination's block");
 }
 
 void AsyncOperation::completeTransaction(uint64_t bytes) {
@@ -192,7 +213,7 @@ void AsyncOperation::inShared(Region& region, const ByteRange& range, FlightUse 
   if (m_flight.channel == 0) keepPending(region, range, use);
 }
 
-void AsyncOperation::inGlobal(Region& region, const ByteRange& range, FlightUse use, const char* value) {
+void AsyncOperation::inGlobal(Region& region, const ByteRange& range, FlightUse use, const char* value, bool lasts) {
   if (BlockClaims* claims = m_warp.machine->claims) {
     if (use == FlightUse::Reduces) throw NotIndependent{};
     return claims->keepInFlight(m_warp, region, range, use == FlightUse::Writes);
@@ -204,8 +225,7 @@ void AsyncOperation::inGlobal(Region& region, const ByteRange& range, FlightUse 
     checkRead(m_warp, region, access, range.begin, m_lane);
   else
     checkWrite(m_warp, region, access, range.begin, m_lane, value);
-  // Of a multicast's barriers, any one may be the first to tell that the source is free.
-  if (m_barrier == nullptr || m_barrier->home == m_warp.block) keepPending(region, range, use);
+  if (lasts && (m_barrier == nullptr || m_barrier->home == m_warp.block)) keepPending(region, range, use);
 }
 
 void AsyncOperation::keepPending(Region& region, const ByteRange& range, FlightUse use) {
@@ -269,8 +289,10 @@ void landSources(Mbarrier& barrier) {
 }
 
 void landStores(Member& member) {
-  for (WarpQueues& queues : member.warps)
+  for (WarpQueues& queues : member.warps) {
+    if (!queues.bulkReads.empty()) reportAbandoned(queues.bulkReads.front());
     for (const PendingAccess& pending : std::exchange(queues.bulkWrites, {})) land(pending);
+  }
 }
 
 }  // namespace launchlab::sim

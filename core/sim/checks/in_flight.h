@@ -27,19 +27,22 @@ class AsyncOperation {
   /// It ends with the present phase of the mbarrier at this generic address. A bad barrier is reported here.
   AsyncOperation(Warp& warp, unsigned lane, const Instruction& instruction, uint64_t barrier);
 
-  /// Ranges are in bytes from the region's start, and lie inside it.
-  void reads(Region& region, const ByteRange& range);
+  /// Ranges are in bytes from the region's start, and lie inside it. A read of global memory may be checked only as it
+  /// begins.
+  void reads(Region& region, const ByteRange& range, bool lasts = true);
   /// Call it before the bytes are stored.
   void writes(Region& region, uint64_t offset, std::span<const char> bytes);
   /// A write that may meet other reductions and atomics.
   void reduces(Region& region, const ByteRange& range);
+  /// Reports a destination that is not in the same block as the mbarrier.
+  void requireInBarriersBlock(uint64_t destination) const;
   /// The last call for an operation with an mbarrier: its complete_tx.
   void completeTransaction(uint64_t bytes);
 
  private:
   void begin(FlightKind kind);
   void inShared(Region& region, const ByteRange& range, FlightUse use, bool isSameValue);
-  void inGlobal(Region& region, const ByteRange& range, FlightUse use, const char* value);
+  void inGlobal(Region& region, const ByteRange& range, FlightUse use, const char* value, bool lasts = true);
   void keepPending(Region& region, const ByteRange& range, FlightUse use);
 
   Warp& m_warp;

@@ -39,6 +39,7 @@ FindingKind kindOf(Problem problem) {
     case Problem::Timeout: return FindingKind::Timeout;
     case Problem::PeerNotBegun:
     case Problem::SharedRace:
+    case Problem::CopyOverItself:
     case Problem::PeerEnded:
     case Problem::SameValueSharedRace:
     case Problem::ProxyFence:

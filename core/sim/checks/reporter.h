@@ -27,6 +27,7 @@ enum class Problem : uint8_t {
   PeerNotBegun,
   SharedRace,
   GlobalRace,
+  CopyOverItself,
   PeerEnded,
   Uninitialized,
   Assert,

@@ -5,7 +5,10 @@
 
 namespace launchlab::sim {
 
-/// Adds one warp's access to a line's sectors or bank conflicts.
+/// Each adds one warp's access to a line's costs. The low bits of addresses serve as well as offsets.
+void countSectors(LineCost& cost, const Offsets& offsets, Mask lanes, uint32_t bytes);
+void countBankConflicts(LineCost& cost, const Offsets& offsets, Mask lanes, uint32_t bytes);
+/// Whichever of them suits its region.
 void countTraffic(LineCost& cost, const Footprint& footprint, Mask lanes, uint32_t bytes);
 
 }  // namespace launchlab::sim

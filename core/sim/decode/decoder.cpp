@@ -21,7 +21,23 @@ void refuseToRun(Registers /*registers*/, const Instruction& instruction, Mask /
   throw UnsupportedError(warp.machine->code.refusals[instruction.flags]);
 }
 
-/// The kernel first. A function counts as reachable when its name appears in code, or in a table that code mentions.
+/// The places that name a function other than to call it.
+std::vector<ptx::Tokens> addressesTakenIn(const ptx::Module& module) {
+  std::vector<ptx::Tokens> places;
+  const auto search = [&](ptx::Tokens text) {
+    bool isInACall = false;
+    for (size_t at = 0; at < text.size(); ++at) {
+      isInACall = text[at].text != ";" && (isInACall || text[at].text == "call" || text[at].text.starts_with("call."));
+      if (!isInACall && module.functions().contains(text[at].text)) places.push_back(text.subspan(at, 1));
+    }
+  };
+  for (const auto& [name, variable] : module.variables()) search(variable.initializer);
+  for (const auto& [name, function] : module.functions()) search(function.body);
+  return places;
+}
+
+/// The kernel first. A function counts as reachable when its name appears in code, or in a table that code mentions. A
+/// call through a pointer can reach any whose address is taken, since another kernel or the host may have passed it on.
 std::vector<const ptx::Function*> reachableFrom(const ptx::Module& module, const ptx::Function& kernel,
                                                 std::vector<std::string>& variables) {
   std::vector<const ptx::Function*> functions{&kernel};
@@ -29,6 +45,8 @@ std::vector<const ptx::Function*> reachableFrom(const ptx::Module& module, const
   std::vector<ptx::Tokens> unread{kernel.body};
   for (size_t i = 0; i < unread.size(); ++i) {
     for (const ptx::Token& token : ptx::Tokens(unread[i])) {
+      if (token.text == ".callprototype" && seen.insert(token.text).second)
+        std::ranges::copy(addressesTakenIn(module), std::back_inserter(unread));
       const auto function = module.functions().find(token.text);
       if (function != module.functions().end() && !function->second.isKernel && seen.insert(token.text).second) {
         functions.push_back(&function->second);
@@ -63,7 +81,7 @@ class Decoder {
     m_code.kernel = &decoded;
     m_inKernel = function.isKernel;
     m_names.beginFunction(function, decoded);
-    m_sources.beginFunction();
+    m_sources.beginFunction(function.body);
     m_labelScopes.assign(1, {});
     m_plainLoads.clear();
     m_bitFields.beginFunction();

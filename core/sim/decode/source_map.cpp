@@ -7,6 +7,21 @@
 #include "core/sim/ptx/triton.h"
 
 namespace launchlab::sim {
+namespace {
+
+/// Of the rest of a .loc line; empty for code that was not inlined.
+std::string_view inlinedFunctionIn(ptx::Tokens directive) {
+  const auto key = std::ranges::find(directive, "function_name", &ptx::Token::text);
+  return directive.end() - key > 1 ? key[1].text : "";
+}
+
+/// C++ has no words for these, so people put each in a function of its own.
+bool needsAssembly(std::string_view word) {
+  return word.starts_with("st.async") ||
+         (contains(word, ".") && isListed(word.substr(0, word.find('.')), "mbarrier cp wgmma mma ldmatrix stmatrix"));
+}
+
+}  // namespace
 
 std::string unescapedFileName(std::string_view written) {
   std::string name;
@@ -71,10 +86,27 @@ uint32_t SourceMap::siteInComment(std::string_view comment) {
   return 0;
 }
 
+void SourceMap::beginFunction(ptx::Tokens body) {
+  constexpr size_t mostLinesOfAWrapper = 3;
+  m_current = 0;
+  m_wrappers.clear();
+  std::map<std::string_view, std::set<std::string_view>> lines;
+  std::string_view function;
+  for (ptx::Cursor cursor(body); !cursor.done();) {
+    const std::string_view word = cursor.next();
+    if (!function.empty() && needsAssembly(word)) m_wrappers.insert(function);
+    if (word != ".loc") continue;
+    const ptx::Tokens directive = cursor.restOfLine();
+    function = inlinedFunctionIn(directive);
+    if (directive.size() > 1 && directive[1].text != "0") lines[function].insert(directive[1].text);
+  }
+  std::erase_if(m_wrappers, [&](std::string_view name) { return lines[name].size() > mostLinesOfAWrapper; });
+}
+
 void SourceMap::follow(ptx::Tokens directive) {
   ptx::Cursor cursor(directive);
   const Dim3 location{cursor.integer(), cursor.integer(), cursor.integer()};
-  uint32_t site = siteOf(location);
+  uint32_t site = m_wrappers.contains(inlinedFunctionIn(directive)) ? 0 : siteOf(location);
   while (site == 0 && !cursor.done()) {
     if (cursor.next() != "inlined_at") continue;
     const Dim3 caller{cursor.integer(), cursor.integer(), cursor.integer()};

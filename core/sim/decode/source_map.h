@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "core/sim/code.h"
 #include "core/sim/decode/loaded_module.h"
 
@@ -15,7 +17,7 @@ class SourceMap {
 
   /// Takes the rest of a .loc line.
   void follow(ptx::Tokens directive);
-  void beginFunction() { m_current = 0; }
+  void beginFunction(ptx::Tokens body);
   /// A .ptx source is its own map, unless it was made from Python.
   uint32_t siteAt(int ptxLine);
 
@@ -35,6 +37,8 @@ class SourceMap {
   std::map<uint64_t, const std::string*> m_files;
   /// By file, line and column.
   std::map<Dim3, uint32_t> m_locations;
+  /// The inlined functions that only wrap an instruction, so that their callers' lines say more.
+  std::set<std::string_view> m_wrappers;
   uint32_t m_current = 0;
 };
 

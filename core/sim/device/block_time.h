@@ -21,4 +21,14 @@ struct BlockTime {
   std::vector<Wait> waits;
 };
 
+/// A launch's loops that end by the clock.
+struct ClockWaits {
+  /// Other work may yet end a wait that also polls, so the launch stops as at a hang before its time is hurried on.
+  bool yields = false;
+  bool hasYielded = false;
+  /// The longest, by the SM's clock and by the timer.
+  uint64_t cycles = 0;
+  uint64_t nanoseconds = 0;
+};
+
 }  // namespace launchlab::sim

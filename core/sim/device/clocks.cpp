@@ -19,7 +19,7 @@ constexpr uint64_t longestSkip = 1 << 26;
 constexpr uint64_t longestSleep = 1'000'000;
 
 /// A read's `flags` are the reads after which it is a wait, or zero for never, and its `offset` tells its loop.
-void followWait(Warp& warp, const Instruction& read, unsigned lane) {
+void followWait(Warp& warp, const Instruction& read, unsigned lane, bool isTimer) {
   BlockTime& time = warp.block->time;
   const uint64_t now = time.cycles + warp.machine->instructionsRun;
   uint64_t loop = read.offset;
@@ -28,13 +28,22 @@ void followWait(Warp& warp, const Instruction& read, unsigned lane) {
   BlockTime::Wait& wait = time.waits[warp.index];
   if (read.flags == 0 || wait.loop != loop) wait = {loop};
   if (read.flags == 0 || ++wait.reads < read.flags) return;
+  requireOrder(*warp.machine);
+  ClockWaits& waits = warp.machine->clockWaits;
+  if (read.flags == readsOfAPoll && waits.yields) {
+    waits.hasYielded = true;
+    wait.reads = 0;
+    return;
+  }
   if (wait.reads == read.flags) wait.since = now;
+  uint64_t& longest = isTimer ? waits.nanoseconds : waits.cycles;
+  longest = std::max(longest, now - wait.since);
   time.cycles += std::min((now - wait.since) / partSkipped, longestSkip);
 }
 
 template <unsigned Shift, bool IsTimer>
 void readClock(Registers registers, const Instruction& instruction, Mask active, Warp& warp) {
-  followWait(warp, instruction, std::countr_zero(active));
+  followWait(warp, instruction, std::countr_zero(active), IsTimer);
   const uint64_t now = warp.machine->device->timeAfter(warp.block->time.cycles + warp.machine->instructionsRun);
   // A timer of zero often stands for one that was never read.
   constexpr uint64_t timerStart = IsTimer ? uint64_t{1} << 60 : 0;

@@ -133,8 +133,12 @@ int Family::lastError(const Caller& caller, bool clears) {
 
 void Family::endThreads(Grid& grid, Machine& machine) {
   std::ranges::stable_partition(grid.children, [&](uint32_t child) { return !m_grids[child].isTail; });
-  m_running = {ChildStreams(m_handles)};
-  if (machine.fault != "CUDA_ERROR_LAUNCH_TIMEOUT" || grid.children.empty()) return;
+  // One that hangs may be freed, and go on.
+  if (machine.fault != "CUDA_ERROR_LAUNCH_TIMEOUT") {
+    m_running = {ChildStreams(m_handles)};
+    return;
+  }
+  if (grid.children.empty()) return;
   const uint32_t site = m_grids[grid.children[0]].site;
   machine.reporter.advise(Problem::UnbegunChild, machine.code, site,
                           "This child had not begun. It need not begin until its parent has ended, so a parent "
@@ -195,7 +199,7 @@ uint64_t Family::finish(Machine& machine, const GridBudget& budget, uint64_t blo
       break;
     }
   }
-  for (auto& [key, finding] : m_refusals)
+  for (auto& [key, finding] : std::exchange(m_refusals, {}))
     machine.reporter.add(Problem::Refused, key.first, key.first, std::move(finding));
   if (hasTime || !isSound()) return blocksDone;
   std::set<uint64_t> unfinished;

@@ -60,7 +60,7 @@ void FamilyRaces::note(const Touch& touch) {
                                                 warp->threadOf(touch.lane)
                                           : 0;
   bool isChecked = warp == nullptr || !hasPolled(*warp->block);
-  Pages& pages = m_regions[touch.region.number];
+  History& history = m_regions.try_emplace(touch.region.number, touch.region.bytes).first->second;
   for (uint64_t first = touch.bytes.begin, end = 0; first < touch.bytes.end; first = end) {
     end = std::min(touch.bytes.end, (first | 3) + 1);
     const unsigned mask = ((1U << (end - first)) - 1) << (first % 4);
@@ -68,18 +68,19 @@ void FamilyRaces::note(const Touch& touch) {
     const auto meets = [&](const PastAccess& past) {
       return isChecked && (past.bytes() & mask) != 0 && std::min(past.strength(), strength) == Strength::Plain;
     };
-    Word& word = pages[first / 4 / wordsInAPage][first / 4 % wordsInAPage];
-    char* value = reinterpret_cast<char*>(&word.value) + (first % 4);
-    const bool isSame = touch.writes && std::max(word.write.strength(), strength) == Strength::Plain &&
+    const PastAccess write = history.writes[first / 4];
+    const PastAccess read = history.reads[first / 4];
+    char* value = &history.written[first];
+    const bool isSame = touch.writes && std::max(write.strength(), strength) == Strength::Plain &&
                         std::memcmp(value, &touch.region.data[first], end - first) == 0;
-    const bool races = (touch.writes && meets(word.read) && check(touch, first, word.read, false, false)) ||
-                       (meets(word.write) && check(touch, first, word.write, true, isSame));
+    const bool races = (touch.writes && meets(read) && check(touch, first, read, false, false)) ||
+                       (meets(write) && check(touch, first, write, true, isSame));
     isChecked = isChecked && !races;
     if (touch.writes) {
-      word.write = now;
+      history.writes.set(first / 4, now);
       std::memcpy(value, &touch.region.data[first], end - first);
-    } else if (relationTo(word.read) == Relation::Ordered) {
-      word.read = now;
+    } else if (relationTo(read) == Relation::Ordered) {
+      history.reads.set(first / 4, now);
     }
   }
 }

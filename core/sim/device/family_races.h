@@ -26,14 +26,14 @@ class FamilyRaces final : public Listener {
   void noteTransfer(const Transfer& transfer, Machine& machine, const Region& region, ByteRange bytes, bool writes);
 
  private:
-  /// A record has the block's number for its turn, and the site for its pc.
-  struct Word {
-    PastAccess write{};
-    PastAccess read{};
-    uint32_t value = 0;
+  /// For each word of a region. A record has the block's number for its turn, and the site for its pc.
+  struct History {
+    explicit History(uint64_t bytes) : writes((bytes / 4) + 1), reads((bytes / 4) + 1), written(bytes) {}
+
+    AccessList writes;
+    AccessList reads;
+    Zeroed<char> written;
   };
-  static constexpr uint64_t wordsInAPage = 256;
-  using Pages = std::unordered_map<uint64_t, std::array<Word, wordsInAPage>>;
 
   /// One thread's access, or one row of a transfer.
   struct Touch {
@@ -60,7 +60,7 @@ class FamilyRaces final : public Listener {
   std::vector<std::pair<Time, uint32_t>> m_starts;
   std::unordered_set<uint64_t> m_polled;
   /// By the region's number.
-  std::unordered_map<uint64_t, Pages> m_regions;
+  std::unordered_map<uint64_t, History> m_regions;
 };
 
 }  // namespace launchlab::sim

@@ -80,12 +80,12 @@ DeviceHeap::Slab& DeviceHeap::slabFor(uint64_t bytes, const Site* site, Kind kin
 const DeviceHeap::Block* DeviceHeap::allocate(uint64_t bytes, uint64_t alignment, const Site& site, Kind kind) {
   alignment = std::max(alignment, leastAlignment);
   const uint64_t room = kind == Kind::Allocated ? heapRoomFor(bytes) : 0;
-  if (saturatingAdd(m_used, room) > limit || std::max(bytes, alignment) > largestBlock) {
+  if (saturatingAdd(m_used, room) > limit || saturatingAdd(bytes, alignment) > largestBlock) {
     m_refused = saturatingAdd(m_refused, room);
     m_shortage = {kept(site), std::max(m_shortage.largest, bytes), saturatingAdd(m_used, m_refused)};
     return nullptr;
   }
-  const uint64_t unit = takeUnit(std::max(bytes, alignment));
+  const uint64_t unit = takeUnit(bytes + alignment);
   const uint64_t middle = unit + (unitBytesIn((unit - address::heapStart) / zoneBytes) / 2);
   const Site* madeAt = kept(site);
   Slab& slab = slabFor(bytes, madeAt, kind);

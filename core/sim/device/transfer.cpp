@@ -73,6 +73,8 @@ void runTransfer(const Transfer& transfer, Machine& machine, FamilyRaces& races)
   const auto note = [&](Stored row, bool writes) {
     row.region->use.note(Strength::Plain, writes, {row.offset, row.offset + width});
     if (machine.checks) races.noteTransfer(transfer, machine, *row.region, {row.offset, row.offset + width}, writes);
+    for (Listener* listener : machine.listeners.of(Topic::Accesses))
+      listener->transferred(*row.region, {row.offset, row.offset + width}, writes);
   };
   for (uint64_t row = 0; row < rows * transfer.extent[2]; ++row) {
     const auto rowOf = [&](Stored first, const Transfer::Side& side) {

@@ -1,4 +1,5 @@
 #include "core/sim/checks/in_flight.h"
+#include "core/sim/checks/traffic.h"
 #include "core/sim/checks/undefined.h"
 #include "core/sim/instructions/families.h"
 #include "core/sim/place.h"
@@ -12,13 +13,19 @@ void copyAsync(Registers registers, const Instruction& instruction, Mask active,
   const uint32_t bytes = instruction.bytes;
   Mask lost = 0;
   for (const Slot slot : instruction.in) lost |= requireDefined(warp, instruction, slot, active, "forms an address");
+  Offsets sources{};
+  Offsets targets{};
+  Mask reading = 0;
   forEachLane(active & ~lost, [&](unsigned lane) {
+    sources[lane] = registers.lanes<uint64_t>(instruction.in[1])[lane];
+    targets[lane] = addressOf(registers, instruction, lane);
     uint32_t wanted = ((registers.predicate(instruction.in[2]) >> lane) & 1) != 0 ? 0 : bytes;
     if (instruction.flags == 0) wanted = std::min(bytes, registers.lanes<uint32_t>(instruction.in[2])[lane]);
     AsyncOperation copy(warp, lane, instruction, Queue::Copies);
     std::array<char, 16> value{};
     std::array<Definedness, 4> blame{};
     if (wanted != 0) {
+      reading |= 1U << lane;
       if (const Place from(warp, lane, registers.lanes<uint64_t>(instruction.in[1])[lane],
                            {instruction.site, instruction.pc, wanted, 4}, false);
           from) {
@@ -35,6 +42,10 @@ void copyAsync(Registers registers, const Instruction& instruction, Mask active,
     to.store(value.data());
     for (uint32_t within = 0; within < bytes; within += 4) to.spoil(within, 4, blame[within / 4]);
   });
+  if (!warp.machine->checks) return;
+  LineCost& cost = warp.machine->costs[instruction.site];
+  countSectors(cost, sources, reading, bytes);
+  countBankConflicts(cost, targets, active & ~lost, bytes);
 }
 
 void commitCopies(Registers /*registers*/, const Instruction& /*instruction*/, Mask active, Warp& warp) {

@@ -20,17 +20,26 @@ using Pattern = Footprint::Pattern;
   });
 }
 
+/// For a global access that goes lane by lane.
+[[gnu::noinline]] void countScatteredTraffic(Registers registers, const Instruction& instruction, Mask active,
+                                             Warp& warp) {
+  if (!warp.machine->checks) return;
+  Offsets addresses{};
+  forEachLane(active, [&](unsigned lane) { addresses[lane] = addressOf(registers, instruction, lane); });
+  countSectors(warp.machine->costs[instruction.site], addresses, active, instruction.bytes);
+}
+
 template <Space Where>
 void locate(Footprint& footprint, Registers registers, const Instruction& instruction, Mask active, Warp& warp,
             const Access& access) {
   using Word = AddressWord<Where>;
   const unsigned first = std::countr_zero(active);
-  Region* region = regionNear(warp, genericAddress<Where>(registers, instruction.in[0], instruction.offset, first));
+  const uint64_t address = genericAddress<Where>(registers, instruction.in[0], instruction.offset, first);
+  Region* region = regionNear(warp, address);
+  if (region == nullptr && address::isHeap(address)) countScatteredTraffic(registers, instruction, active, warp);
   if (region == nullptr || region->bytes < access.bytes) return;
-  if (BlockClaims* claims = warp.machine->claims) {
-    if (!region->isShared) return;
-    claims->watchExactly(warp, *region);
-  }
+  BlockClaims* claims = warp.machine->claims;
+  if (claims != nullptr && region->isShared) claims->watchExactly(warp, *region);
   const Word* addresses = registers.lanes<Word>(instruction.in[0]);
   const auto shift = static_cast<Word>(instruction.offset - region->address);
   std::array<Word, laneCount> filled;
@@ -46,6 +55,10 @@ void locate(Footprint& footprint, Registers registers, const Instruction& instru
   }
   summarise(footprint);
   if (bits > UINT32_MAX || (bits & (access.bytes - 1)) != 0 || footprint.highest > region->bytes - access.bytes) return;
+  if (claims != nullptr && !region->isShared) {
+    if (!region->readOnly) countScatteredTraffic(registers, instruction, active, warp);
+    return;
+  }
   footprint.region = region;
   footprint.bits = bits;
   footprint.constant = instruction.offset;

@@ -22,8 +22,11 @@ void fenceProxy(Registers /*registers*/, const Instruction& /*instruction*/, Mas
 
 void decodeFence(Builder& builder) {
   const ptx::Statement& statement = builder.statement();
-  if (!statement.oneOf({"async", "async::generic"}).empty()) builder.emit(fenceProxy).effect = Effect::Orders;
-  if (!statement.has("async")) builder.emit(fence).effect = Effect::Orders;
+  if (!statement.oneOf({"async", "async::generic"}).empty() && !statement.has("global"))
+    builder.emit(fenceProxy).effect = Effect::Orders;
+  // These order only their own narrow kind of access.
+  builder.emit(statement.oneOf({"async", "mbarrier_init", "alias"}).empty() ? fence : doNothing).effect =
+      Effect::Orders;
 }
 
 void trap(Registers /*registers*/, const Instruction& instruction, Mask active, Warp& warp) {

@@ -1,6 +1,7 @@
 #include "core/sim/side_by_side/attempt.h"
 
 #include "core/base/error.h"
+#include "core/base/own_threads.h"
 
 namespace launchlab::sim {
 namespace {
@@ -19,7 +20,7 @@ Attempt::Attempt(Machine& machine, const GridBudget& budget, const Stretches& st
       m_stretches(stretches),
       m_blocks(volume(machine.config.grid)),
       m_ledger(lessons, saturatingMultiply(m_blocks, volume(machine.config.block))),
-      m_dealer(machine.order),
+      m_dealer(machine.order, budget.cores),
       m_pace(m_blocks, budget.spent(0, 0), budget.spreadShare) {
   if (machine.listeners.any(Topic::Warps)) m_sampler = machine.listeners.of(Topic::Warps).front();
 }
@@ -55,6 +56,7 @@ void Attempt::lead() {
 }
 
 void Attempt::help() {
+  m_budget.helperBegins();
   try {
     Core& core = addCore({}, false);
     guarded(&core, [&] { runHands(core, false); });
@@ -130,7 +132,9 @@ void Attempt::recruit() {
   const uint64_t done = m_blocksDone;
   const uint64_t left = saturatingMultiply(m_instructions / (done + 1), m_blocks - done);
   const uint64_t wanted = std::min({m_budget.cores, m_blocks - done, left / instructionsWorthAThread});
+  if (m_helpers.size() + 1 >= wanted) return;
   try {
+    const StartingOwnThreads starting;
     while (m_helpers.size() + 1 < wanted) m_helpers.emplace_back([this] { help(); });
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads give the same result
   }

@@ -220,6 +220,7 @@ void BlockClaims::putOffAtomic(Warp& warp, const Instruction& instruction, uint6
   if (offset % bytes != 0 || offset >= view.bytes || !region->isDefined(offset, bytes)) throw NotIndependent{};
   requireClaims(view, bytes);
   view.use.note(Strength::Atomic, true, {offset, offset + bytes});
+  warp.machine->progressed = true;
   m_atomics.push_back({view.claims, view.data + offset, operand, static_cast<uint32_t>(offset),
                        static_cast<uint32_t>(instruction.flags)});
 }

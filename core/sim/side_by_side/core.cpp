@@ -41,7 +41,8 @@ bool Core::run(uint64_t first, uint64_t count) {
     const uint64_t begin = first;
     do {
       m_claims.beginBlock();
-      if (!m_run->runAlone(m_latestBlock = first++)) return false;
+      m_latestBlock = first++;
+      if (!m_run->runAlone(m_latestBlock)) return false;
     } while (first < end && m_claims.hasFewAtomics() &&
              m_run->machine().instructionsRun - m_instructionsTold < instructionsPerTelling);
     m_ledger.handIn(begin, first - begin, m_claims.takeAtomics());

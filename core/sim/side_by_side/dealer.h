@@ -17,7 +17,7 @@ class Dealer {
     uint64_t count = 0;
   };
 
-  explicit Dealer(BlockOrder order) : m_order(std::move(order)) {}
+  Dealer(BlockOrder order, uint64_t cores) : m_order(std::move(order)), m_dealsLastFirst(cores > 1) {}
 
   /// Before the first deal.
   void keepBackEvery(uint64_t stride) { m_stride = stride; }
@@ -25,16 +25,17 @@ class Dealer {
   /// Empty once all have been dealt.
   Hand deal(uint64_t most) {
     const std::scoped_lock lock(m_mutex);
-    // The last block is where most overruns are, and the sooner one shows the less is undone.
+    // The last block is where most overruns are, and the sooner one shows the less is undone. But it may never
+    // end, and so must not have the only core.
     const uint64_t last = m_order.size() - 1;
-    if (!std::exchange(m_hasDealt, true) && !isSampled(last)) return {last, 1};
+    if (m_dealsLastFirst && !std::exchange(m_hasDealt, true) && !isSampled(last)) return {last, 1};
     // Hands shrink towards the end, so that the cores finish together.
     constexpr uint64_t handsLeft = 64;
     most = m_order.isSpread() ? 1 : std::clamp<uint64_t>((m_order.size() - m_order.turns()) / handsLeft, 1, most);
     Hand hand;
     while (hand.count < most && m_order.turns() < m_order.size()) {
       const uint64_t block = m_order.next();
-      const bool isKeptBack = block == last || isSampled(block);
+      const bool isKeptBack = (m_dealsLastFirst && block == last) || isSampled(block);
       if (isKeptBack && hand.count != 0) break;
       if (!isKeptBack && hand.count++ == 0) hand.first = block;
     }
@@ -51,6 +52,7 @@ class Dealer {
 
   std::mutex m_mutex;
   BlockOrder m_order;
+  bool m_dealsLastFirst;
   uint64_t m_stride = 0;
   bool m_hasDealt = false;
 };

@@ -96,30 +96,34 @@ void Objects::reportWrongHandle(unsigned lane, bool wantsSurface) const {
   Machine& machine = *m_warp.machine;
   const uint32_t site = m_instruction.site;
   const char* wanted = wantsSurface ? "surface" : "texture";
-  // Only a program's host side explains addresses, and only it can make objects.
-  if (!machine.explain)
-    throw UnsupportedError(fmt::format(
-        "The kernel uses a {} object on {}. An experiment cannot make one, so run the whole program that does.", wanted,
-        lineOf(m_warp, site)));
-  machine.reporter.report(Problem::OutOfBounds, m_warp, lane, site, site, [&](Finding& finding) {
-    const std::string thread = threadName(m_warp, m_warp.block->number, m_warp.threadOf(lane));
-    if (m_object != nullptr) {
-      finding.severity = Severity::Warning;
-      finding.buffer = nameOf(m_warp, *m_object);
-      finding.message = fmt::format(
-          "The {} object over '{}' is used as a {} object, by {}. CUDA does not promise that "
-          "this works.",
-          wantsSurface ? "texture" : "surface", finding.buffer, wanted, thread);
-      finding.fixes = {
-          {fmt::format("Pass a {} object. Both kinds are plain integers, so the compiler cannot tell", wanted)}};
-      return;
-    }
-    finding.message =
-        fmt::format("{:#x} is used as a {} object by {}, but no such object exists.", m_handle, wanted, thread);
-    finding.fixes = {{fmt::format("Pass what {} gave, and check that it succeeded",
-                                  wantsSurface ? "cudaCreateSurfaceObject" : "cudaCreateTextureObject")}};
-    machine.explain({.address = addressOfObject(m_handle), .thread = thread}, finding);
-  });
+  // Only a program's host side explains addresses.
+  if (!machine.explain && m_object == nullptr)
+    throw UnsupportedError(
+        fmt::format("The kernel uses a {0} object on {1} that it was not given. Pass {{ {0} = \"BUFFER\" }} among its "
+                    "args, or run the whole program that makes it.",
+                    wanted, lineOf(m_warp, site)));
+  machine.reporter.report(
+      Problem::OutOfBounds, m_warp, lane, site, site,
+      [&](Finding& finding) {
+        const std::string thread = threadName(m_warp, m_warp.block->number, m_warp.threadOf(lane));
+        if (m_object != nullptr) {
+          finding.severity = Severity::Warning;
+          finding.buffer = nameOf(m_warp, *m_object);
+          finding.message = fmt::format(
+              "The {} object over '{}' is used as a {} object, by {}. CUDA does not promise that "
+              "this works.",
+              wantsSurface ? "texture" : "surface", finding.buffer, wanted, thread);
+          finding.fixes = {
+              {fmt::format("Pass a {} object. Both kinds are plain integers, so the compiler cannot tell", wanted)}};
+          return;
+        }
+        finding.message =
+            fmt::format("{:#x} is used as a {} object by {}, but no such object exists.", m_handle, wanted, thread);
+        finding.fixes = {{fmt::format("Pass what {} gave, and check that it succeeded",
+                                      wantsSurface ? "cudaCreateSurfaceObject" : "cudaCreateTextureObject")}};
+        machine.explain({.address = addressOfObject(m_handle), .thread = thread}, finding);
+      },
+      m_object == nullptr ? 1 : 0);
 }
 
 std::string nameOf(const Warp& warp, const Object& object) {
@@ -132,26 +136,26 @@ std::string nameOf(const Warp& warp, const Object& object) {
 void reportWrongGeometry(Warp& warp, const Instruction& instruction, unsigned lane, const Object& object,
                          Geometry asked, bool isSurface) {
   const uint32_t site = instruction.site;
-  warp.machine->reporter.report(Problem::OutOfBounds, warp, lane, site, site, [&](Finding& finding) {
-    const char* prefix = isSurface ? "surf" : "tex";
-    finding.buffer = nameOf(warp, object);
-    finding.message =
-        fmt::format("The {} over '{}' is made from {}, but {} uses {}{}, which is for {} and reaches none of it.",
-                    isSurface ? "surface" : "texture", finding.buffer, wordsFor(object.geometry).memory,
-                    threadName(warp, warp.block->number, warp.threadOf(lane)), prefix, wordsFor(asked).suffix,
-                    wordsFor(asked).memory);
-    finding.fixes = {{fmt::format("Use {}{}, or make the object from {}", prefix, wordsFor(object.geometry).suffix,
-                                  wordsFor(asked).memory)}};
-  });
+  warp.machine->reporter.report(
+      Problem::OutOfBounds, warp, lane, site, site,
+      [&](Finding& finding) {
+        const char* prefix = isSurface ? "surf" : "tex";
+        finding.buffer = nameOf(warp, object);
+        finding.message =
+            fmt::format("The {} over '{}' is made from {}, but {} uses {}{}, which is for {} and reaches none of it.",
+                        isSurface ? "surface" : "texture", finding.buffer, wordsFor(object.geometry).memory,
+                        threadName(warp, warp.block->number, warp.threadOf(lane)), prefix, wordsFor(asked).suffix,
+                        wordsFor(asked).memory);
+        finding.fixes = {{fmt::format("Use {}{}, or make the object from {}", prefix, wordsFor(object.geometry).suffix,
+                                      wordsFor(asked).memory)}};
+      },
+      1);
 }
 
 void countTraffic(Warp& warp, const Instruction& instruction, const Traffic& traffic) {
-  if (traffic.lanes == 0) return;
-  Footprint footprint{warp.machine->memory.near(traffic.addresses[std::countr_zero(traffic.lanes)])};
-  if (footprint.region == nullptr) return;
-  for (unsigned lane = 0; lane < laneCount; ++lane)
-    footprint.offsets[lane] = static_cast<uint32_t>(traffic.addresses[lane]);
-  sim::countTraffic(warp.machine->costs[instruction.site], footprint, traffic.lanes, traffic.bytes);
+  Offsets addresses;
+  std::ranges::copy(traffic.addresses, addresses.begin());
+  countSectors(warp.machine->costs[instruction.site], addresses, traffic.lanes, traffic.bytes);
 }
 
 void decodeQuery(Builder& builder) {

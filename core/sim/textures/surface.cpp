@@ -220,16 +220,20 @@ class SurfaceAccess {
       return reportWrongGeometry(m_warp, m_instruction, lane, object, m_form.geometry, true);
     if (m_form.beyond != Beyond::Trap) return;
     machine.trespass.isIllegal = true;
-    machine.reporter.report(Problem::OutOfBounds, m_warp, lane, site, site, [&](Finding& finding) {
-      const auto [width, rows, slices] = object.size;
-      std::string size = counted(rows, "row");
-      if (slices > 1)
-        size = fmt::format("{} of {}", counted(slices, object.geometry == Geometry::Volume ? "slice" : "layer"), size);
-      finding.buffer = nameOf(m_warp, object);
-      finding.message = fmt::format("{}, but it has only {} of {}.", subjectOf(lane, object, spot), size,
-                                    counted(uint64_t{width} * object.format.bytes(), "byte"));
-      finding.fixes = {{"Check the coordinates first, or pass cudaBoundaryModeZero or cudaBoundaryModeClamp"}};
-    });
+    machine.reporter.report(
+        Problem::OutOfBounds, m_warp, lane, site, site,
+        [&](Finding& finding) {
+          const auto [width, rows, slices] = object.size;
+          std::string size = counted(rows, "row");
+          if (slices > 1)
+            size =
+                fmt::format("{} of {}", counted(slices, object.geometry == Geometry::Volume ? "slice" : "layer"), size);
+          finding.buffer = nameOf(m_warp, object);
+          finding.message = fmt::format("{}, but it has only {} of {}.", subjectOf(lane, object, spot), size,
+                                        counted(uint64_t{width} * object.format.bytes(), "byte"));
+          finding.fixes = {{"Check the coordinates first, or pass cudaBoundaryModeZero or cudaBoundaryModeClamp"}};
+        },
+        1);
   }
 
   Warp& m_warp;

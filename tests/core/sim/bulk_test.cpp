@@ -13,7 +13,9 @@ TEST(TensorMaps, AnyBitsThatBreakNoRuleStayWithinTheirTensorAndSurvivePacking) {
   int valid = 0;
   for (int round = 0; round < 20000; ++round) {
     sim::PackedTensorMap packed;
-    for (uint32_t& word : packed.words) word = random() & random() & random();
+    packed.words.fill(UINT32_MAX);
+    for (int thinning = 0; thinning < 3; ++thinning)
+      for (uint32_t& word : packed.words) word &= random();
     packed.words[0] &= ~31U;
     packed.words[1] &= UINT16_MAX;
     packed.words[13] |= 15U << 24;

@@ -170,6 +170,13 @@ TEST(SideBySide, UpdatesInPlaceAndSumsOfFloatsAreIndependent) {
   }
 }
 
+TEST(SideBySide, WarpsTakeTheSameTurnsWhicheverBlockRanBefore) {
+  GridTrial trial{"ld.global.u32 %r0, [%ai]; mov.u32 %r1, 0; round:" + busyWork +
+                  "red.global.add.f32 [%b], %r0; add.u32 %r1, %r1, 1; setp.lt.u32 %p0, %r1, 30; @%p0 bra round;"};
+  trial.blocks = 40;
+  EXPECT_THAT(trial.expectTheSameOnAnyCores(), testing::IsEmpty());
+}
+
 TEST(SideBySide, AMistakeInOneLateBlockIsUndoneAndFoundInOrder) {
   const std::string update =
       "ld.global.u32 %r0, [%ai]; add.u32 %r0, %r0, 1; st.global.u32 [%ai], %r0; red.global.add.u32 [%b+4], 1;"

@@ -230,6 +230,15 @@ TEST_F(Clusters, AsynchronousStoresEndAtTheReceiversBarrier) {
   EXPECT_THAT(sending(store, clusterSync), HasSubstr("Wait on full first, for the phase with parity 0"));
 }
 
+TEST_F(Clusters, AStoreAndItsBarrierMustBeInOneBlock) {
+  EXPECT_THAT(said(init(1) + clusterSync +
+                       "mapa.shared::cluster.u32 %r2, %mine, %peer;"
+                       "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.u32 [%r2], %i, [full];" +
+                       clusterSync,
+                   2, {2, 1, 1}),
+              HasSubstr("an mbarrier that is not in its destination's block"));
+}
+
 TEST_F(Clusters, ARemoteArrivalReleasesAndARemoteWaitIsRefused) {
   const std::string start = init(64) + clusterSync + fill +
                             "mapa.shared::cluster.u32 %r3, full, %peer;"

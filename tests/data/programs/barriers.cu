@@ -125,6 +125,7 @@ __global__ void neighbours(int* in, int* out, int mistake) {
   for (int round = 0; round < ROUNDS; ++round)
     atomicAdd(&theirs[T - 1 - threadIdx.x], tileOf(in, round)[threadIdx.x]);
   if (mistake == NoSync) __syncthreads(); else cluster.sync();
+  if (mistake == NoSync) in[blockIdx.x * ROUNDS * T + threadIdx.x] = sums[threadIdx.x];  // its own sum
   const bool isSound = cluster.query_shared_rank(theirs) == next && __isClusterShared(theirs) && !__isShared(theirs) &&
                        cluster.map_shared_rank(theirs, rank) == sums && __clusterDimIsSpecified() &&
                        __clusterIdx().x * __clusterDim().x + cluster.block_index().x == blockIdx.x &&

@@ -6,7 +6,7 @@
 #include <cstring>
 
 constexpr int side = 32, tileBytes = side * side * 4, tiles = 4, count = tiles * side * side;
-enum Mistake { None, EarlyRead, EarlyRefill, NoFence, Unwritten, OddSize, OddStart, Overrun, OwnStore };
+enum Mistake { None, EarlyRead, EarlyRefill, NoFence, Unwritten, OddSize, OddStart, Overrun, OwnStore, NoLastWait };
 
 __device__ unsigned smem(const void* pointer) { return __cvta_generic_to_shared(pointer); }
 __device__ void fence() { asm volatile("fence.proxy.async;" ::: "memory"); }
@@ -28,7 +28,7 @@ __device__ void await(uint64_t* barrier, int parity) {
 }
 
 __device__ void load(int* tile, const int* from, int bytes, uint64_t* barrier) {
-  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"  // the load
+  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
                ::"r"(smem(tile)), "l"(from), "r"(bytes), "r"(smem(barrier)) : "memory");
 }
 
@@ -40,7 +40,7 @@ __global__ void doubleTiles(const int* in, int* out, Mistake mistake) {
     const int bytes = tileBytes - (mistake == OddSize ? 4 : 0), first = round * side * side;
     if (threadIdx.x == 0) {
       expect(&full, bytes);
-      load(tile, in + first + (mistake == OddStart && round == 0 ? 1 : mistake == Overrun ? 4 : 0), bytes, &full);
+      load(tile, in + first + (mistake == OddStart && round == 0 ? 1 : mistake == Overrun ? 4 : 0), bytes, &full);  // the load
     }
     if (mistake != EarlyRead) await(&full, round % 2);
     for (int i = threadIdx.x; i < side * side - (mistake == Unwritten); i += blockDim.x) result[i] = 2 * tile[i];  // doubling
@@ -48,9 +48,9 @@ __global__ void doubleTiles(const int* in, int* out, Mistake mistake) {
     if (mistake != NoFence) fence();
     __syncthreads();
     if (threadIdx.x == 0) {
-      asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2; cp.async.bulk.commit_group;"  // the store
-                   ::"l"(out + first), "r"(smem(result)), "n"(tileBytes) : "memory");
-      if (mistake != EarlyRefill) asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory");
+      asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2; cp.async.bulk.commit_group;"
+                   ::"l"(out + first), "r"(smem(result)), "n"(tileBytes) : "memory");  // the store
+      if (mistake != EarlyRefill && (mistake != NoLastWait || round + 1 < tiles)) asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory");
     }
     __syncthreads();
   }
@@ -85,6 +85,27 @@ __global__ void __cluster_dims__(2) doubleInPairs(const int* in, int* out) {
   meetCluster();
 }
 
+/// One block fetches a tile for both, and each then overwrites its half of the source. A whole warp asks for one store.
+__global__ void __cluster_dims__(2) doubleInPlace(int* in, int* out) {
+  __shared__ __align__(16) int tile[side * side];
+  __shared__ uint64_t full;
+  const int half = blockIdx.x % 2 * side * side / 2, first = blockIdx.x / 2 * side * side;
+  begin(&full);
+  if (threadIdx.x == 0) expect(&full, tileBytes);
+  meetCluster();
+  if (threadIdx.x == 0 && half == 0)
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1], %2, [%3], %4;"
+                 ::"r"(smem(tile)), "l"(in + first), "n"(tileBytes), "r"(smem(&full)), "h"(short(3)) : "memory");
+  await(&full, 0);
+  for (int i = half + threadIdx.x; i < half + side * side / 2; i += blockDim.x) in[first + i] = tile[i] *= 2;
+  fence();
+  __syncthreads();
+  if (threadIdx.x < 32)
+    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2; cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;"
+                 ::"l"(out + first + half), "r"(smem(tile + half)), "n"(tileBytes / 2) : "memory");
+  meetCluster();
+}
+
 /// Two blocks add each tile to the output.
 __device__ void addTile(const CUtensorMap* from, const CUtensorMap* to) {
   __shared__ __align__(1024) int tile[side * side];
@@ -93,13 +114,13 @@ __device__ void addTile(const CUtensorMap* from, const CUtensorMap* to) {
   begin(&full);
   if (threadIdx.x != 0) return;
   expect(&full, tileBytes);
-  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global [%1, {%2, %3}];"  // the tensor's load
+  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global [%1, {%2, %3}];"
                "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];"
-               ::"r"(smem(tile)), "l"(from), "r"(0), "r"(row), "r"(smem(&full)) : "memory");
+               ::"r"(smem(tile)), "l"(from), "r"(0), "r"(row), "r"(smem(&full)) : "memory");  // the tensor's load
   await(&full, 0);
   asm volatile("cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.bulk_group [%0, {%1, %2}], [%3];"
                "cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;"
-               ::"l"(to), "r"(0), "r"(row), "r"(smem(tile)) : "memory");
+               ::"l"(to), "r"(0), "r"(row), "r"(smem(tile)) : "memory");  // the reduction
 }
 
 __constant__ CUtensorMap constantMap;
@@ -137,11 +158,12 @@ int main(int argc, char** argv) {
   if (!is("not-copied")) cudaMemcpy(maps, &to, sizeof to, cudaMemcpyHostToDevice);
   cudaMemcpyToSymbol(constantMap, &from, sizeof from);
 
-  const char* mistakes[] = {"", "early-read", "early-refill", "no-fence", "unwritten", "odd-size", "odd-start", "overrun", "own-store"};
-  int mistake = OwnStore;
+  const char* mistakes[] = {"", "early-read", "early-refill", "no-fence", "unwritten", "odd-size", "odd-start", "overrun", "own-store", "no-last-wait"};
+  int mistake = NoLastWait;
   while (mistake != None && !is(mistakes[mistake])) --mistake;
   if (is("plain")) doubleTiles<<<1, 64>>>(in, out, Mistake(mistake));
   if (is("pairs")) doubleInPairs<<<2 * tiles, 64>>>(in, out);
+  if (is("in-place")) doubleInPlace<<<2 * tiles, 64>>>(in, out);
   if (is("parameter")) byParameter<<<2 * tiles, 32>>>(is("blank") ? CUtensorMap{} : from, maps);
   if (is("constant")) byConstant<<<2 * tiles, 32>>>(maps);
   if (is("copy")) byCopy<<<2 * tiles, 32>>>(from, maps);

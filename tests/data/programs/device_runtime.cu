@@ -233,10 +233,42 @@ void integers() {
   EXPECT(valueAt(cells) == Wide(count) << 63 && valueAt(cells + 2) == (Wide(7) << 64 | 9));
 }
 
+__global__ void awaitFlag(const volatile int* flag) {
+  while (*flag == 0) continue;
+}
+__global__ void mark(int* place) { *place = 1; }
+__global__ void launchAfterFlag(const volatile int* flag, int* place, bool childWaits) {
+  cudaStream_t own;
+  cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking);
+  if (childWaits) awaitFlag<<<1, 1, 0, own>>>(flag);
+  while (!childWaits && *flag == 0) continue;
+  mark<<<1, 1, 0, own>>>(place);
+}
+void stall() {
+  cudaStream_t one, other;
+  OK(cudaDeviceSynchronize());
+  OK(cudaStreamCreate(&one));
+  OK(cudaStreamCreate(&other));
+  launchAfterFlag<<<1, 1, 0, one>>>(data, data + 1, wrong == 1);
+  OK(cudaMemsetAsync(data, -1, sizeof(int), other));
+  EXPECT(valueAt(data + 1) == 1);
+}
+
+__global__ void fillFromKernel(int* place) { cudaMemsetAsync(place, 1, N * sizeof(int)); }
+void fillBeside() {
+  cudaStream_t one, other;
+  OK(cudaDeviceSynchronize());
+  OK(cudaStreamCreate(&one));
+  OK(cudaStreamCreate(&other));
+  fillFromKernel<<<1, 1, 0, one>>>(data);
+  OK(cudaMemcpyAsync(pointers, data, N * sizeof(int), cudaMemcpyDefault, wrong == 1 ? other : one));  // beside a fill
+}
+
 int main(int arguments, char** argv) {
   const std::map<std::string, void (*)()> scenarios{
       {"heap", heap},       {"limit", limit},   {"children", children}, {"pending", pending},
-      {"tails", tailLimit}, {"clocks", clocks}, {"integers", integers}};
+      {"tails", tailLimit}, {"clocks", clocks}, {"integers", integers}, {"stall", stall},
+      {"fill", fillBeside}};
   wrong = arguments > 2 ? atoi(argv[2]) : 0;
   OK(cudaMalloc(&data, 16 * N * sizeof(int)));
   OK(cudaMalloc(&pointers, N * sizeof(int*)));

@@ -54,6 +54,29 @@ __global__ void takeTurns(volatile int* turn, int* total, int own) {
     *turn = 1 - own;
   }
 }
+__device__ unsigned finished;
+__global__ void sumAndCount(const int* in, int* out) {
+  atomicAdd(out, in[threadIdx.x]);
+  if (threadIdx.x == 0 && atomicInc(&finished, gridDim.x - 1) == gridDim.x - 1) out[1] = 1;
+}
+__global__ void produceByStore(volatile int* flag, int* data) {
+  *data = 41;
+  __threadfence();
+  *flag = 1;
+}
+__global__ void askAndAwait(const volatile int* answer, int* question) {
+  if (blockIdx.x == 1) atomicExch(question, 1);
+  while (blockIdx.x == 0 && *answer == 0) continue;
+}
+__global__ void reply(int* answer, const volatile int* question) {
+  while (*question == 0) continue;
+  atomicExch(answer, 1);
+}
+__global__ void awaitAWhile(const volatile int* flag, int* out, long long cycles) {
+  const long long start = clock64();
+  while (*flag == 0 && clock64() - start < cycles) continue;
+  *out = *flag;
+}
 struct Shape {
   __host__ __device__ virtual int sides() const { return 4; }
 };
@@ -225,11 +248,101 @@ static void awaitsThread() {
   int *flag = onDevice(), *data = onDevice(), *out = onDevice();
   consume<<<1, 1, 0, newStream()>>>(flag, data, out);
   std::thread other([=] {
-    usleep(100'000);
+    usleep(right ? 100'000 : 30'000'000);
     if (right) cudaMemsetAsync(flag, -1, sizeof(int), newStream());
   });
   assert(first(out) == 1);
   other.join();
+}
+
+static void joinedThread() {
+  std::thread([] {}).join();
+  consume<<<1, 1>>>(onDevice(), onDevice(), onDevice());
+  cudaDeviceSynchronize();
+}
+static void counterBesideRace() {
+  int *in = onDevice(), *out = onDevice();
+  cudaDeviceSynchronize();
+  const cudaStream_t one = newStream();
+  cudaMemsetAsync(in, -1, bytes, one);
+  sumAndCount<<<4, 32, 0, right ? one : newStream()>>>(in, out);  // counterBesideRace
+  cudaDeviceSynchronize();
+}
+static void awaitsStore() {
+  int *flag = onDevice(), *data = onDevice(), *out = onDevice();
+  cudaDeviceSynchronize();
+  produceByStore<<<1, 1, 0, newStream()>>>(flag, data);
+  consume<<<1, 1, 0, newStream()>>>(flag, data, out);
+  assert(first(out) == 42);
+}
+static void laterBlockAsks() {
+  int *answer = onDevice(), *question = onDevice();
+  cudaDeviceSynchronize();
+  askAndAwait<<<2, 1, 0, newStream()>>>(answer, question);
+  reply<<<1, 1, 0, newStream()>>>(answer, question);
+  assert(first(answer) == 1);
+}
+static void readsBesideStall() {
+  int *flag = onDevice(), *data = onDevice(), *out = managed();
+  cudaDeviceSynchronize();
+  consume<<<1, 1, 0, newStream()>>>(flag, data, out);
+  produce<<<1, 1, 0, newStream()>>>(flag, data);
+  if (right) cudaDeviceSynchronize();
+  printf("%d\n", *out);  // readsBesideStall
+  cudaDeviceSynchronize();
+}
+static void pollsByCopy() {
+  int *flag = onDevice(), *data = onDevice();
+  cudaDeviceSynchronize();
+  produce<<<1, 1, 0, newStream()>>>(flag, data);
+  const cudaStream_t other = newStream();
+  for (int seen = 0; seen == 0; cudaStreamSynchronize(other))
+    cudaMemcpyAsync(&seen, flag, sizeof seen, cudaMemcpyDeviceToHost, other);
+  assert(first(data) == 41);
+}
+static void sleepsOnRegistered() {
+  int* pages = static_cast<int*>(aligned_alloc(4096, bytes));
+  cudaHostRegister(pages, bytes, cudaHostRegisterMapped);
+  number<<<1, 32>>>(pages);
+  usleep(right ? 0 : 1'400'000);
+  if (right) cudaDeviceSynchronize();
+  printf("%d\n", pages[0]);  // sleepsOnRegistered
+}
+
+static void watchdog() {
+  int *flag = onDevice(), *never = onDevice(), *data = onDevice(), *out = onDevice();
+  cudaDeviceSynchronize();
+  awaitAWhile<<<1, 1, 0, newStream()>>>(flag, out, 4'000'000'000);
+  awaitAWhile<<<1, 1, 0, newStream()>>>(never, out + 1, 4'000'000'000);
+  produce<<<1, 1, 0, newStream()>>>(flag, data);
+  assert(first(out) == 1 && first(out + 1) == 0);
+}
+static void timesAWait() {
+  cudaEvent_t start, end;
+  cudaEventCreate(&start);
+  cudaEventCreate(&end);
+  int *never = onDevice(), *out = onDevice();
+  cudaEventRecord(start);
+  awaitAWhile<<<1, 1>>>(never, out, 200'000'000);
+  cudaEventRecord(end);
+  cudaEventSynchronize(end);
+  float milliseconds;
+  cudaEventElapsedTime(&milliseconds, start, end);
+  assert(milliseconds > 50 && milliseconds < 400);
+}
+__global__ void makeShape(Shape** shape) { *shape = new Shape; }
+__global__ void countMade(Shape** shape, int* out) { *out = (*shape)->sides(); }
+static void callsWhatAnotherKernelMade() {
+  Shape** shape = reinterpret_cast<Shape**>(onDevice());
+  int* out = onDevice();
+  makeShape<<<1, 1>>>(shape);
+  countMade<<<1, 1>>>(shape, out);
+  assert(first(out) == 4);
+}
+__global__ void everyOther(const float* in, float* out) { out[threadIdx.x] = threadIdx.x % 2 ? in[threadIdx.x] + 1 : 2; }
+static void halfUnwritten() {
+  everyOther<<<1, 64>>>(reinterpret_cast<float*>(onDevice(false)), reinterpret_cast<float*>(onDevice()));
+  cudaDeviceSynchronize();
 }
 
 static void virtualCall() {
@@ -252,6 +365,9 @@ int main(int count, char** words) {
   SCENARIO(childLeaves) SCENARIO(sleeps) SCENARIO(sleepsBesideOtherMemory) SCENARIO(goesOverInput) SCENARIO(pollsLate)
   SCENARIO(pollsUnguarded) SCENARIO(ownHandler) SCENARIO(blocksSignals) SCENARIO(copiesUnwritten) SCENARIO(neverSet)
   SCENARIO(awaitsCopy) SCENARIO(awaitsEarlierKernel) SCENARIO(alternate) SCENARIO(alternateWithHost)
-  SCENARIO(awaitsThread) SCENARIO(virtualCall) SCENARIO(reference)
+  SCENARIO(awaitsThread) SCENARIO(virtualCall) SCENARIO(reference) SCENARIO(joinedThread)
+  SCENARIO(counterBesideRace) SCENARIO(awaitsStore) SCENARIO(laterBlockAsks) SCENARIO(readsBesideStall)
+  SCENARIO(pollsByCopy) SCENARIO(sleepsOnRegistered) SCENARIO(watchdog) SCENARIO(timesAWait)
+  SCENARIO(callsWhatAnotherKernelMade) SCENARIO(halfUnwritten)
   return 2;
 }

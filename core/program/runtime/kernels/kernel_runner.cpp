@@ -15,7 +15,9 @@
 #include "core/program/runtime/kernels/stored_garbage.h"
 #include "core/program/runtime/kernels/suspended_launch.h"
 #include "core/program/runtime/mistakes/suspicions.h"
+#include "core/program/runtime/streams/scheduler.h"
 #include "core/program/runtime/textures/texture_objects.h"
+#include "core/program/runtime/thread_state.h"
 #include "core/sim/device/family.h"
 
 namespace launchlab::runtime {
@@ -51,6 +53,21 @@ bool isCauseOf(cudaError_t fault, FindingKind kind) {
          isOneOf(kind, {FindingKind::Misaligned, FindingKind::Assert, FindingKind::DeviceFault});
 }
 
+bool childMayBeFreed(Context& context, const sim::KernelRun& run) {
+  const sim::Machine& machine = run.machine();
+  if (machine.fault != "CUDA_ERROR_LAUNCH_TIMEOUT" || !machine.family || !run.blocks().empty()) return false;
+  return context.streams.scheduler().hasWorkBeside() ||
+         std::ranges::any_of(machine.memory.regions(), [](const sim::Region& region) {
+           return region.data.isBorrowed() && !region.use.input().isEmpty();
+         });
+}
+
+double microsecondsWaited(const sim::Machine& machine, const cuda::Device& device) {
+  const double each = std::max(static_cast<double>(machine.clockWaits.nanoseconds) / 1000,
+                               static_cast<double>(machine.clockWaits.cycles) / std::max<double>(device.clockMhz, 1));
+  return each * static_cast<double>(ceilDiv(volume(machine.config.grid), machine.blocksResident));
+}
+
 int numberOf(const ListedLaunch& listed) { return listed.number.value_or(-1 - listed.function->number); }
 
 }  // namespace
@@ -61,10 +78,14 @@ class KernelRunner::Progress final : public Stall, public std::enable_shared_fro
   Progress(KernelRunner& runner, const Invocation& invocation, std::string itsIdentity)
       : launch(invocation), identity(std::move(itsIdentity)), m_runner(runner) {}
 
-  [[nodiscard]] bool canGoOn() const override { return suspended->inputHasChanged(); }
+  [[nodiscard]] bool canGoOn() const override { return !isSettled || suspended->inputHasChanged(); }
   [[nodiscard]] bool fillsTheCard() const override {
     const cuda::Device& device = m_runner.m_context.device;
     return run->blocks().size() * volume(run->machine().config.block) >= device.sms * device.limits.threadsPerSm;
+  }
+  bool runOutOfPatience() override {
+    if (run->machine().clockWaits.hasYielded) run->yieldBeforeTimeLimits(false);
+    return run->machine().clockWaits.hasYielded;
   }
   void goOn(Running& running) override {
     if (!suspended->restore()) throw DeviceError("CUDA_ERROR_ILLEGAL_ADDRESS");
@@ -89,6 +110,10 @@ class KernelRunner::Progress final : public Stall, public std::enable_shared_fro
   Findings findings;
   /// From the last time that it stalled.
   std::optional<SuspendedLaunch> suspended;
+  /// A stall is tried once more at once, since memory may have changed after its last look, and since a kernel that
+  /// others may write to can prove less. It is settled when that changed nothing.
+  bool isLookingAgain = false;
+  bool isSettled = false;
 
  private:
   KernelRunner& m_runner;
@@ -153,6 +178,8 @@ void KernelRunner::start(Progress& progress, sim::Listener* listener) {
   sim::LaunchRequest request = requestFor(progress.launch);
   request.budget.spreadShare = progress.budget->spreadShare();
   request.budget.cores = m_context.settings.isSpotCheck ? 0 : sim::coresToUse();
+  // A fault there must not wait for the lock, which the thread that it helps has.
+  request.budget.helperBegins = [] { thisThread.holdsLock = thisThread.isRunningWork = true; };
   request.budget.spent = [&progress](uint64_t /*blocks*/, uint64_t instructions) {
     const sim::KernelRun* run = progress.run.get();
     if (run == nullptr || (run->machine().fault.empty() && !run->machine().trespass.isIllegal))
@@ -160,6 +187,7 @@ void KernelRunner::start(Progress& progress, sim::Listener* listener) {
     return instructions - progress.lastSound > instructionsAfterAFault ? 1 : progress.budget->share(instructions);
   };
   progress.run = m_context.gpu.start(*listed.function->decoded->code, std::move(request));
+  progress.run->yieldBeforeTimeLimits(m_context.streams.scheduler().hasWorkBeside());
   progress.timer = m_context.part<LaunchTimes>().listenTo(*progress.run, listed);
   if (listener != nullptr) progress.run->listen(*listener, {sim::Topic::Accesses});
 }
@@ -175,6 +203,10 @@ void KernelRunner::simulate(const std::shared_ptr<Progress>& progress, const Ker
   try {
     if (!run) start(*progress, running.listener);
     run->run();
+    if (run->machine().clockWaits.hasYielded && !mayBeFreed(*run) && progress->runOutOfPatience()) {
+      run->takeBackHang();
+      run->run();
+    }
   } catch (const UnsupportedError& error) {
     if (run) judge(*progress);
     if (dynamic_cast<const sim::OutOfHostMemory*>(&error) == nullptr)
@@ -187,18 +219,27 @@ void KernelRunner::simulate(const std::shared_ptr<Progress>& progress, const Ker
   running.printed += m_context.gpu.takePrinted();
   if (mayBeFreed(*run)) {
     std::ranges::move(m_context.gpu.takeFindingsOfUses(), std::back_inserter(progress->findings));
-    progress->suspended.emplace(machine);
+    const std::string before = progress->suspended ? progress->suspended->input() : "";
+    progress->isSettled = before == progress->suspended.emplace(machine).input();
+    progress->isLookingAgain = !progress->isLookingAgain;
+    if (progress->isLookingAgain) return progress->goOn(running);
     running.stall = progress;
     return;
   }
+  if (childMayBeFreed(m_context, *run))
+    throw UnsupportedError(
+        fmt::format("A child grid of {} waits for memory that the host or another stream may yet write. The simulator "
+                    "cannot set a child aside meanwhile.",
+                    listed.function->shortName));
   const uint64_t blocks = volume(machine.config.grid);
   m_context.record.totals().blocksRun += run->blocksDone();
   if (progress->timer) times.learn(*progress->timer, *run, listed);
   listed.instructions = machine.instructionsRun / std::max<uint64_t>(run->blocksDone(), 1) * blocks;
   if (run->blocksDone() == blocks) listed.instructions = machine.instructionsRun;
   const uint64_t ofChildren = machine.family ? machine.family->childInstructions() : 0;
-  running.microseconds = times.add(listed, listed.instructions - std::min(ofChildren, listed.instructions),
-                                   machine.costs, m_runtimes[listed.function->module]->takeMicroseconds());
+  running.microseconds = times.add(
+      listed, listed.instructions - std::min(ofChildren, listed.instructions), machine.costs,
+      m_runtimes[listed.function->module]->takeMicroseconds() + microsecondsWaited(machine, m_context.device));
   running.printedErrors = machine.assertions;
   running.fault = judge(*progress);
   // What a stalled launch did depends on more than the memory that it found.
@@ -256,8 +297,10 @@ void KernelRunner::leaveIncomplete(const Invocation& launch, bool hasRun) {
   sim::GlobalMemory& memory = m_context.gpu.memory();
   for (const Use& use : launch.uses)
     if (sim::Region* region = memory.near(use.address); region != nullptr && use.writes) region->isIncomplete = true;
+  // The missing blocks may have freed some.
+  if (launch.listed->function->decoded->code->usesHeap) m_context.gpu.heap().limit = saturated;
   for (sim::Region& region : memory.regions()) {
-    if (hasRun && !region.use.output().isEmpty()) region.isIncomplete = true;
+    if ((hasRun && !region.use.output().isEmpty()) || region.blockBytes != 0) region.isIncomplete = true;
     if (region.isIncomplete && region.data.isBorrowed()) noteMisledHost();
   }
   m_context.record.setLeftOut("Of the larger launches, only a spread of the blocks was simulated.");

@@ -5,6 +5,7 @@
 
 #include "core/base/resource_limits.h"
 #include "core/program/runtime/kernels/pointer_words.h"
+#include "core/sim/textures/texture.h"
 
 namespace launchlab::runtime {
 namespace {
@@ -17,14 +18,16 @@ constexpr uint64_t bytesAlwaysCopied = 16 << 10;
 /// The regions that some pointers lead to, and those that their contents lead to.
 class Reach {
  public:
-  explicit Reach(sim::GlobalMemory& memory) : m_memory(memory) {
-    const auto all = memory.regions();
+  explicit Reach(sim::VirtualGpu& gpu) : m_memory(gpu.memory()), m_heap(gpu.heap()) {
+    const auto all = m_memory.regions();
     m_lowest = all.front().address;
     m_highest = all.back().address + all.back().bytes;
   }
 
-  /// A pointer to the end of an array counts too.
+  /// A pointer to the end of an array counts too, and so does a texture's handle.
   void add(uint64_t pointer) {
+    if (const auto* block = m_heap.near(pointer); block != nullptr && block->holds(pointer, 0)) m_heapPointer = pointer;
+    if (sim::texture::findObject(m_memory, pointer) != nullptr) pointer = sim::texture::addressOfObject(pointer);
     const sim::Region* region = pointer >= m_lowest && pointer <= m_highest ? m_memory.near(pointer) : nullptr;
     if (region == nullptr || !region->holds(pointer, 0) || region->holdsParameters || !m_seen.insert(region).second)
       return;
@@ -43,9 +46,13 @@ class Reach {
 
   [[nodiscard]] const std::vector<const sim::Region*>& regions() const { return m_regions; }
   [[nodiscard]] uint64_t bytes() const { return m_bytes; }
+  /// One that leads to the device heap, or zero.
+  [[nodiscard]] uint64_t heapPointer() const { return m_heapPointer; }
 
  private:
   sim::GlobalMemory& m_memory;
+  const sim::DeviceHeap& m_heap;
+  uint64_t m_heapPointer = 0;
   uint64_t m_lowest;
   uint64_t m_highest;
   std::set<const sim::Region*> m_seen;
@@ -65,8 +72,7 @@ uint64_t unwrittenTailOf(const sim::Region& region) {
 std::optional<cuda::Launch::Memory> LaunchKeeper::memoryInReach(const Invocation& launch, uint64_t mostBytes) {
   const Function& function = *launch.listed->function;
   if (!function.decoded) return std::nullopt;
-  sim::GlobalMemory& global = m_context.gpu.memory();
-  Reach reach(global);
+  Reach reach(m_context.gpu);
   for (const std::string& argument : launch.arguments) reach.addPointersIn(argument);
   std::map<uint64_t, std::string> symbols;
   for (const std::string& symbol : function.decoded->code->variables) {
@@ -84,6 +90,7 @@ std::optional<cuda::Launch::Memory> LaunchKeeper::memoryInReach(const Invocation
     memory.push_back({isVariable ? symbols[region->address] : region->name, region->address,
                       std::string(&region->data[0], region->bytes), isVariable, unwrittenTailOf(*region)});
   }
+  if (reach.heapPointer() != 0) memory.push_back({"a heap block", reach.heapPointer()});
   return memory;
 }
 

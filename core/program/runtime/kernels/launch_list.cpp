@@ -7,6 +7,7 @@
 #include "core/cuda/launch/cuda_error.h"
 #include "core/cuda/launch/launch_fixes.h"
 #include "core/cuda/launch/rules.h"
+#include "core/engine/simulation/card_runtime.h"
 #include "core/program/runtime/error_names.h"
 #include "core/program/runtime/kernels/kernel_runner.h"
 #include "core/program/runtime/kernels/kernels.h"
@@ -118,10 +119,13 @@ std::shared_ptr<ListedLaunch> LaunchList::add(Call& call, Function& function, cu
 
   std::shared_ptr<const cuda::Program>& code = function.module->described;
   const bool hasLargerHeap = m_context.limits[cudaLimitMallocHeapSize] > sim::defaultHeapLimit;
-  if (code && ((m_context.setStackLimit && !code->setsStackLimit) || (hasLargerHeap && !code->setsHeapLimit))) {
+  const bool hasMorePending = m_context.limits[cudaLimitDevRuntimePendingLaunchCount] > engine::defaultPendingLimit;
+  if (code && ((m_context.setStackLimit && !code->setsStackLimit) || (hasLargerHeap && !code->setsHeapLimit) ||
+               (hasMorePending && !code->setsPendingLimit))) {
     cuda::Program changed = *code;
     changed.setsStackLimit |= m_context.setStackLimit;
     changed.setsHeapLimit |= hasLargerHeap;
+    changed.setsPendingLimit |= hasMorePending;
     code = std::make_shared<const cuda::Program>(std::move(changed));
   }
   listed->record = {{function.name, launch.config, launch.facts, code}, listed->site->place};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/cuda/launch/cuda_error.h"
 #include "core/cuda/launch/rules.h"
@@ -77,9 +78,11 @@ void dropSymptomsOfBadPointers(Findings& findings) {
   });
 }
 
-/// Thrust and CUB load what they will discard, and let equal writes race. Only the user's memory and lines tell more.
+/// Thrust and CUB load what they will discard, let equal writes race, and order a write after a read by what that read
+/// returned. Only the user's memory and lines tell more.
 bool isLibrarysOwn(const Finding& finding, const sim::Machine& machine) {
-  if (finding.kind == FindingKind::GlobalRace) return !finding.line;
+  if (finding.kind == FindingKind::GlobalRace && finding.line) return false;
+  if (finding.kind == FindingKind::GlobalRace) return !finding.isError() || contains(finding.message, " read by ");
   if (finding.kind != FindingKind::UninitializedRead)
     return isOneOf(finding.kind, {FindingKind::SharedRace, FindingKind::WarpMask, FindingKind::BarrierDivergence});
   return std::ranges::none_of(machine.memory.regions(),

@@ -34,14 +34,14 @@ void LaunchTimes::learn(engine::estimate::RunTimer& timer, const sim::KernelRun&
 }
 
 double LaunchTimes::add(ListedLaunch& listed, uint64_t instructions, const std::vector<sim::LineCost>& costs,
-                        double ofChildren) {
+                        double further) {
   const auto [totals, isNew] = m_costs.try_emplace(listed.function, costs.size());
   for (size_t site = 0; site < costs.size(); ++site) totals->second[site] += costs[site];
   if (isNew || m_sinceRecorded.seconds() > secondsPerRecord) recordCosts();
 
   const auto known = m_estimates.find(identityOf(*listed.function, listed.record.config));
   if (known == m_estimates.end()) return 0;
-  const double microseconds = engine::estimate::scaledTime(known->second, instructions) + ofChildren;
+  const double microseconds = engine::estimate::scaledTime(known->second, instructions) + further;
   listed.microsecondsInAll += microseconds;
   if (listed.runs++ == 0) {
     (listed.record.estimate = known->second)->microseconds = microseconds;

@@ -18,9 +18,9 @@ class LaunchTimes final : public Part {
   /// Subscribes to the run if there is something to learn from it. The result must outlive the run.
   std::unique_ptr<engine::estimate::RunTimer> listenTo(sim::KernelRun& run, const ListedLaunch& listed);
   void learn(engine::estimate::RunTimer& timer, const sim::KernelRun& run, const ListedLaunch& listed);
-  /// Counts one run, of the whole grid, and returns its microseconds. The instructions are without its children's.
-  double add(ListedLaunch& listed, uint64_t instructions, const std::vector<sim::LineCost>& costs,
-             double ofChildren = 0);
+  /// Counts one run, of the whole grid, and returns its microseconds. The instructions are without its children's,
+  /// whose time is `further`, with that of its waits for a clock.
+  double add(ListedLaunch& listed, uint64_t instructions, const std::vector<sim::LineCost>& costs, double further = 0);
 
   void finish() override { recordCosts(); }
 

@@ -55,6 +55,20 @@ Census censusOf(const sim::Region& region, const sim::ByteRange& range) {
   return census;
 }
 
+/// A struct's padding is only moved: from a wide load, or straight from a load to a store.
+bool mayMovePadding(const sim::Code& code, const Finding& read) {
+  std::set<sim::Slot> loaded;
+  for (const sim::Instruction& it : code.instructions) {
+    if (!it.isLoadOrStore || it.out.empty() || it.loadsParameter || code.sites[it.site].line != read.line) continue;
+    if (it.out.size() > 1 || it.bytes > sizeof(uint32_t)) return true;
+    loaded.insert(it.out[0]);
+  }
+  return loaded.empty() || std::ranges::any_of(code.instructions, [&](const sim::Instruction& it) {
+           return it.effect == sim::Effect::Stores &&
+                  std::ranges::any_of(it.in, [&](sim::Slot slot) { return loaded.contains(slot); });
+         });
+}
+
 }  // namespace
 
 Finding StoredGarbage::describe(sim::Definedness suspect, Severity severity, const std::string& fate) const {
@@ -73,7 +87,9 @@ void StoredGarbage::afterLaunch(const ListedLaunch& listed, bool isExplained) {
       const auto [entry, isNew] = m_suspects.try_emplace(number, Suspect{listed.site});
       if (!isNew) continue;
       Suspect& suspect = entry->second;
-      suspect.isSettled = isExplained || spread.looksLikePadding();
+      suspect.isSettled =
+          isExplained || (spread.looksLikePadding() &&
+                          mayMovePadding(*listed.function->decoded->code, m_context.gpu.suspicionOf(number)));
       if (suspect.isSettled || listed.function->isLibrary) continue;
       const Finding finding = describe(number, Severity::Error, fmt::format("ends up in '{}'", region.name));
       // Unwritten input may be a benchmark's, but no one means to keep what a shuffle left undefined.

@@ -11,6 +11,8 @@ class SuspendedLaunch {
  public:
   explicit SuspendedLaunch(const sim::Machine& machine);
 
+  /// A hash of what it had read.
+  [[nodiscard]] const std::string& input() const { return m_input; }
   /// Whether the bytes that it has read have changed since.
   [[nodiscard]] bool inputHasChanged() const { return hashOfInput() != m_input; }
   /// False, and nothing happens, if memory that it has used has been freed.

@@ -70,6 +70,28 @@ class CopyInProgress {
   ~CopyInProgress() { thisThread.copy = nullptr; }
 };
 
+using Stretches = std::vector<std::pair<sim::ByteRange, sim::Definedness>>;
+
+/// They count from `offset`.
+Stretches undefinedStretchesOf(const sim::Region& region, uint64_t offset, uint64_t bytes) {
+  if (region.undefinedBytes == region.bytes && region.suspectPieces.empty()) return {{{0, bytes}, sim::neverWritten}};
+  constexpr uint64_t pieceBytes = 4096;
+  Stretches undefined;
+  for (uint64_t first = 0; first < bytes; first += pieceBytes) {
+    const uint64_t end = std::min(first + pieceBytes, bytes);
+    if (region.isDefined(offset + first, end - first)) continue;
+    for (uint64_t at = first; at < end; ++at) {
+      const sim::Definedness state = region.stateAt(offset + at);
+      if (state == sim::defined) continue;
+      if (!undefined.empty() && undefined.back().first.end == at && undefined.back().second == state)
+        ++undefined.back().first.end;
+      else
+        undefined.push_back({{at, at + 1}, state});
+    }
+  }
+  return undefined;
+}
+
 /// What is undefined stays so, except in memory that the host can write unseen.
 void copyWithStates(sim::GlobalMemory& memory, uint64_t to, uint64_t from, uint64_t bytes) {
   const sim::Region* source = memory.near(from);
@@ -78,15 +100,7 @@ void copyWithStates(sim::GlobalMemory& memory, uint64_t to, uint64_t from, uint6
       target->data.isBorrowed())
     return memory.copy(to, from, bytes);
   // They are gathered first, since the two may overlap.
-  std::vector<std::pair<sim::ByteRange, sim::Definedness>> undefined;
-  for (uint64_t at = 0; at < bytes; ++at) {
-    const sim::Definedness state = source->stateAt(from - source->address + at);
-    if (state == sim::defined) continue;
-    if (!undefined.empty() && undefined.back().first.end == at && undefined.back().second == state)
-      ++undefined.back().first.end;
-    else
-      undefined.push_back({{at, at + 1}, state});
-  }
+  const Stretches undefined = undefinedStretchesOf(*source, from - source->address, bytes);
   memory.copy(to, from, bytes);
   for (const auto& [range, state] : undefined) {
     if (range.bytes() == target->bytes && state == sim::neverWritten && !target->isIncomplete)

@@ -74,7 +74,8 @@ EarlyTouches::Sequel EarlyTouches::handleFault(uint64_t address, bool writes, ui
   const bool steps = m_stepsSince++ < mostStepsAfterQueuing && m_steps++ < mostSteps;
   if (m_stepsSince == mostStepsAfterQueuing + 1) m_faults.clear();
   const Sequel sequel = steps ? Sequel::Step : Sequel::GoOn;
-  EarlyTouch touch{.address = address, .writes = writes, .allocation = allocation->address};
+  EarlyTouch touch{
+      .address = address, .writes = writes, .allocation = allocation->address, .workQueued = scheduler.workQueued()};
   const std::vector<Mark> suspects = workInTheWayOf(touch);
   if (suspects.empty()) return sequel;
 
@@ -137,7 +138,7 @@ void EarlyTouches::judge(const Queued& queued, const Footprint& footprint) {
   // A host and a kernel that signal to each other order their other accesses by that.
   if (std::ranges::any_of(queued.touches, [&](const EarlyTouch& touch) {
         return (touch.isDeliberate && clashes(touch)) || isIn(footprint.volatiles, touch) ||
-               (footprint.mayHaveWaited && touch.writes && isIn(footprint.atomics, touch));
+               (footprint.lookedAtAFlag && touch.writes && isIn(footprint.atomics, touch));
       }))
     return;
   std::set<uint64_t> told;

@@ -45,11 +45,12 @@ Footprint::Footprint(Context& context, const Queued& queued, std::set<uint64_t> 
       stream(queued.stream),
       sequence(queued.sequence),
       m_context(context),
-      m_allocations(std::move(allocations)) {
+      m_allocations(std::move(allocations)),
+      m_isKernel(queued.work.kind == Work::Kind::Kernel) {
   for (const Use& use : queued.work.uses) {
     const Allocation* allocation = context.memory.find(use.address);
     if (allocation == nullptr || !m_allocations.contains(allocation->address)) continue;
-    for (uint64_t row = 0; row < use.rows && queued.work.kind != Work::Kind::Kernel; ++row) {
+    for (uint64_t row = 0; row < use.rows && !m_isKernel; ++row) {
       const uint64_t first = use.address + (row * use.pitch);
       if (use.reads) reads.add(first, first + use.bytes);
       if (use.writes) writes.add(first, first + use.bytes);
@@ -60,7 +61,7 @@ Footprint::Footprint(Context& context, const Queued& queued, std::set<uint64_t> 
       m_changes.push_back({use.address, std::string(contents, bytes)});
   }
   for (const sim::Region& region : context.gpu.memory().regions())
-    if (queued.work.kind == Work::Kind::Kernel && region.bytes != 0 && region.bytes <= largestFlags)
+    if (region.bytes != 0 && region.bytes <= largestFlags)
       m_small.try_emplace(region.address, &region.data[0], region.bytes);
 }
 
@@ -75,18 +76,29 @@ void Footprint::finish() {
     change = {change.address + first, change.before.substr(first, last - first),
               std::string(now.substr(first, last - first))};
   }
-  mayHaveWaited = mayHaveWaited || leftAFlagAsItWas();
-  m_small.clear();
+  if (m_isKernel) findFlags();
 }
 
-bool Footprint::leftAFlagAsItWas() const {
-  return atomics.firstShared(atomics, [&](Spans::Span span) { return !changed(span); }) ||
-         std::ranges::any_of(m_small, [&](const auto& entry) {
-           const sim::Region* region = m_context.gpu.memory().whole(entry.first, entry.second.size());
-           if (region == nullptr || region->use.strong.isEmpty()) return false;
-           const auto [first, last] = region->use.strong;
-           return entry.second.compare(first, last - first, &region->data[first], last - first) == 0;
-         });
+/// An atomic that leaves a word as it was is a look at it.
+void Footprint::findFlags() {
+  lookedAtAFlag = lookedAtAFlag || atomics.firstShared(atomics, [&](Spans::Span span) { return !changed(span); });
+  for (const auto& [address, found] : m_small) {
+    const sim::Region* region = m_context.gpu.memory().whole(address, found.size());
+    if (region == nullptr || region->use.strong.isEmpty()) continue;
+    m_flags.insert(address);
+    const auto [first, last] = region->use.strong;
+    lookedAtAFlag = lookedAtAFlag || found.compare(first, last - first, &region->data[first], last - first) == 0;
+  }
+}
+
+bool Footprint::mayHaveHeardFrom(const Footprint& earlier) const {
+  for (const Spans* own : {&atomics, &volatiles})
+    for (const Spans* theirs : {&earlier.writes, &earlier.atomics, &earlier.volatiles})
+      if (own->firstShared(*theirs, [](Spans::Span /*span*/) { return true; })) return true;
+  return std::ranges::any_of(m_flags, [&](uint64_t address) {
+    const auto then = earlier.m_small.find(address);
+    return earlier.m_flags.contains(address) || (then != earlier.m_small.end() && then->second != m_small.at(address));
+  });
 }
 
 bool Footprint::changed(Spans::Span span) const {
@@ -105,17 +117,25 @@ bool Footprint::changed(Spans::Span span) const {
 }
 
 bool Footprint::follows(const sim::Warp& /*warp*/, const sim::Region& region, const sim::Access& /*access*/) {
+  return isContested(region);
+}
+
+void Footprint::transferred(const sim::Region& region, sim::ByteRange bytes, bool isWritten) {
+  if (isContested(region)) (isWritten ? writes : reads).add(region.address + bytes.begin, region.address + bytes.end);
+}
+
+bool Footprint::isContested(const sim::Region& region) const {
   // Registered memory's region may start a little before it.
   const auto next = m_allocations.lower_bound(region.address);
   return !region.isShared && next != m_allocations.end() && region.holds(*next, 1);
 }
 
-void Footprint::accessed(const sim::Warp& warp, const sim::AccessEvent& event) {
-  if (event.region == nullptr || !follows(warp, *event.region, event.access)) return;
+void Footprint::accessed(const sim::Warp& /*warp*/, const sim::AccessEvent& event) {
+  if (event.region == nullptr || !isContested(*event.region)) return;
   Spans& strong = event.access.strength == sim::Strength::Atomic ? atomics : volatiles;
   Spans& plain = event.writes ? writes : reads;
   Spans& spans = event.access.strength == sim::Strength::Plain ? plain : strong;
-  mayHaveWaited = mayHaveWaited || (event.access.strength != sim::Strength::Plain && !event.writes);
+  lookedAtAFlag = lookedAtAFlag || (event.access.strength != sim::Strength::Plain && !event.writes);
   Spans::Span run{0, 0};
   for (size_t lane = 0; lane < event.offsets.size(); ++lane) {
     if (((event.lanes >> lane) & 1) == 0) continue;

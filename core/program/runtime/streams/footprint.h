@@ -34,7 +34,10 @@ class Footprint : public sim::Listener {
 
   bool follows(const sim::Warp& warp, const sim::Region& region, const sim::Access& access) override;
   void accessed(const sim::Warp& warp, const sim::AccessEvent& event) override;
+  void transferred(const sim::Region& region, sim::ByteRange bytes, bool isWritten) override;
 
+  /// Whether one of its flags or locks was used by that work, or has changed since that began.
+  [[nodiscard]] bool mayHaveHeardFrom(const Footprint& earlier) const;
   /// Writing what is already there harms nobody.
   [[nodiscard]] bool changed(Spans::Span span) const;
 
@@ -49,8 +52,8 @@ class Footprint : public sim::Listener {
   Spans writes;
   Spans atomics;
   Spans volatiles;
-  /// It is a kernel that looked at a flag or a lock, by which it may have waited for any other work.
-  bool mayHaveWaited = false;
+  /// It is a kernel that read a flag or took a lock.
+  bool lookedAtAFlag = false;
 
  private:
   struct Change {
@@ -59,13 +62,17 @@ class Footprint : public sim::Listener {
     std::string after;
   };
 
-  [[nodiscard]] bool leftAFlagAsItWas() const;
+  [[nodiscard]] bool isContested(const sim::Region& region) const;
+  void findFlags();
 
   Context& m_context;
   std::set<uint64_t> m_allocations;
   std::vector<Change> m_changes;
-  /// By address, what a kernel found in the small buffers and variables, which it may reach without being given them.
+  /// By address, what it found in the small buffers and variables, which a kernel may reach without being given them.
   std::map<uint64_t, std::string> m_small;
+  /// Those of them that it used atomically or as volatile.
+  std::set<uint64_t> m_flags;
+  bool m_isKernel;
 };
 
 }  // namespace launchlab::runtime

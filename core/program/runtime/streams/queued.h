@@ -17,6 +17,8 @@ struct EarlyTouch {
   uint64_t allocation = 0;
   /// It polls, or is atomic, so the host shares these bytes with the device on purpose.
   bool isDeliberate = false;
+  /// How much work had been queued by then.
+  uint64_t workQueued = 0;
 };
 
 struct Queued {
@@ -34,6 +36,8 @@ struct Queued {
   bool isBlocking = true;
   State state = State::Waiting;
   bool wasQueried = false;
+  /// Small copies that the host has waited for, in other streams, since this was queued.
+  uint32_t timesOvertaken = 0;
   std::vector<Mark> after;
   /// The sequence of the legacy stream's latest work that must come before it, and so all that was queued earlier in
   /// blocking streams. Then the same for each stream that this leaves out. Both include itself.

@@ -24,6 +24,13 @@ void forgetRivals(const Pending& pending, const Queued* waiter) {
     if (waiter == nullptr || queued->follows(*waiter)) queued->rivals.clear();
 }
 
+bool mayHaveWaited(const Queued& queued) {
+  const Footprint& own = *queued.footprint;
+  return own.lookedAtAFlag &&
+         (std::ranges::any_of(queued.touches, &EarlyTouch::writes) ||
+          std::ranges::any_of(queued.rivals, [&](const auto& rival) { return own.mayHaveHeardFrom(*rival); }));
+}
+
 std::vector<Mark> StreamRaces::rivalsOf(const Queued& queued, const Pending& pending, std::set<uint64_t>& allocations) {
   if (queued.work.uses.empty() || !m_context.settings.checks) return {};
   int& timesFollowed = m_timesFollowed[queued.work.site];
@@ -46,6 +53,7 @@ std::vector<Mark> StreamRaces::rivalsOf(const Queued& queued, const Pending& pen
   for (const std::shared_ptr<const Footprint>& earlier : queued.rivals)
     for (const Use& use : queued.work.uses)
       if (earlier->writes.meets(use.address, use.end()) || earlier->atomics.meets(use.address, use.end()) ||
+          earlier->volatiles.meets(use.address, use.end()) ||
           (use.writes && earlier->reads.meets(use.address, use.end())))
         contest(use);
   timesFollowed += allocations.empty() ? 0 : 1;

@@ -6,6 +6,8 @@ namespace launchlab::runtime {
 
 /// What a kernel that waits on a flag may have put in order is no race: for all that follows it, or for null all.
 void forgetRivals(const Pending& pending, const Queued* waiter);
+/// Of work that has just run: whether a flag or a lock may have ordered it after its rivals.
+bool mayHaveWaited(const Queued& queued);
 
 /// Finds work that nothing orders, and that uses the same bytes.
 class StreamRaces {

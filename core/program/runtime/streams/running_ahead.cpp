@@ -1,12 +1,10 @@
 // Work may have to run although the host has not waited, since the host may be polling for it.
 
-#include <pthread.h>
-
 #include <algorithm>
-#include <csignal>
 #include <ranges>
 #include <thread>
 
+#include "core/base/own_threads.h"
 #include "core/program/runtime/context.h"
 #include "core/program/runtime/streams/scheduler.h"
 
@@ -20,6 +18,8 @@ constexpr std::chrono::milliseconds longestNeglect{1000};
 constexpr std::chrono::milliseconds longestGuardedNeglect{10'000};
 /// Following accesses is slow, and a host that does not wait mostly meets the latest work.
 constexpr size_t mostWorkFollowed = 16;
+constexpr uint64_t largestPoll = 256;
+constexpr uint32_t pollsBeforeServing = 64;
 
 /// What the latest kernel has done to pinned and managed memory.
 std::vector<Use> usesOfHostsMemory(sim::GlobalMemory& memory) {
@@ -32,6 +32,12 @@ std::vector<Use> usesOfHostsMemory(sim::GlobalMemory& memory) {
   return uses;
 }
 
+bool reachesAnUnguardedPage(const Use& use, const Allocation& allocation) {
+  return allocation.kind == MemoryKind::Registered &&
+         (use.address < roundUp(allocation.address, hostPageBytes()) ||
+          use.end() > roundDown(allocation.address + allocation.bytes, hostPageBytes()));
+}
+
 }  // namespace
 
 bool Scheduler::narrowUses(Queued& queued) {
@@ -41,7 +47,7 @@ bool Scheduler::narrowUses(Queued& queued) {
   return std::ranges::any_of(queued.work.uses, [&](const Use& use) {
     const Allocation* allocation = m_context.memory.find(use.address);
     if (!use.writes || allocation == nullptr || !allocation->isHostVisible()) return false;
-    return allocation->kind == MemoryKind::Registered || !m_context.settings.checks ||
+    return reachesAnUnguardedPage(use, *allocation) || !m_context.settings.checks ||
            std::ranges::none_of(guarded, [&](const Use& it) { return it.writes && it.meets(use.address, use.end()); });
   });
 }
@@ -64,14 +70,23 @@ void Scheduler::runAhead(const Mark& mark) {
   if (!latestFirst.empty()) protectPending();
 }
 
+void Scheduler::servePollByCopy(const Queued& copy) {
+  const auto isSmallRead = [](const Use& use) { return use.reads && use.end() - use.address <= largestPoll; };
+  if (copy.work.kind != Work::Kind::Copy || std::ranges::none_of(copy.work.uses, isSmallRead) ||
+      !std::ranges::all_of(copy.after, &Queued::isDone))
+    return;
+  std::vector<Mark> due;
+  for (const auto& [sequence, queued] : m_pending)
+    if (queued->work.kind == Work::Kind::Kernel && ++queued->timesOvertaken % pollsBeforeServing == 0)
+      due.push_back(queued);
+  if (due.empty()) return;
+  forgetRivals(m_pending, nullptr);
+  for (const Mark& kernel : due) tryThrough(kernel);
+}
+
 void Scheduler::startHelper() {
   if (std::exchange(m_hasHelper, true)) return;
-  // The program's signals are for its own threads.
-  sigset_t blocked;
-  sigset_t programs;
-  sigfillset(&blocked);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) sigdelset(&blocked, fault);
-  pthread_sigmask(SIG_SETMASK, &blocked, &programs);
+  const StartingOwnThreads starting;
   std::thread([this] {
     for (;;) {
       std::this_thread::sleep_for(helperTick);
@@ -79,7 +94,6 @@ void Scheduler::startHelper() {
       help();
     }
   }).detach();
-  pthread_sigmask(SIG_SETMASK, &programs, nullptr);
 }
 
 void Scheduler::help() {

@@ -79,6 +79,7 @@ Mark Scheduler::enqueue(const Stream& stream, Work work, std::vector<Mark> after
                                                 .after = std::move(after),
                                                 .submittedAt = m_now});
   setClock(*queued);
+  servePollByCopy(*queued);
   if (queued->work.kind == Work::Kind::Kernel) ++m_context.record.totals().launchesPending;
   if (!m_pending.empty() && !queued->follows(*m_pending.rbegin()->second)) m_lastBranch = queued->sequence;
   m_pending.emplace_hint(m_pending.end(), queued->sequence, queued);
@@ -213,12 +214,15 @@ void Scheduler::execute(Queued& queued) {
 void Scheduler::executeChecked(Queued& queued, bool followsHostsMemory) {
   if (queued.outcome.stall) {
     execute(queued);
-    // Whatever came in its way may have been ordered by its waits.
-    if (!queued.outcome.stall) queued.footprint.reset();
+    if (queued.outcome.stall || !queued.footprint) return;
+    queued.footprint->finish();
+    // Its waits may have ordered it after all that the host did before it last wrote or queued anything.
+    if (std::ranges::any_of(queued.touches, &EarlyTouch::writes)) queued.touches.clear();
+    std::erase_if(queued.touches, [&](const EarlyTouch& touch) { return touch.workQueued != m_queued; });
     return;
   }
   std::set<uint64_t> contested;
-  const bool mayRace = m_stalled.empty() && (m_lastBranch > m_pending.begin()->first || !queued.rivals.empty());
+  const bool mayRace = m_stalled.empty() && (hasWorkBeside() || !queued.rivals.empty());
   const std::vector<Mark> rivals = mayRace ? m_races.rivalsOf(queued, m_pending, contested) : std::vector<Mark>();
   for (const EarlyTouch& touch : queued.touches) contested.insert(touch.allocation);
   for (const Use& use : queued.work.uses)
@@ -231,7 +235,7 @@ void Scheduler::executeChecked(Queued& queued, bool followsHostsMemory) {
   execute(queued);
   if (queued.outcome.stall) return;
   queued.footprint->finish();
-  if (queued.footprint->mayHaveWaited)
+  if (mayHaveWaited(queued))
     forgetRivals(m_pending, &queued);
   else
     m_races.judge(queued, queued.footprint, rivals);

@@ -33,6 +33,8 @@ class Scheduler {
   [[nodiscard]] bool wouldBeDone(const Queued& queued) const;
   /// Nothing but markers is queued.
   [[nodiscard]] bool isIdle() const;
+  /// Some queued work need not follow the rest.
+  [[nodiscard]] bool hasWorkBeside() const { return !m_pending.empty() && m_lastBranch > m_pending.begin()->first; }
   [[nodiscard]] const Pending& pending() const { return m_pending; }
   [[nodiscard]] uint64_t workQueued() const { return m_queued; }
   [[nodiscard]] uint64_t callsMade() const { return m_calls; }
@@ -76,6 +78,8 @@ class Scheduler {
   // In running_ahead.cpp.
   /// True if the host may have seen it end.
   bool narrowUses(Queued& queued);
+  /// A host that keeps fetching a few bytes in one stream may be waiting for a kernel in another.
+  void servePollByCopy(const Queued& copy);
   /// A thread that keeps the device going for a host that waits without calling CUDA.
   void startHelper();
   void help();

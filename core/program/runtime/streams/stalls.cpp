@@ -1,6 +1,7 @@
 // A kernel that waits for memory to change is set aside, while whatever CUDA could run beside it runs.
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <atomic>
@@ -17,6 +18,12 @@ constexpr std::chrono::milliseconds timeBetweenLooks{5};
 constexpr double longestStallSeconds = 10;
 
 std::atomic<bool> programHasThreads = false;
+
+/// The folder has a link for each thread, and two of its own.
+bool hasMoreThreadsThan(nlink_t count) {
+  struct stat folder{};
+  return stat("/proc/self/task", &folder) != 0 || folder.st_nlink != count + 2;
+}
 
 Finding adviceOnWaiting(const Work& waiter) {
   return waiter.site->cite(
@@ -57,13 +64,20 @@ bool Scheduler::runBesideStalls() {
     return true;
   }
   const auto other = std::ranges::find_if(m_pending, [&](const auto& entry) { return canBegin(*entry.second); });
-  if (other == m_pending.end()) return false;
-  run(Mark(other->second));
+  if (other != m_pending.end()) {
+    run(Mark(other->second));
+    return true;
+  }
+  const auto impatient =
+      std::ranges::find_if(m_stalled, [](const Mark& stalled) { return stalled->outcome.stall->runOutOfPatience(); });
+  if (impatient == m_stalled.end()) return false;
+  run(Mark(*impatient));
   return true;
 }
 
 void Scheduler::awaitOtherThreads() {
-  if (m_ending != Ending::None || (!programHasThreads && !isRunningHostFunction())) giveUp(true);
+  const bool hasOthers = programHasThreads && hasMoreThreadsThan(m_hasHelper ? 2 : 1);
+  if (m_ending != Ending::None || (!hasOthers && !isRunningHostFunction())) giveUp(true);
   limitStall();
   m_hostFunctionEnded.wait_for(m_context.lock, timeBetweenLooks);
 }

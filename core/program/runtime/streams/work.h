@@ -37,6 +37,8 @@ class Stall {
   /// Whether anything that it has read has changed since it stopped.
   [[nodiscard]] virtual bool canGoOn() const = 0;
   [[nodiscard]] virtual bool fillsTheCard() const = 0;
+  /// If it waits only until a time limit: lets that time pass, and returns true.
+  virtual bool runOutOfPatience() = 0;
   /// As Work::run, so it may stall again.
   virtual void goOn(Running& running) = 0;
   /// Ends the program. Unless that is certain, the kernel is only suspected of hanging.

@@ -84,7 +84,7 @@ void DescribedFactors::read(Slot descriptor, const Factor& factor, char* packed)
   if (const uint32_t last = std::ranges::max(offsets); uint64_t{last} + describedBytes > array->bytes)
     return reportOutside(factor, bits, array, static_cast<int32_t>(last));
 
-  noteAccesses(*array, offsets);
+  noteAccesses(*array, offsets, rows);
   if (array->undefinedBytes != 0) followUndefined(*array, factor, offsets);
   const char* data = &array->data[0];
   if (!factor.isTransposed) {
@@ -98,13 +98,15 @@ void DescribedFactors::read(Slot descriptor, const Factor& factor, char* packed)
                   data + offsets[(k * inARow) + (line / 8)] + (line % 8 * 2), 2);
 }
 
-void DescribedFactors::noteAccesses(Region& array, std::span<const uint32_t> offsets) {
+void DescribedFactors::noteAccesses(Region& array, std::span<const uint32_t> offsets, uint32_t rows) {
   Listeners& listeners = m_warp.machine->listeners;
   for (size_t first = 0; listeners.any(Topic::Accesses) && first < offsets.size(); first += laneCount) {
     const size_t count = std::min<size_t>(laneCount, offsets.size() - first);
     Footprint footprint;
     footprint.region = &array;
-    std::copy_n(&offsets[first], count, footprint.offsets.begin());
+    // A card reads down the rows, eight at a time.
+    for (size_t i = 0; i < count; ++i)
+      footprint.offsets[i] = offsets[((first + i) % rows * (offsets.size() / rows)) + ((first + i) / rows)];
     const Access access{m_instruction.site, m_instruction.pc, describedBytes, std::max(bitsOf(m_product.a) / 8, 1U)};
     listeners.note(m_warp, footprint, access, allLanes >> (laneCount - count), false);
   }

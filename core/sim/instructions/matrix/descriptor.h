@@ -31,7 +31,7 @@ class DescribedFactors {
 
   void read(Slot descriptor, const Factor& factor, char* packed);
   /// These take the offsets of its 16-byte pieces in the array.
-  void noteAccesses(Region& array, std::span<const uint32_t> offsets);
+  void noteAccesses(Region& array, std::span<const uint32_t> offsets, uint32_t rows);
   void followUndefined(const Region& array, const Factor& factor, std::span<const uint32_t> offsets);
   void reportOutside(const Factor& factor, uint64_t descriptor, const Region* array, int64_t offset);
 

@@ -1,6 +1,7 @@
 #include "core/sim/instructions/matrix/early_sums.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <span>
 
@@ -17,8 +18,8 @@ std::pair<const Instruction*, const Instruction*> endedAndPending(const Code& co
   std::vector<const Instruction*> pending;
   uint64_t commits = 0;
   uint64_t inFlightBefore = UINT64_MAX;
-  for (uint32_t pc = wait.pc; pc-- != 0 && goesStraightOn(code.instructions[pc]);) {
-    const Instruction& earlier = code.instructions[pc];
+  for (const Instruction& earlier : std::views::reverse(std::span(code.instructions).first(wait.pc))) {
+    if (!goesStraightOn(earlier)) break;
     const WgmmaStep step = wgmmaStepOf(earlier);
     if (step != WgmmaStep::None && earlier.guard != 0) break;
     if (step == WgmmaStep::Waits) inFlightBefore = std::min(inFlightBefore, commits + earlier.offset);

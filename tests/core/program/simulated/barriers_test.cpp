@@ -38,7 +38,7 @@ TEST_F(LibraryBarriers, MistakesAreNamedOnTheUsersLines) {
   expectFirst("group-copy", NoWait, race, "after the group's copy", "Wait for its group first");
   expectFirst("split-pipeline", EarlyRelease, race, "the refill", "asynchronous copy");
   expectFirst("cluster", NoFirstSync, race, "before the first sync", "may not have started");
-  expectFirst("cluster", NoSync, race, "the last visit", "put cluster.sync() between them");
+  expectFirst("cluster", NoSync, race, "its own sum", "put cluster.sync() between them");
   expectFirst("cluster", NoLastSync, race, "the last visit", "may have ended");
 }
 

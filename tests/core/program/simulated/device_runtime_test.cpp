@@ -53,7 +53,7 @@ TEST_F(DeviceRuntime, TheHostCannotUseAHeapBlock) {
 
 TEST_F(DeviceRuntime, TheHeapHasALimit) {
   expectPasses("limit");
-  const Finding null = expectNames("limit", 1, FindingKind::OutOfBounds, "null", "the device heap of 8 MiB ran out");
+  const Finding null = expectNames("limit", 1, FindingKind::OutOfBounds, "null", "the device heap of 8.00 MiB ran out");
   EXPECT_EQ(null.otherLine, lineOf("churned"));
   EXPECT_EQ(null.cudaError, "cudaErrorIllegalAddress");
   EXPECT_THAT(null.fixes.at(0).code, HasSubstr("cudaLimitMallocHeapSize, 32ull << 20"));
@@ -90,6 +90,18 @@ TEST_F(DeviceRuntime, AChildsMistakesAreNamed) {
   expectNames("children", 9, Timeout, "waits", "can never finish");
   EXPECT_THAT(record.observed.findings,
               testing::Contains(testing::Field(&Finding::message, HasSubstr("This child had not begun"))));
+}
+
+TEST_F(DeviceRuntime, AParentKeepsItsStreamsWhileItWaitsAndAChildsWaitIsNotCalledAHang) {
+  expectPasses("stall");
+  run("device_runtime.cu", {"stall", "1"});
+  EXPECT_EQ(complaints(), "");
+  EXPECT_THAT(record.unsupported, HasSubstr("cannot set a child aside"));
+}
+
+TEST_F(DeviceRuntime, AKernelsFillRacesWithAnotherStream) {
+  expectPasses("fill");
+  expectNames("fill", 1, FindingKind::StreamRace, "beside a fill", "fillFromKernel");
 }
 
 TEST_F(DeviceRuntime, OnlySoManyLaunchesCanBePending) {

@@ -46,7 +46,7 @@ TEST_P(TextureMistakes, AreNamedFirstOnTheirLineAndTheirTwinsAreNot) {
 
 std::vector<TextureMistake> textureMistakes() {
   using enum FindingKind;
-  const char* invalid = "cudaErrorInvalidValue";
+  const char* invalidValue = "cudaErrorInvalidValue";
   return {
       {"destroyed", UseAfterFree, "object that was destroyed on line"},
       {"neverMade", OutOfBounds, "0x0 is used as a texture object"},
@@ -63,8 +63,8 @@ std::vector<TextureMistake> textureMistakes() {
       {"stale", GlobalRace, "A texture need not see such a write"},
       {"integersFiltered", Refused, "gives 16-bit integers", "cudaErrorInvalidFilterSetting"},
       {"floatsScaled", Refused, "this texture has floats", "cudaErrorInvalidNormSetting"},
-      {"startMisaligned", Refused, "multiple of 512 bytes, and this starts 16 past one", invalid},
-      {"oddPitch", Pitch, "multiple of 32 bytes, and this one is 40", invalid},
+      {"startMisaligned", Refused, "multiple of 512 bytes, and this starts 16 past one", invalidValue},
+      {"oddPitch", Pitch, "multiple of 32 bytes, and this one is 40", invalidValue},
       {"widthInBytes", Pitch, "take 256 bytes, but its pitch is only 64", "", Severity::Warning},
       {"sizeInElements", CopySize, "covers only 256 of the 1,024 bytes"},
       {"missingFlag", Refused, "without cudaArraySurfaceLoadStore", "", Severity::Warning},

@@ -47,6 +47,9 @@ constexpr auto waitingMistakes = std::to_array<WaitingMistake>({
     {"blocksSignals", FindingKind::MissingWait},
     {"copiesUnwritten", FindingKind::UninitializedRead},
     {"neverSet", FindingKind::Timeout},
+    {"counterBesideRace", FindingKind::StreamRace},
+    {"readsBesideStall", FindingKind::MissingWait},
+    {"sleepsOnRegistered", FindingKind::MissingWait},
     {"virtualCall", FindingKind::HostPointer, "a virtual function"},
     {"reference", FindingKind::HostPointer, "is a reference"},
 });
@@ -64,7 +67,9 @@ TEST_P(SoundWaits, EndAndAreNotBlamed) {
 
 INSTANTIATE_TEST_SUITE_P(Simulated, SoundWaits,
                          testing::Values("pollsLate", "pollsUnguarded", "awaitsCopy", "awaitsEarlierKernel",
-                                         "alternate", "alternateWithHost", "awaitsThread"),
+                                         "alternate", "alternateWithHost", "awaitsThread", "awaitsStore",
+                                         "laterBlockAsks", "pollsByCopy", "watchdog", "timesAWait",
+                                         "callsWhatAnotherKernelMade"),
                          [](const auto& it) { return it.param; });
 
 TEST_F(Waiting, QueuedKernelsAreCheckedHoweverTheProgramLeaves) {
@@ -89,6 +94,16 @@ TEST_F(Waiting, AKernelThatCountsOnAnotherRunningBesideItGetsAdvice) {
   EXPECT_THAT(findingOf(FindingKind::StreamRace).message, HasSubstr("CUDA does not promise"));
   run("waits.cu", {"awaitsCopy"});
   EXPECT_FALSE(hasKind(record.observed.findings, FindingKind::StreamRace));
+}
+
+TEST_F(Waiting, UnwrittenValuesThatAreComputedWithAreNotTakenForPadding) {
+  run("waits.cu", {"halfUnwritten"});
+  EXPECT_THAT(findingOf(FindingKind::UninitializedRead).message, HasSubstr("[1] is read"));
+}
+
+TEST_F(Waiting, AThreadThatHasEndedCannotEndAWait) {
+  run("waits.cu", {"joinedThread"});
+  EXPECT_EQ(verdict().status, engine::Status::Timeout);
 }
 
 TEST_F(Waiting, AWaitThatAnotherThreadMightEndIsNotCalledAHang) {
