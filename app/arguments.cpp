@@ -30,13 +30,14 @@ void addCount(CLI::App& command, const std::string& flag, std::optional<uint64_t
       ->type_name(unit);
 }
 
-void addAxes(CLI::App& command, const std::string& flag, std::optional<Dim3>& target, const char* help) {
-  const auto parse = [&target, flag](const std::string& text) {
+void addAxes(CLI::App& command, const std::string& flag, std::optional<Dim3>& target, const char* help,
+             uint64_t omitted = 1) {
+  const auto parse = [&target, flag, omitted](const std::string& text) {
     const std::vector<std::string_view> parts = split(text, ',');
     if (contains(text, "x"))
       throw InputError(fmt::format("{}: separate the numbers of '{}' with commas, as in 32,8.", flag, text));
     if (parts.size() > 3) throw InputError(fmt::format("{}: '{}' has more than three numbers.", flag, text));
-    target = {1, 1, 1};
+    target = {omitted, omitted, omitted};
     for (size_t axis = 0; axis < parts.size(); ++axis) (*target)[axis] = parseCount(flag, parts[axis]);
   };
   command.add_option_function<std::string>(flag, parse, help)->type_name("X[,Y[,Z]]");
@@ -137,6 +138,29 @@ void addRunFlags(CLI::App& command, RunFlags& run, ProgramFlags& program) {
   CLI::Option* each = command.add_flag("--each", program.each, "Run every source as a program of its own");
   command.add_option("--table", program.table, "With --each: save a row for each")->type_name("FILE.csv")->needs(each);
   command.add_option("--expect", program.expectedOutput, "What a program should print")->type_name("FILE");
+}
+
+void addDebugFlags(CLI::App& command, DebugFlags& debug, RunFlags& run) {
+  const auto parseLine = [&](const std::string& text) {
+    const size_t colon = text.rfind(':');
+    debug.stop.file = colon != notFound ? text.substr(0, colon) : "";
+    debug.stop.line = parseNumber<int>(text.substr(colon + 1)).value_or(0);
+    if (debug.stop.line < 1)
+      throw InputError(fmt::format("--line: '{}' is not a line such as 12 or tile.cuh:12.", text));
+  };
+  command.add_option_function<std::string>("--line", parseLine, "Stop before this line")
+      ->type_name("[FILE:]N")
+      ->required();
+  command.add_option("--visit", debug.stop.visit, "At the warp's K-th coming to it (default 1)")
+      ->type_name("K")
+      ->check(CLI::Range(int64_t{1}, INT64_MAX).description(""));
+  addAxes(command, "--in-block", debug.block, "Which block (default 0)", 0);
+  command.add_option("--warp", debug.stop.warp, "Which of its warps (default 0)")
+      ->type_name("W")
+      ->check(CLI::Range(0, 31).description(""));
+  command.add_option("--timeout", run.timeoutSeconds, "Longest that a launch may take (default 60)")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.0, 1e9).description(""));
 }
 
 void addExplainFlags(CLI::App& command, Arguments& arguments) {
@@ -241,11 +265,12 @@ void addCommands(CLI::App& app, Arguments& arguments) {
         app.add_subcommand(name, help)->callback([&arguments, command] { arguments.command = command; });
     if (command != Command::Worker && command != Command::FetchCuda)
       subcommand->add_flag("--json", arguments.json, "Print one JSON object and nothing else");
-    if (command == Command::Open || command == Command::Check || command == Command::Run || command == Command::Sweep) {
+    if (command == Command::Open || command == Command::Check || command == Command::Run || command == Command::Sweep ||
+        command == Command::Debug) {
       subcommand
           ->add_option("experiment", arguments.experiment,
                        "A .toml, .cu or .ptx file, or a sample such as shapelets/as-reported")
-          ->required(command == Command::Run || command == Command::Sweep);
+          ->required(command != Command::Open && command != Command::Check);
       addSetupFlags(*subcommand, arguments);
       addDraftFlags(*subcommand, arguments.draft);
       if (command != Command::Check) addProgramFlags(*subcommand, arguments.program);
@@ -268,6 +293,8 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   addRunFlags(add("run", Command::Run, "Run a program, or verify and time an experiment"), arguments.run,
               arguments.program);
   addSweepFlags(add("sweep", Command::Sweep, "Find the fastest configuration, or resume a saved sweep"), arguments);
+  addDebugFlags(add("debug", Command::Debug, "Show a warp's variables at a line, on the simulator"), arguments.debug,
+                arguments.run);
   addNewFlags(add("new", Command::New, "Make an experiment from a CUDA program"), arguments);
   addWatchFlags(add("watch", Command::Watch, "Run a CUDA program, and explain its failed calls"), arguments);
   add("doctor", Command::Doctor, "Say what was found here, and how to get what is missing");

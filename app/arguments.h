@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/dim3.h"
+#include "core/engine/debug/recording.h"
 #include "core/engine/run/placement.h"
 
 namespace launchlab {
@@ -16,6 +17,7 @@ enum class Command : uint8_t {
   Check,
   Run,
   Sweep,
+  Debug,
   New,
   Watch,
   Doctor,
@@ -94,6 +96,11 @@ struct ProgramFlags {
   std::string expectedOutput;
 };
 
+struct DebugFlags {
+  engine::LineVisit stop;
+  std::optional<Dim3> block;
+};
+
 struct WatchFlags {
   std::string output;
   /// The program and its arguments.
@@ -145,6 +152,7 @@ struct Arguments {
   KernelFlags kernel;
   RunFlags run;
   SweepFlags sweep;
+  DebugFlags debug;
   DraftFlags draft;
   ProgramFlags program;
   WatchFlags watch;

@@ -22,7 +22,8 @@ struct DraftInstead {
 
 bool runsHostCode(const Arguments& arguments) {
   const Command command = arguments.command;
-  return (command == Command::Run || command == Command::Sweep || command == Command::New) &&
+  return (command == Command::Run || command == Command::Sweep || command == Command::New ||
+          command == Command::Debug) &&
          !arguments.program.drafts && experiment::isSourceFile(arguments.experiment) &&
          program::isWholeProgram(programSourcesFrom(arguments));
 }

@@ -11,7 +11,8 @@ launchlab_library(base PUBLIC fmt::fmt Threads::Threads
 launchlab_library(sim PUBLIC launchlab_base)
 launchlab_library(cuda PUBLIC launchlab_sim PRIVATE cuda_headers)
 launchlab_library(experiment PUBLIC launchlab_cuda PRIVATE tomlplusplus::tomlplusplus ${ZIP_LIBRARY} ${STB_LIBRARY})
-launchlab_library(engine PUBLIC launchlab_experiment PRIVATE cuda_headers tomlplusplus::tomlplusplus)
+launchlab_library(engine PUBLIC launchlab_experiment PRIVATE cuda_headers tomlplusplus::tomlplusplus
+  ${DW_LIBRARY} ${ELF_LIBRARY})
 launchlab_library(program PUBLIC launchlab_engine PRIVATE cuda_headers ${DW_LIBRARY} ${SECCOMP_LIBRARY}
   ${ELF_LIBRARY} ${LZ4_LIBRARY} ${ZSTD_LIBRARY})
 launchlab_library(report PUBLIC launchlab_program)
@@ -24,7 +25,7 @@ launchlab_compile_by_folder(launchlab_base)
 launchlab_compile_by_folder(launchlab_sim "sim/(decode|ptx)/")
 launchlab_compile_by_folder(launchlab_cuda cuda/)
 launchlab_compile_by_folder(launchlab_experiment "experiment/(data|draft|fragment)/" experiment/)
-launchlab_compile_by_folder(launchlab_engine "engine/(estimate|simulation|gpu)/" engine/worker/ engine/)
+launchlab_compile_by_folder(launchlab_engine "engine/(estimate|simulation|gpu)/" engine/debug/ engine/worker/ engine/)
 launchlab_compile_by_folder(launchlab_program)
 launchlab_compile_by_folder(launchlab_report)
 

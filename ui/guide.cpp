@@ -79,6 +79,9 @@ void Guide::showWhatMatters() {
   const bool hasTimes = !result.execution.timings.empty();
   const bool isBeforeARun = current == "Limits" || current == "Grid" || current == "Host" || current == "Program";
   const bool isWhole = m_bench.programs.scope() == Programs::Scope::Whole;
+  if (current == "Debug" && !m_bench.verdict.isOfProgram() && !m_bench.verdict.hidesDiagnosis() &&
+      m_bench.debugger.run() != nullptr)
+    return;
   if (m_bench.verdict.isOfProgram() || (isWhole && !failed))
     showProgram();
   else if (result.status == engine::Status::Invalid)

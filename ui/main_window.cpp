@@ -26,6 +26,7 @@
 #include "ui/paste/paste_dialog.h"
 #include "ui/text.h"
 #include "ui/views/correctness_view.h"
+#include "ui/views/debug/debug_view.h"
 #include "ui/views/grid/grid_view.h"
 #include "ui/views/host/host_view.h"
 #include "ui/views/limits_view.h"
@@ -95,6 +96,7 @@ MainWindow::MainWindow()
   m_views->addTab(new CorrectnessView(subject, m_bench.runs), "Correctness");
   m_views->addTab(m_memoryView, "Memory");
   m_views->addTab(new SourceView(subject, m_bench.runs, m_files), "Source");
+  m_views->addTab(new DebugView(subject, m_bench.debugger), "Debug");
   m_programView->setParent(m_views);
   m_programView->hide();
   keepTabsFitting(*m_views);
@@ -128,17 +130,38 @@ MainWindow::MainWindow()
   connect(&m_bench.verdict, &CurrentVerdict::changed, this, &MainWindow::updateTitle);
   connect(&m_bench.verdict, &CurrentVerdict::changed, this, &MainWindow::offerProgramView);
   connect(&m_bench.runs, &Runs::finished, this, [this] { frontView().catchUp(); });
+  connect(m_views, &QTabWidget::currentChanged, this, &MainWindow::makeRoomForView);
   m_guide = new Guide(m_bench, *this);
 }
 
 MainWindow::~MainWindow() {
+  m_views->disconnect(this);
   // The panels refer to the workbench, so they go before it.
   delete takeCentralWidget();
   delete m_classroom;
   delete m_runBar;
 }
 
+void MainWindow::makeRoomForView() {
+  const bool wantsAll = currentView() == "Debug";
+  if (wantsAll == !m_sizesBeforeDebugging.isEmpty()) return;
+  if (!wantsAll) {
+    m_results->setSizes(m_sizesBeforeDebugging.mid(m_columns->count()));
+    return m_columns->setSizes(std::exchange(m_sizesBeforeDebugging, {}).first(m_columns->count()));
+  }
+  if (!isVisible()) return;
+  m_sizesBeforeDebugging = m_columns->sizes() + m_results->sizes();
+  shareWidth();
+  setVerdictHeight(std::min(m_results->sizes().back(), fontMetrics().height() * 7));
+}
+
+void MainWindow::showEvent(QShowEvent* event) {
+  QMainWindow::showEvent(event);
+  makeRoomForView();
+}
+
 void MainWindow::shareWidth() {
+  if (!m_sizesBeforeDebugging.isEmpty()) return m_columns->setSizes({0, 0, width()});
   int library = std::min(QFontMetrics(QApplication::font()).height() * 15, width() / (m_zoom > 2 ? 7 : 5));
   if (m_library->isHidden()) library = 0;
   const int controls = m_columns->widget(1)->sizeHint().width();

@@ -62,6 +62,7 @@ class MainWindow : public QMainWindow, public ReadsFiles {
 
  protected:
   void closeEvent(QCloseEvent* event) override;
+  void showEvent(QShowEvent* event) override;
   void changeEvent(QEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
@@ -72,6 +73,8 @@ class MainWindow : public QMainWindow, public ReadsFiles {
   /// The Program view is a tab, the first, only while a whole program is open.
   void offerProgramView();
   void shareWidth();
+  /// The debugger needs the whole width, so the samples and the controls fold away while it is in front.
+  void makeRoomForView();
 
   Workbench m_bench;
   FileActions m_files;
@@ -87,6 +90,8 @@ class MainWindow : public QMainWindow, public ReadsFiles {
   PasteDialog* m_pasteDialog = nullptr;
   Guide* m_guide = nullptr;
   Classroom* m_classroom = nullptr;
+  /// Those of the columns and then of the results; empty in any other view.
+  QList<int> m_sizesBeforeDebugging;
   int m_zoom = 0;
   bool m_remembers = false;
 };

@@ -111,7 +111,8 @@ void addRunMenu(MainWindow& window) {
 void addViewMenu(MainWindow& window) {
   QMenu* view = window.menuBar()->addMenu("&View");
   for (int key = Qt::Key_1; const QString& name : window.viewNames())
-    view->addAction(name, Qt::CTRL | static_cast<Qt::Key>(key++), &window, [&window, name] { window.showView(name); });
+    view->addAction(name, Qt::CTRL | (name == "Debug" ? Qt::Key_D : static_cast<Qt::Key>(key++)), &window,
+                    [&window, name] { window.showView(name); });
   view->addAction("Program", Qt::CTRL | Qt::Key_9, &window, [&window] { window.showView("Program"); });
   view->addSeparator();
   window.classroom().addActionsTo(view);

@@ -9,7 +9,7 @@ namespace launchlab::experiment {
 
 /// The window's views, as a story's step and --view name them.
 inline std::vector<std::string> viewKeywords() {
-  return {"limits", "grid", "occupancy", "host", "timing", "correctness", "memory", "source"};
+  return {"limits", "grid", "occupancy", "host", "timing", "correctness", "memory", "source", "debug"};
 }
 
 /// One key of a step's block.
@@ -21,6 +21,14 @@ struct StepSetting {
   std::string place;
 
   [[noreturn]] void fail(std::string_view cause) const;
+};
+
+/// Where the debugger stops: before a warp's K-th coming to a line of the source, from 1.
+struct StepMoment {
+  int line = 0;
+  uint64_t visit = 1;
+  Dim3 block{};
+  uint32_t warp = 0;
 };
 
 /// A section of a story, and how it sets up the window. docs/teaching.md has the format.
@@ -37,6 +45,7 @@ struct StoryStep {
   std::vector<StepSetting> launchSettings;
   std::string view;
   std::string array;
+  std::optional<StepMoment> stop;
   bool run = false;
   bool sweep = false;
   std::optional<bool> hidesDiagnosis;

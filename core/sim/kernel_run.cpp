@@ -168,7 +168,7 @@ void KernelRun::giveTurn(Block& block) {
   do {
     if (!m_machine.pause) m_turn = {m_turn.block, m_turn.phase, 0, false, m_machine.instructionsRun};
     for (; m_turn.warp < block.warps.size(); ++m_turn.warp) {
-      runWarp(block.warps[m_turn.warp]);
+      runWarp(block.warps[m_runsWarpsBackwards ? block.warps.size() - 1 - m_turn.warp : m_turn.warp]);
       if (m_machine.pause) return;
       m_turn.released = releaseBarriers(block) || m_turn.released;
     }

@@ -33,6 +33,8 @@ class KernelRun {
   ~KernelRun() { m_machine.memory.release(m_machine.gridWorkspace); }
 
   void listen(Listener& listener, std::initializer_list<Topic> topics);
+  /// Before it runs: each block gives its last warp the first turn.
+  void runWarpsBackwards() { m_runsWarpsBackwards = true; }
   /// Runs to the end and returns true, or pauses before an instruction for which `until` holds. The next call starts
   /// with that instruction, and does not ask about it again. Pausing changes no result or finding.
   bool run(PauseCondition until = {});
@@ -88,6 +90,7 @@ class KernelRun {
   Pace m_pace;
   Turn m_turn;
   bool m_hasEnded = false;
+  bool m_runsWarpsBackwards = false;
   bool m_ranSideBySide = false;
   uint64_t m_nextProof;
   std::vector<std::unique_ptr<Block>> m_running;

@@ -41,6 +41,12 @@ void timeEach(
   state.counters["worst_ms"] = spread.most * 1e3;
 }
 
+void notePeakMemory(benchmark::State& state) {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  state.counters["peak_MB"] = static_cast<double>(usage.ru_maxrss) / 1e3;
+}
+
 class PaintWatch : public QObject {
  public:
   explicit PaintWatch(QWidget* widget) { widget->installEventFilter(this); }
@@ -257,9 +263,63 @@ void exploreLargeArray(benchmark::State& state, const QString& view, bool zooms,
   const QString plot = view == "Memory" ? "Map of accesses" : "Map of elements";
   ui.find<Plot>(plot)->resetZoom();
   (zooms ? zoomInAndOut : dragAcross)(state, ui, plot);
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  state.counters["peak_MB"] = static_cast<double>(usage.ru_maxrss) / 1e3;
+  notePeakMemory(state);
+}
+
+/// From the click on its tab. The kernel's debug build is in no cache.
+void openDebugger(benchmark::State& state, const char* sample) {
+  WindowDriver ui;
+  ui.clickSample(sample, "Fixed");
+  timeEach(state, [&] {
+    ui.clickTab("Debug", false);
+    WindowDriver::waitUntil([&] { return ui.shows("Variables"); });
+  });
+}
+
+void stepInDebugger(benchmark::State& state, Qt::Key key) {
+  WindowDriver ui;
+  ui.clickSample("Matrix multiply", "Fixed");
+  ui.clickTab("Debug");
+  for (int64_t step = 0; step < state.range(0); ++step) ui.press(Qt::Key_F8);
+  PaintWatch variables(ui.find<QTableView>("Variables")->viewport());
+  timeEach(state, [&] { variables.awaitPaintAfter([&] { ui.press(key); }); });
+}
+
+/// Eight warps run about ten million instructions in all. The mouse jumps to and fro.
+void scrubLongBlock(benchmark::State& state) {
+  const TemporaryFolder folder;
+  folder.write("k.cu", R"(__global__ void k(float* out, int rounds) {
+    __shared__ float s[256];
+    float sum = threadIdx.x;
+    for (int i = 0; i < rounds; ++i) {
+      s[threadIdx.x] = sum;
+      __syncthreads();
+      sum = sum * 0.5f + s[(threadIdx.x + i) % 256] * 0.25f + 1;
+      __syncthreads();
+    }
+    out[threadIdx.x] = sum;
+  })");
+  WindowDriver ui;
+  ui.open(folder.write("e.toml", R"(format = 1
+    source = "k.cu"
+    buffers.out = { type = "float32", shape = 256 }
+    launch = [{ kernel = "k", block = 256, grid = 1, args = ["out", 36000] }])"));
+  ui.clickTab("Debug");
+  QWidget* timeline = ui.widget("Timeline");
+  PaintWatch picture(timeline);
+  QWindow* window = ui.window().windowHandle();
+  const QPoint left = timeline->mapTo(&ui.window(), QPoint(0, timeline->height() / 4));
+  QTest::mousePress(window, Qt::LeftButton, {}, left, 0);
+  int x = 0;
+  timeEach(state, [&] {
+    x = (x + 197) % timeline->width();
+    picture.awaitPaintAfter([&] { QTest::mouseMove(window, left + QPoint(x, 0), 0); });
+  });
+  QTest::mouseRelease(window, Qt::LeftButton, {}, left, 0);
+  const Recording& recording = ui.bench().debugger.playback()->recording();
+  if (recording.goesOn) state.SkipWithError("The block was not recorded whole.");
+  state.counters["steps"] = static_cast<double>(recording.steps.size());
+  notePeakMemory(state);
 }
 
 void asMedian(benchmark::internal::Benchmark* benchmark) {
@@ -276,6 +336,12 @@ BENCHMARK(firstStartToUsableWindow)->Arg(5)->Apply(asMedian);
 BENCHMARK(checkByHand)->Arg(50)->Apply(asMedian);
 BENCHMARK_CAPTURE(secondRunToPlot, similarity, "Similarity")->Arg(10)->Apply(asMedian);
 BENCHMARK_CAPTURE(secondRunToPlot, viterbi, "Viterbi")->Arg(10)->Apply(asMedian);
+BENCHMARK_CAPTURE(openDebugger, viterbi, "Viterbi")->Arg(1)->Apply(asMedian);
+BENCHMARK_CAPTURE(openDebugger, matmul, "Matrix multiply")->Arg(1)->Apply(asMedian);
+BENCHMARK_CAPTURE(openDebugger, reduction, "Reduction")->Arg(1)->Apply(asMedian);
+BENCHMARK_CAPTURE(stepInDebugger, forwards, Qt::Key_F8)->Arg(100)->Apply(asMedian);
+BENCHMARK_CAPTURE(stepInDebugger, backwards, Qt::Key_F7)->Arg(100)->Apply(asMedian);
+BENCHMARK(scrubLongBlock)->Arg(60)->Apply(asMedian);
 BENCHMARK(openLargeSweep)->Arg(5)->Apply(asMedian);
 BENCHMARK_CAPTURE(panLargeSweep, curve, "Curve", {100, 100, 10})->Arg(60)->Apply(asMedian);
 BENCHMARK_CAPTURE(panLargeSweep, curveOfOneAxis, "Curve", {100'000})->Arg(60)->Apply(asMedian);

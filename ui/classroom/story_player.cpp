@@ -187,6 +187,8 @@ void StoryPlayer::finish(const experiment::StoryStep& step, std::optional<int> l
     m_bench.selection.chooseFinding({.buffer = step.array});
     if (step.view.empty()) m_window.showView("Memory");
   }
+  if (const std::optional<experiment::StepMoment>& stop = step.stop)
+    m_bench.debugger.stopAt(stop->block, {.line = stop->line, .warp = stop->warp, .visit = stop->visit});
   guide.standAside(false);
   emit changed();
 }

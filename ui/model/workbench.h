@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/model/debugger.h"
 #include "ui/model/drafter.h"
 #include "ui/model/file_keeper.h"
 #include "ui/model/gpu_hosts.h"
@@ -31,6 +32,7 @@ struct Workbench {
   CurrentVerdict verdict{check, runs, programs, programRuns};
   Sweeper sweeper{documents, machine, check, selection, runner};
   MemoryReplay replay{documents, check};
+  Debugger debugger{documents, check, selection};
 
   /// What Run does: it runs the whole program while that is what is shown, and otherwise the experiment.
   void run();
@@ -41,7 +43,7 @@ struct Workbench {
     return {documents, check, verdict, selection, programs, programRuns, launches, editor};
   }
   [[nodiscard]] bool isBusy() const {
-    return !runner.isIdle() || check.isBusy() || runs.isChecking() || replay.isBusy();
+    return !runner.isIdle() || check.isBusy() || runs.isChecking() || replay.isBusy() || debugger.isBusy();
   }
 };
 

@@ -9,6 +9,7 @@
 #include "core/report/repeats.h"
 #include "core/report/verdict.h"
 #include "ui/findings.h"
+#include "ui/model/debugger.h"
 #include "ui/model/landing.h"
 #include "ui/model/symptoms.h"
 #include "ui/text.h"
@@ -220,6 +221,11 @@ QLayout* VerdictPanel::makeFixes(const std::vector<Fix>& fixes) {
   return row;
 }
 
+void VerdictPanel::stepIntoLaunch(Finding finding) {
+  const int launch = std::exchange(finding.launch, 0).value_or(0);
+  m_launches.choose(launch, [this, finding] { m_selection.chooseFinding(finding, "Debug"); });
+}
+
 QLayout* VerdictPanel::makeLinks(const Finding& finding) {
   QBoxLayout* row = makeRow({});
   const auto link = [&](const QString& words, const Finding& target, const QString& view) {
@@ -232,14 +238,17 @@ QLayout* VerdictPanel::makeLinks(const Finding& finding) {
     if (line) link(QString("Show line %1").arg(*line), there, "Source");
   }
   if (m_verdict.isOfProgram()) {
+    if (finding.launch && hasAMoment(finding))
+      row->addWidget(makeLink("Step to it", [this, finding] { stepIntoLaunch(finding); }));
     if (finding.launch && finding.severity != Severity::Advice)
       row->addWidget(
           makeLink("Experiment with this launch", [this, launch = *finding.launch] { m_launches.choose(launch); }));
     row->addStretch();
     return row;
   }
-  const bool hasElement = locatedInMemory(finding, m_verdict.shown()).has_value();
-  if (hasElement) link("Show the element", finding, "Memory");
+  const std::optional<Finding> located = locatedInMemory(finding, m_verdict.shown());
+  if (hasAMoment(located.value_or(finding))) link("Step to it", located.value_or(finding), "Debug");
+  if (located) link("Show the element", finding, "Memory");
   const QString view = viewForFinding(finding, m_verdict.shown());
   if (view != "Source" && view != "Memory" && finding.kind != FindingKind::Baseline)
     link("Show in " + view, finding, view);

@@ -25,6 +25,7 @@ class VerdictPanel : public QScrollArea {
   [[nodiscard]] QLayout* makeFixes(const std::vector<Fix>& fixes);
   /// Buttons that go to a finding's line and its element, or else to the view that shows it.
   [[nodiscard]] QLayout* makeLinks(const Finding& finding);
+  void stepIntoLaunch(Finding finding);
   [[nodiscard]] QString explanation(const engine::Result& result) const;
   /// Why a verdict is only a prediction, and what would tell more.
   [[nodiscard]] QString aboutPrediction(const engine::Result& result) const;

@@ -227,6 +227,24 @@ void CodePane::goTo(int line) {
   m_editor->SendScintilla(Sci::SCI_SCROLLCARET);
 }
 
+void CodePane::pointAt(int line) {
+  constexpr int arrow = 0;
+  constexpr int band = 1;
+  const Colors theme = colors();
+  m_editor->markerDeleteAll();
+  m_editor->setMarginWidth(1, m_editor->textHeight(0));
+  m_editor->markerDefine(Sci::RightArrow, arrow);
+  m_editor->markerDefine(Sci::Background, band);
+  m_editor->setMarkerBackgroundColor(theme.warning, arrow);
+  m_editor->setMarkerBackgroundColor(blend(theme.warning, theme.base, 0.7), band);
+  for (const int marker : {arrow, band}) m_editor->markerAdd(line - 1, marker);
+  m_editor->SendScintilla(Sci::SCI_ENSUREVISIBLE, line - 1);
+  const long row = ask(Sci::SCI_VISIBLEFROMDOCLINE, line - 1);
+  const long rows = ask(Sci::SCI_LINESONSCREEN);
+  if (row <= m_editor->firstVisibleLine() || row + 2 > m_editor->firstVisibleLine() + rows)
+    m_editor->setFirstVisibleLine(static_cast<int>(std::max(0L, row - (rows / 2))));
+}
+
 void CodePane::goToChange() { m_editor->SendScintilla(Sci::SCI_GOTOPOS, m_endOfChange); }
 
 bool CodePane::find(const QString& words, Search search) {

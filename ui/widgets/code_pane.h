@@ -23,6 +23,8 @@ class CodePane : public QWidget {
   void veilComments(bool veiled) { m_veilsComments = veiled; }
   /// Lines count from 1.
   void goTo(int line);
+  /// Marks the line that is about to run, and brings it into view.
+  void pointAt(int line);
   /// Puts the cursor after the last change that `display` made.
   void goToChange();
   enum class Search : uint8_t { FromHere, Next, Previous };

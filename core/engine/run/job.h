@@ -6,6 +6,7 @@
 
 #include "core/base/finding.h"
 #include "core/cuda/device/device.h"
+#include "core/engine/debug/recording.h"
 #include "core/engine/run/access_log.h"
 #include "core/engine/run/backend.h"
 #include "core/experiment/data/compare.h"
@@ -37,8 +38,8 @@ struct ChecksOnly {
   uint64_t warpInstructions = 0;
 };
 
-/// What a job is for. An AccessQuery follows an array and a warp on the simulator.
-using JobMode = std::variant<PlainRun, Trial, EstimateOnly, ChecksOnly, AccessQuery>;
+/// What a job is for. An AccessQuery follows an array and a warp on the simulator, and a DebugQuery a block.
+using JobMode = std::variant<PlainRun, Trial, EstimateOnly, ChecksOnly, AccessQuery, DebugQuery>;
 
 struct RunOptions {
   CacheState cache = CacheState::Warm;
@@ -57,6 +58,7 @@ struct RunOptions {
   [[nodiscard]] bool is() const {
     return std::holds_alternative<Mode>(mode);
   }
+  [[nodiscard]] bool isQuery() const { return is<AccessQuery>() || is<DebugQuery>(); }
 };
 
 struct Variant {
@@ -175,6 +177,7 @@ struct Execution {
   std::string printed;
   Observations observed;
   std::optional<AccessLog> accessLog;
+  std::optional<Recording> recording;
   /// Buffer name to .npy contents.
   std::map<std::string, std::string> keptOutputs;
   /// A fault has made the device's context unusable, so the process that ran it must end.

@@ -64,6 +64,15 @@ LAUNCHLAB_JSON(engine::Overrun, index, touch, writes)
 LAUNCHLAB_JSON(engine::WarpAccess, array, line, writes, isAtomic, bytes, activeLanes, offsets, isBulk)
 LAUNCHLAB_JSON(engine::AccessLog, grid, block, arrays, lines, isCutShort, writers, readers, neverWritten, readUndefined,
                overruns, accesses, hasEveryAccess)
+LAUNCHLAB_JSON(engine::LineVisit, file, line, warp, visit)
+LAUNCHLAB_JSON(engine::DebugQuery, launch, block, firstStep, only, warpsBackwards)
+LAUNCHLAB_JSON(engine::DebugVariable, name, type, number, isBool, isPointer, line)
+LAUNCHLAB_JSON(engine::DebugScope, parent, function, variables)
+LAUNCHLAB_JSON(engine::DebugArray, name, isShared, type, shape, address, bytes, firstKept, unwritten)
+LAUNCHLAB_JSON(engine::DebugAlarm, kind, step, thread)
+// The rest travels as attachments.
+LAUNCHLAB_JSON(engine::Recording, launch, grid, block, lines, scopes, variables, arrays, alarms, firstStep, goesOn,
+               ranAlone, visits)
 LAUNCHLAB_JSON(engine::Estimate, microseconds, bottleneck, launches, blocksSimulated, warpInstructions)
 
 LAUNCHLAB_JSON(engine::RunOptions, cache, timed, checks, partial, keepOutputs, timeoutSeconds, mode)
@@ -87,6 +96,6 @@ LAUNCHLAB_JSON(Finding, kind, severity, message, value, limit, cudaError, launch
 LAUNCHLAB_JSON(sim::LineCost, file, line, instructions, lanes, sectors, idealSectors, bankConflicts)
 LAUNCHLAB_JSON(engine::Observations, findings, lineCosts, leftOut, blocksRun, blocksInAll)
 LAUNCHLAB_JSON(engine::Execution, failure, baselineProblem, outputs, timings, estimates, upload, download, printed,
-               observed, accessLog, keptOutputs, contextLost)
+               observed, accessLog, recording, keptOutputs, contextLost)
 
 }  // namespace launchlab

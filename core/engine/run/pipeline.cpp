@@ -106,8 +106,8 @@ std::optional<Baseline> Pipeline::execute(const Candidate& candidate, const cuda
                                           const RunOptions& options, Result& result, Executor& executor,
                                           const Control& control) {
   Job job = jobFor(candidate.toRun(), device, options);
-  const bool looksOnly = options.is<EstimateOnly>() ||
-                         (job.venue == cuda::Venue::Simulator && (options.partial || options.is<AccessQuery>()));
+  const bool looksOnly =
+      options.is<EstimateOnly>() || (job.venue == cuda::Venue::Simulator && (options.partial || options.isQuery()));
   std::optional<Baseline> baseline;
   if (result.status == Status::Ok && !looksOnly) {
     baseline = m_baselines.of(candidate, executor, control);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/engine/debug/guilty_values.h"
 #include "core/engine/run/fix_trials.h"
 #include "core/engine/run/guess_review.h"
 #include "core/engine/run/interpret.h"
@@ -13,6 +14,7 @@
 namespace launchlab::engine {
 namespace {
 
+constexpr double secondsForGuiltyValues = 1;
 /// For the full size on the simulator, where a smaller one was meant to run and nobody set a limit.
 constexpr double secondsAtTheFullSize = 10;
 
@@ -75,7 +77,7 @@ Result SingleRun::start(Executor& executor, const Control& control) {
     if (result.status == Status::Invalid || !result.message.empty()) return;
     const Result predicted = result;
     run(result, executor, control);
-    if (m_options.is<AccessQuery>() || m_options.is<EstimateOnly>()) return;
+    if (m_options.isQuery() || m_options.is<EstimateOnly>()) return;
     if (result.origin == Origin::Gpu && result.status == Status::Ok && m_options.checks) {
       result.checks = Checks::Pending;
       return;
@@ -151,6 +153,31 @@ void SingleRun::checkBesideGpu(Result& result, Executor& executor, const Control
 void SingleRun::review(Result& result, Executor& executor, const Control& control) {
   FixTrials(*m_pipeline, m_candidate, m_options, executor, control).review(result);
   excuseErrorsOfARun(result, *m_pipeline, m_candidate, executor, control);
+  addGuiltyValues(result, executor, control);
+}
+
+void SingleRun::addGuiltyValues(Result& result, Executor& executor, const Control& control) {
+  cuda::Device simulated = m_setup.device;
+  simulated.ordinal = -1;
+  const auto overruns = [](const Finding& finding) {
+    return isOneOf(finding.kind, {FindingKind::OutOfBounds, FindingKind::Misaligned}) && finding.isError() &&
+           finding.block && finding.launch;
+  };
+  const auto first = std::ranges::find_if(result.findings, overruns);
+  if (first == result.findings.end() || !simulated.host.empty() || sources().path.ends_with(".ptx")) return;
+  const DebugQuery query{first->launch, first->block.value_or(Dim3{})};
+  // The verdict stands without them, even after Stop.
+  Result recorded = guarded({}, simulated, [&](Result& own) {
+    m_pipeline->execute(m_candidate, simulated,
+                        {.timed = false, .timeoutSeconds = secondsForGuiltyValues, .mode = query}, own, executor,
+                        control);
+  });
+  if (!recorded.execution.recording) return;
+  const Playback playback(std::move(*recorded.execution.recording));
+  for (Finding& finding : result.findings)
+    if (overruns(finding) && finding.launch == query.launch && finding.block == query.block)
+      if (const std::string values = guiltyValuesText(playback, finding, sources()); !values.empty())
+        finding.message += (finding.count > 1 ? " The first time, " : " At that moment, ") + values + ".";
 }
 
 Result SingleRun::estimate(Result predicted, Executor& executor, const Control& control) {

@@ -17,11 +17,15 @@ class SingleRun {
   Result start(Executor& executor, const Control& control);
   /// Makes the checks that are pending, if any are. It may have another executor.
   Result finish(Result result, Executor& executor, const Control& control);
+  /// Once it has been checked or started.
+  [[nodiscard]] const cuda::Sources& sources() const { return m_candidate.toRun().request.sources; }
 
  private:
   void judge(Result& result, Executor& executor, const Control& control);
   void run(Result& result, Executor& executor, const Control& control);
   void review(Result& result, Executor& executor, const Control& control);
+  /// Says what the variables were where the first overrun happened.
+  void addGuiltyValues(Result& result, Executor& executor, const Control& control);
   void checkBesideGpu(Result& result, Executor& executor, const Control& control);
   Result estimate(Result predicted, Executor& executor, const Control& control);
 

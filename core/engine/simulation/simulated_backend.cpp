@@ -137,6 +137,7 @@ uint64_t SimulatedBackend::runBlocks(const KernelCall& launch) {
   };
   request.budget = {spentSoFar, m_spot ? spreadShareOfASpotCheck : spreadShareOfATimeout, blocks,
                     m_spot ? 0 : sim::coresToUse()};
+  prepare(request, launch);
   const std::unique_ptr<sim::KernelRun> run = m_gpu.start(code, std::move(request));
   runToTheEnd(*run, launch);
   m_seconds = secondsBefore + watch.seconds();

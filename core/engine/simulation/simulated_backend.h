@@ -47,6 +47,7 @@ class SimulatedBackend : public Backend {
   sim::GlobalMemory& memory() { return m_gpu.memory(); }
 
  protected:
+  virtual void prepare(sim::LaunchRequest& /*request*/, const KernelCall& /*launch*/) {}
   virtual void runToTheEnd(sim::KernelRun& run, const KernelCall& /*launch*/) { run.run(); }
 
  private:

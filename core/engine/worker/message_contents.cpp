@@ -129,6 +129,8 @@ Execution executionIn(Message answer, const Job& job) {
   const std::vector<std::string*> bulk = bulkOf(execution);
   requireSound(bulk.size() == answer.attachments.size() && (!execution.accessLog || job.options.is<AccessQuery>()),
                "its attachments");
+  // A recording is too large to check, so it is taken only from this machine's own worker.
+  requireSound(!execution.recording || (job.options.is<DebugQuery>() && job.device.host.empty()), "a recording");
   for (size_t part = 0; part < bulk.size(); ++part) *bulk[part] = std::move(answer.attachments[part]);
 
   requireSoundLaunches(execution, job);

@@ -45,6 +45,12 @@ Wire bodyFrom(std::string_view bytes) {
 }  // namespace
 
 std::vector<std::string*> bulkOf(Execution& execution) {
+  if (std::optional<Recording>& recording = execution.recording) {
+    std::vector<std::string*> bulk{&recording->steps.bytes, &recording->changes.bytes, &recording->accesses.bytes,
+                                   &recording->pool.bytes};
+    for (DebugArray& array : recording->arrays) bulk.push_back(&array.contents);
+    return bulk;
+  }
   std::optional<AccessLog>& log = execution.accessLog;
   if (!log) return {};
   return {&log->writers.groups, &log->writers.irregular, &log->readers.groups, &log->readers.irregular};

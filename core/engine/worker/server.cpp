@@ -10,6 +10,7 @@
 #include "core/cuda/compile/compile_clock.h"
 #include "core/cuda/compile/compiler.h"
 #include "core/cuda/device/detect.h"
+#include "core/engine/debug/record_block.h"
 #include "core/engine/estimate/estimator.h"
 #include "core/engine/gpu/gpu_backend.h"
 #include "core/engine/run/job_json.h"
@@ -86,6 +87,7 @@ class Server {
   Execution execute(const Job& job, const ProgressSink& report) {
     if (job.options.is<EstimateOnly>()) return m_estimator.estimate(job, programOf(job.subject), report);
     if (job.options.is<AccessQuery>()) return logAccesses(job, m_data, report);
+    if (job.options.is<DebugQuery>()) return recordBlock(job, m_data, report);
     if (const auto* spot = std::get_if<ChecksOnly>(&job.options.mode))
       return observeLaunches(job, m_data,
                              *makeSpotChecker(job.device, {spot->warpInstructions, job.options.timeoutSeconds}, report),

@@ -1,7 +1,5 @@
 #include "core/program/capture/debug_types.h"
 
-#include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 
@@ -11,72 +9,19 @@
 #include "core/base/descriptor.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/engine/debug/dwarf_entry.h"
 #include "core/experiment/data/array.h"
 
 namespace launchlab::program::capture {
 namespace {
 
-constexpr int deepestType = 64;
+using namespace engine::dwarf;
+
 constexpr uint64_t mostPointersInAType = 1 << 16;
 
-std::string_view textOfEntry(Dwarf_Die entry, unsigned name = DW_AT_name) {
-  Dwarf_Attribute attribute;
-  const char* text = dwarf_formstring(dwarf_attr_integrate(&entry, name, &attribute));
-  return text != nullptr ? text : "";
-}
-
-std::optional<uint64_t> numberOfEntry(Dwarf_Die entry, unsigned name) {
-  Dwarf_Attribute attribute;
-  Dwarf_Word value = 0;
-  return dwarf_formudata(dwarf_attr(&entry, name, &attribute), &value) == 0 ? std::optional(value) : std::nullopt;
-}
-
-std::optional<Dwarf_Die> typeOfEntry(Dwarf_Die entry) {
-  Dwarf_Attribute attribute;
-  Dwarf_Die type;
-  const bool exists = dwarf_formref_die(dwarf_attr_integrate(&entry, DW_AT_type, &attribute), &type) != nullptr;
-  return exists ? std::optional(type) : std::nullopt;
-}
-
-std::vector<Dwarf_Die> childrenOf(Dwarf_Die entry) {
-  std::vector<Dwarf_Die> children;
-  Dwarf_Die child;
-  for (int status = dwarf_child(&entry, &child); status == 0; status = dwarf_siblingof(&child, &child))
-    children.push_back(child);
-  return children;
-}
-
-/// A type without its aliases, qualifiers and array bounds.
-struct Peeled {
-  std::optional<Dwarf_Die> entry;
-  std::vector<uint64_t> extents;
-  bool isConst = false;
-};
-
-Peeled peeled(std::optional<Dwarf_Die> entry) {
-  Peeled type;
-  for (int depth = 0; entry && depth < deepestType; ++depth, entry = typeOfEntry(*entry)) {
-    const int tag = dwarf_tag(&*entry);
-    type.isConst = type.isConst || tag == DW_TAG_const_type;
-    if (tag == DW_TAG_array_type) {
-      for (const Dwarf_Die& range : childrenOf(*entry))
-        type.extents.push_back(numberOfEntry(range, DW_AT_upper_bound).value_or(UINT64_MAX) + 1);
-    } else if (tag != DW_TAG_typedef && tag != DW_TAG_const_type && tag != DW_TAG_volatile_type &&
-               tag != DW_TAG_restrict_type) {
-      type.entry = entry;
-      break;
-    }
-  }
-  return type;
-}
-
-std::optional<experiment::BufferType> layoutOfNumber(Dwarf_Die entry, uint64_t bytes) {
-  const uint64_t encoding = numberOfEntry(entry, DW_AT_encoding).value_or(DW_ATE_signed);
-  if (encoding == DW_ATE_boolean) return experiment::bufferTypeNamed("bool");
-  if (encoding == DW_ATE_complex_float) return std::nullopt;
-  const bool isSigned = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
-  const char* family = encoding == DW_ATE_float ? "float" : isSigned ? "int" : "uint";
-  return experiment::bufferTypeNamed(fmt::format("{}{}", family, bytes * 8));
+std::optional<experiment::BufferType> layoutOfNumber(Dwarf_Die entry) {
+  if (isBoolEntry(entry)) return experiment::bufferTypeNamed("bool");
+  return elementTypeOfEntry(entry);
 }
 
 class TypeReader {
@@ -126,7 +71,7 @@ class TypeReader {
     if (m_unread.erase(place) == 0 || depth > deepestType) return place;
     DebugType type{numberOfEntry(*entry, DW_AT_byte_size).value_or(0)};
     const int tag = dwarf_tag(&*entry);
-    if (tag == DW_TAG_base_type || tag == DW_TAG_enumeration_type) type.layout = layoutOfNumber(*entry, type.bytes);
+    if (tag == DW_TAG_base_type || tag == DW_TAG_enumeration_type) type.layout = layoutOfNumber(*entry);
     if (tag == DW_TAG_structure_type || tag == DW_TAG_class_type) readStruct(type, *entry, depth);
     if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type) {
       const Peeled pointee = peeled(typeOfEntry(*entry));

@@ -81,6 +81,7 @@ Finding Reporter::locate(Problem problem, const Warp& warp, unsigned lane, uint3
   const Machine& machine = *warp.machine;
   Finding finding{kindOf(problem), problem >= Problem::SameValueSharedRace ? Severity::Warning : Severity::Error};
   if (m_launch >= 0) finding.launch = m_launch;
+  if (onFinding) onFinding(finding.kind, warp, lane);
   if (site == 0) site = callingSite(warp, lane);
   finding.file = machine.code.sites.at(site).file;
   if (site != 0) finding.line = machine.code.sites[site].line;

@@ -111,6 +111,9 @@ class Reporter {
     return m_suspects.at(suspect - firstNamed).second;
   }
 
+  /// Hears where each finding is first seen, and where each suspect is.
+  std::function<void(FindingKind, const Warp&, unsigned lane)> onFinding;
+
  private:
   static constexpr Definedness unnamedSuspect = firstSuspect;
   static constexpr Definedness firstNamed = firstSuspect + 1;

@@ -64,9 +64,10 @@ std::vector<const ptx::Function*> reachableFrom(const ptx::Module& module, const
 
 class Decoder {
  public:
-  Decoder(LoadedModule& module, Code& code, const StatementSink& decoded)
+  Decoder(LoadedModule& module, Code& code, const StatementSink& decoded, DecodedNames* names)
       : m_module(module),
         m_decoded(decoded),
+        m_kept(names),
         m_code(code),
         m_registers(code),
         m_names(module, code, m_registers),
@@ -87,6 +88,7 @@ class Decoder {
     m_bitFields.beginFunction();
     ptx::Cursor cursor(function.body);
     while (!cursor.done()) decodeItem(cursor);
+    if (m_kept != nullptr) m_kept->meanings[decoded.entry] = m_names.outermost();
     m_code.instructions.push_back({.run = doNothing, .flow = m_inKernel ? Flow::Exit : Flow::Return});
     if (const std::vector<Reference> unresolved = closeLabelScope(); !unresolved.empty())
       throw InputError(fmt::format("PTX: {} has no label {}.", function.name, unresolved[0].label));
@@ -144,10 +146,13 @@ class Decoder {
     } else if (cursor.peek(1) == ":") {
       cursor.until(":");
       m_labelScopes.back().labels[word] = here();
+      if (m_kept != nullptr) m_kept->labels.emplace(word, here());
       if (cursor.accept(".branchtargets")) readJumpTable(word, cursor.until(";"));
     } else {
       const int line = cursor.line();
+      if (m_kept != nullptr) m_kept->hasOwnLine.resize(here());
       decodeOrRefuse(ptx::parseStatement(cursor), line);
+      if (m_kept != nullptr) m_kept->hasOwnLine.resize(here(), m_sources.isOnOwnLine());
     }
   }
 
@@ -254,6 +259,7 @@ class Decoder {
 
   LoadedModule& m_module;
   const StatementSink& m_decoded;
+  DecodedNames* m_kept;
   Code& m_code;
   RegisterFile m_registers;
   Names m_names;
@@ -269,12 +275,13 @@ class Decoder {
 
 }  // namespace
 
-void decodeAlone(LoadedModule& module, std::string_view kernel, Code& code, const StatementSink& decoded) {
+void decodeAlone(LoadedModule& module, std::string_view kernel, Code& code, const StatementSink& decoded,
+                 DecodedNames* names) {
   const auto found = module.ptx().functions().find(kernel);
   if (found == module.ptx().functions().end() || !found->second.isKernel)
     throw InputError(fmt::format("PTX: there is no kernel {}.", kernel));
   const std::vector<const ptx::Function*> functions = reachableFrom(module.ptx(), found->second, code.variables);
-  Decoder decoder(module, code, decoded);
+  Decoder decoder(module, code, decoded, names);
   decoder.begin(functions);
   std::for_each(functions.rbegin(), functions.rend(),
                 [&](const ptx::Function* function) { decoder.decode(*function); });

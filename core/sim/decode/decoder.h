@@ -2,6 +2,7 @@
 
 #include "core/sim/code.h"
 #include "core/sim/decode/loaded_module.h"
+#include "core/sim/decode/names.h"
 #include "core/sim/ptx/statement.h"
 
 namespace launchlab::sim {
@@ -9,8 +10,19 @@ namespace launchlab::sim {
 /// Hears of each statement once it has become the instructions from `first` to the end of the code so far.
 using StatementSink = std::function<void(const ptx::Statement&, uint32_t first)>;
 
+/// What the PTX's names became, for reading its debug information.
+struct DecodedNames {
+  /// Each one's pc.
+  std::map<std::string, uint32_t, std::less<>> labels;
+  /// By each function's entry.
+  std::map<uint32_t, Meanings> meanings;
+  /// By pc: its .loc gives a line of the user's.
+  std::vector<bool> hasOwnLine;
+};
+
 /// Decodes a kernel and what it can reach. An instruction that cannot be simulated says so when it is reached.
-void decodeAlone(LoadedModule& module, std::string_view kernel, Code& code, const StatementSink& decoded);
+void decodeAlone(LoadedModule& module, std::string_view kernel, Code& code, const StatementSink& decoded,
+                 DecodedNames* names = nullptr);
 /// The same with the kernels that it can launch, of whose statements `decoded` does not hear.
 void decodeKernel(LoadedModule& module, std::string_view kernel, Code& code, const StatementSink& decoded = {});
 

@@ -16,6 +16,8 @@ struct Meaning {
   uint32_t bytes = 0;
 };
 
+using Meanings = std::map<std::string_view, Meaning>;
+
 /// The declarations in force at a point of a kernel or its callees. A register gets its slot when first used.
 class Names {
  public:
@@ -35,10 +37,12 @@ class Names {
   /// A name for the upper 64 bits of a 128-bit register, whose own name stands for the lower.
   std::string_view upperHalfOf(std::string_view name);
   std::optional<Meaning> find(std::string_view name);
+  /// Those that the function has declared or used so far, outside any braces.
+  [[nodiscard]] const Meanings& outermost() const { return m_scopes.front().meanings; }
 
  private:
   struct Scope {
-    std::map<std::string_view, Meaning> meanings;
+    Meanings meanings;
     /// Of registers, and of families such as "%r<30>".
     std::map<std::string_view, uint32_t> widths;
     std::map<std::string_view, uint32_t> familyWidths;

@@ -89,6 +89,8 @@ uint32_t SourceMap::siteInComment(std::string_view comment) {
 void SourceMap::beginFunction(ptx::Tokens body) {
   constexpr size_t mostLinesOfAWrapper = 3;
   m_current = 0;
+  m_isOnOwnLine = false;
+  m_head.reset();
   m_wrappers.clear();
   std::map<std::string_view, std::set<std::string_view>> lines;
   std::string_view function;
@@ -114,11 +116,12 @@ void SourceMap::follow(ptx::Tokens directive) {
   }
   if (site == 0) site = siteInComment(m_module.ptx().textAfter(directive.back()));
   if (site != 0) m_current = site;  // code with no line of its own takes its neighbour's
+  if (!m_head) m_head = location;
+  // Where a function begins, in no column, it only takes its parameters.
+  m_isOnOwnLine = site != 0 && (location != m_head || location[2] != 0);
   m_locations[location] = m_current;
 }
 
-uint32_t SourceMap::siteAt(int ptxLine) {
-  return !m_userFiles.empty() && m_userFiles[0].ends_with(".ptx") ? siteOf(m_userFiles[0], ptxLine) : m_current;
-}
+uint32_t SourceMap::siteAt(int ptxLine) { return isOfPtx() ? siteOf(m_userFiles[0], ptxLine) : m_current; }
 
 }  // namespace launchlab::sim

@@ -20,8 +20,11 @@ class SourceMap {
   void beginFunction(ptx::Tokens body);
   /// A .ptx source is its own map, unless it was made from Python.
   uint32_t siteAt(int ptxLine);
+  /// False where code has only taken its neighbour's line.
+  [[nodiscard]] bool isOnOwnLine() const { return m_isOnOwnLine || isOfPtx(); }
 
  private:
+  [[nodiscard]] bool isOfPtx() const { return !m_userFiles.empty() && m_userFiles[0].ends_with(".ptx"); }
   uint32_t siteOf(const std::string& file, int line);
   /// Null for a library's.
   const std::string* userFileOf(uint64_t number);
@@ -40,6 +43,9 @@ class SourceMap {
   /// The inlined functions that only wrap an instruction, so that their callers' lines say more.
   std::set<std::string_view> m_wrappers;
   uint32_t m_current = 0;
+  bool m_isOnOwnLine = false;
+  /// The function's first location.
+  std::optional<Dim3> m_head;
 };
 
 }  // namespace launchlab::sim
