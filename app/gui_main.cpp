@@ -176,6 +176,7 @@ int runWindow(Arguments arguments, char** argv) {
     printRemark(fmt::format("There is no display, so launchlab runs {} and saves a picture of the window instead.\n",
                             arguments.experiment.empty() ? experiment::openingSample : arguments.experiment));
     arguments.window.screenshot = fallbackPicture;
+    if (arguments.experiment.empty()) arguments.experiment = experiment::openingSample;
     arguments.program.drafts |= !arguments.window.run && !arguments.window.sweep;  // opening runs no host code
     arguments.window.run = !arguments.window.sweep && !isSweepFile(qt(arguments.experiment)) &&
                            !program::isTraceFile(arguments.experiment);
@@ -188,6 +189,7 @@ int runWindow(Arguments arguments, char** argv) {
   MainWindow window;
   if (attended) window.restoreSettings();
   if (!flags.theme.empty()) applyTheme(flags.theme == "dark");
+  if (attended) window.fitScreen();
   if (flags.width != 0) window.resize(flags.width, flags.height);
   if (!flags.view.empty() && !attended) window.guide().keepView();
   window.bench().verdict.hideDiagnosis(flags.hidesDiagnosis);

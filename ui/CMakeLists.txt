@@ -10,4 +10,4 @@ target_link_libraries(launchlab_ui
   PUBLIC launchlab_report Qt6::Widgets
   PRIVATE tomlplusplus::tomlplusplus Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6 ${QSCINTILLA_LIBRARY}
           ${GIT2_LIBRARY})
-launchlab_compile_by_folder(launchlab_ui ui/views/debug/ ui/views/ "ui/(plots|report|widgets|panels|paste)/" ui/)
+launchlab_compile_by_folder(launchlab_ui "ui/views/(debug|data)/" ui/views/ "ui/(plots|report|widgets|panels|paste)/" ui/)

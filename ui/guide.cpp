@@ -56,15 +56,19 @@ void Guide::afterOpening() {
   const engine::Result& verdict = m_bench.verdict.shown();
   if (verdict.status != engine::Status::Ok) return showWhatMatters();
   // Some samples' mistakes show only when they run. Other people's kernels wait to be asked.
-  if (!verdict.runRequested && isMeantToFail(*m_bench.documents.current())) m_bench.runs.run();
+  m_ranUnasked = !verdict.runRequested && isMeantToFail(*m_bench.documents.current());
+  if (m_ranUnasked) m_bench.runs.run();
 }
 
 void Guide::afterARun() {
   m_awaitsVerdict = false;
   const RunRecord* run = m_bench.runs.latest();
-  if (run != nullptr && m_bench.check.isStale(*run) && m_window.currentView() == "Source")
-    return;  // they have typed on
-  showWhatMatters();
+  // Whoever is editing stays where they are, with the findings on their lines.
+  const QWidget* focused = m_window.focusWidget();
+  const bool isEditing =
+      m_window.currentView() == "Source" || (focused != nullptr && focused->inherits("QsciScintilla"));
+  if (run != nullptr && m_bench.check.isStale(*run) && isEditing) return;  // they have typed on
+  if (std::exchange(m_ranUnasked, false) || !isEditing) showWhatMatters();
   // A replay of a hang is a long wait, so that is left to a click. What was never written is mapped already.
   const bool wantsReplay =
       run != nullptr && engine::lacksCause(m_bench.verdict.whole()) && run->result.status != engine::Status::Timeout &&
@@ -80,7 +84,7 @@ void Guide::showWhatMatters() {
   const bool isBeforeARun = current == "Limits" || current == "Grid" || current == "Host" || current == "Program";
   const bool isWhole = m_bench.programs.scope() == Programs::Scope::Whole;
   if (current == "Debug" && !m_bench.verdict.isOfProgram() && !m_bench.verdict.hidesDiagnosis() &&
-      m_bench.debugger.run() != nullptr)
+      (m_bench.debugger.run() != nullptr || m_bench.debugger.isBusy()))
     return;
   if (m_bench.verdict.isOfProgram() || (isWhole && !failed))
     showProgram();

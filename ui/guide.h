@@ -31,6 +31,7 @@ class Guide : public QObject {
   bool m_standsAside = false;
   /// The experiment that was opened has not been checked with its compiled kernel yet.
   bool m_awaitsVerdict = false;
+  bool m_ranUnasked = false;
   int m_runReplayed = 0;
 };
 

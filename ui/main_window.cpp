@@ -5,6 +5,7 @@
 #include <QCloseEvent>
 #include <QFile>
 #include <QMimeData>
+#include <QScreen>
 #include <QSettings>
 #include <QTabWidget>
 
@@ -12,20 +13,20 @@
 #include "core/experiment/sample_index.h"
 #include "ui/classroom/classroom.h"
 #include "ui/classroom/story_pane.h"
-#include "ui/form/experiment_form.h"
 #include "ui/guide.h"
 #include "ui/menus.h"
-#include "ui/panels/controls_panel.h"
+#include "ui/panels/launch_pane.h"
 #include "ui/panels/library_panel.h"
 #include "ui/panels/notice_bar.h"
 #include "ui/panels/program_bar.h"
 #include "ui/panels/program_pane.h"
 #include "ui/panels/run_bar.h"
-#include "ui/panels/scope_bar.h"
 #include "ui/panels/verdict_panel.h"
+#include "ui/panes.h"
 #include "ui/paste/paste_dialog.h"
 #include "ui/text.h"
 #include "ui/views/correctness_view.h"
+#include "ui/views/data/data_view.h"
 #include "ui/views/debug/debug_view.h"
 #include "ui/views/grid/grid_view.h"
 #include "ui/views/host/host_view.h"
@@ -85,8 +86,7 @@ MainWindow::MainWindow()
       m_verdictPanel(new VerdictPanel(m_bench.subject(), m_bench.runs, m_bench.runner, m_bench.sweeper)),
       m_memoryView(new MemoryView(m_bench.subject(), m_bench.runs, m_bench.replay)),
       m_programView(new ProgramView(m_bench.subject())),
-      m_views(named("Views", new QTabWidget)),
-      m_columns(new QSplitter) {
+      m_views(named("Views", new QTabWidget)) {
   const Subject subject = m_bench.subject();
   m_views->addTab(new LimitsView(subject, m_bench.machine), "Limits");
   m_views->addTab(new GridView(subject), "Grid");
@@ -95,26 +95,23 @@ MainWindow::MainWindow()
   m_views->addTab(new TimingView(subject, m_bench.runs, m_bench.sweeper, m_files), "Timing");
   m_views->addTab(new CorrectnessView(subject, m_bench.runs), "Correctness");
   m_views->addTab(m_memoryView, "Memory");
-  m_views->addTab(new SourceView(subject, m_bench.runs, m_files), "Source");
+  m_views->addTab(new SourceView(subject, m_bench.runs, m_files, SourceView::Shape::Whole), "Source");
+  m_views->addTab(new DataView(subject, m_bench.viewer), "Data");
   m_views->addTab(new DebugView(subject, m_bench.debugger), "Debug");
   m_programView->setParent(m_views);
   m_programView->hide();
   keepTabsFitting(*m_views);
   m_views->setMinimumHeight(240);  // wrapped labels overstate their needs, which would push the window off the screen
 
-  m_columns->addWidget(m_library);
-  m_columns->addWidget(aboveFormButton(subject, new ScopeBar(subject), new ControlsPanel(subject)));
-  m_results = new QSplitter(Qt::Vertical, m_columns);
-  m_results->addWidget(m_views);
-  m_results->addWidget(layOut(new QWidget, makeColumn({new NoticeBar(m_bench.documents, m_bench.check, m_bench.drafter),
-                                                       new ProgramBar(m_bench),
-                                                       {m_verdictPanel, 1}},
-                                                      0)));
-  m_results->setSizes({480, 170});
-  m_results->setChildrenCollapsible(false);
-  m_columns->setStretchFactor(2, 1);
-  m_columns->setContentsMargins(4, 2, 4, 4);
-  setCentralWidget(m_columns);
+  setCentralWidget(m_views);
+  setContentsMargins(4, 0, 4, 4);
+  resize(1280, 720);
+  QWidget* verdict = layOut(new QWidget, makeColumn({new NoticeBar(m_bench.documents, m_bench.check, m_bench.drafter),
+                                                     new ProgramBar(m_bench),
+                                                     {m_verdictPanel, 1}},
+                                                    0));
+  m_panes = new Panes(*this, m_library, new LaunchPane(subject),
+                      new SourceView(subject, m_bench.runs, m_files, SourceView::Shape::Beside), verdict);
   addToolBar(m_runBar);
   m_classroom = new Classroom(*this);
   m_story =
@@ -123,49 +120,30 @@ MainWindow::MainWindow()
   addMenus(*this);
   setAcceptDrops(true);
   setWindowTitle("launchlab");
-  resize(1280, 720);
-  shareWidth();
+  suitPanes();
 
   connect(m_library, &LibraryPanel::chosen, this, [this](const QString& path) { m_files.open(path); });
   connect(&m_bench.verdict, &CurrentVerdict::changed, this, &MainWindow::updateTitle);
   connect(&m_bench.verdict, &CurrentVerdict::changed, this, &MainWindow::offerProgramView);
   connect(&m_bench.runs, &Runs::finished, this, [this] { frontView().catchUp(); });
-  connect(m_views, &QTabWidget::currentChanged, this, &MainWindow::makeRoomForView);
+  connect(m_views, &QTabWidget::currentChanged, this, &MainWindow::suitPanes);
   m_guide = new Guide(m_bench, *this);
 }
 
 MainWindow::~MainWindow() {
   m_views->disconnect(this);
   // The panels refer to the workbench, so they go before it.
+  delete m_panes;
   delete takeCentralWidget();
   delete m_classroom;
   delete m_runBar;
 }
 
-void MainWindow::makeRoomForView() {
-  const bool wantsAll = currentView() == "Debug";
-  if (wantsAll == !m_sizesBeforeDebugging.isEmpty()) return;
-  if (!wantsAll) {
-    m_results->setSizes(m_sizesBeforeDebugging.mid(m_columns->count()));
-    return m_columns->setSizes(std::exchange(m_sizesBeforeDebugging, {}).first(m_columns->count()));
-  }
-  if (!isVisible()) return;
-  m_sizesBeforeDebugging = m_columns->sizes() + m_results->sizes();
-  shareWidth();
-  setVerdictHeight(std::min(m_results->sizes().back(), fontMetrics().height() * 7));
-}
+void MainWindow::suitPanes() { m_panes->suit({currentView(), m_classroom->isPresenting(), !m_story->isHidden()}); }
 
-void MainWindow::showEvent(QShowEvent* event) {
-  QMainWindow::showEvent(event);
-  makeRoomForView();
-}
-
-void MainWindow::shareWidth() {
-  if (!m_sizesBeforeDebugging.isEmpty()) return m_columns->setSizes({0, 0, width()});
-  int library = std::min(QFontMetrics(QApplication::font()).height() * 15, width() / (m_zoom > 2 ? 7 : 5));
-  if (m_library->isHidden()) library = 0;
-  const int controls = m_columns->widget(1)->sizeHint().width();
-  m_columns->setSizes({library, controls, width() - library - controls - 16});
+void MainWindow::fitScreen() {
+  const int titleBar = 2 * fontMetrics().height();
+  resize(size().boundedTo(screen()->availableSize() - QSize(0, titleBar)));
 }
 
 void MainWindow::restoreSettings() {
@@ -175,6 +153,7 @@ void MainWindow::restoreSettings() {
   m_bench.hosts.restore();
   applyTheme(settings.value("dark", isDarkTheme()).toBool());
   restoreGeometry(settings.value("geometry").toByteArray());
+  m_panes->restore(settings);
   setZoom(settings.value("zoom").toInt());
   for (const QString& path : settings.value("files").toStringList())
     if (QFile::exists(path)) m_library->addUserFile(path);
@@ -184,18 +163,21 @@ void MainWindow::resume() {
   const QSettings settings = storedSettings();
   QString last = m_bench.keeper.lastInterrupted();
   if (last.isEmpty() && m_remembers) last = settings.value("experiment").toString();
-  if (QFile::exists(last) && last == settings.value("sources").toStringList().value(0))
+  if (!QFile::exists(last) || last == qt(experiment::welcomeExperiment())) {
+    m_files.open(qt(experiment::welcomeExperiment()));
+    const Document* welcome = m_bench.documents.current();
+    return welcome != nullptr && welcome->isModified() ? showView("Source") : m_classroom->player().goTo(0);
+  }
+  if (last == settings.value("sources").toStringList().value(0))
     m_files.openProgram(storedSetup(settings));
   else
-    m_files.open(QFile::exists(last) ? last : experiment::openingSample);
+    m_files.open(last);
   Document* document = m_bench.documents.current();
   if (document == nullptr) return;
   if (document->isModified()) return showView("Source");  // recovered
-  if (QFile::exists(last)) {
-    if (document->isSample() && settings.contains("edited") && last == settings.value("experiment"))
-      document->setText(settings.value("edited").toString().toStdString(), "last time's changes");
-    showView(settings.value("view").toString());
-  }
+  if (document->isSample() && settings.contains("edited") && last == settings.value("experiment"))
+    document->setText(settings.value("edited").toString().toStdString(), "last time's changes");
+  showView(settings.value("view").toString());
   // The user's own kernel may be what made them close the window, so it waits for Run.
   if (document->isSample() && m_bench.check.prediction().status == engine::Status::Ok) m_bench.runs.run();
 }
@@ -209,6 +191,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   settings.setValue("dark", isDarkTheme());
   settings.setValue("zoom", m_zoom);
   settings.setValue("geometry", saveGeometry());
+  m_panes->store(settings);
   settings.setValue("files", m_library->userFiles());
   settings.setValue("view", currentView());
   const Document* document = m_bench.documents.current();
@@ -269,14 +252,12 @@ void MainWindow::offerProgramView() {
 }
 
 void MainWindow::showExperiment(bool shown) {
-  QWidget* controls = m_columns->widget(1);
-  if (controls->isHidden() != shown) return;
-  for (QWidget* part : {controls, m_story, m_results->widget(1)}) part->setVisible(shown);
+  if (m_story->isHidden() != shown) return;
+  m_story->setVisible(shown);
+  suitPanes();
   m_runBar->showCard(shown);
   updateTitle();
 }
-
-void MainWindow::setVerdictHeight(int height) { m_results->setSizes({m_results->height() - height, height}); }
 
 void MainWindow::settle() {
   // Drawing a view can change the room that it has.
@@ -307,7 +288,7 @@ void MainWindow::setZoom(int steps) {
   applyTextZoom(m_zoom);
   // Each level of layout asks its parent for room through an event.
   for (int level = 0; level < 4; ++level) QCoreApplication::sendPostedEvents();
-  shareWidth();
+  m_panes->shareRoom();
   m_runBar->refresh();
 }
 

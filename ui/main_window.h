@@ -6,7 +6,6 @@
 #include "ui/model/workbench.h"
 #include "ui/widgets/dialogs.h"
 
-class QSplitter;
 class QTabWidget;
 
 namespace launchlab {
@@ -15,6 +14,7 @@ class Classroom;
 class Guide;
 class LibraryPanel;
 class MemoryView;
+class Panes;
 class PasteDialog;
 class RunBar;
 class VerdictPanel;
@@ -33,12 +33,15 @@ class MainWindow : public QMainWindow, public ReadsFiles {
   LibraryPanel& library() { return *m_library; }
   QTabWidget& views() { return *m_views; }
   MemoryView& memoryView() { return *m_memoryView; }
+  Panes& panes() { return *m_panes; }
   Guide& guide() { return *m_guide; }
   Classroom& classroom() { return *m_classroom; }
 
   /// The theme, text size, geometry and list of files from last time. From now on, closing stores them again.
   void restoreSettings();
-  /// Where the user left off, or else the opening sample. Runs it if it is a sample that will launch.
+  /// Shrinks a window that would not fit its screen with a title bar.
+  void fitScreen();
+  /// Where the user left off, or else the welcome. Runs it if it is a sample that will launch.
   void resume();
   /// Says what it recognises in the text, or in the last when this is empty.
   void paste(const QString& text);
@@ -49,8 +52,9 @@ class MainWindow : public QMainWindow, public ReadsFiles {
   [[nodiscard]] QString currentView() const;
   /// While a trace's row has no launch, all that speaks of the open experiment is put away, since that is another.
   void showExperiment(bool shown);
-  /// The views get the rest of that column.
-  void setVerdictHeight(int height);
+  [[nodiscard]] View& frontView() const;
+  /// After a change to the view in front or the presentation.
+  void suitPanes();
 
   /// Returns once all work has ended and the view is drawn.
   void settle();
@@ -62,19 +66,14 @@ class MainWindow : public QMainWindow, public ReadsFiles {
 
  protected:
   void closeEvent(QCloseEvent* event) override;
-  void showEvent(QShowEvent* event) override;
   void changeEvent(QEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
 
  private:
-  [[nodiscard]] View& frontView() const;
   void updateTitle();
   /// The Program view is a tab, the first, only while a whole program is open.
   void offerProgramView();
-  void shareWidth();
-  /// The debugger needs the whole width, so the samples and the controls fold away while it is in front.
-  void makeRoomForView();
 
   Workbench m_bench;
   FileActions m_files;
@@ -84,14 +83,11 @@ class MainWindow : public QMainWindow, public ReadsFiles {
   MemoryView* m_memoryView;
   View* m_programView;
   QTabWidget* m_views;
-  QSplitter* m_columns;
-  QSplitter* m_results = nullptr;
+  Panes* m_panes = nullptr;
   QWidget* m_story = nullptr;
   PasteDialog* m_pasteDialog = nullptr;
   Guide* m_guide = nullptr;
   Classroom* m_classroom = nullptr;
-  /// Those of the columns and then of the results; empty in any other view.
-  QList<int> m_sizesBeforeDebugging;
   int m_zoom = 0;
   bool m_remembers = false;
 };

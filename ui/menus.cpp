@@ -11,6 +11,7 @@
 #include "ui/main_window.h"
 #include "ui/panels/hosts_dialog.h"
 #include "ui/panels/run_bar.h"
+#include "ui/panes.h"
 #include "ui/report/window_report.h"
 #include "ui/theme.h"
 #include "ui/views/sweep/sweep_dialog.h"
@@ -28,6 +29,7 @@ Page Down double and halve it.</p>
 <p><b>3.</b> Press <b>Run</b>, even on a launch that will fail. A button under a finding applies its fix, and Ctrl+Z
 undoes anything.</p>
 <p><b>4.</b> Press <b>Sweep</b> to try many configurations and find the fastest. Click a point to load it.</p>
+<p><b>5.</b> <b>Step to it</b>, under a finding, stops the kernel there. F8 steps on, and F7 back.</p>
 <p>In a plot, hover for values, scroll to zoom, drag to pan, double-click to reset and right-click to export.</p>)";
 
 void addFileMenus(MainWindow& window) {
@@ -110,11 +112,14 @@ void addRunMenu(MainWindow& window) {
 
 void addViewMenu(MainWindow& window) {
   QMenu* view = window.menuBar()->addMenu("&View");
+  const QMap<QString, QKeySequence> letters{{"Data", Qt::CTRL | Qt::SHIFT | Qt::Key_D},
+                                            {"Debug", Qt::CTRL | Qt::Key_D}};
   for (int key = Qt::Key_1; const QString& name : window.viewNames())
-    view->addAction(name, Qt::CTRL | (name == "Debug" ? Qt::Key_D : static_cast<Qt::Key>(key++)), &window,
+    view->addAction(name, letters.value(name, Qt::CTRL | static_cast<Qt::Key>(key++)), &window,
                     [&window, name] { window.showView(name); });
   view->addAction("Program", Qt::CTRL | Qt::Key_9, &window, [&window] { window.showView("Program"); });
   view->addSeparator();
+  window.panes().addActionsTo(view->addMenu("Pa&nes"));
   window.classroom().addActionsTo(view);
   view->addSeparator();
   view->addAction("Switch light and &dark", Qt::CTRL | Qt::Key_T, &window, [] { applyTheme(!isDarkTheme()); });

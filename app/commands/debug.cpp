@@ -16,7 +16,7 @@ void requireStop(const engine::Recording& recording, const engine::LineVisit& wa
   if (wanted.warp >= warps)
     throw InputError(fmt::format("--warp: the block has {}, counted from 0.", counted(warps, "warp")));
   if (!findLine(recording, wanted.file, wanted.line))
-    throw InputError(fmt::format("--line: line {} has none of the kernel's code.", wanted.line));
+    throw InputError(fmt::format("--line: line {} has none of the kernel's code in {}.", wanted.line, wanted.file));
   if (!recording.steps.empty()) return;
   const std::string visits = fmt::format("warp {} of that block comes to line {} {}", wanted.warp, wanted.line,
                                          recording.visits == 1 ? "once" : counted(recording.visits, "time"));
@@ -38,7 +38,9 @@ int debugCommand(const Arguments& arguments) {
       .only = flags.stop};
   const engine::DebugRun run = engine::debugSetup(setup, query, arguments.run.timeoutSeconds, worker, {});
   if (!run.playback) return printResult(run.result, arguments.json);
-  requireStop(run.playback->recording(), flags.stop);
+  engine::LineVisit wanted = flags.stop;
+  if (wanted.file.empty()) wanted.file = run.sources.path;
+  requireStop(run.playback->recording(), wanted);
   const report::DebugStop stop{*run.playback, 0, query.block, flags.stop.visit, notesOn(run)};
   printOutput(arguments.json ? debugStopAsJson(stop) : debugStopAsText(stop, run.sources));
   return 0;

@@ -36,6 +36,12 @@ const std::vector<Sample>& builtInSamples() {
   return samples;
 }
 
+const std::filesystem::path& welcomeExperiment() {
+  static const std::filesystem::path file =
+      std::filesystem::weakly_canonical(resourceDirectory() / "samples/vector-add/welcome.toml");
+  return file;
+}
+
 ExperimentFile loadExperiment(const std::string& pathOrName) {
   const std::string extension = lowerCase(std::filesystem::path(pathOrName).extension().string());
   if (extension == ".cu" || extension == ".ptx")

@@ -23,8 +23,10 @@ struct Sample {
   std::vector<Scenario> scenarios;
 };
 
-/// What the window opens on the first time.
+/// What flags apply to when no experiment is named.
 inline constexpr const char* openingSample = "viterbi/fixed";
+/// What the window opens on the first time.
+const std::filesystem::path& welcomeExperiment();
 
 const std::vector<Sample>& builtInSamples();
 

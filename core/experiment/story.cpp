@@ -46,18 +46,22 @@ std::string launchValue(const std::string& key, const TomlField& field) {
   return tomlAxes(formulas);
 }
 
+int countIn(const TomlField& field, int64_t least) {
+  const int64_t count = field.node().value_exact<int64_t>().value_or(-1);
+  if (count < least || count > INT32_MAX) field.fail(fmt::format("expected a whole number, counting from {}.", least));
+  return static_cast<int>(count);
+}
+
 StepMoment readMoment(const TomlField& table) {
+  if (table.node().value_exact<std::string>() == "finding") return {};
+  if (!table.node().is_table()) table.fail(R"(expected "finding", or a table such as { line = 12 }.)");
   table.allowOnly({"line", "visit", "block", "warp"});
-  const auto countIn = [](const TomlField& field, int64_t least) {
-    const int64_t count = field.node().value_exact<int64_t>().value_or(-1);
-    if (count < least || count > INT32_MAX)
-      field.fail(fmt::format("expected a whole number, counting from {}.", least));
-    return static_cast<int>(count);
-  };
   StepMoment moment{countIn(table.require("line"), 1)};
   if (const auto visit = table.find("visit")) moment.visit = countIn(*visit, 1);
   if (const auto warp = table.find("warp")) moment.warp = countIn(*warp, 0);
-  for (size_t axis = 0; const TomlField& item : table.itemsOf("block")) {
+  const std::optional<TomlField> block = table.find("block");
+  for (size_t axis = 0;
+       const TomlField& item : block && !block->node().is_array() ? std::vector{*block} : table.itemsOf("block")) {
     if (axis == moment.block.size()) item.fail("a block has at most three numbers.");
     moment.block.at(axis++) = countIn(item, 0);
   }
@@ -67,8 +71,8 @@ StepMoment readMoment(const TomlField& table) {
 void readBlock(const std::string& toml, const std::filesystem::path& file, StoryStep& step) {
   const toml::table table = parseToml(toml, file);
   const TomlField root(table, file);
-  root.allowOnly({"experiment", "device", "set", "launch", "block", "grid", "shared", "opt_in", "view", "array", "stop",
-                  "run", "sweep", "hide_diagnosis"});
+  root.allowOnly({"experiment", "device", "set", "launch", "block", "grid", "shared", "opt_in", "view", "array", "line",
+                  "plot", "stop", "run", "sweep", "hide_diagnosis"});
   if (const auto field = root.find("experiment")) step.experiment = {"experiment", field->path(), field->place()};
   if (const auto field = root.find("device")) step.device = {"device", field->text(), field->place()};
   for (const auto& [name, value] : root.entriesOf("set"))
@@ -85,10 +89,16 @@ void readBlock(const std::string& toml, const std::filesystem::path& file, Story
   const std::vector<std::string> views = viewKeywords();
   if (const auto field = root.find("view")) step.view = views[field->oneOf(views)];
   if (const auto field = root.find("array")) step.array = field->text();
+  if (const auto field = root.find("line")) step.line = countIn(*field, 1);
+  const std::vector<std::string> plots{"curve", "heat map", "occupancy", "table", "numbers", "image", "warps", "lanes"};
+  if (const auto field = root.find("plot")) step.plot = plots[field->oneOf(plots)];
   if (const auto field = root.find("stop")) step.stop = readMoment(*field);
   if (step.stop && step.view.empty()) step.view = "debug";
   if (const auto field = root.find("run")) step.run = field->flag();
-  if (const auto field = root.find("sweep")) step.sweep = field->flag();
+  if (const auto field = root.find("sweep"); field && field->node().is_string())
+    step.savedSweep = {"sweep", field->path(), field->place()};
+  else if (field)
+    step.sweep = field->flag();
   if (const auto field = root.find("hide_diagnosis")) step.hidesDiagnosis = field->flag();
 }
 

@@ -9,7 +9,7 @@ namespace launchlab::experiment {
 
 /// The window's views, as a story's step and --view name them.
 inline std::vector<std::string> viewKeywords() {
-  return {"limits", "grid", "occupancy", "host", "timing", "correctness", "memory", "source", "debug"};
+  return {"limits", "grid", "occupancy", "host", "timing", "correctness", "memory", "source", "data", "debug"};
 }
 
 /// One key of a step's block.
@@ -25,6 +25,7 @@ struct StepSetting {
 
 /// Where the debugger stops: before a warp's K-th coming to a line of the source, from 1.
 struct StepMoment {
+  /// Zero for the first finding's moment.
   int line = 0;
   uint64_t visit = 1;
   Dim3 block{};
@@ -45,9 +46,15 @@ struct StoryStep {
   std::vector<StepSetting> launchSettings;
   std::string view;
   std::string array;
+  /// Of the source: it is lit, and the Memory view picks its access. Zero for none.
+  int line = 0;
+  /// How the view draws, as its chooser names that.
+  std::string plot;
   std::optional<StepMoment> stop;
   bool run = false;
   bool sweep = false;
+  /// One to show instead. Its value is already joined to the story's folder.
+  std::optional<StepSetting> savedSweep;
   std::optional<bool> hidesDiagnosis;
 
   /// Whether a run from before it no longer applies.

@@ -97,8 +97,9 @@ std::string describeComparison(const engine::Result& result) {
     if (hasKind(result.findings, FindingKind::ConstantReference) ||
         hasKind(result.findings, FindingKind::NoisyReference))
       return "Nothing was verified: agreeing with this baseline shows nothing.";
-    return result.baseline.empty() ? "Nothing was compared: no buffer has an 'expect'."
-                                   : "Nothing was compared: this configuration is its own baseline.";
+    return result.baseline.empty()
+               ? "Nothing was compared: no right answer was given for any output."
+               : "Nothing was compared: no right answer is known. Other settings will be compared with these.";
   }
   uint64_t right = 0;
   uint64_t checked = 0;

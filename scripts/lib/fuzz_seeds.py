@@ -86,8 +86,10 @@ def modern_statements() -> Iterator[bytes]:
         *(ROOT / "tests/data/programs").glob("texture_m*.cu"),
     ]
     for path in [*sources, ROOT / "tests/data/programs/bulk_forms.cu", ROOT / "tests/data/arithmetic/tensor_forms.cu"]:
-        command = ["nvcc", "-std=c++20", "-arch=sm_90a", "-rdc=true", "-ptx", str(path), "-o", "/dev/stdout"]
-        modules.append(subprocess.run(command, capture_output=True, check=True).stdout)
+        with tempfile.NamedTemporaryFile(suffix=".ptx") as module:
+            command = ["nvcc", "-std=c++20", "-arch=sm_90a", "-rdc=true", "-ptx", str(path), "-o", module.name]
+            subprocess.run(command, capture_output=True, check=True)
+            modules.append(Path(module.name).read_bytes())
     by_name = {
         found[1]: found[0] for module in modules for found in re.finditer(rb"\b([a-z]\w*\.[\w.:]+)\s[^;]*;", module)
     }

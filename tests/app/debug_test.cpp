@@ -96,6 +96,13 @@ TEST_F(DebugCommand, AnEarlyReturnDoesNotVisitTheLastOne) {
   EXPECT_EQ(valuesNamed(stop, "x")[31], 31);
 }
 
+TEST_F(DebugCommand, AHeadersLineNeedsItsName) {
+  folder.write("h.cuh", "__device__ int f(int x) {\n\n  return x + 1;\n}\n");
+  write("// nothing\na[blockIdx.x * 40 + t] = f(t);", "#include \"h.cuh\"\n");
+  EXPECT_THAT(stopAt(3).dump(), HasSubstr("line 3 has none of the kernel's code"));
+  EXPECT_EQ(valuesNamed(askLaunchlab({"debug", file, "--line", "h.cuh:3"}), "x")[7], 7);
+}
+
 TEST_F(DebugCommand, SaysWhyThereIsNoSuchStop) {
   write("// nothing\na[blockIdx.x * 40 + t] = t;");
   EXPECT_THAT(stopAt(2).dump(), HasSubstr("line 2 has none of the kernel's code"));

@@ -268,6 +268,8 @@ void exploreLargeArray(benchmark::State& state, const QString& view, bool zooms,
 
 /// From the click on its tab. The kernel's debug build is in no cache.
 void openDebugger(benchmark::State& state, const char* sample) {
+  const TemporaryFolder folder;
+  const ScopedVariable cache("XDG_CACHE_HOME", folder.path());
   WindowDriver ui;
   ui.clickSample(sample, "Fixed");
   timeEach(state, [&] {
@@ -303,7 +305,7 @@ void scrubLongBlock(benchmark::State& state) {
   ui.open(folder.write("e.toml", R"(format = 1
     source = "k.cu"
     buffers.out = { type = "float32", shape = 256 }
-    launch = [{ kernel = "k", block = 256, grid = 1, args = ["out", 36000] }])"));
+    launch = [{ kernel = "k", block = 256, grid = 1, args = ["out", 40000] }])"));
   ui.clickTab("Debug");
   QWidget* timeline = ui.widget("Timeline");
   PaintWatch picture(timeline);

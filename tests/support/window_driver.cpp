@@ -6,6 +6,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QMimeData>
+#include <QScrollArea>
 #include <QTabBar>
 #include <QTabWidget>
 #include <QTest>
@@ -19,11 +20,11 @@
 namespace launchlab::test {
 namespace {
 
-QWidget* search(const QWidget& window, const QString& name) {
+QWidget* search(const QWidget& window, const QString& name, bool evenHidden = false) {
   for (QWidget* child : window.findChildren<QWidget*>()) {
     const bool matches =
         name.endsWith('*') ? child->accessibleName().startsWith(name.chopped(1)) : child->accessibleName() == name;
-    if (matches && child->isVisible()) return child;
+    if (matches && (evenHidden || child->isVisible())) return child;
   }
   return nullptr;
 }
@@ -70,6 +71,14 @@ WindowDriver::WindowDriver(bool resumes) {
 QWidget* WindowDriver::widget(const QString& name) const {
   QCoreApplication::processEvents();
   QWidget* found = search(*m_window, name);
+  // As a user would, it unfolds the controls to reach one of them.
+  const QWidget* controls = search(*m_window, "Launch pane");
+  if (found == nullptr && controls != nullptr && search(*controls, "Block x") == nullptr &&
+      search(*controls, name, true) != nullptr) {
+    click("Fold the controls");
+    QCoreApplication::processEvents();
+    found = search(*m_window, name);
+  }
   if (found == nullptr) throw std::runtime_error("The window shows nothing named " + name.toStdString());
   return found;
 }
@@ -88,6 +97,9 @@ std::string WindowDriver::text(const QString& name) const {
 
 void WindowDriver::click(const QString& name, QPoint at) const {
   QWidget* target = widget(name);
+  for (QWidget* outer = target; outer != nullptr; outer = outer->parentWidget())
+    if (auto* area = qobject_cast<QScrollArea*>(outer); area != nullptr && target->visibleRegion().isEmpty())
+      area->ensureWidgetVisible(target);
   clickAt(target, at.isNull() ? QPoint(std::min(10, target->width() / 2), target->height() / 2) : at);
 }
 

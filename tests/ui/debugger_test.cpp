@@ -75,7 +75,7 @@ TEST_F(DebugViewTest, SteppingBackUndoesEachStepWithItsVariablesAndMemory) {
     seen.emplace_back(line(), variables());
     ui.press(Qt::Key_F8);
   }
-  EXPECT_THAT(variables(), testing::Contains("float sum = 16"));
+  EXPECT_THAT(variables(), testing::Contains("float sum = 48"));
   EXPECT_EQ(ui.text("Array"), "shared tile[4][16]");
   EXPECT_EQ(element(3, 2), "50");
   for (; !seen.empty(); seen.pop_back()) {
@@ -107,7 +107,7 @@ TEST_F(DebugViewTest, TheTimelineScrubsAndAnyBlockCanBeChosen) {
   ui.type("blockIdx.x", "1");
   ui.press(Qt::Key_Return);
   ui.settle();
-  const std::optional<engine::Moment> odd = findVisit(*debugger().playback(), {.line = 5, .warp = 1});
+  const std::optional<engine::Moment> odd = findVisit(*debugger().playback(), {.file = "k.cu", .line = 5, .warp = 1});
   ASSERT_TRUE(odd);
   ui.click("Timeline", static_cast<Timeline*>(ui.widget("Timeline"))->positionOf(odd.value_or(engine::Moment{})));
   ui.settle();
@@ -150,7 +150,6 @@ TEST_P(StepToAFault, OneClickShowsItsLineAndValues) {
   ui.open(fault / "broken.toml");
   ui.run();
   click("Step to it");
-  ui.window().grab().save(QString::fromStdString("/tmp/shots/" + GetParam().name + ".png"));  // TEMPORARY
   const std::vector<int> lines = nlohmann::json::parse(readFile(fault / "verdict.json"))["lines"];
   EXPECT_THAT(lines, testing::AnyOf(testing::IsEmpty(), testing::Contains(line())));
   EXPECT_THAT(status(), HasSubstr(lines.empty() ? "The finding begins here" : "The finding happens here"));
@@ -158,16 +157,20 @@ TEST_P(StepToAFault, OneClickShowsItsLineAndValues) {
   EXPECT_EQ(ui.window().width(), 1280);
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    Faults, StepToAFault,
-    testing::Values(
-        FaultAndValue{"accumulator-never-cleared", "?"}, FaultAndValue{"barrier-inside-bounds-check", "?"},
-        FaultAndValue{"float4-on-odd-row-length", "?"}, FaultAndValue{"grid-rounded-down", "i = 767"},
-        FaultAndValue{"histogram-without-atomics", "?"}, FaultAndValue{"labels-counted-from-one", "label = 10"},
-        FaultAndValue{"local-array-smaller-than-k", "?"}, FaultAndValue{"missing-barrier-after-tile-load", "?"},
-        FaultAndValue{"missing-guard-on-rounded-up-grid", "i = 1000"},
-        FaultAndValue{"shared-counters-never-cleared", "?"}, FaultAndValue{"shared-size-in-elements", "?"},
-        FaultAndValue{"shuffle-mask-omits-calling-lanes", "?"}, FaultAndValue{"warp-reduction-without-syncwarp", "?"}),
-    [](const auto& test) { return testName(test.param.name); });
+INSTANTIATE_TEST_SUITE_P(Faults, StepToAFault,
+                         testing::Values(FaultAndValue{"accumulator-never-cleared", "sum = 150"},
+                                         FaultAndValue{"barrier-inside-bounds-check", "i = 352"},
+                                         FaultAndValue{"float4-on-odd-row-length", "row = table + 30"},
+                                         FaultAndValue{"grid-rounded-down", "i = 767"},
+                                         FaultAndValue{"histogram-without-atomics", "i = 256"},
+                                         FaultAndValue{"labels-counted-from-one", "label = 10"},
+                                         FaultAndValue{"local-array-smaller-than-k", "j = 8"},
+                                         FaultAndValue{"missing-barrier-after-tile-load", "ty = 2"},
+                                         FaultAndValue{"missing-guard-on-rounded-up-grid", "i = 1000"},
+                                         FaultAndValue{"shared-counters-never-cleared", "t = 0"},
+                                         FaultAndValue{"shared-size-in-elements", "t = 64"},
+                                         FaultAndValue{"shuffle-mask-omits-calling-lanes", "mask = 65535"},
+                                         FaultAndValue{"warp-reduction-without-syncwarp", "stride = 16"}),
+                         [](const auto& test) { return testName(test.param.name); });
 
 }  // namespace launchlab::test

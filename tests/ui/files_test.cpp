@@ -41,11 +41,11 @@ TEST_F(Files, ABrokenFileOpensAndSaysWhere) {
   EXPECT_EQ(ui.text("Verdict"), "This will launch");
 }
 
-TEST_F(Files, ItOpensOnASampleAlreadyRunAndLaterWhereItWasLeft) {
+TEST_F(Files, ItOpensOnASweepAlreadyMadeAndLaterWhereItWasLeft) {
   {
     WindowDriver ui(true);
-    EXPECT_THAT(ui.text("Launch as code"), HasSubstr("viterbi"));
-    EXPECT_NE(ui.bench().runs.latest(), nullptr);
+    EXPECT_THAT(ui.text("Launch as code"), HasSubstr("add"));
+    EXPECT_THAT(ui.text("Sweep origin"), HasSubstr("40 points"));
     ui.clickSample("Similarity", "As reported");
     ui.type("Block x", "7");
     ui.clickSample("Volume", "Fixed");

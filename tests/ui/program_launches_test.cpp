@@ -66,6 +66,23 @@ TEST_F(WholeProgram, AFixFromItsRunEditsTheSourceWithUndoAndSaveWritesOnlyThat) 
   EXPECT_EQ(QDir(QString::fromStdString(folder.path() / "my work")).entryList(QDir::Files), QStringList{"prog.cu"});
 }
 
+TEST_F(WholeProgram, AMistakeIsSteppedToMendedBesideTheDebuggerAndRunAgain) {
+  drop(replaced(replaced(tooWide, "(n + 2047) / 2048, 2048", "12, 256"), "i < n", "i <= n"));
+  ui->run();
+  click("Step to it");
+  EXPECT_THAT(ui->text("Debugger status"), HasSubstr("The finding happens here"));
+  EXPECT_THAT(ui->text("out-of-bounds"), HasSubstr("i = 3000"));
+
+  auto* beside = qobject_cast<CodePane*>(ui->widget("Code beside the view")->parentWidget());
+  beside->setFocus();
+  ASSERT_TRUE(beside->find("<=", CodePane::Search::FromHere));
+  ui->press(Qt::Key_Less);
+  ui->settle();
+  click("Run the whole program");
+  EXPECT_EQ(status(), Status::Ok);
+  EXPECT_EQ(ui->text("Program output"), "PASS");
+}
+
 TEST_F(WholeProgram, BeforeAnyRunAFixOrTheControlsEditTheSourceInOneStep) {
   drop(tooWide);
   click("Fix: *");

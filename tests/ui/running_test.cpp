@@ -96,9 +96,10 @@ TEST_P(Running, FindTheCauseReplaysAFaultOnTheSimulator) {
   EXPECT_FALSE(ui->shows("Find the cause"));
 }
 
-TEST(WithNoGpu, ItOpensVerifiedAndEveryFailureThatASettingFixesEndsVerified) {
+TEST(WithNoGpu, TheFirstScreenVerifiesAndEveryFailureThatASettingFixesEndsVerified) {
   const FakeDriver driver("no-gpu");
   WindowDriver ui(true);
+  ui.run();
   EXPECT_EQ(ui.text("Verdict"), "It ran on the simulator, and the output is right (at a smaller size)");
   for (const auto& [sample, scenario] : {std::pair{"Viterbi", "As reported"},
                                          {"Viterbi", "Grid with depth"},
@@ -148,8 +149,6 @@ TEST(SamplesInTheWindow, ExploringBlockSizesDrawsACurveOnAGpu) {
     ui.run();
   }
   EXPECT_EQ(seriesNamed(ui.find<Plot>("Time of every run")->chart(), "Measured").x.size(), 10);
-  if (const QString picture = qEnvironmentVariable("LAUNCHLAB_PICTURE"); !picture.isEmpty())
-    writeFileAtomically(picture.toStdString(), ui.window().screenshot());
 }
 
 TEST(SamplesInTheWindow, EachRefusalIsThePredictedOneAndItsFixVerifiesOnAGpu) {

@@ -132,6 +132,7 @@ TEST_F(WholeProgram, SeveralSourcesAreOneProgramWithItsOptionsAndUnsavedEdits) {
   EXPECT_THAT(ui->text("No steps"), HasSubstr("main.cpp, kernels.cu"));
   EXPECT_THAT(ui->text("Scope"), HasSubstr("No launch could be read"));
   for (const QString& view : ui->window().viewNames()) ui->clickTab(view);
+  ui->clickTab("Source");
   ui->choose("Show", "kernels.cu");
   pane().setFocus();
   retype("100", "200");

@@ -67,7 +67,9 @@ void Classroom::prepareToClose() {
 }
 
 bool Classroom::handleKey(const QWidget& receiver, const QKeyEvent& key) {
-  if ((key.modifiers() & ~Qt::KeypadModifier) != 0 || usesPageKeys(receiver)) return false;
+  if ((key.modifiers() & ~Qt::KeypadModifier) != 0 ||
+      (usesPageKeys(receiver) && !(isPresenting() && receiver.inherits("QTableView"))))
+    return false;
   // While work is under way, Escape is Stop's shortcut and never comes here.
   if (key.key() == Qt::Key_Escape && isPresenting()) {
     present(false);

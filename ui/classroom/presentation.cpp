@@ -4,13 +4,13 @@
 #include <QEvent>
 #include <QLayout>
 #include <QMenuBar>
-#include <QSplitter>
 #include <cmath>
 
 #include "ui/classroom/backstage.h"
 #include "ui/classroom/story_pane.h"
 #include "ui/main_window.h"
 #include "ui/panels/verdict_panel.h"
+#include "ui/panes.h"
 
 namespace launchlab {
 namespace {
@@ -25,6 +25,7 @@ int zoomFor(QSize size) {
 
 Presentation::Presentation(MainWindow& window, StoryPlayer& player)
     : m_window(window), m_player(player), m_banner(new QDockWidget) {
+  m_banner->setObjectName("Story");
   m_banner->setFeatures(QDockWidget::NoDockWidgetFeatures);
   m_banner->setTitleBarWidget(new QWidget);
   m_banner->setWidget(new StoryPane(player, window.bench().subject(), StoryPane::Shape::Banner));
@@ -42,9 +43,7 @@ void Presentation::start(bool fillsScreen) {
   m_window.verdictPanel().setPresenting(true);
   m_zoomBefore = m_window.zoom();
   m_geometryBefore = m_window.saveGeometry();
-  m_sizesBefore.clear();
-  for (QSplitter* splitter : m_window.findChildren<QSplitter*>())
-    if (splitter->isVisible()) m_sizesBefore.emplace_back(splitter, splitter->sizes());
+  m_window.suitPanes();
   // A hidden menu bar's shortcuts stop working, unless the window has them too.
   m_window.addActions(m_window.menuBar()->actions());
   m_putAway = {m_window.menuBar()};
@@ -67,10 +66,10 @@ void Presentation::end() {
   m_window.setZoom(m_zoomBefore);
   for (QWidget* widget : m_putAway)
     if (widget != nullptr) widget->show();
+  m_window.suitPanes();
   m_window.setWindowState(m_window.windowState() & ~Qt::WindowFullScreen);
   m_window.restoreGeometry(m_geometryBefore);
   m_window.setZoom(m_zoomBefore);
-  for (const auto& [splitter, sizes] : m_sizesBefore) splitter->setSizes(sizes);
 }
 
 void Presentation::showBanner() {
@@ -83,7 +82,7 @@ void Presentation::showBanner() {
 void Presentation::shareHeight() {
   m_window.resizeDocks({m_banner}, {m_window.height() * 14 / 100}, Qt::Vertical);
   m_window.layout()->activate();
-  m_window.setVerdictHeight(m_window.height() * 16 / 100);
+  m_window.panes().shareRoom();
 }
 
 void Presentation::fitWindow() {

@@ -5,7 +5,6 @@
 #include <QSize>
 
 class QDockWidget;
-class QSplitter;
 
 namespace launchlab {
 
@@ -40,7 +39,6 @@ class Presentation : public QObject {
 
   int m_zoomBefore = 0;
   QByteArray m_geometryBefore;
-  QList<std::pair<QSplitter*, QList<int>>> m_sizesBefore;
   QList<QPointer<QWidget>> m_putAway;
 };
 

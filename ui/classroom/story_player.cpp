@@ -7,7 +7,9 @@
 #include "core/engine/run/placement.h"
 #include "ui/guide.h"
 #include "ui/main_window.h"
+#include "ui/model/landing.h"
 #include "ui/text.h"
+#include "ui/views/view.h"
 
 namespace launchlab {
 namespace {
@@ -81,6 +83,8 @@ void StoryPlayer::goTo(int step) {
     const std::optional<bool> hidden = m_story.steps[step].hidesDiagnosis;
     if (hidden == true) switchDiagnosis(hidden);
     applyFrom(follows ? step : m_story.startOf(step));
+    if (const std::optional<experiment::StepSetting>& saved = m_story.steps[step].savedSweep)
+      following(*saved, [&] { m_bench.sweeper.showSaved(saved->value); });
     switchDiagnosis(hidden);
     m_applied = true;
     scheduleWork();
@@ -166,7 +170,7 @@ void StoryPlayer::scheduleWork() {
   const bool hasSweep = sweeper.shown() != nullptr && sweeper.canLoad() && sweeper.whatChanged().empty();
   if (step.sweep || (needsSweep && !hasSweep)) m_pending.emplace_back([this] { m_bench.sweeper.start(); });
   m_pending.emplace_back([this, step, launch] { finish(step, launch); });
-  m_window.showView(step.view.empty() && step.sweep ? "Timing" : qt(step.view));
+  m_window.showView(step.view.empty() && (step.sweep || step.savedSweep) ? "Timing" : qt(step.view));
 }
 
 void StoryPlayer::proceed() {
@@ -178,19 +182,27 @@ void StoryPlayer::proceed() {
 }
 
 void StoryPlayer::finish(const experiment::StoryStep& step, std::optional<int> launch) {
-  const bool choosesView = !step.view.empty() || !step.array.empty() || step.sweep;
+  const bool choosesView = !step.view.empty() || !step.array.empty() || step.sweep || step.savedSweep;
   Guide& guide = m_window.guide();
   guide.standAside(choosesView);
   guide.showWhatMatters();
   m_bench.selection.chooseLaunch(launch);
-  if (!step.array.empty()) {
-    m_bench.selection.chooseFinding({.buffer = step.array});
-    if (step.view.empty()) m_window.showView("Memory");
-  }
-  if (const std::optional<experiment::StepMoment>& stop = step.stop)
-    m_bench.debugger.stopAt(stop->block, {.line = stop->line, .warp = stop->warp, .visit = stop->visit});
+  if (!step.array.empty() && step.view.empty()) m_window.showView("Memory");
+  if (!step.array.empty() || step.line != 0)
+    m_bench.selection.point({.line = step.line, .array = step.array, .isChosen = true});
+  if (step.stop) stopAt(*step.stop);
+  m_window.frontView().choosePlot(qt(step.plot));
   guide.standAside(false);
   emit changed();
+}
+
+void StoryPlayer::stopAt(const experiment::StepMoment& moment) {
+  if (moment.line != 0)
+    return m_bench.debugger.stopAt(moment.block, {.line = moment.line, .warp = moment.warp, .visit = moment.visit});
+  const engine::Result& result = m_bench.verdict.shown();
+  for (const Finding& finding : result.findings)
+    if (const Finding located = locatedInMemory(finding, result).value_or(finding); hasAMoment(located))
+      return m_bench.selection.chooseFinding(located, "Debug");
 }
 
 void StoryPlayer::abandon() {

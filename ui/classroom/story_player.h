@@ -56,6 +56,7 @@ class StoryPlayer : public QObject {
   void scheduleWork();
   void proceed();
   void finish(const experiment::StoryStep& step, std::optional<int> launch);
+  void stopAt(const experiment::StepMoment& moment);
   void abandon();
 
   MainWindow& m_window;

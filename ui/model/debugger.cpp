@@ -15,13 +15,20 @@ void findWriter(Finding& finding, int launch, const RunRecord& record, engine::E
   const std::optional<engine::AccessLog>& log = mapped.result.execution.accessLog;
   if (finding.kind == FindingKind::UnwrittenOutput) finding.index = finding.index.value_or(1) - 1;
   const engine::Touch writer = log ? log->writers.at(finding.index.value_or(0)) : engine::Touch{};
-  if (!log || !writer) return;
+  if (!log || !writer || writer.line >= log->lines.size()) return;
   finding.block = coordinatesOf(writer.thread() / volume(log->block), log->grid);
   finding.thread = coordinatesOf(writer.thread() % volume(log->block), log->block);
   finding.line = log->lines[writer.line].line;
 }
 
 }  // namespace
+
+std::optional<uint32_t> recordedLine(const engine::Recording& recording, const engine::SourceLine& line) {
+  for (uint32_t index = 1; index < recording.lines.size(); ++index)
+    if (recording.lines[index].line == line.line && canonicalName(recording.lines[index].file) == line.file)
+      return index;
+  return std::nullopt;
+}
 
 bool hasAMoment(const Finding& finding) {
   if (finding.kind == FindingKind::UnwrittenOutput) return finding.index > 0;
@@ -83,6 +90,13 @@ void Debugger::catchUp() {
 }
 
 void Debugger::take(Answer answer) {
+  // A block or a stretch that is not there would leave no way back.
+  const bool isEmpty = !answer.run.playback || answer.run.playback->steps().empty();
+  if (isEmpty && (answer.query.block != Dim3{} || answer.query.firstStep != 0)) {
+    m_query = {answer.query.launch};
+    m_awaited.reset();
+    return awaitOrArrive();
+  }
   const engine::Playback* earlier = playback();
   m_changeOfResult.clear();
   if (answer.query.warpsBackwards && earlier != nullptr && answer.run.playback && !m_shown->query.warpsBackwards)
@@ -96,16 +110,23 @@ void Debugger::take(Answer answer) {
   arrive();
 }
 
+void Debugger::awaitOrArrive() {
+  catchUp();
+  if (m_awaited) return emit recorded();  // the earlier recording may be gone
+  arrive();
+}
+
 void Debugger::arrive() {
-  const std::optional<engine::LineVisit> visit = std::exchange(m_visit, std::nullopt);
+  std::optional<engine::LineVisit> visit = m_shown ? std::exchange(m_visit, std::nullopt) : std::nullopt;
   m_step = m_lane = 0;
   m_momentOfFinding.reset();
   m_race.reset();
   if (const engine::Playback* shown = playback()) {
-    if (m_finding) {
+    if (m_finding && m_finding->block == m_shown->query.block) {
       m_momentOfFinding = momentOf(*shown, *m_finding);
       m_race = raceOf(*shown, *m_finding);
     }
+    if (visit && visit->file.empty()) visit->file = m_shown->run.sources.path;
     const std::optional<engine::Moment> wanted =
         m_momentOfFinding || !visit ? m_momentOfFinding : findVisit(*shown, *visit);
     m_step = wanted ? wanted->step : 0;
@@ -115,6 +136,7 @@ void Debugger::arrive() {
 }
 
 void Debugger::goTo(const engine::Moment& moment) {
+  if (playback() == nullptr) return;
   const engine::DebugStep& step = playback()->steps()[m_step = moment.step];
   m_lane = moment.lane.value_or(m_lane);
   if (!step.isActive(m_lane)) m_lane = std::countr_zero(step.lanes);
@@ -128,13 +150,13 @@ void Debugger::chooseBlock(const Dim3& block) {
 }
 
 void Debugger::turnStretch(engine::Direction direction) {
+  if (playback() == nullptr) return;
   const engine::Recording& recording = playback()->recording();
   m_stretches.resize(std::ranges::lower_bound(m_stretches, recording.firstStep) - m_stretches.begin());
   if (direction == engine::Direction::Forwards) m_stretches.push_back(recording.firstStep);
   m_query.firstStep = direction == engine::Direction::Forwards ? recording.firstStep + recording.steps.size()
                       : m_stretches.empty()                    ? 0
                                                                : m_stretches.back();
-  m_finding.reset();
   catchUp();
 }
 
@@ -145,8 +167,7 @@ void Debugger::follow(const Finding& finding) {
   m_awaited.reset();
   ++m_requests;
   m_finding = finding;
-  catchUp();
-  if (!m_awaited) arrive();
+  awaitOrArrive();
 }
 
 void Debugger::stopAt(const Dim3& block, const engine::LineVisit& visit) {
@@ -154,8 +175,7 @@ void Debugger::stopAt(const Dim3& block, const engine::LineVisit& visit) {
   m_query = {m_selection.launchIndex(), block};
   m_finding.reset();
   m_visit = visit;
-  catchUp();
-  if (!m_awaited) arrive();
+  awaitOrArrive();
 }
 
 void Debugger::runWarpsBackwards(bool backwards) {

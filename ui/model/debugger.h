@@ -54,6 +54,7 @@ class Debugger : public QObject {
 
   void forget();
   void take(Answer answer);
+  void awaitOrArrive();
   /// Chooses the moment that was asked for.
   void arrive();
 
@@ -74,6 +75,9 @@ class Debugger : public QObject {
   int m_requests = 0;
   WorkQueue m_queue;
 };
+
+/// The place in Recording::lines of a line whose file has its canonical name.
+std::optional<uint32_t> recordedLine(const engine::Recording& recording, const engine::SourceLine& line);
 
 /// A thread made it, or wrote the element that it is about or the last one before it.
 bool hasAMoment(const Finding& finding);

@@ -8,8 +8,7 @@ namespace launchlab {
 
 std::optional<Finding> locatedInMemory(const Finding& finding, const engine::Result& result) {
   if (finding.buffer.empty()) return std::nullopt;
-  if ((finding.thread && finding.index) || finding.kind == FindingKind::None)
-    return finding;  // a story names only an array
+  if (finding.thread && finding.index) return finding;
   // A GPU's outputs may be of another size than the one that the Memory view simulates.
   if (result.origin != engine::Origin::Simulator ||
       !isOneOf(finding.kind, {FindingKind::UnwrittenOutput, FindingKind::Mismatch}))

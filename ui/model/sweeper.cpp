@@ -32,6 +32,10 @@ bool hasSource(const engine::SweepResult& sweep, const LiveCheck& check) {
 
 }  // namespace
 
+bool SweepRecord::isUnsaved() const {
+  return !saved && !result->points.empty() && experiment != experiment::welcomeExperiment();
+}
+
 std::string sweepFileLabel(const fs::path& file, const fs::path& experiment) {
   const std::string start = experiment.stem().string() + ".";
   const std::string name = file.stem();
@@ -255,10 +259,20 @@ void Sweeper::load(const std::vector<experiment::Scalar>& values) {
 
 std::optional<size_t> Sweeper::loadedPoint() const {
   const auto loaded = m_loaded.find(m_check.setup().file.text);
-  if (!canLoad() || loaded == m_loaded.end() || loaded->second.sweep != m_shown) return std::nullopt;
-  const std::vector<engine::SweepPoint>& points = shown()->result->points;
-  for (size_t i = 0; i < points.size(); ++i)
-    if (points[i].values == loaded->second.values) return i;
+  if (!canLoad()) return std::nullopt;
+  const engine::SweepResult& sweep = *shown()->result;
+  const bool wasLoaded = loaded != m_loaded.end() && loaded->second.sweep == m_shown;
+  const experiment::CheckedLaunch* launch = m_selection.launch();
+  const bool followsBlock =
+      !wasLoaded && launch != nullptr && !m_check.isOutOfDate() && sweep.launch == this->launch() &&
+      std::ranges::all_of(sweep.axes, [](const engine::SweepAxis& axis) { return axis.name.starts_with("block."); }) &&
+      whatChanged().empty();
+  for (size_t i = 0; i < sweep.points.size(); ++i) {
+    const engine::SweepPoint& point = sweep.points[i];
+    if (wasLoaded ? point.values == loaded->second.values
+                  : followsBlock && point.block == launch->config.block && point.grid == launch->config.grid)
+      return i;
+  }
   return std::nullopt;
 }
 

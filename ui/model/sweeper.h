@@ -25,7 +25,8 @@ struct SweepRecord {
   std::string savedText;
   experiment::UnsavedFiles unsaved;
 
-  [[nodiscard]] bool isUnsaved() const { return !saved && !result->points.empty(); }
+  /// The first screen's is made again whenever it opens.
+  [[nodiscard]] bool isUnsaved() const;
 };
 
 /// "h100" for fixed.h100.json when it is of fixed.toml, and otherwise the file's name.
@@ -71,6 +72,8 @@ class Sweeper : public QObject {
   void open(const std::filesystem::path& file);
   /// Lays a saved sweep over the one shown, or shows it when there is none. Throws an InputError.
   void overlay(const std::filesystem::path& file);
+  /// Shows one, and leaves the experiment as it is. Throws an InputError.
+  void showSaved(const std::filesystem::path& file) { show(read(file)); }
   void setOverlaid(int number, bool overlaid);
   void show(int number);
   void markSaved(const engine::SweepResult& result);
@@ -87,7 +90,7 @@ class Sweeper : public QObject {
   [[nodiscard]] bool canLoad() const;
   /// Puts a point of the sweep shown into the controls, as one undoable edit.
   void load(const std::vector<experiment::Scalar>& values);
-  /// The point of the sweep shown that the controls hold, if it was loaded from there.
+  /// The point of the sweep shown that the controls hold, if it was loaded from there or only blocks were swept.
   [[nodiscard]] std::optional<size_t> loadedPoint() const;
   /// What has changed since the sweep shown, as in "the card has"; empty when it still applies.
   [[nodiscard]] std::string whatChanged() const;

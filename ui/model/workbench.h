@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/model/buffer_viewer.h"
 #include "ui/model/debugger.h"
 #include "ui/model/drafter.h"
 #include "ui/model/file_keeper.h"
@@ -32,6 +33,7 @@ struct Workbench {
   CurrentVerdict verdict{check, runs, programs, programRuns};
   Sweeper sweeper{documents, machine, check, selection, runner};
   MemoryReplay replay{documents, check};
+  BufferViewer viewer{documents, check};
   Debugger debugger{documents, check, selection};
 
   /// What Run does: it runs the whole program while that is what is shown, and otherwise the experiment.
@@ -43,7 +45,8 @@ struct Workbench {
     return {documents, check, verdict, selection, programs, programRuns, launches, editor};
   }
   [[nodiscard]] bool isBusy() const {
-    return !runner.isIdle() || check.isBusy() || runs.isChecking() || replay.isBusy() || debugger.isBusy();
+    return !runner.isIdle() || check.isBusy() || runs.isChecking() || replay.isBusy() || viewer.isBusy() ||
+           debugger.isBusy();
   }
 };
 

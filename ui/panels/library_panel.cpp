@@ -5,7 +5,6 @@
 
 #include "core/experiment/sample_index.h"
 #include "core/program/watch/recorded_experiment.h"
-#include "ui/classroom/backstage.h"
 #include "ui/text.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/events.h"
@@ -28,7 +27,6 @@ LibraryPanel::LibraryPanel(const Documents& documents, const CurrentVerdict& ver
       m_documents(documents),
       m_verdict(verdict),
       m_tree(named("Experiments", new QTreeWidget)) {
-  setObjectName(backstage);
   m_tree->setHeaderHidden(true);
   m_tree->setExpandsOnDoubleClick(false);
   for (const experiment::Sample& sample : experiment::builtInSamples()) {

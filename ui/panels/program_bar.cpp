@@ -64,6 +64,10 @@ void ProgramBar::sayEdited(const Agreement& agreement) {
   say(Mark::Info,
       "Edited " + nameOfPlace(agreement.place) + (isSaved ? "." : ", not yet saved.") + " Undo takes it back.");
   m_words->setToolTip(plainToolTip(describeEdits(agreement.change.edits)));
+  offerWholeRun();
+}
+
+void ProgramBar::offerWholeRun() {
   offer("Run the whole program", "See what the edit does to it", [this] {
     m_bench.programs.showWhole();
     m_bench.run();
@@ -78,6 +82,11 @@ void ProgramBar::refresh() {
   const Agreement& agreement = m_bench.editor.agreement();
   if (agreement.kind == Agreement::Kind::OtherLaunch) return sayUnfixed(agreement);
   if (agreement.kind == Agreement::Kind::Edited) return sayEdited(agreement);
+  if (m_bench.launches.chosen() != nullptr && m_bench.programRuns.latest() != nullptr &&
+      m_bench.programRuns.haveFilesChanged()) {
+    say(Mark::Info, "The source has changed since the program ran. Run tries only this launch.");
+    return offerWholeRun();
+  }
   if (agreement.kind == Agreement::Kind::Agrees || m_bench.programs.scope() != Programs::Scope::Whole ||
       m_bench.documents.current()->draftedFrom().empty())
     return hide();

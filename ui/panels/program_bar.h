@@ -13,6 +13,7 @@ class ProgramBar : public QWidget {
   explicit ProgramBar(Workbench& bench);
 
  private:
+  void offerWholeRun();
   void refresh();
   void ask(const QString& problem);
   void sayUnfixed(const Agreement& agreement);

@@ -13,6 +13,7 @@
 namespace launchlab {
 
 RunBar::RunBar(Workbench& bench) : m_bench(bench) {
+  setObjectName("Run bar");
   setMovable(false);
   setContextMenuPolicy(Qt::PreventContextMenu);
   layout()->setSpacing(8);

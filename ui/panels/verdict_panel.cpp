@@ -223,7 +223,10 @@ QLayout* VerdictPanel::makeFixes(const std::vector<Fix>& fixes) {
 
 void VerdictPanel::stepIntoLaunch(Finding finding) {
   const int launch = std::exchange(finding.launch, 0).value_or(0);
-  m_launches.choose(launch, [this, finding] { m_selection.chooseFinding(finding, "Debug"); });
+  m_launches.choose(launch, [this, finding] {
+    m_selection.chooseFinding(finding, "Debug");
+    m_runs.run();  // or its findings would go just as they are needed
+  });
 }
 
 QLayout* VerdictPanel::makeLinks(const Finding& finding) {

@@ -22,6 +22,8 @@ struct Axis {
   bool logarithmic = false;
   /// When given, the coordinates 0, 1, 2… stand for these, so that uneven values are evenly spaced.
   QList<double> steps;
+  /// Words that stand at this coordinate, where the numbers end, for points that have no value.
+  std::optional<std::pair<double, QString>> beyond;
 
   [[nodiscard]] double valueAt(double coordinate) const;
 };

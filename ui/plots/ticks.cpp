@@ -12,7 +12,8 @@ QString plainNumber(double value) {
 
 class PlainTicker : public QCPAxisTicker {
  public:
-  explicit PlainTicker(const Axis& axis) : m_wholeNumbers(axis.wholeNumbers), m_logarithmic(axis.logarithmic) {
+  explicit PlainTicker(const Axis& axis)
+      : m_wholeNumbers(axis.wholeNumbers), m_logarithmic(axis.logarithmic), m_beyond(axis.beyond) {
     setTickCount(4);
   }
 
@@ -23,10 +24,18 @@ class PlainTicker : public QCPAxisTicker {
   }
   int getSubTickCount(double /*step*/) override { return 0; }
   QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
-    return plainNumber(tick);
+    return m_beyond && tick == m_beyond->first ? m_beyond->second : plainNumber(tick);
   }
 
   QVector<double> createTickVector(double step, const QCPRange& range) override {
+    QVector<double> ticks = numbersIn(step, range);
+    if (!m_beyond) return ticks;
+    ticks.removeIf([limit = m_beyond->first * (m_logarithmic ? 0.7 : 0.9)](double tick) { return tick > limit; });
+    return ticks << m_beyond->first;
+  }
+
+ private:
+  QVector<double> numbersIn(double step, const QCPRange& range) {
     if (!m_logarithmic || range.lower <= 0 || range.upper < range.lower * 8)
       return QCPAxisTicker::createTickVector(step, range);
     const bool roomy = range.upper < range.lower * 1000;
@@ -37,9 +46,9 @@ class PlainTicker : public QCPAxisTicker {
     return ticks;
   }
 
- private:
   bool m_wholeNumbers;
   bool m_logarithmic;
+  std::optional<std::pair<double, QString>> m_beyond;
 };
 
 /// Names as many of an axis's steps as have room.

@@ -30,12 +30,12 @@ struct NamedView {
   View* view = nullptr;
 };
 
-/// The source and a program's output are in a report as text.
+/// The source and a program's output are in a report as text. The data and the debugger are for exploring.
 std::vector<NamedView> picturedViews(MainWindow& window) {
   const QTabWidget& tabs = window.views();
   std::vector<NamedView> views;
   for (int i = 0; i < tabs.count(); ++i)
-    if (tabs.tabText(i) != "Source" && tabs.tabText(i) != "Program")
+    if (!QStringList{"Source", "Program", "Data", "Debug"}.contains(tabs.tabText(i)))
       views.push_back({tabs.tabText(i), static_cast<View*>(tabs.widget(i))});
   return views;
 }

@@ -84,22 +84,26 @@ Chart statesChart(const engine::OutputReport& output) {
 Chart errorsChart(const engine::OutputReport& output) {
   const experiment::Comparison& comparison = output.comparison;
   Chart chart{"Size of the errors", {"Absolute error"}, {"Elements"}};
-  Series bars{"Elements", Style::Columns, comparison.wrong != 0 ? colors().bad : colors().accent};
-  Series exact{"Exact", Style::Columns, colors().accent};
+  Series bars{"Elements", Style::Columns, colors().accent};
+  Series wrong{"Wrong", Style::Columns, colors().bad};
   QStringList labels;
   // Heights are logarithmic, so that one bad element shows beside a million good ones.
-  const auto add = [&](Series& series, const QString& label, uint64_t count) {
-    series.add(static_cast<double>(labels.size()), count == 0 ? 0 : 1 + std::log10(count),
-               QString("%1: %2").arg(label, qt(counted(count, "element"))));
+  const auto add = [&](const QString& label, uint64_t count, uint64_t wrongCount) {
+    const auto place = static_cast<double>(labels.size());
+    const QString note = QString("%1: %2").arg(label, qt(counted(count, "element"))) +
+                         (wrongCount != 0 ? ", " + commas(wrongCount) + " " + stateNames(output)[2] : "");
+    bars.add(place, count == 0 ? 0 : 1 + std::log10(count), note);
+    if (wrongCount != 0) wrong.add(place, 1 + std::log10(wrongCount), note);
     labels << label;
   };
-  add(exact, "0", comparison.exact);
+  add("0", comparison.exact, 0);
   const auto& decades = comparison.errorsByDecade;
   const auto occurs = [](uint64_t count) { return count != 0; };
   const auto end = std::find_if(decades.rbegin(), decades.rend(), occurs).base();
   for (auto decade = std::find_if(decades.begin(), end, occurs); decade < end; ++decade)
-    add(bars, QString("1e%1").arg(experiment::Comparison::lowestDecade + (decade - decades.begin())), *decade);
-  if (comparison.notFinite != 0) add(bars, "NaN", comparison.notFinite);
+    add(QString("1e%1").arg(experiment::Comparison::lowestDecade + (decade - decades.begin())), *decade,
+        comparison.wrongByDecade[decade - decades.begin()]);
+  if (comparison.notFinite != 0) add("NaN", comparison.notFinite, comparison.notFinite);
 
   for (qsizetype i = 0; i < labels.size(); i += 1 + (labels.size() / 6))
     chart.x.labels[static_cast<double>(i)] = labels[i];
@@ -108,7 +112,8 @@ Chart errorsChart(const engine::OutputReport& output) {
     chart.y.labels[power + 1] = commas(std::llround(std::pow(10, power)));
   chart.x.range = {-0.7, std::max(4.0, static_cast<double>(labels.size())) - 0.3};
   chart.y.range = {0, digits + 1.3};
-  chart.series = {exact, bars};
+  chart.series = {bars, wrong};
+  if (!wrong.x.isEmpty()) chart.legend = {{bars.color, "within tolerance"}, {wrong.color, stateNames(output)[2]}};
   return chart;
 }
 

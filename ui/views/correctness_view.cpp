@@ -41,6 +41,13 @@ CorrectnessView::CorrectnessView(const Subject& subject, const Runs& runs) : Vie
   m_grid->setRowStretch(0, 3);
   m_grid->setRowStretch(1, 2);
   addCells(content(), {makeRow({m_outputs, {m_summary, 1}}), {m_grid, 1}});
+  connect(m_map, &Plot::elementClicked, this, [this](int64_t element) {
+    // Other views are of the simulator's size.
+    const RunRecord* run = m_runs.latest();
+    if (run != nullptr && run->result.origin == engine::Origin::Simulator && !m_check.isStale(*run))
+      m_selection.point({.array = m_outputs->currentText().toStdString(), .element = element, .isChosen = true});
+  });
+  redrawOn(m_selection, &Selection::pointed);
   redrawOn(m_programs, &Programs::changed);
   redrawOn(*m_outputs, &QComboBox::activated);
   redrawOn(runs, &Runs::changed);
@@ -70,7 +77,13 @@ QString CorrectnessView::redraw() {
   m_errors->setVisible(hasValues);
   m_grid->setColumnStretch(0, hasValues ? 1 : 0);
   m_values->setChart(valuesChart(output));
-  m_map->setChart(statesChart(output));
+  Chart states = statesChart(output);
+  const Spot& spot = m_selection.spot();
+  if (spot.isChosen && spot.array == output.buffer && spot.element && run->result.origin == engine::Origin::Simulator) {
+    const QPointF place = states.raster.value_or(Raster{}).placeOf(*spot.element);
+    states.series << Series{"Chosen", Series::Style::Halo, colors().warning, {place.x()}, {place.y()}};
+  }
+  m_map->setChart(std::move(states));
   m_errors->setChart(errorsChart(output));
   listWorst(output);
   return {};

@@ -45,6 +45,12 @@ void TimingView::addSwitch(TimingPane& pane) {
   });
 }
 
+void TimingView::choosePlot(const QString& plot) {
+  redrawNow();
+  static_cast<SweepPane*>(m_panes[1])->present(plot);
+  redrawNow();
+}
+
 void TimingView::turnTo(Side side) {
   m_side = side;
   redrawNow();

@@ -19,6 +19,7 @@ class TimingView : public View {
 
   [[nodiscard]] Side side() const { return m_side; }
   void turnTo(Side side);
+  void choosePlot(const QString& plot) override;
 
  private:
   QString redraw() override;

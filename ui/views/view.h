@@ -18,6 +18,8 @@ class View : public QWidget {
   /// Does now what is waiting for the timer.
   void catchUp();
   void redrawNow();
+  /// As a story's step names a way to draw. A name that it does not know changes nothing.
+  virtual void choosePlot(const QString& /*plot*/) {}
 
  protected:
   explicit View(const Subject& subject);

@@ -44,8 +44,9 @@ CodePane::CodePane() : m_editor(new QsciScintilla), m_margin(new CodeMargin(*m_e
   m_editor->setUtf8(true);
   m_editor->setFrameShape(QFrame::NoFrame);
   m_editor->setMarginLineNumbers(0, true);
-  m_editor->setMarginWidth(1, 6);
+  m_editor->setMarginWidth(1, 14);  // for the arrow
   m_editor->setAnnotationDisplay(Sci::AnnotationBoxed);
+  m_editor->setExtraDescent(2);  // or a note's box covers its underscores
   m_editor->setWrapMode(Sci::WrapWord);
   m_editor->setWrapIndentMode(Sci::WrapIndentIndented);
   m_editor->setAutoIndent(true);
@@ -180,8 +181,14 @@ void CodePane::annotate(const QList<LineNote>& notes, const QList<LineBar>& bars
   if (differ || m_notesMoved) writeNotes();
 }
 
+void CodePane::keepToTheCode() {
+  m_hasBoxes = false;
+  m_editor->SendScintilla(Sci::SCI_SETCARETLINEVISIBLEALWAYS, 0UL);
+}
+
 void CodePane::writeNotes() {
   m_notesMoved = false;
+  if (!m_hasBoxes) return;
   const int line = place().line;
   const long row = ask(Sci::SCI_VISIBLEFROMDOCLINE, line) - m_editor->firstVisibleLine();
   const bool cursorShows = row >= 0 && row <= ask(Sci::SCI_LINESONSCREEN);
@@ -227,17 +234,18 @@ void CodePane::goTo(int line) {
   m_editor->SendScintilla(Sci::SCI_SCROLLCARET);
 }
 
-void CodePane::pointAt(int line) {
+void CodePane::pointAt(int line, bool scrolls) {
   constexpr int arrow = 0;
   constexpr int band = 1;
   const Colors theme = colors();
   m_editor->markerDeleteAll();
-  m_editor->setMarginWidth(1, m_editor->textHeight(0));
+  if (line == 0) return;
   m_editor->markerDefine(Sci::RightArrow, arrow);
   m_editor->markerDefine(Sci::Background, band);
   m_editor->setMarkerBackgroundColor(theme.warning, arrow);
   m_editor->setMarkerBackgroundColor(blend(theme.warning, theme.base, 0.7), band);
   for (const int marker : {arrow, band}) m_editor->markerAdd(line - 1, marker);
+  if (!scrolls) return;
   m_editor->SendScintilla(Sci::SCI_ENSUREVISIBLE, line - 1);
   const long row = ask(Sci::SCI_VISIBLEFROMDOCLINE, line - 1);
   const long rows = ask(Sci::SCI_LINESONSCREEN);

@@ -21,10 +21,12 @@ class CodePane : public QWidget {
   void annotate(const QList<LineNote>& notes, const QList<LineBar>& bars);
   /// From the next `display` on. Comments often say what is wrong with the code.
   void veilComments(bool veiled) { m_veilsComments = veiled; }
+  /// For a narrow pane: notes are only marks in the margin, and the cursor's line is tinted only with the focus.
+  void keepToTheCode();
   /// Lines count from 1.
   void goTo(int line);
-  /// Marks the line that is about to run, and brings it into view.
-  void pointAt(int line);
+  /// Lights a line, or with zero none, and leaves the cursor where it is.
+  void pointAt(int line, bool scrolls);
   /// Puts the cursor after the last change that `display` made.
   void goToChange();
   enum class Search : uint8_t { FromHere, Next, Previous };
@@ -75,6 +77,7 @@ class CodePane : public QWidget {
   QString m_style;
   long m_endOfChange = 0;
   bool m_veilsComments = false;
+  bool m_hasBoxes = true;
   bool m_replacing = false;
   bool m_notesMoved = false;
 };

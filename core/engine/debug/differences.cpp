@@ -27,7 +27,8 @@ std::string nameOfElement(const DebugArray& array, uint64_t element) {
 }
 
 std::string describeDifference(const Playback& usual, const Playback& other) {
-  if (usual.recording().goesOn || other.recording().goesOn) return "The block is too long to compare its results.";
+  if (usual.recording().goesOn || other.recording().goesOn || usual.recording().ranAlone != other.recording().ranAlone)
+    return "The block is too long to compare its results.";
   for (size_t index = 0; index < std::min(usual.recording().arrays.size(), other.recording().arrays.size()); ++index) {
     const DebugArray& array = usual.recording().arrays[index];
     if (array.isShared || array.firstKept != other.recording().arrays[index].firstKept) continue;
@@ -48,6 +49,9 @@ std::string describeDifference(const Playback& usual, const Playback& other) {
                        textOfElement(array, now, changed[0], field).value_or("unwritten"),
                        textOfElement(array, before, changed[0], field).value_or("unwritten"));
   }
+  if (std::ranges::any_of(usual.recording().arrays,
+                          [](const DebugArray& array) { return array.countKept() < array.count(); }))
+    return "In this order the results are the same in the part of each large array that is shown.";
   return "In this order the block's results are the same, though a GPU has many more orders.";
 }
 

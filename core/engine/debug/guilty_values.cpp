@@ -19,7 +19,8 @@ std::vector<VariableValues> guiltyVariables(const Playback& playback, const Mome
   const uint32_t lane = moment.lane.value_or(0);
   std::vector<VariableValues> candidates = playback.variablesAt(moment.step);
   std::erase_if(candidates, [&](const VariableValues& values) {
-    return !values.isSet(lane) || values.variable->isPointer || isFloat(values.variable->number);
+    return !values.isSet(lane) || (values.variable->isPointer && values.variable->line == 0) ||
+           isFloat(values.variable->number);
   });
   std::vector<VariableValues> guilty;
   const auto take = [&](const auto& suits) {
@@ -32,7 +33,8 @@ std::vector<VariableValues> guiltyVariables(const Playback& playback, const Mome
   for (bool goesOn = false;
        const cuda::source::Token& token : cuda::source::tokenize(textOfLine(sources, playback.lineOf(moment.step)))) {
     const bool isJoint = token == "." || token == "->";
-    name = isJoint ? name + "." : (goesOn ? name : "") + std::string(token.text);
+    if (!isJoint && !goesOn) name.clear();
+    name += isJoint ? "." : token.text;
     goesOn = isJoint;
     take([&](const VariableValues& values) {
       return values.variable->name == name || values.variable->name == "this." + name;

@@ -206,9 +206,13 @@ std::optional<Moment> momentOf(const Playback& playback, const Finding& finding)
       return Moment{alarm.step, static_cast<uint32_t>(alarm.thread % warpSize)};
   const uint64_t thread = numberAt(*finding.thread, recording.block);
   const uint32_t lane = thread % warpSize;
-  if (thread / warpSize >= playback.warpCount()) return std::nullopt;
-  for (const uint32_t step : playback.stepsOf(thread / warpSize))
-    if (playback.lineOf(step).line == finding.line && playback.steps()[step].isActive(lane)) return Moment{step, lane};
+  // Any other mistake may be made in a later round than the first, whose values are innocent.
+  const bool isOfTheLine = finding.kind == FindingKind::None || finding.kind == FindingKind::BarrierDivergence;
+  if (!isOfTheLine || thread / warpSize >= playback.warpCount()) return std::nullopt;
+  // A thread that misses a barrier is found at the one that it reaches instead.
+  for (const std::optional<int>& line : {finding.line, finding.otherLine})
+    for (const uint32_t step : playback.stepsOf(thread / warpSize))
+      if (playback.lineOf(step).line == line && playback.steps()[step].isActive(lane)) return Moment{step, lane};
   return std::nullopt;
 }
 

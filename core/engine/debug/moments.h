@@ -32,7 +32,7 @@ std::optional<Moment> firstNan(const Playback& playback);
 
 /// Where a finding of the recorded block happens. For a race that is its own thread's access.
 std::optional<Moment> certainMomentOf(const Playback& playback, const Finding& finding);
-/// Failing that, where the debug build makes that mistake in another thread, or where the thread first has the line.
+/// Failing that, where the debug build makes that mistake in another thread, or a missed barrier's line.
 std::optional<Moment> momentOf(const Playback& playback, const Finding& finding);
 
 /// A race within the block: two accesses with no barrier between them, in the order that they ran.

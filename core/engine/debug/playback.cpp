@@ -17,15 +17,12 @@ constexpr size_t writesBetweenBookmarks = 2048;
 }  // namespace
 
 std::optional<uint32_t> findLine(const Recording& recording, std::string_view file, int line) {
-  // Callees are decoded before the kernel, so its lines come last.
   const std::vector<SourceLine>& lines = recording.lines;
-  std::optional<uint32_t> found;
-  for (uint32_t index = 1; index < lines.size(); ++index) {
-    const std::string& path = lines[index].file;
-    const bool isNamed = file.empty() || path == file || path.ends_with(fmt::format("/{}", file));
-    if (lines[index].line == line && isNamed && (!found || path == lines.back().file)) found = index;
-  }
-  return found;
+  for (uint32_t index = 1; index < lines.size(); ++index)
+    if (lines[index].line == line &&
+        (lines[index].file == file || lines[index].file.ends_with(fmt::format("/{}", file))))
+      return index;
+  return std::nullopt;
 }
 
 experiment::Number numberIn(uint64_t bits, ElementType type) {

@@ -7,7 +7,7 @@
 
 namespace launchlab::engine {
 
-/// Its place in Recording::lines. With no file, a line of the kernel's own file goes before a header's.
+/// Its place in Recording::lines. The end of a file's path is enough.
 std::optional<uint32_t> findLine(const Recording& recording, std::string_view file, int line);
 
 /// One variable of one warp at a step.

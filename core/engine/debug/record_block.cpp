@@ -113,6 +113,8 @@ Execution record(const Job& job, HostData& data, const ProgressSink& report, boo
 
 Execution recordBlock(Job job, HostData& data, const ProgressSink& report) {
   job.subject.program = debugBuildOf(job.subject);
+  if (std::optional<LineVisit>& only = std::get<DebugQuery>(job.options.mode).only; only && only->file.empty())
+    only->file = job.subject.request.sources.path;
   const experiment::Plan& plan = job.subject.plan;
   const int last = std::get<DebugQuery>(job.options.mode).launch.value_or(plan.mainLaunch);
   if (plan.findLaunch(last) == nullptr) throw InputError(fmt::format("Launch {} is not made.", last));

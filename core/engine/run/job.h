@@ -41,6 +41,8 @@ struct ChecksOnly {
 /// What a job is for. An AccessQuery follows an array and a warp on the simulator, and a DebugQuery a block.
 using JobMode = std::variant<PlainRun, Trial, EstimateOnly, ChecksOnly, AccessQuery, DebugQuery>;
 
+inline constexpr uint64_t mostShownBytes = 64 << 20;
+
 struct RunOptions {
   CacheState cache = CacheState::Warm;
   bool timed = true;
@@ -50,6 +52,8 @@ struct RunOptions {
   bool partial = false;
   /// Send back every buffer that a kernel may have written.
   bool keepOutputs = false;
+  /// Send back this one, whatever it is, with what it should hold.
+  std::string shownBuffer;
   /// For one pass through the launches. Zero means none.
   double timeoutSeconds = 0;
   JobMode mode;
@@ -180,6 +184,8 @@ struct Execution {
   std::optional<Recording> recording;
   /// Buffer name to .npy contents.
   std::map<std::string, std::string> keptOutputs;
+  /// The same of the shown buffer's reference.
+  std::string keptReference;
   /// A fault has made the device's context unusable, so the process that ran it must end.
   bool contextLost = false;
 };

@@ -75,7 +75,7 @@ LAUNCHLAB_JSON(engine::Recording, launch, grid, block, lines, scopes, variables,
                ranAlone, visits)
 LAUNCHLAB_JSON(engine::Estimate, microseconds, bottleneck, launches, blocksSimulated, warpInstructions)
 
-LAUNCHLAB_JSON(engine::RunOptions, cache, timed, checks, partial, keepOutputs, timeoutSeconds, mode)
+LAUNCHLAB_JSON(engine::RunOptions, cache, timed, checks, partial, keepOutputs, shownBuffer, timeoutSeconds, mode)
 LAUNCHLAB_JSON(engine::Job, identity, device, venue, subject, baseline, dataFiles, options, launchesUnderTest)
 
 LAUNCHLAB_JSON(engine::Progress, activity, kernelsRunning, launch, inBaseline)
@@ -86,7 +86,7 @@ LAUNCHLAB_JSON(experiment::Tolerance, relative, absolute)
 LAUNCHLAB_JSON(experiment::ComparedElement, index, state, got, want, error, gotText, wantText, field)
 LAUNCHLAB_JSON(experiment::ElementStates, wrong, unwritten, unchecked)
 LAUNCHLAB_JSON(experiment::Comparison, right, wrong, unwritten, unchecked, firstWrong, firstUnwritten, lastUnwritten,
-               unwrittenField, worst, samples, exact, notFinite, errorsByDecade, map, expectedAllNan)
+               unwrittenField, worst, samples, exact, notFinite, errorsByDecade, wrongByDecade, map, expectedAllNan)
 LAUNCHLAB_JSON(engine::OutputReport, buffer, type, shape, tolerance, against, subset, comparison, failedOnRepeat,
                isIndependent, launchAlone, unsetInputs, isMostlyNoise)
 LAUNCHLAB_JSON(engine::DeviceFailure, stage, driverError, launch, buffer)
@@ -96,6 +96,6 @@ LAUNCHLAB_JSON(Finding, kind, severity, message, value, limit, cudaError, launch
 LAUNCHLAB_JSON(sim::LineCost, file, line, instructions, lanes, sectors, idealSectors, bankConflicts)
 LAUNCHLAB_JSON(engine::Observations, findings, lineCosts, leftOut, blocksRun, blocksInAll)
 LAUNCHLAB_JSON(engine::Execution, failure, baselineProblem, outputs, timings, estimates, upload, download, printed,
-               observed, accessLog, recording, keptOutputs, contextLost)
+               observed, accessLog, recording, keptOutputs, keptReference, contextLost)
 
 }  // namespace launchlab

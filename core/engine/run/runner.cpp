@@ -167,6 +167,13 @@ void Runner::runSubject(const Job& job, const cuda::Program& program, StagedRun&
   if (!job.options.is<Trial>())
     for (Finding& finding : shortGrids(plan, run, m_data)) execution.observed.findings.push_back(std::move(finding));
   const ExpectedOutputs expected = expectedOutputs(job, report, execution);
+  if (const experiment::BufferPlan* shown = plan.findBuffer(job.options.shownBuffer);
+      shown != nullptr && experiment::elementCount(shown->shape) * shown->type.bytes <= mostShownBytes) {
+    execution.keptOutputs[shown->name] = experiment::toNpy(run.download(*shown));
+    const experiment::Expected* known = expected.contains(shown->name) ? expected.at(shown->name).get() : nullptr;
+    if (known != nullptr && (known->checked.empty() || std::ranges::max(known->checked) != 0))
+      execution.keptReference = experiment::toNpy(known->values);
+  }
   Verifier verifier(plan, run, expected, report);
   report({"Verifying"});
   execution.outputs = verifier.verifyFirstPass(&execution.download);

@@ -3,6 +3,7 @@
 #include "core/base/memory_units.h"
 #include "core/base/resource_limits.h"
 #include "core/base/units.h"
+#include "core/engine/debug/declared_shapes.h"
 #include "core/engine/run/runner.h"
 #include "core/engine/simulation/simulated_backend.h"
 #include "core/sim/bulk/bulk_request.h"
@@ -198,14 +199,16 @@ Execution logAccesses(Job job, HostData& data, const ProgressSink& report) {
   const int last = std::get<AccessQuery>(job.options.mode).launch;
   std::erase_if(job.subject.plan.launches, [&](const experiment::LaunchPlan& launch) { return launch.index > last; });
   AccessLogger logger(job, report);
+  Execution execution;
   try {
-    Execution execution = observeLaunches(job, data, logger, report);
-    execution.accessLog = logger.take();
+    execution = observeLaunches(job, data, logger, report);
     data.forgetUnused();
-    return execution;
   } catch (const Answered&) {
-    return {.accessLog = logger.take()};
+    execution = {};
   }
+  execution.accessLog = logger.take();
+  if (execution.accessLog) giveDeclaredShapes(*execution.accessLog, job.subject);
+  return execution;
 }
 
 }  // namespace launchlab::engine

@@ -71,7 +71,8 @@ void requireSound(const OutputReport& output, const experiment::Plan& plan) {
                    (!comparison.firstWrong || isElement(*comparison.firstWrong)) &&
                    std::ranges::all_of(comparison.worst, isElement) &&
                    std::ranges::all_of(comparison.samples, isElement) &&
-                   comparison.errorsByDecade.size() == experiment::Comparison::decades,
+                   comparison.errorsByDecade.size() == experiment::Comparison::decades &&
+                   comparison.wrongByDecade.size() == experiment::Comparison::decades,
                "an output's comparison");
 }
 

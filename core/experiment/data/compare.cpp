@@ -44,7 +44,9 @@ void count(Comparison& tally, const ComparedElement& element) {
     }
     if (std::isfinite(element.error)) {
       const int decade = static_cast<int>(std::floor(std::log10(element.error))) - Comparison::lowestDecade;
-      ++tally.errorsByDecade[std::clamp(decade, 0, Comparison::decades - 1)];
+      const int column = std::clamp(decade, 0, Comparison::decades - 1);
+      ++tally.errorsByDecade[column];
+      if (element.state == ElementState::Wrong) ++tally.wrongByDecade[column];
     } else {
       ++tally.notFinite;
     }
@@ -62,7 +64,10 @@ void append(Comparison& total, const Comparison& part) {
   total.unwritten += part.unwritten;
   total.exact += part.exact;
   total.notFinite += part.notFinite;
-  for (int i = 0; i < Comparison::decades; ++i) total.errorsByDecade[i] += part.errorsByDecade[i];
+  for (int i = 0; i < Comparison::decades; ++i) {
+    total.errorsByDecade[i] += part.errorsByDecade[i];
+    total.wrongByDecade[i] += part.wrongByDecade[i];
+  }
   for (const ComparedElement& element : part.worst) keepIfAmongWorst(total.worst, element);
 }
 

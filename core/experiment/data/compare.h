@@ -70,6 +70,8 @@ struct Comparison {
   uint64_t notFinite = 0;
   /// Entry i counts absolute errors from 10^(lowestDecade + i); the ends take everything beyond them.
   std::vector<uint64_t> errorsByDecade = std::vector<uint64_t>(decades);
+  /// Those of them that are beyond the tolerance.
+  std::vector<uint64_t> wrongByDecade = std::vector<uint64_t>(decades);
   ElementStates map;
   bool expectedAllNan = false;
 

@@ -3,15 +3,15 @@
 #include "core/base/memory_units.h"
 #include "core/engine/debug/differences.h"
 #include "ui/text.h"
-#include "ui/views/debug/variables_table.h"
 #include "ui/widgets/layouts.h"
+#include "ui/widgets/number_grid.h"
 
 namespace launchlab {
 namespace {
 
 constexpr uint64_t elementsInAWrappedRow = 8;
 constexpr uint64_t longestRow = 4096;
-constexpr size_t mostUsesNamed = 3;
+constexpr size_t mostUsesNamed = 2;
 
 }  // namespace
 
@@ -109,8 +109,8 @@ ArrayPane::ArrayPane(Debugger& debugger) : m_debugger(debugger) {
   m_table->setModel(m_model);
   makeGridOfNumbers(*m_table);
   m_table->setSelectionMode(QAbstractItemView::SingleSelection);
-  unwrapped(m_uses)->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  layOut(this, makeColumn({makeRow({m_arrays, {m_uses, 1}}), {m_table, 1}}, 2));
+  m_uses->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  layOut(this, makeColumn({m_arrays, {m_table, 1}, m_uses}, 2));
   connect(m_arrays, &QComboBox::activated, this, [this] {
     m_isChosenByUser = true;
     display();
@@ -122,6 +122,12 @@ ArrayPane::ArrayPane(Debugger& debugger) : m_debugger(debugger) {
 }
 
 std::optional<std::pair<size_t, uint64_t>> ArrayPane::chosenElement() const { return m_element; }
+
+void ArrayPane::describeUse(Spot& spot) const {
+  if (m_arrays->count() == 0 || m_model->ownUses().empty()) return;
+  spot.array = m_debugger.playback()->recording().arrays[m_arrays->currentIndex()].name;
+  spot.element = m_model->ownUses().back().element;
+}
 
 void ArrayPane::listArrays() {
   m_arrays->clear();
@@ -140,25 +146,34 @@ size_t ArrayPane::arrayOfTheLine() const {
   const std::optional<Finding>& finding = m_debugger.finding();
   size_t array = m_arrays->currentIndex();
   for (const uint32_t index : playback.accessesOf(m_debugger.step())) {
+    const std::string& name = playback.recording().arrays[playback.recording().accesses[index].array].name;
+    if (name.starts_with("__") || name.starts_with('$')) continue;  // the compiler's strings
     array = playback.recording().accesses[index].array;
-    if (finding && finding->buffer == playback.recording().arrays[array].name) break;
+    // A buffer and a shared array may have one name.
+    const std::optional<engine::RacePair>& race = m_debugger.race();
+    if (race ? race->array == array : finding && finding->buffer == name) break;
   }
   return array;
 }
 
 void ArrayPane::display() {
   setVisible(m_arrays->count() != 0);
-  if (m_arrays->count() == 0) return;
+  if (m_arrays->count() == 0 || m_debugger.playback() == nullptr) return;
   if (!m_isChosenByUser) m_arrays->setCurrentIndex(static_cast<int>(arrayOfTheLine()));
   m_model->display(m_debugger, m_arrays->currentIndex());
   fitCells(*m_table, m_model->letters());
   const engine::DebugArray& array = m_debugger.playback()->recording().arrays[m_arrays->currentIndex()];
   QStringList uses;
   std::vector<ArrayModel::OwnUse> own = m_model->ownUses();
-  std::ranges::stable_partition(own, [&](const ArrayModel::OwnUse& use) { return use.element >= array.count(); });
+  const std::optional<engine::RacePair>& race = m_debugger.race();
+  std::ranges::stable_partition(own, [&](const ArrayModel::OwnUse& use) {
+    return use.element >= array.count() || (race && race->element == use.element);
+  });
   for (const auto& [element, writes] : std::span(own).first(std::min(own.size(), mostUsesNamed)))
     uses << (writes ? "writes " : "reads ") + qt(nameOfElement(array, element)) +
-                (element >= array.count() ? ", outside the array" : "");
+                (element >= array.count()              ? ", outside the array"
+                 : !m_model->cellOf(element).isValid() ? ", beyond the part shown"
+                                                       : "");
   m_uses->setText(own.empty() ? QString("Lane %1 does not use it here.").arg(m_debugger.lane())
                               : QString("Lane %1 ").arg(m_debugger.lane()) + uses.join(", ") +
                                     (own.size() > mostUsesNamed ? ", …" : "."));

@@ -60,6 +60,8 @@ class ArrayPane : public QWidget {
   void display();
   /// The array, and the element of it that was last clicked.
   [[nodiscard]] std::optional<std::pair<size_t, uint64_t>> chosenElement() const;
+  /// Adds the array and the element that the chosen lane uses, if it uses the one shown.
+  void describeUse(Spot& spot) const;
 
  private:
   [[nodiscard]] size_t arrayOfTheLine() const;

@@ -36,18 +36,22 @@ DebugView::DebugView(const Subject& subject, Debugger& debugger)
       m_variables(new VariablesTable(debugger)),
       m_arrays(new ArrayPane(debugger)),
       m_timeline(new Timeline(debugger)),
-      m_bar(new StepBar(debugger, *m_code, *m_arrays)) {
+      m_bar(new StepBar(debugger, m_selection, *m_arrays)) {
   markTelling();
-  m_code->focusProxy()->setAccessibleName("Code being stepped");
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   content()->setSpacing(3);
-  addCells(content(), {m_bar,
-                       m_status,
-                       {makeSplit(Qt::Vertical, makeSplit(Qt::Horizontal, m_code, m_variables, 47),
-                                  makeSplit(Qt::Horizontal, makeTimelinePane(), m_arrays, 47), 53),
-                        1}});
+  addCells(content(),
+           {m_bar,
+            m_status,
+            {makeSplit(Qt::Vertical, m_variables, makeSplit(Qt::Horizontal, makeTimelinePane(), m_arrays, 47), 45), 1},
+            makeRow({{m_race, 1}, m_otherOrder})});
 
-  connect(&m_debugger, &Debugger::recorded, this, &View::redrawNow);
-  connect(&m_debugger, &Debugger::moved, this, &View::redrawNow);
+  for (const auto& [signal, hasMoved] : {std::pair{&Debugger::recorded, false}, {&Debugger::moved, true}})
+    connect(&m_debugger, signal, this, [this, moved = hasMoved] {
+      m_hasMoved = moved;
+      redrawNow();
+    });
+  redrawOn(m_selection, &Selection::lineChosen);
   connect(m_bar, &StepBar::refused, m_status, &QLabel::setText);
   connect(&m_verdict, &CurrentVerdict::changed, this, &DebugView::followChange);
   connect(&m_selection, &Selection::launchChosen, this, &DebugView::followChange);
@@ -57,24 +61,36 @@ DebugView::DebugView(const Subject& subject, Debugger& debugger)
 }
 
 QWidget* DebugView::makeTimelinePane() {
-  QComboBox* rows = makeChooser("Timeline's rows", {"The block's warps", "This warp's lanes"});
-  connect(rows, &QComboBox::activated, this,
-          [this](int row) { m_timeline->showRows(static_cast<Timeline::Rows>(row)); });
-  QLabel* key = unwrapped(makeLabel("height: active lanes   ▏barrier   ┈ waiting", LabelStyle::Muted));
+  const QStringList keys{"▏barrier  ┈ waiting", "grey: idle"};
+  QLabel* key = unwrapped(makeLabel(keys[0], LabelStyle::Muted));
   key->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  connect(rows, &QComboBox::activated, key, [key](int row) {
-    key->setText(row == 0 ? "height: active lanes   ▏barrier   ┈ waiting" : "grey: idle while other lanes run");
+  connect(m_rows, &QComboBox::currentIndexChanged, this, [this, key, keys](int row) {
+    key->setText(keys[row]);
+    m_timeline->showRows(static_cast<Timeline::Rows>(row));
   });
   m_otherOrder->setCheckable(true);
   connect(m_otherOrder, &QPushButton::clicked, this, [this](bool backwards) {
     m_debugger.runWarpsBackwards(backwards);
     redrawNow();
   });
-  return layOut(new QWidget, makeColumn({makeRow({rows, {key, 1}, m_otherOrder}), {m_timeline, 1}, m_race}, 2));
+  return layOut(new QWidget, makeColumn({makeRow({m_rows, {key, 1}}), {m_timeline, 1}}, 2));
+}
+
+void DebugView::choosePlot(const QString& plot) { m_rows->setCurrentIndex(plot == "lanes" ? 1 : 0); }
+
+void DebugView::followSpot() {
+  const Spot& spot = m_selection.spot();
+  if (!spot.isChosen || spot.view == this || !spot.thread) return m_debugger.catchUp();
+  m_debugger.follow({.buffer = spot.array,
+                     .line = spot.line,
+                     .block = coordinatesOf(spot.thread->block, spot.thread->grid),
+                     .thread = coordinatesOf(spot.thread->thread, spot.thread->blockShape),
+                     .index = spot.element});
 }
 
 void DebugView::showEvent(QShowEvent* event) {
-  if (!m_verdict.hidesDiagnosis() && !m_programs.lacksDraft()) m_debugger.catchUp();
+  if (!m_verdict.hidesDiagnosis() && !m_programs.lacksDraft()) followSpot();
+  redrawSoon();
   View::showEvent(event);
 }
 
@@ -98,11 +114,12 @@ QString DebugView::redraw() {
     m_arrays->listArrays();
     m_timeline->showAll();
   }
-  showCode();
+  m_timeline->markLine(recordedLine(m_shown->recording(), m_selection.chosenLine()));
   m_bar->display();
   m_variables->display();
   m_arrays->display();
   m_timeline->display();
+  if (!isBusy) pointAtStep();
   m_status->setText(isBusy ? "Recording…" : describeStep());
   setOrHide(m_race, describeRace());
   const std::optional<engine::RacePair>& race = m_debugger.race();
@@ -112,14 +129,18 @@ QString DebugView::redraw() {
   return {};
 }
 
-void DebugView::showCode() {
-  const cuda::Sources& sources = m_debugger.run()->sources;
+void DebugView::pointAtStep() {
+  const engine::Recording& recording = m_shown->recording();
   const engine::SourceLine& line = m_shown->lineOf(m_debugger.step());
-  const auto header = sources.headers.find(line.file);
-  m_code->display(qt(line.file), header != sources.headers.end() ? header->second : sources.text, Language::Cuda,
-                  false);
-  m_code->annotate({}, {});
-  m_code->pointAt(line.line);
+  Spot spot{.file = line.file,
+            .line = line.line,
+            .thread = SpotThread{recording.grid, recording.block, numberAt(m_debugger.query().block, recording.grid),
+                                 static_cast<uint32_t>((recording.steps[m_debugger.step()].warp * warpSize) +
+                                                       m_debugger.lane())},
+            .isChosen = m_hasMoved,
+            .view = this};
+  m_arrays->describeUse(spot);
+  m_selection.point(spot);
 }
 
 QString DebugView::describeStep() const {
@@ -135,11 +156,11 @@ QString DebugView::describeStep() const {
                      .arg(m_debugger.lane())
                      .arg(threadIdxOf(*m_shown, {m_debugger.step(), m_debugger.lane()}));
   const std::optional<engine::Moment>& guilty = m_debugger.momentOfFinding();
-  if (guilty && guilty->step == m_debugger.step())
-    text += m_debugger.finding().value_or(Finding{}).kind == FindingKind::UnwrittenOutput
-                ? " The finding begins here: nothing writes the next element."
-                : " The finding happens here.";
-  if (m_debugger.finding() && !guilty) text += " The finding does not show in this recording.";
+  const FindingKind kind = m_debugger.finding().value_or(Finding{}).kind;
+  if (kind != FindingKind::None && !guilty) text += " The finding does not show in this recording.";
+  if (kind != FindingKind::None && guilty && guilty->step == m_debugger.step())
+    text += kind == FindingKind::UnwrittenOutput ? " The finding begins here: nothing writes the next element."
+                                                 : " The finding happens here.";
   for (const std::string& note : notesOn(*m_debugger.run())) text += " " + qt(note);
   return text + " The order of warps is the simulator's, and the code is unoptimised (-G).";
 }

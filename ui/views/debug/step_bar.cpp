@@ -9,9 +9,9 @@ namespace launchlab {
 
 using engine::Direction;
 
-StepBar::StepBar(Debugger& debugger, const CodePane& code, const ArrayPane& arrays)
+StepBar::StepBar(Debugger& debugger, const Selection& selection, const ArrayPane& arrays)
     : m_debugger(debugger),
-      m_code(code),
+      m_selection(selection),
       m_arrays(arrays),
       m_earlier(makeButton("Earlier steps", "This block is recorded a stretch at a time",
                            [&debugger] { debugger.turnStretch(Direction::Backwards); })),
@@ -24,10 +24,10 @@ StepBar::StepBar(Debugger& debugger, const CodePane& code, const ArrayPane& arra
        makeStepButton("Over", "The warp's next line in this function", Qt::Key_F10, Direction::Forwards, true),
        makeRunButton("Run to", Direction::Forwards), m_earlier, m_later, spring()},
       4);
+  row->addWidget(unwrapped(makeLabel("block", LabelStyle::Muted)));
   for (size_t axis = 0; axis < m_block.size(); ++axis) {
     QSpinBox* box = m_block.at(axis) =
         named(QString("blockIdx.%1").arg(axisNames.at(axis)), new QSpinBox, "Which block to step through");
-    box->setPrefix(box->accessibleName() + " = ");
     box->setKeyboardTracking(false);
     row->addWidget(box);
     connect(box, &QSpinBox::valueChanged, this, [this, axis](int place) {
@@ -40,9 +40,13 @@ StepBar::StepBar(Debugger& debugger, const CodePane& code, const ArrayPane& arra
   m_warp->setKeyboardTracking(false);
   row->addWidget(m_warp);
   connect(m_warp, &QSpinBox::valueChanged, this, [this](int warp) {
+    if (m_debugger.playback() == nullptr) return;
     if (const auto moment = sameTimeIn(*m_debugger.playback(), m_debugger.step(), warp)) m_debugger.goTo(*moment);
   });
   layOut(this, row);
+  for (QPushButton* button : findChildren<QPushButton*>())
+    button->setMinimumWidth(button->fontMetrics().horizontalAdvance(button->text()) +
+                            (button->menu() != nullptr ? 24 : 10));
 }
 
 QAction* StepBar::makeAction(const QString& text, const QKeySequence& keys, const QString& failure, Search search) {
@@ -50,6 +54,7 @@ QAction* StepBar::makeAction(const QString& text, const QKeySequence& keys, cons
   action->setShortcut(keys);
   addAction(action);
   connect(action, &QAction::triggered, this, [this, failure, search = std::move(search)] {
+    if (m_debugger.playback() == nullptr) return;
     if (const std::optional<engine::Moment> moment = search(*m_debugger.playback(), m_debugger.step()))
       m_debugger.goTo(*moment);
     else
@@ -85,8 +90,7 @@ QPushButton* StepBar::makeRunButton(const QString& text, Direction direction) {
   add("The line of the cursor", Qt::Key_F4,
       "Click a line of the code first. This warp does not run that one " + when + ".",
       [this, direction](const engine::Playback& playback, uint32_t step) -> std::optional<engine::Moment> {
-        const std::optional<uint32_t> line =
-            findLine(playback.recording(), playback.lineOf(step).file, m_code.cursorLine());
+        const std::optional<uint32_t> line = recordedLine(playback.recording(), m_selection.chosenLine());
         return line ? nextVisit(playback, step, *line, direction) : std::nullopt;
       });
   add("A barrier", Qt::Key_unknown, "This warp comes to no barrier " + when + ".",

@@ -3,7 +3,6 @@
 #include <QSpinBox>
 
 #include "ui/views/debug/array_pane.h"
-#include "ui/widgets/code_pane.h"
 
 namespace launchlab {
 
@@ -13,7 +12,7 @@ class StepBar : public QWidget {
 
  public:
   /// The line to run to is the code's cursor's, and the element the one that was clicked.
-  StepBar(Debugger& debugger, const CodePane& code, const ArrayPane& arrays);
+  StepBar(Debugger& debugger, const Selection& selection, const ArrayPane& arrays);
 
   void display();
 
@@ -30,7 +29,7 @@ class StepBar : public QWidget {
   QPushButton* makeRunButton(const QString& text, engine::Direction direction);
 
   Debugger& m_debugger;
-  const CodePane& m_code;
+  const Selection& m_selection;
   const ArrayPane& m_arrays;
   std::array<QSpinBox*, 3> m_block{};
   QSpinBox* m_warp = named("Warp", new QSpinBox, "Which of the block's warps, each of 32 threads");

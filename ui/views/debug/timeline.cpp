@@ -31,7 +31,7 @@ Timeline::Timeline(Debugger& debugger) : m_debugger(debugger) {
 
 void Timeline::showRows(Rows rows) {
   m_frame.rows = rows;
-  showAll();
+  if (m_debugger.playback() != nullptr) showAll();
 }
 
 void Timeline::showAll() {
@@ -88,6 +88,7 @@ QPoint Timeline::positionOf(const engine::Moment& moment) const {
 }
 
 std::optional<engine::Moment> Timeline::momentAt(QPointF point) const {
+  if (m_frame.playback == nullptr || m_frame.playback.get() != m_debugger.playback()) return std::nullopt;
   const auto within = [](double place, size_t count) {
     return static_cast<uint32_t>(std::clamp(place, 0.0, static_cast<double>(count) - 1));
   };
@@ -102,7 +103,7 @@ QString Timeline::describe(QPoint point) const {
   const std::optional<engine::Moment> moment = momentAt(point);
   if (!moment) return {};
   const engine::DebugStep& step = m_frame.playback->steps()[moment->step];
-  QString text = QString("Warp %1, line %2, lanes %3")
+  QString text = QString("Warp %1, line %2, lanes %3. The height is how many.")
                      .arg(step.warp)
                      .arg(m_frame.playback->lineOf(moment->step).line)
                      .arg(qt(report::lanesText(step.lanes)));
@@ -128,7 +129,9 @@ void Timeline::drawWarp(QPainter& painter, size_t warp) const {
     const double room = cell.height() * 0.8;
     const double height = std::max(room * std::popcount(playback.steps()[index].lanes) / warpSize, 1.5);
     painter.fillRect(QRectF(cell.left(), cell.center().y() + (room / 2) - height, cell.width(), height),
-                     perPixel > 0.5 ? colorOfLine(0, theme) : colorOfLine(playback.lineOf(index).line, theme));
+                     playback.steps()[index].line == m_frame.markedLine
+                         ? theme.good
+                         : colorOfLine(perPixel > 0.5 ? 0 : playback.lineOf(index).line, theme));
     if ((marks & (engine::DebugStep::Barrier | engine::DebugStep::Waits)) != 0) {
       const QColor color = (marks & engine::DebugStep::Barrier) != 0 ? theme.text : theme.purple;
       painter.fillRect(QRectF(cell.right() - 1, cell.top(), perPixel > 1 ? 1 : 2, cell.height()), color);
@@ -150,12 +153,13 @@ void Timeline::drawLanes(QPainter& painter) const {
   for (auto column = static_cast<size_t>(m_frame.first);
        column < own.size() && static_cast<double>(column) < m_frame.first + m_frame.count; column += stride) {
     const int line = playback.lineOf(own[column]).line;
+    const QColor active =
+        playback.steps()[own[column]].line == m_frame.markedLine ? theme.good : colorOfLine(line, theme);
     QRectF cell;
     for (size_t lane = 0; lane < warpSize; ++lane) {
       cell = cellOf(lane, static_cast<double>(column), static_cast<double>(column + stride));
-      painter.fillRect(cell.adjusted(0, 0, cell.width() > 4 ? -1 : 0, 0), playback.steps()[own[column]].isActive(lane)
-                                                                              ? colorOfLine(line, theme)
-                                                                              : blend(theme.muted, theme.base, 0.85));
+      painter.fillRect(cell.adjusted(0, 0, cell.width() > 4 ? -1 : 0, 0),
+                       playback.steps()[own[column]].isActive(lane) ? active : blend(theme.muted, theme.base, 0.85));
     }
     const QString label = QString::number(line);
     if (cell.left() < labelled) continue;

@@ -16,6 +16,8 @@ class Timeline : public QWidget {
   explicit Timeline(Debugger& debugger);
 
   void showRows(Rows rows);
+  /// Its steps stand out. It indexes Recording::lines.
+  void markLine(std::optional<uint32_t> line) { m_frame.markedLine = line; }
   /// After a new recording.
   void showAll();
   /// Keeps the debugger's step in view.
@@ -37,6 +39,7 @@ class Timeline : public QWidget {
     size_t warp = 0;
     double first = 0;
     double count = 1;
+    std::optional<uint32_t> markedLine;
     QSize size;
     QRgb base = 0;
 

@@ -6,6 +6,7 @@
 #include "ui/text.h"
 #include "ui/theme.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/number_grid.h"
 
 namespace launchlab {
 namespace {
@@ -13,34 +14,6 @@ namespace {
 constexpr int mostLettersInACell = 11;
 
 }  // namespace
-
-QString shortNumber(const std::string& text) {
-  bool isNumber = false;
-  const double number = qt(text).toDouble(&isNumber);
-  return isNumber && text.find('.') != std::string::npos ? QString::number(number, 'g', 4) : qt(text);
-}
-
-void makeGridOfNumbers(QTableView& table) {
-  table.setEditTriggers(QAbstractItemView::NoEditTriggers);
-  table.setSelectionMode(QAbstractItemView::NoSelection);
-  table.setWordWrap(false);
-  table.setCornerButtonEnabled(false);
-  table.setTabKeyNavigation(false);
-  table.setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
-  for (QHeaderView* header : {table.horizontalHeader(), table.verticalHeader()}) {
-    header->setSectionResizeMode(QHeaderView::Fixed);
-    header->setMinimumSectionSize(4);
-    header->setHighlightSections(false);
-  }
-}
-
-void fitCells(QTableView& table, int letters) {
-  const QFontMetrics metrics = table.fontMetrics();
-  for (const auto& [header, size] :
-       {std::pair{table.horizontalHeader(), (metrics.horizontalAdvance('0') * letters) + 10},
-        {table.verticalHeader(), metrics.height() + 4}})
-    if (header->defaultSectionSize() != size) header->setDefaultSectionSize(size);
-}
 
 void VariablesModel::display(const Debugger& debugger) {
   beginResetModel();
@@ -50,7 +23,8 @@ void VariablesModel::display(const Debugger& debugger) {
   m_rows = m_playback->variablesAt(debugger.step());
   m_guilty.clear();
   const std::optional<engine::Moment>& moment = debugger.momentOfFinding();
-  if (const std::optional<Finding>& finding = debugger.finding(); finding && moment && moment->step == debugger.step())
+  if (const std::optional<Finding>& finding = debugger.finding();
+      finding && finding->kind != FindingKind::None && moment && moment->step == debugger.step())
     for (const engine::VariableValues& values :
          guiltyVariables(*m_playback, *moment, *finding, debugger.run()->sources))
       m_guilty.push_back(values.variable);
@@ -131,7 +105,9 @@ VariablesTable::VariablesTable(Debugger& debugger) : m_debugger(debugger) {
   setModel(m_model);
   makeGridOfNumbers(*this);
   const auto choose = [this](int lane) {
-    if (m_debugger.playback()->steps()[m_debugger.step()].isActive(lane)) m_debugger.goTo({m_debugger.step(), lane});
+    const engine::Playback* playback = m_debugger.playback();
+    if (playback != nullptr && playback->steps()[m_debugger.step()].isActive(lane))
+      m_debugger.goTo({m_debugger.step(), lane});
   };
   connect(this, &QTableView::clicked, this, [choose](const QModelIndex& cell) { choose(cell.column()); });
   connect(horizontalHeader(), &QHeaderView::sectionClicked, this, choose);

@@ -50,10 +50,4 @@ class VariablesTable : public QTableView {
   VariablesModel* m_model = new VariablesModel(this);
 };
 
-/// Compact, read-only, and with every cell of one size, so that a million rows cost nothing.
-void makeGridOfNumbers(QTableView& table);
-void fitCells(QTableView& table, int letters);
-/// A float is cut to the digits that fit a cell.
-QString shortNumber(const std::string& text);
-
 }  // namespace launchlab

@@ -35,7 +35,7 @@ std::vector<Resource> resourcesOf(const GridScene& scene, const cuda::Occupancy&
 }
 
 QString amountOf(const Resource& resource, uint64_t resident) {
-  if (resource.brokenLimit) return commas(resource.perBlock) + ", limit " + commas(*resource.brokenLimit);
+  if (resource.brokenLimit) return commas(resource.perBlock) + "; a block's limit is " + commas(*resource.brokenLimit);
   if (resource.perBlock == 0) return "none of " + commas(resource.perSm);
   return (resident != 0 ? commas(resident) + " × " : "") + commas(resource.perBlock) + " of " + commas(resource.perSm);
 }
@@ -66,14 +66,17 @@ double drawPacking(Drawing& drawing, const GridScene& scene) {
   const double width = drawing.room().width();
   const cuda::Occupancy occupancy = cuda::occupancyOf(scene.launch());
   const uint64_t resident = occupancy.blocksPerSm;
+  const std::vector<Resource> resources = resourcesOf(scene, occupancy);
+  const bool isTooLarge =
+      std::ranges::any_of(resources, [](const Resource& each) { return each.brokenLimit.has_value(); });
   const QString title =
-      resident == 0 ? "One SM cannot take this block"
-                    : QString("One SM holds %1%2, limited by %3")
-                          .arg(qt(counted(resident, "block")), scene.facts.registersEstimated ? " (an estimate)" : "",
-                               qt(joined(occupancy.limitedBy(), " and ")));
+      isTooLarge      ? "No SM gets this block, since it is over a block's limit"
+      : resident == 0 ? "One SM cannot take this block"
+                      : QString("One SM holds %1%2, limited by %3")
+                            .arg(qt(counted(resident, "block")), scene.facts.registersEstimated ? " (an estimate)" : "",
+                                 qt(joined(occupancy.limitedBy(), " and ")));
   double y = drawing.title(title) + (line * 0.2);
 
-  const std::vector<Resource> resources = resourcesOf(scene, occupancy);
   const double left = drawing.widthOf("Registers  ", drawing.heading());
   double right = drawing.widthOf("32 × 10,000 of 200,000", drawing.heading());
   for (const Resource& resource : resources)

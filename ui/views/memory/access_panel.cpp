@@ -29,11 +29,28 @@ QString verbOf(const engine::WarpAccess& access) {
 AccessPanel::AccessPanel() {
   layOut(this, makeColumn({makeRow({m_accesses, {m_cost, 1}}), m_picture}, 3));
   connect(m_accesses, &QComboBox::activated, this, &AccessPanel::showPicked);
+  connect(m_accesses, &QComboBox::activated, this, &AccessPanel::pickedByUser);
+}
+
+const engine::WarpAccess* AccessPanel::picked() const {
+  return m_accesses->count() != 0 ? &m_log->accesses.at(m_accesses->currentData().value<size_t>()) : nullptr;
+}
+
+std::vector<int64_t> AccessPanel::pickedElements(bool ofWholeWarp) const {
+  std::vector<int64_t> elements;
+  const engine::WarpAccess* access = picked();
+  if (access == nullptr || m_log->arrays.at(access->array).name != m_query.array) return elements;
+  for (size_t lane = 0; lane < warpSize; ++lane) {
+    if (!access->isActive(lane) || (!ofWholeWarp && lane != m_query.thread % warpSize)) continue;
+    for (auto [element, last] = reachOf(*m_log, *access, lane); element <= last; ++element) elements.push_back(element);
+  }
+  return elements;
 }
 
 void AccessPanel::display(const std::shared_ptr<const engine::AccessLog>& log, const engine::AccessQuery& query,
                           std::optional<int64_t> element, std::optional<int> line) {
-  if (log && log == m_log && query == m_query && element == m_element) return;
+  if (log && log == m_log && query == m_query && element == m_element && line == m_line) return;
+  m_line = line;
   m_log = log;
   m_query = query;
   m_element = element;
@@ -64,7 +81,7 @@ void AccessPanel::showPicked() {
     m_cost->setText(m_log ? "This thread reads and writes nothing." : "Following this thread…");
     return m_picture->display({}, {}, 0);
   }
-  const engine::WarpAccess& access = m_log->accesses.at(m_accesses->currentData().value<size_t>());
+  const engine::WarpAccess& access = *picked();
   const engine::LoggedArray& array = m_log->arrays.at(access.array);
   m_accesses->setToolTip(m_log->hasEveryAccess
                              ? "The chosen thread's loads and stores, in order"

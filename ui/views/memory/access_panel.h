@@ -9,6 +9,8 @@ namespace launchlab {
 
 /// The accesses of the chosen thread, and what its warp does in the one that is picked.
 class AccessPanel : public QWidget {
+  Q_OBJECT
+
  public:
   AccessPanel();
 
@@ -16,6 +18,13 @@ class AccessPanel : public QWidget {
   /// and otherwise its costliest.
   void display(const std::shared_ptr<const engine::AccessLog>& log, const engine::AccessQuery& query,
                std::optional<int64_t> element, std::optional<int> line);
+  /// Null when there is none.
+  [[nodiscard]] const engine::WarpAccess* picked() const;
+  /// What the picked access reaches of the query's array, in all its lanes or in the chosen thread's.
+  [[nodiscard]] std::vector<int64_t> pickedElements(bool ofWholeWarp) const;
+
+ signals:
+  void pickedByUser();
 
  private:
   void showPicked();
@@ -23,6 +32,7 @@ class AccessPanel : public QWidget {
   std::shared_ptr<const engine::AccessLog> m_log;
   engine::AccessQuery m_query;
   std::optional<int64_t> m_element;
+  std::optional<int> m_line;
   QComboBox* m_accesses = makeNarrowChooser("Access", 22);
   QLabel* m_cost = named("Access verdict", makeLabel());
   WarpPicture* m_picture = new WarpPicture;

@@ -124,6 +124,7 @@ void addLayers(Chart& chart, Raster& raster, const MemoryPicture& picture) {
     raster.layers << layer;
     chart.legend << LegendEntry{layer.color, meaning};
   };
+  add(layerOf(raster, picture.warpElements, blend(colors().purple, colors().text, 0.45)), "the warp's");
   add(layerOf(raster, picture.chosenElements, colors().accent), "the chosen thread's");
   // In a race, these only tell which thread happened to go first.
   if (!picture.finding || !picture.finding->otherThread) {
@@ -188,7 +189,7 @@ QString nameOfElement(const engine::LoggedArray& array, int64_t element) {
 
 ElementLayout layoutOf(const engine::LoggedArray& array) {
   ElementLayout layout(array.shape);
-  if (array.space == engine::LoggedArray::Space::Shared && array.elementBytes == bankBytes &&
+  if (array.space == engine::LoggedArray::Space::Shared && array.elementBytes == bankBytes && layout.isWrapped &&
       layout.count <= mostInRowsOfBanks && layout.columns > bankCount) {
     layout.columns = bankCount;
     layout.rows = (layout.count + bankCount - 1) / bankCount;
@@ -207,12 +208,13 @@ Chart memoryChart(const MemoryPicture& picture) {
   };
   raster.label = [picture, threads = volume(picture.log->block)](int64_t element) {
     const engine::Touch touch = picture.touchAt(element);
-    return touch ? QString::number(touch.thread() % threads) : QString();
+    return touch ? QString("t%1").arg(touch.thread() % threads) : QString();
   };
   makeRoomForOverruns(raster, picture, layout);
 
   const bool isShared = picture.array.space == engine::LoggedArray::Space::Shared;
-  const bool showsBanks = isShared && layout.columns == bankCount && picture.array.elementBytes == bankBytes;
+  const bool showsBanks =
+      isShared && layout.isWrapped && layout.columns == bankCount && picture.array.elementBytes == bankBytes;
   Chart chart = rasterChart(raster, layout);
   if (showsBanks) chart.x.title = "Bank";
   chart.legend = {

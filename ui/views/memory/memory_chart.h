@@ -17,6 +17,8 @@ struct MemoryPicture {
   int64_t slice = 0;
   /// Those of the chosen thread.
   std::vector<int64_t> chosenElements;
+  /// Those of the access that is drawn under the map.
+  std::vector<int64_t> warpElements;
   /// One that names an element of this array.
   std::optional<Finding> finding;
 

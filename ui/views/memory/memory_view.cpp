@@ -58,6 +58,7 @@ MemoryView::MemoryView(const Subject& subject, const Runs& runs, MemoryReplay& r
   connect(&m_verdict, &CurrentVerdict::changed, this, &MemoryView::followChange);
   connect(&m_selection, &Selection::launchChosen, this, &MemoryView::followChange);
   connect(&m_replay, &MemoryReplay::answered, this, [this] {
+    findToucher();
     followChange();
     catchUp();
   });
@@ -69,7 +70,16 @@ MemoryView::MemoryView(const Subject& subject, const Runs& runs, MemoryReplay& r
     m_userChose = true;
     followChange();
   });
+  connect(&m_selection, &Selection::pointed, this, &MemoryView::followSpot);
+  connect(&m_selection, &Selection::lineChosen, this, &MemoryView::followLine);
+  connect(&m_documents, &Documents::changed, this, [this] { m_leads = false; });
+  connect(m_accesses, &AccessPanel::pickedByUser, this, [this] {
+    m_leads = true;
+    redrawSoon();
+  });
   connect(&m_documents, &Documents::opening, this, [this] {
+    m_seeksToucher = m_leads = false;
+    m_line.reset();
     m_query = {.launch = -1};
     m_picture = {};
   });
@@ -88,7 +98,7 @@ void MemoryView::addControls() {
   const auto choosing = [this](auto change) {
     return [this, change](int value) {
       change(value);
-      m_userChose = true;
+      m_userChose = m_leads = true;
       followChange();
     };
   };
@@ -120,6 +130,8 @@ void MemoryView::follow(const Finding& finding) {
     m_query.thread = numberAt(*finding.thread, knowsShape ? map->log->block : config.block);
   }
   m_element = finding.index;
+  m_line = finding.line;
+  m_leads = m_seeksToucher = false;
   m_picture.finding = finding;
   m_choseSide = false;
   m_zoomsNext = true;
@@ -147,8 +159,73 @@ void MemoryView::chooseElement(int64_t element) {
   m_query.block = touch.thread() / volume(m_picture.log->block);
   m_query.thread = touch.thread() % volume(m_picture.log->block);
   m_element = element;
-  m_userChose = true;
+  m_line.reset();
+  m_userChose = m_leads = true;
   followChange();
+}
+
+void MemoryView::followSpot() {
+  const Spot spot = m_selection.spot();
+  if (!spot.isChosen || spot.view == this || !hasLaunch()) return;
+  if (std::exchange(m_query.launch, m_selection.launchIndex()) != m_selection.launchIndex())
+    m_query = {m_query.launch, likeliestArray(*m_check.plan(), m_query.launch)};
+  const bool isAnotherArray = !spot.array.empty() && std::exchange(m_query.array, spot.array) != spot.array;
+  if (spot.thread) std::tie(m_query.block, m_query.thread) = std::pair(spot.thread->block, spot.thread->thread);
+  if (isAnotherArray || spot.element || spot.line != 0) m_element = spot.element;
+  if (spot.line != 0 || spot.element) m_line = spot.line;
+  m_userChose = true;
+  m_leads = m_choseSide = false;
+  m_seeksToucher = spot.element && !spot.thread;
+  if (m_seeksToucher) requestReplay();
+  findToucher();
+  followChange();
+}
+
+void MemoryView::findToucher() {
+  if (!m_seeksToucher || !m_replay.hasMapFor(m_query) || !m_replay.map()->log) return;
+  m_seeksToucher = false;
+  const engine::AccessLog& log = *m_replay.map()->log;
+  const int64_t element = m_element.value_or(0);
+  const engine::LoggedArray* array = log.findArray(m_query.array);
+  if (array == nullptr || std::cmp_greater_equal(element, experiment::elementCount(array->shape))) return;
+  const engine::Touch touch = log.writers.at(element) ? log.writers.at(element) : log.readers.at(element);
+  if (!touch || touch.line >= log.lines.size()) return;
+  m_query.block = touch.thread() / volume(log.block);
+  m_query.thread = touch.thread() % volume(log.block);
+  m_selection.point({log.lines[touch.line].file, log.lines[touch.line].line,
+                     SpotThread{log.grid, log.block, m_query.block, m_query.thread}, m_query.array, element, true,
+                     this});
+}
+
+void MemoryView::followLine() {
+  const Replay* warp = m_replay.warpOf(m_query);
+  if (!isVisible() || warp == nullptr || !warp->log) return;
+  const engine::AccessLog& log = *warp->log;
+  const engine::SourceLine& line = m_selection.chosenLine();
+  std::vector<std::string> arrays;
+  for (const engine::WarpAccess& access : log.accesses)
+    if (access.isActive(m_query.thread % warpSize) && log.lines[access.line].line == line.line &&
+        canonicalName(log.lines[access.line].file) == line.file)
+      arrays.push_back(log.arrays[access.array].name);
+  if (arrays.empty()) return;
+  if (std::ranges::count(arrays, m_query.array) == 0) m_query.array = arrays.back();
+  m_line = line.line;
+  m_element.reset();
+  m_userChose = m_leads = true;
+  m_choseSide = false;
+  followChange();
+}
+
+void MemoryView::pointAtAccess() {
+  const engine::WarpAccess* access = m_accesses->picked();
+  const Replay* warp = m_replay.warpOf(m_query);
+  if (access == nullptr || warp == nullptr || !warp->log) return;
+  const engine::AccessLog& log = *warp->log;
+  const std::vector<int64_t> own = m_accesses->pickedElements(false);
+  const SpotThread thread{log.grid, log.block, m_query.block, m_query.thread};
+  const bool isChosen = m_leads || (m_selection.spot().isChosen && m_selection.spot().thread == thread);
+  m_selection.point({log.lines[access->line].file, log.lines[access->line].line, thread, m_query.array,
+                     own.empty() ? std::nullopt : std::optional(own.front()), isChosen, this});
 }
 
 void MemoryView::showEvent(QShowEvent* event) {
@@ -169,6 +246,7 @@ bool MemoryView::requestReplay() {
     m_query = {launch->index, likeliestArray(*m_check.plan(), launch->index)};
     m_picture = {.colouring = m_picture.colouring};
     m_element.reset();
+    m_line.reset();
     m_userChose = m_choseSide = false;
   }
   followTheFirstFinding(*launch);
@@ -243,14 +321,19 @@ void MemoryView::showMap(const Replay& map, const engine::LoggedArray& array) {
 
   const Replay* warp = m_replay.warpOf(m_query);
   const std::shared_ptr<const engine::AccessLog> accesses = warp != nullptr ? warp->log : nullptr;
+  m_accesses->display(accesses, m_query, m_element, m_line);
+  if (const engine::WarpAccess* picked = m_accesses->picked();
+      picked != nullptr && m_line > 0 && !m_choseSide && !showsFinding)
+    m_picture.showsWrites = picked->writes;
   m_picture.chosenElements =
       accesses ? elementsOfThread(*accesses, m_query, m_picture.showsWrites) : std::vector<int64_t>{};
+  m_picture.warpElements = m_accesses->pickedElements(true);
+  pointAtAccess();
   MemoryPicture shown = m_picture;
   if (!showsFinding) shown.finding.reset();
   Chart chart = memoryChart(shown);
   chart.subject = qt(m_documents.current()->file().path.string() + array.name + experiment::formatShape(array.shape));
   m_map->setChart(std::move(chart));
-  m_accesses->display(accesses, m_query, m_element, showsFinding ? m_picture.finding->line : std::nullopt);
   showControls(log);
   if (std::exchange(m_zoomsNext, false)) zoomToFinding();
 }

@@ -32,6 +32,12 @@ class MemoryView : public View {
   void follow(const Finding& finding);
   void followTheFirstFinding(const experiment::CheckedLaunch& launch);
   void chooseElement(int64_t element);
+  void followSpot();
+  /// Goes to the chosen thread's access on the line of the code's cursor.
+  void followLine();
+  /// For an element that another view has chosen, once its array is mapped.
+  void findToucher();
+  void pointAtAccess();
   void showControls(const engine::AccessLog& log);
   void showMap(const Replay& map, const engine::LoggedArray& array);
   void zoomToFinding();
@@ -40,6 +46,10 @@ class MemoryView : public View {
   engine::AccessQuery m_query;
   MemoryPicture m_picture;
   std::optional<int64_t> m_element;
+  std::optional<int> m_line;
+  bool m_seeksToucher = false;
+  /// The user's latest choice was made here.
+  bool m_leads = false;
   /// Until the user chooses, the view goes to what is wrong.
   bool m_userChose = false;
   bool m_choseSide = false;

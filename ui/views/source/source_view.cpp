@@ -7,8 +7,8 @@
 
 namespace launchlab {
 
-SourceView::SourceView(const Subject& subject, const Runs& runs, FileActions& files)
-    : View(subject), m_runs(runs), m_marks(subject, runs) {
+SourceView::SourceView(const Subject& subject, const Runs& runs, FileActions& files, Shape shape)
+    : View(subject), m_runs(runs), m_shape(shape), m_marks(subject, runs) {
   doWithoutDraft();
   addControls(files);
   connect(m_pane, &CodePane::edited, this, [this] {
@@ -16,7 +16,11 @@ SourceView::SourceView(const Subject& subject, const Runs& runs, FileActions& fi
     m_couldRedo = false;
     m_documents.type(m_page, m_pane->bytes());
   });
-  connect(m_pane, &CodePane::cursorMoved, this, &SourceView::updateStatus);
+  connect(m_pane, &CodePane::cursorMoved, this, [this] {
+    updateStatus();
+    if (m_pane->hasFocus()) m_selection.chooseLine({m_page, m_pane->cursorLine()});
+  });
+  connect(&m_selection, &Selection::pointed, this, &SourceView::followSpot);
   connect(&m_pane->margin(), &CodeMargin::noteClicked, this,
           [this](int note) { m_selection.chooseFinding(m_shownMarks.findings.at(note), "Memory"); });
   redrawOn(m_verdict, &CurrentVerdict::changed);
@@ -28,7 +32,16 @@ SourceView::SourceView(const Subject& subject, const Runs& runs, FileActions& fi
 void SourceView::addControls(FileActions& files) {
   QLayout* top = makeRow({{m_chooser, 3}, {new FindField(*m_pane), 2}, m_save, m_revert});
   // Whatever comes and goes is under the code, which therefore never moves.
-  addCells(content(), {top, {m_pane, 1}, makeRow({{m_status, 1}, m_count})});
+  QWidget* above = layOut(new QWidget, top);
+  QWidget* below = layOut(new QWidget, makeRow({{m_status, 1}, m_count}));
+  addCells(content(), {above, {m_pane, 1}, below});
+  if (m_shape == Shape::Beside) {
+    above->hide();
+    below->hide();
+    m_pane->keepToTheCode();
+    layout()->setContentsMargins({});
+    m_pane->focusProxy()->setAccessibleName("Code beside the view");
+  }
 
   connect(m_chooser, &QComboBox::activated, this, [this] {
     m_chosenByUser = true;
@@ -96,8 +109,29 @@ void SourceView::follow(const Finding& finding, const QString& view) {
   m_chosenByUser = true;
   m_page = canonicalName(finding.file);
   m_lineWanted = *finding.line;
-  m_focusWanted = view == "Source";
+  m_focusWanted = view == "Source" && m_shape == Shape::Whole;
   redrawNow();
+}
+
+void SourceView::followSpot() {
+  const Spot& spot = m_selection.spot();
+  const Document* document = m_documents.current();
+  // The line being typed stays in view.
+  m_seeksSpot =
+      spot.line != 0 && document != nullptr && (spot.isChosen || (m_shape == Shape::Beside && !m_pane->hasFocus()));
+  const std::string page = !m_seeksSpot        ? m_page
+                           : spot.file.empty() ? document->paths().front()
+                                               : canonicalName(spot.file);
+  m_chosenByUser = m_chosenByUser || m_seeksSpot;
+  if (std::exchange(m_page, page) != page || !isVisible()) return redrawNow();
+  lightSpot(std::exchange(m_seeksSpot, false));
+}
+
+void SourceView::lightSpot(bool scrolls) {
+  const Spot& spot = m_selection.spot();
+  const bool isHere = spot.line != 0 && m_document != nullptr && !m_verdict.hidesDiagnosis() &&
+                      m_page == (spot.file.empty() ? m_document->paths().front() : canonicalName(spot.file));
+  m_pane->pointAt(isHere ? spot.line : 0, scrolls);
 }
 
 void SourceView::countCost() {
@@ -163,8 +197,10 @@ QString SourceView::redraw() {
   const QList<LineNote>& notes = m_shownMarks.notes;
   if (m_lineWanted == 0 && (!known || (leads && !notes.isEmpty() && notes != m_pane->notes())))
     m_lineWanted = notes.isEmpty() ? lineOfKernel(all[shown]) : notes[0].line;
-  m_pane->annotate(notes, m_shownMarks.bars);
+  m_pane->annotate(notes, m_shape == Shape::Whole ? m_shownMarks.bars : QList<LineBar>{});
   if (const int line = std::exchange(m_lineWanted, 0); line != 0) m_pane->goTo(line);
+  lightSpot(std::exchange(m_seeksSpot, false));
+  setWindowTitle(m_chooser->currentText());
   if (std::exchange(m_focusWanted, false)) m_pane->setFocus();
   updateStatus();
   return {};

@@ -13,7 +13,10 @@ namespace launchlab {
 /// PTX, the compiler's log and printf output.
 class SourceView : public View {
  public:
-  SourceView(const Subject& subject, const Runs& runs, FileActions& files);
+  /// Beside another view it is the code alone, with the file's name as its title.
+  enum class Shape : uint8_t { Whole, Beside };
+
+  SourceView(const Subject& subject, const Runs& runs, FileActions& files, Shape shape);
 
  private:
   struct Page {
@@ -32,11 +35,14 @@ class SourceView : public View {
   /// Keeps the pane's text the document's at every moment, so that no key lands on an older one.
   void followDocument();
   void follow(const Finding& finding, const QString& view);
+  void followSpot();
+  void lightSpot(bool scrolls);
   void countCost();
   void updateStatus();
   [[nodiscard]] int lineOfKernel(const Page& page) const;
 
   const Runs& m_runs;
+  Shape m_shape;
   SourceMarks m_marks;
   FileMarks m_shownMarks;
   QComboBox* m_chooser = makeNarrowChooser("Show", 8);
@@ -53,6 +59,7 @@ class SourceView : public View {
   bool m_chosenByUser = false;
   int m_lineWanted = 0;
   bool m_focusWanted = false;
+  bool m_seeksSpot = false;
   bool m_couldRedo = false;
 };
 

@@ -58,6 +58,7 @@ double failureHeight(const Axis& time) { return time.range->second * (time.logar
 
 void addMarks(Chart& chart, const SweepScene& scene, Series failed, const Placer& place) {
   failed.timeless = true;
+  if (!failed.x.isEmpty()) chart.y.beyond = {failureHeight(chart.y), "failed"};
   const engine::SweepResult& sweep = scene.sweep();
   const auto mark = [&](Series& series, size_t index) {
     const engine::SweepPoint& point = sweep.points[index];

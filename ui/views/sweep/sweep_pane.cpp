@@ -60,6 +60,11 @@ void SweepPane::showCode(const QString& code) {
   m_code->moveCursor(QTextCursor::End);  // the launch comes after its defines
 }
 
+void SweepPane::present(const QString& name) {
+  const int row = m_presentation->findText(name, Qt::MatchFixedString);
+  if (m_presentation->model()->index(row, 0).flags().testFlag(Qt::ItemIsEnabled)) m_presentation->setCurrentIndex(row);
+}
+
 void SweepPane::load(size_t point) { m_sweeper.load(m_drawn->points.at(point).values); }
 
 void SweepPane::useTheBest() {

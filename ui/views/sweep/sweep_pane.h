@@ -21,6 +21,8 @@ class SweepPane : public TimingPane {
   SweepPane(const Subject& subject, Sweeper& sweeper, FileActions& files, std::function<void()> redrawSoon);
 
   QString redraw() override;
+  /// By the name in its chooser, in any case.
+  void present(const QString& name);
 
  private:
   enum class Presentation : uint8_t { Curve, HeatMap, Occupancy, Table };
