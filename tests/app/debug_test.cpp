@@ -111,6 +111,16 @@ TEST_F(DebugCommand, SaysWhyThereIsNoSuchStop) {
   EXPECT_EQ(stopAt(3, {"--block", "2048"})["status"], "rejected");
 }
 
+TEST_F(DebugCommand, ARaceBetweenWarpsIsToldBeforeOneWithinAWarp) {
+  write(
+      "__shared__ int near[40], far[40];\n"
+      "near[t] = t;\nconst int x = near[t ^ 1];\n"
+      "far[t] = t;\na[blockIdx.x * 40 + t] = x + far[39 - t];");
+  const json findings = askLaunchlab({"run", file, "--on", "sim"})["findings"];
+  EXPECT_EQ(findings[0]["buffer"], "far");
+  EXPECT_THAT(findings[1].value("message", ""), HasSubstr("__syncwarp()"));
+}
+
 TEST_F(DebugCommand, AnOverrunSpeaksInTheUsersVariables) {
   write("const int w = 120, xx = blockIdx.x * 40 + t + 1;\nif (xx <= w) a[xx] = 1;");
   EXPECT_THAT(askLaunchlab({"run", file, "--on", "sim"})["findings"][0].value("message", ""),

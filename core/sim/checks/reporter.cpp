@@ -155,7 +155,16 @@ Findings Reporter::take(GlobalMemory& memory, const std::set<std::string>& compa
 Findings Reporter::take() {
   Findings findings;
   auto found = std::exchange(m_findings, {});
-  for (auto& [key, entry] : found) {
+  std::vector<decltype(found)::value_type*> inOrder;
+  inOrder.reserve(found.size());
+  for (auto& item : found) inOrder.push_back(&item);
+  // What mends a race between warps mends one within a warp too, but not the other way round.
+  std::ranges::stable_sort(inOrder, {}, [](const auto* item) {
+    const Problem problem = std::get<1>(item->first);
+    return std::tuple(std::get<0>(item->first), problem, problem == Problem::SharedRace ? -item->second.second : 0);
+  });
+  for (auto* item : inOrder) {
+    auto& [key, entry] = *item;
     Finding& finding = entry.first;
     // Lines that also race with different values are not harmless.
     const auto [launch, problem, site, otherSite] = key;
