@@ -43,9 +43,9 @@ void addAxes(CLI::App& command, const std::string& flag, std::optional<Dim3>& ta
   command.add_option_function<std::string>(flag, parse, help)->type_name("X[,Y[,Z]]");
 }
 
-void addRepeatable(CLI::App& command, const char* flag, std::vector<std::string>& target, const char* unit,
-                   const char* help) {
-  command.add_option(flag, target, help)
+CLI::Option* addRepeatable(CLI::App& command, const char* flag, std::vector<std::string>& target, const char* unit,
+                           const char* help) {
+  return command.add_option(flag, target, help)
       ->type_name(unit)
       ->allow_extra_args(false)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
@@ -123,6 +123,7 @@ void addSweepFlags(CLI::App& command, Arguments& arguments) {
   command.add_flag("--slurm", sweep.usesSlurm, "Share the points among all the GPUs of this Slurm allocation");
   command.add_flag("--resume", sweep.resumes, "Keep the points that the --output file already has");
   command.add_flag("--verify-all", sweep.verifiesAll, "On the simulator, verify every point however long it takes");
+  command.add_flag("--why", sweep.profilesAll, "Work out why every point takes its time, and not only the best");
 }
 
 void addRunFlags(CLI::App& command, RunFlags& run, ProgramFlags& program) {
@@ -234,14 +235,46 @@ void addWatchFlags(CLI::App& command, Arguments& arguments) {
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   CLI::Option* output =
       command.add_option("--output", arguments.watch.output, "Save what was seen, for the window")->type_name("TRACE");
+  WatchFlags& watch = arguments.watch;
+  CLI::Option* capture =
+      command.add_option("--capture", watch.capture, "Save a launch of this kernel as an experiment")
+          ->type_name("KERNEL");
+  command.add_option("--visit", watch.visit, "Its K-th launch (default 1)")
+      ->type_name("K")
+      ->check(CLI::Range(int64_t{1}, INT64_MAX).description(""))
+      ->needs(capture);
+  command.add_option("--capture-to", watch.captureTo, "Where to save it (default: KERNEL.toml)")
+      ->type_name("FILE.toml")
+      ->needs(capture);
+  addRepeatable(command, "--source", watch.sources, "FILE.cu", "With --capture: the kernel's source")
+      ->check(CLI::ExistingFile.description(""))
+      ->needs(capture);
+  addRepeatable(command, "-I,--include", arguments.draft.includeFolders, "DIR",
+                "Look for that source's headers here too")
+      ->needs(capture);
+  addRepeatable(command, "--option", arguments.draft.compilerOptions, "OPTION",
+                "A compiler option for that source; repeatable")
+      ->needs(capture);
   command.add_option("--replay", arguments.experiment, "Show a saved trace again, and run nothing")
       ->type_name("TRACE")
-      ->excludes(output);
+      ->excludes(output)
+      ->excludes(capture);
   addPlaceFlag(command, arguments, {"gpu", "sim"});
   command.add_option("--device", arguments.device, "On the simulator: the card to answer as")->type_name("NAME");
   command.add_flag("--no-checks", arguments.run.unchecked, "On the simulator: skip race and initialisation checks");
   command.add_option("--timeout", arguments.run.timeoutSeconds, "On the simulator: a process's time for its kernels")
       ->type_name("SECONDS")
+      ->check(CLI::Range(0.0, 1e9).description(""));
+}
+
+void addCompareFlags(CLI::App& command, CompareFlags& compare) {
+  command.add_option("A", compare.first, "The JSON of a run, or a saved sweep")->required();
+  command.add_option("B", compare.second, "Another of the same kind")->required();
+  command
+      .add_option_function<double>(
+          "--max-slowdown", [&](double percent) { compare.mostSlowdown = percent; },
+          "Exit with 1 when B is this much slower than A, beyond the noise")
+      ->type_name("PERCENT")
       ->check(CLI::Range(0.0, 1e9).description(""));
 }
 
@@ -293,10 +326,13 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   addRunFlags(add("run", Command::Run, "Run a program, or verify and time an experiment"), arguments.run,
               arguments.program);
   addSweepFlags(add("sweep", Command::Sweep, "Find the fastest configuration, or resume a saved sweep"), arguments);
+  addCompareFlags(add("compare", Command::Compare, "Say what differs between two runs or two sweeps"),
+                  arguments.compare);
   addDebugFlags(add("debug", Command::Debug, "Show a warp's variables at a line, on the simulator"), arguments.debug,
                 arguments.run);
   addNewFlags(add("new", Command::New, "Make an experiment from a CUDA program"), arguments);
-  addWatchFlags(add("watch", Command::Watch, "Run a CUDA program, and explain its failed calls"), arguments);
+  addWatchFlags(add("watch", Command::Watch, "Run a CUDA program: explain its failures, rank its kernels, capture one"),
+                arguments);
   add("doctor", Command::Doctor, "Say what was found here, and how to get what is missing");
   addFetchFlags(add("fetch-cuda", Command::FetchCuda, "Fetch NVRTC, nvcc, CUDA's headers and CUPTI"), arguments.fetch);
   add("worker", Command::Worker, "Serve another launchlab over standard input and output").group("");

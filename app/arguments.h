@@ -17,6 +17,7 @@ enum class Command : uint8_t {
   Check,
   Run,
   Sweep,
+  Compare,
   Debug,
   New,
   Watch,
@@ -69,6 +70,7 @@ struct SweepFlags {
   double timeoutSeconds = 10;
   bool resumes = false;
   bool verifiesAll = false;
+  bool profilesAll = false;
   /// "all", or the ids of those to share the points.
   std::vector<std::string> gpus;
   bool usesSlurm = false;
@@ -105,6 +107,18 @@ struct WatchFlags {
   std::string output;
   /// The program and its arguments.
   std::vector<std::string> command;
+  /// The kernel to capture, if any; which of its launches, from 1; where to; and what it is compiled from.
+  std::string capture;
+  uint64_t visit = 1;
+  std::string captureTo;
+  std::vector<std::string> sources;
+};
+
+struct CompareFlags {
+  std::string first;
+  std::string second;
+  /// In percent.
+  std::optional<double> mostSlowdown;
 };
 
 struct PasteFlags {
@@ -156,6 +170,7 @@ struct Arguments {
   DraftFlags draft;
   ProgramFlags program;
   WatchFlags watch;
+  CompareFlags compare;
   PasteFlags paste;
   FetchFlags fetch;
   WindowFlags window;

@@ -24,6 +24,7 @@ int dispatch(const std::vector<std::string>& words) {
     case Command::Check: return checkCommand(*arguments);
     case Command::Run: return runCommand(*arguments);
     case Command::Sweep: return sweepCommand(*arguments);
+    case Command::Compare: return compareCommand(*arguments);
     case Command::Debug: return debugCommand(*arguments);
     case Command::New: return newCommand(*arguments);
     case Command::Doctor: return doctorCommand(*arguments);

@@ -9,7 +9,7 @@ endfunction()
 launchlab_library(base PUBLIC fmt::fmt Threads::Threads
   PRIVATE ICU::uc ${SIMDJSON_LIBRARY} ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
 launchlab_library(sim PUBLIC launchlab_base)
-launchlab_library(cuda PUBLIC launchlab_sim PRIVATE cuda_headers)
+launchlab_library(cuda PUBLIC launchlab_sim PRIVATE cuda_headers ${ELF_LIBRARY})
 launchlab_library(experiment PUBLIC launchlab_cuda PRIVATE tomlplusplus::tomlplusplus ${ZIP_LIBRARY} ${STB_LIBRARY})
 launchlab_library(engine PUBLIC launchlab_experiment PRIVATE cuda_headers tomlplusplus::tomlplusplus
   ${DW_LIBRARY} ${ELF_LIBRARY})

@@ -232,8 +232,11 @@ QStringList MainWindow::viewNames() const {
 }
 
 void MainWindow::showView(const QString& name) {
-  for (int i = 0; i < m_views->count(); ++i)
-    if (m_views->tabText(i).compare(name, Qt::CaseInsensitive) == 0) m_views->setCurrentIndex(i);
+  for (int i = 0; i < m_views->count(); ++i) {
+    auto* timing = dynamic_cast<TimingView*>(m_views->widget(i));
+    if (m_views->tabText(i).compare(name, Qt::CaseInsensitive) == 0 || (timing != nullptr && timing->turnTo(name)))
+      m_views->setCurrentIndex(i);
+  }
 }
 
 QString MainWindow::currentView() const { return m_views->tabText(m_views->currentIndex()); }

@@ -12,6 +12,7 @@ int samplesCommand(const Arguments& arguments);
 int checkCommand(const Arguments& arguments);
 int runCommand(const Arguments& arguments);
 int sweepCommand(const Arguments& arguments);
+int compareCommand(const Arguments& arguments);
 int debugCommand(const Arguments& arguments);
 int newCommand(const Arguments& arguments);
 int watchCommand(const Arguments& arguments);

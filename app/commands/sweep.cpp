@@ -130,6 +130,7 @@ int sweepCommand(const Arguments& arguments) {
   options.seed = flags.seed;
   options.checks = !arguments.run.unchecked;
   options.verifyAll = flags.verifiesAll;
+  options.profilesAll = flags.profilesAll;
 
   const bool showsProgress = isatty(STDERR_FILENO) != 0;
   const auto show = [&](const engine::Progress& progress) {

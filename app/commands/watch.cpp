@@ -4,6 +4,7 @@
 
 #include "app/commands/commands.h"
 #include "app/commands/run_program.h"
+#include "app/commands/watch_capture.h"
 #include "app/output.h"
 #include "core/base/error.h"
 #include "core/base/output_file.h"
@@ -97,19 +98,28 @@ int replay(const Arguments& arguments) {
 }  // namespace
 
 int watchCommand(const Arguments& arguments) {
-  const auto& [output, command] = arguments.watch;
+  const std::string& output = arguments.watch.output;
+  const std::vector<std::string>& command = arguments.watch.command;
+  const bool captures = !arguments.watch.capture.empty();
   if (!arguments.experiment.empty() && !command.empty())
     throw InputError("--replay runs nothing, so it takes no program.");
   if (!arguments.experiment.empty()) return replay(arguments);
   if (command.empty()) throw InputError("Name the program to watch, as in: launchlab watch -- ./program");
+  if (captures && arguments.on == engine::RunOn::Simulator)
+    throw InputError(
+        "--capture takes a launch from a GPU. With none, 'launchlab new FILE.cu' takes one from a source.");
   if (arguments.on == engine::RunOn::Simulator) return watchSimulatedCommand(arguments);
   if (!arguments.device.empty()) throw InputError("--device goes with --on sim. On a GPU, the program chooses.");
   std::optional<OutputFile> file;
   if (!output.empty()) file.emplace(output, OutputKind::Trace, filesNamedIn(command));
+  std::optional<WatchCapture> capture;
+  if (captures) capture.emplace(arguments);
   program::RecordingReader reader;
-  // It lives to the end, so that a second Ctrl-C does not cost the report.
-  program::WatchedProgram program(command, reader.environment(), arguments.json);
-  const program::Trace trace = watch(arguments, reader, program);
+  std::vector<std::string> variables = reader.environment();
+  if (capture) std::ranges::move(capture->environment(), std::back_inserter(variables));
+  // It lives until the report is out, so that a second Ctrl-C does not cost that.
+  std::optional<program::WatchedProgram> program(std::in_place, command, variables, arguments.json);
+  const program::Trace trace = watch(arguments, reader, *program);
   auto exitStatus = static_cast<int>(trace.exitStatus);
   std::string saving;
   try {
@@ -121,11 +131,17 @@ int watchCommand(const Arguments& arguments) {
     if (exitStatus == 0) exitStatus = engine::exitCodeOf(engine::Status::Invalid);
   }
   const engine::Result result = program::judgeTrace(trace);
-  if (arguments.json)
-    printOutput(report::traceReportAsJson(trace, result));
-  else
-    printRemark("\nlaunchlab: " + report::traceReportAsText(trace, result));
+  if (!arguments.json) printRemark("\nlaunchlab: " + report::traceReportAsText(trace, result, !captures));
   printRemark(saving);
+  Json json = arguments.json ? Json::parse(report::traceReportAsJson(trace, result)) : Json();
+  if (capture) {
+    program.reset();
+    WatchCapture::Outcome outcome = capture->finish(trace, reader);
+    if (!arguments.json || !outcome.isSaved) printRemark(outcome.text);
+    if (!outcome.isSaved && exitStatus == 0) exitStatus = engine::exitCodeOf(engine::Status::Invalid);
+    json["captured"] = std::move(outcome.json);
+  }
+  if (arguments.json) printOutput(dump(json));
   return exitStatus;
 }
 

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "app/inject/calls.h"
+#include "app/inject/capture.h"
 #include "app/inject/crashes.h"
 #include "app/inject/kernel_times.h"
 #include "app/inject/recorder.h"
@@ -76,7 +77,8 @@ std::string subscribe(const std::vector<std::string>& candidates) {
       return "Another tool, such as a profiler or a debugger, already listens to CUDA's calls, and only one can.";
     for (const cupti::Domain domain : {cupti::DriverApi, cupti::RuntimeApi})
       if (error == 0) error = enable(1, subscriber, domain);
-    if (error == 0 && shared().isOwnRun) startTimingKernels(library);
+    if (error == 0 && isCaptureWanted()) error = enable(1, subscriber, cupti::Resource);
+    if (error == 0) startTimingKernels(library);
     if (error == 0) return {};
     problem = path + " refused to work, with CUPTI error " + std::to_string(error) +
               ". Set LAUNCHLAB_CUPTI to a libcupti.so that suits the driver.";

@@ -4,10 +4,12 @@
 #include <cstdlib>
 #include <utility>
 
+#include "app/inject/capture.h"
 #include "app/inject/copies.h"
 #include "app/inject/doubts.h"
 #include "app/inject/faults.h"
 #include "app/inject/kernel_times.h"
+#include "app/inject/loaded_code.h"
 #include "app/inject/recorder.h"
 #include "app/inject/roles.h"
 #include "app/inject/sites.h"
@@ -53,6 +55,8 @@ class Heard {
     }
     thread.clockAtEntry = launchClock();
     if (isCopy()) thread.flight = beginCopy(transfer(), name());
+    if (isLaunch() && isCaptureWanted())
+      if (const auto request = launchRequestOf(m_role, m_call.parameters)) beginCapture(*request, m_call.symbol);
   }
 
   void leave() const {
@@ -65,8 +69,11 @@ class Heard {
       noteChecked(error);
     else if (!isHarmless(error))
       failed(error);
-    if (!isInsideRuntime() && m_role != Role::LastError && !isPython()) finishStep(isHarmless(error) ? 0 : error);
+    if (isLaunch() && isCaptureWanted()) endCapture(thread.step.launch, error == 0);
+    if (!isInsideRuntime() && m_role != Role::LastError) finishStep(isHarmless(error) ? 0 : error);
     if (m_role >= Role::RuntimeOther) thread.runtimeCall = nullptr;
+    if (error == 0 && (m_role == Role::SyncContext || m_role == Role::SyncStream || m_role == Role::Download))
+      collectTimes();
   }
 
  private:
@@ -159,10 +166,13 @@ class Heard {
   }
 
   void finishStep(int error) const {
-    site();
-    thread.step.error = error;
-    const int32_t step = recordStep(thread.step, name());
-    if (thread.step.launch != none) expectTime(m_call.correlation, step);
+    int32_t step = none;
+    if (!isPython()) {
+      site();
+      thread.step.error = error;
+      step = recordStep(thread.step, name());
+    }
+    if (thread.step.launch != none) expectTime(m_call.correlation, thread.step.launch, step);
   }
 
   /// Gives its place in the recording.
@@ -218,6 +228,12 @@ class Heard {
       case Role::GraphLaunch:
         ++shared().graphLaunches;
         return notePending(none, m_call.context, streamKey(as<cupti::GraphLaunch>().stream));
+      case Role::LoadModule:
+      case Role::LoadModuleFile:
+      case Role::LoadLibrary:
+      case Role::LoadLibraryFile:
+        if (isCaptureWanted()) noteLoad(m_role, as<cupti::LoadCode>());
+        return;
       case Role::Allocate:
       case Role::AllocatePitch: currentGpu(); return allocated(Place::Device);
       case Role::AllocateManaged: return allocated(Place::Managed);
@@ -311,6 +327,10 @@ Role rememberedRole(cupti::Domain domain, uint32_t id, const char* name) {
 
 /// Not inlined, because a thread's first use of `thread` allocates, and so must come after errno is saved.
 [[gnu::noinline]] void hear(cupti::Domain domain, uint32_t id, const cupti::Call* call) {
+  if (domain == cupti::Resource && id == cupti::moduleLoaded) {
+    const cupti::LoadedModule& module = *reinterpret_cast<const cupti::ResourceEvent*>(call)->module;
+    return noteCubin({module.cubin, module.bytes}, wordOfWantedKernel());
+  }
   if ((domain != cupti::DriverApi && domain != cupti::RuntimeApi) || call->name == nullptr || !listening) return;
   const Role role = rememberedRole(domain, id, call->name);
   if (role == Role::Ignored || thread.isAsking) return;

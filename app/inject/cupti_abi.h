@@ -9,7 +9,7 @@
 // installations lack CUPTI's headers. tests/support/fake_cupti/ compares it with them where they exist.
 namespace launchlab::cupti {
 
-enum Domain : uint32_t { DriverApi = 1, RuntimeApi = 2 };  // NOLINT(performance-enum-size)
+enum Domain : uint32_t { DriverApi = 1, RuntimeApi = 2, Resource = 3 };  // NOLINT(performance-enum-size)
 inline constexpr int alreadySubscribed = 39;
 
 struct Call {
@@ -22,6 +22,21 @@ struct Call {
   uint32_t contextNumber;
   uint64_t* userData;
   uint32_t correlation;
+};
+
+inline constexpr uint32_t moduleLoaded = 6;
+
+struct LoadedModule {
+  uint32_t number;
+  size_t bytes;
+  const char* cubin;
+};
+
+/// What a callback is given in a Call's place, in that domain.
+struct ResourceEvent {
+  CUcontext context;
+  CUstream stream;
+  const LoadedModule* module;
 };
 
 using Callback = void (*)(void* user, Domain domain, uint32_t id, const Call* call);
@@ -58,12 +73,20 @@ struct DriverLaunch {
   uint32_t shared;
   CUstream stream;
   void** arguments;
+  /// A cooperative launch lacks it.
+  void** extra;
 };
 
 struct DriverLaunchEx {
   const CUlaunchConfig* config;
   CUfunction function;
   void** arguments;
+  void** extra;
+};
+
+struct LoadCode {
+  void* const* handle;
+  const char* imageOrPath;
 };
 
 struct RuntimeLaunch {

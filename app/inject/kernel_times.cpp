@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdlib>
 
 #include "app/inject/cupti_abi.h"
@@ -13,6 +14,7 @@ namespace {
 
 struct Expected {
   uint32_t correlation;
+  int32_t launch;
   int32_t step;
 };
 
@@ -32,8 +34,11 @@ void takeBuffer(CUcontext /*context*/, uint32_t /*stream*/, uint8_t* buffer, siz
   for (cupti::KernelActivity* kernel = nullptr; nextActivity(buffer, filled, &kernel) == 0;) {
     if (kernel->kind != cupti::concurrentKernel || kernel->start == 0 || kernel->end <= kernel->start) continue;
     const Lock lock;
-    const auto [correlation, index] = expected[kernel->correlation % expected.size()];
+    const auto [correlation, launch, index] = expected[kernel->correlation % expected.size()];
     if (correlation == 0 || correlation != kernel->correlation) continue;
+    ++shared().launches.rows[launch].timed;
+    shared().launches.rows[launch].nanoseconds += kernel->end - kernel->start;
+    if (index == program::recording::none) continue;
     program::recording::StepRow& step = shared().steps.rows[index];
     step.microseconds[step.timed++ % step.microseconds.size()] = static_cast<float>(kernel->end - kernel->start) / 1000;
   }
@@ -55,10 +60,18 @@ void startTimingKernels(void* cuptiLibrary) {
   });
 }
 
-void expectTime(uint32_t correlation, int32_t step) {
-  if (nextActivity == nullptr || step == program::recording::none) return;
+void expectTime(uint32_t correlation, int32_t launch, int32_t step) {
+  if (nextActivity == nullptr) return;
   const Lock lock;
-  expected[correlation % expected.size()] = {correlation, step};
+  expected[correlation % expected.size()] = {correlation, launch, step};
+}
+
+void collectTimes() {
+  using Clock = std::chrono::steady_clock;
+  static std::atomic<Clock::time_point> due;
+  if (flushActivities == nullptr || Clock::now() < due.load()) return;
+  due = Clock::now() + std::chrono::milliseconds(500);
+  flushActivities(0);
 }
 
 }  // namespace launchlab::inject

@@ -20,7 +20,7 @@ std::optional<LaunchRequest> extendedLaunch(const cupti::DriverLaunchEx& given) 
     if (attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
       shape.cluster = {value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
   }
-  return LaunchRequest{shape, given.function, config->hStream, given.arguments};
+  return LaunchRequest{shape, given.function, config->hStream, given.arguments, given.extra};
 }
 
 }  // namespace
@@ -38,8 +38,11 @@ std::optional<LaunchRequest> launchRequestOf(Role role, const void* parameters) 
     return LaunchRequest{{given.grid, given.block, {}, cooperative, given.shared}};
   }
   const auto& given = *static_cast<const cupti::DriverLaunch*>(parameters);
-  return LaunchRequest{
-      {given.grid, given.block, {}, cooperative, given.shared}, given.function, given.stream, given.arguments};
+  return LaunchRequest{{given.grid, given.block, {}, cooperative, given.shared},
+                       given.function,
+                       given.stream,
+                       given.arguments,
+                       cooperative != 0 ? nullptr : given.extra};
 }
 
 ArgumentWords::ArgumentWords(int32_t launch, void** arguments) {

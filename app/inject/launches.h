@@ -14,6 +14,8 @@ struct LaunchRequest {
   CUfunction function = nullptr;
   CUstream stream = nullptr;
   void** arguments = nullptr;
+  /// The driver's other way to pass them.
+  void** extra = nullptr;
 };
 
 std::optional<LaunchRequest> launchRequestOf(Role role, const void* parameters);

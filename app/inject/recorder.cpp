@@ -14,9 +14,6 @@
 
 #include "app/inject/sites.h"
 
-// Headers before CUDA 12.4 lack it.
-extern "C" CUresult cuFuncGetParamInfo(CUfunction func, size_t paramIndex, size_t* paramOffset, size_t* paramSize);
-
 namespace launchlab::inject {
 namespace {
 using namespace program::recording;
@@ -65,14 +62,11 @@ void assign(std::array<char, Size>& field, std::string_view text) {
 Kernel describeKernel(CUfunction function) {
   Kernel kernel{.gpu = currentGpu(), .dynamicSharedLimit = none, .carveout = none};
   if (function == nullptr) return kernel;
+  function = functionOf(function);
   const auto read = [&](int32_t& value, CUfunction_attribute attribute) {
     return LAUNCHLAB_ASK(cuFuncGetAttribute, &value, attribute, function);
   };
-  // The runtime launches a CUkernel in a CUfunction's place.
-  if (!read(kernel.registers, CU_FUNC_ATTRIBUTE_NUM_REGS)) {
-    if (!LAUNCHLAB_ASK(cuKernelGetFunction, &function, reinterpret_cast<CUkernel>(function))) return kernel;
-    read(kernel.registers, CU_FUNC_ATTRIBUTE_NUM_REGS);
-  }
+  if (!read(kernel.registers, CU_FUNC_ATTRIBUTE_NUM_REGS)) return kernel;
   read(kernel.staticShared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
   read(kernel.maxThreads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   read(kernel.dynamicSharedLimit, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
@@ -151,6 +145,13 @@ void* driverFunction(const char* name) {
   return driver != nullptr ? dlsym(driver, name) : nullptr;
 }
 
+CUfunction functionOf(CUfunction handle) {
+  int registers = 0;
+  if (!LAUNCHLAB_ASK(cuFuncGetAttribute, &registers, CU_FUNC_ATTRIBUTE_NUM_REGS, handle))
+    LAUNCHLAB_ASK(cuKernelGetFunction, &handle, reinterpret_cast<CUkernel>(handle));
+  return handle;
+}
+
 void recordProblem(std::string_view problem) {
   const Lock lock;
   if (mapped->problem.size == 0) mapped->problem = keep(problem, 0);
@@ -183,7 +184,7 @@ int32_t recordLaunch(CUfunction function, CUcontext context, const char* symbol,
   const Lock lock;
   for (uint64_t slot = mix(mix(hashOfBytes(shape), kernel), error); kernel != none; ++slot) {
     uint16_t& entry = mapped->launchIndex[slot % mapped->launchIndex.size()];
-    if (entry == 0) entry = mapped->launches.add({shape, kernel, error, 0}, error != 0 ? 0 : spareRows) + 1;
+    if (entry == 0) entry = mapped->launches.add({shape, kernel, error}, error != 0 ? 0 : spareRows) + 1;
     if (entry == 0) break;
     LaunchRow& launch = mapped->launches.rows[entry - 1];
     if (launch.kernel != kernel || launch.error != error || launch.shape != shape) continue;

@@ -6,6 +6,9 @@
 
 #include "core/program/watch/recording.h"
 
+// Headers before CUDA 12.4 lack it.
+extern "C" CUresult cuFuncGetParamInfo(CUfunction func, size_t paramIndex, size_t* paramOffset, size_t* paramSize);
+
 namespace launchlab::inject {
 
 /// Maps the recording that launchlab made for this program. False when there is none.
@@ -29,6 +32,9 @@ void* driverFunction(const char* name);
     static const auto entry = reinterpret_cast<decltype(&(function))>(driverFunction(#function)); \
     return entry != nullptr && entry(__VA_ARGS__) == CUDA_SUCCESS;                                \
   }()
+
+/// The runtime launches a CUkernel in a CUfunction's place.
+CUfunction functionOf(CUfunction handle);
 
 void recordProblem(std::string_view problem);
 

@@ -18,6 +18,12 @@ Role roleOf(std::string_view function) {
       {"cuLaunchCooperativeKernel", CooperativeLaunch},
       {"cuLaunchKernelEx", LaunchEx},
       {"cuGraphLaunch", GraphLaunch},
+      {"cuModuleLoadData", LoadModule},
+      {"cuModuleLoadDataEx", LoadModule},
+      {"cuModuleLoadFatBinary", LoadModule},
+      {"cuModuleLoad", LoadModuleFile},
+      {"cuLibraryLoadData", LoadLibrary},
+      {"cuLibraryLoadFromFile", LoadLibraryFile},
       {"cuFuncSetAttribute", FunctionAttribute},
       {"cuKernelSetAttribute", KernelAttribute},
       {"cuMemAlloc", Allocate},
@@ -64,7 +70,7 @@ Role roleOf(std::string_view function) {
   for (const std::string_view part : {"Get", "CreateChannelDesc", "Register", "Unregister", "CallConfiguration"})
     if (name.find(part) != std::string_view::npos) return Ignored;
   if (name.starts_with("cuda")) return RuntimeOther;
-  for (const std::string_view start : {"cuMemcpy", "cuMemset", "cuModuleLoad", "cuEventSynchronize", "cuMemCreate"})
+  for (const std::string_view start : {"cuMemcpy", "cuMemset", "cuEventSynchronize", "cuMemCreate"})
     if (name.starts_with(start)) return Other;
   return Ignored;
 }

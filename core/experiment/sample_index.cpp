@@ -5,7 +5,9 @@
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/resource_limits.h"
+#include "core/base/shell_word.h"
 #include "core/base/text.h"
+#include "core/cuda/compile/request.h"
 #include "core/experiment/toml_field.h"
 
 namespace launchlab::experiment {
@@ -44,7 +46,12 @@ const std::filesystem::path& welcomeExperiment() {
 
 ExperimentFile loadExperiment(const std::string& pathOrName) {
   const std::string extension = lowerCase(std::filesystem::path(pathOrName).extension().string());
-  if (extension == ".cu" || extension == ".ptx")
+  if (extension == ".py")
+    throw InputError(fmt::format(
+        "{0}: launchlab takes a kernel from a Python program as that runs on a GPU. 'launchlab watch -- python3 {1}' "
+        "ranks its kernels, and 'launchlab watch --capture KERNEL -- python3 {1}' saves a launch to open here.",
+        pathOrName, asShellWord(pathOrName)));
+  if (extension == ".cu" || cuda::isCompiledCode(pathOrName))
     throw InputError(fmt::format(
         "{}: this is a kernel. Open an experiment (.toml) that names it as its source; see docs/experiments.md.",
         pathOrName));

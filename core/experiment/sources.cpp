@@ -234,6 +234,7 @@ std::string readSource(const fs::path& path, const UnsavedFiles& unsaved) {
 
 cuda::Sources loadSources(const Experiment& experiment, const UnsavedFiles& unsaved) {
   if (experiment.recorded) return {experiment.source};
+  if (cuda::isCubin(experiment.source.native())) return {experiment.source, readFile(experiment.source, sourceLimit)};
   SourceLoader loader(experiment, unsaved);
   std::string text = loader.load(experiment.source);
   const auto isFile = [&](const std::string& path) { return loader.isFile(path); };

@@ -9,7 +9,8 @@ namespace launchlab::experiment {
 
 /// The window's views, as a story's step and --view name them.
 inline std::vector<std::string> viewKeywords() {
-  return {"limits", "grid", "occupancy", "host", "timing", "correctness", "memory", "source", "data", "debug"};
+  return {"limits", "grid",   "occupancy", "host",  "timing", "correctness",
+          "memory", "source", "data",      "debug", "why",    "compare"};
 }
 
 /// One key of a step's block.

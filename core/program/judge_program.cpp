@@ -82,7 +82,17 @@ void addLaunches(engine::Result& result, const DeviceRecord& record, const cuda:
     const auto index = static_cast<int>(result.launches.size());
     result.launches.push_back({index, launch.kernel, launch.config, launch.facts, cuda::occupancyOf(launch.on(device)),
                                launch.error.empty() ? cuda::cuda_error::success : launch.error});
-    if (launch.estimate) (result.execution.estimates[index] = *launch.estimate).launches = launch.count;
+    if (launch.estimate) {
+      engine::Estimate& estimate = result.execution.estimates[index] = *launch.estimate;
+      engine::Profile& profile = estimate.profile;
+      profile.launch = index;
+      profile.kernel = launch.kernel;
+      profile.microseconds = estimate.microseconds;
+      profile.repeat = estimate.launches = launch.count;
+      // The record is the program's to write.
+      profile.arithmetic = std::min(profile.arithmetic, engine::GpuPart::Tensor);
+      profile.part = std::min(profile.part, std::optional(engine::GpuPart::Tensor));
+    }
     if (launch.timing) result.execution.timings[index] = *launch.timing;
   }
 }

@@ -3,6 +3,7 @@
 #include "core/base/json_output.h"
 #include "core/cuda/device/catalogue.h"
 #include "core/cuda/device/own_cards.h"
+#include "core/engine/run/profile_json.h"
 #include "core/report/verdict.h"
 
 namespace launchlab::report {
@@ -58,6 +59,7 @@ Json toJson(const experiment::CheckedLaunch& launch, const engine::Result& resul
                {"registers_estimated", launch.facts.registersEstimated},
                {"static_shared", launch.facts.staticShared},
                {"local_bytes", launch.facts.localBytes},
+               {"spill_bytes", launch.facts.spillBytes},
                {"blocks_per_sm", launch.occupancy.blocksPerSm},
                {"occupancy", launch.occupancy.fraction},
                {"limited_by", launch.occupancy.limitedBy()},
@@ -79,6 +81,8 @@ Json toJson(const experiment::CheckedLaunch& launch, const engine::Result& resul
                  {"bottleneck", found->second.bottleneck},
                  {"estimated_size", result.estimatedSize == experiment::ProblemSize::Full ? "full" : "simulator"},
                  {"repeat", found->second.launches}});
+  if (const engine::Profile* profile = result.profileOf(launch.index))
+    json["why"] = engine::profileAsJson(*profile, result.measuredMicroseconds(launch.index));
   return json;
 }
 

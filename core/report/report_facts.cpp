@@ -7,6 +7,7 @@
 #include "core/cuda/device/environment.h"
 #include "core/cuda/launch/cuda_error.h"
 #include "core/experiment/check/launch_code.h"
+#include "core/report/profile_report.h"
 #include "core/report/verdict.h"
 
 namespace launchlab::report {
@@ -73,6 +74,8 @@ Facts factsOfLaunch(const experiment::CheckedLaunch& launch, const engine::Resul
     facts.emplace_back("Measured time", describeTiming(timing->second));
   if (const auto estimate = execution.estimates.find(launch.index); estimate != execution.estimates.end())
     facts.emplace_back("Estimated time", describeEstimate(estimate->second, result.estimatedSize));
+  if (const engine::Profile* profile = result.profileOf(launch.index))
+    facts.emplace_back("Why, as estimated", describeLimit(*profile) + " " + describeSuggestion(*profile));
   return facts;
 }
 

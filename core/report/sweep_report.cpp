@@ -8,6 +8,7 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/report/profile_report.h"
 #include "core/report/wrapping.h"
 
 namespace launchlab::report {
@@ -150,7 +151,13 @@ std::string fastestAsText(const engine::SweepResult& sweep) {
     table.add("vs best", [&](const engine::SweepPoint& point) {
       return &point == points[0] ? "" : fmt::format("{:+.1f}%", (*point.microseconds / fastest - 1) * 100);
     });
-  table.add("bottleneck", [](const engine::SweepPoint& point) { return point.bottleneck; });
+  table.add("verified", [&](const engine::SweepPoint& point) { return engine::howVerified(sweep, point); });
+  table.add("spills",
+            [](const engine::SweepPoint& point) { return point.spillBytes != 0 ? formatBytes(point.spillBytes) : ""; });
+  table.add(sweep.origin.estimated ? "bottleneck" : "estimated limit", [](const engine::SweepPoint& point) {
+    const engine::Profile* profile = costliestProfile(point.profiles);
+    return profile != nullptr && point.bottleneck.empty() ? profile->bottleneck : point.bottleneck;
+  });
   table.add("occupancy", [](const engine::SweepPoint& point) {
     return point.occupancy > 0 ? fmt::format("{:.0f}%", point.occupancy * 100) : "";
   });
@@ -190,6 +197,9 @@ std::string sweepAsText(const engine::SweepResult& sweep) {
       originAsText(sweep) + progressAsText(sweep) + gpusAsText(sweep) + fastestAsText(sweep) + failuresAsText(sweep);
   if (!sweep.warnings.empty()) text += '\n';
   for (const std::string& warning : sweep.warnings) text += wrapped("warning: " + warning, 0, 2);
+  if (const engine::Profile* profile = sweep.best ? costliestProfile(sweep.points[*sweep.best].profiles) : nullptr)
+    text += "\nAt the best point:\n" +
+            profileAsText(*profile, engine::measuredLaunchTime(sweep.origin, sweep.points[*sweep.best]));
   if (sweep.best && !sweep.bestCode.empty()) {
     text += "\nThe best launch:\n";
     for (const std::string_view line : split(trimmed(sweep.bestCode), '\n'))

@@ -7,6 +7,7 @@
 #include "core/cuda/device/catalogue.h"
 #include "core/cuda/device/own_cards.h"
 #include "core/cuda/launch/cuda_error.h"
+#include "core/report/profile_report.h"
 #include "core/report/repeats.h"
 #include "core/report/verdict.h"
 
@@ -94,6 +95,9 @@ std::string resultAsText(const engine::Result& result) {
   if (const std::string summary = verificationSummary(result); !summary.empty()) text += summary + "\n";
   if (!result.launches.empty()) text += "\n";
   for (const SameLaunches& launches : groupedLaunches(result)) text += launchesAsText(launches, result);
+  // What is wrong matters more than why it is slow.
+  if (const engine::Profile* profile = costliestProfile(result); profile != nullptr && !hasError(result.findings))
+    text += "\n" + profileAsText(*profile, result.measuredMicroseconds(profile->launch));
   if (!result.findings.empty()) text += "\n";
   for (const Finding& finding : findingsOnce(result.findings, result)) text += findingAsText(finding, result);
   if (!result.waived.empty()) text += "\n";

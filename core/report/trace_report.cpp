@@ -3,18 +3,23 @@
 #include <fmt/format.h>
 
 #include <cstring>
+#include <map>
 #include <numeric>
+#include <span>
 
 #include "core/base/json_output.h"
 #include "core/base/phrases.h"
+#include "core/base/shell_word.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/cuda/launch/cuda_error.h"
+#include "core/program/capture/written_launch.h"
 #include "core/program/watch/judge_trace.h"
 #include "core/report/json_report.h"
 #include "core/report/safe_text.h"
 #include "core/report/text_report.h"
 #include "core/report/verdict.h"
+#include "core/report/wrapping.h"
 
 namespace launchlab::report {
 namespace {
@@ -26,30 +31,16 @@ std::string compactDim(const Dim3& size) {
   return fmt::to_string(fmt::join(size.begin(), size.begin() + axesUsed(size), "x"));
 }
 
-/// Refused first, and then the most frequent.
+/// Refused first, and then those that took the most time, or else the most frequent.
 std::vector<size_t> rowsToShow(const program::Trace& trace) {
   std::vector<size_t> order(trace.launches.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater{}, [&](size_t index) {
-    return std::pair{!trace.launches[index].error.empty(), trace.launches[index].count};
+    const program::TracedLaunch& launch = trace.launches[index];
+    return std::tuple{!launch.error.empty(), launch.microsecondsInAll(), launch.count};
   });
   order.resize(std::min(order.size(), mostRows));
   return order;
-}
-
-std::string aligned(const std::vector<std::vector<std::string>>& rows, size_t numberColumns) {
-  std::vector<size_t> widths(rows[0].size());
-  for (const auto& row : rows)
-    for (size_t column = 0; column < row.size(); ++column)
-      widths[column] = std::max(widths[column], row[column].size());
-  std::string text;
-  for (const auto& row : rows) {
-    for (size_t column = 0; column + 1 < row.size(); ++column)
-      text += column < numberColumns ? fmt::format("{:>{}}  ", row[column], widths[column])
-                                     : fmt::format("{:<{}}  ", row[column], widths[column]);
-    text += row.back() + "\n";
-  }
-  return text;
 }
 
 std::string launchTable(const program::Trace& trace, const engine::Result& result) {
@@ -75,14 +66,59 @@ std::string launchTable(const program::Trace& trace, const engine::Result& resul
          launch.error.empty() ? fmt::format("{:.0f}%", result.launches[index].occupancy.fraction * 100) : "refused",
          joined(notes, ", "), program::shortKernelName(launch.kernel)});
   }
-  std::string text = aligned(rows, 6);
+  std::string text = alignedColumns(rows, 6);
   if (trace.launches.size() > mostRows)
     text +=
         fmt::format("and {} more, which --json and the window list.\n", withCommas(trace.launches.size() - mostRows));
   return advice.empty() ? text : text + "\n" + tracedFindingsAsText(trace, advice);
 }
 
+std::string rankingAsText(const program::Trace& trace, bool offersCapture) {
+  constexpr size_t mostRanked = 10;
+  const std::vector<RankedKernel> ranking = kernelsByTime(trace);
+  if (ranking.empty()) return {};
+  std::vector<std::vector<std::string>> rows{
+      {"Share", "Time", "Launches", "Each", "Kernel, by the time measured on the GPU"}};
+  for (const RankedKernel& kernel : std::span(ranking).first(std::min(ranking.size(), mostRanked)))
+    rows.push_back({fmt::format("{:.0f}%", kernel.share * 100), formatTime(kernel.microseconds),
+                    withCommas(kernel.launches), formatTime(kernel.microseconds / static_cast<double>(kernel.launches)),
+                    program::shortKernelName(kernel.name)});
+  const std::string next =
+      offersCapture ? fmt::format("To tune the first: {}\n", captureCommand(trace, ranking[0].name)) : "";
+  return "\n" + alignedColumns(rows, 4) + next;
+}
+
 }  // namespace
+
+std::vector<RankedKernel> kernelsByTime(const program::Trace& trace) {
+  std::map<std::string, RankedKernel> byName;
+  double total = 0;
+  for (const program::TracedLaunch& launch : trace.launches) {
+    if (launch.timed == 0 || launch.count == 0) continue;
+    RankedKernel& kernel = byName.try_emplace(launch.kernel, launch.kernel).first->second;
+    kernel.launches += launch.count;
+    kernel.microseconds += launch.microsecondsInAll();
+    total += launch.microsecondsInAll();
+  }
+  std::vector<RankedKernel> ranking;
+  ranking.reserve(byName.size());
+  for (auto& [name, kernel] : byName) {
+    kernel.share = total > 0 ? kernel.microseconds / total : 0;
+    ranking.push_back(std::move(kernel));
+  }
+  std::ranges::stable_sort(ranking, std::greater(), &RankedKernel::microseconds);
+  return ranking;
+}
+
+std::string captureCommand(const program::Trace& trace, const std::string& kernel) {
+  const std::string plain = program::capture::plainNameOf(kernel);
+  const bool isShared = std::ranges::any_of(trace.launches, [&](const program::TracedLaunch& launch) {
+    return launch.kernel != kernel && program::capture::plainNameOf(launch.kernel) == plain;
+  });
+  std::string command = "launchlab watch --capture " + asShellWord(isShared ? kernel : plain) + " --";
+  for (const std::string& word : trace.command) command += " " + asShellWord(word);
+  return command;
+}
 
 std::string summaryOf(const program::Trace& trace) {
   std::string text = trace.command.empty() ? "The program" : trace.command.front();
@@ -107,8 +143,15 @@ std::vector<std::string> caveatsOf(const program::Trace& trace) {
   std::vector<std::string> caveats;
   if (trace.processes != 0 && !trace.problem.empty()) caveats.push_back("A process was not watched. " + trace.problem);
   if (trace.graphLaunches != 0)
-    caveats.push_back(fmt::format("Graphs were launched {}. A kernel in one is counted only as it is captured.",
-                                  counted(trace.graphLaunches, "time")));
+    caveats.push_back(
+        fmt::format("Graphs were launched {}. A kernel in one is counted only as it is captured, and not timed.",
+                    counted(trace.graphLaunches, "time")));
+  uint64_t untimed = 0;
+  for (const program::TracedLaunch& launch : trace.launches)
+    if (launch.timed != 0) untimed += launch.count - std::min(launch.timed, launch.count);
+  if (untimed != 0)
+    caveats.push_back(fmt::format("The GPU gave no time for {}, so those count as their like.",
+                                  countedAs(untimed, "launch", "launches")));
   if (trace.unlistedLaunches != 0)
     caveats.push_back(fmt::format("The table of distinct launches was full, so it leaves out {}.",
                                   countedAs(trace.unlistedLaunches, "launch", "launches")));
@@ -132,7 +175,7 @@ std::string tracedFindingsAsText(const program::Trace& trace, const Findings& fi
   return printable(text);  // a trace can come from anyone, and must not steer the terminal
 }
 
-std::string traceReportAsText(const program::Trace& trace, const engine::Result& result) {
+std::string traceReportAsText(const program::Trace& trace, const engine::Result& result, bool offersCapture) {
   std::string text = fmt::format("{}: {}", engine::nameOf(result.status), result.message);
   if (result.cudaError && *result.cudaError != cuda::cuda_error::success && !contains(text, *result.cudaError))
     text += fmt::format(" CUDA's first error was {}.", *result.cudaError);
@@ -141,7 +184,7 @@ std::string traceReportAsText(const program::Trace& trace, const engine::Result&
   Findings serious = result.findings;
   std::erase_if(serious, [](const Finding& finding) { return finding.severity == Severity::Advice && finding.launch; });
   if (!serious.empty()) text += "\n" + tracedFindingsAsText(trace, serious);
-  if (!trace.launches.empty()) text += "\n" + launchTable(trace, result);
+  if (!trace.launches.empty()) text += "\n" + launchTable(trace, result) + rankingAsText(trace, offersCapture);
   return printable(text);
 }
 
@@ -151,6 +194,12 @@ std::string traceReportAsJson(const program::Trace& trace, const engine::Result&
     json["launches"][index].update({{"count", trace.launches[index].count},
                                     {"cuda_error", result.launches[index].cudaError},
                                     {"gpu", trace.launches[index].gpu}});
+  json["kernels"] = Json::array();
+  for (const RankedKernel& kernel : kernelsByTime(trace))
+    json["kernels"].push_back({{"kernel", kernel.name},
+                               {"launches", kernel.launches},
+                               {"time_us", kernel.microseconds},
+                               {"share", kernel.share}});
   json["program"] = {{"command", trace.command},
                      {"exit_status", trace.exitStatus},
                      {"signal", trace.signal != 0 ? Json(trace.signal) : Json(nullptr)},

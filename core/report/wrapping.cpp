@@ -37,4 +37,21 @@ std::string wrapped(std::string_view text, size_t indent, size_t hanging) {
   return lines + line + '\n';
 }
 
+std::string alignedColumns(const std::vector<std::vector<std::string>>& rows, size_t numberColumns) {
+  std::vector<size_t> widths(rows[0].size());
+  for (const auto& row : rows)
+    for (size_t column = 0; column < row.size(); ++column)
+      widths[column] = std::max(widths[column], widthOf(row[column]));
+  std::string text;
+  for (const auto& row : rows) {
+    for (size_t column = 0; column + 1 < row.size(); ++column) {
+      const size_t spare = widths[column] - widthOf(row[column]);
+      const size_t before = column < numberColumns ? spare : 0;
+      text.append(before, ' ').append(row[column]).append(spare - before + 2, ' ');
+    }
+    text += row.back() + "\n";
+  }
+  return text;
+}
+
 }  // namespace launchlab::report

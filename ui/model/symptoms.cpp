@@ -11,8 +11,10 @@ engine::Result symptomsOf(engine::Result result) {
     result.program->headline = "The program was run";
   result.findings.clear();
   result.waived.clear();
+  result.profilesBesideGpu.clear();
   result.execution.observed = {.leftOut = result.execution.observed.leftOut};
-  for (auto& [launch, estimate] : result.execution.estimates) estimate.bottleneck = "something to guess";
+  for (auto& [launch, estimate] : result.execution.estimates)
+    estimate.profile = {.bottleneck = estimate.bottleneck = "something to guess"};
   if (result.status > engine::Status::Stopped) result.message.clear();
   const bool isUnseen = result.status == engine::Status::Hazard ||
                         (result.status == engine::Status::WrongResult && result.origin == engine::Origin::Prediction);
@@ -35,7 +37,8 @@ engine::SweepResult symptomsOf(engine::SweepResult sweep) {
     if (point.status == engine::Status::Invalid) continue;
     if (point.status == engine::Status::Hazard) point.status = engine::Status::Ok;
     point.kind = point.reason = point.bottleneck = "";
-    point.registers = 0;
+    point.registers = point.spillBytes = 0;
+    point.profiles.clear();
     point.occupancy = 0;
   }
   return sweep;

@@ -200,13 +200,16 @@ void addPicture(View& view, std::string caption, report::Report& report) {
   report.pictures.push_back({std::move(caption), pngOf(view)});
 }
 
-void addBothSides(TimingView& view, report::Report& report) {
+void addTimingPictures(TimingView& view, report::Report& report) {
   using Side = TimingView::Side;
   const Side shown = view.side();
-  for (const Side side : {Side::Sweep, Side::Runs}) {
+  for (const Side side : {Side::Sweep, Side::Runs, Side::Why}) {
     view.turnTo(side);
     arrange();
-    addPicture(view, side == Side::Sweep ? "Timing of the sweep" : "Timing of the runs", report);
+    addPicture(
+        view,
+        std::array{"Timing of the runs", "Timing of the sweep", "Why it takes its time"}.at(static_cast<size_t>(side)),
+        report);
   }
   view.turnTo(shown);
 }
@@ -235,7 +238,7 @@ void addViewPictures(MainWindow& window, report::Report& report) {
       if (view == &memory && lacksReplay) continue;
       const Pose pose(*view);
       if (auto* timing = dynamic_cast<TimingView*>(view))
-        addBothSides(*timing, report);
+        addTimingPictures(*timing, report);
       else
         addPicture(*view, name.toStdString(), report);
     }

@@ -4,6 +4,7 @@
 #include "ui/text.h"
 #include "ui/views/timing_charts.h"
 #include "ui/views/view.h"
+#include "ui/views/why/why_charts.h"
 
 namespace launchlab {
 namespace {
@@ -28,7 +29,7 @@ RunsPane::RunsPane(const Subject& subject, Runs& runs, const std::function<void(
   m_pin->setCheckable(true);
   QPushButton* clear = makeButton("Clear", "Forget the earlier runs, and unpin all", [&runs] { runs.forgetEarlier(); });
   addCells(controls(), {{m_summary, 1}, new QLabel("against"), m_against, m_pin, clear});
-  addCells(body(), {{m_history, 2}, {makeRow({{m_steps, 1}, {m_bandwidth, 1}}), 1}, m_basis});
+  addCells(body(), {{m_history, 2}, {makeRow({{m_steps, 1}, {m_busy, 1}}), 1}, m_basis});
 
   connect(m_against, &QComboBox::textActivated, this, [this, redrawSoon](const QString& setting) {
     m_chosenSetting = setting;
@@ -61,13 +62,14 @@ QString RunsPane::redraw() {
   m_against->setCurrentText(m_chosenSetting.isEmpty() ? settingThatChanged(runs) : m_chosenSetting);
   const bool measured = latest.timing != nullptr;
   m_steps->setVisible(measured);
-  m_bandwidth->setVisible(measured);
+  const engine::Profile* profile = latest.record->result.profileOf(m_subject.selection.launchIndex());
+  m_busy->setVisible(measured && profile != nullptr);
   m_basis->setVisible(!measured);
   body()->setStretch(1, measured ? 1 : 0);
   m_history->setChart(historyChart(runs, m_against->currentText(), log, m_subject.selection.launchIndex()));
   if (measured) {
     m_steps->setChart(stepsChart(*latest.record));
-    m_bandwidth->setChart(bandwidthChart(latest));
+    if (profile != nullptr) m_busy->setChart(busyChart(*profile, latest.microseconds(), 3));
   } else {
     m_basis->setText(QString("An estimate, not a measurement: worked out from %1 for the %2. It is limited by %3.")
                          .arg(qt(counted(latest.estimate->blocksSimulated, "simulated block")), latest.conditions(),

@@ -26,7 +26,7 @@ class RunsPane : public TimingPane {
   int m_latestRun = 0;
   Plot* m_history = new Plot("Time of every run");
   Plot* m_steps = new Plot("Upload, kernel and download");
-  Plot* m_bandwidth = new Plot("Bandwidth");
+  Plot* m_busy = new Plot("Busiest parts");
   QLabel* m_basis = named("Basis of the estimate", makeLabel({}, LabelStyle::Muted));
 };
 

@@ -18,24 +18,6 @@ std::pair<double, QString> unitFor(double microseconds) {
   return microseconds >= 2000 ? std::pair(1e3, QString("ms")) : std::pair(1.0, QString("µs"));
 }
 
-Chart rowsChart(const QString& title, const QString& axis, const QList<std::pair<QString, double>>& rows,
-                qsizetype emphasised) {
-  Chart chart{title, {axis}, {.range = std::pair(-0.6, static_cast<double>(rows.size()) - 0.4), .reversed = true}};
-  double most = 1e-9;
-  for (qsizetype row = 0; row < rows.size(); ++row) {
-    const auto& [label, value] = rows[row];
-    chart.y.labels[static_cast<double>(row)] = label;
-    chart.series << Series{label, Style::Rows,
-                           row == emphasised ? colors().accent : blend(colors().muted, colors().base, 0.45)};
-    chart.series.back().add(value, static_cast<double>(row), label);
-    most = std::max(most, value);
-  }
-  chart.x.range = {0, most * 1.05};
-  const double tick = std::pow(10, std::floor(std::log10(most)));
-  for (const double at : {0.0, std::floor(most / tick) * tick}) chart.x.labels[at] = QString::number(at);
-  return chart;
-}
-
 /// Nothing when that launch was neither timed nor estimated.
 std::optional<TimedRun> timeOf(const RunRecord& record, int launch) {
   const engine::Timing* timing = record.timingOf(launch);
@@ -186,16 +168,22 @@ Chart stepsChart(const RunRecord& run) {
   return rowsChart("Where the time goes", "Time (" + unitName + ")", rows, 1);
 }
 
-Chart bandwidthChart(const TimedRun& run) {
-  const double achieved =
-      static_cast<double>(run.timing->argumentBytes) / std::max(run.timing->spread.median, 1e-3) / 1e3;
-  const double peak = run.record->setup.device.bandwidthGbPerSecond;
-  const auto label = [](const char* name, double rate) {
-    return QString("%1 %2").arg(name, rate < 10 ? QString::number(rate, 'f', 2) : commas(std::llround(rate)));
-  };
-  QList<std::pair<QString, double>> rows{{label("Kernel", achieved), achieved}};
-  if (peak > 0) rows.emplace_back(label("Card's peak", peak), peak);
-  return rowsChart("Bandwidth (an estimate)", "GB/s, if each buffer moves once", rows, 0);
+Chart rowsChart(const QString& title, const QString& axis, const QList<std::pair<QString, double>>& rows,
+                qsizetype emphasised) {
+  Chart chart{title, {axis}, {.range = std::pair(-0.6, static_cast<double>(rows.size()) - 0.4), .reversed = true}};
+  double most = 1e-9;
+  for (qsizetype row = 0; row < rows.size(); ++row) {
+    const auto& [label, value] = rows[row];
+    chart.y.labels[static_cast<double>(row)] = label;
+    chart.series << Series{label, Style::Rows,
+                           row == emphasised ? colors().accent : blend(colors().muted, colors().base, 0.45)};
+    chart.series.back().add(value, static_cast<double>(row), label);
+    most = std::max(most, value);
+  }
+  chart.x.range = {0, most * 1.05};
+  const double tick = std::pow(10, std::floor(std::log10(most)));
+  for (const double at : {0.0, std::floor(most / tick) * tick}) chart.x.labels[at] = QString::number(at);
+  return chart;
 }
 
 }  // namespace launchlab

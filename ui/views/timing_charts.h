@@ -29,6 +29,8 @@ QString settingThatChanged(const std::vector<TimedRun>& runs);
 /// Every run against one setting, with pinned runs as lines.
 Chart historyChart(const std::vector<TimedRun>& runs, const QString& setting, const RunLog& log, int launch);
 Chart stepsChart(const RunRecord& run);
-Chart bandwidthChart(const TimedRun& run);
+/// Labelled bars, of which one may stand out.
+Chart rowsChart(const QString& title, const QString& axis, const QList<std::pair<QString, double>>& rows,
+                qsizetype emphasised);
 
 }  // namespace launchlab

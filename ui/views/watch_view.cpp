@@ -3,6 +3,7 @@
 #include <QHeaderView>
 #include <QHideEvent>
 #include <QScrollArea>
+#include <numeric>
 
 #include "core/base/error.h"
 #include "core/program/watch/judge_trace.h"
@@ -15,14 +16,14 @@
 namespace launchlab {
 namespace {
 
-enum Column : uint8_t { Call, Count, Grid, Block, Occupied, Found };
+enum Column : uint8_t { Call, Count, Taken, Grid, Block, Occupied, Found };
 
 }  // namespace
 
 WatchView::WatchView(const Subject& subject, Machine& machine, Host host)
     : View(subject), m_machine(machine), m_host(std::move(host)) {
   markTelling();
-  m_table->setHeaderLabels({"Kernel or call", "Count", "Grid", "Block", "Occupancy", "Findings"});
+  m_table->setHeaderLabels({"Kernel or call", "Count", "Time in all", "Grid", "Block", "Occupancy", "Findings"});
   m_table->setRootIsDecorated(false);
   m_table->setUniformRowHeights(true);
   m_table->header()->setStretchLastSection(false);
@@ -80,7 +81,11 @@ void WatchView::listRows() {
   std::vector<Findings> advice(m_trace.launches.size());
   for (const Finding& finding : m_result.findings)
     if (finding.severity == Severity::Advice && finding.launch) advice[*finding.launch].push_back(finding);
-  for (size_t index = 0; index < m_trace.launches.size(); ++index)
+  std::vector<size_t> longestFirst(m_trace.launches.size());
+  std::iota(longestFirst.begin(), longestFirst.end(), 0);
+  std::ranges::stable_sort(longestFirst, std::greater(),
+                           [&](size_t index) { return m_trace.launches[index].microsecondsInAll(); });
+  for (const size_t index : longestFirst)
     if (!isListed[index]) addRow({std::nullopt, index, std::move(advice[index])});
 }
 
@@ -93,6 +98,7 @@ void WatchView::addRow(Row row) {
     const program::TracedLaunch& launch = m_trace.launches[*row.launch];
     item->setText(Call, qt(program::shortKernelName(launch.kernel)));
     item->setToolTip(Call, plainToolTip(qt(launch.kernel)));
+    if (launch.timed != 0) item->setText(Taken, qt(formatTime(launch.microsecondsInAll())));
     item->setText(Grid, qt(formatDim(launch.config.grid)));
     item->setText(Block, qt(formatDim(launch.config.block)));
     item->setText(Occupied, launch.error.empty()
@@ -103,7 +109,7 @@ void WatchView::addRow(Row row) {
   if (!row.findings.empty())
     item->setText(Found, qt(nameOf(row.findings[0].kind)) +
                              (row.findings.size() > 1 ? QString(" +%1").arg(row.findings.size() - 1) : ""));
-  for (const Column column : {Count, Grid, Block, Occupied})
+  for (const Column column : {Count, Taken, Grid, Block, Occupied})
     item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
   m_rows.push_back(std::move(row));
   m_table->addTopLevelItem(item);
@@ -158,6 +164,13 @@ QString WatchView::redraw() {
                                         ? "This launch is in the controls: change it there, or try a fix below."
                                         : "Choose a launch to load it into the controls.",
                                     LabelStyle::Muted));
+  if (row != nullptr && row->launch && !row->incident) {
+    m_findings->addWidget(makeLabel("To run and tune it here, capture it with its code and data:", LabelStyle::Muted));
+    m_findings->addWidget(
+        named("Capture command",
+              selectable(makeLabel(qt(report::captureCommand(m_trace, m_trace.launches[*row->launch].kernel)),
+                                   LabelStyle::Code))));
+  }
   return {};
 }
 

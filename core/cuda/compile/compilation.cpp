@@ -203,10 +203,23 @@ class Compilation {
            });
   }
 
+  /// NVRTC starts sooner without its declarations of textures and of the runtime, which most kernels never name.
+  [[nodiscard]] std::vector<std::string> optionsAsWritten() const {
+    const auto namesThem = [](const std::string& text) {
+      return std::ranges::any_of(std::array{"#", "tex", "surf", "cuda", "CU", "<<<"}, [&](const char* word) {
+        return contains(replacedAll(text, "#pragma unroll", ""), word);
+      });
+    };
+    if (m_nvrtc.version() < std::pair(12, 4) || !m_request.sources.headers.empty() ||
+        namesThem(m_request.sources.text) || std::ranges::any_of(m_request.options, namesThem) ||
+        std::ranges::any_of(m_request.kernels, namesThem))
+      return {"-std=" + m_options.standard};
+    return {"-std=" + m_options.standard, "--minimal"};
+  }
+
   Program attempts(const std::optional<fs::path>& nvcc) {
     const bool isOrdinary = m_source.lacksHeaders() || (m_source.code().hasHostFunctions() && !m_options.allOnDevice);
-    NvrtcOutput output =
-        isOrdinary ? compileDeviceCode(false) : compile(m_source.asWritten(), {"-std=" + m_options.standard});
+    NvrtcOutput output = isOrdinary ? compileDeviceCode(false) : compile(m_source.asWritten(), optionsAsWritten());
     if (output.compiled || breaksALimit(output)) return describe(std::move(output));
     output = compileDeviceCode(true);
     if (output.compiled) return describe(std::move(output));

@@ -28,6 +28,7 @@ std::optional<Program> cachedProgram(const std::string& key) {
 }  // namespace
 
 Program compileProgram(const CompileRequest& request) {
+  if (isCubin(request.sources.path)) return describeCubin(request);
   if (lowerCase(request.sources.path).ends_with(".ptx")) return describePtx(request);
   static const std::optional<CudaInstall> install = findCudaInstall();
   if (!install) throw UnsupportedError(missingNvrtcAdvice());

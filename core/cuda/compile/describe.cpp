@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <functional>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/cuda/binary/cubin.h"
 #include "core/cuda/compile/compiler_log.h"
 #include "core/cuda/compile/probes.h"
 #include "core/cuda/compile/signature.h"
@@ -195,7 +198,56 @@ Kernel describeInPtx(const sim::ptx::Module& module, const sim::ptx::Function& f
   return kernel;
 }
 
+/// A cubin tells only a parameter's size, so the type is what the symbol says, or else an integer or bytes.
+Kernel describeInCubin(const CubinContents& cubin, const std::string& symbol) {
+  sim::ptx::Function function;
+  if (const auto sizes = cubin.parameterBytes.find(symbol); sizes != cubin.parameterBytes.end())
+    for (const uint64_t bytes : sizes->second)
+      function.parameters.push_back(
+          {.type = "b8", .bytes = bytes, .isArray = bytes > 8 || !std::has_single_bit(bytes)});
+  Kernel kernel{symbol, cubin.facts.at(symbol), describeParameters(function, demangle(symbol))};
+  kernel.facts.builtFor = {
+      {static_cast<uint16_t>(cubin.architecture), CodeTarget::Features::Common, CodeTarget::Form::Binary}};
+  return kernel;
+}
+
+/// A kernel is known by its symbol, its name, or its name without template arguments where no other has that.
+void addKernelsNamed(Program& program, const CompileRequest& request, const std::vector<std::string>& symbols,
+                     const std::function<Kernel(const std::string&)>& describe) {
+  std::vector<std::string> known;
+  std::map<std::string, int> withStem;
+  for (const std::string& symbol : symbols) ++withStem[kernelStemOf(symbol)];
+  for (const std::string& symbol : symbols) {
+    known.push_back(kernelNameOf(symbol));
+    const std::string stem = withStem[kernelStemOf(symbol)] == 1 ? kernelStemOf(symbol) : known.back();
+    for (const std::string& name : {known.back(), stem, symbol})
+      if (request.kernels.contains(name)) program.kernels[name] = describe(symbol);
+  }
+  for (const std::string& name : request.kernels)
+    if (!program.kernels.contains(name)) program.failure = noSuchKernel(request, name, known);
+}
+
 }  // namespace
+
+Program describeCubin(const CompileRequest& request) {
+  const std::string& path = request.sources.path;
+  const CubinContents cubin = readCubin(request.sources.text);
+  Program program{.architecture = cubin.architecture, .sourceFiles = {path}, .cubin = request.sources.text};
+  std::vector<std::string> symbols;
+  symbols.reserve(cubin.facts.size());
+  for (const auto& [symbol, facts] : cubin.facts) symbols.push_back(symbol);
+  addKernelsNamed(program, request, symbols, [&](const std::string& symbol) { return describeInCubin(cubin, symbol); });
+  for (const std::string& name : request.variables) {
+    if (const auto bytes = cubin.variableBytes.find(name); bytes != cubin.variableBytes.end())
+      program.mutableVariables.push_back(program.variables[name] = {name, bytes->second});
+    else
+      program.failure = fmt::format("{}: there is no variable '{}' for [symbols].", path, name);
+  }
+  if (!request.records.empty())
+    program.failure = path + ": a struct can be passed by value only to a kernel in a .cu file.";
+  if (symbols.empty()) program.failure = path + ": it is no cubin, or a damaged one.";
+  return program;
+}
 
 Program describePtx(const CompileRequest& request) {
   Program program{.sourceFiles = {request.sources.path}, .ptx = request.sources.text};
@@ -205,19 +257,11 @@ Program describePtx(const CompileRequest& request) {
   try {
     if (!request.records.empty()) throw InputError("a struct can be passed by value only to a kernel in a .cu file.");
     const sim::ptx::Module module(program.ptx);
-    std::vector<std::string> known;
-    std::map<std::string, int> withStem;
+    std::vector<std::string> symbols;
     for (const auto& [symbol, function] : module.functions())
-      withStem[kernelStemOf(symbol)] += function.isKernel ? 1 : 0;
-    for (const auto& [symbol, function] : module.functions()) {
-      if (!function.isKernel) continue;
-      known.push_back(kernelNameOf(symbol));
-      const std::string stem = withStem[kernelStemOf(symbol)] == 1 ? kernelStemOf(symbol) : known.back();
-      for (const std::string& name : {known.back(), stem, std::string(symbol)})
-        if (request.kernels.contains(name)) program.kernels[name] = describeInPtx(module, function);
-    }
-    for (const std::string& name : request.kernels)
-      if (!program.kernels.contains(name)) program.failure = noSuchKernel(request, name, known);
+      if (function.isKernel) symbols.emplace_back(symbol);
+    addKernelsNamed(program, request, symbols,
+                    [&](const std::string& symbol) { return describeInPtx(module, module.functions().at(symbol)); });
     for (const std::string& name : request.variables) program.variables[name] = describeVariable(module, name, name);
     program.mutableVariables = mutableVariables(module);
   } catch (const InputError& error) {

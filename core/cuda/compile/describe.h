@@ -12,6 +12,8 @@ Program describeCompiled(const CompileRequest& request, NvrtcOutput output, int 
 
 /// The same for a .ptx source, whose register count only the driver will know.
 Program describePtx(const CompileRequest& request);
+/// The same for a cubin, whose Program has no PTX.
+Program describeCubin(const CompileRequest& request);
 
 /// What a kernel's own declarations tell of its shared and local memory.
 KernelFacts factsInPtx(const sim::ptx::Module& module, const sim::ptx::Function& function);

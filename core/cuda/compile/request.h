@@ -16,6 +16,10 @@ struct Sources {
   bool operator==(const Sources&) const = default;
 };
 
+/// By a source's name: it is a cubin; it is that or PTX, and so needs no compiler.
+bool isCubin(std::string_view path);
+bool isCompiledCode(std::string_view path);
+
 /// A kernel's parameter that the experiment gives as a list of fields.
 struct RecordArgument {
   std::string kernel;

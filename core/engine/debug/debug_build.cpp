@@ -61,7 +61,7 @@ std::string withShapeHints(std::string_view source) {
 
 cuda::Program debugBuildOf(const Variant& variant) {
   cuda::Program usual = programOf(variant);
-  if (variant.request.sources.path.ends_with(".ptx")) return usual;
+  if (cuda::isCompiledCode(variant.request.sources.path)) return usual;
   Variant plain{variant.request, variant.plan};
   plain.request.options.emplace_back("-G");
   Variant hinted = plain;

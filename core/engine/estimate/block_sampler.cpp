@@ -67,7 +67,7 @@ class BlockSampler {
         m_cluster(cuda::clusterOf(m_launch).value_or(Dim3{1, 1, 1})),
         m_rates(rates),
         m_rules(rules),
-        m_memory(m_launch, rates, m_sample.touched),
+        m_memory(kernel, m_launch, rates, m_sample.touched),
         m_children(std::make_shared<ChildTimer>(simulator.childNeeds(), simulator.module(), *m_launch.device)) {}
 
   GridSample sample() {

@@ -29,9 +29,11 @@ BlockTimer::BlockTimer(const LoweredKernel& kernel, const cuda::LaunchOnCard& la
       m_loops(kernel, ceilDiv(launch.threads(), sim::laneCount), shortcuts),
       m_warps(ceilDiv(launch.threads(), sim::laneCount)),
       m_mostInstructions(mostInstructions),
-      m_issueClocks(constants::issueCost / rates.schedulers),
-      m_spillRate(static_cast<double>(launch.facts.spillBytes) / 2 / static_cast<double>(kernel.operations.size())) {
-  for (Timeline& timeline : m_warps) timeline.ready.resize(kernel.widths.size());
+      m_issueClocks(constants::issueCost / rates.schedulers) {
+  for (Timeline& timeline : m_warps) {
+    timeline.ready.resize(kernel.widths.size());
+    timeline.tally.sites.resize(kernel.code.sites.size());
+  }
 }
 
 void BlockTimer::beforeInstruction(sim::Warp& warp, uint32_t pc, sim::Mask lanes) {
@@ -47,6 +49,47 @@ void BlockTimer::beforeInstruction(sim::Warp& warp, uint32_t pc, sim::Mask lanes
   if (timeline.awaited || instruction.effect == sim::Effect::Signals || instruction.flow == sim::Flow::Wait)
     followSignals(warp, pc, lanes, timeline);
 
+  ++tally[Instructions];
+  const bool usesMemory =
+      operation.reads() || operation.writes() || operation.spills != 0 || operation.sharedBytes != 0;
+  Counts& site = tally.sites[instruction.site];
+  if (usesMemory) std::transform(site.begin(), site.end(), tally.counts.begin(), site.begin(), std::minus());
+  issue(warp, pc, lanes, timeline);
+  if (usesMemory) std::transform(site.begin(), site.end(), tally.counts.begin(), site.begin(), std::plus());
+
+  const auto count = [&](Counter counter, double amount) {
+    tally[counter] += amount;
+    site[counter] += amount;
+  };
+  const double active = lanes == sim::allLanes ? sim::laneCount : std::popcount(lanes);
+  count(operation.arithmetic, operation.operations * active);
+  count(Issue, operation.issues * m_issueClocks);
+  count(IdleIssue, operation.issues * m_issueClocks * (1 - (active / sim::laneCount)));
+  if (operation.divides) count(DivisionIssue, operation.issues * m_issueClocks);
+  if (operation.picksLanes) count(PickingIssue, operation.issues * m_issueClocks);
+  count(operation.pipe, operation.busy);
+}
+
+void BlockTimer::spill(const Operation& operation, Timeline& timeline) {
+  Tally& tally = timeline.tally;
+  for (const Spill& spill : m_kernel.spills[operation.spills]) {
+    const double latency = m_memory.local().spill(spill, tally);
+    // There are no registers to load much ahead of its use.
+    const double wait = spill.stores ? 0 : spill.times * latency / constants::spillsInFlight;
+    tally[Issue] += spill.times * m_issueClocks;
+    tally[Waiting] += wait;
+    tally.clock += wait + (spill.times * constants::issueCost);
+  }
+}
+
+/// Moves the warp's clock on, and counts what the instruction asks of memory.
+void BlockTimer::issue(sim::Warp& warp, uint32_t pc, sim::Mask lanes, Timeline& timeline) {
+  Tally& tally = timeline.tally;
+  const Operation& operation = m_kernel.operations[pc];
+  const sim::Instruction& instruction = m_kernel.code.instructions[pc];
+  if (operation.spills != 0) spill(operation, timeline);
+  if (operation.releases) timeline.floor = tally.clock += constants::fenceLatencies * m_rates.l2Latency;
+  if (operation.acquires) m_memory.forgetL1();
   Time* const ready = timeline.ready.data();
   Time start = timeline.floor;
   if (instruction.guard != 0) start = later(start, ready[numberOf(instruction.guard)] + constants::predicateLatency);
@@ -55,21 +98,19 @@ void BlockTimer::beforeInstruction(sim::Warp& warp, uint32_t pc, sim::Mask lanes
   if (operation.reads() || operation.writes()) done = accessMemory(warp, pc, lanes, timeline, start);
   for (const sim::Slot slot : instruction.out) ready[numberOf(slot)] = done;
 
-  ++tally[Instructions];
   if (operation.instructions == 0) return;
-  tally[Issue] += operation.instructions * m_issueClocks;
   tally[MatrixInstructions] += operation.matrixWork;
   if (operation.sharedBytes != 0)
     for (const Counter counter : {SharedPasses, LoadStore})
       tally[counter] += operation.sharedBytes / m_rates.sharedBytesPerClock;
-  tally[operation.pipe] += operation.busy;
   // A warp has only its own scheduler's share of a pipe.
   tally.clock = later(tally.clock, start) +
-                std::max(operation.instructions * constants::issueCost, operation.busy * m_rates.schedulers);
+                std::max(operation.issues * constants::issueCost, operation.busy * m_rates.schedulers);
   if (operation.role == Role::AsyncWait) timeline.floor = tally.clock = later(tally.clock, timeline.copiesArrive);
   if (operation.role == Role::Barrier) timeline.isAtBarrier = true;
   if (operation.role != Role::Jump) return;
-  timeline.floor = tally.clock += operation.latency;
+  if (operation.unrolled == 1 || ++timeline.turns % operation.unrolled == 0)
+    timeline.floor = tally.clock += operation.latency;
   if (warp.machine->instructionsRun > m_mostInstructions) throw OutOfWork();
 }
 
@@ -110,6 +151,7 @@ Time BlockTimer::accessMemory(sim::Warp& warp, uint32_t pc, sim::Mask lanes, Tim
   if (!operation.isReadOnly) start = later(start, lastStore);
   if (operation.writes()) lastStore = start;
   const Time done = m_memory.access(warp, instruction, operation, active, start, timeline.tally);
+  if (operation.reads()) timeline.tally[Waiting] += done[0] - start[0];
   if (operation.role == Role::BulkLoad)
     m_waits.holdUntil(warp, sim::BulkRequest(warp, instruction, std::countr_zero(active)).barrier, done);
   else if (operation.role == Role::AsyncCopy || operation.role == Role::BulkStore)
@@ -141,10 +183,6 @@ Tally BlockTimer::finish() {
   Tally total;
   for (const Timeline& timeline : m_warps) total.add(timeline.tally);
   total.clock = m_phaseStart;
-  const double spills = total[Instructions] * m_spillRate;
-  total[Issue] += spills * m_issueClocks;
-  total[LoadStore] += spills;
-  total[LocalPasses] += spills;
   return total;
 }
 

@@ -38,10 +38,14 @@ class BlockTimer final : public sim::Listener {
     /// Its pipes' counts at the last barrier.
     std::array<double, pipeCount> settled{};
     bool isAtBarrier = false;
+    /// Turns of unrolled loops since it last had to branch.
+    uint32_t turns = 0;
     /// The barrier of its last instruction, if that was a wait. When that ends is known only once the warp goes on.
     std::optional<uint64_t> awaited;
   };
 
+  void issue(sim::Warp& warp, uint32_t pc, sim::Mask lanes, Timeline& timeline);
+  void spill(const Operation& operation, Timeline& timeline);
   void followLoop(sim::Warp& warp, uint32_t pc, sim::Mask lanes, Timeline& timeline);
   Time accessMemory(sim::Warp& warp, uint32_t pc, sim::Mask lanes, Timeline& timeline, Time& start);
   void followSignals(sim::Warp& warp, uint32_t pc, sim::Mask lanes, Timeline& timeline);
@@ -55,8 +59,6 @@ class BlockTimer final : public sim::Listener {
   WaitTimes m_waits;
   uint64_t m_mostInstructions;
   double m_issueClocks;
-  /// Loads and stores of spilled registers, for each instruction.
-  double m_spillRate;
   sim::Time m_barrierTime = 0;
   Time m_phaseStart{};
 };

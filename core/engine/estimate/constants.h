@@ -53,8 +53,26 @@ inline constexpr double l2KeepsAll = 0.6;
 inline constexpr double l2KeepsNone = 0.9;
 
 // The rest were fitted to the kernels in tests/data/estimate/building.
-/// Clocks for each instruction issued, which allows for the moves and register conflicts that PTX does not show.
-inline constexpr double issueCost = 1.25;
+/// Clocks for each instruction issued, which allows for register conflicts.
+inline constexpr double issueCost = 1.17;
+/// With no machine code: its instructions for each one guessed, since PTX does not show the moves.
+inline constexpr double unseenInstructions = 1.07;
+/// How far the count of a loop's machine code may move the guess. It includes paths that seldom run.
+inline constexpr double leastInstructionScale = 0.4;
+inline constexpr double mostInstructionScale = 1.3;
+/// Trips to L2 that a fence for the whole GPU takes.
+inline constexpr double fenceLatencies = 3;
+/// A cache keeps all of the threads' frames up to this fraction of its size. Beyond, it keeps a power of what fits.
+inline constexpr double l1KeepsLocal = 0.85;
+inline constexpr double l1LossOfLocal = 2;
+inline constexpr double l2KeepsLocal = 0.6;
+inline constexpr double l2KeepsLocalRead = 1.25;
+inline constexpr double l2LossOfLocal = 2;
+/// Where lanes index their arrays differently: L2's further turns for each line, and memory's bytes for each byte.
+inline constexpr double partialLocalWrite = 1.4;
+inline constexpr double scatteredLocalCost = 3;
+/// Spilled registers that a warp loads at once.
+inline constexpr double spillsInFlight = 4;
 /// Clocks for each warp, to start a block and to clear up after it.
 inline constexpr double blockTurnoverPerWarp = 27;
 inline constexpr double latencyScale = 1.1;
@@ -63,6 +81,7 @@ inline constexpr double memoryLatencyScale = 1.6;
 /// Bytes that memory loses to a read or a write that has no neighbours.
 inline constexpr double loneReadWaste = 28;
 inline constexpr double loneWriteWaste = 140;
+inline constexpr double loneAtomicWaste = 60;
 /// The fraction of L2 that serves accesses at random.
 inline constexpr double l2KeepsGathered = 0.45;
 /// Times that overlap imperfectly combine as the root of the sum of these powers.

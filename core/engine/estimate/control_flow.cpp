@@ -140,6 +140,8 @@ void addLoop(LoweredKernel& kernel, const Body& body, const Edges& successors) {
 
 }  // namespace
 
+std::vector<Body> loopBodiesOf(const sim::Code& code) { return loopBodies(code, successorsOf(code)); }
+
 void findLoops(LoweredKernel& kernel) {
   const Edges successors = successorsOf(kernel.code);
   for (const Body& body : loopBodies(kernel.code, successors)) addLoop(kernel, body, successors);

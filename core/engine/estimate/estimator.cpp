@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/base/resource_limits.h"
-#include "core/engine/estimate/time_model.h"
+#include "core/engine/estimate/profiler.h"
 #include "core/engine/run/staged_run.h"
 
 namespace launchlab::engine::estimate {
@@ -24,6 +24,8 @@ constexpr uint64_t noRegion = UINT64_MAX;
 
 struct Task {
   const Job& job;
+  /// The job's own, or a copy in which made-up inputs are zeros.
+  const experiment::Plan& plan;
   const cuda::Program& program;
   HostData& data;
   const InputImages& images;
@@ -38,6 +40,8 @@ struct Care {
   std::map<size_t, uint64_t> confirming;
   /// Launches in which such a fault could not be confirmed.
   std::set<size_t> unconfirmed;
+  /// What is loaded decides a branch or an address, so zeros will not do.
+  bool needsInputs = false;
 };
 
 /// Samples each launch in turn. It asks to start again, more carefully, when a shortcut turns out to have mattered.
@@ -45,7 +49,7 @@ class Attempt {
  public:
   Attempt(const Task& task, Care& care)
       : m_task(task),
-        m_plan(task.job.subject.plan),
+        m_plan(task.plan),
         m_isQuick(std::get<EstimateOnly>(task.job.options.mode).quickly),
         m_care(care),
         m_rates(cuda::ratesOf(task.job.device)),
@@ -58,6 +62,10 @@ class Attempt {
       m_run.stage(m_task.data, {});
     } catch (const DeviceError& error) {
       return Execution{.failure = m_run.failure(error)};
+    }
+    if (&m_plan != &m_task.job.subject.plan && maySteerFrom(0)) {
+      m_care.needsInputs = true;
+      return Execution{};
     }
     for (size_t position = 0; position < m_plan.launches.size(); ++position) {
       const Next next = estimateLaunch(position);
@@ -73,7 +81,7 @@ class Attempt {
 
   const LoweredKernel& kernelOf(size_t position) {
     const std::string& symbol = m_run.boundSteps(position).front().symbol;
-    return m_kernels.try_emplace(symbol, m_device.module(), symbol, m_rates).first->second;
+    return m_kernels.try_emplace(symbol, m_device.module(), symbol, m_rates, m_task.program.cubin).first->second;
   }
 
   /// An empty buffer has none.
@@ -110,8 +118,8 @@ class Attempt {
     }
   }
 
-  bool maySteerLaterLaunches(size_t position) {
-    for (size_t later = position + 1; later < m_plan.launches.size(); ++later) {
+  bool maySteerFrom(size_t position) {
+    for (size_t later = position; later < m_plan.launches.size(); ++later) {
       const std::vector<Operation>& operations = kernelOf(later).operations;
       if (std::any_of(operations.begin(), operations.end(), [](const Operation& it) { return it.steers; })) return true;
     }
@@ -135,7 +143,7 @@ class Attempt {
     }
     const std::set<uint64_t> writable = writableRegions(launch);
     std::map<sim::Region*, std::string> saved;
-    const bool completes = m_care.completesInputs && !m_hasGuessed && maySteerLaterLaunches(position);
+    const bool completes = m_care.completesInputs && !m_hasGuessed && maySteerFrom(position + 1);
     for (sim::Region& region : m_device.memory().regions()) {
       if (!completes || !writable.contains(region.number)) continue;
       // Putting it back may take as much again.
@@ -182,6 +190,7 @@ class Attempt {
     const size_t runs = std::min(launch.steps.size(), mostStepsSampled);
     Estimate estimate{.launches = 0};
     std::map<std::string, double> timeByBottleneck;
+    std::vector<std::pair<Profile, double>> profiles;
     for (size_t run = 0; run < runs; ++run) {
       const size_t begin = run * launch.steps.size() / runs;
       const size_t end = (run + 1) * launch.steps.size() / runs;
@@ -195,7 +204,7 @@ class Attempt {
       if (const Next next = judge(position, sample); next != Next::GoOn) return next;
       noteWrites(sample, writable, launches == 1);
 
-      LaunchTime time = timeOf(sample, m_device.judged(bound), m_rates, m_task.job.options.cache);
+      Profile time = profileOf({sample, m_device.judged(bound), m_rates, m_task.job.options.cache}, kernelOf(position));
       time.microseconds += sample.childMicroseconds;
       const auto weight = static_cast<double>(launches);
       estimate.launches += launches;
@@ -204,10 +213,16 @@ class Attempt {
       const double work = sample.mean[Instructions] + (sample.mean[MatrixInstructions] * workOfAMatrixInstruction);
       estimate.warpInstructions += work * static_cast<double>(volume(bound.config.grid)) * weight;
       timeByBottleneck[time.bottleneck] += time.microseconds * weight;
+      profiles.emplace_back(std::move(time), weight);
     }
     estimate.microseconds /= static_cast<double>(std::max<uint64_t>(estimate.launches, 1));
     estimate.bottleneck =
         std::ranges::max_element(timeByBottleneck, {}, [](auto& entry) { return entry.second; })->first;
+    Profile& profile = estimate.profile = meanOf(profiles, estimate.bottleneck);
+    profile.launch = launch.index;
+    profile.kernel = launch.kernel;
+    profile.repeat = estimate.launches;
+    quoteLines(profile, m_task.job.subject.request.sources);
     m_execution.estimates[launch.index] = std::move(estimate);
     return Next::GoOn;
   }
@@ -294,11 +309,29 @@ class Attempt {
 namespace launchlab::engine {
 
 Execution Estimator::estimate(const Job& job, const cuda::Program& program, const ProgressSink& report) {
-  const experiment::Plan& plan = job.subject.plan;
+  // Making large inputs takes longer than the estimate, and most kernels do the same whatever they hold.
+  using Kind = experiment::Init::Kind;
+  experiment::Plan blank = job.subject.plan;
+  bool isBlank = false;
+  for (experiment::BufferPlan& buffer : blank.buffers) {
+    if (buffer.init.kind != Kind::Random && buffer.init.kind != Kind::Iota) continue;
+    buffer.init = {};
+    isBlank = true;
+  }
+  if (isBlank && m_steeredByInputs != job.identity) {
+    if (std::optional<Execution> execution = estimateWith(blank, job, program, report)) return std::move(*execution);
+    m_steeredByInputs = job.identity;
+  }
+  return estimateWith(job.subject.plan, job, program, report).value_or(Execution{});
+}
+
+std::optional<Execution> Estimator::estimateWith(const experiment::Plan& plan, const Job& job,
+                                                 const cuda::Program& program, const ProgressSink& report) {
   uint64_t bytesToMake = 0;
   for (const experiment::BufferPlan& buffer : plan.buffers)
     if (needsMaking(buffer)) bytesToMake = saturatingAdd(bytesToMake, buffer.bytes());
-  if (std::get<EstimateOnly>(job.options.mode).quickly && bytesToMake > estimate::mostBytesMadeQuickly) return {};
+  if (std::get<EstimateOnly>(job.options.mode).quickly && bytesToMake > estimate::mostBytesMadeQuickly)
+    return Execution{};
 
   std::vector<std::shared_ptr<const experiment::Array>> inputs;
   for (const experiment::BufferPlan& buffer : plan.buffers) {
@@ -308,9 +341,10 @@ Execution Estimator::estimate(const Job& job, const cuda::Program& program, cons
   }
   m_images.keepOnly(inputs);
   m_data.forgetUnused();
-  const estimate::Task task{job, program, m_data, m_images, report};
+  const estimate::Task task{job, plan, program, m_data, m_images, report};
   for (estimate::Care care;;)
-    if (std::optional<Execution> execution = estimate::Attempt(task, care).run()) return std::move(*execution);
+    if (std::optional<Execution> execution = estimate::Attempt(task, care).run())
+      return care.needsInputs ? std::nullopt : std::move(execution);
 }
 
 }  // namespace launchlab::engine

@@ -14,6 +14,12 @@ class Estimator {
   Execution estimate(const Job& job, const cuda::Program& program, const ProgressSink& report);
 
  private:
+  /// Nothing when the plan lacks inputs that steer a kernel.
+  std::optional<Execution> estimateWith(const experiment::Plan& plan, const Job& job, const cuda::Program& program,
+                                        const ProgressSink& report);
+
+  /// The identity of the last job that had such.
+  std::optional<std::string> m_steeredByInputs;
   HostData& m_data;
   estimate::InputImages m_images;
 };

@@ -46,6 +46,7 @@ class Folder {
     }
     findAlignments();
     findCombinableAtomics();
+    findLanePickers();
     mergeSharedAccesses();
   }
 
@@ -131,6 +132,15 @@ class Folder {
           continue;
         for (const Slot slot : instruction.out) changed = !std::exchange(at(slot).differsByLane, true) || changed;
       }
+    }
+  }
+
+  void findLanePickers() {
+    const auto compares = [&](uint32_t reader) { return m_operations[reader].form == Form::Compare; };
+    for (uint32_t pc = 0; pc < m_code.size(); ++pc) {
+      if (!m_operations[pc].divides) continue;
+      const Facts& result = at(m_code[pc].out.at(0));
+      m_operations[pc].picksLanes = result.differsByLane && std::ranges::all_of(result.readers, compares);
     }
   }
 

@@ -43,7 +43,8 @@ class Pricer {
     if (isOneOf(m_opcode, {"membar", "fence"}))
       return {.role = Role::Jump,
               .instructions = 1,
-              .latency = m_statement.has("cta") ? m_rates.l1Latency : 2 * m_rates.l2Latency};
+              .latency = m_statement.has("cta") ? m_rates.l1Latency : constants::fenceLatencies * m_rates.l2Latency,
+              .acquires = !m_statement.has("cta")};
     if (isOneOf(m_opcode, {"shfl", "match", "redux"}))
       return {.pipe = LoadStore, .instructions = 1, .busy = 1, .latency = m_rates.sharedLatency};
     if (isOneOf(m_opcode, {"mov", "cvta"})) return {.form = Form::Copy, .isFloat = isFloatType(m_types[0])};
@@ -51,10 +52,19 @@ class Pricer {
     Operation operation = isFloatType(m_types.back()) ? floating() : integer();
     operation.isFloat = isFloatType(m_types.back());
     operation.bytes = sim::ptx::typeBytes(m_types.back());
+    countArithmetic(operation);
     return operation;
   }
 
  private:
+  void countArithmetic(Operation& operation) const {
+    if (operation.isFloat) operation.arithmetic = m_types.back() == "f64" ? Float64Operations : Float32Operations;
+    if (isOneOf(m_opcode, {"setp", "set", "selp", "abs", "neg", "min", "max", "copysign", "testp"}) &&
+        operation.isFloat)
+      return;
+    operation.operations = isOneOf(m_opcode, {"fma", "mad"}) && operation.isFloat ? 2 : 1;
+  }
+
   /// `count` instructions for `pipe`, one after another, among `others` that only need issuing.
   [[nodiscard]] Operation on(Counter pipe, double count, Form form = Form::Other, double others = 0) const {
     double lanes = pipe == Float32 ? m_rates.fp32Lanes : m_rates.integerLanes;
@@ -97,6 +107,10 @@ class Pricer {
     operation.isShared = sim::spaceOf(m_statement) == sim::Space::Shared;
     operation.isLocal = m_statement.has("local");
     operation.isStrong = atomic || !m_statement.oneOf({"volatile", "relaxed", "acquire", "release"}).empty();
+    if (!operation.isShared && !m_statement.oneOf({"gpu", "sys"}).empty()) {
+      operation.releases = !m_statement.oneOf({"release", "acq_rel"}).empty();
+      operation.acquires = !m_statement.oneOf({"acquire", "acq_rel"}).empty();
+    }
     operation.isReadOnly = m_statement.has("nc") || m_statement.has("const");
     operation.isCombinable = atomic && !operation.isFloat && m_statement.oneOf({"cas", "exch", "inc", "dec"}).empty();
     const sim::ptx::Operand& value = m_statement.operands.back();
@@ -154,7 +168,9 @@ class Pricer {
     if (m_types.back() == "pred") return on(Integer, 1, Form::PredicateLogic);
     if (isOneOf(m_opcode, {"div", "rem"})) {
       if (m_statement.operands.back().kind != sim::ptx::Operand::Kind::Name) return on(Integer, 4 * words);
-      return on(Special, 3, Form::Other, words == 2 ? 60 : 16);
+      Operation operation = on(Special, 3, Form::Other, words == 2 ? 60 : 16);
+      operation.divides = true;
+      return operation;
     }
     if (isOneOf(m_opcode, {"popc", "clz", "brev", "bfind"})) return on(Special, words);
     // Multiplying is done beside the floats, which leaves the integer pipe free. So can half of the adding be.
@@ -190,12 +206,22 @@ bool isStatementsOwn(const sim::Instruction& instruction, const Operation& opera
 
 }  // namespace
 
-LoweredKernel::LoweredKernel(sim::LoadedModule& module, const std::string& symbol, const cuda::Rates& rates) {
+LoweredKernel::LoweredKernel(sim::LoadedModule& module, const std::string& symbol, const cuda::Rates& rates,
+                             const std::string& cubin) {
+  const auto entry = module.ptx().functions().find(symbol);
+  const sim::ptx::Tokens body = entry != module.ptx().functions().end() ? entry->second.body : sim::ptx::Tokens();
+  std::map<int, uint32_t> pcOfLine;
   sim::decodeKernel(module, symbol, code, [&](const sim::ptx::Statement& statement, uint32_t first) {
     const Operation operation = Pricer(statement, rates).price();
+    const auto token = std::ranges::lower_bound(body, statement.text.data(), {},
+                                                [](const sim::ptx::Token& each) { return each.text.data(); });
+    const bool isKernels = token != body.end() && token->text.data() == statement.text.data();
     operations.resize(code.instructions.size());
-    for (size_t pc = first; pc < operations.size(); ++pc)
-      if (isStatementsOwn(code.instructions[pc], operation, pc + 1 == operations.size())) operations[pc] = operation;
+    for (size_t pc = first; pc < operations.size(); ++pc) {
+      if (!isStatementsOwn(code.instructions[pc], operation, pc + 1 == operations.size())) continue;
+      operations[pc] = operation;
+      if (isKernels) pcOfLine[token->line] = pc;
+    }
   });
   operations.resize(code.instructions.size());
   widths.resize(code.initialRegisters.size());
@@ -206,8 +232,10 @@ LoweredKernel::LoweredKernel(sim::LoadedModule& module, const std::string& symbo
     operations[pc].hasNarrowAddress =
         operations[pc].isShared && (code.instructions[pc].offset + (uint64_t{1} << 32)) >> 33 == 0;
   foldInstructions(*this);
+  for (Operation& operation : operations) operation.issues = operation.instructions * constants::unseenInstructions;
   findLoops(*this);
   markSteeringLoads(*this);
+  fitToMachineCode(*this, cubin, pcOfLine);
 }
 
 }  // namespace launchlab::engine::estimate

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "core/cuda/device/catalogue.h"
 #include "core/engine/estimate/tally.h"
 #include "core/sim/code.h"
@@ -55,6 +58,15 @@ struct Operation {
   uint32_t loop = 0;
   /// Machine instructions; zero when the assembler folds it away.
   double instructions = 0;
+  /// The same, scaled so that its loop has as many as ptxas really made.
+  double issues = 0;
+  /// Of a branch that closes a loop: how many of its turns ptxas made into one.
+  uint32_t unrolled = 1;
+  /// Indexes LoweredKernel::spills.
+  uint32_t spills = 0;
+  /// The arithmetic of one lane, and where that is counted.
+  Counter arithmetic = IntegerOperations;
+  double operations = 0;
   /// For how many clocks it holds its pipe, as a share of the whole SM's.
   double busy = 0;
   double latency = 0;
@@ -72,6 +84,9 @@ struct Operation {
   bool isSurface = false;
   /// Volatile or atomic, so it goes past L1.
   bool isStrong = false;
+  /// It waits until the whole GPU can see the warp's earlier stores; it makes the SM forget what L1 holds.
+  bool releases = false;
+  bool acquires = false;
   /// It may be moved above any store.
   bool isReadOnly = false;
   /// An atomic whose lanes are added up before it leaves the warp, because they are known to share an address.
@@ -80,6 +95,9 @@ struct Operation {
   bool addsOne = false;
   /// An arrival that is made once the warp's copies are done.
   bool followsCopies = false;
+  /// An integer division or remainder by a number that is not constant; one that only decides which threads work.
+  bool divides = false;
+  bool picksLanes = false;
   /// What it loads goes on to decide a branch or an address.
   bool steers = false;
 
@@ -107,9 +125,20 @@ struct Loop {
   std::vector<sim::RegisterSlot> integers;
 };
 
-/// A decoded kernel, with a guess at what ptxas makes of each instruction.
+/// A load or store of a register that did not fit.
+struct Spill {
+  /// For each time that its statement runs.
+  double times = 1;
+  uint32_t words = 1;
+  bool stores = false;
+  /// How many other words of the frame were used since this one; nothing for its first use.
+  std::optional<uint32_t> wordsSinceUse;
+};
+
+/// A decoded kernel, with a guess at what ptxas makes of each instruction. A cubin of that PTX corrects the guess.
 struct LoweredKernel {
-  LoweredKernel(sim::LoadedModule& module, const std::string& symbol, const cuda::Rates& rates);
+  LoweredKernel(sim::LoadedModule& module, const std::string& symbol, const cuda::Rates& rates,
+                const std::string& cubin = {});
   LoweredKernel(const LoweredKernel&) = delete;
   LoweredKernel& operator=(const LoweredKernel&) = delete;
 
@@ -119,6 +148,12 @@ struct LoweredKernel {
   std::vector<Loop> loops;
   /// By slot number: 0 for a predicate, 4 or 8.
   std::vector<uint8_t> widths;
+  /// Those of each operation. The first list is empty.
+  std::vector<std::vector<Spill>> spills{{}};
+  /// The most words of the frame that one loop spills to.
+  uint32_t spilledWords = 0;
+  /// How much of the frame is written again and again, rather than only read.
+  double rewrittenShare = 1;
 };
 
 inline size_t numberOf(sim::Slot slot) { return slot / sim::slotBytes; }
@@ -128,6 +163,10 @@ Operation priceMatrixInstruction(const sim::ptx::Statement& statement, const cud
 
 /// Folds what ptxas folds: address arithmetic, multiply-adds, and neighbouring accesses to shared memory.
 void foldInstructions(LoweredKernel& kernel);
+/// Scales each loop to the instructions that ptxas made of it, and adds its spills. `pcOfLine` is by line of PTX.
+void fitToMachineCode(LoweredKernel& kernel, const std::string& cubin, const std::map<int, uint32_t>& pcOfLine);
+/// The instructions of each loop, smallest first.
+std::vector<std::set<uint32_t>> loopBodiesOf(const sim::Code& code);
 void findLoops(LoweredKernel& kernel);
 void markSteeringLoads(LoweredKernel& kernel);
 

@@ -28,6 +28,8 @@ Operation priceWarpProduct(const sim::ptx::Statement& statement, const Modifiers
     busy = 4 * size / (rates.architecture < 80 ? std::max(rates.tensorFmas, rates.fp32Lanes) : rates.fp32Lanes / 2);
   return {.pipe = Tensor,
           .instructions = statement.opcode == "wmma" ? 2.0 : 1.0,
+          .arithmetic = TensorOperations,
+          .operations = 2.0 * shape.m * shape.n * shape.k / sim::laneCount,
           .busy = busy,
           .latency = 8 * rates.arithmeticLatency,
           .matrixWork = size / 2048,
@@ -41,6 +43,8 @@ Operation priceGroupProduct(const sim::ptx::Statement& statement, const Modifier
   const double bBytes = static_cast<double>(shape.n) * shape.k * bitsOf(shape.types[1]) / 8;
   return {.pipe = Tensor,
           .instructions = 1,
+          .arithmetic = TensorOperations,
+          .operations = 2.0 * shape.m * shape.n * shape.k / 4 / sim::laneCount,
           .busy = size / constants::wgmmaFmas,
           .sharedBytes = (bBytes / 4) + (hasAInRegisters ? 0 : 512),
           .matrixWork = size / 2048,

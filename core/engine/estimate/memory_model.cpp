@@ -15,6 +15,7 @@ namespace address = sim::address;
 
 constexpr uint32_t lineBytes = 128;
 constexpr uint32_t atomicUnitBytes = 512;
+constexpr size_t rowsOfAMatrix = 8;
 
 double sectorsIn(unsigned mask) { return std::popcount(mask); }
 
@@ -42,36 +43,56 @@ bool isScattered(std::span<const uint64_t> addresses, double span) {
   return jumps * 2 > addresses.size();
 }
 
-/// ldmatrix and stmatrix move one matrix of eight rows at a time.
-unsigned passesOverMatrices(std::span<uint64_t> rows) {
+unsigned passesOver(std::span<uint64_t> addresses, size_t together, uint32_t bytes) {
   unsigned passes = 0;
-  for (size_t first = 0; first + 8 <= rows.size(); first += 8) passes += deepestBank(rows.subspan(first, 8), 16);
-  return std::max(passes, 1U);
+  for (size_t first = 0; first < addresses.size(); first += together)
+    passes += deepestBank(addresses.subspan(first, std::min(together, addresses.size() - first)), bytes);
+  return passes;
 }
 
-/// A fragment is taken to be rows of 32 bytes, a stride apart.
+bool movesMatrices(const Operation& operation) {
+  return operation.rows != 0 || operation.role == Role::MatrixLoad || operation.role == Role::MatrixStore;
+}
+
+/// Lanes that each move 8 or 16 bytes of shared memory are served a half or a quarter of a warp at a time. Twice as
+/// many are when each shares its address with its neighbour, or each with the next but one.
+size_t lanesInAPass(std::span<const uint64_t> addresses, uint32_t bytes) {
+  const auto pairsUp = [&](size_t gap) {
+    for (size_t lane = 0; lane < addresses.size(); ++lane)
+      if ((lane ^ gap) < addresses.size() && addresses[lane] != addresses[lane ^ gap]) return false;
+    return true;
+  };
+  const size_t together = lanesServedTogether(std::max<uint32_t>(bytes, bankBytes));
+  return together < sim::laneCount && (pairsUp(1) || pairsUp(2)) ? 2 * together : together;
+}
+
+/// A fragment is taken to be 16 rows of 32 bytes, a stride apart, which move as four matrices of eight rows.
 size_t matrixRows(sim::Warp& warp, const sim::Instruction& instruction, std::span<uint64_t> rows) {
   const uint64_t first = warp.registers().lanes<uint64_t>(instruction.in[0])[0];
   const uint64_t stride = warp.registers().lanes<uint32_t>(instruction.in[1])[0];
-  for (size_t i = 0; i < rows.size(); ++i) rows[i] = first + (i / 2 * stride * 2) + (i % 2 * 16);
+  for (size_t i = 0; i < rows.size(); ++i) rows[i] = first + (i % 16 * stride * 2) + (i / 16 * 16);
   return rows.size();
+}
+
+double bytesLeftToL1(const cuda::LaunchOnCard& launch, const cuda::Rates& rates, double resident) {
+  const double shared = resident * static_cast<double>(launch.sharedBytes() + launch.limits().sharedReserved);
+  return std::max(rates.l1Bytes - (rates.l1HoldsShared ? shared : 0), 0.0);
 }
 
 }  // namespace
 
-MemoryModel::MemoryModel(const cuda::LaunchOnCard& launch, const cuda::Rates& rates, Touched& touched)
+MemoryModel::MemoryModel(const LoweredKernel& kernel, const cuda::LaunchOnCard& launch, const cuda::Rates& rates,
+                         Touched& touched)
     : m_rates(rates),
       m_touched(touched),
       m_missLatency{rates.l2Latency, std::max(rates.l2Latency, rates.memoryNanoseconds * rates.clockMhz / 1000)},
-      m_clocksPerPass(lineBytes / rates.sharedBytesPerClock) {
-  const double blocksPerSm = std::max(std::ceil(static_cast<double>(volume(launch.config.grid)) / rates.sms), 1.0);
-  const double resident = std::clamp(static_cast<double>(cuda::occupancyOf(launch).blocksPerSm), 1.0, blocksPerSm);
-  m_sharesAnSm = blocksPerSm > 2;
-  m_hasSeveralWaves = blocksPerSm > 1.5 * resident;
-  m_warpsPerSm = resident * static_cast<double>(ceilDiv(launch.threads(), sim::laneCount));
-  const double shared = resident * static_cast<double>(launch.sharedBytes() + launch.limits().sharedReserved);
-  m_l1Bytes = std::max(rates.l1Bytes - (rates.l1HoldsShared ? shared : 0), 0.0);
-}
+      m_clocksPerPass(lineBytes / rates.sharedBytesPerClock),
+      m_blocksPerSm(std::max(std::ceil(static_cast<double>(volume(launch.config.grid)) / rates.sms), 1.0)),
+      m_resident(std::clamp(static_cast<double>(cuda::occupancyOf(launch).blocksPerSm), 1.0, m_blocksPerSm)),
+      m_l1Bytes(bytesLeftToL1(launch, rates, m_resident)),
+      m_warpsPerSm(m_resident * static_cast<double>(ceilDiv(launch.threads(), sim::laneCount))),
+      m_local(kernel, rates, m_l1Bytes, m_warpsPerSm),
+      m_hasSeveralWaves(m_blocksPerSm > 1.5 * m_resident) {}
 
 Time MemoryModel::access(sim::Warp& warp, const sim::Instruction& instruction, const Operation& operation,
                          sim::Mask active, Time start, Tally& tally) {
@@ -106,7 +127,7 @@ Time MemoryModel::access(sim::Warp& warp, const sim::Instruction& instruction, c
   if (operation.rows != 0) count = std::min<size_t>(count, operation.rows);
   Access access{operation, {room.data(), count}, isMatrix ? 16U : operation.bytes, warp.index, start, tally};
   if (operation.isShared || address::isShared(room[0])) return sharedAccess(access, warp);
-  if (address::isLocal(room[0])) return localAccess(access, warp.machine->code.kernel->localBytes);
+  if (address::isLocal(room[0])) return start + m_local.access(operation, access.addresses, tally);
   const sim::DeviceHeap::Block* onHeap = warp.machine->device->heap.near(room[0]);
   const sim::Region* region = onHeap != nullptr ? onHeap->slab->region : warp.machine->memory.near(room[0]);
   return region != nullptr ? globalAccess(access, *region) : start;
@@ -155,15 +176,16 @@ Time MemoryModel::textureAccess(sim::Warp& warp, sim::texture::Traffic traffic, 
 
 Time MemoryModel::sharedAccess(const Access& access, sim::Warp& warp) const {
   const Operation& operation = access.operation;
+  const bool collides = operation.role == Role::Atomic && !operation.addsOne && !operation.isCombinable;
+  const size_t together = movesMatrices(operation) ? rowsOfAMatrix : lanesInAPass(access.addresses, access.bytes);
+  const auto fewest = static_cast<double>(ceilDiv(access.addresses.size(), together));
   uint64_t differing = 0;
   for (const uint64_t at : access.addresses) differing |= at ^ access.addresses[0];
-  const bool collides = operation.role == Role::Atomic && !operation.addsOne && !operation.isCombinable;
-  double passes = 1;
-  if (operation.rows != 0)
-    passes = passesOverMatrices(access.addresses);
-  else if (differing >= lineBytes || collides)
-    passes = deepestBank(access.addresses, access.bytes, collides);
-  const double fewest = std::ceil(static_cast<double>(access.addresses.size() * access.bytes) / lineBytes);
+  double passes = fewest;
+  if (collides)
+    passes = deepestBank(access.addresses, access.bytes, true);
+  else if (differing >= lineBytes)
+    passes = passesOver(access.addresses, together, access.bytes);
   Tally& tally = access.tally;
   double latency = address::hasRank(access.addresses[0]) ? m_rates.l2Latency : m_rates.sharedLatency;
   if (operation.role == Role::Atomic) {
@@ -177,28 +199,15 @@ Time MemoryModel::sharedAccess(const Access& access, sim::Warp& warp) const {
     }
     tally[SharedAtomics] += passes * m_clocksPerPass;
   } else {
-    tally[BankConflicts] += std::max(passes - fewest, 0.0) * m_clocksPerPass;
-    if (operation.rows == 0) passes = std::max(passes, access.bytes / 8.0);
-    if (access.bytes != operation.bytes) passes *= operation.bytes / 512.0;
+    // A fragment need not have 512 bytes.
+    const double times = access.bytes != operation.bytes ? operation.bytes / 512.0 : 1;
+    tally[BankConflicts] += (passes - fewest) * times * m_clocksPerPass;
+    if (operation.reads()) tally[SharedLoadPasses] += fewest * times * m_clocksPerPass;
+    passes *= times;
   }
   tally[SharedPasses] += passes * m_clocksPerPass;
   tally[LoadStore] += passes * m_clocksPerPass;
   return access.start + latency + (2 * (passes - 1));
-}
-
-/// The lanes' stacks are interleaved, so each distinct offset is a line.
-Time MemoryModel::localAccess(const Access& access, double frameBytes) const {
-  std::ranges::sort(access.addresses);
-  const auto offsets =
-      static_cast<double>(std::unique(access.addresses.begin(), access.addresses.end()) - access.addresses.begin());
-  const double passes = offsets * std::ceil(access.bytes / 4.0);
-  access.tally[LoadStore] += passes * m_clocksPerPass;
-  access.tally[LocalPasses] += passes * m_clocksPerPass;
-  const double missRate = std::max(1 - (m_l1Bytes / std::max(frameBytes * sim::laneCount * m_warpsPerSm, 1.0)), 0.0);
-  const double sectors = std::max(offsets, static_cast<double>(access.addresses.size() * access.bytes) / sectorBytes);
-  access.tally[Port] += missRate * std::max(offsets, sectors * constants::portPerSectorRead);
-  access.tally[L2Load] += missRate * sectors * sectorBytes * (access.operation.writes() ? constants::l2WriteCost : 1);
-  return access.start + std::lerp(m_rates.l1Latency, m_rates.l2Latency, missRate) + (2 * (passes - 1));
 }
 
 size_t MemoryModel::placeOf(uint64_t region, uint64_t bytes, const Operation& operation) {
@@ -223,6 +232,7 @@ Time MemoryModel::globalAccess(Access& access, const sim::Region& region) {
   const std::span<uint64_t> addresses = access.addresses;
   Tally& tally = access.tally;
   const auto regionBytes = static_cast<double>(region.bytes);
+  const double passesByMatrix = movesMatrices(operation) ? passesOver(addresses, rowsOfAMatrix, access.bytes) : 0;
   if (!std::is_sorted(addresses.begin(), addresses.end())) {
     access.isScattered = isScattered(addresses, m_rates.l2Bytes / 64);
     std::sort(addresses.begin(), addresses.end());
@@ -235,7 +245,7 @@ Time MemoryModel::globalAccess(Access& access, const sim::Region& region) {
     return access.start + m_rates.l1Latency + (4 * (turns - 1));
   }
   access.buffer = placeOf(region.number, region.bytes, operation);
-  access.isAlwaysInL1 = regionBytes * 2 < m_l1Bytes && m_hasSeveralWaves;
+  access.isAlwaysInL1 = regionBytes * 2 < m_l1Bytes && m_hasSeveralWaves && m_epoch == 0;
   access.isSparse = addresses.back() - addresses.front() > lineBytes * addresses.size();
   if (operation.writes()) tally.of(access.buffer, Stored) += static_cast<double>(addresses.size() * access.bytes);
 
@@ -246,13 +256,18 @@ Time MemoryModel::globalAccess(Access& access, const sim::Region& region) {
     for (; end < addresses.size() && addresses[end] / lineBytes == addresses[first] / lineBytes; ++end)
       sectors |= 1U << (addresses[end] % lineBytes / sectorBytes);
     Line& line = lineAt(addresses[first] / lineBytes, access);
+    if (operation.role != Role::Atomic) tally[Sectors] += sectorsIn(sectors);
     if (operation.reads()) arrival = later(arrival, readLine(line, sectors, access));
     if (operation.writes()) writeLine(line, sectors, (end - first) * access.bytes, access);
     if (operation.role == Role::Atomic) countAtomics(addresses.subspan(first, end - first), access);
   }
   const double fewest = std::ceil(static_cast<double>(addresses.size() * access.bytes) / lineBytes);
   const double banks = lines > 1 ? deepestBank(addresses, access.bytes) : 1;
-  const double passes = std::max({banks, lines / constants::linesPerPass, access.bytes / 4.0});
+  const double passes = std::max({banks, passesByMatrix, lines / constants::linesPerPass, access.bytes / 4.0});
+  const auto distinct = static_cast<uint64_t>(std::unique(addresses.begin(), addresses.end()) - addresses.begin());
+  if (operation.role != Role::Atomic)
+    tally[IdealSectors] += static_cast<double>(ceilDiv(distinct * access.bytes, sectorBytes));
+  if (operation.role == Role::Load) tally[GlobalLoadPasses] += std::min(passes, fewest) * m_clocksPerPass;
   tally[LoadStore] += (passes + (operation.role == Role::AsyncCopy ? fewest : 0)) * m_clocksPerPass;
   tally[ScatteredPasses] += std::max(passes - fewest, 0.0) * m_clocksPerPass;
   tally[ExtraLines] += std::max(lines - fewest - 1, 0.0);
@@ -266,15 +281,20 @@ MemoryModel::Line& MemoryModel::lineAt(uint64_t number, const Access& access) {
   Tally& tally = access.tally;
   if (const uint32_t before = std::exchange(line.block, m_block); before != m_block) {
     line.isSharedByBlocks = before != 0;
-    line.warps = line.read = line.written = 0;
+    line.warps = line.uses = line.read = line.written = 0;
     line.wasDropped = false;
     line.arrival = Time{};
     // Only a line that most blocks use is likely to have been fetched by another on the same SM.
     ++line.blocks;
-    if (!m_sharesAnSm || line.blocks < 3 || line.blocks * 4 < m_block * 3) line.inL1 = 0;
+    if (m_blocksPerSm <= 2 || line.blocks < 3 || line.blocks * 4 < m_block * 3) line.inL1 = 0;
   }
-  const double bytesSince =
-      std::abs(tally[LinesMet] - line.age) * m_warpsPerSm * lineBytes * m_linesFetched / m_linesMet;
+  if (std::exchange(line.epoch, m_epoch) != m_epoch) line.inL1 = line.warps = 0;
+  const double age = tally[LinesMet];
+  const bool isAmongUses = age > line.firstAge && age < line.lastAge;
+  const double toAnEnd = std::min(std::abs(age - line.firstAge), std::abs(age - line.lastAge));
+  const double toNearestUse =
+      isAmongUses && line.uses != 0 ? std::min(toAnEnd, (line.lastAge - line.firstAge) / line.uses) : toAnEnd;
+  const double bytesSince = toNearestUse * m_warpsPerSm * lineBytes * m_linesFetched / m_linesMet;
   const bool isOnItsWay = line.arrival[0] > access.start[0] && ((line.warps >> access.warp) & 1) != 0;
   if (bytesSince >= m_l1Bytes && !isOnItsWay) line.inL1 = line.warps = 0;
   if (bytesSince * m_rates.sms > m_rates.l2Bytes * constants::l2KeepsAll && line.read != 0 && !line.isSharedByBlocks) {
@@ -287,7 +307,9 @@ MemoryModel::Line& MemoryModel::lineAt(uint64_t number, const Access& access) {
     ++tally[LinesMet];
   }
   line.warps |= 1U << access.warp;
-  line.age = tally[LinesMet];
+  const bool isFirstUse = line.uses++ == 0;
+  line.firstAge = isFirstUse ? tally[LinesMet] : std::min(line.firstAge, tally[LinesMet]);
+  line.lastAge = isFirstUse ? tally[LinesMet] : std::max(line.lastAge, tally[LinesMet]);
   return line;
 }
 
@@ -296,6 +318,7 @@ Time MemoryModel::readLine(Line& line, unsigned sectors, const Access& access) {
   const bool skipsL1 = access.operation.isStrong || access.operation.isBulk();
   const double fresh = sectorsIn(withPartners(sectors) & ~line.read);
   tally.of(access.buffer, line.wasDropped ? ReadAgainLate : FirstRead) += fresh * sectorBytes;
+  tally[NewBytes] += fresh * sectorBytes;
   if (access.isSparse && fresh == 2) tally.of(access.buffer, ReadWaste) += constants::loneReadWaste;
   const unsigned missing = skipsL1 ? sectors : sectors & ~(access.isAlwaysInL1 ? ~0U : line.inL1);
   const bool isInL2 = (missing & ~line.read) == 0 || line.isSharedByBlocks;
@@ -306,8 +329,8 @@ Time MemoryModel::readLine(Line& line, unsigned sectors, const Access& access) {
   if (access.operation.role == Role::Atomic) return arrival;
   tally[Port] += std::max(1.0, sectorsIn(missing) * constants::portPerSectorRead);
   tally[L2Load] += std::max(constants::l2SmallestRead, sectorsIn(missing) * sectorBytes);
-  tally[L2ReadBytes] += sectorsIn(missing) * sectorBytes;
-  if (access.isScattered)
+  for (const Counter counter : {L2ReadBytes, L2Bytes}) tally[counter] += sectorsIn(missing) * sectorBytes;
+  if (access.isScattered && !isInL2)
     tally.of(access.buffer, Gathered) += (sectorsIn(withPartners(missing)) * sectorBytes) + constants::loneReadWaste;
   if (skipsL1) return arrival;
   line.inL1 |= missing;
@@ -320,9 +343,14 @@ void MemoryModel::writeLine(Line& line, unsigned sectors, size_t bytes, const Ac
   tally[Port] += turns * constants::portPerSectorWritten;
   if (access.operation.role != Role::Atomic) tally[L2Load] += turns * sectorBytes * constants::l2WriteCost;
   tally.of(access.buffer, FirstWritten) += sectorsIn(sectors & ~line.written) * sectorBytes;
+  tally[NewBytes] += sectorsIn(sectors & ~line.written) * sectorBytes;
+  tally[L2Bytes] += sectorsIn(sectors) * sectorBytes;
+  // L2 has read an atomic's sector already, and writes it back whole.
+  const bool isAtomic = access.operation.role == Role::Atomic;
   if (access.isScattered)
-    tally.of(access.buffer, Gathered) += (3 * sectorsIn(sectors) * sectorBytes) + constants::loneWriteWaste;
-  if (line.written == 0 && sectorsIn(sectors) == 1)
+    tally.of(access.buffer, Gathered) +=
+        (3 * sectorsIn(sectors) * sectorBytes) + (isAtomic ? constants::loneAtomicWaste : constants::loneWriteWaste);
+  if (line.written == 0 && !isAtomic && sectorsIn(sectors) == 1)
     tally.of(access.buffer, WriteWaste) += access.isSparse ? constants::loneWriteWaste : constants::sectorWriteWaste;
   line.written |= sectors;
 }
@@ -334,6 +362,9 @@ void MemoryModel::countAtomics(std::span<const uint64_t> inOneLine, const Access
     end = std::find_if(first, inOneLine.end(), [&](uint64_t at) { return at / sectorBytes != *first / sectorBytes; });
     turns += access.operation.isCombinable ? 1 : mostRepeats({first, end});
   }
+  // A float keeps its word longer, but not the unit.
+  access.tally[L2Load] += turns * constants::l2AtomicCost;
+  access.tally[AtomicL2Load] += turns * constants::l2AtomicCost;
   if (access.operation.isFloat) turns = std::max(turns, mostRepeats(inOneLine) * constants::floatAtomicTurns);
   access.tally[AtomicTurns] += turns;
   AtomicUnit& unit = m_atomicUnits[inOneLine[0] / atomicUnitBytes];

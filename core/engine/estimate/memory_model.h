@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "core/cuda/launch/occupancy.h"
-#include "core/engine/estimate/lowered_kernel.h"
+#include "core/engine/estimate/local_memory.h"
 #include "core/sim/bulk/bulk_request.h"
 #include "core/sim/machine.h"
 #include "core/sim/textures/instructions.h"
@@ -23,9 +23,12 @@ struct Touched {
 /// Counts what each access costs in shared memory, L1 and L2. It lasts for all the sampled blocks of a launch.
 class MemoryModel {
  public:
-  MemoryModel(const cuda::LaunchOnCard& launch, const cuda::Rates& rates, Touched& touched);
+  MemoryModel(const LoweredKernel& kernel, const cuda::LaunchOnCard& launch, const cuda::Rates& rates,
+              Touched& touched);
 
   void beginBlock() { ++m_block; }
+  void forgetL1() { ++m_epoch; }
+  [[nodiscard]] const LocalMemory& local() const { return m_local; }
   /// Adds to `tally`, and returns when the data arrives.
   Time access(sim::Warp& warp, const sim::Instruction& instruction, const Operation& operation, sim::Mask active,
               Time start, Tally& tally);
@@ -56,7 +59,11 @@ class MemoryModel {
   /// 128 bytes. The masks have a bit for each sector.
   struct Line {
     Time arrival{};
-    double age = 0;
+    /// How far its warps had come at its earliest and latest use, and how many uses it has had.
+    double firstAge = 0;
+    double lastAge = 0;
+    uint32_t uses = 0;
+    uint32_t epoch = 0;
     /// The last block to use it, and how many have.
     uint32_t block = 0;
     uint32_t blocks = 0;
@@ -79,7 +86,6 @@ class MemoryModel {
   Time textureAccess(sim::Warp& warp, sim::texture::Traffic traffic, const Operation& operation, Time start,
                      Tally& tally);
   Time sharedAccess(const Access& access, sim::Warp& warp) const;
-  Time localAccess(const Access& access, double frameBytes) const;
   Time globalAccess(Access& access, const sim::Region& region);
   size_t placeOf(uint64_t region, uint64_t bytes, const Operation& operation);
   Line& lineAt(uint64_t number, const Access& access);
@@ -91,11 +97,15 @@ class MemoryModel {
   Touched& m_touched;
   Time m_missLatency;
   double m_clocksPerPass;
+  double m_blocksPerSm;
+  double m_resident;
   double m_l1Bytes;
   double m_warpsPerSm;
+  LocalMemory m_local;
   /// Later blocks find what earlier ones left in L1.
   bool m_hasSeveralWaves;
-  bool m_sharesAnSm;
+  /// It counts the times that L1 was emptied.
+  uint32_t m_epoch = 0;
   uint32_t m_block = 0;
   std::unordered_map<uint64_t, Line> m_lines;
   std::unordered_map<uint64_t, AtomicUnit> m_atomicUnits;

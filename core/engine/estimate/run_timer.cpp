@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/engine/estimate/constants.h"
-#include "core/engine/estimate/time_model.h"
+#include "core/engine/estimate/profiler.h"
 
 namespace launchlab::engine::estimate {
 namespace {
@@ -17,11 +17,11 @@ constexpr uint64_t mostBlocksHeard = 32;
 }  // namespace
 
 RunTimer::RunTimer(const LoweredKernel& kernel, const cuda::LaunchOnCard& launch, const cuda::Rates& rates)
-    : m_kernel(kernel), m_launch(launch), m_rates(rates), m_memory(std::in_place, m_launch, rates, m_touched) {}
+    : m_kernel(kernel), m_launch(launch), m_rates(rates), m_memory(std::in_place, kernel, m_launch, rates, m_touched) {}
 
 void RunTimer::startOver() {
   m_timer.reset();
-  m_memory.emplace(m_launch, m_rates, m_touched = {});
+  m_memory.emplace(m_kernel, m_launch, m_rates, m_touched = {});
   m_block = nullptr;
   m_nextTurn = m_stride = m_blocksHeard = 0;
   m_first = m_others = {};
@@ -74,8 +74,8 @@ std::optional<Estimate> RunTimer::finish(uint64_t blocks, uint64_t instructions)
   GridSample sample{.bufferBytes = m_memory->bufferBytes(), .hottestAtomicShare = m_memory->hottestAtomicShare()};
   sample.mean.add(heard, each / heard[Instructions]);
   sample.longest = drawsWorkFromACounter(m_kernel) ? sample.mean.clock : later(m_longest, sample.mean.clock);
-  LaunchTime time = timeOf(sample, m_launch, m_rates, CacheState::Warm);
-  return Estimate{time.microseconds, std::move(time.bottleneck), 1, m_blocksHeard, each * all};
+  Profile profile = profileOf({sample, m_launch, m_rates, CacheState::Warm}, m_kernel);
+  return Estimate{profile.microseconds, profile.bottleneck, 1, m_blocksHeard, each * all, std::move(profile)};
 }
 
 double scaledTime(const Estimate& like, uint64_t instructions) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 namespace launchlab::engine::estimate {
 
@@ -39,10 +41,37 @@ enum Counter : uint8_t {
   /// Cache lines that the warp had not touched lately, which is how the age of a line is told.
   LinesMet,
   L2ReadBytes,
-  /// All of L2's work but atomics, as the bytes that it could have read instead.
+  /// All of L2's work, as the bytes that it could have read instead, and the atomics' part.
   L2Load,
+  AtomicL2Load,
   /// Turns that L2's atomic units take.
   AtomicTurns,
+  /// Parts of Port and L2Load; and bytes of local memory that L2 could not keep.
+  LocalPort,
+  LocalL2Load,
+  LocalRead,
+  LocalWritten,
+  /// The rest only explain the time. These are parts of LoadStore, and of Issue the part that idle lanes waste.
+  GlobalLoadPasses,
+  SharedLoadPasses,
+  IdleIssue,
+  /// Of Issue too: integer divisions, and those of them that only choose the lanes.
+  DivisionIssue,
+  PickingIssue,
+  /// Clocks for which warps wait for a load's data.
+  Waiting,
+  IntegerOperations,
+  Float32Operations,
+  Float64Operations,
+  TensorOperations,
+  /// Of global memory, as a Profile has them.
+  Sectors,
+  IdealSectors,
+  SpillBytes,
+  /// Read and written there.
+  L2Bytes,
+  /// Of global memory, that the block had not touched before.
+  NewBytes,
   CounterCount
 };
 inline constexpr size_t pipeCount = Port + 1;
@@ -65,10 +94,14 @@ enum BufferCounter : uint8_t {
 /// Any further buffers share the last place.
 inline constexpr size_t buffersCounted = 16;
 
+using Counts = std::array<double, CounterCount>;
+
 /// What a warp or a block has done. Everything in it adds up, so it can be scaled to work that was not simulated.
 struct Tally {
   Time clock{};
   std::array<double, CounterCount + (buffersCounted * BufferCounterCount)> counts{};
+  /// The counters again, by the site of each source line.
+  std::vector<Counts> sites;
 
   double& operator[](Counter counter) { return counts[counter]; }
   double operator[](Counter counter) const { return counts[counter]; }
@@ -78,6 +111,9 @@ struct Tally {
   void add(const Tally& other, double times = 1) {
     clock += other.clock * times;
     for (size_t i = 0; i < counts.size(); ++i) counts[i] += other.counts[i] * times;
+    sites.resize(std::max(sites.size(), other.sites.size()));
+    for (size_t site = 0; site < other.sites.size(); ++site)
+      for (size_t i = 0; i < CounterCount; ++i) sites[site][i] += other.sites[site][i] * times;
   }
 
  private:

@@ -14,6 +14,8 @@ using namespace constants;
 struct Traffic {
   double read = 0;
   double written = 0;
+  /// Of both: what memory could have moved in the time that it loses.
+  double wasted = 0;
 };
 
 /// Between L2 and memory, for the whole grid.
@@ -34,57 +36,91 @@ Traffic memoryTraffic(const GridSample& sample, double blocks, double waves, con
     workingSet += used;
     // A sector that is only partly written has to be read first. Where blocks overlap, L2 joins their lone sectors.
     const bool fills = all(Stored) < 0.75 * written;
-    once.read += (fills ? used : read) + (all(FirstRead) < 1.5 * size ? all(ReadWaste) : 0);
-    once.written += written + (fills ? all(WriteWaste) * written / all(FirstWritten) : 0);
+    const double readWaste = all(FirstRead) < 1.5 * size ? all(ReadWaste) : 0;
+    const double writeWaste = fills ? all(WriteWaste) * written / all(FirstWritten) : 0;
+    once.read += (fills ? used : read) + readWaste;
+    once.written += written + writeWaste;
+    once.wasted += readWaste + writeWaste;
     gathered +=
         std::max(all(Gathered) - read - written, 0.0) * std::max(1 - (rates.l2Bytes * l2KeepsGathered / used), 0.0);
     if (used > rates.l2Bytes / 4) late += all(ReadAgainLate);
     if (std::min(block.of(buffer, FirstRead), size) > rates.l2Bytes) late += read * (waves - 1);
   }
-  if (rates.l2Bytes == 0) return {std::max(once.read, block[L2ReadBytes] * blocks), once.written};
+  const Traffic local{block[LocalRead] * blocks, block[LocalWritten] * blocks};
+  if (rates.l2Bytes == 0)
+    return {std::max(once.read, block[L2ReadBytes] * blocks) + local.read, once.written + local.written, once.wasted};
   const double fill = workingSet / rates.l2Bytes;
   const double lost = std::clamp((fill - l2KeepsAll) / (l2KeepsNone - l2KeepsAll), 0.0, 1.0);
   const double missed = cache == CacheState::Cold ? 1 : lost;
-  return {(once.read * missed) + gathered + (late * lost), once.written * missed};
+  return {(once.read * missed) + gathered + (late * lost) + local.read, (once.written * missed) + local.written,
+          once.wasted * missed};
 }
 
-const char* nameOfLoadStoreLimit(const Tally& block) {
-  const double third = block[LoadStore] / 3;
-  if (block[SharedAtomics] > third) return "shared atomics";
-  if (block[BankConflicts] > third) return "bank conflicts";
-  if (block[ScatteredPasses] > third) return "uncoalesced access";
-  if (block[LocalPasses] > third) return "local memory";
-  return block[SharedPasses] * 2 > block[LoadStore] ? "shared memory bandwidth" : "L1 bandwidth";
+const char* nameOfLocalMemory(std::span<const double> counts) {
+  return counts[SpillBytes] > counts[LocalPasses] * sim::laneCount ? "spills" : "local memory";
 }
 
-const char* nameOfBusiestPipe(const Tally& block) {
-  const auto* busiest = std::max_element(block.counts.begin(), block.counts.begin() + pipeCount);
-  const bool isScattered = block[ExtraLines] * 2 > block[Port];
-  switch (busiest - block.counts.begin()) {
-    case Issue: return block[Float32] > 0.7 * block[Issue] ? "FP32 arithmetic" : "instruction issue";
-    case Integer: return "integer arithmetic";
-    case Float32: return "FP32 arithmetic";
-    case Float64: return "FP64 arithmetic";
-    case Special: return "special functions";
-    case Tensor: return "tensor cores";
-    case LoadStore: return nameOfLoadStoreLimit(block);
-    default: return isScattered ? "uncoalesced access" : "L2 bandwidth";
-  }
+const char* causeInL1(std::span<const double> counts) {
+  const double third = counts[LoadStore] / 3;
+  if (counts[SharedAtomics] > third) return "shared atomics";
+  if (counts[BankConflicts] > third) return "bank conflicts";
+  if (counts[ScatteredPasses] * 2 > counts[LoadStore]) return "uncoalesced access";
+  if (counts[LocalPasses] > third) return nameOfLocalMemory(counts);
+  return counts[SharedPasses] * 2 > counts[LoadStore] ? "shared memory bandwidth" : "L1 bandwidth";
 }
+
+const char* causeInL2(std::span<const double> counts) {
+  if (counts[LocalL2Load] * 2 > counts[L2Load]) return nameOfLocalMemory(counts);
+  if (counts[AtomicL2Load] * 2 > counts[L2Load]) return "global atomics";
+  return counts[Sectors] > 2 * counts[IdealSectors] ? "uncoalesced access" : "L2 bandwidth";
+}
+
+/// By pipe. The way to L2 counts as part of that.
+constexpr std::array<GpuPart, pipeCount> partOfPipe{GpuPart::Issue,   GpuPart::Integer, GpuPart::Float32,
+                                                    GpuPart::Float64, GpuPart::Special, GpuPart::Tensor,
+                                                    GpuPart::L1,      GpuPart::L2};
+
+struct Limit {
+  double clocks;
+  std::optional<GpuPart> part;
+  const char* name = nullptr;
+};
 
 }  // namespace
 
-LaunchTime timeOf(const GridSample& sample, const cuda::LaunchOnCard& launch, const cuda::Rates& rates,
-                  CacheState cache) {
+const char* causeIn(GpuPart part, std::span<const double> counts) {
+  switch (part) {
+    case GpuPart::Memory:
+      return counts[LocalRead] + counts[LocalWritten] > counts[NewBytes] ? nameOfLocalMemory(counts)
+                                                                         : "memory bandwidth";
+    case GpuPart::L2: return causeInL2(counts);
+    case GpuPart::L1: return causeInL1(counts);
+    case GpuPart::Issue:
+      if (counts[IdleIssue] * 2 > counts[Issue]) return "idle lanes";
+      if (counts[DivisionIssue] * 2 > counts[Issue]) return "integer division";
+      return counts[Float32] > 0.7 * counts[Issue] ? "FP32 arithmetic" : "instruction issue";
+    case GpuPart::Integer: return counts[IdleIssue] * 2 > counts[Issue] ? "idle lanes" : "integer arithmetic";
+    case GpuPart::Float32: return "FP32 arithmetic";
+    case GpuPart::Float64: return "FP64 arithmetic";
+    case GpuPart::Special: return "special functions";
+    default: return "tensor cores";
+  }
+}
+
+LaunchTime timeOf(const SampledLaunch& sampled) {
+  const GridSample& sample = sampled.sample;
+  const cuda::LaunchOnCard& launch = sampled.launch;
+  const cuda::Rates& rates = sampled.rates;
   const Tally& block = sample.mean;
   const auto blocks = static_cast<double>(volume(launch.config.grid));
   const double resident = std::max(static_cast<double>(cuda::occupancyOf(launch).blocksPerSm), 1.0);
   const double wave = resident * rates.sms;
   const double waves = std::ceil(blocks / wave);
-  const Traffic traffic = memoryTraffic(sample, blocks, waves, rates, cache);
+  const Traffic traffic = memoryTraffic(sample, blocks, waves, rates, sampled.cache);
 
   // A warp waits for the slowest of its loads, so a few misses cost more than their share.
-  const double missShare = std::sqrt(std::min(traffic.read / std::max(block[L2ReadBytes] * blocks, 1.0), 1.0));
+  const double missShare = std::sqrt(
+      std::clamp((traffic.read - (block[LocalRead] * blocks)) / std::max(block[L2ReadBytes] * blocks, 1.0), 0.0, 1.0));
   const auto warps = static_cast<double>(ceilDiv(launch.threads(), sim::laneCount));
   const auto latencyOf = [&](Time time) {
     return (warps * blockTurnoverPerWarp) + (time[0] * latencyScale) +
@@ -101,9 +137,7 @@ LaunchTime timeOf(const GridSample& sample, const cuda::LaunchOnCard& launch, co
   const double mixing = moved > 0 ? 4 * traffic.read * traffic.written / (moved * moved) : 0;
   const double efficiency = std::lerp(memoryEfficiency, mixedMemoryEfficiency, mixing);
   const double memory = moved / blocks / (rates.bandwidthGbPerSecond * efficiency * 1000 / rates.clockMhz);
-  const double atomicBytes = block[AtomicTurns] * l2AtomicCost;
-  const double l2Bytes = block[L2Load] + atomicBytes;
-  const double l2 = l2Bytes / (rates.l2BytesPerSmClock * rates.sms);
+  const double l2 = block[L2Load] / (rates.l2BytesPerSmClock * rates.sms);
 
   const double overlap = launch.facts.barriers != 0 ? latencyOverlapWithBarriers : latencyOverlap;
   const auto waveTime = [&](double count) {
@@ -122,17 +156,32 @@ LaunchTime timeOf(const GridSample& sample, const cuda::LaunchOnCard& launch, co
   const double clocks =
       std::max({overlapped(spread, std::max(straggler - alone, 0.0), 1.5), straggler, scheduling, contention});
 
-  const std::vector<std::pair<double, const char*>> limits{
-      {blocks * memory, "memory bandwidth"},
-      {blocks * l2, atomicBytes * 2 > l2Bytes ? "global atomics" : "L2 bandwidth"},
-      {perSm * busyAmong(std::min(resident, perSm)), nameOfBusiestPipe(block)},
-      {busy > 0.75 * alone ? 0 : std::max(waves * alone, straggler), blocks < rates.sms ? "too few blocks" : "latency"},
-      {scheduling, "block scheduling"},
-      {contention, "atomic contention"},
-      {launchMicroseconds * rates.clockMhz > clocks ? 2 * clocks : 0, "launch overhead"}};
-  const auto worst =
-      std::max_element(limits.begin(), limits.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
-  return {launchMicroseconds + (clocks / rates.clockMhz), worst->second};
+  const size_t busiestPipe =
+      std::max_element(block.counts.begin(), block.counts.begin() + pipeCount) - block.counts.begin();
+  const double waiting = busy > 0.75 * alone ? 0 : std::max(waves * alone, straggler);
+  const Limit worst = std::ranges::max(
+      std::array<Limit, 7>{{{blocks * memory, GpuPart::Memory},
+                            {blocks * l2, GpuPart::L2},
+                            {perSm * busyAmong(std::min(resident, perSm)), partOfPipe.at(busiestPipe)},
+                            {waiting, {}, blocks < rates.sms ? "too few blocks" : "latency"},
+                            {scheduling, {}, "block scheduling"},
+                            {contention, {}, "atomic contention"},
+                            {launchMicroseconds * rates.clockMhz > clocks ? 2 * clocks : 0, {}, "launch overhead"}}},
+      {}, &Limit::clocks);
+  LaunchTime time{.microseconds = launchMicroseconds + (clocks / rates.clockMhz),
+                  .bottleneck = worst.part ? causeIn(*worst.part, block.counts) : worst.name,
+                  .part = worst.part,
+                  .memoryBytes = moved - traffic.wasted,
+                  .latencyMicroseconds = waiting / rates.clockMhz};
+  const auto keepBusy = [&](GpuPart part, double busyClocks) {
+    double& microseconds = time.busyMicroseconds.at(static_cast<size_t>(part));
+    microseconds = std::max(microseconds, busyClocks / rates.clockMhz);
+  };
+  keepBusy(GpuPart::Memory, blocks * memory);
+  keepBusy(GpuPart::L2, std::max(blocks * l2, contention));
+  for (size_t pipe = 0; pipe < pipeCount; ++pipe)
+    keepBusy(partOfPipe.at(pipe), block.counts.at(pipe) * blocks / rates.sms);
+  return time;
 }
 
 }  // namespace launchlab::engine::estimate

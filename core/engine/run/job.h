@@ -9,6 +9,7 @@
 #include "core/engine/debug/recording.h"
 #include "core/engine/run/access_log.h"
 #include "core/engine/run/backend.h"
+#include "core/engine/run/profile.h"
 #include "core/experiment/data/compare.h"
 #include "core/experiment/data/statistics.h"
 #include "core/experiment/plan.h"
@@ -111,8 +112,6 @@ struct Timing {
   CacheState cache = CacheState::Warm;
   /// How often it is launched in a run.
   uint64_t launches = 1;
-  /// The size of the buffers that it is given, which is only an estimate of its traffic.
-  uint64_t argumentBytes = 0;
   bool throttled = false;
   bool gated = true;
 };
@@ -128,6 +127,7 @@ struct Estimate {
   uint64_t blocksSimulated = 0;
   /// Of the whole grid and all its repeats, which tells how long simulating all of it would take.
   double warpInstructions = 0;
+  Profile profile;
 };
 
 struct Transfer {

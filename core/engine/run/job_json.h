@@ -73,14 +73,19 @@ LAUNCHLAB_JSON(engine::DebugAlarm, kind, step, thread)
 // The rest travels as attachments.
 LAUNCHLAB_JSON(engine::Recording, launch, grid, block, lines, scopes, variables, arrays, alarms, firstStep, goesOn,
                ranAlone, visits)
-LAUNCHLAB_JSON(engine::Estimate, microseconds, bottleneck, launches, blocksSimulated, warpInstructions)
+LAUNCHLAB_JSON(engine::CostlyLine, file, line, code, share, cause)
+LAUNCHLAB_JSON(engine::Suggestion, kind, advice, file, line, gain)
+LAUNCHLAB_JSON(engine::Work, amount, peakRate)
+LAUNCHLAB_JSON(engine::Profile, launch, kernel, microseconds, repeat, bottleneck, part, busyMicroseconds, arithmetic,
+               operations, memoryBytes, l2Bytes, sectors, idealSectors, bankConflicts, spillTraffic, lines, suggestion)
+LAUNCHLAB_JSON(engine::Estimate, microseconds, bottleneck, launches, blocksSimulated, warpInstructions, profile)
 
 LAUNCHLAB_JSON(engine::RunOptions, cache, timed, checks, partial, keepOutputs, shownBuffer, timeoutSeconds, mode)
 LAUNCHLAB_JSON(engine::Job, identity, device, venue, subject, baseline, dataFiles, options, launchesUnderTest)
 
 LAUNCHLAB_JSON(engine::Progress, activity, kernelsRunning, launch, inBaseline)
 LAUNCHLAB_JSON(experiment::Spread, count, least, lowerQuartile, median, upperQuartile, most)
-LAUNCHLAB_JSON(engine::Timing, spread, cache, launches, argumentBytes, throttled, gated)
+LAUNCHLAB_JSON(engine::Timing, spread, cache, launches, throttled, gated)
 LAUNCHLAB_JSON(engine::Transfer, bytes, microseconds)
 LAUNCHLAB_JSON(experiment::Tolerance, relative, absolute)
 LAUNCHLAB_JSON(experiment::ComparedElement, index, state, got, want, error, gotText, wantText, field)

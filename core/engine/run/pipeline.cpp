@@ -150,6 +150,24 @@ SpotCheck Pipeline::spotCheck(const Candidate& candidate, SpotEffort effort, Exe
   return engine::spotCheck(jobFor(candidate.toRun(), m_setup.device, {}), effort, executor, control);
 }
 
+std::vector<Profile> Pipeline::profile(const Candidate& candidate, CacheState cache, Executor& executor,
+                                       const Control& control) {
+  constexpr double mostSeconds = 3;
+  std::vector<Profile> profiles;
+  try {
+    Job job = jobFor(candidate.toRun(), m_setup.device,
+                     {.cache = cache, .timeoutSeconds = mostSeconds, .mode = EstimateOnly{.quickly = true}});
+    job.venue = cuda::Venue::Simulator;
+    for (auto& [launch, estimate] : executor.execute(job, control).estimates)
+      profiles.push_back(std::move(estimate.profile));
+  } catch (const Interrupted& interruption) {
+    if (!interruption.timedOut) throw;
+  } catch (const std::exception&) {
+    return {};  // a GPU runs code that the simulator cannot
+  }
+  return profiles;
+}
+
 SpotCheck Pipeline::checkBesideGpu(const Candidate& candidate, SpotEffort effort, Executor& executor,
                                    const Control& control) {
   SpotCheck check = spotCheck(candidate, effort, executor, control);

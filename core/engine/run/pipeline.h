@@ -43,6 +43,10 @@ class Pipeline {
 
   /// The same for one that a GPU runs: at the full size, or at the smaller one where that is too large to hold.
   SpotCheck checkBesideGpu(const Candidate& candidate, SpotEffort effort, Executor& executor, const Control& control);
+  /// Why a compiled candidate's launches take their time. Empty where that cannot be estimated quickly. It throws only
+  /// when it is stopped.
+  std::vector<Profile> profile(const Candidate& candidate, CacheState cache, Executor& executor,
+                               const Control& control);
 
  private:
   [[nodiscard]] Variant variantAt(const experiment::Experiment& experiment, experiment::ProblemSize size) const;

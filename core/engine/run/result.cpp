@@ -1,5 +1,6 @@
 #include "core/engine/run/result.h"
 
+#include <algorithm>
 #include <array>
 
 #include "core/base/error.h"
@@ -31,6 +32,19 @@ const char* nameOf(Reference reference) {
 
 const char* nameOf(Checks checks) {
   return std::array{"off", "pending", "none", "spread", "all"}.at(static_cast<size_t>(checks));
+}
+
+const Profile* Result::profileOf(int launch) const {
+  if (const auto found = std::ranges::find(profilesBesideGpu, launch, &Profile::launch);
+      found != profilesBesideGpu.end())
+    return &*found;
+  const auto estimate = execution.estimates.find(launch);
+  return estimate != execution.estimates.end() ? &estimate->second.profile : nullptr;
+}
+
+std::optional<double> Result::measuredMicroseconds(int launch) const {
+  const auto timing = execution.timings.find(launch);
+  return timing != execution.timings.end() ? std::optional(timing->second.spread.median) : std::nullopt;
 }
 
 Status statusOf(const Finding& finding) {

@@ -66,6 +66,8 @@ struct Result {
   Execution execution;
   /// The size that the execution's estimates are for, which may be larger than the one that ran.
   experiment::ProblemSize estimatedSize = experiment::ProblemSize::Full;
+  /// Of a run on a GPU: what the simulator makes of its launches.
+  std::vector<Profile> profilesBesideGpu;
   Reference reference = Reference::None;
   /// The baseline that was chosen, whether or not it could be used: "the saved source".
   std::string baseline;
@@ -81,6 +83,9 @@ struct Result {
   bool gridFallsShort = false;
   std::optional<ProgramVerdict> program;
 
+  /// Null when the launch has none.
+  [[nodiscard]] const Profile* profileOf(int launch) const;
+  [[nodiscard]] std::optional<double> measuredMicroseconds(int launch) const;
   [[nodiscard]] bool isKnownRight() const { return verified == Verified::Full && reference == Reference::Independent; }
 };
 

@@ -33,7 +33,6 @@ void timeLaunches(const Job& job, StagedRun& run, const ProgressSink& report, Ex
     Timing& timing = execution.timings[launch.index] = timings[i++];
     timing.cache = job.options.cache;
     timing.launches = launch.count();
-    for (const std::string& name : launch.buffers()) timing.argumentBytes += plan.findBuffer(name)->bytes();
   }
 }
 

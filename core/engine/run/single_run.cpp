@@ -93,7 +93,7 @@ Result SingleRun::start(Executor& executor, const Control& control) {
     result.estimatedSize = estimated.estimatedSize;
   });
   outcome.runRequested = true;
-  return outcome;
+  return outcome.checks != Checks::Pending ? withProfiles(std::move(outcome), executor, control) : outcome;
 }
 
 Result SingleRun::finish(Result result, Executor& executor, const Control& control) {
@@ -102,13 +102,23 @@ Result SingleRun::finish(Result result, Executor& executor, const Control& contr
   Result checked = guarded(result, m_setup.device, [&](Result& own) { checkBesideGpu(own, executor, control); });
   if (checked.status > Status::Stopped) {
     Result reviewed = guarded(checked, m_setup.device, [&](Result& own) { review(own, executor, control); });
-    if (reviewed.status > Status::Stopped) return reviewed;
+    if (reviewed.status > Status::Stopped) return withProfiles(std::move(reviewed), executor, control);
     // What was found stands without the rest, unless a guess may be behind it.
     if (m_candidate.experiment->guesses.empty()) return checked;
     checked = std::move(reviewed);
   }
   result.checks = Checks::None;
   result.checksNote = checked.status == Status::Stopped ? "It was stopped first." : checked.message;
+  return result;
+}
+
+Result SingleRun::withProfiles(Result result, Executor& executor, const Control& control) {
+  if (result.execution.timings.empty()) return result;
+  // The verdict stands without them, even after Stop.
+  result.profilesBesideGpu = guarded({}, m_setup.device, [&](Result& own) {
+                               own.profilesBesideGpu =
+                                   m_pipeline->profile(m_candidate, m_options.cache, executor, control);
+                             }).profilesBesideGpu;
   return result;
 }
 
@@ -164,7 +174,7 @@ void SingleRun::addGuiltyValues(Result& result, Executor& executor, const Contro
            finding.block && finding.launch;
   };
   const auto first = std::ranges::find_if(result.findings, overruns);
-  if (first == result.findings.end() || !simulated.host.empty() || sources().path.ends_with(".ptx")) return;
+  if (first == result.findings.end() || !simulated.host.empty() || cuda::isCompiledCode(sources().path)) return;
   const DebugQuery query{first->launch, first->block.value_or(Dim3{})};
   // The verdict stands without them, even after Stop.
   Result recorded = guarded({}, simulated, [&](Result& own) {

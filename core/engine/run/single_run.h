@@ -27,6 +27,8 @@ class SingleRun {
   /// Says what the variables were where the first overrun happened.
   void addGuiltyValues(Result& result, Executor& executor, const Control& control);
   void checkBesideGpu(Result& result, Executor& executor, const Control& control);
+  /// Of a run on a GPU that was timed.
+  Result withProfiles(Result result, Executor& executor, const Control& control);
   Result estimate(Result predicted, Executor& executor, const Control& control);
 
   experiment::Setup m_setup;

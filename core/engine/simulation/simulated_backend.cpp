@@ -60,6 +60,8 @@ SimulatedBackend::SimulatedBackend(cuda::Device device, RunOptions options, Prog
 }
 
 void SimulatedBackend::load(const cuda::Program& program) {
+  if (program.ptx.empty() && !program.cubin.empty())
+    throw UnsupportedError("The kernel is machine code with no PTX, so only a GPU can run it.");
   m_kernels.clear();
   m_costs = {};
   m_fault.clear();

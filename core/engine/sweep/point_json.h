@@ -18,6 +18,7 @@ void forOptionalMembers(auto& point, const auto& member) {
   member("block", point.block);
   member("shared", point.shared);
   member("registers", point.registers);
+  member("spill_bytes", point.spillBytes);
   member("occupancy", point.occupancy);
   member("gpu", point.gpu);
 }

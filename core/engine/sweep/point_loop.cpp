@@ -101,7 +101,11 @@ void PointLoop::tryNext(Search& search) {
     for (const GpuCrew::Timed& timed : m_crew->collect()) enter(search, timed.number, timed.outcome);
     return;
   }
-  const Pending& next = m_pending.front();
+  // The GPU does not wait for a slow compile while a later one is done. A search keeps its order, so that it repeats.
+  const auto isCompiled = [](const Pending& pending) { return isAtHand(pending.point.program); };
+  const bool mayOvertake = m_crew != nullptr && m_options.budgetPoints == 0 && m_options.budgetSeconds == 0;
+  const auto compiled = mayOvertake ? std::ranges::find_if(m_pending, isCompiled) : m_pending.end();
+  const Pending& next = compiled != m_pending.end() ? *compiled : m_pending.front();
   if (m_ledger.await(next.point.program, doing, 0) && m_ledger.await(next.estimate, doing, 0))
     enter(search, next.number, outcomeOf(next));
 }

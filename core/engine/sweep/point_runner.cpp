@@ -39,6 +39,7 @@ void noteLaunch(SweepPoint& row, const Result& result, int index) {
   row.block = launch.config.block;
   row.shared = launch.config.shared;
   row.registers = launch.facts.registers;
+  row.spillBytes = launch.facts.spillBytes;
   row.occupancy = launch.occupancy.fraction;
 }
 
@@ -87,6 +88,7 @@ void noteFailure(SweepPoint& row, const Result& result) {
   row.reason = result.message;
   row.microseconds.reset();
   row.bottleneck.clear();
+  row.profiles.clear();
   row.verified = Verified::None;
   row.retimed = row.tiesWithBest = false;
   const auto error = std::ranges::find_if(result.findings, &Finding::isError);

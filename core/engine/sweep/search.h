@@ -24,8 +24,8 @@ class Search {
 
 using PointFilter = std::function<bool(uint64_t point)>;
 
-/// Every allowed point, in order.
-std::unique_ptr<Search> makeFullSearch(uint64_t combinations, PointFilter allows);
+/// Every allowed point, in order, but for those that are to come first.
+std::unique_ptr<Search> makeFullSearch(uint64_t combinations, PointFilter allows, std::vector<uint64_t> first = {});
 
 /// Learns from the times so far where to look next. The same seed and times give the same points.
 /// Beyond 2^24 combinations, it can end before it finds points that the filter makes rarer than one in that many.

@@ -118,6 +118,13 @@ std::string describeTimedLaunches(const SweepResult& sweep) {
              : "";
 }
 
+std::string howVerified(const SweepResult& sweep, const SweepPoint& point) {
+  if (point.status != Status::Ok) return {};
+  if (point.verified == Verified::None) return "no";
+  return std::string(sweep.baseline.empty() ? "reference" : "baseline") +
+         (point.verified == Verified::Subset ? ", part" : "");
+}
+
 std::string describePoint(const std::vector<SweepAxis>& axes, const SweepPoint& point) {
   std::vector<std::string> parts;
   for (size_t axis = 0; axis < std::min(axes.size(), point.values.size()); ++axis)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/base/error.h"
@@ -13,6 +14,7 @@
 #include "core/engine/sweep/idle_axes.h"
 #include "core/engine/sweep/leaders.h"
 #include "core/engine/sweep/point_loop.h"
+#include "core/engine/sweep/point_profiles.h"
 #include "core/engine/sweep/provenance.h"
 #include "core/engine/sweep/search.h"
 #include "core/engine/sweep/summary.h"
@@ -25,10 +27,11 @@ namespace launchlab::engine {
 namespace {
 
 constexpr size_t mostProbes = 256;
+constexpr uint64_t mostReordered = 4096;
 /// Each holds its own copy of the buffers.
 constexpr size_t mostSimulators = 8;
 
-/// Several GPUs finish points in any order, and this is the order in which one would have.
+/// Points are timed as their programs and GPUs are ready, and listed in the order of the axes.
 void sortRows(SweepResult& result, const SweepSpace& space) {
   std::vector<std::pair<uint64_t, size_t>> order;
   order.reserve(result.points.size());
@@ -55,13 +58,13 @@ class Sweep {
         m_ledger(startingResult(request, m_setup, m_space, m_runner.pipeline().sources()), control, observer),
         m_gpus(usableGpus(request)),
         m_compilers(m_gpus.gpus, request.environment, makeExecutor),
-        m_pool(
-            measures() ? m_compilers.seats() : std::min(coreCount(), mostSimulators),
-            measures() ? [this] { return m_compilers.makeCompiler(); } : simulatorsOf(m_setup.device, makeExecutor)) {
+        m_pool(measures() ? m_compilers.seats() : std::min(coreCount(), mostSimulators),
+               measures() ? [this] { return m_compilers.makeCompiler(); } : simulatorsOf(m_setup.device, makeExecutor)),
+        m_profiles(m_ledger, m_runner, m_pool, makeExecutor) {
     const std::string& problem = request.environment.compilerProblem;
     const bool compilesOnItsHost = !m_setup.device.host.empty() && request.environment.nvrtcMajor == 0;
     if (!measures() && !problem.empty() && !compilesOnItsHost &&
-        !lowerCase(m_runner.pipeline().sources().path).ends_with(".ptx"))
+        !cuda::isCompiledCode(m_runner.pipeline().sources().path))
       throw UnsupportedError(problem);
     for (const std::string& warning : m_gpus.warnings) m_ledger.warn(warning);
     if (m_options.checks) m_checks.emplace(m_ledger, m_runner, m_pool, makeExecutor);
@@ -80,6 +83,7 @@ class Sweep {
       else
         settleEstimatedWinner();
       if (!m_ledger.result().best) excuseFailuresOfGuesses();
+      m_profiles.settle(m_options.profilesAll);
       state = triedAll ? SweepState::Finished : SweepState::OutOfBudget;
     } catch (const Interrupted&) {
       state = SweepState::Stopped;
@@ -101,7 +105,32 @@ class Sweep {
       return m_space.allows(number);
     };
     return hasBudget() ? makeGuidedSearch(m_space.axes(), filter, seed)
-                       : makeFullSearch(m_space.combinations(), filter);
+                       : makeFullSearch(m_space.combinations(), filter, slowestToCompile());
+  }
+
+  /// Larger tiles and unrolling take longer to compile, and one that began last would leave the other cores idle.
+  std::vector<uint64_t> slowestToCompile() {
+    const uint64_t combinations = m_space.combinations();
+    if (!measures() || combinations > mostReordered || combinations <= m_pool.size()) return {};
+    std::vector<std::pair<double, uint64_t>> sizes;
+    for (uint64_t number = 0; number < combinations; ++number) {
+      double size = 1;
+      for (const experiment::Scalar& value : m_space.valuesOf(number))
+        size *= std::max(std::abs(static_cast<double>(experiment::numberOf(value))), 1.0);
+      sizes.emplace_back(std::isnan(size) ? 0 : -size, number);
+    }
+    std::ranges::sort(sizes);
+    const auto requestOf = [&](uint64_t number) {
+      return m_runner.pipeline().prepare(m_runner.editsAt(m_space.valuesOf(number)), size()).full.request;
+    };
+    try {
+      if (requestOf(sizes.front().second) == requestOf(sizes.back().second)) return {};
+    } catch (const InputError&) {
+      return {};  // its row will say why
+    }
+    std::vector<uint64_t> first;
+    for (size_t place = 0; place < combinations / 2; ++place) first.push_back(sizes[place].second);
+    return first;
   }
 
   /// Times are comparable only at one size, so the first point that can launch decides it for all.
@@ -157,6 +186,7 @@ class Sweep {
   void settleMeasuredWinner() {
     do {
       if (m_checks) m_checks->anticipate();
+      m_profiles.anticipate();
       retimeLeaders(m_ledger, m_runner, m_pool, *m_crew, m_options.timeoutSeconds);
     } while (!bestCoversItsData() || (m_checks && !m_checks->settle()));
     if (m_checks) m_checks->judgeBaseline();
@@ -222,7 +252,7 @@ class Sweep {
 
   SweepResult conclude(SweepResult result) {
     const std::vector<std::string> idle = idleAxes(result, m_ledger.work());
-    if (!hasBudget() && (m_gpus.gpus.size() > 1 || !gpusOf(result).empty())) sortRows(result, m_space);
+    if (!hasBudget() && measures()) sortRows(result, m_space);
     if (!m_space.commonEdits().empty())
       result.warnings.emplace_back(
           "The grid was made to follow the block, so that the number of threads stays the same.");
@@ -267,6 +297,7 @@ class Sweep {
   std::map<size_t, std::string> m_shortfalls;
   /// These come last, so that their threads end before what they use.
   ExecutorPool m_pool;
+  PointProfiles m_profiles;
   std::optional<WinnerChecks> m_checks;
   std::optional<GpuCrew> m_crew;
 };

@@ -21,6 +21,8 @@ struct SweepOptions {
   bool verifyAll = false;
   /// Look for races and the like in the baseline and the best point.
   bool checks = true;
+  /// Work out why every point takes its time, and not only the best.
+  bool profilesAll = false;
 };
 
 struct SweepRequest {

@@ -55,6 +55,7 @@ constexpr std::array columns = std::to_array<Column>({
     {"device", [](const Row& row) { return textCell(row.origin.device); }},
     {"size", [](const Row& row) -> std::string { return sizeOf(row.origin); }},
     {"gpu", [](const Row& row) { return textCell(row.point.gpu); }},
+    {"spill_bytes", [](const Row& row) { return numberCell(row.point.registers != 0, row.point.spillBytes); }},
 });
 
 std::string header(const std::vector<SweepAxis>& axes, std::span<const Column> shown) {

@@ -8,6 +8,7 @@
 #include "core/base/resource_limits.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/engine/run/profile_json.h"
 #include "core/engine/sweep/point_json.h"
 #include "core/engine/sweep/summary.h"
 #include "core/engine/sweep/sweep_file.h"
@@ -78,6 +79,8 @@ SweepPoint readPoint(const JsonValue& json, const std::vector<SweepAxis>& axes,
   if (const auto quartiles = json.find("time_quartiles_us"))
     std::tie(point.lowerQuartile, point.upperQuartile) = std::tuple_cat(quartiles->as<std::array<double, 2>>());
   forOptionalMembers(point, [&](std::string_view key, auto& member) { json.read(key, member); });
+  if (const auto why = json.find("why"))
+    std::ranges::transform(why->items(), std::back_inserter(point.profiles), readProfile);
   return point;
 }
 

@@ -45,9 +45,13 @@ struct SweepPoint {
   Dim3 block{};
   uint64_t shared = 0;
   uint64_t registers = 0;
+  /// What ptxas reports as stored by the kernel's spills.
+  uint64_t spillBytes = 0;
   double occupancy = 0;
   /// The id of the GPU that timed it, in a sweep over several.
   std::string gpu;
+  /// One for each launch, where they were worked out.
+  std::vector<Profile> profiles;
 
   bool operator==(const SweepPoint&) const = default;
 };
@@ -80,6 +84,12 @@ struct TimedLaunch {
 
   bool operator==(const TimedLaunch&) const = default;
 };
+
+/// The time of a point's launch, where that was measured and is its only one.
+inline std::optional<double> measuredLaunchTime(const SweepOrigin& origin, const SweepPoint& point) {
+  if (origin.estimated || !point.microseconds || point.profiles.size() != 1) return std::nullopt;
+  return *point.microseconds / static_cast<double>(std::max<uint64_t>(point.profiles[0].repeat, 1));
+}
 
 enum class SweepState : uint8_t { Running, Stopped, OutOfBudget, Finished };
 

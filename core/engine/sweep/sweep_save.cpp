@@ -2,6 +2,7 @@
 
 #include "core/base/output_file.h"
 #include "core/base/text.h"
+#include "core/engine/run/profile_json.h"
 #include "core/engine/sweep/point_json.h"
 #include "core/engine/sweep/summary.h"
 #include "core/engine/sweep/sweep_file.h"
@@ -30,6 +31,8 @@ Json pointAsJson(const SweepResult& sweep, const SweepPoint& point) {
   forOptionalMembers(point, [&]<class T>(const char* key, const T& value) {
     if (value != T{}) json[key] = value;
   });
+  for (const Profile& profile : point.profiles)
+    json["why"].push_back(profileAsJson(profile, measuredLaunchTime(sweep.origin, point)));
   return json;
 }
 

@@ -102,7 +102,10 @@ void requireSoundLaunches(const Execution& execution, const Job& job) {
                      std::ranges::all_of(times, [](double time) { return std::isfinite(time); }),
                  "a timing");
   }
-  for (const auto& [index, estimate] : execution.estimates) requireSound(isLaunch(index), "an estimate");
+  for (const auto& [index, estimate] : execution.estimates)
+    requireSound(isLaunch(index) && isLaunch(estimate.profile.launch) &&
+                     estimate.profile.arithmetic <= GpuPart::Tensor && estimate.profile.part <= GpuPart::Tensor,
+                 "an estimate");
   for (const Finding& finding : execution.observed.findings)
     requireSound(isLaunch(finding.launch) && finding.severity <= Severity::Advice && finding.kind <= lastFindingKind,
                  "a finding");

@@ -6,7 +6,7 @@
 namespace launchlab::engine {
 
 /// Raise it with any change to the messages, or to the types in job_json.h.
-inline constexpr int protocolVersion = 13;
+inline constexpr int protocolVersion = 14;
 
 /// How the first frame begins, in every version.
 inline constexpr std::string_view helloOpening{"llab\0\0\0\0", 8};

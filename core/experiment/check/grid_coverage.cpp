@@ -22,6 +22,7 @@ bool leavesARemainder(Experiment experiment, const Plan& plan, const LaunchPlan&
 
 bool readsRegister(const cuda::Program& program, const std::string& kernel, std::string_view special) {
   const std::string_view ptx = program.ptx;
+  if (ptx.empty() && !program.cubin.empty()) return true;
   const auto known = program.kernels.find(kernel);
   for (size_t use = ptx.find(special); use != notFound; use = ptx.find(special, use + 1)) {
     // A use in a function may be any kernel's.

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <tuple>
 
-#include "core/program/binary/cubin.h"
+#include "core/cuda/binary/cubin.h"
 #include "core/sim/ptx/link.h"
 
 namespace launchlab::program {
@@ -64,8 +64,11 @@ CardCode codeForCard(int card, std::span<const CodeImage> images, std::span<cons
   code.ptx = files.size() == 1 ? std::move(files[0]) : sim::ptx::link(files);
 
   if (const CodeImage* cubin = nearestImage(images, false, card, architecture)) {
-    code.facts = factsInCubin(cubin->contents(), cubin->target.architecture);
-    for (auto& [symbol, facts] : code.facts) facts.registersEstimated = !cubin->target.runsOn(card);
+    code.cubin = cubin->contents();
+    code.facts = cuda::readCubin(code.cubin).facts;
+    code.cubinRuns = cubin->target.runsOn(card);
+    code.cubinIsOfPtx = parts.empty() && cubin->target.architecture == code.ptxArchitecture;
+    for (auto& [symbol, facts] : code.facts) facts.registersEstimated = !code.cubinRuns;
   }
   return code;
 }

@@ -17,7 +17,11 @@ struct CardCode {
   std::string ptx;
   int ptxArchitecture = 0;
   int binaryArchitecture = 0;
-  /// By symbol, from a cubin. Marked as estimated when the card would not run that one.
+  /// The nearest again; whether the card runs it, and whether ptxas made it from that PTX.
+  std::string cubin;
+  bool cubinRuns = false;
+  bool cubinIsOfPtx = false;
+  /// By symbol, from that cubin. Marked as estimated when the card would not run that one.
   std::map<std::string, cuda::KernelFacts> facts;
 };
 

@@ -8,8 +8,7 @@
 #include "core/base/text.h"
 #include "core/experiment/check/check.h"
 #include "core/experiment/draft/draft.h"
-#include "core/program/capture/capture_cache.h"
-#include "core/program/capture/experiment_writer.h"
+#include "core/program/capture/experiment_text.h"
 #include "core/sim/decode/loaded_module.h"
 
 namespace launchlab::program {
@@ -18,7 +17,6 @@ namespace {
 using capture::CaptureSubject;
 using capture::ExperimentWriter;
 using capture::KernelForm;
-using experiment::tomlString;
 
 bool wasKept(const ProgramLaunch& launch) {
   return launch.code && launch.code->kernels.contains(launch.kernel) && launch.memory && launch.arguments &&
@@ -94,20 +92,6 @@ std::filesystem::path sourceOfKernel(const ProgramSources& sources, const Captur
   return {};
 }
 
-std::string listAsToml(const char* key, const auto& items) {
-  std::vector<std::string> texts;
-  texts.reserve(items.size());
-  for (const auto& item : items) texts.push_back(tomlString(std::string(item)));
-  return texts.empty() ? "" : fmt::format("{} = [{}]\n", key, joined(texts, ", "));
-}
-
-std::string sourceLines(const experiment::Experiment& compiled) {
-  const std::string options =
-      listAsToml("include", compiled.includeFolders) + listAsToml("options", compiled.compilerOptions);
-  return fmt::format("source = {}\n{}{}", tomlString(compiled.source.string()), options.empty() ? "" : "\n[compiler]\n",
-                     options);
-}
-
 /// Turns one launch into an experiment, from its source if that will do.
 class Capture {
  public:
@@ -118,10 +102,10 @@ class Capture {
   CapturedExperiment make() {
     std::string problem;
     try {
-      const std::string source = sourceLines(capture::compiledAs(m_request.sources, usableSource()));
+      const std::string source = capture::sourceLines(capture::compiledAs(m_request.sources, usableSource()));
       for (const KernelForm form : {KernelForm::Source, KernelForm::SourceWithRawStructs}) {
         const ExperimentWriter writer(m_subject, form);
-        const std::string text = textOf(source, writer, {});
+        const std::string text = capture::experimentText(m_subject.launch, source, writer, {});
         if (text != std::exchange(m_lastTried, text)) problem = problemOf(text);
         if (problem.empty()) return write(text, writer, {});
       }
@@ -134,9 +118,11 @@ class Capture {
         code.ptx + (code.setsStackLimit ? "\n// Its program sets cudaLimitStackSize.\n" : "") +
         (code.setsHeapLimit ? "\n// Its program sets cudaLimitMallocHeapSize.\n" : "") +
         (code.setsPendingLimit ? "\n// Its program sets cudaLimitDevRuntimePendingLaunchCount.\n" : "");
-    const std::string ptxName = fmt::format("{}-{}.ptx", stem(), contentHash(ptx).substr(0, 8));
+    const std::string ptxName = capture::nameForCode(stem(), ptx, "ptx");
     const std::string note = "Its kernel is the program's own PTX, which edits to the source do not reach. " + problem;
-    CapturedExperiment captured = write(textOf("source = " + tomlString(ptxName) + "\n", writer, note), writer, note);
+    CapturedExperiment captured =
+        write(capture::experimentText(m_subject.launch, capture::sourceLines({.source = ptxName}), writer, note),
+              writer, note);
     writeFileAtomically(captured.file.path.parent_path() / ptxName, ptx);
     return captured;
   }
@@ -158,18 +144,6 @@ class Capture {
     return source;
   }
 
-  [[nodiscard]] std::string textOf(const std::string& source, const ExperimentWriter& writer,
-                                   const std::string& note) const {
-    const ProgramLaunch& launch = m_subject.launch;
-    const std::string file = std::filesystem::path(launch.place.file).filename();
-    const std::string title = capture::plainNameOf(launch.kernel) +
-                              (launch.place.line == 0 ? "" : fmt::format(", from {}:{}", file, launch.place.line));
-    std::string text = "# One launch of a program's run, with the data that it found.\n";
-    for (const std::string& own : writer.notes()) text += "# " + own + "\n";
-    if (!note.empty()) text += "# " + note.substr(0, note.find(". ") + 1) + "\n";
-    return fmt::format("{}format = 1\ntitle = {}\n{}{}", text, tomlString(title), source, writer.tables());
-  }
-
   /// Why the source does not give the kernel that ran; empty when it does.
   [[nodiscard]] std::string problemOf(const std::string& text) const {
     try {
@@ -189,11 +163,8 @@ class Capture {
 
   [[nodiscard]] CapturedExperiment write(const std::string& text, const ExperimentWriter& writer,
                                          const std::string& ptxNote) const {
-    const std::filesystem::path folder = capture::folderForCapture(text);
-    CapturedExperiment captured{{folder / (stem() + ".toml"), text}, ptxNote.empty(), writer.notes()};
+    CapturedExperiment captured{capture::writeToCache(stem(), text, writer), ptxNote.empty(), writer.notes()};
     if (!ptxNote.empty()) captured.notes.insert(captured.notes.begin(), ptxNote);
-    writer.writeDataTo(folder);
-    writeFileAtomically(captured.file.path, text);
     return captured;
   }
 

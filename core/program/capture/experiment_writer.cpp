@@ -81,7 +81,8 @@ ExperimentWriter::ExperimentWriter(const CaptureSubject& subject, KernelForm for
       m_launch(subject.launch),
       m_kernel(m_launch.code->kernels.at(m_launch.kernel)),
       m_form(form),
-      m_formulas(m_launch, subject.written ? &*subject.written : nullptr, form != KernelForm::Ptx, m_names),
+      m_formulas(m_launch, subject.written ? &*subject.written : nullptr, form != KernelForm::Ptx, m_names,
+                 subject.parameterNames),
       m_memory(m_launch, subject.types) {
   for (const SetConstant& constant : subject.constants)
     if (constant.isInDeviceCode && form != KernelForm::Ptx) m_names.define(constant.name, constant.value);
@@ -219,11 +220,27 @@ std::string ExperimentWriter::initOf(const Region& region) {
   const std::string name = region.allocation->isVariable
                                ? m_names.buffer(plainNameOf(nameOfVariable(region.allocation->name)))
                                : region.name;
-  const std::string hash = contentHash(region.type().name + contentHash(region.allocation->contents)).substr(0, 8);
-  return tomlString(m_data
-                        .emplace_back(DataToWrite{
-                            &region, fmt::format("{}-{}.{}", name, hash, suitsNpy(region.type()) ? "npy" : "bin")})
-                        .fileName);
+  return dataFile(region, name, region.allocation->contents);
+}
+
+std::string ExperimentWriter::dataFile(const Region& region, const std::string& name, const std::string& contents) {
+  const experiment::BufferType type = region.type();
+  const std::string hash = contentHash(type.name + contentHash(contents)).substr(0, 8);
+  m_data.push_back({type, &contents, fmt::format("{}-{}.{}", name, hash, suitsNpy(type) ? "npy" : "bin")});
+  return tomlString(m_data.back().fileName);
+}
+
+std::string ExperimentWriter::expectationOf(const Region& region, bool isPerBlock) {
+  const bool mayDifferInBits = !region.knownType && m_subject.needs.addsFloatsAtomically;
+  if (isPerBlock || mayDifferInBits) return {};
+  const std::map<uint64_t, std::string>* results = m_subject.results;
+  if (results != nullptr && results->contains(region.allocation->address))
+    return fmt::format("expect = {}\n{}",
+                       dataFile(region, region.name + "-result", results->at(region.allocation->address)),
+                       toleranceOf(region.type()));
+  // Beside one that changed, a buffer that did not is taken for an input.
+  if (!region.mayBeWritten || (results != nullptr && !results->empty())) return {};
+  return "expect = \"baseline\"\n" + toleranceOf(region.type());
 }
 
 bool ExperimentWriter::hasAnElementPerBlock(const Region& region) const {
@@ -260,9 +277,7 @@ std::string ExperimentWriter::bufferTable(Region& region) {
   if (isPerBlock)
     m_notes.push_back(
         fmt::format("'{}' has a part for each block, so it has room for any grid and is not compared.", region.name));
-  const bool mayDifferInBits = !region.knownType && m_subject.needs.addsFloatsAtomically;
-  if (!region.mayBeWritten || isPerBlock || mayDifferInBits) return table;
-  return table + "expect = \"baseline\"\n" + toleranceOf(type);
+  return table + expectationOf(region, isPerBlock);
 }
 
 std::string ExperimentWriter::symbolLine(const Region& region) {
@@ -275,16 +290,15 @@ std::string ExperimentWriter::symbolLine(const Region& region) {
 }
 
 void ExperimentWriter::writeDataTo(const std::filesystem::path& folder) const {
-  for (const auto& [region, fileName] : m_data) {
-    const std::string& contents = region->allocation->contents;
+  for (const auto& [type, contents, fileName] : m_data) {
     std::error_code ignored;
     if (std::filesystem::is_regular_file(folder / fileName, ignored)) continue;
-    if (!suitsNpy(region->type())) {
-      writeFileAtomically(folder / fileName, contents);
+    if (!suitsNpy(type)) {
+      writeFileAtomically(folder / fileName, *contents);
       continue;
     }
-    experiment::Array array(region->type(), {region->elements()});
-    std::memcpy(array.bytes().data(), contents.data(), contents.size());
+    experiment::Array array(type, {contents->size() / type.bytes});
+    std::memcpy(array.bytes().data(), contents->data(), contents->size());
     writeFileAtomically(folder / fileName, experiment::toNpy(array));
   }
 }

@@ -21,13 +21,18 @@ struct CaptureSubject {
   bool failed = false;
   /// The buffers in which it read what nothing had written.
   std::set<std::string> readUnwritten;
+  /// Where they are known from elsewhere than `written`.
+  std::vector<std::string> parameterNames;
+  /// By address: what a GPU left in the allocations that it changed. Null when that is not known.
+  const std::map<uint64_t, std::string>* results = nullptr;
 };
 
 /// Where an experiment's kernel comes from, which decides what its arguments can be.
 enum class KernelForm : uint8_t { Source, SourceWithRawStructs, Ptx };
 
 struct DataToWrite {
-  const Region* region;
+  experiment::BufferType type;
+  const std::string* contents;
   std::string fileName;
 };
 
@@ -52,6 +57,9 @@ class ExperimentWriter {
   std::optional<std::string> texture(size_t position);
   void nameBuffer(Region& region, const std::string& otherName);
   std::string shapeOf(const Region& region);
+  /// In quotes.
+  std::string dataFile(const Region& region, const std::string& name, const std::string& contents);
+  std::string expectationOf(const Region& region, bool isPerBlock);
   std::string initOf(const Region& region);
   [[nodiscard]] bool hasAnElementPerBlock(const Region& region) const;
   std::string bufferTable(Region& region);

@@ -42,11 +42,12 @@ std::vector<std::string> templateArgumentsOf(const std::string& kernel) {
 }  // namespace
 
 LaunchFormulas::LaunchFormulas(const ProgramLaunch& launch, const WrittenLaunch* written, bool recompiles,
-                               ExperimentNames& names)
+                               ExperimentNames& names, const std::vector<std::string>& parameterNames)
     : m_launch(launch),
       m_written(written),
       m_recompiles(recompiles),
       m_names(names),
+      m_parameterNames(parameterNames),
       m_integers(integerArguments(launch)) {
   if (written == nullptr) return;
   m_known = valuesShownBy(launch, *written);
@@ -267,7 +268,7 @@ std::string LaunchFormulas::configuration() {
 }
 
 std::string LaunchFormulas::nameOfParameter(size_t position) const {
-  if (m_written == nullptr) return {};
+  if (m_written == nullptr) return position < m_parameterNames.size() ? m_parameterNames[position] : "";
   const SourceUnit& unit = *m_written->unit;
   for (const cuda::source::Declaration* function : unit.functionsNamed(plainNameOf(m_launch.kernel))) {
     const std::vector<Range> parameters = unit.itemsIn(unit.inside(function->parameters));

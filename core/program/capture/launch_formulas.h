@@ -12,7 +12,8 @@ class LaunchFormulas {
  public:
   /// `written` is null for a launch that is not in the source. `recompiles` says whether the kernel's constants can be
   /// changed. It keeps all its arguments.
-  LaunchFormulas(const ProgramLaunch& launch, const WrittenLaunch* written, bool recompiles, ExperimentNames& names);
+  LaunchFormulas(const ProgramLaunch& launch, const WrittenLaunch* written, bool recompiles, ExperimentNames& names,
+                 const std::vector<std::string>& parameterNames);
 
   /// A parameter for this argument, or an axis of the launch where it is that, or else the number.
   std::string argument(size_t position, const experiment::Scalar& value);
@@ -47,6 +48,8 @@ class LaunchFormulas {
   const WrittenLaunch* m_written;
   bool m_recompiles;
   ExperimentNames& m_names;
+  /// For a launch that is not in the source; it may be empty.
+  const std::vector<std::string>& m_parameterNames;
   KnownValues m_known;
   std::vector<std::optional<int64_t>> m_integers;
   std::set<size_t> m_dividends;

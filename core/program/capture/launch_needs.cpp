@@ -77,7 +77,8 @@ LaunchNeeds needsOf(const cuda::Launch& launch, const cuda::Device& device) {
       return std::ranges::any_of(function->body, matches, &sim::ptx::Token::text);
     });
   };
-  if (mentions(sim::texture::usesObject)) requireTexturesOfAnExperiment(launch);
+  needs.usesTextures = mentions(sim::texture::usesObject);
+  if (needs.usesTextures) requireTexturesOfAnExperiment(launch);
   if (std::ranges::any_of(*launch.memory, sim::address::isHeap, &cuda::Launch::Allocation::address))
     throw UnsupportedError(
         "The kernel uses what an earlier launch allocated on the device heap, so its launch cannot be made an "

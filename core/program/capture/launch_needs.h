@@ -13,6 +13,7 @@ struct LaunchNeeds {
   /// The symbols of the variables that it may use, but for those that are as the code itself sets them.
   std::set<std::string> variables;
   bool callsThroughPointers = false;
+  bool usesTextures = false;
   /// Then its outputs may differ in their last bits from one launch to another.
   bool addsFloatsAtomically = false;
   /// What the PTX alone knows it by.

@@ -80,6 +80,9 @@ struct LaunchRow {
   int32_t kernel;
   int32_t error;
   uint64_t count;
+  /// How many of them the GPU has given a time for, and the sum of those.
+  uint64_t timed;
+  uint64_t nanoseconds;
 };
 
 struct Event {
@@ -170,7 +173,7 @@ struct Recording {
   uint64_t signature;
   /// Robust, since a process may die holding it.
   pthread_mutex_t lock;
-  /// launchlab runs the program itself, so it wants the kernels' times, and reads the output through a pipe.
+  /// launchlab runs the program itself, so it reads the output through a pipe.
   bool isOwnRun;
   std::atomic<uint32_t> processes;
   std::atomic<int32_t> driverVersion;

@@ -259,7 +259,11 @@ Trace RecordingReader::read(std::optional<int> exitStatus) {
     }
     m_listedAs.back() = trace.launches.size();
     trace.launches.push_back(describeLaunch(row, kernels[row.kernel], trace.gpus[kernels[row.kernel].gpu]));
-    trace.launches.back().kernel = names[row.kernel];
+    TracedLaunch& launch = trace.launches.back();
+    launch.kernel = names[row.kernel];
+    launch.timed = row.timed;
+    if (launch.timed != 0)
+      launch.microseconds = static_cast<double>(row.nanoseconds) / 1000 / static_cast<double>(launch.timed);
   }
 
   std::vector<std::string> callerLists;

@@ -36,7 +36,7 @@ struct RecordedStep {
 /// Owns the memory that a watched program records into, and reads it at any time.
 class RecordingReader {
  public:
-  /// The file is for a program that launchlab runs itself, confined. Its kernels are timed too.
+  /// The file is for a program that launchlab runs itself, confined.
   explicit RecordingReader(std::filesystem::path file = {}, CallSites sites = {});
   RecordingReader(const RecordingReader&) = delete;
   RecordingReader& operator=(const RecordingReader&) = delete;
@@ -58,9 +58,10 @@ class RecordingReader {
   /// In order of first appearance, for the trace that was last read.
   std::vector<RecordedStep> steps(const Trace& trace);
   [[nodiscard]] uint64_t unlistedSteps() const;
+  /// The place in that trace of one of the recording's launches.
+  [[nodiscard]] std::optional<uint64_t> launchOf(int32_t row) const;
 
  private:
-  [[nodiscard]] std::optional<uint64_t> launchOf(int32_t row) const;
   Incident incidentOf(const recording::Event& event, const Trace& trace);
   void addLeaks(Trace& trace);
   void addCrash(Trace& trace);

@@ -14,7 +14,12 @@ struct TracedLaunch : cuda::Launch {
   uint64_t count = 1;
   /// Empty when it was accepted.
   std::string error;
+  /// How many of them the GPU gave a time for, and the mean of those.
+  uint64_t timed = 0;
+  double microseconds = 0;
 
+  /// As if those without a time took as long as the rest.
+  [[nodiscard]] double microsecondsInAll() const { return microseconds * static_cast<double>(count); }
   bool operator==(const TracedLaunch&) const = default;
 };
 

@@ -68,6 +68,8 @@ void forFields(TracedLaunch& launch, const auto& field) {
   field("gpu", launch.gpu);
   field("count", launch.count);
   field("error", launch.error);
+  field("timed", launch.timed);
+  field("time_us", launch.microseconds);
   field("grid", launch.config.grid);
   field("block", launch.config.block);
   field("shared", launch.config.shared);

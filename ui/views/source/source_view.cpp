@@ -180,7 +180,8 @@ void SourceView::updateStatus() {
 
 QString SourceView::redraw() {
   m_document = m_documents.current();
-  const std::vector<Page> all = pages();
+  std::vector<Page> all = pages();
+  std::erase_if(all, [](const Page& page) { return page.isFile && cuda::isCubin(page.key); });
   std::vector<FileMarks> marks;
   marks.reserve(all.size());
   for (const Page& page : all) marks.push_back(page.isFile ? m_marks.of(page.key) : FileMarks{});

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/base/text.h"
+#include "core/base/units.h"
 #include "core/engine/sweep/summary.h"
 #include "ui/text.h"
 #include "ui/theme.h"
@@ -56,7 +57,8 @@ void SweepTableModel::adopt(std::vector<SweepRecord> layers) {
     m_columns.push_back({Field::Time, layer});
     if (layer > 0) m_otherTimes.push_back(timesAtPointsOf(sweep(), *m_layers[layer].result));
   }
-  m_columns.insert(m_columns.end(), {{Field::Outcome}, {Field::Occupancy}, {Field::Registers}});
+  m_columns.insert(m_columns.end(),
+                   {{Field::Outcome}, {Field::Verified}, {Field::Occupancy}, {Field::Registers}, {Field::Spills}});
   m_gpus = keysOf(engine::gpusOf(sweep()));
   if (!m_gpus.empty()) m_columns.push_back({Field::Gpu});
 }
@@ -125,6 +127,8 @@ QString SweepTableModel::textToFit(int column) const {
     case Field::Axis: return "000000";
     case Field::Time: return "≈ 0.000 ms";
     case Field::Outcome: return "✓  Cannot launch";
+    case Field::Verified: return "reference, part";
+    case Field::Spills: return "000 bytes";
     case Field::Gpu: return qt(std::ranges::max(m_gpus, {}, &std::string::size));
     default: return "100%";
   }
@@ -145,6 +149,10 @@ std::optional<double> SweepTableModel::numberAt(size_t point, const Column& colu
     case Field::Time: return column.index == 0 ? tried.microseconds : m_otherTimes[column.index - 1][point];
     case Field::Occupancy: return tried.occupancy > 0 ? std::optional(tried.occupancy) : std::nullopt;
     case Field::Registers: return tried.registers > 0 ? std::optional<double>(tried.registers) : std::nullopt;
+    case Field::Spills: return tried.spillBytes > 0 ? std::optional<double>(tried.spillBytes) : std::nullopt;
+    case Field::Verified:
+      return tried.status == engine::Status::Ok ? std::optional<double>(-static_cast<int>(tried.verified))
+                                                : std::nullopt;
     case Field::Gpu:
       if (tried.gpu.empty()) return std::nullopt;
       return static_cast<double>(std::ranges::lower_bound(m_gpus, tried.gpu) - m_gpus.begin());
@@ -163,6 +171,8 @@ QString SweepTableModel::textAt(size_t point, const Column& column) const {
     case Field::Time: return timeText(*number, m_layers[column.index].result->origin.estimated);
     case Field::Occupancy: return QString::number(qRound(*number * 100)) + "%";
     case Field::Registers: return QString::number(*number);
+    case Field::Spills: return qt(formatBytes(sweep().points[point].spillBytes));
+    case Field::Verified: return qt(engine::howVerified(sweep(), sweep().points[point]));
     case Field::Gpu: return qt(sweep().points[point].gpu);
     case Field::Outcome: break;
   }
@@ -175,7 +185,7 @@ QVariant SweepTableModel::data(const QModelIndex& index, int role) const {
   const Column& column = m_columns[index.column()];
   if (role == Qt::DisplayRole) return textAt(point, column);
   if (role == Qt::ToolTipRole) return plainToolTip(pointNote(sweep(), point));
-  const bool isWords = column.field == Field::Outcome || column.field == Field::Gpu;
+  const bool isWords = column.field >= Field::Outcome;
   if (role == Qt::TextAlignmentRole) return (Qt::AlignVCenter | (isWords ? Qt::AlignLeft : Qt::AlignRight)).toInt();
   if (role == Qt::DecorationRole && column.field == Field::Outcome)
     return markIcon(markOf(sweep(), sweep().points[point]));
@@ -195,6 +205,8 @@ QVariant SweepTableModel::headerData(int section, Qt::Orientation orientation, i
     case Field::Axis: return qt(sweep().axes[column.index].name);
     case Field::Occupancy: return "Occupancy";
     case Field::Registers: return "Registers";
+    case Field::Spills: return "Spills";
+    case Field::Verified: return "Verified";
     case Field::Outcome: return "Result";
     case Field::Gpu: return "GPU";
     case Field::Time: break;

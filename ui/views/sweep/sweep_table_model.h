@@ -28,7 +28,7 @@ class SweepTableModel : public QAbstractTableModel {
   void sort(int column, Qt::SortOrder order) override;
 
  private:
-  enum class Field : uint8_t { Axis, Time, Occupancy, Registers, Outcome, Gpu };
+  enum class Field : uint8_t { Axis, Time, Occupancy, Registers, Spills, Outcome, Verified, Gpu };
   struct Column {
     Field field;
     /// Of the axis, or of the layer whose time it is.

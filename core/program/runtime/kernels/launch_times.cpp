@@ -18,8 +18,11 @@ std::unique_ptr<engine::estimate::RunTimer> LaunchTimes::listenTo(sim::KernelRun
   const Function& function = *listed.function;
   if (m_context.settings.isSpotCheck || m_estimates.contains(identityOf(function, listed.record.config)))
     return nullptr;
+  static const std::string none;
+  const Module& module = *function.module;
+  const std::string& cubin = module.code.cubinIsOfPtx ? module.code.cubin : none;
   const auto& lowered =
-      m_lowered.try_emplace(&function, *function.module->loaded, function.kernel.symbol, m_rates).first->second;
+      m_lowered.try_emplace(&function, *module.loaded, function.kernel.symbol, m_rates, cubin).first->second;
   auto timer = std::make_unique<engine::estimate::RunTimer>(lowered, listed.record.on(m_context.device), m_rates);
   run.listen(*timer, {sim::Topic::Instructions, sim::Topic::Warps});
   return timer;
