@@ -36,6 +36,16 @@ class Watch : public testing::Test {
   TemporaryFolder folder;
 };
 
+TEST_F(Watch, ACaptureThatCannotBeHadSaysWhyAndSavesNothing) {
+  const Output missed = runLaunchlab({"watch", "--capture", "scael", "--", program(), "launch=256"}, folder.path());
+  EXPECT_EQ(missed.exitCode, 2);
+  EXPECT_THAT(missed.err, HasSubstr("no kernel 'scael'. Did you mean 'scale'?"));
+  EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
+  EXPECT_EQ(runLaunchlab({"watch", "--capture", "scael", "--", program(), "exit=7"}, folder.path()).exitCode, 7);
+  EXPECT_THAT(runLaunchlab({"watch", "--capture", "scale", "--capture-to", "k.cu", "--", program()}).err,
+              HasSubstr("ends in .toml"));
+}
+
 TEST_F(Watch, NamesTheKernelTheCauseAndTheMissingCheck) {
   const nlohmann::json answer = watch({"launch=256", "launch=2048", "sync=0", "exit=7"});
   EXPECT_EQ(answer["exit"], 7);

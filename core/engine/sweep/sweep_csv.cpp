@@ -75,8 +75,8 @@ std::string header(const std::vector<SweepAxis>& axes, std::span<const Column> s
 }  // namespace
 
 std::string sweepAsCsv(const SweepResult& sweep) {
-  // Only a sweep over several GPUs has the last.
-  const auto shown = std::span(columns).first(columns.size() - (gpusOf(sweep).empty() ? 1 : 0));
+  std::vector shown(columns.begin(), columns.end());
+  if (gpusOf(sweep).empty()) std::erase_if(shown, [](const Column& column) { return column.name == "gpu"; });
   std::string text = header(sweep.axes, shown);
   for (size_t index = 0; index < sweep.points.size(); ++index) {
     const Row row{sweep.origin, sweep.points[index], sweep.best == index};

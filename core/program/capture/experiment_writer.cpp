@@ -238,21 +238,10 @@ std::string ExperimentWriter::expectationOf(const Region& region, bool isPerBloc
     return fmt::format("expect = {}\n{}",
                        dataFile(region, region.name + "-result", results->at(region.allocation->address)),
                        toleranceOf(region.type()));
-  // Beside one that changed, a buffer that did not is taken for an input.
-  if (!region.mayBeWritten || (results != nullptr && !results->empty())) return {};
-  return "expect = \"baseline\"\n" + toleranceOf(region.type());
-}
-
-bool ExperimentWriter::hasAnElementPerBlock(const Region& region) const {
-  const uint64_t blocks = volume(m_launch.config.grid);
-  if (m_subject.failed || !region.mayBeWritten || region.links.address != 0 || blocks == 0 ||
-      region.elements() % blocks != 0 || region.elements() / blocks >= volume(m_launch.config.block) ||
-      !(isAllZero(region) || region.isUnwritten()))
-    return false;
-  return std::ranges::any_of(m_subject.steps, [&](const Step& step) {
-    return step.kind == Step::Kind::Allocate && step.buffer == region.allocation->name &&
-           m_formulas.isSizedByTheGrid(step.place);
-  });
+  if (!region.mayBeWritten) return {};
+  // Where nothing changed at all, a launch that did nothing would pass.
+  const bool staysAsItWas = results != nullptr && !results->empty();
+  return fmt::format("expect = {}\n{}", staysAsItWas ? initOf(region) : "\"baseline\"", toleranceOf(region.type()));
 }
 
 std::string ExperimentWriter::bufferTable(Region& region) {

@@ -97,6 +97,10 @@ class Taking {
   [[nodiscard]] TakenExperiment withNotes(TakenExperiment made, const std::vector<std::string>& problems) const {
     std::vector<std::string>& notes = made.captured.notes;
     notes.insert(notes.end(), problems.begin(), problems.end());
+    for (const cuda::Launch::Allocation& allocation : m_launch.memory.value())
+      if (allocation.isVariable && m_taken.results && m_taken.results->contains(allocation.address))
+        notes.push_back(
+            fmt::format("It also writes the variable '{}', which is not compared.", nameOfVariable(allocation.name)));
     if (!m_taken.results)
       notes.emplace_back("In the program it was refused or it faulted, so there are no outputs to compare with.");
     else if (m_taken.results->empty())

@@ -34,6 +34,14 @@ std::vector<uint64_t> pointsTried(Search& search, size_t most,
   return points;
 }
 
+TEST(FullSearch, PointsThatGoFirstComeOnceAndOnlyIfAllowedAndNew) {
+  const auto search = makeFullSearch(6, [](uint64_t point) { return point != 4; }, {5, 4, 2, 1});
+  search->record(2, 1.0);
+  std::vector<uint64_t> order;
+  while (const std::optional<uint64_t> point = search->propose()) order.push_back(*point);
+  EXPECT_EQ(order, (std::vector<uint64_t>{5, 1, 0, 3}));
+}
+
 TEST(FullSearch, GivesTheAllowedPointsThatAreNotRecordedInOrder) {
   const auto search = makeFullSearch(10, [](uint64_t point) { return point % 3 != 0; });
   search->record(4, 1.0);

@@ -5,8 +5,8 @@
 
 #include <cstring>
 
+#include "core/cuda/binary/cubin.h"
 #include "core/program/binary/card_code.h"
-#include "core/program/binary/cubin.h"
 #include "tests/support/matchers.h"
 
 namespace launchlab::test {
@@ -97,7 +97,7 @@ RC_GTEST_PROP(FatBinary, IsReadOrRefusedHoweverItIsDamaged, (const std::vector<s
   } catch (const InputError& error) {
     RC_ASSERT(std::string_view(error.what()).starts_with("The program's device code is damaged"));
   }
-  RC_ASSERT(program::factsInCubin(binary, 80).empty());
+  RC_ASSERT(cuda::readCubin(binary).facts.empty());
 }
 
 }  // namespace
