@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <sstream>
 
 #include "app/output.h"
@@ -272,7 +273,11 @@ void addCompareFlags(CLI::App& command, CompareFlags& compare) {
   command.add_option("B", compare.second, "Another of the same kind")->required();
   command
       .add_option_function<double>(
-          "--max-slowdown", [&](double percent) { compare.mostSlowdown = percent; },
+          "--max-slowdown",
+          [&](double percent) {
+            if (std::isnan(percent)) throw InputError("--max-slowdown: that is not a number.");
+            compare.mostSlowdown = percent;
+          },
           "Exit with 1 when B is this much slower than A, beyond the noise")
       ->type_name("PERCENT")
       ->check(CLI::Range(0.0, 1e9).description(""));

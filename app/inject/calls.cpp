@@ -55,7 +55,7 @@ class Heard {
     }
     thread.clockAtEntry = launchClock();
     if (isCopy()) thread.flight = beginCopy(transfer(), name());
-    if (isLaunch() && isCaptureWanted())
+    if (isLaunch() && isCaptureAhead())
       if (const auto request = launchRequestOf(m_role, m_call.parameters)) beginCapture(*request, m_call.symbol);
   }
 
@@ -67,10 +67,11 @@ class Heard {
       succeeded();
     else if (m_role == Role::LastError && !isFault(error))
       noteChecked(error);
-    else if (!isHarmless(error))
+    else if (!isHarmless(error) && m_role != Role::Unload)
       failed(error);
     if (isLaunch() && isCaptureWanted()) endCapture(thread.step.launch, error == 0);
-    if (!isInsideRuntime() && m_role != Role::LastError) finishStep(isHarmless(error) ? 0 : error);
+    if (!isInsideRuntime() && m_role != Role::LastError && m_role != Role::Unload)
+      finishStep(isHarmless(error) ? 0 : error);
     if (m_role >= Role::RuntimeOther) thread.runtimeCall = nullptr;
     if (error == 0 && (m_role == Role::SyncContext || m_role == Role::SyncStream || m_role == Role::Download))
       collectTimes();
@@ -232,8 +233,9 @@ class Heard {
       case Role::LoadModuleFile:
       case Role::LoadLibrary:
       case Role::LoadLibraryFile:
-        if (isCaptureWanted()) noteLoad(m_role, as<cupti::LoadCode>());
+        if (isCaptureAhead()) noteLoad(m_role, as<cupti::LoadCode>());
         return;
+      case Role::Unload: return noteUnload(as<void*>());
       case Role::Allocate:
       case Role::AllocatePitch: currentGpu(); return allocated(Place::Device);
       case Role::AllocateManaged: return allocated(Place::Managed);

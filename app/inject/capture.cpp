@@ -13,6 +13,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "app/inject/copies.h"
 #include "app/inject/loaded_code.h"
 #include "app/inject/recorder.h"
 #include "core/program/watch/capture_files.h"
@@ -88,6 +89,15 @@ const char* packedArguments(void** extra) {
   return nullptr;
 }
 
+template <class Visit>
+void forEachPossiblePointer(std::string_view bytes, const Visit& visit) {
+  for (size_t at = 0; at + sizeof(uint64_t) <= bytes.size(); at += sizeof(uint64_t)) {
+    uint64_t word = 0;
+    std::memcpy(&word, &bytes[at], sizeof word);
+    if (word >> 32 != 0 && word >> 48 == 0) visit(word);
+  }
+}
+
 /// The memory that a launch can reach: all that its arguments and its code's variables lead to.
 class Snapshot {
  public:
@@ -103,7 +113,7 @@ class Snapshot {
       const std::string_view value(packed != nullptr ? packed + offset : static_cast<char*>(launch.arguments[index]),
                                    bytes);
       save(files::argument, index, value);
-      followPointersIn(value);
+      forEachPossiblePointer(value, [&](uint64_t word) { follow(word); });
     }
   }
 
@@ -125,7 +135,10 @@ class Snapshot {
       m_unsaved.pop_back();
       const std::string contents = contentsAt(address);
       save(files::before, address, contents);
-      followPointersIn(contents);
+      // Pairs of small integers look like pointers too, and are too many to ask the driver about.
+      forEachPossiblePointer(contents, [&](uint64_t word) {
+        if (isNearTheRest(word) || allocationHolding(word).bytes != 0) follow(word);
+      });
     }
   }
 
@@ -150,12 +163,10 @@ class Snapshot {
                                std::to_string(files::mostBytes >> 30) + " GiB. Try a smaller size.");
   }
 
-  void followPointersIn(std::string_view bytes) {
-    for (size_t at = 0; at + sizeof(uint64_t) <= bytes.size(); at += sizeof(uint64_t)) {
-      uint64_t word = 0;
-      std::memcpy(&word, &bytes[at], sizeof word);
-      if (word >> 32 != 0 && word >> 48 == 0) follow(word);
-    }
+  [[nodiscard]] bool isNearTheRest(uint64_t word) const {
+    constexpr uint64_t near = uint64_t{64} << 30;
+    const auto below = m_sizes.lower_bound(word + near);
+    return below != m_sizes.end() && below->first + near > word;
   }
 
   void follow(uint64_t pointer) {
@@ -197,6 +208,8 @@ void orTellWhyNot(const Steps& steps) {
 
 bool isCaptureWanted() { return !wanted().folder.empty(); }
 
+bool isCaptureAhead() { return wanted().visits < wanted().visit; }
+
 std::string_view wordOfWantedKernel() {
   std::string_view name = wanted().kernel;
   name = name.substr(0, name.find('<'));
@@ -205,7 +218,7 @@ std::string_view wordOfWantedKernel() {
 }
 
 void beginCapture(const LaunchRequest& launch, const char* symbol) {
-  if (symbol == nullptr || wanted().visits >= wanted().visit || !isWanted(symbol)) return;
+  if (symbol == nullptr || !isWanted(symbol)) return;
   // A launch that goes into a graph does not run now.
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
   if (!LAUNCHLAB_ASK(cuStreamIsCapturing, launch.stream, &status) || status != CU_STREAM_CAPTURE_STATUS_NONE) return;

@@ -8,6 +8,8 @@
 namespace launchlab::inject {
 
 bool isCaptureWanted();
+/// It is wanted, and this process has not come to its launch yet.
+bool isCaptureAhead();
 /// A word that the wanted kernel's symbol has.
 std::string_view wordOfWantedKernel();
 

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <memory>
 #include <mutex>
 #include <ranges>
 #include <sstream>
@@ -29,7 +30,7 @@ struct Load {
 /// It is never destroyed, since a program may load code as it exits.
 struct Loads {
   std::mutex mutex;
-  std::vector<Load> all;
+  std::vector<std::shared_ptr<const Load>> all;
   std::set<std::string> variables;
 };
 
@@ -94,7 +95,12 @@ void noteLoad(Role role, const cupti::LoadCode& load) {
     entry.code.image = wholeImage(image);
   }
   const std::lock_guard lock(loads().mutex);
-  loads().all.push_back(std::move(entry));
+  loads().all.push_back(std::make_shared<Load>(std::move(entry)));
+}
+
+void noteUnload(const void* handle) {
+  const std::lock_guard lock(loads().mutex);
+  std::erase_if(loads().all, [&](const auto& load) { return load->handle == handle; });
 }
 
 void noteCubin(std::string_view cubin, std::string_view word) {
@@ -117,12 +123,13 @@ void noteCubin(std::string_view cubin, std::string_view word) {
 std::optional<LoadedCode> codeOf(CUfunction function, CUfunction handle, const char* symbol) {
   // Asking the driver may load more code, so no lock is held meanwhile.
   std::unique_lock lock(loads().mutex);
-  const std::vector<Load> all = loads().all;
+  const std::vector<std::shared_ptr<const Load>> all = loads().all;
   lock.unlock();
-  // A handle can be reused, so the newest counts.
-  for (const Load& load : all | std::views::reverse)
-    if (holds(load, function, handle, symbol))
-      return load.inPlace != nullptr ? LoadedCode{std::string(wholeImage(load.inPlace)), load.code.owner} : load.code;
+  // A handle can be reused once its context has gone, so the newest counts.
+  for (const std::shared_ptr<const Load>& load : all | std::views::reverse)
+    if (holds(*load, function, handle, symbol))
+      return load->inPlace != nullptr ? LoadedCode{std::string(wholeImage(load->inPlace)), load->code.owner}
+                                      : load->code;
   return std::nullopt;
 }
 

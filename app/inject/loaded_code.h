@@ -18,6 +18,7 @@ struct LoadedCode {
 
 /// After a call that loaded a module or a library.
 void noteLoad(Role role, const cupti::LoadCode& load);
+void noteUnload(const void* handle);
 /// Each cubin as the driver unpacks or compiles it. Only those that mention `word` are read.
 void noteCubin(std::string_view cubin, std::string_view word);
 

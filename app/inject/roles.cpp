@@ -24,6 +24,8 @@ Role roleOf(std::string_view function) {
       {"cuModuleLoad", LoadModuleFile},
       {"cuLibraryLoadData", LoadLibrary},
       {"cuLibraryLoadFromFile", LoadLibraryFile},
+      {"cuModuleUnload", Unload},
+      {"cuLibraryUnload", Unload},
       {"cuFuncSetAttribute", FunctionAttribute},
       {"cuKernelSetAttribute", KernelAttribute},
       {"cuMemAlloc", Allocate},

@@ -18,6 +18,7 @@ enum class Role : uint8_t {
   LoadModuleFile,
   LoadLibrary,
   LoadLibraryFile,
+  Unload,
   FunctionAttribute,
   KernelAttribute,
   Allocate,

@@ -10,6 +10,7 @@
 #include "core/engine/run/profile_json.h"
 #include "core/engine/sweep/summary.h"
 #include "core/engine/sweep/sweep_file.h"
+#include "core/program/simulated/totals.h"
 #include "core/report/profile_report.h"
 
 namespace launchlab::report {
@@ -71,7 +72,7 @@ void addRunsLaunch(ComparedSide& side, const JsonValue& json, size_t position) {
                   .spillBytes = memberOr<uint64_t>(json, "spill_bytes", 0),
                   .occupancy = memberOr(json, "occupancy", 0.0)});
   side.facts.emplace_back(prefix + "repeats", withCommas(repeat));
-  if (!isEstimated) side.facts.emplace_back(prefix + "cache", memberOr<std::string>(json, "cache", "warm"));
+  side.hasColdCache = memberOr<std::string>(json, "cache", "warm") == "cold";
   if (const std::optional<JsonValue> why = json.find("why"))
     addProfileFacts(side.facts, prefix, side.launches.emplace_back(engine::readProfile(*why), total).profile);
 }
@@ -92,6 +93,8 @@ ComparedSide sideOfRun(const std::string& name, const JsonValue& file) {
                       launch.at("kernel").as<std::string>()));
     addRunsLaunch(side, launch, timed++);
   }
+  if (file.find("program") && timed >= program::Totals::mostLaunches)
+    throw InputError(name + ": the program made more distinct launches than are listed, so its time is not whole.");
   if (timed == 0) throw InputError(name + ": it launched no kernel, so there is no time to compare.");
   side.facts.emplace_back("verified", memberOr<std::string>(file, "verified", "none"));
   return side;
@@ -101,15 +104,22 @@ ComparedSide sideOfRun(const std::string& name, const JsonValue& file) {
 
 ComparedSide sideOfSweep(const std::string& name, const engine::SweepResult& sweep) {
   if (!sweep.best) throw InputError(name + ": the sweep has no best point, so there is no time to compare.");
+  if (sweep.state <= engine::SweepState::Stopped)
+    throw InputError(name + ": the sweep did not reach its end, so its best point does not count. Resume it first.");
   const auto timeOf = [](const engine::SweepPoint& point) {
     return ComparedSide::Time{point.microseconds.value_or(0), std::max(point.upperQuartile - point.lowerQuartile, 0.0)};
   };
   const engine::SweepPoint& best = sweep.points.at(*sweep.best);
-  ComparedSide side{name, true, sweep.origin.device, sweep.origin.estimated, sweep.origin.simulatorSize, timeOf(best)};
+  ComparedSide side{name,
+                    true,
+                    sweep.origin.device,
+                    sweep.origin.estimated,
+                    sweep.origin.simulatorSize,
+                    sweep.origin.cache == engine::CacheState::Cold,
+                    timeOf(best)};
   side.facts = {{"best point", engine::describePoint(sweep.axes, best)},
                 {"points", withCommas(sweep.points.size())},
                 {"state", engine::nameOf(sweep.state)},
-                {"cache", sweep.origin.cache == engine::CacheState::Warm ? "warm" : "cold"},
                 {"compiler", sweep.origin.compiler},
                 {"verified", engine::nameOf(best.verified)}};
   for (const auto& [parameter, value] : sweep.parameters)

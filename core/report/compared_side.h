@@ -24,6 +24,7 @@ struct ComparedSide {
   std::string device;
   bool isEstimated = false;
   bool isAtSimulatorSize = false;
+  bool hasColdCache = false;
   /// Of all its launches, with their repeats.
   Time time;
   /// What might differ, each with its value in words.

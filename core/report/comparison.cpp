@@ -11,8 +11,8 @@
 namespace launchlab::report {
 namespace {
 
-/// As in a sweep's ties.
-constexpr double leastNoise = 0.005;
+/// Of the longer time.
+constexpr double leastChangeOfALine = 0.005;
 
 void requireComparable(const ComparedSide& a, const ComparedSide& b) {
   const auto refuse = [&](std::string_view ofA, std::string_view ofB) {
@@ -26,6 +26,11 @@ void requireComparable(const ComparedSide& a, const ComparedSide& b) {
   requireSame(&ComparedSide::isEstimated, "an estimate", "a measurement");
   if (a.device != b.device) refuse("for the " + a.device, "for the " + b.device);
   requireSame(&ComparedSide::isAtSimulatorSize, "for the [simulator] size", "for the full size");
+  requireSame(&ComparedSide::hasColdCache, "for a cold cache", "for a warm cache");
+  for (const ComparedSide* side : {&a, &b})
+    if (side->isEstimated &&
+        std::ranges::any_of(side->launches, [](const auto& launch) { return launch.profile.isRough; }))
+      throw InputError(side->name + ": only a part of its work could be estimated, so its time does not count.");
 }
 
 std::vector<Comparison::Difference> differencesOf(const ComparedSide& a, const ComparedSide& b) {
@@ -79,9 +84,10 @@ Comparison compare(ComparedSide a, ComparedSide b) {
   requireComparable(a, b);
   Comparison comparison{.differences = differencesOf(a, b)};
   if (!a.isEstimated)
-    comparison.noiseMicroseconds = std::max({a.time.spread, b.time.spread, leastNoise * a.time.microseconds});
+    comparison.noiseMicroseconds =
+        engine::noiseBetween(a.time.microseconds, a.time.spread, b.time.microseconds, b.time.spread);
   if (!a.launches.empty() && !b.launches.empty()) comparison.lines = matchedLines(a, b);
-  const double leastChange = leastNoise * std::max(a.time.microseconds, b.time.microseconds);
+  const double leastChange = leastChangeOfALine * std::max(a.time.microseconds, b.time.microseconds);
   std::erase_if(comparison.lines, [&](const Comparison::Line& line) { return std::abs(line.change()) <= leastChange; });
   std::ranges::stable_sort(comparison.lines, std::greater(),
                            [](const Comparison::Line& line) { return std::abs(line.change()); });

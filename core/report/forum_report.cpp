@@ -133,7 +133,7 @@ class Post {
 
   /// The whole source if that is short, and otherwise as many of the launched kernels as fit.
   [[nodiscard]] std::string kernels() const {
-    if (!m_report.sources) return {};
+    if (!m_report.sources || cuda::isCubin(m_report.sources->path)) return {};
     const cuda::Sources& sources = *m_report.sources;
     if (sources.headers.empty() && lineCount(sources.text) <= mostKernelLines) return sources.text;
     std::string text;

@@ -257,7 +257,7 @@ class Page {
     if (m_report.file.path.empty() && !m_report.sources) return;
     element("h2", "Files");
     if (!m_report.file.path.empty()) source(m_report.file.path, m_report.file.text);
-    if (!m_report.sources) return;
+    if (!m_report.sources || cuda::isCubin(m_report.sources->path)) return;
     source(m_report.sources->path, m_report.sources->text);
     for (const auto& [path, text] : m_report.sources->headers) source(path, text);
   }

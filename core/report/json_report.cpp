@@ -80,6 +80,7 @@ Json toJson(const experiment::CheckedLaunch& launch, const engine::Result& resul
                  {"timing", "estimated"},
                  {"bottleneck", found->second.bottleneck},
                  {"estimated_size", result.estimatedSize == experiment::ProblemSize::Full ? "full" : "simulator"},
+                 {"cache", found->second.cache == engine::CacheState::Warm ? "warm" : "cold"},
                  {"repeat", found->second.launches}});
   if (const engine::Profile* profile = result.profileOf(launch.index))
     json["why"] = engine::profileAsJson(*profile, result.measuredMicroseconds(launch.index));

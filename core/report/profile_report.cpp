@@ -79,11 +79,12 @@ std::string describeCounts(const engine::Profile& profile) {
   const std::string waste = profile.sectors > 1.05 * profile.idealSectors
                                 ? fmt::format(", where {} would do", roughCount(profile.idealSectors))
                                 : "";
-  return fmt::format("Sectors: {}{}. Bank conflicts: {}. Spills: {}.", roughCount(profile.sectors), waste,
-                     profile.bankConflicts > 0 ? roughCount(profile.bankConflicts) : "none",
-                     profile.spillTraffic > 0
-                         ? formatBytes(static_cast<uint64_t>(std::min(profile.spillTraffic, 1e18))) + " moved"
-                         : "none seen");
+  return fmt::format(
+      "{}Sectors: {}{}. Bank conflicts: {}. Spills: {}.",
+      profile.isRough ? "Only a part of its work could be followed, so all this may be far out. " : "",
+      roughCount(profile.sectors), waste, profile.bankConflicts > 0 ? roughCount(profile.bankConflicts) : "none",
+      profile.spillTraffic > 0 ? formatBytes(static_cast<uint64_t>(std::min(profile.spillTraffic, 1e18))) + " moved"
+                               : "none seen");
 }
 
 std::string describeSuggestion(const engine::Profile& profile) {

@@ -148,10 +148,11 @@ std::vector<std::string> caveatsOf(const program::Trace& trace) {
                     counted(trace.graphLaunches, "time")));
   uint64_t untimed = 0;
   for (const program::TracedLaunch& launch : trace.launches)
-    if (launch.timed != 0) untimed += launch.count - std::min(launch.timed, launch.count);
-  if (untimed != 0)
-    caveats.push_back(fmt::format("The GPU gave no time for {}, so those count as their like.",
-                                  countedAs(untimed, "launch", "launches")));
+    if (launch.error.empty()) untimed += launch.count - std::min(launch.timed, launch.count);
+  if (untimed != 0 && !kernelsByTime(trace).empty())
+    caveats.push_back(fmt::format(
+        "The GPU gave no time for {}. The ranking counts those like the same launch's other times, if it has any.",
+        countedAs(untimed, "launch", "launches")));
   if (trace.unlistedLaunches != 0)
     caveats.push_back(fmt::format("The table of distinct launches was full, so it leaves out {}.",
                                   countedAs(trace.unlistedLaunches, "launch", "launches")));

@@ -149,10 +149,20 @@ TEST_F(Reasons, WhatDoesNotCompareIsRefused) {
   wrong["status"] = "wrong-result";
   const nlohmann::json sweep =
       askLaunchlab({"sweep", "transpose/fixed", "--estimate", "--device", "h100sxm", "--over", "block.y=4,8"});
+  nlohmann::json rough = run;
+  rough["launches"][0]["why"]["rough"] = true;
+  nlohmann::json stopped = sweep;
+  stopped["state"] = "stopped";
+  const nlohmann::json cold =
+      askLaunchlab({"run", "transpose/fixed", "--estimate", "--device", "h100sxm", "--cache", "cold"});
+  EXPECT_EQ(compare(run, run, {"--max-slowdown", "nan"})["exit"], 2);
   for (const auto& [other, cause] : {std::pair{measured(run, 100, 1), "a measurement"},
                                      {estimateOf("transpose/fixed", "h200"), "for the H200"},
                                      {wrong, "'wrong-result'"},
                                      {sweep, "a sweep"},
+                                     {rough, "only a part"},
+                                     {stopped, "Resume it"},
+                                     {cold, "a cold cache"},
                                      {askLaunchlab({"check", "transpose/fixed"}), "has no time"},
                                      {nlohmann::json{{"name", 1}}, "neither"}}) {
     const nlohmann::json answer = compare(run, other, {"--max-slowdown", "1000"});

@@ -120,6 +120,7 @@ class Attempt {
 
   bool maySteerFrom(size_t position) {
     for (size_t later = position; later < m_plan.launches.size(); ++later) {
+      if (kernelOf(later).code.queuesWork) return true;
       const std::vector<Operation>& operations = kernelOf(later).operations;
       if (std::any_of(operations.begin(), operations.end(), [](const Operation& it) { return it.steers; })) return true;
     }
@@ -188,7 +189,7 @@ class Attempt {
   Next sampleSteps(size_t position, const std::set<uint64_t>& writable) {
     const experiment::LaunchPlan& launch = m_plan.launches[position];
     const size_t runs = std::min(launch.steps.size(), mostStepsSampled);
-    Estimate estimate{.launches = 0};
+    Estimate estimate{.launches = 0, .cache = m_task.job.options.cache};
     std::map<std::string, double> timeByBottleneck;
     std::vector<std::pair<Profile, double>> profiles;
     for (size_t run = 0; run < runs; ++run) {
@@ -221,6 +222,7 @@ class Attempt {
     Profile& profile = estimate.profile = meanOf(profiles, estimate.bottleneck);
     profile.launch = launch.index;
     profile.kernel = launch.kernel;
+    profile.isRough = m_hasGuessed;
     profile.repeat = estimate.launches;
     quoteLines(profile, m_task.job.subject.request.sources);
     m_execution.estimates[launch.index] = std::move(estimate);

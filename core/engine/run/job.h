@@ -128,6 +128,7 @@ struct Estimate {
   /// Of the whole grid and all its repeats, which tells how long simulating all of it would take.
   double warpInstructions = 0;
   Profile profile;
+  CacheState cache = CacheState::Warm;
 };
 
 struct Transfer {

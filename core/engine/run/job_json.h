@@ -76,9 +76,10 @@ LAUNCHLAB_JSON(engine::Recording, launch, grid, block, lines, scopes, variables,
 LAUNCHLAB_JSON(engine::CostlyLine, file, line, code, share, cause)
 LAUNCHLAB_JSON(engine::Suggestion, kind, advice, file, line, gain)
 LAUNCHLAB_JSON(engine::Work, amount, peakRate)
-LAUNCHLAB_JSON(engine::Profile, launch, kernel, microseconds, repeat, bottleneck, part, busyMicroseconds, arithmetic,
-               operations, memoryBytes, l2Bytes, sectors, idealSectors, bankConflicts, spillTraffic, lines, suggestion)
-LAUNCHLAB_JSON(engine::Estimate, microseconds, bottleneck, launches, blocksSimulated, warpInstructions, profile)
+LAUNCHLAB_JSON(engine::Profile, launch, kernel, microseconds, repeat, isRough, bottleneck, part, busyMicroseconds,
+               arithmetic, operations, memoryBytes, l2Bytes, sectors, idealSectors, bankConflicts, spillTraffic, lines,
+               suggestion)
+LAUNCHLAB_JSON(engine::Estimate, microseconds, bottleneck, launches, blocksSimulated, warpInstructions, profile, cache)
 
 LAUNCHLAB_JSON(engine::RunOptions, cache, timed, checks, partial, keepOutputs, shownBuffer, timeoutSeconds, mode)
 LAUNCHLAB_JSON(engine::Job, identity, device, venue, subject, baseline, dataFiles, options, launchesUnderTest)

@@ -56,6 +56,8 @@ struct Profile {
   /// The model's own time for it, and how often it is launched in a run.
   double microseconds = 0;
   uint64_t repeat = 1;
+  /// Its work was cut short or guessed at, so it may be far out.
+  bool isRough = false;
   /// "memory bandwidth", "bank conflicts", "latency", …
   std::string bottleneck;
   /// Nothing when no part is the limit, as with latency.

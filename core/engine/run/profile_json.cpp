@@ -14,6 +14,7 @@ void forPlainMembers(auto& profile, const auto& member) {
   member("kernel", profile.kernel);
   member("repeat", profile.repeat);
   member("estimated_time_us", profile.microseconds);
+  member("rough", profile.isRough);
   member("bottleneck", profile.bottleneck);
   member("sectors", profile.sectors);
   member("ideal_sectors", profile.idealSectors);

@@ -14,8 +14,6 @@ struct Field {
 constexpr Field fieldOfOneGpu{8, 1.05};
 /// Cards of one model differ by a few percent.
 constexpr Field fieldOfSeveralGpus{16, 1.10};
-/// Whole runs of one kernel differ by this much, however steady each one's samples are.
-constexpr double leastNoise = 0.005;
 
 struct Leader {
   size_t index;
@@ -73,8 +71,8 @@ bool race(Ledger& ledger, PointRunner& runner, ExecutorPool& pool, GpuCrew& crew
 }
 
 bool tieWithinNoise(const SweepPoint& a, const SweepPoint& b) {
-  const double noise = std::max({a.upperQuartile - a.lowerQuartile, b.upperQuartile - b.lowerQuartile,
-                                 leastNoise * std::min(a.microseconds.value(), b.microseconds.value())});
+  const double noise = noiseBetween(a.microseconds.value(), a.upperQuartile - a.lowerQuartile, b.microseconds.value(),
+                                    b.upperQuartile - b.lowerQuartile);
   return std::abs(*a.microseconds - *b.microseconds) <= noise;
 }
 

@@ -12,6 +12,8 @@ namespace {
 /// Far enough to find more compilations where many points in a row share one.
 constexpr size_t furthestAhead = 4096;
 constexpr size_t mostPreparedAtOnce = 64;
+/// A point's reasons take several times the room of all else that is known of it.
+constexpr uint64_t mostExplained = 2000;
 /// A search chooses worse the more answers it is waiting for.
 constexpr size_t aheadOfASearch = 4;
 
@@ -77,6 +79,7 @@ PointOutcome PointLoop::outcomeOf(const Pending& pending) {
     return m_crew->time(pending.point,
                         {.timeoutSeconds = m_options.timeoutSeconds, .mode = Trial{m_ledger.bestTime()}});
   PointOutcome outcome = pending.estimate.get();
+  if (m_ledger.result().pointsInSpace > mostExplained && !m_options.profilesAll) outcome.row.profiles.clear();
   if (outcome.row.status == Status::Ok && !outcome.row.microseconds) {
     outcome.row.status = Status::Unsupported;
     outcome.row.reason =

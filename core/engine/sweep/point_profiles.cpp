@@ -24,8 +24,8 @@ const std::shared_future<std::vector<Profile>>& PointProfiles::profilesOf(size_t
   return profiles = m_pool.submit<std::vector<Profile>>(
              [&pipeline = m_runner.pipeline(), prepared, cache = sweep.origin.cache](Executor& executor,
                                                                                      const Control& control) {
-               return prepared.program.valid() ? pipeline.profile(prepared.compiled(), cache, executor, control)
-                                               : std::vector<Profile>();
+               return unlessItFails<std::vector<Profile>>(
+                   [&] { return pipeline.profile(prepared.compiled(), cache, executor, control); });
              });
 }
 

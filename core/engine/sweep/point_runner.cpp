@@ -57,6 +57,7 @@ void noteTimes(PointOutcome& outcome, const Execution& execution) {
     const double total = estimate.microseconds * static_cast<double>(estimate.launches);
     row.microseconds = row.microseconds.value_or(0) + total;
     outcome.warpInstructions += estimate.warpInstructions;
+    row.profiles.push_back(estimate.profile);
     if (total > longest) row.bottleneck = estimate.bottleneck;
     longest = std::max(longest, total);
   }

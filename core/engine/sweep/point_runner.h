@@ -35,6 +35,18 @@ struct PointOutcome {
   Findings waived;
 };
 
+/// What cannot be prepared or compiled fails its points, which is where that is told.
+template <class Answer, class Work>
+Answer unlessItFails(const Work& work) {
+  try {
+    return work();
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const std::exception&) {
+    return {};
+  }
+}
+
 /// Gives a row the status of a result that is not ok, and the reason.
 void noteFailure(SweepPoint& row, const Result& result);
 

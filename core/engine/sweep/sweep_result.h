@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -84,6 +85,13 @@ struct TimedLaunch {
 
   bool operator==(const TimedLaunch&) const = default;
 };
+
+/// What two measured times, each with the width of its samples' middle half, can differ by and show nothing.
+inline double noiseBetween(double a, double spreadOfA, double b, double spreadOfB) {
+  // Whole runs of one kernel differ by this much, however steady each one's samples are.
+  constexpr double leastNoise = 0.005;
+  return std::max({spreadOfA, spreadOfB, leastNoise * std::min(a, b)});
+}
 
 /// The time of a point's launch, where that was measured and is its only one.
 inline std::optional<double> measuredLaunchTime(const SweepOrigin& origin, const SweepPoint& point) {

@@ -49,6 +49,7 @@ void record(Ledger& ledger, size_t index, PointOutcome outcome) {
     row.reason = outcome.row.reason;
     row.microseconds.reset();
     row.bottleneck.clear();
+    row.profiles.clear();
   }
   outcome.row = std::move(row);
   ledger.replace(index, outcome);

@@ -14,18 +14,6 @@ uint64_t bytesOfData(const Pipeline& pipeline) {
   return std::max<uint64_t>(pipeline.setup().plan(pipeline.experiment()).deviceBytes(), 1);
 }
 
-/// What cannot be prepared or compiled fails its points, which is where that is told.
-template <class Answer, class Work>
-Answer unlessItFails(const Work& work) {
-  try {
-    return work();
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const std::exception&) {
-    return {};
-  }
-}
-
 }  // namespace
 
 WinnerChecks::WinnerChecks(Ledger& ledger, PointRunner& runner, ExecutorPool& compilers,

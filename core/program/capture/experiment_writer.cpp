@@ -11,6 +11,7 @@
 #include "core/experiment/edit.h"
 #include "core/experiment/written.h"
 #include "core/program/capture/captured_texture.h"
+#include "core/program/capture/captured_tolerance.h"
 
 namespace launchlab::program::capture {
 namespace {
@@ -64,14 +65,6 @@ bool isAllZero(const Region& region) { return region.allocation->contents.find_f
 bool namesARow(const std::string& name) {
   const std::string lower = lowerCase(name);
   return isListed(lower, "w nx") || lower.starts_with("ld") || contains(lower, "width") || contains(lower, "col");
-}
-
-std::string toleranceOf(const experiment::BufferType& type) {
-  const auto isHalf = [](ElementType number) { return isFloat(number) && sizeOf(number) == 2; };
-  if (std::ranges::none_of(type.fields, isFloat, &experiment::Field::type)) return {};
-  // Another launch may add in another order.
-  return fmt::format("rtol = {}\natol = \"auto\"\n",
-                     std::ranges::any_of(type.fields, isHalf, &experiment::Field::type) ? "1e-2" : "1e-4");
 }
 
 }  // namespace
@@ -231,17 +224,42 @@ std::string ExperimentWriter::dataFile(const Region& region, const std::string& 
 }
 
 std::string ExperimentWriter::expectationOf(const Region& region, bool isPerBlock) {
-  const bool mayDifferInBits = !region.knownType && m_subject.needs.addsFloatsAtomically;
-  if (isPerBlock || mayDifferInBits) return {};
-  const std::map<uint64_t, std::string>* results = m_subject.results;
-  if (results != nullptr && results->contains(region.allocation->address))
-    return fmt::format("expect = {}\n{}",
-                       dataFile(region, region.name + "-result", results->at(region.allocation->address)),
-                       toleranceOf(region.type()));
-  if (!region.mayBeWritten) return {};
-  // Where nothing changed at all, a launch that did nothing would pass.
-  const bool staysAsItWas = results != nullptr && !results->empty();
-  return fmt::format("expect = {}\n{}", staysAsItWas ? initOf(region) : "\"baseline\"", toleranceOf(region.type()));
+  const bool isCompared = !isPerBlock && (region.knownType || !m_subject.needs.addsFloatsAtomically);
+  if (m_subject.results == nullptr)
+    return isCompared && region.mayBeWritten ? "expect = \"baseline\"\n" + usualTolerance(region.type()) : "";
+  const auto result = m_subject.results->find(region.allocation->address);
+  if (result == m_subject.results->end()) {
+    // Unless an output changed beside it, a launch that did nothing would pass.
+    const bool hasOutput = std::ranges::any_of(m_memory.used(), [&](const Region* other) {
+      return !other->allocation->isVariable && m_subject.results->contains(other->allocation->address) &&
+             (other->knownType || !m_subject.needs.addsFloatsAtomically);
+    });
+    return isCompared && region.mayBeWritten && hasOutput
+               ? fmt::format("expect = {}\n{}", initOf(region), usualTolerance(region.type()))
+               : "";
+  }
+  if (!isCompared) {
+    m_notes.push_back(
+        fmt::format("'{}' has no known type and is added to atomically, so it is not compared.", region.name));
+    return {};
+  }
+  if (const uint64_t blocks = volume(m_launch.config.grid); blocks > 1 && region.elements() == blocks)
+    m_notes.push_back(
+        fmt::format("'{}' has an element for each block, so only this grid can give the same.", region.name));
+  return fmt::format("expect = {}\n{}", dataFile(region, region.name + "-result", result->second),
+                     toleranceBetween(region.type(), region.allocation->contents, result->second));
+}
+
+bool ExperimentWriter::hasAnElementPerBlock(const Region& region) const {
+  const uint64_t blocks = volume(m_launch.config.grid);
+  if (m_subject.failed || !region.mayBeWritten || region.links.address != 0 || blocks == 0 ||
+      region.elements() % blocks != 0 || region.elements() / blocks >= volume(m_launch.config.block) ||
+      !(isAllZero(region) || region.isUnwritten()))
+    return false;
+  return std::ranges::any_of(m_subject.steps, [&](const Step& step) {
+    return step.kind == Step::Kind::Allocate && step.buffer == region.allocation->name &&
+           m_formulas.isSizedByTheGrid(step.place);
+  });
 }
 
 std::string ExperimentWriter::bufferTable(Region& region) {

@@ -58,7 +58,9 @@ auto parametersInTritonIr(std::string_view ir) {
 
 /// Its cache has a folder for each compile, with every stage of it.
 std::optional<TakenCode> tritonsPtx(const TakenLaunch& taken) {
-  for (const std::filesystem::path& folder : entriesOf(taken.tritonCache)) {
+  std::vector<std::filesystem::path> folders = entriesOf(taken.tritonCache);
+  if (!taken.owner.empty()) folders.insert(folders.begin(), taken.owner.parent_path());
+  for (const std::filesystem::path& folder : folders) {
     const auto stage = [&](const char* extension) { return contentsIfAny(folder / (taken.symbol + extension)); };
     if (!stage(".cubin").starts_with(taken.code) || stage(".ptx").empty()) continue;
     return TakenCode{.form = Form::Ptx,
@@ -92,7 +94,10 @@ std::vector<TakenCode> sourcesNear(const TakenLaunch& taken, const std::string& 
         files.emplace_back(replacedAll(line.substr(at + rule.size()), "$ ", " "));
     folders.insert(folders.begin(), taken.owner.parent_path());
   }
+  const ptrdiff_t named = std::ssize(files);
   for (const std::filesystem::path& folder : folders) std::ranges::move(entriesOf(folder), std::back_inserter(files));
+  std::stable_partition(files.begin() + named, files.end(),
+                        [&](const std::filesystem::path& file) { return file.stem() == taken.owner.stem(); });
   const std::string name = plainNameOf(cuda::kernelNameOf(taken.symbol));
   std::vector<TakenCode> sources;
   for (const std::filesystem::path& file : files) {
@@ -116,9 +121,9 @@ CardCode codeIn(const std::string& image, int architecture) {
 std::vector<TakenCode> formsOfCode(const TakenLaunch& taken, int architecture, const ProgramSources& named,
                                    const std::vector<std::filesystem::path>& folders) {
   CardCode code = codeIn(taken.code, architecture);
-  const bool wasMadeAsItRan = taken.owner.empty() && code.cubinRuns;
-  std::optional<TakenCode> made = wasMadeAsItRan ? tritonsPtx(taken) : std::nullopt;
-  if (wasMadeAsItRan && !made) made = cupysSource(taken);
+  const bool isBareCubin = code.cubin == taken.code;
+  std::optional<TakenCode> made = isBareCubin ? tritonsPtx(taken) : std::nullopt;
+  if (isBareCubin && !made) made = cupysSource(taken);
   std::vector<TakenCode> forms;
   for (const std::filesystem::path& file : named.files) forms.push_back({.file = canonicalName(file)});
   if (made)

@@ -65,12 +65,12 @@ class Taking {
     std::vector<std::string> problems;
     for (const TakenCode& code :
          formsOfCode(m_taken, m_request.device.architecture, m_request.sources, m_request.folders)) {
-      // With no outputs to compare, nothing would show that a source is the right one.
-      if (!code.isCertain && (!m_taken.results || m_taken.results->empty())) continue;
       std::string problem;
       try {
         TakenExperiment made = make(code);
         problem = replay(made);
+        if (problem.empty() && !code.isCertain && !made.reproduces)
+          problem = "With no outputs to compare, nothing shows that it is the kernel's.";
         if (problem.empty()) return withNotes(std::move(made), problems);
         if (!fallback && code.isCertain) {
           made.captured.notes.push_back("Its replay did not give what the program got. " + problem);
@@ -104,7 +104,9 @@ class Taking {
     if (!m_taken.results)
       notes.emplace_back("In the program it was refused or it faulted, so there are no outputs to compare with.");
     else if (m_taken.results->empty())
-      notes.emplace_back("In the program it changed no memory, so there are no outputs to compare with.");
+      notes.emplace_back(
+          "In the program it changed no memory, so nothing is verified. An earlier launch may have left the same "
+          "outputs.");
     return made;
   }
 
@@ -128,6 +130,11 @@ class Taking {
     std::vector<cuda::KernelParameter>& parameters = kernel.parameters;
     if (!std::ranges::equal(parameters, m_taken.arguments, {}, &cuda::KernelParameter::bytes, &std::string::size))
       throw UnsupportedError("Its kernel has other parameters than the program's.");
+    if (!code.isCertain && !hasTheProgramsNeeds(kernel.facts))
+      throw UnsupportedError(
+          fmt::format("Its kernel takes {} registers and {} bytes of shared memory, and the program's {} and {}.",
+                      kernel.facts.registers, kernel.facts.staticShared, m_request.launch.facts.registers,
+                      m_request.launch.facts.staticShared));
     std::erase_if(parameters,
                   [](const cuda::KernelParameter& parameter) { return parameter.scratchBytes.has_value(); });
     m_launch.arguments = m_taken.arguments;
@@ -140,6 +147,14 @@ class Taking {
     }
     program.kernels = {{m_launch.kernel, std::move(kernel)}};
     m_launch.code = std::make_shared<cuda::Program>(std::move(program));
+  }
+
+  /// Another version of a kernel gives the same outputs too. Two compilers differ by a few registers.
+  [[nodiscard]] bool hasTheProgramsNeeds(const cuda::KernelFacts& facts) const {
+    const cuda::KernelFacts& real = m_request.launch.facts;
+    const auto [fewer, more] = std::minmax(facts.registers, real.registers);
+    return real.registers == 0 ||
+           (facts.staticShared == real.staticShared && more - fewer <= std::max<uint64_t>(fewer / 8, 4));
   }
 
   [[nodiscard]] bool leadsToMemory(const std::string& argument) const {
@@ -177,8 +192,12 @@ class Taking {
     TakenExperiment made{code.form == TakenCode::Form::Source ? fromSource(code, file) : fromCompiled(code, file),
                          nameOf(code)};
     if (!code.file.empty())
-      made.captured.notes.insert(made.captured.notes.begin(),
-                                 fmt::format("Its kernel is compiled from {}.", file.string()));
+      made.captured.notes.insert(
+          made.captured.notes.begin(),
+          fmt::format("Its kernel is compiled from {}{}.", file.string(),
+                      code.isCertain ? ""
+                                     : ", which was found nearby, and has the same outputs and needs. If that is not "
+                                       "its source, name the right one with --source"));
     return made;
   }
 

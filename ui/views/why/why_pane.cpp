@@ -33,7 +33,7 @@ WhyPane::Explained WhyPane::explained() const {
   if (const engine::Profile* profile = isWhole ? report::costliestProfile(standing) : standing.profileOf(launch))
     return {profile, standing.measuredMicroseconds(profile->launch),
             isWhole ? "The program's longest launch" : "This run"};
-  if (const SweepRecord* record = m_sweeper.shown(); record != nullptr && !isWhole) {
+  if (const SweepRecord* record = m_sweeper.shown(); record != nullptr && !isWhole && m_sweeper.whatChanged().empty()) {
     const engine::SweepResult& sweep = *record->result;
     const std::optional<size_t> loaded = m_sweeper.loadedPoint();
     if (const std::optional<size_t> index = loaded ? loaded : sweep.best) {
@@ -47,7 +47,8 @@ WhyPane::Explained WhyPane::explained() const {
   }
   const RunRecord* latest = m_runs.latest();
   if (latest == nullptr || isWhole) return {};
-  return {latest->result.profileOf(launch), latest->result.measuredMicroseconds(launch), "The last run", true};
+  return {latest->result.profileOf(launch), latest->result.measuredMicroseconds(launch), "The last run",
+          staleRunNotice};
 }
 
 void WhyPane::listLines(const engine::Profile& profile) {
@@ -71,7 +72,7 @@ QString WhyPane::redraw() {
       found.profile == nullptr && run != nullptr && !run->execution.timings.empty())
     return "This launch could not be simulated quickly, so launchlab cannot say why it takes its time.";
   if (found.profile == nullptr) return "Press Run on a launch that works, to see what limits it and what to change.";
-  if (found.isStale) setStaleNotice(staleRunNotice);
+  setStaleNotice(found.staleNotice);
   const engine::Profile& profile = *found.profile;
   const double taken = found.measured.value_or(profile.microseconds);
   m_limit->setText(

@@ -20,7 +20,7 @@ class WhyPane : public TimingPane {
     const engine::Profile* profile = nullptr;
     std::optional<double> measured;
     QString origin;
-    bool isStale = false;
+    QString staleNotice;
   };
 
   QString redraw() override;

@@ -24,7 +24,7 @@ class TakenLaunches : public testing::Test {
 
   program::TakenExperiment take(program::TakenLaunch taken, const std::string& kernel, uint64_t blocks,
                                 uint64_t threads, uint64_t shared = 0) {
-    const cuda::Launch launch{kernel, {.grid = {blocks, 1, 1}, .block = {threads, 1, 1}, .shared = shared}};
+    const cuda::Launch launch{kernel, {.grid = {blocks, 1, 1}, .block = {threads, 1, 1}, .shared = shared}, needs};
     program::TakenExperiment made =
         program::experimentOfTaken(std::move(taken), {launch, cuda::findDevice("h100sxm", {}), {}, folders}, worker);
     program::saveCaptured(made.captured.file, saved);
@@ -47,6 +47,7 @@ class TakenLaunches : public testing::Test {
     EXPECT_EQ(sweep["points"].size(), 3);
   }
 
+  cuda::KernelFacts needs;
   engine::Worker worker;
   TemporaryFolder folder;
   std::string saved = folder.path() / "taken.toml";
@@ -86,6 +87,30 @@ TEST_F(TakenLaunches, AReplayThatDiffersFromTheProgramSaysSo) {
   EXPECT_FALSE(made.reproduces);
   EXPECT_THAT(made.captured.notes, testing::Contains(testing::HasSubstr("did not give what the program got")));
   EXPECT_EQ(ask({"run"})["status"], "wrong-result");
+}
+
+TEST_F(TakenLaunches, ALaunchThatChangesLittleIsStillToldFromOneThatDoesNothing) {
+  program::TakenLaunch taken = recorded("cupy");
+  const auto& [address, result] = *taken.results.value().begin();
+  std::string& before = std::ranges::find(taken.memory, address, &cuda::Launch::Allocation::address)->contents;
+  before = result;
+  for (size_t lowestByte = 0; lowestByte < 4000; lowestByte += 4) before[lowestByte] ^= 0x40;
+  EXPECT_TRUE(take(std::move(taken), "smooth", 32, 32).reproduces);
+  EXPECT_EQ(ask({"run", "--grid", "8"})["status"], "wrong-result");
+}
+
+TEST_F(TakenLaunches, ALaunchThatChangedNothingVerifiesNothingAndVouchesForNoSource) {
+  program::TakenLaunch taken = recorded("static");
+  taken.results.emplace();
+  const program::TakenExperiment made = take(std::move(taken), "blend", 32, 32);
+  EXPECT_EQ(made.code, "ptx");
+  EXPECT_FALSE(made.reproduces);
+  EXPECT_EQ(ask({"run"})["verified"], "none");
+}
+
+TEST_F(TakenLaunches, ASourceWithOtherNeedsIsAnotherVersion) {
+  needs = {.registers = 16, .staticShared = 4096};
+  EXPECT_EQ(take(recorded("static"), "blend", 32, 32).code, "ptx");
 }
 
 TEST_F(TakenLaunches, ARawKernelsSourceComesWithItAndCanBeEdited) {
