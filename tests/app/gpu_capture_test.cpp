@@ -29,7 +29,7 @@ class CaptureOnAGpu : public testing::Test {
     words.insert(words.end(), rest.begin(), rest.end());
     const Output output = runLaunchlab(words, folder.path());
     EXPECT_EQ(output.exitCode, 0) << output.err;
-    const nlohmann::json answer = nlohmann::json::parse(output.out);
+    nlohmann::json answer = nlohmann::json::parse(output.out);
     EXPECT_EQ(answer["captured"]["reproduced"], true) << answer["captured"];
     EXPECT_GT(answer["kernels"][0]["time_us"], 0);
     const nlohmann::json run = askLaunchlab({"run", saved, "--on", "gpu"});

@@ -55,7 +55,7 @@ TEST_F(SweepOverGpus, AllOfOneModelShareThePointsAndEachRowSaysWhich) {
   EXPECT_THAT(gpusIn(answer), testing::IsSubsetOf({"gpu0", "gpu1", "gpu2"}));
   EXPECT_GT(gpusIn(answer).size(), 1);
   EXPECT_THAT(answer["warnings"].dump(), HasSubstr("gpu3 was left out. Times on the Other GPU"));
-  EXPECT_THAT(readFile(file("s.csv")), HasSubstr(",device,size,gpu\n"));
+  EXPECT_THAT(readFile(file("s.csv")), HasSubstr(",device,size,gpu,spill_bytes\n"));
 }
 
 TEST_F(SweepOverGpus, TheTextNamesTheGpusAndOneGpuNamesNone) {
@@ -64,7 +64,7 @@ TEST_F(SweepOverGpus, TheTextNamesTheGpusAndOneGpuNamesNone) {
   EXPECT_THAT(shared.out, HasSubstr("The best point is block.x = 1024"));
   EXPECT_THAT(shared.out, HasSubstr("The leaders were timed again on gpu"));
   EXPECT_THAT(gpusIn(askLaunchlab({"sweep", scale, "--output", file("s.csv")})), ElementsAre(""));
-  EXPECT_THAT(readFile(file("s.csv")), HasSubstr(",device,size\n"));
+  EXPECT_THAT(readFile(file("s.csv")), HasSubstr(",device,size,spill_bytes\n"));
   EXPECT_EQ(askLaunchlab({"sweep", scale, "--gpus", "all", "--device", "gpu3"})["device"], "Other GPU");
 }
 

@@ -36,6 +36,15 @@ class Watch : public testing::Test {
   TemporaryFolder folder;
 };
 
+TEST_F(Watch, KernelsAreRankedByTheirTimeAlsoInASavedTrace) {
+  const std::string trace = folder.path() / "trace.json";
+  const Output live =
+      runLaunchlab({"watch", "--output", trace, "--", program(), "launch=256", "launch=128", "launch=128"});
+  EXPECT_THAT(live.err, HasSubstr("100%  37.5 µs         3  12.5 µs  demo::scale<float>"));
+  EXPECT_THAT(live.err, HasSubstr("launchlab watch --capture scale -- "));
+  EXPECT_EQ(askLaunchlab({"watch", "--replay", trace})["kernels"][0]["time_us"], 37.5);
+}
+
 TEST_F(Watch, ACaptureThatCannotBeHadSaysWhyAndSavesNothing) {
   const Output missed = runLaunchlab({"watch", "--capture", "scael", "--", program(), "launch=256"}, folder.path());
   EXPECT_EQ(missed.exitCode, 2);

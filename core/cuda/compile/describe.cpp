@@ -203,8 +203,9 @@ Kernel describeInCubin(const CubinContents& cubin, const std::string& symbol) {
   sim::ptx::Function function;
   if (const auto sizes = cubin.parameterBytes.find(symbol); sizes != cubin.parameterBytes.end())
     for (const uint64_t bytes : sizes->second)
-      function.parameters.push_back(
-          {.type = "b8", .bytes = bytes, .isArray = bytes > 8 || !std::has_single_bit(bytes)});
+      function.parameters.push_back({.type = bytes == sizeof(uint64_t) ? "b64" : "b8",
+                                     .bytes = bytes,
+                                     .isArray = bytes > 8 || !std::has_single_bit(bytes)});
   Kernel kernel{symbol, cubin.facts.at(symbol), describeParameters(function, demangle(symbol))};
   kernel.facts.builtFor = {
       {static_cast<uint16_t>(cubin.architecture), CodeTarget::Features::Common, CodeTarget::Form::Binary}};

@@ -44,7 +44,7 @@ void PointProfiles::settle(bool ofAll) {
       profilesOf(points[ahead]);
     const std::shared_future<std::vector<Profile>> profiles = m_profiles.extract(points[place]).mapped();
     m_ledger.await(profiles, "Working out why it takes that time");
-    sweep.points[points[place]].profiles = profiles.get();
+    std::ranges::transform(profiles.get(), std::back_inserter(sweep.points[points[place]].profiles), withoutFolders);
   }
 }
 

@@ -57,7 +57,7 @@ void noteTimes(PointOutcome& outcome, const Execution& execution) {
     const double total = estimate.microseconds * static_cast<double>(estimate.launches);
     row.microseconds = row.microseconds.value_or(0) + total;
     outcome.warpInstructions += estimate.warpInstructions;
-    row.profiles.push_back(estimate.profile);
+    row.profiles.push_back(withoutFolders(estimate.profile));
     if (total > longest) row.bottleneck = estimate.bottleneck;
     longest = std::max(longest, total);
   }
@@ -83,6 +83,13 @@ void failIfShort(Result& result, const Candidate& candidate, const cuda::Device&
 }
 
 }  // namespace
+
+Profile withoutFolders(Profile profile) {
+  const auto shorten = [](std::string& file) { file.erase(0, file.rfind('/') + 1); };
+  for (CostlyLine& line : profile.lines) shorten(line.file);
+  if (profile.suggestion) shorten(profile.suggestion->file);
+  return profile;
+}
 
 void noteFailure(SweepPoint& row, const Result& result) {
   row.status = result.status;

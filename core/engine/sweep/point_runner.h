@@ -47,6 +47,9 @@ Answer unlessItFails(const Work& work) {
   }
 }
 
+/// A sweep is saved, moved and shared, so it names source files without their folders.
+Profile withoutFolders(Profile profile);
+
 /// Gives a row the status of a result that is not ok, and the reason.
 void noteFailure(SweepPoint& row, const Result& result);
 

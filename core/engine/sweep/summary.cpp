@@ -121,8 +121,8 @@ std::string describeTimedLaunches(const SweepResult& sweep) {
 std::string howVerified(const SweepResult& sweep, const SweepPoint& point) {
   if (point.status != Status::Ok) return {};
   if (point.verified == Verified::None) return "no";
-  return std::string(sweep.baseline.empty() ? "reference" : "baseline") +
-         (point.verified == Verified::Subset ? ", part" : "");
+  if (point.verified == Verified::Subset) return "in part";
+  return sweep.baseline.empty() ? "reference" : "baseline";
 }
 
 std::string describePoint(const std::vector<SweepAxis>& axes, const SweepPoint& point) {

@@ -37,7 +37,7 @@ std::string sweepHeadline(const SweepResult& sweep);
 /// " The best time is the sum of 2 launches: a (launch 0), b (launch 1)." Empty for one launch.
 std::string describeTimedLaunches(const SweepResult& sweep);
 
-/// With what, and how much: "reference", "baseline", "baseline, part", "no". Empty for a point that failed.
+/// "reference" or "baseline" when it was compared in full, or else "in part" or "no". Empty for a point that failed.
 std::string howVerified(const SweepResult& sweep, const SweepPoint& point);
 /// "block.x = 64, tile = 4"
 std::string describePoint(const std::vector<SweepAxis>& axes, const SweepPoint& point);

@@ -27,18 +27,6 @@ std::vector<const Function*> functionsReached(const sim::ptx::Module& module, co
   return reached;
 }
 
-/// The shortest of its names that no other kernel has.
-std::string shortestNameOf(const sim::ptx::Module& module, const std::string& symbol) {
-  const auto isUnique = [&](const auto& nameOf) {
-    return nameOf(symbol).find_first_of("{}") == notFound &&
-           std::ranges::count_if(module.functions(), [&](const auto& entry) {
-             return entry.second.isKernel && nameOf(entry.first) == nameOf(symbol);
-           }) == 1;
-  };
-  if (isUnique(cuda::kernelStemOf)) return cuda::kernelStemOf(symbol);
-  return isUnique(cuda::kernelNameOf) ? cuda::kernelNameOf(symbol) : symbol;
-}
-
 /// Loading its code sets such a variable, with that run's addresses.
 bool startsWithAddresses(const sim::ptx::Module& module, const sim::ptx::Variable& variable) {
   return std::ranges::any_of(variable.initializer, [&](const sim::ptx::Token& token) {
@@ -61,12 +49,23 @@ void dropUnchanged(std::set<std::string>& variables, const cuda::Launch& launch,
 
 }  // namespace
 
+std::string shortestNameOf(const std::string& symbol, const std::vector<std::string>& kernels) {
+  for (const auto nameOf : {cuda::kernelStemOf, cuda::kernelNameOf})
+    if (const std::string name = nameOf(symbol);
+        name.find_first_of("{}") == notFound && std::ranges::count(kernels, name, nameOf) == 1)
+      return name;
+  return symbol;
+}
+
 LaunchNeeds needsOf(const cuda::Launch& launch, const cuda::Device& device) {
   const std::string& symbol = launch.code->kernels.at(launch.kernel).symbol;
   const sim::ptx::Module module(launch.code->ptx);
   const auto kernel = module.functions().find(symbol);
   if (kernel == module.functions().end()) throw UnsupportedError("The program has no PTX for " + launch.kernel + ".");
-  LaunchNeeds needs{.nameInPtx = shortestNameOf(module, symbol)};
+  std::vector<std::string> kernels;
+  for (const auto& [name, function] : module.functions())
+    if (function.isKernel) kernels.emplace_back(name);
+  LaunchNeeds needs{.nameInPtx = shortestNameOf(symbol, kernels)};
   const auto uses = sim::ptx::memoryUses(module, kernel->second);
   for (const sim::ptx::Variable& parameter : kernel->second.parameters)
     needs.writesThrough.push_back(uses.at(parameter.name).writes);

@@ -20,6 +20,9 @@ struct LaunchNeeds {
   std::string nameInPtx;
 };
 
+/// The shortest of its names that no other of these kernels has.
+std::string shortestNameOf(const std::string& symbol, const std::vector<std::string>& kernels);
+
 /// The launch has its code and memory.
 LaunchNeeds needsOf(const cuda::Launch& launch, const cuda::Device& device);
 

@@ -72,8 +72,10 @@ std::optional<TakenCode> tritonsPtx(const TakenLaunch& taken) {
 }
 
 std::optional<TakenCode> cupysSource(const TakenLaunch& taken) {
+  // CuPy leaves off the last byte, which is zero.
+  const std::string_view kept = std::string_view(taken.code).substr(0, taken.code.size() - 1);
   for (const std::filesystem::path& file : entriesOf(taken.cupyCache))
-    if (file.extension() == ".cubin" && contains(contentsIfAny(file), taken.code))
+    if (file.extension() == ".cubin" && contains(contentsIfAny(file), kept))
       if (std::string source = contentsIfAny(file.string() + ".cu"); !source.empty())
         return TakenCode{.contents = std::move(source)};
   return std::nullopt;

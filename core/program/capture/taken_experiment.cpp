@@ -165,8 +165,10 @@ class Taking {
 
   /// Machine code does not say what it uses, so all that its module has is kept.
   [[nodiscard]] LaunchNeeds needsOfCubin(const std::string& cubin) const {
-    LaunchNeeds needs{.writesThrough = std::vector(m_taken.arguments.size(), true), .nameInPtx = m_taken.symbol};
-    const std::map<std::string, uint64_t> own = cuda::readCubin(cubin).variableBytes;
+    const cuda::CubinContents contents = cuda::readCubin(cubin);
+    LaunchNeeds needs{.writesThrough = std::vector(m_taken.arguments.size(), true),
+                      .nameInPtx = shortestNameOf(m_taken.symbol, keysOf(contents.facts))};
+    const std::map<std::string, uint64_t>& own = contents.variableBytes;
     for (const cuda::Launch::Allocation& allocation : m_launch.memory.value())
       if (own.contains(allocation.name) && !allocation.name.starts_with('$') && !allocation.name.starts_with("__") &&
           (allocation.contents.size() > 1 || allocation.contents != std::string(1, '\0')))

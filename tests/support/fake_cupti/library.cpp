@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstddef>
 #include <cstdlib>
@@ -42,6 +43,12 @@ static_assert(cupti::concurrentKernel == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
 static_assert(cupti::alsoUnfinished == CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
 static_assert(offsetof(cupti::KernelActivity, end) == offsetof(CUpti_ActivityKernel9, end));
 static_assert(offsetof(cupti::KernelActivity, correlation) == offsetof(CUpti_ActivityKernel9, correlationId));
+static_assert(cupti::Resource == static_cast<uint32_t>(CUPTI_CB_DOMAIN_RESOURCE));
+static_assert(cupti::moduleLoaded == CUPTI_CBID_RESOURCE_MODULE_LOADED);
+static_assert(offsetof(cupti::ResourceEvent, module) == offsetof(CUpti_ResourceData, resourceDescriptor));
+static_assert(offsetof(cupti::LoadedModule, cubin) == offsetof(CUpti_ModuleResourceData, pCubin));
+static_assert(offsetof(cupti::DriverLaunch, extra) == offsetof(cuLaunchKernel_params, extra));
+static_assert(offsetof(cupti::DriverLaunchEx, extra) == offsetof(cuLaunchKernelEx_params, extra));
 #endif
 
 namespace {
@@ -51,6 +58,22 @@ cupti::LendBuffer lendBuffer = nullptr;
 cupti::TakeBuffer takeBuffer = nullptr;
 /// Every kernel takes 12.5 µs.
 std::vector<cupti::KernelActivity> activities;
+std::mutex activitiesMutex;
+
+void handOverActivities() {
+  uint8_t* buffer = nullptr;
+  size_t bytes = 0;
+  size_t mostRecords = 0;
+  lendBuffer(&buffer, &bytes, &mostRecords);
+  takeBuffer(nullptr, 0, buffer, bytes, bytes);
+  activities.clear();
+}
+
+void addActivity(const cupti::KernelActivity& activity) {
+  const std::scoped_lock lock(activitiesMutex);
+  if (activities.size() == 256) handOverActivities();
+  activities.push_back(activity);
+}
 
 uint32_t idOf(const char* name) {
   static std::mutex mutex;
@@ -70,9 +93,9 @@ void launchlab::test::startFakeCuda() {
 void launchlab::test::announceCall(const char* name, const void* parameters, const int* result, const char* symbol) {
   cupti::Call call{result != nullptr ? 1U : 0U, name, parameters, result, symbol};
   if (takeBuffer != nullptr && result != nullptr && *result == 0 && std::strcmp(name, "cudaLaunchKernel") == 0) {
-    call.correlation = activities.size() + 1;
-    activities.push_back(
-        {.kind = cupti::concurrentKernel, .start = 500, .end = 13'000, .correlation = call.correlation});
+    static std::atomic<uint32_t> launches = 0;
+    call.correlation = ++launches;
+    addActivity({.kind = cupti::concurrentKernel, .start = 500, .end = 13'000, .correlation = call.correlation});
   }
   if (listener == nullptr) return;
   // Allocating, or waiting for another thread to set up a static, may change errno, and the watcher would be blamed.
@@ -107,11 +130,8 @@ int nextActivity(uint8_t*, size_t, cupti::KernelActivity** record) {
 }
 int flushActivities() asm("cuptiActivityFlushAll");
 int flushActivities() {
-  uint8_t* buffer = nullptr;
-  size_t bytes = 0;
-  size_t mostRecords = 0;
-  lendBuffer(&buffer, &bytes, &mostRecords);
-  takeBuffer(nullptr, 0, buffer, bytes, bytes);
+  const std::scoped_lock lock(activitiesMutex);
+  handOverActivities();
   return 0;
 }
 

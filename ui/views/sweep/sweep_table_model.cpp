@@ -38,6 +38,10 @@ Mark markOf(const engine::SweepResult& sweep, const engine::SweepPoint& point) {
   return sweep.baseline.empty() ? Mark::Good : Mark::Same;
 }
 
+bool hasSpills(const engine::SweepResult& sweep) {
+  return std::ranges::any_of(sweep.points, [](const engine::SweepPoint& point) { return point.spillBytes != 0; });
+}
+
 /// Where a point is now. A sweep usually only adds points, but need not keep their order.
 size_t follow(const engine::SweepResult& before, size_t point, const engine::SweepResult& after) {
   if (point >= before.points.size() || before.points[point].values == after.points[point].values) return point;
@@ -57,8 +61,8 @@ void SweepTableModel::adopt(std::vector<SweepRecord> layers) {
     m_columns.push_back({Field::Time, layer});
     if (layer > 0) m_otherTimes.push_back(timesAtPointsOf(sweep(), *m_layers[layer].result));
   }
-  m_columns.insert(m_columns.end(),
-                   {{Field::Outcome}, {Field::Verified}, {Field::Occupancy}, {Field::Registers}, {Field::Spills}});
+  m_columns.insert(m_columns.end(), {{Field::Outcome}, {Field::Verified}, {Field::Occupancy}, {Field::Registers}});
+  if (hasSpills(sweep())) m_columns.push_back({Field::Spills});
   m_gpus = keysOf(engine::gpusOf(sweep()));
   if (!m_gpus.empty()) m_columns.push_back({Field::Gpu});
 }
@@ -68,7 +72,8 @@ void SweepTableModel::setLayers(std::vector<SweepRecord> layers) {
   const size_t rows = layers.front().result->points.size();
   const bool grows = std::ranges::equal(layers, m_layers, {}, &SweepRecord::number, &SweepRecord::number) &&
                      layers.front().result->axes == sweep().axes && rows >= m_order.size() &&
-                     engine::gpusOf(*layers.front().result).empty() == m_gpus.empty();
+                     engine::gpusOf(*layers.front().result).empty() == m_gpus.empty() &&
+                     hasSpills(*layers.front().result) == hasSpills(sweep());
   if (!grows) {
     beginResetModel();
     adopt(std::move(layers));
@@ -127,7 +132,7 @@ QString SweepTableModel::textToFit(int column) const {
     case Field::Axis: return "000000";
     case Field::Time: return "≈ 0.000 ms";
     case Field::Outcome: return "✓  Cannot launch";
-    case Field::Verified: return "reference, part";
+    case Field::Verified: return "reference";
     case Field::Spills: return "000 bytes";
     case Field::Gpu: return qt(std::ranges::max(m_gpus, {}, &std::string::size));
     default: return "100%";

@@ -22,7 +22,11 @@ WhyPane::WhyPane(const Subject& subject, const Runs& runs, const Sweeper& sweepe
   connect(m_lines, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* item) {
     if (item == nullptr) return;
     const engine::CostlyLine& line = m_listed.at(m_lines->indexOfTopLevelItem(item));
-    m_subject.selection.point({.file = line.file, .line = line.line, .isChosen = true, .view = this});
+    std::string file = line.file;
+    // A sweep has only the file's name.
+    for (const std::string& path : m_subject.documents.current()->paths())
+      if (path.ends_with("/" + line.file)) file = path;
+    m_subject.selection.point({.file = file, .line = line.line, .isChosen = true, .view = this});
   });
 }
 

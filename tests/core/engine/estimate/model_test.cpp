@@ -113,7 +113,8 @@ TEST_P(AgainstTheH100, TheEstimatesAreCloseAndInOrder) {
 INSTANTIATE_TEST_SUITE_P(Recorded, AgainstTheH100,
                          testing::Values("building/jacobi", "building/transpose", "building/tree_sum",
                                          "building/records", "building/histogram", "building/nbody", "held-out/grey",
-                                         "held-out/lookup"),
+                                         "building/lookup", "building/median", "building/relax", "building/gram",
+                                         "building/smoothing", "held-out/label_spread", "spills-held-out/oscillators"),
                          [](const auto& kernel) { return testName(kernel.param); });
 
 }  // namespace launchlab::test

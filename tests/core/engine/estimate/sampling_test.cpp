@@ -120,15 +120,15 @@ TEST_F(EstimatedPipeline, OneTooLongForThatGivesAWarningOrTheSmallerSizeButNoFau
 }
 
 TEST_F(Estimated, OnlyInputsTooLargeToMakeQuicklyFallBackToTheSmallerSize) {
-  const auto size = [&] {
-    return estimate(kernel("b[i] = a[i];"),
-                    launch("n / 256") + "[simulator]\nn = 4096")["launches"][0]["estimated_size"];
+  const auto size = [&](const std::string& body = "b[i] = a[a[i]];") {
+    return estimate(kernel(body), launch("n / 256") + "[simulator]\nn = 4096")["launches"][0]["estimated_size"];
   };
   EXPECT_EQ(size(), "full");
   elements = 1 << 30;
   EXPECT_EQ(size(), "full");
   initial = "iota";
   EXPECT_EQ(size(), "simulator");
+  EXPECT_EQ(size("b[i] = a[i];"), "full") << "inputs that decide nothing are not made";
 }
 
 TEST_F(Estimated, RepeatsAndStepsAreAveragedWithoutRunningThemAll) {
@@ -158,7 +158,7 @@ TEST_F(Estimated, APointOfASweepSeesNothingOfThoseBeforeIt) {
 TEST(EstimatedWork, ASweepDoesNotSetOutToSimulateALargeTensorProductInFull) {
   const TemporaryFolder folder;
   const std::string output = folder.path() / "sweep.csv";
-  runLaunchlab({"sweep", dataPath("estimate/held-out/tensor_product.toml"), "--estimate", "--device", "h100sxm",
+  runLaunchlab({"sweep", dataPath("estimate/building/tensor_product.toml"), "--estimate", "--device", "h100sxm",
                 "--set", "n=512", "--over", "down=1", "--timeout", "2", "--output", output});
   EXPECT_THAT(readFile(output), HasSubstr("1,ok,"));
 }

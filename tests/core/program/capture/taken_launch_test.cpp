@@ -144,6 +144,13 @@ TEST_F(TakenLaunches, TritonsKernelKeepsItsBlockAndItsArgumentsNames) {
   EXPECT_EQ(ask({"run", "--block", "256"})["status"], "rejected");
 }
 
+TEST_F(TakenLaunches, MachineCodeWithNoTypesGetsAsFarAsNeedingAGpu) {
+  program::TakenLaunch taken = recorded("cupy");
+  taken.cupyCache.clear();
+  EXPECT_THAT([&] { take(taken, "smooth", 32, 32); },
+              testing::ThrowsMessage<UnsupportedError>(testing::HasSubstr("only a GPU can run it")));
+}
+
 TEST_F(TakenLaunches, ACubinTellsItsKernelsParametersAndVariables) {
   const std::string cubin = program::codeForCard(90, program::imagesIn(recorded("static").code)).cubin;
   const cuda::CubinContents contents = cuda::readCubin(cubin);

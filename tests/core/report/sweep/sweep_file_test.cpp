@@ -208,8 +208,9 @@ TEST(SweepCsv, HasTheAxesThenStatusAndTime) {
   ASSERT_EQ(lines.size(), 7);
   EXPECT_THAT(lines[0],
               StartsWith("block.x,scale,status,time_us,timing,verified,bottleneck,occupancy,registers,reason,"));
-  EXPECT_EQ(lines[3],
-            R"(128,1,ok,10,measured,full,,0.75,16,,,1,1,1,9.75,10.5,9,"saxpy",32x1x1,128x1x1,256,"Example GPU",full)");
+  EXPECT_EQ(
+      lines[3],
+      R"(128,1,ok,10,measured,full,,0.75,16,,,1,1,1,9.75,10.5,9,"saxpy",32x1x1,128x1x1,256,"Example GPU",full,0)");
   EXPECT_THAT(lines[6], StartsWith(R"(2048,0.5,rejected,,measured,none,,0,16,"2,048 threads; the limit is 1,024.",)"));
   EXPECT_THAT(sweepAsCsv(exampleEstimate()), HasSubstr(R"(ok,10,estimated,full,"memory bandwidth")"));
 }

@@ -51,10 +51,10 @@ TEST(SweepText, GivesTheOriginTheLeadersTheFailuresAndTheCode) {
         "1 wrong-result [mismatch]: block.x = 64, scale = 0.5", "warning: The GPU was throttled.",
         "The best launch:\n  saxpy<<<32, 128, 256>>>"})
     EXPECT_THAT(text, HasSubstr(part));
-  EXPECT_THAT(text, HasSubstr("        block.x  scale  measured  vs best  occupancy  registers\n"
-                              "  best      128      1   10.0 µs                 75%         16\n"
-                              "   tie      128    0.5   10.2 µs    +2.5%        75%         16\n"
-                              "             64      1   20.5 µs  +105.0%        75%         16\n"));
+  EXPECT_THAT(text, HasSubstr("        block.x  scale  measured  vs best   verified  occupancy  registers\n"
+                              "  best      128      1   10.0 µs           reference        75%         16\n"
+                              "   tie      128    0.5   10.2 µs    +2.5%  reference        75%         16\n"
+                              "             64      1   20.5 µs  +105.0%  reference        75%         16\n"));
 }
 
 TEST(SweepText, LabelsEstimates) {
