@@ -124,7 +124,7 @@ void addSweepFlags(CLI::App& command, Arguments& arguments) {
   command.add_flag("--slurm", sweep.usesSlurm, "Share the points among all the GPUs of this Slurm allocation");
   command.add_flag("--resume", sweep.resumes, "Keep the points that the --output file already has");
   command.add_flag("--verify-all", sweep.verifiesAll, "On the simulator, verify every point however long it takes");
-  command.add_flag("--why", sweep.profilesAll, "Work out why every point takes its time, and not only the best");
+  command.add_flag("--why", sweep.profilesAll, "Say in the JSON why every point takes its time, not only the best");
 }
 
 void addRunFlags(CLI::App& command, RunFlags& run, ProgramFlags& program) {
@@ -272,15 +272,17 @@ void addCompareFlags(CLI::App& command, CompareFlags& compare) {
   command.add_option("A", compare.first, "The JSON of a run, or a saved sweep")->required();
   command.add_option("B", compare.second, "Another of the same kind")->required();
   command
-      .add_option_function<double>(
+      .add_option_function<std::string>(
           "--max-slowdown",
-          [&](double percent) {
-            if (std::isnan(percent)) throw InputError("--max-slowdown: that is not a number.");
+          [&](const std::string& text) {
+            const std::optional<double> percent =
+                parseNumber<double>(text.ends_with('%') ? text.substr(0, text.size() - 1) : text);
+            if (!percent || !std::isfinite(*percent) || *percent < 0)
+              throw InputError(fmt::format("--max-slowdown: '{}' is not a percentage such as 5.", text));
             compare.mostSlowdown = percent;
           },
           "Exit with 1 when B is this much slower than A, beyond the noise")
-      ->type_name("PERCENT")
-      ->check(CLI::Range(0.0, 1e9).description(""));
+      ->type_name("PERCENT");
 }
 
 void addFetchFlags(CLI::App& command, FetchFlags& fetch) {

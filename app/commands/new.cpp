@@ -13,6 +13,7 @@
 #include "core/engine/worker/worker.h"
 #include "core/experiment/check/guesses.h"
 #include "core/experiment/data_paths.h"
+#include "core/experiment/sample_index.h"
 
 namespace launchlab {
 namespace {
@@ -88,6 +89,7 @@ std::string asText(const experiment::DraftedExperiment& draft, const experiment:
 int newCommand(const Arguments& arguments) {
   if (lowerCase(arguments.experiment).ends_with(".toml"))
     throw InputError(arguments.experiment + ": this is an experiment already. 'new' takes a .cu or .ptx file.");
+  experiment::refusePython(arguments.experiment);
   if (experiment::isSourceFile(arguments.draft.output))
     throw InputError(fmt::format("--output {}: an experiment's name ends in .toml.", arguments.draft.output));
   engine::Worker worker;

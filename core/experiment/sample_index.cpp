@@ -44,13 +44,18 @@ const std::filesystem::path& welcomeExperiment() {
   return file;
 }
 
+void refusePython(const std::string& path) {
+  if (!lowerCase(path).ends_with(".py")) return;
+  readFile(path, sourceLimit);  // a file that is missing is told as that
+  throw InputError(fmt::format(
+      "{0}: launchlab takes a kernel from a Python program as that runs on a GPU. 'launchlab watch -- python3 {1}' "
+      "ranks its kernels, and 'launchlab watch --capture KERNEL -- python3 {1}' saves a launch to open here.",
+      path, asShellWord(path)));
+}
+
 ExperimentFile loadExperiment(const std::string& pathOrName) {
   const std::string extension = lowerCase(std::filesystem::path(pathOrName).extension().string());
-  if (extension == ".py")
-    throw InputError(fmt::format(
-        "{0}: launchlab takes a kernel from a Python program as that runs on a GPU. 'launchlab watch -- python3 {1}' "
-        "ranks its kernels, and 'launchlab watch --capture KERNEL -- python3 {1}' saves a launch to open here.",
-        pathOrName, asShellWord(pathOrName)));
+  refusePython(pathOrName);
   if (extension == ".cu" || cuda::isCompiledCode(pathOrName))
     throw InputError(fmt::format(
         "{}: this is a kernel. Open an experiment (.toml) that names it as its source; see docs/experiments.md.",

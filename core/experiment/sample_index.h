@@ -33,4 +33,7 @@ const std::vector<Sample>& builtInSamples();
 /// Takes a path or a scenario's name.
 ExperimentFile loadExperiment(const std::string& pathOrName);
 
+/// For a .py file, throws an InputError that says how to capture its kernels.
+void refusePython(const std::string& path);
+
 }  // namespace launchlab::experiment

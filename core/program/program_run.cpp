@@ -3,6 +3,8 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/cuda/compile/scratch_folder.h"
+#include "core/cuda/source/clean_source.h"
+#include "core/engine/estimate/profiler.h"
 #include "core/program/capture/launch_in_source.h"
 #include "core/program/confine/working_folder.h"
 #include "core/program/gpu/second_opinion.h"
@@ -74,6 +76,21 @@ SimulatedReach checkBesideGpu(GpuRun& onGpu, const ProgramRequest& request, cons
   }
 }
 
+/// Only from the user's own files, since the program writes the record that names them.
+void quoteCostlyLines(ProgramRun& run, const ProgramSources& sources) {
+  cuda::Sources texts;
+  try {
+    for (auto& [launch, estimate] : run.result.execution.estimates) {
+      for (const engine::CostlyLine& line : estimate.profile.lines)
+        if (!texts.headers.contains(line.file) && std::ranges::count(run.build.userFiles, line.file) != 0)
+          texts.headers[line.file] = cuda::source::cleanSource(experiment::readSource(line.file, sources.unsaved));
+      engine::estimate::quoteLines(estimate.profile, texts);
+    }
+  } catch (const InputError&) {
+    return;  // it was removed meanwhile
+  }
+}
+
 void buildAndRun(ProgramRun& run, const ProgramRequest& request, const engine::Control& control) {
   tell(control, "Building the program");
   run.build = buildProgram(request.sources, request.device, request.trusted, control.stop);
@@ -113,6 +130,7 @@ void buildAndRun(ProgramRun& run, const ProgramRequest& request, const engine::C
   if (reach) std::tie(run.result.checks, run.result.checksNote) = std::pair(reach->checks, reach->note);
   if (!request.launchToKeep) tryLaunchFixes(run, request, control);
   addSourceEdits(run, request.sources);
+  quoteCostlyLines(run, request.sources);
 }
 
 }  // namespace

@@ -40,6 +40,7 @@ void addProfileFacts(SideFacts& facts, const std::string& prefix, const engine::
   const auto count = [](double amount) { return withCommas(static_cast<uint64_t>(std::min(amount, 1e18))); };
   const auto bytes = [](double amount) { return formatBytes(static_cast<uint64_t>(std::min(amount, 1e18))); };
   for (const auto& [name, value] : SideFacts{{"limit", profile.bottleneck},
+                                             {"operations", count(profile.operations.amount)},
                                              {"memory traffic", bytes(profile.memoryBytes.amount)},
                                              {"L2 traffic", bytes(profile.l2Bytes.amount)},
                                              {"spill traffic", bytes(profile.spillTraffic)},
@@ -95,7 +96,8 @@ ComparedSide sideOfRun(const std::string& name, const JsonValue& file) {
   }
   if (file.find("program") && timed >= program::Totals::mostLaunches)
     throw InputError(name + ": the program made more distinct launches than are listed, so its time is not whole.");
-  if (timed == 0) throw InputError(name + ": it launched no kernel, so there is no time to compare.");
+  if (side.time.microseconds == 0)
+    throw InputError(name + ": no kernel took any time, so there is nothing to compare.");
   side.facts.emplace_back("verified", memberOr<std::string>(file, "verified", "none"));
   return side;
 }
@@ -143,6 +145,7 @@ ComparedSide readSide(const std::string& name, std::string_view json) {
   if (file.find("points")) return sideOfSweep(name, engine::parseSweep(name, json));
   if (!file.find("status") || !file.find("launches"))
     throw InputError(name + ": it is neither what 'launchlab run --json' prints nor a saved sweep.");
+  if (memberOr<uint64_t>(file, "format", 1) != 1) file.at("format").fail("this needs a newer launchlab.");
   return sideOfRun(name, file);
 }
 

@@ -68,7 +68,7 @@ std::string comparisonAsText(const Comparison& comparison, std::optional<double>
       wrapped(fmt::format("{}: {}", statusOfComparison(comparison, mostSlowdown), headlineOf(comparison)));
   text += fmt::format("A is {}, and B is {}.", comparison.a.name, comparison.b.name);
   if (!comparison.a.isEstimated) text += fmt::format(" The noise is {}.", formatTime(comparison.noiseMicroseconds));
-  if (mostSlowdown) text += fmt::format(" B may be {}% slower.", *mostSlowdown);
+  if (mostSlowdown) text += fmt::format(" The limit is {}% slower.", *mostSlowdown);
   const auto orDash = [](const std::string& value) { return value.empty() ? "-" : value; };
   text += "\n" + comparedTable("What differs:", {"", "A", "B"}, comparison.differences, differencesShown,
                                [&](const Comparison::Difference& one) {

@@ -59,11 +59,11 @@ std::string formatOperationRate(double perMicrosecond, GpuPart arithmetic) {
 }
 
 std::string describeLimit(const engine::Profile& profile) {
-  const bool namesItsPart = !profile.part || profile.part > GpuPart::L1 || contains(profile.bottleneck, "bandwidth");
-  return fmt::format("Limited by {}{}.", profile.bottleneck,
-                     namesItsPart ? ""
-                                  : fmt::format(", in {}", profile.part == GpuPart::L1 ? "L1 and shared memory"
-                                                                                       : labelOf(*profile.part)));
+  const char* where = "";
+  if (profile.part && profile.part <= GpuPart::L1 && !contains(profile.bottleneck, "bandwidth"))
+    where = std::array{", which L2 cannot hold", ", in L2", ", in L1 and shared memory"}.at(
+        static_cast<size_t>(*profile.part));
+  return fmt::format("Limited by {}{}.", profile.bottleneck, where);
 }
 
 std::string describeRates(const engine::Profile& profile, double microseconds) {

@@ -163,6 +163,10 @@ std::string fastestAsText(const engine::SweepResult& sweep) {
   });
   table.add("registers",
             [](const engine::SweepPoint& point) { return point.registers != 0 ? withCommas(point.registers) : ""; });
+  table.add("worth trying", [](const engine::SweepPoint& point) {
+    const engine::Profile* profile = costliestProfile(point.profiles);
+    return profile != nullptr && profile->suggestion ? profile->suggestion->kind : "";
+  });
   table.add("GPU", [](const engine::SweepPoint& point) { return point.gpu; });
   return '\n' + table.text();
 }

@@ -132,6 +132,20 @@ TEST_F(Reasons, TwoRunsAreToldApartByTheirLines) {
   EXPECT_EQ(sources["lines"][1]["b"]["place"], "matmul.cu:22");
 }
 
+TEST_F(Reasons, AProgramsLinesAreFollowedWhenTheyMove) {
+  const std::string program = R"(
+__global__ void turn(float* x) {
+  x[(threadIdx.x * 512) + blockIdx.x] = 1;
+}
+int main() { float* x; cudaMalloc(&x, 1 << 20); turn<<<512, 512>>>(x); cudaDeviceSynchronize(); cudaFree(x); })";
+  const auto runOf = [&](const std::string& text) {
+    return askLaunchlab({"run", folder.write("p.cu", text), "--on", "sim"});
+  };
+  const nlohmann::json before = runOf(program);
+  EXPECT_THAT(before["launches"][0]["why"]["lines"][0]["code"], HasSubstr("threadIdx.x * 512"));
+  EXPECT_TRUE(compare(before, runOf("// A remark.\n" + program))["lines"].empty());
+}
+
 TEST_F(Reasons, TheGuardAllowsForTheNoise) {
   const nlohmann::json run = estimateOf("transpose/fixed");
   const auto exitFor = [&](double microseconds, double spread) {
@@ -179,6 +193,7 @@ TEST_F(Reasons, APythonFileLeadsToWatch) {
   const nlohmann::json answer = askLaunchlab({"run", folder.write("my net.py", "import torch\n")});
   EXPECT_EQ(answer["exit"], 2);
   EXPECT_THAT(answer["message"], HasSubstr("launchlab watch --capture KERNEL -- python3 '"));
+  EXPECT_EQ(askLaunchlab({"new", folder.path() / "my net.py"})["message"], answer["message"]);
 }
 
 }  // namespace launchlab::test

@@ -90,6 +90,12 @@ TEST_F(OwnProgram, TheFixForAnAllocationWithoutSizeofFollowsTheSize) {
   EXPECT_EQ(ui->bench().check.plan()->buffers.at(0).bytes(), 128);
 }
 
+TEST_F(OwnProgram, ADroppedPythonFileLeadsToWatch) {
+  const std::string file = folder.write("net.py", "import torch\n");
+  EXPECT_THAT(answer(QMessageBox::Ok, [&] { ui->open(file); }),
+              HasSubstr("launchlab watch --capture KERNEL -- python3 "));
+}
+
 TEST_F(OwnProgram, AnUntouchedDraftClosesWithoutAQuestionAndComesBack) {
   drop(program, true);
   EXPECT_EQ(close(QMessageBox::Cancel), "");

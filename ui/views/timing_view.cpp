@@ -42,6 +42,8 @@ void TimingView::addSwitch(TimingPane& pane) {
                                          {Side::Compare, "Compare", "Show two side by side"}}) {
     QToolButton* button = makeToolButton(text, name, name);
     button->setCheckable(true);
+    connect(button, &QToolButton::toggled, button,
+            [button](bool isChosen) { button->setStyleSheet(isChosen ? "font-weight: bold" : ""); });
     group->addButton(button, static_cast<int>(side));
     row->addWidget(button);
   }

@@ -52,7 +52,8 @@ void BlockTimer::beforeInstruction(sim::Warp& warp, uint32_t pc, sim::Mask lanes
   ++tally[Instructions];
   const bool usesMemory =
       operation.reads() || operation.writes() || operation.spills != 0 || operation.sharedBytes != 0;
-  Counts& site = tally.sites[instruction.site];
+  if (instruction.site != 0) timeline.site = instruction.site;
+  Counts& site = tally.sites[timeline.site];
   if (usesMemory) std::transform(site.begin(), site.end(), tally.counts.begin(), site.begin(), std::minus());
   issue(warp, pc, lanes, timeline);
   if (usesMemory) std::transform(site.begin(), site.end(), tally.counts.begin(), site.begin(), std::plus());
@@ -66,6 +67,8 @@ void BlockTimer::beforeInstruction(sim::Warp& warp, uint32_t pc, sim::Mask lanes
   count(Issue, operation.issues * m_issueClocks);
   count(IdleIssue, operation.issues * m_issueClocks * (1 - (active / sim::laneCount)));
   if (operation.divides) count(DivisionIssue, operation.issues * m_issueClocks);
+  if (operation.divides) count(DivisionSpecial, operation.busy);
+  if (operation.convertsDouble) count(DoubleConversions, operation.busy);
   if (operation.picksLanes) count(PickingIssue, operation.issues * m_issueClocks);
   count(operation.pipe, operation.busy);
 }
@@ -77,7 +80,7 @@ void BlockTimer::spill(const Operation& operation, Timeline& timeline) {
     // There are no registers to load much ahead of its use.
     const double wait = spill.stores ? 0 : spill.times * latency / constants::spillsInFlight;
     tally[Issue] += spill.times * m_issueClocks;
-    tally[Waiting] += wait;
+    for (const Counter counter : {Waiting, SpillWaiting}) tally[counter] += wait;
     tally.clock += wait + (spill.times * constants::issueCost);
   }
 }

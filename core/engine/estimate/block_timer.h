@@ -38,6 +38,8 @@ class BlockTimer final : public sim::Listener {
     /// Its pipes' counts at the last barrier.
     std::array<double, pipeCount> settled{};
     bool isAtBarrier = false;
+    /// The last line of the user's that it came to, which answers for a library's function.
+    uint32_t site = 0;
     /// Turns of unrolled loops since it last had to branch.
     uint32_t turns = 0;
     /// The barrier of its last instruction, if that was a wait. When that ends is known only once the warp goes on.

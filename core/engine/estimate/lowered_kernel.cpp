@@ -143,6 +143,7 @@ class Pricer {
     Operation operation = on(isPlain ? Integer : Special, 1);
     if (!isNarrow && m_rates.fp64Lanes < m_rates.specialLanes) operation = on(Float64, 1);
     operation.isFloat = isFloatType(to);
+    operation.convertsDouble = operation.pipe == Special && (to == "f64" || from == "f64");
     return operation;
   }
 

@@ -98,6 +98,7 @@ struct Operation {
   /// An integer division or remainder by a number that is not constant; one that only decides which threads work.
   bool divides = false;
   bool picksLanes = false;
+  bool convertsDouble = false;
   /// What it loads goes on to decide a branch or an address.
   bool steers = false;
 

@@ -36,20 +36,26 @@ double fractionOf(double part, double whole) { return whole > 0 ? std::clamp(par
 /// The time is shared among the parts and the waiting, and each one's share among the lines that ask for it.
 std::vector<CostlyLine> costlyLines(const Tally& block, const LaunchTime& time, const sim::Code& code) {
   const double waitingBlame = block[Waiting] > 0 ? std::pow(time.latencyMicroseconds, blamePower) : 0;
-  double allBlame = waitingBlame;
+  const double contentionBlame = std::pow(time.contentionMicroseconds, blamePower);
+  double allBlame = waitingBlame + contentionBlame;
   for (const double busy : time.busyMicroseconds) allBlame += std::pow(busy, blamePower);
   std::vector<CostlyLine> lines;
   for (size_t site = 1; site < block.sites.size(); ++site) {
     const Counts& own = block.sites[site];
-    double largest = fractionOf(waitingBlame, allBlame) * fractionOf(own[Waiting], block[Waiting]);
-    CostlyLine line{.file = code.sites[site].file, .line = code.sites[site].line, .share = largest, .cause = "latency"};
+    CostlyLine line{.file = code.sites[site].file, .line = code.sites[site].line};
+    double largest = 0;
+    const auto blame = [&](double amount, double ownPart, double whole, const char* cause) {
+      const double share = fractionOf(amount, allBlame) * fractionOf(ownPart, whole);
+      line.share += share;
+      if (share > largest) line.cause = cause;
+      largest = std::max(largest, share);
+    };
+    blame(waitingBlame, own[Waiting], block[Waiting], "latency");
+    blame(contentionBlame, own[AtomicTurns], block[AtomicTurns], "atomic contention");
     for (size_t index = 0; index < gpuPartNames.size(); ++index) {
       const auto part = static_cast<GpuPart>(index);
-      const double share = fractionOf(std::pow(time.busyMicroseconds.at(index), blamePower), allBlame) *
-                           fractionOf(demandOn(part, own), demandOn(part, block.counts));
-      line.share += share;
-      if (share > largest) line.cause = causeIn(part, own);
-      largest = std::max(largest, share);
+      blame(std::pow(time.busyMicroseconds.at(index), blamePower), demandOn(part, own), demandOn(part, block.counts),
+            causeIn(part, own));
     }
     if (line.share >= leastShare) lines.push_back(std::move(line));
   }

@@ -55,7 +55,7 @@ std::string coalesce(SampledLaunch& changed) {
 std::string packLanes(SampledLaunch& changed) {
   Tally& block = changed.sample.mean;
   const bool picksByRemainder = block[PickingIssue] > 0;
-  if (picksByRemainder) block[Special] *= 1 - (block[PickingIssue] / block[DivisionIssue]);
+  if (picksByRemainder) reduce(block, Special, DivisionSpecial, 1 - (block[PickingIssue] / block[DivisionIssue]));
   reduce(block, Issue, PickingIssue);
   if (block[Issue] == 0) return {};
   scale(block, {Issue, Integer, Float32, Float64, Special, LoadStore},
@@ -70,6 +70,7 @@ std::string packLanes(SampledLaunch& changed) {
 std::string avoidDivision(SampledLaunch& changed) {
   Tally& block = changed.sample.mean;
   block[DivisionIssue] -= block[PickingIssue];
+  reduce(block, Special, DivisionSpecial);
   reduce(block, Issue, DivisionIssue, 0.2);
   return "Dividing by a variable takes some twenty instructions. Make the divisor a constant, or step the index "
          "instead.";
@@ -108,7 +109,7 @@ void dropLocalMemory(Tally& block) {
   reduce(block, LoadStore, LocalPasses);
   reduce(block, Port, LocalPort);
   reduce(block, L2Load, LocalL2Load);
-  block[LocalRead] = block[LocalWritten] = 0;
+  block[LocalRead] = block[LocalWritten] = block[SpillWaiting] = 0;
 }
 
 bool mostlySpills(const Tally& block) { return block[SpillBytes] > block[LocalPasses] * sim::laneCount; }
@@ -124,8 +125,9 @@ std::string stopSpilling(SampledLaunch& changed) {
       limits.registersPerThread, roundDown(limits.registersPerBlock / roundUp(changed.launch.threads(), 128), 8));
   const bool isCapped = facts.registers + 8 <= most;
   facts.registers = std::max(facts.registers, std::min(wanted, most));
-  return isCapped ? "Registers spill to memory. Raise the cap that max_registers or __launch_bounds__ sets."
-                  : "Registers spill to memory. Keep fewer values alive in each thread, or use a smaller block.";
+  if (isCapped)
+    return "Registers spill to memory. Remove the cap that max_registers or __launch_bounds__ sets, or raise it.";
+  return "Registers spill to memory. Keep fewer values alive in each thread, or use a smaller block.";
 }
 
 std::string unrollLocalArray(SampledLaunch& changed) {
@@ -146,8 +148,10 @@ std::string combineAtomics(SampledLaunch& changed) {
 
 std::string useFloats(SampledLaunch& changed) {
   Tally& block = changed.sample.mean;
+  reduce(block, Special, DoubleConversions);
   block[Float32] += std::exchange(block[Float64], 0) * changed.rates.fp64Lanes / changed.rates.fp32Lanes;
-  return "Use float where its precision will do, and write constants as 0.5f.";
+  return "It computes in double. Where float will do, use that, with constants such as 0.5f and functions such as "
+         "powf.";
 }
 
 constexpr auto changes = std::to_array<Change>({
@@ -160,7 +164,7 @@ constexpr auto changes = std::to_array<Change>({
     {"stop-spilling", [](auto counts) { return counts[SpillBytes]; }, stopSpilling},
     {"leave-local-memory", [](auto counts) { return counts[LocalPasses]; }, unrollLocalArray},
     {"combine-atomics", [](auto counts) { return counts[AtomicTurns] + counts[SharedAtomics]; }, combineAtomics},
-    {"use-floats", [](auto counts) { return counts[Float64]; }, useFloats},
+    {"use-floats", [](auto counts) { return counts[Float64] + counts[DoubleConversions]; }, useFloats},
 });
 
 /// A block's time alone includes its use of the pipes, so it falls with that.
@@ -172,8 +176,9 @@ void shortenClocks(SampledLaunch& changed, const Tally& before) {
   const double was = busy(before);
   const double is = std::min(busy(changed.sample.mean), was);
   if (was == 0) return;
+  const double spared = (was - is) + ((before[SpillWaiting] - changed.sample.mean[SpillWaiting]) / warps);
   for (Time* clock : {&changed.sample.mean.clock, &changed.sample.longest})
-    *clock = later(*clock - (was - is), *clock * (is / was));
+    *clock = later(*clock - spared, *clock * (is / was));
 }
 
 /// The same threads in blocks of another size, each doing what it does now.
@@ -210,10 +215,10 @@ std::optional<Suggestion> bestChange(const SampledLaunch& sampled, const Lowered
   const Tally& block = sampled.sample.mean;
   const double now = timeOf(sampled).microseconds;
   std::optional<Suggestion> best;
-  const auto offer = [&](Suggestion suggestion, const SampledLaunch& changed) {
+  const auto offer = [&](Suggestion suggestion, const SampledLaunch& changed, double margin = 1) {
     const LaunchTime time = timeOf(changed);
     suggestion.gain = now / std::max(time.microseconds, std::ranges::max(time.busyMicroseconds));
-    if (suggestion.gain > (best ? best->gain : leastGain)) best = std::move(suggestion);
+    if (suggestion.gain > (best ? best->gain * margin : leastGain)) best = std::move(suggestion);
   };
   for (const Change& change : changes) {
     if (change.waste(block.counts) <= 0) continue;
@@ -229,19 +234,17 @@ std::optional<Suggestion> bestChange(const SampledLaunch& sampled, const Lowered
 
   const cuda::LaunchOnCard& launch = sampled.launch;
   if (launch.config.cluster || launch.facts.requiredCluster) return best;
-  constexpr uint64_t usualBlock = 256;
-  const uint64_t blocks = volume(launch.config.grid);
-  if (const SampledLaunch resized = withBlocksOf(sampled, usualBlock);
-      launch.threads() < usualBlock && !launch.facts.requiredBlock &&
-      cuda::occupancyOf(resized.launch).blocksPerSm != 0)
-    offer({"larger-blocks",
-           fmt::format("Use blocks of about {} threads. A sweep of the block finds the best size.", usualBlock)},
-          resized);
-  constexpr uint64_t mostSplit = 8;
+  // A larger one must gain a tenth more, since blocks that are too large have costs that this does not see.
+  for (const uint64_t threads : {256, 512})
+    if (const SampledLaunch resized = withBlocksOf(sampled, threads);
+        launch.threads() < threads && !launch.facts.requiredBlock && cuda::occupancyOf(resized.launch).blocksPerSm != 0)
+      offer({"larger-blocks",
+             fmt::format("Use blocks of about {} threads. A sweep of the block finds the best size.", threads)},
+            resized, threads > 256 ? leastGain : 1);
   const auto wave = static_cast<uint64_t>(sampled.rates.sms) * cuda::occupancyOf(launch).blocksPerSm;
-  if (blocks * 2 <= wave)
+  if (volume(launch.config.grid) * 2 <= wave)
     offer({"more-blocks", "The grid leaves most of the GPU idle. Split the work among more threads, in more blocks."},
-          spreadOver(sampled, std::min(wave, blocks * mostSplit)));
+          spreadOver(sampled, wave));
   return best;
 }
 

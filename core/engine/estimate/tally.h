@@ -58,6 +58,11 @@ enum Counter : uint8_t {
   /// Of Issue too: integer divisions, and those of them that only choose the lanes.
   DivisionIssue,
   PickingIssue,
+  /// Parts of Special: those divisions, and conversions to and from doubles.
+  DivisionSpecial,
+  DoubleConversions,
+  /// Of Waiting: for spilled registers, one after another.
+  SpillWaiting,
   /// Clocks for which warps wait for a load's data.
   Waiting,
   IntegerOperations,

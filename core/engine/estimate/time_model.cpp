@@ -102,7 +102,9 @@ const char* causeIn(GpuPart part, std::span<const double> counts) {
     case GpuPart::Integer: return counts[IdleIssue] * 2 > counts[Issue] ? "idle lanes" : "integer arithmetic";
     case GpuPart::Float32: return "FP32 arithmetic";
     case GpuPart::Float64: return "FP64 arithmetic";
-    case GpuPart::Special: return "special functions";
+    case GpuPart::Special:
+      if (counts[DivisionSpecial] * 2 > counts[Special]) return "integer division";
+      return counts[DoubleConversions] * 2 > counts[Special] ? "FP64 conversions" : "special functions";
     default: return "tensor cores";
   }
 }
@@ -172,13 +174,14 @@ LaunchTime timeOf(const SampledLaunch& sampled) {
                   .bottleneck = worst.part ? causeIn(*worst.part, block.counts) : worst.name,
                   .part = worst.part,
                   .memoryBytes = moved - traffic.wasted,
-                  .latencyMicroseconds = waiting / rates.clockMhz};
+                  .latencyMicroseconds = waiting / rates.clockMhz,
+                  .contentionMicroseconds = contention / rates.clockMhz};
   const auto keepBusy = [&](GpuPart part, double busyClocks) {
     double& microseconds = time.busyMicroseconds.at(static_cast<size_t>(part));
     microseconds = std::max(microseconds, busyClocks / rates.clockMhz);
   };
   keepBusy(GpuPart::Memory, blocks * memory);
-  keepBusy(GpuPart::L2, std::max(blocks * l2, contention));
+  keepBusy(GpuPart::L2, blocks * l2);
   for (size_t pipe = 0; pipe < pipeCount; ++pipe)
     keepBusy(partOfPipe.at(pipe), block.counts.at(pipe) * blocks / rates.sms);
   return time;

@@ -21,6 +21,8 @@ struct LaunchTime {
   /// How long each part is busy, and how long warps would take if none were, with the model's allowances.
   std::array<double, gpuPartNames.size()> busyMicroseconds{};
   double latencyMicroseconds = 0;
+  /// How long the atomics on the busiest place take, one after another.
+  double contentionMicroseconds = 0;
 };
 
 /// Spreads a grid of such blocks over the card, wave by wave.

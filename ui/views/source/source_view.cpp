@@ -181,7 +181,8 @@ void SourceView::updateStatus() {
 QString SourceView::redraw() {
   m_document = m_documents.current();
   std::vector<Page> all = pages();
-  std::erase_if(all, [](const Page& page) { return page.isFile && cuda::isCubin(page.key); });
+  if (std::erase_if(all, [](const Page& page) { return page.isFile && cuda::isCubin(page.key); }) != 0)
+    setStaleNotice("The kernel is machine code. It has no source to show, and only a GPU can run it.");
   std::vector<FileMarks> marks;
   marks.reserve(all.size());
   for (const Page& page : all) marks.push_back(page.isFile ? m_marks.of(page.key) : FileMarks{});

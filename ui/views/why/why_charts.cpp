@@ -36,6 +36,7 @@ Chart rooflineChart(const engine::Profile& profile, double microseconds, bool is
               colors().accent};
   here.add(intensity, achieved, qt(report::describeRates(profile, microseconds)));
   chart.series = {roof, here};
+  chart.legend = {{roof.color, "the card's peak", "—"}, {here.color, "this launch", isMeasured ? "●" : "○"}};
   return chart;
 }
 

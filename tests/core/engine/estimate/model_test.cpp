@@ -1,3 +1,5 @@
+#include <gmock/gmock.h>
+
 #include <algorithm>
 
 #include "core/base/files.h"
@@ -9,6 +11,19 @@ namespace launchlab::test {
 using namespace cuda;
 
 using nlohmann::json;
+
+TEST_F(Estimated, TheLineAtFaultIsFirstAndGetsItsAdvice) {
+  for (const auto& [line, cause, kind] :
+       {std::tuple{"for (int r = 0; r < 500; ++r) x = x * 0.99 + 0.1;", "FP64 conversions", "use-floats"},
+        {"x = pow(x + 1.5, 2.5) + pow(x + 2.5, 1.5);", "FP64 arithmetic", ""},
+        {"if (t % 8 == 0) atomicAdd(b + t % 16, a[0] + t);", "atomic contention", "combine-atomics"}}) {
+    const json why = estimate(kernel("float x = a[i];\n" + std::string(line) + "\na[i] = x;"),
+                              launch("16384"))["launches"][0]["why"];
+    EXPECT_EQ(why["lines"][0]["line"], 4) << line;
+    EXPECT_EQ(why["lines"][0]["cause"], cause) << line;
+    EXPECT_THAT(why["suggestion"].dump(), testing::HasSubstr(kind)) << line;
+  }
+}
 
 TEST_F(Estimated, EachBottleneckIsNamed) {
   const auto repeated = [](const std::string& type, const std::string& step) {
