@@ -92,6 +92,7 @@ TEST_F(OwnProgram, TheFixForAnAllocationWithoutSizeofFollowsTheSize) {
 
 TEST_F(OwnProgram, ADroppedPythonFileLeadsToWatch) {
   const std::string file = folder.write("net.py", "import torch\n");
+  launch(false);
   EXPECT_THAT(answer(QMessageBox::Ok, [&] { ui->open(file); }),
               HasSubstr("launchlab watch --capture KERNEL -- python3 "));
 }

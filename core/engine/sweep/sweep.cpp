@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "core/base/error.h"
@@ -128,9 +129,8 @@ class Sweep {
     } catch (const InputError&) {
       return {};  // its row will say why
     }
-    std::vector<uint64_t> first;
-    for (size_t place = 0; place < combinations / 2; ++place) first.push_back(sizes[place].second);
-    return first;
+    const auto first = sizes | std::views::take(combinations / 2) | std::views::values;
+    return {first.begin(), first.end()};
   }
 
   /// Times are comparable only at one size, so the first point that can launch decides it for all.

@@ -127,6 +127,7 @@ std::vector<TakenCode> formsOfCode(const TakenLaunch& taken, int architecture, c
   std::optional<TakenCode> made = isBareCubin ? tritonsPtx(taken) : std::nullopt;
   if (isBareCubin && !made) made = cupysSource(taken);
   std::vector<TakenCode> forms;
+  forms.reserve(named.files.size());
   for (const std::filesystem::path& file : named.files) forms.push_back({.file = canonicalName(file)});
   if (made)
     forms.push_back(std::move(*made));

@@ -179,6 +179,7 @@ class Taking {
   [[nodiscard]] CaptureSubject subjectWith(LaunchNeeds needs) const {
     if (needs.usesTextures) throw UnsupportedError("The kernel uses a texture, which cannot be taken from a GPU.");
     std::vector<std::string> variables;
+    variables.reserve(needs.variables.size());
     for (const std::string& symbol : needs.variables) variables.push_back(plainNameOf(nameOfVariable(symbol)));
     return {.launch = m_launch,
             .steps = m_noSteps,
