@@ -51,7 +51,7 @@ Comparison compare(ComparedSide a, ComparedSide b);
 
 /// One sentence: "B is 1.7 times as fast as A: 62.7 µs against 107 µs, measured on the H100."
 std::string headlineOf(const Comparison& comparison);
-std::string describeLineTime(const Comparison::LineTime& time);
+std::string describeLineTime(const Comparison::LineTime& time, std::string_view gap = "  ");
 /// "+12 µs"
 std::string describeChange(const Comparison::Line& line);
 /// `mostSlowdown` is in percent.

@@ -41,8 +41,9 @@ const char* statusOfComparison(const Comparison& comparison, std::optional<doubl
 
 }  // namespace
 
-std::string describeLineTime(const Comparison::LineTime& time) {
-  return time.place.empty() ? "-" : fmt::format("{}  {}, {}", time.place, formatTime(time.microseconds), time.cause);
+std::string describeLineTime(const Comparison::LineTime& time, std::string_view gap) {
+  if (time.place.empty()) return "-";
+  return fmt::format("{}{}{}, {}", time.place, gap, formatTime(time.microseconds), time.cause);
 }
 
 std::string describeChange(const Comparison::Line& line) {

@@ -19,8 +19,8 @@ ComparePane::ComparePane(const Subject& subject, const Runs& runs, const Sweeper
       m_lines(makePlainTable("Lines that account for it", {"Estimated change", "Line in A", "Line in B"})) {
   addCells(body(), {makeRow({new QLabel("A"), {m_first, 1}, new QLabel("B"), {m_second, 1}}),
                     m_headline,
-                    {m_differences, 3},
-                    {m_lines, 2}});
+                    {m_differences, 1},
+                    {m_lines, 1}});
   for (const auto& [chooser, chosen] : {std::pair(m_first, &m_chosenFirst), std::pair(m_second, &m_chosenSecond)})
     connect(chooser, &QComboBox::activated, this, [chooser = chooser, chosen = chosen, redrawSoon] {
       *chosen = chooser->currentData();
@@ -52,8 +52,8 @@ void ComparePane::display(const report::Comparison& comparison) {
   m_headline->setText(qt(report::headlineOf(comparison)));
   for (const auto& [what, a, b] : comparison.differences) addPlainRow(*m_differences, {qt(what), qt(a), qt(b)});
   for (const report::Comparison::Line& line : comparison.lines)
-    addPlainRow(*m_lines, {qt(report::describeChange(line)), qt(report::describeLineTime(line.a)),
-                           qt(report::describeLineTime(line.b))})
+    addPlainRow(*m_lines, {qt(report::describeChange(line)), qt(report::describeLineTime(line.a, "\n")),
+                           qt(report::describeLineTime(line.b, "\n"))})
         ->setToolTip(0, plainToolTip(qt(line.code)));
 }
 
