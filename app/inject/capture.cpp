@@ -68,7 +68,7 @@ bool isWanted(const char* symbol) {
 
 void save(std::string_view name, std::string_view contents) {
   std::ofstream file(wanted().folder + "/" + std::string(name), std::ios::binary);
-  if (!file.write(contents.data(), std::ssize(contents)).flush())
+  if (!(file << contents).flush())
     throw std::runtime_error("Its data could not be written to " + wanted().folder + ": " + std::strerror(errno) + ".");
 }
 

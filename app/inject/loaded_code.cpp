@@ -42,7 +42,7 @@ Loads& loads() {
 template <class Value>
 Value valueAt(const char* bytes) {
   Value value{};
-  std::memcpy(&value, bytes, sizeof value);
+  std::memcpy(static_cast<void*>(&value), bytes, sizeof value);
   return value;
 }
 
@@ -105,7 +105,7 @@ void noteUnload(const void* handle) {
 
 void noteCubin(std::string_view cubin, std::string_view word) {
   if (!cubin.starts_with(ELFMAG) || cubin.find(word) == std::string_view::npos) return;
-  const auto header = valueAt<Elf64_Ehdr>(cubin.data());
+  const auto header = valueAt<Elf64_Ehdr>(&cubin.front());
   const auto section = [&](size_t index) {
     return valueAt<Elf64_Shdr>(&cubin[header.e_shoff + (index * header.e_shentsize)]);
   };

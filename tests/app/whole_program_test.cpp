@@ -6,6 +6,7 @@
 #include "tests/support/command.h"
 #include "tests/support/environment.h"
 #include "tests/support/matchers.h"
+#include "tests/support/real_gpus.h"
 
 namespace launchlab::test {
 using nlohmann::json;
@@ -41,8 +42,16 @@ TEST(WholeProgram, GivesItsOutputExitStatusAndSteps) {
 }
 
 TEST(WholeProgram, DoubtfulCallsGetTheAnswersThatARealGpuGave) {
-  const json answer = askLaunchlab({"run", dataPath("programs/doubtful_calls.cu"), "--device", "H100 SXM 80GB"});
+  const json answer =
+      askLaunchlab({"run", dataPath("programs/doubtful_calls.cu"), "--on", "sim", "--device", "H100 SXM 80GB"});
   EXPECT_EQ(answer["program"]["output"].get<std::string>(), readFile(dataPath("programs/doubtful_calls.txt")));
+}
+
+TEST(WholeProgram, AProcessThatItForksStartsCudaOnAGpu) {
+  SKIP_WITHOUT_GPU();
+  const Output output =
+      runLaunchlab({"run", dataPath("programs/doubtful_calls.cu"), "--on", "gpu", "--", "directions"});
+  EXPECT_THAT(output.out, HasSubstr("cudaMemcpy(host, host2, 64, cudaMemcpyDefault): 0, then 0\n"));
 }
 
 TEST(WholeProgram, AnErrorThatItGotOverIsNotInTheHeadline) {

@@ -32,7 +32,7 @@ void CallReferee::answerNext() {
                                                     std::free);
   const std::string_view name = call ? call.get() : "";
   seccomp_notif_resp response{.id = m_held.id};
-  if (name == "openat" && asksForTemporaryFile()) {
+  if (name == "openat" && (asksForTemporaryFile() || namesItsThread())) {
     const Descriptor file(memfd_create("tmpfile", MFD_CLOEXEC));
     seccomp_notif_addfd gift{.id = m_held.id, .srcfd = static_cast<uint32_t>(file.get())};
     response.val = ioctl(m_group.heldCalls(), SECCOMP_IOCTL_NOTIF_ADDFD, &gift);
@@ -64,6 +64,12 @@ std::optional<int> CallReferee::answer(std::string_view call) {
 
 bool CallReferee::asksForTemporaryFile() const {
   return (m_held.data.args[2] & O_TMPFILE) == O_TMPFILE && pathIn({"openat", 0, 1, FileUse::Change}) == P_tmpdir;
+}
+
+bool CallReferee::namesItsThread() const {
+  if (!m_command.usesGpu || (m_held.data.args[2] & O_ACCMODE) == O_RDONLY) return false;
+  const std::string path = pathIn({"openat", 0, 1, FileUse::Change}).value_or("");
+  return path.starts_with("/proc/self/task/") && path.ends_with("/comm");
 }
 
 int CallReferee::changeAttribute(std::string_view call) {

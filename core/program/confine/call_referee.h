@@ -26,6 +26,9 @@ class CallReferee {
   std::optional<int> answer(std::string_view call);
   /// As tmpfile() does, which knows no folder but /tmp.
   [[nodiscard]] bool asksForTemporaryFile() const;
+  /// NVIDIA's driver does not start if it cannot, and Landlock has no rule for the /proc/self of a process that is yet
+  /// to be forked. The name goes to a file that nothing reads.
+  [[nodiscard]] bool namesItsThread() const;
   int changeAttribute(std::string_view call);
   /// What the path names, if the command may write it; or else nothing, with the cause in errno.
   Descriptor openWritable(const PathArgument& argument, int flags);

@@ -42,7 +42,7 @@ int FileRules::kernelVersion() {
 }
 
 FileRules::FileRules(const ConfinedCommand& command, const std::filesystem::path& executable)
-    : m_handled(LANDLOCK_ACCESS_FS_REFER - 1), m_usesGpu(command.usesGpu) {
+    : m_handled(LANDLOCK_ACCESS_FS_REFER - 1) {
   if (kernelVersion() >= 2) m_handled |= LANDLOCK_ACCESS_FS_REFER;
   const landlock_ruleset_attr attributes{.handled_access_fs = m_handled};
   m_ruleset = Descriptor(static_cast<int>(syscall(SYS_landlock_create_ruleset, &attributes, sizeof attributes, 0)));
@@ -50,7 +50,7 @@ FileRules::FileRules(const ConfinedCommand& command, const std::filesystem::path
 
   allowMatches(systemFiles, readRights);
   allowMatches(harmlessDevices, deviceRights);
-  if (m_usesGpu) {
+  if (command.usesGpu) {
     allowMatches(driverFiles, readRights);
     allowMatches(driverDevices, deviceRights);
   }
@@ -65,8 +65,6 @@ FileRules::FileRules(const ConfinedCommand& command, const std::filesystem::path
 
 bool FileRules::enforce() const {
   allow("/proc/self", readRights);
-  // NVIDIA's driver names its threads there, and does not start if it cannot.
-  if (m_usesGpu) allow("/proc/self/task", deviceRights);
   return syscall(SYS_landlock_restrict_self, m_ruleset.get(), 0) == 0;
 }
 

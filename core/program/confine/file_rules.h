@@ -22,7 +22,6 @@ class FileRules {
   void allowMatches(const char* pattern, uint64_t rights) const;
 
   uint64_t m_handled = 0;
-  bool m_usesGpu;
   Descriptor m_ruleset;
 };
 

@@ -158,6 +158,14 @@ TEST_F(ConfinedRun, TouchesOnlyItsOwnProcesses) {
   EXPECT_EQ(run(shell("sleep 120 & kill -KILL $!; wait $!; echo $?")).output, "137\n");
 }
 
+TEST_F(ConfinedRun, TheDriverCanNameItsThreadsInAForkedProcessToo) {
+  m_command.usesGpu = true;
+  EXPECT_EQ(run(shell("sh -c 'echo name > /proc/self/task/$$/comm && echo named'; true")).output, "named\n");
+  const std::filesystem::path file = m_outside.write("comm", "text");
+  run(doing("append", "/proc/self/task/../../.." + file.string()));
+  EXPECT_EQ(readFile(file), "text");
+}
+
 TEST_F(ConfinedRun, InheritsNoDescriptorOrSecret) {
   const Descriptor inheritable(open(m_outside.write("secret", "text").c_str(), O_RDONLY));
   EXPECT_FALSE(can("descriptor", std::to_string(inheritable.get())));
