@@ -170,7 +170,8 @@ const std::vector<sock_filter>& callFilter(const ConfinedCommand& command) {
   static std::mutex mutex;
   static std::map<FilterKind, std::vector<sock_filter>> written;
   const bool announces = command.beforeFileUse != nullptr;
-  const FilterKind kind{command.usesGpu, announces || command.usesGpu, announces && command.announcesReads};
+  const FilterKind kind{command.usesGpu, announces || command.usesGpu,
+                        (announces && command.announcesReads) || command.usesGpu};
   const std::scoped_lock lock(mutex);
   if (!written.contains(kind)) written.emplace(kind, FilterWriter(kind).program());
   return written.at(kind);

@@ -32,8 +32,7 @@ void CallReferee::answerNext() {
                                                     std::free);
   const std::string_view name = call ? call.get() : "";
   seccomp_notif_resp response{.id = m_held.id};
-  if (name == "openat" && (asksForTemporaryFile() || namesItsThread())) {
-    const Descriptor file(memfd_create("tmpfile", MFD_CLOEXEC));
+  if (const Descriptor file = name == "openat" ? openOnItsBehalf() : Descriptor()) {
     seccomp_notif_addfd gift{.id = m_held.id, .srcfd = static_cast<uint32_t>(file.get())};
     response.val = ioctl(m_group.heldCalls(), SECCOMP_IOCTL_NOTIF_ADDFD, &gift);
     if (response.val < 0) response.error = -errno;
@@ -62,14 +61,22 @@ std::optional<int> CallReferee::answer(std::string_view call) {
   return std::nullopt;
 }
 
-bool CallReferee::asksForTemporaryFile() const {
-  return (m_held.data.args[2] & O_TMPFILE) == O_TMPFILE && pathIn({"openat", 0, 1, FileUse::Change}) == P_tmpdir;
-}
-
-bool CallReferee::namesItsThread() const {
-  if (!m_command.usesGpu || (m_held.data.args[2] & O_ACCMODE) == O_RDONLY) return false;
+Descriptor CallReferee::openOnItsBehalf() const {
+  const uint64_t flags = m_held.data.args[2];
+  const auto namelessFile = [] { return Descriptor(memfd_create("tmpfile", MFD_CLOEXEC)); };
   const std::string path = pathIn({"openat", 0, 1, FileUse::Change}).value_or("");
-  return path.starts_with("/proc/self/task/") && path.ends_with("/comm");
+  // As tmpfile() does, which knows no folder but /tmp.
+  if ((flags & O_TMPFILE) == O_TMPFILE && path == P_tmpdir) return namelessFile();
+  if (!m_command.usesGpu) return Descriptor();
+
+  // NVIDIA's driver does not start unless it can name its threads and read its map, and Landlock has no rule for the
+  // /proc/self of a process that is yet to be forked.
+  if ((flags & O_ACCMODE) != O_RDONLY)
+    return path.starts_with("/proc/self/task/") && path.ends_with("/comm") ? namelessFile() : Descriptor();
+  for (const char* file : {"maps", "status"})
+    if (path == fmt::format("/proc/self/{}", file))
+      return Descriptor(open(fmt::format("/proc/{}/{}", m_held.pid, file).c_str(), O_RDONLY | O_CLOEXEC));
+  return Descriptor();
 }
 
 int CallReferee::changeAttribute(std::string_view call) {

@@ -24,11 +24,8 @@ class CallReferee {
  private:
   /// Zero or an errno; nothing lets the call go on.
   std::optional<int> answer(std::string_view call);
-  /// As tmpfile() does, which knows no folder but /tmp.
-  [[nodiscard]] bool asksForTemporaryFile() const;
-  /// NVIDIA's driver does not start if it cannot, and Landlock has no rule for the /proc/self of a process that is yet
-  /// to be forked. The name goes to a file that nothing reads.
-  [[nodiscard]] bool namesItsThread() const;
+  /// For an openat that Landlock would refuse and that harms nobody; nothing for any other.
+  [[nodiscard]] Descriptor openOnItsBehalf() const;
   int changeAttribute(std::string_view call);
   /// What the path names, if the command may write it; or else nothing, with the cause in errno.
   Descriptor openWritable(const PathArgument& argument, int flags);

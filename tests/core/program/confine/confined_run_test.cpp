@@ -158,9 +158,11 @@ TEST_F(ConfinedRun, TouchesOnlyItsOwnProcesses) {
   EXPECT_EQ(run(shell("sleep 120 & kill -KILL $!; wait $!; echo $?")).output, "137\n");
 }
 
-TEST_F(ConfinedRun, TheDriverCanNameItsThreadsInAForkedProcessToo) {
+TEST_F(ConfinedRun, TheDriverCanStartInAForkedProcessToo) {
   m_command.usesGpu = true;
   EXPECT_EQ(run(shell("sh -c 'echo name > /proc/self/task/$$/comm && echo named'; true")).output, "named\n");
+  EXPECT_EQ(run(shell("grep -c -m1 /grep /proc/self/maps; true")).output, "1\n");
+  EXPECT_FALSE(can("read", "/proc/" + std::to_string(getpid()) + "/maps"));
   const std::filesystem::path file = m_outside.write("comm", "text");
   run(doing("append", "/proc/self/task/../../.." + file.string()));
   EXPECT_EQ(readFile(file), "text");
